@@ -11,7 +11,7 @@ import type { Tracker } from '../trackers/tracker.ts';
 import { plansIn } from '../work/answers.ts';
 import { briefOf } from '../work/brief.ts';
 import { postDiagnosis, postStatus, postSummary, pullRequestDraft, writeOf } from '../work/posts.ts';
-import { untrusted } from '../work/prompts.ts';
+import { asData } from '../work/prompts.ts';
 import {
   amendWork,
   readWork,
@@ -155,7 +155,7 @@ export function workHostActivities({ store }: Dependencies): WorkHostActivities 
       const { passed, how, stdout, stderr } = await outputOf(store, command, FEEDBACK_BYTES);
       const work = await thisWork();
       await dropUncommitted(store, work);
-      const output = untrusted('The end of its output', `${stdout}\n${stderr}`.trim());
+      const output = asData('The end of its output', `${stdout}\n${stderr}`.trim());
       const feedback = `Your change is committed, but \`${work.request.verify}\` failed (${how}). Mend that.\n${output}`;
       await amend({ verification: { passed, rounds, command }, feedback: passed ? undefined : feedback });
       return passed;

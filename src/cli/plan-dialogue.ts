@@ -2,13 +2,7 @@ import { isCancel, log, select, text } from '@clack/prompts';
 import type { Proposal } from '../contracts/plan.ts';
 import { printable } from '../contracts/text.ts';
 import type { Context } from './context.ts';
-
-export interface PlanVerdict {
-  proposal: number;
-  choose?: number;
-  revise?: string;
-  reject?: boolean;
-}
+import type { PlanVerdict } from './plan-answer.ts';
 
 /** Gives nothing if the person leaves it for later. */
 export async function askAboutPlans(

@@ -4,8 +4,8 @@ import { OncelyError, problemOf } from '../contracts/errors.ts';
 import type { Decision, IssueRun, RunFinding } from '../contracts/issue-run.ts';
 import { oneLine, plural, printable, shorten } from '../contracts/text.ts';
 import { type Context, showProgress } from './context.ts';
-import { chooser } from './prompts.ts';
-import { actionWords, adviceLines, remarks } from './views/issue-run.ts';
+import { chooser } from './target-chooser.ts';
+import { actionWords, adviceLines, readingRemarks } from './views/issue-run.ts';
 
 const LINES_SHOWN = 12;
 
@@ -28,13 +28,16 @@ const pick = <T extends string>(message: string, choices: Partial<Record<T, stri
   ) as Promise<T>;
 
 /** Returns the run once it has ended, or still waiting if the person left. */
-export async function reviewInTerminal(context: Context, waiting: IssueRun): Promise<IssueRun> {
+export async function askAboutFindings(
+  context: Context,
+  waiting: IssueRun,
+): Promise<{ run: IssueRun; rejected?: boolean }> {
   const { oncely } = context;
   let run = waiting;
   try {
     while (run.state === 'waiting') {
       context.terminal.clearProgress();
-      if (remarks(run)) log.info(printable(remarks(run)));
+      if (readingRemarks(run)) log.info(printable(readingRemarks(run)));
       const open = run.findings.filter(({ outcome }) => !outcome);
       let rest = false;
       for (const finding of open.filter(
@@ -44,15 +47,13 @@ export async function reviewInTerminal(context: Context, waiting: IssueRun): Pro
       }
       run = await oncely.review(run.id);
       const verdict = await settleOn(context, run);
-      if (verdict === 'later') return oncely.review(run.id);
-      run = await oncely.review(run.id, {
-        ...showProgress(context),
-        ...(verdict === 'file' ? { approve: true, decisions: [] } : { reject: true }),
-      });
+      if (verdict === 'later') return { run: await oncely.review(run.id) };
+      if (verdict === 'reject') return { run: await oncely.review(run.id, { reject: true }), rejected: true };
+      run = await oncely.review(run.id, { ...showProgress(context), approve: true, decisions: [] });
     }
-    return run;
+    return { run };
   } catch (error) {
-    if (error instanceof Left) return oncely.review(run.id);
+    if (error instanceof Left) return { run: await oncely.review(run.id) };
     throw error;
   }
 }

@@ -6,8 +6,10 @@ import { configuredDestination } from '../reminders/channel-settings.ts';
 import type { Home } from '../store/home.ts';
 import { readSettings } from '../store/settings.ts';
 import { readTrackerSettings } from '../trackers/settings.ts';
+import { allowanceOf } from '../web/addresses.ts';
 import { allowedBySettings } from '../web/settings.ts';
 import { findAgent } from '../work/agents.ts';
+import { readWorkSettings } from '../work/turns.ts';
 import { readPermissions } from './agent/permissions.ts';
 
 const Part = z.record(z.string(), z.unknown()).default({});
@@ -25,7 +27,8 @@ export async function checkSettings(home: Home, check: Check): Promise<Check> {
     const { agents, channels } = await readSettings(home.config, Parts);
     for (const name of Object.keys(agents)) await findAgent(home, name);
     for (const name of Object.keys(channels)) await configuredDestination(home, name);
-    for (const read of [allowedBySettings, readPermissions, readTrackerSettings]) await read(home);
+    for (const read of [readPermissions, readTrackerSettings, readWorkSettings]) await read(home);
+    allowanceOf(await allowedBySettings(home));
     return check;
   } catch (error) {
     return { ...check, ok: false, detail: messageOf(error).replace(/\s*\n\s*/g, ' ') };

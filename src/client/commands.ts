@@ -9,7 +9,7 @@ import { OncelyError } from '../contracts/errors.ts';
 import { checkId, hasEnded } from '../contracts/execution.ts';
 import { CommandFolder } from '../processes/command-folder.ts';
 import { environmentFor } from '../processes/environment.ts';
-import { feedStdin } from '../processes/feeder.ts';
+import { differsFromFed, feedStdin } from '../processes/feeder.ts';
 import { OutputReader, readTail } from '../processes/output.ts';
 import { addCommand, type CommandRequest, DEFAULT_GRACE_MS, hostQueue } from '../store/commands.ts';
 import { replaceFile } from '../store/durable-file.ts';
@@ -79,20 +79,22 @@ async function storeCommand(session: Session, options: ExecOptions): Promise<str
   await session.engine();
   const folder = CommandFolder.of(session.home.root, id, 0);
   // One transaction, so that nobody can start the command before its environment and its input are in place.
-  await store.atomically(async () => {
+  const added = await store.atomically(async () => {
     const inputHash = input === undefined ? undefined : createHash('sha256').update(input).digest('hex');
-    if (
-      !(await addCommand(store, id, { command, cwd, timeoutMs, graceMs, named, withheld }, [
-        entries,
-        inputHash,
-      ]))
-    )
-      return;
+    const spec = { command, cwd, timeoutMs, graceMs, named, withheld };
+    if (!(await addCommand(store, id, spec, [entries, inputHash]))) return false;
     await folder.reset();
     await addSecrets(session.home, id, { ...env, PWD: cwd });
     if (input !== undefined) await replaceFile(folder.stdin, input);
-    else if (options.inheritStdin) await feedStdin(folder, options.detach ?? false);
+    else if (options.inheritStdin)
+      await feedStdin(folder, { detached: options.detach ?? false, noted: options.id !== undefined });
+    return true;
   });
+  if (!added && options.inheritStdin && (await differsFromFed(folder)))
+    throw new OncelyError(
+      'id_conflict',
+      `${id} was started with other input. Give a new ID, or read its output with: oncely log ${id}`,
+    );
   return id;
 }
 

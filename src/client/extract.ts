@@ -11,7 +11,7 @@ import { readEntry, recordResult } from '../store/ledger.ts';
 import { credentialsOf, findAgent } from '../work/agents.ts';
 import { listIn } from '../work/answers.ts';
 import { type Claim, claimsOf, splitByClaims } from '../work/extraction.ts';
-import { promptFor, untrusted } from '../work/prompts.ts';
+import { asData, promptFor } from '../work/prompts.ts';
 import { outputOf } from '../work/steps.ts';
 import { commandVerbs } from './commands.ts';
 import { reconcile, watch } from './lifecycle.ts';
@@ -56,7 +56,7 @@ async function claimsAbout(session: Session, name: string, text: string, dryRun:
       const cwd = join(session.home.root, 'extract');
       await mkdir(cwd, { recursive: true });
       session.tell(`Asking ${name} for the findings`);
-      const input = await promptFor(session.home, 'extract', { source: untrusted('The text', text) });
+      const input = await promptFor(session.home, 'extract', { source: asData('The text', text) });
       const env = [...credentialsOf(agent, process.env), 'ONCELY_PHASE=extract'];
       await commandVerbs(session)
         .exec({ id, command: agent.command, cwd, env, input, timeout: '30m', detach: true })

@@ -29,3 +29,8 @@ export function plural(count: number, noun: string): string {
 export function literal(text: string): string {
   return oneLine(text).replace(/[\\`*_[\]<>&|~#!]/g, '\\$&');
 }
+
+/** One word that a POSIX shell reads as `word`. */
+export function shellWord(word: string): string {
+  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}

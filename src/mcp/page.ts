@@ -1,6 +1,6 @@
 /** Cuts long text into pages that fit an agent's context. */
 import { z } from 'zod';
-import { untrusted } from './untrusted.ts';
+import { untrusted } from '../contracts/untrusted.ts';
 
 export const PAGE_BYTES = 16_000;
 

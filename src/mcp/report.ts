@@ -2,9 +2,9 @@
 import { z } from 'zod';
 import type { AnyExecution } from '../client/kinds.ts';
 import { type Execution, KIND_NAMES, STATES } from '../contracts/execution.ts';
+import { untrusted } from '../contracts/untrusted.ts';
 import { PAGE_BYTES, Page, pageOf, pageOfText } from './page.ts';
 import type { Call } from './tool.ts';
-import { untrusted } from './untrusted.ts';
 
 const FINDINGS_LISTED = 50;
 

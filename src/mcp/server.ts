@@ -5,13 +5,13 @@ import { agentVerbs } from '../client/agent/verbs.ts';
 import { installedVersion } from '../client/engine.ts';
 import type { Session } from '../client/session.ts';
 import { problemOf } from '../contracts/errors.ts';
+import { UNTRUSTED_RULE } from '../contracts/untrusted.ts';
 import { runCommand, stopCommand } from './tools/commands.ts';
 import { listExecutions, showExecution } from './tools/executions.ts';
 import { fetchPage } from './tools/fetch.ts';
 import { fileFindings, searchIssues } from './tools/issues.ts';
 import { proposePlans, readChoice } from './tools/plans.ts';
 import { changeReminder, setReminder } from './tools/reminders.ts';
-import { UNTRUSTED_RULE } from './untrusted.ts';
 
 const TOOLS = [
   fileFindings,

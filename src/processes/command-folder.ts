@@ -18,6 +18,8 @@ interface Records {
   exit: Exit;
   /** The process that copies the caller's stdin into the folder's pipe. */
   feeder: Identity;
+  /** What the feeder read, if it was to take note and the input came to an end. */
+  fed: { bytes: number; sha256: string };
   /** A stop found the command still running. */
   interrupted: true;
   /** Who got TERM. KILL finds them by this even if they have left the tree since. */

@@ -1,8 +1,8 @@
 import { OncelyError } from '../contracts/errors.ts';
+import { hasUrlPassword } from '../contracts/url-password.ts';
 
 const CREDENTIAL_NAME =
   /TOKEN(?!IZ)|SECRET|PASSW|PASSPHRASE|CREDENTIAL|COOKIE|(API|ACCESS|PRIVATE|SIGNING|LICENSE)_?KEY|_(KEY|KEY_DATA|PAT|PWD|PASS|DSN)$|(^|_)AUTH(ORIZATION)?$|WEBHOOK/i;
-const URL_WITH_PASSWORD = /:\/\/[^\s/:@]*:[^\s/@]+@/;
 
 /**
  * The environment that a command gets: `from` without what looks like a credential. `named` lets some
@@ -14,8 +14,7 @@ export function environmentFor(
 ): { env: Record<string, string>; withheld: string[] } {
   const env: Record<string, string> = {};
   for (const [name, value] of Object.entries(from)) {
-    if (value !== undefined && !CREDENTIAL_NAME.test(name) && !URL_WITH_PASSWORD.test(value))
-      env[name] = value;
+    if (value !== undefined && !CREDENTIAL_NAME.test(name) && !hasUrlPassword(value)) env[name] = value;
   }
   for (const entry of named) {
     const [name = '', ...rest] = entry.split('=');

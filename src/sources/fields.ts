@@ -1,6 +1,6 @@
 import { OncelyError } from '../contracts/errors.ts';
 import { oneLine } from '../contracts/text.ts';
-import { picturesIn } from './pictures.ts';
+import { MAY_SHOW_PICTURE, picturesIn } from './pictures.ts';
 import { linesOf } from './prose/lines.ts';
 import { severityIn } from './prose/vocabulary.ts';
 import type { ReadFinding } from './reading.ts';
@@ -160,7 +160,7 @@ export function findingOfRecord(
 }
 
 function withPictures(text: string): ReturnType<typeof picturesIn> {
-  if (!/!\[|\[Image:|<img/i.test(text)) return { text, mentions: [], embedded: [] };
+  if (!MAY_SHOW_PICTURE.test(text)) return { text, mentions: [], embedded: [] };
   const lines = linesOf(text, false);
   return picturesIn(lines, 0, lines.all.length);
 }

@@ -10,7 +10,7 @@ export interface Pictures {
   embedded: EmbeddedFile[];
 }
 
-const MAY_SHOW = /!\[|\[Image:|<img/i;
+export const MAY_SHOW_PICTURE = /!\[|\[Image:|<img/i;
 const PICTURE = new RegExp(
   [
     // Code spans come first, so that what they hold is passed over.
@@ -37,7 +37,7 @@ export function picturesIn(
   const mentions = new Set<string>();
   const embedded = new Map<string, EmbeddedFile>();
   const shown = lines.all.slice(from, to).map((line, at) => {
-    if (lines.literal[from + at] || !MAY_SHOW.test(line)) return line;
+    if (lines.literal[from + at] || !MAY_SHOW_PICTURE.test(line)) return line;
     return line.replace(PICTURE, (match: string, ...rest: unknown[]) => {
       const { annotated, inline, alt, label, html } = rest.at(-1) as Record<string, string | undefined>;
       const address =

@@ -23,8 +23,8 @@ export function read(source: Source, options: ReadOptions): Contents {
   const utterances = parseSync(`${cues.join('\n\n')}\n`).flatMap((node) => {
     if (node.type !== 'cue') return [];
     const text = (node.data.text ?? '')
-      .replace(/(?<!^)<v[. ][^<>]*>/g, (tag) => `${speakerIn(tag)}: `)
-      .replace(/<\/?(?:[biuvc]|font|lang|ruby|rt)(?:[. ][^<>]*)?>|<[\d:.]+>/g, '')
+      .replace(/(?<!^)<v[.\s][^<>]*>/g, (tag) => (speakerIn(tag) ? `${speakerIn(tag)}: ` : ''))
+      .replace(/<\/?(?:[biuvc]|font|lang|ruby|rt)(?:[.\s][^<>]*)?>|<[\d:.]+>/g, '')
       .replace(/&(amp|lt|gt|nbsp);/g, (_, name: string) => ENTITIES[name] ?? '')
       .trim();
     return text
@@ -38,5 +38,8 @@ export function read(source: Source, options: ReadOptions): Contents {
 }
 
 function speakerIn(cue: string): string | undefined {
-  return /^<v(?:\.[^\s<>]+)? ([^<>]+)>/.exec(cue)?.[1];
+  return /^<v(?:\.[^\s<>]+)?\s([^<>]+)>/
+    .exec(cue)?.[1]
+    ?.replace(/(?:\s|&nbsp;)+/g, ' ')
+    .trim();
 }

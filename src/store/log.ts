@@ -1,13 +1,13 @@
 import { type DestinationStream, type Logger, pino } from 'pino';
+import { maskUrlPasswords } from '../contracts/url-password.ts';
 
 const SECRET_KEYS = ['token', 'taskToken', 'authorization', 'apiKey', 'password', 'secret', 'secrets', 'env'];
 const SECRET_NAME = /TOKEN|SECRET|PASSWORD|API_?KEY|KEY_DATA/i;
-const URL_PASSWORD = /(:\/\/[^\s/:@"]*:)[^\s/@"]+@/g;
 const MASK = '[redacted]';
 
 /** Masks passwords in URLs, and the values of this process's secret-looking variables. */
 export function redact(text: string, env: NodeJS.ProcessEnv = process.env): string {
-  let masked = text.replace(URL_PASSWORD, `$1${MASK}@`);
+  let masked = maskUrlPasswords(text, MASK);
   for (const [name, value = ''] of Object.entries(env)) {
     if (SECRET_NAME.test(name) && value.length >= 8) masked = masked.replaceAll(value, MASK);
   }

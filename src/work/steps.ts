@@ -10,7 +10,7 @@ import { replaceFile } from '../store/durable-file.ts';
 import { findExecution, markStarted, readExecution } from '../store/executions.ts';
 import { addSecrets } from '../store/secrets.ts';
 import type { Store } from '../store/store.ts';
-import { promptFor, untrusted } from './prompts.ts';
+import { asData, promptFor } from './prompts.ts';
 import { environmentsOf, type StoredWork } from './record.ts';
 
 export type StepName = 'diagnose' | 'plan' | 'implement' | 'verify' | 'push';
@@ -47,7 +47,7 @@ export async function storeStep(
       command: (name === 'implement' && request.agent.implement) || request.agent.command,
       env: { ...agent, ONCELY_PHASE: name },
       input: await promptFor(store.home, name, {
-        issue: untrusted('The issue', brief),
+        issue: asData('The issue', brief),
         diagnosis,
         plan,
         feedback,

@@ -1,14 +1,19 @@
 /** Only so many works of a home run an agent at once. One that waits for a person holds no turn. */
 import { z } from 'zod';
+import type { Home } from '../store/home.ts';
 import { readSettings } from '../store/settings.ts';
 import type { Store } from '../store/store.ts';
 import { amendWork, liveWorks, readWork, type StoredWork } from './record.ts';
 
 const Settings = z.object({ work: z.strictObject({ atOnce: z.int().min(1).default(2) }).prefault({}) });
 
+export async function readWorkSettings(home: Home): Promise<z.infer<typeof Settings>['work']> {
+  return (await readSettings(home.config, Settings)).work;
+}
+
 /** Takes a turn if one is free, and otherwise joins the queue. */
 export async function takeTurn(store: Store, id: string): Promise<boolean> {
-  const { atOnce } = (await readSettings(store.home.config, Settings)).work;
+  const { atOnce } = await readWorkSettings(store.home);
   return store.atomically(async () => {
     const free =
       (await neighbours(store, id)).filter(({ details }) => details.turn === 'held').length < atOnce;

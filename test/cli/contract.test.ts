@@ -1,5 +1,4 @@
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { testHome } from '../support/home.ts';
 
@@ -42,10 +41,11 @@ test.each([
   [{ agent: {} }, '"agent"'],
   [{ agents: { mine: { command: 'my-agent --fast' } } }, 'agents.mine.command'],
   [{ channels: { team: {} } }, 'channels.team'],
+  [{ work: { atOnce: 0 } }, 'work.atOnce'],
+  [{ fetch: { allow: ['*.internal'] } }, '*.internal'],
 ])('doctor names the fault in the settings %j', async (settings, named) => {
   const home = testHome();
-  mkdirSync(home.root, { recursive: true });
-  writeFileSync(join(home.root, 'config.json'), JSON.stringify(settings));
+  home.configure(settings);
   const { value, status } = await home.json(['doctor']);
   expect([status, value.checks.find(({ name }) => name === 'settings')]).toEqual([
     1,

@@ -56,7 +56,7 @@ describe('like running the program', () => {
       PLAIN: 'plain-value',
       API_TOKEN: 'named-value',
       DB_PASSWORD: 'hidden',
-      DB: 'postgres://u:p@h/d',
+      DB: 'postgres://u:p"q@h/d',
     };
     const args = [
       'exec',
@@ -99,6 +99,16 @@ describe('like running the program', () => {
     expect(lines('again')).toEqual(['ran']);
     expect((await oncely.retry('again')).exitCode).toBe(1);
     expect(lines('again')).toEqual(['ran', 'ran']);
+  });
+
+  test('under one ID, the same piped input is a repeat and any other is refused', async () => {
+    const input = 'a line of input\n'.repeat(20_000);
+    const pipe = async (input) =>
+      (await home.json(['exec', '--id', 'piped', '--', 'wc', '-l'], { input })).value;
+    const first = await pipe(input);
+    expect(Number(first.stdout)).toBe(20_000);
+    const [same, ...others] = await Promise.all([input, `${input}more`, input.replace('a', 'b')].map(pipe));
+    expect([same, ...others.map(({ error }) => error?.code)]).toEqual([first, 'id_conflict', 'id_conflict']);
   });
 
   test('a Temporal client can neither name a program nor run a finished command again', async () => {

@@ -9,7 +9,7 @@ test('no secret reaches a log, by its key or by its value', () => {
     {
       workflowId: 'w',
       headers: { authorization: 'by-its-key' },
-      error: new Error('postgres://me:in-a-url@db failed'),
+      error: new Error('postgres://me:in-a-url"too@db failed'),
     },
     'sent from-the-environment',
   );

@@ -2,7 +2,9 @@ import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { beforeAll, expect, test } from 'vitest';
-import { auditLines, testHome } from '../support/home.ts';
+import { shellWord } from '../../src/contracts/text.ts';
+import { findProgram } from '../../src/processes/find-program.ts';
+import { auditLines, BIN, startProcess, testHome } from '../support/home.ts';
 import { notesOf, screenshot, titlesOf } from '../support/notes.ts';
 
 const home = testHome();
@@ -180,6 +182,24 @@ test('a rejected run files nothing, takes no second answer and leaves no staged 
   expect(await oncely.issues({ search: 'never filed' })).toEqual([]);
   expect(readdirSync(join(home.root, 'staged'))).toEqual(staged);
 });
+
+// macOS's `script` takes other arguments.
+test.runIf(process.platform === 'linux' && findProgram('script'))(
+  'rejecting in the dialogue is no failure',
+  async () => {
+    const { id } = await oncely.file({ text: 'Rejected in a terminal' });
+    await oncely.review(id, { decisions: [{ finding: 1 }] });
+    const command = [process.execPath, BIN, 'review', id].map(shellWord).join(' ');
+    const { child, output, ended } = startProcess(
+      ['script', '-qec', `stty cols 100 rows 40; ${command}`, '/dev/null'],
+      { env: home.env, input: null },
+    );
+    await expect.poll(() => output.stdout).toContain('File none of them');
+    // Up from the first choice is the last.
+    child.stdin.write('\u001b[A\r');
+    expect([(await ended).status, (await oncely.show(id)).state]).toEqual([0, 'cancelled']);
+  },
+);
 
 test('a cancelled run stops, and its log says exactly what was done', async () => {
   const { id } = await oncely.file({ text: notesOf(titlesOf('halted', 8000)), yes: true, detach: true });

@@ -110,6 +110,10 @@ test.each([
     'call.vtt',
     'WEBVTT\n\nNOTE draft\n\nab-1\n00:01.000 --> 00:02.000\n<v Host>It is slow</v>\n\n01:05.000 --> 01:06.000 align:start\n<v Guest>Very',
   ],
+  [
+    'no-break spaces.vtt',
+    'WEBVTT\n\n00:01.000 --> 00:02.000\n<v\u00a0Host>It is slow</v>\n\n01:05.000 --> 01:06.000\n<v.loud\t Guest><lang\u00a0en>Very',
+  ],
 ])('%s keeps speakers and times', async (name, text) => {
   expect(await read(text, name)).toMatchObject({
     findings: [{ text: '[00:00:01] Host: It is slow\n\n[00:01:05] Guest: Very' }],

@@ -18,7 +18,7 @@ afterAll(async () => {
   for (const cleanUp of cleanUps.reverse()) await cleanUp();
 });
 
-/** Starts a process that is killed after the test file. `ended` gives its status and output. */
+/** Starts a process that is killed after the test file. `ended` gives its status and output. An `input` of null leaves stdin open. */
 export function startProcess(args, { input, ...options } = {}) {
   const child = spawn(args[0], args.slice(1), options);
   const output = { stdout: '', stderr: '' };
@@ -27,7 +27,8 @@ export function startProcess(args, { input, ...options } = {}) {
       output[name] += text;
     });
   }
-  child.stdin.on('error', () => {}).end(input);
+  child.stdin.on('error', () => {});
+  if (input !== null) child.stdin.end(input);
   cleanUps.push(() => child.kill('SIGKILL'));
   const ended = new Promise((resolve) =>
     child.on('close', (status, signal) => resolve({ status, signal, ...output })),

@@ -3,6 +3,7 @@ import { type Command, Option } from 'commander';
 import type { InitOptions, SettingsChange } from '../../client/init/settings-files.ts';
 import { Session } from '../../client/session.ts';
 import type { Context } from '../context.ts';
+import { indented } from '../layout.ts';
 import { withExamples } from '../options.ts';
 
 interface InitFlags {
@@ -70,7 +71,7 @@ async function initialise(
 
 function changeView({ path, action, entry }: SettingsChange): string {
   if (action === 'none') return `${path} is set up already.`;
-  return `${action === 'create' ? 'Create' : 'Add to'} ${path}:\n${entry.replace(/^(?=.)/gm, '  ')}`;
+  return `${action === 'create' ? 'Create' : 'Add to'} ${path}:\n${indented(entry)}`;
 }
 
 async function confirmed(): Promise<boolean> {

@@ -5,8 +5,8 @@ import type { EngineStatus, PruneOptions, UpOptions } from '../../client/index.t
 import { OncelyError } from '../../contracts/errors.ts';
 import { plural } from '../../contracts/text.ts';
 import type { Context } from '../context.ts';
+import { table } from '../layout.ts';
 import { withExamples } from '../options.ts';
-import { table } from '../table.ts';
 
 export function addEngineCommands(program: Command, { oncely, session, terminal }: Context): void {
   const add = (name: string, description: string, ...examples: string[]): Command =>

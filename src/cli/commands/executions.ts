@@ -5,8 +5,8 @@ import type { LogOptions } from '../../client/kind.ts';
 import { type Execution, hasEnded, KIND_NAMES, STATES } from '../../contracts/execution.ts';
 import { shorten } from '../../contracts/text.ts';
 import { type Context, conclude, print, showProgress } from '../context.ts';
+import { table } from '../layout.ts';
 import { counted, withExamples } from '../options.ts';
-import { table } from '../table.ts';
 import { escapeForTerminal } from '../terminal.ts';
 
 /** How many a person is shown. JSON has them all. */

@@ -1,10 +1,10 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import type { FileOptions } from '../../client/file-options.ts';
-import { type Context, conclude, print, showProgress } from '../context.ts';
+import { askAndConclude } from '../ask.ts';
+import { type Context, print, showProgress } from '../context.ts';
 import { allowOption, collect, counted, targetOption, withExamples, withStartOptions } from '../options.ts';
-import { chooser } from '../prompts.ts';
+import { chooser } from '../target-chooser.ts';
 import { previewView } from '../views/issue-run.ts';
-import { askIfPossible } from './review.ts';
 
 interface FileFlags extends Omit<FileOptions, 'labels' | 'assignees'> {
   label?: string[];
@@ -62,7 +62,7 @@ export function addFileCommand(program: Command, context: Context): void {
       }
       const run = await oncely.file({ ...options, ...showProgress(context) });
       if (flags.detach) print(context, run);
-      else conclude(context, await askIfPossible(context, run));
+      else await askAndConclude(context, run);
     });
   withExamples(
     file,

@@ -1,10 +1,10 @@
 import { type Command, Option } from 'commander';
 import { OncelyError } from '../../contracts/errors.ts';
-import type { Issue, IssueQuery } from '../../contracts/issue.ts';
+import type { IssueQuery } from '../../contracts/issue.ts';
 import type { Context } from '../context.ts';
 import { counted, targetOption, withExamples } from '../options.ts';
-import { chooser } from '../prompts.ts';
-import { table } from '../table.ts';
+import { chooser } from '../target-chooser.ts';
+import { issueListView, issueView } from '../views/issue.ts';
 
 export function addIssuesCommand(program: Command, context: Context): void {
   const { oncely, terminal } = context;
@@ -27,7 +27,7 @@ export function addIssuesCommand(program: Command, context: Context): void {
           if (close)
             throw new OncelyError('bad_input', 'Say which issue to close: oncely issues NUMBER --close');
           const found = await oncely.issues(options);
-          return terminal.result(found, () => listView(found));
+          return terminal.result(found, () => issueListView(found));
         }
         const issue = await (close ? oncely.closeIssue(number, options) : oncely.issue(number, options));
         terminal.result(issue, () => (close ? `Closed #${issue.number}: ${issue.title}` : issueView(issue)));
@@ -39,27 +39,4 @@ export function addIssuesCommand(program: Command, context: Context): void {
     'oncely issues 12',
     'oncely issues 12 --close --to origin',
   );
-}
-
-function listView(issues: Issue[]): string {
-  const titled = ({ title, labels }: Issue): string =>
-    labels.length > 0 ? `${title}  [${labels.join(', ')}]` : title;
-  return table(issues.map((issue) => [`#${issue.number}`, issue.state, titled(issue)])) || 'No issues.';
-}
-
-function issueView(issue: Issue): string {
-  const facts = {
-    state: issue.state,
-    labels: issue.labels.join(', '),
-    assignees: issue.assignees.join(', '),
-    milestone: issue.milestone,
-    parent: issue.parent && `#${issue.parent}`,
-    'blocked by': issue.blockedBy?.map((number) => `#${number}`).join(', '),
-  };
-  const rows = [
-    ...Object.entries(facts).flatMap(([name, value]) => (value ? [[name, value]] : [])),
-    ...issue.attachments.map(({ name, url }) => ['attached', `${name}  ${url}`]),
-  ];
-  const comments = issue.comments.map(({ body }, at) => `── comment ${at + 1} ──\n${body}`);
-  return [`#${issue.number} ${issue.title}\n${table(rows, '  ')}`, issue.body, ...comments].join('\n\n');
 }

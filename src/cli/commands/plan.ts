@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
 import type { PlanStatus, ProposeOptions } from '../../client/index.ts';
 import { readPlanFiles } from '../../client/plan-files.ts';
-import { OncelyError } from '../../contracts/errors.ts';
 import type { Context } from '../context.ts';
 import { collect, counted, withExamples } from '../options.ts';
+import { impliedVersion } from '../plan-answer.ts';
 import { modeView, planView, stepView } from '../views/plan.ts';
 
 interface Flags {
@@ -27,16 +27,8 @@ export function addPlanCommands(program: Command, { oncely, terminal }: Context)
     add(name, description, example).option('--proposal <version>', 'the version that you read', counted);
   const show = (status: PlanStatus): void => terminal.result(status, () => planView(status));
 
-  /** Left out, the version is the waiting one, unless the person may have read the one that it replaced. */
-  async function versionOf({ session, proposal: named }: Flags): Promise<number> {
-    if (named) return named;
-    const { proposal } = await oncely.plan(session).status();
-    if (proposal?.state !== 'waiting' || !proposal.replaces) return proposal?.version ?? 0;
-    throw new OncelyError(
-      'wrong_state',
-      `Version ${proposal.version} replaced a proposal that was still waiting. Read it with \`oncely plan status\`, and add --proposal ${proposal.version}.`,
-    );
-  }
+  const versionOf = async ({ session, proposal }: Flags): Promise<number> =>
+    proposal ?? impliedVersion((await oncely.plan(session).status()).proposal, 'oncely plan status');
 
   for (const name of ['on', 'off'] as const) {
     add(name, `turn plan mode ${name} at the agent's next step`).action(async ({ session }: Flags) => {

@@ -4,21 +4,15 @@ import { type Command, Option } from 'commander';
 import type { AnyExecution } from '../../client/kinds.ts';
 import { messageOf, OncelyError } from '../../contracts/errors.ts';
 import type { Decision } from '../../contracts/issue-run.ts';
-import type { Plan } from '../../contracts/plan.ts';
-import type { Work } from '../../contracts/work.ts';
+import { askAndConclude } from '../ask.ts';
 import { type Context, conclude, print, showProgress } from '../context.ts';
 import { counted, withExamples } from '../options.ts';
-import { chooser } from '../prompts.ts';
+import { answerPlans, type PlanVerdict } from '../plan-answer.ts';
+import { chooser } from '../target-chooser.ts';
 
-interface Flags {
+interface Flags extends PlanVerdict {
   approve?: boolean;
-  reject?: boolean;
   decisions?: string;
-  choose?: number;
-  revise?: string;
-  comment?: string;
-  proposal?: number;
-  detach?: boolean;
 }
 
 const ANSWERS = ['approve', 'reject', 'decisions', 'choose', 'revise'] as const;
@@ -43,17 +37,13 @@ export function addReviewCommand(program: Command, context: Context): void {
       if (shown.kind !== 'issueRun' && shown.kind !== 'work' && shown.kind !== 'plan') {
         throw new OncelyError('wrong_state', `${id} is a ${shown.kind}, which has no review.`);
       }
-      if (ANSWERS.every((name) => flags[name] === undefined)) {
-        // Findings or plans that are still on their way are worth the wait. An answer to them unseen is not.
-        const early = shown.kind === 'work' && shown.state === 'running' && !shown.plan;
-        const asking =
-          shown.kind === 'issueRun'
-            ? context.oncely.review(id)
-            : early
-              ? context.oncely.wait(id, showProgress(context))
-              : shown;
-        return conclude(context, await askIfPossible(context, await asking));
-      }
+      if (ANSWERS.every((name) => flags[name] === undefined))
+        return askAndConclude(context, await withItsQuestion(context, shown));
+      if (shown.kind !== 'issueRun' && flags.decisions !== undefined)
+        throw new OncelyError(
+          'bad_input',
+          `${id} has plans, not findings. Use --choose, --revise or --reject.`,
+        );
       const after = await (shown.kind === 'issueRun'
         ? answerFindings(context, id, flags)
         : answerPlans(context, shown, flags));
@@ -67,14 +57,11 @@ export function addReviewCommand(program: Command, context: Context): void {
   );
 }
 
-/** Holds the dialogue, where there is a person to hold it with. */
-export async function askIfPossible(context: Context, execution: AnyExecution): Promise<AnyExecution> {
-  if (execution.state !== 'waiting' || !context.terminal.interactive) return execution;
-  if (execution.kind === 'issueRun')
-    return (await import('../review-dialogue.ts')).reviewInTerminal(context, execution);
-  if (execution.kind !== 'work' && execution.kind !== 'plan') return execution;
-  const answer = await (await import('../plan-dialogue.ts')).askAboutPlans(context, execution.proposal);
-  return answer ? askIfPossible(context, await answerPlans(context, execution, answer)) : execution;
+/** Findings or plans that are still on their way are worth the wait. An answer to them unseen is not. */
+async function withItsQuestion(context: Context, shown: AnyExecution): Promise<AnyExecution> {
+  if (shown.kind === 'issueRun') return context.oncely.review(shown.id);
+  const early = shown.kind === 'work' && shown.state === 'running' && !shown.plan;
+  return early ? context.oncely.wait(shown.id, showProgress(context)) : shown;
 }
 
 async function answerFindings(
@@ -96,31 +83,6 @@ async function answerFindings(
     choose: chooser(context),
     ...showProgress(context),
   });
-}
-
-async function answerPlans(
-  context: Context,
-  { id, session, proposal }: Work | Plan,
-  flags: Flags,
-): Promise<AnyExecution> {
-  const { oncely } = context;
-  const { choose, revise, reject, comment } = flags;
-  if (flags.decisions !== undefined)
-    throw new OncelyError('bad_input', `${id} has plans, not findings. Use --choose, --revise or --reject.`);
-  if (proposal?.state === 'waiting' && proposal.replaces && !flags.proposal) {
-    throw new OncelyError(
-      'wrong_state',
-      `Version ${proposal.version} replaced plans that were still waiting. Read it, and add --proposal ${proposal.version}.`,
-    );
-  }
-  const version = flags.proposal ?? proposal?.version ?? 0;
-  if (reject) await oncely.plan(session).reject({ version, comment });
-  else if (revise !== undefined) await oncely.plan(session).revise({ version, comment: revise });
-  else if (choose || proposal?.state !== 'waiting' || proposal.plans.length === 1)
-    await oncely.plan(session).choose({ version, comment, plan: choose ?? 1 });
-  else
-    throw new OncelyError('bad_input', `There are ${proposal.plans.length} plans. Name one with --choose.`);
-  return flags.detach ? oncely.show(id) : oncely.wait(id, showProgress(context));
 }
 
 async function readDecisions(path: string): Promise<Decision[]> {

@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
 import type { WorkOptions } from '../../client/work-options.ts';
-import { type Context, conclude, print, showProgress } from '../context.ts';
+import { askAndConclude } from '../ask.ts';
+import { type Context, print, showProgress } from '../context.ts';
 import { collect, counted, targetOption, withExamples, withStartOptions } from '../options.ts';
-import { chooser } from '../prompts.ts';
-import { askIfPossible } from './review.ts';
+import { chooser } from '../target-chooser.ts';
 
 export function addWorkCommand(program: Command, context: Context): void {
   const work = program
@@ -30,7 +30,7 @@ export function addWorkCommand(program: Command, context: Context): void {
       ...showProgress(context),
     });
     if (flags.detach) print(context, started);
-    else conclude(context, await askIfPossible(context, started));
+    else await askAndConclude(context, started);
   });
   withExamples(
     work,

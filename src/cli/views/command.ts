@@ -1,5 +1,6 @@
 import type { CommandRun } from '../../contracts/command.ts';
-import { table } from '../table.ts';
+import { shellWord } from '../../contracts/text.ts';
+import { table } from '../layout.ts';
 
 /** What oncely has to add to the command's own output. Usually nothing. */
 export function commandRemarks({ state, timedOut, progress, error, stop, outputLost }: CommandRun): string[] {
@@ -13,11 +14,8 @@ export function commandRemarks({ state, timedOut, progress, error, stop, outputL
 }
 
 export function commandView(run: CommandRun): string {
-  const quoted = run.command.map((word) =>
-    /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`,
-  );
   const rows = [
-    ['command', quoted.join(' ')],
+    ['command', run.command.map(shellWord).join(' ')],
     ['in', run.cwd],
     ['state', `${run.state}: ${run.progress}`],
     ...(run.withheld.length > 0 ? [['left out', `${run.withheld.join(', ')} (pass one with --env)`]] : []),

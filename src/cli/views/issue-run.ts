@@ -6,19 +6,17 @@ import {
   type RunFinding,
 } from '../../contracts/issue-run.ts';
 import { oneLine, plural, shorten } from '../../contracts/text.ts';
-import { table } from '../table.ts';
+import { paragraphs, table } from '../layout.ts';
 
 /** Past this many, a finished run lists only the findings that need attention. */
 const LISTED = 100;
 const LEFTOVERS_LISTED = 20;
 
-const blocks = (...parts: (string | false | undefined)[]): string => parts.filter(Boolean).join('\n\n');
-
 export function previewView(preview: Preview): string {
-  return blocks(
+  return paragraphs(
     `${plural(preview.findings.length, 'finding')} for ${preview.target}. Nothing was filed.`,
     preview.findings.map((finding) => findingLines(finding, []).join('\n')).join('\n'),
-    remarks(preview),
+    readingRemarks(preview),
   );
 }
 
@@ -27,10 +25,12 @@ export function issueRunView(run: IssueRun): string {
   if (state === 'waiting') {
     const open = run.findings.filter(({ outcome }) => !outcome);
     const held = open.every(({ secret }) => secret) && run.progress.includes('secret');
-    return blocks(
+    return paragraphs(
       `Run ${id} for ${run.target} waits: ${run.progress}.`,
       open.map((finding) => findingLines(finding, adviceLines(finding)).join('\n')).join('\n'),
-      held ? open.length < run.findings.length && `So far: ${describeTotals(run.totals)}.` : remarks(run),
+      held
+        ? open.length < run.findings.length && `So far: ${describeTotals(run.totals)}.`
+        : readingRemarks(run),
       `Go on with one of:\n${table(
         [
           [`oncely review ${id}`, 'decide on each, in a terminal'],
@@ -53,11 +53,11 @@ export function issueRunView(run: IssueRun): string {
     ]),
     '  ',
   ).split('\n');
-  return blocks(
+  return paragraphs(
     listed
       .flatMap((finding, at) => [rows[at], ...resultLines(finding).map((line) => `      ${line}`)])
       .join('\n'),
-    state !== 'running' && remarks(run),
+    state !== 'running' && readingRemarks(run),
     [
       `Run ${id} for ${run.target} is ${state}: ${run.progress}.`.replace(' is failed', ' failed'),
       run.error?.message,
@@ -117,12 +117,12 @@ function resultLines({ issue, commentUrl, warnings, error }: RunFinding): string
     .map(oneLine);
 }
 
-export function remarks({ leftovers, notes }: Preview): string {
+export function readingRemarks({ leftovers, notes }: Preview): string {
   const rows = leftovers
     .slice(0, LEFTOVERS_LISTED)
     .map(({ source, place, text }) => [`${source}, ${place}:`, shorten(oneLine(text.slice(0, 500)), 80)]);
   const more = leftovers.length - rows.length;
-  return blocks(
+  return paragraphs(
     notes.map(oneLine).join('\n'),
     rows.length > 0 &&
       `In no finding:\n${table(rows, '  ')}${more > 0 ? `\n  and ${more} more, which --json lists` : ''}`,

@@ -1,12 +1,9 @@
-import type { PlanStatus, PlanStep, Proposal } from '../../contracts/plan.ts';
-import { oneLine } from '../../contracts/text.ts';
-import { table } from '../table.ts';
+import type { OfferedPlan, PlanStatus, PlanStep, Proposal } from '../../contracts/plan.ts';
+import { oneLine, shellWord } from '../../contracts/text.ts';
+import { indented, paragraphs, table } from '../layout.ts';
 import { inboxView } from './reminder.ts';
 
 const mode = (on: boolean): string => (on ? 'on' : 'off');
-
-const forShell = (word: string): string =>
-  /^\w[\w.:@/-]*$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 
 export function modeView({ session, active, pending }: PlanStatus): string {
   const coming = pending === null ? '' : `, and turns ${mode(pending)} at the next step`;
@@ -14,10 +11,11 @@ export function modeView({ session, active, pending }: PlanStatus): string {
 }
 
 export function planView(status: PlanStatus): string {
-  return [modeView(status), status.proposal && proposalView(status.session, status.proposal)]
-    .filter(Boolean)
-    .join('\n\n');
+  return paragraphs(modeView(status), status.proposal && proposalView(status.session, status.proposal));
 }
+
+export const offeredPlanView = ({ number, text }: OfferedPlan): string =>
+  `Plan ${number}\n${indented(text.trim())}`;
 
 function proposalView(
   session: string,
@@ -31,12 +29,12 @@ function proposalView(
       expired: 'expired without an answer',
       withdrawn: 'withdrawn',
     }[state];
-    return `Proposal ${version}: ${end}.${comment ? `\n${comment.replace(/^/gm, '  ')}` : ''}`;
+    return `Proposal ${version}: ${end}.${comment ? `\n${indented(comment)}` : ''}`;
   }
-  const flags = `--session ${forShell(session)} --proposal ${version}`;
+  const flags = `--session ${shellWord(session)} --proposal ${version}`;
   return [
     `Proposal ${version} waits for a choice${expiresAt ? `, until ${expiresAt}` : ''}.`,
-    ...plans.map(({ number, text }) => `Plan ${number}\n${text.trim().replace(/^/gm, '  ')}`),
+    ...plans.map(offeredPlanView),
     `Go on with one of:\n${table(
       ['choose N', 'revise "what to change"', 'reject'].map((verb) => [`oncely plan ${verb} ${flags}`]),
       '  ',
@@ -45,5 +43,5 @@ function proposalView(
 }
 
 export function stepView({ notice, reminders }: PlanStep): string {
-  return [notice, inboxView(reminders)].filter(Boolean).join('\n\n');
+  return paragraphs(notice, inboxView(reminders));
 }

@@ -1,6 +1,6 @@
 import type { InboxEntry, Reminder } from '../../contracts/reminder.ts';
 import { plural } from '../../contracts/text.ts';
-import { table } from '../table.ts';
+import { indented, paragraphs, table } from '../layout.ts';
 
 const DELIVERIES_LISTED = 10;
 
@@ -32,9 +32,11 @@ export function reminderView(reminder: Reminder): string {
       one.state,
       [...remarks(one), one.reason].filter(Boolean).join('; '),
     ]);
-  return [`Reminder ${id} is ${head}: ${summary}\n${table(rows, '  ')}`, table(sent, '  '), error?.message]
-    .filter(Boolean)
-    .join('\n\n');
+  return paragraphs(
+    `Reminder ${id} is ${head}: ${summary}\n${table(rows, '  ')}`,
+    table(sent, '  '),
+    error?.message,
+  );
 }
 
 export function inboxView(entries: InboxEntry[]): string {
@@ -43,7 +45,7 @@ export function inboxView(entries: InboxEntry[]): string {
     .map((entry) => {
       const notes = [...(entry.session === null ? [] : [`session ${entry.session}`]), ...remarks(entry)];
       const head = table([[clock(entry.dueAt), entry.reminder, notes.join('; ')]]);
-      return `${head}\n${entry.text.replace(/^/gm, '  ')}`;
+      return `${head}\n${indented(entry.text)}`;
     })
     .join('\n');
 }

@@ -1,5 +1,6 @@
 import { formatBytes } from '../../contracts/limits.ts';
 import type { WebFetch } from '../../contracts/web-fetch.ts';
+import { paragraphs } from '../layout.ts';
 
 export function fetchFacts({
   id,
@@ -24,5 +25,5 @@ export function fetchFacts({
 }
 
 export function webFetchView(page: WebFetch): string {
-  return [fetchFacts(page), page.content].filter(Boolean).join('\n\n');
+  return paragraphs(fetchFacts(page), page.content);
 }

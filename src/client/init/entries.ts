@@ -1,6 +1,7 @@
 /** oncely's entries in an agent's settings. Each function changes parsed settings in place, and returns its own part. */
 import { realpathSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
+import { shellWord } from '../../contracts/text.ts';
 import { builtFile } from '../../store/installation.ts';
 import { HOOK_EVENTS } from '../hook/protocol.ts';
 
@@ -12,12 +13,17 @@ export class WrongShape extends Error {}
 const HOOK_SECONDS = 10;
 const OWN_HOOK = /(?:^|[\s/])oncely(?:\.js)?['"]? hook$/;
 
-/** Codex gives a server only the variables that are listed. */
+const named = (prefix: string, names: string): string[] => names.split(' ').map((name) => prefix + name);
+
+/** Codex gives a server only the variables that are listed, and with other settings than the user's it would replace their worker. */
 const PASSED_ON = [
-  ...['HOME', 'SESSION', 'DATABASE_URL', 'TEMPORAL_BIN', 'WORKER'].map((name) => `ONCELY_${name}`),
-  ...['ADDRESS', 'NAMESPACE', 'API_KEY', 'PROFILE', 'CONFIG_FILE', 'TLS'].map((name) => `TEMPORAL_${name}`),
-  ...['DATA', 'CACHE', 'CONFIG'].map((name) => `XDG_${name}_HOME`),
-  ...['GH_TOKEN', 'GITHUB_TOKEN', 'GH_HOST', 'GH_ENTERPRISE_TOKEN', 'GITEA_TOKEN', 'GITEA_URL'],
+  ...named('ONCELY_', 'HOME SESSION DATABASE_URL UI_URL TEMPORAL_BIN WORKER'),
+  ...named('TEMPORAL_', 'ADDRESS NAMESPACE API_KEY PROFILE CONFIG_FILE TLS'),
+  ...named('TEMPORAL_TLS_', 'CLIENT_CERT_PATH CLIENT_KEY_PATH SERVER_CA_CERT_PATH SERVER_NAME'),
+  ...named('XDG_', 'DATA_HOME CACHE_HOME CONFIG_HOME'),
+  ...named('GH_', 'TOKEN ENTERPRISE_TOKEN HOST'),
+  ...named('GITHUB_', 'TOKEN ENTERPRISE_TOKEN API_URL'),
+  ...named('GITEA_', 'TOKEN URL SERVER_URL'),
 ];
 
 export function addClaudeServer(settings: Table): Table {
@@ -36,7 +42,7 @@ export function addCodexServer(settings: Table): Table {
 }
 
 export function addHooks(settings: Table): Table {
-  const command = [...launcher(), 'hook'].map(quoted).join(' ');
+  const command = [...launcher(), 'hook'].map(shellWord).join(' ');
   const hooks: Table = {};
   for (const [event, filter] of Object.entries(HOOK_EVENTS)) {
     const groups = listAt(tableAt(settings, 'hooks'), event) as ({ hooks?: Table[] } | null)[];
@@ -77,9 +83,6 @@ function launcher(): string[] {
   };
   return (process.env.PATH ?? '').split(delimiter).some(leadsHere) ? ['oncely'] : [process.execPath, program];
 }
-
-const quoted = (word: string): string =>
-  /^[\w@%+:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 
 export function asTable(value: unknown, name: string): Table {
   if (value && typeof value === 'object' && !Array.isArray(value)) return value as Table;

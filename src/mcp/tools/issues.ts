@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import type { Issue } from '../../contracts/issue.ts';
+import { untrusted } from '../../contracts/untrusted.ts';
 import { offset, Page, pageOfText } from '../page.ts';
 import { Report, report } from '../report.ts';
 import { ADDS, idempotencyKey, READS, type Tool, target, tool, waitSeconds } from '../tool.ts';
-import { untrusted } from '../untrusted.ts';
 
 const ISSUES_LISTED = 20;
 

@@ -64,7 +64,7 @@ export function splitTables(lines: Lines, { marks, above }: Block, announced: bo
   });
 }
 
-export function rowsOf(lines: Lines, table: Mark, above: string[]): Span[] {
+function rowsOf(lines: Lines, table: Mark, above: string[]): Span[] {
   const rows: Span[] = [];
   for (let from = table.line + 2; from < table.next; from++) {
     if (/[^\s|]/.test(lines.all[from] ?? '')) rows.push({ from, to: from + 1, above, header: table.line });

@@ -13,3 +13,16 @@ export function table(rows: string[][], indent = ''): string {
     )
     .join('\n');
 }
+
+/** An indented table of the facts that have a value. */
+export function factTable(facts: [name: string, value: string | false | 0 | null | undefined][]): string {
+  return table(
+    facts.flatMap(([name, value]) => (value ? [[name, value]] : [])),
+    '  ',
+  );
+}
+
+export const indented = (text: string): string => text.replace(/^(?=.)/gm, '  ');
+
+export const paragraphs = (...parts: (string | false | null | undefined)[]): string =>
+  parts.filter(Boolean).join('\n\n');

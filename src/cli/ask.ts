@@ -1,0 +1,18 @@
+import type { AnyExecution } from '../client/kinds.ts';
+import { type Context, conclude, print } from './context.ts';
+import { answerPlans } from './plan-answer.ts';
+
+/** Holds the dialogue, where there is a person to hold it with, and concludes. A rejection is no failure. */
+export async function askAndConclude(context: Context, execution: AnyExecution): Promise<void> {
+  if (execution.state !== 'waiting' || !context.terminal.interactive) return conclude(context, execution);
+  if (execution.kind === 'issueRun') {
+    const { askAboutFindings } = await import('./review-dialogue.ts');
+    const { run, rejected } = await askAboutFindings(context, execution);
+    return (rejected ? print : conclude)(context, run);
+  }
+  if (execution.kind !== 'work' && execution.kind !== 'plan') return conclude(context, execution);
+  const { askAboutPlans } = await import('./plan-dialogue.ts');
+  const verdict = await askAboutPlans(context, execution.proposal);
+  if (!verdict) return conclude(context, execution);
+  return (verdict.reject ? print : askAndConclude)(context, await answerPlans(context, execution, verdict));
+}
