@@ -1,9 +1,10 @@
 /** Starting, watching and restarting the workflow of a stored execution, whatever its kind. */
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { WorkflowOptions } from '@temporalio/client';
 import { OncelyError } from '../contracts/errors.ts';
 import { type Execution, hasEnded } from '../contracts/execution.ts';
 import { literal } from '../contracts/text.ts';
+import { pollCloseOverHttp, runsOverHttp, type Start, startOverHttp } from '../engine/http-shortcut.ts';
+import type { Service } from '../engine/service.ts';
 import {
   listExecutions,
   markStarted,
@@ -29,38 +30,38 @@ export interface StartOptions extends WaitOptions {
 }
 
 const LOOK_MS = 100;
+/** A wait that has lasted this long looks at the store less often. The end still wakes it at once. */
+const BRIEF_MS = 2000;
+const LOOK_LATER_MS = 400;
 const CHECK_ENGINE_MS = 1000;
 
 const isNamed = (error: unknown, name: string): boolean => error instanceof Error && error.name === name;
 
 /** Starts the workflow of an execution that `addExecution` stored, unless it was started. */
-export async function launch(
-  session: Session,
-  id: string,
-  options: Partial<WorkflowOptions> = {},
-): Promise<void> {
+export async function launch(session: Session, id: string): Promise<void> {
   const stored = await readExecution(await session.store(), id);
-  if (!stored.started) await start(session, id, options);
+  if (!stored.started) await start(session, id);
 }
 
-async function start(session: Session, id: string, options: Partial<WorkflowOptions> = {}): Promise<void> {
+async function start(session: Session, id: string): Promise<void> {
   const store = await session.store();
   const { execution, input, round } = await readExecution(store, id);
-  await session.temporal(async (client, { taskQueue }) => {
-    try {
-      await client.workflow.start(execution.kind, {
-        ...options,
-        workflowId: id,
-        taskQueue,
-        args: [input],
-        staticSummary: literal(execution.summary),
-        workflowIdConflictPolicy: 'USE_EXISTING',
-        workflowIdReusePolicy: round > 0 ? 'ALLOW_DUPLICATE' : 'REJECT_DUPLICATE',
-      });
-    } catch (error) {
-      if (!isNamed(error, 'WorkflowExecutionAlreadyStartedError')) throw error;
-    }
-  });
+  const options: Start = {
+    workflowId: id,
+    args: [input],
+    staticSummary: literal(execution.summary),
+    workflowIdConflictPolicy: 'USE_EXISTING',
+    workflowIdReusePolicy: round > 0 ? 'ALLOW_DUPLICATE' : 'REJECT_DUPLICATE',
+  };
+  if (!(await startOverHttp(await session.engine(), execution.kind, options))) {
+    await session.temporal(async (client, { taskQueue }) => {
+      try {
+        await client.workflow.start(execution.kind, { ...options, taskQueue });
+      } catch (error) {
+        if (!isNamed(error, 'WorkflowExecutionAlreadyStartedError')) throw error;
+      }
+    });
+  }
   await markStarted(store, id);
 }
 
@@ -113,7 +114,8 @@ export async function reconcile(session: Session, id: string): Promise<void> {
   });
 }
 
-function workflowStatus(session: Session, id: string): Promise<string | undefined> {
+async function workflowStatus(session: Session, id: string): Promise<string | undefined> {
+  if (await runsOverHttp(await session.engine(), id)) return 'RUNNING';
   return session.temporal(async (client) => {
     try {
       return (await client.workflow.getHandle(id).describe()).status.name;
@@ -146,7 +148,8 @@ export async function watch(
   const store = await session.store();
   const over = new AbortController();
   let closed: Promise<true> | undefined;
-  let [seen, checked] = ['', Date.now()];
+  const began = Date.now();
+  let [seen, checked] = ['', began];
   try {
     for (;;) {
       signal?.throwIfAborted();
@@ -157,17 +160,12 @@ export async function watch(
       seen = execution.state + execution.progress;
 
       if (!closed || Date.now() - checked > CHECK_ENGINE_MS) {
-        const client = await session.client(await session.engine(true));
+        const service = await session.engine(true);
         checked = Date.now();
-        // Only a wake-up call: whatever the result or the error, the store has the answer.
-        closed ??= client
-          .withAbortSignal(over.signal, () => client.workflow.getHandle(id).result())
-          .then(
-            () => true,
-            () => true,
-          );
+        closed ??= wakeAtClose(session, service, id, over.signal);
       }
-      if (await Promise.race([closed, sleep(LOOK_MS, false, { signal: over.signal }).catch(() => false)])) {
+      const pause = Date.now() - began < BRIEF_MS ? LOOK_MS : LOOK_LATER_MS;
+      if (await Promise.race([closed, sleep(pause, false, { signal: over.signal }).catch(() => false)])) {
         closed = undefined;
         const [now] = await listExecutions(store, { id });
         if (now && until(now)) return now;
@@ -179,6 +177,19 @@ export async function watch(
   } finally {
     over.abort();
   }
+}
+
+/** Only a wake-up call: whatever the result or the error, the store has the answer. */
+async function wakeAtClose(
+  session: Session,
+  service: Service,
+  id: string,
+  signal: AbortSignal,
+): Promise<true> {
+  if ((await pollCloseOverHttp(service, id, signal)) || signal.aborted) return true;
+  const client = await session.client(service);
+  await client.withAbortSignal(signal, () => client.workflow.getHandle(id).result()).catch(() => {});
+  return true;
 }
 
 /** Asks Temporal to cancel the workflow, and waits until it has said how it ended. */

@@ -26,6 +26,8 @@ const DYNAMIC_CONFIG = {
   // One worker serves the queue, and with several partitions a task may wait where nobody polls.
   'matching.numTaskqueueReadPartitions': 1,
   'matching.numTaskqueueWritePartitions': 1,
+  // Without this a web page could point its own name at loopback and read histories.
+  'frontend.httpAllowedHosts': [`${LOOPBACK}:*`, 'localhost:*'],
 };
 
 export const readServerRecord = (home: Home): Promise<ServerRecord | undefined> =>
@@ -61,13 +63,14 @@ export async function prepareServer(home: Home, program: string, tell: Tell): Pr
       );
   }
   const port = await freePort(last?.port);
-  return { program, version, port, uiPort: await freePort(last?.uiPort, port) };
+  const uiPort = await freePort(last?.uiPort, port);
+  return { program, version, port, uiPort, httpPort: await freePort(last?.httpPort, port, uiPort) };
 }
 
 /** Below the range that the system hands to outgoing connections, so that none takes it while the server is down. */
-async function freePort(preferred: number | undefined, taken?: number): Promise<number> {
+async function freePort(preferred: number | undefined, ...taken: number[]): Promise<number> {
   for (let port = preferred; ; port = randomInt(20_000, 32_000)) {
-    if (port && port !== taken && (await isFree(port))) return port;
+    if (port && !taken.includes(port) && (await isFree(port))) return port;
   }
 }
 
@@ -80,19 +83,10 @@ function isFree(port: number): Promise<boolean> {
   });
 }
 
-export function serverCommand(home: Home, { program, port, uiPort }: ServerRecord): string[] {
+export function serverCommand(home: Home, { program, port, uiPort, httpPort = 0 }: ServerRecord): string[] {
   return [
-    ...[
-      program,
-      'server',
-      'start-dev',
-      '--ip',
-      LOOPBACK,
-      '--port',
-      String(port),
-      '--ui-port',
-      String(uiPort),
-    ],
+    ...[program, 'server', 'start-dev', '--ip', LOOPBACK],
+    ...['--port', port, '--ui-port', uiPort, '--http-port', httpPort].map(String),
     ...['--db-filename', engineFile(home, DATABASE), '--log-format', 'json', '--log-level', 'warn'],
     ...['journal_mode=WAL', 'synchronous=FULL'].flatMap((pragma) => ['--sqlite-pragma', pragma]),
     ...Object.values(SEARCH_ATTRIBUTES).flatMap((name) => ['--search-attribute', `${name}=Keyword`]),

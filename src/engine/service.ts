@@ -17,15 +17,18 @@ export interface Service {
   taskQueue: string;
   /** The Web UI's address, where it is known. */
   ui: string | null;
+  /** The embedded server's HTTP API. */
+  http?: string;
 }
 
-export function embeddedService({ port, uiPort }: ServerRecord): Service {
+export function embeddedService({ port, uiPort, httpPort }: ServerRecord): Service {
   return {
     embedded: true,
     connection: { address: `${LOOPBACK}:${port}` },
     namespace: 'default',
     taskQueue: TASK_QUEUE,
     ui: `http://${LOOPBACK}:${uiPort}`,
+    http: httpPort ? `http://${LOOPBACK}:${httpPort}` : undefined,
   };
 }
 

@@ -19,6 +19,7 @@ export interface ServerRecord {
   version: string;
   port: number;
   uiPort: number;
+  httpPort?: number;
 }
 
 /** Written by the keeper alone, and removed by `oncely down`. */

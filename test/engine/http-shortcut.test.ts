@@ -1,0 +1,53 @@
+import { once } from 'node:events';
+import { get } from 'node:http';
+import { expect, test } from 'vitest';
+import { pollCloseOverHttp, runsOverHttp, startOverHttp } from '../../src/engine/http-shortcut.ts';
+import { embeddedService } from '../../src/engine/service.ts';
+import { testHome } from '../support/home.ts';
+
+const home = testHome();
+const client = await home.temporal();
+const service = { ...embeddedService(home.processes().orders.server), taskQueue: 'unserved' };
+const start = (workflowId, on = service) =>
+  startOverHttp(on, 'idle', {
+    workflowId,
+    args: [{ notes: 'ü "x"', metadata: {}, data: 1 }],
+    staticSummary: 'A summary',
+    workflowIdConflictPolicy: 'USE_EXISTING',
+    workflowIdReusePolicy: 'REJECT_DUPLICATE',
+  });
+
+test.each(['plain', 'a:b@c+d=e.f', 'ends:cancel'])(
+  '%s starts once, as the client would start it',
+  async (id) => {
+    expect([await runsOverHttp(service, id), await start(id), await start(id)]).toEqual([false, true, true]);
+    const handle = client.workflow.getHandle(id);
+    const [{ workflowExecutionStartedEventAttributes: started }] = (await handle.fetchHistory()).events;
+    expect(JSON.parse(Buffer.from(started.input.payloads[0].data))).toEqual({
+      notes: 'ü "x"',
+      metadata: {},
+      data: 1,
+    });
+    expect([await (await handle.describe()).staticSummary(), await runsOverHttp(service, id)]).toEqual([
+      'A summary',
+      true,
+    ]);
+
+    const closed = pollCloseOverHttp(service, id, new AbortController().signal);
+    await handle.terminate();
+    expect([await closed, await runsOverHttp(service, id), await start(id)]).toEqual([true, false, false]);
+  },
+);
+
+test('an ID that is no single part of a path, and an outside service, are left to the client', async () => {
+  expect([await start('plain/terminate'), await start('other', { ...service, http: undefined })]).toEqual([
+    false,
+    false,
+  ]);
+});
+
+test("the server refuses a request under a web page's host name", async () => {
+  const url = `${service.http}/api/v1/namespaces/default`;
+  const [response] = await once(get(url, { headers: { host: 'pages.example' } }), 'response');
+  expect(response.resume().statusCode).toBe(403);
+});
