@@ -4,14 +4,16 @@ import { setImmediate as breathe } from 'node:timers/promises';
 import { OncelyError, problemOf } from '../contracts/errors.ts';
 import type { Action, Outcome } from '../contracts/issue-run.ts';
 import { withLog } from '../store/audit-log.ts';
-import { listExecutions, saveProgress } from '../store/executions.ts';
+import { isRunningExecution, saveProgress } from '../store/executions.ts';
 import {
   amendFinding,
   countFindings,
   type FindingRecord,
+  forgetPlan,
   type Result,
   readDecisions,
   readFindings,
+  readPending,
 } from '../store/findings.ts';
 import type { Store } from '../store/store.ts';
 import type { Link, Tracker, Turn } from '../trackers/tracker.ts';
@@ -25,10 +27,10 @@ import { type Leg, Relay } from './relay.ts';
 import { checkOtherTarget, type Run } from './run.ts';
 
 /** A batch ends after this long, so that the workflow can show progress and its history stays short. */
-const BATCH_MS = 4000;
+const BATCH_MS = 15_000;
 /** On the local tracker this many writes, with their results and audit lines, are one transaction. */
 const LOCAL_AT_ONCE = 50;
-const PROGRESS_MS = 250;
+const PROGRESS_MS = 400;
 /** How old a tracker's listing may be when a batch starts. */
 const FRESH_MS = 30_000;
 
@@ -63,7 +65,9 @@ export class Dispatch {
         done += count;
         if (Date.now() - shown < PROGRESS_MS) return;
         shown = Date.now();
-        await saveProgress(this.#store, this.#id, `${Math.min(done, all)} of ${all} findings`);
+        await this.#store.unsynced(() =>
+          saveProgress(this.#store, this.#id, `${Math.min(done, all)} of ${all} findings`),
+        );
       };
       const marks = new Set<string>();
       try {
@@ -99,9 +103,8 @@ export class Dispatch {
 
   /** None if the run has ended behind this attempt's back. */
   async #pending(after: number, limit: number): Promise<FindingRecord[]> {
-    const [execution] = await listExecutions(this.#store, { id: this.#id });
-    return execution?.state === 'running'
-      ? readFindings(this.#store, this.#id, { outcome: null, after, limit })
+    return (await isRunningExecution(this.#store, this.#id))
+      ? readPending(this.#store, this.#id, after, limit)
       : [];
   }
 
@@ -201,9 +204,17 @@ export class Dispatch {
   async #turnOf(record: FindingRecord, { plan, group }: Filing, leg: Leg): Promise<Turn | undefined> {
     const { index, attachments, closed } = record.finding;
     const { parent, blockedBy, bundle } = this.#run.request;
-    const save = (): Promise<unknown> => amendFinding(this.#store, this.#id, index, { plan });
+    // The write's claim follows, and takes the plan to the disk.
+    const save = async (): Promise<void> =>
+      void (await this.#store.unsynced(() => amendFinding(this.#store, this.#id, index, { plan })));
+    // A finding with a plan and no outcome counts as in doubt, and one whose turn never came is not.
+    const wait = (): Promise<void> =>
+      leg.turn.wait().catch(async (error: unknown) => {
+        if (!record.plan) await forgetPlan(this.#store, this.#id, index);
+        throw error;
+      });
     const more = group.length > 1 || attachments.length > 0 || closed || parent || blockedBy || bundle;
-    if (plan.action === 'create' && !more) return leg.turn(save);
+    if (plan.action === 'create' && !more) return { ...leg.turn, prepare: save, wait };
     await leg.earlier;
     if (plan.action !== 'none' && plan.action !== 'skip') await save();
     return undefined;

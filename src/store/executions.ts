@@ -163,6 +163,13 @@ export async function listExecutions(store: Store, filter: ExecutionFilter): Pro
   return rows.map(executionOf);
 }
 
+/** Cheap enough to ask before every write. */
+export async function isRunningExecution(store: Store, id: string): Promise<boolean> {
+  return (
+    (await store.query("select 1 from executions where id = ? and state = 'running'", id)).rows.length > 0
+  );
+}
+
 export function saveStatus(
   store: Store,
   id: string,

@@ -102,11 +102,25 @@ export async function readFindings(
   if (filter.index !== undefined) query = query.where('position', '=', filter.index);
   if (filter.after !== undefined) query = query.where('position', '>', filter.after);
   if (filter.limit !== undefined) query = query.limit(filter.limit);
-  return (await query.execute()).map((row) => {
-    const record: FindingRecord = { finding: JSON.parse(row.finding), outcome: row.outcome ?? undefined };
-    for (const column of JSON_COLUMNS) record[column] = row[column] ? JSON.parse(row[column]) : undefined;
-    return record;
-  });
+  return (await query.execute()).map(recordOf);
+}
+
+/** The next findings without an outcome. */
+export async function readPending(
+  store: Store,
+  run: string,
+  after: number,
+  limit: number,
+): Promise<FindingRecord[]> {
+  const text =
+    'select * from findings where run = ? and outcome is null and position > ? order by position limit ?';
+  return (await store.query<Row>(text, run, after, limit)).rows.map(recordOf);
+}
+
+function recordOf(row: Row): FindingRecord {
+  const record: FindingRecord = { finding: JSON.parse(row.finding), outcome: row.outcome ?? undefined };
+  for (const column of JSON_COLUMNS) record[column] = row[column] ? JSON.parse(row[column]) : undefined;
+  return record;
 }
 
 export async function readDecisions(store: Store, run: string): Promise<Decision[]> {
@@ -137,6 +151,14 @@ export async function amendFinding(
     index,
   );
   return changed;
+}
+
+export async function forgetPlan(store: Store, run: string, index: number): Promise<void> {
+  await store.query(
+    'update findings set plan = null where run = ? and position = ? and outcome is null',
+    run,
+    index,
+  );
 }
 
 /** Makes the failed or the held findings pending again. */

@@ -56,11 +56,12 @@ export async function replaceMarks(
 ): Promise<void> {
   const at = [target, spot.number, spot.comment];
   await store.query('delete from mirror_marks where target = ? and number = ? and comment = ?', ...at);
-  for (const { mark, likeness } of marks) {
+  for (let from = 0; from < marks.length; from += AT_ONCE) {
+    const some = marks.slice(from, from + AT_ONCE);
     await store.query(
-      `insert into mirror_marks (target, number, comment, mark, url, likeness) values (?, ?, ?, ?, ?, ?)
-      on conflict do nothing`,
-      ...[...at, mark, spot.url, likeness],
+      `insert into mirror_marks (target, number, comment, mark, url, likeness)
+    values ${some.map(() => '(?, ?, ?, ?, ?, ?)').join()} on conflict do nothing`,
+      ...some.flatMap(({ mark, likeness }) => [...at, mark, spot.url, likeness]),
     );
   }
 }

@@ -17,6 +17,8 @@ export type Effect<R> = {
   deadlineMs: number;
   /** How long a request may still land after its sender gave up. The lease is the deadline plus this. Default: 2 s. */
   settleMs?: number;
+  /** Waited for between the claim and `send`, so that the claim's sync delays nothing. An error frees the key. */
+  turn?(): Promise<void>;
   /**
    * Throws NotYet or OncelyError only with proof that nothing was done; any other error is a doubt.
    * Its result is stored as JSON.
@@ -52,6 +54,8 @@ export class Unconfirmed extends Error {
 
 const SETTLE_MS = 2000;
 const LOOK_AGAIN_MS = 1000;
+/** A claim that has waited this share of its deadline for its turn is made anew, so that its request gets the whole deadline. */
+const STALE_SHARE = 0.05;
 /** A receiver that is still without the effect after this many sends will not take it. */
 const MOST_SENDS = 6;
 
@@ -66,6 +70,19 @@ export async function once<R>(store: Store, effect: Effect<R>): Promise<Done<R>>
   const sends = (earlier?.sends ?? 0) + 1;
   const claim = { key, author, sends, owner: randomUUID(), lease_until: deadline + settleMs, result: null };
   if (!(await claimKey(store, claim, earlier))) return once(store, effect);
+  const free = (): Promise<void> =>
+    amendClaim(store, claim, earlier && { sends: earlier.sends, lease_until: 0 });
+
+  if (effect.turn) {
+    await effect.turn().catch(async (error: unknown) => {
+      await free();
+      throw error;
+    });
+    if (deadline - Date.now() < deadlineMs * (1 - STALE_SHARE)) {
+      await free();
+      return once(store, { ...effect, turn: undefined });
+    }
+  }
 
   let result: R;
   try {
@@ -75,7 +92,7 @@ export async function once<R>(store: Store, effect: Effect<R>): Promise<Done<R>>
     result = await effect.send(AbortSignal.timeout(left));
   } catch (error) {
     if (error instanceof NotYet || error instanceof OncelyError) {
-      await amendClaim(store, claim, earlier && { sends: earlier.sends, lease_until: 0 });
+      await free();
       count(error instanceof NotYet ? 'postponed' : 'refused');
       throw error;
     }
@@ -89,7 +106,9 @@ export async function once<R>(store: Store, effect: Effect<R>): Promise<Done<R>>
     throw new NotYet(`no answer to the last request (${messageOf(error)})`, until);
   }
   count('done');
-  return doneBy(await recordResult(store, claim, result));
+  const record = (): Promise<Entry> => recordResult(store, claim, result);
+  // If a power cut takes this result, a look finds it again.
+  return doneBy(await (effect.receiver === 'searchable' ? store.unsynced(record) : record()));
 }
 
 /** What became of an earlier attempt: its entry with a result, or undefined if it is safe to send again. */

@@ -46,7 +46,31 @@ export class Store {
    */
   atomically<T>(work: () => Promise<T>): Promise<T> {
     if (this.#transaction.getStore()) return work();
-    return this.#database.transaction().execute(async (transaction) => {
+    return this.#transact(this.#database, work);
+  }
+
+  /**
+   * A transaction that does not wait for the disk. A crash of the process loses nothing, and the next ordinary
+   * write takes it to the disk too, so it suits a write that such a one must follow before it matters.
+   */
+  unsynced<T>(work: () => Promise<T>): Promise<T> {
+    if (this.#transaction.getStore()) return work();
+    if (this.shared) {
+      return this.atomically(() => this.query('set local synchronous_commit = off').then(work));
+    }
+    // SQLite takes this setting only between transactions.
+    return this.#database.connection().execute(async (connection) => {
+      await connection.executeQuery(CompiledQuery.raw('pragma synchronous = normal'));
+      try {
+        return await this.#transact(connection, work);
+      } finally {
+        await connection.executeQuery(CompiledQuery.raw('pragma synchronous = full'));
+      }
+    });
+  }
+
+  #transact<T>(database: Kysely<unknown>, work: () => Promise<T>): Promise<T> {
+    return database.transaction().execute(async (transaction) => {
       if (this.shared) await sql`select pg_advisory_xact_lock(${TRANSACTION_LOCK})`.execute(transaction);
       return this.#transaction.run(transaction, work);
     });

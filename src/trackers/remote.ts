@@ -107,7 +107,8 @@ export class RemoteTracker implements Tracker {
     const { key, author } = write;
     // A service with published limits wants one request at a time, so nothing overlaps there.
     const overlap = service.limits ? undefined : turn;
-    if (!overlap) await turn?.begin();
+    if (!overlap) await turn?.wait();
+    await turn?.prepare();
     const filesFirst = Boolean(api.createShelf);
     let uploaded = filesFirst ? await uploadAll(connection, 0, draft.attachments, author) : NO_UPLOADS;
     const { title, first, rest } = await compose(draft, 'issue', uploaded.shown, host);
@@ -124,10 +125,12 @@ export class RemoteTracker implements Tracker {
     const send = async (signal: AbortSignal): Promise<Receipt> => {
       const issue = await api.createIssue({ title, body, ...fields }, labels, signal);
       if (rest.length === 0) await overlap?.answered();
-      // A gap in the numbers is somebody else's work, which may be the same.
-      const gap = issue.number > (await lastMirroredNumber(store, this.target)) + 1;
-      if (gap) await notes.write(TWINS_POSSIBLE, Date.now());
-      await this.#mirror.saveIssues([issue], true);
+      await store.unsynced(async () => {
+        // A gap in the numbers is somebody else's work, which may be the same.
+        const gap = issue.number > (await lastMirroredNumber(store, this.target)) + 1;
+        if (gap) await notes.write(TWINS_POSSIBLE, Date.now());
+        await this.#mirror.saveIssues([issue], true);
+      });
       return receiptOf(issue, droppedFields(draft, issue, service.name));
     };
     const find = async (): Promise<Receipt | undefined> => {
@@ -136,8 +139,10 @@ export class RemoteTracker implements Tracker {
       const issue = made && (await this.#mirror.fetch(made.number));
       return issue && receiptOf(issue, droppedFields(draft, issue, service.name));
     };
-    await overlap?.begin();
-    const done = await writeOnce(connection, { name: `issue/${key}`, author, send, find }, there);
+    const step = { name: `issue/${key}`, author, send, find, turn: overlap?.wait };
+    const done = await writeOnce(connection, step, there);
+    // An issue that was there already took no turn, and its other parts must keep the order too.
+    await overlap?.wait();
     const { number } = done.result;
 
     if (!filesFirst) uploaded = await this.#attachRest(write, number, draft);

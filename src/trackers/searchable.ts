@@ -12,6 +12,8 @@ export interface Step<R> {
   send(signal: AbortSignal): Promise<R>;
   /** Asks the tracker. Of twins it gives the oldest, which is the one that every home keeps. */
   find(): Promise<R | undefined>;
+  /** Waited for between the claim and the request. */
+  turn?(): Promise<void>;
   /** On top of the usual deadline. */
   extraMs?: number;
   /** The note that says when this kind of write was last in doubt. */
@@ -37,6 +39,7 @@ export async function writeOnce<R>(connection: Connection, step: Step<R>, there?
     receiver: 'searchable',
     deadlineMs: settings.deadlineMs + (step.extraMs ?? 0) + (service.limits ? LONGEST_SLEEP_MS : 0),
     settleMs: settings.settleMs,
+    turn: step.turn,
     find() {
       doubted = true;
       return step.find();

@@ -11,7 +11,9 @@ export interface Write {
 /** Lets the caller prepare one write while the one before it is under way. */
 export interface Turn {
   /** Awaited before the write is claimed. */
-  begin(): Promise<void>;
+  prepare(): Promise<void>;
+  /** Returns when the write may go, and throws if the one before it has to wait. */
+  wait(): Promise<void>;
   /** The tracker has answered, so the next write may go. */
   answered(): Promise<void>;
 }

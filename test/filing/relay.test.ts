@@ -9,8 +9,9 @@ function setUp() {
   const file = (name) =>
     relay.run(async (leg) => {
       events.push(`prepare ${name}`);
-      const turn = leg.turn(async () => events.push(`send ${name}`));
-      await turn.begin();
+      const { turn } = leg;
+      await turn.wait();
+      events.push(`send ${name}`);
       await new Promise((resolve, reject) => Object.assign(replies, { [name]: { resolve, reject } }));
       await turn.answered();
       await leg.earlier;
