@@ -1,11 +1,10 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { CommandFolder } from '../src/processes/command-folder.ts';
-import { BIN, startProcess, testHome } from '../test/support/home.ts';
-import { bareOn } from './support/bare.ts';
+import { BIN, testHome } from '../test/support/home.ts';
+import { bareOn, startBareClient } from './support/bare.ts';
 import { peakMB, percentile, race, report, reportRatio, residentMB } from './support/measure.ts';
 
 const home = testHome();
@@ -16,8 +15,7 @@ test('a short command', async () => {
   const { address } = (await home.json(['up'])).value.engine;
   const { ours, theirs } = await race(7, {
     ours: async () => expect((await home.run(['exec', '--', 'true'])).status).toBe(0),
-    theirs: () =>
-      startProcess([process.execPath, join(import.meta.dirname, 'support/bare-client.js'), address]).ended,
+    theirs: () => startBareClient(address).ended,
   });
   reportRatio('`oncely exec -- true` / a bare script with a one-activity workflow', ours, theirs, 2);
 });

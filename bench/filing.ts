@@ -2,6 +2,7 @@ import { statSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { testHome } from '../test/support/home.ts';
 import { bareOn } from './support/bare.ts';
+import { startDbos } from './support/dbos.ts';
 import { peakMB, race, report, reportRatio, timed } from './support/measure.ts';
 
 const home = testHome();
@@ -20,13 +21,15 @@ async function file(name, count) {
 
 test('filing into the local tracker', async () => {
   const bare = await bareOn(home);
+  const steps = await startDbos();
   await file('warm-up', 200);
-  const { ours, theirs } = await race(3, {
+  const { ours, theirs, dbos } = await race(3, {
     ours: (round) => file(`round-${round}`, 1000),
     theirs: () => bare('inParallel', 1000),
+    dbos: () => steps(1000),
   });
   reportRatio('1,000 findings / 1,000 parallel no-op activities', ours, theirs, 0.5);
-  report('one finding, in a run of 1,000', ours / 1000, 'ms');
+  reportRatio('1,000 findings / 1,000 no-op steps of DBOS on PostgreSQL', ours, dbos, 1);
 
   let many;
   const peak = await peakMB(home.processes().worker.pid, async () => {

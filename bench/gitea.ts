@@ -8,7 +8,7 @@ import { testHome } from '../test/support/home.ts';
 import { scratch } from '../test/support/scratch.ts';
 import { race, report, reportRatio, timed } from './support/measure.ts';
 
-const ROUNDS = 3;
+const ROUNDS = 5;
 const FINDINGS = Array.from({ length: 200 }, (_, n) => ({
   title: `Fault ${n}`,
   body: `The export of table ${n} stops after its first page, and reports success.`,

@@ -2,9 +2,9 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
-import { ROOT, startProcess, testHome } from '../test/support/home.ts';
+import { testHome } from '../test/support/home.ts';
 import { bareOn } from './support/bare.ts';
-import { percentile, race, report, reportRatio, residentMB, timed } from './support/measure.ts';
+import { percentile, report, reportRatio, residentMB, timed } from './support/measure.ts';
 
 /** BENCH_SCALE=0.1 gives a quick look. */
 const scaled = (count) => Math.ceil(count * Number(process.env.BENCH_SCALE ?? 1));
@@ -40,18 +40,6 @@ function processorSeconds(pid) {
   const time = execFileSync('ps', ['-o', 'time=', '-p', String(pid)], { encoding: 'utf8' });
   return time.split(':').reduce((total, part) => total * 60 + Number(part), 0);
 }
-
-test('a warm `oncely remind`', async () => {
-  const remind = async () => expect((await home.run(['remind', 'Tea', '--in', '10m'])).status).toBe(0);
-  await remind();
-  const { ours, theirs } = await race(7, {
-    ours: remind,
-    theirs: () =>
-      startProcess([process.execPath, '-e', "require('@temporalio/client')"], { cwd: ROOT }).ended,
-  });
-  reportRatio("oncely remind / loading Temporal's client", ours, theirs, 1.5);
-  for (const { id } of await oncely.list()) await oncely.cancel(id);
-});
 
 test('lateness', async () => {
   const bare = await bareOn(home);

@@ -16,6 +16,10 @@ export function startBareWorker(address, bundle) {
   return startProcess([process.execPath, join(import.meta.dirname, 'bare-worker.js'), address, bundle]);
 }
 
+export function startBareClient(address) {
+  return startProcess([process.execPath, join(import.meta.dirname, 'bare-client.js'), address]);
+}
+
 /** Starts a worker without oncely on the home's engine, on the queue `bare`. Gives a function that runs one of its workflows. */
 export async function bareOn(home) {
   const client = await home.temporal();
