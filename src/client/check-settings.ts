@@ -1,5 +1,5 @@
 /** Reads each part of config.json as its user will, so that `doctor` finds a fault before a workflow does. */
-import { z } from 'zod';
+import * as z from 'zod';
 import { messageOf } from '../contracts/errors.ts';
 import type { Check } from '../engine/doctor.ts';
 import { configuredDestination } from '../reminders/channel-settings.ts';

@@ -1,5 +1,5 @@
 import { access, constants, stat, statfs } from 'node:fs/promises';
-import { z } from 'zod';
+import * as z from 'zod';
 import { messageOf } from '../contracts/errors.ts';
 import { formatBytes, LIMITS } from '../contracts/limits.ts';
 import { isProgram } from '../processes/find-program.ts';

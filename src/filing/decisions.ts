@@ -1,5 +1,5 @@
 /** Checks a person's decisions, stores them, and applies them to findings. */
-import { z } from 'zod';
+import * as z from 'zod';
 import { OncelyError } from '../contracts/errors.ts';
 import { ACTIONS, type Decision } from '../contracts/issue-run.ts';
 import { oneLine } from '../contracts/text.ts';

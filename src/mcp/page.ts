@@ -1,5 +1,5 @@
 /** Cuts long text into pages that fit an agent's context. */
-import { z } from 'zod';
+import * as z from 'zod';
 import { untrusted } from '../contracts/untrusted.ts';
 
 export const PAGE_BYTES = 16_000;

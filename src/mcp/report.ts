@@ -1,5 +1,5 @@
 /** An execution of any kind, as an agent gets it: oncely's own facts as fields, and others' words as untrusted text. */
-import { z } from 'zod';
+import * as z from 'zod';
 import type { AnyExecution } from '../client/kinds.ts';
 import { type Execution, KIND_NAMES, STATES } from '../contracts/execution.ts';
 import { untrusted } from '../contracts/untrusted.ts';

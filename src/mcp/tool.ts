@@ -1,6 +1,6 @@
 /** What a tool is, and the arguments that several share. */
 import type { ToolAnnotations } from '@modelcontextprotocol/sdk/types.js';
-import { z } from 'zod';
+import * as z from 'zod';
 import { REPEAT_MINUTES } from '../client/agent/repeats.ts';
 import type { AgentVerbs } from '../client/agent/verbs.ts';
 

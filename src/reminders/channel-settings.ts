@@ -1,6 +1,6 @@
 /** The `channels` of config.json. */
 import { homedir } from 'node:os';
-import { z } from 'zod';
+import * as z from 'zod';
 import { OncelyError } from '../contracts/errors.ts';
 import { WEBHOOK_FORMATS } from '../contracts/reminder.ts';
 import { shorten } from '../contracts/text.ts';

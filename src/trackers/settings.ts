@@ -1,5 +1,5 @@
 /** The `trackers` part of the home's config.json. */
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Home } from '../store/home.ts';
 import { readSettings } from '../store/settings.ts';
 import { type Address, urlOf } from './address.ts';

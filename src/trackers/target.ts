@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { OncelyError } from '../contracts/errors.ts';
 import type { Home } from '../store/home.ts';
 import type { Secrets } from '../store/secrets.ts';

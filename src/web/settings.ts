@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Home } from '../store/home.ts';
 import { readSettings } from '../store/settings.ts';
 

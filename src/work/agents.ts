@@ -1,5 +1,5 @@
 /** An agent is a program that gets a prompt on stdin and answers on stdout. Only the user's own settings name one. */
-import { z } from 'zod';
+import * as z from 'zod';
 import { OncelyError } from '../contracts/errors.ts';
 import { environmentFor } from '../processes/environment.ts';
 import type { Home } from '../store/home.ts';

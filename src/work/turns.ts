@@ -1,5 +1,5 @@
 /** Only so many works of a home run an agent at once. One that waits for a person holds no turn. */
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Home } from '../store/home.ts';
 import { readSettings } from '../store/settings.ts';
 import type { Store } from '../store/store.ts';

@@ -1,5 +1,5 @@
 /** What the user allows an agent. Read at every call, and only from the home's config.json: a project may be a stranger's. */
-import { z } from 'zod';
+import * as z from 'zod';
 import { OncelyError } from '../../contracts/errors.ts';
 import type { Home } from '../../store/home.ts';
 import { readSettings } from '../../store/settings.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { REPEAT_MINUTES } from '../../client/agent/repeats.ts';
 import { Report, report } from '../report.ts';
 import { idempotencyKey, type Tool, tool, waitSeconds } from '../tool.ts';

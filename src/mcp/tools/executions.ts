@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { KIND_NAMES, STATES } from '../../contracts/execution.ts';
 import { offset } from '../page.ts';
 import { Brief, briefOf, Report, report } from '../report.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Report, report } from '../report.ts';
 import { idempotencyKey, READS, type Tool, tool, waitSeconds } from '../tool.ts';
 

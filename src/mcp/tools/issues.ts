@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Issue } from '../../contracts/issue.ts';
 import { untrusted } from '../../contracts/untrusted.ts';
 import { offset, Page, pageOfText } from '../page.ts';

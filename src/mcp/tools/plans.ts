@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { z } from 'zod';
+import * as z from 'zod';
 import { OncelyError } from '../../contracts/errors.ts';
 import type { PlanStatus } from '../../contracts/plan.ts';
 import { shorten } from '../../contracts/text.ts';

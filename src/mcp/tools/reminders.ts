@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Report, report } from '../report.ts';
 import { ADDS, idempotencyKey, sessionName, type Tool, tool } from '../tool.ts';
 
