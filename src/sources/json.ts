@@ -43,7 +43,11 @@ export function read(source: Source, options: ReadOptions): Contents {
   return records.finish(options);
 }
 
-export function parseJson(text: string, source: Source): unknown {
+export function jsonOf(source: Source, options: ReadOptions): unknown {
+  return parseJson(withoutFence(decode(source, options)), source);
+}
+
+function parseJson(text: string, source: Source): unknown {
   try {
     return JSON.parse(text);
   } catch (error) {

@@ -1,6 +1,5 @@
 import { plural } from '../contracts/text.ts';
-import { decode } from './decode.ts';
-import { parseJson } from './json.ts';
+import { jsonOf } from './json.ts';
 import type { Contents, ReadFinding, ReadOptions, Source } from './reading.ts';
 import { Records } from './records.ts';
 import { titleOf } from './title.ts';
@@ -54,7 +53,7 @@ interface Run {
 const PRIORITIES: Record<string, string> = { error: 'high', warning: 'medium', note: 'low' };
 
 export function read(source: Source, options: ReadOptions): Contents {
-  const { runs } = parseJson(decode(source, options), source) as { runs?: Run[] };
+  const { runs } = jsonOf(source, options) as { runs?: Run[] };
   if (!Array.isArray(runs)) throw new Error('it has no list of "runs"');
   const records = new Records(source);
   const omitted = new Map<string, number>();

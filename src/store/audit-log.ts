@@ -63,16 +63,19 @@ export async function* readLines(store: Store, run: string, offset = 0): AsyncIt
 
 /**
  * Opens the file, reserving its name if it is free, and repairs it. `work` gets a function that appends
- * and syncs the lines added since. The run must have its first line.
+ * and syncs the lines added since. The run must have its first line. Only the file's end is checked, unless
+ * `whole` is set.
  */
 export async function withLog<T>(
   store: Store,
   run: string,
   work: (flush: () => Promise<void>) => Promise<T>,
+  whole = false,
 ): Promise<T> {
   const file = await reserve(store, run);
   try {
     let written = await soundLength(store, run, file);
+    if (whole) written = Math.min(written, await firstDamage(store, run, file));
     const flush = async (): Promise<void> => {
       for await (const lines of readLines(store, run, written)) {
         const bytes = Buffer.from(lines.map(({ line }) => line).join(''));
@@ -90,8 +93,9 @@ export async function withLog<T>(
   }
 }
 
+/** Brings the file up to date, and mends it wherever it differs from the store. */
 export function flushLog(store: Store, run: string): Promise<void> {
-  return withLog(store, run, async () => {});
+  return withLog(store, run, async () => {}, true);
 }
 
 /** The file is linked into place with its first line, which fails on any name that is taken, a symlink included. */
@@ -142,6 +146,16 @@ async function soundLength(store: Store, run: string, file: FileHandle): Promise
     if (end < size) await file.truncate(end);
     return end;
   }
+}
+
+async function firstDamage(store: Store, run: string, file: FileHandle): Promise<number> {
+  let offset = 0;
+  for await (const lines of readLines(store, run)) {
+    const text = lines.map(({ line }) => line).join('');
+    if (!(await holds(file, text, offset))) break;
+    offset += Buffer.byteLength(text);
+  }
+  return offset;
 }
 
 async function holds(file: FileHandle, line: string, offset: number): Promise<boolean> {

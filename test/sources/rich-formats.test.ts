@@ -121,18 +121,23 @@ test.each([
   });
 });
 
-test('a Telegram export keeps speakers, times and photos', async () => {
-  const message = { type: 'message', date: '2026-03-02T10:00:00', from: 'Tester' };
-  const messages = [
-    { type: 'service' },
-    { ...message, text: ['Cart is ', { type: 'bold', text: 'empty' }], photo: 'photos/1.jpg' },
-    { ...message, text: '', photo: '(File not included.)' },
-  ];
-  expect((await read(JSON.stringify({ name: 'QA', messages }), 'result.json')).findings).toMatchObject([
-    {
-      title: 'Cart is empty',
-      text: expect.stringContaining('[2026-03-02 10:00:00] Tester: Cart is empty'),
-      mentions: ['photos/1.jpg'],
-    },
-  ]);
-});
+test.each(['@', '```json\n@\n```'])(
+  'a Telegram export, as %j, keeps speakers, times and photos',
+  async (form) => {
+    const message = { type: 'message', date: '2026-03-02T10:00:00', from: 'Tester' };
+    const messages = [
+      { type: 'service' },
+      { ...message, text: ['Cart is ', { type: 'bold', text: 'empty' }], photo: 'photos/1.jpg' },
+      { ...message, text: '', photo: '(File not included.)' },
+    ];
+    expect(
+      (await read(form.replace('@', JSON.stringify({ name: 'QA', messages })), 'result.json')).findings,
+    ).toMatchObject([
+      {
+        title: 'Cart is empty',
+        text: expect.stringContaining('[2026-03-02 10:00:00] Tester: Cart is empty'),
+        mentions: ['photos/1.jpg'],
+      },
+    ]);
+  },
+);

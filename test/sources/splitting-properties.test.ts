@@ -67,6 +67,17 @@ test('line ends change nothing', async () => {
   );
 });
 
+test('any bytes are read, or refused for what they are', async () => {
+  await fc.assert(
+    fc.asyncProperty(anyDocument, fc.uint8Array(), fc.nat(200), async (text, garbage, at) => {
+      const bytes = Buffer.concat([Buffer.from(text.slice(0, at)), garbage, Buffer.from(text.slice(at))]);
+      const { code = 'read' } = await read(bytes, 'notes.md').catch((error) => error);
+      expect(['read', 'bad_encoding']).toContain(code);
+    }),
+    settings,
+  );
+});
+
 test('any text gives one-line titles', async () => {
   await fc.assert(
     fc.asyncProperty(fc.string({ unit: 'binary' }), anyDocument, async (noise, text) => {
@@ -78,6 +89,34 @@ test('any text gives one-line titles', async () => {
     }),
     settings,
   );
+});
+
+const OPENINGS = ['', '# a', '- a', '1. a\n\n', '| Title |\n|-|\n| ', 'Attendees: a\nAction items:\n'];
+const FRAGMENTS = [
+  ...SHAPES.map((shape) => `${shape}\n`),
+  ...' *_`[(<|\\:.\u0301',
+  '![a](',
+  '<img ',
+  '[Image: source: ',
+];
+
+/** So long that work which grew with its square would hang the test. It may be past a limit. */
+async function readRuns(opening, ...fragments) {
+  const runs = fragments.map((fragment) => fragment.repeat(120_000 / fragment.length));
+  const result = await read(`${opening}${runs.join('')}\nThe end`, 'notes.md').catch((error) => error);
+  if (result instanceof Error) expect(result.code).toBe('too_large');
+  else expect(JSON.stringify(result).includes('The end')).toBe(true);
+}
+
+test('long runs of anything are read to their end', async () => {
+  const fragment = fc.constantFrom(...FRAGMENTS);
+  const examples = [OPENINGS[0], OPENINGS.at(-1)].map((opening) => [opening, '---\n', '\n']);
+  await fc.assert(fc.asyncProperty(fc.constantFrom(...OPENINGS), fragment, fragment, readRuns), {
+    ...settings,
+    numRuns: 12,
+    examples,
+    endOnFailure: true,
+  });
 });
 
 const STYLES = [

@@ -65,12 +65,22 @@ export function isRule(line: string): boolean {
   return line.length < 400 && /^ {0,3}([-*_=─━—])(?: ?\1){2,}\s*$/.test(line);
 }
 
+function isFiller({ all, literal }: Lines, at: number): boolean {
+  return isBlank(all[at]) || (!literal[at] && isRule(all[at] ?? ''));
+}
+
+/** The first line that is neither blank nor a separator, or else `to`. */
+export function firstFilled(lines: Lines, from: number, to: number): number {
+  let at = from;
+  while (at < to && isFiller(lines, at)) at++;
+  return at;
+}
+
 /** The range without the blank lines and separators at its ends. */
-export function trimmed({ all, literal }: Lines, from: number, to: number): [number, number] {
-  const isFiller = (at: number): boolean => isBlank(all[at]) || (!literal[at] && isRule(all[at] ?? ''));
-  let [start, end] = [from, to];
-  while (start < end && isFiller(start)) start++;
-  while (end > start && isFiller(end - 1)) end--;
+export function trimmed(lines: Lines, from: number, to: number): [number, number] {
+  const start = firstFilled(lines, from, to);
+  let end = to;
+  while (end > start && isFiller(lines, end - 1)) end--;
   return [start, end];
 }
 

@@ -14,7 +14,7 @@ import {
 } from '../reading.ts';
 import { findingOf } from './finding.ts';
 import { frontMatterOf, withFrontMatter } from './front-matter.ts';
-import { isBlank, isRule, type Lines, linesOf, trimmed, uncoloured } from './lines.ts';
+import { firstFilled, isBlank, isRule, type Lines, linesOf, trimmed, uncoloured } from './lines.ts';
 import { marksOf } from './marks.ts';
 import type { Block, Span } from './span.ts';
 import { headingsOfLevel, splitHeadings } from './split-headings.ts';
@@ -129,7 +129,7 @@ function beforeFooter(lines: Lines, span: Span): number {
     const line = lines.all[at] ?? '';
     if (SIGN_OFF.test(line) && isBlank(lines.all[at - 1])) end = at;
     if (!isRule(line) || !isBlank(lines.all[at - 1])) continue;
-    const below = lines.all[trimmed(lines, at, to)[0]] ?? '';
+    const below = lines.all[firstFilled(lines, at, to)] ?? '';
     return roleOf(below.split(':', 1)[0] ?? '') === 'part' ? end : at;
   }
   return end;

@@ -1,4 +1,4 @@
-import { isBlank, type Lines, trimmed } from './lines.ts';
+import { firstFilled, isBlank, type Lines, trimmed } from './lines.ts';
 import type { Mark } from './marks.ts';
 import type { Block, Span } from './span.ts';
 import { splitList, splitTables } from './split-list.ts';
@@ -99,14 +99,10 @@ function signposts({ marks }: Block, announced: boolean): Mark[] {
 
 function boldTitles(lines: Lines, { marks, from, to }: Block, announced: boolean): Mark[] {
   const titles = marks.filter((mark, index) => {
+    if (mark.kind !== 'bold' || mark.level >= 2) return false;
     const after = marks[index + 1];
-    const isEmpty = trimmed(lines, mark.next, to)[0] === (after?.kind === 'bold' ? after.line : to);
-    return (
-      mark.kind === 'bold' &&
-      mark.level < 2 &&
-      !isEmpty &&
-      (mark.line === from || isBlank(lines.all[mark.line - 1]))
-    );
+    const isEmpty = firstFilled(lines, mark.next, to) === (after?.kind === 'bold' ? after.line : to);
+    return !isEmpty && (mark.line === from || isBlank(lines.all[mark.line - 1]));
   });
   const parts = marks.filter((mark) => mark.role === 'part' && mark.kind === 'label');
   const [first, second] = titles;

@@ -1,5 +1,5 @@
 import { fieldsOf } from '../fields.ts';
-import { indentOf, isBlank, type Lines, trimmed } from './lines.ts';
+import { firstFilled, indentOf, isBlank, type Lines } from './lines.ts';
 import type { Mark } from './marks.ts';
 import type { Block, Span } from './span.ts';
 import { announcesFindings, isStatement, isSteps, plainName, roleOf } from './vocabulary.ts';
@@ -48,7 +48,7 @@ function notesTitle(lines: Lines, { marks, from, to, above }: Block): Mark | und
   const [label, other] = marks.filter((mark) => mark.kind === 'label');
   if (!label || other || plainName(label.words) !== 'notes') return undefined;
   const isWhole = above.length === 0 && to === lines.all.length;
-  return isWhole && trimmed(lines, from, to)[0] === label.line ? label : undefined;
+  return isWhole && firstFilled(lines, from, to) === label.line ? label : undefined;
 }
 
 /** The rows of each table that has a column for the title. */

@@ -1,4 +1,4 @@
-import { isBlank, type Lines, trimmed } from './lines.ts';
+import { firstFilled, isBlank, type Lines } from './lines.ts';
 import type { Mark } from './marks.ts';
 import type { Block, Span } from './span.ts';
 import { endOfItem, splitTables } from './split-list.ts';
@@ -31,7 +31,8 @@ export function splitMinutes(lines: Lines, document: Block): Span[] {
     }
     if (
       opener?.kind === 'label' &&
-      trimmed(lines, Math.max(opener.next, spans.at(-1)?.to ?? 0), mark.next)[0] < mark.line
+      mark.kind !== 'rule' &&
+      firstFilled(lines, Math.max(opener.next, spans.at(-1)?.to ?? 0), mark.next) < mark.line
     )
       opener = undefined;
 

@@ -1,4 +1,4 @@
-import { indentOf, isBlank, type Lines, trimmed } from './lines.ts';
+import { firstFilled, indentOf, isBlank, type Lines, trimmed } from './lines.ts';
 import type { Mark } from './marks.ts';
 import type { Block } from './span.ts';
 import { isSteps } from './vocabulary.ts';
@@ -50,7 +50,7 @@ function outerNumbers(lines: Lines, { marks }: Block): Mark[] {
   let step: { mark: Mark; value: number } | undefined;
   items.forEach(({ mark, value, before, label }, index) => {
     const [first] = outer;
-    const afterRule = before?.kind === 'rule' && trimmed(lines, before.next, mark.line + 1)[0] === mark.line;
+    const afterRule = before?.kind === 'rule' && firstFilled(lines, before.next, mark.line + 1) === mark.line;
     let isStep: boolean;
     if (!first) isStep = label?.role === 'part';
     else if (style(mark) !== style(first)) isStep = true;
