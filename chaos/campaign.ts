@@ -1,0 +1,63 @@
+/** Runs the workload under faults, lets it come to rest, and reads the records. */
+import { setTimeout as sleep } from 'node:timers/promises';
+import { hasEnded } from '../src/contracts/execution.ts';
+import { inflict, type Tally } from './faults.ts';
+import type { Records } from './judge.ts';
+import { readRecords, runningWorkflows } from './records.ts';
+import { totalOf } from './report.ts';
+import type { Stage } from './stage.ts';
+import { until } from './until.ts';
+import { isWorthRetrying } from './verbs.ts';
+import { Workload } from './workload.ts';
+
+/** What has not ended this long after the last fault is stuck. */
+const REST_MS = 180_000;
+const PROGRESS_MS = 30_000;
+
+export async function runCampaign(
+  stage: Stage,
+  seed: number,
+  faults: number,
+): Promise<{ tally: Tally; records: Records }> {
+  const { clients } = stage;
+  const tally: Tally = {};
+  const workload = new Workload(stage, seed);
+  const progress = setInterval(() => {
+    const landed = totalOf(tally, 'landed');
+    console.error(
+      `${landed} of ${faults} faults; ${workload.orders.length} orders, ${workload.unfinished} under way`,
+    );
+  }, PROGRESS_MS);
+
+  const over = new AbortController();
+  await Promise.all([
+    workload.run(over.signal),
+    inflict(stage, seed, faults, tally).finally(() => over.abort()),
+  ]);
+
+  const deadline = Date.now() + REST_MS;
+  const retried = new Set<string>();
+  let endings: Records['endings'] = {};
+  async function isAtRest(): Promise<boolean> {
+    endings = await Promise.race([clients.ask('endings', {}), sleep(REST_MS, endings, { ref: false })]);
+    const open = Object.entries(endings).filter(
+      ([id, ending]) => !hasEnded(ending.state) || isWorthRetrying(ending, id),
+    );
+    for (const [id, { state }] of open) {
+      if (state !== 'failed' || retried.has(id)) continue;
+      retried.add(id);
+      void clients.ask('wait', { id });
+    }
+    return open.length === 0 && (await runningWorkflows(stage)).length === 0;
+  }
+  async function rest(): Promise<void> {
+    await until(() => workload.unfinished === 0, deadline - Date.now());
+    await until(isAtRest, deadline - Date.now(), 500);
+  }
+  await rest();
+  // A twin that landed after the last run ended is closed by the next one.
+  if (Date.now() < deadline) workload.place('issues on Gitea');
+  await rest();
+  clearInterval(progress);
+  return { tally, records: await readRecords(stage, workload, endings) };
+}

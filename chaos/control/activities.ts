@@ -1,0 +1,152 @@
+/** Each effect as Temporal's manual would have it: one activity, and an idempotency key where the receiver takes one. */
+import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync, openAsBlob } from 'node:fs';
+import { appendFile, readFile } from 'node:fs/promises';
+import { basename, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { cancellationSignal } from '@temporalio/activity';
+import { logPath } from '../../src/store/audit-log.ts';
+import { addToInbox, takeFromInbox } from '../../src/store/inbox.ts';
+import {
+  addComment,
+  type LocalIssue,
+  nextIssueNumber,
+  readIssues,
+  saveIssue,
+} from '../../src/store/local-issues.ts';
+import { stage } from '../../src/store/staged.ts';
+import type { Store } from '../../src/store/store.ts';
+import { TIMEOUTS } from '../verbs.ts';
+
+export interface Activities {
+  createIssue(to: string, title: string): Promise<number>;
+  attach(to: string, issue: number, picture: string): Promise<void>;
+  comment(to: string, issue: number, body: string): Promise<void>;
+  close(to: string, issue: number): Promise<void>;
+  log(run: string, line: object): Promise<void>;
+  post(url: string, key: string, text: string): Promise<void>;
+  get(url: string): Promise<string>;
+  putInInbox(key: string, session: string, text: string): Promise<void>;
+  takeFromInbox(session: string): Promise<string[]>;
+  /** Gives its output. */
+  run(command: string[], options?: { cwd?: string; env?: object }): Promise<string>;
+  checkOut(branch: string): Promise<string>;
+  commit(worktree: string, message: string): Promise<void>;
+}
+
+async function request(url: string, init: RequestInit = {}): Promise<string> {
+  const reply = await fetch(url, { ...init, signal: AbortSignal.timeout(TIMEOUTS.requestMs) });
+  if (!reply.ok) throw new Error(`${url} answered ${reply.status}`);
+  return reply.text();
+}
+
+function gitea(to: string, method: string, path: string, body: object): Promise<string> {
+  const url = to.replace(/^gitea:(.*)(\/[^/]+\/[^/]+)$/, '$1/api/v1/repos$2/issues') + path;
+  const authorization = `token ${process.env.GITEA_TOKEN}`;
+  return body instanceof FormData
+    ? request(url, { method, headers: { authorization }, body })
+    : request(url, {
+        method,
+        headers: { authorization, 'content-type': 'application/json' },
+        body: JSON.stringify(body),
+      });
+}
+
+/** The local tracker and the inbox are the same tables as oncely's, written without its ledger. */
+export function createActivities(store: Store, project: string): Activities {
+  const git = (cwd: string, ...args: string[]): string =>
+    execFileSync('git', args, { cwd, encoding: 'utf8' });
+  const change = (number: number, how: (issue: LocalIssue) => Promise<Partial<LocalIssue>>): Promise<void> =>
+    store.atomically(async () => {
+      for (const issue of await readIssues(store, number))
+        await saveIssue(store, { ...issue, ...(await how(issue)) });
+    });
+
+  return {
+    async createIssue(to, title) {
+      if (to !== 'local') return JSON.parse(await gitea(to, 'POST', '', { title })).number;
+      return store.atomically(async () => {
+        const number = await nextIssueNumber(store);
+        const empty = { body: '', labels: [], assignees: [], milestone: null, attachments: [] };
+        await saveIssue(store, { number, title, state: 'open', ...empty });
+        return number;
+      });
+    },
+
+    async attach(to, issue, picture) {
+      if (to === 'local') {
+        const file = await stage(store, `issue ${issue}`, basename(picture), [await readFile(picture)]);
+        return change(issue, async ({ attachments }) => ({ attachments: [...attachments, file] }));
+      }
+      const form = new FormData();
+      form.set('attachment', await openAsBlob(picture), basename(picture));
+      await gitea(to, 'POST', `/${issue}/assets`, form);
+    },
+
+    async comment(to, issue, body) {
+      await (to === 'local'
+        ? addComment(store, issue, body)
+        : gitea(to, 'POST', `/${issue}/comments`, { body }));
+    },
+
+    async close(to, issue) {
+      const closed = { state: 'closed' as const };
+      await (to === 'local' ? change(issue, async () => closed) : gitea(to, 'PATCH', `/${issue}`, closed));
+    },
+
+    log: (run, line) => appendFile(logPath(store.home, run), `${JSON.stringify(line)}\n`),
+
+    async post(url, key, text) {
+      await request(url, {
+        method: 'POST',
+        headers: { 'idempotency-key': key },
+        body: JSON.stringify({ text }),
+      });
+    },
+
+    get: (url) => request(url),
+
+    putInInbox(key, session, text) {
+      const now = new Date().toISOString();
+      const times = { dueAt: now, deliveredAt: now, late: false, missed: 0 };
+      return addToInbox(store, { key, reminder: key, session, text, kind: 'reminder', ...times });
+    },
+
+    takeFromInbox: async (session) =>
+      (await store.atomically(() => takeFromInbox(store, session))).map(({ text }) => text),
+
+    async run([program = '', ...args], { cwd = project, env = {} } = {}) {
+      const child = spawn(program, args, {
+        cwd,
+        env: { ...process.env, ...env },
+        stdio: ['ignore', 'pipe', 'ignore'],
+        detached: true,
+      });
+      let output = '';
+      child.stdout.on('data', (bytes) => {
+        output += bytes;
+      });
+      await once(child, 'close', { signal: cancellationSignal() }).catch(async () => {
+        // Its group: a pipe that is still open shows that a member lives, so the number is not yet anybody else's.
+        for (const signal of ['SIGTERM', 'SIGKILL']) {
+          if (child.pid && child.stdout.readable) process.kill(-child.pid, signal);
+          await sleep(TIMEOUTS.graceMs);
+        }
+        cancellationSignal().throwIfAborted();
+      });
+      return output;
+    },
+
+    async checkOut(branch) {
+      const worktree = join(store.home.root, branch);
+      if (!existsSync(worktree)) git(project, 'worktree', 'add', '--quiet', '-B', branch, worktree);
+      return worktree;
+    },
+
+    async commit(worktree, message) {
+      git(worktree, 'add', '--all');
+      if (git(worktree, 'status', '--porcelain')) git(worktree, 'commit', '--message', message);
+    },
+  };
+}

@@ -1,0 +1,80 @@
+/** oncely's six workflows, with ordinary retries and no ledger. */
+import {
+  ApplicationFailure,
+  CancellationScope,
+  condition,
+  defineSignal,
+  defineUpdate,
+  proxyActivities,
+  setHandler,
+  sleep,
+} from '@temporalio/workflow';
+import { REPEATABLE } from '../../src/workflows/options.ts';
+import type { Filing, Reminding, Running, Working } from '../verbs.ts';
+import type { Activities } from './activities.ts';
+
+const act = proxyActivities<Activities>(REPEATABLE);
+
+async function approval(): Promise<void> {
+  await new Promise<void>((resolve) => setHandler(defineSignal('approve'), resolve));
+}
+
+export async function issueRun({ id, findings, to, review }: Filing): Promise<number | undefined> {
+  await act.log(id, { event: 'start' });
+  if (review) await approval();
+  const issues: number[] = [];
+  for (const { title, picture } of findings) {
+    const issue = await act.createIssue(to, title);
+    if (picture) await act.attach(to, issue, picture);
+    await act.log(id, { event: 'finding', title, issue });
+    issues.push(issue);
+  }
+  await act.log(id, { event: 'end' });
+  return issues[0];
+}
+
+export async function reminder({ id, text, inMs, session, webhook, run }: Reminding): Promise<void> {
+  await sleep(inMs);
+  await Promise.all([
+    act.putInInbox(id, session, text),
+    webhook && act.post(webhook, id, text),
+    run && act.run(run),
+  ]);
+}
+
+export async function plan(session: string): Promise<void> {
+  let [active, selected] = [false, false];
+  setHandler(defineUpdate<void, [boolean]>('select'), (on) => {
+    selected = on;
+  });
+  setHandler(defineUpdate<string>('step'), async () => {
+    const notice = active === selected ? '' : `Plan mode is ${selected ? 'on' : 'off'}`;
+    active = selected;
+    return [notice, ...(await act.takeFromInbox(session))].join('\n');
+  });
+  await condition(() => false);
+}
+
+export async function command({ command, timeoutMs }: Running): Promise<void> {
+  const run = (): Promise<string> => act.run(command);
+  if (!timeoutMs) return void (await run());
+  await CancellationScope.withTimeout(timeoutMs, run).catch(() => {
+    throw ApplicationFailure.create({ message: 'It timed out.' });
+  });
+}
+
+export const webFetch = ({ url }: { url: string }): Promise<string> => act.get(url);
+
+export async function work({ id, issue, title, to, agent, verify }: Working): Promise<void> {
+  const cwd = await act.checkOut(id);
+  const ask = (phase: string): Promise<string> =>
+    act.run(agent, { cwd, env: { ONCELY_WORK: id, ONCELY_PHASE: phase } });
+  await act.comment(to, issue, await ask('diagnose'));
+  await ask('plan');
+  await approval();
+  const summary = await ask('implement');
+  await act.commit(cwd, title);
+  await act.run(['sh', '-c', verify], { cwd });
+  await act.comment(to, issue, summary);
+  await act.close(to, issue);
+}

@@ -1,0 +1,82 @@
+/** The door of an HTTP receiver, where requests are offered to the faults. */
+import { once } from 'node:events';
+import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
+import { createServer, type IncomingMessage, type OutgoingHttpHeaders } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { buffer } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Aim, Gate, Mishap } from './aim.ts';
+
+export interface Reply {
+  status: number;
+  headers?: OutgoingHttpHeaders;
+  body?: Buffer | string;
+}
+
+export interface Front {
+  url: string;
+  /** The bodies of requests that were held back until their senders had given up. */
+  heldBack: string[];
+  stop(): void;
+}
+
+export async function startFront(
+  aim: Aim,
+  gate: Gate,
+  receive: (request: IncomingMessage, body: Buffer) => Promise<Reply> | Reply,
+): Promise<Front> {
+  const heldBack: string[] = [];
+  const server = createServer(async (request, response) => {
+    const { socket } = request;
+    const ports = [socket.remotePort ?? 0, socket.localPort ?? 0];
+    const body = await buffer(request).catch(() => undefined);
+    if (!body) return;
+    const isOpen = (): boolean => socket.writable;
+
+    async function pass(mishap?: Mishap): Promise<boolean> {
+      if (mishap?.kind === 'late') {
+        heldBack.push(String(body));
+        await sleep(mishap.ms);
+      }
+      const reply = await receive(request, body as Buffer);
+      const landed = mishap?.kind === 'late' ? !isOpen() : isOpen();
+      const answer = (): unknown => response.writeHead(reply.status, reply.headers).end(reply.body);
+      if (mishap?.kind === 'drop') response.destroy();
+      else if (mishap?.kind === '502') response.writeHead(502).end('Bad Gateway');
+      else if (mishap?.kind === 'delay') setTimeout(answer, mishap.ms);
+      else answer();
+      return landed;
+    }
+
+    const isFrom = (pid: number): boolean => holdsSocket(pid, ports);
+    aim.arrive({ gate: request.method === 'GET' ? 'read' : gate, isOpen, isFrom, pass });
+  });
+  // A connection that the server closes for idleness could lose a request, which would be a fault nobody counted.
+  server.keepAliveTimeout = 0;
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  return {
+    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    heldBack,
+    stop: () => server.close().closeAllConnections(),
+  };
+}
+
+/** Whether the process has the loopback connection from the first port to the second. */
+function holdsSocket(pid: number, ports: number[]): boolean {
+  const ends = ports.map((port) => `0100007F:${port.toString(16).toUpperCase().padStart(4, '0')}`).join(' ');
+  const table = readFileSync('/proc/net/tcp', 'utf8').split('\n');
+  const inode = table
+    .find((row) => row.includes(ends))
+    ?.trim()
+    .split(/\s+/)[9];
+  const unlessGone = <T>(read: () => T): T | undefined => {
+    try {
+      return read();
+    } catch {
+      return undefined;
+    }
+  };
+  return (unlessGone(() => readdirSync(`/proc/${pid}/fd`)) ?? []).some(
+    (fd) => unlessGone(() => readlinkSync(`/proc/${pid}/fd/${fd}`)) === `socket:[${inode}]`,
+  );
+}

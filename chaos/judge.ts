@@ -1,0 +1,185 @@
+/** Compares what was asked for with what the receivers recorded. It takes the system's word only against the system. */
+import { hasEnded, type State } from '../src/contracts/execution.ts';
+import type { Ending } from './verbs.ts';
+
+export type Receiver =
+  | 'Gitea'
+  | 'local tracker'
+  | 'blind webhook'
+  | 'idempotent webhook'
+  | 'inbox'
+  | 'programs'
+  | 'git'
+  | 'steps'
+  | 'fetches';
+
+/** One line of a receiver's record. Each effect carries a token that no other has. */
+export interface Mark {
+  receiver: Receiver;
+  token: string;
+}
+
+export interface Order {
+  name: string;
+  /** The state that each must end in. */
+  executions: Record<string, State>;
+  effects: (Mark & {
+    /** It may be absent if this delivery is reported as unconfirmed. */
+    delivery?: { id: string; channel: string };
+    /** An issue that must end closed. */
+    closes?: boolean;
+  })[];
+  /** The titles that each run's audit log must have. */
+  logs: Record<string, string[]>;
+  /** Every request of it was acknowledged. */
+  finished: boolean;
+}
+
+export interface RecordedIssue {
+  receiver: 'Gitea' | 'local tracker';
+  title: string;
+  open: boolean;
+  /** Its body says that it is a duplicate. */
+  disowned: boolean;
+  /** The tokens in its attachments' bytes and in its comments. */
+  holds: string[];
+}
+
+export interface Records {
+  orders: Order[];
+  marks: Mark[];
+  issues: RecordedIssue[];
+  /** Each run's log file. */
+  logs: Record<string, string>;
+  signals: string[];
+  endings: Record<string, Ending>;
+  /** Workflows that Temporal has as running, and processes of stopped commands. */
+  leftRunning: string[];
+  /** Tokens of the requests that the campaign held back. */
+  heldBack: string[];
+  /** Comments and uploads that were deleted on Gitea. */
+  deleted: string[];
+}
+
+export interface Verdict {
+  failures: Record<
+    | 'duplicates'
+    | 'acknowledged work lost'
+    | 'strangers signalled'
+    | 'audit lines missing or doubled'
+    | 'executions stuck',
+    string[]
+  >;
+  /** What the promise allows, and a user would still notice. */
+  remarks: Record<
+    | 'unconfirmed deliveries that had arrived'
+    | 'unconfirmed deliveries that had not'
+    | 'late twins closed, after a held request'
+    | 'late twins closed, after another fault'
+    | 'doubled comments and uploads deleted',
+    string[]
+  >;
+}
+
+export const tokensIn = (text: string): string[] => text.match(/fx\d+[a-z]+\d*/g) ?? [];
+
+const nameOf = ({ receiver, token }: Mark): string => `${token} at ${receiver}`;
+
+export function judge(records: Records): Verdict {
+  const { orders, issues, endings, heldBack } = records;
+  const twins = issues.filter((issue) => isClosedTwin(issue, issues));
+  const standing = issues.filter((issue) => !twins.includes(issue));
+  const arrived = [...records.marks, ...standing.flatMap(marksOf)].map(nameOf);
+  const effects = orders.flatMap((order) => order.effects);
+  const { surplus, missing } = compare(effects.map(nameOf), arrived);
+
+  const unconfirmed = effects
+    .filter(({ delivery }) => delivery && endings[delivery.id]?.unconfirmed.includes(delivery.channel))
+    .map(nameOf);
+  const absent = new Set(missing);
+  const lost = orders
+    .filter(({ finished }) => finished)
+    .flatMap((order) => [
+      ...order.effects.map(nameOf).filter((name) => absent.has(name) && !unconfirmed.includes(name)),
+      ...wronglyOpenOrClosed(order, standing),
+      ...wrongEndings(order, endings),
+    ]);
+  const twinsAfter = (held: boolean): string[] =>
+    twins.map(({ title }) => title).filter((title) => heldBack.includes(title) === held);
+
+  return {
+    failures: {
+      duplicates: surplus,
+      'acknowledged work lost': lost,
+      'strangers signalled': records.signals,
+      'audit lines missing or doubled': orders.flatMap(({ logs }) =>
+        Object.entries(logs).flatMap(([run, titles]) => auditFaults(run, titles, records.logs[run] ?? '')),
+      ),
+      'executions stuck': [
+        ...new Set([
+          ...orders.flatMap(({ name, finished }, index) => (finished ? [] : `order ${index + 1}, ${name}`)),
+          ...Object.entries(endings).flatMap(([id, { state }]) => (hasEnded(state) ? [] : id)),
+          ...records.leftRunning,
+        ]),
+      ],
+    },
+    remarks: {
+      'unconfirmed deliveries that had arrived': unconfirmed.filter((name) => !absent.has(name)),
+      'unconfirmed deliveries that had not': unconfirmed.filter((name) => absent.has(name)),
+      'late twins closed, after a held request': twinsAfter(true),
+      'late twins closed, after another fault': twinsAfter(false),
+      'doubled comments and uploads deleted': records.deleted,
+    },
+  };
+}
+
+function isClosedTwin({ receiver, title, open, disowned }: RecordedIssue, all: RecordedIssue[]): boolean {
+  return (
+    receiver === 'Gitea' && !open && disowned && all.some((other) => other.title === title && !other.disowned)
+  );
+}
+
+function marksOf({ receiver, title, holds }: RecordedIssue): Mark[] {
+  return [title, ...holds.map((token) => `${title}/${token}`)].map((token) => ({ receiver, token }));
+}
+
+/** Whatever nobody asked for is surplus too. */
+function compare(expected: string[], found: string[]): { surplus: string[]; missing: string[] } {
+  const missing = new Set(expected);
+  return { surplus: found.filter((name) => !missing.delete(name)), missing: [...missing] };
+}
+
+function wronglyOpenOrClosed({ effects }: Order, standing: RecordedIssue[]): string[] {
+  return effects.flatMap(({ receiver, token, closes = false }) => {
+    const copies = standing.filter((issue) => issue.receiver === receiver && issue.title === token);
+    const wrong = copies.length > 0 && copies.every(({ open }) => open === closes);
+    return wrong ? `${token} is ${closes ? 'open' : 'closed'}` : [];
+  });
+}
+
+function wrongEndings({ executions }: Order, endings: Records['endings']): string[] {
+  return Object.entries(executions).flatMap(([id, expected]) => {
+    const { state, error } = endings[id] ?? {};
+    if (!state) return `${id} is unknown`;
+    if (state === expected || state === 'unconfirmed' || !hasEnded(state)) return [];
+    return `${id} ended ${state}${error ? `: ${error.message}` : ''}`;
+  });
+}
+
+/** A run that failed and was retried has lines that say so, and each finding and the end once more. */
+function auditFaults(run: string, titles: string[], log: string): string[] {
+  const found = log.split(/(?<=\n)/).flatMap((line): string | string[] => {
+    if (!line) return [];
+    try {
+      const { event, title, outcome, state } = JSON.parse(line.endsWith('\n') ? line : '');
+      return outcome === 'failed' || state === 'failed' ? [] : (title ?? event);
+    } catch {
+      return 'a torn line';
+    }
+  });
+  const { surplus, missing } = compare(['start', ...titles, 'end'], found);
+  return [
+    ...surplus.map((line) => `${run} has ${line} too much`),
+    ...missing.map((line) => `${run} lacks ${line}`),
+  ];
+}

@@ -1,0 +1,53 @@
+/** `npm run chaos`. docs/crash-campaign.md says what it does. */
+import { mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { Command, InvalidArgumentError } from 'commander';
+import { runCampaign } from './campaign.ts';
+import { KINDS_OF_FAULT } from './faults.ts';
+import { judge } from './judge.ts';
+import { report, totalOf } from './report.ts';
+import { setStage } from './stage.ts';
+
+const atLeast =
+  (least: number) =>
+  (text: string): number => {
+    if (/^\d{1,9}$/.test(text) && Number(text) >= least) return Number(text);
+    throw new InvalidArgumentError(`Give a whole number of at least ${least}.`);
+  };
+
+const command = new Command('npm run chaos --')
+  .requiredOption('--seed <number>', 'chooses the orders and the faults', atLeast(0))
+  .option('--faults <count>', 'how many must land', atLeast(KINDS_OF_FAULT), 1000)
+  .option('--control', 'run plain Temporal workflows in place of oncely', false)
+  .option('--postgres', 'keep the store in PostgreSQL', false)
+  .parse();
+const options = command.opts<{ seed: number; faults: number; control: boolean; postgres: boolean }>();
+if (process.platform !== 'linux') command.error('The campaign reads /proc, so it runs only on Linux.');
+
+const began = Date.now();
+const folder = realpathSync(mkdtempSync(join(tmpdir(), 'oncely-chaos-')));
+const undoings: (() => unknown)[] = [];
+
+async function campaign(): Promise<boolean> {
+  const { seed, faults, control } = options;
+  console.error(`Seed ${seed}, on ${control ? 'the control' : 'oncely'}, in ${folder}`);
+  const stage = await setStage(folder, options, (undo) => undoings.push(undo));
+  const { tally, records } = await runCampaign(stage, seed, faults);
+  const verdict = judge(records);
+  writeFileSync(join(folder, 'verdict.json'), JSON.stringify({ verdict, tally, records }, null, 2));
+  console.log(`${report(tally, records, verdict)}\nIt took ${Math.round((Date.now() - began) / 1000)} s.`);
+  const short = faults - totalOf(tally, 'landed');
+  if (short > 0) console.log(`${short} faults found nothing to strike.`);
+  return short === 0 && Object.values(verdict.failures).every((found) => found.length === 0);
+}
+
+// The engine is detached, so it would outlive any other way out.
+const brokenOff = new Promise<never>((_, reject) => {
+  for (const event of ['SIGINT', 'SIGTERM', 'uncaughtException']) process.on(event, reject);
+});
+const passed = await Promise.race([campaign(), brokenOff]).catch((error: unknown) => console.error(error));
+for (const undo of undoings.reverse()) await Promise.resolve().then(undo).catch(console.error);
+if (passed) rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+else console.log(`Failed. The records and logs are kept in ${folder}`);
+process.exit(passed ? 0 : 1);

@@ -1,0 +1,98 @@
+/** Everything outside the system that effects reach, each with a record of its own. */
+import { watch } from 'node:fs';
+import { request as send } from 'node:http';
+import { join } from 'node:path';
+import { buffer } from 'node:stream/consumers';
+import { identify, isRunning } from '../src/processes/identity.ts';
+import { readProcess } from '../src/processes/process-table.ts';
+import type { Aim } from './aim.ts';
+import { type Front, type Reply, startFront } from './front.ts';
+import type { Mark } from './judge.ts';
+import { tail } from './tail.ts';
+
+export interface Receivers {
+  gitea: Front;
+  blind: Front;
+  idempotent: Front;
+  pages: Front;
+  /** Each program that is run adds its token to this file. */
+  programLog: string;
+  /** What webhooks and programs have recorded so far. */
+  marks(): Mark[];
+  /** Comments and uploads that were deleted on Gitea. */
+  deleted: string[];
+  stop(): void;
+}
+
+export async function startReceivers(aim: Aim, folder: string, giteaUrl: string): Promise<Receivers> {
+  const marks: Mark[] = [];
+  const deleted: string[] = [];
+
+  const gitea = await startFront(aim, 'Gitea', async ({ method, url: path = '', headers }, body) => {
+    const reply = await new Promise<Reply>((resolve, reject) => {
+      send(giteaUrl + path, { method, headers, agent: false }, (answer) => {
+        const { connection: _, ...kept } = answer.headers;
+        const status = answer.statusCode ?? 502;
+        buffer(answer).then((bytes) => resolve({ status, headers: kept, body: bytes }), reject);
+      })
+        .on('error', reject)
+        .end(body);
+    }).catch(() => ({ status: 502 }));
+    if (method === 'DELETE' && reply.status === 204) deleted.push(path);
+    return reply;
+  });
+
+  const blind = await startFront(aim, 'blind webhook', (_, body) => {
+    marks.push({ receiver: 'blind webhook', token: JSON.parse(String(body)).text });
+    return { status: 204 };
+  });
+
+  // A key that comes again with another body is another request.
+  const seen = new Set<string>();
+  const idempotent = await startFront(aim, 'idempotent webhook', ({ headers }, body) => {
+    const request = `${headers['idempotency-key']} ${body}`;
+    if (!seen.has(request))
+      marks.push({ receiver: 'idempotent webhook', token: JSON.parse(String(body)).text });
+    seen.add(request);
+    return { status: 204 };
+  });
+
+  const pages = await startFront(aim, 'read', ({ url = '' }) => ({
+    status: 200,
+    headers: { 'content-type': 'text/plain' },
+    body: url.slice(1),
+  }));
+
+  const programLog = join(folder, 'programs.log');
+  const gained = tail(programLog);
+  function readPrograms(): void {
+    for (const [, token = '', pid] of gained().matchAll(/(\S+) (\d+)\n/g)) {
+      marks.push({ receiver: 'programs', token });
+      const program = identify(Number(pid));
+      aim.arrive({
+        gate: 'program',
+        isOpen: () => isRunning(program),
+        isFrom: (worker) => descends(Number(pid), worker),
+        pass: async () => false,
+      });
+    }
+  }
+  const watcher = watch(programLog, readPrograms);
+
+  return {
+    ...{ gitea, blind, idempotent, pages, programLog, deleted },
+    marks() {
+      readPrograms();
+      return marks;
+    },
+    stop() {
+      watcher.close();
+      for (const front of [gitea, blind, idempotent, pages]) front.stop();
+    },
+  };
+}
+
+function descends(pid: number, ancestor: number): boolean {
+  const parent = readProcess(pid)?.parent;
+  return parent !== undefined && (parent === ancestor || descends(parent, ancestor));
+}

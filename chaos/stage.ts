@@ -1,0 +1,153 @@
+/** Starts the system under test and all that surrounds it, in one folder and on loopback. */
+import { execFileSync } from 'node:child_process';
+import { appendFileSync, mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { connect } from '../src/client/index.ts';
+import { stopEngine } from '../src/engine/control.ts';
+import { logFile } from '../src/engine/log-files.ts';
+import { type Identity, identify } from '../src/processes/identity.ts';
+import { readProcesses, startedWith } from '../src/processes/process-table.ts';
+import { sendSignal } from '../src/processes/signal.ts';
+import { createHome, type Home, homeAt } from '../src/store/home.ts';
+import { builtFile } from '../src/store/installation.ts';
+import isolateEnvironment from '../test/support/global-setup.ts';
+import { Aim } from './aim.ts';
+import { Bystanders } from './bystanders.ts';
+import { Clients } from './clients.ts';
+import { type Receivers, startReceivers } from './receivers.ts';
+import { openStoreBreaker, type StoreBreaker } from './store-breaker.ts';
+import { startGitea, startPostgres } from './test-servers.ts';
+import { until } from './until.ts';
+import { TIMEOUTS } from './verbs.ts';
+import { Workers } from './workers.ts';
+
+export interface Stage {
+  folder: string;
+  home: Home;
+  /** Temporal's. */
+  address: string;
+  /** The repository on Gitea, behind its faulty front. */
+  target: string;
+  aim: Aim;
+  receivers: Receivers;
+  bystanders: Bystanders;
+  clients: Clients;
+  workers: Workers;
+  breaker: StoreBreaker;
+  /** Where workers and clients write their errors. */
+  logs: string[];
+  program(name: 'effect' | 'agent', ...args: string[]): string[];
+  /** What is left of the commands that only a signal ends. */
+  hanging(): Identity[];
+  git(...args: string[]): string;
+  /** Asks Gitea itself about the repository. */
+  readGitea<T>(path: string): Promise<T>;
+  /** Adds a line to the folder's timeline. */
+  note(text: string): void;
+}
+
+const SOURCES = builtFile('../chaos');
+
+/** `later` gets each thing to undo, in the order in which it was done. */
+export async function setStage(
+  folder: string,
+  { control, postgres }: { control: boolean; postgres: boolean },
+  later: (undo: () => unknown) => void,
+): Promise<Stage> {
+  await isolateEnvironment();
+  const home = homeAt(join(folder, 'home'));
+  const project = join(folder, 'project');
+  createHome(home);
+  for (const path of [project, join(folder, 'pictures')]) mkdirSync(path);
+
+  const gitea = await startGitea();
+  later(gitea.stop);
+  const repository = await gitea.newRepository();
+  const database = postgres ? await startPostgres() : undefined;
+  later(() => database?.stop());
+  const aim = new Aim();
+  const receivers = await startReceivers(aim, folder, gitea.url);
+  later(receivers.stop);
+
+  Object.assign(process.env, {
+    ONCELY_HOME: home.root,
+    GITEA_TOKEN: gitea.tokens.owner,
+    GIT_CONFIG_GLOBAL: join(folder, 'gitconfig'),
+    ...(database && { ONCELY_DATABASE_URL: database.url }),
+    // The control gets oncely's server and its keeper, and none of its workers.
+    ...(control && { ONCELY_WORKER: 'off' }),
+  });
+  writeFileSync(join(folder, 'gitconfig'), '[user]\nname = chaos\nemail = chaos@example.org\n');
+  const git = (...args: string[]): string => execFileSync('git', args, { cwd: project, encoding: 'utf8' });
+  git('init', '--quiet', '--initial-branch=main');
+  git('commit', '--allow-empty', '--message', 'Start');
+
+  const program: Stage['program'] = (name, ...args) => [
+    join(SOURCES, 'programs', `${name}.sh`),
+    receivers.programLog,
+    ...args,
+  ];
+  const hanging = (): Identity[] => {
+    const hangs = startedWith(`CHAOS_HANGS=${receivers.programLog}`);
+    return readProcesses().flatMap(({ pid }) => (hangs(pid) && identify(pid)) || []);
+  };
+  later(() => Promise.all(hanging().map((left) => sendSignal(left, 'SIGKILL'))));
+  const settings = {
+    trackers: { deadlineMs: TIMEOUTS.requestMs, settleMs: TIMEOUTS.settleMs },
+    agents: { scripted: { command: program('agent') } },
+  };
+  writeFileSync(home.config, JSON.stringify(settings));
+
+  later(() => stopEngine(home));
+  const oncely = await connect();
+  const address = (await oncely.up()).engine.address ?? '';
+  await oncely.close();
+  const breaker = await openStoreBreaker(home, database?.url);
+  later(breaker.close);
+
+  const [workerLog, clientLog] = [join(folder, 'workers.log'), join(folder, 'clients.log')];
+  const workers = control
+    ? new Workers(
+        home,
+        [join(import.meta.dirname, 'control/worker.js'), address, await bundleControl(folder), project],
+        2,
+        workerLog,
+      )
+    : new Workers(home, [builtFile('bin/worker.js')], 1, workerLog);
+  later(() => workers.stop());
+  const clients = new Clients(project, clientLog, control ? [address] : []);
+  later(() => clients.stop());
+  const bystanders = new Bystanders(join(SOURCES, 'programs/bystander.sh'), project);
+  later(() => bystanders.dismiss());
+  if (!(await until(async () => (await workers.ready()).length === 2, 60_000)))
+    throw new Error(`The workers did not start. See ${workerLog}`);
+
+  return {
+    ...{
+      folder,
+      home,
+      address,
+      aim,
+      receivers,
+      bystanders,
+      clients,
+      workers,
+      breaker,
+      program,
+      hanging,
+      git,
+    },
+    target: `gitea:${receivers.gitea.url}/${repository}`,
+    logs: [logFile(home, 'worker'), workerLog, clientLog],
+    readGitea: (path) => gitea.as('owner', 'GET', `/repos/${repository}${path}`),
+    note: (text) => appendFileSync(join(folder, 'timeline.log'), `${new Date().toISOString()} ${text}\n`),
+  };
+}
+
+async function bundleControl(folder: string): Promise<string> {
+  const { bundleWorkflowCode, DefaultLogger } = await import('@temporalio/worker');
+  const workflowsPath = join(SOURCES, 'control/workflows.ts');
+  const path = join(folder, 'control-workflows.js');
+  writeFileSync(path, (await bundleWorkflowCode({ workflowsPath, logger: new DefaultLogger('ERROR') })).code);
+  return path;
+}

@@ -1,0 +1,203 @@
+/** What users ask for. Each order says beforehand which tokens must reach which receivers. */
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { encode } from 'fast-png';
+import { Dice } from './dice.ts';
+import { type Mark, type Order, type Receiver, tokensIn } from './judge.ts';
+import type { Stage } from './stage.ts';
+import { until } from './until.ts';
+
+interface Script extends Stage {
+  dice: Dice;
+  order: Order;
+  /** An execution's ID, which must end in this state. */
+  id(kind: string, state?: Order['executions'][string]): string;
+  token(name: string): string;
+  expect(receiver: Receiver, token: string, more?: Partial<Order['effects'][number]>): string;
+  /** What a client is handed is that receiver's record. */
+  heard: Mark[];
+}
+
+const ORDER_MS = 450;
+const AT_ONCE = 40;
+const PIXEL = encode({ width: 1, height: 1, data: new Uint8Array(4) });
+
+const SCRIPTS: Record<string, { weight: number; play(script: Script): Promise<void> }> = {
+  work: { weight: 3, play: work },
+  plan: { weight: 5, play: plan },
+  'issues on Gitea': { weight: 14, play: (script) => file(script, script.target) },
+  'local issues': { weight: 10, play: (script) => file(script, 'local') },
+  'blind reminder': { weight: 26, play: (script) => remind(script, 'blind webhook') },
+  'keyed reminder': { weight: 20, play: (script) => remind(script, 'idempotent webhook') },
+  command: { weight: 8, play: exec },
+  'cancelled command': { weight: 4, play: (script) => interrupt(script, 'cancel') },
+  'command that times out': { weight: 4, play: (script) => interrupt(script, 'timeout') },
+  fetch: { weight: 6, play: fetchPage },
+};
+
+export class Workload {
+  readonly orders: Order[] = [];
+  readonly heard: Mark[] = [];
+  readonly #stage: Stage;
+  readonly #seed: number;
+
+  constructor(stage: Stage, seed: number) {
+    this.#stage = stage;
+    this.#seed = seed;
+  }
+
+  get unfinished(): number {
+    return this.orders.filter(({ finished }) => !finished).length;
+  }
+
+  async run(stop: AbortSignal): Promise<void> {
+    const names = new Dice(this.#seed, 'orders').deal(SCRIPTS);
+    for (; !stop.aborted; await sleep(ORDER_MS)) {
+      if (this.unfinished < AT_ONCE) this.place(names.next().value);
+    }
+  }
+
+  place(name: string): void {
+    const order: Order = { name, executions: {}, effects: [], logs: {}, finished: false };
+    const number = this.orders.push(order);
+    const script: Script = {
+      ...this.#stage,
+      order,
+      heard: this.heard,
+      dice: new Dice(this.#seed, `order ${number}`),
+      id(kind, state = 'done') {
+        order.executions[`${kind}-${number}`] = state;
+        return `${kind}-${number}`;
+      },
+      token: (part) => `fx${number}${part}`,
+      expect(receiver, token, more) {
+        order.effects.push({ receiver, token, ...more });
+        return token;
+      },
+    };
+    void SCRIPTS[name]?.play(script).then(() => {
+      order.finished = true;
+    });
+  }
+}
+
+/** Waiting mends what a dead client left undone, so half of all users walk away instead. */
+async function maybeWait({ dice, clients }: Script, id: string): Promise<void> {
+  if (dice.percent(50)) await clients.ask('wait', { id });
+}
+
+const trackerAt = (to: string): Receiver => (to === 'local' ? 'local tracker' : 'Gitea');
+
+async function file(script: Script, to: string): Promise<void> {
+  const { dice, clients, expect, token, order } = script;
+  const id = script.id('run');
+  const most = to === 'local' && dice.percent(10) ? 120 : 4;
+  const findings = Array.from({ length: dice.between(1, most + 1) }, (_, index) => {
+    const title = expect(trackerAt(to), token(`issue${index}`));
+    if (index > 3 || !dice.percent(35)) return { title };
+    const name = token(`picture${index}`);
+    expect(trackerAt(to), `${title}/${name}`);
+    const picture = join(script.folder, 'pictures', `${name}.png`);
+    writeFileSync(picture, Buffer.concat([PIXEL, Buffer.from(name)]));
+    return { title, picture };
+  });
+  order.logs[id] = findings.map(({ title }) => title);
+  const review = dice.percent(25);
+  await clients.ask('file', { id, findings, to, review });
+  if (review) await clients.ask('approve', { id });
+  await maybeWait(script, id);
+}
+
+async function remind(script: Script, webhook: 'blind webhook' | 'idempotent webhook'): Promise<void> {
+  const { dice, clients, receivers, expect } = script;
+  const id = script.id('reminder');
+  const text = expect('inbox', script.token('reminder'));
+  const idempotent = webhook === 'idempotent webhook';
+  const runs = dice.percent(40);
+  expect(webhook, text, { delivery: { id, channel: 'webhook' } });
+  if (runs) expect('programs', text, { delivery: { id, channel: 'command' } });
+  await clients.ask('remind', {
+    ...{ id, text, idempotent, session: id, inMs: dice.between(0, 3000) },
+    webhook: (idempotent ? receivers.idempotent : receivers.blind).url,
+    run: runs ? script.program('effect', text) : undefined,
+  });
+  await maybeWait(script, id);
+}
+
+async function plan(script: Script): Promise<void> {
+  const { clients, expect, token, heard } = script;
+  const session = token('session');
+  async function step(id: string): Promise<void> {
+    const told = await clients.ask('step', { session, id });
+    const notices = [...told.matchAll(/Plan mode is (on|off)/g)].map(([, mode = '']) => token(mode));
+    for (const said of [...notices, ...tokensIn(told)]) heard.push({ receiver: 'steps', token: said });
+  }
+  const id = script.id('reminder');
+  const text = expect('inbox', token('reminder'));
+  for (const said of [token('on'), text, token('off')]) expect('steps', said);
+
+  await clients.ask('select', { session, on: true });
+  await clients.ask('remind', { id, text, session, inMs: 0 });
+  await step('1');
+  await clients.ask('wait', { id });
+  await clients.ask('select', { session, on: false });
+  await step('2');
+  await step('3');
+}
+
+async function exec(script: Script): Promise<void> {
+  const id = script.id('command');
+  const command = script.program('effect', script.expect('programs', script.token('command')));
+  await script.clients.ask('exec', { id, command });
+  await maybeWait(script, id);
+}
+
+async function interrupt(script: Script, by: 'cancel' | 'timeout'): Promise<void> {
+  const { clients, receivers, bystanders } = script;
+  const id = script.id('command', by === 'cancel' ? 'cancelled' : 'failed');
+  const token = script.expect('programs', script.token('command'));
+  const command = [...script.program('effect', token), 'hang'];
+  bystanders.add();
+  await clients.ask('exec', { id, command, timeoutMs: by === 'timeout' ? 3000 : undefined });
+  await until(() => receivers.marks().findLast((mark) => mark.token === token), 60_000, 200);
+  bystanders.add();
+  await (by === 'cancel' ? clients.ask('cancel', { id }) : maybeWait(script, id));
+}
+
+async function fetchPage(script: Script): Promise<void> {
+  const { clients, receivers, heard } = script;
+  const id = script.id('fetch');
+  const url = `${receivers.pages.url}/${script.expect('fetches', script.token('page'))}`;
+  await clients.ask('fetch', { id, url });
+  const page = String(await clients.ask('wait', { id }));
+  for (const token of tokensIn(page)) heard.push({ receiver: 'fetches', token });
+}
+
+async function work(script: Script): Promise<void> {
+  const { dice, clients, expect, token, order } = script;
+  const to = dice.percent(60) ? script.target : 'local';
+  const title = expect(trackerAt(to), token('issue'), { closes: true });
+  const run = script.id('run');
+  order.logs[run] = [title];
+  await clients.ask('file', { id: run, findings: [{ title }], to, review: false });
+  const issue = Number(await clients.ask('wait', { id: run }));
+
+  const id = script.id('work');
+  for (const phase of ['diagnose', 'plan', 'implement', 'verify']) expect('programs', token(phase));
+  for (const phase of ['diagnose', 'implement']) expect(trackerAt(to), `${title}/${token(phase)}`);
+  expect('git', title);
+  const verify = script
+    .program('effect', token('verify'))
+    .map((word) => `'${word.replaceAll("'", "'\\''")}'`);
+  await clients.ask('work', {
+    id,
+    issue,
+    title,
+    to,
+    agent: script.program('agent'),
+    verify: verify.join(' '),
+  });
+  await clients.ask('approve', { id });
+  await maybeWait(script, id);
+}
