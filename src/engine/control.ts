@@ -8,7 +8,7 @@ import { stopProcess } from '../processes/signal.ts';
 import { digest } from '../store/digest.ts';
 import { createHome, type Home } from '../store/home.ts';
 import { builtFile, installedBuild } from '../store/installation.ts';
-import { withLock } from './lock.ts';
+import { withLock } from '../store/lock.ts';
 import { logFile, withLogFile } from './log-files.ts';
 import type { Tell } from './program.ts';
 import { chooseProgram, prepareServer, readServerRecord } from './server.ts';

@@ -10,7 +10,7 @@ import { messageOf, OncelyError } from '../contracts/errors.ts';
 import { formatBytes } from '../contracts/limits.ts';
 import { findProgram, isProgram } from '../processes/find-program.ts';
 import { CACHE_FOLDER } from '../store/home.ts';
-import { withLock } from './lock.ts';
+import { withLock } from '../store/lock.ts';
 
 const run = promisify(execFile);
 
