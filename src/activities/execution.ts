@@ -11,7 +11,8 @@ export interface Dependencies {
 }
 
 export interface ExecutionActivities {
-  recordStatus(status: Status): Promise<{ summary: string; indexed: boolean }>;
+  /** `event` is the length of the workflow's history. */
+  recordStatus(status: Status, event: number): Promise<{ summary: string; indexed: boolean }>;
 }
 
 /** An activity takes the ID from Temporal, not from an argument, so a workflow can reach no request but its own. */
@@ -19,11 +20,15 @@ export function executionId(): string {
   return activityInfo().workflowExecution?.workflowId ?? '';
 }
 
+export function runId(): string {
+  return activityInfo().workflowExecution?.runId ?? '';
+}
+
 export function executionActivities({ store, indexed }: Dependencies): ExecutionActivities {
   return {
-    async recordStatus(status) {
+    async recordStatus(status, event) {
       const id = executionId();
-      await saveStatus(store, id, status);
+      await saveStatus(store, id, status, { run: runId(), event });
       const [execution] = await listExecutions(store, { id });
       return { summary: execution?.summary ?? '', indexed };
     },

@@ -1,6 +1,6 @@
 /** What outlives a workflow: the request that started it, and its last word on its state. */
 import { randomBytes } from 'node:crypto';
-import { type RawBuilder, sql } from 'kysely';
+import { type RawBuilder, sql, type UpdateQueryBuilder, type UpdateResult } from 'kysely';
 import { OncelyError } from '../contracts/errors.ts';
 import { ENDED_STATES, type Execution, type Kind, type State, type Status } from '../contracts/execution.ts';
 import { oneLine, shorten } from '../contracts/text.ts';
@@ -22,6 +22,8 @@ interface Row {
   request: string;
   created_at: number;
   updated_at: number;
+  reported_run: string | null;
+  reported_event: number | null;
 }
 
 interface Tables {
@@ -170,18 +172,28 @@ export async function isRunningExecution(store: Store, id: string): Promise<bool
   );
 }
 
-export function saveStatus(
+/**
+ * A workflow passes `from`: its run, and the length of its history. A worker that was frozen wakes up with a
+ * report from before those that another worker has made since, and that one is dropped.
+ */
+export async function saveStatus(
   store: Store,
   id: string,
   { state, progress, error, details }: Status,
+  from?: { run: string; event: number },
 ): Promise<void> {
-  return update(store, id, {
+  const query = updateOf(store, id, {
     state,
     progress: oneLine(progress),
     started: 1,
     error: error ? JSON.stringify(error) : null,
     details: details && JSON.stringify(details),
+    reported_run: from?.run,
+    reported_event: from?.event,
   });
+  const current =
+    from && sql<boolean>`(reported_run is distinct from ${from.run} or reported_event <= ${from.event})`;
+  await (current ? query.where(current) : query).execute();
 }
 
 /** For activities. It never touches an execution that has moved on. */
@@ -216,16 +228,26 @@ export function reopenExecution(store: Store, stored: StoredExecution, input: un
 }
 
 async function update(store: Store, id: string, change: Partial<Row>): Promise<void> {
-  await store
+  await updateOf(store, id, change).execute();
+}
+
+function updateOf(
+  store: Store,
+  id: string,
+  change: Partial<Row>,
+): UpdateQueryBuilder<Tables, 'executions', 'executions', UpdateResult> {
+  return store
     .db<Tables>()
     .updateTable('executions')
     .set({ ...change, updated_at: Date.now() })
-    .where('id', '=', id)
-    .execute();
+    .where('id', '=', id);
 }
 
 function executionOf(
-  row: Omit<Row, 'round' | 'started' | 'details' | 'fingerprint' | 'input' | 'request'>,
+  row: Omit<
+    Row,
+    'round' | 'started' | 'details' | 'fingerprint' | 'input' | 'request' | `reported_${string}`
+  >,
 ): Execution {
   const { id, kind, state, summary, progress } = row;
   return {

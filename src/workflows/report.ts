@@ -6,6 +6,7 @@ import {
   setCurrentDetails,
   setHandler,
   upsertSearchAttributes,
+  workflowInfo,
 } from '@temporalio/workflow';
 import type { ExecutionActivities } from '../activities/execution.ts';
 import type { ErrorCode } from '../contracts/errors.ts';
@@ -19,7 +20,7 @@ const { recordStatus } = proxyLocalActivities<ExecutionActivities>({
 
 /** The execution must be in the store. `markdown` is more for the Web UI; pass users' text through `literal`. */
 export async function report(status: Status, markdown = ''): Promise<void> {
-  const { summary, indexed } = await recordStatus(status);
+  const { summary, indexed } = await recordStatus(status, workflowInfo().historyLength);
   const { state, progress, error } = status;
   setHandler(defineQuery<Status>(STATUS_QUERY), () => status);
   setCurrentDetails(
