@@ -1,3 +1,4 @@
+import { activityInfo } from '@temporalio/activity';
 import { OncelyError } from '../contracts/errors.ts';
 import { hasEnded } from '../contracts/execution.ts';
 import type { ProposalState } from '../contracts/plan.ts';
@@ -10,6 +11,7 @@ import { openTracker } from '../trackers/open.ts';
 import type { Tracker } from '../trackers/tracker.ts';
 import { plansIn } from '../work/answers.ts';
 import { briefOf } from '../work/brief.ts';
+import { exclusively, removeLock } from '../work/exclusive.ts';
 import { postDiagnosis, postStatus, postSummary, pullRequestDraft, writeOf } from '../work/posts.ts';
 import { asData } from '../work/prompts.ts';
 import {
@@ -24,7 +26,7 @@ import {
 import { answerOf, outputOf, type StepName, storeStep } from '../work/steps.ts';
 import { giveUpTurn, takeTurn } from '../work/turns.ts';
 import { commitAll, createWorktree, dropUncommitted, resetWorktree } from '../work/worktree.ts';
-import { type Dependencies, executionId } from './execution.ts';
+import { type Dependencies, executionId, runId } from './execution.ts';
 import { orPause, type Pause } from './pause.ts';
 
 export type { StepName };
@@ -102,6 +104,9 @@ export function workHostActivities({ store }: Dependencies): WorkHostActivities 
       );
       return {};
     });
+  // These activities have no ID of their own, so Temporal numbers them in order.
+  const inWorktree = (change: (work: StoredWork) => Promise<void>): Promise<void> =>
+    exclusively(store, executionId(), { run: runId(), number: Number(activityInfo().activityId) }, change);
   const words = async (command: string): Promise<string> => {
     const answer = await answerOf(store, command, 'The agent');
     if (answer) return answer;
@@ -116,13 +121,13 @@ export function workHostActivities({ store }: Dependencies): WorkHostActivities 
           const token = (await readSecrets(store.home, execution.id))[request.target];
           await amend(await briefOf(store, execution.id, await tracker.get(request.issue.number), token));
         }
-        await createWorktree(store, work);
+        await inWorktree((now) => createWorktree(store, now));
       }),
 
     takeTurn: () => takeTurn(store, executionId()),
     giveUpTurn: () => giveUpTurn(store, executionId()),
     storeStep: async (name, count) => storeStep(store, await thisWork(), name, count),
-    resetWorktree: async () => resetWorktree(store, await thisWork()),
+    resetWorktree: () => inWorktree((work) => resetWorktree(store, work)),
     keepDiagnosis: async (command) => amend({ diagnosis: await words(command) }),
     readPlans: async (command) => plansIn(await words(command)),
 
@@ -140,24 +145,25 @@ export function workHostActivities({ store }: Dependencies): WorkHostActivities 
       return state;
     },
 
-    async commitChange(command, round) {
-      const summary = await answerOf(store, command, 'The agent');
-      const work = await thisWork();
-      const { number, title } = work.request.issue;
-      const subject = round === 1 ? title : 'Mend what the verification found';
-      const commit = await commitAll(store, work, `${subject}\n\nFor issue #${number}.`);
-      if (!commit)
-        throw new OncelyError('work_failed', `The agent made no change. See: oncely log ${command}`);
-      await amend({ commit, summary });
-    },
+    commitChange: (command, round) =>
+      inWorktree(async (work) => {
+        const summary = await answerOf(store, command, 'The agent');
+        const { number, title } = work.request.issue;
+        const subject = round === 1 ? title : 'Mend what the verification found';
+        const commit = await commitAll(store, work, `${subject}\n\nFor issue #${number}.`);
+        if (!commit)
+          throw new OncelyError('work_failed', `The agent made no change. See: oncely log ${command}`);
+        await amend({ commit, summary });
+      }),
 
     async judgeChange(command, rounds) {
       const { passed, how, stdout, stderr } = await outputOf(store, command, FEEDBACK_BYTES);
-      const work = await thisWork();
-      await dropUncommitted(store, work);
-      const output = asData('The end of its output', `${stdout}\n${stderr}`.trim());
-      const feedback = `Your change is committed, but \`${work.request.verify}\` failed (${how}). Mend that.\n${output}`;
-      await amend({ verification: { passed, rounds, command }, feedback: passed ? undefined : feedback });
+      await inWorktree(async (work) => {
+        await dropUncommitted(store, work);
+        const output = asData('The end of its output', `${stdout}\n${stderr}`.trim());
+        const feedback = `Your change is committed, but \`${work.request.verify}\` failed (${how}). Mend that.\n${output}`;
+        await amend({ verification: { passed, rounds, command }, feedback: passed ? undefined : feedback });
+      });
       return passed;
     },
 
@@ -191,7 +197,9 @@ export function workHostActivities({ store }: Dependencies): WorkHostActivities 
     async closeWork(keepFiles) {
       if (!keepFiles) await release(store, executionId());
       await forgetSecrets(store.home, executionId());
-      return resultOf((await thisWork()).details);
+      const work = await thisWork();
+      await removeLock(work);
+      return resultOf(work.details);
     },
   };
 }

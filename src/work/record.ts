@@ -47,6 +47,8 @@ export interface WorkDetails extends WorkResult {
   feedback?: string;
   /** Whether it has, or waits for, one of the turns to run an agent. */
   turn?: 'held' | 'wanted';
+  /** The latest activity that changed the worktree. */
+  lastStep?: { run: string; number: number };
 }
 
 export type StoredWork = StoredExecution<WorkRequest, WorkDetails>;
