@@ -1,7 +1,13 @@
 import { writeSync } from 'node:fs';
+import { setFlagsFromString } from 'node:v8';
 import { messageOf } from '../src/contracts/errors.ts';
 import { createLogger } from '../src/store/log.ts';
 import { runWorker } from './run.ts';
+
+// On a machine with memory to spare V8 lets a heap grow fourfold between collections, and an idle process never
+// gives that back. The second flag reaches only the workflow thread, which starts later.
+setFlagsFromString('--heap-growing-percent=30');
+setFlagsFromString('--max-semi-space-size=4');
 
 const log = createLogger('worker');
 // The keeper passes a pipe on which to say that the worker polls.
