@@ -2,7 +2,7 @@ import { commandActivities, hostActivities } from '../src/activities/command.ts'
 import { type Dependencies, executionActivities } from '../src/activities/execution.ts';
 import { issueRunActivities } from '../src/activities/issue-run.ts';
 import { planActivities } from '../src/activities/plan.ts';
-import { reminderActivities } from '../src/activities/reminder.ts';
+import { reminderActivities, reminderHostActivities } from '../src/activities/reminder.ts';
 import { webFetchActivities } from '../src/activities/web-fetch.ts';
 import { workActivities, workHostActivities } from '../src/activities/work.ts';
 
@@ -17,7 +17,7 @@ const FACTORIES = [
 ];
 
 /** These need one machine's processes and files, so they run on its own queue. */
-const HOST_FACTORIES = [hostActivities, workHostActivities];
+const HOST_FACTORIES = [hostActivities, reminderHostActivities, workHostActivities];
 
 export function createActivities(dependencies: Dependencies): Record<'main' | 'host', object> {
   const create = (factories: ((dependencies: Dependencies) => object)[]): object =>

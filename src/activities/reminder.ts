@@ -4,7 +4,7 @@ import { deliver, withdraw } from '../channels/deliver.ts';
 import { OncelyError } from '../contracts/errors.ts';
 import { checkId, hasEnded, type State, type Status } from '../contracts/execution.ts';
 import type { DeliveryState, ReminderInput } from '../contracts/reminder.ts';
-import { type Course, type Dispatch, LEAD_MS, type Occurrence } from '../contracts/reminder-course.ts';
+import { type Course, type Dispatch, type Host, LEAD_MS, type Occurrence } from '../contracts/reminder-course.ts';
 import { draftReminder, INPUT_FIELDS, readReminder } from '../reminders/request.ts';
 import { recurs } from '../schedule/schedule.ts';
 import { countDeliveries, reopenDeliveries } from '../store/deliveries.ts';
@@ -18,6 +18,7 @@ export interface Admitted {
   channels: string[];
   recurring: boolean;
   count?: number;
+  host?: Host;
   /** Set if this ID's reminder is over. */
   ended?: State;
 }
@@ -52,9 +53,9 @@ export function reminderActivities({ store }: Dependencies): ReminderActivities 
         if (draft) await addExecution(store, draft);
       }
       const { execution, request, details } = await readReminder(store, id);
-      const { channels, schedule } = request;
+      const { channels, schedule, host } = request;
       const ended = hasEnded(execution.state) ? execution.state : undefined;
-      return { course: details, channels, recurring: recurs(schedule), count: schedule.count, ended };
+      return { course: details, channels, recurring: recurs(schedule), count: schedule.count, host, ended };
     },
 
     async findOccurrence(next, now) {
@@ -91,6 +92,10 @@ export function reminderActivities({ store }: Dependencies): ReminderActivities 
       };
     },
   };
+}
+
+export function reminderHostActivities(dependencies: Dependencies): Pick<ReminderActivities, 'deliver'> {
+  return { deliver: reminderActivities(dependencies).deliver };
 }
 
 /** Temporal keeps the timer until the next attempt, so the wait takes none of the worker's slots. */

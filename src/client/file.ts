@@ -61,7 +61,8 @@ export async function storeRun(session: Session, options: FileOptions): Promise<
     ]);
     const fingerprint = digest(target, stated, parent, blockedBy, bundle, Boolean(liveMentions));
     await session.engine();
-    const added = await store.atomically(async () => {
+    // One transaction, so that nobody can start the run before its files and its token are in place.
+    await store.atomically(async () => {
       const isNew = await addRun(store, {
         id,
         fingerprint,
@@ -70,9 +71,8 @@ export async function storeRun(session: Session, options: FileOptions): Promise<
         approved: options.yes ?? false,
       });
       if (isNew) await handOver(store, holder, id);
-      return isNew;
+      if (!(await findExecution(store, id))?.started) await addSecrets(session.home, id, secrets);
     });
-    if (added || !(await findExecution(store, id))?.started) await addSecrets(session.home, id, secrets);
   } catch (error) {
     // A caller that repeats itself after a crash may find its own files gone.
     const gone = error instanceof OncelyError && error.code === 'missing_file';

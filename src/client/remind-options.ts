@@ -1,5 +1,7 @@
 import { OncelyError } from '../contracts/errors.ts';
 import type { ReminderInput, WebhookFormat } from '../contracts/reminder.ts';
+import type { Host } from '../contracts/reminder-course.ts';
+import { hostQueue } from '../store/commands.ts';
 import {
   checkSigningSecret,
   commandDestination,
@@ -55,6 +57,16 @@ export async function ownDestinations(
     }));
   }
   return own;
+}
+
+/** The caller's own command and desktop are on this machine, where a team's other workers are not. */
+export async function hostOf({ home }: Session, request: ReminderRequest): Promise<Host | undefined> {
+  const channels: string[] = [];
+  for (const channel of request.channels) {
+    const { type } = await destinationOf(home, request, channel);
+    if (type === 'desktop' || (type === 'command' && Object.hasOwn(request.own, channel))) channels.push(channel);
+  }
+  return channels.length > 0 ? { queue: await hostQueue(home), channels } : undefined;
 }
 
 /** What the reminder's channels need from this process, which will be gone by then. */

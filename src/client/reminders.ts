@@ -14,7 +14,7 @@ import { readInbox } from '../store/inbox.ts';
 import { addSecrets } from '../store/secrets.ts';
 import type { KindHandler } from './kind.ts';
 import { launch, reconcile, relaunch, wakeForLiveWork, watch } from './lifecycle.ts';
-import { ownDestinations, type RemindOptions, secretsOf } from './remind-options.ts';
+import { hostOf, ownDestinations, type RemindOptions, secretsOf } from './remind-options.ts';
 import type { Session } from './session.ts';
 
 export interface InboxOptions {
@@ -53,11 +53,13 @@ export function reminderVerbs(session: Session): ReminderVerbs {
       const draft = await draftReminder(store, id, options, await ownDestinations(session, options));
       const secrets = draft && (await secretsOf(session, draft.request));
       const { embedded } = await session.engine();
-      if (draft) await addExecution(store, draft);
-      const stored = await readReminder(store, id);
-      // An earlier call with this ID may have died before it left its secrets.
-      if (!stored.started)
-        await addSecrets(session.home, id, secrets ?? (await secretsOf(session, stored.request)));
+      if (draft && secrets) {
+        if (store.shared) draft.request.host = await hostOf(session, draft.request);
+        // One transaction, so that nobody can start the reminder before its secrets are in place.
+        await store.atomically(async () => {
+          if (await addExecution(store, draft)) await addSecrets(session.home, id, secrets);
+        });
+      }
       await launch(session, id);
       if (embedded) adviseAtLogin(session.home, session.tell);
       return present(session, id);

@@ -30,6 +30,12 @@ export interface Occurrence {
   following: number | null;
 }
 
+/** Channels that are served from one machine's own task queue. */
+export interface Host {
+  queue: string;
+  channels: string[];
+}
+
 export const LATE_MS = 2000;
 
 /**

@@ -1,18 +1,23 @@
 import { CancellationScope, isCancellation, proxyActivities, workflowInfo } from '@temporalio/workflow';
 import type { ReminderActivities } from '../activities/reminder.ts';
-import { type Dispatch, effectKey } from '../contracts/reminder-course.ts';
-import { REPEATABLE } from './options.ts';
+import { type Dispatch, effectKey, type Host } from '../contracts/reminder-course.ts';
+import { ON_HOST, REPEATABLE } from './options.ts';
 
 /** Temporal allows a workflow 2,000 pending activities. */
 const CAPACITY = 500;
 
-const step = (activityId: string, summary: string): ReminderActivities =>
-  proxyActivities({ ...REPEATABLE, activityId, summary, cancellationType: 'TRY_CANCEL' });
+const step = (activityId: string, summary: string, taskQueue?: string): ReminderActivities =>
+  proxyActivities({ ...(taskQueue ? ON_HOST : REPEATABLE), taskQueue, activityId, summary, cancellationType: 'TRY_CANCEL' });
 
 /** A reminder's deliveries in flight. Each is an activity of its own, and none waits for another. */
 export class Outbox {
   readonly #open = new Map<string, { dispatch: Dispatch; scope: CancellationScope }>();
+  readonly #host: Host | undefined;
   #failure: unknown;
+
+  constructor(host: Host | undefined) {
+    this.#host = host;
+  }
 
   get sending(): Dispatch[] {
     if (this.#failure) throw this.#failure;
@@ -36,8 +41,9 @@ export class Outbox {
     if (this.#open.has(key)) return;
     const scope = new CancellationScope();
     this.#open.set(key, { dispatch, scope });
+    const queue = this.#host?.channels.includes(dispatch.channel) ? this.#host.queue : undefined;
     void scope
-      .run(() => step(key, `to ${dispatch.channel}`).deliver(dispatch))
+      .run(() => step(key, `to ${dispatch.channel}`, queue).deliver(dispatch))
       .catch((error: unknown) => {
         if (!isCancellation(error)) this.#failure = error;
       })

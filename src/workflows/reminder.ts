@@ -75,11 +75,12 @@ class Run {
   over = false;
   #course: Course;
   readonly #admitted: Admitted;
-  readonly #outbox = new Outbox();
+  readonly #outbox: Outbox;
 
   constructor(admitted: Admitted) {
     this.#admitted = admitted;
     this.#course = admitted.course;
+    this.#outbox = new Outbox(admitted.host);
   }
 
   /** Returns how the reminder ended, or undefined if a new run is to go on. */

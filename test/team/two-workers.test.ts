@@ -9,12 +9,13 @@ import { notesOf, screenshot, titlesOf } from '../support/notes.ts';
 import { newDatabase } from '../support/postgres.ts';
 
 describe.skipIf(!inject('postgres'))('two homes on one Temporal service and one PostgreSQL', () => {
+  let service;
   let first;
   let second;
   let metrics;
   beforeAll(async () => {
     // To the two homes, a third one's embedded server is an outside service.
-    const service = testHome({ ONCELY_WORKER: 'off', ONCELY_DATABASE_URL: '' });
+    service = testHome({ ONCELY_WORKER: 'off', ONCELY_DATABASE_URL: '' });
     const TEMPORAL_ADDRESS = (await service.json(['up'])).value.engine.address;
     metrics = `127.0.0.1:${await getPort({ host: '127.0.0.1' })}`;
     first = testHome({ TEMPORAL_ADDRESS });
@@ -27,6 +28,19 @@ describe.skipIf(!inject('postgres'))('two homes on one Temporal service and one 
     expect(value.stdout).toBe('here\n');
     expect((await second.json(['show', value.id])).value).toMatchObject({ exitCode: 0, stdout: '' });
     expect((await second.json(['log', value.id])).value.error.message).toContain('another machine');
+  });
+
+  test("a reminder's command waits for its own host, while its other channels do not", async () => {
+    const args = ['remind', 'Tea', '--in', '8s', '--to', 'inbox', '--run', 'cat > ran'];
+    const { id } = (await first.json(args)).value;
+    await first.run(['down']);
+    const states = async () => (await second.json(['show', id])).value.deliveries.map(({ channel, state }) => `${channel} ${state}`);
+    await expect.poll(states).toContain('inbox delivered');
+    const handle = (await service.temporal()).workflow.getHandle(id);
+    const pending = async () => (await handle.describe()).raw.pendingActivities.map(({ activityOptions }) => activityOptions.taskQueue.name);
+    await expect.poll(pending).toEqual([`oncely-host-${readFileSync(join(first.root, 'id'), 'utf8')}`]);
+    expect((await first.json(['wait', id])).value.state).toBe('done');
+    expect(readFileSync(join(first.cwd, 'ran'), 'utf8')).toBe('Tea');
   });
 
   test('a run that was started on one finishes on the other after the first is gone, attachment and log included', async () => {
@@ -52,8 +66,8 @@ describe.skipIf(!inject('postgres'))('two homes on one Temporal service and one 
   test('a worker exports its effects and lateness to Prometheus', async () => {
     await second.run(['wait', (await second.json(['remind', 'Stretch', '--in', '1s'])).value.id]);
     const text = await (await fetch(`http://${metrics}/metrics`)).text();
-    expect(text).toMatch(/^oncely_effects_total\{.*outcome="done".*\} 4$/m);
-    expect(text).toMatch(/^oncely_reminder_lateness_milliseconds_count\{.*\} 1$/m);
+    expect(text).toMatch(/^oncely_effects_total\{.*outcome="done".*\} 5$/m);
+    expect(text).toMatch(/^oncely_reminder_lateness_milliseconds_count\{.*\} 2$/m);
   });
 
   test('a dump restores into a new database, where the same notes add nothing', async () => {
