@@ -4,7 +4,13 @@ import { deliver, withdraw } from '../channels/deliver.ts';
 import { OncelyError } from '../contracts/errors.ts';
 import { checkId, hasEnded, type State, type Status } from '../contracts/execution.ts';
 import type { DeliveryState, ReminderInput } from '../contracts/reminder.ts';
-import { type Course, type Dispatch, type Host, LEAD_MS, type Occurrence } from '../contracts/reminder-course.ts';
+import {
+  type Course,
+  type Dispatch,
+  type Host,
+  LEAD_MS,
+  type Occurrence,
+} from '../contracts/reminder-course.ts';
 import { draftReminder, INPUT_FIELDS, readReminder } from '../reminders/request.ts';
 import { recurs } from '../schedule/schedule.ts';
 import { countDeliveries, reopenDeliveries } from '../store/deliveries.ts';

@@ -6,14 +6,14 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { CommandResult, CommandRun } from '../contracts/command.ts';
 import { parseDuration } from '../contracts/duration.ts';
 import { OncelyError } from '../contracts/errors.ts';
-import { checkId, hasEnded } from '../contracts/execution.ts';
+import { hasEnded } from '../contracts/execution.ts';
 import { CommandFolder } from '../processes/command-folder.ts';
 import { environmentFor } from '../processes/environment.ts';
 import { differsFromFed, feedStdin } from '../processes/feeder.ts';
 import { OutputReader, readTail } from '../processes/output.ts';
 import { addCommand, type CommandRequest, DEFAULT_GRACE_MS, hostQueue } from '../store/commands.ts';
 import { replaceFile } from '../store/durable-file.ts';
-import { newId, readExecution, type StoredExecution, saveDetails } from '../store/executions.ts';
+import { idFor, readExecution, type StoredExecution, saveDetails } from '../store/executions.ts';
 import { addSecrets, forgetSecrets } from '../store/secrets.ts';
 import type { KindHandler, LogChunk } from './kind.ts';
 import { launch, relaunch, type StartOptions, watch } from './lifecycle.ts';
@@ -63,7 +63,7 @@ export function commandVerbs(session: Session): CommandVerbs {
 
 async function storeCommand(session: Session, options: ExecOptions): Promise<string> {
   const { command, input, env: entries = [] } = options;
-  const id = options.id === undefined ? newId() : checkId(options.id);
+  const id = idFor(options.id);
   const cwd = resolve(session.cwd, options.cwd ?? '.');
   if (!command[0] || command.some((word) => word.includes('\0'))) {
     throw new OncelyError('bad_input', 'Name a program to run, as in: oncely exec -- npm test');

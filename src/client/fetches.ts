@@ -1,14 +1,12 @@
 import { readFile } from 'node:fs/promises';
-import { messageOf, OncelyError } from '../contracts/errors.ts';
-import { checkId } from '../contracts/execution.ts';
+import { messageOf } from '../contracts/errors.ts';
 import type { WebFetch } from '../contracts/web-fetch.ts';
-import type { GivenSource } from '../filing/intake.ts';
 import { readablePage, typeOf } from '../sources/web-page.ts';
-import { newId } from '../store/executions.ts';
+import { idFor } from '../store/executions.ts';
 import { addFetch, readFetch } from '../store/fetches.ts';
 import { stagedPath } from '../store/staged.ts';
-import { checkUrl, withoutQuery } from '../web/url.ts';
-import type { KindHandler } from './kind.ts';
+import { checkUrl } from '../web/url.ts';
+import { type KindHandler, requireFailed } from './kind.ts';
 import { launch, relaunch, type StartOptions, watch } from './lifecycle.ts';
 import type { Session } from './session.ts';
 
@@ -29,7 +27,7 @@ export function fetchVerbs(session: Session): FetchVerbs {
   return {
     async fetch(options) {
       const { allow = [], raw = false } = options;
-      const id = options.id === undefined ? newId() : checkId(options.id);
+      const id = idFor(options.id);
       const url = checkUrl(options.url).href;
       (await import('../web/addresses.ts')).allowanceOf(allow);
       await session.engine();
@@ -44,9 +42,9 @@ export function fetchVerbs(session: Session): FetchVerbs {
 export const webFetchKind: KindHandler = {
   present: (session, { execution }) => present(session, execution.id),
 
-  async retry(session, { execution: { id, state } }) {
-    if (state !== 'failed')
-      throw new OncelyError('wrong_state', `${id} is ${state}, so it has no failure to retry.`);
+  async retry(session, { execution }) {
+    requireFailed(execution);
+    const { id } = execution;
     await relaunch(session, id, {});
   },
 };
@@ -82,54 +80,4 @@ async function present(session: Session, id: string): Promise<WebFetch> {
     notes.push(`The page could not be made readable (${messageOf(error)}), so it is given as it came.`);
     return shown;
   }
-}
-
-/** A page as a source of findings. It has no folder, so it can attach no local file. A dry run starts no engine. */
-export async function fetchSource(
-  session: Session,
-  url: string,
-  allow: string[],
-  dryRun: boolean,
-): Promise<GivenSource> {
-  const { contentType, finalUrl, body } = await (dryRun ? fetchHere : fetchThere)(session, url, allow);
-  const { suffix = '', charset } = typeOf(contentType);
-  const { host, pathname } = new URL(finalUrl);
-  const name = host + pathname.replace(/\/$/, '');
-  return {
-    name: name.endsWith(suffix) ? name : name + suffix,
-    bytes: [body],
-    origin: checkUrl(url).href,
-    encoding: charset,
-  };
-}
-
-interface Fetched {
-  contentType: string;
-  finalUrl: string;
-  body: Uint8Array;
-}
-
-async function fetchThere(session: Session, url: string, allow: string[]): Promise<Fetched> {
-  const {
-    id,
-    error,
-    path,
-    contentType = '',
-    finalUrl = url,
-  } = await fetchVerbs(session).fetch({ url, allow, raw: true });
-  if (error || !path)
-    throw new OncelyError(error?.code ?? 'unreachable', error?.message ?? `The fetch ${id} was cancelled.`);
-  return { contentType, finalUrl, body: await readFile(path) };
-}
-
-async function fetchHere(session: Session, url: string, allow: string[]): Promise<Fetched> {
-  const { guardedFetch, PassingFault } = await import('../web/guarded-fetch.ts');
-  const { allowedBySettings } = await import('../web/settings.ts');
-  const page = await guardedFetch(url, {
-    allow: [...allow, ...(await allowedBySettings(session.home))],
-  }).catch((error: unknown) => {
-    throw error instanceof PassingFault ? new OncelyError('unreachable', error.message) : error;
-  });
-  if (page.status < 400) return page;
-  throw new OncelyError('http_status', `${withoutQuery(page.finalUrl)} answered with status ${page.status}.`);
 }

@@ -1,19 +1,18 @@
 /** Turns a request to file into a stored run. Loaded only by the verbs that read sources. */
 import { OncelyError } from '../contracts/errors.ts';
-import { checkId } from '../contracts/execution.ts';
 import type { Preview } from '../contracts/issue-run.ts';
 import { type Keep, keepInStore, keepNothing } from '../filing/files.ts';
 import { type GivenSource, type Intake, takeIn } from '../filing/intake.ts';
 import { addRun, type RunRequest } from '../filing/run.ts';
 import { digest } from '../store/digest.ts';
-import { findExecution, newId } from '../store/executions.ts';
+import { findExecution, idFor, newId } from '../store/executions.ts';
 import { addSecrets } from '../store/secrets.ts';
 import { handOver, release } from '../store/staged.ts';
 import { resolveTarget, secretsFor } from '../trackers/target.ts';
-import { fetchSource } from './fetches.ts';
 import type { FileOptions } from './file-options.ts';
 import type { Session } from './session.ts';
 import { targetContext } from './target-context.ts';
+import { fetchSource } from './url-source.ts';
 
 export async function previewRun(session: Session, options: FileOptions): Promise<Preview> {
   const { target, labels } = await resolveTarget(options.to, targetContext(session, options));
@@ -23,7 +22,7 @@ export async function previewRun(session: Session, options: FileOptions): Promis
 
 /** Returns the run's ID. */
 export async function storeRun(session: Session, options: FileOptions): Promise<string> {
-  const id = options.id === undefined ? newId() : checkId(options.id);
+  const id = idFor(options.id);
   const context = targetContext(session, options);
   const { target, labels } = await resolveTarget(options.to, context);
   const secrets = await secretsFor(target, context);

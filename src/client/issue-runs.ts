@@ -10,7 +10,7 @@ import { readExecution } from '../store/executions.ts';
 import { readDecisions, readFindings, reopenFindings } from '../store/findings.ts';
 import { addSecrets } from '../store/secrets.ts';
 import type { FileOptions, TargetOptions } from './file-options.ts';
-import type { KindHandler } from './kind.ts';
+import { type KindHandler, requireFailed } from './kind.ts';
 import { launch, reconcile, relaunch, type StartOptions, watch } from './lifecycle.ts';
 import type { Session } from './session.ts';
 import { targetContext } from './target-context.ts';
@@ -80,11 +80,9 @@ export function issueRunVerbs(session: Session): IssueRunVerbs {
 export const issueRunKind: KindHandler = {
   present: (session, { execution }) => present(session, execution.id),
 
-  async retry(session, { execution: { id, state } }) {
-    if (state !== 'failed') {
-      const advice = state === 'cancelled' ? ' To file the rest, file the same notes again.' : '';
-      throw new OncelyError('wrong_state', `${id} is ${state}, so it has no failure to retry.${advice}`);
-    }
+  async retry(session, { execution }) {
+    const { id, state } = execution;
+    requireFailed(execution, state === 'cancelled' ? ' To file the rest, file the same notes again.' : '');
     await depositTokens(session, id);
     await relaunch(session, id, {}, async () => reopenFindings(await session.store(), id, 'failed'));
   },

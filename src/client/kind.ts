@@ -1,3 +1,4 @@
+import { OncelyError } from '../contracts/errors.ts';
 import type { Execution } from '../contracts/execution.ts';
 import type { StoredExecution } from '../store/executions.ts';
 import type { Session } from './session.ts';
@@ -24,4 +25,9 @@ export interface KindHandler {
   /** Default: cancels the workflow and waits for its end. */
   cancel?(session: Session, stored: StoredExecution): Promise<void>;
   log?(session: Session, stored: StoredExecution, options: LogOptions): AsyncIterable<LogChunk>;
+}
+
+export function requireFailed({ id, state }: Execution, advice = ''): void {
+  if (state !== 'failed')
+    throw new OncelyError('wrong_state', `${id} is ${state}, so it has no failure to retry.${advice}`);
 }

@@ -15,7 +15,7 @@ import { checkProposal, type PlanState } from '../plans/plan-state.ts';
 import { glanceAt, type PlanGlance, readSession, statusOf } from '../plans/read.ts';
 import type { StoredExecution } from '../store/executions.ts';
 import { planId } from '../store/plans.ts';
-import type { KindHandler } from './kind.ts';
+import { type KindHandler, requireFailed } from './kind.ts';
 import { relaunch, wakeForLiveWork } from './lifecycle.ts';
 import type { Session } from './session.ts';
 
@@ -90,9 +90,9 @@ export const planKind: KindHandler = {
     });
   },
 
-  async retry(session, { execution: { id, state }, input }) {
-    if (state !== 'failed')
-      throw new OncelyError('wrong_state', `${id} is ${state}, so it has no failure to retry.`);
+  async retry(session, { execution, input }) {
+    requireFailed(execution);
+    const { id } = execution;
     await relaunch(session, id, input);
   },
 };

@@ -1,7 +1,6 @@
 import { OncelyError } from '../contracts/errors.ts';
 import type { ReminderInput, WebhookFormat } from '../contracts/reminder.ts';
 import type { Host } from '../contracts/reminder-course.ts';
-import { hostQueue } from '../store/commands.ts';
 import {
   checkSigningSecret,
   commandDestination,
@@ -11,6 +10,7 @@ import {
   webhookDestination,
 } from '../reminders/destinations.ts';
 import { destinationOf, type ReminderRequest } from '../reminders/request.ts';
+import { hostQueue } from '../store/commands.ts';
 import type { Secrets } from '../store/secrets.ts';
 import { withTracker } from './issues.ts';
 import type { Session } from './session.ts';
@@ -64,7 +64,8 @@ export async function hostOf({ home }: Session, request: ReminderRequest): Promi
   const channels: string[] = [];
   for (const channel of request.channels) {
     const { type } = await destinationOf(home, request, channel);
-    if (type === 'desktop' || (type === 'command' && Object.hasOwn(request.own, channel))) channels.push(channel);
+    if (type === 'desktop' || (type === 'command' && Object.hasOwn(request.own, channel)))
+      channels.push(channel);
   }
   return channels.length > 0 ? { queue: await hostQueue(home), channels } : undefined;
 }

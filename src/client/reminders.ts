@@ -2,14 +2,14 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseDuration } from '../contracts/duration.ts';
 import { OncelyError } from '../contracts/errors.ts';
-import { checkId, hasEnded } from '../contracts/execution.ts';
+import { hasEnded } from '../contracts/execution.ts';
 import { type InboxEntry, REMINDER, type Reminder } from '../contracts/reminder.ts';
 import { type Course, snooze } from '../contracts/reminder-course.ts';
 import { adviseAtLogin } from '../engine/at-login.ts';
 import { draftReminder, readReminder, type StoredReminder } from '../reminders/request.ts';
 import { recurs } from '../schedule/schedule.ts';
 import { readDeliveries, reopenDeliveries } from '../store/deliveries.ts';
-import { addExecution, newId, saveDetails } from '../store/executions.ts';
+import { addExecution, idFor, saveDetails } from '../store/executions.ts';
 import { readInbox } from '../store/inbox.ts';
 import { addSecrets } from '../store/secrets.ts';
 import type { KindHandler } from './kind.ts';
@@ -48,7 +48,7 @@ export function reminderVerbs(session: Session): ReminderVerbs {
 
   return {
     async remind(options) {
-      const id = options.id === undefined ? newId() : checkId(options.id);
+      const id = idFor(options.id);
       const store = await session.store();
       const draft = await draftReminder(store, id, options, await ownDestinations(session, options));
       const secrets = draft && (await secretsOf(session, draft.request));

@@ -2,14 +2,13 @@
 import { join } from 'node:path';
 import { parseDuration } from '../contracts/duration.ts';
 import { OncelyError } from '../contracts/errors.ts';
-import { checkId } from '../contracts/execution.ts';
 import { checkProposal } from '../plans/plan-state.ts';
 import { environmentFor } from '../processes/environment.ts';
 import { findProgram } from '../processes/find-program.ts';
 import { namedDestination } from '../reminders/channel-names.ts';
 import { hostQueue } from '../store/commands.ts';
 import { digest } from '../store/digest.ts';
-import { addExecution, findExecution, newId } from '../store/executions.ts';
+import { addExecution, findExecution, idFor } from '../store/executions.ts';
 import { addSecrets } from '../store/secrets.ts';
 import type { Store } from '../store/store.ts';
 import { secretsFor } from '../trackers/target.ts';
@@ -34,7 +33,7 @@ const LONGEST_ID = 160;
 const refusal = (message: string): OncelyError => new OncelyError('bad_input', message);
 
 export async function storeWork(session: Session, options: WorkOptions): Promise<string> {
-  const id = options.id === undefined ? newId() : checkId(options.id);
+  const id = idFor(options.id);
   if (id.length > LONGEST_ID) throw refusal(`A work's ID may have up to ${LONGEST_ID} characters.`);
   const store = await session.store();
   const git = gitIn(session.cwd, process.env);

@@ -4,7 +4,7 @@ import { readSession } from '../plans/read.ts';
 import { hostQueue } from '../store/commands.ts';
 import { addSecrets } from '../store/secrets.ts';
 import { readWork, resultOf, sessionOf } from '../work/record.ts';
-import type { KindHandler } from './kind.ts';
+import { type KindHandler, requireFailed } from './kind.ts';
 import { launch, relaunch, watch } from './lifecycle.ts';
 import type { Session } from './session.ts';
 import type { WorkOptions } from './work-options.ts';
@@ -35,9 +35,9 @@ export const workKind: KindHandler = {
     return (await readSession(await session.store(), sessionOf(id))).proposal?.state !== 'waiting';
   },
 
-  async retry(session, { execution: { id, state } }) {
-    if (state !== 'failed')
-      throw new OncelyError('wrong_state', `${id} is ${state}, so it has no failure to retry.`);
+  async retry(session, { execution }) {
+    requireFailed(execution);
+    const { id } = execution;
     const { requireSoleWork, secretsOfWork } = await import('./start-work.ts');
     const store = await session.store();
     const { request } = await readWork(store, id);

@@ -2,7 +2,14 @@
 import { randomBytes } from 'node:crypto';
 import { type RawBuilder, sql, type UpdateQueryBuilder, type UpdateResult } from 'kysely';
 import { OncelyError } from '../contracts/errors.ts';
-import { ENDED_STATES, type Execution, type Kind, type State, type Status } from '../contracts/execution.ts';
+import {
+  checkId,
+  ENDED_STATES,
+  type Execution,
+  type Kind,
+  type State,
+  type Status,
+} from '../contracts/execution.ts';
 import { oneLine, shorten } from '../contracts/text.ts';
 import type { Store } from './store.ts';
 
@@ -71,6 +78,11 @@ const rankAt = (now: number): RawBuilder<number> => sql`case
 /** The UTC time to the millisecond, then 64 random bits. */
 export function newId(): string {
   return `${new Date().toISOString().replace(/[-:.]/g, '')}-${randomBytes(8).toString('hex')}`;
+}
+
+/** The caller's ID, checked, or else a new one. */
+export function idFor(given: string | undefined): string {
+  return given === undefined ? newId() : checkId(given);
 }
 
 /** Returns false if the ID already stands for this very request, and throws if it stands for another. */

@@ -1,4 +1,5 @@
 /** The findings of issue runs, each with what was advised, decided, planned and done. */
+
 import type { Problem } from '../contracts/errors.ts';
 import type { IssueRef, StagedFile } from '../contracts/issue.ts';
 import {
@@ -10,6 +11,7 @@ import {
   type Similar,
   type Totals,
 } from '../contracts/issue-run.ts';
+import { inParts } from './in-parts.ts';
 import type { Store } from './store.ts';
 
 /** The digests by which a tracker knows a finding again. */
@@ -66,13 +68,9 @@ interface Tables {
   findings: Row;
 }
 
-const ROWS_AT_ONCE = 250;
-
 export async function addFindings(store: Store, run: string, findings: MarkedFinding[]): Promise<void> {
-  for (let from = 0; from < findings.length; from += ROWS_AT_ONCE) {
-    const rows = findings
-      .slice(from, from + ROWS_AT_ONCE)
-      .map((finding) => ({ run, position: finding.index, finding: JSON.stringify(finding) }));
+  for (const some of inParts(findings)) {
+    const rows = some.map((finding) => ({ run, position: finding.index, finding: JSON.stringify(finding) }));
     await store.db<Tables>().insertInto('findings').values(rows).execute();
   }
 }

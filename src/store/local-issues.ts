@@ -1,5 +1,7 @@
 /** The rows of the local tracker. */
+
 import type { Issue, StagedFile } from '../contracts/issue.ts';
+import { inParts } from './in-parts.ts';
 import type { Store } from './store.ts';
 
 export interface LocalIssue
@@ -30,9 +32,6 @@ interface Tables {
   local_issues: Row;
   local_comments: LocalComment;
 }
-
-/** Well below the number of parameters that either database takes in one statement. */
-const MARKS_AT_ONCE = 1000;
 
 export async function nextIssueNumber(store: Store): Promise<number> {
   const { rows } = await store.query<{ last: number | null }>('select max(number) as last from local_issues');
@@ -110,9 +109,4 @@ export async function findMarks(store: Store, marks: string[]): Promise<FoundMar
     found.push(...rows);
   }
   return found;
-}
-
-function* inParts(marks: string[]): Iterable<string[]> {
-  for (let from = 0; from < marks.length; from += MARKS_AT_ONCE)
-    yield marks.slice(from, from + MARKS_AT_ONCE);
 }

@@ -1,5 +1,7 @@
 /** The rows that mirror a remote tracker: its issues' texts, and where each mark stands. */
+
 import type { Issue } from '../contracts/issue.ts';
+import { inParts } from './in-parts.ts';
 import type { Store } from './store.ts';
 
 export interface MirroredIssue extends Pick<Issue, 'number' | 'url' | 'title' | 'body' | 'state'> {
@@ -27,9 +29,6 @@ interface Tables {
   mirror_marks: Spot & MirroredMark & { target: string };
 }
 
-/** Well below the number of parameters that either database takes in one statement. */
-const AT_ONCE = 1000;
-
 /** Says whether it was saved: a slow listing does not undo what a later reply showed. */
 export async function saveMirroredIssue(
   store: Store,
@@ -56,8 +55,7 @@ export async function replaceMarks(
 ): Promise<void> {
   const at = [target, spot.number, spot.comment];
   await store.query('delete from mirror_marks where target = ? and number = ? and comment = ?', ...at);
-  for (let from = 0; from < marks.length; from += AT_ONCE) {
-    const some = marks.slice(from, from + AT_ONCE);
+  for (const some of inParts(marks)) {
     await store.query(
       `insert into mirror_marks (target, number, comment, mark, url, likeness)
     values ${some.map(() => '(?, ?, ?, ?, ?, ?)').join()} on conflict do nothing`,
@@ -95,8 +93,7 @@ export async function lastMirroredNumber(store: Store, target: string): Promise<
 /** Each mark's spots come oldest first. */
 export async function findMirroredMarks(store: Store, target: string, marks: string[]): Promise<FoundMark[]> {
   const found: FoundMark[][] = [];
-  for (let from = 0; from < marks.length; from += AT_ONCE) {
-    const some = marks.slice(from, from + AT_ONCE);
+  for (const some of inParts(marks)) {
     const { rows } = await store.query<FoundMark>(
       `select m.mark, m.number, m.comment, m.url, i.state, i.url as "issueUrl"
       from mirror_marks m join mirror_issues i on i.target = m.target and i.number = m.number

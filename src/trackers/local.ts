@@ -17,6 +17,7 @@ import { hold, LASTING_HOLDER, stagedPath } from '../store/staged.ts';
 import type { Store } from '../store/store.ts';
 import { withFooter, withStatus } from './body.ts';
 import type { Draft, IssueText, Link, Located, Tracker, Write, Written } from './tracker.ts';
+import { union } from './union.ts';
 
 const urlOf = (number: number): string => `oncely://local/issues/${number}`;
 const commentUrlOf = (number: number, comment: number): string => `${urlOf(number)}#comment-${comment}`;
@@ -190,8 +191,4 @@ function rewritten(issue: LocalIssue, draft: Draft): LocalIssue {
     assignees: union(issue.assignees, draft.assignees),
     milestone: draft.milestone ?? issue.milestone,
   };
-}
-
-function union<T>(first: T[], second: T[]): T[] {
-  return [...new Set([...first, ...second])];
 }

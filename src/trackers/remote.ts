@@ -6,14 +6,16 @@ import type { Done } from '../store/once.ts';
 import { aboveFooter, FOOTER_START, withFooter, withStatus } from './body.ts';
 import { compose, fileLine, filesIn, MARKS_IN_A_POST, marksOf, type Part } from './compose.ts';
 import type { Connection } from './connection.ts';
-import { chooseFields, droppedFields, sameName } from './fields.ts';
+import { chooseFields, droppedFields } from './fields.ts';
 import { Unreachable } from './http.ts';
 import { type Marker, readMarker, withMarker } from './marker.ts';
 import { Mirror } from './mirror.ts';
 import { ANOTHER_HOME, TWINS_POSSIBLE, writeOnce } from './searchable.ts';
-import { allOf, type Fields, type Post, Refusal, type RemoteIssue } from './service.ts';
+import { type Fields, Refusal, type RemoteIssue } from './service.ts';
+import { listThreads, readThread } from './threads.ts';
 import type { Draft, IssueText, Link, Located, Tracker, Turn, Write, Written } from './tracker.ts';
 import { closeTwins } from './twins.ts';
+import { union } from './union.ts';
 import { type Uploaded, uploadAll } from './uploads.ts';
 
 /** What the ledger keeps of a write. */
@@ -77,28 +79,13 @@ export class RemoteTracker implements Tracker {
     return readMirroredIssues(this.#connection.store, this.target);
   }
 
-  async list({ state, label }: IssueQuery): Promise<Issue[]> {
-    const { api } = this.#connection;
+  async list(query: IssueQuery): Promise<Issue[]> {
     await this.#connection.access();
-    const listed = await allOf((page) => api.issues({ state }, page));
-    const issues = listed.filter(({ labels }) => !label || labels.some(({ name }) => sameName(name, label)));
-    // By ID, since an item that moves between pages is listed twice.
-    const threads = new Map(
-      issues.map((issue) => [issue.number, { issue, comments: new Map<number, Post>() }]),
-    );
-    for (const comment of issues.length > 0 ? await allOf((page) => api.comments({}, page)) : []) {
-      threads.get(comment.number)?.comments.set(comment.id, comment);
-    }
-    return [...threads.values()]
-      .map(({ issue, comments }) => present(issue, [...comments.values()]))
-      .sort((a, b) => a.number - b.number);
+    return listThreads(this.#connection.api, query);
   }
 
   async get(number: number): Promise<Issue> {
-    const { api } = this.#connection;
-    const issue = present(await this.#fetch(number), await api.commentsOn(number));
-    const blockedBy = union((await api.linked(number, 'blockedBy')) ?? [], issue.blockedBy ?? []);
-    return blockedBy.length > 0 ? { ...issue, blockedBy } : issue;
+    return readThread(this.#connection.api, await this.#fetch(number));
   }
 
   async create(write: Write, draft: Draft, turn?: Turn): Promise<Written> {
@@ -402,32 +389,4 @@ function receiptOf({ number, url }: RemoteIssue, warnings: string[] = []): Recei
 
 function writtenOf({ result, author }: Done<Receipt>, { warnings, refused }: Uploaded = NO_UPLOADS): Written {
   return { ...result, author, warnings: [...(result.warnings ?? []), ...warnings], refused: [...refused] };
-}
-
-function present(issue: RemoteIssue, comments: Post[]): Issue {
-  const { number, url, title, state, assignees } = issue;
-  const posts = comments.map((comment) => ({ url: comment.url, ...readMarker(comment.body) }));
-  const shown = [issue, ...comments].flatMap(({ body }) => filesIn(body));
-  // A later entry for a URL wins, and the posts have the names that the files came with.
-  const files = new Map([...issue.assets, ...shown].map(({ name, url }) => [url, { name, url }]));
-  const parent = issue.parent ?? posts.findLast(({ marker }) => marker?.parent)?.marker?.parent;
-  const blockedBy = posts.flatMap(({ marker }) => marker?.blockedBy ?? []);
-  return {
-    number,
-    url,
-    title,
-    body: readMarker(issue.body).text,
-    state,
-    labels: issue.labels.map(({ name }) => name),
-    assignees,
-    milestone: issue.milestone?.name ?? null,
-    attachments: [...files.values()],
-    comments: posts.map(({ text, url }) => ({ body: text, url })),
-    ...(parent && { parent }),
-    ...(blockedBy.length > 0 && { blockedBy }),
-  };
-}
-
-function union<T>(first: T[], second: T[]): T[] {
-  return [...new Set([...first, ...second])];
 }

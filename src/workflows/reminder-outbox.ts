@@ -7,7 +7,13 @@ import { ON_HOST, REPEATABLE } from './options.ts';
 const CAPACITY = 500;
 
 const step = (activityId: string, summary: string, taskQueue?: string): ReminderActivities =>
-  proxyActivities({ ...(taskQueue ? ON_HOST : REPEATABLE), taskQueue, activityId, summary, cancellationType: 'TRY_CANCEL' });
+  proxyActivities({
+    ...(taskQueue ? ON_HOST : REPEATABLE),
+    taskQueue,
+    activityId,
+    summary,
+    cancellationType: 'TRY_CANCEL',
+  });
 
 /** A reminder's deliveries in flight. Each is an activity of its own, and none waits for another. */
 export class Outbox {

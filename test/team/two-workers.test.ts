@@ -34,10 +34,14 @@ describe.skipIf(!inject('postgres'))('two homes on one Temporal service and one 
     const args = ['remind', 'Tea', '--in', '8s', '--to', 'inbox', '--run', 'cat > ran'];
     const { id } = (await first.json(args)).value;
     await first.run(['down']);
-    const states = async () => (await second.json(['show', id])).value.deliveries.map(({ channel, state }) => `${channel} ${state}`);
+    const states = async () =>
+      (await second.json(['show', id])).value.deliveries.map(({ channel, state }) => `${channel} ${state}`);
     await expect.poll(states).toContain('inbox delivered');
     const handle = (await service.temporal()).workflow.getHandle(id);
-    const pending = async () => (await handle.describe()).raw.pendingActivities.map(({ activityOptions }) => activityOptions.taskQueue.name);
+    const pending = async () =>
+      (await handle.describe()).raw.pendingActivities.map(
+        ({ activityOptions }) => activityOptions.taskQueue.name,
+      );
     await expect.poll(pending).toEqual([`oncely-host-${readFileSync(join(first.root, 'id'), 'utf8')}`]);
     expect((await first.json(['wait', id])).value.state).toBe('done');
     expect(readFileSync(join(first.cwd, 'ran'), 'utf8')).toBe('Tea');

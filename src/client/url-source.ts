@@ -1,0 +1,57 @@
+import { readFile } from 'node:fs/promises';
+import { OncelyError } from '../contracts/errors.ts';
+import type { GivenSource } from '../filing/intake.ts';
+import { typeOf } from '../sources/web-page.ts';
+import { checkUrl, withoutQuery } from '../web/url.ts';
+import { fetchVerbs } from './fetches.ts';
+import type { Session } from './session.ts';
+
+/** A page as a source of findings. It has no folder, so it can attach no local file. A dry run starts no engine. */
+export async function fetchSource(
+  session: Session,
+  url: string,
+  allow: string[],
+  dryRun: boolean,
+): Promise<GivenSource> {
+  const { contentType, finalUrl, body } = await (dryRun ? fetchHere : fetchThere)(session, url, allow);
+  const { suffix = '', charset } = typeOf(contentType);
+  const { host, pathname } = new URL(finalUrl);
+  const name = host + pathname.replace(/\/$/, '');
+  return {
+    name: name.endsWith(suffix) ? name : name + suffix,
+    bytes: [body],
+    origin: checkUrl(url).href,
+    encoding: charset,
+  };
+}
+
+interface Fetched {
+  contentType: string;
+  finalUrl: string;
+  body: Uint8Array;
+}
+
+async function fetchThere(session: Session, url: string, allow: string[]): Promise<Fetched> {
+  const {
+    id,
+    error,
+    path,
+    contentType = '',
+    finalUrl = url,
+  } = await fetchVerbs(session).fetch({ url, allow, raw: true });
+  if (error || !path)
+    throw new OncelyError(error?.code ?? 'unreachable', error?.message ?? `The fetch ${id} was cancelled.`);
+  return { contentType, finalUrl, body: await readFile(path) };
+}
+
+async function fetchHere(session: Session, url: string, allow: string[]): Promise<Fetched> {
+  const { guardedFetch, PassingFault } = await import('../web/guarded-fetch.ts');
+  const { allowedBySettings } = await import('../web/settings.ts');
+  const page = await guardedFetch(url, {
+    allow: [...allow, ...(await allowedBySettings(session.home))],
+  }).catch((error: unknown) => {
+    throw error instanceof PassingFault ? new OncelyError('unreachable', error.message) : error;
+  });
+  if (page.status < 400) return page;
+  throw new OncelyError('http_status', `${withoutQuery(page.finalUrl)} answered with status ${page.status}.`);
+}

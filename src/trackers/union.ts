@@ -1,0 +1,3 @@
+export function union<T>(first: T[], second: T[]): T[] {
+  return [...new Set([...first, ...second])];
+}
