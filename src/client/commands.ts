@@ -16,8 +16,9 @@ import { replaceFile } from '../store/durable-file.ts';
 import { idFor, readExecution, type StoredExecution, saveDetails } from '../store/executions.ts';
 import { addSecrets, forgetSecrets } from '../store/secrets.ts';
 import type { KindHandler, LogChunk } from './kind.ts';
-import { launch, relaunch, type StartOptions, watch } from './lifecycle.ts';
+import { launch, relaunch } from './lifecycle.ts';
 import type { Session } from './session.ts';
+import { type StartOptions, watch } from './watch.ts';
 
 export interface ExecOptions extends StartOptions {
   /** The program and its arguments. No shell reads them. */

@@ -4,16 +4,9 @@ import { type Execution, hasEnded, type Kind, type State } from '../contracts/ex
 import { listExecutions, readExecution, type StoredExecution } from '../store/executions.ts';
 import type { KindHandler, LogChunk, LogOptions } from './kind.ts';
 import { type AnyExecution, KINDS } from './kinds.ts';
-import {
-  callOffUnstarted,
-  cancelWorkflow,
-  reconcile,
-  type StartOptions,
-  type WaitOptions,
-  wakeForLiveWork,
-  watch,
-} from './lifecycle.ts';
+import { callOffUnstarted, cancelWorkflow, reconcile, wakeForLiveWork } from './lifecycle.ts';
 import type { Session } from './session.ts';
+import { type StartOptions, type WaitOptions, watch } from './watch.ts';
 
 export interface ListOptions {
   kind?: Kind;
@@ -82,8 +75,12 @@ export function executionVerbs(session: Session): ExecutionVerbs {
     async cancel(id) {
       await callOffUnstarted(session, id);
       const [stored, { cancel }] = await load(id);
-      if (!hasEnded(stored.execution.state))
-        await (cancel ? cancel(session, stored) : cancelWorkflow(session, id));
+      if (hasEnded(stored.execution.state)) return present(id);
+      if (cancel) await cancel(session, stored);
+      else {
+        await cancelWorkflow(session, id);
+        await watch(session, id, {}, ({ state }) => hasEnded(state));
+      }
       return present(id);
     },
 

@@ -14,8 +14,9 @@ import { type Claim, claimsOf, splitByClaims } from '../work/extraction.ts';
 import { asData, promptFor } from '../work/prompts.ts';
 import { outputOf } from '../work/steps.ts';
 import { commandVerbs } from './commands.ts';
-import { reconcile, watch } from './lifecycle.ts';
+import { reconcile } from './lifecycle.ts';
 import type { Session } from './session.ts';
+import { watch } from './watch.ts';
 
 const ANSWER_BYTES = 4 * 1024 * 1024;
 

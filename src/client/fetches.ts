@@ -7,8 +7,9 @@ import { addFetch, readFetch } from '../store/fetches.ts';
 import { stagedPath } from '../store/staged.ts';
 import { checkUrl } from '../web/url.ts';
 import { type KindHandler, requireFailed } from './kind.ts';
-import { launch, relaunch, type StartOptions, watch } from './lifecycle.ts';
+import { launch, relaunch } from './lifecycle.ts';
 import type { Session } from './session.ts';
+import { type StartOptions, watch } from './watch.ts';
 
 export interface FetchOptions extends StartOptions {
   url: string;

@@ -1,6 +1,6 @@
 import type { GivenSource } from '../filing/intake.ts';
 import type { ReadOptions } from '../sources/reading.ts';
-import type { StartOptions } from './lifecycle.ts';
+import type { StartOptions } from './watch.ts';
 
 export interface TargetOptions {
   /** `local`, `github:OWNER/REPO`, `gitea:URL/OWNER/REPO` or `origin`. Default: the project's `oncely.json`, else `local`. */

@@ -11,9 +11,10 @@ import { readDecisions, readFindings, reopenFindings } from '../store/findings.t
 import { addSecrets } from '../store/secrets.ts';
 import type { FileOptions, TargetOptions } from './file-options.ts';
 import { type KindHandler, requireFailed } from './kind.ts';
-import { launch, reconcile, relaunch, type StartOptions, watch } from './lifecycle.ts';
+import { launch, reconcile, relaunch } from './lifecycle.ts';
 import type { Session } from './session.ts';
 import { targetContext } from './target-context.ts';
+import { type StartOptions, watch } from './watch.ts';
 
 export interface ReviewOptions extends Omit<StartOptions, 'id'>, Pick<TargetOptions, 'choose'> {
   /** Changes to the defaults. Without `approve` they are only saved, and the run waits on. */

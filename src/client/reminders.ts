@@ -13,9 +13,10 @@ import { addExecution, idFor, saveDetails } from '../store/executions.ts';
 import { readInbox } from '../store/inbox.ts';
 import { addSecrets } from '../store/secrets.ts';
 import type { KindHandler } from './kind.ts';
-import { launch, reconcile, relaunch, wakeForLiveWork, watch } from './lifecycle.ts';
+import { launch, reconcile, relaunch, wakeForLiveWork } from './lifecycle.ts';
 import { hostOf, ownDestinations, type RemindOptions, secretsOf } from './remind-options.ts';
 import type { Session } from './session.ts';
+import { watch } from './watch.ts';
 
 export interface InboxOptions {
   /** Default: every session's entries, and those of none. */

@@ -5,8 +5,9 @@ import { hostQueue } from '../store/commands.ts';
 import { addSecrets } from '../store/secrets.ts';
 import { readWork, resultOf, sessionOf } from '../work/record.ts';
 import { type KindHandler, requireFailed } from './kind.ts';
-import { launch, relaunch, watch } from './lifecycle.ts';
+import { launch, relaunch } from './lifecycle.ts';
 import type { Session } from './session.ts';
+import { watch } from './watch.ts';
 import type { WorkOptions } from './work-options.ts';
 
 export interface WorkVerbs {
