@@ -1,4 +1,4 @@
-import { commandActivities, hostActivities } from '../src/activities/command.ts';
+import { commandActivities, commandHostActivities } from '../src/activities/command.ts';
 import { type Dependencies, executionActivities } from '../src/activities/execution.ts';
 import { issueRunActivities } from '../src/activities/issue-run.ts';
 import { planActivities } from '../src/activities/plan.ts';
@@ -17,7 +17,7 @@ const FACTORIES = [
 ];
 
 /** These need one machine's processes and files, so they run on its own queue. */
-const HOST_FACTORIES = [hostActivities, reminderHostActivities, workHostActivities];
+const HOST_FACTORIES = [commandHostActivities, reminderHostActivities, workHostActivities];
 
 export function createActivities(dependencies: Dependencies): Record<'main' | 'host', object> {
   const create = (factories: ((dependencies: Dependencies) => object)[]): object =>

@@ -22,7 +22,7 @@ export interface CommandActivities {
 }
 
 /** These run on the queue of the command's own host. */
-export interface HostActivities {
+export interface CommandHostActivities {
   startCommand(): Promise<void>;
   /** Returns whether other processes of the command may be left. */
   awaitExit(): Promise<boolean>;
@@ -48,7 +48,7 @@ export function commandActivities({ store }: Dependencies): CommandActivities {
   };
 }
 
-export function hostActivities({ store }: Dependencies): HostActivities {
+export function commandHostActivities({ store }: Dependencies): CommandHostActivities {
   const folder = async (): Promise<CommandFolder> =>
     CommandFolder.of(store.home.root, executionId(), (await readExecution(store, executionId())).round);
 

@@ -7,7 +7,7 @@ import type { DeliveryState, ReminderInput } from '../contracts/reminder.ts';
 import {
   type Course,
   type Dispatch,
-  type Host,
+  type HostChannels,
   LEAD_MS,
   type Occurrence,
 } from '../contracts/reminder-course.ts';
@@ -24,7 +24,7 @@ export interface Admitted {
   channels: string[];
   recurring: boolean;
   count?: number;
-  host?: Host;
+  host?: HostChannels;
   /** Set if this ID's reminder is over. */
   ended?: State;
 }

@@ -1,6 +1,6 @@
 import { OncelyError } from '../contracts/errors.ts';
 import type { ReminderInput, WebhookFormat } from '../contracts/reminder.ts';
-import type { Host } from '../contracts/reminder-course.ts';
+import type { HostChannels } from '../contracts/reminder-course.ts';
 import {
   checkSigningSecret,
   commandDestination,
@@ -60,7 +60,7 @@ export async function ownDestinations(
 }
 
 /** The caller's own command and desktop are on this machine, where a team's other workers are not. */
-export async function hostOf({ home }: Session, request: ReminderRequest): Promise<Host | undefined> {
+export async function hostOf({ home }: Session, request: ReminderRequest): Promise<HostChannels | undefined> {
   const channels: string[] = [];
   for (const channel of request.channels) {
     const { type } = await destinationOf(home, request, channel);

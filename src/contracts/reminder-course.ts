@@ -31,7 +31,7 @@ export interface Occurrence {
 }
 
 /** Channels that are served from one machine's own task queue. */
-export interface Host {
+export interface HostChannels {
   queue: string;
   channels: string[];
 }

@@ -7,11 +7,11 @@ import { type Identity, identify, isRunning } from './identity.ts';
 import { loadLibc } from './libc.ts';
 
 /** `mismatch`: the number belongs to another process now, which got nothing. `denied`: it runs as another user. */
-export type Delivery = 'sent' | 'gone' | 'mismatch' | 'denied';
+export type SignalOutcome = 'sent' | 'gone' | 'mismatch' | 'denied';
 
 const POLL_MS = 20;
 
-export async function sendSignal(identity: Identity, signal: NodeJS.Signals): Promise<Delivery> {
+export async function sendSignal(identity: Identity, signal: NodeJS.Signals): Promise<SignalOutcome> {
   const libc = await loadLibc();
   // A pidfd stays with the process that it was opened on, so a check after opening it holds for the signal too.
   // Without one (macOS, a kernel before 5.3, a strict seccomp filter) a moment remains between the two.

@@ -119,9 +119,9 @@ async function signalAll(
   const candidates = [...(await recordedIn(folder)), ...(await membersOf(folder))];
   const [sent, mismatches]: [Identity[], number[]] = [[], []];
   for (const identity of new Map(candidates.map((candidate) => [candidate.pid, candidate])).values()) {
-    const delivery = await sendSignal(identity, signal);
-    if (delivery === 'sent') sent.push(identity);
-    if (delivery === 'mismatch') mismatches.push(identity.pid);
+    const outcome = await sendSignal(identity, signal);
+    if (outcome === 'sent') sent.push(identity);
+    if (outcome === 'mismatch') mismatches.push(identity.pid);
   }
   return { sent, mismatches };
 }

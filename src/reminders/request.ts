@@ -3,7 +3,7 @@ import { OncelyError } from '../contracts/errors.ts';
 import { LIMITS, tooLarge } from '../contracts/limits.ts';
 import { checkName } from '../contracts/plan.ts';
 import type { ReminderInput } from '../contracts/reminder.ts';
-import { begin, type Course, type Host, statusOf } from '../contracts/reminder-course.ts';
+import { begin, type Course, type HostChannels, statusOf } from '../contracts/reminder-course.ts';
 import { readTiming } from '../schedule/read-timing.ts';
 import type { Schedule } from '../schedule/schedule.ts';
 import { digest } from '../store/digest.ts';
@@ -26,7 +26,7 @@ export interface ReminderRequest {
   /** Channels that came with the request. The others are looked up by name at each delivery. */
   own: Record<string, Destination>;
   /** On a team's store: the channels that only the machine that asked may serve, and its task queue. */
-  host?: Host;
+  host?: HostChannels;
 }
 
 export type StoredReminder = StoredExecution<ReminderRequest, Course>;

@@ -5,19 +5,16 @@ import {
   proxyLocalActivities,
   workflowInfo,
 } from '@temporalio/workflow';
-import type { CommandActivities, HostActivities } from '../activities/command.ts';
+import type { CommandActivities, CommandHostActivities } from '../activities/command.ts';
 import type { CommandResult } from '../contracts/command.ts';
 import type { Status } from '../contracts/execution.ts';
-import { ON_HOST, REPEATABLE } from './options.ts';
+import { LOCAL, ON_HOST } from './options.ts';
 import { report } from './report.ts';
 
-const { admitCommand } = proxyLocalActivities<CommandActivities>({
-  startToCloseTimeout: '1 minute',
-  retry: REPEATABLE.retry,
-});
+const { admitCommand } = proxyLocalActivities<CommandActivities>(LOCAL);
 
-type Host = (step: string) => HostActivities;
-type Ending = Awaited<ReturnType<HostActivities['finishCommand']>>;
+type Host = (step: string) => CommandHostActivities;
+type Ending = Awaited<ReturnType<CommandHostActivities['finishCommand']>>;
 
 /** Runs a stored command once, and leaves none of its processes behind. */
 export async function command(): Promise<CommandResult> {

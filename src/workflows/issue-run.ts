@@ -15,14 +15,11 @@ import type { IssueRunInput, IssueRunResult } from '../contracts/issue-run.ts';
 import { plural } from '../contracts/text.ts';
 import { confirmCancel } from './cancellation.ts';
 import { Review } from './issue-run-review.ts';
-import { REPEATABLE } from './options.ts';
+import { LOCAL, REPEATABLE } from './options.ts';
 import { patiently } from './patiently.ts';
 import { refusal, report } from './report.ts';
 
-const { admitRun } = proxyLocalActivities<IssueRunActivities>({
-  startToCloseTimeout: '1 minute',
-  retry: REPEATABLE.retry,
-});
+const { admitRun } = proxyLocalActivities<IssueRunActivities>(LOCAL);
 
 /** A cancelled step is waited for, so that the log's last line really is the last. */
 const step = (name: string): IssueRunActivities =>

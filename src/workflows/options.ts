@@ -1,4 +1,4 @@
-import type { ActivityOptions } from '@temporalio/workflow';
+import type { ActivityOptions, LocalActivityOptions } from '@temporalio/workflow';
 
 /** For activities that use the store or a receiver. They are safe to repeat, so only an error with a code ends them. */
 export const REPEATABLE = {
@@ -11,3 +11,9 @@ export const REPEATABLE = {
 
 /** For a host's own queue, whose worker sends heartbeats less often: it may be watching hundreds of commands. */
 export const ON_HOST = { ...REPEATABLE, heartbeatTimeout: '5 seconds' } as const satisfies ActivityOptions;
+
+/** For local activities, which only read and write the store. */
+export const LOCAL = {
+  startToCloseTimeout: '1 minute',
+  retry: REPEATABLE.retry,
+} as const satisfies LocalActivityOptions;

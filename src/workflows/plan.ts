@@ -16,14 +16,11 @@ import type { Outlook, PlanActivities, PlanRequest, Reply } from '../activities/
 import { PLAN, type PlanInput } from '../contracts/plan.ts';
 import { REMINDER } from '../contracts/reminder.ts';
 import { confirmCancel, heedingCancel } from './cancellation.ts';
-import { REPEATABLE } from './options.ts';
+import { LOCAL, REPEATABLE } from './options.ts';
 import { report } from './report.ts';
-import { Turns } from './turns.ts';
+import { UpdateQueue } from './update-queue.ts';
 
-const { admitPlan, retirePlan } = proxyLocalActivities<PlanActivities>({
-  startToCloseTimeout: '1 minute',
-  retry: REPEATABLE.retry,
-});
+const { admitPlan, retirePlan } = proxyLocalActivities<PlanActivities>(LOCAL);
 
 // Not a local activity: an update must be in the history before it changes the store, or a crash could
 // leave a choice that nobody is told of.
@@ -64,7 +61,7 @@ function decline(
 export async function plan(input: PlanInput): Promise<void> {
   const session = input?.session;
   const idleMs = Number(input?.idleMs) > 0 ? Number(input.idleMs) : IDLE_MS;
-  const turns = new Turns();
+  const updates = new UpdateQueue();
   let outlook: Outlook | undefined;
 
   async function show(next: Outlook): Promise<void> {
@@ -83,20 +80,20 @@ export async function plan(input: PlanInput): Promise<void> {
   for (const [name, description, request] of UPDATES) {
     const handle = (fields?: Fields): Promise<unknown> => {
       const requestId = currentUpdateInfo()?.id ?? uuid4();
-      return turns.ask(async () => apply(requestId, request(fields ?? ({} as Fields))));
+      return updates.ask(async () => apply(requestId, request(fields ?? ({} as Fields))));
     };
     setHandler(defineUpdate<unknown, [Fields?]>(name), handle, { description });
   }
 
   const unfinished = await heedingCancel(async (cancelled) => {
     await show(await admitPlan(session));
-    const stirred = (): boolean => turns.waiting || cancelled();
+    const stirred = (): boolean => updates.waiting || cancelled();
     for (;;) {
-      await condition(() => turns.waiting || allHandlersFinished());
+      await condition(() => updates.waiting || allHandlersFinished());
       const { waiting } = outlook ?? {};
       const { historyLength, continueAsNewSuggested } = workflowInfo();
 
-      if (turns.waiting) await turns.takeOne();
+      if (updates.waiting) await updates.takeOne();
       else if (waiting && cancelled())
         await apply(uuid4(), decline('withdrawn', waiting)).catch(() => apply(uuid4(), expiry()));
       else if (!cancelled() && (historyLength > LONGEST_HISTORY || continueAsNewSuggested)) return true;
@@ -106,8 +103,8 @@ export async function plan(input: PlanInput): Promise<void> {
       } else if (waiting) await condition(stirred);
       else {
         if (!cancelled()) await condition(stirred, idleMs);
-        if (!turns.waiting) await retirePlan();
-        if (!turns.waiting) return false;
+        if (!updates.waiting) await retirePlan();
+        if (!updates.waiting) return false;
       }
     }
   });

@@ -1,6 +1,6 @@
 import { CancellationScope, isCancellation, proxyActivities, workflowInfo } from '@temporalio/workflow';
 import type { ReminderActivities } from '../activities/reminder.ts';
-import { type Dispatch, effectKey, type Host } from '../contracts/reminder-course.ts';
+import { type Dispatch, effectKey, type HostChannels } from '../contracts/reminder-course.ts';
 import { ON_HOST, REPEATABLE } from './options.ts';
 
 /** Temporal allows a workflow 2,000 pending activities. */
@@ -18,10 +18,10 @@ const step = (activityId: string, summary: string, taskQueue?: string): Reminder
 /** A reminder's deliveries in flight. Each is an activity of its own, and none waits for another. */
 export class Outbox {
   readonly #open = new Map<string, { dispatch: Dispatch; scope: CancellationScope }>();
-  readonly #host: Host | undefined;
+  readonly #host: HostChannels | undefined;
   #failure: unknown;
 
-  constructor(host: Host | undefined) {
+  constructor(host: HostChannels | undefined) {
     this.#host = host;
   }
 

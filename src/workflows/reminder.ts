@@ -23,13 +23,13 @@ import {
   statusOf,
 } from '../contracts/reminder-course.ts';
 import { confirmCancel, heedingCancel } from './cancellation.ts';
-import { REPEATABLE } from './options.ts';
+import { LOCAL } from './options.ts';
 import { Outbox } from './reminder-outbox.ts';
 import { refusal, report } from './report.ts';
-import { Turns } from './turns.ts';
+import { UpdateQueue } from './update-queue.ts';
 
 const { admitReminder, findOccurrence, reopenDeliveries, closeReminder } =
-  proxyLocalActivities<ReminderActivities>({ startToCloseTimeout: '1 minute', retry: REPEATABLE.retry });
+  proxyLocalActivities<ReminderActivities>(LOCAL);
 
 /** A reminder that left the worker's cache is replayed before it can fire, so its history is kept short. */
 const LONGEST_HISTORY = 500;
@@ -38,10 +38,10 @@ const timeUntil = (dueAt: number): number => dueAt - LEAD_MS - Date.now();
 
 /** Delivers each occurrence to each channel, once. Without input it goes on from what the store holds. */
 export async function reminder(input: ReminderInput | Record<string, never> = {}): Promise<{ state: State }> {
-  const turns = new Turns();
+  const updates = new UpdateQueue();
   let run: Run | undefined;
   const change = (how: (run: Run) => void | Promise<void>): Promise<void> =>
-    turns.ask(async () => {
+    updates.ask(async () => {
       if (!run || run.over) throw refusal('not_found', 'This reminder has ended.');
       await how(run);
       await run.save();
@@ -60,10 +60,10 @@ export async function reminder(input: ReminderInput | Record<string, never> = {}
   const state = await heedingCancel(async (cancelled) => {
     const admitted = await admitReminder(input);
     if (!admitted.ended) run = new Run(admitted);
-    const state = admitted.ended ?? (await run?.follow(turns, cancelled));
+    const state = admitted.ended ?? (await run?.follow(updates, cancelled));
     while (!allHandlersFinished()) {
-      await turns.takeOne();
-      await condition(() => turns.waiting || allHandlersFinished());
+      await updates.takeOne();
+      await condition(() => updates.waiting || allHandlersFinished());
     }
     return state;
   });
@@ -84,18 +84,18 @@ class Run {
   }
 
   /** Returns how the reminder ended, or undefined if a new run is to go on. */
-  async follow(turns: Turns, cancelled: () => boolean): Promise<State | undefined> {
+  async follow(updates: UpdateQueue, cancelled: () => boolean): Promise<State | undefined> {
     const outbox = this.#outbox;
     for (const dispatch of this.#course.sending) outbox.send(dispatch);
     await this.save();
     while (!cancelled()) {
-      await condition(() => turns.waiting || allHandlersFinished());
+      await condition(() => updates.waiting || allHandlersFinished());
       const { next, paused } = this.#course;
       const { retrying, full } = outbox;
       const stirred = (): boolean =>
-        cancelled() || turns.waiting || retrying !== outbox.retrying || full !== outbox.full;
+        cancelled() || updates.waiting || retrying !== outbox.retrying || full !== outbox.full;
 
-      if (turns.waiting) await turns.takeOne();
+      if (updates.waiting) await updates.takeOne();
       else if (next === null && outbox.empty) break;
       else if (workflowInfo().historyLength > LONGEST_HISTORY) {
         await this.save();

@@ -9,15 +9,12 @@ import { problemOf } from '../contracts/errors.ts';
 import type { Status } from '../contracts/execution.ts';
 import { formatBytes } from '../contracts/limits.ts';
 import type { WebFetchInput, WebFetchResult } from '../contracts/web-fetch.ts';
-import { REPEATABLE } from './options.ts';
+import { LOCAL, REPEATABLE } from './options.ts';
 import { report } from './report.ts';
 
 const ATTEMPTS = 4;
 
-const { admitFetch } = proxyLocalActivities<WebFetchActivities>({
-  startToCloseTimeout: '1 minute',
-  retry: REPEATABLE.retry,
-});
+const { admitFetch } = proxyLocalActivities<WebFetchActivities>(LOCAL);
 
 // A GET changes nothing, so it needs no ledger.
 const { fetchPage } = proxyActivities<WebFetchActivities>({

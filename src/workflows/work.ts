@@ -16,17 +16,14 @@ import { PLAN, type ProposalState } from '../contracts/plan.ts';
 import { literal, plural } from '../contracts/text.ts';
 import type { WorkResult } from '../contracts/work.ts';
 import { confirmCancel } from './cancellation.ts';
-import { REPEATABLE } from './options.ts';
+import { LOCAL, REPEATABLE } from './options.ts';
 import { patiently } from './patiently.ts';
 import { refusal, report } from './report.ts';
 import { Workbench } from './workbench.ts';
 
 const planAnswered = defineSignal(PLAN.answered);
 
-const { admitWork } = proxyLocalActivities<WorkActivities>({
-  startToCloseTimeout: '1 minute',
-  retry: REPEATABLE.retry,
-});
+const { admitWork } = proxyLocalActivities<WorkActivities>(LOCAL);
 const { withdrawProposal } = proxyActivities<PlanActivities>(REPEATABLE);
 
 /** Takes an issue from a diagnosis, through a plan that a person chose, to a verified change. */

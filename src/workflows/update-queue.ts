@@ -2,7 +2,7 @@ import { problemOf } from '../contracts/errors.ts';
 import { refusal } from './report.ts';
 
 /** Updates wait here until the workflow's loop takes them, so no two changes ever interleave. */
-export class Turns {
+export class UpdateQueue {
   readonly #waiting: (() => Promise<void>)[] = [];
 
   get waiting(): boolean {
