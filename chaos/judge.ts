@@ -17,6 +17,8 @@ export type Receiver =
 export interface Mark {
   receiver: Receiver;
   token: string;
+  /** Tells a reminder's occurrences apart. */
+  dueAt?: string;
 }
 
 export interface Order {
@@ -89,7 +91,7 @@ export function judge(records: Records): Verdict {
   const { orders, issues, endings, heldBack } = records;
   const twins = issues.filter((issue) => isClosedTwin(issue, issues));
   const standing = issues.filter((issue) => !twins.includes(issue));
-  const arrived = [...records.marks, ...standing.flatMap(marksOf)].map(nameOf);
+  const arrived = [...numbered(records.marks), ...standing.flatMap(marksOf)].map(nameOf);
   const effects = orders.flatMap((order) => order.effects);
   const { surplus, missing } = compare(effects.map(nameOf), arrived);
 
@@ -137,6 +139,18 @@ function isClosedTwin({ receiver, title, open, disowned }: RecordedIssue, all: R
   return (
     receiver === 'Gitea' && !open && disowned && all.some((other) => other.title === title && !other.disowned)
   );
+}
+
+export const occurrence = (token: string, index: number): string =>
+  index > 0 ? `${token}#${index + 1}` : token;
+
+function numbered(marks: Mark[]): Mark[] {
+  const times = new Map<string, Mark['dueAt'][]>();
+  return marks.map((mark) => {
+    const seen = [...(times.get(nameOf(mark)) ?? []), mark.dueAt];
+    times.set(nameOf(mark), seen);
+    return { ...mark, token: occurrence(mark.token, [...new Set(seen)].indexOf(mark.dueAt)) };
+  });
 }
 
 function marksOf({ receiver, title, holds }: RecordedIssue): Mark[] {

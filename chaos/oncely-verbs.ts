@@ -20,8 +20,15 @@ export async function oncelyVerbs(): Promise<Verbs> {
       await oncely.file({ id, text, to, level: 2, yes: !review, detach: true });
     },
 
-    async remind({ inMs, ...request }) {
-      await oncely.remind({ ...request, in: `${inMs}ms`, to: ['inbox'], timeout: `${TIMEOUTS.requestMs}ms` });
+    async remind({ inMs, count, ...request }) {
+      const recurring = count > 1 ? { every: '1s', count } : {};
+      await oncely.remind({
+        ...request,
+        ...recurring,
+        in: `${inMs}ms`,
+        to: ['inbox'],
+        timeout: `${TIMEOUTS.requestMs}ms`,
+      });
     },
 
     async exec({ id, command, timeoutMs }) {

@@ -42,8 +42,13 @@ export async function startReceivers(aim: Aim, folder: string, giteaUrl: string)
     return reply;
   });
 
+  function record(receiver: Mark['receiver'], body: Buffer): void {
+    const { text: token, dueAt } = JSON.parse(String(body));
+    marks.push({ receiver, token, dueAt });
+  }
+
   const blind = await startFront(aim, 'blind webhook', (_, body) => {
-    marks.push({ receiver: 'blind webhook', token: JSON.parse(String(body)).text });
+    record('blind webhook', body);
     return { status: 204 };
   });
 
@@ -51,8 +56,7 @@ export async function startReceivers(aim: Aim, folder: string, giteaUrl: string)
   const seen = new Set<string>();
   const idempotent = await startFront(aim, 'idempotent webhook', ({ headers }, body) => {
     const request = `${headers['idempotency-key']} ${body}`;
-    if (!seen.has(request))
-      marks.push({ receiver: 'idempotent webhook', token: JSON.parse(String(body)).text });
+    if (!seen.has(request)) record('idempotent webhook', body);
     seen.add(request);
     return { status: 204 };
   });

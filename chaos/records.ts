@@ -39,7 +39,7 @@ export async function readRecords(
     marks: [
       ...receivers.marks(),
       ...heard,
-      ...inbox.map(({ entry }): Mark => ({ receiver: 'inbox', token: entry.text })),
+      ...inbox.map(({ entry }): Mark => ({ receiver: 'inbox', token: entry.text, dueAt: entry.dueAt })),
       ...commits.map((token): Mark => ({ receiver: 'git', token })),
     ],
     issues: [...local, ...(await giteaIssues(stage))],

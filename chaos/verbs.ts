@@ -13,6 +13,8 @@ export interface Reminding {
   id: string;
   text: string;
   inMs: number;
+  /** How often it comes, a second apart. */
+  count: number;
   /** Whose inbox gets it. */
   session: string;
   webhook?: string;

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { encode } from 'fast-png';
 import { Dice } from './dice.ts';
-import { type Mark, type Order, type Receiver, tokensIn } from './judge.ts';
+import { type Mark, type Order, occurrence, type Receiver, tokensIn } from './judge.ts';
 import type { Stage } from './stage.ts';
 import { until } from './until.ts';
 
@@ -112,13 +112,17 @@ async function file(script: Script, to: string): Promise<void> {
 async function remind(script: Script, webhook: 'blind webhook' | 'idempotent webhook'): Promise<void> {
   const { dice, clients, receivers, expect } = script;
   const id = script.id('reminder');
-  const text = expect('inbox', script.token('reminder'));
+  const text = script.token('reminder');
   const idempotent = webhook === 'idempotent webhook';
-  const runs = dice.percent(40);
-  expect(webhook, text, { delivery: { id, channel: 'webhook' } });
+  const count = idempotent && dice.percent(30) ? 3 : 1;
+  const runs = count === 1 && dice.percent(40);
+  for (let index = 0; index < count; index++) {
+    expect('inbox', occurrence(text, index));
+    expect(webhook, occurrence(text, index), { delivery: { id, channel: 'webhook' } });
+  }
   if (runs) expect('programs', text, { delivery: { id, channel: 'command' } });
   await clients.ask('remind', {
-    ...{ id, text, idempotent, session: id, inMs: dice.between(0, 3000) },
+    ...{ id, text, idempotent, count, session: id, inMs: dice.between(0, 3000) },
     webhook: (idempotent ? receivers.idempotent : receivers.blind).url,
     run: runs ? script.program('effect', text) : undefined,
   });
@@ -138,7 +142,7 @@ async function plan(script: Script): Promise<void> {
   for (const said of [token('on'), text, token('off')]) expect('steps', said);
 
   await clients.ask('select', { session, on: true });
-  await clients.ask('remind', { id, text, session, inMs: 0 });
+  await clients.ask('remind', { id, text, session, inMs: 0, count: 1 });
   await step('1');
   await clients.ask('wait', { id });
   await clients.ask('select', { session, on: false });

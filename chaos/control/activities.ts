@@ -19,15 +19,21 @@ import { stage } from '../../src/store/staged.ts';
 import type { Store } from '../../src/store/store.ts';
 import { TIMEOUTS } from '../verbs.ts';
 
+interface Message {
+  key: string;
+  text: string;
+  dueAt: string;
+}
+
 export interface Activities {
   createIssue(to: string, title: string): Promise<number>;
   attach(to: string, issue: number, picture: string): Promise<void>;
   comment(to: string, issue: number, body: string): Promise<void>;
   close(to: string, issue: number): Promise<void>;
   log(run: string, line: object): Promise<void>;
-  post(url: string, key: string, text: string): Promise<void>;
+  post(url: string, message: Message): Promise<void>;
   get(url: string): Promise<string>;
-  putInInbox(key: string, session: string, text: string): Promise<void>;
+  putInInbox(session: string, message: Message): Promise<void>;
   takeFromInbox(session: string): Promise<string[]>;
   /** Gives its output. */
   run(command: string[], options?: { cwd?: string; env?: object }): Promise<string>;
@@ -97,20 +103,19 @@ export function createActivities(store: Store, project: string): Activities {
 
     log: (run, line) => appendFile(logPath(store.home, run), `${JSON.stringify(line)}\n`),
 
-    async post(url, key, text) {
+    async post(url, message) {
       await request(url, {
         method: 'POST',
-        headers: { 'idempotency-key': key },
-        body: JSON.stringify({ text }),
+        headers: { 'idempotency-key': message.key },
+        body: JSON.stringify(message),
       });
     },
 
     get: (url) => request(url),
 
-    putInInbox(key, session, text) {
-      const now = new Date().toISOString();
-      const times = { dueAt: now, deliveredAt: now, late: false, missed: 0 };
-      return addToInbox(store, { key, reminder: key, session, text, kind: 'reminder', ...times });
+    putInInbox(session, message) {
+      const timing = { deliveredAt: new Date().toISOString(), late: false, missed: 0 };
+      return addToInbox(store, { ...message, ...timing, session, reminder: message.key, kind: 'reminder' });
     },
 
     takeFromInbox: async (session) =>

@@ -33,13 +33,16 @@ export async function issueRun({ id, findings, to, review }: Filing): Promise<nu
   return issues[0];
 }
 
-export async function reminder({ id, text, inMs, session, webhook, run }: Reminding): Promise<void> {
-  await sleep(inMs);
-  await Promise.all([
-    act.putInInbox(id, session, text),
-    webhook && act.post(webhook, id, text),
-    run && act.run(run),
-  ]);
+export async function reminder({ id, text, inMs, count, session, webhook, run }: Reminding): Promise<void> {
+  for (let index = 0; index < count; index++) {
+    await sleep(index > 0 ? 1000 : inMs);
+    const message = { key: `${id}/${index}`, text, dueAt: new Date().toISOString() };
+    await Promise.all([
+      act.putInInbox(session, message),
+      webhook && act.post(webhook, message),
+      run && act.run(run),
+    ]);
+  }
 }
 
 export async function plan(session: string): Promise<void> {

@@ -55,6 +55,7 @@ const withLog = (text) => (records) => Object.assign(records.logs, { 'run-1': te
 const DOCTORED = {
   duplicates: {
     'a webhook that came twice': ({ marks }) => marks.push(marks[0]),
+    'one occurrence too many': ({ marks }) => marks.push({ ...marks[0], dueAt: 'later' }),
     'a second open issue': ({ issues }) => issues.push(issue()),
     'a second issue that only says it is a duplicate': ({ issues }) => issues.push(issue({ disowned: true })),
     'a second issue that is only closed': ({ issues }) => issues.push(issue({ open: false })),
