@@ -61,6 +61,8 @@ export interface Records {
   heldBack: string[];
   /** Comments and uploads that were deleted on Gitea. */
   deleted: string[];
+  /** Executions that failed, and were retried. */
+  retried: string[];
 }
 
 export interface Verdict {
@@ -78,7 +80,8 @@ export interface Verdict {
     | 'unconfirmed deliveries that had not'
     | 'late twins closed, after a held request'
     | 'late twins closed, after another fault'
-    | 'doubled comments and uploads deleted',
+    | 'doubled comments and uploads deleted'
+    | 'runs and fetches retried by the client',
     string[]
   >;
 }
@@ -131,6 +134,7 @@ export function judge(records: Records): Verdict {
       'late twins closed, after a held request': twinsAfter(true),
       'late twins closed, after another fault': twinsAfter(false),
       'doubled comments and uploads deleted': records.deleted,
+      'runs and fetches retried by the client': records.retried,
     },
   };
 }

@@ -28,6 +28,7 @@ export async function readRecords(
   const store = await openStore(home);
   const inbox = (await readInbox(store, {})).filter(({ entry }) => entry.kind === 'reminder');
   const local = await localIssues(store);
+  const retried = await store.query<{ id: string }>('select id from executions where round > 0');
   await store.close();
   const logOf = (run: string): string =>
     existsSync(logPath(home, run)) ? readFileSync(logPath(home, run), 'utf8') : '';
@@ -48,6 +49,7 @@ export async function readRecords(
     leftRunning: [...(await runningWorkflows(stage)), ...stage.hanging().map(({ pid }) => `process ${pid}`)],
     heldBack: receivers.gitea.heldBack.flatMap(tokensIn),
     deleted: receivers.deleted,
+    retried: retried.rows.map(({ id }) => id),
   };
 }
 

@@ -66,7 +66,7 @@ export interface Verbs {
 /** These ask for a retry, as a person would: the receiver was out of reach, and nothing is in doubt. */
 export function isWorthRetrying({ state, error }: Pick<Ending, 'state' | 'error'>, id: string): boolean {
   const passing = error?.code === 'unreachable' || error?.code === 'http_status';
-  return state === 'failed' && passing && !id.startsWith('reminder');
+  return state === 'failed' && passing && /^(run|fetch)-/.test(id);
 }
 
 /** Short enough for a delay or a freeze to outlast them. */

@@ -5,7 +5,7 @@ import { existsSync, openAsBlob } from 'node:fs';
 import { appendFile, readFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { cancellationSignal } from '@temporalio/activity';
+import { ApplicationFailure, cancellationSignal } from '@temporalio/activity';
 import { logPath } from '../../src/store/audit-log.ts';
 import { addToInbox, takeFromInbox } from '../../src/store/inbox.ts';
 import {
@@ -36,7 +36,7 @@ export interface Activities {
   putInInbox(session: string, message: Message): Promise<void>;
   takeFromInbox(session: string): Promise<string[]>;
   /** Gives its output. */
-  run(command: string[], options?: { cwd?: string; env?: object }): Promise<string>;
+  run(command: string[], options?: { cwd?: string; env?: object; timeoutMs?: number }): Promise<string>;
   checkOut(branch: string): Promise<string>;
   commit(worktree: string, message: string): Promise<void>;
 }
@@ -121,7 +121,7 @@ export function createActivities(store: Store, project: string): Activities {
     takeFromInbox: async (session) =>
       (await store.atomically(() => takeFromInbox(store, session))).map(({ text }) => text),
 
-    async run([program = '', ...args], { cwd = project, env = {} } = {}) {
+    async run([program = '', ...args], { cwd = project, env = {}, timeoutMs } = {}) {
       const child = spawn(program, args, {
         cwd,
         env: { ...process.env, ...env },
@@ -132,13 +132,17 @@ export function createActivities(store: Store, project: string): Activities {
       child.stdout.on('data', (bytes) => {
         output += bytes;
       });
-      await once(child, 'close', { signal: cancellationSignal() }).catch(async () => {
+      const late = new AbortController();
+      if (timeoutMs) setTimeout(() => late.abort(), timeoutMs);
+      const signal = AbortSignal.any([cancellationSignal(), late.signal]);
+      await once(child, 'close', { signal }).catch(async () => {
         // Its group: a pipe that is still open shows that a member lives, so the number is not yet anybody else's.
-        for (const signal of ['SIGTERM', 'SIGKILL']) {
-          if (child.pid && child.stdout.readable) process.kill(-child.pid, signal);
+        for (const name of ['SIGTERM', 'SIGKILL']) {
+          if (child.pid && child.stdout.readable) process.kill(-child.pid, name);
           await sleep(TIMEOUTS.graceMs);
         }
         cancellationSignal().throwIfAborted();
+        throw ApplicationFailure.nonRetryable('It timed out.');
       });
       return output;
     },

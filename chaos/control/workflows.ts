@@ -1,7 +1,5 @@
 /** oncely's six workflows, with ordinary retries and no ledger. */
 import {
-  ApplicationFailure,
-  CancellationScope,
   condition,
   defineSignal,
   defineUpdate,
@@ -59,11 +57,7 @@ export async function plan(session: string): Promise<void> {
 }
 
 export async function command({ command, timeoutMs }: Running): Promise<void> {
-  const run = (): Promise<string> => act.run(command);
-  if (!timeoutMs) return void (await run());
-  await CancellationScope.withTimeout(timeoutMs, run).catch(() => {
-    throw ApplicationFailure.create({ message: 'It timed out.' });
-  });
+  await act.run(command, { timeoutMs });
 }
 
 export const webFetch = ({ url }: { url: string }): Promise<string> => act.get(url);

@@ -41,6 +41,7 @@ function judged(doctor) {
     leftRunning: [],
     heldBack: [],
     deleted: [],
+    retried: [],
   };
   doctor(records);
   const { failures, remarks } = judge(records);
