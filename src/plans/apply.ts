@@ -175,7 +175,7 @@ export function outlookOf({ proposal, active }: PlanState): Outlook {
     waiting: { version, expiresAt: expiresAt ? Date.parse(expiresAt) : null },
     status: { state: 'waiting', progress: `${plural(plans.length, 'plan')} to choose from` },
     markdown: [
-      `Send the update **choose** with \`{"version": ${version}, "plan": 1}\`, **revise** with \`{"version": ${version}, "comment": "…"}\`, or **reject** with \`{"version": ${version}}\`.`,
+      `Open **More Actions**, **Send an Update**, and send **choose** with \`{"version": ${version}, "plan": 1}\`, **revise** with \`{"version": ${version}, "comment": "…"}\`, or **reject** with \`{"version": ${version}}\`.`,
       ...plans.map(({ number, text }) => `### Plan ${number}\n\n${quoted(text)}`),
     ].join('\n\n'),
   };

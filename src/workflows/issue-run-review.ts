@@ -32,8 +32,8 @@ export class Review {
 
   async ask(progress: string, preview: string): Promise<boolean> {
     this.#stage = 'early';
-    const how = `Send the update **approve** or **reject**, or run: oncely review ${literal(workflowInfo().workflowId)}`;
-    await report({ state: 'waiting', progress }, `${preview}\n\n${how}`);
+    const how = `Open **More Actions**, **Send an Update**, and choose **approve** or **reject**. In a terminal: oncely review ${literal(workflowInfo().workflowId)}`;
+    await report({ state: 'waiting', progress }, `${how}\n\n${preview}`);
     this.#stage = 'asking';
     await condition(() => this.#stage === 'over');
     return this.#approved;

@@ -23,11 +23,10 @@ export async function report(status: Status, markdown = ''): Promise<void> {
   const { summary, indexed } = await recordStatus(status, workflowInfo().historyLength);
   const { state, progress, error } = status;
   setHandler(defineQuery<Status>(STATUS_QUERY), () => status);
-  setCurrentDetails(
-    [`**${state}**: ${literal(progress)}`, error && literal(error.message), markdown]
-      .filter(Boolean)
-      .join('\n\n'),
-  );
+  // Temporal calls a workflow that waits for a person "Running".
+  const headline =
+    state === 'waiting' ? `### Waiting for you: ${literal(progress)}` : `**${state}**: ${literal(progress)}`;
+  setCurrentDetails([headline, error && literal(error.message), markdown].filter(Boolean).join('\n\n'));
   if (!indexed) return;
   upsertSearchAttributes([
     { key: { name: SEARCH_ATTRIBUTES.state, type: 'KEYWORD' }, value: state },

@@ -107,7 +107,7 @@ async function choose(
     const version = proposal?.version ?? 0;
     let answer: ProposalState = 'waiting';
     try {
-      const how = `Choose in the plan workflow of session "${literal(session)}", or run: oncely review ${literal(workflowInfo().workflowId)}`;
+      const how = `Read and choose them in the **plan** workflow of session "${literal(session)}". In a terminal: oncely review ${literal(workflowInfo().workflowId)}`;
       await report({ state: 'waiting', progress: `${plural(plans.length, 'plan')} to choose from` }, how);
       while (answer === 'waiting') {
         await condition(() => stirred);

@@ -18,7 +18,7 @@ export async function openBrowser(baseURL) {
   });
   const page = await browser.newPage({
     baseURL,
-    viewport: { width: 1200, height: 800 },
+    viewport: { width: 1200, height: 940 },
     locale: 'en-US',
     timezoneId: 'UTC',
   });

@@ -28,14 +28,17 @@ describe.skipIf(!CHROMIUM)('in the Web UI, with chromium', () => {
     await page.getByRole('link', { name: 'review-42' }).click();
     await page.getByRole('tab', { name: 'User Metadata' }).click();
     await page.frameLocator('iframe').first().getByText('notes.md').waitFor();
-    await page
-      .frameLocator('iframe')
-      .last()
-      .getByText(/\d+ findings to review/)
-      .waitFor();
+    const details = page.frameLocator('iframe').last();
+    await details.getByText('Waiting for you: 3 findings to review').waitFor();
+    expect(await details.locator('body').innerText()).toMatch(
+      /More Actions.*Send an Update.*approve.*Paying twice/s,
+    );
 
     await page.getByRole('button', { name: 'More Actions' }).click();
-    await page.getByRole('menuitem', { name: /update/i }).click();
+    // This is how docs/web-ui.png is made.
+    const path = process.env.ONCELY_TEST_SCREENSHOT;
+    if (path) await page.screenshot({ path, animations: 'disabled' });
+    await page.getByRole('menuitem', { name: 'Send an Update' }).click();
     await page.getByRole('button', { name: 'Select an Update' }).click();
     await page.getByRole('option', { name: 'approve' }).click();
     await page.getByRole('button', { name: 'Submit' }).click();
