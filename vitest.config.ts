@@ -1,4 +1,5 @@
 import { defineConfig } from 'vitest/config';
+import { LongestFirst } from './test/support/longest-first.ts';
 
 const shared = {
   // Tests wait on conditions. These limits only end a test that hangs.
@@ -7,24 +8,41 @@ const shared = {
   expect: { poll: { timeout: 90_000, interval: 50 } },
 };
 
-/** These run on both stores. */
-const ON_BOTH = ['test/store/**/*.test.ts', 'test/filing/once.test.ts', 'test/trackers/github.test.ts'];
+const tests = (...names: string[]): string[] => names.map((name) => `test/${name}.test.ts`);
 
-export default defineConfig({
+const ALL = tests('**/*');
+const TEAM = tests('team/*');
+
+/** What `npm test` runs on PostgreSQL too. */
+const ON_BOTH = tests('store/*', 'filing/{once,audit-log}', 'reminders/channels', 'trackers/github');
+
+/** These use no store, or are about a home's SQLite file, or run where no other process's port can be reached. */
+const NEVER_ON_POSTGRES = tests(
+  'sources/*',
+  'agents/{codex,init}',
+  'compatibility/releases',
+  'engine/upkeep',
+);
+
+const sqlite = { test: { ...shared, name: 'sqlite', include: ALL, exclude: TEAM } };
+
+const postgres = (include: string[]) => ({
+  test: {
+    ...shared,
+    name: 'postgres',
+    include,
+    provide: { everything: include === ALL },
+    exclude: NEVER_ON_POSTGRES,
+    globalSetup: 'test/support/postgres-setup.ts',
+    setupFiles: 'test/support/needs-postgres.ts',
+  },
+});
+
+export default defineConfig(({ mode }) => ({
   test: {
     globalSetup: 'test/support/global-setup.ts',
     maxWorkers: 3,
-    projects: [
-      { test: { ...shared, name: 'sqlite', include: ['test/**/*.test.ts'], exclude: ['test/team/**'] } },
-      {
-        test: {
-          ...shared,
-          name: 'postgres',
-          include: [...ON_BOTH, 'test/team/**/*.test.ts'],
-          globalSetup: 'test/support/postgres-setup.ts',
-          setupFiles: 'test/support/use-postgres.ts',
-        },
-      },
-    ],
+    sequence: { sequencer: LongestFirst },
+    projects: mode === 'postgres' ? [postgres(ALL)] : [sqlite, postgres([...ON_BOTH, ...TEAM])],
   },
-});
+}));

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { appendFileSync, existsSync, readdirSync, rmSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
-import { beforeAll, describe, expect, test } from 'vitest';
+import { beforeAll, describe, expect, inject, test } from 'vitest';
 import { sendSignal } from '../../src/processes/signal.ts';
 import { testHome } from '../support/home.ts';
 import { scratch } from '../support/scratch.ts';
@@ -47,7 +47,7 @@ beforeAll(async () => {
 });
 
 test('nothing makes it fail a prompt', async () => {
-  const broken = testHome();
+  const broken = testHome({ ONCELY_DATABASE_URL: '' });
   for (const event of ['', 'not JSON', 'null', { hook_event_name: 'Stop', session_id: 's' }, promptIn('s')])
     expect(await hook(event, {}, broken)).toBeUndefined();
   expect(existsSync(broken.root)).toBe(false);
@@ -55,14 +55,17 @@ test('nothing makes it fail a prompt', async () => {
   expect(await hook(promptIn('s'), {}, broken)).toBeUndefined();
 });
 
-test('with nothing to say it loads neither Temporal nor the query layer', async () => {
-  const { stderr } = await home.run(['hook'], {
-    input: JSON.stringify(promptIn('quiet')),
-    env: { NODE_DEBUG: 'esm,module' },
-  });
-  expect(stderr).toContain('better-sqlite3');
-  expect(stderr).not.toMatch(/grpc|chunks\/(temporal-client|program|store|session)-/);
-});
+test.skipIf(inject('postgres'))(
+  'with nothing to say on SQLite it loads neither Temporal nor the query layer',
+  async () => {
+    const { stderr } = await home.run(['hook'], {
+      input: JSON.stringify(promptIn('quiet')),
+      env: { NODE_DEBUG: 'esm,module' },
+    });
+    expect(stderr).toContain('better-sqlite3');
+    expect(stderr).not.toMatch(/grpc|chunks\/(temporal-client|program|store|session)-/);
+  },
+);
 
 test('a session is told its name, which the user may set', async () => {
   const start = { hook_event_name: 'SessionStart', session_id: 'abc' };

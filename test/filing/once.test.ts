@@ -90,8 +90,8 @@ test('an ID stands for one request', async () => {
   await expect(oncely.file({ text: 'Escape', id: '../x' })).rejects.toMatchObject({ code: 'bad_input' });
 });
 
-// The slowest test here, and the race above already covers PostgreSQL's locking.
-test.skipIf(inject('postgres'))(
+// The slowest test here, so on PostgreSQL it waits for `npm run test:postgres`.
+test.skipIf(inject('postgres') && !inject('everything'))(
   '100 runs started together get 100 IDs, 100 intact logs and their own attachments',
   async () => {
     const shots = Array.from({ length: 100 }, screenshot);

@@ -15,6 +15,7 @@ import { receiver } from './receiver.ts';
 
 /** One due occurrence in a store of its own. The test stands in for Temporal, and calls again without waiting. */
 async function due(options, home = testHome()) {
+  home.enter();
   const session = new Session({ home: home.root, cwd: home.cwd });
   onTestFinished(() => session.close());
   const store = await session.store();

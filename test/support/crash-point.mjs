@@ -3,9 +3,9 @@ import { ChildProcess } from 'node:child_process';
 import { existsSync, readFileSync, rmSync, writeSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { join } from 'node:path';
+import { watchStatements } from './statements.mjs';
 
 if (process.argv[1]?.endsWith('bin/worker.js')) {
-  const { default: Database } = await import('better-sqlite3');
   const orders = join(process.env.ONCELY_HOME, 'crash.json');
 
   const reach = (point, text, lastAct = () => {}) => {
@@ -18,18 +18,16 @@ if (process.argv[1]?.endsWith('bin/worker.js')) {
     for (const role of kill) process.kill(processes[role].pid, 'SIGKILL');
   };
 
-  const statements = Object.getPrototypeOf(new Database(':memory:').prepare('select 1'));
-  const { run } = statements;
+  const isEffect = (text) => text.startsWith('insert into local_issues');
   let filed = '';
-  statements.run = function (...values) {
-    const effect = this.source.startsWith('insert into local_issues');
-    if (effect) filed = String(values);
-    if (effect) reach('before the effect', filed);
-    if (this.source.startsWith('update findings')) reach('before the outcome is recorded', filed);
-    const result = run.apply(this, values);
-    if (effect) reach('after the effect', filed);
-    return result;
-  };
+  await watchStatements(
+    (text, values) => {
+      if (isEffect(text)) filed = String(values);
+      if (isEffect(text)) reach('before the effect', filed);
+      if (text.startsWith('update findings')) reach('before the outcome is recorded', filed);
+    },
+    (text) => isEffect(text) && reach('after the effect', filed),
+  );
 
   const { unref } = ChildProcess.prototype;
   ChildProcess.prototype.unref = function () {

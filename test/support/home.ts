@@ -9,6 +9,7 @@ import { identify, isRunning } from '../../src/processes/identity.ts';
 import { sendSignal } from '../../src/processes/signal.ts';
 import { homeAt } from '../../src/store/home.ts';
 import { scratch } from './scratch.ts';
+import { freshDatabase } from './store.ts';
 
 export const ROOT = join(import.meta.dirname, '../..');
 export const BIN = join(ROOT, 'dist/bin/oncely.js');
@@ -36,11 +37,12 @@ export function startProcess(args, { input, ...options } = {}) {
   return { child, output, ended };
 }
 
-/** A home and a working folder of its own. Its engine starts when needed, and is stopped after the test file. */
+/** A home, a store and a working folder of its own. Its engine starts when needed, and is stopped after the test file. */
 export function testHome(extraEnv = {}) {
   const root = join(scratch(), 'home');
   const cwd = scratch();
-  const env = { ...process.env, ONCELY_HOME: root, ...extraEnv };
+  const ONCELY_DATABASE_URL = extraEnv.ONCELY_DATABASE_URL ?? freshDatabase();
+  const env = { ...process.env, ONCELY_HOME: root, ONCELY_DATABASE_URL, ...extraEnv };
   cleanUps.push(() => stopEngine(homeAt(root)));
 
   const home = {
@@ -60,8 +62,14 @@ export function testHome(extraEnv = {}) {
       return { ...result, value: JSON.parse(result.stdout) };
     },
 
+    /** Only the environment can name a database, so code in this process uses that of one home at a time. */
+    enter() {
+      process.env.ONCELY_DATABASE_URL = ONCELY_DATABASE_URL;
+    },
+
     /** The SDK in this process: much quicker than the CLI. It uses this process's environment, not `extraEnv`. */
     async sdk() {
+      home.enter();
       const oncely = await connect({ home: root, cwd });
       cleanUps.push(() => oncely.close());
       return oncely;

@@ -23,8 +23,8 @@ async function findPostgres() {
   return initdb && dirname(realpathSync(initdb));
 }
 
-/** A real PostgreSQL on loopback, or undefined where it cannot be had. */
-export async function startPostgres() {
+/** A real PostgreSQL on loopback, or undefined where it cannot be had. `settings` are as in `fsync=off`. */
+export async function startPostgres(settings = []) {
   let bin = await findPostgres();
   if (!bin) return undefined;
   const folder = mkdtempSync(join(tmpdir(), 'oncely-postgres-'));
@@ -49,7 +49,17 @@ export async function startPostgres() {
   );
   const server = spawn(
     join(bin, 'postgres'),
-    ['-D', 'data', '-h', '127.0.0.1', '-p', String(port), '-k', ''],
+    [
+      '-D',
+      'data',
+      '-h',
+      '127.0.0.1',
+      '-p',
+      String(port),
+      '-k',
+      '',
+      ...settings.flatMap((one) => ['-c', one]),
+    ],
     options,
   );
   const url = `postgres://test@127.0.0.1:${port}`;

@@ -6,7 +6,7 @@ import getPort from 'get-port';
 import { beforeAll, describe, expect, inject, test } from 'vitest';
 import { auditLines, testHome } from '../support/home.ts';
 import { notesOf, screenshot, titlesOf } from '../support/notes.ts';
-import { newDatabase } from '../support/postgres.ts';
+import { freshDatabase } from '../support/store.ts';
 
 describe.skipIf(!inject('postgres'))('two homes on one Temporal service and one PostgreSQL', () => {
   let service;
@@ -18,8 +18,9 @@ describe.skipIf(!inject('postgres'))('two homes on one Temporal service and one 
     service = testHome({ ONCELY_WORKER: 'off', ONCELY_DATABASE_URL: '' });
     const TEMPORAL_ADDRESS = (await service.json(['up'])).value.engine.address;
     metrics = `127.0.0.1:${await getPort({ host: '127.0.0.1' })}`;
-    first = testHome({ TEMPORAL_ADDRESS });
-    second = testHome({ TEMPORAL_ADDRESS, ONCELY_METRICS_ADDRESS: metrics });
+    const shared = { TEMPORAL_ADDRESS, ONCELY_DATABASE_URL: freshDatabase() };
+    first = testHome(shared);
+    second = testHome({ ...shared, ONCELY_METRICS_ADDRESS: metrics });
     await Promise.all([first.run(['up']), second.run(['up'])]);
   });
 
@@ -45,6 +46,17 @@ describe.skipIf(!inject('postgres'))('two homes on one Temporal service and one 
     await expect.poll(pending).toEqual([`oncely-host-${readFileSync(join(first.root, 'id'), 'utf8')}`]);
     expect((await first.json(['wait', id])).value.state).toBe('done');
     expect(readFileSync(join(first.cwd, 'ran'), 'utf8')).toBe('Tea');
+  });
+
+  test('a plan that is proposed on one is chosen on the other, and told once', async () => {
+    const plan = async (home, ...args) => (await home.json(['plan', ...args, '--session', 'team'])).value;
+    await plan(first, 'propose', first.write('a.md', '# Patch it'), first.write('b.md', '# Rewrite it'));
+    await plan(second, 'choose', '2');
+    const steps = await Promise.all([
+      plan(first, 'step', '--step-id', '1'),
+      plan(second, 'step', '--step-id', '2'),
+    ]);
+    expect(steps.flatMap(({ plan }) => plan?.title ?? [])).toEqual(['Rewrite it']);
   });
 
   test('a run that was started on one finishes on the other after the first is gone, attachment and log included', async () => {
@@ -75,9 +87,9 @@ describe.skipIf(!inject('postgres'))('two homes on one Temporal service and one 
   });
 
   test('a dump restores into a new database, where the same notes add nothing', async () => {
-    const { url, bin } = inject('postgres');
-    const restored = await newDatabase(url);
-    const dump = execFileSync(join(bin, 'pg_dump'), ['--format=custom', process.env.ONCELY_DATABASE_URL]);
+    const { bin } = inject('postgres');
+    const restored = freshDatabase();
+    const dump = execFileSync(join(bin, 'pg_dump'), ['--format=custom', second.env.ONCELY_DATABASE_URL]);
     execFileSync(join(bin, 'pg_restore'), ['--dbname', restored], { input: dump });
     const env = { ONCELY_DATABASE_URL: restored };
     const { value } = await second.json(['file', '--text', notesOf(titlesOf('team', 3)), '--yes'], { env });
