@@ -25,7 +25,7 @@ export function decided({ finding, decision }: FindingRecord): MarkedFinding {
 }
 
 /** `from` is Markdown that says where the words come from. */
-export function footerOf(run: string, action: Action, from?: string): string {
+function footerOf(run: string, action: Action, from?: string): string {
   const parts = [`run \`${run}\``, action, from && `from ${from}`, `log \`runs/${run}.jsonl\``];
   return `${FOOTER_START} ${parts.filter(Boolean).join(' · ')}</sub>`;
 }

@@ -30,7 +30,7 @@ interface Tables {
 
 const PAGE = 100;
 
-export const UNTRIED: Standing = { state: 'scheduled', reason: null, refusals: 0, doubted: 0 };
+const UNTRIED: Standing = { state: 'scheduled', reason: null, refusals: 0, doubted: 0 };
 
 export async function readStanding(store: Store, reminder: string, dispatch: Dispatch): Promise<Standing> {
   const row = await store

@@ -65,7 +65,7 @@ export async function readAddress(written: string, env: NodeJS.ProcessEnv = {}):
   );
 }
 
-export function withoutCredentials(written: string): string {
+function withoutCredentials(written: string): string {
   return oneLine(written)
     .replace(/(\/\/|^\w+:(?!.*\/\/)).*@/, '$1…@')
     .replace(/\?.*/, '?…');
