@@ -1,9 +1,7 @@
 import { spawn } from 'node:child_process';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { Client, Connection } from '@temporalio/client';
 import { afterAll, expect } from 'vitest';
-import { connect } from '../../src/client/connect.ts';
 import { stopEngine } from '../../src/engine/control.ts';
 import { identify, isRunning } from '../../src/processes/identity.ts';
 import { sendSignal } from '../../src/processes/signal.ts';
@@ -70,6 +68,7 @@ export function testHome(extraEnv = {}) {
     /** The SDK in this process: much quicker than the CLI. It uses this process's environment, not `extraEnv`. */
     async sdk() {
       home.enter();
+      const { connect } = await import('../../src/client/connect.ts');
       const oncely = await connect({ home: root, cwd });
       cleanUps.push(() => oncely.close());
       return oncely;
@@ -78,6 +77,7 @@ export function testHome(extraEnv = {}) {
     /** A plain Temporal client on the running engine, as the Web UI is one. */
     async temporal() {
       const { engine } = (await home.json(['up'])).value;
+      const { Client, Connection } = await import('@temporalio/client');
       const connection = await Connection.connect({ address: engine.address });
       cleanUps.push(() => connection.close());
       return new Client({ connection });

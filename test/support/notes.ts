@@ -6,9 +6,11 @@ export const titlesOf = (name, count) => Array.from({ length: count }, (_, n) =>
 export const notesOf = (titles) =>
   titles.map((title) => `## ${title}\n\nWhat went wrong with ${title}.\n`).join('\n');
 
-/** A valid one-pixel PNG, with a tail that makes its bytes unlike any other's. */
-export function screenshot() {
-  const pixel =
-    'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==';
-  return Buffer.concat([Buffer.from(pixel, 'base64'), randomBytes(32)]);
-}
+/** One pixel. */
+export const PNG = Buffer.from(
+  'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==',
+  'base64',
+);
+
+/** A valid PNG, with a tail that makes its bytes unlike any other's. */
+export const screenshot = () => Buffer.concat([PNG, randomBytes(32)]);

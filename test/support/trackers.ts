@@ -6,12 +6,8 @@ import { NotYet } from '../../src/store/once.ts';
 import { stage } from '../../src/store/staged.ts';
 import { openTracker } from '../../src/trackers/open.ts';
 import { startFaultProxy } from './fault-proxy.ts';
+import { PNG } from './notes.ts';
 import { freshStore } from './store.ts';
-
-export const PNG = Buffer.from(
-  'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==',
-  'base64',
-);
 
 export const write = (name, author = 'run-1') => ({ key: digest('write', name), author });
 export const mark = (name) => digest('mark', name);
@@ -34,7 +30,7 @@ export async function attachment(store, name, bytes = Buffer.concat([PNG, Buffer
 }
 
 /** Does what a workflow does with NotYet. */
-export async function patiently(call) {
+async function patiently(call) {
   for (;;) {
     try {
       return await call();

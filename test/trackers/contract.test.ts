@@ -3,8 +3,9 @@ import { describe, expect, test } from 'vitest';
 import { openTracker } from '../../src/trackers/open.ts';
 import { findGitea, startGitea } from '../support/gitea.ts';
 import { startGitHub } from '../support/github-stand-in.ts';
+import { PNG } from '../support/notes.ts';
 import { freshStore } from '../support/store.ts';
-import { attachment, draft, mark, PNG, patientTracker, useHost, write } from '../support/trackers.ts';
+import { attachment, draft, mark, patientTracker, useHost, write } from '../support/trackers.ts';
 
 const gitea = await findGitea();
 

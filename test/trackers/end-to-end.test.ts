@@ -5,7 +5,8 @@ import { describe, expect, test } from 'vitest';
 import { findGitea, startGitea } from '../support/gitea.ts';
 import { startGitHub } from '../support/github-stand-in.ts';
 import { auditLines, testHome } from '../support/home.ts';
-import { PNG, useHost } from '../support/trackers.ts';
+import { PNG } from '../support/notes.ts';
+import { useHost } from '../support/trackers.ts';
 
 const gitea = await findGitea();
 const home = testHome();
