@@ -49,8 +49,11 @@ export async function writeOnce<R>(connection: Connection, step: Step<R>, there?
       await notes.write(TWINS_POSSIBLE, Date.now());
       if (step.doubtNote) await notes.write(step.doubtNote, Date.now());
       const result = await step.send(signal);
-      // The earlier request may have landed just before this one.
-      return (await step.find().catch(() => undefined)) ?? result;
+      // The earlier request may have landed just before this one, and is then the one that stays.
+      const oldest = await step.find().catch((cause: unknown) => {
+        throw new Error('it could not be compared with an earlier one', { cause });
+      });
+      return oldest ?? result;
     },
   });
 }

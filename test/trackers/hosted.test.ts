@@ -49,6 +49,25 @@ async function withLateTwin({ proxy }, home, pattern, call) {
 }
 
 function anyHost(newRepository) {
+  test('keeps the attachment on the open issue when a request lands just before its repeat, and the next look fails', async () => {
+    const { proxy, home } = await newRepository();
+    const { tracker, store } = await home('owner', { deadlineMs: 2000 });
+    let [posts, failingReads] = [0, 0];
+    proxy.fault = async ({ writes, path }) => {
+      if (!writes) return failingReads-- > 0 ? { status: 503 } : undefined;
+      if (!path.endsWith('/issues')) return undefined;
+      if (++posts === 1) return 'hold';
+      await proxy.release();
+      failingReads = 3;
+    };
+    const attachments = [await attachment(store, 'one.png')];
+    const { number } = await tracker.create(write('a', 'run-1'), draft('Twins', { attachments }));
+    await tracker.closeTwins();
+    expect(await tracker.list({ state: 'open' })).toMatchObject([
+      { number, attachments: [{ name: 'one.png' }] },
+    ]);
+  });
+
   test.each(['drop', 502])('repeats no write whose reply is lost (%s)', async (fault) => {
     const repository = await newRepository();
     repository.proxy.fault = ({ writes }) => (writes ? fault : undefined);
