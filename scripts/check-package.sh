@@ -1,0 +1,70 @@
+#!/usr/bin/env bash
+# Installs oncely outside the checkout, from `npm pack` and from a git URL (the last commit), and uses it there.
+# Run `npm ci` first.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+root=$PWD
+scratch=$(mktemp -d)
+
+clean_up() {
+  for home in "$scratch"/*/home; do
+    if [ -d "$home" ]; then ONCELY_HOME=$home "$home/../node_modules/.bin/oncely" down > /dev/null || true; fi
+  done
+  rm -rf "$scratch"
+}
+trap clean_up EXIT
+
+# Only each temporary home's own server and store, whatever this shell is set up for.
+unset ONCELY_DATABASE_URL ONCELY_WORKER "${!TEMPORAL_@}"
+export TEMPORAL_CONFIG_FILE=$scratch/none.toml
+
+# Where better-sqlite3 cannot download its binary it compiles one, for minutes. Its installer looks in this folder
+# first, and finds the binary that `npm ci` got, under the name of the download.
+export npm_config_better_sqlite3_local_prebuilds=$scratch
+prebuild=$(node -p "const { version } = require('better-sqlite3/package.json'), { versions, platform, arch } = process;
+  \`better-sqlite3-v\${version}-node-v\${versions.modules}-\${platform}-\${arch}.tar.gz\`")
+tar -czf "$scratch/$prebuild" -C node_modules/better-sqlite3 build/Release/better_sqlite3.node
+
+check() {
+  way=$1
+  step() { printf '== %s: %s (%ss)\n' "$way" "$*" "$SECONDS"; }
+  mkdir "$scratch/$way"
+  cd "$scratch/$way"
+  export ONCELY_HOME=$PWD/home
+
+  step install
+  echo '{ "private": true, "type": "module" }' > package.json
+  npm install --prefer-offline --no-audit --no-fund "$2"
+
+  step 'file the example with the command, and again with the SDK'
+  node_modules/.bin/oncely file node_modules/oncely/examples/notes.md --to local --yes
+  node node_modules/oncely/examples/issue-run.mjs | tee again.txt
+  [ "$(grep -c '^exists #' again.txt)" = 3 ]
+  node_modules/.bin/oncely down
+
+  step 'types in a strict project'
+  cat > use.ts <<'TS'
+import { connect, type IssueRun } from 'oncely';
+import { type ReminderInput, TASK_QUEUE } from 'oncely/contracts';
+
+const oncely = await connect();
+export const run: IssueRun = await oncely.file({ text: TASK_QUEUE });
+// @ts-expect-error Only a type that was lost would take this.
+await oncely.file({ sources: 1 });
+// @ts-expect-error The same.
+export const reminder: ReminderInput = { text: 1 };
+TS
+  "$root/node_modules/.bin/tsc" --noEmit --strict --skipLibCheck false --module nodenext --target es2023 use.ts
+  step passed
+}
+
+# Both at once, since an install keeps only one core busy.
+check pack "$scratch/$(npm pack --loglevel error --pack-destination "$scratch" | tail -n 1)" > "$scratch/pack.log" 2>&1 &
+pack=$!
+check git "git+file://$root#$(git rev-parse HEAD)" > "$scratch/git.log" 2>&1 &
+git=$!
+status=0
+wait "$pack" || status=1
+wait "$git" || status=1
+cat "$scratch/pack.log" "$scratch/git.log"
+exit "$status"
