@@ -40,8 +40,9 @@ const postgres = (include: string[]) => ({
 
 export default defineConfig(({ mode }) => ({
   test: {
-    globalSetup: 'test/support/global-setup.ts',
-    maxWorkers: 3,
+    globalSetup: ['test/support/global-setup.ts', 'test/support/quick-starts.ts'],
+    // A crash test spends about half of its time waiting for a timeout or a lease.
+    maxWorkers: 4,
     sequence: { sequencer: LongestFirst },
     projects: mode === 'postgres' ? [postgres(ALL)] : [sqlite, postgres([...ON_BOTH, ...TEAM])],
   },

@@ -50,6 +50,7 @@ test('work drives the real Codex, which calls oncely’s tools and hears its hoo
   const env = {
     HOME: scratch(),
     PATH: [await codexFolder(), dirname(process.execPath), '/usr/bin:/bin:/usr/sbin:/sbin'].join(':'),
+    NODE_OPTIONS: process.env.NODE_OPTIONS,
     ONCELY_TEMPORAL_BIN: process.env.ONCELY_TEMPORAL_BIN,
   };
   const scenario = [process.execPath, join(import.meta.dirname, 'codex-scenario.mjs'), BIN];

@@ -4,9 +4,9 @@ import { beforeAll, describe, expect, test } from 'vitest';
 import { CommandFolder } from '../../src/processes/command-folder.ts';
 import { identify, isRunning } from '../../src/processes/identity.ts';
 import { sendSignal } from '../../src/processes/signal.ts';
-import { isAlive, ROOT, startProcess, testHome } from '../support/home.ts';
+import { CRASH_POINTS, isAlive, startProcess, testHome } from '../support/home.ts';
 
-const home = testHome({ NODE_OPTIONS: `--import "${join(ROOT, 'test/support/crash-point.mjs')}"` });
+const home = testHome(CRASH_POINTS);
 let oncely;
 beforeAll(async () => {
   await home.run(['up']);

@@ -5,7 +5,7 @@ import { pollCloseOverHttp, runsOverHttp, startOverHttp } from '../../src/engine
 import { embeddedService } from '../../src/engine/service.ts';
 import { testHome } from '../support/home.ts';
 
-const home = testHome();
+const home = testHome({ ONCELY_WORKER: 'off' });
 const client = await home.temporal();
 const service = { ...embeddedService(home.processes().orders.server), taskQueue: 'unserved' };
 const start = (workflowId, on = service) =>

@@ -1,10 +1,10 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
-import { auditLines, ROOT, testHome } from '../support/home.ts';
+import { auditLines, CRASH_POINTS, testHome } from '../support/home.ts';
 import { notesOf, titlesOf } from '../support/notes.ts';
 
-const home = testHome({ NODE_OPTIONS: `--import "${join(ROOT, 'test/support/crash-point.mjs')}"` });
+const home = testHome(CRASH_POINTS);
 beforeAll(() => home.run(['up']));
 
 const cases = ['before the effect', 'after the effect', 'before the outcome is recorded'].flatMap((at) =>

@@ -53,7 +53,8 @@ export async function startGitea(installed) {
     for (const path of [folder, config]) chownSync(path, NOBODY, NOBODY);
   }
   const PATH = `${process.env.PATH}:${dirname(realpathSync(installed))}`;
-  const env = { PATH, USER: user, HOME: folder, GITEA_WORK_DIR: folder };
+  const { GOGC, GOMAXPROCS } = process.env;
+  const env = { PATH, GOGC, GOMAXPROCS, USER: user, HOME: folder, GITEA_WORK_DIR: folder };
   const options = { cwd: folder, env, ...(root && { uid: NOBODY, gid: NOBODY }) };
   const run = (...args) => promisify(execFile)(program, ['--config', config, ...args], options);
 

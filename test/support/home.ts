@@ -12,6 +12,11 @@ import { freshDatabase } from './store.ts';
 export const ROOT = join(import.meta.dirname, '../..');
 export const BIN = join(ROOT, 'dist/bin/oncely.js');
 
+/** The environment of a home whose worker obeys its crash.json. */
+export const CRASH_POINTS = {
+  NODE_OPTIONS: `${process.env.NODE_OPTIONS ?? ''} --import "${join(import.meta.dirname, 'crash-point.mjs')}"`,
+};
+
 const cleanUps = [];
 afterAll(async () => {
   for (const cleanUp of cleanUps.reverse()) await cleanUp();

@@ -3,6 +3,7 @@ import { findGitea, startGitea } from '../support/gitea.ts';
 import { testHome } from '../support/home.ts';
 import { screenshot } from '../support/notes.ts';
 import { failingProject, VERIFY } from '../support/project.ts';
+import { scratch } from '../support/scratch.ts';
 import { useHost } from '../support/trackers.ts';
 
 const gitea = await findGitea();
@@ -34,7 +35,7 @@ describe.skipIf(!gitea)('on a real Gitea', () => {
     proxy.failNext(/POST .*comments/, 'drop');
     proxy.failNext(/POST .*pulls/, 502);
 
-    const verify = `kill -9 $(node -p "require('${home.root}/engine/state.json').worker.pid"); ${VERIFY}`;
+    const verify = `mkdir ${scratch()}/killed && kill -9 $(node -p "require('${home.root}/engine/state.json').worker.pid"); ${VERIFY}`;
     const waiting = await home.json([
       'work',
       '1',

@@ -1,9 +1,9 @@
 #!/bin/sh
-# A stand-in for a coding agent. It notes each run in $NOTES, and with $KILL set kills the worker in each phase.
+# A stand-in for a coding agent. It notes each run in $NOTES, and with $KILL set kills the worker once in each phase.
 echo "$ONCELY_PHASE" >> "$NOTES/runs-$ONCELY_ISSUE"
 prompt=$(cat)
 printf '%s\n' "$prompt" > "$NOTES/$ONCELY_PHASE-$ONCELY_ISSUE"
-[ -n "$KILL" ] && kill -9 "$(node -p "require('$ONCELY_HOME/engine/state.json').worker.pid")"
+[ -n "$KILL" ] && mkdir "$NOTES/killed-$ONCELY_PHASE" 2> /dev/null && kill -9 "$(node -p "require('$ONCELY_HOME/engine/state.json').worker.pid")"
 
 case "$ONCELY_PHASE $prompt" in
   *'Please hang'*)
