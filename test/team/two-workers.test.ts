@@ -32,9 +32,9 @@ describe.skipIf(!inject('postgres'))('two homes on one Temporal service and one 
   });
 
   test("a reminder's command waits for its own host, while its other channels do not", async () => {
-    const args = ['remind', 'Tea', '--in', '8s', '--to', 'inbox', '--run', 'cat > ran'];
-    const { id } = (await first.json(args)).value;
+    const args = ['remind', 'Tea', '--in', '0s', '--to', 'inbox', '--run', 'cat > ran'];
     await first.run(['down']);
+    const { id } = (await first.json(args, { env: { ONCELY_WORKER: 'off' } })).value;
     const states = async () =>
       (await second.json(['show', id])).value.deliveries.map(({ channel, state }) => `${channel} ${state}`);
     await expect.poll(states).toContain('inbox delivered');
