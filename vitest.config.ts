@@ -14,7 +14,12 @@ const ALL = tests('**/*');
 const TEAM = tests('team/*');
 
 /** What `npm test` runs on PostgreSQL too. */
-const ON_BOTH = tests('store/{once,staged,migrations,syncing}', 'filing/{once,audit-log}', 'reminders/channels', 'trackers/github');
+const ON_BOTH = tests(
+  'store/{once,staged,migrations,syncing}',
+  'filing/{once,audit-log}',
+  'reminders/channels',
+  'trackers/github',
+);
 
 /** These use no store, or are about a home's SQLite file, or run where no other process's port can be reached. */
 const NEVER_ON_POSTGRES = tests(
