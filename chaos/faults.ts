@@ -18,25 +18,27 @@ type Fault = (stage: Stage, dice: Dice) => Promise<Landing>;
 
 export type Tally = Record<string, { landed: number; inside: number }>;
 
-const MS_PER_FAULT = 780;
-/** A fault that finds nothing to strike for this long gives up, and so do the later ones of its kind. */
-const PATIENCE_MS = 120_000;
+const MS_PER_FAULT = 700;
+/** A fault that finds nothing to strike for this long ends the campaign. */
+const PATIENCE_MS = 180_000;
+/** Kills need no traffic. On a slow machine they would run ahead of the faults that do, and leave the system no time to recover. */
+const MOST_OVERDUE = 20;
 const AIMED_PERCENT = 75;
 const WRITES: Gate[] = ['Gitea', 'blind webhook', 'idempotent webhook'];
 const EFFECTS: Gate[] = [...WRITES, 'program'];
 const TABLES = ['ledger', 'findings', 'audit_lines', 'executions', 'deliveries', 'inbox', 'local_issues'];
 
 const FAULTS: Record<string, { weight: number; strike: Fault }> = {
-  'worker killed': { weight: 8, strike: signalWorker('SIGKILL') },
-  'worker frozen': { weight: 8, strike: signalWorker('SIGSTOP', 200, 2000) },
-  'worker frozen past its timeouts': { weight: 2, strike: signalWorker('SIGSTOP', 7000, 12_000) },
-  'server killed': { weight: 2, strike: killServer },
-  'client killed': { weight: 8, strike: killClient },
-  'reply dropped': { weight: 19, strike: spoilReply('drop') },
-  'reply turned to 502': { weight: 19, strike: spoilReply('502') },
-  'reply delayed': { weight: 17, strike: spoilReply('delay', 500, 6000) },
-  'request held past its lease': { weight: 4, strike: spoilReply('late', 6000, 9000) },
-  "store's writes failing": { weight: 13, strike: breakStore },
+  'worker killed': { weight: 12, strike: signalWorker('SIGKILL') },
+  'worker frozen': { weight: 16, strike: signalWorker('SIGSTOP', 200, 2000) },
+  'worker frozen past its timeouts': { weight: 3, strike: signalWorker('SIGSTOP', 7000, 12_000) },
+  'server killed': { weight: 3, strike: killServer },
+  'client killed': { weight: 12, strike: killClient },
+  'reply dropped': { weight: 41, strike: spoilReply('drop') },
+  'reply turned to 502': { weight: 41, strike: spoilReply('502') },
+  'reply delayed': { weight: 38, strike: spoilReply('delay', 500, 6000) },
+  'request held past its lease': { weight: 8, strike: spoilReply('late', 6000, 9000) },
+  "store's writes failing": { weight: 26, strike: breakStore },
 };
 
 export const KINDS_OF_FAULT: number = Object.keys(FAULTS).length;
@@ -50,19 +52,24 @@ export async function inflict(stage: Stage, seed: number, count: number, tally: 
     kind: kinds.next().value,
     at: began + dealer.between(0, count * MS_PER_FAULT),
   })).sort((a, b) => a.at - b.at);
+  let [landed, givenUp] = [0, false];
 
   await Promise.all(
     Object.entries(FAULTS).map(async ([name, { strike }]) => {
       const counts = { landed: 0, inside: 0 };
       tally[name] = counts;
-      for (const { at } of timetable.filter(({ kind }) => kind === name)) {
-        await sleep(Math.max(at - Date.now(), 0));
+      for (const [place, { kind, at }] of timetable.entries()) {
+        if (kind !== name) continue;
+        await until(() => givenUp || (Date.now() >= at && landed >= place - MOST_OVERDUE), Infinity);
+        if (givenUp) return;
         const dice = new Dice(seed, `${name} ${counts.landed}`);
         const landing = await until(async () => {
           const result = await strike(stage, dice);
           return result !== 'missed' && result;
         }, PATIENCE_MS);
+        givenUp ||= !landing;
         if (!landing) return;
+        landed++;
         counts.landed++;
         if (landing === 'inside') counts.inside++;
         stage.note(`${name}, ${landing} an effect`);
