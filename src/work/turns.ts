@@ -11,23 +11,32 @@ export async function readWorkSettings(home: Home): Promise<z.infer<typeof Setti
   return (await readSettings(home.config, Settings)).work;
 }
 
-/** Takes a turn if one is free, and otherwise joins the queue. */
+const atOnceIn = async (store: Store): Promise<number> =>
+  (await readSettings(store.home.config, Settings)).work.atOnce;
+
+/** Takes a turn if one is free that no older work waits for, and otherwise joins the queue. */
 export async function takeTurn(store: Store, id: string): Promise<boolean> {
-  const { atOnce } = await readWorkSettings(store.home);
+  const atOnce = await atOnceIn(store);
   return store.atomically(async () => {
-    const free =
-      (await neighbours(store, id)).filter(({ details }) => details.turn === 'held').length < atOnce;
+    const { createdAt } = (await readWork(store, id)).execution;
+    const ahead = (await neighbours(store, id)).filter(
+      ({ execution, details: { turn } }) => turn === 'held' || (turn && execution.createdAt < createdAt),
+    );
+    const free = ahead.length < atOnce;
     await amendWork(store, id, { turn: free ? 'held' : 'wanted' });
     return free;
   });
 }
 
 /** Returns the works to wake, oldest first. */
-export function giveUpTurn(store: Store, id: string): Promise<string[]> {
+export async function giveUpTurn(store: Store, id: string): Promise<string[]> {
+  // Broken settings must not keep a work from ending.
+  const atOnce = await atOnceIn(store).catch(() => Number.POSITIVE_INFINITY);
   return store.atomically(async () => {
     await amendWork(store, id, { turn: undefined });
     return (await neighbours(store, id))
       .filter(({ details }) => details.turn === 'wanted')
+      .slice(0, atOnce)
       .map(({ execution }) => execution.id);
   });
 }
