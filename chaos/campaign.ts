@@ -10,7 +10,7 @@ import { until } from './until.ts';
 import { isWorthRetrying } from './verbs.ts';
 import { Workload } from './workload.ts';
 
-/** What has not ended this long after the last fault is stuck. */
+/** Once the faults are over and nothing has ended for this long, what is left is stuck. */
 const REST_MS = 180_000;
 const PROGRESS_MS = 30_000;
 
@@ -35,7 +35,7 @@ export async function runCampaign(
     inflict(stage, seed, faults, tally).finally(() => over.abort()),
   ]);
 
-  const deadline = Date.now() + REST_MS;
+  let [deadline, mostEnded] = [Date.now() + REST_MS, 0];
   const retried = new Set<string>();
   let endings: Records['endings'] = {};
   async function isAtRest(): Promise<boolean> {
@@ -48,11 +48,12 @@ export async function runCampaign(
       retried.add(id);
       void clients.ask('wait', { id });
     }
-    return open.length === 0 && (await runningWorkflows(stage)).length === 0;
+    const ended = Object.keys(endings).length - open.length;
+    if (ended > mostEnded) [deadline, mostEnded] = [Date.now() + REST_MS, ended];
+    return open.length + workload.unfinished === 0 && (await runningWorkflows(stage)).length === 0;
   }
   async function rest(): Promise<void> {
-    await until(() => workload.unfinished === 0, deadline - Date.now());
-    await until(isAtRest, deadline - Date.now(), 500);
+    await until(async () => (await isAtRest()) || Date.now() > deadline, Infinity, 1000);
   }
   await rest();
   // A twin that landed after the last run ended is closed by the next one.

@@ -94,6 +94,7 @@ export async function setStage(
   later(() => Promise.all(hanging().map((left) => sendSignal(left, 'SIGKILL'))));
   const settings = {
     trackers: { deadlineMs: TIMEOUTS.requestMs, settleMs: TIMEOUTS.settleMs },
+    work: { atOnce: 4 },
     agents: { scripted: { command: program('agent') } },
   };
   writeFileSync(home.config, JSON.stringify(settings));
