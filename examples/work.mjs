@@ -20,6 +20,8 @@ writeFileSync(
   JSON.stringify({ agents: { script: { command: ['sh', '-c', script] } } }),
 );
 
+// This home keeps its issue to itself, also in a shell that is set up for a team's store.
+delete process.env.ONCELY_DATABASE_URL;
 const oncely = await connect({ home, cwd });
 try {
   const { findings } = await oncely.file({ text: 'The greeting is missing', yes: true });
