@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs oncely outside the checkout, from `npm pack` and from a git URL (the last commit), and uses it there.
+# Installs oncely outside the checkout, from `npm pack` and from a git URL, and uses it there.
 # Run `npm ci` first.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -58,10 +58,16 @@ TS
   step passed
 }
 
+# A repository of the files as they are now, committed or not.
+git init --quiet --bare "$scratch/oncely.git"
+snapshot() { git --git-dir "$scratch/oncely.git" --work-tree . -c user.name=check -c user.email=check@localhost "$@"; }
+snapshot add --all
+snapshot commit --quiet --no-gpg-sign --message 'The working tree'
+
 # Both at once, since an install keeps only one core busy.
 check pack "$scratch/$(npm pack --loglevel error --pack-destination "$scratch" | tail -n 1)" > "$scratch/pack.log" 2>&1 &
 pack=$!
-check git "git+file://$root#$(git rev-parse HEAD)" > "$scratch/git.log" 2>&1 &
+check git "git+file://$scratch/oncely.git" > "$scratch/git.log" 2>&1 &
 git=$!
 status=0
 wait "$pack" || status=1
