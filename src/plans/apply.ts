@@ -20,7 +20,7 @@ import {
   step,
   type Verdict,
 } from './plan-state.ts';
-import { readSession, statusOf } from './read.ts';
+import { readSession, statusOf, stepKey } from './read.ts';
 
 export type PlanRequest =
   | { type: 'select'; on: boolean }
@@ -80,7 +80,7 @@ export function applyRequest(
 }
 
 function ownKeyOf(request: PlanRequest): string | undefined {
-  if (request.type === 'step') return digest('step', checkName('the step ID', request.stepId));
+  if (request.type === 'step') return stepKey(request.stepId);
   if (request.type !== 'propose' || request.proposal.id === undefined) return undefined;
   return digest('propose', checkName("the proposal's ID", request.proposal.id));
 }

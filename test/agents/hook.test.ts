@@ -99,7 +99,7 @@ test('edits are denied from the moment plan mode is asked for until a plan is ch
   expect(await decision('edits', 'Edit')).toBeUndefined();
 });
 
-test('it gives up on a frozen engine, and a later prompt gets the notice that was applied meanwhile', async () => {
+test('it gives up on a frozen engine, and a later prompt gets the notice that was applied meanwhile, engine or not', async () => {
   await user.plan('slow').on();
   const { worker } = home.processes();
   await sendSignal(worker, 'SIGSTOP');
@@ -111,7 +111,12 @@ test('it gives up on a frozen engine, and a later prompt gets the notice that wa
     await sendSignal(worker, 'SIGCONT');
   }
   await user.plan('slow').step(steps()[0]);
-  expect((await promptsUntil('slow', 'Plan mode is on')).match(/Plan mode is on/g)).toHaveLength(1);
+  await sendSignal(worker, 'SIGSTOP');
+  try {
+    expect((await promptsUntil('slow', 'Plan mode is on')).match(/Plan mode is on/g)).toHaveLength(1);
+  } finally {
+    await sendSignal(worker, 'SIGCONT');
+  }
 });
 
 describe('pasted images', () => {

@@ -1,5 +1,8 @@
 /** The hook's slow path, which needs the engine. */
 import type { PlanStep } from '../../contracts/plan.ts';
+// Loaded before the hook starts to count its patience, which on a busy machine this alone could use up.
+import '../../engine/temporal-client.ts';
+import { readStep } from '../../plans/read.ts';
 import type { Home } from '../../store/home.ts';
 import type { HookNotes } from '../../store/hook-notes.ts';
 import { planVerbs } from '../plans.ts';
@@ -17,8 +20,9 @@ export async function takeSteps(
 ): Promise<void> {
   const session = new Session({ home: home.root });
   const plan = planVerbs(session).plan(name);
+  for (const id of notes.owedSteps())
+    answered.set(id, (await readStep(await session.store(), name, id)) ?? (await plan.step(id)));
   await session.engine();
-  for (const id of notes.owedSteps()) answered.set(id, await plan.step(id));
   if (!(await plan.glance()).news) return;
   const id = notes.owe();
   answered.set(id, await plan.step(id));
