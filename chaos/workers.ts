@@ -16,6 +16,8 @@ export class Workers {
     const fd = openSync(log, 'a');
     const start = (): void => {
       const child = spawn(process.execPath, args, {
+        // When a shell exits, a job with a stopped member is sent SIGCONT as a whole, which the bystanders would record.
+        detached: true,
         stdio: ['ignore', fd, fd, 'pipe'],
         env: { ...process.env, ONCELY_READY_FD: '3' },
       });
