@@ -50,7 +50,11 @@ export async function runCampaign(
     }
     const ended = Object.keys(endings).length - open.length;
     if (ended > mostEnded) [deadline, mostEnded] = [Date.now() + REST_MS, ended];
-    return open.length + workload.unfinished === 0 && (await runningWorkflows(stage)).length === 0;
+    // A listing may be older than the last order.
+    const listed = workload.orders.every(({ executions }) =>
+      Object.keys(executions).every((id) => id in endings),
+    );
+    return listed && open.length + workload.unfinished === 0 && (await runningWorkflows(stage)).length === 0;
   }
   async function rest(): Promise<void> {
     await until(async () => (await isAtRest()) || Date.now() > deadline, Infinity, 1000);
