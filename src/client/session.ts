@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client } from '@temporalio/client';
 import { OncelyError, problemOf } from '../contracts/errors.ts';
 import { ensureEngine } from '../engine/control.ts';
@@ -15,7 +16,9 @@ export interface ConnectOptions {
 }
 
 /** gRPC's CANCELLED, DEADLINE_EXCEEDED and UNAVAILABLE, which are what a restarting server causes. */
-const PASSING_CODES: unknown[] = [1, 4, 14];
+const PASSING_CODES = [1, 4, 14];
+/** FAILED_PRECONDITION: a workflow turns updates away while its task is being tried again, as after a worker's crash. */
+const NOT_READY_CODES = [9];
 const ATTEMPTS = 4;
 
 /** What the SDK's verbs share. The store and Temporal's client are slow to load, so each waits until it is needed. */
@@ -56,7 +59,18 @@ export class Session {
       } catch (cause) {
         if (cause instanceof OncelyError) throw cause;
         const { code, message } = problemOf(cause);
-        if (!isPassing(cause)) throw code === 'internal' ? cause : new OncelyError(code, message, { cause });
+        if (hasCode(cause, NOT_READY_CODES)) {
+          if (attempt >= ATTEMPTS)
+            throw new OncelyError(
+              'engine',
+              `Temporal cannot take this yet (${message}). Ask again in a moment.`,
+              { cause },
+            );
+          await sleep(500 * 2 ** attempt);
+          continue;
+        }
+        if (!hasCode(cause, PASSING_CODES))
+          throw code === 'internal' ? cause : new OncelyError(code, message, { cause });
         if (attempt < ATTEMPTS && service.embedded) continue;
         throw new OncelyError(
           'engine',
@@ -90,9 +104,9 @@ export class Session {
   }
 }
 
-function isPassing(error: unknown): boolean {
+function hasCode(error: unknown, codes: unknown[]): boolean {
   return (
     error instanceof Error &&
-    (PASSING_CODES.includes((error as { code?: unknown }).code) || isPassing(error.cause))
+    (codes.includes((error as { code?: unknown }).code) || hasCode(error.cause, codes))
   );
 }
