@@ -8,7 +8,7 @@ import { testHome } from '../test/support/home.ts';
 import { scratch } from '../test/support/scratch.ts';
 import { race, report, reportRatio, timed } from './support/measure.ts';
 
-const ROUNDS = 5;
+const ROUNDS = 7;
 const FINDINGS = Array.from({ length: 200 }, (_, n) => ({
   title: `Fault ${n}`,
   body: `The export of table ${n} stops after its first page, and reports success.`,
@@ -46,7 +46,7 @@ test.skipIf(!program)('filing into Gitea', async () => {
   // The loop runs in this process, so the like-for-like figure is the SDK's. The command's adds its start-up.
   vi.stubEnv('GITEA_TOKEN', token);
   const oncely = await home.sdk();
-  const { ours, sdk, theirs } = await race(ROUNDS, {
+  const contestants = {
     ours: () => file(gitea.url, repositories.pop(), 'created'),
     async sdk() {
       const run = await oncely.file({
@@ -60,7 +60,9 @@ test.skipIf(!program)('filing into Gitea', async () => {
       const path = repositories.pop();
       for (const finding of FINDINGS) await gitea.as('owner', 'POST', `/repos/${path}/issues`, finding);
     },
-  });
+  };
+  // Otherwise each would pay for the indexing that the one before it left behind.
+  const { ours, sdk, theirs } = await race(ROUNDS, contestants, gitea.finishQueues);
   reportRatio('200 findings into Gitea, by the SDK / a serial fetch loop', sdk, theirs, 1.15);
   reportRatio('the same by the whole command / that loop', ours, theirs, 1.15);
 

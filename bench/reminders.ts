@@ -29,7 +29,9 @@ async function inBulk(count, one) {
 async function untilScheduled(count) {
   const client = await home.temporal();
   const query = "ExecutionStatus = 'Running' and OncelyState = 'scheduled'";
-  await expect.poll(async () => (await client.workflow.count(query)).count, { interval: 500 }).toBe(count);
+  // Counting is slow work for the server too, so a long wait looks less often.
+  const patience = { interval: Math.max(count / 2, 500), timeout: 840_000 };
+  await expect.poll(async () => (await client.workflow.count(query)).count, patience).toBe(count);
 }
 
 function processorSeconds(pid) {

@@ -10,11 +10,14 @@ export function percentile(values, share) {
   return values.toSorted((a, b) => a - b)[Math.max(Math.ceil(values.length * share) - 1, 0)];
 }
 
-/** Runs the contestants in turns, so that they meet the same machine, and gives each one's median time. */
-export async function race(rounds, contestants) {
+/** Runs the contestants in turns, so that they meet the same machine, and gives each one's median time. `rest` comes before each turn. */
+export async function race(rounds, contestants, rest = async () => {}) {
   const times = Object.fromEntries(Object.keys(contestants).map((name) => [name, []]));
   for (let round = 0; round < rounds; round++) {
-    for (const [name, work] of Object.entries(contestants)) times[name].push(await timed(() => work(round)));
+    for (const [name, work] of Object.entries(contestants)) {
+      await rest();
+      times[name].push(await timed(() => work(round)));
+    }
   }
   return Object.fromEntries(Object.entries(times).map(([name, values]) => [name, percentile(values, 0.5)]));
 }

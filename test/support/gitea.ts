@@ -117,6 +117,8 @@ export async function startGitea(installed) {
     newToken,
     as,
     stop,
+    /** Returns once it has done what it does after its replies, such as indexing. */
+    finishQueues: () => run('manager', 'flush-queues'),
     targetOf: (address, path) => `gitea:${address}/${path}`,
     /** Gives OWNER/REPO of a public repository that `teammate` may write to. */
     async newRepository(name = `repo${++repositories}`) {
