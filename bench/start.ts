@@ -1,7 +1,6 @@
-import { once } from 'node:events';
-import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import getPort from 'get-port';
 import { expect, test } from 'vitest';
 import { ROOT, startProcess, testHome } from '../test/support/home.ts';
 import { scratch } from '../test/support/scratch.ts';
@@ -47,10 +46,7 @@ test('warm commands, and the idle engine', async () => {
 
 /** Server, worker and client start side by side, and the workflow bundle is built beforehand. */
 async function bareStart(bundle) {
-  const probe = createServer().listen(0, '127.0.0.1');
-  await once(probe, 'listening');
-  const { port } = probe.address();
-  await once(probe.close(), 'close');
+  const port = await getPort({ host: '127.0.0.1' });
   const database = join(scratch(), 'temporal.db');
   const started = [];
   const time = await timed(async () => {

@@ -11,8 +11,7 @@ export async function readWorkSettings(home: Home): Promise<z.infer<typeof Setti
   return (await readSettings(home.config, Settings)).work;
 }
 
-const atOnceIn = async (store: Store): Promise<number> =>
-  (await readSettings(store.home.config, Settings)).work.atOnce;
+const atOnceIn = async (store: Store): Promise<number> => (await readWorkSettings(store.home)).atOnce;
 
 /** Takes a turn if one is free that no older work waits for, and otherwise joins the queue. */
 export async function takeTurn(store: Store, id: string): Promise<boolean> {
