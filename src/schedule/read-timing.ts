@@ -2,6 +2,7 @@
 import { parseDuration } from '../contracts/duration.ts';
 import { messageOf, OncelyError } from '../contracts/errors.ts';
 import type { Timing } from '../contracts/reminder.ts';
+import { plainDuration } from '../contracts/reminder-duration.ts';
 import { recurs, type Schedule } from './schedule.ts';
 
 const DAY_MS = 24 * 3_600_000;
@@ -22,7 +23,7 @@ export async function readTiming(timing: Timing, now: number): Promise<Schedule>
 
   const schedule: Schedule = { zone, first: now, count, ...(every !== undefined && readInterval(every)) };
   if (cron !== undefined) schedule.cron = cron.trim();
-  if (delay !== undefined) schedule.first = now + parseDuration(delay);
+  if (delay !== undefined) schedule.first = now + readDuration(delay, 'Give a day with --at.');
   else if (at !== undefined) schedule.first = await readTime(at, MORNING_MS);
   else if (schedule.everyMs) schedule.first = now + schedule.everyMs;
   else schedule.first = await firstOnCalendar(schedule, now);
@@ -43,8 +44,12 @@ export async function readTiming(timing: Timing, now: number): Promise<Schedule>
 }
 
 function readZone(name: string | undefined): string {
+  const words = name?.trim().replaceAll(' ', '_');
+  // Intl would take BST for Dhaka, and EST for a zone without summer time.
+  if (words && /^(?!gmt|[cew]et)[a-z]{2}t$/i.test(words))
+    throw refusal(`"${name}" is ambiguous as a time zone. Give an IANA name, such as America/New_York.`);
   try {
-    const { timeZone } = new Intl.DateTimeFormat('en', { timeZone: name?.trim() }).resolvedOptions();
+    const { timeZone } = new Intl.DateTimeFormat('en', { timeZone: words }).resolvedOptions();
     // With TZ set to something unknown, clocks show UTC and the zone has no name.
     return !timeZone || timeZone === 'Etc/Unknown' ? 'UTC' : timeZone;
   } catch {
@@ -52,10 +57,19 @@ function readZone(name: string | undefined): string {
   }
 }
 
+/** `otherwise` says what to do with a month, a year or a weekday. */
+function readDuration(text: string, otherwise: string): number {
+  if (/month|year|[a-z]day/i.test(text))
+    throw refusal(`"${text}" is not a fixed length of time. ${otherwise}`);
+  return parseDuration(plainDuration(text));
+}
+
 function readInterval(text: string): Pick<Schedule, 'everyMs' | 'everyDays'> {
-  const ms = parseDuration(text);
+  const ms = readDuration(text, 'Use --cron, as in "0 9 * * mon" or "0 9 1 * *".');
   if (ms < 1000) throw refusal('Give an interval of at least 1s.');
-  return ms % DAY_MS === 0 && /\d\s*[dw]/i.test(text) ? { everyDays: ms / DAY_MS } : { everyMs: ms };
+  return ms % DAY_MS === 0 && /\d ?[dw]/i.test(plainDuration(text))
+    ? { everyDays: ms / DAY_MS }
+    : { everyMs: ms };
 }
 
 async function firstOnCalendar(schedule: Schedule, now: number): Promise<number> {

@@ -83,6 +83,20 @@ describe('a time as people write it', () => {
     ['tomorrow 9am', '2027-03-13T14:00'],
     [' Tomorrow at 9:30 PM ', '2027-03-14T02:30'],
     ['monday', '2027-03-15T13:00'],
+    ['friday 11pm', '2027-03-13T04:00'],
+    ['friday 9pm', '2027-03-20T01:00'],
+    ['friday', '2027-03-19T13:00'],
+    ['thursday 9am', '2027-03-18T13:00'],
+    ['March 12 9pm', '2028-03-13T01:00'],
+    ['next Monday', '2027-03-15T13:00'],
+    ['Monday, 15 March', '2027-03-15T13:00'],
+    ['tonight at midnight', '2027-03-13T05:00'],
+    ['9.30pm', '2027-03-14T02:30'],
+    ['22.30', '2027-03-13T03:30'],
+    ['tomorrow at 3 in the afternoon', '2027-03-13T20:00'],
+    ['at 5 April', '2027-04-05T13:00'],
+    ['90 minutes', '2027-03-13T04:30'],
+    ['in 2h', '2027-03-13T05:00'],
     ['9am', '2027-03-13T14:00'],
     ['in 2 hours', '2027-03-13T05:00'],
     ['noon UTC', '2027-03-13T12:00'],
@@ -108,6 +122,12 @@ describe('a time as people write it', () => {
     ['today 9am', 'in the past'],
     ['yesterday', 'in the past'],
     ['tomorrow 9am Berlin time', 'not a time'],
+    ['last monday', 'in the past'],
+    ['2027/13/04', 'not on the calendar'],
+    ['Monday 16 March', 'does not fall on'],
+    ['tomorrow at 3', 'am or pm'],
+    ['21h', 'or a duration'],
+    ['monday at midnight', 'both ends'],
     ['soon', 'not a time'],
   ])('"%s" is refused as %s', (text, cause) => expect(at(text)).rejects.toThrow(cause));
 });
@@ -117,7 +137,11 @@ test.each([
   [{ in: '1m', at: '9am' }, 'only one'],
   [{ in: '10' }, 'not a duration'],
   [{ in: '-5m' }, 'not a duration'],
-  [{ in: '1 month' }, 'not a duration'],
+  [{ in: '1:30' }, 'not a duration'],
+  [{ in: '1 month' }, '--at'],
+  [{ every: 'monday' }, '--cron'],
+  [{ in: '1m', tz: 'BST' }, 'ambiguous'],
+  [{ in: '1m', tz: 'est' }, 'ambiguous'],
   [{ in: '999999999w' }, '100 years'],
   [{ in: '1m', tz: 'Mars/Olympus' }, 'unknown time zone'],
   [{ in: '1m', count: 2 }, 'go with'],
@@ -139,6 +163,24 @@ test('a duration has many spellings', () => {
   const spellings = ['90m', '1h30m', '1.5H', ' 1 hour and 30 minutes ', '1h, 30 min', '5400s'];
   expect(new Set(spellings.map((text) => parseDuration(text)))).toEqual(new Set([5_400_000]));
 });
+
+test.each([
+  [{ in: '1h30' }, '01T01:30'],
+  [{ in: 'in 1,5 Hours' }, '01T01:30'],
+  [{ in: 'half an hour' }, '01T00:30'],
+  [{ in: 'an hour' }, '01T01:00'],
+  [{ every: 'hourly' }, '01T01:00'],
+  [{ at: '9am', tz: 'america/new york' }, '01T14:00'],
+  [{ at: 'friday 10am', tz: 'Asia/Tokyo' }, '01T01:00'],
+  [{ at: 'Jan 1 10am', tz: 'Asia/Tokyo' }, '01T01:00'],
+  [{ at: '9am', tz: 'cet' }, '01T08:00'],
+])('%j is read as people mean it', async (timing, expected) =>
+  expect((await times(timing, '2027-01-01T00:00'))[0]).toBe(`2027-01-${expected}`),
+);
+
+test.each(['day', 'Daily'])('every "%s" keeps the time of day', async (every) =>
+  expect(await readTiming({ every }, 0)).toMatchObject({ everyDays: 1 }),
+);
 
 describe('the course of a reminder', () => {
   const occurrence = { dueAt: 100, missed: 0, following: 200 };
