@@ -89,7 +89,8 @@ export function reminderActivities({ store }: Dependencies): ReminderActivities 
           .map(([state, count]) => `${count} ${state}`)
           .join(', ') || 'nothing was sent';
       if (cancelled) return { state: 'cancelled', progress };
-      if (!counts.unconfirmed && !counts.failed) return { state: 'done', progress };
+      // A retry that was reopened and then lost in a crash is still `scheduled`.
+      if (!counts.unconfirmed && !counts.failed && !counts.scheduled) return { state: 'done', progress };
       const message = `Not every delivery is known to have arrived. Send those again with: oncely retry ${id}`;
       return {
         state: counts.unconfirmed ? 'unconfirmed' : 'failed',

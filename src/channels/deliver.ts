@@ -7,7 +7,7 @@ import { oneLine, shorten } from '../contracts/text.ts';
 import { destinationOf, readReminder, type StoredReminder } from '../reminders/request.ts';
 import { readStanding, type Standing, saveStanding } from '../store/deliveries.ts';
 import { addToInbox } from '../store/inbox.ts';
-import { readEntry } from '../store/ledger.ts';
+import { claimKey, readEntry } from '../store/ledger.ts';
 import { measure } from '../store/measures.ts';
 import { NotYet, once, Unconfirmed } from '../store/once.ts';
 import { readSecrets } from '../store/secrets.ts';
@@ -31,11 +31,8 @@ export async function deliver(store: Store, id: string, given: Dispatch): Promis
   let dispatch = given;
   const end = (ending: Ending): Promise<DeliveryState> =>
     conclude(store, reminder, dispatch, { ...standing, ...ending });
-  // An earlier attempt may have got through, whatever stopped this one.
-  const giveUp = async (reason: string): Promise<DeliveryState> => {
-    const sent = await readEntry(store, effectKey(id, dispatch));
-    return end(sent?.result ? JSON.parse(sent.result) : { state: sent ? 'unconfirmed' : 'failed', reason });
-  };
+  const giveUp = async (reason: string): Promise<DeliveryState> =>
+    end(await closeKey(store, id, effectKey(id, dispatch), reason));
 
   try {
     const channel = await channelOf(store, reminder, dispatch);
@@ -102,6 +99,16 @@ export async function withdraw(store: Store, id: string, dispatch: Dispatch): Pr
     });
     return conclude(store, reminder, dispatch, { ...standing, ...result });
   });
+}
+
+/** A refusal frees the key. The failure takes it, or an attempt that wakes up late would still send. */
+async function closeKey(store: Store, id: string, key: string, reason: string): Promise<Ending> {
+  const failed: Ending = { state: 'failed', reason };
+  const entry = { key, owner: id, author: id, sends: 0, lease_until: 0, result: JSON.stringify(failed) };
+  if (await claimKey(store, entry, undefined)) return failed;
+  // An earlier attempt may have got through, whatever stopped this one.
+  const result = (await readEntry(store, key))?.result;
+  return result ? JSON.parse(result) : { state: 'unconfirmed', reason };
 }
 
 async function channelOf(

@@ -1,12 +1,14 @@
 import { chmodSync, existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { asyncLocalStorage } from '@temporalio/activity';
 import { Webhook } from 'standardwebhooks';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { reminderActivities } from '../../src/activities/reminder.ts';
 import { deliver, withdraw } from '../../src/channels/deliver.ts';
 import { ownDestinations } from '../../src/client/remind-options.ts';
 import { Session } from '../../src/client/session.ts';
 import { draftReminder } from '../../src/reminders/request.ts';
-import { readDeliveries } from '../../src/store/deliveries.ts';
+import { readDeliveries, reopenDeliveries } from '../../src/store/deliveries.ts';
 import { addExecution } from '../../src/store/executions.ts';
 import { readInbox } from '../../src/store/inbox.ts';
 import { NotYet } from '../../src/store/once.ts';
@@ -27,6 +29,7 @@ async function due(options, home = testHome()) {
   const attempt = (change) => deliver(store, 'r.1', { ...dispatch, ...change });
   return {
     home,
+    store,
     attempt,
     withdraw: () => withdraw(store, 'r.1', dispatch),
     inbox: async () => (await readInbox(store, {})).map(({ entry }) => entry),
@@ -77,6 +80,26 @@ test.each([
   },
 );
 
+test('an attempt from before a failure sends nothing beside the retry', async () => {
+  const { url, requests } = await receiver((response, number) =>
+    response.writeHead(number === 1 ? 403 : 200).end(),
+  );
+  const { attempt, store } = await due({ webhook: url });
+  expect(await attempt()).toBe('failed');
+  const [retry] = await reopenDeliveries(store, 'r.1');
+  await attempt();
+  expect([await attempt(retry), requests.length]).toEqual(['delivered', 2]);
+});
+
+test('a reminder whose retry was reopened and never sent does not end done', async () => {
+  const { attempt, store } = await due({ run: 'exit 1' });
+  await attempt();
+  await reopenDeliveries(store, 'r.1');
+  const context = { info: { workflowExecution: { workflowId: 'r.1' } } };
+  const end = await asyncLocalStorage.run(context, () => reminderActivities({ store }).closeReminder(false));
+  expect(end.state).toBe('failed');
+});
+
 test('429 is no doubt: the webhook is tried again when it says', async () => {
   const { url } = await receiver((response, number) =>
     response.writeHead(number === 1 ? 429 : 200, { 'retry-after': '120' }).end(),
@@ -125,7 +148,7 @@ test.each([
 });
 
 test('a command past its timeout is stopped with its children, and ends unconfirmed', async () => {
-  const { finish, home } = await due({ run: 'sleep 30 & echo $! > pid; wait', timeout: '1s' });
+  const { finish, home } = await due({ run: 'sleep 30 & echo $! > pid; wait', timeout: '3s' });
   expect((await finish()).state).toBe('unconfirmed');
   expect(isAlive(Number(readFileSync(join(home.cwd, 'pid'), 'utf8')))).toBe(false);
 });
