@@ -1,4 +1,4 @@
-import { activityInfo } from '@temporalio/activity';
+import { activityInfo, getClient } from '@temporalio/activity';
 import type { Status } from '../contracts/execution.ts';
 import { listExecutions, saveStatus } from '../store/executions.ts';
 import type { Store } from '../store/store.ts';
@@ -24,11 +24,16 @@ export function runId(): string {
   return activityInfo().workflowExecution?.runId ?? '';
 }
 
+/** Runs' IDs have no order, and a clock may be set back, so only Temporal can say. */
+async function isLatestRun(): Promise<boolean> {
+  return (await getClient().workflow.getHandle(executionId()).describe()).runId === runId();
+}
+
 export function executionActivities({ store, indexed }: Dependencies): ExecutionActivities {
   return {
     async recordStatus(status, event) {
       const id = executionId();
-      await saveStatus(store, id, status, { run: runId(), event });
+      await saveStatus(store, id, status, { run: runId(), event, isLatest: isLatestRun });
       const [execution] = await listExecutions(store, { id });
       return { summary: execution?.summary ?? '', indexed };
     },

@@ -65,6 +65,8 @@ export interface StoredExecution<Request = unknown, Details = object> {
 }
 
 const SUMMARY_LENGTH = 120;
+/** No history is this long, so the run that reported last has no more to say. */
+const PAST_EVERY_EVENT = 2 ** 31 - 1;
 
 /** A failure stops needing a person after a day, and a step's failure is its work's business. */
 const rankAt = (now: number): RawBuilder<number> => sql`case
@@ -184,16 +186,21 @@ export async function isRunningExecution(store: Store, id: string): Promise<bool
   );
 }
 
+/** Where a workflow's report comes from. */
+export interface Reporter {
+  run: string;
+  /** The length of the run's history. */
+  event: number;
+  /** Whether the workflow has no later run. */
+  isLatest(): Promise<boolean>;
+}
+
 /**
- * A workflow passes `from`: its run, and the length of its history. A worker that was frozen wakes up with a
- * report from before those that another worker has made since, and that one is dropped.
+ * A workflow passes `from`. A worker that was frozen wakes up with a report from before those that another
+ * worker has made since, in that run or in a later one, and that report is dropped.
  */
-export async function saveStatus(
-  store: Store,
-  id: string,
-  { state, progress, error, details }: Status,
-  from?: { run: string; event: number },
-): Promise<void> {
+export async function saveStatus(store: Store, id: string, status: Status, from?: Reporter): Promise<void> {
+  const { state, progress, error, details } = status;
   const query = updateOf(store, id, {
     state,
     progress: oneLine(progress),
@@ -203,9 +210,21 @@ export async function saveStatus(
     reported_run: from?.run,
     reported_event: from?.event,
   });
-  const current =
-    from && sql<boolean>`(reported_run is distinct from ${from.run} or reported_event <= ${from.event})`;
-  await (current ? query.where(current) : query).execute();
+  const inOrder =
+    from &&
+    sql<boolean>`(reported_run is null or (reported_run = ${from.run} and reported_event <= ${from.event}))`;
+  const { numUpdatedRows } = await (inOrder ? query.where(inOrder) : query).executeTakeFirstOrThrow();
+  if (!from || numUpdatedRows > 0) return;
+
+  const { rows } = await store.query<Pick<Row, 'reported_run'>>(
+    'select reported_run from executions where id = ?',
+    id,
+  );
+  const last = rows[0]?.reported_run;
+  if (!last || last === from.run || !(await from.isLatest())) return;
+  // A later run may have reported while that was asked.
+  const taken = await query.where('reported_run', '=', last).executeTakeFirstOrThrow();
+  if (!taken.numUpdatedRows) await saveStatus(store, id, status, from);
 }
 
 /** For activities. It never touches an execution that has moved on. */
@@ -236,6 +255,7 @@ export function reopenExecution(store: Store, stored: StoredExecution, input: un
     progress: 'starting again',
     error: null,
     input: JSON.stringify(input),
+    reported_event: PAST_EVERY_EVENT,
   });
 }
 

@@ -12,11 +12,9 @@ import type { ExecutionActivities } from '../activities/execution.ts';
 import type { ErrorCode } from '../contracts/errors.ts';
 import { SEARCH_ATTRIBUTES, STATUS_QUERY, type Status } from '../contracts/execution.ts';
 import { literal } from '../contracts/text.ts';
+import { LOCAL } from './options.ts';
 
-const { recordStatus } = proxyLocalActivities<ExecutionActivities>({
-  startToCloseTimeout: '1 minute',
-  retry: { initialInterval: '100 ms', maximumInterval: '10 seconds' },
-});
+const { recordStatus } = proxyLocalActivities<ExecutionActivities>(LOCAL);
 
 /** The execution must be in the store. `markdown` is more for the Web UI; pass users' text through `literal`. */
 export async function report(status: Status, markdown = ''): Promise<void> {

@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { asyncLocalStorage } from '@temporalio/activity';
 import { afterAll, expect, test } from 'vitest';
+import { readExecution, reopenExecution, saveStatus } from '../../src/store/executions.ts';
 import { homeAt } from '../../src/store/home.ts';
 import { openStore } from '../../src/store/store.ts';
 import { createActivities } from '../../worker/activities.ts';
@@ -17,22 +18,53 @@ const store = await openStore(homeAt(home.root));
 afterAll(() => store.close());
 const { main, host } = createActivities({ store, indexed: false });
 
-/** Makes an attempt at the first activity of this type in the execution's history. */
-async function late(workflowId, type, ...args) {
-  const handle = (await home.temporal()).workflow.getHandle(workflowId);
+const client = await home.temporal();
+
+/** Makes an attempt at the first activity of this type in the history of an execution, or of one of its runs. */
+async function late(execution, type, ...args) {
+  const { workflowId = execution, runId: earlier } = execution;
+  const handle = client.workflow.getHandle(workflowId, earlier);
   const [{ runId }, { events }] = await Promise.all([handle.describe(), handle.fetchHistory()]);
   const { activityId } =
     events
       .map((event) => event.activityTaskScheduledEventAttributes)
       .find((scheduled) => scheduled?.activityType.name === type) ?? {};
-  const context = { info: { activityId, workflowExecution: { workflowId, runId } } };
+  const context = { client, info: { activityId, workflowExecution: { workflowId, runId } } };
   await asyncLocalStorage.run(context, () => ({ ...main, ...host })[type](...args));
 }
 
+const RUNNING = { state: 'running', progress: 'running' };
+
 test('an old report does not replace the end', async () => {
   const { id } = await oncely.exec({ command: ['true'] });
-  await late(id, 'recordStatus', { state: 'running', progress: 'running' }, 3);
+  await late(id, 'recordStatus', RUNNING, 3);
   expect((await oncely.show(id)).state).toBe('done');
+});
+
+test("an earlier run's report replaces neither a retry's start nor its end", async () => {
+  const { id } = await oncely.exec({ command: ['sh', '-c', '[ -e tried ] || ! touch tried'] });
+  const first = await client.workflow.getHandle(id).describe();
+  expect((await oncely.retry(id)).state).toBe('done');
+  await late(first, 'recordStatus', RUNNING, 1000);
+  expect((await readExecution(store, id)).execution.state).toBe('done');
+
+  await reopenExecution(store, await readExecution(store, id), {});
+  await late(id, 'recordStatus', { state: 'done', progress: 'done' }, 1000);
+  expect(await readExecution(store, id)).toMatchObject({ started: false, execution: { state: 'running' } });
+});
+
+test('a run that is overtaken just after it was found to be the latest reports nothing', async () => {
+  const { id } = await oncely.exec({ command: ['true'] });
+  const report = (run, isLatest) =>
+    saveStatus(store, id, { state: 'done', progress: run }, { run, event: 3, isLatest });
+  let overtaken = false;
+  await report('second', async () => {
+    if (overtaken) return false;
+    overtaken = true;
+    await report('third', async () => true);
+    return true;
+  });
+  expect((await readExecution(store, id)).execution.progress).toBe('third');
 });
 
 test("an old reset undoes neither the agent's change nor its commit", async () => {
