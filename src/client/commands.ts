@@ -11,12 +11,13 @@ import { CommandFolder } from '../processes/command-folder.ts';
 import { environmentFor } from '../processes/environment.ts';
 import { differsFromFed, feedStdin } from '../processes/feeder.ts';
 import { OutputReader, readTail } from '../processes/output.ts';
-import { addCommand, type CommandRequest, DEFAULT_GRACE_MS, hostQueue } from '../store/commands.ts';
+import { addCommand, type CommandRequest, DEFAULT_GRACE_MS } from '../store/commands.ts';
 import { replaceFile } from '../store/durable-file.ts';
 import { idFor, readExecution, type StoredExecution, saveDetails } from '../store/executions.ts';
 import { addSecrets, forgetSecrets } from '../store/secrets.ts';
 import type { KindHandler, LogChunk } from './kind.ts';
 import { launch, relaunch } from './lifecycle.ts';
+import { requireOwnHost } from './own-host.ts';
 import type { Session } from './session.ts';
 import { type StartOptions, watch } from './watch.ts';
 
@@ -107,7 +108,7 @@ export const commandKind: KindHandler = {
     const { id, state } = execution;
     if (state !== 'failed' && state !== 'cancelled')
       throw new OncelyError('wrong_state', `${id} is ${state}, so there is nothing to run again.`);
-    await requireOwnHost(session, request);
+    await requireOwnHost(session, request, 'command');
     const [before, next] = [round, round + 1].map((number) =>
       CommandFolder.of(session.home.root, id, number),
     ) as [CommandFolder, CommandFolder];
@@ -125,7 +126,7 @@ export const commandKind: KindHandler = {
 
   async *log(session, stored, { follow, signal }) {
     const { execution, round, request } = stored as StoredExecution<CommandRequest>;
-    await requireOwnHost(session, request);
+    await requireOwnHost(session, request, 'command');
     yield* follow
       ? followOutput(session, execution.id, { signal })
       : new OutputReader(CommandFolder.of(session.home.root, execution.id, round).path).unread();
@@ -175,11 +176,6 @@ async function present(session: Session, stored: StoredExecution): Promise<Comma
     ...tails,
     outputCut: cut,
   };
-}
-
-async function requireOwnHost(session: Session, { queue }: CommandRequest): Promise<void> {
-  if (queue === (await hostQueue(session.home))) return;
-  throw new OncelyError('wrong_state', 'This command belongs to another machine or home. Ask there.');
 }
 
 /** A bare number is seconds, as for timeout(1). */

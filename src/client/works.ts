@@ -1,11 +1,10 @@
-import { OncelyError } from '../contracts/errors.ts';
 import type { Work } from '../contracts/work.ts';
 import { readSession } from '../plans/read.ts';
-import { hostQueue } from '../store/commands.ts';
 import { addSecrets } from '../store/secrets.ts';
 import { readWork, resultOf, sessionOf } from '../work/record.ts';
 import { type KindHandler, requireFailed } from './kind.ts';
 import { launch, relaunch } from './lifecycle.ts';
+import { requireOwnHost } from './own-host.ts';
 import type { Session } from './session.ts';
 import { watch } from './watch.ts';
 import type { WorkOptions } from './work-options.ts';
@@ -42,8 +41,7 @@ export const workKind: KindHandler = {
     const { requireSoleWork, secretsOfWork } = await import('./start-work.ts');
     const store = await session.store();
     const { request } = await readWork(store, id);
-    if (request.queue !== (await hostQueue(session.home)))
-      throw new OncelyError('wrong_state', 'Its worktree is on another machine. Ask there.');
+    await requireOwnHost(session, request, 'work');
     const secrets = await secretsOfWork(session, request);
     await relaunch(session, id, {}, async () => {
       await requireSoleWork(store, id, request);
