@@ -1,9 +1,12 @@
 import { rm } from 'node:fs/promises';
-import { join } from 'node:path';
 import { parseDuration } from '../contracts/duration.ts';
 import { hasEnded } from '../contracts/execution.ts';
+import { pruneReplies } from '../plans/prune.ts';
+import { CommandFolder } from '../processes/command-folder.ts';
+import { pruneDeliveries } from '../store/deliveries.ts';
 import { listExecutions, saveDetails } from '../store/executions.ts';
 import { readFetch } from '../store/fetches.ts';
+import { pruneInbox } from '../store/inbox.ts';
 import { release, sweepStaged } from '../store/staged.ts';
 import type { Session } from './session.ts';
 
@@ -15,9 +18,12 @@ export interface PruneOptions {
 export interface PruneVerbs {
   /**
    * Deletes the bulky files of executions that ended long ago: commands' output, fetched pages, and copies
-   * kept for a retry. Records, keys, audit logs, issues and worktrees stay. Returns how many it went through.
+   * kept for a retry. It also deletes old inbox entries, old deliveries and the texts of old plan answers.
+   * Records, keys, audit logs, issues and worktrees stay. Returns how many of each it went through.
    */
-  prune(options?: PruneOptions): Promise<{ executions: number }>;
+  prune(
+    options?: PruneOptions,
+  ): Promise<{ executions: number; inboxEntries: number; deliveries: number; planAnswers: number }>;
 }
 
 export function pruneVerbs(session: Session): PruneVerbs {
@@ -34,7 +40,7 @@ export function pruneVerbs(session: Session): PruneVerbs {
       );
       for (const { id, kind } of old) {
         if (kind === 'command')
-          await rm(join(session.home.root, 'commands', id), { recursive: true, force: true });
+          await rm(CommandFolder.allOf(session.home.root, id), { recursive: true, force: true });
         if (kind === 'webFetch') {
           const { result, body } = (await readFetch(store, id)).details;
           if (body) await saveDetails(store, id, { result });
@@ -42,7 +48,12 @@ export function pruneVerbs(session: Session): PruneVerbs {
         await release(store, id);
       }
       await sweepStaged(store);
-      return { executions: old.length };
+      return {
+        executions: old.length,
+        inboxEntries: await pruneInbox(store, before),
+        deliveries: await pruneDeliveries(store, before),
+        planAnswers: await pruneReplies(store, before),
+      };
     },
   };
 }

@@ -38,9 +38,14 @@ export class CommandFolder {
     this.stdin = join(path, 'stdin');
   }
 
+  /** The folder that holds every round of a command. */
+  static allOf(homeRoot: string, id: string): string {
+    return join(homeRoot, 'commands', id);
+  }
+
   /** Each retry is another round, with a folder of its own. */
   static of(homeRoot: string, id: string, round: number): CommandFolder {
-    return new CommandFolder(join(homeRoot, 'commands', id, String(round)));
+    return new CommandFolder(join(CommandFolder.allOf(homeRoot, id), String(round)));
   }
 
   async create(): Promise<void> {

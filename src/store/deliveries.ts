@@ -29,6 +29,8 @@ interface Tables {
 }
 
 const PAGE = 100;
+/** On SQLite, a reminder that comes due waits for the statement under way. */
+const PRUNED_AT_ONCE = 1000;
 
 const UNTRIED: Standing = { state: 'scheduled', reason: null, refusals: 0, doubted: 0 };
 
@@ -138,4 +140,40 @@ export async function reopenDeliveries(store: Store, reminder: string): Promise<
     missed,
     round,
   }));
+}
+
+/**
+ * Deletes the rows of what was delivered before a time, except each reminder's newest 100. Their keys stay in
+ * the ledger. Returns how many went.
+ */
+export async function pruneDeliveries(store: Store, before: number): Promise<number> {
+  const db = store.db<Tables>();
+  const long = await db
+    .selectFrom('deliveries')
+    .select('reminder')
+    .groupBy('reminder')
+    .having(({ fn }) => fn.countAll(), '>', PAGE)
+    .execute();
+  let count = 0;
+  for (const { reminder } of long) {
+    const own = db.selectFrom('deliveries').where('reminder', '=', reminder);
+    const old = own
+      .select('key')
+      .where(
+        'due_at',
+        '<',
+        own
+          .select('due_at')
+          .orderBy('due_at', 'desc')
+          .limit(1)
+          .offset(PAGE - 1),
+      )
+      .where('delivered_at', '<=', before)
+      .limit(PRUNED_AT_ONCE);
+    for (let deleted = PRUNED_AT_ONCE; deleted === PRUNED_AT_ONCE; count += deleted) {
+      const result = await db.deleteFrom('deliveries').where('key', 'in', old).executeTakeFirstOrThrow();
+      deleted = Number(result.numDeletedRows);
+    }
+  }
+  return count;
 }

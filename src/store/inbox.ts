@@ -19,6 +19,8 @@ interface Tables {
 const STEP_ENTRIES = 200;
 const STEP_BYTES = 512 * 1024;
 
+const PRUNED_AT_ONCE = 500;
+
 /** Does nothing if the key is there. */
 export function addToInbox(store: Store, entry: InboxEntry): Promise<void> {
   return store.atomically(async () => {
@@ -82,4 +84,36 @@ export async function takeFromInbox(store: Store, session: string): Promise<Inbo
       .where('position', 'in', positions)
       .execute();
   return taken.map(({ entry }) => entry);
+}
+
+/**
+ * Deletes what arrived before a time, unless its session's next step is still to get it. The newest entry stays,
+ * so that no position is used twice. Returns how many went.
+ */
+export async function pruneInbox(store: Store, before: number): Promise<number> {
+  const db = store.db<Tables>();
+  let count = 0;
+  for (let after = 0; ; ) {
+    const rows = await db
+      .selectFrom('inbox')
+      .select(['position', 'entry'])
+      .where('position', '>', after)
+      .where(
+        'position',
+        '<',
+        db.selectFrom('inbox').select(({ fn }) => fn.max('position').as('newest')),
+      )
+      .where(({ or, eb }) => or([eb('taken', '=', 1), eb('session', '=', digest(null))]))
+      .orderBy('position')
+      .limit(PRUNED_AT_ONCE)
+      .execute();
+    const last = rows.at(-1);
+    if (!last) return count;
+    after = last.position;
+    const old = rows
+      .filter(({ entry }) => Date.parse((JSON.parse(entry) as InboxEntry).deliveredAt) <= before)
+      .map(({ position }) => position);
+    if (old.length > 0) await db.deleteFrom('inbox').where('position', 'in', old).execute();
+    count += old.length;
+  }
 }

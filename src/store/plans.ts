@@ -1,11 +1,11 @@
-/** Each session's state, and the reply that each request got. Only the session's workflow writes them. */
+/** Each session's state, and the reply that each request got. Only the session's workflow adds to them. */
 import { digest } from './digest.ts';
 import type { Store } from './store.ts';
 
 interface Tables {
   plans: { id: string; state: string };
   plan_replies: { plan: string; key: string; reply: string; replied_at: number };
-  executions: { id: string; kind: string };
+  executions: { id: string; kind: string; state: string };
 }
 
 /** A session's workflow ID. The words are for people, and the digest tells sessions apart. */
@@ -56,7 +56,35 @@ export async function saveReply(store: Store, plan: string, key: string, reply: 
     .execute();
 }
 
-/** Takes a session out of `oncely list`. Its state stays. */
+/** The replies of more than `length` characters, each session's newest first. */
+export async function listLongReplies(
+  store: Store,
+  length: number,
+): Promise<{ plan: string; key: string; replied_at: number }[]> {
+  const { rows } = await store.query<Omit<Tables['plan_replies'], 'reply'>>(
+    'select plan, key, replied_at from plan_replies where length(reply) > ? order by plan, replied_at desc',
+    length,
+  );
+  return rows;
+}
+
+export async function replaceReply(store: Store, plan: string, key: string, reply: object): Promise<void> {
+  await store
+    .db<Tables>()
+    .updateTable('plan_replies')
+    .set({ reply: JSON.stringify(reply) })
+    .where('plan', '=', plan)
+    .where('key', '=', key)
+    .execute();
+}
+
+/** Takes a session out of `oncely list`, unless a proposal has come since. Its state stays. */
 export async function unlistPlan(store: Store, id: string): Promise<void> {
-  await store.db<Tables>().deleteFrom('executions').where('id', '=', id).where('kind', '=', 'plan').execute();
+  await store
+    .db<Tables>()
+    .deleteFrom('executions')
+    .where('id', '=', id)
+    .where('kind', '=', 'plan')
+    .where('state', '!=', 'waiting')
+    .execute();
 }

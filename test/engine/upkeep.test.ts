@@ -17,8 +17,8 @@ test('a copy of a stopped home goes on where it stopped, and pruning it keeps wh
   cpSync(lost.root, restored.root, { recursive: true });
 
   expect((await after.review(id, { approve: true })).totals.created).toBe(1);
-  expect(await after.prune()).toEqual({ executions: 0 });
-  expect(await after.prune({ olderThan: '0' })).toEqual({ executions: 2 });
+  expect(await after.prune()).toEqual({ executions: 0, inboxEntries: 0, deliveries: 0, planAnswers: 0 });
+  expect(await after.prune({ olderThan: '0' })).toMatchObject({ executions: 2 });
 
   expect(readdirSync(join(restored.root, 'commands'))).toEqual([]);
   expect(await after.exec(command)).toMatchObject({ state: 'done', stdout: '' });
