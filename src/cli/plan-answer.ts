@@ -21,7 +21,7 @@ export function impliedVersion(proposal: Proposal | null, readWith: string): num
   if (proposal?.state !== 'waiting' || !proposal.replaces) return proposal?.version ?? 0;
   throw new OncelyError(
     'wrong_state',
-    `Version ${proposal.version} replaced a proposal that was still waiting. Read it with \`${readWith}\`, and add --proposal ${proposal.version}.`,
+    `Version ${proposal.version} replaced a proposal that nobody had answered. Read it with \`${readWith}\`, and add --proposal ${proposal.version}.`,
   );
 }
 

@@ -62,7 +62,7 @@ export interface Proposal {
   /** The chosen plan's number. */
   choice: number | null;
   comment: string | null;
-  /** It took the place of a proposal that was still waiting. */
+  /** It took the place of a proposal that nobody had answered: one that was still waiting, or had expired. */
   replaces: boolean;
   proposedAt: string;
   expiresAt: string | null;

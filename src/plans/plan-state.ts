@@ -3,6 +3,7 @@ import { parseDuration } from '../contracts/duration.ts';
 import { OncelyError } from '../contracts/errors.ts';
 import { tooLarge } from '../contracts/limits.ts';
 import type { OfferedPlan, PlanStep, Proposal, ProposalInput, Selection } from '../contracts/plan.ts';
+import { plainDuration } from '../contracts/reminder-duration.ts';
 import { oneLine, shorten } from '../contracts/text.ts';
 
 export interface PlanState {
@@ -69,16 +70,18 @@ export function step(state: PlanState): [PlanState, Omit<PlanStep, 'reminders'>]
 }
 
 export function checkProposal(input: ProposalInput): void {
-  const { plans, remindIn, remindEvery, expireIn, notify } = input ?? {};
+  const { plans, remindIn, remindEvery, to, expireIn, notify } = input ?? {};
   if (!Array.isArray(plans) || plans.length === 0 || plans.length > MOST_PLANS)
     throw new OncelyError('bad_input', `Give 1 to ${MOST_PLANS} plans, such as {"plans": ["# First way"]}.`);
   const empty = plans.findIndex((plan) => typeof plan !== 'string' || !plan.trim());
   if (empty >= 0) throw new OncelyError('bad_input', `Plan ${empty + 1} has no text.`);
   if (sizeOf(plans) > PROPOSAL_BYTES) throw tooLarge('The proposal', PROPOSAL_BYTES, 'Shorten its plans.');
   for (const duration of [remindIn, remindEvery, expireIn]) {
-    if (duration !== undefined && parseDuration(String(duration)) < 1000)
+    if (duration !== undefined && parseDuration(plainDuration(duration)) < 1000)
       throw new OncelyError('bad_input', `${duration} is too short. Give at least 1s.`);
   }
+  if (to?.length && remindIn === undefined && remindEvery === undefined)
+    throw new OncelyError('bad_input', '--to goes with --remind-in or --remind-every.');
   if (notify !== undefined && typeof notify !== 'string')
     throw new OncelyError('bad_input', 'Give "notify" as the ID of a workflow.');
 }
@@ -91,10 +94,12 @@ export function propose(state: PlanState, input: ProposalInput, now: number): Pl
     plans: input.plans.map((text, index) => ({ number: index + 1, title: titleOf(text), text })),
     choice: null,
     comment: null,
-    replaces: state.proposal?.state === 'waiting',
+    replaces: state.proposal?.state === 'waiting' || state.proposal?.state === 'expired',
     proposedAt: new Date(now).toISOString(),
     expiresAt:
-      input.expireIn === undefined ? null : new Date(now + parseDuration(input.expireIn)).toISOString(),
+      input.expireIn === undefined
+        ? null
+        : new Date(now + parseDuration(plainDuration(input.expireIn))).toISOString(),
   };
   return {
     ...state,

@@ -1,10 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { impliedVersion } from '../../src/cli/plan-answer.ts';
 import { applyRequest } from '../../src/plans/apply.ts';
 import { answer, expire, newSession, propose, select, step } from '../../src/plans/plan-state.ts';
 import { glanceAt } from '../../src/plans/read.ts';
+import { listExecutions } from '../../src/store/executions.ts';
 import { addToInbox } from '../../src/store/inbox.ts';
+import { unlistPlan } from '../../src/store/plans.ts';
 import { freshStore } from '../support/store.ts';
 import { action, modelOf } from './model.ts';
 
@@ -63,8 +66,23 @@ test.each([
   ['Nothing was proposed', () => answer(planning, choice, 0)],
   ['Say what', () => answer(waiting, { state: 'revise', version: 1, comment: ' ' }, 0)],
   ['Plan 2 has no text', () => propose(planning, { plans: ['one', '\n'] }, 0)],
+  ['goes with --remind-in', () => propose(planning, { plans: ['one'], to: ['desktop'] }, 0)],
   ['over the limit', () => propose(planning, { plans: ['x'.repeat(300_000)] }, 0)],
 ])('a request is refused with "%s"', (message, request) => expect(request).toThrow(message));
+
+test('an answer without a version is refused if the person may have read an earlier proposal', () => {
+  const implied = (before) => () => impliedVersion(propose(before, { plans: ['new'] }, 0).proposal, 'status');
+  expect(implied(waiting)).toThrow('--proposal 2');
+  expect(implied(expire(waiting, 3_600_000))).toThrow('--proposal 2');
+  expect(implied(answer(waiting, { state: 'rejected', version: 1 }, 0))()).toBe(2);
+});
+
+test("an idle workflow's end that comes late leaves a waiting proposal listed", async () => {
+  const store = await freshStore();
+  const { value } = await applyRequest(store, 's', '1', { type: 'propose', proposal: { plans: ['A'] } });
+  await unlistPlan(store, value.id);
+  expect(await listExecutions(store, {})).toMatchObject([{ state: 'waiting' }]);
+});
 
 test('turning plan mode off withdraws the proposal', () => {
   expect(step(select(waiting, false)[0])[0].proposal.state).toBe('withdrawn');
