@@ -39,7 +39,8 @@ test('a seeded mix of selections, steps, repeats and restarts keeps to the model
   const faults = {
     50: () => home.kill('worker'),
     58: () => home.kill('server'),
-    64: () => handle.terminate(),
+    // This client may still be waiting to reconnect to the new server.
+    64: () => expect.poll(() => handle.terminate()).toBeDefined(),
   };
   let runs;
   for (const [index, one] of actions.entries()) {

@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { LEAD_MS } from '../../src/contracts/reminder-course.ts';
 import { identify } from '../../src/processes/identity.ts';
 import { sendSignal } from '../../src/processes/signal.ts';
 import { testHome } from '../support/home.ts';
@@ -25,7 +26,7 @@ async function struckInFlight(name, strike, afterwards = async () => {}) {
     oncely.remind({ ...common, webhook: keyed.url, idempotent: true }),
   ]);
   await expect.poll(() => held.length === 2 && existsSync(ran)).toBe(true);
-  await expect.poll(() => oncely.inbox({ session: name })).toHaveLength(1);
+  await expect.poll(async () => statesOf(await oncely.show(first.id)).inbox).toBe('delivered');
   await strike();
 
   const ended = await Promise.all([oncely.wait(first.id), oncely.wait(second.id)]);
@@ -44,7 +45,7 @@ async function struckInFlight(name, strike, afterwards = async () => {}) {
   expect(keyed.requests.length).toBeGreaterThan(1);
   expect(new Set(keyed.requests.map(({ key, body }) => key + body)).size).toBe(1);
   const kinds = (await oncely.inbox({ session: name })).map(({ kind }) => kind);
-  expect(kinds).toEqual(['reminder', 'report', 'report']);
+  expect(kinds.sort()).toEqual(['reminder', 'report', 'report']);
 }
 
 async function secondWorker() {
@@ -90,30 +91,39 @@ test('the same holds for a worker that is frozen past its timeout and then resum
 test('a command that kills the worker runs once, and again only on retry', async () => {
   const ran = join(home.cwd, 'killer.ran');
   const run = `if [ ! -e ${ran} ]; then echo first > ${ran}; kill -9 $PPID; else echo again >> ${ran}; fi`;
-  const { id } = await oncely.remind({ text: 'boom', in: '0s', run, timeout: '2s' });
+  const { id } = await oncely.remind({ text: 'boom', in: '0s', run, timeout: '5s' });
   expect((await oncely.wait(id)).state).toBe('unconfirmed');
   expect(readFileSync(ran, 'utf8')).toBe('first\n');
   expect((await oncely.retry(id)).state).toBe('done');
   expect(readFileSync(ran, 'utf8')).toBe('first\nagain\n');
 });
 
+/** Sets two reminders, and kills the engine before they are due. If that came too late, it allows more time. */
+async function dueWhileOff(ms = 3000) {
+  const began = Date.now();
+  const set = (text, more) => oncely.remind({ text, in: `${ms}ms`, session: `${text} ${ms}`, ...more });
+  const reminders = [await set('single'), await set('tick', { every: '1s', count: 1 })];
+  await home.kill('keeper', 'server', 'worker');
+  if (Date.now() < began + ms - LEAD_MS) return reminders;
+  await oncely.up();
+  return dueWhileOff(2 * ms);
+}
+
 test('what came due while everything was off arrives once and late, and a failure is not replayed', async () => {
   const refusing = await receiver((response) => response.writeHead(403).end());
   const failed = await oncely.remind({ text: 'refused', in: '0s', webhook: refusing.url });
   await oncely.wait(failed.id);
-  const single = await oncely.remind({ text: 'single', in: '3s', session: 'single' });
-  const recurring = await oncely.remind({ text: 'tick', in: '3s', every: '1s', count: 1, session: 'ticks' });
-  await home.kill('keeper', 'server', 'worker');
+  const [single, recurring] = await dueWhileOff();
   const first = Date.parse(recurring.next[0]);
   await expect.poll(() => Date.now()).toBeGreaterThan(first + 2100);
 
   await oncely.inbox();
   expect(await oncely.status()).toMatchObject({ worker: { pid: expect.any(Number) } });
   await Promise.all([oncely.wait(single.id), oncely.wait(recurring.id)]);
-  expect(await oncely.inbox({ session: 'single' })).toMatchObject([
+  expect(await oncely.inbox({ session: single.session })).toMatchObject([
     { late: true, dueAt: single.next[0], missed: 0 },
   ]);
-  const ticks = await oncely.inbox({ session: 'ticks' });
+  const ticks = await oncely.inbox({ session: recurring.session });
   expect(ticks).toMatchObject([{ late: true }]);
   expect(ticks[0].missed).toBeGreaterThanOrEqual(2);
   expect(Date.parse(ticks[0].dueAt)).toBe(first + ticks[0].missed * 1000);

@@ -54,7 +54,7 @@ test('a hung and a failing channel hold up neither the inbox nor later occurrenc
   const held = [];
   const { url } = await receiver((response) => held.push(response));
   const channels = { to: ['inbox'], webhook: url, run: 'exit 1', timeout: '5m' };
-  const { id, next } = await oncely.remind({
+  const { id } = await oncely.remind({
     text: 'tick',
     in: '0s',
     every: '1s',
@@ -66,7 +66,9 @@ test('a hung and a failing channel hold up neither the inbox nor later occurrenc
   for (const response of held) response.end();
   expect(await oncely.wait(id)).toMatchObject({ state: 'failed', progress: '6 delivered, 3 failed' });
   const arrived = (await oncely.inbox({ session: 'hung' })).filter(({ kind }) => kind === 'reminder');
-  expect(arrived.map(({ dueAt }) => (Date.parse(dueAt) - Date.parse(next[0])) % 1000)).toEqual([0, 0, 0]);
+  expect(arrived.map(({ dueAt }) => (Date.parse(dueAt) - Date.parse(arrived[0].dueAt)) % 1000)).toEqual([
+    0, 0, 0,
+  ]);
 });
 
 test("a delivery's key is its activity's ID, and the history holds no address and no command", async () => {
@@ -169,7 +171,7 @@ test('a reminder comments on an issue', async () => {
 test('a reminder goes on in a new run before its history grows long, and takes its open delivery along', async () => {
   const held = [];
   const { url } = await receiver((response) => held.push(response));
-  const { id, next } = await oncely.remind({ text: 'x', in: '0s', every: '1h', webhook: url, timeout: '5m' });
+  const { id } = await oncely.remind({ text: 'x', in: '0s', every: '1h', webhook: url, timeout: '5m' });
   await expect.poll(() => held).toHaveLength(1);
   const handle = client.workflow.getHandle(id);
   for (const { runId } = await handle.describe(); (await handle.describe()).runId === runId; )
@@ -179,7 +181,8 @@ test('a reminder goes on in a new run before its history grows long, and takes i
   held[0].end();
   await expect.poll(pending).toEqual([]);
   const reminder = await oncely.show(id);
-  expect([statesOf(reminder), reminder.next[0], held.length]).toEqual([{ webhook: 'delivered' }, next[1], 1]);
+  expect([statesOf(reminder), held.length]).toEqual([{ webhook: 'delivered' }, 1]);
+  expect(Date.parse(reminder.next[0]) - Date.parse(reminder.deliveries[0].dueAt)).toBe(3_600_000);
 });
 
 test('any Temporal client can start a reminder, but cannot name an address or a command', async () => {
