@@ -2,7 +2,7 @@
 FROM node:20.19.5-bookworm AS build
 WORKDIR /app
 COPY package.json package-lock.json tsconfig.json ./
-COPY scripts/build.mjs scripts/
+COPY scripts/build.mjs scripts/bundle-programs.mjs scripts/
 COPY src src
 COPY worker worker
 RUN npm ci && npm prune --omit=dev --ignore-scripts

@@ -17,6 +17,7 @@ for (const path of [
   'package.json',
   'package-lock.json',
   'scripts/build.mjs',
+  'scripts/bundle-programs.mjs',
 ]) {
   if (existsSync(path)) hash.update(path).update(readFileSync(path));
 }
@@ -33,44 +34,6 @@ const { code } = await bundleWorkflowCode({
 });
 writeFileSync('dist/workflows.js', code);
 
-// Loading hundreds of small files takes longer than most commands do, so the programs have these built in.
-const INLINED = ['commander', 'env-paths', 'kysely', 'zod', 'pino', 'markdown-it'];
-const { build } = await import('esbuild');
-const notices = new Map();
-async function bundle(entryPoints, inlined) {
-  const { metafile } = await build({
-    entryPoints,
-    outdir: 'dist/bin',
-    chunkNames: 'chunks/[name]-[hash]',
-    bundle: true,
-    splitting: true,
-    minifyWhitespace: true,
-    lineLimit: 200,
-    metafile: true,
-    format: 'esm',
-    platform: 'node',
-    target: 'node20',
-    external: Object.keys(manifest.dependencies).filter((name) => !inlined.includes(name)),
-    banner: {
-      js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",
-    },
-    logLevel: 'warning',
-  });
-  for (const input of Object.keys(metafile.inputs)) {
-    const [folder, name] = /.*node_modules\/((?:@[^/]+\/)?[^/]+)/.exec(input) ?? [];
-    const licence =
-      folder && !notices.has(name) && readdirSync(folder).find((file) => /^licen[cs]e/i.test(file));
-    if (licence) notices.set(name, `${name}\n\n${readFileSync(join(folder, licence), 'utf8')}`);
-  }
-}
-await Promise.all([
-  bundle({ oncely: 'src/cli/main.ts' }, [...INLINED, '@temporalio/client', '@temporalio/common']),
-  // The worker's SDK tells its errors apart by their classes, so it must share its own copy of them.
-  bundle(
-    { worker: 'worker/main.ts', keeper: 'src/engine/keeper.ts', supervisor: 'src/processes/supervisor.ts' },
-    INLINED,
-  ),
-]);
-writeFileSync('dist/bin/LICENSES.txt', [...notices.values()].sort().join('\n\n---\n\n'));
+await (await import('./bundle-programs.mjs')).bundlePrograms(manifest);
 
 writeFileSync('dist/build.json', stamp);

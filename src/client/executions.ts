@@ -33,11 +33,11 @@ export function executionVerbs(session: Session): ExecutionVerbs {
   const load = async (id: string): Promise<[StoredExecution, KindHandler]> => {
     await reconcile(session, id);
     const stored = await readExecution(await session.store(), id);
-    return [stored, await KINDS[stored.execution.kind]()];
+    return [stored, KINDS[stored.execution.kind]];
   };
   const present = async (id: string): Promise<AnyExecution> => {
     const stored = await readExecution(await session.store(), id);
-    const handler = await KINDS[stored.execution.kind]();
+    const handler = KINDS[stored.execution.kind];
     return ((await handler.present?.(session, stored)) ?? {
       ...stored.execution,
       ...stored.details,

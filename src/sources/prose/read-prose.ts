@@ -151,5 +151,6 @@ function structureOf(spans: Span[]): string {
     if (mark?.number) return 'numbers';
     return mark?.kind === 'item' ? 'list items' : mark ? 'title lines' : 'blocks of text';
   });
-  return new Intl.ListFormat('en').format(new Set(names));
+  // Intl.ListFormat takes longer to load than most notes take to split.
+  return [...new Set(names)].join(' and ');
 }
