@@ -60,14 +60,14 @@ export class Dispatch {
 
     return withLog(this.#store, this.#id, async (flush) => {
       const relay = new Relay();
+      const progress = (): Promise<void> =>
+        saveProgress(this.#store, this.#id, `${Math.min(done, all)} of ${all} findings`);
       const logged = async (count: number): Promise<void> => {
         await flush();
         done += count;
         if (Date.now() - shown < PROGRESS_MS) return;
         shown = Date.now();
-        await this.#store.unsynced(() =>
-          saveProgress(this.#store, this.#id, `${Math.min(done, all)} of ${all} findings`),
-        );
+        await this.#store.unsynced(progress);
       };
       const marks = new Set<string>();
       try {
@@ -96,7 +96,8 @@ export class Dispatch {
         }
         return true;
       } finally {
-        await relay.drain();
+        // This write takes the outcomes to the disk, before Temporal hears of them.
+        await relay.drain().finally(progress);
       }
     });
   }
@@ -156,7 +157,8 @@ export class Dispatch {
     await leg?.earlier;
     const took = performance.now() - began;
     const ofGuests = outcome === 'failed' || outcome === 'exists' ? outcome : 'merged';
-    await this.#store.atomically(async () => {
+    // If a power cut takes the outcome, the finding is done again: its claims stand, and its line is cut from the log.
+    await this.#store.unsynced(async () => {
       await settleFinding(this.#store, this.#run, record, outcome, result, took);
       for (const guest of guests) {
         await settleFinding(

@@ -45,15 +45,11 @@ export async function addLine(store: Store, run: string, key: string, fields: ob
 /** The lines that end after `offset`. */
 export async function* readLines(store: Store, run: string, offset = 0): AsyncIterable<Line[]> {
   for (let after = offset; ; ) {
-    const lines = await store
-      .db<Tables>()
-      .selectFrom('audit_lines')
-      .select(['end_offset', 'line'])
-      .where('run', '=', run)
-      .where('end_offset', '>', after)
-      .orderBy('end_offset')
-      .limit(LINES_AT_ONCE)
-      .execute();
+    const { rows: lines } = await store.query<Line>(
+      `select end_offset, line from audit_lines where run = ? and end_offset > ? order by end_offset limit ${LINES_AT_ONCE}`,
+      run,
+      after,
+    );
     const last = lines.at(-1);
     if (last) yield lines;
     if (!last || lines.length < LINES_AT_ONCE) return;

@@ -1,34 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import Database from 'better-sqlite3';
-import {
-  CompiledQuery,
-  type DatabaseConnection,
-  type Dialect,
-  type Driver,
-  type SqliteDatabase,
-  SqliteDialect,
-  SqliteDriver,
-  type SqliteStatement,
-} from 'kysely';
+import { type Dialect, type SqliteDatabase, SqliteDialect, type SqliteStatement } from 'kysely';
 import { codeOf } from '../contracts/errors.ts';
 
 const BUSY_MS = 30_000;
 const STATEMENTS_KEPT = 500;
 
-/** Takes the write lock at BEGIN: a transaction that reads first cannot wait for it later. */
-class WritingDriver extends SqliteDriver {
-  override async beginTransaction(connection: DatabaseConnection): Promise<void> {
-    await connection.executeQuery(CompiledQuery.raw('begin immediate'));
-  }
-}
-
 export function sqliteDialect(path: string): Dialect {
-  const config = { database: () => open(path) };
-  return new (class extends SqliteDialect {
-    override createDriver(): Driver {
-      return new WritingDriver(config);
-    }
-  })(config);
+  return new SqliteDialect({ database: () => open(path) });
 }
 
 async function open(path: string): Promise<SqliteDatabase> {

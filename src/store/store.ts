@@ -1,11 +1,17 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
-import { CompiledQuery, Kysely, sql } from 'kysely';
+import {
+  CompiledQuery,
+  type DatabaseConnection,
+  type Dialect,
+  type Driver,
+  DummyDriver,
+  Kysely,
+  type QueryResult,
+} from 'kysely';
 import { messageOf, OncelyError } from '../contracts/errors.ts';
 import { createHome, type Home } from './home.ts';
 import { migrate } from './migrate.ts';
-
-/** Any number that other users of the database are unlikely to lock. */
-const TRANSACTION_LOCK = 0x6f6e6365;
+import { FRAMES, Transaction } from './transaction.ts';
 
 /**
  * The database, SQLite or PostgreSQL. Each module declares the tables that it owns. Columns hold only
@@ -15,18 +21,26 @@ export class Store {
   readonly home: Home;
   /** True on PostgreSQL: workers on other machines use it too, and cannot see this home's files. */
   readonly shared: boolean;
-  readonly #database: Kysely<unknown>;
-  readonly #transaction = new AsyncLocalStorage<Kysely<unknown>>();
+  readonly #driver: Driver;
+  readonly #builder: Kysely<unknown>;
+  readonly #transaction = new AsyncLocalStorage<Transaction>();
 
-  constructor(home: Home, database: Kysely<unknown>, shared: boolean) {
+  constructor(home: Home, dialect: Dialect, shared: boolean) {
     this.home = home;
-    this.#database = database;
     this.shared = shared;
+    this.#driver = dialect.createDriver();
+    this.#builder = queryBuilder(dialect, (query) => this.#execute(query));
+  }
+
+  /** Connects, and applies the missing migrations. */
+  async open(): Promise<void> {
+    await this.#driver.init();
+    await migrate(this);
   }
 
   /** Queries on these tables, inside the caller's transaction if there is one. */
   db<Tables>(): Kysely<Tables> {
-    return (this.#transaction.getStore() ?? this.#database) as Kysely<Tables>;
+    return this.#builder as Kysely<Tables>;
   }
 
   /**
@@ -36,7 +50,7 @@ export class Store {
   async query<Row>(text: string, ...values: unknown[]): Promise<{ rows: Row[]; changed: boolean }> {
     let count = 0;
     const statement = this.shared ? text.replaceAll('?', () => `$${++count}`) : text;
-    const { rows, numAffectedRows } = await this.db().executeQuery<Row>(CompiledQuery.raw(statement, values));
+    const { rows, numAffectedRows } = await this.#execute<Row>(CompiledQuery.raw(statement, values));
     return { rows, changed: Boolean(numAffectedRows) };
   }
 
@@ -45,8 +59,7 @@ export class Store {
    * so `work` may read and then write, and must not wait on the network.
    */
   atomically<T>(work: () => Promise<T>): Promise<T> {
-    if (this.#transaction.getStore()) return work();
-    return this.#transact(this.#database, work);
+    return this.#transact('synced', work);
   }
 
   /**
@@ -54,31 +67,45 @@ export class Store {
    * write takes it to the disk too, so it suits a write that such a one must follow before it matters.
    */
   unsynced<T>(work: () => Promise<T>): Promise<T> {
-    if (this.#transaction.getStore()) return work();
-    if (this.shared) {
-      return this.atomically(() => this.query('set local synchronous_commit = off').then(work));
-    }
-    // SQLite takes this setting only between transactions.
-    return this.#database.connection().execute(async (connection) => {
-      await connection.executeQuery(CompiledQuery.raw('pragma synchronous = normal'));
-      try {
-        return await this.#transact(connection, work);
-      } finally {
-        await connection.executeQuery(CompiledQuery.raw('pragma synchronous = full'));
-      }
-    });
+    return this.#transact('unsynced', work);
   }
 
-  #transact<T>(database: Kysely<unknown>, work: () => Promise<T>): Promise<T> {
-    return database.transaction().execute(async (transaction) => {
-      if (this.shared) await sql`select pg_advisory_xact_lock(${TRANSACTION_LOCK})`.execute(transaction);
-      return this.#transaction.run(transaction, work);
-    });
+  #transact<T>(kind: 'synced' | 'unsynced', work: () => Promise<T>): Promise<T> {
+    if (this.#transaction.getStore()) return work();
+    const frame = FRAMES[this.shared ? 'postgres' : 'sqlite'][kind];
+    return Transaction.run(this.#driver, frame, (transaction) => this.#transaction.run(transaction, work));
+  }
+
+  #execute<Row>(query: CompiledQuery): Promise<QueryResult<Row>> {
+    return this.#transaction.getStore()?.execute(query) ?? this.#executeAlone(query);
+  }
+
+  async #executeAlone<Row>(query: CompiledQuery): Promise<QueryResult<Row>> {
+    const connection = await this.#driver.acquireConnection();
+    try {
+      return await connection.executeQuery(query);
+    } finally {
+      await this.#driver.releaseConnection(connection);
+    }
   }
 
   close(): Promise<void> {
-    return this.#database.destroy();
+    return this.#driver.destroy();
   }
+}
+
+/** A Kysely that only writes the dialect's SQL, and leaves running it to `executeQuery`. */
+function queryBuilder(dialect: Dialect, executeQuery: DatabaseConnection['executeQuery']): Kysely<unknown> {
+  const driver = new DummyDriver();
+  driver.acquireConnection = async () => ({ executeQuery }) as DatabaseConnection;
+  return new Kysely({
+    dialect: {
+      createDriver: () => driver,
+      createAdapter: () => dialect.createAdapter(),
+      createQueryCompiler: () => dialect.createQueryCompiler(),
+      createIntrospector: (database) => dialect.createIntrospector(database),
+    },
+  });
 }
 
 export async function openStore(
@@ -89,9 +116,9 @@ export async function openStore(
   const dialect = databaseUrl
     ? (await import('./postgres.ts')).postgresDialect(databaseUrl)
     : (await import('./sqlite.ts')).sqliteDialect(home.store);
-  const store = new Store(home, new Kysely({ dialect }), Boolean(databaseUrl));
+  const store = new Store(home, dialect, Boolean(databaseUrl));
   try {
-    await migrate(store);
+    await store.open();
     return store;
   } catch (cause) {
     await store.close().catch(() => {});
