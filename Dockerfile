@@ -19,4 +19,4 @@ ENV ONCELY_HOME=/home/node/oncely ONCELY_METRICS_ADDRESS=0.0.0.0:9464
 RUN mkdir -m 700 "$ONCELY_HOME"
 EXPOSE 9464
 HEALTHCHECK CMD ["node", "-e", "fetch('http://127.0.0.1:9464/metrics').then((reply) => process.exit(reply.ok ? 0 : 1))"]
-CMD ["node", "dist/bin/oncely.js", "worker"]
+CMD ["node", "dist/bin/oncely.cjs", "worker"]

@@ -1,5 +1,8 @@
 import { defineConfig } from 'vitest/config';
 
+// Node.js reads these certificates at every start. That can triple its start-up, and so flatter a ratio to it.
+delete process.env.NODE_EXTRA_CA_CERTS;
+
 // Vitest is only the runner here, so that benchmarks share the tests' set-up. No timing is asserted.
 export default defineConfig({
   test: {

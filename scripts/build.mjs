@@ -34,6 +34,6 @@ const { code } = await bundleWorkflowCode({
 });
 writeFileSync('dist/workflows.js', code);
 
-await (await import('./bundle-programs.mjs')).bundlePrograms(manifest);
+await import('./bundle-programs.mjs');
 
 writeFileSync('dist/build.json', stamp);

@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
-const cli = fileURLToPath(new URL('../dist/bin/oncely.js', import.meta.url));
+const cli = fileURLToPath(new URL('../dist/bin/oncely.cjs', import.meta.url));
 const [folder] = process.argv.slice(2);
 if (!folder) {
   console.error('Usage: node scripts/check-samples.mjs FOLDER');

@@ -28,7 +28,7 @@ const linkOf = (unit: string): string => join(dirname(unit), 'default.target.wan
 
 export async function installAtLogin(home: Home, tell: Tell): Promise<void> {
   const path = entryOf(home);
-  const command = [process.execPath, builtFile('bin/oncely.js'), 'up'];
+  const command = [process.execPath, builtFile('bin/oncely.cjs'), 'up'];
   const kept = Object.entries(process.env).filter(([name]) => KEPT.test(name));
   const env = { ...Object.fromEntries(kept), ONCELY_HOME: home.root };
   try {

@@ -120,11 +120,9 @@ export async function* within(limit: Limit, name: string, bytes: Bytes): AsyncIt
 
 /** The usual suffix for these bytes if they are an image or a video, whatever the file's name says. */
 export async function mediaSuffix(head: Uint8Array | undefined): Promise<string | undefined> {
-  if (!head) return undefined;
+  // Some kinds are told by two or three plain letters, which a text may start with as well.
+  if (!head?.subarray(0, 1024).some((byte) => byte < 9)) return undefined;
   const { fileTypeFromBuffer } = await import('file-type');
   const type = await fileTypeFromBuffer(head.subarray(0, HEAD_BYTES)).catch(() => undefined);
-  // These are told by two or three plain letters, which a text may start with as well.
-  const doubtful =
-    type && ['bmp', 'gif', 'mts'].includes(type.ext) && !head.subarray(0, 1024).some((byte) => byte < 9);
-  return type && !doubtful && /^(image|video)\//.test(type.mime) ? type.ext : undefined;
+  return type && /^(image|video)\//.test(type.mime) ? type.ext : undefined;
 }

@@ -10,7 +10,7 @@ import { scratch } from './scratch.ts';
 import { freshDatabase } from './store.ts';
 
 export const ROOT = join(import.meta.dirname, '../..');
-export const BIN = join(ROOT, 'dist/bin/oncely.js');
+export const BIN = join(ROOT, 'dist/bin/oncely.cjs');
 
 /** The environment of a home whose worker obeys its crash.json. */
 export const CRASH_POINTS = {

@@ -73,7 +73,7 @@ function addServer(servers: Table): Table {
 
 /** The bare name where PATH leads to this installation. What npm and npx add to PATH, an agent will not have. */
 function launcher(): string[] {
-  const program = realpathSync(builtFile('bin/oncely.js'));
+  const program = realpathSync(builtFile('bin/oncely.cjs'));
   const leadsHere = (folder: string): boolean => {
     try {
       return !folder.includes('node_modules') && realpathSync(join(folder, 'oncely')) === program;
