@@ -23,6 +23,8 @@ type Receipt = Pick<Written, 'number' | 'url' | 'commentUrl'> & { warnings?: str
 
 /** A marker remembers this many edits: more than can come between one of them and the look for it. */
 const EDITS_KEPT = 20;
+/** One refusal may be a firewall's, about one text. This many in a row are about the token. */
+const DENIALS_IN_A_ROW = 3;
 const NO_UPLOADS: Uploaded = { shown: [], refused: [], warnings: [] };
 
 /** Any hosted tracker. Each method is a row of once-only steps, so calling it again goes on where it stopped. */
@@ -31,6 +33,8 @@ export class RemoteTracker implements Tracker {
   readonly remote = true;
   readonly #connection: Connection;
   readonly #mirror: Mirror;
+  /** Of new issues, since the last that was made. */
+  #denials: Refusal[] = [];
 
   constructor(connection: Connection) {
     this.target = connection.target;
@@ -92,6 +96,8 @@ export class RemoteTracker implements Tracker {
     const connection = this.#connection;
     const { api, store, notes, service, host } = connection;
     const { key, author } = write;
+    // Otherwise a token that may only read would spend hours of GitHub's rate limit on refusals.
+    if (this.#denials.length >= DENIALS_IN_A_ROW) throw this.#denials.at(-1);
     // A service with published limits wants one request at a time, so nothing overlaps there.
     const overlap = service.limits ? undefined : turn;
     if (!overlap) await turn?.wait();
@@ -110,7 +116,13 @@ export class RemoteTracker implements Tracker {
     const there = await mirrored();
     const { labels, ...fields } = there ? { labels: [] } : await chooseFields(connection, draft, author);
     const send = async (signal: AbortSignal): Promise<Receipt> => {
-      const issue = await api.createIssue({ title, body, ...fields }, labels, signal);
+      const issue = await api
+        .createIssue({ title, body, ...fields }, labels, signal)
+        .catch((error: unknown) => {
+          if (error instanceof Refusal && error.code === 'tracker_access') this.#denials.push(error);
+          throw error;
+        });
+      this.#denials = [];
       if (rest.length === 0) await overlap?.answered();
       await store.unsynced(async () => {
         // A gap in the numbers is somebody else's work, which may be the same.

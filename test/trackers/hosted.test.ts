@@ -437,4 +437,13 @@ function giteaAlone(newRepository) {
     await as('owner', 'PATCH', '', { has_issues: false });
     await expect(tracker.check()).rejects.toThrow('has issues turned off');
   });
+
+  test('stops sending new issues with a token that was refused three in a row', async () => {
+    const { home, host, proxy } = await newRepository();
+    const { open } = await home(await host.newToken('teammate', ['read:issue', 'read:repository']));
+    const tracker = await open();
+    for (const name of 'abcdef')
+      await expect(tracker.create(write(name), draft(name))).rejects.toThrow('write:issue');
+    expect(proxy.writes()).toHaveLength(3);
+  });
 }
