@@ -15,7 +15,7 @@ const TEAM = tests('team/*');
 
 /** What `npm test` runs on PostgreSQL too. */
 const ON_BOTH = tests(
-  'store/{once,staged,migrations,syncing}',
+  'store/{once,staged,migrations,transactions}',
   'filing/{once,audit-log}',
   'reminders/channels',
   'trackers/github',
