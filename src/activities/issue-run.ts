@@ -9,10 +9,10 @@ import { closeRun, type Ending, skipTheRest } from '../filing/close.ts';
 import { parseDecisions, saveDecisions } from '../filing/decisions.ts';
 import { Dispatch } from '../filing/dispatch.ts';
 import { admitRun } from '../filing/inline.ts';
-import { addNotes, type Run, readRun } from '../filing/run.ts';
+import { addNotes, closeTwinsOf, type Run, readRun } from '../filing/run.ts';
 import { flushLog } from '../store/audit-log.ts';
 import { saveDetails } from '../store/executions.ts';
-import { countFindings, readDecisions, readFindings, reopenFindings } from '../store/findings.ts';
+import { countFindings, readFindings, reopenFindings } from '../store/findings.ts';
 import { readSecrets } from '../store/secrets.ts';
 import { openTracker } from '../trackers/open.ts';
 import type { Tracker } from '../trackers/tracker.ts';
@@ -24,8 +24,6 @@ export interface Batch {
   /** Findings are left that need no decision. */
   more: boolean;
   held: number;
-  /** The run writes to a tracker that can leave a write in doubt. */
-  remote: boolean;
   progress: string;
   pause?: Pause;
 }
@@ -35,8 +33,8 @@ export interface IssueRunActivities {
   /** Reserves the log and checks the tracker. `preview` is Markdown. */
   prepareRun(): Promise<{ approved: boolean; findings: number; preview: string } | { pause: Pause }>;
   applyReview(approved: boolean, decisions: unknown): Promise<void>;
+  /** The last batch also looks for twins. */
   fileBatch(): Promise<Batch>;
-  closeTwins(): Promise<{ closed: number } | { pause: Pause }>;
   closeRun(ending: Ending): Promise<IssueRunResult & Status>;
 }
 
@@ -46,9 +44,6 @@ export function issueRunActivities({ store }: Dependencies): IssueRunActivities 
   const thisRun = (): Promise<Run> => readRun(store, executionId());
   const open = async (target: string): Promise<Tracker> =>
     openTracker(store, target, await readSecrets(store.home, executionId()));
-  const targetsOf = async ({ execution, request }: Run): Promise<string[]> => [
-    ...new Set([request.target, ...(await readDecisions(store, execution.id)).flatMap(({ to }) => to ?? [])]),
-  ];
 
   return {
     admitRun: (input) => admitRun(store, executionId(), input),
@@ -95,9 +90,11 @@ export function issueRunActivities({ store }: Dependencies): IssueRunActivities 
 
     async fileBatch() {
       const run = await thisRun();
-      const filed = await orPause(async () => ({
-        more: await new Dispatch(store, run, open).fileBatch(cancellationSignal()),
-      }));
+      const filed = await orPause(async () => {
+        const more = await new Dispatch(store, run, open).fileBatch(cancellationSignal());
+        if (!more) await closeTwinsOf(store, run, open);
+        return { more };
+      });
       const { all, totals, held } = await countFindings(store, run.execution.id);
       const settled = all - totals.pending;
       const more = 'pause' in filed || filed.more;
@@ -108,29 +105,8 @@ export function issueRunActivities({ store }: Dependencies): IssueRunActivities 
         pause?.reason,
         end && `expected to end at ${clock(end)}`,
       ];
-      const remote = (await targetsOf(run)).some((target) => target !== 'local');
-      return { settled, more, held, remote, pause, progress: progress.filter(Boolean).join('; ') };
+      return { settled, more, held, pause, progress: progress.filter(Boolean).join('; ') };
     },
-
-    closeTwins: () =>
-      orPause(async () => {
-        const run = await thisRun();
-        let closed = 0;
-        for (const target of await targetsOf(run)) {
-          try {
-            const notes = await (await open(target)).closeTwins();
-            await addNotes(store, run.execution.id, notes);
-            closed += notes.length;
-          } catch (error) {
-            // The findings are filed, and the next run on this target looks again.
-            if (!(error instanceof OncelyError)) throw error;
-            await addNotes(store, run.execution.id, [
-              `Could not look for duplicates on ${target}: ${error.message}`,
-            ]);
-          }
-        }
-        return { closed };
-      }),
 
     async closeRun(ending) {
       const run = await thisRun();

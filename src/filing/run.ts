@@ -1,9 +1,10 @@
 /** An issue run as the store holds it. */
+import { OncelyError } from '../contracts/errors.ts';
 import type { StagedFile } from '../contracts/issue.ts';
 import type { Preview } from '../contracts/issue-run.ts';
 import { plural } from '../contracts/text.ts';
 import { addExecution, readExecution, type StoredExecution, saveDetails } from '../store/executions.ts';
-import { addFindings, type MarkedFinding } from '../store/findings.ts';
+import { addFindings, type MarkedFinding, readDecisions } from '../store/findings.ts';
 import type { Store } from '../store/store.ts';
 import type { Tracker } from '../trackers/tracker.ts';
 
@@ -82,4 +83,23 @@ export async function checkOtherTarget(store: Store, run: Run, tracker: Tracker)
     const { details } = await readRun(store, id);
     await saveDetails(store, id, { ...details, checked: [...(details.checked ?? []), tracker.target] });
   });
+}
+
+/** Cleans up each hosted tracker that the run wrote to, and notes what that did. */
+export async function closeTwinsOf(
+  store: Store,
+  run: Run,
+  open: (target: string) => Promise<Tracker>,
+): Promise<void> {
+  const { id } = run.execution;
+  const others = (await readDecisions(store, id)).flatMap(({ to }) => to ?? []);
+  for (const target of new Set([run.request.target, ...others])) {
+    try {
+      await addNotes(store, id, await (await open(target)).closeTwins());
+    } catch (error) {
+      // The findings are filed, and the next run on this target looks again.
+      if (!(error instanceof OncelyError)) throw error;
+      await addNotes(store, id, [`Could not look for duplicates on ${target}: ${error.message}`]);
+    }
+  }
 }

@@ -76,7 +76,6 @@ async function file(input: IssueRunInput, review: Review): Promise<Outcome> {
     } else if (batch.held > 0) {
       await review.ask(`${plural(batch.held, 'finding')} may hold a secret`, '');
     } else {
-      if (batch.remote) await patiently(() => step('look for twins').closeTwins());
       return {};
     }
     if (workflowInfo().continueAsNewSuggested) return { unfinished: true };
