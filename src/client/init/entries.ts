@@ -11,7 +11,7 @@ export type Table = Record<string, unknown>;
 export class WrongShape extends Error {}
 
 const HOOK_SECONDS = 10;
-const OWN_HOOK = /(?:^|[\s/])oncely(?:\.js)?['"]? hook$/;
+const OWN_HOOK = /(?:^|[\s/])oncely(?:\.c?js)?['"]? hook$/;
 
 const named = (prefix: string, names: string): string[] => names.split(' ').map((name) => prefix + name);
 
