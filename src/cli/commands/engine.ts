@@ -48,13 +48,18 @@ export function addEngineCommands(program: Command, { oncely, session, terminal 
 
   add(
     'prune',
-    "delete old commands' output, fetched pages and copies kept for a retry",
+    "delete old commands' output, fetched pages, copies kept for a retry and inbox entries",
     'oncely prune --older-than 7d',
   )
-    .option('--older-than <duration>', 'of executions that ended this long ago (default: 30d)')
+    .option('--older-than <duration>', 'what ended or arrived this long ago (default: 30d)')
     .action(async (options: PruneOptions) => {
       const pruned = await oncely.prune(options);
-      terminal.result(pruned, () => `Cleared the files of ${plural(pruned.executions, 'execution')}.`);
+      terminal.result(
+        pruned,
+        () =>
+          `Cleared the files of ${plural(pruned.executions, 'execution')}. ` +
+          `Deleted from the inbox: ${pruned.inboxEntries}; deliveries: ${pruned.deliveries}; plan answers: ${pruned.planAnswers}.`,
+      );
     });
 
   add('doctor', 'check the installation, the home and the engine').action(async () => {
