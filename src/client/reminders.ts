@@ -5,7 +5,6 @@ import { OncelyError } from '../contracts/errors.ts';
 import { hasEnded } from '../contracts/execution.ts';
 import { type InboxEntry, REMINDER, type Reminder } from '../contracts/reminder.ts';
 import { type Course, snooze } from '../contracts/reminder-course.ts';
-import { plainDuration } from '../contracts/reminder-duration.ts';
 import { adviseAtLogin } from '../engine/at-login.ts';
 import { draftReminder, readReminder, type StoredReminder } from '../reminders/request.ts';
 import { recurs } from '../schedule/schedule.ts';
@@ -68,7 +67,7 @@ export function reminderVerbs(session: Session): ReminderVerbs {
     },
 
     async snooze(id, duration = '10m') {
-      const ms = parseDuration(plainDuration(duration));
+      const ms = parseDuration(duration);
       const ended = await steer(session, id, REMINDER.snooze, duration);
       if (ended) {
         await revive(session, ended, async () => snooze(ended.details, Date.now(), ms));

@@ -3,7 +3,6 @@ import { parseDuration } from '../contracts/duration.ts';
 import { OncelyError } from '../contracts/errors.ts';
 import { tooLarge } from '../contracts/limits.ts';
 import type { OfferedPlan, PlanStep, Proposal, ProposalInput, Selection } from '../contracts/plan.ts';
-import { plainDuration } from '../contracts/reminder-duration.ts';
 import { oneLine, shorten } from '../contracts/text.ts';
 
 export interface PlanState {
@@ -77,7 +76,7 @@ export function checkProposal(input: ProposalInput): void {
   if (empty >= 0) throw new OncelyError('bad_input', `Plan ${empty + 1} has no text.`);
   if (sizeOf(plans) > PROPOSAL_BYTES) throw tooLarge('The proposal', PROPOSAL_BYTES, 'Shorten its plans.');
   for (const duration of [remindIn, remindEvery, expireIn]) {
-    if (duration !== undefined && parseDuration(plainDuration(duration)) < 1000)
+    if (duration !== undefined && parseDuration(duration) < 1000)
       throw new OncelyError('bad_input', `${duration} is too short. Give at least 1s.`);
   }
   if (to?.length && remindIn === undefined && remindEvery === undefined)
@@ -97,9 +96,7 @@ export function propose(state: PlanState, input: ProposalInput, now: number): Pl
     replaces: state.proposal?.state === 'waiting' || state.proposal?.state === 'expired',
     proposedAt: new Date(now).toISOString(),
     expiresAt:
-      input.expireIn === undefined
-        ? null
-        : new Date(now + parseDuration(plainDuration(input.expireIn))).toISOString(),
+      input.expireIn === undefined ? null : new Date(now + parseDuration(input.expireIn)).toISOString(),
   };
   return {
     ...state,

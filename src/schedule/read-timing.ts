@@ -1,8 +1,7 @@
 /** Turns a timing into a schedule. The calendar's libraries are slow to load, and `in` needs none of them. */
-import { parseDuration } from '../contracts/duration.ts';
+import { parseDuration, plainDuration } from '../contracts/duration.ts';
 import { messageOf, OncelyError } from '../contracts/errors.ts';
 import type { Timing } from '../contracts/reminder.ts';
-import { plainDuration } from '../contracts/reminder-duration.ts';
 import { recurs, type Schedule } from './schedule.ts';
 
 const DAY_MS = 24 * 3_600_000;
@@ -61,7 +60,7 @@ function readZone(name: string | undefined): string {
 function readDuration(text: string, otherwise: string): number {
   if (/month|year|[a-z]day/i.test(text))
     throw refusal(`"${text}" is not a fixed length of time. ${otherwise}`);
-  return parseDuration(plainDuration(text));
+  return parseDuration(text);
 }
 
 function readInterval(text: string): Pick<Schedule, 'everyMs' | 'everyDays'> {

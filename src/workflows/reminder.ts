@@ -22,7 +22,6 @@ import {
   snooze,
   statusOf,
 } from '../contracts/reminder-course.ts';
-import { plainDuration } from '../contracts/reminder-duration.ts';
 import { confirmCancel, heedingCancel } from './cancellation.ts';
 import { LOCAL } from './options.ts';
 import { Outbox } from './reminder-outbox.ts';
@@ -145,7 +144,7 @@ class Run {
   }
 
   snooze(duration: string): void {
-    this.#course = snooze(this.#course, Date.now(), parseDuration(plainDuration(duration)));
+    this.#course = snooze(this.#course, Date.now(), parseDuration(duration));
   }
 
   async pause(): Promise<void> {
