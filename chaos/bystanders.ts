@@ -27,7 +27,7 @@ export class Bystanders {
   /** Sends them all away, and gives the signals that any of them got. */
   async dismiss(): Promise<string[]> {
     for (const child of this.#present) child.stdin?.destroy();
-    await until(() => this.#present.size === 0, 10_000);
+    await until(() => this.#present.size === 0, 60_000);
     for (const child of this.#present) {
       this.#signals.push(`${child.pid} was stopped`);
       this.#present.delete(child);

@@ -164,7 +164,8 @@ async function interrupt(script: Script, by: 'cancel' | 'timeout'): Promise<void
   const command = [...script.program('effect', token), 'hang'];
   bystanders.add();
   await clients.ask('exec', { id, command, timeoutMs: by === 'timeout' ? 3000 : undefined });
-  await until(() => receivers.marks().findLast((mark) => mark.token === token), 60_000, 200);
+  // A cancel before the start would pass for lost work. One that never starts counts as stuck.
+  await until(() => receivers.marks().findLast((mark) => mark.token === token), Infinity, 200);
   bystanders.add();
   await (by === 'cancel' ? clients.ask('cancel', { id }) : maybeWait(script, id));
 }

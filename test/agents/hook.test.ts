@@ -3,6 +3,8 @@ import { appendFileSync, existsSync, readdirSync, rmSync, utimesSync } from 'nod
 import { join } from 'node:path';
 import { beforeAll, describe, expect, inject, test } from 'vitest';
 import { sendSignal } from '../../src/processes/signal.ts';
+import { homeAt } from '../../src/store/home.ts';
+import { HookNotes } from '../../src/store/hook-notes.ts';
 import { testHome } from '../support/home.ts';
 import { scratch } from '../support/scratch.ts';
 import { picture, put } from './picture.ts';
@@ -103,8 +105,7 @@ test('it gives up on a frozen engine, and a later prompt gets the notice that wa
   await user.plan('slow').on();
   const { worker } = home.processes();
   await sendSignal(worker, 'SIGSTOP');
-  const steps = () =>
-    readdirSync(home.root, { recursive: true }).flatMap((path) => /step-.*/.exec(path) ?? []);
+  const steps = () => new HookNotes(homeAt(home.root), 'slow').owedSteps();
   try {
     await expect.poll(async () => [await prompt('slow'), steps().length]).toEqual(['', 1]);
   } finally {

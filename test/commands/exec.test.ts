@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { CommandFolder } from '../../src/processes/command-folder.ts';
@@ -131,22 +131,19 @@ describe('stopping', () => {
       trap 'stubborn env & exit' TERM
       while :; do sleep 0.05; done`,
     );
-    const { value, status } = await home.json([
-      'exec',
-      '--timeout',
-      '2s',
-      '--grace',
-      '1s',
-      '--',
-      'sh',
-      'tree.sh',
-    ]);
-    expect([status, value.state, value.timedOut, value.stop.survivors]).toEqual([124, 'failed', true, []]);
+    // On a busy machine the time can be up before the tree has grown. Then it is given longer.
+    for (const seconds of [1, 4, 16]) {
+      home.write('tree', '');
+      const times = ['--timeout', `${seconds}s`, '--grace', `${seconds}s`];
+      const { value, status } = await home.json(['exec', ...times, '--', 'sh', 'tree.sh']);
+      expect([status, value.state, value.timedOut, value.stop.survivors]).toEqual([124, 'failed', true, []]);
+      if (lines('tree').map(Number).some(isAlive) || lines('tree').length === 3) break;
+    }
     expect(lines('tree').map(Number).map(isAlive)).toEqual([false, false, false]);
   });
 
   test('a command that obeys TERM does not wait out its grace period', async () => {
-    await start('obeys', `trap 'exit 3' TERM; echo >&2 up; echo up > obeys; ${waitFor('never')}`, {
+    await start('obeys', `trap 'exit 3' TERM; echo up > obeys; ${waitFor('never')}`, {
       grace: '1h',
     });
     await written('obeys');
@@ -190,12 +187,11 @@ describe('crashes', () => {
   const cli = async (...args) => (await home.json(args)).value;
 
   test('worker killed before the spawn is recorded: one start, and the true status', async () => {
-    const orders = join(home.root, 'crash.json');
-    writeFileSync(orders, JSON.stringify({ at: 'after a spawn', on: 'supervisor', kill: ['worker'] }));
+    const crashed = home.crash({ at: 'after a spawn', on: 'supervisor', kill: ['worker'] });
     expect(await oncely.exec({ command: ['sh', '-c', 'echo started >> early; exit 4'] })).toMatchObject({
       exitCode: 4,
     });
-    expect([existsSync(orders), lines('early')]).toEqual([false, ['started']]);
+    expect([crashed(), lines('early')]).toEqual([true, ['started']]);
   });
 
   test('everything killed during the run: it goes on, and its output and status are kept', async () => {

@@ -10,7 +10,9 @@ import { sendSignal } from '../../dist/src/processes/signal.js';
 const oncely = await connect();
 const { address } = (await oncely.up()).engine;
 // The SDK's cancel would wait for the end, and restart the worker meanwhile.
-const { workflow } = new Client({ connection: await Connection.connect({ address }) });
+const { workflow } = new Client({
+  connection: await Connection.connect({ address, connectTimeout: '1 minute' }),
+});
 const read = (name) => (existsSync(name) ? readFileSync(name, 'utf8').trim() : '');
 async function until(holds) {
   while (!holds()) await sleep(20);

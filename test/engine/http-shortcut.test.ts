@@ -7,6 +7,8 @@ import { testHome } from '../support/home.ts';
 
 const home = testHome({ ONCELY_WORKER: 'off' });
 const client = await home.temporal();
+// The server listens before it can answer, and only the client waits for that.
+await expect(client.workflow.getHandle('absent').describe()).rejects.toThrow('not found');
 const service = { ...embeddedService(home.processes().orders.server), taskQueue: 'unserved' };
 const start = (workflowId, on = service) =>
   startOverHttp(on, 'idle', {

@@ -1,11 +1,10 @@
 import { createHash } from 'node:crypto';
-import { once } from 'node:events';
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { create } from 'tar';
 import { expect, onTestFinished, test } from 'vitest';
 import { obtainProgram, PINNED_VERSION, versionOf } from '../../src/engine/program.ts';
+import { serve } from '../support/loopback-server.ts';
 import { scratch } from '../support/scratch.ts';
 
 function script(name, body, folder = scratch()) {
@@ -25,13 +24,12 @@ async function release({ checksum } = {}) {
     '/checksums.txt': `${checksum ?? createHash('sha256').update(archive).digest('hex')}  ${name}\n`,
   };
   const requests = [];
-  const server = createServer((request, response) => {
+  const { url, stop } = await serve((request, _body, response) => {
     requests.push(request.url);
     response.end(files[request.url]);
-  }).listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  onTestFinished(() => void server.close());
-  return { url: `http://127.0.0.1:${server.address().port}`, requests };
+  });
+  onTestFinished(stop);
+  return { url, requests };
 }
 
 const obtain = async (places) =>

@@ -1,5 +1,3 @@
-import { existsSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
 import { auditLines, CRASH_POINTS, testHome } from '../support/home.ts';
 import { notesOf, titlesOf } from '../support/notes.ts';
@@ -14,13 +12,12 @@ cases.push({ at: 'inside a line of the log', kill: ['keeper', 'server', 'worker'
 
 test.each(cases)('kill -9 of $kill $at: each finding is filed once and logged once', async ({ at, kill }) => {
   const titles = titlesOf(`${kill} ${at}`, 70);
-  const orders = join(home.root, 'crash.json');
-  writeFileSync(orders, JSON.stringify({ at, kill, on: titles[59] }));
+  const crashed = home.crash({ at, kill, on: titles[59] });
   const before = home.processes();
 
   const { value: run, status } = await home.json(['file', '--text', notesOf(titles), '--yes']);
 
-  expect(existsSync(orders)).toBe(false);
+  expect(crashed()).toBe(true);
   for (const role of kill) expect(home.processes()[role].pid).not.toBe(before[role].pid);
   expect([status, run.state, run.totals.created]).toEqual([0, 'done', 70]);
   const issues = (await (await home.sdk()).issues()).filter(({ title }) => titles.includes(title));

@@ -5,7 +5,6 @@ import { LIMITS } from '../../src/contracts/limits.ts';
 import { docx, PNG, pdf, pictureAt, textAt } from './binary-files.ts';
 import { read, titles } from './read-text.ts';
 
-const SLOW = 60_000;
 const key = `<${'ab'.repeat(32)}>`;
 const refusal = (code, words) => ({ code, message: expect.stringContaining(words) });
 
@@ -36,13 +35,9 @@ test.each([
     'bad_source',
     'locked',
   ],
-])(
-  'refuses %s',
-  async (_, content, name, code, words) => {
-    await expect(read(content, name)).rejects.toMatchObject(refusal(code, words));
-  },
-  SLOW,
-);
+])('refuses %s', async (_, content, name, code, words) => {
+  await expect(read(content, name)).rejects.toMatchObject(refusal(code, words));
+});
 
 test('reads the encoding and the format that are named, and refuses unknown ones', async () => {
   expect(await titles(Buffer.from('café', 'latin1'), 'f.txt', { encoding: 'windows-1252' })).toEqual([
@@ -67,30 +62,22 @@ test.each([
   ['f.md', '', '- Item\n'],
   ['f.csv', 'title\n', 'Item\n'],
   ['f.jsonl', '', '{"title":"Item"}\n'],
-])(
-  '%s may hold the most findings, and not one more',
-  async (name, head, line) => {
-    expect(await titles(head + line.repeat(LIMITS.findings), name)).toHaveLength(LIMITS.findings);
-    await expect(read(head + line.repeat(LIMITS.findings + 1), name)).rejects.toMatchObject(
-      refusal('too_large', '20,000'),
-    );
-  },
-  SLOW,
-);
+])('%s may hold the most findings, and not one more', async (name, head, line) => {
+  expect(await titles(head + line.repeat(LIMITS.findings), name)).toHaveLength(LIMITS.findings);
+  await expect(read(head + line.repeat(LIMITS.findings + 1), name)).rejects.toMatchObject(
+    refusal('too_large', '20,000'),
+  );
+});
 
-test(
-  'refuses what unpacks too far, also when its headers deny it',
-  async () => {
-    const zeros = new Uint8Array(LIMITS.unpackedBytes + 1024);
-    const zip = Buffer.from(zipSync({ 'word/document.xml': zeros }, { level: 1 }));
-    await expect(read(zip, 'f.docx')).rejects.toMatchObject(refusal('too_large', '200 MB'));
+test('refuses what unpacks too far, also when its headers deny it', async () => {
+  const zeros = new Uint8Array(LIMITS.unpackedBytes + 1024);
+  const zip = Buffer.from(zipSync({ 'word/document.xml': zeros }, { level: 1 }));
+  await expect(read(zip, 'f.docx')).rejects.toMatchObject(refusal('too_large', '200 MB'));
 
-    zip.writeUInt32LE(100, 22);
-    zip.writeUInt32LE(100, zip.lastIndexOf('PK\x01\x02') + 24);
-    await expect(read(zip, 'f.docx')).rejects.toMatchObject(refusal('too_large', '200 MB'));
+  zip.writeUInt32LE(100, 22);
+  zip.writeUInt32LE(100, zip.lastIndexOf('PK\x01\x02') + 24);
+  await expect(read(zip, 'f.docx')).rejects.toMatchObject(refusal('too_large', '200 MB'));
 
-    const stream = deflateSync(zeros, { level: 1 }).toString('latin1');
-    await expect(read(pdf([[stream]]), 'f.pdf')).rejects.toMatchObject(refusal('too_large', '200 MB'));
-  },
-  SLOW,
-);
+  const stream = deflateSync(zeros, { level: 1 }).toString('latin1');
+  await expect(read(pdf([[stream]]), 'f.pdf')).rejects.toMatchObject(refusal('too_large', '200 MB'));
+});

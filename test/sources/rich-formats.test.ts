@@ -47,7 +47,7 @@ test('a PDF is split at larger type, with its pictures and without page numbers'
     { title: 'Menu flickers', place: 'page 1', embedded: [{ name: expect.stringMatching(/\.png$/) }] },
     { title: 'Tab order', place: 'pages 1-2', text: prose, embedded: [] },
   ]);
-}, 30_000);
+});
 
 test('a page is split without its menu and scripts', async () => {
   const page =

@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process';
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { afterAll, expect } from 'vitest';
 import { stopEngine } from '../../src/engine/control.ts';
@@ -48,6 +48,13 @@ export function testHome(extraEnv = {}) {
   const env = { ...process.env, ONCELY_HOME: root, ONCELY_DATABASE_URL, ...extraEnv };
   cleanUps.push(() => stopEngine(homeAt(root)));
 
+  // The worker may read it at any moment.
+  function publish(name, value) {
+    mkdirSync(root, { recursive: true });
+    writeFileSync(join(root, 'draft.json'), JSON.stringify(value));
+    renameSync(join(root, 'draft.json'), join(root, name));
+  }
+
   const home = {
     root,
     cwd,
@@ -83,7 +90,7 @@ export function testHome(extraEnv = {}) {
     async temporal() {
       const { engine } = (await home.json(['up'])).value;
       const { Client, Connection } = await import('@temporalio/client');
-      const connection = await Connection.connect({ address: engine.address });
+      const connection = await Connection.connect({ address: engine.address, connectTimeout: '1 minute' });
       cleanUps.push(() => connection.close());
       return new Client({ connection });
     },
@@ -96,9 +103,12 @@ export function testHome(extraEnv = {}) {
       return path;
     },
 
-    configure(settings) {
-      mkdirSync(root, { recursive: true });
-      writeFileSync(join(root, 'config.json'), JSON.stringify(settings));
+    configure: (settings) => publish('config.json', settings),
+
+    /** With CRASH_POINTS, orders a kill. Gives a function that says whether it has come. */
+    crash(orders) {
+      publish('crash.json', orders);
+      return () => !existsSync(join(root, 'crash.json'));
     },
 
     /** The identities of `keeper`, `server` and `worker`. */

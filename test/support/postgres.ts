@@ -5,9 +5,9 @@ import { chownSync, cpSync, existsSync, mkdtempSync, readdirSync, realpathSync, 
 import { homedir, tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import getPort from 'get-port';
 import pg from 'pg';
 import { condaProgram } from './conda-program.ts';
+import { reservedPort } from './reserved-port.ts';
 
 const NOBODY = 65534;
 const DEBIAN = '/usr/lib/postgresql';
@@ -41,7 +41,7 @@ export async function startPostgres(settings = []) {
     stdio: 'ignore',
     ...(root && { uid: NOBODY, gid: NOBODY }),
   };
-  const port = await getPort({ host: '127.0.0.1' });
+  const port = await reservedPort();
   execFileSync(
     join(bin, 'initdb'),
     ['-D', 'data', '-U', 'test', '-A', 'trust', '-E', 'UTF8', '--no-sync'],

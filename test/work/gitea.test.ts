@@ -18,9 +18,10 @@ describe.skipIf(!gitea)('on a real Gitea', () => {
     const home = testHome({ GITEA_TOKEN: host.tokens.owner });
     const { git, agents, noted } = failingProject(home, 'KILL=1');
     home.configure({ ...settings(), agents });
+    // Before the push, whose effects Gitea records later: an edit meanwhile could write an older state back.
+    await as('owner', 'PATCH', '', { private: true });
     git('remote', 'add', 'origin', `${host.url.replace('//', `//owner:${host.tokens.owner}@`)}/${path}.git`);
     git('push', '--quiet', 'origin', 'main');
-    await as('owner', 'PATCH', '', { private: true });
     const shot = screenshot();
     await home.json([
       'file',
