@@ -1,4 +1,4 @@
-import PostalMime from 'postal-mime';
+import PostalMime, { type Attachment, type Email } from 'postal-mime';
 import { oneLine } from '../contracts/text.ts';
 import { paragraphPlaces, withoutMentions } from './converted.ts';
 import { decode } from './decode.ts';
@@ -7,14 +7,18 @@ import { embeddedPicture } from './pictures.ts';
 import { readProse } from './prose/read-prose.ts';
 import type { Contents, EmbeddedFile, ReadOptions, Source } from './reading.ts';
 
+const PREFIXES = /^(?:(?:re|fwd?|aw|wg):\s*)+/i;
+const FORWARDED = /^(?:fwd?|wg):/i;
+
 export async function read(source: Source, options: ReadOptions): Promise<Contents> {
   // A mail that names its own character sets is read by them. One that names none is text like any other.
   const namesCharset = /charset=/i.test(Buffer.from(source.bytes.subarray(0, 65_536)).toString('latin1'));
   const mail = await PostalMime.parse(
     namesCharset && !options.encoding ? source.bytes : decode(source, options),
   );
+  const { text, attachments } = await contentOf(mail);
   const carried = new Map<string, EmbeddedFile>();
-  const files = mail.attachments.map(({ content, filename, mimeType, contentId }) => {
+  const files = attachments.map(({ content, filename, mimeType, contentId }) => {
     const bytes = new Uint8Array(content as ArrayBuffer);
     const name = oneLine(filename?.split(/[\\/]/).at(-1) ?? '').replace(/^\.+$/, '');
     const file = name ? { name, bytes } : embeddedPicture(bytes, mimeType);
@@ -22,8 +26,7 @@ export async function read(source: Source, options: ReadOptions): Promise<Conten
     return file;
   });
 
-  const text = mail.html ? htmlToMarkdown(mail.html) : (mail.text ?? '').replace(/\r\n?/g, '\n');
-  const title = mail.subject?.replace(/^(?:(?:re|fwd?|aw|wg):\s*)+/i, '') || undefined;
+  const title = mail.subject?.replace(PREFIXES, '') || undefined;
   const body = text.trim() || title ? text : files.map(({ name }) => name).join('\n');
   const contents = withoutMentions(
     await readProse(body, source, {
@@ -58,4 +61,26 @@ export async function read(source: Source, options: ReadOptions): Promise<Conten
       notes.push(`No finding names the attachment ${file.name}, so it goes with the first.`);
   }
   return contents;
+}
+
+/** What a mail forwards is its content, whether it is quoted or attached. What a reply quotes is not. */
+async function contentOf(mail: Email): Promise<{ text: string; attachments: Attachment[] }> {
+  if (!FORWARDED.test(mail.subject ?? '')) return { text: textOf(mail), attachments: mail.attachments };
+  const texts = [unquoted(textOf(mail))];
+  const attachments: Attachment[] = [];
+  for (const attachment of mail.attachments) {
+    const inner = attachment.mimeType === 'message/rfc822' && (await PostalMime.parse(attachment.content));
+    if (inner) texts.push(textOf(inner));
+    attachments.push(attachment, ...(inner ? inner.attachments : []));
+  }
+  return { text: texts.join('\n\n'), attachments };
+}
+
+function textOf({ html, text = '' }: Email): string {
+  return html ? htmlToMarkdown(html) : text.replace(/\r\n?/g, '\n');
+}
+
+/** A forwarded mail is quoted with its sender's line, and a quote inside it is not. */
+function unquoted(text: string): string {
+  return /^> \**(?:from|von|de) ?:/im.test(text) ? text.replace(/^> ?/gm, '') : text;
 }

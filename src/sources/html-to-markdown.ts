@@ -1,18 +1,25 @@
 import TurndownService from 'turndown';
+import { OncelyError } from '../contracts/errors.ts';
+import { type Cell, tableToMarkdown } from './html-table.ts';
 
 /** The little of the DOM that the rules below use. */
 interface Element {
   nodeName: string;
   textContent: string | null;
   parentNode: Element;
-  previousElementSibling: Element | null;
-  children: ArrayLike<Element>;
   getAttribute(name: string): string | null;
   hasAttribute(name: string): boolean;
 }
 
+/** The parser needs about 600 bytes for each tag, and Node.js ends a program that outgrows its heap. */
+const MOST_TAGS = 3_000_000;
+
+/** Gets the page's title, and each menu, which then is no part of the Markdown. */
+export type SetAside = (tag: string, markdown: string) => void;
+
 /** The visible content of a page or a fragment, as Markdown. Nothing is fetched and no script runs. */
-export function htmlToMarkdown(html: string): string {
+export function htmlToMarkdown(html: string, setAside?: SetAside): string {
+  checkTags(html);
   const service = new TurndownService({
     headingStyle: 'atx',
     codeBlockStyle: 'fenced',
@@ -24,9 +31,9 @@ export function htmlToMarkdown(html: string): string {
   service.escape = (text) => text.replace(/<(?=[a-z/!])/gi, '\\<');
   service.remove((node) => /^(?:head|title|script|style|template|noscript|svg|iframe)$/i.test(node.nodeName));
   const rule = (tags: string, replace: (content: string, node: Element) => string): void => {
-    const names = tags.split(' ');
+    const names = new Set(tags.toUpperCase().split(' '));
     service.addRule(tags, {
-      filter: (node) => names.includes(node.nodeName.toLowerCase()),
+      filter: (node) => names.has(node.nodeName),
       replacement: (content, node) => replace(content, node as unknown as Element),
     });
   };
@@ -49,23 +56,52 @@ export function htmlToMarkdown(html: string): string {
     return address ? `![${node.getAttribute('alt')?.replace(/[[\]\s]+/g, ' ') ?? ''}](${address})` : '';
   });
 
-  // A row of one cell is layout, as mail uses it, and its content keeps its own structure.
-  const isLayout = (row: Element): boolean => row.children.length < 2;
-  rule('th td', (content, node) =>
-    isLayout(node.parentNode)
-      ? content
-      : ` ${content.trim().replaceAll('|', '\\|').replace(/\n+/g, '<br>')} |`,
-  );
-  rule('tr', (content, node) => {
-    if (isLayout(node)) return `\n\n${content}\n\n`;
-    const before = node.previousElementSibling;
-    const isFirst = before
-      ? isLayout(before)
-      : !/^T(?:HEAD|BODY)$/.test(node.parentNode.previousElementSibling?.nodeName ?? '');
-    return `\n|${content}${isFirst ? `\n|${' --- |'.repeat(node.children.length)}` : ''}`;
+  // Inner elements are converted first, so each cell waits for its row, and each row for its table.
+  const cells = new Map<Element, Cell[]>();
+  const rows = new Map<Element, Cell[][]>();
+  let room = 10 * html.length;
+  const mayRepeat = (characters: number): boolean => {
+    room -= characters;
+    return room > 0;
+  };
+  rule('th td', (markdown, node) => {
+    const span = (name: string): number => Number(node.getAttribute(name)) || 1;
+    return keep(cells, node.parentNode, { markdown, columns: span('colspan'), rows: span('rowspan') });
   });
-  rule('thead tbody tfoot', (content) => content);
+  rule('tr', (_, node) => keep(rows, node.parentNode.parentNode, cells.get(node) ?? []));
+  rule(
+    'table',
+    (caption, node) => `\n\n${caption.trim()}\n\n${tableToMarkdown(rows.get(node) ?? [], mayRepeat)}\n\n`,
+  );
+
+  if (setAside) {
+    service.addRule('aside', {
+      filter: (node) =>
+        node.nodeName === 'NAV' ||
+        node.getAttribute('role') === 'navigation' ||
+        (/^(?:TITLE|FOOTER|ASIDE)$/.test(node.nodeName) && node.parentNode?.nodeName === 'X-TURNDOWN'),
+      replacement(content, { nodeName, textContent }) {
+        setAside(nodeName.toLowerCase(), (nodeName === 'TITLE' ? (textContent ?? '') : content).trim());
+        return '\n\n';
+      },
+    });
+  }
   return service.turndown(html);
+}
+
+function keep<Item>(lists: Map<Element, Item[]>, owner: Element, item: Item): '' {
+  if (!lists.get(owner)?.push(item)) lists.set(owner, [item]);
+  return '';
+}
+
+function checkTags(html: string): void {
+  for (let [at, count] = [html.indexOf('<'), 1]; at >= 0; at = html.indexOf('<', at + 1)) {
+    if (count++ <= MOST_TAGS) continue;
+    throw new OncelyError(
+      'too_large',
+      `The source is over the limit of ${MOST_TAGS.toLocaleString('en')} tags of formatting. File it in parts.`,
+    );
+  }
 }
 
 function fenced(code: string): string {

@@ -8,8 +8,14 @@ import { nameOf, type Source } from './reading.ts';
 /** Small enough that one step cannot inflate far past the limit. */
 const STEP = 16 * 1024;
 
+/** The parts of an Office file whose names match. */
+export function unpackOfficeFile(source: Source, names = /./): Record<string, Uint8Array> {
+  checkOfficeFile(source);
+  return unzipSync(source.bytes, { filter: ({ name }) => names.test(name) });
+}
+
 /** Refuses an Office file that is locked, or that unpacks past the limit, whatever its headers claim. */
-export function checkOfficeFile(source: Source): void {
+function checkOfficeFile(source: Source): void {
   const bytes = bufferOf(source);
   if (bytes.toString('hex', 0, 4) === 'd0cf11e0') throw lockedOffice(source);
   let claimed = 0;
@@ -65,7 +71,7 @@ export function checkPdfStreams(source: Source): void {
   }
 }
 
-export function bufferOf({ bytes }: Source): Buffer {
+function bufferOf({ bytes }: Source): Buffer {
   return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
 }
 

@@ -3,6 +3,7 @@ import { strToU8, zipSync } from 'fflate';
 export const PNG = Buffer.from('89504e470d0a1a0a0000000d49484452', 'hex');
 
 const OFFICE = 'http://schemas.openxmlformats.org/officeDocument/2006/relationships';
+const WORD = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"';
 const zip = (parts) =>
   zipSync(
     Object.fromEntries(
@@ -14,9 +15,19 @@ const relationships = (...links) =>
     .map(([type, target], at) => `<Relationship Id="r${at}" Type="${OFFICE}/${type}" Target="${target}"/>`)
     .join('')}</Relationships>`;
 
-/** `# ` makes a heading, and `PICTURE` a picture. */
+const paragraph = (text) => `<w:p><w:r><w:t>${text}</w:t></w:r></w:p>`;
+
+/** A cell of `^` is merged with the one above it. */
+export function wordTable(...rows: string[][]) {
+  const cell = (text) =>
+    `<w:tc>${text === '^' ? '<w:tcPr><w:vMerge/></w:tcPr><w:p/>' : paragraph(text)}</w:tc>`;
+  return `<w:tbl>${rows.map((row) => `<w:tr>${row.map(cell).join('')}</w:tr>`).join('')}</w:tbl>`;
+}
+
+/** `# ` makes a heading, and `PICTURE` a picture. What begins with `<` is XML. */
 export function docx(...paragraphs: string[]) {
   const body = paragraphs.map((text) => {
+    if (text.startsWith('<')) return text;
     if (text === 'PICTURE')
       return '<w:p><w:r><w:pict><v:shape><v:imagedata r:id="r0"/></v:shape></w:pict></w:r></w:p>';
     const style = text.startsWith('# ') ? '<w:pPr><w:pStyle w:val="Heading1"/></w:pPr>' : '';
@@ -25,25 +36,28 @@ export function docx(...paragraphs: string[]) {
   return zip({
     '[Content_Types].xml':
       '<Types xmlns="http://schemas.openxmlformats.org/package/2006/content-types"><Override PartName="/word/document.xml" ContentType="application/vnd.openxmlformats-officedocument.wordprocessingml.document.main+xml"/></Types>',
-    'word/document.xml': `<w:document xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main" xmlns:v="urn:schemas-microsoft-com:vml" xmlns:r="${OFFICE}"><w:body>${body.join('')}</w:body></w:document>`,
+    'word/document.xml': `<w:document ${WORD} xmlns:v="urn:schemas-microsoft-com:vml" xmlns:r="${OFFICE}"><w:body>${body.join('')}</w:body></w:document>`,
     'word/_rels/document.xml.rels': relationships(['image', 'media/a.png']),
     'word/media/a.png': PNG,
+    'word/footnotes.xml': `<w:footnotes ${WORD}><w:footnote w:id="1">${paragraph('The footnote.')}</w:footnote></w:footnotes>`,
   });
 }
 
-export function xlsx(sheets: Record<string, (string | number)[][]>) {
+/** A cell of `{ time }` is a number that is shown as a time. `edit` gets the text of each part. */
+export function xlsx(sheets: Record<string, unknown[][]>, edit = (xml) => xml) {
   const names = Object.keys(sheets);
   const namespace = 'xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"';
   const cell = (value, name) =>
-    typeof value === 'number'
-      ? `<c r="${name}"><v>${value}</v></c>`
-      : `<c r="${name}" t="inlineStr"><is><t>${value}</t></is></c>`;
+    typeof value === 'string'
+      ? `<c r="${name}" t="inlineStr"><is><t>${value}</t></is></c>`
+      : `<c r="${name}" s="${value.time ? 1 : 0}"><v>${value.time ?? value}</v></c>`;
   const rows = (name) =>
     sheets[name].map(
       (row, y) =>
         `<row r="${y + 1}">${row.map((value, x) => cell(value, `${'ABCDEF'[x]}${y + 1}`)).join('')}</row>`,
     );
-  return zip({
+  const parts = {
+    'xl/styles.xml': `<styleSheet ${namespace}><cellXfs><xf numFmtId="0"/><xf numFmtId="22"/></cellXfs></styleSheet>`,
     'xl/workbook.xml': `<workbook ${namespace} xmlns:r="${OFFICE}"><sheets>${names.map((name, at) => `<sheet name="${name}" sheetId="${at + 1}" r:id="r${at}"/>`).join('')}</sheets></workbook>`,
     'xl/_rels/workbook.xml.rels': relationships(
       ...names.map((_, at) => ['worksheet', `worksheets/sheet${at + 1}.xml`]),
@@ -54,7 +68,8 @@ export function xlsx(sheets: Record<string, (string | number)[][]>) {
         `<worksheet ${namespace}><sheetData>${rows(name).join('')}</sheetData></worksheet>`,
       ]),
     ),
-  });
+  };
+  return zip(Object.fromEntries(Object.entries(parts).map(([name, xml]) => [name, edit(xml)])));
 }
 
 export const textAt = (y, size, text) => `BT /F ${size} Tf 72 ${y} Td (${text}) Tj ET`;

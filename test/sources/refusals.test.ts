@@ -2,7 +2,7 @@ import { deflateSync } from 'node:zlib';
 import { zipSync } from 'fflate';
 import { expect, test } from 'vitest';
 import { LIMITS } from '../../src/contracts/limits.ts';
-import { docx, PNG, pdf, pictureAt, textAt } from './binary-files.ts';
+import { docx, PNG, pdf, pictureAt, textAt, xlsx } from './binary-files.ts';
 import { read, titles } from './read-text.ts';
 
 const key = `<${'ab'.repeat(32)}>`;
@@ -24,6 +24,16 @@ test.each([
     'password',
   ],
   ['a cut-off docx', docx('Text').subarray(0, 300), 'f.docx', 'bad_source', 'cannot be read as docx'],
+  [
+    'a sheet with stray cells far out',
+    xlsx({ Bugs: [['Title'], ['x']] }, (xml) =>
+      xml.replace('r="2"><c r="A2"', 'r="900000"><c r="XFD900000"'),
+    ),
+    'f.xlsx',
+    'too_large',
+    'column XFD and row 900000',
+  ],
+  ['a page with too many tags', '<p>'.repeat(3_000_001), 'f.html', 'too_large', '3,000,000 tags'],
   ['a scan', pdf([[pictureAt(100)]]), 'f.pdf', 'bad_source', 'no text'],
   [
     'a locked PDF',
@@ -80,4 +90,10 @@ test('refuses what unpacks too far, also when its headers deny it', async () => 
 
   const stream = deflateSync(zeros, { level: 1 }).toString('latin1');
   await expect(read(pdf([[stream]]), 'f.pdf')).rejects.toMatchObject(refusal('too_large', '200 MB'));
+});
+
+test('a sheet with far too many rows is refused before its end is parsed', async () => {
+  const rows = [['Title'], ...Array(2 * LIMITS.findings + 100).fill([1]), ['broken']];
+  const bytes = xlsx({ Bugs: rows }, (xml) => xml.replace(/t="inlineStr"(?=><is><t>broken)/, 't="unknown"'));
+  await expect(read(bytes, 'f.xlsx')).rejects.toMatchObject(refusal('too_large', '20,000'));
 });

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { htmlToMarkdown } from '../../src/sources/html-to-markdown.ts';
-import { docx, PNG, pdf, pictureAt, textAt, xlsx } from './binary-files.ts';
+import { docx, PNG, pdf, pictureAt, textAt, wordTable, xlsx } from './binary-files.ts';
 import { read, titles } from './read-text.ts';
 
 test.each(['notes.docx', undefined])(
@@ -27,6 +27,90 @@ test('an xlsx is read sheet by sheet', async () => {
     findings: [{ id: '7', title: 'Slow start', labels: ['ui', 'web'], place: 'Bugs, row 4' }],
     leftovers: [{ text: 'Made by QA' }, { text: 'Round 2' }],
   });
+});
+
+test.each([
+  ['cells without addresses', (xml) => xml.replace(/ r="\w+"/g, '')],
+  [
+    'a prefix on each element',
+    (xml) => xml.replace(/<(\/?)(?=worksheet|sheetData|row|c\b|is|[tv]>)/g, '<$1x:'),
+  ],
+  ['a chart on a sheet of its own', (xml) => xml.replace('<sheets>', '$&<sheet name="Chart" r:id="chart"/>')],
+  ['formulas', (xml) => xml.replaceAll('<v>', '<f>1+1</f><v>')],
+])('an xlsx with %s gives times and numbers as a spreadsheet shows them', async (_, edit) => {
+  const rows = [
+    ['Title', 'Seen', 'Spent', 'Share'],
+    ['Slow start', { time: 46083.5 }, { time: 1.0625 }, 0.1 + 0.2],
+  ];
+  expect((await read(xlsx({ Bugs: rows }, edit), 'f.xlsx')).findings).toMatchObject([
+    { text: '**Seen:** 2026-03-02T12:00:00\n\n**Spent:** 25:30:00\n\n**Share:** 0.3' },
+  ]);
+});
+
+test('a hidden sheet is left out, and named', async () => {
+  const sheets = { Lists: [['Name'], ['QA']], Bugs: [['Title'], ['Slow start']] };
+  const bytes = xlsx(sheets, (xml) => xml.replace('name="Lists"', '$& state="hidden"'));
+  expect(await read(bytes, 'f.xlsx')).toMatchObject({
+    findings: [{ title: 'Slow start' }],
+    notes: ['Left out: the sheet "Lists" is hidden.'],
+  });
+});
+
+const MERGED = [
+  ['Priority', 'Title', 'Details'],
+  ['High', 'Wrong total', 'Add two'],
+  ['^', '^', 'Pay'],
+  ['^', 'Lost coupon', 'Go back'],
+];
+const merges = '<mergeCells><mergeCell ref="A2:A4"/><mergeCell ref="B2:B3"/></mergeCells>';
+
+test.each([
+  ['f.xlsx', xlsx({ Bugs: MERGED }, (xml) => xml.replaceAll('^', '').replace('</sheetData>', `$&${merges}`))],
+  ['f.docx', docx(wordTable(...MERGED))],
+  [
+    'f.html',
+    '<table><tr><th>Priority<th>Title<th>Details<tr><td colspan=3>Cart<tr><td rowspan=3>High<td rowspan=2>Wrong total<td>Add two<tr><td>Pay<tr><td>Lost coupon<td>Go back</table>',
+  ],
+])(
+  'in %s a merged cell counts for each of its rows, and a merged title joins them',
+  async (name, content) => {
+    expect((await read(content, name)).findings).toMatchObject([
+      { title: 'Wrong total', priority: 'high', text: 'Add two\nPay' },
+      { title: 'Lost coupon', priority: 'high', text: 'Go back' },
+    ]);
+  },
+);
+
+test('merged cells cannot make a vast text of a small page', () => {
+  const page = `<table><tr><td rowspan=2000>${'x'.repeat(10_000)}<td>a${'<tr><td>b'.repeat(2000)}</table>`;
+  expect(htmlToMarkdown(page).length).toBeLessThan(12 * page.length);
+});
+
+test.each([
+  ['under a heading', (title, rows) => [`# ${title}`, wordTable(...rows), '1. Open it', '- Twice']],
+  ['with its title', (title, rows) => [wordTable(...rows, ['Title', title])]],
+])('a table of names and values, %s, is one finding', async (_, form) => {
+  const rows = [
+    ['Severity', 'High'],
+    ['Steps', 'Hover'],
+  ];
+  const names = ['Menu flickers', 'Tab order'];
+  expect((await read(docx(...names.flatMap((title) => form(title, rows))), 'f.docx')).findings).toMatchObject(
+    names.map((title) => ({ title, priority: 'high', text: expect.stringContaining('Hover') })),
+  );
+});
+
+test('a long docx is read in slices, across which its table, its merged cells and its notes go on', async () => {
+  const long = 'word '.repeat(30_000);
+  const rows = Array.from({ length: 16 }, (_, n) => [n % 4 ? '^' : 'High', `Fault ${n}`, long]);
+  const noted = '<w:p><w:r><w:t>Seen</w:t><w:footnoteReference w:id="1"/></w:r></w:p>';
+  const bytes = docx(noted, wordTable(['Priority', 'Title', 'Details'], ...rows));
+  const { findings, leftovers } = await read(bytes, 'f.docx');
+  expect(findings.slice(0, 16).map(({ title, priority }) => [title, priority])).toEqual(
+    rows.map(([, title]) => [title, 'high']),
+  );
+  expect(JSON.stringify([findings.slice(16), leftovers])).toContain('The footnote.');
+  expect(leftovers.filter(({ text }) => text.includes('Priority'))).toHaveLength(1);
 });
 
 test('a PDF is split at larger type, with its pictures and without page numbers', async () => {
@@ -99,6 +183,31 @@ test("a mail's inline picture goes to the item that shows it", async () => {
     ['Bigger font', 0],
     ['New logo', 1],
   ]);
+});
+
+const FEEDBACK = 'From: Client <c@example.org>\nSubject: Feedback\n\n1. Bigger font\n2. New logo\n';
+const sent = (subject, type, body) => `Subject: ${subject}\nContent-Type: ${type}\n\n${body}`;
+const quoted = `See below.\n\n${FEEDBACK.replace(/^/gm, '> ')}`;
+
+test.each([
+  ['quoted', 'text/plain', quoted],
+  [
+    'in a block',
+    'text/html',
+    '<blockquote><b>From: </b>Client<ol><li>Bigger font<li>New logo</ol></blockquote>',
+  ],
+  ["with Outlook's bullets", 'text/html', '<p>·&nbsp; Bigger font<p>·&nbsp; New logo'],
+  [
+    'attached',
+    'multipart/mixed; boundary=b',
+    `--b\nContent-Type: message/rfc822\nContent-Disposition: attachment\n\n${FEEDBACK}\n--b--\n`,
+  ],
+])('a mail that is forwarded %s is split', async (_, type, body) => {
+  expect(await titles(sent('Fwd: Feedback', type, body), 'm.eml')).toEqual(['Bigger font', 'New logo']);
+});
+
+test('what a reply quotes is not split', async () => {
+  expect(await titles(sent('Re: Feedback', 'text/plain', quoted), 'm.eml')).toEqual(['Feedback']);
 });
 
 test.each([

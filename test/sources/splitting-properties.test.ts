@@ -1,8 +1,6 @@
 import fc from 'fast-check';
-import { expect, test, vi } from 'vitest';
+import { expect, test } from 'vitest';
 import { identity, read } from './read-text.ts';
-
-vi.setConfig({ testTimeout: 60_000 });
 
 const settings = { seed: 20260302, numRuns: 150 };
 const SHAPES = [

@@ -1,0 +1,50 @@
+/** The parser needs 60 times the size of a document's XML in memory, so it is given a slice at a time. */
+
+export interface Slice {
+  /** A whole document. */
+  xml: string;
+  /** Its first table is the rest of the table that the slice before it ended in. */
+  continuesTable: boolean;
+}
+
+const TAG = /<(\/?)([\w:]+)((?:[^<>"]|"[^<"]*")*)>/g;
+/** Editing marks and looks, which are most of what Word writes and nothing of what is read. */
+const REVISION_IDS = /(<w:(?:p|r|t|tr))(?: (?:w:rsid\w*|w14:\w+|xml:space)="\w*")+/g;
+const LOOKS = /<w:(?:rFonts|lang|sz|szCs|color|spacing|ind|jc|proofErr|noProof|tcW|shd)(?: [^<>]*)?\/>/g;
+
+/** Cuts between paragraphs and between a table's rows, but not inside a field or a merged cell. */
+export function* slicesOf(xml: string, characters: number): Generator<Slice> {
+  const start = xml.indexOf('<w:body>') + '<w:body>'.length;
+  const end = xml.lastIndexOf('</w:body>');
+  if (!xml.startsWith('<w:body>', start - '<w:body>'.length) || end < start) {
+    yield { xml, continuesTable: false };
+    return;
+  }
+  const body = xml.slice(start, end);
+  let [from, depth, fields, continuesTable] = [0, 0, 0, false];
+  const slice = (to: number, closing = ''): Slice => {
+    const content = body
+      .slice(from, to)
+      .replace(REVISION_IDS, '$1')
+      .replace(LOOKS, '')
+      .replaceAll('<w:rPr></w:rPr>', '');
+    const opening = continuesTable ? '<w:tbl>' : '';
+    return { xml: xml.slice(0, start) + opening + content + closing + xml.slice(end), continuesTable };
+  };
+
+  for (const { 0: tag, 1: closes, 2: name, 3: attributes = '', index } of body.matchAll(TAG)) {
+    if (name === 'w:fldChar') fields += Number(tag.includes('"begin"')) - Number(tag.includes('"end"'));
+    if (!attributes.endsWith('/')) depth += closes ? -1 : 1;
+    const to = index + tag.length;
+    if (!closes || fields > 0 || to - from < characters) continue;
+    const inTable = depth === 1 && name === 'w:tr';
+    if (inTable ? opensWithMergedRow(body, to) : depth > 0) continue;
+    yield slice(to, inTable ? '</w:tbl>' : '');
+    [from, continuesTable] = [to, inTable];
+  }
+  yield slice(body.length);
+}
+
+function opensWithMergedRow(body: string, at: number): boolean {
+  return /<w:vMerge(?! w:val="restart")/.test(body.slice(at, Math.max(body.indexOf('</w:tr>', at), at)));
+}

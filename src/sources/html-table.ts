@@ -1,0 +1,93 @@
+import { fieldsOf } from './fields.ts';
+import { type MergedRow, unmerged } from './merged-cells.ts';
+import { roleOf } from './prose/vocabulary.ts';
+
+export interface Cell {
+  markdown: string;
+  columns: number;
+  rows: number;
+}
+
+/** Says whether this many characters may still be repeated. Otherwise a few bytes could make a vast table. */
+type MayRepeat = (characters: number) => boolean;
+
+const SPANNED_COLUMNS = 50;
+const FORM_ROWS = 30;
+
+/** A row of one cell is layout, as mail uses it, or a band between rows. Its content keeps its own structure. */
+export function tableToMarkdown(table: Cell[][], mayRepeat: MayRepeat): string {
+  const grid = gridOf(table, mayRepeat);
+  const form = formOf(grid);
+  if (form) return form;
+
+  const blocks: (string | MergedRow[])[] = [];
+  for (const row of grid) {
+    const last = blocks.at(-1);
+    if (row.cells.length < 2) blocks.push(row.cells[0] ?? '');
+    else if (Array.isArray(last)) last.push(row);
+    else blocks.push([row]);
+  }
+  let header: MergedRow | undefined;
+  const texts = blocks.map((block) => {
+    if (typeof block === 'string') return block;
+    const [first = { cells: [] }] = block;
+    // The rows below a band belong to the header above it, unless they have their own.
+    const goesOn = header?.cells.length === first.cells.length && namesIn(first) < 2;
+    if (header && goesOn && mayRepeat(lineOf(header).length)) block.unshift(header);
+    else header = titleIn(first) >= 0 ? first : undefined;
+    const [names = '', ...rows] = unmerged(block, titleIn(block[0] ?? first)).map(lineOf);
+    return [names, `|${' --- |'.repeat(first.cells.length)}`, ...rows].join('\n');
+  });
+  return texts.join('\n\n');
+}
+
+function gridOf(table: Cell[][], mayRepeat: MayRepeat): MergedRow[] {
+  /** For each column, the first row that no cell from above covers. */
+  const covered: number[] = [];
+  return table.map((row, y) => {
+    const merged = covered.flatMap((end, x) => (end > y ? x : []));
+    if (row.length < 2 && merged.length === 0) return { cells: row.map(({ markdown }) => markdown) };
+    const cells: string[] = [];
+    for (const { markdown, columns, rows } of row) {
+      while (merged.includes(cells.length)) cells.push('');
+      const x = cells.push(markdown.trim()) - 1;
+      while (cells.length < Math.min(x + columns, SPANNED_COLUMNS)) cells.push('');
+      const below = Math.min(rows, table.length - y) - 1;
+      if (below > 0 && mayRepeat(below * (markdown.length + 3 * cells.length)))
+        for (let at = x; at < Math.min(cells.length, SPANNED_COLUMNS); at++) covered[at] = y + rows;
+    }
+    while (cells.length <= (merged.at(-1) ?? -1)) cells.push('');
+    return { cells, merged };
+  });
+}
+
+/** Names down the left and values beside them are the fields of one finding, which its title opens. */
+function formOf(grid: MergedRow[]): string | undefined {
+  const pairs = grid.filter(({ cells }) => cells.length > 1);
+  if (pairs.length > FORM_ROWS || pairs.some(({ cells }) => cells.length > 2)) return undefined;
+  const names = pairs.map(({ cells: [name = ''] }) => name.replace(/[*:]/g, '').trim());
+  const fields = fieldsOf(names);
+  const known = names.filter((name, at) => fields[at] || roleOf(name) === 'part').length;
+  if (known < 2 || known * 2 <= names.length) return undefined;
+
+  const title = pairs[fields.indexOf('title')];
+  if (title && namesIn(title) > 1) return undefined;
+  const lines = grid.map((row) => {
+    const [name, value = ''] = [names[pairs.indexOf(row)], row.cells.at(-1)];
+    return name ? `**${name}:**${value.includes('\n') ? '\n\n' : ' '}${value}` : value;
+  });
+  if (title) lines.unshift(...lines.splice(grid.indexOf(title), 1));
+  return lines.join('\n\n');
+}
+
+function titleIn({ cells }: MergedRow): number {
+  return fieldsOf(cells, { lenient: true }).indexOf('title');
+}
+
+function namesIn({ cells }: MergedRow): number {
+  return fieldsOf(cells).filter(Boolean).length;
+}
+
+function lineOf({ cells }: MergedRow): string {
+  return `|${cells.map((cell) => ` ${cell.replaceAll('|', '\\|').replace(/\n+/g, '<br>')} |`).join('')}`;
+}

@@ -1,0 +1,23 @@
+export interface MergedRow {
+  cells: string[];
+  /** The columns in which it shares the cell of the row above. */
+  merged?: number[] | undefined;
+}
+
+/** A merged cell counts for each of its rows. Rows that share their title are one row. */
+export function unmerged<Row extends MergedRow>(rows: Row[], titleColumn: number): Row[] {
+  const kept: Row[] = [];
+  for (const row of rows) {
+    const { cells, merged = [] } = row;
+    const above = kept.at(-1)?.cells;
+    if (above && merged.includes(titleColumn)) {
+      cells.forEach((cell, at) => {
+        if (cell && !merged.includes(at)) above[at] = above[at] ? `${above[at]}\n${cell}` : cell;
+      });
+      continue;
+    }
+    for (const at of merged) cells[at] = above?.[at] ?? '';
+    kept.push(row);
+  }
+  return kept;
+}
