@@ -13,7 +13,8 @@ import { builtFile } from '../store/installation.ts';
 import { tryLock } from '../store/lock.ts';
 import { createLogger } from '../store/log.ts';
 import { trimLogs, withLogFile } from './log-files.ts';
-import { LOOPBACK, prepareServer, serverCommand, writeServerRecord } from './server.ts';
+import { LOOPBACK } from './ports.ts';
+import { prepareServer, serverCommand, writeServerRecord } from './server.ts';
 import { type EngineState, engineFile, type Orders, readState, writeState } from './state.ts';
 
 type Ward = 'server' | 'worker';

@@ -1,17 +1,15 @@
 /** Chooses the program, the ports and the settings of a home's embedded Temporal server. */
-import { randomInt } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { copyFile, mkdir, readdir, realpath, rename } from 'node:fs/promises';
-import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { SEARCH_ATTRIBUTES } from '../contracts/execution.ts';
 import { isProgram } from '../processes/find-program.ts';
 import { readRecord, replaceFile } from '../store/durable-file.ts';
 import type { Home } from '../store/home.ts';
+import { freePort, LOOPBACK } from './ports.ts';
 import { namedProgram, obtainProgram, type Tell, versionOf } from './program.ts';
 import { engineFile, type ServerRecord } from './state.ts';
 
-export const LOOPBACK = '127.0.0.1';
 const DATABASE = 'temporal.db';
 
 const DYNAMIC_CONFIG = {
@@ -65,22 +63,6 @@ export async function prepareServer(home: Home, program: string, tell: Tell): Pr
   const port = await freePort(last?.port);
   const uiPort = await freePort(last?.uiPort, port);
   return { program, version, port, uiPort, httpPort: await freePort(last?.httpPort, port, uiPort) };
-}
-
-/** Below the range that the system hands to outgoing connections, so that none takes it while the server is down. */
-async function freePort(preferred: number | undefined, ...taken: number[]): Promise<number> {
-  for (let port = preferred; ; port = randomInt(20_000, 32_000)) {
-    if (port && !taken.includes(port) && (await isFree(port))) return port;
-  }
-}
-
-function isFree(port: number): Promise<boolean> {
-  return new Promise((resolve, reject) => {
-    const probe = createServer().listen(port, LOOPBACK, () => probe.close(() => resolve(true)));
-    probe.on('error', (error: NodeJS.ErrnoException) =>
-      error.code === 'EADDRINUSE' ? resolve(false) : reject(error),
-    );
-  });
 }
 
 export function serverCommand(home: Home, { program, port, uiPort, httpPort = 0 }: ServerRecord): string[] {
