@@ -207,7 +207,7 @@ describe('crashes', () => {
   test('worker killed between TERM and KILL: the ladder goes on', async () => {
     const script = `trap 'kill -9 ${home.processes().worker.pid}; trap "" TERM' TERM; echo $$ >> ladder; ${waitFor('never')}`;
     const worker = home.processes().worker;
-    await start('ladder', script, { grace: '1s' });
+    await start('ladder', script, { grace: '4s' });
     const [pid] = await written('ladder');
     expect(await oncely.cancel('ladder')).toMatchObject({ state: 'cancelled', signal: 'SIGKILL' });
     expect([isRunning(worker), isAlive(Number(pid)), lines('ladder')]).toEqual([false, false, [pid]]);
