@@ -7,15 +7,17 @@ import { embeddedPicture } from './pictures.ts';
 import { readProse } from './prose/read-prose.ts';
 import type { Contents, EmbeddedFile, ReadOptions, Source } from './reading.ts';
 
+const [LF, CR] = [10, 13];
 const PREFIXES = /^(?:(?:re|fwd?|aw|wg):\s*)+/i;
 const FORWARDED = /^(?:fwd?|wg):/i;
 
 export async function read(source: Source, options: ReadOptions): Promise<Contents> {
   // A mail that names its own character sets is read by them. One that names none is text like any other.
   const namesCharset = /charset=/i.test(Buffer.from(source.bytes.subarray(0, 65_536)).toString('latin1'));
-  const mail = await PostalMime.parse(
-    namesCharset && !options.encoding ? source.bytes : decode(source, options),
-  );
+  const bytes = source.bytes.includes(LF)
+    ? source.bytes
+    : source.bytes.map((byte) => (byte === CR ? LF : byte));
+  const mail = await PostalMime.parse(namesCharset && !options.encoding ? bytes : decode(source, options));
   const { text, attachments } = await contentOf(mail);
   const carried = new Map<string, EmbeddedFile>();
   const files = attachments.map(({ content, filename, mimeType, contentId }) => {

@@ -250,3 +250,20 @@ test.each(['@', '```json\n@\n```'])(
     ]);
   },
 );
+
+test.each(['\n', '\r\n', '\r'])(
+  'a mail that names its character set is read with %j as line end',
+  async (end) => {
+    const lines = [
+      'Subject: Feedback',
+      'Content-Type: text/plain; charset=iso-8859-1',
+      '',
+      '- Café is slow',
+      '- No logo',
+    ];
+    expect(await titles(Buffer.from(lines.join(end), 'latin1'), 'm.eml')).toEqual([
+      'Café is slow',
+      'No logo',
+    ]);
+  },
+);
