@@ -12,6 +12,14 @@ export interface Address {
 }
 
 const NAME = /^(?!\.+$)[\w.-]+$/;
+/** A repository, with or without its site, and then one of its pages. */
+const PAGE =
+  /^([\w-]+\/[^/]+|(?:\w+:\/\/)?[^/]+(?:\/[^/]+){2,}?)\/(?:issues|pulls?)(?:\/(?:\d+|new)(?:\/.*)?)?$/i;
+
+/** Takes off what a browser shows after a repository's address. */
+function withoutPage(written: string): string {
+  return written.replace(/\/?(?:[?#].*)?$/, '').replace(PAGE, '$1');
+}
 
 /** A host or a web address, without credentials. */
 export function urlOf(written: string): URL | undefined {
@@ -39,7 +47,9 @@ export function addressAt(word: string, service: Service, site: string, path: st
     .replace(/\.git$/, '')
     .split('/');
   if (!NAME.test(owner) || !NAME.test(repo) || more.length > 0) return undefined;
-  const target = `${word}:${[service.spell(site), owner, repo].filter(Boolean).join('/')}`;
+  const spelled = [service.spell(site), owner, repo].filter(Boolean).join('/');
+  // A repository may be called "issues", and must not be read back as a page of another.
+  const target = `${word}:${spelled}${PAGE.test(spelled) ? '.git' : ''}`;
   return { target, service, place: { service: word, site, owner, repo } };
 }
 
@@ -49,14 +59,15 @@ export async function readAddress(written: string, env: NodeJS.ProcessEnv = {}):
   const word = prefix.toLowerCase();
   const service = (await SERVICES.get(word)?.())?.service;
   if (service) {
-    const segments = rest.replace(/\/$/, '').split('/');
-    // The address of a repository's issue list, as a browser shows it.
-    if (segments.at(-1) === 'issues' && segments.length > (rest.includes('://') ? 5 : 3)) segments.pop();
+    const segments = withoutPage(rest).split('/');
     const where = segments.slice(0, -2).join('/');
     const url = urlOf(where);
     const site = where ? url && service.siteOf(url) : (sitesIn(env, service)[0] ?? service.publicSite);
+    // A site whose API has a host of its own has no sub-path, so what follows OWNER/REPO there is a page.
+    const rooted = site && url && new URL(site).host !== url.host;
+    const path = [...(rooted ? url.pathname.split('/').filter(Boolean) : []), ...segments.slice(-2)];
     const address =
-      site && !where.endsWith('/') && addressAt(word, service, site, segments.slice(-2).join('/'));
+      site && !where.endsWith('/') && addressAt(word, service, site, path.slice(0, 2).join('/'));
     if (address) return address;
   }
   throw new OncelyError(

@@ -56,7 +56,11 @@ export async function addressOfUrl(
       const given = (web ? url.host : url.hostname).toLowerCase().replace(/^(?:www|ssh)\./, '');
       if (given !== (web ? host : hostname).replace(/^(?:www|ssh)\./, '')) continue;
       const prefix = `${new URL(site).pathname.replace(/\/$/, '')}/`;
-      const address = addressAt(word, service, site, path.slice(path.startsWith(prefix) ? prefix.length : 1));
+      const inside = path.startsWith(prefix);
+      const names = path.slice(inside ? prefix.length : 1).split('/');
+      // In a browser's address, a page may follow OWNER/REPO.
+      const paged = web && (inside || prefix.startsWith('/api/'));
+      const address = addressAt(word, service, site, (paged ? names.slice(0, 2) : names).join('/'));
       if (address) return address;
     }
   }
@@ -67,7 +71,12 @@ async function readRemote(name: string, cwd: string, env: NodeJS.ProcessEnv): Pr
   const printed = await promisify(execFile)('git', ['remote', 'get-url', name], { cwd, env }).catch(
     () => undefined,
   );
-  const text = printed?.stdout.trim().replace(/^([^/:]+):(?!\/\/)\/?/, 'ssh://$1/') ?? '';
+  return remoteUrl(printed?.stdout.trim() ?? '');
+}
+
+/** Reads git's short form for SSH too. */
+export function remoteUrl(written: string): URL | undefined {
+  const text = written.replace(/^([^/:]+):(?!\/\/)\/?/, 'ssh://$1/');
   const url = URL.canParse(text) ? new URL(text) : undefined;
   return url?.host ? url : undefined;
 }

@@ -6,7 +6,7 @@ import type { Home } from '../store/home.ts';
 import type { Secrets } from '../store/secrets.ts';
 import { readSettings } from '../store/settings.ts';
 import { readAddress, urlOf } from './address.ts';
-import { addressOfUrl, originTargets, unnamedSite } from './origin.ts';
+import { addressOfUrl, originTargets, remoteUrl, unnamedSite } from './origin.ts';
 import { readTrackerSettings } from './settings.ts';
 import { findToken, isNamed } from './tokens.ts';
 
@@ -70,13 +70,20 @@ async function canonical(
     throw new OncelyError('bad_input', `This repository is a fork. Say which is meant: ${choices}`);
   }
 
-  const url = /^https?:/i.test(written) ? urlOf(written.replace(/\/issues\/?$/, '')) : undefined;
+  const url = pastedUrl(written);
   const address = (url && (await addressOfUrl(url, env, settings))) ?? (await readAddress(written, env));
   const { site } = address.place;
   if (projectFile && site !== address.service.publicSite && !isNamed(address, settings, env)) {
     throw unnamedSite(projectFile, site);
   }
   return address.target;
+}
+
+/** An address from a browser or from git, which does not say what kind of tracker is there. */
+function pastedUrl(written: string): URL | undefined {
+  const ssh = /^(?:\w+:)?((?:git@|ssh:\/\/).*)/i.exec(written)?.[1];
+  if (ssh) return remoteUrl(ssh);
+  return /^(?:https?:|[\w-]+\.)/i.test(written) ? urlOf(written.replace(/[?#].*/, '')) : undefined;
 }
 
 function findProjectFile(folder: string): string | undefined {
