@@ -8,6 +8,7 @@ import { serve } from './loopback-server.ts';
  * - nothing: pass it on
  * - 'drop' or 502: pass it on, then lose the reply or answer 502
  * - 'hold': give no answer, and pass it on only at `proxy.release()`
+ * - 'late': the same, but cut the connection at once, so that no short deadline is needed
  * - `{ status, headers, body }`: answer so, and pass nothing on
  */
 export async function startFaultProxy(upstream) {
@@ -24,7 +25,10 @@ export async function startFaultProxy(upstream) {
       });
 
     const fault = await proxy.fault(request);
-    if (fault === 'hold') return void held.push(pass);
+    if (fault === 'hold' || fault === 'late') {
+      held.push(pass);
+      return void (fault === 'late' && response.destroy());
+    }
     if (fault?.status) {
       response.writeHead(fault.status, { 'content-type': 'application/json', ...fault.headers });
       return void response.end(JSON.stringify(fault.body ?? { message: 'from the proxy' }));

@@ -144,10 +144,12 @@ describe('the GitHub stand-in', () => {
   test('a wait for the rate limit is shown, and survives a restart', async () => {
     const { proxy, file, oncely, tracker } = await use(newRepository);
     let pausedUntil = 0;
+    let shown = false;
     const early = [];
     proxy.fault = ({ writes, path }) => {
       if (Date.now() < pausedUntil) early.push(path);
-      if (!writes || proxy.writes().length !== 2) return undefined;
+      // A slow machine may miss one pause, so there are more until the test has seen one.
+      if (!writes || proxy.writes().length < 2 || shown) return undefined;
       pausedUntil = Date.now() + 8000;
       return { status: 403, headers: { 'retry-after': '8' } };
     };
@@ -157,6 +159,7 @@ describe('the GitHub stand-in', () => {
     await expect
       .poll(async () => (await sdk.show(id)).progress)
       .toMatch(/^1 of 3.*waiting until.*rate limit.*expected to end/);
+    shown = true;
 
     await home.kill('keeper', 'server', 'worker');
     expect((await oncely(['wait', id])).value).toMatchObject({ state: 'done', totals: { created: 3 } });

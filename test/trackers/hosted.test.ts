@@ -38,12 +38,10 @@ async function fileEverything({ tracker, store }, author) {
   ];
 }
 
-/** Holds the first matching write past its deadline, and lets it land once `call` has sent another. */
-async function withLateTwin({ proxy }, home, pattern, call) {
-  proxy.failNext(pattern, 'hold');
-  home.configure({ deadlineMs: 700 });
+/** Leaves the first matching write without an answer, and lets it land once `call` has sent another. */
+async function withLateTwin({ proxy }, pattern, call) {
+  proxy.failNext(pattern, 'late');
   const result = await call();
-  home.configure({});
   await proxy.release();
   return result;
 }
@@ -51,12 +49,12 @@ async function withLateTwin({ proxy }, home, pattern, call) {
 function anyHost(newRepository) {
   test('keeps the attachment on the open issue when a request lands just before its repeat, and the next look fails', async () => {
     const { proxy, home } = await newRepository();
-    const { tracker, store } = await home('owner', { deadlineMs: 2000 });
+    const { tracker, store } = await home();
     let [posts, failingReads] = [0, 0];
     proxy.fault = async ({ writes, path }) => {
       if (!writes) return failingReads-- > 0 ? { status: 503 } : undefined;
       if (!path.endsWith('/issues')) return undefined;
-      if (++posts === 1) return 'hold';
+      if (++posts === 1) return 'late';
       await proxy.release();
       failingReads = 3;
     };
@@ -132,12 +130,13 @@ function anyHost(newRepository) {
   test('a listing that is interrupted goes on where it stopped', async () => {
     const { proxy, home, as } = await newRepository();
     await as('owner', 'POST', '/issues', { title: 'One' });
-    // The proxy says that there is a second page, and then asks for a pause.
+    // The proxy says that there is a second page, and then fails to give it.
     const page = await as('owner', 'GET', '/issues');
     const headers = { link: '<http://127.0.0.1/?page=2>; rel="next"', 'x-total-count': '2' };
     proxy.failNext(/\/issues\?/, { status: 200, headers, body: page });
-    proxy.failNext(/page=2/, { status: 429, headers: { 'retry-after': '2.2' } });
+    proxy.failNext(/page=2/, { status: 400 });
     const { tracker } = await home();
+    await expect(tracker.refresh(0)).rejects.toThrow('400');
     await tracker.refresh(0);
     const listings = proxy.requests.filter(({ path }) => path.includes('/issues?'));
     expect(listings.map(({ path }) => /page=2|since/.exec(path)?.[0])).toEqual([
@@ -152,7 +151,7 @@ function anyHost(newRepository) {
     const repository = await newRepository();
     const home = await repository.home();
     const { tracker } = home;
-    const made = await withLateTwin(repository, home, /POST .*issues$/, () =>
+    const made = await withLateTwin(repository, /POST .*issues$/, () =>
       tracker.create(write('a'), draft('Crash')),
     );
     expect(made.number).toBe(1);
@@ -173,7 +172,7 @@ function anyHost(newRepository) {
     const home = await repository.home();
     const { tracker } = home;
     await tracker.create(write('a'), draft('Crash'));
-    const made = await withLateTwin(repository, home, /POST .*comments$/, () =>
+    const made = await withLateTwin(repository, /POST .*comments$/, () =>
       tracker.comment(write('b'), 1, draft('more')),
     );
     expect(await tracker.closeTwins()).toEqual(['Deleted a doubled comment on issue 1.']);
@@ -332,9 +331,9 @@ function giteaAlone(newRepository) {
       milestone: 'Spring',
       attachments: [await attachment(store, 'a.png')],
     });
-    repository.proxy.failNext(/POST .*labels$/, 'hold');
-    repository.proxy.failNext(/POST .*milestones$/, 'hold');
-    await withLateTwin(repository, home, /POST .*assets$/, () => tracker.create(write('a'), wanted));
+    repository.proxy.failNext(/POST .*labels$/, 'late');
+    repository.proxy.failNext(/POST .*milestones$/, 'late');
+    await withLateTwin(repository, /POST .*assets$/, () => tracker.create(write('a'), wanted));
     const [, label] = (await repository.as('owner', 'GET', '/labels')).sort((a, b) => a.id - b.id);
     await repository.as('owner', 'POST', '/issues', { title: 'Uses the twin', labels: [label.id] });
 
