@@ -8,6 +8,9 @@ import { SERVICES } from './services.ts';
 import type { TrackerSettings } from './settings.ts';
 import { findToken } from './tokens.ts';
 
+/** What may follow OWNER/REPO in a browser's address. Any other word may be a repository below a sub-path. */
+const PAGES = /^(?:issues|pulls?|tree|blob|src|commits?|labels|milestones?|releases|actions|projects|wiki)$/;
+
 /** The remote `origin` first. If it is a fork, what it was forked from follows. */
 export async function originTargets(
   cwd: string,
@@ -56,10 +59,8 @@ export async function addressOfUrl(
       const given = (web ? url.host : url.hostname).toLowerCase().replace(/^(?:www|ssh)\./, '');
       if (given !== (web ? host : hostname).replace(/^(?:www|ssh)\./, '')) continue;
       const prefix = `${new URL(site).pathname.replace(/\/$/, '')}/`;
-      const inside = path.startsWith(prefix);
-      const names = path.slice(inside ? prefix.length : 1).split('/');
-      // In a browser's address, a page may follow OWNER/REPO.
-      const paged = web && (inside || prefix.startsWith('/api/'));
+      const names = path.slice(path.startsWith(prefix) ? prefix.length : 1).split('/');
+      const paged = web && PAGES.test(names[2] ?? '');
       const address = addressAt(word, service, site, (paged ? names.slice(0, 2) : names).join('/'));
       if (address) return address;
     }
