@@ -217,12 +217,14 @@ function connect({ site, owner, repo }: Place, token: string, http: Http): Api {
 
     async linked(number, link) {
       // An issue without a parent and a server without sub-issues both answer 404.
-      if (link === 'parent') {
-        const parent = await unless([404, 410], get<IssueJson>(`/issues/${number}/parent`));
-        return parent ? [parent.number] : [];
-      }
-      const blockers = await unless([404, 410], all<IssueJson>(`/issues/${number}/dependencies/blocked_by`));
-      return blockers?.map((blocker) => blocker.number);
+      const others =
+        link === 'parent'
+          ? [(await unless([404, 410], get<IssueJson>(`/issues/${number}/parent`))) ?? []].flat()
+          : await unless([404, 410], all<IssueJson>(`/issues/${number}/dependencies/blocked_by`));
+      if (!others?.length) return others && [];
+      // Links may cross repositories. This one may have been renamed, so the issue is asked where it is.
+      const here = (await get<IssueJson>(`/issues/${number}`)).repository_url;
+      return others.filter((other) => other.repository_url === here).map((other) => other.number);
     },
     async link(issue, link, other, signal) {
       if (link === 'parent')

@@ -59,7 +59,7 @@ export function trackerHttp({ name, token, deadlineMs, pace }: HttpOptions): Htt
       await pace?.succeeded();
       return reply;
     }
-    if (status === 429 || (status === 403 && isRateLimit(reply))) {
+    if (isRateLimit(reply)) {
       throw (await pace?.pause(pauseOf(headers))) ?? new NotYet(`${name} asks for a pause`, Date.now());
     }
     if (status >= 400 && status < 500 && status !== 408 && status !== 499) {
@@ -118,9 +118,14 @@ function dispatcherFor({ hostname }: URL): Dispatcher {
   return proxied;
 }
 
-function isRateLimit({ headers, text }: HttpReply): boolean {
+function isRateLimit({ status, headers, text }: HttpReply): boolean {
+  // GitHub reports one of its limits on new content as a failed validation.
+  if (status === 422) return text.includes('was submitted too quickly');
+  if (status !== 403) return status === 429;
   return (
-    headers.has('retry-after') || headers.get('x-ratelimit-remaining') === '0' || /rate limit/i.test(text)
+    headers.has('retry-after') ||
+    headers.get('x-ratelimit-remaining') === '0' ||
+    /rate limit|abuse detection|submitted too quickly/i.test(text)
   );
 }
 

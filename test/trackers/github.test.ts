@@ -127,6 +127,38 @@ test.each([
   expect(until).toBeLessThanOrEqual(Date.now() + seconds * 1000);
 });
 
+test.each([
+  [422, { message: 'Validation Failed', errors: [{ code: 'abuse', message: 'was submitted too quickly' }] }],
+  [403, { message: 'You have triggered an abuse detection mechanism.' }],
+])('a %i that means a rate limit is a wait, and no failure', async (status, body) => {
+  const { home, proxy } = await newRepository();
+  const tracker = await (await home()).open();
+  proxy.failNext(/POST/, { status, body });
+  await expect(tracker.create(write('a'), draft('One'))).rejects.toMatchObject({ name: 'NotYet' });
+});
+
+test('a write that gets no answer by its deadline is sent again', async () => {
+  const { home, proxy } = await newRepository();
+  const { tracker, configure } = await home();
+  await tracker.check();
+  configure({ deadlineMs: 500 });
+  proxy.failNext(/POST/, 'hold');
+  expect(await tracker.create(write('a'), draft('One'))).toMatchObject({ number: 1 });
+});
+
+test("another repository's issue of the same number is no parent and no blocker", async () => {
+  const { home, host, path } = await newRepository();
+  const { tracker } = await home();
+  for (const title of ['One', 'Two']) await tracker.create(write(title), draft(title));
+  const [one, two] = host.repositories.get(path).issues;
+  const repository_url = `${one.repository_url}-other`;
+  two.parent = { ...one, id: 1, repository_url, url: `${repository_url}/issues/1` };
+  two.blockers.push(two.parent);
+  await tracker.link(write('a'), 2, 'blockedBy', 1);
+  expect(two.blockers).toContain(one);
+  expect((await tracker.link(write('b'), 2, 'parent', 1)).warnings).toHaveLength(1);
+});
+
 test('a pull request whose reply is lost is opened once', async () => {
   const { home, host, path, proxy } = await newRepository();
   const { tracker } = await home();
