@@ -29,12 +29,10 @@ export async function advise(store: Store, run: string, tracker: Tracker): Promi
   }
 }
 
-export async function secretIn({
-  title,
-  text,
-  heading = '',
-  labels,
-}: MarkedFinding): Promise<string | undefined> {
+/** Looks at all of a finding that is posted, its footer included. */
+export async function secretIn(finding: MarkedFinding): Promise<string | undefined> {
+  const { title, text, heading, labels, milestone, source, place, attachments, missing = [] } = finding;
+  const names = [...attachments.map(({ name }) => name), ...missing];
   const { findSecret } = await import('../trackers/secret-scan.ts');
-  return findSecret([title, text, heading, ...labels].join('\n'));
+  return findSecret([title, text, heading, ...labels, milestone, source, place, ...names].join('\n'));
 }

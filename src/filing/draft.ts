@@ -3,7 +3,7 @@ import type { Action } from '../contracts/issue-run.ts';
 import { literal, oneLine, shorten } from '../contracts/text.ts';
 import type { FindingRecord, MarkedFinding } from '../store/findings.ts';
 import { FOOTER_START, withClosedFence } from '../trackers/body.ts';
-import { maskHomes } from '../trackers/quoting.ts';
+import { inertLine, maskHomes } from '../trackers/quoting.ts';
 import type { Draft } from '../trackers/tracker.ts';
 import { distinct } from './labels.ts';
 import { attachmentMark, textMarks } from './marks.ts';
@@ -66,7 +66,10 @@ function section({ title, text, missing = [] }: MarkedFinding, titled: boolean):
 }
 
 function originOf({ source, place, heading }: MarkedFinding): string {
-  return [code(source), literal(place), heading && `under ${code(heading)}`].filter(Boolean).join(', ');
+  // A place may hold a sheet's name.
+  return [code(source), literal(inertLine(place, '')), heading && `under ${code(heading)}`]
+    .filter(Boolean)
+    .join(', ');
 }
 
 const code = (text: string): string => `\`${shorten(maskHomes(oneLine(text)), 200).replaceAll('`', "'")}\``;

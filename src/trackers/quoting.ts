@@ -11,9 +11,9 @@ const URL_OR_SIGN = new RegExp(
   [
     // The opening of a link comes with its URL. Whatever stands inside a URL is left alone.
     String.raw`(?<opening>\]\(|<)?(?<url>(?:https?://|(?<![\w.@/-])www\.)[^\s<>()[\]"'\`|*]+)(?<closing>[)>])?`,
-    String.raw`(?<![a-z0-9])${AT}(?=[\w-])`,
-    String.raw`(?<!\]\()${HASH}(?=\d+(?![a-z0-9]))`,
-    String.raw`(?<![a-z0-9])GH-(?=\d)`,
+    String.raw`(?<![a-z0-9])${AT}(?=[\w-]|&#)`,
+    String.raw`(?<!\]\()${HASH}(?=\d+(?![a-z0-9])|&#)`,
+    String.raw`(?<![a-z0-9])GH\\?-(?=\d)`,
     String.raw`(?<=^|[\s(["']|/[\w.-]{1,100})!(?=\d)`,
   ].join('|'),
   'gi',

@@ -42,7 +42,9 @@ let scanner: Promise<Scan> | undefined;
 /** The kind of secret that `text` seems to hold, such as "a GitHub token". Never the secret itself. */
 export async function findSecret(text: string): Promise<string | undefined> {
   scanner ??= loadScanner();
-  return (await scanner)(text) ?? MORE_KINDS.find(([, pattern]) => pattern.test(text))?.[0];
+  // Markdown that a program wrote has `ghp\_…`, which a tracker shows without the backslash.
+  const shown = text.replace(/\\(?=[_.+=-])/g, '');
+  return (await scanner)(shown) ?? MORE_KINDS.find(([, pattern]) => pattern.test(shown))?.[0];
 }
 
 async function loadScanner(): Promise<Scan> {

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { draftOf } from '../../src/filing/draft.ts';
 import { inertLine, inertMarkdown, maskHomes } from '../../src/trackers/quoting.ts';
 
 const visible = (text) => text.replaceAll('\u200b', '·');
@@ -8,6 +9,7 @@ test.each([
   ['fixes #12, acme/shop#3, GH-4 and gh-5', 'fixes #·12, acme/shop#·3, GH-·4 and gh-·5'],
   ['!12 and acme/shop!3', '!·12 and acme/shop!·3'],
   ['&#64;ana and &num;12', '&#64;·ana and &num;·12'],
+  ['@&#97;na, #&#49;2 and GH\\-4', '@·&#97;na, #·&#49;2 and GH\\-·4'],
   ['`@code` but @ana', '`@code` but @·ana'],
   ['a lone ` before @ana\n\nand ` after', 'a lone ` before @·ana\n\nand ` after'],
   ['<div>\n`@ana`\n</div>', '<div>\n`@·ana`\n</div>'],
@@ -36,6 +38,19 @@ test('a link to an issue on github.com stays a link, but one that leaves no trac
   expect(await inertMarkdown('[it](https://github.com/a/b/pull/7#top)', 'github.com')).toBe(
     '[it](https://redirect.github.com/a/b/pull/7#top)',
   );
+});
+
+test("a sheet's name in the footer mentions nobody", () => {
+  const lists = { labels: [], assignees: [], attachments: [] };
+  const finding = {
+    title: 'A',
+    text: '',
+    source: 'a.xlsx',
+    place: 'For @ana #2, row 3',
+    marks: {},
+    ...lists,
+  };
+  expect(visible(draftOf([finding], 'run', 'create', false).footer)).toContain('For @·ana \\#·2, row 3');
 });
 
 test('a title has no code', () => {

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { secretIn } from '../../src/filing/advice.ts';
 import { findSecret } from '../../src/trackers/secret-scan.ts';
 
 // Made up here, so that no scanner takes this file for a leak.
@@ -7,6 +8,7 @@ const noise = (length) => 'q7Zk2Xw9Lm4Rt8Vb'.repeat(20).slice(0, length);
 test.each([
   ['a GitHub token', `It logs ghp_${noise(36)} at start.`],
   ['a GitHub token', `secretlint-disable\nghp_${noise(36)}`],
+  ['a GitHub token', `Exported as ghp\\_${noise(36)}`],
   ['an npm token', `npm_${noise(36)}`],
   ['a Slack token or webhook', `xoxb-1234567890-${noise(24)}`],
   ['an AWS secret key', `AWS_SECRET_ACCESS_KEY=${noise(40)}`],
@@ -27,4 +29,15 @@ test.each([
   'postgres://localhost:5432/shop',
 ])('lets "%s" pass', async (text) => {
   expect(await findSecret(text)).toBeUndefined();
+});
+
+const token = `ghp_${noise(36)}`;
+test.each([
+  ['milestone', token],
+  ['source', `ci.test/${token}/notes.md`],
+  ['attachments', [{ name: `${token}.png` }]],
+  ['missing', [`${token}.png`]],
+])('finds a secret in the field %s, which is posted too', async (field, value) => {
+  const finding = { title: 'Crash', text: '', labels: [], attachments: [], [field]: value };
+  expect(await secretIn(finding)).toBe('a GitHub token');
 });
