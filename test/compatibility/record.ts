@@ -3,12 +3,14 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSy
 import { dirname, join } from 'node:path';
 import { historyToJSON } from '@temporalio/common/proto-utils';
 import Database from 'better-sqlite3';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { startGitHub } from '../support/github-stand-in.ts';
 import { ROOT, testHome } from '../support/home.ts';
 import { serve } from '../support/loopback-server.ts';
 import { notesOf, screenshot, titlesOf } from '../support/notes.ts';
 import { failingProject, VERIFY } from '../support/project.ts';
 import { answersOf } from './answers.ts';
+import { FILED_NOTES, MENTIONED_FILES } from './filed-notes.ts';
 import { scrub, scrubHistory } from './scrub.ts';
 import { SURFACES } from './surfaces.ts';
 
@@ -25,9 +27,14 @@ function write(name, content) {
 
 test('records the histories and the store', async () => {
   expect(existsSync(join(fixture, 'store.sql')), RECORDED).toBe(false);
-  home.configure({ agents: failingProject(home).agents });
+  const github = await startGitHub();
+  onTestFinished(github.stop);
+  const configure = (limits) =>
+    home.configure({ agents, trackers: { sites: { [github.url]: { service: 'github', ...limits } } } });
+  const { agents } = failingProject(home);
   const oncely = await home.sdk();
   const client = await home.temporal();
+  await fileOnGitHub(oncely, github, configure);
   await drive(oncely);
 
   const histories = [];
@@ -54,6 +61,31 @@ test.each(Object.keys(SURFACES))('records the surface of the %s', async (name) =
   expect(existsSync(join(fixture, `${name}.txt`)), RECORDED).toBe(false);
   write(`${name}.txt`, `${[...new Set(await SURFACES[name]())].sort().join('\n')}\n`);
 });
+
+async function fileOnGitHub(oncely, github, configure) {
+  vi.stubEnv('GH_TOKEN', github.tokens.owner);
+  const path = await github.newRepository();
+  const to = github.targetOf(github.url, path);
+  for (const [name, content] of Object.entries({ ...FILED_NOTES, ...MENTIONED_FILES })) {
+    home.write(`filed/${name}`, content);
+    write(`filed/${name}`, content);
+  }
+  configure({ writeGapMs: 0 });
+  const sources = Object.keys(FILED_NOTES);
+  const run = await oncely.file({
+    id: 'run-hosted',
+    sources: sources.map((name) => `filed/${name}`),
+    to,
+    yes: true,
+  });
+  expect(run.state).toBe('done');
+  const issues = github.repositories.get(path).issues.map(({ title, body }) => ({ title, body }));
+  write('filed.json', `${scrub(JSON.stringify({ sources, issues }, null, 1))}\n`);
+
+  configure({ writesPerHour: 1 });
+  await oncely.file({ id: 'run-paused', text: 'Over the limit', to, yes: true, detach: true });
+  await expect.poll(async () => (await oncely.show('run-paused')).progress).toContain('rate limit');
+}
 
 async function drive(oncely) {
   home.write('shot.png', screenshot());

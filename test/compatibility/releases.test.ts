@@ -6,13 +6,20 @@ import Database from 'better-sqlite3';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { verbsOf } from '../../src/client/connect.ts';
 import { Session } from '../../src/client/session.ts';
+import { keepNothing } from '../../src/filing/files.ts';
+import { takeIn } from '../../src/filing/intake.ts';
+import { marksToLocate, planFor } from '../../src/filing/plan.ts';
+import { startGitHub } from '../support/github-stand-in.ts';
 import { ROOT } from '../support/home.ts';
 import { scratch } from '../support/scratch.ts';
+import { useHost } from '../support/trackers.ts';
 import { answersOf } from './answers.ts';
 import { SURFACES } from './surfaces.ts';
 
 Runtime.install({ logger: new DefaultLogger('ERROR') });
 const FIXTURES = join(ROOT, 'test/fixtures');
+
+const newRepository = useHost(startGitHub);
 
 /** Starts no engine, and takes each execution in flight to be still running. */
 class SessionWithoutEngine extends Session {
@@ -50,6 +57,20 @@ describe.each(readdirSync(FIXTURES).filter((name) => /^\d+\.\d+\./.test(name)))(
       JSON.parse(json.replaceAll(home, 'HOME').replace(/\/recorded_*\/home/g, 'HOME'));
     expect(anyHome(JSON.stringify(answers))).toMatchObject(anyHome(read('answers.json')));
     expect(readFileSync(answers.shown['run-done'].log, 'utf8')).toBe(answers.log);
+  });
+
+  test('the notes that it filed on a tracker add nothing when another home files them today', async () => {
+    const { sources, issues } = JSON.parse(read('filed.json'));
+    const { as, home } = await newRepository();
+    for (const issue of issues) await as('owner', 'POST', '/issues', issue);
+    const { tracker, store } = await home('teammate');
+    await tracker.refresh(0);
+
+    const cwd = join(FIXTURES, version, 'filed');
+    const { findings } = await takeIn({ cwd, home: store.home, sources, keep: keepNothing });
+    const located = await tracker.locate(marksToLocate(findings));
+    const plans = findings.map((finding) => planFor(finding, [], undefined, located));
+    expect(plans).toMatchObject(issues.map((_, index) => ({ action: 'none', issue: { number: index + 1 } })));
   });
 
   test.each(Object.keys(SURFACES))('all of the %s is still there', async (name) => {
