@@ -68,6 +68,7 @@ interface PostJson {
 }
 interface CommentJson extends PostJson {
   issue_url: string;
+  updated_at: string;
 }
 interface IssueJson extends PostJson {
   number: number;
@@ -117,6 +118,8 @@ const pullOf = ({ number, html_url: url, body }: PullJson): PullRequest => ({
   url,
   body: body ?? '',
 });
+
+const BY_UPDATE = { sort: 'updated', direction: 'asc' };
 
 function connect({ site, owner, repo }: Place, token: string, http: Http): Api {
   const octokit = new Octokit({ auth: token, baseUrl: site, userAgent: 'oncely' });
@@ -184,8 +187,9 @@ function connect({ site, owner, repo }: Place, token: string, http: Http): Api {
       return { ...found, items: found.items.filter((issue) => !issue.pull_request).map(issueOf) };
     },
     async comments(listing, next) {
-      const found = await page<CommentJson>('/issues/comments', sinceOf(listing), next);
-      return { ...found, items: found.items.map(commentOf) };
+      const query = { ...BY_UPDATE, ...sinceOf(listing) };
+      const found = await page<CommentJson>('/issues/comments', query, next);
+      return { ...found, next: laterComments(found), items: found.items.map(commentOf) };
     },
     async issue(number) {
       const issue = await get<IssueJson>(`/issues/${number}`);
@@ -274,6 +278,15 @@ async function racing<T>(request: Promise<T>): Promise<T> {
       ? new Error(error.message)
       : error;
   }
+}
+
+/** GitHub refuses a page past the 30,000th comment, so each page starts a listing from the time at which the last ended. */
+function laterComments({ items, next }: Page<CommentJson>): string | undefined {
+  if (!next) return undefined;
+  const since = Date.parse(items.at(-1)?.updated_at ?? '') - 1000;
+  // A page that lies within one second can only be turned.
+  if (!(since > Date.parse(items[0]?.updated_at ?? ''))) return next;
+  return String(new URLSearchParams({ ...BY_UPDATE, ...sinceOf({ since }), per_page: '100' }));
 }
 
 function sinceOf({ since }: Listing): object {

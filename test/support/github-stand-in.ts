@@ -107,7 +107,13 @@ export async function startGitHub() {
       };
       return change(request, issue) ?? [201, shown(repo.issues[repo.issues.push(issue) - 1])];
     },
-    [`GET ${REPO}/issues/comments`]: ({ repo, query }) => [200, repo.comments.filter(changedSince(query))],
+    [`GET ${REPO}/issues/comments`]: ({ repo, query }) => {
+      if ((query.get('page') ?? 1) * (query.get('per_page') ?? 30) > repo.commentsListed)
+        return invalid('custom', 'page');
+      const comments = repo.comments.filter(changedSince(query));
+      if (query.get('sort') === 'updated') comments.sort((a, b) => a.updated_at.localeCompare(b.updated_at));
+      return [200, query.get('direction') === 'desc' ? comments.reverse() : comments];
+    },
     [`DELETE ${REPO}/issues/comments/{comment_id}`]: ({ repo, params }) =>
       remove(repo.comments, params.comment_id),
     [`GET ${ISSUE}`]: ({ issue }) => [200, shown(issue)],
@@ -297,6 +303,7 @@ export async function startGitHub() {
         path,
         settings: { has_issues: true },
         breakUploads: 0,
+        commentsListed: 30_000,
         ...lists,
       });
       return path;

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { startGitHub } from '../support/github-stand-in.ts';
-import { attachment, draft, useHost, write } from '../support/trackers.ts';
+import { attachment, draft, mark, useHost, write } from '../support/trackers.ts';
 
 const newRepository = useHost(startGitHub);
 const HOUR = 3600_000;
@@ -165,4 +165,26 @@ test('a pull request whose reply is lost is opened once', async () => {
   proxy.failNext(/POST .*pulls/, 'drop');
   const { url } = await tracker.openPullRequest(write('a'), 'oncely/issue-1', 'main', draft('One'));
   expect(host.repositories.get(path).pulls).toMatchObject([{ html_url: url }]);
+});
+
+test('finds a marker beyond the last page of comments that GitHub gives, and among many of one second', async () => {
+  const { home, host, path, as } = await newRepository();
+  const state = host.repositories.get(path);
+  const { tracker } = await home();
+  await as('owner', 'POST', '/issues', { title: 'A long thread' });
+  for (const name of ['crowded', 'last']) await tracker.comment(write(name), 1, draft(name));
+  const [crowded, last] = state.comments;
+  const at = (second) => new Date(Date.UTC(2020, 0, 1, 0, 0, second)).toISOString().replace('.000', '');
+  const other = (id, second) => ({ ...last, id, body: 'Me too', updated_at: at(second) });
+  state.comments = [
+    ...Array.from({ length: 150 }, (_, n) => other(n + 1, 0)),
+    { ...crowded, updated_at: at(0) },
+    ...Array.from({ length: 300 }, (_, n) => other(n + 200, n + 1)),
+    last,
+  ];
+  state.commentsListed = 200;
+
+  const teammate = (await home('teammate')).tracker;
+  await teammate.refresh(0);
+  expect((await teammate.locate([mark('crowded'), mark('last')])).size).toBe(2);
 });
