@@ -1,6 +1,7 @@
 /** Turns a draft into what is posted: a title, a first text, and the comments that take what does not fit. */
 import { oneLine, shorten } from '../contracts/text.ts';
 import { FILE_END, linesOf, withClosedFence } from './body.ts';
+import { withoutLocalPictures } from './local-pictures.ts';
 import { defuse } from './marker.ts';
 import { inertLine, inertMarkdown, maskHomes } from './quoting.ts';
 import type { Draft } from './tracker.ts';
@@ -41,8 +42,12 @@ export async function compose(
   const whole = maskHomes(oneLine(draft.title));
   const title = fitTitle(draft.liveMentions ? whole : inertLine(whole, host));
   const heading = kind === 'issue' && title.cut && !draft.text.includes(draft.title) ? `${whole}\n\n` : '';
+  const text = withoutLocalPictures(
+    draft.text.replace(/\r\n?/g, '\n'),
+    draft.attachments.map(({ name }) => name),
+  );
   // PostgreSQL, under a tracker or under the mirror, takes no NUL.
-  const source = defuse(heading + maskHomes(draft.text).replaceAll('\0', '').replace(/\r\n?/g, '\n'));
+  const source = defuse(heading + maskHomes(text).replaceAll('\0', ''));
 
   const texts: string[] = [];
   for (const page of paginate(source.trimEnd(), ROOM[kind])) {

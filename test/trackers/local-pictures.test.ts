@@ -1,0 +1,25 @@
+import { expect, test } from 'vitest';
+import { compose } from '../../src/trackers/compose.ts';
+import { draft } from '../support/trackers.ts';
+
+const attachments = ['shot.png', 'my shot (2).png'].map((name) => ({ name, mark: 'unused' }));
+const posted = async (text) =>
+  (await compose(draft('One', { text, attachments }), 'issue', [], '')).first.text;
+
+test.each([
+  ['Before  \n![Shot](shot.png)\nAfter', 'Before  \n[Image: shot.png]\nAfter'],
+  ['See ![](../img/shot.png "The cart").', 'See [Image: shot.png].'],
+  ['![a](C:\\pictures\\shot.png)', '[Image: shot.png]'],
+  ['![a](my%20shot%20(2).png) ![b](<my shot (2).png>)', '[Image: my shot (2).png] [Image: my shot (2).png]'],
+])('%j is posted without a broken picture', async (text, expected) => {
+  expect(await posted(text)).toBe(expected);
+});
+
+test.each([
+  '![a](https://example.org/shot.png)',
+  '![a](other.png)',
+  '`![a](shot.png)`',
+  '```\n![a](shot.png)\n```',
+])('%j stays as it is', async (text) => {
+  expect(await posted(text)).toBe(text);
+});
