@@ -1,4 +1,5 @@
 import { execFile } from 'node:child_process';
+import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { condaProgram } from '../test/support/conda-program.ts';
@@ -8,7 +9,8 @@ import { testHome } from '../test/support/home.ts';
 import { scratch } from '../test/support/scratch.ts';
 import { race, report, reportRatio, timed } from './support/measure.ts';
 
-const ROUNDS = 7;
+const ROUNDS = 11;
+const SCRIPT = join(import.meta.dirname, 'support/fetch-loop.js');
 const FINDINGS = Array.from({ length: 200 }, (_, n) => ({
   title: `Fault ${n}`,
   body: `The export of table ${n} stops after its first page, and reports success.`,
@@ -27,7 +29,7 @@ test.skipIf(!program)('filing into Gitea', async () => {
     FINDINGS.map(({ title, body }) => `## ${title}\n\n${body}\n`).join('\n'),
   );
   const repositories = [];
-  for (let left = 3 * ROUNDS + 2; left > 0; left--) repositories.push(await gitea.newRepository());
+  for (let left = 4 * ROUNDS + 2; left > 0; left--) repositories.push(await gitea.newRepository());
 
   /** The whole command, as a user runs it. */
   async function file(url, path, outcome) {
@@ -43,11 +45,14 @@ test.skipIf(!program)('filing into Gitea', async () => {
   report('requests to file them again', proxy.requests.length, '', { atMost: 10 });
   report('writes to file them again', proxy.writes().length, '', { atMost: 0 });
 
-  // The loop runs in this process, so the like-for-like figure is the SDK's. The command's adds its start-up.
+  // The command is compared with the loop as a script, and the SDK with the loop in this process.
   vi.stubEnv('GITEA_TOKEN', token);
   const oncely = await home.sdk();
+  const findings = home.write('findings.json', JSON.stringify(FINDINGS));
+  const nextIssuesUrl = () => `${gitea.url}/api/v1/repos/${repositories.pop()}/issues`;
   const contestants = {
     ours: () => file(gitea.url, repositories.pop(), 'created'),
+    script: () => promisify(execFile)(process.execPath, [SCRIPT, nextIssuesUrl(), findings]),
     async sdk() {
       const run = await oncely.file({
         sources: [notes],
@@ -62,12 +67,13 @@ test.skipIf(!program)('filing into Gitea', async () => {
     },
   };
   // Otherwise each would pay for the indexing that the one before it left behind.
-  const { ours, sdk, theirs } = await race(ROUNDS, contestants, gitea.finishQueues);
-  reportRatio('200 findings into Gitea, by the SDK / a serial fetch loop', sdk, theirs, 1.15);
-  reportRatio('the same by the whole command / that loop', ours, theirs, 1.15);
+  const { ours, script, sdk, theirs } = await race(ROUNDS, contestants, gitea.finishQueues);
+  reportRatio('200 findings into Gitea / a script with a serial fetch loop', ours, script, 1.15);
+  reportRatio('the same by the SDK / that loop in the same process', sdk, theirs, 1.15);
+  reportRatio('the whole command / the loop in this process', ours, theirs);
 
   if (!gh) return;
-  const url = `${gitea.url}/api/v1/repos/${repositories.pop()}/issues`;
+  const url = nextIssuesUrl();
   const folder = scratch();
   const env = {
     HOME: folder,
