@@ -32,8 +32,8 @@ export const FRAMES = {
 } satisfies Record<string, Record<string, Frame>>;
 
 /**
- * One transaction, run straight on Kysely's driver. Kysely's own wrappers cost twenty promises a statement, which
- * was most of the worker's time for a finding.
+ * One transaction, run straight on Kysely's driver. Kysely's own wrappers cost about twenty promises a statement,
+ * and a finding takes thirty statements.
  */
 export class Transaction {
   readonly #connection: DatabaseConnection;
