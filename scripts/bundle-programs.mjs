@@ -11,7 +11,7 @@ const CLI_PARTS = [/src\/cli\/program\.ts$/, /src\/store\/(?:store|sqlite)\.ts$/
 const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
 const notices = new Map();
 
-// The command and the hook's usual path are CommonJS: the loader of ES modules alone would double the hook's time.
+// The command and the hook's usual path are CommonJS: as ES modules the hook took half as long again.
 // What they load on demand is built next, as ES modules.
 const onDemand = {};
 await bundle({ oncely: 'src/cli/main.ts' }, INLINED, {
