@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import getPort from 'get-port';
 import { expect, test } from 'vitest';
+import { freePort } from '../src/engine/ports.ts';
 import { ROOT, startProcess, testHome } from '../test/support/home.ts';
 import { scratch } from '../test/support/scratch.ts';
 import { bareBundle, startBareClient, startBareWorker } from './support/bare.ts';
@@ -46,7 +46,7 @@ test('warm commands, and the idle engine', async () => {
 
 /** Server, worker and client start side by side, and the workflow bundle is built beforehand. */
 async function bareStart(bundle) {
-  const port = await getPort({ host: '127.0.0.1' });
+  const port = await freePort();
   const database = join(scratch(), 'temporal.db');
   const started = [];
   const time = await timed(async () => {

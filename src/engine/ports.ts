@@ -5,7 +5,7 @@ import { createServer } from 'node:net';
 export const LOOPBACK = '127.0.0.1';
 
 /** A new one is below the range that the system hands to outgoing connections, so that none takes it while the server is down. */
-export async function freePort(preferred: number | undefined, ...taken: number[]): Promise<number> {
+export async function freePort(preferred?: number, ...taken: number[]): Promise<number> {
   if (preferred && !taken.includes(preferred) && (await isFree(preferred))) return preferred;
   for (;;) {
     const port = randomInt(20_000, 32_000);

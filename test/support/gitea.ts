@@ -5,8 +5,8 @@ import { tmpdir, userInfo } from 'node:os';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
+import { freePort } from '../../src/engine/ports.ts';
 import { condaProgram } from './conda-program.ts';
-import { reservedPort } from './reserved-port.ts';
 
 const NOBODY = 65534;
 const PASSWORD = 'only-for-this-test';
@@ -40,7 +40,7 @@ LEVEL = Error
 /** A real Gitea on loopback, with the users `owner`, `teammate` and `outsider`. */
 export async function startGitea(installed) {
   const folder = mkdtempSync(join(tmpdir(), 'oncely-gitea-'));
-  const port = await reservedPort();
+  const port = await freePort();
   const url = `http://127.0.0.1:${port}`;
   // Gitea refuses to run as root, and another user cannot read root's cache.
   const root = process.getuid() === 0;

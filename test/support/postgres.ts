@@ -6,8 +6,8 @@ import { homedir, tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pg from 'pg';
+import { freePort } from '../../src/engine/ports.ts';
 import { condaProgram } from './conda-program.ts';
-import { reservedPort } from './reserved-port.ts';
 
 const NOBODY = 65534;
 const DEBIAN = '/usr/lib/postgresql';
@@ -41,7 +41,7 @@ export async function startPostgres(settings = []) {
     stdio: 'ignore',
     ...(root && { uid: NOBODY, gid: NOBODY }),
   };
-  const port = await reservedPort();
+  const port = await freePort();
   execFileSync(
     join(bin, 'initdb'),
     ['-D', 'data', '-U', 'test', '-A', 'trust', '-E', 'UTF8', '--no-sync'],

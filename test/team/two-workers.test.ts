@@ -3,9 +3,9 @@ import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { beforeAll, describe, expect, inject, test } from 'vitest';
+import { freePort } from '../../src/engine/ports.ts';
 import { auditLines, testHome } from '../support/home.ts';
 import { notesOf, screenshot, titlesOf } from '../support/notes.ts';
-import { reservedPort } from '../support/reserved-port.ts';
 import { freshDatabase } from '../support/store.ts';
 
 describe.skipIf(!inject('postgres'))('two homes on one Temporal service and one PostgreSQL', () => {
@@ -17,7 +17,7 @@ describe.skipIf(!inject('postgres'))('two homes on one Temporal service and one 
     // To the two homes, a third one's embedded server is an outside service.
     service = testHome({ ONCELY_WORKER: 'off', ONCELY_DATABASE_URL: '' });
     const TEMPORAL_ADDRESS = (await service.json(['up'])).value.engine.address;
-    metrics = `127.0.0.1:${await reservedPort()}`;
+    metrics = `127.0.0.1:${await freePort()}`;
     const shared = { TEMPORAL_ADDRESS, ONCELY_DATABASE_URL: freshDatabase() };
     first = testHome(shared);
     second = testHome({ ...shared, ONCELY_METRICS_ADDRESS: metrics });
