@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import Database from 'better-sqlite3';
 import pg from 'pg';
 import { codeOf } from '../src/contracts/errors.ts';
-import type { Home } from '../src/store/home.ts';
+import type { Home } from '../src/home/home.ts';
 
 export const EVERY_TABLE = '*';
 

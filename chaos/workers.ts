@@ -3,7 +3,7 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { openSync } from 'node:fs';
 import { readState } from '../src/engine/state.ts';
 import { type Identity, identify, isRunning } from '../src/processes/identity.ts';
-import type { Home } from '../src/store/home.ts';
+import type { Home } from '../src/home/home.ts';
 
 export class Workers {
   readonly #home: Home;

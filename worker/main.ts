@@ -1,7 +1,7 @@
 import { writeSync } from 'node:fs';
 import { setFlagsFromString } from 'node:v8';
 import { messageOf } from '../src/contracts/errors.ts';
-import { createLogger } from '../src/store/log.ts';
+import { createLogger } from '../src/home/log.ts';
 import { runWorker } from './run.ts';
 
 // On a machine with memory to spare V8 lets a heap grow fourfold between collections, and an idle process never

@@ -1,5 +1,5 @@
 import type { MetricMeter } from '@temporalio/common';
-import { MEASURES, type Measurement, measurements } from '../src/store/measures.ts';
+import { MEASURES, type Measurement, measurements } from '../src/store/metrics.ts';
 
 /** Adds oncely's figures to the Prometheus endpoint of Temporal's runtime. */
 export function exportMeasures(meter: MetricMeter): void {

@@ -1,7 +1,7 @@
 import { writeSync } from 'node:fs';
 import { heartbeat } from '@temporalio/activity';
 import { NativeConnection, Worker } from '@temporalio/worker';
-import { homeAt } from '../../src/store/home.ts';
+import { homeAt } from '../../src/home/home.ts';
 import { openStore } from '../../src/store/store.ts';
 import { createActivities } from './activities.ts';
 

@@ -12,9 +12,9 @@ import {
   startSupervised,
   terminate,
 } from '../processes/supervised.ts';
-import type { CommandRequest } from '../store/commands.ts';
+import type { CommandRequest } from '../processes/command-request.ts';
 import { findExecution, readExecution } from '../store/executions.ts';
-import { forgetSecrets, readSecrets } from '../store/secrets.ts';
+import { forgetSecrets, readSecrets } from '../home/secrets.ts';
 import { type Dependencies, executionId } from './execution.ts';
 
 export interface CommandActivities {

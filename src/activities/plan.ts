@@ -11,7 +11,7 @@ import {
   type Reply,
 } from '../plans/apply.ts';
 import { readSession } from '../plans/read.ts';
-import { digest } from '../store/digest.ts';
+import { digest } from '../contracts/digest.ts';
 import { planId, unlistPlan } from '../store/plans.ts';
 import { type Dependencies, executionId } from './execution.ts';
 

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ApplicationFailure } from '@temporalio/activity';
-import { deliver, withdraw } from '../channels/deliver.ts';
+import { deliver, withdraw } from '../reminders/deliver.ts';
 import { OncelyError } from '../contracts/errors.ts';
 import { checkId, hasEnded, type State, type Status } from '../contracts/execution.ts';
 import type { DeliveryState, ReminderInput } from '../contracts/reminder.ts';
@@ -10,13 +10,13 @@ import {
   type HostChannels,
   LEAD_MS,
   type Occurrence,
-} from '../contracts/reminder-course.ts';
-import { draftReminder, INPUT_FIELDS, readReminder } from '../reminders/request.ts';
-import { recurs } from '../schedule/schedule.ts';
+} from '../contracts/reminder-state.ts';
+import { draftReminder, INPUT_FIELDS, readReminder } from '../reminders/admit.ts';
+import { recurs } from '../reminders/schedule/schedule.ts';
 import { countDeliveries, reopenDeliveries } from '../store/deliveries.ts';
 import { addExecution, findExecution } from '../store/executions.ts';
 import { NotYet } from '../store/once.ts';
-import { forgetSecrets } from '../store/secrets.ts';
+import { forgetSecrets } from '../home/secrets.ts';
 import { type Dependencies, executionId } from './execution.ts';
 
 export interface Admitted {
@@ -65,7 +65,7 @@ export function reminderActivities({ store }: Dependencies): ReminderActivities 
     },
 
     async findOccurrence(next, now) {
-      const { latestOccurrence } = await import('../schedule/occurrences.ts');
+      const { latestOccurrence } = await import('../reminders/schedule/occurrences.ts');
       return latestOccurrence((await readReminder(store, executionId())).request.schedule, next, now);
     },
 

@@ -3,10 +3,10 @@ import { OncelyError } from '../contracts/errors.ts';
 import { checkId } from '../contracts/execution.ts';
 import type { WebFetchInput, WebFetchResult } from '../contracts/web-fetch.ts';
 import { findExecution, saveDetails } from '../store/executions.ts';
-import { addFetch, readFetch } from '../store/fetches.ts';
+import { addFetch, readFetch } from '../fetch/admit.ts';
 import { stage } from '../store/staged.ts';
-import { allowedBySettings } from '../web/settings.ts';
-import { checkUrl, withoutQuery } from '../web/url.ts';
+import { allowedBySettings } from '../fetch/settings.ts';
+import { checkUrl, withoutQuery } from '../fetch/url.ts';
 import { type Dependencies, executionId } from './execution.ts';
 
 export interface WebFetchActivities {
@@ -30,7 +30,7 @@ export function webFetchActivities({ store }: Dependencies): WebFetchActivities 
     },
 
     async fetchPage(attempts) {
-      const { guardedFetch, PassingFault } = await import('../web/guarded-fetch.ts');
+      const { guardedFetch, PassingFault } = await import('../fetch/guarded-fetch.ts');
       const id = executionId();
       const { url, allow } = (await readFetch(store, id)).request;
       const last = activityInfo().attempt >= attempts;

@@ -5,13 +5,13 @@ import type { ProposalState } from '../contracts/plan.ts';
 import type { Phase, WorkResult } from '../contracts/work.ts';
 import { readSession } from '../plans/read.ts';
 import { findExecution } from '../store/executions.ts';
-import { forgetSecrets, readSecrets } from '../store/secrets.ts';
+import { forgetSecrets, readSecrets } from '../home/secrets.ts';
 import { release } from '../store/staged.ts';
 import { openTracker } from '../trackers/open.ts';
 import type { Tracker } from '../trackers/tracker.ts';
 import { plansIn } from '../work/answers.ts';
 import { briefOf } from '../work/brief.ts';
-import { exclusively, removeLock } from '../work/exclusive.ts';
+import { exclusively, removeLock } from '../work/worktree-lock.ts';
 import { postDiagnosis, postStatus, postSummary, pullRequestDraft, writeOf } from '../work/posts.ts';
 import { asData } from '../work/prompts.ts';
 import {
@@ -24,7 +24,7 @@ import {
   type WorkRequest,
 } from '../work/record.ts';
 import { answerOf, outputOf, type StepName, storeStep } from '../work/steps.ts';
-import { giveUpTurn, takeTurn } from '../work/turns.ts';
+import { giveUpTurn, takeTurn } from '../work/slots.ts';
 import { commitAll, createWorktree, dropUncommitted, resetWorktree } from '../work/worktree.ts';
 import { type Dependencies, executionId, runId } from './execution.ts';
 import { orPause, type Pause } from './pause.ts';

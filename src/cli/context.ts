@@ -1,7 +1,7 @@
 import type { Oncely } from '../client/connect.ts';
 import type { AnyExecution } from '../client/kinds.ts';
-import type { Session } from '../client/session.ts';
-import type { WaitOptions } from '../client/watch.ts';
+import type { Session } from '../client/backend.ts';
+import type { WaitOptions } from '../client/wait.ts';
 import { ERROR_CODES } from '../contracts/errors.ts';
 import type { State } from '../contracts/execution.ts';
 import type { Terminal } from './terminal.ts';

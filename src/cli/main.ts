@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-import { runHook } from '../client/hook/run.ts';
+import { runHook } from '../hook/run.ts';
 
 const args = process.argv.slice(2);
 

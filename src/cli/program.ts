@@ -1,7 +1,7 @@
 import { Command, CommanderError } from 'commander';
 import { verbsOf } from '../client/connect.ts';
 import { installedVersion } from '../client/engine.ts';
-import { Session } from '../client/session.ts';
+import { Session } from '../client/backend.ts';
 import { problemOf } from '../contracts/errors.ts';
 import { addAgentCommands } from './commands/agents.ts';
 import { addEngineCommands } from './commands/engine.ts';

@@ -1,4 +1,4 @@
-import type { TargetOptions } from '../client/file-options.ts';
+import type { TargetOptions } from '../filing/options.ts';
 import { OncelyError } from '../contracts/errors.ts';
 import type { Context } from './context.ts';
 

@@ -2,14 +2,14 @@
 import * as z from 'zod';
 import { messageOf } from '../contracts/errors.ts';
 import type { Check } from '../engine/doctor.ts';
-import { configuredDestination } from '../reminders/channel-settings.ts';
-import type { Home } from '../store/home.ts';
-import { readSettings } from '../store/settings.ts';
-import { readTrackerSettings } from '../trackers/settings.ts';
-import { allowanceOf } from '../web/addresses.ts';
-import { allowedBySettings } from '../web/settings.ts';
+import { configuredDestination } from '../reminders/channels/settings.ts';
+import type { Home } from '../home/home.ts';
+import { readSettings } from '../home/settings.ts';
+import { readTrackerSettings } from '../trackers/targets/settings.ts';
+import { allowanceOf } from '../fetch/addresses.ts';
+import { allowedBySettings } from '../fetch/settings.ts';
 import { findAgent } from '../work/agents.ts';
-import { readWorkSettings } from '../work/turns.ts';
+import { readWorkSettings } from '../work/slots.ts';
 import { readPermissions } from './agent/permissions.ts';
 
 const Part = z.record(z.string(), z.unknown()).default({});

@@ -1,14 +1,14 @@
-import { type CommandVerbs, commandVerbs } from './commands.ts';
+import { type CommandVerbs, commandVerbs } from './command.ts';
 import { type EngineVerbs, engineVerbs } from './engine.ts';
 import { type ExecutionVerbs, executionVerbs } from './executions.ts';
-import { type FetchVerbs, fetchVerbs } from './fetches.ts';
-import { type IssueRunVerbs, issueRunVerbs } from './issue-runs.ts';
+import { type FetchVerbs, fetchVerbs } from './web-fetch.ts';
+import { type IssueRunVerbs, issueRunVerbs } from './issue-run.ts';
 import { type IssueVerbs, issueVerbs } from './issues.ts';
-import { type PlanVerbs, planVerbs } from './plans.ts';
+import { type PlanVerbs, planVerbs } from './plan.ts';
 import { type PruneVerbs, pruneVerbs } from './prune.ts';
-import { type ReminderVerbs, reminderVerbs } from './reminders.ts';
-import { type ConnectOptions, Session } from './session.ts';
-import { type WorkVerbs, workVerbs } from './works.ts';
+import { type ReminderVerbs, reminderVerbs } from './reminder.ts';
+import { type ConnectOptions, Session } from './backend.ts';
+import { type WorkVerbs, workVerbs } from './work.ts';
 
 export interface Oncely
   extends EngineVerbs,

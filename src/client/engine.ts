@@ -3,8 +3,8 @@ import { installAtLogin, removeAtLogin } from '../engine/at-login.ts';
 import { type EngineStatus, engineStatus, stopEngine } from '../engine/control.ts';
 import type { Check } from '../engine/doctor.ts';
 import { outsideService } from '../engine/service.ts';
-import { builtFile, installedBuild } from '../store/installation.ts';
-import type { Session } from './session.ts';
+import { builtFile, installedBuild } from '../home/installation.ts';
+import type { Session } from './backend.ts';
 
 export interface UpOptions {
   /** True has the system start the engine at each login, and false undoes that. Default: as it is. */

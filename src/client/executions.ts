@@ -5,8 +5,8 @@ import { listExecutions, readExecution, type StoredExecution } from '../store/ex
 import type { KindHandler, LogChunk, LogOptions } from './kind.ts';
 import { type AnyExecution, KINDS } from './kinds.ts';
 import { callOffUnstarted, cancelWorkflow, reconcile, wakeForLiveWork } from './lifecycle.ts';
-import type { Session } from './session.ts';
-import { type StartOptions, type WaitOptions, watch } from './watch.ts';
+import type { Session } from './backend.ts';
+import { type StartOptions, type WaitOptions, watch } from './wait.ts';
 
 export interface ListOptions {
   kind?: Kind;

@@ -5,7 +5,7 @@ import { OncelyError } from '../contracts/errors.ts';
 import { hasEnded } from '../contracts/execution.ts';
 import { readSource } from '../sources/read.ts';
 import type { Reading, ReadOptions, Source } from '../sources/reading.ts';
-import { digest } from '../store/digest.ts';
+import { digest } from '../contracts/digest.ts';
 import { findExecution } from '../store/executions.ts';
 import { readEntry, recordResult } from '../store/ledger.ts';
 import { credentialsOf, findAgent } from '../work/agents.ts';
@@ -13,10 +13,10 @@ import { listIn } from '../work/answers.ts';
 import { type Claim, claimsOf, splitByClaims } from '../work/extraction.ts';
 import { asData, promptFor } from '../work/prompts.ts';
 import { outputOf } from '../work/steps.ts';
-import { commandVerbs } from './commands.ts';
+import { commandVerbs } from './command.ts';
 import { reconcile } from './lifecycle.ts';
-import type { Session } from './session.ts';
-import { watch } from './watch.ts';
+import type { Session } from './backend.ts';
+import { watch } from './wait.ts';
 
 const ANSWER_BYTES = 4 * 1024 * 1024;
 

@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { OncelyError } from '../contracts/errors.ts';
 import type { Issue, IssueQuery } from '../contracts/issue.ts';
-import { digest } from '../store/digest.ts';
+import { digest } from '../contracts/digest.ts';
 import { newId } from '../store/executions.ts';
 import { NotYet } from '../store/once.ts';
 import type { Tracker } from '../trackers/tracker.ts';
-import type { TargetOptions } from './file-options.ts';
-import type { Session } from './session.ts';
+import type { TargetOptions } from '../filing/options.ts';
+import type { Session } from './backend.ts';
 import { targetContext } from './target-context.ts';
 
 export interface IssueVerbs {
@@ -45,7 +45,7 @@ export async function withTracker<T>(
   options: TargetOptions,
   use: (tracker: Tracker) => Promise<T>,
 ): Promise<T> {
-  const { resolveTarget, secretsFor } = await import('../trackers/target.ts');
+  const { resolveTarget, secretsFor } = await import('../trackers/targets/target.ts');
   const { openTracker } = await import('../trackers/open.ts');
   const context = targetContext(session, options);
   const { target } = await resolveTarget(options.to, context);

@@ -1,7 +1,7 @@
 import { OncelyError } from '../contracts/errors.ts';
 import type { Execution } from '../contracts/execution.ts';
 import type { StoredExecution } from '../store/executions.ts';
-import type { Session } from './session.ts';
+import type { Session } from './backend.ts';
 
 export interface LogOptions {
   /** Goes on until the execution ends. */

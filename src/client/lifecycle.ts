@@ -8,8 +8,8 @@ import {
   reopenExecution,
   saveStatus,
 } from '../store/executions.ts';
-import { forgetSecrets } from '../store/secrets.ts';
-import type { Session } from './session.ts';
+import { forgetSecrets } from '../home/secrets.ts';
+import type { Session } from './backend.ts';
 
 const isNamed = (error: unknown, name: string): boolean => error instanceof Error && error.name === name;
 

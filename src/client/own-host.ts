@@ -1,6 +1,6 @@
 import { OncelyError } from '../contracts/errors.ts';
-import { hostQueue } from '../store/commands.ts';
-import type { Session } from './session.ts';
+import { hostQueue } from '../processes/command-request.ts';
+import type { Session } from './backend.ts';
 
 /** A command's folder and a work's worktree are only where it was asked for. `what` names it in the refusal. */
 export async function requireOwnHost(

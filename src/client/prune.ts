@@ -5,10 +5,10 @@ import { pruneReplies } from '../plans/prune.ts';
 import { CommandFolder } from '../processes/command-folder.ts';
 import { pruneDeliveries } from '../store/deliveries.ts';
 import { listExecutions, saveDetails } from '../store/executions.ts';
-import { readFetch } from '../store/fetches.ts';
+import { readFetch } from '../fetch/admit.ts';
 import { pruneInbox } from '../store/inbox.ts';
 import { release, sweepStaged } from '../store/staged.ts';
-import type { Session } from './session.ts';
+import type { Session } from './backend.ts';
 
 export interface PruneOptions {
   /** A duration. Default: 30d. */

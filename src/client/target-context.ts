@@ -1,6 +1,6 @@
-import type { TargetContext } from '../trackers/target.ts';
-import type { TargetOptions } from './file-options.ts';
-import type { Session } from './session.ts';
+import type { TargetContext } from '../trackers/targets/target.ts';
+import type { TargetOptions } from '../filing/options.ts';
+import type { Session } from './backend.ts';
 
 export function targetContext({ home, cwd }: Session, { choose }: TargetOptions = {}): TargetContext {
   return { home, cwd, env: process.env, choose };

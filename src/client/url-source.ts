@@ -2,9 +2,9 @@ import { readFile } from 'node:fs/promises';
 import { OncelyError } from '../contracts/errors.ts';
 import type { GivenSource } from '../filing/intake.ts';
 import { typeOf } from '../sources/web-page.ts';
-import { checkUrl, withoutQuery } from '../web/url.ts';
-import { fetchVerbs } from './fetches.ts';
-import type { Session } from './session.ts';
+import { checkUrl, withoutQuery } from '../fetch/url.ts';
+import { fetchVerbs } from './web-fetch.ts';
+import type { Session } from './backend.ts';
 
 /** A page as a source of findings. It has no folder, so it can attach no local file. A dry run starts no engine. */
 export async function fetchSource(
@@ -45,8 +45,8 @@ async function fetchThere(session: Session, url: string, allow: string[]): Promi
 }
 
 async function fetchHere(session: Session, url: string, allow: string[]): Promise<Fetched> {
-  const { guardedFetch, PassingFault } = await import('../web/guarded-fetch.ts');
-  const { allowedBySettings } = await import('../web/settings.ts');
+  const { guardedFetch, PassingFault } = await import('../fetch/guarded-fetch.ts');
+  const { allowedBySettings } = await import('../fetch/settings.ts');
   const page = await guardedFetch(url, {
     allow: [...allow, ...(await allowedBySettings(session.home))],
   }).catch((error: unknown) => {

@@ -4,10 +4,10 @@ import { mkdir, rm, symlink } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { messageOf, OncelyError } from '../contracts/errors.ts';
-import { digest } from '../store/digest.ts';
-import { replaceFile } from '../store/durable-file.ts';
-import type { Home } from '../store/home.ts';
-import { builtFile } from '../store/installation.ts';
+import { digest } from '../contracts/digest.ts';
+import { replaceFile } from '../home/durable-file.ts';
+import type { Home } from '../home/home.ts';
+import { builtFile } from '../home/installation.ts';
 import type { Tell } from './program.ts';
 import { engineFile } from './state.ts';
 

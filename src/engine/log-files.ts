@@ -1,7 +1,7 @@
 /** The background processes append to files, not to pipes, so that each can outlive the others. */
 import { closeSync, copyFileSync, openSync, readFileSync, statSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Home } from '../store/home.ts';
+import type { Home } from '../home/home.ts';
 
 export type Role = 'keeper' | 'server' | 'worker';
 

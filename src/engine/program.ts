@@ -9,8 +9,8 @@ import { promisify } from 'node:util';
 import { messageOf, OncelyError } from '../contracts/errors.ts';
 import { formatBytes } from '../contracts/limits.ts';
 import { findProgram, isProgram } from '../processes/find-program.ts';
-import { CACHE_FOLDER } from '../store/home.ts';
-import { withLock } from '../store/lock.ts';
+import { CACHE_FOLDER } from '../home/home.ts';
+import { withLock } from '../home/lock.ts';
 
 const run = promisify(execFile);
 

@@ -6,7 +6,7 @@ import type { ConnectionOptions } from '@temporalio/client';
 import type { ClientConnectConfig } from '@temporalio/envconfig';
 import { messageOf, OncelyError } from '../contracts/errors.ts';
 import { TASK_QUEUE } from '../contracts/execution.ts';
-import { type Home, homeId } from '../store/home.ts';
+import { type Home, homeId } from '../home/home.ts';
 import { LOOPBACK } from './ports.ts';
 import type { ServerRecord } from './state.ts';
 

@@ -1,8 +1,8 @@
 /** The files in a home's `engine` folder. */
 import { join } from 'node:path';
 import { type Identity, isRunning } from '../processes/identity.ts';
-import { readRecord, replaceFile } from '../store/durable-file.ts';
-import type { Home } from '../store/home.ts';
+import { readRecord, replaceFile } from '../home/durable-file.ts';
+import type { Home } from '../home/home.ts';
 
 /** What the keeper is to keep running. The command that starts it passes this as its argument. */
 export interface Orders {

@@ -2,7 +2,7 @@ import { setImmediate as breathe } from 'node:timers/promises';
 import { amendFinding, type FindingRecord, type MarkedFinding, readFindings } from '../store/findings.ts';
 import type { Store } from '../store/store.ts';
 import type { Tracker } from '../trackers/tracker.ts';
-import { marksToLocate, planFor } from './plan.ts';
+import { marksToLocate, planFor } from './planned-write.ts';
 import { similarAmong } from './similar.ts';
 
 const AT_ONCE = 100;
@@ -33,6 +33,6 @@ export async function advise(store: Store, run: string, tracker: Tracker): Promi
 export async function secretIn(finding: MarkedFinding): Promise<string | undefined> {
   const { title, text, heading, labels, milestone, source, place, attachments, missing = [] } = finding;
   const names = [...attachments.map(({ name }) => name), ...missing];
-  const { findSecret } = await import('../trackers/secret-scan.ts');
+  const { findSecret } = await import('../trackers/text/secret-scan.ts');
   return findSecret([title, text, heading, ...labels, milestone, source, place, ...names].join('\n'));
 }

@@ -4,7 +4,7 @@ import type { StagedFile } from '../contracts/issue.ts';
 import { describeTotals, type IssueRunResult } from '../contracts/issue-run.ts';
 import { flushLog } from '../store/audit-log.ts';
 import { countFindings, type FindingRecord, readFindings } from '../store/findings.ts';
-import { forgetSecrets } from '../store/secrets.ts';
+import { forgetSecrets } from '../home/secrets.ts';
 import { release } from '../store/staged.ts';
 import type { Store } from '../store/store.ts';
 import { logEnd, settleFinding } from './audit.ts';

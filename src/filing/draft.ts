@@ -2,11 +2,11 @@
 import type { Action } from '../contracts/issue-run.ts';
 import { literal, oneLine, shorten } from '../contracts/text.ts';
 import type { FindingRecord, MarkedFinding } from '../store/findings.ts';
-import { FOOTER_START, withClosedFence } from '../trackers/body.ts';
-import { inertLine, maskHomes } from '../trackers/quoting.ts';
+import { FOOTER_START, withClosedFence } from '../trackers/text/body.ts';
+import { inertLine, maskHomes } from '../trackers/text/quoting.ts';
 import type { Draft } from '../trackers/tracker.ts';
 import { distinct } from './labels.ts';
-import { attachmentMark, textMarks } from './marks.ts';
+import { attachmentMark, textMarks } from './fingerprints.ts';
 
 const ORIGINS_NAMED = 5;
 

@@ -1,7 +1,7 @@
 import { OncelyError } from '../contracts/errors.ts';
 import { checkId } from '../contracts/execution.ts';
 import type { IssueRunInput } from '../contracts/issue-run.ts';
-import { digest } from '../store/digest.ts';
+import { digest } from '../contracts/digest.ts';
 import { findExecution } from '../store/executions.ts';
 import type { Store } from '../store/store.ts';
 import { keepInStore } from './files.ts';

@@ -15,7 +15,7 @@ import { type Attached, Attachments, type AttachOptions, resolvePath } from './a
 import { ATTACHMENT_LIMIT, type Bytes, mediaSuffix, SOURCE_LIMIT, withFile, within } from './files.ts';
 import { distinct } from './labels.ts';
 import { locate } from './locate.ts';
-import { marksWithin } from './marks.ts';
+import { marksWithin } from './fingerprints.ts';
 
 /** A source that is no file on this machine. */
 export interface GivenSource {

@@ -4,8 +4,8 @@ import { realpath } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { basename, dirname, join, relative, sep } from 'node:path';
 import { OncelyError } from '../contracts/errors.ts';
-import type { Home } from '../store/home.ts';
-import { findPasted } from '../store/pasted.ts';
+import type { Home } from '../home/home.ts';
+import { findPasted } from '../home/pasted.ts';
 
 export interface Reach {
   /** Has the copies of pasted images. Default: there are none. */

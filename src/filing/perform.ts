@@ -1,11 +1,11 @@
 /** Carries out a plan on a tracker. Each write's key comes from what is written, so any attempt may repeat any of them. */
 import type { IssueRef } from '../contracts/issue.ts';
 import type { Outcome } from '../contracts/issue-run.ts';
-import { digest } from '../store/digest.ts';
+import { digest } from '../contracts/digest.ts';
 import type { MarkedFinding, Plan, Result } from '../store/findings.ts';
 import type { Link, Tracker, Turn, Write, Written } from '../trackers/tracker.ts';
 import { draftOf } from './draft.ts';
-import { wholeMarks } from './marks.ts';
+import { wholeMarks } from './fingerprints.ts';
 import type { Run } from './run.ts';
 
 export interface Filing {

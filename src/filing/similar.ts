@@ -1,7 +1,7 @@
 /** Finds issues by their words. */
 import MiniSearch from 'minisearch';
 import type { Finding, Similar } from '../contracts/issue-run.ts';
-import { FOOTER_START } from '../trackers/body.ts';
+import { FOOTER_START } from '../trackers/text/body.ts';
 import type { IssueText } from '../trackers/tracker.ts';
 
 /** Han and kana have no spaces, so each character counts as a word. */

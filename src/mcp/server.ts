@@ -3,7 +3,7 @@ import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js'
 import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
 import { agentVerbs } from '../client/agent/verbs.ts';
 import { installedVersion } from '../client/engine.ts';
-import type { Session } from '../client/session.ts';
+import type { Session } from '../client/backend.ts';
 import { problemOf } from '../contracts/errors.ts';
 import { UNTRUSTED_RULE } from '../contracts/untrusted.ts';
 import { runCommand, stopCommand } from './tools/commands.ts';

@@ -1,7 +1,7 @@
 /** The folder in which a supervisor records one run of a command. It is all that a later worker needs. */
 import { mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { createFile, readRecord, replaceFile } from '../store/durable-file.ts';
+import { createFile, readRecord, replaceFile } from '../home/durable-file.ts';
 import type { Identity } from './identity.ts';
 
 export interface Exit {

@@ -2,7 +2,7 @@ import { execFileSync, spawn } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { fstatSync } from 'node:fs';
 import { isatty } from 'node:tty';
-import { builtFile } from '../store/installation.ts';
+import { builtFile } from '../home/installation.ts';
 import type { CommandFolder } from './command-folder.ts';
 import { identify } from './identity.ts';
 

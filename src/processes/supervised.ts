@@ -1,7 +1,7 @@
 /** The worker's side of a supervised command. Every step may be repeated, by this worker or the next. */
 import { spawn } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { builtFile } from '../store/installation.ts';
+import { builtFile } from '../home/installation.ts';
 import type { CommandFolder, Exit } from './command-folder.ts';
 import { type Identity, isRunning, thisSystem } from './identity.ts';
 import { sendSignal, stopProcess } from './signal.ts';

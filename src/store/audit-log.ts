@@ -7,8 +7,8 @@ import { constants, existsSync } from 'node:fs';
 import { type FileHandle, lstat, open } from 'node:fs/promises';
 import { join } from 'node:path';
 import { codeOf, OncelyError } from '../contracts/errors.ts';
-import { createFile } from './durable-file.ts';
-import type { Home } from './home.ts';
+import { createFile } from '../home/durable-file.ts';
+import type { Home } from '../home/home.ts';
 import type { Store } from './store.ts';
 
 interface Line {

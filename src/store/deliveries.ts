@@ -1,7 +1,7 @@
 /** What became of each occurrence on each channel. */
 import { sql } from 'kysely';
 import type { Delivery, DeliveryState } from '../contracts/reminder.ts';
-import { type Dispatch, deliveryKey } from '../contracts/reminder-course.ts';
+import { type Dispatch, deliveryKey } from '../contracts/reminder-state.ts';
 import type { Store } from './store.ts';
 
 export interface Standing {

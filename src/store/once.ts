@@ -5,7 +5,7 @@
 import { randomUUID } from 'node:crypto';
 import { messageOf, OncelyError } from '../contracts/errors.ts';
 import { amendClaim, claimKey, type Entry, readEntry, recordResult } from './ledger.ts';
-import { measure } from './measures.ts';
+import { measure } from './metrics.ts';
 import type { Store } from './store.ts';
 
 export type Effect<R> = {

@@ -1,5 +1,5 @@
 /** Each session's state, and the reply that each request got. Only the session's workflow adds to them. */
-import { digest } from './digest.ts';
+import { digest } from '../contracts/digest.ts';
 import type { Store } from './store.ts';
 
 interface Tables {

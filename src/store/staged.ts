@@ -5,7 +5,7 @@ import { readdir, rename, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { OncelyError } from '../contracts/errors.ts';
 import type { StagedFile } from '../contracts/issue.ts';
-import { DRAFT_PREFIX, replaceFile, withDraft } from './durable-file.ts';
+import { DRAFT_PREFIX, replaceFile, withDraft } from '../home/durable-file.ts';
 import type { Store } from './store.ts';
 
 interface Tables {

@@ -9,7 +9,7 @@ import {
   type QueryResult,
 } from 'kysely';
 import { messageOf, OncelyError } from '../contracts/errors.ts';
-import { createHome, type Home } from './home.ts';
+import { createHome, type Home } from '../home/home.ts';
 import { migrate } from './migrate.ts';
 import { FRAMES, Transaction } from './transaction.ts';
 

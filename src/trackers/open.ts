@@ -1,10 +1,10 @@
 import { OncelyError } from '../contracts/errors.ts';
-import type { Secrets } from '../store/secrets.ts';
+import type { Secrets } from '../home/secrets.ts';
 import type { Store } from '../store/store.ts';
-import { type Address, readAddress } from './address.ts';
-import { LocalTracker } from './local.ts';
-import { readTrackerSettings, type TrackerSettings } from './settings.ts';
-import { findToken, isNamed } from './tokens.ts';
+import { type Address, readAddress } from './targets/address.ts';
+import { LocalTracker } from './local/tracker.ts';
+import { readTrackerSettings, type TrackerSettings } from './targets/settings.ts';
+import { findToken, isNamed } from './targets/tokens.ts';
 import type { Tracker } from './tracker.ts';
 
 /**
@@ -22,8 +22,8 @@ export async function openTracker(
   const settings = await readTrackerSettings(store.home);
   const token = secrets[address.target] ?? (await ownToken(address, settings, env));
   const [{ Connection }, { RemoteTracker }] = await Promise.all([
-    import('./connection.ts'),
-    import('./remote.ts'),
+    import('./hosted/connection.ts'),
+    import('./hosted/tracker.ts'),
   ]);
   return new RemoteTracker(new Connection(store, address, token, settings));
 }

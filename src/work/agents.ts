@@ -2,8 +2,8 @@
 import * as z from 'zod';
 import { OncelyError } from '../contracts/errors.ts';
 import { environmentFor } from '../processes/environment.ts';
-import type { Home } from '../store/home.ts';
-import { readSettings } from '../store/settings.ts';
+import type { Home } from '../home/home.ts';
+import { readSettings } from '../home/settings.ts';
 
 export type AgentPhase = 'extract' | 'diagnose' | 'plan' | 'implement';
 

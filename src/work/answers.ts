@@ -1,5 +1,5 @@
 /** Reads what agents answer. They wrap JSON in prose and in code fences, or write none. */
-import { linesOf } from '../trackers/body.ts';
+import { linesOf } from '../trackers/text/body.ts';
 
 const PLAN_HEADING = /^#{1,3}\s+(?:plan|option|approach)\s+(?:\d+|[a-z])\b/i;
 

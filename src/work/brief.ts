@@ -5,7 +5,7 @@ import type { Issue, StagedFile } from '../contracts/issue.ts';
 import { LIMITS } from '../contracts/limits.ts';
 import { stage } from '../store/staged.ts';
 import type { Store } from '../store/store.ts';
-import { allowedBySettings } from '../web/settings.ts';
+import { allowedBySettings } from '../fetch/settings.ts';
 import type { WorkDetails } from './record.ts';
 import { attachmentPath } from './worktree.ts';
 
@@ -48,7 +48,7 @@ async function bytesAt(
 ): Promise<AsyncIterable<Buffer> | Buffer[]> {
   const site = new URL(issue.url);
   if (site.protocol === 'oncely:') return createReadStream(new URL(url));
-  const { guardedFetch } = await import('../web/guarded-fetch.ts');
+  const { guardedFetch } = await import('../fetch/guarded-fetch.ts');
   const { status, body } = await guardedFetch(url, {
     allow: [
       `${site.hostname}:${site.port || (site.protocol === 'https:' ? 443 : 80)}`,

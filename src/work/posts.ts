@@ -1,6 +1,6 @@
 /** What a work writes on its issue. Each write's key names the work and the post, so it stands once. */
-import { digest } from '../store/digest.ts';
-import { FOOTER_START } from '../trackers/body.ts';
+import { digest } from '../contracts/digest.ts';
+import { FOOTER_START } from '../trackers/text/body.ts';
 import type { Draft, Tracker, Write } from '../trackers/tracker.ts';
 import type { StoredWork } from './record.ts';
 
@@ -11,7 +11,7 @@ export function writeOf({ execution }: StoredWork, ...name: unknown[]): Write {
 /** An agent may print anything that it has read, so words that look like a secret stay on this machine. */
 async function quoted(tracker: Tracker, { execution }: StoredWork, words = ''): Promise<string> {
   const secret = tracker.remote
-    ? await (await import('../trackers/secret-scan.ts')).findSecret(words)
+    ? await (await import('../trackers/text/secret-scan.ts')).findSecret(words)
     : undefined;
   return secret
     ? `_Left out, as it seems to hold a secret (${secret}). It is in the output of the work \`${execution.id}\`._`

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { untrusted } from '../contracts/untrusted.ts';
-import type { Home } from '../store/home.ts';
+import type { Home } from '../home/home.ts';
 import type { AgentPhase } from './agents.ts';
 
 const TEMPLATES: Record<AgentPhase, string> = {

@@ -2,7 +2,7 @@
 import type { IssueRef, StagedFile } from '../contracts/issue.ts';
 import type { WorkResult } from '../contracts/work.ts';
 import { listExecutions, readExecution, type StoredExecution, saveDetails } from '../store/executions.ts';
-import { readSecrets } from '../store/secrets.ts';
+import { readSecrets } from '../home/secrets.ts';
 import type { Store } from '../store/store.ts';
 import type { Agent } from './agents.ts';
 

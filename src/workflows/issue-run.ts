@@ -16,7 +16,7 @@ import { plural } from '../contracts/text.ts';
 import { confirmCancel } from './cancellation.ts';
 import { Review } from './issue-run-review.ts';
 import { LOCAL, REPEATABLE } from './options.ts';
-import { patiently } from './patiently.ts';
+import { patiently } from './pauses.ts';
 import { refusal, report } from './report.ts';
 
 const { admitRun } = proxyLocalActivities<IssueRunActivities>(LOCAL);

@@ -1,6 +1,6 @@
 import { CancellationScope, isCancellation, proxyActivities, workflowInfo } from '@temporalio/workflow';
 import type { ReminderActivities } from '../activities/reminder.ts';
-import { type Dispatch, effectKey, type HostChannels } from '../contracts/reminder-course.ts';
+import { type Dispatch, effectKey, type HostChannels } from '../contracts/reminder-state.ts';
 import { ON_HOST, REPEATABLE } from './options.ts';
 
 /** Temporal allows a workflow 2,000 pending activities. */

@@ -21,7 +21,7 @@ import {
   resume,
   snooze,
   statusOf,
-} from '../contracts/reminder-course.ts';
+} from '../contracts/reminder-state.ts';
 import { confirmCancel, heedingCancel } from './cancellation.ts';
 import { LOCAL } from './options.ts';
 import { Outbox } from './reminder-outbox.ts';

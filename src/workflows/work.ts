@@ -17,9 +17,9 @@ import { literal, plural } from '../contracts/text.ts';
 import type { WorkResult } from '../contracts/work.ts';
 import { confirmCancel } from './cancellation.ts';
 import { LOCAL, REPEATABLE } from './options.ts';
-import { patiently } from './patiently.ts';
+import { patiently } from './pauses.ts';
 import { refusal, report } from './report.ts';
-import { Workbench } from './workbench.ts';
+import { Workbench } from './work-steps.ts';
 
 const planAnswered = defineSignal(PLAN.answered);
 

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { createLogger } from '../../src/store/log.ts';
+import { createLogger } from '../../src/home/log.ts';
 
 test('no secret reaches a log, by its key or by its value', () => {
   vi.stubEnv('GITEA_TOKEN', 'from-the-environment');

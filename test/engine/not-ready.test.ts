@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { Session } from '../../src/client/session.ts';
+import { Session } from '../../src/client/backend.ts';
 import { scratch } from '../support/scratch.ts';
 
 const notReady = new Error('Workflow Update failed', {

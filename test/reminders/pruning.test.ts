@@ -1,9 +1,9 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { deliver } from '../../src/channels/deliver.ts';
+import { deliver } from '../../src/reminders/deliver.ts';
 import { pruneVerbs } from '../../src/client/prune.ts';
-import { Session } from '../../src/client/session.ts';
+import { Session } from '../../src/client/backend.ts';
 import { applyRequest } from '../../src/plans/apply.ts';
-import { draftReminder } from '../../src/reminders/request.ts';
+import { draftReminder } from '../../src/reminders/admit.ts';
 import { countDeliveries, readDeliveries, saveStanding } from '../../src/store/deliveries.ts';
 import { addExecution } from '../../src/store/executions.ts';
 import { addToInbox, readInbox, takeFromInbox } from '../../src/store/inbox.ts';

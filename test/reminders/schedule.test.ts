@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { parseDuration } from '../../src/contracts/duration.ts';
-import { begin, fire, pause, resume, snooze } from '../../src/contracts/reminder-course.ts';
-import { latestOccurrence, upcoming } from '../../src/schedule/occurrences.ts';
-import { readTiming } from '../../src/schedule/read-timing.ts';
+import { begin, fire, pause, resume, snooze } from '../../src/contracts/reminder-state.ts';
+import { latestOccurrence, upcoming } from '../../src/reminders/schedule/occurrences.ts';
+import { readTiming } from '../../src/reminders/schedule/read-timing.ts';
 
 const iso = (time) => new Date(time).toISOString().slice(0, 16);
 

@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, mkdtempSync, rmSync, symlinkSync } from 'node:fs
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { findProgram } from '../../src/processes/find-program.ts';
-import { CACHE_FOLDER } from '../../src/store/home.ts';
+import { CACHE_FOLDER } from '../../src/home/home.ts';
 
 /**
  * The path of a program: from PATH, or else installed from conda-forge into oncely's cache. Where neither

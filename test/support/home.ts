@@ -5,7 +5,7 @@ import { afterAll, expect } from 'vitest';
 import { stopEngine } from '../../src/engine/control.ts';
 import { identify, isRunning } from '../../src/processes/identity.ts';
 import { sendSignal } from '../../src/processes/signal.ts';
-import { homeAt } from '../../src/store/home.ts';
+import { homeAt } from '../../src/home/home.ts';
 import { scratch } from './scratch.ts';
 import { freshDatabase } from './store.ts';
 

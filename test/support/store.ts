@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { inject, onTestFinished } from 'vitest';
-import { homeAt } from '../../src/store/home.ts';
+import { homeAt } from '../../src/home/home.ts';
 import { openStore } from '../../src/store/store.ts';
 import { scratch } from './scratch.ts';
 

@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, afterEach, beforeAll, expect, onTestFinished } from 'vitest';
-import { digest } from '../../src/store/digest.ts';
+import { digest } from '../../src/contracts/digest.ts';
 import { NotYet } from '../../src/store/once.ts';
 import { stage } from '../../src/store/staged.ts';
 import { openTracker } from '../../src/trackers/open.ts';

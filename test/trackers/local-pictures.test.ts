@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { compose } from '../../src/trackers/compose.ts';
+import { compose } from '../../src/trackers/text/compose.ts';
 import { draft } from '../support/trackers.ts';
 
 const attachments = ['shot.png', 'my shot (2).png'].map((name) => ({ name, mark: 'unused' }));

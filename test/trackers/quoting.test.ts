@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { draftOf } from '../../src/filing/draft.ts';
-import { inertLine, inertMarkdown, maskHomes } from '../../src/trackers/quoting.ts';
+import { inertLine, inertMarkdown, maskHomes } from '../../src/trackers/text/quoting.ts';
 
 const visible = (text) => text.replaceAll('\u200b', '·');
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { secretIn } from '../../src/filing/advice.ts';
-import { findSecret } from '../../src/trackers/secret-scan.ts';
+import { findSecret } from '../../src/trackers/text/secret-scan.ts';
 
 // Made up here, so that no scanner takes this file for a leak.
 const noise = (length) => 'q7Zk2Xw9Lm4Rt8Vb'.repeat(20).slice(0, length);

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { type Command, Option } from 'commander';
-import type { InitOptions, SettingsChange } from '../../client/init/settings-files.ts';
-import { Session } from '../../client/session.ts';
+import type { InitOptions, SettingsChange } from '../init/settings-files.ts';
+import { Session } from '../../client/backend.ts';
 import type { Context } from '../context.ts';
 import { indented } from '../layout.ts';
 import { withExamples } from '../options.ts';
@@ -41,7 +41,7 @@ export function addAgentCommands(program: Command, context: Context): void {
   const hook = program
     .command('hook')
     .description('answer one hook event of Claude Code or Codex, given as JSON on stdin')
-    .action(async () => (await import('../../client/hook/run.ts')).runHook());
+    .action(async () => (await import('../../hook/run.ts')).runHook());
   withExamples(
     hook,
     `echo '{"hook_event_name": "UserPromptSubmit", "session_id": "build-42"}' | oncely hook`,
@@ -52,7 +52,7 @@ async function initialise(
   { terminal, session }: Context,
   { agent, user, yes, dryRun }: InitFlags,
 ): Promise<void> {
-  const { planSettings, writeSettings } = await import('../../client/init/settings-files.ts');
+  const { planSettings, writeSettings } = await import('../init/settings-files.ts');
   const options = { agents: agent ? [agent] : AGENTS, project: user ? undefined : session.cwd };
   const changes = await planSettings(options);
   const needed = changes.some(({ action }) => action !== 'none');

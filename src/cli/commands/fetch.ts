@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import type { Command } from 'commander';
-import type { FetchOptions } from '../../client/fetches.ts';
+import type { FetchOptions } from '../../client/web-fetch.ts';
 import { type Context, exitStatusOf, print, showProgress } from '../context.ts';
 import { allowOption, withExamples, withStartOptions } from '../options.ts';
 import { fetchFacts } from '../views/web-fetch.ts';

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { PlanStatus, ProposeOptions } from '../../client/index.ts';
-import { readPlanFiles } from '../../client/plan-files.ts';
+import { readPlanFiles } from '../plan-files.ts';
 import type { Context } from '../context.ts';
 import { collect, counted, withExamples } from '../options.ts';
 import { impliedVersion } from '../plan-answer.ts';

@@ -1,13 +1,13 @@
 /** What the user allows an agent. Read at every call, and only from the home's config.json: a project may be a stranger's. */
 import * as z from 'zod';
 import { OncelyError } from '../../contracts/errors.ts';
-import type { Home } from '../../store/home.ts';
-import { readSettings } from '../../store/settings.ts';
-import { readAddress } from '../../trackers/address.ts';
-import { readTrackerSettings } from '../../trackers/settings.ts';
-import { resolveTarget } from '../../trackers/target.ts';
-import { isNamed } from '../../trackers/tokens.ts';
-import type { Session } from '../session.ts';
+import type { Home } from '../../home/home.ts';
+import { readSettings } from '../../home/settings.ts';
+import { readAddress } from '../../trackers/targets/address.ts';
+import { readTrackerSettings } from '../../trackers/targets/settings.ts';
+import { resolveTarget } from '../../trackers/targets/target.ts';
+import { isNamed } from '../../trackers/targets/tokens.ts';
+import type { Session } from '../backend.ts';
 import { targetContext } from '../target-context.ts';
 
 const Settings = z.object({

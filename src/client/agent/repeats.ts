@@ -1,9 +1,9 @@
 /** Gives each of an agent's requests the ID that makes a repeat of it harmless. */
 import { OncelyError } from '../../contracts/errors.ts';
 import { type Execution, hasEnded, type Kind } from '../../contracts/execution.ts';
-import { digest } from '../../store/digest.ts';
+import { digest } from '../../contracts/digest.ts';
 import { listExecutions } from '../../store/executions.ts';
-import type { Session } from '../session.ts';
+import type { Session } from '../backend.ts';
 
 export interface Started {
   id: string;

@@ -1,0 +1,112 @@
+/** Works out, and writes, the changes that connect Claude Code and Codex to oncely. */
+import { existsSync } from 'node:fs';
+import { chmod, mkdir, readFile, realpath, rename, stat } from 'node:fs/promises';
+import { homedir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import * as toml from '@decimalturn/toml-patch';
+import { messageOf, OncelyError } from '../../contracts/errors.ts';
+import { withDraft } from '../../home/durable-file.ts';
+import { addClaudeServer, addCodexServer, addHooks, asTable, type Table, WrongShape } from './entries.ts';
+
+export interface InitOptions {
+  agents: ('claude' | 'codex')[];
+  /** The project to set up. Default: the user's own settings, for every project. */
+  project?: string;
+}
+
+export interface SettingsChange {
+  path: string;
+  action: 'create' | 'update' | 'none';
+  /** oncely's part alone: the rest of the file may hold secrets. */
+  entry: string;
+  content: string;
+}
+
+interface Format {
+  name: string;
+  parse(text: string): unknown;
+  write(old: string, settings: Table): string;
+}
+
+const JSON_FORMAT: Format = {
+  name: 'JSON',
+  parse: (text) => JSON.parse(text.trim() || '{}'),
+  write: (old, settings) =>
+    `${JSON.stringify(settings, null, /^[ \t]+(?=")/m.exec(old)?.[0] ?? 2)}\n`.replaceAll(
+      '\n',
+      old.includes('\r\n') ? '\r\n' : '\n',
+    ),
+};
+
+const TOML_FORMAT: Format = {
+  name: 'TOML',
+  parse: (text) => toml.parse(text),
+  write: (old, settings) =>
+    old.trim()
+      ? toml.patch(old, settings, { inlineTableStart: 2 })
+      : toml.stringify(settings, { inlineTableStart: 2 }),
+};
+
+/** Writes nothing. If one file cannot be read, the whole fails. */
+export function planSettings({ agents, project }: InitOptions): Promise<SettingsChange[]> {
+  const { CLAUDE_CONFIG_DIR, CODEX_HOME } = process.env;
+  const claude = project ? join(project, '.claude') : CLAUDE_CONFIG_DIR || join(homedir(), '.claude');
+  const codex = project ? join(project, '.codex') : CODEX_HOME || join(homedir(), '.codex');
+  const servers = project ? join(project, '.mcp.json') : join(CLAUDE_CONFIG_DIR || homedir(), '.claude.json');
+  const files = {
+    claude: () => [
+      changeOf(servers, JSON_FORMAT, addClaudeServer),
+      changeOf(join(claude, 'settings.json'), JSON_FORMAT, addHooks),
+    ],
+    codex: () => [
+      changeOf(join(codex, 'config.toml'), TOML_FORMAT, addCodexServer),
+      changeOf(join(codex, 'hooks.json'), JSON_FORMAT, addHooks),
+    ],
+  };
+  return Promise.all(agents.flatMap((agent) => files[agent]()));
+}
+
+/** Reads the files anew, since their programs may have written them while a person read the plan. */
+export async function writeSettings(options: InitOptions): Promise<SettingsChange[]> {
+  const changes = await planSettings(options);
+  for (const { path, action, content } of changes) {
+    if (action === 'none') continue;
+    try {
+      await mkdir(dirname(path), { recursive: true });
+      const mode = action === 'update' ? (await stat(path)).mode : options.project ? 0o644 : 0o600;
+      await withDraft(dirname(path), content, (draft) => chmod(draft, mode).then(() => rename(draft, path)));
+    } catch (cause) {
+      throw new OncelyError(
+        'storage',
+        `Cannot write ${path}: ${messageOf(cause)}. Mend that, and run it again.`,
+      );
+    }
+  }
+  return changes;
+}
+
+async function changeOf(
+  named: string,
+  format: Format,
+  add: (settings: Table) => Table,
+): Promise<SettingsChange> {
+  const exists = existsSync(named);
+  // Dotfiles are often links, and must stay so.
+  const path = exists ? await realpath(named) : named;
+  try {
+    const old = exists ? new TextDecoder('utf-8', { fatal: true }).decode(await readFile(path)) : '';
+    const settings = asTable(format.parse(old), 'its top level');
+    const entry = format.write('', add(settings)).trim();
+    if (isDeepStrictEqual(settings, format.parse(old))) return { path, action: 'none', entry, content: old };
+    return { path, action: exists ? 'update' : 'create', entry, content: format.write(old, settings) };
+  } catch (cause) {
+    // A parser quotes the text around a fault, and settings may hold secrets.
+    const told = cause instanceof WrongShape || (cause as { syscall?: string }).syscall;
+    const reason = told ? messageOf(cause) : `it is not valid ${format.name} in UTF-8`;
+    throw new OncelyError(
+      'bad_input',
+      `Cannot add to ${path}: ${reason}. Nothing was written. Correct the file.`,
+    );
+  }
+}

@@ -1,0 +1,112 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Client } from '@temporalio/client';
+import { OncelyError, problemOf } from '../contracts/errors.ts';
+import { ensureEngine } from '../engine/control.ts';
+import type { Service } from '../engine/service.ts';
+import { type Home, homeAt } from '../home/home.ts';
+import type { Store } from '../store/store.ts';
+
+export interface ConnectOptions {
+  /** The folder that holds all state. Default: ONCELY_HOME, else the platform's data folder. */
+  home?: string;
+  /** Where relative paths start, and where `oncely.json` and the git remote are looked for. Default: the process's. */
+  cwd?: string;
+  /** Hears of slow one-time work, such as fetching Temporal or starting the engine. Default: nobody. */
+  onNotice?: (message: string) => void;
+}
+
+/** gRPC's CANCELLED, DEADLINE_EXCEEDED and UNAVAILABLE, which are what a restarting server causes. */
+const PASSING_CODES = [1, 4, 14];
+/** FAILED_PRECONDITION: a workflow turns updates away while its task is being tried again, as after a worker's crash. */
+const NOT_READY_CODES = [9];
+const ATTEMPTS = 4;
+
+/** What the SDK's verbs share. The store and Temporal's client are slow to load, so each waits until it is needed. */
+export class Session {
+  readonly home: Home;
+  readonly cwd: string;
+  readonly tell: (message: string) => void;
+  #store: Promise<Store> | undefined;
+  readonly #clients = new Map<string, Client>();
+
+  constructor({ home, cwd = process.cwd(), onNotice = () => {} }: ConnectOptions) {
+    this.home = homeAt(home);
+    this.cwd = cwd;
+    this.tell = onNotice;
+  }
+
+  store(): Promise<Store> {
+    this.#store ??= import('../store/store.ts')
+      .then(({ openStore }) => openStore(this.home))
+      .catch((error: unknown) => {
+        this.#store = undefined;
+        throw error;
+      });
+    return this.#store;
+  }
+
+  /** Starts whatever part of the engine is not running. */
+  engine(waiting = false): Promise<Service> {
+    return ensureEngine(this.home, this.tell, waiting);
+  }
+
+  /** Makes a call on Temporal. It is made again after a server's restart, so it must be safe to repeat. */
+  async temporal<T>(call: (client: Client, service: Service) => Promise<T>): Promise<T> {
+    for (let attempt = 1; ; attempt++) {
+      const service = await this.engine(attempt > 1);
+      try {
+        return await call(await this.client(service), service);
+      } catch (cause) {
+        if (cause instanceof OncelyError) throw cause;
+        const { code, message } = problemOf(cause);
+        if (hasCode(cause, NOT_READY_CODES)) {
+          if (attempt >= ATTEMPTS)
+            throw new OncelyError(
+              'engine',
+              `Temporal cannot take this yet (${message}). Ask again in a moment.`,
+              { cause },
+            );
+          await sleep(500 * 2 ** attempt);
+          continue;
+        }
+        if (!hasCode(cause, PASSING_CODES))
+          throw code === 'internal' ? cause : new OncelyError(code, message, { cause });
+        if (attempt < ATTEMPTS && service.embedded) continue;
+        throw new OncelyError(
+          'engine',
+          `Cannot reach Temporal at ${service.connection.address}: ${message}`,
+          { cause },
+        );
+      }
+    }
+  }
+
+  async client({ connection, namespace }: Service): Promise<Client> {
+    const { Client, Connection } = await import('../engine/temporal-client.ts');
+    const key = `${connection.address}/${namespace}`;
+    const channelArgs = { 'grpc.initial_reconnect_backoff_ms': 100, 'grpc.max_reconnect_backoff_ms': 1000 };
+    const client =
+      this.#clients.get(key) ??
+      new Client({ namespace, connection: Connection.lazy({ ...connection, channelArgs }) });
+    this.#clients.set(key, client);
+    return client;
+  }
+
+  async close(): Promise<void> {
+    const [clients, store] = [[...this.#clients.values()], this.#store];
+    this.#clients.clear();
+    this.#store = undefined;
+    await Promise.all(clients.map(({ connection }) => connection.close()));
+    await store?.then(
+      (open) => open.close(),
+      () => {},
+    );
+  }
+}
+
+function hasCode(error: unknown, codes: unknown[]): boolean {
+  return (
+    error instanceof Error &&
+    (codes.includes((error as { code?: unknown }).code) || hasCode(error.cause, codes))
+  );
+}

@@ -1,0 +1,186 @@
+import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { parseDuration } from '../contracts/duration.ts';
+import { OncelyError } from '../contracts/errors.ts';
+import { hasEnded } from '../contracts/execution.ts';
+import { type InboxEntry, REMINDER, type Reminder } from '../contracts/reminder.ts';
+import { type Course, snooze } from '../contracts/reminder-state.ts';
+import { adviseAtLogin } from '../engine/at-login.ts';
+import { draftReminder, readReminder, type StoredReminder } from '../reminders/admit.ts';
+import { recurs } from '../reminders/schedule/schedule.ts';
+import { readDeliveries, reopenDeliveries } from '../store/deliveries.ts';
+import { addExecution, idFor, saveDetails } from '../store/executions.ts';
+import { readInbox } from '../store/inbox.ts';
+import { addSecrets } from '../home/secrets.ts';
+import type { KindHandler } from './kind.ts';
+import { launch, reconcile, relaunch, wakeForLiveWork } from './lifecycle.ts';
+import { hostOf, ownDestinations, type RemindOptions, secretsOf } from '../reminders/options.ts';
+import type { Session } from './backend.ts';
+import { watch } from './wait.ts';
+
+export interface InboxOptions {
+  /** Default: every session's entries, and those of none. */
+  session?: string;
+}
+
+export interface ReminderVerbs {
+  /** Returns once the reminder is scheduled. */
+  remind(options: RemindOptions): Promise<Reminder>;
+  /** Puts off a reminder that has not come yet, or brings back one that has. Default: by 10 minutes. */
+  snooze(id: string, duration?: string): Promise<Reminder>;
+  pause(id: string): Promise<Reminder>;
+  /** A one-off reminder whose time has passed comes at once. A recurring one goes on at its next time. */
+  resume(id: string): Promise<Reminder>;
+  /** Oldest first. Reading takes nothing out. */
+  inbox(options?: InboxOptions): Promise<InboxEntry[]>;
+  /** What the inbox holds, and then each entry as it arrives, until `signal` ends it. */
+  followInbox(options?: InboxOptions & { signal?: AbortSignal }): AsyncIterable<InboxEntry>;
+}
+
+const TIMES_SHOWN = 3;
+const FOLLOW_MS = 200;
+
+export function reminderVerbs(session: Session): ReminderVerbs {
+  async function steerLive(id: string, update: string): Promise<Reminder> {
+    const ended = await steer(session, id, update);
+    if (ended) throw new OncelyError('wrong_state', `${id} has ended as ${ended.execution.state}.`);
+    return present(session, id);
+  }
+
+  return {
+    async remind(options) {
+      const id = idFor(options.id);
+      const store = await session.store();
+      const draft = await draftReminder(store, id, options, await ownDestinations(session, options));
+      const secrets = draft && (await secretsOf(session, draft.request));
+      const { embedded } = await session.engine();
+      if (draft && secrets) {
+        if (store.shared) draft.request.host = await hostOf(session, draft.request);
+        // One transaction, so that nobody can start the reminder before its secrets are in place.
+        await store.atomically(async () => {
+          if (await addExecution(store, draft)) await addSecrets(session.home, id, secrets);
+        });
+      }
+      await launch(session, id);
+      if (embedded) adviseAtLogin(session.home, session.tell);
+      return present(session, id);
+    },
+
+    async snooze(id, duration = '10m') {
+      const ms = parseDuration(duration);
+      const ended = await steer(session, id, REMINDER.snooze, duration);
+      if (ended) {
+        await revive(session, ended, async () => snooze(ended.details, Date.now(), ms));
+        await watch(session, id, {}, ({ state }) => state !== 'running');
+      }
+      return present(session, id);
+    },
+
+    pause: (id) => steerLive(id, REMINDER.pause),
+
+    resume: (id) => steerLive(id, REMINDER.resume),
+
+    async inbox(options = {}) {
+      await wakeForLiveWork(session);
+      return (await readInbox(await session.store(), { session: options.session })).map(({ entry }) => entry);
+    },
+
+    async *followInbox({ session: name, signal } = {}) {
+      await wakeForLiveWork(session);
+      const store = await session.store();
+      for (let after = 0; !signal?.aborted; await sleep(FOLLOW_MS)) {
+        for (const { position, entry } of await readInbox(store, { session: name, after })) {
+          after = position;
+          yield entry;
+        }
+      }
+    },
+  };
+}
+
+export const reminderKind: KindHandler = {
+  present: (session, { execution }) => present(session, execution.id),
+
+  async retry(session, { execution: { id, state } }) {
+    const store = await session.store();
+    if (!hasEnded(state)) await renewSecrets(session, await readReminder(store, id));
+    const ended = await steer(session, id, REMINDER.retry);
+    if (!ended) return;
+    if (ended.execution.state === 'done')
+      throw new OncelyError('wrong_state', `${id} was delivered. To have it again: oncely snooze ${id}`);
+    await revive(session, ended, async () => ({
+      ...ended.details,
+      sending: [...ended.details.sending, ...(await reopenDeliveries(store, id))],
+    }));
+  },
+};
+
+/** Sends an update. If the reminder has ended, it gives the reminder instead. */
+async function steer(
+  session: Session,
+  id: string,
+  update: string,
+  argument?: string,
+): Promise<StoredReminder | undefined> {
+  const store = await session.store();
+  await readReminder(store, id);
+  await reconcile(session, id);
+  const updateId = randomUUID();
+  try {
+    if (!hasEnded((await readReminder(store, id)).execution.state)) {
+      await session.temporal((client) =>
+        client.workflow.getHandle(id).executeUpdate<void, [unknown]>(update, { updateId, args: [argument] }),
+      );
+      return undefined;
+    }
+  } catch (error) {
+    const { name, code } = error as OncelyError;
+    if (code !== 'not_found' && String(name) !== 'WorkflowNotFoundError') throw error;
+    await watch(session, id, {}, ({ state }) => hasEnded(state));
+  }
+  return readReminder(store, id);
+}
+
+async function revive(session: Session, ended: StoredReminder, course: () => Promise<Course>): Promise<void> {
+  const { id, state } = ended.execution;
+  if (state === 'cancelled') throw new OncelyError('wrong_state', `${id} was cancelled. Set a new reminder.`);
+  const store = await session.store();
+  await renewSecrets(session, ended);
+  await relaunch(session, id, {}, async () => saveDetails(store, id, await course()));
+}
+
+/** Today's token and environment. Without them here, the worker's own may serve. */
+async function renewSecrets(session: Session, { execution, request }: StoredReminder): Promise<void> {
+  const secrets = await secretsOf(session, request).catch((error: unknown) => {
+    if (error instanceof OncelyError) return {};
+    throw error;
+  });
+  await addSecrets(session.home, execution.id, secrets);
+}
+
+async function present(session: Session, id: string): Promise<Reminder> {
+  const store = await session.store();
+  const { execution, request, details } = await readReminder(store, id);
+  const { text, channels, schedule } = request;
+  const { next, paused, fired, again } = details;
+  let times = next === null || hasEnded(execution.state) ? [] : [next];
+  if (times[0] !== undefined && recurs(schedule)) {
+    const left = (schedule.count ?? Infinity) - fired + Number(again);
+    times = (await import('../reminders/schedule/occurrences.ts')).upcoming(
+      schedule,
+      times[0],
+      Math.min(left, TIMES_SHOWN),
+    );
+  }
+  return {
+    ...execution,
+    kind: 'reminder',
+    text,
+    session: request.session,
+    channels,
+    zone: schedule.zone,
+    next: times.map((time) => new Date(time).toISOString()),
+    paused,
+    deliveries: await readDeliveries(store, id),
+  };
+}

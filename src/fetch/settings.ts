@@ -1,0 +1,10 @@
+import * as z from 'zod';
+import type { Home } from '../home/home.ts';
+import { readSettings } from '../home/settings.ts';
+
+const Settings = z.object({ fetch: z.strictObject({ allow: z.array(z.string()).default([]) }).prefault({}) });
+
+/** The hosts and ranges that the user's own settings open. */
+export async function allowedBySettings(home: Home): Promise<string[]> {
+  return (await readSettings(home.config, Settings)).fetch.allow;
+}

@@ -1,0 +1,124 @@
+/** Turns a request to file into a stored run. Loaded only by the verbs that read sources. */
+import { OncelyError } from '../contracts/errors.ts';
+import type { Preview } from '../contracts/issue-run.ts';
+import { type Keep, keepInStore, keepNothing } from './files.ts';
+import { type GivenSource, type Intake, takeIn } from './intake.ts';
+import { addRun, type RunRequest } from './run.ts';
+import { digest } from '../contracts/digest.ts';
+import { findExecution, idFor, newId } from '../store/executions.ts';
+import { addSecrets } from '../home/secrets.ts';
+import { handOver, release } from '../store/staged.ts';
+import { resolveTarget, secretsFor } from '../trackers/targets/target.ts';
+import type { FileOptions } from './options.ts';
+import type { Session } from '../client/backend.ts';
+import { targetContext } from '../client/target-context.ts';
+import { fetchSource } from '../client/url-source.ts';
+
+export async function previewRun(session: Session, options: FileOptions): Promise<Preview> {
+  const { target, labels } = await resolveTarget(options.to, targetContext(session, options));
+  const { findings, leftovers, notes } = await intakeOf(session, options, labels, keepNothing);
+  return { target, findings: findings.map(({ marks: _marks, ...finding }) => finding), leftovers, notes };
+}
+
+/** Returns the run's ID. */
+export async function storeRun(session: Session, options: FileOptions): Promise<string> {
+  const id = idFor(options.id);
+  const context = targetContext(session, options);
+  const { target, labels } = await resolveTarget(options.to, context);
+  const secrets = await secretsFor(target, context);
+  const { parent, blockedBy, liveMentions, sources = [], text, attach } = options;
+  const bundle = options.bundle === undefined ? undefined : options.ordered ? 'ordered' : 'unordered';
+  const named = digest(
+    target,
+    session.cwd,
+    sources.map((source) => (typeof source === 'string' ? source : source.name)),
+    text,
+    attach,
+  );
+
+  const store = await session.store();
+  // The copies are held under a name of their own until it is certain that the ID is this request's.
+  const holder = newId();
+  try {
+    const { findings, ...intake } = await intakeOf(session, options, labels, keepInStore(store, holder));
+    const request: RunRequest = {
+      ...intake,
+      target,
+      parent,
+      blockedBy,
+      bundle,
+      liveMentions,
+      arguments: named,
+    };
+    const stated = findings.map(({ marks, attachments, labels, assignees, milestone, closed }) => [
+      marks.wording,
+      attachments,
+      labels,
+      assignees,
+      milestone,
+      closed,
+    ]);
+    const fingerprint = digest(target, stated, parent, blockedBy, bundle, Boolean(liveMentions));
+    await session.engine();
+    // One transaction, so that nobody can start the run before its files and its token are in place.
+    await store.atomically(async () => {
+      const isNew = await addRun(store, {
+        id,
+        fingerprint,
+        request,
+        findings,
+        approved: options.yes ?? false,
+      });
+      if (isNew) await handOver(store, holder, id);
+      if (!(await findExecution(store, id))?.started) await addSecrets(session.home, id, secrets);
+    });
+  } catch (error) {
+    // A caller that repeats itself after a crash may find its own files gone.
+    const gone = error instanceof OncelyError && error.code === 'missing_file';
+    if (!gone || (await findExecution<RunRequest>(store, id))?.request.arguments !== named) throw error;
+  } finally {
+    await release(store, holder);
+  }
+  return id;
+}
+
+async function intakeOf(
+  session: Session,
+  options: FileOptions,
+  projectLabels: string[],
+  keep: Keep,
+): Promise<Intake> {
+  const { cwd, home } = session;
+  const given = (name: string, bytes: GivenSource['bytes']): GivenSource => ({
+    name,
+    bytes,
+    folder: cwd,
+    nameless: true,
+  });
+  const sources: (string | GivenSource)[] = [];
+  for (const source of options.sources ?? []) {
+    if (source === '-') sources.push(given('stdin', process.stdin));
+    else if (typeof source !== 'string' || !/^[a-z][a-z0-9+.-]*:\/\//i.test(source)) sources.push(source);
+    else sources.push(await fetchSource(session, source, options.allow ?? [], keep === keepNothing));
+  }
+  if (options.text !== undefined) sources.push(given('inline text', [Buffer.from(options.text)]));
+  if (sources.length === 0)
+    throw new OncelyError('bad_input', 'Nothing to file. Give a file, - for stdin, or --text.');
+  if (options.ordered && options.bundle === undefined)
+    throw new OncelyError('bad_input', '--ordered goes with --bundle.');
+  if (options.one && options.level) throw new OncelyError('bad_input', 'Give either --one or --level.');
+  if (options.extractWith && (options.one || options.level))
+    throw new OncelyError('bad_input', '--extract-with goes with neither --one nor --level.');
+  const read = options.extractWith
+    ? (await import('../client/extract.ts')).extractingReader(session, options.extractWith, keep === keepNothing)
+    : undefined;
+  return takeIn({
+    ...options,
+    read,
+    cwd,
+    home,
+    sources,
+    keep,
+    labels: [...projectLabels, ...(options.labels ?? [])],
+  });
+}

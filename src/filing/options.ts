@@ -1,0 +1,44 @@
+import type { GivenSource } from './intake.ts';
+import type { ReadOptions } from '../sources/reading.ts';
+import type { StartOptions } from '../client/wait.ts';
+
+export interface TargetOptions {
+  /** `local`, `github:OWNER/REPO`, `gitea:URL/OWNER/REPO` or `origin`. Default: the project's `oncely.json`, else `local`. */
+  to?: string;
+  /** Asks a person which target is meant, as for a fork. Default: such a doubt is an error that names them. */
+  choose?: (question: string, targets: string[]) => Promise<string>;
+}
+
+export interface FileOptions extends StartOptions, TargetOptions, ReadOptions {
+  /** Paths, URLs, `-` for stdin, or bytes with a name. */
+  sources?: (string | GivenSource)[];
+  /** Notes given inline, read after the sources. */
+  text?: string;
+  /** Files of any type. Each goes to the findings that name it, else to the first. */
+  attach?: string[];
+  /** Files, named or mentioned, must lie in this folder once links are resolved, or be pasted images. Default: anywhere. */
+  within?: string;
+  /** Private hosts, addresses or ranges that a URL among the sources may reach. */
+  allow?: string[];
+  /** Files with the default actions. Default: the run waits for `review`. */
+  yes?: boolean;
+  /** Goes on without attachments that cannot be read, and says so in the issue. Default: stops before anything is filed. */
+  allowMissing?: boolean;
+  /** An agent that splits the sources, for prose without structure. Default: they are split by their structure. */
+  extractWith?: string;
+  /** Added to every finding. */
+  labels?: string[];
+  assignees?: string[];
+  /** By name. It is made if it is missing. */
+  milestone?: string;
+  /** Each new issue becomes a sub-issue of this one. With `bundle`, only the tracking issue does. */
+  parent?: number;
+  /** Each new issue is blocked by these. With `bundle`, only the tracking issue is. */
+  blockedBy?: number[];
+  /** The title of a tracking issue, made first, whose sub-issues the findings become. */
+  bundle?: string;
+  /** In a bundle, each finding is blocked by the one before it. */
+  ordered?: boolean;
+  /** Lets `@name` and `#12` in the sources notify and link. Default: they are made inert on a remote tracker. */
+  liveMentions?: boolean;
+}

@@ -1,0 +1,53 @@
+/** What the hook must know of a session, read without the query layer, which takes longer to load than Node.js to start. */
+import { existsSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import type Sqlite from 'better-sqlite3';
+import { hasNotice, newSession, type PlanState } from '../plans/plan-state.ts';
+import { digest } from '../contracts/digest.ts';
+import type { Home } from '../home/home.ts';
+import { planId } from '../store/plans.ts';
+
+export interface Glance {
+  active: boolean;
+  pending: boolean | null;
+  /** A step would get a notice or a reminder. */
+  news: boolean;
+  /** One of its reminders should have come, so the engine is probably down. */
+  overdue: boolean;
+}
+
+type Query = (sql: string, ...values: string[]) => Promise<Record<string, string>[]>;
+
+const BUSY_MS = 500;
+
+export async function glance(home: Home, session: string): Promise<Glance> {
+  const query = await connect(home);
+  const [plan] = await query('select state from plans where id = ?', planId(session));
+  const state: PlanState = plan?.state ? JSON.parse(plan.state) : newSession(session);
+  const inbox = await query('select key from inbox where session = ? and taken = 0 limit 1', digest(session));
+  const scheduled = await query(
+    "select request, details from executions where state = 'scheduled' and kind = 'reminder'",
+  );
+  const overdue = scheduled.some(({ request = '{}', details = '{}' }) => {
+    const { next, paused } = JSON.parse(details);
+    return !paused && next < Date.now() && JSON.parse(request).session === session;
+  });
+  return {
+    active: state.active,
+    pending: state.pending,
+    news: hasNotice(state) || inbox.length > 0,
+    overdue,
+  };
+}
+
+/** The hook's process ends at once, and that closes the connection. */
+async function connect(home: Home): Promise<Query> {
+  if (process.env.ONCELY_DATABASE_URL) {
+    const store = await (await import('../store/store.ts')).openStore(home);
+    return async (sql, ...values) => (await store.query<Record<string, string>>(sql, ...values)).rows;
+  }
+  if (!existsSync(home.store)) return async () => [];
+  const Database: typeof Sqlite = createRequire(import.meta.url)('better-sqlite3');
+  const database = new Database(home.store, { readonly: true, timeout: BUSY_MS });
+  return async (sql, ...values) => database.prepare<string[], Record<string, string>>(sql).all(...values);
+}

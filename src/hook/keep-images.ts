@@ -1,0 +1,23 @@
+import { existsSync } from 'node:fs';
+import { OncelyError } from '../contracts/errors.ts';
+import { ATTACHMENT_LIMIT, mediaSuffix, withFile } from '../filing/files.ts';
+import type { Home } from '../home/home.ts';
+import { keepPasted, sweepPasted } from '../home/pasted.ts';
+import type { Pasted } from './pasted-images.ts';
+
+/** Keeps only what really is an image or a video. One that cannot be read does not cost the others. */
+export async function keepImages(home: Home, images: Pasted[]): Promise<void> {
+  for (const { path, base64 = '' } of images) {
+    if (existsSync(path)) {
+      await withFile(path, false, async ({ head, read }) => {
+        if (await mediaSuffix(head)) await keepPasted(home, path, read(ATTACHMENT_LIMIT));
+      }).catch((error: unknown) => {
+        if (!(error instanceof OncelyError)) throw error;
+      });
+    } else {
+      const bytes = Buffer.from(base64, 'base64');
+      if (await mediaSuffix(bytes)) await keepPasted(home, path, [bytes]);
+    }
+  }
+  sweepPasted(home);
+}

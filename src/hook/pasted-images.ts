@@ -1,0 +1,117 @@
+/** Finds the images that a person pasted into a session, and copies them before the agent's program deletes them. */
+import { closeSync, existsSync, openSync, readdirSync, readSync, statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { basename, dirname, isAbsolute, join, normalize } from 'node:path';
+import type { Home } from '../home/home.ts';
+import type { HookNotes } from './notes.ts';
+import { findPasted } from '../home/pasted.ts';
+import type { HookEvent } from './protocol.ts';
+
+export interface Pasted {
+  path: string;
+  /** The transcript's own copy, for when the file is gone. */
+  base64?: string;
+}
+
+interface Block {
+  type?: string;
+  text?: string;
+  source?: { data?: string };
+}
+
+const OPENING = '[Image: source: ';
+const ANNOTATION = /\[Image: source: ((?:[^[\]\n]|\[[^[\]\n]{0,50}\]){1,1000})\]/g;
+const TRANSCRIPT_BYTES = 32 * 1024 * 1024;
+
+export async function stagePastedImages(event: HookEvent, home: Home, notes: HookNotes): Promise<void> {
+  const transcript = event.transcript_path && withHome(event.transcript_path);
+  const { lines, end } = transcript ? unsearched(transcript, notes.searched(transcript)) : { lines: [] };
+  const found: Pasted[] = [
+    ...inTranscript(lines),
+    ...[...annotated(event.prompt ?? ''), ...inCaches(event)].map((path) => ({ path })),
+  ];
+  const fresh = found.filter(({ path, base64 }) => {
+    // A resumed session may number its images from 1 again, so a newer file replaces the copy.
+    const changedAt = existsSync(path) ? statSync(path).mtimeMs : base64 ? 1 : 0;
+    return changedAt > (findPasted(home, path)?.keptAt ?? 0);
+  });
+  if (fresh.length > 0) await (await import('./keep-images.ts')).keepImages(home, fresh);
+  if (transcript && end) notes.markSearched(transcript, end);
+}
+
+const withHome = (path: string): string => path.replace(/^~(?=\/)/, homedir);
+
+function annotated(text: string): string[] {
+  return [...text.matchAll(ANNOTATION)]
+    .map(([, path = '']) => normalize(withHome(path.trim())))
+    .filter((path) => isAbsolute(path));
+}
+
+/** Claude Code's caches are no documented interface. Older versions use the first, and newer ones the others. */
+function inCaches({
+  session_id: id,
+  transcript_path: transcript,
+  scratchpad_dir: scratch,
+}: HookEvent): string[] {
+  if (!id || !/^[\w-]+$/.test(id)) return [];
+  const { CLAUDE_CONFIG_DIR, CLAUDE_CODE_TMPDIR } = process.env;
+  const temporary = CLAUDE_CODE_TMPDIR || (process.platform === 'darwin' ? '/private/tmp' : '/tmp');
+  const folders = [
+    join(CLAUDE_CONFIG_DIR || join(homedir(), '.claude'), 'image-cache', id),
+    transcript &&
+      join(temporary, `claude-${process.getuid?.()}`, basename(dirname(transcript)), id, 'images'),
+    scratch && join(dirname(scratch), 'images'),
+  ];
+  return [...new Set(folders)].flatMap((folder) =>
+    folder && existsSync(folder)
+      ? readdirSync(folder, { withFileTypes: true }).flatMap((entry) =>
+          entry.isFile() ? join(folder, entry.name) : [],
+        )
+      : [],
+  );
+}
+
+/** The whole lines that were added since the last prompt, if they speak of an image at all. */
+function unsearched(path: string, searched: number): { lines: string[]; end?: number } {
+  const size = existsSync(path) ? statSync(path).size : 0;
+  if (size === 0 || size === searched) return { lines: [] };
+  const from = Math.max(searched < size ? searched : 0, size - TRANSCRIPT_BYTES);
+  const bytes = Buffer.allocUnsafe(size - from);
+  const fd = openSync(path, 'r');
+  const added = bytes.subarray(0, readSync(fd, bytes, 0, bytes.length, from));
+  closeSync(fd);
+  const lines = added.includes(OPENING) ? added.toString().split('\n') : [];
+  return { lines, end: from + added.lastIndexOf('\n') + 1 };
+}
+
+/** Only a user's block that is nothing but annotations counts: a reply or a tool's result may name any file. */
+function inTranscript(lines: string[]): Pasted[] {
+  let images: (string | undefined)[] = [];
+  return lines.flatMap((line) => {
+    const blocks = line.includes(OPENING) || line.includes('"image"') ? usersBlocks(line) : [];
+    const shown = blocks.filter((block) => block?.type === 'image');
+    if (shown.length > 0) images = shown.map(({ source }) => source?.data);
+    const paths = blocks.flatMap((block) =>
+      block?.type === 'text' && block.text?.replace(ANNOTATION, '').trim() === ''
+        ? annotated(block.text)
+        : [],
+    );
+    if (paths.length === 0) return [];
+    const copies = images.length === paths.length ? images : [];
+    images = [];
+    return paths.map((path, index) => ({ path, base64: copies[index] }));
+  });
+}
+
+function usersBlocks(line: string): Block[] {
+  try {
+    const { type, isSidechain, message } = JSON.parse(line);
+    if (type !== 'user' || isSidechain) return [];
+    return Array.isArray(message.content)
+      ? message.content
+      : [{ type: 'text', text: String(message.content) }];
+  } catch {
+    // The first line may be cut, and the last one half written.
+    return [];
+  }
+}

@@ -1,0 +1,69 @@
+import { readFileSync, writeSync } from 'node:fs';
+import { messageOf } from '../contracts/errors.ts';
+import { type Home, homeAt } from '../home/home.ts';
+import { HookNotes } from './notes.ts';
+import { sweepPasted } from '../home/pasted.ts';
+import { glance } from './glance.ts';
+import { stagePastedImages } from './pasted-images.ts';
+import { EDIT_TOOLS, type HookAnswer, type HookEvent } from './protocol.ts';
+
+/** How long a prompt waits for the engine. */
+const PATIENCE_MS = 3000;
+
+/** Answers one event and ends the process, always with status 0: any other would block or mark the prompt. */
+export async function runHook(): Promise<never> {
+  try {
+    const answer = await answerTo(JSON.parse(readFileSync(0, 'utf8')), homeAt());
+    if (answer) {
+      const text = `${JSON.stringify({ hookSpecificOutput: answer })}\n`;
+      await new Promise((done) => process.stdout.on('error', done).write(text, done));
+    }
+  } catch (error) {
+    complain(error);
+  }
+  process.exit(0);
+}
+
+async function answerTo(event: HookEvent, home: Home): Promise<HookAnswer | undefined> {
+  const hookEventName = event.hook_event_name;
+  const session = process.env.ONCELY_SESSION || event.session_id;
+  if (!session) return undefined;
+
+  if (hookEventName === 'SessionStart') {
+    sweepPasted(home);
+    HookNotes.sweep(home);
+    const additionalContext = `This session's name in oncely is ${JSON.stringify(session)}. oncely's tools take it as "session", and its commands as --session.`;
+    return { hookEventName, additionalContext };
+  }
+
+  if (hookEventName === 'PreToolUse' && EDIT_TOOLS.includes(event.tool_name ?? '')) {
+    const { active, pending } = await inTime(glance(home, session));
+    if (!active && !pending) return undefined;
+    const permissionDecisionReason =
+      "oncely's plan mode is on, so files may not be changed by any means. Propose plans, and wait for the user to choose one.";
+    return { hookEventName, permissionDecision: 'deny', permissionDecisionReason };
+  }
+
+  if (hookEventName !== 'UserPromptSubmit') return undefined;
+  const notes = new HookNotes(home, session);
+  // In a phase of oncely's own the prompt quotes an issue, and nobody pasted what that names.
+  if (!process.env.ONCELY_PHASE) await stagePastedImages(event, home, notes).catch(complain);
+  const { news, overdue } = await inTime(glance(home, session));
+  if (!news && !overdue && notes.owedSteps().length === 0) return undefined;
+  const { takeSteps, narrate } = await import('./steps.ts');
+  const answered: Parameters<typeof takeSteps>[3] = new Map();
+  await inTime(takeSteps(home, session, notes, answered)).catch(complain);
+  const additionalContext = narrate([...answered].flatMap(([id, step]) => (notes.settle(id) ? step : [])));
+  return additionalContext ? { hookEventName, additionalContext } : undefined;
+}
+
+function inTime<T>(work: Promise<T>): Promise<T> {
+  return new Promise((resolve, reject) => {
+    setTimeout(() => reject(new Error('no answer in time; the next prompt asks again')), PATIENCE_MS);
+    work.then(resolve, reject);
+  });
+}
+
+function complain(error: unknown): void {
+  writeSync(2, `oncely hook: ${messageOf(error)}\n`);
+}

@@ -1,0 +1,38 @@
+/** The hook's slow path, which needs the engine. */
+import type { PlanStep } from '../contracts/plan.ts';
+// Loaded before the hook starts to count its patience, which on a busy machine this alone could use up.
+import '../engine/temporal-client.ts';
+import { readStep } from '../plans/read.ts';
+import type { Home } from '../home/home.ts';
+import type { HookNotes } from './notes.ts';
+import { planVerbs } from '../client/plan.ts';
+import { Session } from '../client/backend.ts';
+
+/**
+ * Fills `answered` as it goes, since the caller may stop waiting. A step's ID is noted before it is sent and
+ * until it is told, so the next prompt asks under the same ID and gets what this one missed.
+ */
+export async function takeSteps(
+  home: Home,
+  name: string,
+  notes: HookNotes,
+  answered: Map<string, PlanStep>,
+): Promise<void> {
+  const session = new Session({ home: home.root });
+  const plan = planVerbs(session).plan(name);
+  for (const id of notes.owedSteps())
+    answered.set(id, (await readStep(await session.store(), name, id)) ?? (await plan.step(id)));
+  await session.engine();
+  if (!(await plan.glance()).news) return;
+  const id = notes.owe();
+  answered.set(id, await plan.step(id));
+}
+
+export function narrate(steps: PlanStep[]): string {
+  return steps
+    .flatMap(({ notice, reminders }) => [
+      ...(notice ? [`oncely: ${notice}`] : []),
+      ...reminders.map(({ kind, dueAt, text }) => `oncely ${kind}, due ${dueAt}: ${text}`),
+    ])
+    .join('\n\n');
+}

@@ -1,0 +1,89 @@
+/** Checks what was asked for, and stores it as a reminder. */
+import { OncelyError } from '../contracts/errors.ts';
+import { LIMITS, tooLarge } from '../contracts/limits.ts';
+import { checkName } from '../contracts/plan.ts';
+import type { ReminderInput } from '../contracts/reminder.ts';
+import { begin, type Course, type HostChannels, statusOf } from '../contracts/reminder-state.ts';
+import { readTiming } from './schedule/read-timing.ts';
+import type { Schedule } from './schedule/schedule.ts';
+import { digest } from '../contracts/digest.ts';
+import {
+  findExecution,
+  type NewExecution,
+  readExecution,
+  type StoredExecution,
+} from '../store/executions.ts';
+import type { Home } from '../home/home.ts';
+import type { Store } from '../store/store.ts';
+import { namedDestination } from './channels/names.ts';
+import type { Destination } from './channels/destinations.ts';
+
+export interface ReminderRequest {
+  text: string;
+  session: string | null;
+  schedule: Schedule;
+  channels: string[];
+  /** Channels that came with the request. The others are looked up by name at each delivery. */
+  own: Record<string, Destination>;
+  /** On a team's store: the channels that only the machine that asked may serve, and its task queue. */
+  host?: HostChannels;
+}
+
+export type StoredReminder = StoredExecution<ReminderRequest, Course>;
+
+const WORDS = ['text', 'in', 'at', 'every', 'cron', 'tz', 'until', 'session'] as const;
+export const INPUT_FIELDS: readonly string[] = [...WORDS, 'count', 'to'];
+
+export async function readReminder(store: Store, id: string): Promise<StoredReminder> {
+  const stored = await readExecution<ReminderRequest, Course>(store, id);
+  if (stored.execution.kind === 'reminder') return stored;
+  throw new OncelyError('wrong_state', `${id} is a ${stored.execution.kind}, not a reminder.`);
+}
+
+export async function destinationOf(
+  home: Home,
+  { own }: ReminderRequest,
+  channel: string,
+): Promise<Destination> {
+  return (Object.hasOwn(own, channel) && own[channel]) || namedDestination(home, channel);
+}
+
+/** Gives undefined if the ID already stands for these very words, whose time may have passed since. */
+export async function draftReminder(
+  store: Store,
+  id: string,
+  input: ReminderInput,
+  own: Record<string, Destination> = {},
+): Promise<NewExecution<ReminderRequest> | undefined> {
+  const now = Date.now();
+  for (const field of WORDS) {
+    if (input[field] !== undefined && typeof input[field] !== 'string')
+      throw new OncelyError('bad_input', `Give "${field}" as text.`);
+  }
+  const { text } = input;
+  if (!text?.trim()) throw new OncelyError('bad_input', "Give the reminder's text.");
+  if (Buffer.byteLength(text) > LIMITS.reminderBytes)
+    throw tooLarge("The reminder's text", LIMITS.reminderBytes, 'Shorten it.');
+  const session = input.session === undefined ? null : checkName('the session', input.session);
+  const names = [input.to ?? []].flat().flatMap((list) => String(list).split(/\s*,\s*/));
+
+  const fingerprint = digest(
+    WORDS.map((field) => input[field]),
+    input.count,
+    names,
+    Object.values(own).map((destination) => ({ ...destination, cwd: undefined })),
+  );
+  if ((await findExecution(store, id))?.fingerprint === fingerprint) return undefined;
+
+  const schedule = await readTiming(input, now);
+  const named = new Set(names.map((name) => name.trim().toLowerCase()));
+  for (const name of named) {
+    if (Object.hasOwn(own, name))
+      throw new OncelyError('bad_input', `Two channels are named "${name}". Leave out --to ${name}.`);
+    await namedDestination(store.home, name);
+  }
+  const given = [...named, ...Object.keys(own)];
+  const request = { text, session, schedule, own, channels: given.length > 0 ? given : ['inbox'] };
+  const status = statusOf(begin(schedule.first));
+  return { id, kind: 'reminder', summary: text, fingerprint, input: {}, request, status };
+}

@@ -1,0 +1,35 @@
+import { printable, shorten } from '../../contracts/text.ts';
+import { type OpenChannel, textOf } from './channel.ts';
+import { environmentOf, runProgram } from './program.ts';
+
+const LENGTH = 1000;
+
+/** The text is an argument of the script, never a part of it. */
+const APPLE_SCRIPT = [
+  'on run argv',
+  'display notification (item 2 of argv) with title (item 1 of argv)',
+  'end run',
+];
+
+function notifier(text: string): string[] {
+  if (process.platform === 'darwin')
+    return ['osascript', ...APPLE_SCRIPT.flatMap((line) => ['-e', line]), 'Reminder', text];
+  // notify-send reads backslash escapes in a body, and the desktop reads markup.
+  const body = text
+    .replaceAll('\\', '\\\\')
+    .replaceAll('&', '&amp;')
+    .replaceAll('<', '&lt;')
+    .replaceAll('>', '&gt;');
+  return ['notify-send', '--app-name=oncely', '--', 'Reminder', body];
+}
+
+export const desktopChannel: OpenChannel<'desktop'> = (_destination, { secrets }) => ({
+  receiver: 'blind',
+  timeoutMs: 10_000,
+  send: (message, signal) =>
+    runProgram(
+      notifier(shorten(printable(textOf(message)), LENGTH)),
+      { input: '', cwd: '/', env: environmentOf(secrets) },
+      signal,
+    ),
+});

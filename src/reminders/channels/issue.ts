@@ -1,0 +1,26 @@
+import { digest } from '../../contracts/digest.ts';
+import { FOOTER_START } from '../../trackers/text/body.ts';
+import { openTracker } from '../../trackers/open.ts';
+import { type OpenChannel, textOf } from './channel.ts';
+
+/** A tracker writes each key once, so from here it is a keyed receiver. */
+export const issueChannel: OpenChannel<'issue'> = async ({ target, number }, { store, secrets }) => {
+  const tracker = await openTracker(store, target, secrets);
+  return {
+    receiver: 'keyed',
+    local: !tracker.remote,
+    timeoutMs: 30_000,
+    async send(message) {
+      await tracker.comment({ key: digest('reminder', message.key), author: message.reminder }, number, {
+        title: '',
+        text: textOf(message).replaceAll('\0', '\ufffd'),
+        footer: `${FOOTER_START} reminder \`${message.reminder}\`</sub>`,
+        labels: [],
+        assignees: [],
+        attachments: [],
+        marks: [],
+        liveMentions: false,
+      });
+    },
+  };
+};

@@ -1,0 +1,64 @@
+/** Runs the program behind a channel. */
+
+import { spawn } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { codeOf, OncelyError } from '../../contracts/errors.ts';
+import { oneLine } from '../../contracts/text.ts';
+import { isMissing } from '../../processes/find-program.ts';
+import { identify } from '../../processes/identity.ts';
+import { stopProcess } from '../../processes/signal.ts';
+import { findTree, TAG_VARIABLE } from '../../processes/tree.ts';
+import { SECRET_NAMES } from './destinations.ts';
+import { redact } from '../../home/log.ts';
+import type { Secrets } from '../../home/secrets.ts';
+
+const GRACE_MS = 1000;
+const LAST_WORDS = 300;
+const LAST_WORDS_MS = 200;
+
+/** That of whoever set the reminder, else the worker's. */
+export function environmentOf(secrets: Secrets): NodeJS.ProcessEnv {
+  const saved = secrets[SECRET_NAMES.environment];
+  return saved ? JSON.parse(saved) : process.env;
+}
+
+export async function runProgram(
+  [program = '', ...args]: string[],
+  { input, cwd, env }: { input: string; cwd: string; env: NodeJS.ProcessEnv },
+  deadline: AbortSignal,
+): Promise<{ failure: string } | undefined> {
+  const tag = randomUUID();
+  const child = spawn(program, args, {
+    cwd,
+    env: { ...env, [TAG_VARIABLE]: tag },
+    detached: true,
+    stdio: ['pipe', 'ignore', 'pipe'],
+  });
+  if (!child.pid) {
+    const [error] = await once(child, 'error');
+    const cause = isMissing(program, error) ? 'the program or its folder is missing' : codeOf(error);
+    throw new OncelyError('missing_file', `cannot start ${program} in ${cwd}: ${cause}`);
+  }
+  const identity = identify(child.pid);
+  let said = '';
+  child.stderr.setEncoding('utf8').on('data', (text: string) => {
+    said = (said + text).slice(-20 * LAST_WORDS);
+  });
+  child.stdin.on('error', () => {}).end(input);
+  const closed = new Promise((resolve) => child.on('close', resolve));
+
+  const [status, signal] = await once(child, 'exit', { signal: deadline }).catch(async () => {
+    await Promise.all(
+      findTree(identity ? [identity] : [], tag).map((member) => stopProcess(member, GRACE_MS)),
+    );
+    throw new Error('the command ran past its timeout, and was stopped');
+  });
+  if (signal) throw new Error(`the command was ended by ${signal}`);
+  if (status === 0) return undefined;
+  // What it left running may hold the pipe open.
+  await Promise.race([closed, sleep(LAST_WORDS_MS)]);
+  const words = oneLine(redact(said, env)).slice(-LAST_WORDS);
+  return { failure: `the command exited with status ${status}${words && `: ${words}`}` };
+}

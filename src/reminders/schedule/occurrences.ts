@@ -1,0 +1,81 @@
+/** Schedule arithmetic. It reads no clock. */
+import { Cron } from 'croner';
+import type { Occurrence } from '../../contracts/reminder-state.ts';
+import type { Schedule } from './schedule.ts';
+import { offsetAt, timeAt, wallAt } from './wall-clock.ts';
+
+const HOUR = 3_600_000;
+const DAY = 24 * HOUR;
+
+type Step = (after: number) => number | null;
+
+const onGrid =
+  (origin: number, gap: number): Step =>
+  (after) =>
+    origin + Math.max(Math.floor((after - origin) / gap) + 1, 0) * gap;
+
+/** Times that clocks skip fall together just after the gap, and times that they repeat come only the first time. */
+function onWallClock(nextWall: Step, zone: string): Step {
+  return (after) => {
+    for (let wall = nextWall(wallAt(after, zone)); wall !== null; wall = nextWall(wall)) {
+      const time = timeAt(wall, zone);
+      if (time > after) return time;
+    }
+    return null;
+  };
+}
+
+/** Gives the first occurrence after a time, or null past the schedule's end. The count is the caller's to keep. */
+export function stepOf({ zone, first, everyMs, everyDays, cron, until = Infinity }: Schedule): Step {
+  let step: Step = () => null;
+  if (everyMs) step = onGrid(first, everyMs);
+  if (everyDays) step = onWallClock(onGrid(wallAt(first, zone), everyDays * DAY), zone);
+  if (cron) {
+    const pattern = new Cron(cron, { utcOffset: 0 });
+    step = onWallClock((wall) => pattern.nextRun(new Date(wall))?.getTime() ?? null, zone);
+  }
+  return (after) => {
+    const next = step(after);
+    return next !== null && next <= until ? next : null;
+  };
+}
+
+export function upcoming(schedule: Schedule, next: number, most: number): number[] {
+  const step = stepOf(schedule);
+  const times = [];
+  for (let time: number | null = next; time !== null && times.length < most; time = step(time))
+    times.push(time);
+  return times;
+}
+
+/** Goes from `next` to the latest occurrence that is due at `now`. If `next` is still to come, it stays there. */
+export function latestOccurrence(schedule: Schedule, next: number, now: number): Occurrence {
+  const { zone, everyMs, cron, until = Infinity } = schedule;
+  const step = stepOf(schedule);
+  const end = Math.min(now, until);
+  let [dueAt, missed, following] = [next, 0, step(next)];
+  // A cron fires alike in every hour in which it fires, so a long absence is counted by the hour.
+  let hourly: { count: number; span: number } | undefined;
+
+  while (following !== null && following <= end) {
+    let [count, span] = [1, 0];
+    if (everyMs) {
+      count += Math.floor((end - following) / everyMs);
+      span = (count - 1) * everyMs;
+    } else if (cron) {
+      const start = following - (wallAt(following, zone) % HOUR);
+      const whole = dueAt < start && start + HOUR <= end;
+      if (whole && offsetAt(start - HOUR, zone) === offsetAt(start + HOUR, zone)) {
+        if (!hourly) {
+          const times = upcoming({ ...schedule, until: start + HOUR - 1 }, following, Infinity);
+          hourly = { count: times.length, span: Math.max(...times) - following };
+        }
+        ({ count, span } = hourly);
+      }
+    }
+    dueAt = following + span;
+    missed += count;
+    following = step(dueAt);
+  }
+  return { dueAt, missed, following };
+}

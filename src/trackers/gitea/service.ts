@@ -1,0 +1,257 @@
+/** Gitea and Forgejo, which share this part of their API. */
+import {
+  type Api,
+  type Asset,
+  allOf,
+  type Fields,
+  type Http,
+  type Listing,
+  type Named,
+  type Page,
+  type Place,
+  type Post,
+  type RemoteIssue,
+  type Service,
+  timeOf,
+  unless,
+} from '../hosted/api.ts';
+
+export const service: Service = {
+  name: 'Gitea',
+  siteOf: ({ origin, pathname }) => origin + pathname.replace(/(?:\/api\/v1)?\/*$/, ''),
+  spell: (site) => site,
+  webHost: (site) => new URL(site).host,
+  siteVariables: ['GITEA_URL', 'GITEA_SERVER_URL'],
+  tokenVariables: () => ['GITEA_TOKEN'],
+  listingLagMs: 5000,
+  connect,
+};
+
+interface PostJson {
+  id: number;
+  html_url: string;
+  body: string;
+  user: { login: string } | null;
+}
+interface CommentJson extends PostJson {
+  /** Empty on a pull request. */
+  issue_url: string;
+}
+interface IssueJson extends PostJson {
+  number: number;
+  title: string;
+  state: 'open' | 'closed';
+  labels: NameJson[] | null;
+  assignees: { login: string }[] | null;
+  milestone: NameJson | null;
+  assets: AssetJson[] | null;
+  pull_request: unknown;
+  repository: { owner: string; name: string };
+  updated_at: string;
+}
+interface PullJson extends PostJson {
+  number: number;
+  head: { label: string };
+}
+interface NameJson {
+  id: number;
+  name?: string;
+  title?: string;
+  description: string;
+}
+interface AssetJson {
+  id: number;
+  name: string;
+  browser_download_url: string;
+}
+interface RepositoryJson {
+  id: number;
+  created_at: string;
+  archived: boolean;
+  has_issues: boolean;
+  external_tracker?: unknown;
+  permissions: { push: boolean };
+  parent: { full_name: string } | null;
+}
+
+function connect({ site, owner, repo }: Place, token: string, http: Http): Api {
+  const api = `${site}/api/v1`;
+  const base = `${api}/repos/${owner}/${repo}`;
+  const headers = { authorization: `token ${token}`, accept: 'application/json', 'user-agent': 'oncely' };
+
+  const get = async <T>(url: string): Promise<T> =>
+    JSON.parse((await http(url, { method: 'GET', headers })).text);
+  async function send<T>(method: string, path: string, fields: object, signal: AbortSignal): Promise<T> {
+    const json = { ...headers, 'content-type': 'application/json' };
+    const reply = await http(base + path, { method, headers: json, body: JSON.stringify(fields), signal });
+    return JSON.parse(reply.text);
+  }
+  const remove = async (path: string, signal: AbortSignal): Promise<void> =>
+    void (await http(base + path, { method: 'DELETE', headers, signal }));
+
+  /** Only some listings have a `link` header, and a server may hold pages shorter than it is asked to. */
+  async function page<T>(url: string, query: Record<string, string>, next = '1 0'): Promise<Page<T>> {
+    const [number = 1, before = 0] = next.split(' ').map(Number);
+    const search = new URLSearchParams({ ...query, limit: '50', page: String(number) });
+    const reply = await http(`${url}?${search}`, { method: 'GET', headers });
+    const items = (JSON.parse(reply.text) as T[] | null) ?? [];
+    const seen = before + items.length;
+    const total = reply.headers.get('x-total-count');
+    const more = items.length > 0 && (total === null ? items.length === 50 : seen < Number(total));
+    return { items, next: more ? `${number + 1} ${seen}` : undefined, at: timeOf(reply.headers.get('date')) };
+  }
+  const all = <T>(url: string, query: Record<string, string> = {}): Promise<T[]> =>
+    allOf((next) => page(url, query, next));
+
+  return {
+    login: async () => (await unless([403], get<{ login: string }>(`${api}/user`)))?.login,
+
+    async repository() {
+      const json = await get<RepositoryJson>(base);
+      return {
+        identity: `${json.id}-${Date.parse(json.created_at)}`,
+        writable: json.permissions.push,
+        forkOf: json.parent?.full_name,
+        obstacle:
+          (json.archived && 'is archived. Unarchive it, or file elsewhere.') ||
+          ((!json.has_issues || Boolean(json.external_tracker)) &&
+            'has issues turned off. Turn them on in its settings, or file elsewhere.') ||
+          undefined,
+      };
+    },
+
+    async mayWrite(login) {
+      const url = `${base}/collaborators/${encodeURIComponent(login)}/permission`;
+      const reply = await unless([403, 404], get<{ permission: string }>(url));
+      return reply && ['owner', 'admin', 'write'].includes(reply.permission);
+    },
+    assignable: async (login) =>
+      (await get<{ login: string }[]>(`${base}/assignees`)).some(
+        (user) => user.login.toLowerCase() === login.toLowerCase(),
+      ),
+
+    async issues({ state = 'all', ...listing }, next) {
+      const found = await page<IssueJson>(
+        `${base}/issues`,
+        { state, type: 'issues', ...sinceOf(listing) },
+        next,
+      );
+      return { ...found, items: found.items.map(issueOf) };
+    },
+    async comments(listing, next) {
+      const found = await page<CommentJson>(`${base}/issues/comments`, sinceOf(listing), next);
+      return { ...found, items: found.items.filter((comment) => comment.issue_url).map(commentOf) };
+    },
+    async issue(number) {
+      const issue = await get<IssueJson>(`${base}/issues/${number}`);
+      return issue.pull_request ? undefined : issueOf(issue);
+    },
+    commentsOn: async (number) =>
+      (await get<CommentJson[]>(`${base}/issues/${number}/comments`)).map(commentOf),
+    createIssue: async (fields, labels, signal) =>
+      issueOf(
+        await send('POST', '/issues', { ...jsonOf(fields), labels: labels.map(({ id }) => id) }, signal),
+      ),
+    updateIssue: async (number, fields, signal) =>
+      issueOf(await send('PATCH', `/issues/${number}`, jsonOf(fields), signal)),
+    async addLabels(number, labels, signal) {
+      const fields = { labels: labels.map(({ id }) => id) };
+      return (await send<NameJson[]>('POST', `/issues/${number}/labels`, fields, signal)).map(namedOf);
+    },
+    createComment: async (number, body, signal) =>
+      postOf(await send('POST', `/issues/${number}/comments`, { body }, signal), number),
+    deleteComment: (id, signal) => remove(`/issues/comments/${id}`, signal),
+
+    async pullRequests(head) {
+      // The API has no filter by branch. The newest come first, and oncely looks only for one that it has just made.
+      const { items } = await page<PullJson>(`${base}/pulls`, { state: 'all' });
+      return items.filter((pull) => pull.head.label === head).map((pull) => postOf(pull, pull.number));
+    },
+    async createPullRequest(fields, signal) {
+      const pull = await send<PullJson>('POST', '/pulls', fields, signal);
+      return postOf(pull, pull.number);
+    },
+
+    async names(kind) {
+      if (kind === 'milestone')
+        return (await all<NameJson>(`${base}/milestones`, { state: 'all' })).map(namedOf);
+      const own = await all<NameJson>(`${base}/labels`);
+      const inherited = await unless([403, 404], all<NameJson>(`${api}/orgs/${owner}/labels`));
+      return [...own, ...(inherited ?? [])].map(namedOf);
+    },
+    async createName(kind, name, description, signal) {
+      const fields = kind === 'label' ? { name, color: '#ededed' } : { title: name };
+      return namedOf(await send('POST', `/${kind}s`, { ...fields, description }, signal));
+    },
+    deleteName: (kind, id, signal) => remove(`/${kind}s/${id}`, signal),
+
+    async linked(number, link) {
+      if (link === 'parent') return undefined;
+      const blockers = await unless([404], all<IssueJson>(`${base}/issues/${number}/dependencies`));
+      return blockers?.map((blocker) => blocker.number);
+    },
+    async link(issue, _link, other, signal) {
+      // The body must spell the repository as the server does, also after it was renamed.
+      const { repository } = await get<IssueJson>(`${base}/issues/${other.number}`);
+      const blocker = { owner: repository.owner, repo: repository.name, index: other.number };
+      await send('POST', `/issues/${issue.number}/dependencies`, blocker, signal);
+    },
+
+    async shelf(number) {
+      const uploadUrl = `${base}/issues/${number}/assets`;
+      return {
+        id: number,
+        uploadUrl,
+        assets: ((await get<AssetJson[] | null>(uploadUrl)) ?? []).map(assetOf),
+      };
+    },
+    async uploadLimit() {
+      const settings = await get<{ enabled: boolean; max_size: number }>(`${api}/settings/attachment`);
+      return settings.enabled ? settings.max_size * 1024 * 1024 : 0;
+    },
+    async upload({ uploadUrl }, name, content, signal) {
+      const body = new (await import('undici')).FormData();
+      body.set('attachment', content, name);
+      const reply = await http(uploadUrl, { method: 'POST', headers, body, signal });
+      return assetOf(JSON.parse(reply.text) as AssetJson);
+    },
+    deleteAsset: (shelf, id, signal) => remove(`/issues/${shelf.id}/assets/${id}`, signal),
+  };
+}
+
+function sinceOf({ since }: Listing): Record<string, string> {
+  return since === undefined ? {} : { since: new Date(since).toISOString() };
+}
+
+function jsonOf({ milestone, close, ...fields }: Fields): object {
+  return { ...fields, milestone: milestone?.id, state: close && 'closed' };
+}
+
+function postOf({ id, html_url, body, user }: PostJson, number: number): Post {
+  return { id, number, url: html_url, body, author: user?.login ?? '' };
+}
+
+function commentOf(comment: CommentJson): Post {
+  return postOf(comment, Number(comment.issue_url.split('/').at(-1)));
+}
+
+function issueOf(issue: IssueJson): RemoteIssue {
+  return {
+    ...postOf(issue, issue.number),
+    title: issue.title,
+    state: issue.state,
+    labels: issue.labels?.map(namedOf) ?? [],
+    assignees: issue.assignees?.map(({ login }) => login) ?? [],
+    milestone: issue.milestone && namedOf(issue.milestone),
+    assets: issue.assets?.map(assetOf) ?? [],
+    updatedAt: Date.parse(issue.updated_at),
+  };
+}
+
+function namedOf({ id, name, title, description }: NameJson): Named {
+  return { id, name: name ?? title ?? '', description };
+}
+
+function assetOf({ id, name, browser_download_url }: AssetJson): Asset {
+  return { id, name, url: browser_download_url };
+}

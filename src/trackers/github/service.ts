@@ -1,0 +1,336 @@
+import { Octokit } from '@octokit/core';
+import { OncelyError } from '../../contracts/errors.ts';
+import {
+  type Api,
+  type Asset,
+  allOf,
+  type Fields,
+  type Http,
+  type HttpRequest,
+  type Listing,
+  type Named,
+  type Page,
+  type Place,
+  type Post,
+  type PullRequest,
+  Refusal,
+  type RemoteIssue,
+  type Service,
+  type Shelf,
+  timeOf,
+  unless,
+} from '../hosted/api.ts';
+
+const PUBLIC_SITE = 'https://api.github.com';
+const RELEASE = 'attachments';
+/** github.com and GHE.com have a host for the API; Enterprise Server has a path. */
+const CLOUD = /^(?:api\.|www\.|ssh\.)?(github\.com|[^.]+\.ghe\.com)$/;
+
+function siteOf({ protocol, host, origin, pathname }: URL): string {
+  const cloud = CLOUD.exec(host)?.[1];
+  if (cloud) return `https://api.${cloud}`;
+  const path = pathname.replace(/\/+$/, '');
+  return origin + (path || (protocol === 'https:' ? '/api/v3' : ''));
+}
+
+function webHost(site: string): string {
+  const { host } = new URL(site);
+  return CLOUD.exec(host)?.[1] ?? host;
+}
+
+export const service: Service = {
+  name: 'GitHub',
+  publicSite: PUBLIC_SITE,
+  siteOf,
+  webHost,
+  spell(site) {
+    if (site === PUBLIC_SITE) return '';
+    return siteOf(new URL(`https://${webHost(site)}`)) === site ? webHost(site) : site;
+  },
+  siteVariables: ['GITHUB_API_URL', 'GH_HOST'],
+  tokenVariables: (site) => [
+    ...(CLOUD.test(webHost(site)) ? [] : ['GH_ENTERPRISE_TOKEN', 'GITHUB_ENTERPRISE_TOKEN']),
+    'GH_TOKEN',
+    'GITHUB_TOKEN',
+  ],
+  tokenCommand: (site) => ['gh', 'auth', 'token', '--hostname', webHost(site)],
+  // A second between writes also keeps below the limit of 80 a minute.
+  limits: { writeGapMs: 1000, writesPerHour: 500 },
+  listingLagMs: 60_000,
+  connect,
+};
+
+interface PostJson {
+  id: number;
+  html_url: string;
+  body?: string | null;
+  user: { login: string } | null;
+}
+interface CommentJson extends PostJson {
+  issue_url: string;
+  updated_at: string;
+}
+interface IssueJson extends PostJson {
+  number: number;
+  title: string;
+  state: 'open' | 'closed';
+  labels: Named[];
+  assignees?: { login: string }[] | null;
+  milestone: NameJson | null;
+  repository_url: string;
+  parent_issue_url?: string | null;
+  pull_request?: unknown;
+  updated_at: string;
+}
+type NameJson = { id: number; name: string } | { number: number; title: string };
+interface AssetJson {
+  id: number;
+  name: string;
+  state: string;
+  browser_download_url: string;
+}
+interface ReleaseJson {
+  id: number;
+  upload_url: string;
+  assets: AssetJson[];
+}
+interface RepositoryJson {
+  id: number;
+  private: boolean;
+  archived: boolean;
+  has_issues: boolean;
+  permissions?: { push: boolean; pull: boolean };
+  parent?: { full_name: string };
+}
+interface Reply<T> {
+  data: T;
+  headers: Record<string, string | undefined>;
+}
+
+interface PullJson {
+  number: number;
+  html_url: string;
+  body: string | null;
+}
+
+const pullOf = ({ number, html_url: url, body }: PullJson): PullRequest => ({
+  number,
+  url,
+  body: body ?? '',
+});
+
+const BY_UPDATE = { sort: 'updated', direction: 'asc' };
+
+function connect({ site, owner, repo }: Place, token: string, http: Http): Api {
+  const octokit = new Octokit({ auth: token, baseUrl: site, userAgent: 'oncely' });
+  async function fetch(url: string, request: HttpRequest): Promise<Response> {
+    const { text, ...reply } = await http(url, request);
+    return new Response(text || null, reply);
+  }
+  const base = `/repos/${owner}/${repo}`;
+
+  async function call<T>(route: string, fields: object = {}, signal?: AbortSignal): Promise<Reply<T>> {
+    try {
+      return (await octokit.request(route, { ...fields, request: { fetch, signal } })) as Reply<T>;
+    } catch (error) {
+      // Octokit wraps what `http` throws, and adds the request to it.
+      throw (error as Error).cause ?? error;
+    }
+  }
+  const get = async <T>(path: string): Promise<T> => (await call<T>(`GET ${base}${path}`)).data;
+  const post = async <T>(path: string, fields: object, signal: AbortSignal): Promise<T> =>
+    (await call<T>(`POST ${base}${path}`, fields, signal)).data;
+
+  async function page<T>(path: string, query: object, next: string | undefined): Promise<Page<T>> {
+    const fields = next ? Object.fromEntries(new URLSearchParams(next)) : { ...query, per_page: 100 };
+    const { data, headers } = await call<T[]>(`GET ${base}${path}`, fields);
+    const link = /<([^>]+)>;\s*rel="next"/.exec(headers.link ?? '')?.[1];
+    return { items: data, next: link && new URL(link).search, at: timeOf(headers.date) };
+  }
+  const all = <T>(path: string, query: object = {}): Promise<T[]> => allOf((next) => page(path, query, next));
+
+  return {
+    // An app's token, such as the one in GitHub Actions, has no user.
+    login: async () => (await unless([403], call<{ login: string }>('GET /user')))?.data.login,
+
+    async repository() {
+      const { data, headers } = await call<RepositoryJson>(`GET ${base}`);
+      // Only classic tokens have scopes.
+      const scopes = headers['x-oauth-scopes']?.split(/,\s*/);
+      const needed = data.private ? ['repo'] : ['repo', 'public_repo'];
+      const unscoped = token.startsWith('ghp_') && scopes && !needed.some((scope) => scopes.includes(scope));
+      return {
+        identity: String(data.id),
+        // An app's token is shown no permission at all. What it may not set is reported after the write.
+        writable: !data.permissions?.pull || data.permissions.push,
+        forkOf: data.parent?.full_name,
+        obstacle:
+          (data.archived && 'is archived. Unarchive it, or file elsewhere.') ||
+          (!data.has_issues && 'has issues turned off. Turn them on in its settings, or file elsewhere.') ||
+          (unscoped && `needs a token with the scope ${needed.join(' or ')}.`) ||
+          undefined,
+      };
+    },
+
+    async mayWrite(login) {
+      // An app can post only where an administrator has installed it.
+      if (login.endsWith('[bot]')) return true;
+      const asked = get<{ permission: string }>(`/collaborators/${encodeURIComponent(login)}/permission`);
+      const reply = await unless([403, 404], asked);
+      return reply && ['admin', 'write'].includes(reply.permission);
+    },
+    assignable: async (login) =>
+      (await unless([404], call(`GET ${base}/assignees/{login}`, { login }))) !== undefined,
+
+    async issues({ state = 'all', ...listing }, next) {
+      const found = await page<IssueJson>('/issues', { state, ...sinceOf(listing) }, next);
+      return { ...found, items: found.items.filter((issue) => !issue.pull_request).map(issueOf) };
+    },
+    async comments(listing, next) {
+      const query = { ...BY_UPDATE, ...sinceOf(listing) };
+      const found = await page<CommentJson>('/issues/comments', query, next);
+      return { ...found, next: laterComments(found), items: found.items.map(commentOf) };
+    },
+    async issue(number) {
+      const issue = await get<IssueJson>(`/issues/${number}`);
+      // A transferred issue answers from its new repository, under another number.
+      return issue.pull_request || issue.number !== number ? undefined : issueOf(issue);
+    },
+    commentsOn: async (number) => (await all<CommentJson>(`/issues/${number}/comments`)).map(commentOf),
+    createIssue: async (fields, labels, signal) =>
+      issueOf(await post('/issues', { ...jsonOf(fields), labels: labels.map(({ name }) => name) }, signal)),
+    updateIssue: async (number, fields, signal) =>
+      issueOf((await call<IssueJson>(`PATCH ${base}/issues/${number}`, jsonOf(fields), signal)).data),
+    addLabels: (number, labels, signal) =>
+      post(`/issues/${number}/labels`, { labels: labels.map(({ name }) => name) }, signal),
+    createComment: async (number, body, signal) =>
+      commentOf(await post(`/issues/${number}/comments`, { body }, signal)),
+    deleteComment: async (id, signal) =>
+      void (await call(`DELETE ${base}/issues/comments/${id}`, {}, signal)),
+
+    pullRequests: async (head) =>
+      (await all<PullJson>('/pulls', { head: `${owner}:${head}`, state: 'all' })).map(pullOf),
+    createPullRequest: async (fields, signal) => pullOf(await post('/pulls', fields, signal)),
+
+    names: async (kind) =>
+      (await all<NameJson>(`/${kind}s`, kind === 'milestone' ? { state: 'all' } : {})).map(namedOf),
+    async createName(kind, name, description, signal) {
+      const fields = kind === 'label' ? { name, color: 'ededed' } : { title: name };
+      return namedOf(await racing(post(`/${kind}s`, { ...fields, description }, signal)));
+    },
+
+    async linked(number, link) {
+      // An issue without a parent and a server without sub-issues both answer 404.
+      const others =
+        link === 'parent'
+          ? [(await unless([404, 410], get<IssueJson>(`/issues/${number}/parent`))) ?? []].flat()
+          : await unless([404, 410], all<IssueJson>(`/issues/${number}/dependencies/blocked_by`));
+      if (!others?.length) return others && [];
+      // Links may cross repositories. This one may have been renamed, so the issue is asked where it is.
+      const here = (await get<IssueJson>(`/issues/${number}`)).repository_url;
+      return others.filter((other) => other.repository_url === here).map((other) => other.number);
+    },
+    async link(issue, link, other, signal) {
+      if (link === 'parent')
+        await post(`/issues/${other.number}/sub_issues`, { sub_issue_id: issue.id }, signal);
+      else await post(`/issues/${issue.number}/dependencies/blocked_by`, { issue_id: other.id }, signal);
+    },
+
+    async shelf() {
+      const release = await unless([404], get<ReleaseJson>(`/releases/tags/${RELEASE}`));
+      return release && shelfOf(release);
+    },
+    async createShelf(signal) {
+      const release = {
+        tag_name: RELEASE,
+        name: 'Attachments',
+        body: 'Files that issues show. This is not a release of the software.',
+        // With no other release, GitHub calls even one with `make_latest: false` the latest.
+        prerelease: true,
+        make_latest: 'false',
+      };
+      return shelfOf(await racing(post('/releases', release, signal)));
+    },
+    async upload({ uploadUrl }, name, data, signal) {
+      const [api, to] = [new URL(site), new URL(uploadUrl)];
+      const hosts = [api.hostname, `uploads.${api.hostname.replace(/^api\./, '')}`];
+      if (to.protocol !== api.protocol || !hosts.includes(to.hostname)) {
+        throw new OncelyError(
+          'not_allowed',
+          `${api.host} wants uploads at ${to.origin}, which gets no token.`,
+        );
+      }
+      const headers = { 'content-type': data.type };
+      const sent = call<AssetJson>(`POST ${uploadUrl}{?name}`, { name, data, headers }, signal);
+      return assetOf((await racing(sent)).data);
+    },
+    deleteAsset: async (_shelf, id, signal) =>
+      void (await call(`DELETE ${base}/releases/assets/${id}`, {}, signal)),
+  };
+}
+
+/** A name that is taken means that somebody was quicker: a doubt, which a look settles. */
+async function racing<T>(request: Promise<T>): Promise<T> {
+  try {
+    return await request;
+  } catch (error) {
+    throw error instanceof Refusal && error.message.includes('already_exists')
+      ? new Error(error.message)
+      : error;
+  }
+}
+
+/** GitHub refuses a page past the 30,000th comment, so each page starts a listing from the time at which the last ended. */
+function laterComments({ items, next }: Page<CommentJson>): string | undefined {
+  if (!next) return undefined;
+  const since = Date.parse(items.at(-1)?.updated_at ?? '') - 1000;
+  // A page that lies within one second can only be turned.
+  if (!(since > Date.parse(items[0]?.updated_at ?? ''))) return next;
+  return String(new URLSearchParams({ ...BY_UPDATE, ...sinceOf({ since }), per_page: '100' }));
+}
+
+function sinceOf({ since }: Listing): object {
+  return since === undefined ? {} : { since: new Date(since).toISOString().replace(/\.\d+/, '') };
+}
+
+function jsonOf({ milestone, close, ...fields }: Fields): object {
+  const reason = close === 'done' ? 'completed' : close;
+  return { ...fields, milestone: milestone?.id, ...(close && { state: 'closed', state_reason: reason }) };
+}
+
+const numberIn = (url: string): number => Number(url.slice(url.lastIndexOf('/') + 1));
+
+function postOf({ id, html_url, body, user }: PostJson, number: number): Post {
+  return { id, number, url: html_url, body: body ?? '', author: user?.login ?? '' };
+}
+
+function commentOf(comment: CommentJson): Post {
+  return postOf(comment, numberIn(comment.issue_url));
+}
+
+function issueOf(issue: IssueJson): RemoteIssue {
+  const parent = issue.parent_issue_url;
+  return {
+    ...postOf(issue, issue.number),
+    title: issue.title,
+    state: issue.state,
+    labels: issue.labels.map(namedOf),
+    assignees: issue.assignees?.map(({ login }) => login) ?? [],
+    milestone: issue.milestone && namedOf(issue.milestone),
+    assets: [],
+    parent: parent?.startsWith(`${issue.repository_url}/`) ? numberIn(parent) : undefined,
+    updatedAt: Date.parse(issue.updated_at),
+  };
+}
+
+function namedOf(json: NameJson): Named {
+  return 'title' in json ? { id: json.number, name: json.title } : { id: json.id, name: json.name };
+}
+
+function assetOf({ id, name, state, browser_download_url }: AssetJson): Asset {
+  return { id, name, url: browser_download_url, broken: state !== 'uploaded' };
+}
+
+function shelfOf({ id, upload_url, assets }: ReleaseJson): Shelf {
+  return { id, uploadUrl: upload_url.replace(/\{.*/, ''), assets: assets.map(assetOf) };
+}

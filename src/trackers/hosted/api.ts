@@ -1,0 +1,215 @@
+/** What oncely needs from a hosted tracker. An adapter only translates; it decides nothing and repeats nothing. */
+import { type ErrorCode, OncelyError } from '../../contracts/errors.ts';
+import type { Issue } from '../../contracts/issue.ts';
+import type { Link } from '../tracker.ts';
+
+/** A repository. `site` is the URL that its token is sent to, without a final slash. */
+export interface Place {
+  service: string;
+  site: string;
+  owner: string;
+  repo: string;
+}
+
+export interface Service {
+  name: string;
+  /** The public site, which a target need not spell and a project may name. */
+  publicSite?: string;
+  /** The site that a host or URL, as a person writes it, stands for. */
+  siteOf(address: URL): string;
+  /** How a target spells that site. Empty for the public one. */
+  spell(site: string): string;
+  /** The host that git remotes and issue links name. */
+  webHost(site: string): string;
+  /** Variables that may name the user's site. */
+  siteVariables: string[];
+  tokenVariables(site: string): string[];
+  /** A program that prints the user's token. */
+  tokenCommand?(site: string): [string, ...string[]];
+  /** Published limits on writes. */
+  limits?: WriteLimits;
+  /** How long after its timestamp a change may first show in a listing. */
+  listingLagMs: number;
+  connect(place: Place, token: string, http: Http): Api;
+}
+
+export interface WriteLimits {
+  writeGapMs: number;
+  writesPerHour: number;
+}
+
+export interface HttpRequest {
+  method: string;
+  headers: Record<string, string>;
+  body?: unknown;
+  signal?: AbortSignal;
+}
+
+export interface HttpReply {
+  status: number;
+  headers: Headers;
+  text: string;
+}
+
+/** Gives a whole, successful reply. Throws Refusal or NotYet if nothing was done; any other error is a doubt. */
+export type Http = (url: string, request: HttpRequest) => Promise<HttpReply>;
+
+/** The tracker answered, and did nothing. */
+export class Refusal extends OncelyError {
+  readonly status: number;
+
+  constructor(code: ErrorCode, message: string, status: number) {
+    super(code, message);
+    this.status = status;
+  }
+}
+
+/** Gives undefined where the tracker answers with one of these statuses. */
+export async function unless<T>(statuses: number[], request: Promise<T>): Promise<T | undefined> {
+  try {
+    return await request;
+  } catch (error) {
+    if (error instanceof Refusal && statuses.includes(error.status)) return undefined;
+    throw error;
+  }
+}
+
+export interface Repository {
+  /** Tells it from an earlier repository of the same name. */
+  identity: string;
+  /** False if the token's user may only open issues and comment. */
+  writable: boolean;
+  /** Why it takes no issues, as the end of a sentence that starts with its name. */
+  obstacle?: string;
+  /** OWNER/REPO of what it is a fork of. */
+  forkOf?: string;
+}
+
+export type NameKind = 'label' | 'milestone';
+
+export interface Named {
+  id: number;
+  name: string;
+  description?: string;
+}
+
+export interface Asset {
+  id: number;
+  name: string;
+  url: string;
+  /** An upload that broke off, and blocks its name. */
+  broken?: boolean;
+}
+
+/** Where uploads go: an issue, or a release. */
+export interface Shelf {
+  id: number;
+  uploadUrl: string;
+  assets: Asset[];
+}
+
+export interface Post {
+  id: number;
+  /** The issue's. */
+  number: number;
+  url: string;
+  body: string;
+  author: string;
+}
+
+export interface RemoteIssue extends Post {
+  title: string;
+  state: Issue['state'];
+  labels: Named[];
+  assignees: string[];
+  milestone: Named | null;
+  assets: Asset[];
+  parent?: number;
+  updatedAt: number;
+}
+
+export type PullRequest = Pick<Post, 'number' | 'url' | 'body'>;
+
+export interface Fields {
+  title?: string;
+  body?: string;
+  assignees?: string[];
+  milestone?: Named;
+  close?: 'done' | 'duplicate';
+}
+
+export interface Page<T> {
+  items: T[];
+  /** Asks for the next page. */
+  next: string | undefined;
+  /** The server's clock. */
+  at: number;
+}
+
+export interface Listing {
+  /** Only what changed at or after this time. */
+  since?: number;
+  state?: 'open' | 'closed' | 'all';
+}
+
+export async function allOf<T>(read: (page?: string) => Promise<Page<T>>): Promise<T[]> {
+  let page = await read();
+  const items = [...page.items];
+  while (page.next) {
+    page = await read(page.next);
+    items.push(...page.items);
+  }
+  return items;
+}
+
+export function timeOf(date: string | null | undefined): number {
+  return Date.parse(date ?? '') || Date.now();
+}
+
+/** A method that takes a signal makes exactly one request that writes. */
+export interface Api {
+  /** Undefined for a token that may not ask. */
+  login(): Promise<string | undefined>;
+  repository(): Promise<Repository>;
+  /** Undefined if the token may not ask. */
+  mayWrite(login: string): Promise<boolean | undefined>;
+  assignable(login: string): Promise<boolean>;
+
+  /** Without pull requests. */
+  issues(listing: Listing, page?: string): Promise<Page<RemoteIssue>>;
+  comments(listing: Listing, page?: string): Promise<Page<Post>>;
+  /** Undefined for a pull request. */
+  issue(number: number): Promise<RemoteIssue | undefined>;
+  commentsOn(number: number): Promise<Post[]>;
+  createIssue(fields: Fields, labels: Named[], signal: AbortSignal): Promise<RemoteIssue>;
+  updateIssue(number: number, fields: Fields, signal: AbortSignal): Promise<RemoteIssue>;
+  /** Returns all that the issue has now. */
+  addLabels(number: number, labels: Named[], signal: AbortSignal): Promise<Named[]>;
+  createComment(number: number, body: string, signal: AbortSignal): Promise<Post>;
+  deleteComment(id: number, signal: AbortSignal): Promise<void>;
+
+  /** From this branch of the repository itself, whatever their state. */
+  pullRequests(head: string): Promise<PullRequest[]>;
+  createPullRequest(
+    fields: Record<'head' | 'base' | 'title' | 'body', string>,
+    signal: AbortSignal,
+  ): Promise<PullRequest>;
+
+  names(kind: NameKind): Promise<Named[]>;
+  createName(kind: NameKind, name: string, description: string, signal: AbortSignal): Promise<Named>;
+  /** Only where a name can exist twice. */
+  deleteName?(kind: NameKind, id: number, signal: AbortSignal): Promise<void>;
+
+  /** The parent or the blockers. Undefined if the tracker has no such links. */
+  linked(number: number, link: Link): Promise<number[] | undefined>;
+  link(issue: RemoteIssue, link: Link, other: RemoteIssue, signal: AbortSignal): Promise<void>;
+
+  /** Undefined until `createShelf` has made it. */
+  shelf(number: number): Promise<Shelf | undefined>;
+  /** Only where all issues share one shelf, so that a file can go up before its issue exists. */
+  createShelf?(signal: AbortSignal): Promise<Shelf>;
+  /** The largest upload in bytes, where it is below oncely's own limit. */
+  uploadLimit?(): Promise<number>;
+  upload(shelf: Shelf, name: string, content: Blob, signal: AbortSignal): Promise<Asset>;
+  deleteAsset(shelf: Shelf, id: number, signal: AbortSignal): Promise<void>;
+}

@@ -1,0 +1,78 @@
+import { OncelyError } from '../../contracts/errors.ts';
+import { digest } from '../../contracts/digest.ts';
+import { forgetMirrored } from '../../store/mirror-rows.ts';
+import type { Store } from '../../store/store.ts';
+import { TrackerNotes } from '../../store/tracker-notes.ts';
+import type { Address } from '../targets/address.ts';
+import { trackerHttp } from './http.ts';
+import { Pace } from './rate-limit.ts';
+import { type Api, Refusal, type Repository, type Service } from './api.ts';
+import { siteSettings, type TrackerSettings } from '../targets/settings.ts';
+
+export interface Access extends Repository {
+  login?: string;
+}
+
+/** Notes under this prefix are learned again by each run. */
+export const FOR_THIS_RUN = 'run/';
+
+/** One repository, reached with one token. */
+export class Connection {
+  readonly store: Store;
+  readonly target: string;
+  readonly service: Service;
+  readonly host: string;
+  readonly settings: TrackerSettings;
+  readonly notes: TrackerNotes;
+  readonly pace: Pace;
+  readonly api: Api;
+  readonly #accessNote: string;
+  #access: Access | undefined;
+
+  constructor(store: Store, address: Address, token: string, settings: TrackerSettings) {
+    const { place, service, target } = address;
+    const account = digest(place.site, token);
+    const limits = service.limits && { ...service.limits, ...siteSettings(settings, address)?.limits };
+    this.store = store;
+    this.target = target;
+    this.service = service;
+    this.host = service.webHost(place.site);
+    this.settings = settings;
+    this.notes = new TrackerNotes(store, target);
+    this.pace = new Pace(store, account, service.name, limits);
+    const http = trackerHttp({ name: service.name, token, deadlineMs: settings.deadlineMs, pace: this.pace });
+    this.api = service.connect(place, token, http);
+    this.#accessNote = `access/${account}`;
+  }
+
+  /** As it was last asked. */
+  async access(): Promise<Access> {
+    this.#access ??= (await this.notes.read<Access>(this.#accessNote)) ?? (await this.askAccess());
+    return this.#access;
+  }
+
+  async askAccess(): Promise<Access> {
+    const { api, store, notes, target } = this;
+    const [login, repository] = await Promise.all([api.login(), api.repository()]).catch((error: unknown) => {
+      if (!(error instanceof Refusal)) throw error;
+      const reason =
+        error.status === 404
+          ? 'it does not exist, or the token may not see it. Check the name and the token.'
+          : `${error.message}. Give a token that may read the repository and write its issues.`;
+      throw new OncelyError('tracker_access', `Cannot use ${target}: ${reason}`);
+    });
+    const access = { ...repository, login };
+    await store.atomically(async () => {
+      if ((await notes.read('identity')) !== access.identity) {
+        // It was deleted and made again: nothing that is known of the old one holds.
+        await forgetMirrored(store, target);
+        await notes.forget('');
+        await notes.write('identity', access.identity);
+      }
+      await notes.forget(FOR_THIS_RUN);
+      await notes.write(this.#accessNote, access);
+    });
+    this.#access = access;
+    return access;
+  }
+}

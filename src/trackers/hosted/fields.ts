@@ -1,0 +1,86 @@
+/** Labels, assignees and the milestone: finding or making them, and telling what the tracker left out. */
+import { oneLine } from '../../contracts/text.ts';
+import { digest } from '../../contracts/digest.ts';
+import { type Connection, FOR_THIS_RUN } from './connection.ts';
+import { ensure } from './write-once.ts';
+import { type Named, type NameKind, Refusal, type RemoteIssue } from './api.ts';
+import type { Draft } from '../tracker.ts';
+
+/** The description of what oncely makes. It deletes no twin without it. */
+export const MADE_BY_ONCELY = 'Added by oncely';
+
+export interface Chosen {
+  labels: Named[];
+  assignees: string[];
+  milestone?: Named;
+}
+
+export const namesNote = (kind: NameKind): string => `${FOR_THIS_RUN}${kind}s`;
+export const doubtNote = (kind: NameKind): string => `doubted-${kind}`;
+export const sameName = (a: string, b: string): boolean => fold(a) === fold(b);
+const fold = (name: string): string => oneLine(name).toLowerCase();
+
+/** What the tracker can take of the draft's fields. Asking for the rest would fail the whole issue. */
+export async function chooseFields(connection: Connection, draft: Draft, author: string): Promise<Chosen> {
+  const chosen: Chosen = { labels: [], assignees: [] };
+  if (!(await connection.access()).writable) return chosen;
+  for (const name of draft.labels) {
+    const label = await named(connection, 'label', name, author);
+    if (label && !chosen.labels.some(({ id }) => id === label.id)) chosen.labels.push(label);
+  }
+  for (const login of draft.assignees) {
+    const note = `${FOR_THIS_RUN}assignable/${fold(login)}`;
+    if (await connection.notes.recall(note, () => connection.api.assignable(login)))
+      chosen.assignees.push(login);
+  }
+  if (draft.milestone) chosen.milestone = await named(connection, 'milestone', draft.milestone, author);
+  return chosen;
+}
+
+export function droppedFields(
+  draft: Draft,
+  issue: Pick<RemoteIssue, 'labels' | 'assignees' | 'milestone'>,
+  tracker: string,
+): string[] {
+  const missing = (what: string, wanted: string[], got: string[]): string[] =>
+    wanted
+      .filter((name) => !got.some((other) => sameName(name, other)))
+      .map((name) => `${tracker} did not take the ${what} "${oneLine(name)}".`);
+  const labels = issue.labels.map(({ name }) => name);
+  return [
+    ...missing('label', draft.labels, labels),
+    ...missing('assignee', draft.assignees, issue.assignees),
+    ...missing('milestone', draft.milestone ? [draft.milestone] : [], [issue.milestone?.name ?? '']),
+  ];
+}
+
+async function named(
+  connection: Connection,
+  kind: NameKind,
+  name: string,
+  author: string,
+): Promise<Named | undefined> {
+  const { api, notes } = connection;
+  const oldest = (all: Named[]): Named | undefined =>
+    all.filter((other) => sameName(other.name, name)).sort((a, b) => a.id - b.id)[0];
+  let all = await notes.recall(namesNote(kind), () => api.names(kind));
+  const refusedNote = `${FOR_THIS_RUN}refused/${digest(kind, fold(name))}`;
+  if (oldest(all) || (await notes.read(refusedNote))) return oldest(all);
+  try {
+    const find = async (): Promise<Named | undefined> => {
+      all = await api.names(kind);
+      return oldest(all);
+    };
+    const send = (signal: AbortSignal): Promise<Named> =>
+      api.createName(kind, oneLine(name), MADE_BY_ONCELY, signal);
+    const step = { name: `${kind}/${digest(fold(name))}`, author, doubtNote: doubtNote(kind), send, find };
+    // The list is as old as the run, and a person may have made it since.
+    const made = (await find()) ?? (await ensure(connection, step));
+    await notes.write(namesNote(kind), [...all, made]);
+    return made;
+  } catch (error) {
+    if (!(error instanceof Refusal) || error.status === 401) throw error;
+    await notes.write(refusedNote, true);
+    return undefined;
+  }
+}

@@ -1,0 +1,151 @@
+/** Sorts every reply into three kinds: done, certainly not done, and in doubt. It repeats reads, never a write. */
+import { Agent, type Dispatcher, EnvHttpProxyAgent, request as send } from 'undici';
+import { codeOf, messageOf, OncelyError } from '../../contracts/errors.ts';
+import { oneLine, shorten } from '../../contracts/text.ts';
+import { NotYet } from '../../store/once.ts';
+import type { Pace } from './rate-limit.ts';
+import { type Http, type HttpReply, type HttpRequest, Refusal, timeOf } from './api.ts';
+
+/** No connection was made, or a read got no answer. */
+export class Unreachable extends NotYet {}
+
+export interface HttpOptions {
+  /** The tracker's name, for messages. */
+  name: string;
+  token: string;
+  /** For a read. A write brings its own signal. */
+  deadlineMs: number;
+  pace?: Pace;
+}
+
+const READ_TRIES = 3;
+const MOST_REDIRECTS = 5;
+const NOT_CONNECTED = /^(?:ECONNREFUSED|ENOTFOUND|EAI_AGAIN|UND_ERR_CONNECT_TIMEOUT)$/;
+const BAD_TLS = /CERT|^UNABLE_TO_|^ERR_SSL_WRONG_VERSION_NUMBER$/;
+const LOOPBACK = /^(?:localhost|127\.[\d.]+|\[::1\])$/;
+
+// Deadlines come with each request, and a large upload may need more than undici's five minutes.
+const direct = new Agent({ headersTimeout: 0 });
+let proxied: Dispatcher | undefined;
+
+export function trackerHttp({ name, token, deadlineMs, pace }: HttpOptions): Http {
+  const quote = (text: string): string => shorten(oneLine(text.replaceAll(token, '[token]')), 300);
+  const unreachable = async (url: URL, reason: string): Promise<Unreachable> =>
+    new Unreachable(`${url.host} cannot be reached (${reason})`, (await pace?.failed()) ?? Date.now());
+
+  async function attempt(url: URL, request: HttpRequest): Promise<HttpReply> {
+    const writes = request.method !== 'GET';
+    await pace?.turn(writes);
+    if (request.signal?.aborted) throw new NotYet('the attempt ran out of time before it sent', Date.now());
+
+    let reply: HttpReply;
+    try {
+      reply = await exchange(url, { ...request, signal: request.signal ?? AbortSignal.timeout(deadlineMs) });
+    } catch (error) {
+      if (error instanceof OncelyError) throw error;
+      const cause = (error as Error).cause ?? error;
+      const code = codeOf(cause) ?? '';
+      const reason = quote(messageOf(cause) || code);
+      if (BAD_TLS.test(code)) {
+        const advice = 'Check the address, or name your certificate authority in NODE_EXTRA_CA_CERTS.';
+        throw new OncelyError('unreachable', `No secure connection to ${url.host} (${reason}). ${advice}`);
+      }
+      const unsent = NOT_CONNECTED.test(code) || (cause as { syscall?: string }).syscall === 'connect';
+      throw writes && !unsent ? new Error(reason) : await unreachable(url, reason);
+    }
+
+    const { status, headers, text } = reply;
+    if (status < 300 && (status === 204 || headers.get('content-type')?.includes('json'))) {
+      await pace?.succeeded();
+      return reply;
+    }
+    if (isRateLimit(reply)) {
+      throw (await pace?.pause(pauseOf(headers))) ?? new NotYet(`${name} asks for a pause`, Date.now());
+    }
+    if (status >= 400 && status < 500 && status !== 408 && status !== 499) {
+      const code = status === 401 || status === 403 ? 'tracker_access' : 'tracker_refused';
+      const what = status === 401 ? 'refused the token' : 'refused';
+      throw new Refusal(code, `${name} ${what} (${status}): ${quote(reasonIn(text))}`, status);
+    }
+    if (writes) throw new Error(`${name} answered ${status}`);
+    if (status >= 400) throw await unreachable(url, `it answered ${status}`);
+    throw new OncelyError(
+      'tracker_access',
+      `${url.host} does not answer as ${name} does. Check the address.`,
+    );
+  }
+
+  return async (address, request) => {
+    for (let tries = 1; ; tries++) {
+      const began = Date.now();
+      try {
+        return await attempt(new URL(address), request);
+      } catch (error) {
+        const quick = error instanceof NotYet && Date.now() - began < deadlineMs;
+        if (request.method !== 'GET' || !quick || tries === READ_TRIES) throw error;
+      }
+    }
+  };
+}
+
+/** Follows redirects itself: a library would turn a POST to a renamed repository into a GET that succeeds. */
+async function exchange(
+  first: URL,
+  { method, headers: sent, body, signal }: HttpRequest,
+): Promise<HttpReply> {
+  for (let url = first, redirects = 0; ; redirects++) {
+    const dispatcher = dispatcherFor(url);
+    const reply = await send(url, { method, headers: sent, body: body as string, signal, dispatcher });
+    const text = await reply.body.text();
+    const headers = new Headers(reply.headers as Record<string, string>);
+    const location = headers.get('location');
+    // 303 says that the request was carried out.
+    if (![301, 302, 307, 308].includes(reply.statusCode) || !location)
+      return { status: reply.statusCode, headers, text };
+    url = new URL(location, url);
+    if (url.origin !== first.origin || redirects === MOST_REDIRECTS) {
+      throw new OncelyError(
+        'tracker_access',
+        `${first.origin} redirects to ${url.origin}, and the token does not follow. If the tracker has moved, name its new address.`,
+      );
+    }
+  }
+}
+
+function dispatcherFor({ hostname }: URL): Dispatcher {
+  if (LOOPBACK.test(hostname)) return direct;
+  proxied ??= new EnvHttpProxyAgent({ headersTimeout: 0 });
+  return proxied;
+}
+
+function isRateLimit({ status, headers, text }: HttpReply): boolean {
+  // GitHub reports one of its limits on new content as a failed validation.
+  if (status === 422) return text.includes('was submitted too quickly');
+  if (status !== 403) return status === 429;
+  return (
+    headers.has('retry-after') ||
+    headers.get('x-ratelimit-remaining') === '0' ||
+    /rate limit|abuse detection|submitted too quickly/i.test(text)
+  );
+}
+
+/** Dates count from the server's clock, which may differ from this one. */
+function pauseOf(headers: Headers): number | undefined {
+  const now = timeOf(headers.get('date'));
+  const after = headers.get('retry-after') ?? '';
+  const reset = headers.get('x-ratelimit-remaining') === '0' ? headers.get('x-ratelimit-reset') : null;
+  const length = [
+    /^[\d.]+$/.test(after) ? Number(after) * 1000 : Date.parse(after) - now,
+    reset ? Number(reset) * 1000 - now + 1000 : Number.NaN,
+  ].find(Number.isFinite);
+  return length === undefined ? undefined : Math.max(length, 100);
+}
+
+function reasonIn(text: string): string {
+  try {
+    const { message, errors } = JSON.parse(text) as { message?: string; errors?: unknown[] | null };
+    return [message, errors?.length ? JSON.stringify(errors) : ''].join(' ');
+  } catch {
+    return text.replace(/<[^<>]*>/g, ' ');
+  }
+}

@@ -1,0 +1,150 @@
+import { digest } from '../../contracts/digest.ts';
+import {
+  type FoundMark,
+  findMirroredMarks,
+  forgetMirrored,
+  type MirroredMark,
+  replaceMarks,
+  saveMirroredIssue,
+} from '../../store/mirror-rows.ts';
+import { footerAt } from '../text/body.ts';
+import { type Connection, FOR_THIS_RUN } from './connection.ts';
+import { readMarker } from '../text/marker.ts';
+import { type Listing, type Page, type Post, type RemoteIssue, unless } from './api.ts';
+import { twinAssets } from './upload-names.ts';
+
+/** Enough of a body to compare a finding with. */
+const BODY_KEPT = 4000;
+
+/** How far one kind of listing has come. A first listing may take hours, so it goes on where it stopped. */
+interface Cursor {
+  since?: number;
+  unfinished?: { page: string; began: number };
+}
+
+/** A write's key, among the marks. No digest looks like this. */
+const markOfKey = (key: string): string => `key:${key}`;
+
+/** The store's copy of a repository's markers and texts: one listing, and after that only what changed. */
+export class Mirror {
+  readonly #connection: Connection;
+
+  constructor(connection: Connection) {
+    this.#connection = connection;
+  }
+
+  async refresh(maxAgeMs: number): Promise<void> {
+    const { api, notes } = this.#connection;
+    const began = Date.now();
+    if (maxAgeMs > 0 && began - ((await notes.read<number>('refreshed')) ?? 0) < maxAgeMs) return;
+    await this.#connection.access();
+    await this.refreshIssues();
+    await this.#follow('comments', api.comments, (comments) => this.saveComments(comments));
+    await notes.write('refreshed', began);
+  }
+
+  refreshIssues(): Promise<void> {
+    return this.#follow('issues', this.#connection.api.issues, (issues) => this.saveIssues(issues));
+  }
+
+  /** One issue as it is now. No listing tells of a deleted issue, so this is where the mirror learns of it. */
+  async fetch(number: number): Promise<RemoteIssue | undefined> {
+    const { api, store, target } = this.#connection;
+    const issue = await unless([404, 410], api.issue(number));
+    if (issue) await this.saveIssues([issue]);
+    else await forgetMirrored(store, target, number);
+    return issue;
+  }
+
+  find(marks: string[]): Promise<FoundMark[]> {
+    return findMirroredMarks(this.#connection.store, this.#connection.target, marks);
+  }
+
+  /** What the write with this key made, oldest first. */
+  madeBy(key: string): Promise<FoundMark[]> {
+    return this.find([markOfKey(key)]);
+  }
+
+  /** `own` is for the reply to a write that made the issue: its author needs no asking after. */
+  async saveIssues(issues: RemoteIssue[], own = false): Promise<void> {
+    const { store, target } = this.#connection;
+    const read = await this.#read(issues, own, (issue) => digest('issue', issue.title));
+    await store.atomically(async () => {
+      for (const { post, text, marks } of read) {
+        const { number, url, title, state, assets, updatedAt } = post;
+        const saved = await saveMirroredIssue(store, target, {
+          number,
+          url,
+          title,
+          state,
+          body: text.slice(0, BODY_KEPT).replaceAll('\0', ''),
+          doubled_uploads: twinAssets(assets).length > 0 ? 1 : 0,
+          updated_at: updatedAt,
+        });
+        if (saved) await replaceMarks(store, target, { number, comment: 0, url }, marks);
+      }
+    });
+  }
+
+  async saveComments(comments: Post[], own = false): Promise<void> {
+    const { store, target } = this.#connection;
+    // A teammate's twin has another run in its footer.
+    const read = await this.#read(comments, own, (_, text) =>
+      digest('comment', text.slice(0, footerAt(text))),
+    );
+    await store.atomically(async () => {
+      for (const { post, marks } of read) {
+        await replaceMarks(store, target, { number: post.number, comment: post.id, url: post.url }, marks);
+      }
+    });
+  }
+
+  /** Whether this person's markers count: the token's user, and whoever may write to the repository. */
+  async trusts(author: string): Promise<boolean> {
+    if (!author) return false;
+    const { api, notes } = this.#connection;
+    if (author === (await this.#connection.access()).login) return true;
+    return notes.recall(
+      `${FOR_THIS_RUN}trusted/${author}`,
+      // Only some may ask for another person's permission. Anybody may ask who can be assigned.
+      async () => (await api.mayWrite(author)) ?? api.assignable(author),
+    );
+  }
+
+  async #read<T extends Post>(
+    posts: T[],
+    own: boolean,
+    likenessOf: (post: T, text: string) => string,
+  ): Promise<{ post: T; text: string; marks: MirroredMark[] }[]> {
+    const read = [];
+    for (const post of posts) {
+      const { text, marker } = readMarker(post.body);
+      const marks: MirroredMark[] = [];
+      if (marker && (own || (await this.trusts(post.author)))) {
+        if (marker.key) marks.push({ mark: markOfKey(marker.key), likeness: likenessOf(post, text) });
+        for (const mark of marker.marks) marks.push({ mark, likeness: null });
+      }
+      read.push({ post, text, marks });
+    }
+    return read;
+  }
+
+  async #follow<T>(
+    name: string,
+    list: (listing: Listing, page?: string) => Promise<Page<T>>,
+    save: (items: T[]) => Promise<void>,
+  ): Promise<void> {
+    const { notes, service } = this.#connection;
+    let cursor = (await notes.read<Cursor>(name)) ?? {};
+    // The caller needs a listing that began after it asked, so one that is resumed is followed by another.
+    for (let fresh = false; !fresh || cursor.unfinished; ) {
+      const { since, unfinished } = cursor;
+      fresh ||= !unfinished;
+      const { items, next, at } = await list({ since }, unfinished?.page);
+      const began = unfinished?.began ?? at;
+      if (items.length > 0) await save(items);
+      cursor = next ? { since, unfinished: { page: next, began } } : { since: began - service.listingLagMs };
+      await notes.write(name, cursor);
+    }
+  }
+}

@@ -1,0 +1,120 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { measure } from '../../store/metrics.ts';
+import { NotYet } from '../../store/once.ts';
+import type { Store } from '../../store/store.ts';
+import { TrackerNotes } from '../../store/tracker-notes.ts';
+import type { WriteLimits } from './api.ts';
+
+/** A longer wait belongs on a durable timer. */
+export const LONGEST_SLEEP_MS = 2000;
+const HOUR_MS = 3600_000;
+const LONGEST_BACKOFF_MS = 15 * 60_000;
+
+/** Since the last request that went well. */
+interface Trouble {
+  count: number;
+  pausedUntil: number;
+}
+
+/** When one account may make its next request. Every run on the store shares it. */
+export class Pace {
+  readonly #store: Store;
+  readonly #notes: TrackerNotes;
+  readonly #name: string;
+  readonly #limits: WriteLimits | undefined;
+  #troubled = false;
+
+  constructor(store: Store, account: string, name: string, limits: WriteLimits | undefined) {
+    this.#store = store;
+    this.#notes = new TrackerNotes(store, account);
+    this.#name = name;
+    this.#limits = limits;
+  }
+
+  /** Sleeps through a short wait, and throws NotYet for a long one. */
+  async turn(writes: boolean): Promise<void> {
+    const { count, pausedUntil } = await this.#trouble();
+    this.#troubled = count > 0;
+    if (pausedUntil > Date.now() + LONGEST_SLEEP_MS) throw this.#paused(pausedUntil);
+    const at = writes && this.#limits ? await this.#reserve(this.#limits, pausedUntil) : pausedUntil;
+    if (at > Date.now()) await sleep(at - Date.now());
+  }
+
+  async succeeded(): Promise<void> {
+    if (!this.#troubled) return;
+    await this.#amend((trouble) => ({ ...trouble, count: 0 }));
+  }
+
+  /** The tracker asked for a pause. If it named no length, that is a minute, and doubles. */
+  async pause(lengthMs: number | undefined): Promise<NotYet> {
+    const { pausedUntil } = await this.#amend(({ count, pausedUntil }) => ({
+      count: count + 1,
+      pausedUntil: Math.max(pausedUntil, Date.now() + (lengthMs ?? backoff(60_000, count))),
+    }));
+    return this.#paused(pausedUntil);
+  }
+
+  /** When to try again after a failure that the tracker did not ask for. It holds no other run back. */
+  async failed(): Promise<number> {
+    const { count } = await this.#amend((trouble) => ({ ...trouble, count: trouble.count + 1 }));
+    return Date.now() + Math.min(backoff(250, count), 60_000);
+  }
+
+  async expectedEnd(writes: number): Promise<number | undefined> {
+    if (!this.#limits) return undefined;
+    const times = await this.#recentWrites();
+    let end = Math.max(Date.now(), (await this.#trouble()).pausedUntil);
+    for (let left = writes; left > 0; left--) {
+      end = nextSlot(times, this.#limits, end);
+      times.push(end);
+    }
+    return end;
+  }
+
+  #reserve(limits: WriteLimits, pausedUntil: number): Promise<number> {
+    return this.#store.atomically(async () => {
+      const times = await this.#recentWrites();
+      const at = nextSlot(times, limits, Math.max(Date.now(), pausedUntil));
+      if (at > Date.now() + LONGEST_SLEEP_MS) {
+        const spent = times.length >= limits.writesPerHour;
+        const rule = spent ? `${limits.writesPerHour} writes an hour` : 'one write at a time';
+        throw this.#wait(`allows ${rule}`, at);
+      }
+      await this.#notes.write('writes', [...times, at]);
+      return at;
+    });
+  }
+
+  async #recentWrites(): Promise<number[]> {
+    return ((await this.#notes.read<number[]>('writes')) ?? []).filter((at) => at > Date.now() - HOUR_MS);
+  }
+
+  async #trouble(): Promise<Trouble> {
+    return (await this.#notes.read<Trouble>('trouble')) ?? { count: 0, pausedUntil: 0 };
+  }
+
+  #amend(change: (trouble: Trouble) => Trouble): Promise<Trouble> {
+    return this.#store.atomically(async () => {
+      const trouble = change(await this.#trouble());
+      await this.#notes.write('trouble', trouble);
+      return trouble;
+    });
+  }
+
+  #paused(until: number): NotYet {
+    return this.#wait('asks for a pause', until);
+  }
+
+  #wait(why: string, until: number): NotYet {
+    measure('rate_limit_wait', until - Date.now(), { service: this.#name });
+    return new NotYet(`${this.#name}'s rate limit ${why}`, until);
+  }
+}
+
+function nextSlot(times: number[], { writeGapMs, writesPerHour }: WriteLimits, earliest: number): number {
+  return Math.max(earliest, (times.at(-1) ?? 0) + writeGapMs, (times.at(-writesPerHour) ?? 0) + HOUR_MS);
+}
+
+function backoff(firstMs: number, count: number): number {
+  return Math.min(firstMs * 2 ** count, LONGEST_BACKOFF_MS);
+}

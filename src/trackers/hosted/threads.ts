@@ -1,0 +1,52 @@
+/** A hosted tracker's issues with their comments, as `oncely issues` shows them. */
+import type { Issue, IssueQuery } from '../../contracts/issue.ts';
+import { filesIn } from '../text/compose.ts';
+import { sameName } from './fields.ts';
+import { readMarker } from '../text/marker.ts';
+import { type Api, allOf, type Post, type RemoteIssue } from './api.ts';
+import { union } from '../union.ts';
+
+export async function listThreads(api: Api, { state, label }: IssueQuery): Promise<Issue[]> {
+  const listed = await allOf((page) => api.issues({ state }, page));
+  const issues = listed.filter(({ labels }) => !label || labels.some(({ name }) => sameName(name, label)));
+  // By ID, since an item that moves between pages is listed twice.
+  const threads = new Map(
+    issues.map((issue) => [issue.number, { issue, comments: new Map<number, Post>() }]),
+  );
+  for (const comment of issues.length > 0 ? await allOf((page) => api.comments({}, page)) : []) {
+    threads.get(comment.number)?.comments.set(comment.id, comment);
+  }
+  return [...threads.values()]
+    .map(({ issue, comments }) => present(issue, [...comments.values()]))
+    .sort((a, b) => a.number - b.number);
+}
+
+export async function readThread(api: Api, remote: RemoteIssue): Promise<Issue> {
+  const issue = present(remote, await api.commentsOn(remote.number));
+  const blockedBy = union((await api.linked(remote.number, 'blockedBy')) ?? [], issue.blockedBy ?? []);
+  return blockedBy.length > 0 ? { ...issue, blockedBy } : issue;
+}
+
+function present(issue: RemoteIssue, comments: Post[]): Issue {
+  const { number, url, title, state, assignees } = issue;
+  const posts = comments.map((comment) => ({ url: comment.url, ...readMarker(comment.body) }));
+  const shown = [issue, ...comments].flatMap(({ body }) => filesIn(body));
+  // A later entry for a URL wins, and the posts have the names that the files came with.
+  const files = new Map([...issue.assets, ...shown].map(({ name, url }) => [url, { name, url }]));
+  const parent = issue.parent ?? posts.findLast(({ marker }) => marker?.parent)?.marker?.parent;
+  const blockedBy = posts.flatMap(({ marker }) => marker?.blockedBy ?? []);
+  return {
+    number,
+    url,
+    title,
+    body: readMarker(issue.body).text,
+    state,
+    labels: issue.labels.map(({ name }) => name),
+    assignees,
+    milestone: issue.milestone?.name ?? null,
+    attachments: [...files.values()],
+    comments: posts.map(({ text, url }) => ({ body: text, url })),
+    ...(parent && { parent }),
+    ...(blockedBy.length > 0 && { blockedBy }),
+  };
+}

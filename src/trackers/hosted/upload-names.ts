@@ -1,0 +1,20 @@
+import type { StagedFile } from '../../contracts/issue.ts';
+import type { Asset } from './api.ts';
+
+const UPLOAD_NAME = /^[0-9a-f]{16}-/;
+
+/** The same in every home, different for different bytes, and free of anything that a tracker would rename. */
+export function uploadName({ name, sha256 }: StagedFile): string {
+  const suffix = /\.[a-z0-9]{1,12}$/i.exec(name)?.[0] ?? '';
+  const words = name.slice(0, name.length - suffix.length).match(/[a-z0-9]+/gi) ?? ['file'];
+  return `${sha256.slice(0, 16)}-${words.slice(0, 8).join('-').slice(0, 80)}${suffix.toLowerCase()}`;
+}
+
+/** Each set of oncely's uploads that share a name, oldest first. */
+export function twinAssets(assets: Asset[]): Asset[][] {
+  const byName = new Map<string, Asset[]>();
+  for (const asset of assets.toSorted((a, b) => a.id - b.id)) {
+    if (UPLOAD_NAME.test(asset.name)) byName.set(asset.name, [...(byName.get(asset.name) ?? []), asset]);
+  }
+  return [...byName.values()].filter((twins) => twins.length > 1);
+}

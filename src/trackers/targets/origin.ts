@@ -1,0 +1,104 @@
+/** Finds the repository that a working copy's git remote stands for. */
+import { execFile } from 'node:child_process';
+import { promisify } from 'node:util';
+import { OncelyError } from '../../contracts/errors.ts';
+import { NotYet } from '../../store/once.ts';
+import { type Address, addressAt, sitesIn, urlOf } from './address.ts';
+import { SERVICES } from './services.ts';
+import type { TrackerSettings } from './settings.ts';
+import { findToken } from './tokens.ts';
+
+/** What may follow OWNER/REPO in a browser's address. Any other word may be a repository below a sub-path. */
+const PAGES = /^(?:issues|pulls?|tree|blob|src|commits?|labels|milestones?|releases|actions|projects|wiki)$/;
+
+/** The remote `origin` first. If it is a fork, what it was forked from follows. */
+export async function originTargets(
+  cwd: string,
+  env: NodeJS.ProcessEnv,
+  settings: TrackerSettings,
+): Promise<[string, ...string[]]> {
+  const remote = await readRemote('origin', cwd, env);
+  if (!remote) {
+    throw new OncelyError(
+      'bad_input',
+      `${cwd} has no git remote "origin" on a server. Name the repository with --to.`,
+    );
+  }
+  const origin = await addressOfUrl(remote, env, settings);
+  if (!origin) throw unnamedSite('The git remote "origin"', remote.host);
+  const upstream = await readRemote('upstream', cwd, env);
+  const other =
+    (upstream && (await addressOfUrl(upstream, env, settings))) ?? (await forkOf(origin, env, settings));
+  return other && other.target !== origin.target ? [origin.target, other.target] : [origin.target];
+}
+
+export function unnamedSite(who: string, host: string): OncelyError {
+  return new OncelyError(
+    'not_allowed',
+    `${who} names ${host}, which your own settings do not, so it gets no token. If you trust it, write the whole target after --to, set GH_HOST or GITEA_URL, or add it to trackers.sites in config.json.`,
+  );
+}
+
+/** Looks only among the public sites and those that the user named. */
+export async function addressOfUrl(
+  url: URL,
+  env: NodeJS.ProcessEnv,
+  settings: TrackerSettings,
+): Promise<Address | undefined> {
+  const web = url.protocol.startsWith('http');
+  const path = url.pathname.replace(/\/$/, '');
+  for (const [word, load] of SERVICES) {
+    const { service } = await load();
+    const configured = Object.entries(settings.sites).flatMap(([written, site]) => {
+      const address = site.service === word && urlOf(written);
+      return address ? [service.siteOf(address)] : [];
+    });
+    for (const site of [...sitesIn(env, service), ...configured, service.publicSite ?? []].flat()) {
+      const { host, hostname } = new URL(`${new URL(site).protocol}//${service.webHost(site)}`);
+      // SSH has its own port, and knows nothing of a sub-path.
+      const given = (web ? url.host : url.hostname).toLowerCase().replace(/^(?:www|ssh)\./, '');
+      if (given !== (web ? host : hostname).replace(/^(?:www|ssh)\./, '')) continue;
+      const prefix = `${new URL(site).pathname.replace(/\/$/, '')}/`;
+      const names = path.slice(path.startsWith(prefix) ? prefix.length : 1).split('/');
+      const paged = web && PAGES.test(names[2] ?? '');
+      const address = addressAt(word, service, site, (paged ? names.slice(0, 2) : names).join('/'));
+      if (address) return address;
+    }
+  }
+  return undefined;
+}
+
+async function readRemote(name: string, cwd: string, env: NodeJS.ProcessEnv): Promise<URL | undefined> {
+  const printed = await promisify(execFile)('git', ['remote', 'get-url', name], { cwd, env }).catch(
+    () => undefined,
+  );
+  return remoteUrl(printed?.stdout.trim() ?? '');
+}
+
+/** Reads git's short form for SSH too. */
+export function remoteUrl(written: string): URL | undefined {
+  const text = written.replace(/^([^/:]+):(?!\/\/)\/?/, 'ssh://$1/');
+  const url = URL.canParse(text) ? new URL(text) : undefined;
+  return url?.host ? url : undefined;
+}
+
+async function forkOf(
+  origin: Address,
+  env: NodeJS.ProcessEnv,
+  settings: TrackerSettings,
+): Promise<Address | undefined> {
+  const { service, place } = origin;
+  try {
+    const token = await findToken(origin, settings, env);
+    const { trackerHttp } = await import('../hosted/http.ts');
+    const http = trackerHttp({ name: service.name, token, deadlineMs: settings.deadlineMs });
+    const parent = (await service.connect(place, token, http).repository()).forkOf;
+    return parent ? addressAt(place.service, service, place.site, parent) : undefined;
+  } catch (error) {
+    // A preview needs no token, and a run's own check says what is wrong with one.
+    if (error instanceof OncelyError) return undefined;
+    if (!(error instanceof NotYet)) throw error;
+    const advice = `Try again, or write --to ${origin.target}`;
+    throw new OncelyError('unreachable', `Cannot tell whether origin is a fork: ${error.message}. ${advice}`);
+  }
+}

@@ -1,0 +1,38 @@
+/** The `trackers` part of the home's config.json. */
+import * as z from 'zod';
+import type { Home } from '../../home/home.ts';
+import { readSettings } from '../../home/settings.ts';
+import { type Address, urlOf } from './address.ts';
+import type { WriteLimits } from '../hosted/api.ts';
+import { SERVICES } from './services.ts';
+
+const Site = z.strictObject({
+  service: z.enum([...SERVICES.keys()]),
+  /** The variable that holds this site's token, in place of the service's usual ones. */
+  tokenVariable: z.string().min(1).optional(),
+  writeGapMs: z.int().nonnegative().optional(),
+  writesPerHour: z.int().positive().optional(),
+});
+
+const Trackers = z.strictObject({
+  deadlineMs: z.int().positive().max(600_000).default(30_000),
+  settleMs: z.int().nonnegative().default(10_000),
+  sites: z.record(z.string().refine(urlOf, 'Write a host or a URL'), Site).default({}),
+});
+
+export type TrackerSettings = z.infer<typeof Trackers>;
+
+export async function readTrackerSettings(home: Home): Promise<TrackerSettings> {
+  return (await readSettings(home.config, z.object({ trackers: Trackers.prefault({}) }))).trackers;
+}
+
+export function siteSettings(
+  { sites }: TrackerSettings,
+  { place, service }: Address,
+): { tokenVariable?: string; limits: Partial<WriteLimits> } | undefined {
+  for (const [written, { service: word, tokenVariable, ...limits }] of Object.entries(sites)) {
+    const url = urlOf(written);
+    if (word === place.service && url && service.siteOf(url) === place.site) return { tokenVariable, limits };
+  }
+  return undefined;
+}

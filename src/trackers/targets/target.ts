@@ -1,0 +1,93 @@
+import { existsSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import * as z from 'zod';
+import { OncelyError } from '../../contracts/errors.ts';
+import type { Home } from '../../home/home.ts';
+import type { Secrets } from '../../home/secrets.ts';
+import { readSettings } from '../../home/settings.ts';
+import { readAddress, urlOf } from './address.ts';
+import { addressOfUrl, originTargets, remoteUrl, unnamedSite } from './origin.ts';
+import { readTrackerSettings } from './settings.ts';
+import { findToken, isNamed } from './tokens.ts';
+
+export interface TargetContext {
+  home: Home;
+  /** Where to look for `oncely.json` and the git remote. */
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+  /** Asks a person which of several targets is meant. Without it, such a doubt is an error that names them. */
+  choose?: (question: string, targets: string[]) => Promise<string>;
+}
+
+export interface Destination {
+  /** The canonical spelling. */
+  target: string;
+  /** The project's default labels. */
+  labels: string[];
+}
+
+const Project = z.object({
+  to: z.string().optional(),
+  labels: z.array(z.string().trim().min(1)).default([]),
+});
+
+/** Turns what the user wrote after `--to`, or else the project's default, into a canonical target. */
+export async function resolveTarget(
+  written: string | undefined,
+  context: TargetContext,
+): Promise<Destination> {
+  const path = findProjectFile(resolve(context.cwd));
+  const { to, labels } = path ? await readSettings(path, Project) : Project.parse({});
+  const target = await canonical(
+    (written ?? to ?? 'local').trim(),
+    context,
+    written === undefined ? path : undefined,
+  );
+  return { target, labels };
+}
+
+/** The token for a canonical target, under the target's name. */
+export async function secretsFor(target: string, { home, env }: TargetContext): Promise<Secrets> {
+  if (target === 'local') return {};
+  return { [target]: await findToken(await readAddress(target), await readTrackerSettings(home), env) };
+}
+
+/** `projectFile` is given if the words are that file's, which may be a stranger's. */
+async function canonical(
+  written: string,
+  context: TargetContext,
+  projectFile: string | undefined,
+): Promise<string> {
+  const { home, cwd, env, choose } = context;
+  if (written.toLowerCase() === 'local') return 'local';
+  const settings = await readTrackerSettings(home);
+
+  if (written.toLowerCase() === 'origin') {
+    const targets = await originTargets(cwd, env, settings);
+    if (targets.length === 1) return targets[0];
+    if (choose) return choose('This repository is a fork. Where should the issues go?', targets);
+    const choices = targets.map((target) => `--to ${target}`).join(' or ');
+    throw new OncelyError('bad_input', `This repository is a fork. Say which is meant: ${choices}`);
+  }
+
+  const url = pastedUrl(written);
+  const address = (url && (await addressOfUrl(url, env, settings))) ?? (await readAddress(written, env));
+  const { site } = address.place;
+  if (projectFile && site !== address.service.publicSite && !isNamed(address, settings, env)) {
+    throw unnamedSite(projectFile, site);
+  }
+  return address.target;
+}
+
+/** An address from a browser or from git, which does not say what kind of tracker is there. */
+function pastedUrl(written: string): URL | undefined {
+  const ssh = /^(?:\w+:)?((?:git@|ssh:\/\/).*)/i.exec(written)?.[1];
+  if (ssh) return remoteUrl(ssh);
+  return /^(?:https?:|[\w-]+\.)/i.test(written) ? urlOf(written.replace(/[?#].*/, '')) : undefined;
+}
+
+function findProjectFile(folder: string): string | undefined {
+  const path = join(folder, 'oncely.json');
+  if (existsSync(path)) return path;
+  return dirname(folder) === folder ? undefined : findProjectFile(dirname(folder));
+}

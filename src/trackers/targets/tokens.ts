@@ -1,0 +1,44 @@
+import { execFile } from 'node:child_process';
+import { promisify } from 'node:util';
+import { OncelyError } from '../../contracts/errors.ts';
+import { type Address, sitesIn } from './address.ts';
+import { siteSettings, type TrackerSettings } from './settings.ts';
+
+/** Whether the user's own settings or environment name the site. Nothing else may lead a token to one. */
+export function isNamed(address: Address, settings: TrackerSettings, env: NodeJS.ProcessEnv): boolean {
+  return (
+    Boolean(siteSettings(settings, address)) || sitesIn(env, address.service).includes(address.place.site)
+  );
+}
+
+export async function findToken(
+  address: Address,
+  settings: TrackerSettings,
+  env: NodeJS.ProcessEnv,
+): Promise<string> {
+  const { service, place, target } = address;
+  const own = siteSettings(settings, address)?.tokenVariable;
+  const variables = own ? [own] : service.tokenVariables(place.site);
+  const command = own ? undefined : service.tokenCommand?.(place.site);
+  const token =
+    variables.map((variable) => env[variable]?.trim()).find(Boolean) ??
+    (command && (await printedBy(command, env)));
+  if (!token) {
+    const login = command ? `, or log in so that "${command.join(' ')}" prints one` : '';
+    throw new OncelyError(
+      'tracker_access',
+      `There is no token for ${target}. Set ${variables.join(' or ')}${login}.`,
+    );
+  }
+  // An HTTP library's complaint about a header would quote it.
+  if (/^[!-~]+$/.test(token)) return token;
+  throw new OncelyError(
+    'tracker_access',
+    `The token for ${target} holds a space or a stray character. Copy it again.`,
+  );
+}
+
+async function printedBy([program, ...args]: [string, ...string[]], env: NodeJS.ProcessEnv): Promise<string> {
+  const printed = await promisify(execFile)(program, args, { env, timeout: 10_000 }).catch(() => undefined);
+  return printed?.stdout.trim() ?? '';
+}

@@ -1,0 +1,114 @@
+/** Turns a draft into what is posted: a title, a first text, and the comments that take what does not fit. */
+import { oneLine, shorten } from '../../contracts/text.ts';
+import { FILE_END, linesOf, withClosedFence } from './body.ts';
+import { withoutLocalPictures } from './local-pictures.ts';
+import { defuse } from './marker.ts';
+import { inertLine, inertMarkdown, maskHomes } from './quoting.ts';
+import type { Draft } from '../tracker.ts';
+
+/** Gitea cuts a title at 255 bytes, and GitHub refuses one above 256 characters. */
+const TITLE_BYTES = 250;
+/** GitHub takes 65,536 characters. The rest is kept for attachments, a status, the footer and the marker. */
+const ROOM = { issue: 45_000, comment: 45_000, status: 8000 };
+const FILES_IN_A_POST = 20;
+export const MARKS_IN_A_POST = 200;
+const IMAGE = /\.(?:png|jpe?g|gif|webp|svg|avif|bmp)$/i;
+const FILE_LINE = /^!?\[((?:\\.|[^\\\]])*)\]\((\S+)\)/;
+
+export interface Part {
+  text: string;
+  marks: string[];
+}
+
+export interface Composed {
+  title: string;
+  first: Part;
+  rest: Part[];
+}
+
+/** An attachment as a post shows it. One that the tracker refused has no URL. */
+export interface Shown {
+  name: string;
+  mark: string;
+  url?: string;
+}
+
+export async function compose(
+  draft: Draft,
+  kind: keyof typeof ROOM,
+  files: Shown[],
+  host: string,
+): Promise<Composed> {
+  const whole = maskHomes(oneLine(draft.title));
+  const title = fitTitle(draft.liveMentions ? whole : inertLine(whole, host));
+  const heading = kind === 'issue' && title.cut && !draft.text.includes(draft.title) ? `${whole}\n\n` : '';
+  const text = withoutLocalPictures(
+    draft.text.replace(/\r\n?/g, '\n'),
+    draft.attachments.map(({ name }) => name),
+  );
+  // PostgreSQL, under a tracker or under the mirror, takes no NUL.
+  const source = defuse(heading + maskHomes(text).replaceAll('\0', ''));
+
+  const texts: string[] = [];
+  for (const page of paginate(source.trimEnd(), ROOM[kind])) {
+    texts.push(draft.liveMentions ? page : await inertMarkdown(page, host));
+  }
+  const parts: Part[] = [];
+  const count = Math.max(texts.length, files.length / FILES_IN_A_POST, draft.marks.length / MARKS_IN_A_POST);
+  for (let index = 0; index < count; index++) {
+    const shown = files.slice(index * FILES_IN_A_POST, (index + 1) * FILES_IN_A_POST);
+    const marks = draft.marks.slice(index * MARKS_IN_A_POST, (index + 1) * MARKS_IN_A_POST);
+    const blocks = [
+      index > 0 && '*Continued from above.*',
+      texts[index],
+      index + 1 < texts.length && '*Continued in a comment.*',
+      ...shown.map(fileLine),
+    ];
+    parts.push({ text: blocks.filter(Boolean).join('\n\n'), marks: [...marks, ...marksOf(shown)] });
+  }
+  const [first = { text: '', marks: [] }, ...rest] = parts;
+  return { title: title.text, first, rest };
+}
+
+export function marksOf(files: Shown[]): string[] {
+  return files.filter(({ url }) => url).map(({ mark }) => mark);
+}
+
+export function fileLine({ name, url }: Omit<Shown, 'mark'>): string {
+  const label = inertLine(oneLine(name), '').replace(/[\\[\]<>`*_&|~$]/g, '\\$&');
+  if (!url) return `*Not attached, because the tracker refused it:* ${label}`;
+  return `${IMAGE.test(name) ? '!' : ''}[${label}](${url})${FILE_END}`;
+}
+
+/** The attachments that a body or a comment shows. */
+export function filesIn(body: string): { name: string; url: string }[] {
+  return linesOf(body).prose.flatMap(({ text }) => {
+    const [, label, url] = (text.endsWith(FILE_END) && FILE_LINE.exec(text)) || [];
+    return label && url ? [{ name: label.replace(/\\(.)|\u200b/g, '$1'), url }] : [];
+  });
+}
+
+function fitTitle(title: string): { text: string; cut: boolean } {
+  let text = shorten(title, TITLE_BYTES);
+  while (Buffer.byteLength(text) > TITLE_BYTES) text = shorten(text, text.length - 1);
+  return { text, cut: text !== title };
+}
+
+/** Cuts between paragraphs or lines where it can. A code block that is cut goes on as code. */
+function paginate(text: string, firstRoom: number): string[] {
+  const pages: string[] = [];
+  let reopened = '';
+  for (let from = 0, room = firstRoom; from < text.length || pages.length === 0; room = ROOM.comment) {
+    let page = text.slice(from, from + room);
+    if (from + room < text.length) {
+      const gap = ['\n\n', '\n', ' '].find((gap) => page.lastIndexOf(gap) > room / 2);
+      page = gap ? page.slice(0, page.lastIndexOf(gap) + gap.length) : page.replace(/[\ud800-\udbff]$/, '');
+    }
+    from += page.length;
+    page = (reopened + page).trimEnd();
+    const fence = linesOf(page).open;
+    reopened = fence ? `${fence.slice(0, 100)}\n` : '';
+    pages.push(withClosedFence(page));
+  }
+  return pages;
+}

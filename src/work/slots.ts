@@ -1,0 +1,48 @@
+/** Only so many works of a home run an agent at once. One that waits for a person holds no turn. */
+import * as z from 'zod';
+import type { Home } from '../home/home.ts';
+import { readSettings } from '../home/settings.ts';
+import type { Store } from '../store/store.ts';
+import { amendWork, liveWorks, readWork, type StoredWork } from './record.ts';
+
+const Settings = z.object({ work: z.strictObject({ atOnce: z.int().min(1).default(2) }).prefault({}) });
+
+export async function readWorkSettings(home: Home): Promise<z.infer<typeof Settings>['work']> {
+  return (await readSettings(home.config, Settings)).work;
+}
+
+const atOnceIn = async (store: Store): Promise<number> => (await readWorkSettings(store.home)).atOnce;
+
+/** Takes a turn if one is free that no older work waits for, and otherwise joins the queue. */
+export async function takeTurn(store: Store, id: string): Promise<boolean> {
+  const atOnce = await atOnceIn(store);
+  return store.atomically(async () => {
+    const { createdAt } = (await readWork(store, id)).execution;
+    const ahead = (await neighbours(store, id)).filter(
+      ({ execution, details: { turn } }) => turn === 'held' || (turn && execution.createdAt < createdAt),
+    );
+    const free = ahead.length < atOnce;
+    await amendWork(store, id, { turn: free ? 'held' : 'wanted' });
+    return free;
+  });
+}
+
+/** Returns the works to wake, oldest first. */
+export async function giveUpTurn(store: Store, id: string): Promise<string[]> {
+  // Broken settings must not keep a work from ending.
+  const atOnce = await atOnceIn(store).catch(() => Number.POSITIVE_INFINITY);
+  return store.atomically(async () => {
+    await amendWork(store, id, { turn: undefined });
+    return (await neighbours(store, id))
+      .filter(({ details }) => details.turn === 'wanted')
+      .slice(0, atOnce)
+      .map(({ execution }) => execution.id);
+  });
+}
+
+async function neighbours(store: Store, id: string): Promise<StoredWork[]> {
+  const { queue } = (await readWork(store, id)).request;
+  return (await liveWorks(store)).filter(
+    ({ execution, request }) => execution.id !== id && request.queue === queue,
+  );
+}

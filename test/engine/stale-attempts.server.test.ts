@@ -1,0 +1,87 @@
+// A worker that was frozen wakes up with attempts that another worker has long since done. Here they are made late.
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { asyncLocalStorage } from '@temporalio/activity';
+import { afterAll, expect, test } from 'vitest';
+import { readExecution, reopenExecution, saveStatus } from '../../src/store/executions.ts';
+import { homeAt } from '../../src/home/home.ts';
+import { openStore } from '../../src/store/store.ts';
+import { createActivities } from '../../worker/activities.ts';
+import { testHome } from '../support/home.ts';
+import { failingProject } from '../support/project.ts';
+
+const home = testHome();
+const { git, agents } = failingProject(home);
+home.configure({ agents });
+const oncely = await home.sdk();
+const store = await openStore(homeAt(home.root));
+afterAll(() => store.close());
+const { main, host } = createActivities({ store, indexed: false });
+
+const client = await home.temporal();
+
+/** Makes an attempt at the first activity of this type in the history of an execution, or of one of its runs. */
+async function late(execution, type, ...args) {
+  const { workflowId = execution, runId: earlier } = execution;
+  const handle = client.workflow.getHandle(workflowId, earlier);
+  const [{ runId }, { events }] = await Promise.all([handle.describe(), handle.fetchHistory()]);
+  const { activityId } =
+    events
+      .map((event) => event.activityTaskScheduledEventAttributes)
+      .find((scheduled) => scheduled?.activityType.name === type) ?? {};
+  const context = { client, info: { activityId, workflowExecution: { workflowId, runId } } };
+  await asyncLocalStorage.run(context, () => ({ ...main, ...host })[type](...args));
+}
+
+const RUNNING = { state: 'running', progress: 'running' };
+
+test('an old report does not replace the end', async () => {
+  const { id } = await oncely.exec({ command: ['true'] });
+  await late(id, 'recordStatus', RUNNING, 3);
+  expect((await oncely.show(id)).state).toBe('done');
+});
+
+test("an earlier run's report replaces neither a retry's start nor its end", async () => {
+  const { id } = await oncely.exec({ command: ['sh', '-c', '[ -e tried ] || ! touch tried'] });
+  const first = await client.workflow.getHandle(id).describe();
+  expect((await oncely.retry(id)).state).toBe('done');
+  await late(first, 'recordStatus', RUNNING, 1000);
+  expect((await readExecution(store, id)).execution.state).toBe('done');
+
+  await reopenExecution(store, await readExecution(store, id), {});
+  await late(id, 'recordStatus', { state: 'done', progress: 'done' }, 1000);
+  expect(await readExecution(store, id)).toMatchObject({ started: false, execution: { state: 'running' } });
+});
+
+test('a run that is overtaken just after it was found to be the latest reports nothing', async () => {
+  const { id } = await oncely.exec({ command: ['true'] });
+  const report = (run, isLatest) =>
+    saveStatus(store, id, { state: 'done', progress: run }, { run, event: 3, isLatest });
+  let overtaken = false;
+  await report('second', async () => {
+    if (overtaken) return false;
+    overtaken = true;
+    await report('third', async () => true);
+    return true;
+  });
+  expect((await readExecution(store, id)).execution.progress).toBe('third');
+});
+
+test("an old reset undoes neither the agent's change nor its commit", async () => {
+  const { findings } = await oncely.file({ text: 'The sum is wrong', yes: true });
+  const go = join(home.cwd, 'go');
+  const verify = `until [ -e ${go} ]; do sleep 0.1; done`;
+  const { id, session, worktree } = await oncely.work({
+    issue: findings[0].issue.number,
+    agent: 'scripted',
+    verify,
+  });
+  await oncely.plan(session).choose({ version: 1, plan: 1 });
+  await expect.poll(async () => (await oncely.show(id)).phase).toBe('verifying');
+
+  await late(id, 'resetWorktree').finally(() => home.write('go', ''));
+  const { branch, commit } = await oncely.wait(id);
+  expect(readFileSync(join(worktree, 'add.sh'), 'utf8')).toContain('*');
+  await late(id, 'resetWorktree');
+  expect(git('rev-parse', branch)).toBe(commit);
+});
