@@ -2,8 +2,8 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { openSync } from 'node:fs';
 import { readState } from '../src/engine/state.ts';
-import { type Identity, identify, isRunning } from '../src/processes/identity.ts';
 import type { Home } from '../src/home/home.ts';
+import { type Identity, identify, isRunning } from '../src/processes/identity.ts';
 
 export class Workers {
   readonly #home: Home;

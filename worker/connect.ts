@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { NativeConnection } from '@temporalio/worker';
 import { messageOf, OncelyError } from '../src/contracts/errors.ts';
 import { SEARCH_ATTRIBUTES } from '../src/contracts/execution.ts';
-import type { Service } from '../src/engine/service.ts';
+import type { TemporalService } from '../src/engine/service.ts';
 
 /** After retention a workflow's history is gone from the Web UI. Its record in the store stays. */
 const RETENTION_SECONDS = 365 * 24 * 3600;
@@ -12,7 +12,7 @@ export interface Connected {
   indexed: boolean;
 }
 
-export async function connectWorker(service: Service): Promise<Connected> {
+export async function connectWorker(service: TemporalService): Promise<Connected> {
   // The embedded server starts beside the worker, and may not be listening yet.
   const deadline = Date.now() + (service.embedded ? 90_000 : 5000);
   for (; ; await sleep(50)) {
@@ -32,7 +32,7 @@ export async function connectWorker(service: Service): Promise<Connected> {
 /** Changes nothing on an outside service. Returns whether the namespace has oncely's search attributes. */
 async function prepareNamespace(
   connection: NativeConnection,
-  { embedded, namespace }: Service,
+  { embedded, namespace }: TemporalService,
 ): Promise<boolean> {
   const { config } = await connection.workflowService.describeNamespace({ namespace });
   if (embedded && Number(config?.workflowExecutionRetentionTtl?.seconds) < RETENTION_SECONDS) {

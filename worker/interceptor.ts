@@ -1,8 +1,8 @@
 import { ApplicationFailure, CancelledFailure, type Context } from '@temporalio/activity';
 import type { ActivityInterceptors } from '@temporalio/worker';
 import { messageOf, OncelyError } from '../src/contracts/errors.ts';
-import { saveProgress } from '../src/store/executions.ts';
 import { redact } from '../src/home/log.ts';
+import { saveProgress } from '../src/store/executions.ts';
 import type { Store } from '../src/store/store.ts';
 
 export const HEARTBEAT_MS = 500;

@@ -1,10 +1,10 @@
 import type { MetricMeter } from '@temporalio/common';
-import { MEASURES, type Measurement, measurements } from '../src/store/metrics.ts';
+import { METRICS, type Measurement, measurements } from '../src/store/metrics.ts';
 
 /** Adds oncely's figures to the Prometheus endpoint of Temporal's runtime. */
-export function exportMeasures(meter: MetricMeter): void {
+export function exportMetrics(meter: MetricMeter): void {
   const recorders = new Map<string, (measurement: Measurement) => void>();
-  for (const [name, { kind, description }] of Object.entries(MEASURES)) {
+  for (const [name, { kind, description }] of Object.entries(METRICS)) {
     if (kind === 'counter') {
       const counter = meter.createCounter(`oncely_${name}`, undefined, description);
       recorders.set(name, ({ value, tags }) => counter.add(value, tags));

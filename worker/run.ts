@@ -1,17 +1,17 @@
 import { Runtime, type Logger as TemporalLogger, Worker, type WorkerOptions } from '@temporalio/worker';
 import type { Logger } from 'pino';
 import { OncelyError } from '../src/contracts/errors.ts';
-import { embeddedService, outsideService, type Service } from '../src/engine/service.ts';
+import { embeddedService, outsideService, type TemporalService } from '../src/engine/service.ts';
 import { readState } from '../src/engine/state.ts';
-import { hostQueue } from '../src/processes/command-request.ts';
 import { type Home, homeAt } from '../src/home/home.ts';
 import { builtFile } from '../src/home/installation.ts';
+import { hostQueue } from '../src/processes/command-request.ts';
 import { sweepStaged } from '../src/store/staged.ts';
 import { openStore } from '../src/store/store.ts';
 import { createActivities } from './activities.ts';
 import { connectWorker } from './connect.ts';
 import { HEARTBEAT_MS, interceptActivity } from './interceptor.ts';
-import { exportMeasures } from './metrics.ts';
+import { exportMetrics } from './metrics.ts';
 
 /** Runs until SIGINT or SIGTERM. */
 export async function runWorker(log: Logger, onReady: () => void): Promise<void> {
@@ -25,7 +25,7 @@ export async function runWorker(log: Logger, onReady: () => void): Promise<void>
         : {}),
     },
   });
-  if (metricsAddress) exportMeasures(runtime.metricMeter);
+  if (metricsAddress) exportMetrics(runtime.metricMeter);
   const home = homeAt();
   const store = await openStore(home);
   const service = await serviceOf(home);
@@ -68,7 +68,7 @@ export async function runWorker(log: Logger, onReady: () => void): Promise<void>
   await connection.close();
 }
 
-async function serviceOf(home: Home): Promise<Service> {
+async function serviceOf(home: Home): Promise<TemporalService> {
   const record = (await readState(home))?.orders.server;
   const service = (await outsideService(home)) ?? (record && embeddedService(record));
   if (service) return service;

@@ -1,20 +1,20 @@
 import { cancellationSignal } from '@temporalio/activity';
 import { OncelyError } from '../contracts/errors.ts';
 import { hasEnded } from '../contracts/execution.ts';
+import { forgetSecrets, readSecrets } from '../home/secrets.ts';
 import { CommandFolder } from '../processes/command-folder.ts';
+import type { CommandRequest } from '../processes/command-request.ts';
 import {
   awaitExit,
   awaitGone,
-  type Ending,
+  type CommandEnding,
   finish,
   killAll,
-  type Rung,
+  type SignalResult,
   startSupervised,
   terminate,
 } from '../processes/supervised.ts';
-import type { CommandRequest } from '../processes/command-request.ts';
 import { findExecution, readExecution } from '../store/executions.ts';
-import { forgetSecrets, readSecrets } from '../home/secrets.ts';
 import { type Dependencies, executionId } from './execution.ts';
 
 export interface CommandActivities {
@@ -26,10 +26,10 @@ export interface CommandHostActivities {
   startCommand(): Promise<void>;
   /** Returns whether other processes of the command may be left. */
   awaitExit(): Promise<boolean>;
-  terminate(): Promise<Rung>;
+  terminate(): Promise<SignalResult>;
   awaitGone(): Promise<void>;
-  killAll(): Promise<Rung & { survivors: number[] }>;
-  finishCommand(): Promise<Ending>;
+  killAll(): Promise<SignalResult & { survivors: number[] }>;
+  finishCommand(): Promise<CommandEnding>;
 }
 
 export function commandActivities({ store }: Dependencies): CommandActivities {

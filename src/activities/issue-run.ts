@@ -5,15 +5,15 @@ import type { IssueRunInput, IssueRunResult } from '../contracts/issue-run.ts';
 import { literal, shorten } from '../contracts/text.ts';
 import { advise } from '../filing/advice.ts';
 import { logStart } from '../filing/audit.ts';
-import { closeRun, type Ending, skipTheRest } from '../filing/close.ts';
+import { BatchFiler } from '../filing/batch.ts';
+import { closeRun, type RunEnding, skipTheRest } from '../filing/close.ts';
 import { parseDecisions, saveDecisions } from '../filing/decisions.ts';
-import { Dispatch } from '../filing/batch.ts';
 import { admitRun } from '../filing/inline.ts';
-import { addNotes, closeTwinsOf, type Run, readRun } from '../filing/run.ts';
+import { addNotes, closeTwinsOf, readRun, type StoredRun } from '../filing/run.ts';
+import { readSecrets } from '../home/secrets.ts';
 import { flushLog } from '../store/audit-log.ts';
 import { saveDetails } from '../store/executions.ts';
 import { countFindings, readFindings, reopenFindings } from '../store/findings.ts';
-import { readSecrets } from '../home/secrets.ts';
 import { openTracker } from '../trackers/open.ts';
 import type { Tracker } from '../trackers/tracker.ts';
 import { type Dependencies, executionId } from './execution.ts';
@@ -35,13 +35,13 @@ export interface IssueRunActivities {
   applyReview(approved: boolean, decisions: unknown): Promise<void>;
   /** The last batch also looks for twins. */
   fileBatch(): Promise<Batch>;
-  closeRun(ending: Ending): Promise<IssueRunResult & Status>;
+  closeRun(ending: RunEnding): Promise<IssueRunResult & Status>;
 }
 
 const PREVIEWED = 20;
 
 export function issueRunActivities({ store }: Dependencies): IssueRunActivities {
-  const thisRun = (): Promise<Run> => readRun(store, executionId());
+  const thisRun = (): Promise<StoredRun> => readRun(store, executionId());
   const open = async (target: string): Promise<Tracker> =>
     openTracker(store, target, await readSecrets(store.home, executionId()));
 
@@ -91,7 +91,7 @@ export function issueRunActivities({ store }: Dependencies): IssueRunActivities 
     async fileBatch() {
       const run = await thisRun();
       const filed = await orPause(async () => {
-        const more = await new Dispatch(store, run, open).fileBatch(cancellationSignal());
+        const more = await new BatchFiler(store, run, open).fileBatch(cancellationSignal());
         if (!more) await closeTwinsOf(store, run, open);
         return { more };
       });

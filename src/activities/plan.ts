@@ -1,25 +1,29 @@
 import { activityInfo, getClient } from '@temporalio/activity';
 import { WithStartWorkflowOperation } from '@temporalio/client';
+import { digest } from '../contracts/digest.ts';
 import { OncelyError, problemOf } from '../contracts/errors.ts';
 import { PLAN, type PlanStatus, type ProposalInput } from '../contracts/plan.ts';
 import {
   applyRequest,
   listSession,
-  type Outlook,
-  outlookOf,
   type PlanRequest,
+  type PlanSummary,
   type Reply,
+  summaryOf,
 } from '../plans/apply.ts';
 import { readSession } from '../plans/read.ts';
-import { digest } from '../contracts/digest.ts';
 import { planId, unlistPlan } from '../store/plans.ts';
 import { type Dependencies, executionId } from './execution.ts';
 
-export type { Outlook, PlanRequest, Reply };
+export type { PlanRequest, PlanSummary, Reply };
 
 export interface PlanActivities {
-  admitPlan(session: string): Promise<Outlook>;
-  changePlan(session: string, requestId: string, request: PlanRequest): Promise<Reply & { outlook: Outlook }>;
+  admitPlan(session: string): Promise<PlanSummary>;
+  changePlan(
+    session: string,
+    requestId: string,
+    request: PlanRequest,
+  ): Promise<Reply & { outlook: PlanSummary }>;
   retirePlan(): Promise<void>;
   /**
    * For other workflows, which cannot send an update themselves. The caller gets the signal `planAnswered`.
@@ -38,12 +42,12 @@ export function planActivities({ store }: Dependencies): PlanActivities {
       if (planId(session) !== executionId())
         throw new OncelyError('bad_input', `This session's workflow must have the ID ${planId(session)}.`);
       if (state.proposal?.state === 'waiting') await listSession(store, state);
-      return outlookOf(state);
+      return summaryOf(state);
     },
 
     changePlan: async (session, requestId, request) => ({
       ...(await applyRequest(store, session, requestId, request)),
-      outlook: outlookOf(await readSession(store, session)),
+      outlook: summaryOf(await readSession(store, session)),
     }),
 
     retirePlan: () => unlistPlan(store, executionId()),

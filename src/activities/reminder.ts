@@ -1,26 +1,27 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ApplicationFailure } from '@temporalio/activity';
-import { deliver, withdraw } from '../reminders/deliver.ts';
 import { OncelyError } from '../contracts/errors.ts';
 import { checkId, hasEnded, type State, type Status } from '../contracts/execution.ts';
 import type { DeliveryState, ReminderInput } from '../contracts/reminder.ts';
 import {
-  type Course,
-  type Dispatch,
+  type DueDelivery,
   type HostChannels,
   LEAD_MS,
   type Occurrence,
+  type ReminderState,
 } from '../contracts/reminder-state.ts';
+import { forgetSecrets } from '../home/secrets.ts';
 import { draftReminder, INPUT_FIELDS, readReminder } from '../reminders/admit.ts';
+import { deliver, withdraw } from '../reminders/deliver.ts';
 import { recurs } from '../reminders/schedule/schedule.ts';
 import { countDeliveries, reopenDeliveries } from '../store/deliveries.ts';
 import { addExecution, findExecution } from '../store/executions.ts';
 import { NotYet } from '../store/once.ts';
-import { forgetSecrets } from '../home/secrets.ts';
 import { type Dependencies, executionId } from './execution.ts';
 
 export interface Admitted {
-  course: Course;
+  /** Histories hold the state under this name. */
+  course: ReminderState;
   channels: string[];
   recurring: boolean;
   count?: number;
@@ -33,9 +34,9 @@ export interface ReminderActivities {
   admitReminder(input: unknown): Promise<Admitted>;
   /** An activity, because zone data changes and a replay must not. */
   findOccurrence(next: number, now: number): Promise<Occurrence>;
-  deliver(dispatch: Dispatch): Promise<DeliveryState>;
-  withdrawDelivery(dispatch: Dispatch): Promise<DeliveryState>;
-  reopenDeliveries(): Promise<Dispatch[]>;
+  deliver(delivery: DueDelivery): Promise<DeliveryState>;
+  withdrawDelivery(delivery: DueDelivery): Promise<DeliveryState>;
+  reopenDeliveries(): Promise<DueDelivery[]>;
   closeReminder(cancelled: boolean): Promise<Status>;
 }
 
@@ -69,14 +70,14 @@ export function reminderActivities({ store }: Dependencies): ReminderActivities 
       return latestOccurrence((await readReminder(store, executionId())).request.schedule, next, now);
     },
 
-    async deliver(dispatch) {
-      const early = dispatch.dueAt - Date.now();
+    async deliver(delivery) {
+      const early = delivery.dueAt - Date.now();
       // A timer may be a millisecond short, and a worker's clock may differ from the server's.
       if (early > 0) await sleep(Math.min(early + 1, 2 * LEAD_MS));
-      return deliver(store, executionId(), dispatch).catch(later);
+      return deliver(store, executionId(), delivery).catch(later);
     },
 
-    withdrawDelivery: (dispatch) => withdraw(store, executionId(), dispatch).catch(later),
+    withdrawDelivery: (delivery) => withdraw(store, executionId(), delivery).catch(later),
 
     reopenDeliveries: () => reopenDeliveries(store, executionId()),
 

@@ -2,11 +2,11 @@ import { ApplicationFailure, activityInfo, cancellationSignal } from '@temporali
 import { OncelyError } from '../contracts/errors.ts';
 import { checkId } from '../contracts/execution.ts';
 import type { WebFetchInput, WebFetchResult } from '../contracts/web-fetch.ts';
-import { findExecution, saveDetails } from '../store/executions.ts';
 import { addFetch, readFetch } from '../fetch/admit.ts';
-import { stage } from '../store/staged.ts';
 import { allowedBySettings } from '../fetch/settings.ts';
 import { checkUrl, withoutQuery } from '../fetch/url.ts';
+import { findExecution, saveDetails } from '../store/executions.ts';
+import { stage } from '../store/staged.ts';
 import { type Dependencies, executionId } from './execution.ts';
 
 export interface WebFetchActivities {

@@ -3,15 +3,14 @@ import { OncelyError } from '../contracts/errors.ts';
 import { hasEnded } from '../contracts/execution.ts';
 import type { ProposalState } from '../contracts/plan.ts';
 import type { Phase, WorkResult } from '../contracts/work.ts';
+import { forgetSecrets, readSecrets } from '../home/secrets.ts';
 import { readSession } from '../plans/read.ts';
 import { findExecution } from '../store/executions.ts';
-import { forgetSecrets, readSecrets } from '../home/secrets.ts';
 import { release } from '../store/staged.ts';
 import { openTracker } from '../trackers/open.ts';
 import type { Tracker } from '../trackers/tracker.ts';
 import { plansIn } from '../work/answers.ts';
 import { briefOf } from '../work/brief.ts';
-import { exclusively, removeLock } from '../work/worktree-lock.ts';
 import { postDiagnosis, postStatus, postSummary, pullRequestDraft, writeOf } from '../work/posts.ts';
 import { asData } from '../work/prompts.ts';
 import {
@@ -23,16 +22,17 @@ import {
   type WorkDetails,
   type WorkRequest,
 } from '../work/record.ts';
+import { freeSlot, takeSlot } from '../work/slots.ts';
 import { answerOf, outputOf, type StepName, storeStep } from '../work/steps.ts';
-import { giveUpTurn, takeTurn } from '../work/slots.ts';
 import { commitAll, createWorktree, dropUncommitted, resetWorktree } from '../work/worktree.ts';
+import { removeLock, withWorktreeLock } from '../work/worktree-lock.ts';
 import { type Dependencies, executionId, runId } from './execution.ts';
 import { orPause, type Pause } from './pause.ts';
 
 export type { StepName };
 
 /** What the workflow needs to decide. Programs, paths and texts stay in the store. */
-export interface Outline extends Pick<WorkRequest, 'queue' | 'rounds' | 'remindEvery' | 'remindTo'> {
+export interface WorkSetup extends Pick<WorkRequest, 'queue' | 'rounds' | 'remindEvery' | 'remindTo'> {
   session: string;
   round: number;
   wants: Record<'verify' | 'push' | 'pullRequest' | 'close', boolean>;
@@ -41,7 +41,7 @@ export interface Outline extends Pick<WorkRequest, 'queue' | 'rounds' | 'remindE
 }
 
 export interface WorkActivities {
-  admitWork(): Promise<Outline>;
+  admitWork(): Promise<WorkSetup>;
 }
 
 type Paced = Promise<object | { pause: Pause }>;
@@ -49,6 +49,7 @@ type Paced = Promise<object | { pause: Pause }>;
 /** These run on the queue of the host that has the worktree. A `command` is the ID of a step that has ended. */
 export interface WorkHostActivities {
   setUpWork(): Paced;
+  /** These two take and free a slot. Histories hold their names. */
   takeTurn(): Promise<boolean>;
   giveUpTurn(): Promise<string[]>;
   storeStep(name: StepName, count: number): Promise<{ id: string; ended: boolean }>;
@@ -106,7 +107,12 @@ export function workHostActivities({ store }: Dependencies): WorkHostActivities 
     });
   // These activities have no ID of their own, so Temporal numbers them in order.
   const inWorktree = (change: (work: StoredWork) => Promise<void>): Promise<void> =>
-    exclusively(store, executionId(), { run: runId(), number: Number(activityInfo().activityId) }, change);
+    withWorktreeLock(
+      store,
+      executionId(),
+      { run: runId(), number: Number(activityInfo().activityId) },
+      change,
+    );
   const words = async (command: string): Promise<string> => {
     const answer = await answerOf(store, command, 'The agent');
     if (answer) return answer;
@@ -124,8 +130,8 @@ export function workHostActivities({ store }: Dependencies): WorkHostActivities 
         await inWorktree((now) => createWorktree(store, now));
       }),
 
-    takeTurn: () => takeTurn(store, executionId()),
-    giveUpTurn: () => giveUpTurn(store, executionId()),
+    takeTurn: () => takeSlot(store, executionId()),
+    giveUpTurn: () => freeSlot(store, executionId()),
     storeStep: async (name, count) => storeStep(store, await thisWork(), name, count),
     resetWorktree: () => inWorktree((work) => resetWorktree(store, work)),
     keepDiagnosis: async (command) => amend({ diagnosis: await words(command) }),

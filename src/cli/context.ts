@@ -1,6 +1,6 @@
+import type { Backend } from '../client/backend.ts';
 import type { Oncely } from '../client/connect.ts';
 import type { AnyExecution } from '../client/kinds.ts';
-import type { Session } from '../client/backend.ts';
 import type { WaitOptions } from '../client/wait.ts';
 import { ERROR_CODES } from '../contracts/errors.ts';
 import type { State } from '../contracts/execution.ts';
@@ -10,7 +10,7 @@ import { viewOf } from './views/index.ts';
 /** What every command is handed. */
 export interface Context {
   oncely: Oncely;
-  session: Session;
+  backend: Backend;
   terminal: Terminal;
 }
 

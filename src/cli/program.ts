@@ -1,7 +1,7 @@
 import { Command, CommanderError } from 'commander';
+import { Backend } from '../client/backend.ts';
 import { verbsOf } from '../client/connect.ts';
 import { installedVersion } from '../client/engine.ts';
-import { Session } from '../client/backend.ts';
 import { problemOf } from '../contracts/errors.ts';
 import { addAgentCommands } from './commands/agents.ts';
 import { addEngineCommands } from './commands/engine.ts';
@@ -53,9 +53,9 @@ export async function runCli(args: string[]): Promise<void> {
   const terminal = new Terminal(
     args.slice(0, args.includes('--') ? args.indexOf('--') : undefined).includes('--json'),
   );
-  const session = new Session({ onNotice: (message) => terminal.note(message) });
+  const backend = new Backend({ onNotice: (message) => terminal.note(message) });
   try {
-    await createProgram({ oncely: verbsOf(session), session, terminal }).parseAsync(args, { from: 'user' });
+    await createProgram({ oncely: verbsOf(backend), backend, terminal }).parseAsync(args, { from: 'user' });
   } catch (error) {
     if (!(error instanceof CommanderError)) {
       terminal.fail(problemOf(error));
@@ -68,6 +68,6 @@ export async function runCli(args: string[]): Promise<void> {
       terminal.fail({ code: 'bad_input', message });
     }
   } finally {
-    await session.close();
+    await backend.close();
   }
 }

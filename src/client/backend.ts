@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client } from '@temporalio/client';
 import { OncelyError, problemOf } from '../contracts/errors.ts';
 import { ensureEngine } from '../engine/control.ts';
-import type { Service } from '../engine/service.ts';
+import type { TemporalService } from '../engine/service.ts';
 import { type Home, homeAt } from '../home/home.ts';
 import type { Store } from '../store/store.ts';
 
@@ -22,17 +22,17 @@ const NOT_READY_CODES = [9];
 const ATTEMPTS = 4;
 
 /** What the SDK's verbs share. The store and Temporal's client are slow to load, so each waits until it is needed. */
-export class Session {
+export class Backend {
   readonly home: Home;
   readonly cwd: string;
-  readonly tell: (message: string) => void;
+  readonly notify: (message: string) => void;
   #store: Promise<Store> | undefined;
   readonly #clients = new Map<string, Client>();
 
   constructor({ home, cwd = process.cwd(), onNotice = () => {} }: ConnectOptions) {
     this.home = homeAt(home);
     this.cwd = cwd;
-    this.tell = onNotice;
+    this.notify = onNotice;
   }
 
   store(): Promise<Store> {
@@ -46,12 +46,12 @@ export class Session {
   }
 
   /** Starts whatever part of the engine is not running. */
-  engine(waiting = false): Promise<Service> {
-    return ensureEngine(this.home, this.tell, waiting);
+  engine(waiting = false): Promise<TemporalService> {
+    return ensureEngine(this.home, this.notify, waiting);
   }
 
   /** Makes a call on Temporal. It is made again after a server's restart, so it must be safe to repeat. */
-  async temporal<T>(call: (client: Client, service: Service) => Promise<T>): Promise<T> {
+  async temporal<T>(call: (client: Client, service: TemporalService) => Promise<T>): Promise<T> {
     for (let attempt = 1; ; attempt++) {
       const service = await this.engine(attempt > 1);
       try {
@@ -81,7 +81,7 @@ export class Session {
     }
   }
 
-  async client({ connection, namespace }: Service): Promise<Client> {
+  async client({ connection, namespace }: TemporalService): Promise<Client> {
     const { Client, Connection } = await import('../engine/temporal-client.ts');
     const key = `${connection.address}/${namespace}`;
     const channelArgs = { 'grpc.initial_reconnect_backoff_ms': 100, 'grpc.max_reconnect_backoff_ms': 1000 };

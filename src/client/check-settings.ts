@@ -2,12 +2,12 @@
 import * as z from 'zod';
 import { messageOf } from '../contracts/errors.ts';
 import type { Check } from '../engine/doctor.ts';
-import { configuredDestination } from '../reminders/channels/settings.ts';
-import type { Home } from '../home/home.ts';
-import { readSettings } from '../home/settings.ts';
-import { readTrackerSettings } from '../trackers/targets/settings.ts';
 import { allowanceOf } from '../fetch/addresses.ts';
 import { allowedBySettings } from '../fetch/settings.ts';
+import type { Home } from '../home/home.ts';
+import { readSettings } from '../home/settings.ts';
+import { configuredDestination } from '../reminders/channels/settings.ts';
+import { readTrackerSettings } from '../trackers/targets/settings.ts';
 import { findAgent } from '../work/agents.ts';
 import { readWorkSettings } from '../work/slots.ts';
 import { readPermissions } from './agent/permissions.ts';

@@ -7,19 +7,19 @@ import type { CommandResult, CommandRun } from '../contracts/command.ts';
 import { parseDuration } from '../contracts/duration.ts';
 import { OncelyError } from '../contracts/errors.ts';
 import { hasEnded } from '../contracts/execution.ts';
+import { replaceFile } from '../home/durable-file.ts';
+import { addSecrets, forgetSecrets } from '../home/secrets.ts';
 import { CommandFolder } from '../processes/command-folder.ts';
+import { addCommand, type CommandRequest, DEFAULT_GRACE_MS } from '../processes/command-request.ts';
 import { environmentFor } from '../processes/environment.ts';
 import { differsFromFed, feedStdin } from '../processes/feeder.ts';
 import { OutputReader, readTail } from '../processes/output.ts';
-import { addCommand, type CommandRequest, DEFAULT_GRACE_MS } from '../processes/command-request.ts';
-import { replaceFile } from '../home/durable-file.ts';
 import { idFor, readExecution, type StoredExecution, saveDetails } from '../store/executions.ts';
-import { addSecrets, forgetSecrets } from '../home/secrets.ts';
+import type { Backend } from './backend.ts';
 import type { KindHandler, LogChunk } from './kind.ts';
 import { launch, relaunch } from './lifecycle.ts';
 import { requireOwnHost } from './own-host.ts';
-import type { Session } from './backend.ts';
-import { type StartOptions, watch } from './wait.ts';
+import { type StartOptions, waitFor } from './wait.ts';
 
 export interface ExecOptions extends StartOptions {
   /** The program and its arguments. No shell reads them. */
@@ -48,25 +48,25 @@ export interface CommandVerbs {
 const TAIL_BYTES = 64 * 1024;
 const FOLLOW_MS = 25;
 
-export function commandVerbs(session: Session): CommandVerbs {
+export function commandVerbs(backend: Backend): CommandVerbs {
   return {
     async exec(options) {
-      const id = await storeCommand(session, options);
-      await launch(session, id);
+      const id = await storeCommand(backend, options);
+      await launch(backend, id);
       if (!options.detach) {
         if (options.onOutput)
-          for await (const chunk of followOutput(session, id, options)) await options.onOutput(chunk);
-        else await watch(session, id, options);
+          for await (const chunk of followOutput(backend, id, options)) await options.onOutput(chunk);
+        else await waitFor(backend, id, options);
       }
-      return present(session, await readExecution(await session.store(), id));
+      return present(backend, await readExecution(await backend.store(), id));
     },
   };
 }
 
-async function storeCommand(session: Session, options: ExecOptions): Promise<string> {
+async function storeCommand(backend: Backend, options: ExecOptions): Promise<string> {
   const { command, input, env: entries = [] } = options;
   const id = idFor(options.id);
-  const cwd = resolve(session.cwd, options.cwd ?? '.');
+  const cwd = resolve(backend.cwd, options.cwd ?? '.');
   if (!command[0] || command.some((word) => word.includes('\0'))) {
     throw new OncelyError('bad_input', 'Name a program to run, as in: oncely exec -- npm test');
   }
@@ -77,16 +77,16 @@ async function storeCommand(session: Session, options: ExecOptions): Promise<str
   const { env, withheld } = environmentFor(process.env, entries);
   const named = entries.map((entry) => entry.split('=')[0] ?? '');
 
-  const store = await session.store();
-  await session.engine();
-  const folder = CommandFolder.of(session.home.root, id, 0);
+  const store = await backend.store();
+  await backend.engine();
+  const folder = CommandFolder.of(backend.home.root, id, 0);
   // One transaction, so that nobody can start the command before its environment and its input are in place.
   const added = await store.atomically(async () => {
     const inputHash = input === undefined ? undefined : createHash('sha256').update(input).digest('hex');
     const spec = { command, cwd, timeoutMs, graceMs, named, withheld };
     if (!(await addCommand(store, id, spec, [entries, inputHash]))) return false;
     await folder.reset();
-    await addSecrets(session.home, id, { ...env, PWD: cwd });
+    await addSecrets(backend.home, id, { ...env, PWD: cwd });
     if (input !== undefined) await replaceFile(folder.stdin, input);
     else if (options.inheritStdin)
       await feedStdin(folder, { detached: options.detach ?? false, noted: options.id !== undefined });
@@ -103,47 +103,47 @@ async function storeCommand(session: Session, options: ExecOptions): Promise<str
 export const commandKind: KindHandler = {
   present,
 
-  async retry(session, stored) {
+  async retry(backend, stored) {
     const { execution, round, request } = stored as StoredExecution<CommandRequest>;
     const { id, state } = execution;
     if (state !== 'failed' && state !== 'cancelled')
       throw new OncelyError('wrong_state', `${id} is ${state}, so there is nothing to run again.`);
-    await requireOwnHost(session, request, 'command');
+    await requireOwnHost(backend, request, 'command');
     const [before, next] = [round, round + 1].map((number) =>
-      CommandFolder.of(session.home.root, id, number),
+      CommandFolder.of(backend.home.root, id, number),
     ) as [CommandFolder, CommandFolder];
     const input = statSync(before.stdin, { throwIfNoEntry: false });
     // No environment is kept, so the command gets today's.
     const { env } = environmentFor(process.env, request.named);
-    await relaunch(session, id, {}, async () => {
+    await relaunch(backend, id, {}, async () => {
       await next.reset();
       if (input?.isFile()) await link(before.stdin, next.stdin);
-      await forgetSecrets(session.home, id);
-      await addSecrets(session.home, id, { ...env, PWD: request.cwd });
-      await saveDetails(await session.store(), id, {});
+      await forgetSecrets(backend.home, id);
+      await addSecrets(backend.home, id, { ...env, PWD: request.cwd });
+      await saveDetails(await backend.store(), id, {});
     });
   },
 
-  async *log(session, stored, { follow, signal }) {
+  async *log(backend, stored, { follow, signal }) {
     const { execution, round, request } = stored as StoredExecution<CommandRequest>;
-    await requireOwnHost(session, request, 'command');
+    await requireOwnHost(backend, request, 'command');
     yield* follow
-      ? followOutput(session, execution.id, { signal })
-      : new OutputReader(CommandFolder.of(session.home.root, execution.id, round).path).unread();
+      ? followOutput(backend, execution.id, { signal })
+      : new OutputReader(CommandFolder.of(backend.home.root, execution.id, round).path).unread();
   },
 };
 
 async function* followOutput(
-  session: Session,
+  backend: Backend,
   id: string,
   options: Pick<StartOptions, 'signal' | 'onProgress'>,
 ): AsyncIterable<LogChunk> {
-  const { round } = await readExecution(await session.store(), id);
-  const reader = new OutputReader(CommandFolder.of(session.home.root, id, round).path);
+  const { round } = await readExecution(await backend.store(), id);
+  const reader = new OutputReader(CommandFolder.of(backend.home.root, id, round).path);
   const left = new AbortController();
   const signal = AbortSignal.any([left.signal, ...(options.signal ? [options.signal] : [])]);
   let over = false;
-  const ended = watch(session, id, { ...options, signal }, ({ state }) => hasEnded(state));
+  const ended = waitFor(backend, id, { ...options, signal }, ({ state }) => hasEnded(state));
   const settled = ended.catch(() => {}).then(() => (over = true));
   try {
     for (; !over; await Promise.race([settled, sleep(FOLLOW_MS)])) yield* reader.unread();
@@ -154,14 +154,14 @@ async function* followOutput(
   }
 }
 
-async function present(session: Session, stored: StoredExecution): Promise<CommandRun> {
+async function present(backend: Backend, stored: StoredExecution): Promise<CommandRun> {
   const { execution, round, request, details } = stored as StoredExecution<
     CommandRequest,
     Partial<CommandResult>
   >;
   const { command, cwd, withheld } = request;
   const { cut, ...tails } = await readTail(
-    CommandFolder.of(session.home.root, execution.id, round).path,
+    CommandFolder.of(backend.home.root, execution.id, round).path,
     TAIL_BYTES,
   );
   const unknown = { exitCode: null, signal: null, timedOut: false };

@@ -4,7 +4,7 @@ import { type EngineStatus, engineStatus, stopEngine } from '../engine/control.t
 import type { Check } from '../engine/doctor.ts';
 import { outsideService } from '../engine/service.ts';
 import { builtFile, installedBuild } from '../home/installation.ts';
-import type { Session } from './backend.ts';
+import type { Backend } from './backend.ts';
 
 export interface UpOptions {
   /** True has the system start the engine at each login, and false undoes that. Default: as it is. */
@@ -21,27 +21,28 @@ export interface EngineVerbs {
   doctor(): Promise<{ ok: boolean; checks: Check[] }>;
 }
 
-export function engineVerbs(session: Session): EngineVerbs {
-  const status = (): Promise<EngineStatus> => engineStatus(session.home);
+export function engineVerbs(backend: Backend): EngineVerbs {
+  const status = (): Promise<EngineStatus> => engineStatus(backend.home);
   return {
     status,
     async up({ atLogin } = {}) {
       // A store that cannot be opened is better reported from here than from the worker's log.
-      await session.store();
-      await session.engine();
-      if (atLogin !== undefined) await (atLogin ? installAtLogin : removeAtLogin)(session.home, session.tell);
+      await backend.store();
+      await backend.engine();
+      if (atLogin !== undefined)
+        await (atLogin ? installAtLogin : removeAtLogin)(backend.home, backend.notify);
       return status();
     },
     async down() {
-      await stopEngine(session.home);
+      await stopEngine(backend.home);
       return status();
     },
     async doctor() {
       const { examine } = await import('../engine/doctor.ts');
       const { checkSettings } = await import('./check-settings.ts');
       const checks = await Promise.all(
-        (await examine(session.home)).map((check) =>
-          check.name === 'settings' ? checkSettings(session.home, check) : check,
+        (await examine(backend.home)).map((check) =>
+          check.name === 'settings' ? checkSettings(backend.home, check) : check,
         ),
       );
       return { ok: checks.every(({ ok }) => ok), checks };
@@ -50,9 +51,9 @@ export function engineVerbs(session: Session): EngineVerbs {
 }
 
 /** Turns this process into a worker, which logs to stdout and ends the process when it is told to stop. */
-export async function becomeWorker(session: Session): Promise<void> {
-  if (!(await outsideService(session.home))) await session.engine();
-  process.env.ONCELY_HOME = session.home.root;
+export async function becomeWorker(backend: Backend): Promise<void> {
+  if (!(await outsideService(backend.home))) await backend.engine();
+  process.env.ONCELY_HOME = backend.home.root;
   await import(pathToFileURL(builtFile('bin/worker.js')).href);
 }
 

@@ -2,11 +2,11 @@
 import { OncelyError } from '../contracts/errors.ts';
 import { type Execution, hasEnded, type Kind, type State } from '../contracts/execution.ts';
 import { listExecutions, readExecution, type StoredExecution } from '../store/executions.ts';
+import type { Backend } from './backend.ts';
 import type { KindHandler, LogChunk, LogOptions } from './kind.ts';
 import { type AnyExecution, KINDS } from './kinds.ts';
 import { callOffUnstarted, cancelWorkflow, reconcile, wakeForLiveWork } from './lifecycle.ts';
-import type { Session } from './backend.ts';
-import { type StartOptions, type WaitOptions, watch } from './wait.ts';
+import { type StartOptions, type WaitOptions, waitFor } from './wait.ts';
 
 export interface ListOptions {
   kind?: Kind;
@@ -29,16 +29,16 @@ export interface ExecutionVerbs {
   log(id: string, options?: LogOptions): AsyncIterable<LogChunk>;
 }
 
-export function executionVerbs(session: Session): ExecutionVerbs {
+export function executionVerbs(backend: Backend): ExecutionVerbs {
   const load = async (id: string): Promise<[StoredExecution, KindHandler]> => {
-    await reconcile(session, id);
-    const stored = await readExecution(await session.store(), id);
+    await reconcile(backend, id);
+    const stored = await readExecution(await backend.store(), id);
     return [stored, KINDS[stored.execution.kind]];
   };
   const present = async (id: string): Promise<AnyExecution> => {
-    const stored = await readExecution(await session.store(), id);
+    const stored = await readExecution(await backend.store(), id);
     const handler = KINDS[stored.execution.kind];
-    return ((await handler.present?.(session, stored)) ?? {
+    return ((await handler.present?.(backend, stored)) ?? {
       ...stored.execution,
       ...stored.details,
     }) as AnyExecution;
@@ -46,40 +46,40 @@ export function executionVerbs(session: Session): ExecutionVerbs {
 
   return {
     async list(options = {}) {
-      await wakeForLiveWork(session);
-      return listExecutions(await session.store(), options);
+      await wakeForLiveWork(backend);
+      return listExecutions(await backend.store(), options);
     },
 
     async show(id) {
-      await reconcile(session, id);
+      await reconcile(backend, id);
       return present(id);
     },
 
     async wait(id, options) {
       const [, { answered }] = await load(id);
       for (;;) {
-        const seen = await watch(session, id, options);
-        if (seen.state !== 'waiting' || !(await answered?.(session, seen))) return present(id);
-        await watch(session, id, options, ({ updatedAt }) => updatedAt !== seen.updatedAt);
+        const seen = await waitFor(backend, id, options);
+        if (seen.state !== 'waiting' || !(await answered?.(backend, seen))) return present(id);
+        await waitFor(backend, id, options, ({ updatedAt }) => updatedAt !== seen.updatedAt);
       }
     },
 
     async retry(id, options = {}) {
       const [stored, { retry }] = await load(id);
       if (!retry) throw new OncelyError('wrong_state', `A ${stored.execution.kind} has nothing to retry.`);
-      await retry(session, stored);
-      if (!options.detach) await watch(session, id, options, ({ state }) => state !== 'running');
+      await retry(backend, stored);
+      if (!options.detach) await waitFor(backend, id, options, ({ state }) => state !== 'running');
       return present(id);
     },
 
     async cancel(id) {
-      await callOffUnstarted(session, id);
+      await callOffUnstarted(backend, id);
       const [stored, { cancel }] = await load(id);
       if (hasEnded(stored.execution.state)) return present(id);
-      if (cancel) await cancel(session, stored);
+      if (cancel) await cancel(backend, stored);
       else {
-        await cancelWorkflow(session, id);
-        await watch(session, id, {}, ({ state }) => hasEnded(state));
+        await cancelWorkflow(backend, id);
+        await waitFor(backend, id, {}, ({ state }) => hasEnded(state));
       }
       return present(id);
     },
@@ -91,7 +91,7 @@ export function executionVerbs(session: Session): ExecutionVerbs {
           'wrong_state',
           `A ${stored.execution.kind} keeps no log. See it with: oncely show ${id}`,
         );
-      yield* log(session, stored, options);
+      yield* log(backend, stored, options);
     },
   };
 }

@@ -1,26 +1,26 @@
 /** Has an agent split a source. Its answer is recorded in the ledger, so the same text is never asked about twice. */
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
+import { digest } from '../contracts/digest.ts';
 import { OncelyError } from '../contracts/errors.ts';
 import { hasEnded } from '../contracts/execution.ts';
 import { readSource } from '../sources/read.ts';
 import type { Reading, ReadOptions, Source } from '../sources/reading.ts';
-import { digest } from '../contracts/digest.ts';
 import { findExecution } from '../store/executions.ts';
 import { readEntry, recordResult } from '../store/ledger.ts';
 import { credentialsOf, findAgent } from '../work/agents.ts';
 import { listIn } from '../work/answers.ts';
-import { type Claim, claimsOf, splitByClaims } from '../work/extraction.ts';
+import { type QuotedFinding, quotedFindingsOf, splitByQuotes } from '../work/extraction.ts';
 import { asData, promptFor } from '../work/prompts.ts';
 import { outputOf } from '../work/steps.ts';
+import type { Backend } from './backend.ts';
 import { commandVerbs } from './command.ts';
 import { reconcile } from './lifecycle.ts';
-import type { Session } from './backend.ts';
-import { watch } from './wait.ts';
+import { waitFor } from './wait.ts';
 
 const ANSWER_BYTES = 4 * 1024 * 1024;
 
-export function extractingReader(session: Session, agent: string, dryRun: boolean): typeof readSource {
+export function extractingReader(backend: Backend, agent: string, dryRun: boolean): typeof readSource {
   return async (source: Source, options: ReadOptions = {}): Promise<Reading> => {
     const reading = await readSource(source, { ...options, one: true });
     const [whole] = reading.findings;
@@ -28,14 +28,19 @@ export function extractingReader(session: Session, agent: string, dryRun: boolea
     const text = whole.text.includes(whole.title) ? whole.text : `${whole.title}\n\n${whole.text}`;
     return {
       ...reading,
-      ...splitByClaims(whole, text, await claimsAbout(session, agent, text, dryRun), agent),
+      ...splitByQuotes(whole, text, await askAgent(backend, agent, text, dryRun), agent),
     };
   };
 }
 
-async function claimsAbout(session: Session, name: string, text: string, dryRun: boolean): Promise<Claim[]> {
-  const agent = await findAgent(session.home, name);
-  const store = await session.store();
+async function askAgent(
+  backend: Backend,
+  name: string,
+  text: string,
+  dryRun: boolean,
+): Promise<QuotedFinding[]> {
+  const agent = await findAgent(backend.home, name);
+  const store = await backend.store();
   const key = `extract-${digest(name, text.replace(/\s+/g, ' ').trim())}`;
   const recorded = (await readEntry(store, key))?.result;
   if (recorded) return JSON.parse(recorded);
@@ -54,23 +59,23 @@ async function claimsAbout(session: Session, name: string, text: string, dryRun:
     const id = `${key}-${attempt}`;
     const earlier = await findExecution(store, id);
     if (!earlier) {
-      const cwd = join(session.home.root, 'extract');
+      const cwd = join(backend.home.root, 'extract');
       await mkdir(cwd, { recursive: true });
-      session.tell(`Asking ${name} for the findings`);
-      const input = await promptFor(session.home, 'extract', { source: asData('The text', text) });
+      backend.notify(`Asking ${name} for the findings`);
+      const input = await promptFor(backend.home, 'extract', { source: asData('The text', text) });
       const env = [...credentialsOf(agent, process.env), 'ONCELY_PHASE=extract'];
-      await commandVerbs(session)
+      await commandVerbs(backend)
         .exec({ id, command: agent.command, cwd, env, input, timeout: '30m', detach: true })
         .catch((error: unknown) => {
           if (!(error instanceof OncelyError && error.code === 'id_conflict')) throw error;
         });
     }
-    await reconcile(session, id);
-    await watch(session, id);
+    await reconcile(backend, id);
+    await waitFor(backend, id);
     const list = await answerOf(id);
     if (list) {
       const entry = { key, owner: id, author: id, sends: attempt, lease_until: 0, result: null };
-      return JSON.parse((await recordResult(store, entry, claimsOf(list))).result ?? '[]');
+      return JSON.parse((await recordResult(store, entry, quotedFindingsOf(list))).result ?? '[]');
     }
     if (!earlier || !hasEnded(earlier.execution.state)) {
       throw new OncelyError(

@@ -3,18 +3,18 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { OncelyError } from '../contracts/errors.ts';
 import { hasEnded } from '../contracts/execution.ts';
 import { type Decision, ISSUE_RUN, type IssueRun, type Preview } from '../contracts/issue-run.ts';
+import type { FileOptions, TargetOptions } from '../filing/options.ts';
 import { presentRun } from '../filing/present.ts';
 import { readRun } from '../filing/run.ts';
+import { addSecrets } from '../home/secrets.ts';
 import { flushLog, readLines } from '../store/audit-log.ts';
 import { readExecution } from '../store/executions.ts';
 import { readDecisions, readFindings, reopenFindings } from '../store/findings.ts';
-import { addSecrets } from '../home/secrets.ts';
-import type { FileOptions, TargetOptions } from '../filing/options.ts';
+import type { Backend } from './backend.ts';
 import { type KindHandler, requireFailed } from './kind.ts';
 import { launch, reconcile, relaunch } from './lifecycle.ts';
-import type { Session } from './backend.ts';
 import { targetContext } from './target-context.ts';
-import { type StartOptions, watch } from './wait.ts';
+import { type StartOptions, waitFor } from './wait.ts';
 
 export interface ReviewOptions extends Omit<StartOptions, 'id'>, Pick<TargetOptions, 'choose'> {
   /** Changes to the defaults. Without `approve` they are only saved, and the run waits on. */
@@ -36,60 +36,60 @@ export interface IssueRunVerbs {
 
 const FOLLOW_MS = 200;
 
-export function issueRunVerbs(session: Session): IssueRunVerbs {
+export function issueRunVerbs(backend: Backend): IssueRunVerbs {
   async function file(options: FileOptions & { dryRun?: boolean }): Promise<Preview | IssueRun> {
     const { previewRun, storeRun } = await import('../filing/admit.ts');
-    if (options.dryRun) return previewRun(session, options);
-    const id = await storeRun(session, options);
-    await launch(session, id);
+    if (options.dryRun) return previewRun(backend, options);
+    const id = await storeRun(backend, options);
+    await launch(backend, id);
     if (!options.detach) {
-      await session.engine();
-      await watch(session, id, options);
+      await backend.engine();
+      await waitFor(backend, id, options);
     }
-    return present(session, id);
+    return present(backend, id);
   }
 
   async function review(id: string, options: ReviewOptions = {}): Promise<IssueRun> {
     const { approve, reject, decisions } = options;
     if (reject && (approve || decisions))
       throw new OncelyError('bad_input', 'A review either files or rejects.');
-    const { execution, details } = await readRun(await session.store(), id);
+    const { execution, details } = await readRun(await backend.store(), id);
     if (execution.kind !== 'issueRun')
       throw new OncelyError('wrong_state', `${id} is a ${execution.kind}, which has no review.`);
-    await reconcile(session, id);
-    if (!details.approved) await watch(session, id, { signal: options.signal });
-    if (!approve && !reject && !decisions) return present(session, id);
+    await reconcile(backend, id);
+    if (!details.approved) await waitFor(backend, id, { signal: options.signal });
+    if (!approve && !reject && !decisions) return present(backend, id);
 
-    if (!reject) await decide(session, id, options);
-    await requireWaiting(session, id);
+    if (!reject) await decide(backend, id, options);
+    await requireWaiting(backend, id);
     if (approve || reject) {
-      if (approve) await depositTokens(session, id);
+      if (approve) await depositTokens(backend, id);
       const updateId = randomUUID();
-      await session.temporal((client) =>
+      await backend.temporal((client) =>
         client.workflow
           .getHandle(id)
           .executeUpdate(approve ? ISSUE_RUN.approve : ISSUE_RUN.reject, { updateId, args: [] }),
       );
-      if (!options.detach) await watch(session, id, options);
+      if (!options.detach) await waitFor(backend, id, options);
     }
-    return present(session, id);
+    return present(backend, id);
   }
 
   return { file: file as IssueRunVerbs['file'], review };
 }
 
 export const issueRunKind: KindHandler = {
-  present: (session, { execution }) => present(session, execution.id),
+  present: (backend, { execution }) => present(backend, execution.id),
 
-  async retry(session, { execution }) {
+  async retry(backend, { execution }) {
     const { id, state } = execution;
     requireFailed(execution, state === 'cancelled' ? ' To file the rest, file the same notes again.' : '');
-    await depositTokens(session, id);
-    await relaunch(session, id, {}, async () => reopenFindings(await session.store(), id, 'failed'));
+    await depositTokens(backend, id);
+    await relaunch(backend, id, {}, async () => reopenFindings(await backend.store(), id, 'failed'));
   },
 
-  async *log(session, { execution: { id } }, { follow, signal }) {
-    const store = await session.store();
+  async *log(backend, { execution: { id } }, { follow, signal }) {
+    const store = await backend.store();
     for (let offset = 0; ; await sleep(FOLLOW_MS, undefined, { signal })) {
       const ended = hasEnded((await readExecution(store, id)).execution.state);
       for await (const lines of readLines(store, id, offset)) {
@@ -101,23 +101,23 @@ export const issueRunKind: KindHandler = {
   },
 };
 
-async function present(session: Session, id: string): Promise<IssueRun> {
-  const store = await session.store();
+async function present(backend: Backend, id: string): Promise<IssueRun> {
+  const store = await backend.store();
   const run = await readRun(store, id);
   // Another machine's worker may have written the log, and the path that is returned must hold it.
   if (store.shared && hasEnded(run.execution.state)) await flushLog(store, id).catch(() => {});
   return presentRun(store, run);
 }
 
-async function requireWaiting(session: Session, id: string): Promise<void> {
-  const { state } = (await readExecution(await session.store(), id)).execution;
+async function requireWaiting(backend: Backend, id: string): Promise<void> {
+  const { state } = (await readExecution(await backend.store(), id)).execution;
   if (state !== 'waiting')
     throw new OncelyError('wrong_state', `${id} is ${state}, not waiting for a review.`);
 }
 
 /** Decisions go through the store: they may be many, and only there may they name a target or release a secret. */
-async function decide(session: Session, id: string, options: ReviewOptions): Promise<void> {
-  const store = await session.store();
+async function decide(backend: Backend, id: string, options: ReviewOptions): Promise<void> {
+  const store = await backend.store();
   const { parseDecisions, saveDecisions } = await import('../filing/decisions.ts');
   const { resolveTarget } = await import('../trackers/targets/target.ts');
   const decisions = options.decisions
@@ -128,27 +128,27 @@ async function decide(session: Session, id: string, options: ReviewOptions): Pro
         allowSecret: true,
       }));
   for (const decision of decisions) {
-    if (decision.to) decision.to = (await resolveTarget(decision.to, targetContext(session, options))).target;
+    if (decision.to) decision.to = (await resolveTarget(decision.to, targetContext(backend, options))).target;
   }
   await store.atomically(async () => {
-    await requireWaiting(session, id);
+    await requireWaiting(backend, id);
     await saveDecisions(store, id, decisions);
   });
 }
 
 /** Today's token replaces the one that the run began with. Without one here, that one or the worker's own may serve. */
-async function depositTokens(session: Session, id: string): Promise<void> {
-  const store = await session.store();
+async function depositTokens(backend: Backend, id: string): Promise<void> {
+  const store = await backend.store();
   const { secretsFor } = await import('../trackers/targets/target.ts');
   const { target } = (await readRun(store, id)).request;
   for (const to of new Set([
     target,
     ...(await readDecisions(store, id)).flatMap((decision) => decision.to ?? []),
   ])) {
-    const secrets = await secretsFor(to, targetContext(session)).catch((error: unknown) => {
+    const secrets = await secretsFor(to, targetContext(backend)).catch((error: unknown) => {
       if (to === target && error instanceof OncelyError) return {};
       throw error;
     });
-    await addSecrets(session.home, id, secrets);
+    await addSecrets(backend.home, id, secrets);
   }
 }

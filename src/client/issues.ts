@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { digest } from '../contracts/digest.ts';
 import { OncelyError } from '../contracts/errors.ts';
 import type { Issue, IssueQuery } from '../contracts/issue.ts';
-import { digest } from '../contracts/digest.ts';
+import type { TargetOptions } from '../filing/options.ts';
 import { newId } from '../store/executions.ts';
 import { NotYet } from '../store/once.ts';
 import type { Tracker } from '../trackers/tracker.ts';
-import type { TargetOptions } from '../filing/options.ts';
-import type { Session } from './backend.ts';
+import type { Backend } from './backend.ts';
 import { targetContext } from './target-context.ts';
 
 export interface IssueVerbs {
@@ -19,20 +19,20 @@ export interface IssueVerbs {
 /** A person is waiting, so a longer pause is an error. */
 const PATIENCE_MS = 15_000;
 
-export function issueVerbs(session: Session): IssueVerbs {
+export function issueVerbs(backend: Backend): IssueVerbs {
   return {
     issues: ({ search, ...query } = {}) =>
-      withTracker(session, query, async (tracker) => {
+      withTracker(backend, query, async (tracker) => {
         const issues = await tracker.list(query);
         return search ? (await import('../filing/similar.ts')).searchIssues(issues, search) : issues;
       }),
 
-    issue: (number, options = {}) => withTracker(session, options, (tracker) => tracker.get(number)),
+    issue: (number, options = {}) => withTracker(backend, options, (tracker) => tracker.get(number)),
 
     closeIssue(number, options = {}) {
       // Closing twice is harmless, and an issue that was reopened must close again, so each request has its own key.
       const author = newId();
-      return withTracker(session, options, async (tracker) => {
+      return withTracker(backend, options, async (tracker) => {
         await tracker.close({ key: digest('close', number, author), author }, number);
         return tracker.get(number);
       });
@@ -41,15 +41,15 @@ export function issueVerbs(session: Session): IssueVerbs {
 }
 
 export async function withTracker<T>(
-  session: Session,
+  backend: Backend,
   options: TargetOptions,
   use: (tracker: Tracker) => Promise<T>,
 ): Promise<T> {
   const { resolveTarget, secretsFor } = await import('../trackers/targets/target.ts');
   const { openTracker } = await import('../trackers/open.ts');
-  const context = targetContext(session, options);
+  const context = targetContext(backend, options);
   const { target } = await resolveTarget(options.to, context);
-  const tracker = await openTracker(await session.store(), target, await secretsFor(target, context));
+  const tracker = await openTracker(await backend.store(), target, await secretsFor(target, context));
   for (const deadline = Date.now() + PATIENCE_MS; ; ) {
     try {
       return await use(tracker);

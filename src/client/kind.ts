@@ -1,7 +1,7 @@
 import { OncelyError } from '../contracts/errors.ts';
 import type { Execution } from '../contracts/execution.ts';
 import type { StoredExecution } from '../store/executions.ts';
-import type { Session } from './backend.ts';
+import type { Backend } from './backend.ts';
 
 export interface LogOptions {
   /** Goes on until the execution ends. */
@@ -17,14 +17,14 @@ export interface LogChunk {
 /** What one kind of execution does for the verbs that all kinds share. */
 export interface KindHandler {
   /** Default: the common fields and the stored details. */
-  present?(session: Session, stored: StoredExecution): Promise<Execution>;
+  present?(backend: Backend, stored: StoredExecution): Promise<Execution>;
   /** For one that shows as waiting: whether its answer is given, and only on its way to the workflow. */
-  answered?(session: Session, execution: Execution): Promise<boolean>;
+  answered?(backend: Backend, execution: Execution): Promise<boolean>;
   /** Begins the retry and returns, or throws `wrong_state`. */
-  retry?(session: Session, stored: StoredExecution): Promise<void>;
+  retry?(backend: Backend, stored: StoredExecution): Promise<void>;
   /** Default: cancels the workflow and waits for its end. */
-  cancel?(session: Session, stored: StoredExecution): Promise<void>;
-  log?(session: Session, stored: StoredExecution, options: LogOptions): AsyncIterable<LogChunk>;
+  cancel?(backend: Backend, stored: StoredExecution): Promise<void>;
+  log?(backend: Backend, stored: StoredExecution, options: LogOptions): AsyncIterable<LogChunk>;
 }
 
 export function requireFailed({ id, state }: Execution, advice = ''): void {

@@ -1,6 +1,7 @@
 import { hasEnded } from '../contracts/execution.ts';
 import { literal } from '../contracts/text.ts';
 import { runsOverHttp, type Start, startOverHttp } from '../engine/http-shortcut.ts';
+import { forgetSecrets } from '../home/secrets.ts';
 import {
   listExecutions,
   markStarted,
@@ -8,19 +9,18 @@ import {
   reopenExecution,
   saveStatus,
 } from '../store/executions.ts';
-import { forgetSecrets } from '../home/secrets.ts';
-import type { Session } from './backend.ts';
+import type { Backend } from './backend.ts';
 
 const isNamed = (error: unknown, name: string): boolean => error instanceof Error && error.name === name;
 
 /** Starts the workflow of an execution that `addExecution` stored, unless it was started. */
-export async function launch(session: Session, id: string): Promise<void> {
-  const stored = await readExecution(await session.store(), id);
-  if (!stored.started) await start(session, id);
+export async function launch(backend: Backend, id: string): Promise<void> {
+  const stored = await readExecution(await backend.store(), id);
+  if (!stored.started) await start(backend, id);
 }
 
-async function start(session: Session, id: string): Promise<void> {
-  const store = await session.store();
+async function start(backend: Backend, id: string): Promise<void> {
+  const store = await backend.store();
   const { execution, input, round } = await readExecution(store, id);
   const options: Start = {
     workflowId: id,
@@ -29,8 +29,8 @@ async function start(session: Session, id: string): Promise<void> {
     workflowIdConflictPolicy: 'USE_EXISTING',
     workflowIdReusePolicy: round > 0 ? 'ALLOW_DUPLICATE' : 'REJECT_DUPLICATE',
   };
-  if (!(await startOverHttp(await session.engine(), execution.kind, options))) {
-    await session.temporal(async (client, { taskQueue }) => {
+  if (!(await startOverHttp(await backend.engine(), execution.kind, options))) {
+    await backend.temporal(async (client, { taskQueue }) => {
       try {
         await client.workflow.start(execution.kind, { ...options, taskQueue });
       } catch (error) {
@@ -43,15 +43,15 @@ async function start(session: Session, id: string): Promise<void> {
 
 /** Runs an ended execution's workflow again, with `input`. `prepare` joins the transaction that reopens it. */
 export async function relaunch(
-  session: Session,
+  backend: Backend,
   id: string,
   input: unknown,
   prepare?: () => Promise<void>,
 ): Promise<void> {
-  const store = await session.store();
+  const store = await backend.store();
   const { round } = await readExecution(store, id);
   // A workflow reports its end just before it closes, and a start would join it.
-  await session.temporal((client) =>
+  await backend.temporal((client) =>
     client.workflow
       .getHandle(id)
       .result()
@@ -63,19 +63,19 @@ export async function relaunch(
     await prepare?.();
     await reopenExecution(store, stored, input);
   });
-  await launch(session, id);
+  await launch(backend, id);
 }
 
 /**
  * Mends the two ways in which the store and Temporal can disagree: a workflow that is missing, because its
  * client died or the server's database was replaced, and one that was terminated before it could report.
  */
-export async function reconcile(session: Session, id: string): Promise<void> {
-  const store = await session.store();
+export async function reconcile(backend: Backend, id: string): Promise<void> {
+  const store = await backend.store();
   const { execution, started } = await readExecution(store, id);
   if (hasEnded(execution.state)) return;
-  const status = await workflowStatus(session, id);
-  if (!started || !status) return start(session, id);
+  const status = await workflowStatus(backend, id);
+  if (!started || !status) return start(backend, id);
   if (status === 'RUNNING' || status === 'CONTINUED_AS_NEW') return;
   await store.atomically(async () => {
     const now = await readExecution(store, id);
@@ -90,9 +90,9 @@ export async function reconcile(session: Session, id: string): Promise<void> {
   });
 }
 
-async function workflowStatus(session: Session, id: string): Promise<string | undefined> {
-  if (await runsOverHttp(await session.engine(), id)) return 'RUNNING';
-  return session.temporal(async (client) => {
+async function workflowStatus(backend: Backend, id: string): Promise<string | undefined> {
+  if (await runsOverHttp(await backend.engine(), id)) return 'RUNNING';
+  return backend.temporal(async (client) => {
     try {
       return (await client.workflow.getHandle(id).describe()).status.name;
     } catch (error) {
@@ -102,19 +102,19 @@ async function workflowStatus(session: Session, id: string): Promise<string | un
 }
 
 /** Ends an execution whose client died before it began, which `reconcile` would start only to cancel it. */
-export async function callOffUnstarted(session: Session, id: string): Promise<void> {
-  const store = await session.store();
-  if ((await readExecution(store, id)).started || (await workflowStatus(session, id))) return;
+export async function callOffUnstarted(backend: Backend, id: string): Promise<void> {
+  const store = await backend.store();
+  if ((await readExecution(store, id)).started || (await workflowStatus(backend, id))) return;
   await store.atomically(async () => {
     if ((await readExecution(store, id)).started) return;
     await saveStatus(store, id, { state: 'cancelled', progress: 'cancelled before it started' });
-    await forgetSecrets(session.home, id);
+    await forgetSecrets(backend.home, id);
   });
 }
 
 /** Asks Temporal to cancel the workflow. */
-export async function cancelWorkflow(session: Session, id: string): Promise<void> {
-  await session.temporal(async (client) => {
+export async function cancelWorkflow(backend: Backend, id: string): Promise<void> {
+  await backend.temporal(async (client) => {
     try {
       await client.workflow.getHandle(id).cancel();
     } catch (error) {
@@ -124,7 +124,7 @@ export async function cancelWorkflow(session: Session, id: string): Promise<void
 }
 
 /** For verbs that only read the store: work that a reboot interrupted goes on with the next command. */
-export async function wakeForLiveWork(session: Session): Promise<void> {
-  const live = await listExecutions(await session.store(), { live: true, limit: 1 });
-  if (live.length > 0) await session.engine();
+export async function wakeForLiveWork(backend: Backend): Promise<void> {
+  const live = await listExecutions(await backend.store(), { live: true, limit: 1 });
+  if (live.length > 0) await backend.engine();
 }

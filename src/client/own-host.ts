@@ -1,10 +1,10 @@
 import { OncelyError } from '../contracts/errors.ts';
 import { hostQueue } from '../processes/command-request.ts';
-import type { Session } from './backend.ts';
+import type { Backend } from './backend.ts';
 
 /** A command's folder and a work's worktree are only where it was asked for. `what` names it in the refusal. */
 export async function requireOwnHost(
-  { home }: Session,
+  { home }: Backend,
   { queue }: { queue: string },
   what: string,
 ): Promise<void> {

@@ -15,9 +15,9 @@ import { checkProposal, type PlanState } from '../plans/plan-state.ts';
 import { glanceAt, type PlanGlance, readSession, statusOf } from '../plans/read.ts';
 import type { StoredExecution } from '../store/executions.ts';
 import { planId } from '../store/plans.ts';
+import type { Backend } from './backend.ts';
 import { type KindHandler, requireFailed } from './kind.ts';
 import { relaunch, wakeForLiveWork } from './lifecycle.ts';
-import type { Session } from './backend.ts';
 
 export interface ProposeOptions extends ProposalInput {
   /** In a session, the same ID returns the first answer, or refuses another proposal. Default: every call is a new version. */
@@ -54,62 +54,62 @@ export interface PlanVerbs {
 
 const ATTEMPTS = 3;
 
-export function planVerbs(session: Session): PlanVerbs {
+export function planVerbs(backend: Backend): PlanVerbs {
   return {
     plan: (name) => ({
-      on: () => update(session, name, PLAN.on),
-      off: () => update(session, name, PLAN.off),
+      on: () => update(backend, name, PLAN.on),
+      off: () => update(backend, name, PLAN.off),
       async status() {
-        await wakeForLiveWork(session);
-        return statusOf(await readSession(await session.store(), name));
+        await wakeForLiveWork(backend);
+        return statusOf(await readSession(await backend.store(), name));
       },
-      glance: async () => glanceAt(await session.store(), name),
-      step: async (stepId) => update(session, name, PLAN.step, { stepId: checkName('the step ID', stepId) }),
+      glance: async () => glanceAt(await backend.store(), name),
+      step: async (stepId) => update(backend, name, PLAN.step, { stepId: checkName('the step ID', stepId) }),
       async propose(proposal) {
         checkProposal(proposal);
-        return update(session, name, PLAN.propose, proposal);
+        return update(backend, name, PLAN.propose, proposal);
       },
-      choose: (options) => update(session, name, PLAN.choose, options),
-      revise: (options) => update(session, name, PLAN.revise, options),
-      reject: (options) => update(session, name, PLAN.reject, options),
+      choose: (options) => update(backend, name, PLAN.choose, options),
+      revise: (options) => update(backend, name, PLAN.revise, options),
+      reject: (options) => update(backend, name, PLAN.reject, options),
     }),
   };
 }
 
 export const planKind: KindHandler = {
-  present: async (session, stored): Promise<Plan> => ({
+  present: async (backend, stored): Promise<Plan> => ({
     ...stored.execution,
-    ...statusOf(await stateOf(session, stored)),
+    ...statusOf(await stateOf(backend, stored)),
     kind: 'plan',
   }),
 
-  async cancel(session, stored) {
-    const { session: name, proposal } = await stateOf(session, stored);
-    await update(session, name, PLAN.withdraw, { version: proposal?.version }).catch((error: unknown) => {
+  async cancel(backend, stored) {
+    const { session: name, proposal } = await stateOf(backend, stored);
+    await update(backend, name, PLAN.withdraw, { version: proposal?.version }).catch((error: unknown) => {
       if (!(error instanceof OncelyError && error.code === 'wrong_state')) throw error;
     });
   },
 
-  async retry(session, { execution, input }) {
+  async retry(backend, { execution, input }) {
     requireFailed(execution);
     const { id } = execution;
-    await relaunch(session, id, input);
+    await relaunch(backend, id, input);
   },
 };
 
-async function stateOf(session: Session, { input }: StoredExecution): Promise<PlanState> {
-  return readSession(await session.store(), (input as PlanInput).session);
+async function stateOf(backend: Backend, { input }: StoredExecution): Promise<PlanState> {
+  return readSession(await backend.store(), (input as PlanInput).session);
 }
 
 /** Starts the session's workflow if need be. The store keeps each reply under the update's ID, so a repeat is safe. */
-async function update<T>(session: Session, name: string, verb: string, argument: object = {}): Promise<T> {
+async function update<T>(backend: Backend, name: string, verb: string, argument: object = {}): Promise<T> {
   const workflowId = planId(checkName('the session', name));
   const options = { args: [argument] as [object], updateId: randomUUID() };
-  await session.store();
+  await backend.store();
   const { WithStartWorkflowOperation } = await import('../engine/temporal-client.ts');
   for (let attempt = 1; ; attempt++) {
     try {
-      return await session.temporal((client, { taskQueue }) =>
+      return await backend.temporal((client, { taskQueue }) =>
         client.workflow.executeUpdateWithStart(verb, {
           ...options,
           startWorkflowOperation: new WithStartWorkflowOperation(PLAN.workflow, {

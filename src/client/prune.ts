@@ -1,14 +1,14 @@
 import { rm } from 'node:fs/promises';
 import { parseDuration } from '../contracts/duration.ts';
 import { hasEnded } from '../contracts/execution.ts';
+import { readFetch } from '../fetch/admit.ts';
 import { pruneReplies } from '../plans/prune.ts';
 import { CommandFolder } from '../processes/command-folder.ts';
 import { pruneDeliveries } from '../store/deliveries.ts';
 import { listExecutions, saveDetails } from '../store/executions.ts';
-import { readFetch } from '../fetch/admit.ts';
 import { pruneInbox } from '../store/inbox.ts';
 import { release, sweepStaged } from '../store/staged.ts';
-import type { Session } from './backend.ts';
+import type { Backend } from './backend.ts';
 
 export interface PruneOptions {
   /** A duration. Default: 30d. */
@@ -26,11 +26,11 @@ export interface PruneVerbs {
   ): Promise<{ executions: number; inboxEntries: number; deliveries: number; planAnswers: number }>;
 }
 
-export function pruneVerbs(session: Session): PruneVerbs {
+export function pruneVerbs(backend: Backend): PruneVerbs {
   return {
     async prune({ olderThan = '30d' } = {}) {
       const before = Date.now() - parseDuration(olderThan, '--older-than');
-      const store = await session.store();
+      const store = await backend.store();
       const all = await listExecutions(store, {});
       // A work that is still under way may read the output of its steps.
       const live = new Set(all.filter(({ state }) => !hasEnded(state)).map(({ id }) => id));
@@ -40,7 +40,7 @@ export function pruneVerbs(session: Session): PruneVerbs {
       );
       for (const { id, kind } of old) {
         if (kind === 'command')
-          await rm(CommandFolder.allOf(session.home.root, id), { recursive: true, force: true });
+          await rm(CommandFolder.allOf(backend.home.root, id), { recursive: true, force: true });
         if (kind === 'webFetch') {
           const { result, body } = (await readFetch(store, id)).details;
           if (body) await saveDetails(store, id, { result });

@@ -4,19 +4,19 @@ import { parseDuration } from '../contracts/duration.ts';
 import { OncelyError } from '../contracts/errors.ts';
 import { hasEnded } from '../contracts/execution.ts';
 import { type InboxEntry, REMINDER, type Reminder } from '../contracts/reminder.ts';
-import { type Course, snooze } from '../contracts/reminder-state.ts';
+import { type ReminderState, snooze } from '../contracts/reminder-state.ts';
 import { adviseAtLogin } from '../engine/at-login.ts';
+import { addSecrets } from '../home/secrets.ts';
 import { draftReminder, readReminder, type StoredReminder } from '../reminders/admit.ts';
+import { hostOf, ownDestinations, type RemindOptions, secretsOf } from '../reminders/options.ts';
 import { recurs } from '../reminders/schedule/schedule.ts';
 import { readDeliveries, reopenDeliveries } from '../store/deliveries.ts';
 import { addExecution, idFor, saveDetails } from '../store/executions.ts';
 import { readInbox } from '../store/inbox.ts';
-import { addSecrets } from '../home/secrets.ts';
+import type { Backend } from './backend.ts';
 import type { KindHandler } from './kind.ts';
 import { launch, reconcile, relaunch, wakeForLiveWork } from './lifecycle.ts';
-import { hostOf, ownDestinations, type RemindOptions, secretsOf } from '../reminders/options.ts';
-import type { Session } from './backend.ts';
-import { watch } from './wait.ts';
+import { waitFor } from './wait.ts';
 
 export interface InboxOptions {
   /** Default: every session's entries, and those of none. */
@@ -40,54 +40,54 @@ export interface ReminderVerbs {
 const TIMES_SHOWN = 3;
 const FOLLOW_MS = 200;
 
-export function reminderVerbs(session: Session): ReminderVerbs {
-  async function steerLive(id: string, update: string): Promise<Reminder> {
-    const ended = await steer(session, id, update);
+export function reminderVerbs(backend: Backend): ReminderVerbs {
+  async function updateLive(id: string, update: string): Promise<Reminder> {
+    const ended = await sendUpdate(backend, id, update);
     if (ended) throw new OncelyError('wrong_state', `${id} has ended as ${ended.execution.state}.`);
-    return present(session, id);
+    return present(backend, id);
   }
 
   return {
     async remind(options) {
       const id = idFor(options.id);
-      const store = await session.store();
-      const draft = await draftReminder(store, id, options, await ownDestinations(session, options));
-      const secrets = draft && (await secretsOf(session, draft.request));
-      const { embedded } = await session.engine();
+      const store = await backend.store();
+      const draft = await draftReminder(store, id, options, await ownDestinations(backend, options));
+      const secrets = draft && (await secretsOf(backend, draft.request));
+      const { embedded } = await backend.engine();
       if (draft && secrets) {
-        if (store.shared) draft.request.host = await hostOf(session, draft.request);
+        if (store.shared) draft.request.host = await hostOf(backend, draft.request);
         // One transaction, so that nobody can start the reminder before its secrets are in place.
         await store.atomically(async () => {
-          if (await addExecution(store, draft)) await addSecrets(session.home, id, secrets);
+          if (await addExecution(store, draft)) await addSecrets(backend.home, id, secrets);
         });
       }
-      await launch(session, id);
-      if (embedded) adviseAtLogin(session.home, session.tell);
-      return present(session, id);
+      await launch(backend, id);
+      if (embedded) adviseAtLogin(backend.home, backend.notify);
+      return present(backend, id);
     },
 
     async snooze(id, duration = '10m') {
       const ms = parseDuration(duration);
-      const ended = await steer(session, id, REMINDER.snooze, duration);
+      const ended = await sendUpdate(backend, id, REMINDER.snooze, duration);
       if (ended) {
-        await revive(session, ended, async () => snooze(ended.details, Date.now(), ms));
-        await watch(session, id, {}, ({ state }) => state !== 'running');
+        await revive(backend, ended, async () => snooze(ended.details, Date.now(), ms));
+        await waitFor(backend, id, {}, ({ state }) => state !== 'running');
       }
-      return present(session, id);
+      return present(backend, id);
     },
 
-    pause: (id) => steerLive(id, REMINDER.pause),
+    pause: (id) => updateLive(id, REMINDER.pause),
 
-    resume: (id) => steerLive(id, REMINDER.resume),
+    resume: (id) => updateLive(id, REMINDER.resume),
 
     async inbox(options = {}) {
-      await wakeForLiveWork(session);
-      return (await readInbox(await session.store(), { session: options.session })).map(({ entry }) => entry);
+      await wakeForLiveWork(backend);
+      return (await readInbox(await backend.store(), { session: options.session })).map(({ entry }) => entry);
     },
 
     async *followInbox({ session: name, signal } = {}) {
-      await wakeForLiveWork(session);
-      const store = await session.store();
+      await wakeForLiveWork(backend);
+      const store = await backend.store();
       for (let after = 0; !signal?.aborted; await sleep(FOLLOW_MS)) {
         for (const { position, entry } of await readInbox(store, { session: name, after })) {
           after = position;
@@ -99,16 +99,16 @@ export function reminderVerbs(session: Session): ReminderVerbs {
 }
 
 export const reminderKind: KindHandler = {
-  present: (session, { execution }) => present(session, execution.id),
+  present: (backend, { execution }) => present(backend, execution.id),
 
-  async retry(session, { execution: { id, state } }) {
-    const store = await session.store();
-    if (!hasEnded(state)) await renewSecrets(session, await readReminder(store, id));
-    const ended = await steer(session, id, REMINDER.retry);
+  async retry(backend, { execution: { id, state } }) {
+    const store = await backend.store();
+    if (!hasEnded(state)) await renewSecrets(backend, await readReminder(store, id));
+    const ended = await sendUpdate(backend, id, REMINDER.retry);
     if (!ended) return;
     if (ended.execution.state === 'done')
       throw new OncelyError('wrong_state', `${id} was delivered. To have it again: oncely snooze ${id}`);
-    await revive(session, ended, async () => ({
+    await revive(backend, ended, async () => ({
       ...ended.details,
       sending: [...ended.details.sending, ...(await reopenDeliveries(store, id))],
     }));
@@ -116,19 +116,19 @@ export const reminderKind: KindHandler = {
 };
 
 /** Sends an update. If the reminder has ended, it gives the reminder instead. */
-async function steer(
-  session: Session,
+async function sendUpdate(
+  backend: Backend,
   id: string,
   update: string,
   argument?: string,
 ): Promise<StoredReminder | undefined> {
-  const store = await session.store();
+  const store = await backend.store();
   await readReminder(store, id);
-  await reconcile(session, id);
+  await reconcile(backend, id);
   const updateId = randomUUID();
   try {
     if (!hasEnded((await readReminder(store, id)).execution.state)) {
-      await session.temporal((client) =>
+      await backend.temporal((client) =>
         client.workflow.getHandle(id).executeUpdate<void, [unknown]>(update, { updateId, args: [argument] }),
       );
       return undefined;
@@ -136,30 +136,34 @@ async function steer(
   } catch (error) {
     const { name, code } = error as OncelyError;
     if (code !== 'not_found' && String(name) !== 'WorkflowNotFoundError') throw error;
-    await watch(session, id, {}, ({ state }) => hasEnded(state));
+    await waitFor(backend, id, {}, ({ state }) => hasEnded(state));
   }
   return readReminder(store, id);
 }
 
-async function revive(session: Session, ended: StoredReminder, course: () => Promise<Course>): Promise<void> {
+async function revive(
+  backend: Backend,
+  ended: StoredReminder,
+  reminder: () => Promise<ReminderState>,
+): Promise<void> {
   const { id, state } = ended.execution;
   if (state === 'cancelled') throw new OncelyError('wrong_state', `${id} was cancelled. Set a new reminder.`);
-  const store = await session.store();
-  await renewSecrets(session, ended);
-  await relaunch(session, id, {}, async () => saveDetails(store, id, await course()));
+  const store = await backend.store();
+  await renewSecrets(backend, ended);
+  await relaunch(backend, id, {}, async () => saveDetails(store, id, await reminder()));
 }
 
 /** Today's token and environment. Without them here, the worker's own may serve. */
-async function renewSecrets(session: Session, { execution, request }: StoredReminder): Promise<void> {
-  const secrets = await secretsOf(session, request).catch((error: unknown) => {
+async function renewSecrets(backend: Backend, { execution, request }: StoredReminder): Promise<void> {
+  const secrets = await secretsOf(backend, request).catch((error: unknown) => {
     if (error instanceof OncelyError) return {};
     throw error;
   });
-  await addSecrets(session.home, execution.id, secrets);
+  await addSecrets(backend.home, execution.id, secrets);
 }
 
-async function present(session: Session, id: string): Promise<Reminder> {
-  const store = await session.store();
+async function present(backend: Backend, id: string): Promise<Reminder> {
+  const store = await backend.store();
   const { execution, request, details } = await readReminder(store, id);
   const { text, channels, schedule } = request;
   const { next, paused, fired, again } = details;

@@ -1,19 +1,19 @@
 import { readFile } from 'node:fs/promises';
 import { OncelyError } from '../contracts/errors.ts';
+import { checkUrl, withoutQuery } from '../fetch/url.ts';
 import type { GivenSource } from '../filing/intake.ts';
 import { typeOf } from '../sources/web-page.ts';
-import { checkUrl, withoutQuery } from '../fetch/url.ts';
+import type { Backend } from './backend.ts';
 import { fetchVerbs } from './web-fetch.ts';
-import type { Session } from './backend.ts';
 
 /** A page as a source of findings. It has no folder, so it can attach no local file. A dry run starts no engine. */
 export async function fetchSource(
-  session: Session,
+  backend: Backend,
   url: string,
   allow: string[],
   dryRun: boolean,
 ): Promise<GivenSource> {
-  const { contentType, finalUrl, body } = await (dryRun ? fetchHere : fetchThere)(session, url, allow);
+  const { contentType, finalUrl, body } = await (dryRun ? fetchHere : fetchThere)(backend, url, allow);
   const { suffix = '', charset } = typeOf(contentType);
   const { host, pathname } = new URL(finalUrl);
   const name = host + pathname.replace(/\/$/, '');
@@ -31,24 +31,24 @@ interface Fetched {
   body: Uint8Array;
 }
 
-async function fetchThere(session: Session, url: string, allow: string[]): Promise<Fetched> {
+async function fetchThere(backend: Backend, url: string, allow: string[]): Promise<Fetched> {
   const {
     id,
     error,
     path,
     contentType = '',
     finalUrl = url,
-  } = await fetchVerbs(session).fetch({ url, allow, raw: true });
+  } = await fetchVerbs(backend).fetch({ url, allow, raw: true });
   if (error || !path)
     throw new OncelyError(error?.code ?? 'unreachable', error?.message ?? `The fetch ${id} was cancelled.`);
   return { contentType, finalUrl, body: await readFile(path) };
 }
 
-async function fetchHere(session: Session, url: string, allow: string[]): Promise<Fetched> {
+async function fetchHere(backend: Backend, url: string, allow: string[]): Promise<Fetched> {
   const { guardedFetch, PassingFault } = await import('../fetch/guarded-fetch.ts');
   const { allowedBySettings } = await import('../fetch/settings.ts');
   const page = await guardedFetch(url, {
-    allow: [...allow, ...(await allowedBySettings(session.home))],
+    allow: [...allow, ...(await allowedBySettings(backend.home))],
   }).catch((error: unknown) => {
     throw error instanceof PassingFault ? new OncelyError('unreachable', error.message) : error;
   });

@@ -3,10 +3,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { OncelyError } from '../contracts/errors.ts';
 import { type Execution, hasEnded } from '../contracts/execution.ts';
 import { pollCloseOverHttp } from '../engine/http-shortcut.ts';
-import type { Service } from '../engine/service.ts';
+import type { TemporalService } from '../engine/service.ts';
 import { listExecutions } from '../store/executions.ts';
+import type { Backend } from './backend.ts';
 import { reconcile } from './lifecycle.ts';
-import type { Session } from './backend.ts';
 
 export interface WaitOptions {
   /** Called whenever the state or the progress changes. */
@@ -31,13 +31,13 @@ const CHECK_ENGINE_MS = 1000;
 const isSettled = ({ state }: Execution): boolean => state === 'waiting' || hasEnded(state);
 
 /** Waits until `until` holds, across restarts of the engine. By default: until it ends or needs a decision. */
-export async function watch(
-  session: Session,
+export async function waitFor(
+  backend: Backend,
   id: string,
   { onProgress, signal }: WaitOptions = {},
   until: (execution: Execution) => boolean = isSettled,
 ): Promise<Execution> {
-  const store = await session.store();
+  const store = await backend.store();
   const over = new AbortController();
   let closed: Promise<true> | undefined;
   const began = Date.now();
@@ -52,17 +52,17 @@ export async function watch(
       seen = execution.state + execution.progress;
 
       if (!closed || Date.now() - checked > CHECK_ENGINE_MS) {
-        const service = await session.engine(true);
+        const service = await backend.engine(true);
         checked = Date.now();
-        closed ??= wakeAtClose(session, service, id, over.signal);
+        closed ??= wakeAtClose(backend, service, id, over.signal);
       }
       const pause = Date.now() - began < BRIEF_MS ? LOOK_MS : LOOK_LATER_MS;
       if (await Promise.race([closed, sleep(pause, false, { signal: over.signal }).catch(() => false)])) {
         closed = undefined;
         const [now] = await listExecutions(store, { id });
         if (now && until(now)) return now;
-        await session.engine(true);
-        await reconcile(session, id);
+        await backend.engine(true);
+        await reconcile(backend, id);
         await sleep(LOOK_MS);
       }
     }
@@ -73,13 +73,13 @@ export async function watch(
 
 /** Only a wake-up call: whatever the result or the error, the store has the answer. */
 async function wakeAtClose(
-  session: Session,
-  service: Service,
+  backend: Backend,
+  service: TemporalService,
   id: string,
   signal: AbortSignal,
 ): Promise<true> {
   if ((await pollCloseOverHttp(service, id, signal)) || signal.aborted) return true;
-  const client = await session.client(service);
+  const client = await backend.client(service);
   await client.withAbortSignal(signal, () => client.workflow.getHandle(id).result()).catch(() => {});
   return true;
 }

@@ -1,15 +1,15 @@
 import { readFile } from 'node:fs/promises';
 import { messageOf } from '../contracts/errors.ts';
 import type { WebFetch } from '../contracts/web-fetch.ts';
+import { addFetch, readFetch } from '../fetch/admit.ts';
+import { checkUrl } from '../fetch/url.ts';
 import { readablePage, typeOf } from '../sources/web-page.ts';
 import { idFor } from '../store/executions.ts';
-import { addFetch, readFetch } from '../fetch/admit.ts';
 import { stagedPath } from '../store/staged.ts';
-import { checkUrl } from '../fetch/url.ts';
+import type { Backend } from './backend.ts';
 import { type KindHandler, requireFailed } from './kind.ts';
 import { launch, relaunch } from './lifecycle.ts';
-import type { Session } from './backend.ts';
-import { type StartOptions, watch } from './wait.ts';
+import { type StartOptions, waitFor } from './wait.ts';
 
 export interface FetchOptions extends StartOptions {
   url: string;
@@ -24,34 +24,34 @@ export interface FetchVerbs {
   fetch(options: FetchOptions): Promise<WebFetch>;
 }
 
-export function fetchVerbs(session: Session): FetchVerbs {
+export function fetchVerbs(backend: Backend): FetchVerbs {
   return {
     async fetch(options) {
       const { allow = [], raw = false } = options;
       const id = idFor(options.id);
       const url = checkUrl(options.url).href;
       (await import('../fetch/addresses.ts')).allowanceOf(allow);
-      await session.engine();
-      await addFetch(await session.store(), id, { url, allow, raw });
-      await launch(session, id);
-      if (!options.detach) await watch(session, id, options);
-      return present(session, id);
+      await backend.engine();
+      await addFetch(await backend.store(), id, { url, allow, raw });
+      await launch(backend, id);
+      if (!options.detach) await waitFor(backend, id, options);
+      return present(backend, id);
     },
   };
 }
 
 export const webFetchKind: KindHandler = {
-  present: (session, { execution }) => present(session, execution.id),
+  present: (backend, { execution }) => present(backend, execution.id),
 
-  async retry(session, { execution }) {
+  async retry(backend, { execution }) {
     requireFailed(execution);
     const { id } = execution;
-    await relaunch(session, id, {});
+    await relaunch(backend, id, {});
   },
 };
 
-async function present(session: Session, id: string): Promise<WebFetch> {
-  const store = await session.store();
+async function present(backend: Backend, id: string): Promise<WebFetch> {
+  const store = await backend.store();
   const { execution, request, details } = await readFetch(store, id);
   const proxy = Object.keys(process.env).find(
     (name) => /^(https?|all)_proxy$/i.test(name) && process.env[name],

@@ -1,13 +1,13 @@
 import type { Work } from '../contracts/work.ts';
-import { readSession } from '../plans/read.ts';
 import { addSecrets } from '../home/secrets.ts';
+import { readSession } from '../plans/read.ts';
+import type { WorkOptions } from '../work/options.ts';
 import { readWork, resultOf, sessionOf } from '../work/record.ts';
+import type { Backend } from './backend.ts';
 import { type KindHandler, requireFailed } from './kind.ts';
 import { launch, relaunch } from './lifecycle.ts';
 import { requireOwnHost } from './own-host.ts';
-import type { Session } from './backend.ts';
-import { watch } from './wait.ts';
-import type { WorkOptions } from '../work/options.ts';
+import { waitFor } from './wait.ts';
 
 export interface WorkVerbs {
   /**
@@ -17,41 +17,41 @@ export interface WorkVerbs {
   work(options: WorkOptions): Promise<Work>;
 }
 
-export function workVerbs(session: Session): WorkVerbs {
+export function workVerbs(backend: Backend): WorkVerbs {
   return {
     async work(options) {
-      const id = await (await import('../work/admit.ts')).storeWork(session, options);
-      await launch(session, id);
-      if (!options.detach) await watch(session, id, options);
-      return present(session, id);
+      const id = await (await import('../work/admit.ts')).storeWork(backend, options);
+      await launch(backend, id);
+      if (!options.detach) await waitFor(backend, id, options);
+      return present(backend, id);
     },
   };
 }
 
 export const workKind: KindHandler = {
-  present: (session, { execution }) => present(session, execution.id),
+  present: (backend, { execution }) => present(backend, execution.id),
 
-  async answered(session, { id }) {
-    return (await readSession(await session.store(), sessionOf(id))).proposal?.state !== 'waiting';
+  async answered(backend, { id }) {
+    return (await readSession(await backend.store(), sessionOf(id))).proposal?.state !== 'waiting';
   },
 
-  async retry(session, { execution }) {
+  async retry(backend, { execution }) {
     requireFailed(execution);
     const { id } = execution;
     const { requireSoleWork, secretsOfWork } = await import('../work/admit.ts');
-    const store = await session.store();
+    const store = await backend.store();
     const { request } = await readWork(store, id);
-    await requireOwnHost(session, request, 'work');
-    const secrets = await secretsOfWork(session, request);
-    await relaunch(session, id, {}, async () => {
+    await requireOwnHost(backend, request, 'work');
+    const secrets = await secretsOfWork(backend, request);
+    await relaunch(backend, id, {}, async () => {
       await requireSoleWork(store, id, request);
-      await addSecrets(session.home, id, secrets);
+      await addSecrets(backend.home, id, secrets);
     });
   },
 };
 
-async function present(session: Session, id: string): Promise<Work> {
-  const store = await session.store();
+async function present(backend: Backend, id: string): Promise<Work> {
+  const store = await backend.store();
   const { execution, request, details } = await readWork(store, id);
   const { target, issue, agentName: agent, branch, worktree } = request;
   const { proposal } = await readSession(store, sessionOf(id));

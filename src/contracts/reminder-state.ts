@@ -3,7 +3,7 @@ import { OncelyError } from './errors.ts';
 import type { Status } from './execution.ts';
 
 /** One occurrence on its way to one channel. */
-export interface Dispatch {
+export interface DueDelivery {
   channel: string;
   dueAt: number;
   late: boolean;
@@ -12,7 +12,7 @@ export interface Dispatch {
   round: number;
 }
 
-export interface Course {
+export interface ReminderState {
   next: number | null;
   /** Occurrences sent so far. */
   fired: number;
@@ -20,7 +20,7 @@ export interface Course {
   /** `next` repeats a snoozed occurrence, so it does not count. */
   again: boolean;
   /** What a new run of the workflow must see to its end. */
-  sending: Dispatch[];
+  sending: DueDelivery[];
 }
 
 /** The latest occurrence that is due, how many it stands in for, and the one after it. */
@@ -45,41 +45,54 @@ export const LATE_MS = 2000;
 export const LEAD_MS = 300;
 
 /** What a receiver sees. A retry keeps it, so that an idempotent receiver can tell. */
-export const deliveryKey = (id: string, { dueAt, channel }: Pick<Dispatch, 'dueAt' | 'channel'>): string =>
+export const deliveryKey = (id: string, { dueAt, channel }: Pick<DueDelivery, 'dueAt' | 'channel'>): string =>
   `${id}:${dueAt}:${channel}`;
 
 /** The key in the ledger, and the activity's ID. A retry is a new effect. */
-export const effectKey = (id: string, dispatch: Dispatch): string =>
-  deliveryKey(id, dispatch) + (dispatch.round > 0 ? `:${dispatch.round}` : '');
+export const effectKey = (id: string, delivery: DueDelivery): string =>
+  deliveryKey(id, delivery) + (delivery.round > 0 ? `:${delivery.round}` : '');
 
-export const begin = (next: number): Course => ({ next, fired: 0, paused: false, again: false, sending: [] });
+export const begin = (next: number): ReminderState => ({
+  next,
+  fired: 0,
+  paused: false,
+  again: false,
+  sending: [],
+});
 
-export function fire(course: Course, { following }: Occurrence, count: number | undefined): Course {
-  const fired = course.fired + (course.again ? 0 : 1);
-  return { ...course, fired, again: false, next: count !== undefined && fired >= count ? null : following };
+export function fire(
+  reminder: ReminderState,
+  { following }: Occurrence,
+  count: number | undefined,
+): ReminderState {
+  const fired = reminder.fired + (reminder.again ? 0 : 1);
+  return { ...reminder, fired, again: false, next: count !== undefined && fired >= count ? null : following };
 }
 
 /** Puts off a reminder that has not come yet, and brings back one that has. */
-export function snooze(course: Course, now: number, ms: number): Course {
-  if (course.paused) throw new OncelyError('wrong_state', 'This reminder is paused. Resume it first.');
-  const again = course.fired > 0;
-  return { ...course, again, next: (again ? now : Math.max(now, course.next ?? now)) + ms };
+export function snooze(reminder: ReminderState, now: number, ms: number): ReminderState {
+  if (reminder.paused) throw new OncelyError('wrong_state', 'This reminder is paused. Resume it first.');
+  const again = reminder.fired > 0;
+  return { ...reminder, again, next: (again ? now : Math.max(now, reminder.next ?? now)) + ms };
 }
 
-export function pause(course: Course): Course {
-  if (course.next === null) throw new OncelyError('wrong_state', 'This reminder has nothing left to pause.');
-  return { ...course, paused: true };
+export function pause(reminder: ReminderState): ReminderState {
+  if (reminder.next === null)
+    throw new OncelyError('wrong_state', 'This reminder has nothing left to pause.');
+  return { ...reminder, paused: true };
 }
 
 /** A recurring reminder passes its latest occurrence, to skip what fell into the pause. */
-export function resume(course: Course, now: number, latest?: Occurrence): Course {
-  const skips = course.paused && latest !== undefined && latest.dueAt <= now;
-  return { ...course, paused: false, ...(skips && { next: latest.following, again: false }) };
+export function resume(reminder: ReminderState, now: number, latest?: Occurrence): ReminderState {
+  const skips = reminder.paused && latest !== undefined && latest.dueAt <= now;
+  return { ...reminder, paused: false, ...(skips && { next: latest.following, again: false }) };
 }
 
-export function statusOf(course: Course): Status {
-  if (course.next === null || course.sending.some(({ round }) => round > 0))
-    return { state: 'running', progress: 'sending', details: course };
-  const progress = course.paused ? 'paused' : `due at ${new Date(course.next).toISOString().slice(0, 19)}Z`;
-  return { state: 'scheduled', progress, details: course };
+export function statusOf(reminder: ReminderState): Status {
+  if (reminder.next === null || reminder.sending.some(({ round }) => round > 0))
+    return { state: 'running', progress: 'sending', details: reminder };
+  const progress = reminder.paused
+    ? 'paused'
+    : `due at ${new Date(reminder.next).toISOString().slice(0, 19)}Z`;
+  return { state: 'scheduled', progress, details: reminder };
 }

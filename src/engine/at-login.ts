@@ -3,12 +3,12 @@ import { existsSync, writeFileSync } from 'node:fs';
 import { mkdir, rm, symlink } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
-import { messageOf, OncelyError } from '../contracts/errors.ts';
 import { digest } from '../contracts/digest.ts';
+import { messageOf, OncelyError } from '../contracts/errors.ts';
 import { replaceFile } from '../home/durable-file.ts';
 import type { Home } from '../home/home.ts';
 import { builtFile } from '../home/installation.ts';
-import type { Tell } from './program.ts';
+import type { Notify } from './program.ts';
 import { engineFile } from './state.ts';
 
 /** What decides which engine a command starts. */
@@ -26,7 +26,7 @@ function entryOf(home: Home): string {
 /** The link that `systemctl --user enable` would make. */
 const linkOf = (unit: string): string => join(dirname(unit), 'default.target.wants', basename(unit));
 
-export async function installAtLogin(home: Home, tell: Tell): Promise<void> {
+export async function installAtLogin(home: Home, notify: Notify): Promise<void> {
   const path = entryOf(home);
   const command = [process.execPath, builtFile('bin/oncely.cjs'), 'up'];
   const kept = Object.entries(process.env).filter(([name]) => KEPT.test(name));
@@ -44,25 +44,27 @@ export async function installAtLogin(home: Home, tell: Tell): Promise<void> {
   } catch (cause) {
     throw new OncelyError('storage', `Cannot write ${path}: ${messageOf(cause)}`, { cause });
   }
-  tell(
+  notify(
     darwin || existsSync('/run/systemd/system')
       ? `The engine will start at login, through ${path}`
       : `Wrote ${path}, but systemd does not run here. Have your system run \`oncely up\` at login.`,
   );
 }
 
-export async function removeAtLogin(home: Home, tell: Tell): Promise<void> {
+export async function removeAtLogin(home: Home, notify: Notify): Promise<void> {
   const path = entryOf(home);
   for (const file of [linkOf(path), path]) await rm(file, { force: true });
-  tell('The engine will not start at login.');
+  notify('The engine will not start at login.');
 }
 
 /** Speaks once for each home. */
-export function adviseAtLogin(home: Home, tell: Tell): void {
+export function adviseAtLogin(home: Home, notify: Notify): void {
   const told = engineFile(home, 'advised-at-login');
   if (existsSync(told) || existsSync(entryOf(home))) return;
   writeFileSync(told, '');
-  tell('After a reboot, reminders wait for the next oncely command. To have them fire: oncely up --at-login');
+  notify(
+    'After a reboot, reminders wait for the next oncely command. To have them fire: oncely up --at-login',
+  );
 }
 
 export function systemdUnit(command: string[], env: Record<string, string>): string {
@@ -72,7 +74,7 @@ export function systemdUnit(command: string[], env: Record<string, string>): str
     '[Unit]',
     'Description=oncely engine',
     '',
-    '[Service]',
+    '[TemporalService]',
     // `oncely up` returns once the engine runs, and what it started must stay.
     'Type=oneshot',
     'RemainAfterExit=yes',

@@ -2,18 +2,18 @@
 import { spawn } from 'node:child_process';
 import { rm } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { OncelyError } from '../contracts/errors.ts';
-import { type Identity, isRunning } from '../processes/identity.ts';
-import { stopProcess } from '../processes/signal.ts';
 import { digest } from '../contracts/digest.ts';
+import { OncelyError } from '../contracts/errors.ts';
 import { createHome, type Home } from '../home/home.ts';
 import { builtFile, installedBuild } from '../home/installation.ts';
 import { withLock } from '../home/lock.ts';
+import { type Identity, isRunning } from '../processes/identity.ts';
+import { stopProcess } from '../processes/signal.ts';
 import { logFile, withLogFile } from './log-files.ts';
-import type { Tell } from './program.ts';
+import type { Notify } from './program.ts';
 import { chooseProgram, prepareServer, readServerRecord } from './server.ts';
-import { embeddedService, outsideService, type Service } from './service.ts';
-import { type EngineState, engineFile, isReady, type Orders, readState } from './state.ts';
+import { embeddedService, outsideService, type TemporalService } from './service.ts';
+import { type EngineState, engineFile, isReady, type KeeperConfig, readState } from './state.ts';
 
 const START_MS = 120_000;
 const GRACE_MS = 5000;
@@ -38,12 +38,12 @@ export interface EngineStatus {
  * Returns once server and worker are ready. Any number of commands may call it at once. A command that is
  * only waiting passes `waiting`: it mends a crash, but undoes neither `oncely down` nor an upgrade.
  */
-export async function ensureEngine(home: Home, tell: Tell, waiting = false): Promise<Service> {
+export async function ensureEngine(home: Home, notify: Notify, waiting = false): Promise<TemporalService> {
   const outside = await outsideService(home);
   const worker = process.env.ONCELY_WORKER !== 'off';
   if (outside && !worker) return outside;
   const setup = digest(installedBuild().id, outside, process.env.ONCELY_DATABASE_URL || '', worker);
-  const serving = (state: EngineState | undefined): Service | undefined =>
+  const serving = (state: EngineState | undefined): TemporalService | undefined =>
     state && (waiting || state.orders.setup === setup) && isReady(state)
       ? (outside ?? (state.orders.server && embeddedService(state.orders.server)))
       : undefined;
@@ -68,7 +68,7 @@ export async function ensureEngine(home: Home, tell: Tell, waiting = false): Pro
       const failure =
         kept && state?.failure && state.ready[state.failure.of] === undefined ? state.failure : undefined;
       if (!keeper && (!kept || failure)) {
-        keeper = await startKeeper(home, state, { setup, worker }, !outside, tell);
+        keeper = await startKeeper(home, state, { setup, worker }, !outside, notify);
         began = Date.now();
       } else if (failure && failure.at >= began) {
         await stopAll(home);
@@ -90,9 +90,9 @@ export async function ensureEngine(home: Home, tell: Tell, waiting = false): Pro
 async function startKeeper(
   home: Home,
   old: EngineState | undefined,
-  orders: Orders,
+  orders: KeeperConfig,
   embedded: boolean,
-  tell: Tell,
+  notify: Notify,
 ): Promise<{ ended(): string | undefined }> {
   await stopProcess(old?.keeper, 0);
   const last = await readState(home);
@@ -101,9 +101,9 @@ async function startKeeper(
   let server = adopted ? last?.orders.server : undefined;
   if (!server) {
     await stopProcess(last?.server, GRACE_MS);
-    if (embedded) server = await prepareServer(home, await chooseProgram(home, tell), tell);
+    if (embedded) server = await prepareServer(home, await chooseProgram(home, notify), notify);
     if (server?.port !== last?.orders.server?.port) await stopProcess(last?.worker, 0);
-    tell(embedded ? 'Starting the engine' : 'Starting the worker');
+    notify(embedded ? 'Starting the engine' : 'Starting the worker');
   }
 
   const { started: child, lastWords } = withLogFile(home, 'keeper', (fd) =>

@@ -7,7 +7,7 @@ import { once } from 'node:events';
 import { type IncomingMessage, request } from 'node:http';
 import { json } from 'node:stream/consumers';
 import type { WorkflowOptions } from '@temporalio/client';
-import type { Service } from './service.ts';
+import type { TemporalService } from './service.ts';
 
 const DEADLINE_MS = 10_000;
 
@@ -15,7 +15,7 @@ export type Start = Required<
   Pick<WorkflowOptions, 'workflowId' | 'staticSummary' | 'workflowIdConflictPolicy' | 'workflowIdReusePolicy'>
 > & { args: unknown[] };
 
-export async function startOverHttp(service: Service, type: string, start: Start): Promise<boolean> {
+export async function startOverHttp(service: TemporalService, type: string, start: Start): Promise<boolean> {
   const reply = await call(service, start.workflowId, '', AbortSignal.timeout(DEADLINE_MS), {
     workflowType: { name: type },
     taskQueue: { name: service.taskQueue },
@@ -27,7 +27,7 @@ export async function startOverHttp(service: Service, type: string, start: Start
   return reply !== undefined;
 }
 
-export async function runsOverHttp(service: Service, id: string): Promise<boolean> {
+export async function runsOverHttp(service: TemporalService, id: string): Promise<boolean> {
   const reply = await call<{ workflowExecutionInfo?: { status?: string } }>(
     service,
     id,
@@ -38,13 +38,17 @@ export async function runsOverHttp(service: Service, id: string): Promise<boolea
 }
 
 /** Returns when the workflow closes, or when the server ends the poll after about 20 seconds. */
-export async function pollCloseOverHttp(service: Service, id: string, signal: AbortSignal): Promise<boolean> {
+export async function pollCloseOverHttp(
+  service: TemporalService,
+  id: string,
+  signal: AbortSignal,
+): Promise<boolean> {
   const poll = '/history?waitNewEvent=true&historyEventFilterType=HISTORY_EVENT_FILTER_TYPE_CLOSE_EVENT';
   return (await call(service, id, poll, signal)) !== undefined;
 }
 
 async function call<Reply>(
-  { http, namespace }: Service,
+  { http, namespace }: TemporalService,
   id: string,
   rest: string,
   signal: AbortSignal,

@@ -6,25 +6,25 @@ import { spawn } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { connect } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { identify, isRunning, ownIdentity } from '../processes/identity.ts';
-import { stopProcess } from '../processes/signal.ts';
 import { homeAt } from '../home/home.ts';
 import { builtFile } from '../home/installation.ts';
 import { tryLock } from '../home/lock.ts';
 import { createLogger } from '../home/log.ts';
+import { identify, isRunning, ownIdentity } from '../processes/identity.ts';
+import { stopProcess } from '../processes/signal.ts';
 import { trimLogs, withLogFile } from './log-files.ts';
 import { LOOPBACK } from './ports.ts';
 import { prepareServer, serverCommand, writeServerRecord } from './server.ts';
-import { type EngineState, engineFile, type Orders, readState, writeState } from './state.ts';
+import { type EngineState, engineFile, type KeeperConfig, readState, writeState } from './state.ts';
 
-type Ward = 'server' | 'worker';
+type Role = 'server' | 'worker';
 
 const LOOK_MS = 500;
 const LONGEST_PAUSE_MS = 30_000;
 
 const home = homeAt();
 const log = createLogger('keeper');
-const orders: Orders = JSON.parse(process.argv[2] ?? '');
+const orders: KeeperConfig = JSON.parse(process.argv[2] ?? '');
 // The listener also keeps the lock from being collected.
 process.on('exit', (await tryLock(engineFile(home, 'keeper.lock'))) ?? process.exit(0));
 
@@ -45,34 +45,34 @@ function save(): Promise<void> {
   return write;
 }
 
-async function keep(ward: Ward): Promise<void> {
-  while (isRunning(state[ward])) await sleep(LOOK_MS);
+async function keep(role: Role): Promise<void> {
+  while (isRunning(state[role])) await sleep(LOOK_MS);
   for (let failures = 0; ; ) {
-    const said = await runOnce(ward).catch((error: unknown) => String(error));
-    log.warn({ said }, `the ${ward} ended`);
+    const said = await runOnce(role).catch((error: unknown) => String(error));
+    log.warn({ said }, `the ${role} ended`);
     if (said === undefined) {
       failures = 0;
       continue;
     }
-    state.failure = { of: ward, at: Date.now(), said };
+    state.failure = { of: role, at: Date.now(), said };
     await save().catch(() => {});
     await sleep(Math.min(250 * 2 ** failures++, LONGEST_PAUSE_MS));
   }
 }
 
 /** Runs it until it ends. Gives its last words if it ended by itself before it was ready. */
-async function runOnce(ward: Ward): Promise<string | undefined> {
-  if (ward === 'server' && orders.server && state.server) await renewServer(orders.server.program);
+async function runOnce(role: Role): Promise<string | undefined> {
+  if (role === 'server' && orders.server && state.server) await renewServer(orders.server.program);
   const command =
-    ward === 'server' && orders.server
+    role === 'server' && orders.server
       ? serverCommand(home, orders.server)
       : [process.execPath, builtFile('bin/worker.js')];
-  const { started: child, lastWords } = withLogFile(home, ward, (fd) =>
+  const { started: child, lastWords } = withLogFile(home, role, (fd) =>
     // The shell waits for a line before it becomes the program, so none runs without its identity on disk.
     spawn('/bin/sh', ['-c', 'read _ && exec "$@"', 'sh', ...command], {
       detached: true,
-      stdio: ward === 'server' ? ['pipe', 'ignore', fd] : ['pipe', fd, fd, 'pipe'],
-      env: ward === 'server' ? serverEnvironment() : { ...process.env, ONCELY_READY_FD: '3' },
+      stdio: role === 'server' ? ['pipe', 'ignore', fd] : ['pipe', fd, fd, 'pipe'],
+      env: role === 'server' ? serverEnvironment() : { ...process.env, ONCELY_READY_FD: '3' },
     }),
   );
   const ended = new Promise<NodeJS.Signals | null>((resolve, reject) => {
@@ -80,19 +80,19 @@ async function runOnce(ward: Ward): Promise<string | undefined> {
   });
   if (!child.pid) return ended.then(lastWords);
   child.stdin?.on('error', () => {});
-  state[ward] = identify(child.pid);
-  state.ready[ward] = undefined;
+  state[role] = identify(child.pid);
+  state.ready[role] = undefined;
   await save().then(
     () => child.stdin?.end('\n'),
     () => child.stdin?.end(),
   );
-  log.info({ child: child.pid }, `started the ${ward}`);
+  log.info({ child: child.pid }, `started the ${role}`);
 
   const ready =
-    ward === 'server' ? serverListens() : new Promise((resolve) => child.stdio[3]?.once('data', resolve));
+    role === 'server' ? serverListens() : new Promise((resolve) => child.stdio[3]?.once('data', resolve));
   const wasReady = await Promise.race([ready.then(Boolean), ended.then(() => false)]);
   if (wasReady) {
-    state.ready[ward] = child.pid;
+    state.ready[role] = child.pid;
     await save().catch(() => {});
   }
   return (await ended) === 'SIGKILL' || wasReady ? undefined : lastWords();
@@ -128,12 +128,12 @@ function serverEnvironment(): NodeJS.ProcessEnv {
 }
 
 // One that never became ready has no way to tell this keeper when it does.
-for (const ward of ['server', 'worker'] as const) {
-  if (state.ready[ward] !== state[ward]?.pid) await stopProcess(state[ward], 0);
-  if (!isRunning(state[ward])) state[ward] = undefined;
+for (const role of ['server', 'worker'] as const) {
+  if (state.ready[role] !== state[role]?.pid) await stopProcess(state[role], 0);
+  if (!isRunning(state[role])) state[role] = undefined;
 }
 await save();
-for (const ward of ['server', 'worker'] as const) if (orders[ward]) void keep(ward);
+for (const role of ['server', 'worker'] as const) if (orders[role]) void keep(role);
 
 while (existsSync(engineFile(home, 'keeper.lock'))) {
   try {

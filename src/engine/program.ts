@@ -8,9 +8,9 @@ import { pipeline } from 'node:stream/promises';
 import { promisify } from 'node:util';
 import { messageOf, OncelyError } from '../contracts/errors.ts';
 import { formatBytes } from '../contracts/limits.ts';
-import { findProgram, isProgram } from '../processes/find-program.ts';
 import { CACHE_FOLDER } from '../home/home.ts';
 import { withLock } from '../home/lock.ts';
+import { findProgram, isProgram } from '../processes/find-program.ts';
 
 const run = promisify(execFile);
 
@@ -20,7 +20,7 @@ const RELEASE = `https://github.com/temporalio/cli/releases/download/v${PINNED_V
 const SILENCE_MS = 8000;
 const CONDA_MS = 600_000;
 
-export type Tell = (message: string) => void;
+export type Notify = (message: string) => void;
 
 export interface Places {
   env: NodeJS.ProcessEnv;
@@ -51,7 +51,7 @@ export function installedProgram({ env, cache }: Places = usual()): string | und
   return namedProgram(env) ?? findProgram('temporal', env) ?? [cached(cache)].find(isProgram);
 }
 
-export async function obtainProgram(tell: Tell, places: Places = usual()): Promise<string> {
+export async function obtainProgram(notify: Notify, places: Places = usual()): Promise<string> {
   const installed = installedProgram(places);
   if (installed) return installed;
   const target = cached(places.cache);
@@ -65,8 +65,8 @@ export async function obtainProgram(tell: Tell, places: Places = usual()): Promi
       if (isProgram(target)) break;
       const folder = await mkdtemp(`${target}-`);
       try {
-        tell(`Getting Temporal ${PINNED_VERSION} from ${name}`);
-        const program = await install(folder, places, tell);
+        notify(`Getting Temporal ${PINNED_VERSION} from ${name}`);
+        const program = await install(folder, places, notify);
         await versionOf(program);
         await rename(program, target);
       } catch (error) {
@@ -98,11 +98,11 @@ export async function versionOf(program: string): Promise<string> {
   }
 }
 
-async function download(folder: string, { release }: Places, tell: Tell): Promise<string> {
+async function download(folder: string, { release }: Places, notify: Notify): Promise<string> {
   const name = `temporal_cli_${PINNED_VERSION}_${process.platform}_${process.arch === 'x64' ? 'amd64' : process.arch}.tar.gz`;
   const archive = join(folder, name);
   const stalled = new AbortController();
-  const watch = setTimeout(() => stalled.abort(new Error('no answer')), SILENCE_MS);
+  const timer = setTimeout(() => stalled.abort(new Error('no answer')), SILENCE_MS);
   const get = async (file: string): Promise<Response> => {
     const response = await fetch(`${release}/${file}`, { signal: stalled.signal });
     if (!response.ok) throw new Error(`HTTP ${response.status}`);
@@ -116,12 +116,12 @@ async function download(folder: string, { release }: Places, tell: Tell): Promis
       (await get(name)).body ?? [],
       async function* (chunks: AsyncIterable<Uint8Array> | Iterable<Uint8Array>) {
         for await (const chunk of chunks) {
-          watch.refresh();
+          timer.refresh();
           hash.update(chunk);
           size += chunk.length;
           if (Date.now() - told > 2000) {
             told = Date.now();
-            tell(`Downloading Temporal ${PINNED_VERSION}: ${formatBytes(size)}`);
+            notify(`Downloading Temporal ${PINNED_VERSION}: ${formatBytes(size)}`);
           }
           yield chunk;
         }
@@ -130,7 +130,7 @@ async function download(folder: string, { release }: Places, tell: Tell): Promis
     );
     if (!sums.includes(`${hash.digest('hex')}  ${name}`)) throw new Error('its checksum is wrong');
   } finally {
-    clearTimeout(watch);
+    clearTimeout(timer);
   }
   const { extract } = await import('tar');
   await extract({ file: archive, cwd: folder, preserveOwner: false }, ['temporal']);

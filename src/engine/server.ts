@@ -3,11 +3,11 @@ import { existsSync } from 'node:fs';
 import { copyFile, mkdir, readdir, realpath, rename } from 'node:fs/promises';
 import { join } from 'node:path';
 import { SEARCH_ATTRIBUTES } from '../contracts/execution.ts';
-import { isProgram } from '../processes/find-program.ts';
 import { readRecord, replaceFile } from '../home/durable-file.ts';
 import type { Home } from '../home/home.ts';
+import { isProgram } from '../processes/find-program.ts';
 import { freePort, LOOPBACK } from './ports.ts';
-import { namedProgram, obtainProgram, type Tell, versionOf } from './program.ts';
+import { type Notify, namedProgram, obtainProgram, versionOf } from './program.ts';
 import { engineFile, type ServerRecord } from './state.ts';
 
 const DATABASE = 'temporal.db';
@@ -36,15 +36,15 @@ export const writeServerRecord = (home: Home, record: ServerRecord): Promise<voi
   replaceFile(engineFile(home, 'server.json'), JSON.stringify(record));
 
 /** The program that wrote the home's database, unless it is gone or the user names another. */
-export async function chooseProgram(home: Home, tell: Tell): Promise<string> {
+export async function chooseProgram(home: Home, notify: Notify): Promise<string> {
   const last = await readServerRecord(home);
   return realpath(
-    namedProgram() ?? (last && isProgram(last.program) ? last.program : await obtainProgram(tell)),
+    namedProgram() ?? (last && isProgram(last.program) ? last.program : await obtainProgram(notify)),
   );
 }
 
 /** Makes the database ready for `program`. No server may be running. */
-export async function prepareServer(home: Home, program: string, tell: Tell): Promise<ServerRecord> {
+export async function prepareServer(home: Home, program: string, notify: Notify): Promise<ServerRecord> {
   const last = await readServerRecord(home);
   const version = await versionOf(program);
   if (existsSync(engineFile(home, DATABASE)) && last?.version !== version) {
@@ -56,7 +56,7 @@ export async function prepareServer(home: Home, program: string, tell: Tell): Pr
       await (last ? copyFile : rename)(engineFile(home, name), join(folder, name));
     }
     if (last)
-      tell(
+      notify(
         `The Temporal program changed from "${last.version}" to "${version}". Its database is backed up in ${folder}`,
       );
   }

@@ -10,7 +10,7 @@ import { type Home, homeId } from '../home/home.ts';
 import { LOOPBACK } from './ports.ts';
 import type { ServerRecord } from './state.ts';
 
-export interface Service {
+export interface TemporalService {
   embedded: boolean;
   connection: Pick<ConnectionOptions, 'tls' | 'metadata'> & { address: string; apiKey?: string };
   namespace: string;
@@ -21,7 +21,7 @@ export interface Service {
   http?: string;
 }
 
-export function embeddedService({ port, uiPort, httpPort }: ServerRecord): Service {
+export function embeddedService({ port, uiPort, httpPort }: ServerRecord): TemporalService {
   return {
     embedded: true,
     connection: { address: `${LOOPBACK}:${port}` },
@@ -33,7 +33,7 @@ export function embeddedService({ port, uiPort, httpPort }: ServerRecord): Servi
 }
 
 /** The service that Temporal's standard variables or profiles name, if they name an address. */
-export async function outsideService(home: Home): Promise<Service | undefined> {
+export async function outsideService(home: Home): Promise<TemporalService | undefined> {
   if (!mayBeConfigured()) return undefined;
   const { loadClientConnectConfig } = await import('@temporalio/envconfig');
   let config: ClientConnectConfig;

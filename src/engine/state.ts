@@ -1,11 +1,11 @@
 /** The files in a home's `engine` folder. */
 import { join } from 'node:path';
-import { type Identity, isRunning } from '../processes/identity.ts';
 import { readRecord, replaceFile } from '../home/durable-file.ts';
 import type { Home } from '../home/home.ts';
+import { type Identity, isRunning } from '../processes/identity.ts';
 
 /** What the keeper is to keep running. The command that starts it passes this as its argument. */
-export interface Orders {
+export interface KeeperConfig {
   /** A digest of the build and the settings. A command that finds another one replaces keeper and worker. */
   setup: string;
   /** Left out for an outside service. */
@@ -24,7 +24,7 @@ export interface ServerRecord {
 
 /** Written by the keeper alone, and removed by `oncely down`. */
 export interface EngineState {
-  orders: Orders;
+  orders: KeeperConfig;
   keeper: Identity;
   server?: Identity;
   worker?: Identity;

@@ -1,6 +1,6 @@
+import { digest } from '../contracts/digest.ts';
 import type { StagedFile } from '../contracts/issue.ts';
 import type { WebFetchResult } from '../contracts/web-fetch.ts';
-import { digest } from '../contracts/digest.ts';
 import { addExecution, readExecution, type StoredExecution } from '../store/executions.ts';
 import type { Store } from '../store/store.ts';
 
@@ -21,7 +21,7 @@ export function addFetch(store: Store, id: string, request: FetchRequest): Promi
     request,
     kind: 'webFetch',
     summary: host + pathname,
-    fingerprint: digest(request),
+    requestDigest: digest(request),
     input: {},
   });
 }

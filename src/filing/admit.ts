@@ -1,46 +1,52 @@
 /** Turns a request to file into a stored run. Loaded only by the verbs that read sources. */
-import { OncelyError } from '../contracts/errors.ts';
-import type { Preview } from '../contracts/issue-run.ts';
-import { type Keep, keepInStore, keepNothing } from './files.ts';
-import { type GivenSource, type Intake, takeIn } from './intake.ts';
-import { addRun, type RunRequest } from './run.ts';
-import { digest } from '../contracts/digest.ts';
-import { findExecution, idFor, newId } from '../store/executions.ts';
-import { addSecrets } from '../home/secrets.ts';
-import { handOver, release } from '../store/staged.ts';
-import { resolveTarget, secretsFor } from '../trackers/targets/target.ts';
-import type { FileOptions } from './options.ts';
-import type { Session } from '../client/backend.ts';
+
+import type { Backend } from '../client/backend.ts';
 import { targetContext } from '../client/target-context.ts';
 import { fetchSource } from '../client/url-source.ts';
+import { digest } from '../contracts/digest.ts';
+import { OncelyError } from '../contracts/errors.ts';
+import type { Preview } from '../contracts/issue-run.ts';
+import { addSecrets } from '../home/secrets.ts';
+import { findExecution, idFor, newId } from '../store/executions.ts';
+import { handOver, release } from '../store/staged.ts';
+import { resolveTarget, secretsFor } from '../trackers/targets/target.ts';
+import { type Keep, keepInStore, keepNothing } from './files.ts';
+import { type GivenSource, type Intake, takeIn } from './intake.ts';
+import type { FileOptions } from './options.ts';
+import { addRun, type RunRequest } from './run.ts';
 
-export async function previewRun(session: Session, options: FileOptions): Promise<Preview> {
-  const { target, labels } = await resolveTarget(options.to, targetContext(session, options));
-  const { findings, leftovers, notes } = await intakeOf(session, options, labels, keepNothing);
-  return { target, findings: findings.map(({ marks: _marks, ...finding }) => finding), leftovers, notes };
+export async function previewRun(backend: Backend, options: FileOptions): Promise<Preview> {
+  const { target, labels } = await resolveTarget(options.to, targetContext(backend, options));
+  const { findings, leftovers, notes } = await intakeOf(backend, options, labels, keepNothing);
+  return {
+    target,
+    findings: findings.map(({ fingerprints: _fingerprints, ...finding }) => finding),
+    leftovers,
+    notes,
+  };
 }
 
 /** Returns the run's ID. */
-export async function storeRun(session: Session, options: FileOptions): Promise<string> {
+export async function storeRun(backend: Backend, options: FileOptions): Promise<string> {
   const id = idFor(options.id);
-  const context = targetContext(session, options);
+  const context = targetContext(backend, options);
   const { target, labels } = await resolveTarget(options.to, context);
   const secrets = await secretsFor(target, context);
   const { parent, blockedBy, liveMentions, sources = [], text, attach } = options;
   const bundle = options.bundle === undefined ? undefined : options.ordered ? 'ordered' : 'unordered';
   const named = digest(
     target,
-    session.cwd,
+    backend.cwd,
     sources.map((source) => (typeof source === 'string' ? source : source.name)),
     text,
     attach,
   );
 
-  const store = await session.store();
+  const store = await backend.store();
   // The copies are held under a name of their own until it is certain that the ID is this request's.
   const holder = newId();
   try {
-    const { findings, ...intake } = await intakeOf(session, options, labels, keepInStore(store, holder));
+    const { findings, ...intake } = await intakeOf(backend, options, labels, keepInStore(store, holder));
     const request: RunRequest = {
       ...intake,
       target,
@@ -50,27 +56,27 @@ export async function storeRun(session: Session, options: FileOptions): Promise<
       liveMentions,
       arguments: named,
     };
-    const stated = findings.map(({ marks, attachments, labels, assignees, milestone, closed }) => [
-      marks.wording,
+    const stated = findings.map(({ fingerprints, attachments, labels, assignees, milestone, closed }) => [
+      fingerprints.wording,
       attachments,
       labels,
       assignees,
       milestone,
       closed,
     ]);
-    const fingerprint = digest(target, stated, parent, blockedBy, bundle, Boolean(liveMentions));
-    await session.engine();
+    const requestDigest = digest(target, stated, parent, blockedBy, bundle, Boolean(liveMentions));
+    await backend.engine();
     // One transaction, so that nobody can start the run before its files and its token are in place.
     await store.atomically(async () => {
       const isNew = await addRun(store, {
         id,
-        fingerprint,
+        requestDigest,
         request,
         findings,
         approved: options.yes ?? false,
       });
       if (isNew) await handOver(store, holder, id);
-      if (!(await findExecution(store, id))?.started) await addSecrets(session.home, id, secrets);
+      if (!(await findExecution(store, id))?.started) await addSecrets(backend.home, id, secrets);
     });
   } catch (error) {
     // A caller that repeats itself after a crash may find its own files gone.
@@ -83,12 +89,12 @@ export async function storeRun(session: Session, options: FileOptions): Promise<
 }
 
 async function intakeOf(
-  session: Session,
+  backend: Backend,
   options: FileOptions,
   projectLabels: string[],
   keep: Keep,
 ): Promise<Intake> {
-  const { cwd, home } = session;
+  const { cwd, home } = backend;
   const given = (name: string, bytes: GivenSource['bytes']): GivenSource => ({
     name,
     bytes,
@@ -99,7 +105,7 @@ async function intakeOf(
   for (const source of options.sources ?? []) {
     if (source === '-') sources.push(given('stdin', process.stdin));
     else if (typeof source !== 'string' || !/^[a-z][a-z0-9+.-]*:\/\//i.test(source)) sources.push(source);
-    else sources.push(await fetchSource(session, source, options.allow ?? [], keep === keepNothing));
+    else sources.push(await fetchSource(backend, source, options.allow ?? [], keep === keepNothing));
   }
   if (options.text !== undefined) sources.push(given('inline text', [Buffer.from(options.text)]));
   if (sources.length === 0)
@@ -110,7 +116,11 @@ async function intakeOf(
   if (options.extractWith && (options.one || options.level))
     throw new OncelyError('bad_input', '--extract-with goes with neither --one nor --level.');
   const read = options.extractWith
-    ? (await import('../client/extract.ts')).extractingReader(session, options.extractWith, keep === keepNothing)
+    ? (await import('../client/extract.ts')).extractingReader(
+        backend,
+        options.extractWith,
+        keep === keepNothing,
+      )
     : undefined;
   return takeIn({
     ...options,

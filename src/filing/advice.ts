@@ -1,8 +1,13 @@
-import { setImmediate as breathe } from 'node:timers/promises';
-import { amendFinding, type FindingRecord, type MarkedFinding, readFindings } from '../store/findings.ts';
+import { setImmediate } from 'node:timers/promises';
+import {
+  amendFinding,
+  type FindingRecord,
+  type FingerprintedFinding,
+  readFindings,
+} from '../store/findings.ts';
 import type { Store } from '../store/store.ts';
 import type { Tracker } from '../trackers/tracker.ts';
-import { marksToLocate, planFor } from './planned-write.ts';
+import { fingerprintsToLocate, planWrite } from './planned-write.ts';
 import { similarAmong } from './similar.ts';
 
 const AT_ONCE = 100;
@@ -15,13 +20,13 @@ export async function advise(store: Store, run: string, tracker: Tracker): Promi
       ({ finding }) => finding,
     );
     if (findings.length === 0) return;
-    const located = await tracker.locate(marksToLocate(findings));
+    const located = await tracker.locate(fingerprintsToLocate(findings));
     const advised = new Map<number, FindingRecord['advice']>();
     for (const finding of findings) {
-      const plan = planFor(finding, [], undefined, located);
+      const plan = planWrite(finding, [], undefined, located);
       const secret = tracker.remote && plan.action !== 'none' ? await secretIn(finding) : undefined;
       advised.set(finding.index, { plan, secret, similar: similarTo(finding) });
-      await breathe();
+      await setImmediate();
     }
     await store.atomically(async () => {
       for (const [index, advice] of advised) await amendFinding(store, run, index, { advice });
@@ -30,7 +35,7 @@ export async function advise(store: Store, run: string, tracker: Tracker): Promi
 }
 
 /** Looks at all of a finding that is posted, its footer included. */
-export async function secretIn(finding: MarkedFinding): Promise<string | undefined> {
+export async function secretIn(finding: FingerprintedFinding): Promise<string | undefined> {
   const { title, text, heading, labels, milestone, source, place, attachments, missing = [] } = finding;
   const names = [...attachments.map(({ name }) => name), ...missing];
   const { findSecret } = await import('../trackers/text/secret-scan.ts');

@@ -4,12 +4,12 @@ import { basename, resolve } from 'node:path';
 import { OncelyError } from '../contracts/errors.ts';
 import type { StagedFile } from '../contracts/issue.ts';
 import { ATTACHMENT_LIMIT, type Keep, mediaSuffix, withFile } from './files.ts';
-import { locate, type Reach } from './locate.ts';
+import { type FileAccess, locate } from './locate.ts';
 
 /** A copy, the name of a file that could not be read, or the name of a file that may not be attached. */
 export type Attached = { file: StagedFile } | { missing: string } | { refused: string };
 
-export interface AttachOptions extends Reach {
+export interface AttachOptions extends FileAccess {
   keep: Keep;
   allowMissing?: boolean;
 }

@@ -5,7 +5,7 @@ import { addLine } from '../store/audit-log.ts';
 import { amendFinding, type FindingRecord, type Result } from '../store/findings.ts';
 import type { Store } from '../store/store.ts';
 import { decided } from './draft.ts';
-import type { Run } from './run.ts';
+import type { StoredRun } from './run.ts';
 
 const HINTS: Partial<Record<ErrorCode, string>> = {
   not_found: 'A retry asks for the same issue. To choose another, file the notes again.',
@@ -18,7 +18,7 @@ export function withHint(problem: Problem, run: string): Problem {
   return { hint: hint.replace('ID', run), ...problem };
 }
 
-export function logStart(store: Store, { execution, request }: Run, findings: number): Promise<void> {
+export function logStart(store: Store, { execution, request }: StoredRun, findings: number): Promise<void> {
   const { target, sources } = request;
   return addLine(store, execution.id, 'start', { event: 'start', target, sources, findings });
 }
@@ -26,7 +26,7 @@ export function logStart(store: Store, { execution, request }: Run, findings: nu
 /** Records a finding's outcome and its line together, unless it has an outcome. */
 export function settleFinding(
   store: Store,
-  run: Run,
+  run: StoredRun,
   record: FindingRecord,
   outcome: Outcome,
   result: Result,
@@ -51,7 +51,7 @@ export function settleFinding(
 
 export function logEnd(
   store: Store,
-  run: Run,
+  run: StoredRun,
   end: IssueRunResult & { error?: Problem; notes: string[] },
 ): Promise<void> {
   return addLine(store, run.execution.id, `end/${run.round}`, { event: 'end', ...end });

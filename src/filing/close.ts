@@ -2,15 +2,15 @@ import { OncelyError, type Problem, problemOf } from '../contracts/errors.ts';
 import type { Status } from '../contracts/execution.ts';
 import type { StagedFile } from '../contracts/issue.ts';
 import { describeTotals, type IssueRunResult } from '../contracts/issue-run.ts';
+import { forgetSecrets } from '../home/secrets.ts';
 import { flushLog } from '../store/audit-log.ts';
 import { countFindings, type FindingRecord, readFindings } from '../store/findings.ts';
-import { forgetSecrets } from '../home/secrets.ts';
 import { release } from '../store/staged.ts';
 import type { Store } from '../store/store.ts';
 import { logEnd, settleFinding } from './audit.ts';
-import type { Run } from './run.ts';
+import type { StoredRun } from './run.ts';
 
-export interface Ending {
+export interface RunEnding {
   cancelled?: boolean;
   /** What stopped the run as a whole. */
   error?: Problem;
@@ -32,7 +32,7 @@ async function* everyFinding(store: Store, run: string): AsyncIterable<FindingRe
   }
 }
 
-export async function skipTheRest(store: Store, run: Run): Promise<void> {
+export async function skipTheRest(store: Store, run: StoredRun): Promise<void> {
   const result = { action: 'skip' as const, issue: null, warnings: [], refused: [] };
   for await (const page of everyFinding(store, run.execution.id)) {
     await store.atomically(async () => {
@@ -44,8 +44,8 @@ export async function skipTheRest(store: Store, run: Run): Promise<void> {
 /** Writes the log's last line and lets go of what no retry will need. Returns the status to report. */
 export async function closeRun(
   store: Store,
-  run: Run,
-  { cancelled, error }: Ending,
+  run: StoredRun,
+  { cancelled, error }: RunEnding,
 ): Promise<IssueRunResult & Status> {
   const { id } = run.execution;
   const needed: StagedFile[] = [];

@@ -5,7 +5,7 @@ import { ACTIONS, type Decision } from '../contracts/issue-run.ts';
 import { oneLine } from '../contracts/text.ts';
 import { amendFinding, countFindings, readDecisions, readFindings } from '../store/findings.ts';
 import type { Store } from '../store/store.ts';
-import { mergeHosts } from './merges.ts';
+import { mergeTargets } from './merges.ts';
 
 const line = z.string().transform(oneLine);
 const counted = z.preprocess(
@@ -65,11 +65,11 @@ export function saveDecisions(store: Store, run: string, decisions: Decision[]):
     }
     const standing = await readDecisions(store, run);
     const skipped = new Set(standing.filter(({ action }) => action === 'skip').map(({ finding }) => finding));
-    for (const [guest, host] of mergeHosts(standing)) {
-      if (!skipped.has(host)) continue;
+    for (const [mergedFinding, target] of mergeTargets(standing)) {
+      if (!skipped.has(target)) continue;
       throw new OncelyError(
         'bad_input',
-        `Finding ${guest} merges into ${host}, which is skipped. Skip both or neither.`,
+        `Finding ${mergedFinding} merges into ${target}, which is skipped. Skip both or neither.`,
       );
     }
   });

@@ -1,17 +1,17 @@
 /** What a finding says once it is on a tracker. */
 import type { Action } from '../contracts/issue-run.ts';
 import { literal, oneLine, shorten } from '../contracts/text.ts';
-import type { FindingRecord, MarkedFinding } from '../store/findings.ts';
+import type { FindingRecord, FingerprintedFinding } from '../store/findings.ts';
 import { FOOTER_START, withClosedFence } from '../trackers/text/body.ts';
 import { inertLine, maskHomes } from '../trackers/text/quoting.ts';
 import type { Draft } from '../trackers/tracker.ts';
+import { attachmentFingerprint, textFingerprints } from './fingerprints.ts';
 import { distinct } from './labels.ts';
-import { attachmentMark, textMarks } from './fingerprints.ts';
 
 const ORIGINS_NAMED = 5;
 
-/** The finding with a person's changes. Its marks stay, so the same notes still add nothing. */
-export function decided({ finding, decision }: FindingRecord): MarkedFinding {
+/** The finding with a person's changes. Its fingerprints stay, so the same notes still add nothing. */
+export function decided({ finding, decision }: FindingRecord): FingerprintedFinding {
   if (!decision) return finding;
   const {
     title = finding.title,
@@ -32,7 +32,7 @@ function footerOf(run: string, action: Action, from?: string): string {
 
 /** The first finding gives the title. The others are merged in below it. */
 export function draftOf(
-  findings: MarkedFinding[],
+  findings: FingerprintedFinding[],
   run: string,
   action: Action,
   liveMentions: boolean,
@@ -47,14 +47,14 @@ export function draftOf(
     assignees: distinct(findings.flatMap(({ assignees }) => assignees)),
     milestone: first?.milestone,
     attachments: findings.flatMap((finding) =>
-      finding.attachments.map((file) => ({ ...file, mark: attachmentMark(finding, file) })),
+      finding.attachments.map((file) => ({ ...file, fingerprint: attachmentFingerprint(finding, file) })),
     ),
-    marks: findings.flatMap(textMarks),
+    fingerprints: findings.flatMap(textFingerprints),
     liveMentions,
   };
 }
 
-function section({ title, text, missing = [] }: MarkedFinding, titled: boolean): string {
+function section({ title, text, missing = [] }: FingerprintedFinding, titled: boolean): string {
   return [
     titled && !text.includes(title) && `**${title}**`,
     // PostgreSQL holds no NUL in a text.
@@ -65,7 +65,7 @@ function section({ title, text, missing = [] }: MarkedFinding, titled: boolean):
     .join('\n\n');
 }
 
-function originOf({ source, place, heading }: MarkedFinding): string {
+function originOf({ source, place, heading }: FingerprintedFinding): string {
   // A place may hold a sheet's name.
   return [code(source), literal(inertLine(place, '')), heading && `under ${code(heading)}`]
     .filter(Boolean)

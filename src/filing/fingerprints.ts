@@ -1,17 +1,18 @@
 /** What makes a finding the same finding. Trackers keep these digests, so the recipes must never change. */
+
+import { digest } from '../contracts/digest.ts';
 import type { StagedFile } from '../contracts/issue.ts';
 import type { ReadFinding } from '../sources/reading.ts';
-import { digest } from '../contracts/digest.ts';
-import type { MarkedFinding, Marks } from '../store/findings.ts';
+import type { FingerprintedFinding, Fingerprints } from '../store/findings.ts';
 
 const normalised = (text: string): string => text.normalize('NFC').replace(/\s+/g, ' ').trim();
 const titleKey = (title: string): string => normalised(title).toLowerCase();
 
-/** Gives the marks of each finding of one source. `origin` says which source it is, where it has a lasting name. */
-export function marksWithin(
+/** Gives the fingerprints of each finding of one source. `origin` says which source it is, where it has a lasting name. */
+export function fingerprintsWithin(
   findings: Pick<ReadFinding, 'title'>[],
   origin: string | undefined,
-): (finding: Pick<ReadFinding, 'id' | 'title' | 'text' | 'essence'>) => Marks {
+): (finding: Pick<ReadFinding, 'id' | 'title' | 'text' | 'essence'>) => Fingerprints {
   const uses = new Map<string, number>();
   for (const { title } of findings) uses.set(titleKey(title), (uses.get(titleKey(title)) ?? 0) + 1);
   return ({ id, title, text, essence }) => {
@@ -35,16 +36,25 @@ export function marksWithin(
   };
 }
 
-export function attachmentMark({ marks }: MarkedFinding, file: StagedFile): string {
-  return digest('attachment', marks.identity, file.sha256);
+export function attachmentFingerprint({ fingerprints }: FingerprintedFinding, file: StagedFile): string {
+  return digest('attachment', fingerprints.identity, file.sha256);
 }
 
-/** The marks that a tracker has once it has all of this finding. */
-export function wholeMarks(finding: MarkedFinding): string[] {
-  return [finding.marks.wording, ...finding.attachments.map((file) => attachmentMark(finding, file))];
+/** The fingerprints that a tracker has once it has all of this finding. */
+export function wholeFingerprints(finding: FingerprintedFinding): string[] {
+  return [
+    finding.fingerprints.wording,
+    ...finding.attachments.map((file) => attachmentFingerprint(finding, file)),
+  ];
 }
 
-/** The marks that go with the finding's words. */
-export function textMarks({ marks }: MarkedFinding): string[] {
-  return [...new Set([marks.identity, marks.wording, ...(marks.topic ? [marks.topic] : [])])];
+/** The fingerprints that go with the finding's words. */
+export function textFingerprints({ fingerprints }: FingerprintedFinding): string[] {
+  return [
+    ...new Set([
+      fingerprints.identity,
+      fingerprints.wording,
+      ...(fingerprints.topic ? [fingerprints.topic] : []),
+    ]),
+  ];
 }

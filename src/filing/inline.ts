@@ -1,7 +1,7 @@
+import { digest } from '../contracts/digest.ts';
 import { OncelyError } from '../contracts/errors.ts';
 import { checkId } from '../contracts/execution.ts';
 import type { IssueRunInput } from '../contracts/issue-run.ts';
-import { digest } from '../contracts/digest.ts';
 import { findExecution } from '../store/executions.ts';
 import type { Store } from '../store/store.ts';
 import { keepInStore } from './files.ts';
@@ -28,7 +28,7 @@ export async function admitRun(store: Store, id: string, { notes, yes, one }: Is
     id,
     request,
     findings,
-    fingerprint: digest(notes, one === true),
+    requestDigest: digest(notes, one === true),
     approved: yes === true,
   });
 }

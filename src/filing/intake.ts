@@ -10,12 +10,12 @@ import { LIMITS, tooManyFindings } from '../contracts/limits.ts';
 import { oneLine } from '../contracts/text.ts';
 import { readSource } from '../sources/read.ts';
 import type { ReadFinding, ReadOptions } from '../sources/reading.ts';
-import type { MarkedFinding } from '../store/findings.ts';
+import type { FingerprintedFinding } from '../store/findings.ts';
 import { type Attached, Attachments, type AttachOptions, resolvePath } from './attachments.ts';
 import { ATTACHMENT_LIMIT, type Bytes, mediaSuffix, SOURCE_LIMIT, withFile, within } from './files.ts';
+import { fingerprintsWithin } from './fingerprints.ts';
 import { distinct } from './labels.ts';
 import { locate } from './locate.ts';
-import { marksWithin } from './fingerprints.ts';
 
 /** A source that is no file on this machine. */
 export interface GivenSource {
@@ -46,7 +46,7 @@ export interface IntakeOptions extends ReadOptions, AttachOptions {
   bundle?: string;
 }
 
-export interface Intake extends Omit<Preview<MarkedFinding>, 'target'> {
+export interface Intake extends Omit<Preview<FingerprintedFinding>, 'target'> {
   sources: StagedFile[];
 }
 
@@ -129,9 +129,9 @@ async function read(
   for (const note of reading.notes) intake.notes.push(`${source}: ${note}`);
   for (const leftover of reading.leftovers) intake.leftovers.push({ source, ...leftover });
 
-  const marksOf = marksWithin(reading.findings, document.origin);
+  const fingerprintsOf = fingerprintsWithin(reading.findings, document.origin);
   for (const read of reading.findings) {
-    const finding = findingOf(read, source, marksOf(read), options);
+    const finding = findingOf(read, source, fingerprintsOf(read), options);
     for (const { name, bytes } of read.embedded) {
       attach({ file: await options.keep(name, within(ATTACHMENT_LIMIT, name, [bytes])) }, finding, intake);
     }
@@ -149,9 +149,9 @@ type Stated = Omit<ReadFinding, 'mentions' | 'embedded'>;
 function findingOf(
   read: Stated,
   source: string,
-  marks: MarkedFinding['marks'],
+  fingerprints: FingerprintedFinding['fingerprints'],
   options: IntakeOptions,
-): MarkedFinding {
+): FingerprintedFinding {
   const { id, title, text, type, priority, closed, place, heading } = read;
   return {
     index: 0,
@@ -168,28 +168,28 @@ function findingOf(
     source,
     place,
     heading,
-    marks,
+    fingerprints,
   };
 }
 
-function standalone(stated: Stated, source: string, options: IntakeOptions): MarkedFinding {
-  return findingOf(stated, source, marksWithin([], undefined)(stated), options);
+function standalone(stated: Stated, source: string, options: IntakeOptions): FingerprintedFinding {
+  return findingOf(stated, source, fingerprintsWithin([], undefined)(stated), options);
 }
 
-function pictureFinding(file: StagedFile, options: IntakeOptions): MarkedFinding {
+function pictureFinding(file: StagedFile, options: IntakeOptions): FingerprintedFinding {
   const stated = { title: file.name, text: '', essence: file.sha256, labels: [], place: '' };
   return { ...standalone(stated, file.name, options), attachments: [file] };
 }
 
-function trackingFinding(written: string, { sources }: Intake, options: IntakeOptions): MarkedFinding {
+function trackingFinding(written: string, { sources }: Intake, options: IntakeOptions): FingerprintedFinding {
   const title = oneLine(written);
   if (!title) throw new OncelyError('bad_input', '--bundle needs a title for the tracking issue.');
   const stated = { title, text: 'This issue tracks its sub-issues.', labels: [], place: '' };
   return standalone(stated, sources.map(({ name }) => name).join(', '), options);
 }
 
-function joined(first: MarkedFinding, all: MarkedFinding[]): MarkedFinding {
-  const essence = all.map(({ marks }) => marks.wording).join();
+function joined(first: FingerprintedFinding, all: FingerprintedFinding[]): FingerprintedFinding {
+  const essence = all.map(({ fingerprints }) => fingerprints.wording).join();
   return {
     ...first,
     text: all.flatMap(({ text }) => text || []).join('\n\n'),
@@ -198,7 +198,7 @@ function joined(first: MarkedFinding, all: MarkedFinding[]): MarkedFinding {
     missing: all.flatMap(({ missing }) => missing ?? []),
     source: distinct(all.map(({ source }) => source)).join(', '),
     place: '',
-    marks: marksWithin([], undefined)({ title: first.title, text: '', essence }),
+    fingerprints: fingerprintsWithin([], undefined)({ title: first.title, text: '', essence }),
   };
 }
 
@@ -208,9 +208,9 @@ function place(attached: Attached, intake: Intake): void {
     'file' in attached ? attached.file.name : 'missing' in attached ? attached.missing : attached.refused;
   const word = name
     .normalize()
-    .replace(/[^\p{L}\p{N}]/gu, (mark) => `\\u{${mark.codePointAt(0)?.toString(16)}}`);
+    .replace(/[^\p{L}\p{N}]/gu, (sign) => `\\u{${sign.codePointAt(0)?.toString(16)}}`);
   const mention = new RegExp(`(?<![\\w-])${word}(?![\\w-])`, 'iu');
-  const has = ({ attachments }: MarkedFinding): boolean =>
+  const has = ({ attachments }: FingerprintedFinding): boolean =>
     'file' in attached && attachments.some(({ sha256 }) => sha256 === attached.file.sha256);
   const naming = intake.findings.filter(
     (finding) => has(finding) || mention.test(`${finding.title}\n${finding.text}`.normalize()),
@@ -227,7 +227,7 @@ function place(attached: Attached, intake: Intake): void {
     attach(attached, finding, intake);
 }
 
-function attach(attached: Attached, finding: MarkedFinding, intake: Intake): void {
+function attach(attached: Attached, finding: FingerprintedFinding, intake: Intake): void {
   if ('refused' in attached) {
     intake.notes.push(
       `${oneLine(attached.refused)} is not an image or a video, so it stays text. Use --attach to attach it.`,

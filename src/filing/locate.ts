@@ -7,14 +7,14 @@ import { OncelyError } from '../contracts/errors.ts';
 import type { Home } from '../home/home.ts';
 import { findPasted } from '../home/pasted.ts';
 
-export interface Reach {
+export interface FileAccess {
   /** Has the copies of pasted images. Default: there are none. */
   home?: Home;
   /** Only files in this folder, and pasted images, may be read. Default: any file. */
   within?: string;
 }
 
-export async function locate(path: string, { home, within }: Reach): Promise<string> {
+export async function locate(path: string, { home, within }: FileAccess): Promise<string> {
   const pasted = (): string | undefined => home && findPasted(home, path)?.path;
   const permitted = within === undefined ? path : await confined(path, within, home);
   if (permitted) return existsSync(permitted) ? permitted : (pasted() ?? permitted);

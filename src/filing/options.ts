@@ -1,6 +1,6 @@
-import type { GivenSource } from './intake.ts';
-import type { ReadOptions } from '../sources/reading.ts';
 import type { StartOptions } from '../client/wait.ts';
+import type { ReadOptions } from '../sources/reading.ts';
+import type { GivenSource } from './intake.ts';
 
 export interface TargetOptions {
   /** `local`, `github:OWNER/REPO`, `gitea:URL/OWNER/REPO` or `origin`. Default: the project's `oncely.json`, else `local`. */
@@ -18,7 +18,7 @@ export interface FileOptions extends StartOptions, TargetOptions, ReadOptions {
   attach?: string[];
   /** Files, named or mentioned, must lie in this folder once links are resolved, or be pasted images. Default: anywhere. */
   within?: string;
-  /** Private hosts, addresses or ranges that a URL among the sources may reach. */
+  /** Private targets, addresses or ranges that a URL among the sources may reach. */
   allow?: string[];
   /** Files with the default actions. Default: the run waits for `review`. */
   yes?: boolean;

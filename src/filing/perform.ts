@@ -1,22 +1,22 @@
 /** Carries out a plan on a tracker. Each write's key comes from what is written, so any attempt may repeat any of them. */
+
+import { digest } from '../contracts/digest.ts';
 import type { IssueRef } from '../contracts/issue.ts';
 import type { Outcome } from '../contracts/issue-run.ts';
-import { digest } from '../contracts/digest.ts';
-import type { MarkedFinding, Plan, Result } from '../store/findings.ts';
-import type { Link, Tracker, Turn, Write, Written } from '../trackers/tracker.ts';
+import type { FingerprintedFinding, PlannedWrite, Result } from '../store/findings.ts';
+import type { Link, Tracker, Write, Written } from '../trackers/tracker.ts';
 import { draftOf } from './draft.ts';
-import { wholeMarks } from './fingerprints.ts';
-import type { Run } from './run.ts';
+import { wholeFingerprints } from './fingerprints.ts';
+import type { StoredRun } from './run.ts';
 
 export interface Filing {
-  run: Run;
+  run: StoredRun;
   tracker: Tracker;
-  plan: Plan;
+  plan: PlannedWrite;
   /** The finding, then those merged into it. */
-  group: [MarkedFinding, ...MarkedFinding[]];
+  group: [FingerprintedFinding, ...FingerprintedFinding[]];
   /** For a new issue. */
   links: () => Promise<[Link, number][]>;
-  turn?: Turn;
 }
 
 export async function perform({
@@ -25,12 +25,11 @@ export async function perform({
   plan,
   group,
   links,
-  turn,
 }: Filing): Promise<{ outcome: Outcome; result: Result }> {
   const { id } = run.execution;
   const { action, issue } = plan;
-  const [host] = group;
-  const author = `${id}#${host.index}`;
+  const [finding] = group;
+  const author = `${id}#${finding.index}`;
   const write = (...parts: unknown[]): Write => ({ key: digest(...parts), author });
   const members = group.filter(({ index }) => plan.members.includes(index));
   const draft = draftOf(members, id, action, run.request.liveMentions ?? false);
@@ -46,17 +45,17 @@ export async function perform({
   });
 
   if (action === 'create') {
-    const written = await tracker.create(write('create', host.marks.identity), draft, turn);
+    const written = await tracker.create(write('create', finding.fingerprints.identity), draft);
     const { number, warnings } = written;
     for (const [link, other] of await links()) {
       if (other !== number)
         warnings.push(...(await tracker.link(write(link, number, other), number, link, other)).warnings);
     }
-    if (host.closed) warnings.push(...(await tracker.close(write('close', number), number)).warnings);
+    if (finding.closed) warnings.push(...(await tracker.close(write('close', number), number)).warnings);
     return report('created', written);
   }
   if (issue && action === 'comment') {
-    const key = write('comment', issue.number, members.flatMap(wholeMarks));
+    const key = write('comment', issue.number, members.flatMap(wholeFingerprints));
     return report('commented', await tracker.comment(key, issue.number, draft));
   }
   if (issue && (action === 'edit' || action === 'status')) {

@@ -1,31 +1,35 @@
 /** Decides what to write for a finding, from a person's decision and from what the tracker already has. */
 import type { Decision } from '../contracts/issue-run.ts';
-import type { MarkedFinding, Plan } from '../store/findings.ts';
+import type { FingerprintedFinding, PlannedWrite } from '../store/findings.ts';
 import type { Located } from '../trackers/tracker.ts';
-import { textMarks, wholeMarks } from './fingerprints.ts';
+import { textFingerprints, wholeFingerprints } from './fingerprints.ts';
 
-/** The marks that `planFor` needs located. */
-export function marksToLocate(findings: MarkedFinding[]): string[] {
-  return [...new Set(findings.flatMap((finding) => [...textMarks(finding), ...wholeMarks(finding)]))];
+/** The fingerprints that `planWrite` needs located. */
+export function fingerprintsToLocate(findings: FingerprintedFinding[]): string[] {
+  return [
+    ...new Set(findings.flatMap((finding) => [...textFingerprints(finding), ...wholeFingerprints(finding)])),
+  ];
 }
 
-/** `guests` are the findings merged into this one. */
-export function planFor(
-  finding: MarkedFinding,
-  guests: MarkedFinding[],
+/** `merged` are the findings merged into this one. */
+export function planWrite(
+  finding: FingerprintedFinding,
+  merged: FingerprintedFinding[],
   decision: Decision | undefined,
   located: Map<string, Located>,
-): Plan {
-  const group = [finding, ...guests];
+): PlannedWrite {
+  const group = [finding, ...merged];
   const members = group.map(({ index }) => index);
   if (decision?.action === 'skip') return { action: 'skip', members };
   if (decision?.action && decision.issue) {
     return { action: decision.action, issue: { number: decision.issue, url: '' }, members };
   }
 
-  const { identity, wording, topic } = finding.marks;
+  const { identity, wording, topic } = finding.fingerprints;
   const same = located.get(wording) ?? located.get(identity);
-  const news = group.filter((member) => wholeMarks(member).some((mark) => !located.has(mark)));
+  const news = group.filter((member) =>
+    wholeFingerprints(member).some((fingerprint) => !located.has(fingerprint)),
+  );
   if (same && news.length === 0) return { action: 'none', issue: refOf(same), members };
 
   const onTopic = topic && decision?.action !== 'create' ? located.get(topic) : undefined;
@@ -38,4 +42,4 @@ export function planFor(
   };
 }
 
-const refOf = ({ number, url, commentUrl }: Located): Plan['issue'] => ({ number, url, commentUrl });
+const refOf = ({ number, url, commentUrl }: Located): PlannedWrite['issue'] => ({ number, url, commentUrl });

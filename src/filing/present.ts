@@ -3,10 +3,13 @@ import { logPath } from '../store/audit-log.ts';
 import { countFindings, type FindingRecord, readFindings } from '../store/findings.ts';
 import type { Store } from '../store/store.ts';
 import { decided } from './draft.ts';
-import type { Run } from './run.ts';
+import type { StoredRun } from './run.ts';
 
 /** A run as `oncely show` gives it. */
-export async function presentRun(store: Store, { execution, request, details }: Run): Promise<IssueRun> {
+export async function presentRun(
+  store: Store,
+  { execution, request, details }: StoredRun,
+): Promise<IssueRun> {
   const { id } = execution;
   return {
     ...execution,
@@ -22,7 +25,7 @@ export async function presentRun(store: Store, { execution, request, details }: 
 
 function presentFinding(record: FindingRecord): RunFinding {
   const { advice, decision, outcome, result } = record;
-  const { marks: _marks, ...finding } = decided(record);
+  const { fingerprints: _fingerprints, ...finding } = decided(record);
   const advised = decision?.action ? undefined : advice?.plan?.issue;
   return {
     ...finding,

@@ -4,7 +4,7 @@ import type { StagedFile } from '../contracts/issue.ts';
 import type { Preview } from '../contracts/issue-run.ts';
 import { plural } from '../contracts/text.ts';
 import { addExecution, readExecution, type StoredExecution, saveDetails } from '../store/executions.ts';
-import { addFindings, type MarkedFinding, readDecisions } from '../store/findings.ts';
+import { addFindings, type FingerprintedFinding, readDecisions } from '../store/findings.ts';
 import type { Store } from '../store/store.ts';
 import type { Tracker } from '../trackers/tracker.ts';
 
@@ -27,24 +27,24 @@ export interface RunDetails {
   checked?: string[];
 }
 
-export type Run = StoredExecution<RunRequest, RunDetails>;
+export type StoredRun = StoredExecution<RunRequest, RunDetails>;
 
 export interface NewRun {
   id: string;
-  fingerprint: string;
+  requestDigest: string;
   request: RunRequest;
-  findings: MarkedFinding[];
+  findings: FingerprintedFinding[];
   approved: boolean;
 }
 
-export function readRun(store: Store, id: string): Promise<Run> {
+export function readRun(store: Store, id: string): Promise<StoredRun> {
   return readExecution(store, id);
 }
 
 /** Returns false if this very run is stored already. */
 export function addRun(
   store: Store,
-  { id, fingerprint, request, findings, approved }: NewRun,
+  { id, requestDigest, request, findings, approved }: NewRun,
 ): Promise<boolean> {
   const what =
     findings.length === 1
@@ -54,7 +54,7 @@ export function addRun(
   return store.atomically(async () => {
     const added = await addExecution(store, {
       id,
-      fingerprint,
+      requestDigest,
       request,
       kind: 'issueRun',
       summary: `${what} → ${request.target}`,
@@ -75,7 +75,7 @@ export async function addNotes(store: Store, id: string, notes: string[]): Promi
 }
 
 /** Checks a target that a decision names, once in a run. The run's own was checked at its start. */
-export async function checkOtherTarget(store: Store, run: Run, tracker: Tracker): Promise<void> {
+export async function checkOtherTarget(store: Store, run: StoredRun, tracker: Tracker): Promise<void> {
   const { id } = run.execution;
   if (tracker.target === run.request.target || run.details.checked?.includes(tracker.target)) return;
   await addNotes(store, id, await tracker.check());
@@ -88,7 +88,7 @@ export async function checkOtherTarget(store: Store, run: Run, tracker: Tracker)
 /** Cleans up each hosted tracker that the run wrote to, and notes what that did. */
 export async function closeTwinsOf(
   store: Store,
-  run: Run,
+  run: StoredRun,
   open: (target: string) => Promise<Tracker>,
 ): Promise<void> {
   const { id } = run.execution;

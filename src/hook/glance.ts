@@ -2,9 +2,9 @@
 import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import type Sqlite from 'better-sqlite3';
-import { hasNotice, newSession, type PlanState } from '../plans/plan-state.ts';
 import { digest } from '../contracts/digest.ts';
 import type { Home } from '../home/home.ts';
+import { hasNotice, newSession, type PlanState } from '../plans/plan-state.ts';
 import { planId } from '../store/plans.ts';
 
 export interface Glance {

@@ -2,8 +2,8 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, unlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { codeOf } from '../contracts/errors.ts';
 import { digest } from '../contracts/digest.ts';
+import { codeOf } from '../contracts/errors.ts';
 import type { Home } from '../home/home.ts';
 import { sweepFolder } from '../home/pasted.ts';
 

@@ -3,8 +3,8 @@ import { closeSync, existsSync, openSync, readdirSync, readSync, statSync } from
 import { homedir } from 'node:os';
 import { basename, dirname, isAbsolute, join, normalize } from 'node:path';
 import type { Home } from '../home/home.ts';
-import type { HookNotes } from './notes.ts';
 import { findPasted } from '../home/pasted.ts';
+import type { HookNotes } from './notes.ts';
 import type { HookEvent } from './protocol.ts';
 
 export interface Pasted {

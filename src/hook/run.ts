@@ -1,9 +1,9 @@
 import { readFileSync, writeSync } from 'node:fs';
 import { messageOf } from '../contracts/errors.ts';
 import { type Home, homeAt } from '../home/home.ts';
-import { HookNotes } from './notes.ts';
 import { sweepPasted } from '../home/pasted.ts';
 import { glance } from './glance.ts';
+import { HookNotes } from './notes.ts';
 import { stagePastedImages } from './pasted-images.ts';
 import { EDIT_TOOLS, type HookAnswer, type HookEvent } from './protocol.ts';
 

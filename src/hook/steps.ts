@@ -2,11 +2,11 @@
 import type { PlanStep } from '../contracts/plan.ts';
 // Loaded before the hook starts to count its patience, which on a busy machine this alone could use up.
 import '../engine/temporal-client.ts';
-import { readStep } from '../plans/read.ts';
-import type { Home } from '../home/home.ts';
-import type { HookNotes } from './notes.ts';
+import { Backend } from '../client/backend.ts';
 import { planVerbs } from '../client/plan.ts';
-import { Session } from '../client/backend.ts';
+import type { Home } from '../home/home.ts';
+import { readStep } from '../plans/read.ts';
+import type { HookNotes } from './notes.ts';
 
 /**
  * Fills `answered` as it goes, since the caller may stop waiting. A step's ID is noted before it is sent and
@@ -18,11 +18,11 @@ export async function takeSteps(
   notes: HookNotes,
   answered: Map<string, PlanStep>,
 ): Promise<void> {
-  const session = new Session({ home: home.root });
-  const plan = planVerbs(session).plan(name);
+  const backend = new Backend({ home: home.root });
+  const plan = planVerbs(backend).plan(name);
   for (const id of notes.owedSteps())
-    answered.set(id, (await readStep(await session.store(), name, id)) ?? (await plan.step(id)));
-  await session.engine();
+    answered.set(id, (await readStep(await backend.store(), name, id)) ?? (await plan.step(id)));
+  await backend.engine();
   if (!(await plan.glance()).news) return;
   const id = notes.owe();
   answered.set(id, await plan.step(id));

@@ -2,8 +2,8 @@ import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
 import { agentVerbs } from '../client/agent/verbs.ts';
+import type { Backend } from '../client/backend.ts';
 import { installedVersion } from '../client/engine.ts';
-import type { Session } from '../client/backend.ts';
 import { problemOf } from '../contracts/errors.ts';
 import { UNTRUSTED_RULE } from '../contracts/untrusted.ts';
 import { runCommand, stopCommand } from './tools/commands.ts';
@@ -30,8 +30,8 @@ const TOOLS = [
 const INSTRUCTIONS = `oncely does side effects once, and keeps them going through crashes. Repeating a call is safe. Reviews, plan choices and permissions are the user's alone: ask them, and do not work round a refusal. ${UNTRUSTED_RULE}`;
 
 /** Serves until the client closes stdin, and then answers the calls that it still has. */
-export async function serveMcp(session: Session): Promise<void> {
-  const agent = agentVerbs(session);
+export async function serveMcp(backend: Backend): Promise<void> {
+  const agent = agentVerbs(backend);
   const server = new McpServer(
     { name: 'oncely', version: installedVersion() },
     { instructions: INSTRUCTIONS },

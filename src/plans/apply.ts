@@ -1,11 +1,12 @@
 /** Applies one request to a session: the change, the reply and the list's row are one transaction. */
+
+import { digest } from '../contracts/digest.ts';
 import { OncelyError } from '../contracts/errors.ts';
 import type { Status } from '../contracts/execution.ts';
 import { checkName, type PlanAnswer, type ProposalInput } from '../contracts/plan.ts';
 import type { ReminderInput } from '../contracts/reminder.ts';
 import { literal, oneLine, plural, shorten } from '../contracts/text.ts';
 import { namedDestination } from '../reminders/channels/names.ts';
-import { digest } from '../contracts/digest.ts';
 import { addExecution, saveStatus } from '../store/executions.ts';
 import { takeFromInbox } from '../store/inbox.ts';
 import { planId, readReply, savePlan, saveReply } from '../store/plans.ts';
@@ -32,7 +33,7 @@ export type PlanRequest =
 /** What the caller gets, and what the workflow has to do about it. */
 export interface Reply {
   value: unknown;
-  /** Stands for what was proposed, so that its ID cannot be used for something else. */
+  /** A digest of the proposal, stored under this name, so that its ID cannot be used for something else. */
   fingerprint?: string;
   /** A proposal stopped waiting. */
   closed?: { answer: PlanAnswer; notify: string | null; reminder: string | null };
@@ -40,7 +41,7 @@ export interface Reply {
 }
 
 /** What the workflow needs to know of the state. */
-export interface Outlook {
+export interface PlanSummary {
   waiting: { version: number; expiresAt: number | null } | null;
   status: Status;
   /** For the Web UI. */
@@ -59,7 +60,7 @@ export function applyRequest(
 ): Promise<Reply> {
   const id = planId(session);
   const key = ownKeyOf(request) ?? digest(requestId);
-  const fingerprint = request.type === 'propose' ? fingerprintOf(request.proposal) : undefined;
+  const fingerprint = request.type === 'propose' ? digestOf(request.proposal) : undefined;
   return store.atomically(async () => {
     const first = await readReply<Reply>(store, id, key);
     if (first?.fingerprint && first.fingerprint !== fingerprint)
@@ -85,7 +86,7 @@ function ownKeyOf(request: PlanRequest): string | undefined {
   return digest('propose', checkName("the proposal's ID", request.proposal.id));
 }
 
-function fingerprintOf({ plans, remindIn, remindEvery, to, expireIn, notify }: ProposalInput): string {
+function digestOf({ plans, remindIn, remindEvery, to, expireIn, notify }: ProposalInput): string {
   return digest(plans, remindIn, remindEvery, to, expireIn, notify);
 }
 
@@ -147,14 +148,14 @@ export async function listSession(store: Store, state: PlanState): Promise<void>
     id,
     kind: 'plan',
     summary,
-    fingerprint: id,
+    requestDigest: id,
     input: { session },
     request: { session },
   });
-  await saveStatus(store, id, outlookOf(state).status);
+  await saveStatus(store, id, summaryOf(state).status);
 }
 
-export function outlookOf({ proposal, active }: PlanState): Outlook {
+export function summaryOf({ proposal, active }: PlanState): PlanSummary {
   if (proposal?.state !== 'waiting') {
     const progress = proposal ? describe(proposal) : `plan mode is ${active ? 'on' : 'off'}`;
     const state = proposal?.state === 'withdrawn' ? 'cancelled' : 'done';

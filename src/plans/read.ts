@@ -1,6 +1,7 @@
 /** What the store alone says of a session. Nothing here loads Temporal's client or starts an engine. */
-import { checkName, type PlanStatus, type PlanStep } from '../contracts/plan.ts';
+
 import { digest } from '../contracts/digest.ts';
+import { checkName, type PlanStatus, type PlanStep } from '../contracts/plan.ts';
 import { readInbox } from '../store/inbox.ts';
 import { planId, readPlan, readReply } from '../store/plans.ts';
 import type { Store } from '../store/store.ts';

@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import { digest } from '../contracts/digest.ts';
-import { addExecution } from '../store/executions.ts';
 import { type Home, homeId } from '../home/home.ts';
+import { addExecution } from '../store/executions.ts';
 import type { Store } from '../store/store.ts';
 
 export interface CommandSpec {
@@ -46,7 +46,7 @@ export async function addCommand(
     summary:
       spec.partOf?.as ?? (/^[a-z]{2,12}$/.test(verb) ? `${basename(program)} ${verb}` : basename(program)),
     partOf: spec.partOf?.id,
-    fingerprint: digest(command, cwd, timeoutMs, graceMs, named, also),
+    requestDigest: digest(command, cwd, timeoutMs, graceMs, named, also),
     input: {},
   });
 }

@@ -5,18 +5,18 @@ import { builtFile } from '../home/installation.ts';
 import type { CommandFolder, Exit } from './command-folder.ts';
 import { type Identity, isRunning, thisSystem } from './identity.ts';
 import { sendSignal, stopProcess } from './signal.ts';
-import type { Orders } from './supervisor.ts';
+import type { SupervisorInput } from './supervisor.ts';
 import { findTree } from './tree.ts';
 
-/** What one rung of the ladder did. */
-export interface Rung {
+/** What one result of the ladder did. */
+export interface SignalResult {
   /** How many processes were signalled. */
   reached: number;
   /** Recorded PIDs that belong to other processes now. Those got nothing. */
   mismatches: number[];
 }
 
-export interface Ending extends Exit {
+export interface CommandEnding extends Exit {
   /** Why nobody knows its status. */
   lost?: 'reboot' | 'supervisor';
   interrupted: boolean;
@@ -35,7 +35,10 @@ async function until(holds: () => Promise<boolean> | boolean, signal?: AbortSign
 }
 
 /** Starts a supervisor unless the command is claimed. Of several supervisors, only the first to claim it starts it. */
-export async function startSupervised(folder: CommandFolder, orders: Omit<Orders, 'folder'>): Promise<void> {
+export async function startSupervised(
+  folder: CommandFolder,
+  input: Omit<SupervisorInput, 'folder'>,
+): Promise<void> {
   if (await folder.read('claim')) return;
   await folder.create();
   const supervisor = spawn(process.execPath, ['--max-semi-space-size=1', builtFile('bin/supervisor.js')], {
@@ -46,7 +49,7 @@ export async function startSupervised(folder: CommandFolder, orders: Omit<Orders
   });
   let ended = false;
   for (const event of ['exit', 'error']) supervisor.on(event, () => (ended = true));
-  supervisor.stdin.on('error', () => {}).end(JSON.stringify({ ...orders, folder: folder.path }));
+  supervisor.stdin.on('error', () => {}).end(JSON.stringify({ ...input, folder: folder.path }));
   supervisor.unref();
   await until(async () => ended || (await folder.read('claim')) !== undefined);
   if (!(await folder.read('claim')))
@@ -66,7 +69,7 @@ export function awaitGone(folder: CommandFolder, signal: AbortSignal): Promise<v
   return until(async () => (await membersOf(folder)).length === 0, signal);
 }
 
-export async function terminate(folder: CommandFolder): Promise<Rung> {
+export async function terminate(folder: CommandFolder): Promise<SignalResult> {
   await folder.create();
   // A supervisor that has not claimed the command yet now never will.
   await folder.claim({ tag: 'called off' });
@@ -81,22 +84,22 @@ export async function terminate(folder: CommandFolder): Promise<Rung> {
 }
 
 /** Kills until no process of the command is left, and its supervisor has left too. */
-export async function killAll(folder: CommandFolder): Promise<Rung & { survivors: number[] }> {
+export async function killAll(folder: CommandFolder): Promise<SignalResult & { survivors: number[] }> {
   const supervisor = (await folder.read('claim'))?.supervisor;
   const deadline = Date.now() + KILL_MS;
   const reached = new Set<number>();
   const mismatches = new Set<number>();
   await until(async () => {
-    const rung = await signalAll(folder, 'SIGKILL');
-    for (const { pid } of rung.sent) reached.add(pid);
-    for (const pid of rung.mismatches) mismatches.add(pid);
-    return (rung.sent.length === 0 && !isRunning(supervisor)) || Date.now() > deadline;
+    const result = await signalAll(folder, 'SIGKILL');
+    for (const { pid } of result.sent) reached.add(pid);
+    for (const pid of result.mismatches) mismatches.add(pid);
+    return (result.sent.length === 0 && !isRunning(supervisor)) || Date.now() > deadline;
   });
   const survivors = (await membersOf(folder)).map(({ pid }) => pid);
   return { reached: reached.size, mismatches: [...mismatches], survivors };
 }
 
-export async function finish(folder: CommandFolder): Promise<Ending> {
+export async function finish(folder: CommandFolder): Promise<CommandEnding> {
   await stopProcess(await folder.read('feeder'), 0);
   const [claim, exit] = [await folder.read('claim'), await folder.read('exit')];
   const { host, boot } = claim?.supervisor ?? thisSystem();

@@ -17,7 +17,7 @@ import { OutputWriter } from './output.ts';
 import { TAG_VARIABLE } from './tree.ts';
 
 /** Comes on stdin, so that neither the arguments nor the environment show in the process list as the supervisor's. */
-export interface Orders {
+export interface SupervisorInput {
   folder: string;
   command: string[];
   cwd: string;
@@ -28,7 +28,7 @@ const LOOK_MS = 20;
 /** How long a pipe may stay open after the command's end: something outside its tree may hold it. */
 const DRAIN_MS = 1000;
 
-const { folder: path, command, cwd, env } = (await json(process.stdin)) as Orders;
+const { folder: path, command, cwd, env } = (await json(process.stdin)) as SupervisorInput;
 const folder = new CommandFolder(path);
 const tag = randomUUID();
 const libc = await loadLibc();

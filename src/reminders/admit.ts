@@ -1,22 +1,23 @@
 /** Checks what was asked for, and stores it as a reminder. */
+
+import { digest } from '../contracts/digest.ts';
 import { OncelyError } from '../contracts/errors.ts';
 import { LIMITS, tooLarge } from '../contracts/limits.ts';
 import { checkName } from '../contracts/plan.ts';
 import type { ReminderInput } from '../contracts/reminder.ts';
-import { begin, type Course, type HostChannels, statusOf } from '../contracts/reminder-state.ts';
-import { readTiming } from './schedule/read-timing.ts';
-import type { Schedule } from './schedule/schedule.ts';
-import { digest } from '../contracts/digest.ts';
+import { begin, type HostChannels, type ReminderState, statusOf } from '../contracts/reminder-state.ts';
+import type { Home } from '../home/home.ts';
 import {
   findExecution,
   type NewExecution,
   readExecution,
   type StoredExecution,
 } from '../store/executions.ts';
-import type { Home } from '../home/home.ts';
 import type { Store } from '../store/store.ts';
-import { namedDestination } from './channels/names.ts';
 import type { Destination } from './channels/destinations.ts';
+import { namedDestination } from './channels/names.ts';
+import { readTiming } from './schedule/read-timing.ts';
+import type { Schedule } from './schedule/schedule.ts';
 
 export interface ReminderRequest {
   text: string;
@@ -29,13 +30,13 @@ export interface ReminderRequest {
   host?: HostChannels;
 }
 
-export type StoredReminder = StoredExecution<ReminderRequest, Course>;
+export type StoredReminder = StoredExecution<ReminderRequest, ReminderState>;
 
 const WORDS = ['text', 'in', 'at', 'every', 'cron', 'tz', 'until', 'session'] as const;
 export const INPUT_FIELDS: readonly string[] = [...WORDS, 'count', 'to'];
 
 export async function readReminder(store: Store, id: string): Promise<StoredReminder> {
-  const stored = await readExecution<ReminderRequest, Course>(store, id);
+  const stored = await readExecution<ReminderRequest, ReminderState>(store, id);
   if (stored.execution.kind === 'reminder') return stored;
   throw new OncelyError('wrong_state', `${id} is a ${stored.execution.kind}, not a reminder.`);
 }
@@ -67,13 +68,13 @@ export async function draftReminder(
   const session = input.session === undefined ? null : checkName('the session', input.session);
   const names = [input.to ?? []].flat().flatMap((list) => String(list).split(/\s*,\s*/));
 
-  const fingerprint = digest(
+  const requestDigest = digest(
     WORDS.map((field) => input[field]),
     input.count,
     names,
     Object.values(own).map((destination) => ({ ...destination, cwd: undefined })),
   );
-  if ((await findExecution(store, id))?.fingerprint === fingerprint) return undefined;
+  if ((await findExecution(store, id))?.requestDigest === requestDigest) return undefined;
 
   const schedule = await readTiming(input, now);
   const named = new Set(names.map((name) => name.trim().toLowerCase()));
@@ -85,5 +86,5 @@ export async function draftReminder(
   const given = [...named, ...Object.keys(own)];
   const request = { text, session, schedule, own, channels: given.length > 0 ? given : ['inbox'] };
   const status = statusOf(begin(schedule.first));
-  return { id, kind: 'reminder', summary: text, fingerprint, input: {}, request, status };
+  return { id, kind: 'reminder', summary: text, requestDigest, input: {}, request, status };
 }

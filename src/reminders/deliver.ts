@@ -2,53 +2,53 @@
 
 import { OncelyError } from '../contracts/errors.ts';
 import type { DeliveryState } from '../contracts/reminder.ts';
-import { type Dispatch, deliveryKey, effectKey, LATE_MS } from '../contracts/reminder-state.ts';
+import { type DueDelivery, deliveryKey, effectKey, LATE_MS } from '../contracts/reminder-state.ts';
 import { oneLine, shorten } from '../contracts/text.ts';
-import { destinationOf, readReminder, type StoredReminder } from './admit.ts';
-import { readStanding, type Standing, saveStanding } from '../store/deliveries.ts';
+import { readSecrets } from '../home/secrets.ts';
+import { type DeliveryStatus, readDeliveryStatus, saveDeliveryStatus } from '../store/deliveries.ts';
 import { addToInbox } from '../store/inbox.ts';
 import { claimKey, readEntry } from '../store/ledger.ts';
 import { measure } from '../store/metrics.ts';
 import { NotYet, once, Unconfirmed } from '../store/once.ts';
-import { readSecrets } from '../home/secrets.ts';
 import type { Store } from '../store/store.ts';
+import { destinationOf, readReminder, type StoredReminder } from './admit.ts';
 import { Busy, type Channel, type Message } from './channels/channel.ts';
 import { openChannel } from './channels/open.ts';
 
-type Ending = Pick<Standing, 'state' | 'reason'>;
+type DeliveryResult = Pick<DeliveryStatus, 'state' | 'reason'>;
 
 /** With pauses that double from a second, a receiver has 15 seconds to come back. */
 const MOST_REFUSALS = 5;
 const LONGEST_PAUSE_MS = 3_600_000;
 
-const DELIVERED: Ending = { state: 'delivered', reason: null };
+const DELIVERED: DeliveryResult = { state: 'delivered', reason: null };
 
 /** Throws NotYet until the delivery has an end. */
-export async function deliver(store: Store, id: string, given: Dispatch): Promise<DeliveryState> {
-  const standing = await readStanding(store, id, given);
-  if (standing.state !== 'scheduled') return standing.state;
+export async function deliver(store: Store, id: string, given: DueDelivery): Promise<DeliveryState> {
+  const status = await readDeliveryStatus(store, id, given);
+  if (status.state !== 'scheduled') return status.state;
   const reminder = await readReminder(store, id);
-  let dispatch = given;
-  const end = (ending: Ending): Promise<DeliveryState> =>
-    conclude(store, reminder, dispatch, { ...standing, ...ending });
+  let delivery = given;
+  const end = (ending: DeliveryResult): Promise<DeliveryState> =>
+    conclude(store, reminder, delivery, { ...status, ...ending });
   const giveUp = async (reason: string): Promise<DeliveryState> =>
-    end(await closeKey(store, id, effectKey(id, dispatch), reason));
+    end(await closeKey(store, id, effectKey(id, delivery), reason));
 
   try {
-    const channel = await channelOf(store, reminder, dispatch);
+    const channel = await channelOf(store, reminder, delivery);
     // A receiver that may see a key twice must see the same message with it.
-    if (Date.now() - dispatch.dueAt > LATE_MS && (channel.local || channel.receiver === 'blind'))
-      dispatch = { ...dispatch, late: true };
+    if (Date.now() - delivery.dueAt > LATE_MS && (channel.local || channel.receiver === 'blind'))
+      delivery = { ...delivery, late: true };
     const attempt = async (): Promise<DeliveryState> => {
-      const { result } = await once<Ending>(store, {
-        key: effectKey(id, dispatch),
+      const { result } = await once<DeliveryResult>(store, {
+        key: effectKey(id, delivery),
         author: id,
         receiver: channel.receiver,
         deadlineMs: channel.timeoutMs,
         async send(signal) {
-          const outcome = await channel.send(messageOf(reminder, dispatch), signal);
+          const outcome = await channel.send(messageOf(reminder, delivery), signal);
           if (!outcome)
-            measure('reminder_lateness', Date.now() - dispatch.dueAt, { receiver: channel.receiver });
+            measure('reminder_lateness', Date.now() - delivery.dueAt, { receiver: channel.receiver });
           return outcome ? { state: 'failed', reason: outcome.failure } : DELIVERED;
         },
       });
@@ -61,13 +61,13 @@ export async function deliver(store: Store, id: string, given: Dispatch): Promis
     if (!(error instanceof NotYet)) throw error;
     const reason = error.message;
     if (!(error instanceof Busy)) {
-      await saveStanding(store, id, dispatch, { ...standing, reason, doubted: 1 });
+      await saveDeliveryStatus(store, id, delivery, { ...status, reason, doubted: 1 });
       throw error;
     }
-    const refusals = standing.refusals + 1;
+    const refusals = status.refusals + 1;
     if (refusals >= MOST_REFUSALS || error.until > Date.now() + LONGEST_PAUSE_MS) return giveUp(reason);
-    await saveStanding(store, id, dispatch, { ...standing, reason, refusals });
-    throw new NotYet(reason, Math.max(error.until, Date.now() + 1000 * 2 ** standing.refusals));
+    await saveDeliveryStatus(store, id, delivery, { ...status, reason, refusals });
+    throw new NotYet(reason, Math.max(error.until, Date.now() + 1000 * 2 ** status.refusals));
   }
 }
 
@@ -75,19 +75,19 @@ export async function deliver(store: Store, id: string, given: Dispatch): Promis
  * A cancel claims the delivery's own key, so the ledger decides which of the two won.
  * Throws NotYet while a request may be on its way.
  */
-export async function withdraw(store: Store, id: string, dispatch: Dispatch): Promise<DeliveryState> {
-  const key = effectKey(id, dispatch);
+export async function withdraw(store: Store, id: string, delivery: DueDelivery): Promise<DeliveryState> {
+  const key = effectKey(id, delivery);
   const reminder = await readReminder(store, id);
-  const type = await destinationOf(store.home, reminder.request, dispatch.channel).then(
+  const type = await destinationOf(store.home, reminder.request, delivery.channel).then(
     (destination) => destination.type,
     () => undefined,
   );
   return store.atomically(async () => {
-    const standing = await readStanding(store, id, dispatch);
-    if (standing.state !== 'scheduled') return standing.state;
+    const status = await readDeliveryStatus(store, id, delivery);
+    if (status.state !== 'scheduled') return status.state;
     // A tracker keeps its doubts under keys of its own.
-    const doubted = (await readEntry(store, key)) || (type === 'issue' && standing.doubted);
-    const { result } = await once<Ending>(store, {
+    const doubted = (await readEntry(store, key)) || (type === 'issue' && status.doubted);
+    const { result } = await once<DeliveryResult>(store, {
       key,
       author: id,
       receiver: 'keyed',
@@ -97,13 +97,13 @@ export async function withdraw(store: Store, id: string, dispatch: Dispatch): Pr
           ? { state: 'unconfirmed', reason: 'it was cancelled while a request had no answer' }
           : { state: 'cancelled', reason: null },
     });
-    return conclude(store, reminder, dispatch, { ...standing, ...result });
+    return conclude(store, reminder, delivery, { ...status, ...result });
   });
 }
 
 /** A refusal frees the key. The failure takes it, or an attempt that wakes up late would still send. */
-async function closeKey(store: Store, id: string, key: string, reason: string): Promise<Ending> {
-  const failed: Ending = { state: 'failed', reason };
+async function closeKey(store: Store, id: string, key: string, reason: string): Promise<DeliveryResult> {
+  const failed: DeliveryResult = { state: 'failed', reason };
   const entry = { key, owner: id, author: id, sends: 0, lease_until: 0, result: JSON.stringify(failed) };
   if (await claimKey(store, entry, undefined)) return failed;
   // An earlier attempt may have got through, whatever stopped this one.
@@ -114,20 +114,20 @@ async function closeKey(store: Store, id: string, key: string, reason: string): 
 async function channelOf(
   store: Store,
   { execution, request }: StoredReminder,
-  dispatch: Dispatch,
+  delivery: DueDelivery,
 ): Promise<Channel> {
-  const destination = await destinationOf(store.home, request, dispatch.channel);
+  const destination = await destinationOf(store.home, request, delivery.channel);
   const secrets = destination.type === 'inbox' ? {} : await readSecrets(store.home, execution.id);
   return openChannel(destination, { store, secrets });
 }
 
 function messageOf(
   { execution: { id }, request: { text, session } }: StoredReminder,
-  dispatch: Dispatch,
+  delivery: DueDelivery,
 ): Message {
-  const { dueAt, late, missed } = dispatch;
+  const { dueAt, late, missed } = delivery;
   return {
-    key: deliveryKey(id, dispatch),
+    key: deliveryKey(id, delivery),
     reminder: id,
     session,
     text,
@@ -140,20 +140,20 @@ function messageOf(
 function conclude(
   store: Store,
   reminder: StoredReminder,
-  dispatch: Dispatch,
-  standing: Standing,
+  delivery: DueDelivery,
+  status: DeliveryStatus,
 ): Promise<DeliveryState> {
   const { id } = reminder.execution;
-  const { state, reason } = standing;
+  const { state, reason } = status;
   return store.atomically(async () => {
-    if (!(await saveStanding(store, id, dispatch, standing)))
-      return (await readStanding(store, id, dispatch)).state;
+    if (!(await saveDeliveryStatus(store, id, delivery, status)))
+      return (await readDeliveryStatus(store, id, delivery)).state;
     if (state !== 'failed' && state !== 'unconfirmed') return state;
-    const what = `The delivery of "${shorten(oneLine(reminder.request.text), 200)}" to ${dispatch.channel}`;
+    const what = `The delivery of "${shorten(oneLine(reminder.request.text), 200)}" to ${delivery.channel}`;
     const how = state === 'failed' ? 'failed' : 'is unconfirmed, and may have arrived';
     await addToInbox(store, {
-      ...messageOf(reminder, dispatch),
-      key: `${effectKey(id, dispatch)}:${state}`,
+      ...messageOf(reminder, delivery),
+      key: `${effectKey(id, delivery)}:${state}`,
       kind: 'report',
       text: `${what} ${how}: ${reason?.replace(/\.$/, '')}. Send it again with: oncely retry ${id}`,
       deliveredAt: new Date().toISOString(),

@@ -1,10 +1,10 @@
 /** What became of each occurrence on each channel. */
 import { sql } from 'kysely';
 import type { Delivery, DeliveryState } from '../contracts/reminder.ts';
-import { type Dispatch, deliveryKey } from '../contracts/reminder-state.ts';
+import { type DueDelivery, deliveryKey } from '../contracts/reminder-state.ts';
 import type { Store } from './store.ts';
 
-export interface Standing {
+export interface DeliveryStatus {
   state: DeliveryState;
   reason: string | null;
   /** Tries that certainly did nothing. */
@@ -13,7 +13,7 @@ export interface Standing {
   doubted: number;
 }
 
-interface Row extends Standing {
+interface Row extends DeliveryStatus {
   key: string;
   reminder: string;
   channel: string;
@@ -32,36 +32,40 @@ const PAGE = 100;
 /** On SQLite, a reminder that comes due waits for the statement under way. */
 const PRUNED_AT_ONCE = 1000;
 
-const UNTRIED: Standing = { state: 'scheduled', reason: null, refusals: 0, doubted: 0 };
+const UNTRIED: DeliveryStatus = { state: 'scheduled', reason: null, refusals: 0, doubted: 0 };
 
-export async function readStanding(store: Store, reminder: string, dispatch: Dispatch): Promise<Standing> {
+export async function readDeliveryStatus(
+  store: Store,
+  reminder: string,
+  delivery: DueDelivery,
+): Promise<DeliveryStatus> {
   const row = await store
     .db<Tables>()
     .selectFrom('deliveries')
     .select(['state', 'reason', 'refusals', 'doubted'])
-    .where('key', '=', deliveryKey(reminder, dispatch))
+    .where('key', '=', deliveryKey(reminder, delivery))
     .executeTakeFirst();
   return row ?? UNTRIED;
 }
 
 /** The first end stands, whatever an attempt that wakes up later has to say. Returns whether it wrote. */
-export async function saveStanding(
+export async function saveDeliveryStatus(
   store: Store,
   reminder: string,
-  dispatch: Dispatch,
-  standing: Standing,
+  delivery: DueDelivery,
+  status: DeliveryStatus,
 ): Promise<boolean> {
-  const { channel, dueAt, late, missed, round } = dispatch;
+  const { channel, dueAt, late, missed, round } = delivery;
   const change = {
-    ...standing,
+    ...status,
     late: Number(late),
-    delivered_at: standing.state === 'delivered' ? Date.now() : null,
+    delivered_at: status.state === 'delivered' ? Date.now() : null,
   };
   const written = await store
     .db<Tables>()
     .insertInto('deliveries')
     .values({
-      key: deliveryKey(reminder, dispatch),
+      key: deliveryKey(reminder, delivery),
       reminder,
       channel,
       due_at: dueAt,
@@ -120,7 +124,7 @@ export async function countDeliveries(
 }
 
 /** Opens a new round for the newest 100 that failed or are unconfirmed. Returns every retry that is open. */
-export async function reopenDeliveries(store: Store, reminder: string): Promise<Dispatch[]> {
+export async function reopenDeliveries(store: Store, reminder: string): Promise<DueDelivery[]> {
   const db = store.db<Tables>();
   const own = db.selectFrom('deliveries').where('reminder', '=', reminder);
   await db

@@ -24,6 +24,7 @@ interface Row {
   progress: string;
   error: string | null;
   details: string;
+  /** The request's digest. */
   fingerprint: string;
   input: string;
   request: string;
@@ -42,7 +43,7 @@ export interface NewExecution<Request = unknown> {
   kind: Kind;
   summary: string;
   /** A digest of what was asked for, which tells a repeat from another request under the same ID. */
-  fingerprint: string;
+  requestDigest: string;
   /** The workflow's argument. It enters the history. */
   input: unknown;
   /** What only activities may read: programs, paths, hosts, and anything large. */
@@ -55,7 +56,7 @@ export interface NewExecution<Request = unknown> {
 export interface StoredExecution<Request = unknown, Details = object> {
   execution: Execution;
   details: Details;
-  fingerprint: string;
+  requestDigest: string;
   input: unknown;
   request: Request;
   /** How often `oncely retry` reopened it. */
@@ -89,7 +90,7 @@ export function idFor(given: string | undefined): string {
 
 /** Returns false if the ID already stands for this very request, and throws if it stands for another. */
 export async function addExecution(store: Store, execution: NewExecution): Promise<boolean> {
-  const { id, kind, fingerprint, status } = execution;
+  const { id, kind, requestDigest, status } = execution;
   const now = Date.now();
   const added = await store
     .db<Tables>()
@@ -97,7 +98,7 @@ export async function addExecution(store: Store, execution: NewExecution): Promi
     .values({
       id,
       kind,
-      fingerprint,
+      fingerprint: requestDigest,
       part_of: execution.partOf ?? null,
       round: 0,
       started: 0,
@@ -115,7 +116,7 @@ export async function addExecution(store: Store, execution: NewExecution): Promi
     .execute();
   if (added.length > 0) return true;
   const first = await readExecution(store, id);
-  if (first.fingerprint === fingerprint && first.execution.kind === kind) return false;
+  if (first.requestDigest === requestDigest && first.execution.kind === kind) return false;
   throw new OncelyError(
     'id_conflict',
     `The ID ${id} belongs to another request (${first.execution.summary}). Choose another ID, or leave it out.`,
@@ -136,7 +137,7 @@ export async function findExecution<Request = unknown, Details = object>(
     row && {
       execution: executionOf(row),
       details: JSON.parse(row.details),
-      fingerprint: row.fingerprint,
+      requestDigest: row.fingerprint,
       input: JSON.parse(row.input),
       request: JSON.parse(row.request),
       round: row.round,

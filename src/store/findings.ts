@@ -15,7 +15,7 @@ import { inParts } from './in-parts.ts';
 import type { Store } from './store.ts';
 
 /** The digests by which a tracker knows a finding again. */
-export interface Marks {
+export interface Fingerprints {
   /** The finding itself: its own ID, else its title and text. */
   identity: string;
   /** This wording of it. */
@@ -24,11 +24,11 @@ export interface Marks {
   topic?: string;
 }
 
-export interface MarkedFinding extends Finding {
-  marks: Marks;
+export interface FingerprintedFinding extends Finding {
+  fingerprints: Fingerprints;
 }
 
-export interface Plan {
+export interface PlannedWrite {
   action: Action;
   issue?: IssueRef & { commentUrl?: string };
   /** The indexes of the findings whose words are written. */
@@ -46,11 +46,11 @@ export interface Result {
 }
 
 export interface FindingRecord {
-  finding: MarkedFinding;
-  advice?: { plan?: Plan; similar?: Similar[]; secret?: string };
+  finding: FingerprintedFinding;
+  advice?: { plan?: PlannedWrite; similar?: Similar[]; secret?: string };
   decision?: Decision;
   /** Saved before the first write to a remote tracker, so that a later attempt finishes the same writes. */
-  plan?: Plan;
+  plan?: PlannedWrite;
   outcome?: Outcome | 'held';
   result?: Result;
 }
@@ -68,9 +68,18 @@ interface Tables {
   findings: Row;
 }
 
-export async function addFindings(store: Store, run: string, findings: MarkedFinding[]): Promise<void> {
+export async function addFindings(
+  store: Store,
+  run: string,
+  findings: FingerprintedFinding[],
+): Promise<void> {
   for (const some of inParts(findings)) {
-    const rows = some.map((finding) => ({ run, position: finding.index, finding: JSON.stringify(finding) }));
+    // The stored name of a finding's fingerprints is `marks`.
+    const rows = some.map(({ fingerprints: marks, ...finding }) => ({
+      run,
+      position: finding.index,
+      finding: JSON.stringify({ ...finding, marks }),
+    }));
     await store.db<Tables>().insertInto('findings').values(rows).execute();
   }
 }
@@ -116,7 +125,8 @@ export async function readPending(
 }
 
 function recordOf(row: Row): FindingRecord {
-  const record: FindingRecord = { finding: JSON.parse(row.finding), outcome: row.outcome ?? undefined };
+  const { marks: fingerprints, ...finding } = JSON.parse(row.finding);
+  const record: FindingRecord = { finding: { ...finding, fingerprints }, outcome: row.outcome ?? undefined };
   for (const column of JSON_COLUMNS) record[column] = row[column] ? JSON.parse(row[column]) : undefined;
   return record;
 }
@@ -149,14 +159,6 @@ export async function amendFinding(
     index,
   );
   return changed;
-}
-
-export async function forgetPlan(store: Store, run: string, index: number): Promise<void> {
-  await store.query(
-    'update findings set plan = null where run = ? and position = ? and outcome is null',
-    run,
-    index,
-  );
 }
 
 /** Makes the failed or the held findings pending again. */

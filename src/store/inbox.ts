@@ -1,5 +1,5 @@
-import type { InboxEntry } from '../contracts/reminder.ts';
 import { digest } from '../contracts/digest.ts';
+import type { InboxEntry } from '../contracts/reminder.ts';
 import type { Store } from './store.ts';
 
 interface Tables {

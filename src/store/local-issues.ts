@@ -22,8 +22,8 @@ export interface LocalComment {
   body: string;
 }
 
-export interface FoundMark extends Pick<Issue, 'state'> {
-  mark: string;
+export interface FoundFingerprint extends Pick<Issue, 'state'> {
+  fingerprint: string;
   number: number;
   comment: number | null;
 }
@@ -82,27 +82,27 @@ export async function addComment(store: Store, number: number, body: string): Pr
   return position;
 }
 
-/** A mark that stands elsewhere moves here. */
-export async function addMarks(
+/** A fingerprint that stands elsewhere moves here. */
+export async function addFingerprints(
   store: Store,
-  marks: string[],
+  fingerprints: string[],
   number: number,
   comment: number | null,
 ): Promise<void> {
-  for (const some of inParts([...new Set(marks)])) {
+  for (const some of inParts([...new Set(fingerprints)])) {
     await store.query(
       `insert into local_marks (mark, number, comment) values ${some.map(() => '(?, ?, ?)').join()}
        on conflict (mark) do update set number = excluded.number, comment = excluded.comment`,
-      ...some.flatMap((mark) => [mark, number, comment]),
+      ...some.flatMap((fingerprint) => [fingerprint, number, comment]),
     );
   }
 }
 
-export async function findMarks(store: Store, marks: string[]): Promise<FoundMark[]> {
-  const found: FoundMark[] = [];
-  for (const some of inParts(marks)) {
-    const { rows } = await store.query<FoundMark>(
-      `select mark, number, comment, state from local_marks join local_issues using (number)
+export async function findFingerprints(store: Store, fingerprints: string[]): Promise<FoundFingerprint[]> {
+  const found: FoundFingerprint[] = [];
+  for (const some of inParts(fingerprints)) {
+    const { rows } = await store.query<FoundFingerprint>(
+      `select mark as fingerprint, number, comment, state from local_marks join local_issues using (number)
        where mark in (${some.map(() => '?').join()})`,
       ...some,
     );

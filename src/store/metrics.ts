@@ -1,7 +1,7 @@
 /** Figures for whoever listens, which is a worker that exports metrics. Without a listener they cost nothing. */
 import { channel } from 'node:diagnostics_channel';
 
-export const MEASURES = {
+export const METRICS = {
   effects: { kind: 'counter', description: 'Sends, by receiver and outcome' },
   doubts: { kind: 'counter', description: 'Sends without an answer, and claims that were found lapsed' },
   reminder_lateness: { kind: 'milliseconds', description: "From a reminder's time to its delivery" },
@@ -9,7 +9,7 @@ export const MEASURES = {
 } as const;
 
 export interface Measurement {
-  name: keyof typeof MEASURES;
+  name: keyof typeof METRICS;
   value: number;
   tags: Record<string, string>;
 }

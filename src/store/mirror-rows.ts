@@ -1,4 +1,4 @@
-/** The rows that mirror a remote tracker: its issues' texts, and where each mark stands. */
+/** The rows that mirror a remote tracker: its issues' texts, and where each fingerprint stands. */
 
 import type { Issue } from '../contracts/issue.ts';
 import { inParts } from './in-parts.ts';
@@ -16,17 +16,17 @@ export interface Spot {
   url: string;
 }
 
-export interface MirroredMark {
-  mark: string;
-  /** Set on the mark of the write that made the issue or comment. Twins agree in both. */
+export interface MirroredFingerprint {
+  fingerprint: string;
+  /** Set on the fingerprint of the write that made the issue or comment. Twins agree in both. */
   likeness: string | null;
 }
 
-export type FoundMark = Spot & { mark: string; state: Issue['state']; issueUrl: string };
+export type FoundFingerprint = Spot & { fingerprint: string; state: Issue['state']; issueUrl: string };
 
 interface Tables {
   mirror_issues: MirroredIssue & { target: string };
-  mirror_marks: Spot & MirroredMark & { target: string };
+  mirror_marks: Spot & { target: string; mark: string; likeness: string | null };
 }
 
 /** Says whether it was saved: a slow listing does not undo what a later reply showed. */
@@ -47,19 +47,19 @@ export async function saveMirroredIssue(
   return changed;
 }
 
-export async function replaceMarks(
+export async function replaceFingerprints(
   store: Store,
   target: string,
   spot: Spot,
-  marks: MirroredMark[],
+  fingerprints: MirroredFingerprint[],
 ): Promise<void> {
   const at = [target, spot.number, spot.comment];
   await store.query('delete from mirror_marks where target = ? and number = ? and comment = ?', ...at);
-  for (const some of inParts(marks)) {
+  for (const some of inParts(fingerprints)) {
     await store.query(
       `insert into mirror_marks (target, number, comment, mark, url, likeness)
     values ${some.map(() => '(?, ?, ?, ?, ?, ?)').join()} on conflict do nothing`,
-      ...some.flatMap(({ mark, likeness }) => [...at, mark, spot.url, likeness]),
+      ...some.flatMap(({ fingerprint, likeness }) => [...at, fingerprint, spot.url, likeness]),
     );
   }
 }
@@ -90,12 +90,16 @@ export async function lastMirroredNumber(store: Store, target: string): Promise<
   return (await store.query<{ last: number | null }>(text, target)).rows[0]?.last ?? 0;
 }
 
-/** Each mark's spots come oldest first. */
-export async function findMirroredMarks(store: Store, target: string, marks: string[]): Promise<FoundMark[]> {
-  const found: FoundMark[][] = [];
-  for (const some of inParts(marks)) {
-    const { rows } = await store.query<FoundMark>(
-      `select m.mark, m.number, m.comment, m.url, i.state, i.url as "issueUrl"
+/** Each fingerprint's spots come oldest first. */
+export async function findMirroredFingerprints(
+  store: Store,
+  target: string,
+  fingerprints: string[],
+): Promise<FoundFingerprint[]> {
+  const found: FoundFingerprint[][] = [];
+  for (const some of inParts(fingerprints)) {
+    const { rows } = await store.query<FoundFingerprint>(
+      `select m.mark as fingerprint, m.number, m.comment, m.url, i.state, i.url as "issueUrl"
       from mirror_marks m join mirror_issues i on i.target = m.target and i.number = m.number
       where m.target = ? and m.mark in (${some.map(() => '?').join()})
       order by m.mark, m.number, m.comment`,

@@ -17,8 +17,7 @@ export type Effect<R> = {
   deadlineMs: number;
   /** How long a request may still land after its sender gave up. The lease is the deadline plus this. Default: 2 s. */
   settleMs?: number;
-  /** Waited for between the claim and `send`, so that the claim's sync delays nothing. An error frees the key. */
-  turn?(): Promise<void>;
+
   /**
    * Throws NotYet or OncelyError only with proof that nothing was done; any other error is a doubt.
    * Its result is stored as JSON.
@@ -54,8 +53,7 @@ export class Unconfirmed extends Error {
 
 const SETTLE_MS = 2000;
 const LOOK_AGAIN_MS = 1000;
-/** A claim that has waited this share of its deadline for its turn is made anew, so that its request gets the whole deadline. */
-const STALE_SHARE = 0.05;
+
 /** A receiver that is still without the effect after this many sends will not take it. */
 const MOST_SENDS = 6;
 
@@ -70,19 +68,6 @@ export async function once<R>(store: Store, effect: Effect<R>): Promise<Done<R>>
   const sends = (earlier?.sends ?? 0) + 1;
   const claim = { key, author, sends, owner: randomUUID(), lease_until: deadline + settleMs, result: null };
   if (!(await claimKey(store, claim, earlier))) return once(store, effect);
-  const free = (): Promise<void> =>
-    amendClaim(store, claim, earlier && { sends: earlier.sends, lease_until: 0 });
-
-  if (effect.turn) {
-    await effect.turn().catch(async (error: unknown) => {
-      await free();
-      throw error;
-    });
-    if (deadline - Date.now() < deadlineMs * (1 - STALE_SHARE)) {
-      await free();
-      return once(store, { ...effect, turn: undefined });
-    }
-  }
 
   let result: R;
   try {
@@ -92,7 +77,7 @@ export async function once<R>(store: Store, effect: Effect<R>): Promise<Done<R>>
     result = await effect.send(AbortSignal.timeout(left));
   } catch (error) {
     if (error instanceof NotYet || error instanceof OncelyError) {
-      await free();
+      await amendClaim(store, claim, earlier && { sends: earlier.sends, lease_until: 0 });
       count(error instanceof NotYet ? 'postponed' : 'refused');
       throw error;
     }
@@ -106,9 +91,7 @@ export async function once<R>(store: Store, effect: Effect<R>): Promise<Done<R>>
     throw new NotYet(`no answer to the last request (${messageOf(error)})`, until);
   }
   count('done');
-  const record = (): Promise<Entry> => recordResult(store, claim, result);
-  // If a power cut takes this result, a look finds it again.
-  return doneBy(await (effect.receiver === 'searchable' ? store.unsynced(record) : record()));
+  return doneBy(await recordResult(store, claim, result));
 }
 
 /** What became of an earlier attempt: its entry with a result, or undefined if it is safe to send again. */

@@ -59,20 +59,8 @@ export class Store {
    * so `work` may read and then write, and must not wait on the network.
    */
   atomically<T>(work: () => Promise<T>): Promise<T> {
-    return this.#transact('synced', work);
-  }
-
-  /**
-   * A transaction that does not wait for the disk. A crash of the process loses nothing, and the next ordinary
-   * write takes it to the disk too, so it suits a write that such a one must follow before it matters.
-   */
-  unsynced<T>(work: () => Promise<T>): Promise<T> {
-    return this.#transact('unsynced', work);
-  }
-
-  #transact<T>(kind: 'synced' | 'unsynced', work: () => Promise<T>): Promise<T> {
     if (this.#transaction.getStore()) return work();
-    const frame = FRAMES[this.shared ? 'postgres' : 'sqlite'][kind];
+    const frame = FRAMES[this.shared ? 'postgres' : 'sqlite'].synced;
     return Transaction.run(this.#driver, frame, (transaction) => this.#transaction.run(transaction, work));
   }
 

@@ -1,8 +1,8 @@
 import { OncelyError } from '../contracts/errors.ts';
 import type { Secrets } from '../home/secrets.ts';
 import type { Store } from '../store/store.ts';
-import { type Address, readAddress } from './targets/address.ts';
 import { LocalTracker } from './local/tracker.ts';
+import { type Address, readAddress } from './targets/address.ts';
 import { readTrackerSettings, type TrackerSettings } from './targets/settings.ts';
 import { findToken, isNamed } from './targets/tokens.ts';
 import type { Tracker } from './tracker.ts';
@@ -21,11 +21,11 @@ export async function openTracker(
   const address = await readAddress(target);
   const settings = await readTrackerSettings(store.home);
   const token = secrets[address.target] ?? (await ownToken(address, settings, env));
-  const [{ Connection }, { RemoteTracker }] = await Promise.all([
+  const [{ Connection }, { HostedTracker }] = await Promise.all([
     import('./hosted/connection.ts'),
     import('./hosted/tracker.ts'),
   ]);
-  return new RemoteTracker(new Connection(store, address, token, settings));
+  return new HostedTracker(new Connection(store, address, token, settings));
 }
 
 function ownToken(address: Address, settings: TrackerSettings, env: NodeJS.ProcessEnv): Promise<string> {

@@ -8,16 +8,6 @@ export interface Write {
   author: string;
 }
 
-/** Lets the caller prepare one write while the one before it is under way. */
-export interface Turn {
-  /** Awaited before the write is claimed. */
-  prepare(): Promise<void>;
-  /** Returns when the write may go, and throws if the one before it has to wait. */
-  wait(): Promise<void>;
-  /** The tracker has answered, so the next write may go. */
-  answered(): Promise<void>;
-}
-
 /** What an issue, a comment or a Current Status block is to say. */
 export interface Draft {
   /** Ignored by `comment` and `setStatus`. */
@@ -30,10 +20,10 @@ export interface Draft {
   labels: string[];
   assignees: string[];
   milestone?: string;
-  /** Each comes with the mark that says the issue has it. */
-  attachments: (StagedFile & { mark: string })[];
+  /** Each comes with the fingerprint that says the issue has it. */
+  attachments: (StagedFile & { fingerprint: string })[];
   /** Digests that `locate` will find here from now on. */
-  marks: string[];
+  fingerprints: string[];
   /** Lets `@name` and `#12` in the text notify and link. */
   liveMentions: boolean;
 }
@@ -71,8 +61,8 @@ export interface Tracker {
   check(): Promise<string[]>;
   /** Catches up with other people's changes, unless it did within `maxAgeMs`. `locate` and `texts` make no request. */
   refresh(maxAgeMs: number): Promise<void>;
-  /** Where each of these marks stands, if anywhere. An open issue wins over a closed one. */
-  locate(marks: string[]): Promise<Map<string, Located>>;
+  /** Where each of these fingerprints stands, if anywhere. An open issue wins over a closed one. */
+  locate(fingerprints: string[]): Promise<Map<string, Located>>;
   /** Every issue, to compare findings with. Bodies may be cut. */
   texts(): Promise<IssueText[]>;
   /** In order of number. The caller applies `search`. */
@@ -80,9 +70,9 @@ export interface Tracker {
   /** Throws `not_found`. */
   get(number: number): Promise<Issue>;
 
-  create(write: Write, draft: Draft, turn?: Turn): Promise<Written>;
+  create(write: Write, draft: Draft): Promise<Written>;
   comment(write: Write, number: number, draft: Draft): Promise<Written>;
-  /** Replaces the title and the text. Earlier marks and attachments stay. */
+  /** Replaces the title and the text. Earlier fingerprints and attachments stay. */
   edit(write: Write, number: number, draft: Draft): Promise<Written>;
   /** Changes the Current Status block and nothing else that a reader sees. */
   setStatus(write: Write, number: number, draft: Draft): Promise<Written>;

@@ -1,46 +1,40 @@
 /** Checks a request for a work, and stores it. */
 import { join } from 'node:path';
+import type { Backend } from '../client/backend.ts';
+import { withTracker } from '../client/issues.ts';
+import { reconcile } from '../client/lifecycle.ts';
+import { targetContext } from '../client/target-context.ts';
+import { digest } from '../contracts/digest.ts';
 import { parseDuration } from '../contracts/duration.ts';
 import { OncelyError } from '../contracts/errors.ts';
+import { addSecrets } from '../home/secrets.ts';
 import { checkProposal } from '../plans/plan-state.ts';
+import { hostQueue } from '../processes/command-request.ts';
 import { environmentFor } from '../processes/environment.ts';
 import { findProgram } from '../processes/find-program.ts';
 import { namedDestination } from '../reminders/channels/names.ts';
-import { hostQueue } from '../processes/command-request.ts';
-import { digest } from '../contracts/digest.ts';
 import { addExecution, findExecution, idFor } from '../store/executions.ts';
-import { addSecrets } from '../home/secrets.ts';
 import type { Store } from '../store/store.ts';
 import { secretsFor } from '../trackers/targets/target.ts';
 import { agentEnvironment, findAgent } from './agents.ts';
 import { type Git, gitIn, succeeds, withoutGitRedirects } from './git.ts';
-import {
-  ENVIRONMENTS,
-  type Environments,
-  liveWorks,
-  type WorkDetails,
-  type WorkRequest,
-} from './record.ts';
-import { withTracker } from '../client/issues.ts';
-import { reconcile } from '../client/lifecycle.ts';
-import type { Session } from '../client/backend.ts';
-import { targetContext } from '../client/target-context.ts';
 import type { WorkOptions } from './options.ts';
+import { ENVIRONMENTS, type Environments, liveWorks, type WorkDetails, type WorkRequest } from './record.ts';
 
 /** Its steps' IDs are longer. */
 const LONGEST_ID = 160;
 
 const refusal = (message: string): OncelyError => new OncelyError('bad_input', message);
 
-export async function storeWork(session: Session, options: WorkOptions): Promise<string> {
+export async function storeWork(backend: Backend, options: WorkOptions): Promise<string> {
   const id = idFor(options.id);
   if (id.length > LONGEST_ID) throw refusal(`A work's ID may have up to ${LONGEST_ID} characters.`);
-  const store = await session.store();
-  const git = gitIn(session.cwd, process.env);
-  const wishes = await wishesOf(session, options);
+  const store = await backend.store();
+  const git = gitIn(backend.cwd, process.env);
+  const wishes = await wishesOf(backend, options);
   const checkout = await checkoutOf(git, wishes);
   const repeated = (await findExecution(store, id)) !== undefined;
-  const { target, issue } = await withTracker(session, options, async (tracker) => {
+  const { target, issue } = await withTracker(backend, options, async (tracker) => {
     if (wishes.pullRequest && !tracker.remote)
       throw refusal('The local tracker has no pull requests. Name a hosted one with --to.');
     await tracker.check();
@@ -55,13 +49,13 @@ export async function storeWork(session: Session, options: WorkOptions): Promise
     target,
     issue,
     branch: await freeBranch(git, issue.number),
-    worktree: join(session.home.root, 'worktrees', id.replaceAll(':', '_')),
-    queue: await hostQueue(session.home),
+    worktree: join(backend.home.root, 'worktrees', id.replaceAll(':', '_')),
+    queue: await hostQueue(backend.home),
   };
-  const secrets = await secretsOfWork(session, request);
+  const secrets = await secretsOfWork(backend, request);
 
-  await session.engine();
-  for (const { execution } of await liveWorks(store)) await reconcile(session, execution.id);
+  await backend.engine();
+  for (const { execution } of await liveWorks(store)) await reconcile(backend, execution.id);
   await store.atomically(async () => {
     const details: WorkDetails = { phase: 'setting up' };
     const added = await addExecution(store, {
@@ -69,13 +63,13 @@ export async function storeWork(session: Session, options: WorkOptions): Promise
       request,
       kind: 'work',
       summary: `#${issue.number} ${issue.title}`,
-      fingerprint: digest(target, issue.number, checkout.repository, wishes),
+      requestDigest: digest(target, issue.number, checkout.repository, wishes),
       input: {},
       status: { state: 'running', progress: 'starting', details },
     });
     if (!added) return;
     await requireSoleWork(store, id, request);
-    await addSecrets(session.home, id, secrets);
+    await addSecrets(backend.home, id, secrets);
   });
   return id;
 }
@@ -96,7 +90,7 @@ export async function requireSoleWork(
 
 /** The tracker's token, and the environments of today's caller. */
 export async function secretsOfWork(
-  session: Session,
+  backend: Backend,
   { target, agent, named }: WorkRequest,
 ): Promise<Record<string, string>> {
   const env = withoutGitRedirects(process.env);
@@ -105,17 +99,17 @@ export async function secretsOfWork(
     plain: environmentFor(env, named).env,
   };
   return {
-    ...(await secretsFor(target, targetContext(session))),
+    ...(await secretsFor(target, targetContext(backend))),
     [ENVIRONMENTS]: JSON.stringify(environments),
   };
 }
 
-type Wishes = Omit<
+type WorkSettings = Omit<
   WorkRequest,
   'target' | 'issue' | 'repository' | 'base' | 'baseBranch' | 'branch' | 'worktree' | 'queue'
 >;
 
-async function wishesOf({ home }: Session, options: WorkOptions): Promise<Wishes> {
+async function wishesOf({ home }: Backend, options: WorkOptions): Promise<WorkSettings> {
   const {
     verify,
     rounds = 3,
@@ -155,7 +149,7 @@ async function wishesOf({ home }: Session, options: WorkOptions): Promise<Wishes
 
 async function checkoutOf(
   git: Git,
-  { push, pullRequest }: Wishes,
+  { push, pullRequest }: WorkSettings,
 ): Promise<Pick<WorkRequest, 'repository' | 'base' | 'baseBranch'>> {
   const [repository, base] = await Promise.all([
     git('rev-parse', '--show-toplevel'),

@@ -1,9 +1,9 @@
 /** An agent is a program that gets a prompt on stdin and answers on stdout. Only the user's own settings name one. */
 import * as z from 'zod';
 import { OncelyError } from '../contracts/errors.ts';
-import { environmentFor } from '../processes/environment.ts';
 import type { Home } from '../home/home.ts';
 import { readSettings } from '../home/settings.ts';
+import { environmentFor } from '../processes/environment.ts';
 
 export type AgentPhase = 'extract' | 'diagnose' | 'plan' | 'implement';
 

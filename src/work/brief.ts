@@ -3,9 +3,9 @@ import { createReadStream } from 'node:fs';
 import { messageOf } from '../contracts/errors.ts';
 import type { Issue, StagedFile } from '../contracts/issue.ts';
 import { LIMITS } from '../contracts/limits.ts';
+import { allowedBySettings } from '../fetch/settings.ts';
 import { stage } from '../store/staged.ts';
 import type { Store } from '../store/store.ts';
-import { allowedBySettings } from '../fetch/settings.ts';
 import type { WorkDetails } from './record.ts';
 import { attachmentPath } from './worktree.ts';
 

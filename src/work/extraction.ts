@@ -2,7 +2,7 @@
 import { oneLine, shorten } from '../contracts/text.ts';
 import type { Leftover, ReadFinding, Reading } from '../sources/reading.ts';
 
-export interface Claim {
+export interface QuotedFinding {
   title: string;
   quote: string;
 }
@@ -10,7 +10,7 @@ export interface Claim {
 /** A shorter quote would be found in almost any text. */
 const SHORTEST_QUOTE = 8;
 
-export function claimsOf(list: unknown[]): Claim[] {
+export function quotedFindingsOf(list: unknown[]): QuotedFinding[] {
   return list.map((item) => {
     const { title, text, quote = text } = (item ?? {}) as Record<string, unknown>;
     return {
@@ -21,15 +21,15 @@ export function claimsOf(list: unknown[]): Claim[] {
 }
 
 /** `whole` is the source read as one finding. A quote may differ from it in white space, and in nothing else. */
-export function splitByClaims(
+export function splitByQuotes(
   whole: ReadFinding,
   text: string,
-  claims: Claim[],
+  quoted: QuotedFinding[],
   agent: string,
 ): Omit<Reading, 'format'> {
   const locate = locator(text);
   const notes: string[] = [];
-  const spans = claims.flatMap(({ title, quote }) => {
+  const spans = quoted.flatMap(({ title, quote }) => {
     const span = quote.trim().length >= SHORTEST_QUOTE ? locate(quote) : undefined;
     if (!span)
       notes.push(
@@ -67,7 +67,7 @@ export function splitByClaims(
   return {
     findings,
     leftovers,
-    notes: [`${agent} named ${claims.length}, of which ${findings.length} quote the source.`, ...notes],
+    notes: [`${agent} named ${quoted.length}, of which ${findings.length} quote the source.`, ...notes],
   };
 }
 

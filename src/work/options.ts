@@ -1,5 +1,5 @@
-import type { TargetOptions } from '../filing/options.ts';
 import type { StartOptions } from '../client/wait.ts';
+import type { TargetOptions } from '../filing/options.ts';
 
 export interface WorkOptions extends StartOptions, TargetOptions {
   /** The number. The repository is the one that the client's folder is in, at its current commit. */

@@ -27,7 +27,7 @@ function draftOf({ execution, request }: StoredWork, text: string, about = ''): 
     labels: [],
     assignees: [],
     attachments: [],
-    marks: [],
+    fingerprints: [],
     liveMentions: false,
   };
 }

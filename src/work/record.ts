@@ -1,8 +1,8 @@
 /** A work as the store holds it. */
 import type { IssueRef, StagedFile } from '../contracts/issue.ts';
 import type { WorkResult } from '../contracts/work.ts';
-import { listExecutions, readExecution, type StoredExecution, saveDetails } from '../store/executions.ts';
 import { readSecrets } from '../home/secrets.ts';
+import { listExecutions, readExecution, type StoredExecution, saveDetails } from '../store/executions.ts';
 import type { Store } from '../store/store.ts';
 import type { Agent } from './agents.ts';
 
@@ -45,7 +45,7 @@ export interface WorkDetails extends WorkResult {
   summary?: string;
   /** What the agent's next run is told about its last. */
   feedback?: string;
-  /** Whether it has, or waits for, one of the turns to run an agent. */
+  /** Whether it has, or waits for, a slot to run an agent. Stores hold it under this name. */
   turn?: 'held' | 'wanted';
   /** The latest activity that changed the worktree. */
   lastStep?: { run: string; number: number };

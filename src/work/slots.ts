@@ -1,4 +1,4 @@
-/** Only so many works of a home run an agent at once. One that waits for a person holds no turn. */
+/** Only so many works of a home run an agent at once. One that waits for a person holds no slot. */
 import * as z from 'zod';
 import type { Home } from '../home/home.ts';
 import { readSettings } from '../home/settings.ts';
@@ -13,8 +13,8 @@ export async function readWorkSettings(home: Home): Promise<z.infer<typeof Setti
 
 const atOnceIn = async (store: Store): Promise<number> => (await readWorkSettings(store.home)).atOnce;
 
-/** Takes a turn if one is free that no older work waits for, and otherwise joins the queue. */
-export async function takeTurn(store: Store, id: string): Promise<boolean> {
+/** Takes a slot if one is free that no older work waits for, and otherwise joins the queue. */
+export async function takeSlot(store: Store, id: string): Promise<boolean> {
   const atOnce = await atOnceIn(store);
   return store.atomically(async () => {
     const { createdAt } = (await readWork(store, id)).execution;
@@ -28,7 +28,7 @@ export async function takeTurn(store: Store, id: string): Promise<boolean> {
 }
 
 /** Returns the works to wake, oldest first. */
-export async function giveUpTurn(store: Store, id: string): Promise<string[]> {
+export async function freeSlot(store: Store, id: string): Promise<string[]> {
   // Broken settings must not keep a work from ending.
   const atOnce = await atOnceIn(store).catch(() => Number.POSITIVE_INFINITY);
   return store.atomically(async () => {

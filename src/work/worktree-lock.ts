@@ -12,7 +12,7 @@ import { amendWork, readWork, type StoredWork } from './record.ts';
 const lockOf = ({ request }: StoredWork): string => `${request.worktree}.lock`;
 
 /** `step` is the place of an activity in a run of the work's workflow. */
-export async function exclusively(
+export async function withWorktreeLock(
   store: Store,
   id: string,
   step: { run: string; number: number },

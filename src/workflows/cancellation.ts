@@ -1,7 +1,7 @@
 import { CancellationScope } from '@temporalio/workflow';
 
 /** Runs `work` to its end whatever happens. A cancel only makes `cancelled()` true. */
-export function heedingCancel<T>(work: (cancelled: () => boolean) => Promise<T>): Promise<T> {
+export function withDeferredCancel<T>(work: (cancelled: () => boolean) => Promise<T>): Promise<T> {
   const outer = CancellationScope.current();
   return CancellationScope.nonCancellable(() => work(() => outer.consideredCancelled));
 }

@@ -14,7 +14,7 @@ import { report } from './report.ts';
 const { admitCommand } = proxyLocalActivities<CommandActivities>(LOCAL);
 
 type Host = (step: string) => CommandHostActivities;
-type Ending = Awaited<ReturnType<CommandHostActivities['finishCommand']>>;
+type CommandEnding = Awaited<ReturnType<CommandHostActivities['finishCommand']>>;
 
 /** Runs a stored command once, and leaves none of its processes behind. */
 export async function command(): Promise<CommandResult> {
@@ -45,7 +45,7 @@ export async function command(): Promise<CommandResult> {
   const cancelled = scope.consideredCancelled;
 
   return CancellationScope.nonCancellable(async () => {
-    const stop = leftovers ? await ladder(host, graceMs) : undefined;
+    const stop = leftovers ? await stopProcesses(host, graceMs) : undefined;
     const ending = await host('finish').finishCommand();
     const { exitCode, signal, interrupted, spilled } = ending;
     const result: CommandResult = {
@@ -61,7 +61,7 @@ export async function command(): Promise<CommandResult> {
 }
 
 /** TERM, a grace period on a durable timer, KILL, and the proof that nothing is left. */
-async function ladder(host: Host, graceMs: number): Promise<CommandResult['stop']> {
+async function stopProcesses(host: Host, graceMs: number): Promise<CommandResult['stop']> {
   const term = await host('TERM').terminate();
   if (term.reached > 0 && graceMs > 0) {
     await report({ state: 'running', progress: 'stopping: TERM was sent' });
@@ -85,7 +85,7 @@ async function untilCancelled(work: () => Promise<void>): Promise<void> {
 }
 
 function statusOf(
-  { exitCode, signal, failure, lost, interrupted }: Ending,
+  { exitCode, signal, failure, lost, interrupted }: CommandEnding,
   { timedOut, stop }: CommandResult,
 ): Status {
   const survivors = stop?.survivors.length ? `; could not end PID ${stop.survivors.join(', ')}` : '';

@@ -16,7 +16,7 @@ import { plural } from '../contracts/text.ts';
 import { confirmCancel } from './cancellation.ts';
 import { Review } from './issue-run-review.ts';
 import { LOCAL, REPEATABLE } from './options.ts';
-import { patiently } from './pauses.ts';
+import { waitOutPauses } from './pauses.ts';
 import { refusal, report } from './report.ts';
 
 const { admitRun } = proxyLocalActivities<IssueRunActivities>(LOCAL);
@@ -62,7 +62,7 @@ export async function issueRun(given: IssueRunInput | string = {}): Promise<Issu
 
 async function file(input: IssueRunInput, review: Review): Promise<Outcome> {
   if (!input.resumed) {
-    const { approved, findings, preview } = await patiently(() => step('prepare').prepareRun());
+    const { approved, findings, preview } = await waitOutPauses(() => step('prepare').prepareRun());
     if (!approved && !(await review.ask(`${plural(findings, 'finding')} to review`, preview)))
       return { cancelled: true };
   }

@@ -3,7 +3,9 @@ import type { Pause } from '../activities/pause.ts';
 import { report } from './report.ts';
 
 /** Waits out a tracker's pauses on durable timers. */
-export async function patiently<T extends object>(attempt: () => Promise<T | { pause: Pause }>): Promise<T> {
+export async function waitOutPauses<T extends object>(
+  attempt: () => Promise<T | { pause: Pause }>,
+): Promise<T> {
   for (;;) {
     const result = await attempt();
     if (!('pause' in result)) return result;

@@ -12,10 +12,10 @@ import {
   uuid4,
   workflowInfo,
 } from '@temporalio/workflow';
-import type { Outlook, PlanActivities, PlanRequest, Reply } from '../activities/plan.ts';
+import type { PlanActivities, PlanRequest, PlanSummary, Reply } from '../activities/plan.ts';
 import { PLAN, type PlanInput } from '../contracts/plan.ts';
 import { REMINDER } from '../contracts/reminder.ts';
-import { confirmCancel, heedingCancel } from './cancellation.ts';
+import { confirmCancel, withDeferredCancel } from './cancellation.ts';
 import { LOCAL, REPEATABLE } from './options.ts';
 import { report } from './report.ts';
 import { UpdateQueue } from './update-queue.ts';
@@ -62,9 +62,9 @@ export async function plan(input: PlanInput): Promise<void> {
   const session = input?.session;
   const idleMs = Number(input?.idleMs) > 0 ? Number(input.idleMs) : IDLE_MS;
   const updates = new UpdateQueue();
-  let outlook: Outlook | undefined;
+  let outlook: PlanSummary | undefined;
 
-  async function show(next: Outlook): Promise<void> {
+  async function show(next: PlanSummary): Promise<void> {
     const changed = JSON.stringify(next) !== JSON.stringify(outlook);
     outlook = next;
     if (changed) await report(next.status, next.markdown);
@@ -85,9 +85,9 @@ export async function plan(input: PlanInput): Promise<void> {
     setHandler(defineUpdate<unknown, [Fields?]>(name), handle, { description });
   }
 
-  const unfinished = await heedingCancel(async (cancelled) => {
+  const unfinished = await withDeferredCancel(async (cancelled) => {
     await show(await admitPlan(session));
-    const stirred = (): boolean => updates.waiting || cancelled();
+    const woken = (): boolean => updates.waiting || cancelled();
     for (;;) {
       await condition(() => updates.waiting || allHandlersFinished());
       const { waiting } = outlook ?? {};
@@ -99,10 +99,10 @@ export async function plan(input: PlanInput): Promise<void> {
       else if (!cancelled() && (historyLength > LONGEST_HISTORY || continueAsNewSuggested)) return true;
       else if (waiting?.expiresAt) {
         const { expiresAt } = waiting;
-        if (!(await condition(stirred, Math.max(expiresAt - Date.now(), 1)))) await apply(uuid4(), expiry());
-      } else if (waiting) await condition(stirred);
+        if (!(await condition(woken, Math.max(expiresAt - Date.now(), 1)))) await apply(uuid4(), expiry());
+      } else if (waiting) await condition(woken);
       else {
-        if (!cancelled()) await condition(stirred, idleMs);
+        if (!cancelled()) await condition(woken, idleMs);
         if (!updates.waiting) await retirePlan();
         if (!updates.waiting) return false;
       }

@@ -1,6 +1,6 @@
 import { CancellationScope, isCancellation, proxyActivities, workflowInfo } from '@temporalio/workflow';
 import type { ReminderActivities } from '../activities/reminder.ts';
-import { type Dispatch, effectKey, type HostChannels } from '../contracts/reminder-state.ts';
+import { type DueDelivery, effectKey, type HostChannels } from '../contracts/reminder-state.ts';
 import { ON_HOST, REPEATABLE } from './options.ts';
 
 /** Temporal allows a workflow 2,000 pending activities. */
@@ -17,7 +17,7 @@ const step = (activityId: string, summary: string, taskQueue?: string): Reminder
 
 /** A reminder's deliveries in flight. Each is an activity of its own, and none waits for another. */
 export class Outbox {
-  readonly #open = new Map<string, { dispatch: Dispatch; scope: CancellationScope }>();
+  readonly #open = new Map<string, { delivery: DueDelivery; scope: CancellationScope }>();
   readonly #host: HostChannels | undefined;
   #failure: unknown;
 
@@ -25,9 +25,9 @@ export class Outbox {
     this.#host = host;
   }
 
-  get sending(): Dispatch[] {
+  get sending(): DueDelivery[] {
     if (this.#failure) throw this.#failure;
-    return [...this.#open.values()].map(({ dispatch }) => dispatch);
+    return [...this.#open.values()].map(({ delivery }) => delivery);
   }
 
   get empty(): boolean {
@@ -39,17 +39,17 @@ export class Outbox {
   }
 
   get retrying(): boolean {
-    return [...this.#open.values()].some(({ dispatch }) => dispatch.round > 0);
+    return [...this.#open.values()].some(({ delivery }) => delivery.round > 0);
   }
 
-  send(dispatch: Dispatch): void {
-    const key = effectKey(workflowInfo().workflowId, dispatch);
+  send(delivery: DueDelivery): void {
+    const key = effectKey(workflowInfo().workflowId, delivery);
     if (this.#open.has(key)) return;
     const scope = new CancellationScope();
-    this.#open.set(key, { dispatch, scope });
-    const queue = this.#host?.channels.includes(dispatch.channel) ? this.#host.queue : undefined;
+    this.#open.set(key, { delivery, scope });
+    const queue = this.#host?.channels.includes(delivery.channel) ? this.#host.queue : undefined;
     void scope
-      .run(() => step(key, `to ${dispatch.channel}`, queue).deliver(dispatch))
+      .run(() => step(key, `to ${delivery.channel}`, queue).deliver(delivery))
       .catch((error: unknown) => {
         if (!isCancellation(error)) this.#failure = error;
       })
@@ -60,9 +60,9 @@ export class Outbox {
   async withdraw(): Promise<boolean> {
     if (this.#failure) throw this.#failure;
     const states = await Promise.all(
-      [...this.#open].map(([key, { dispatch, scope }]) => {
+      [...this.#open].map(([key, { delivery, scope }]) => {
         scope.cancel();
-        return step(`${key}/withdraw`, `withdraw from ${dispatch.channel}`).withdrawDelivery(dispatch);
+        return step(`${key}/withdraw`, `withdraw from ${delivery.channel}`).withdrawDelivery(delivery);
       }),
     );
     return states.includes('cancelled');

@@ -12,17 +12,17 @@ import { parseDuration } from '../contracts/duration.ts';
 import type { State } from '../contracts/execution.ts';
 import { REMINDER, type ReminderInput } from '../contracts/reminder.ts';
 import {
-  type Course,
   fire,
   LATE_MS,
   LEAD_MS,
   type Occurrence,
   pause,
+  type ReminderState,
   resume,
   snooze,
   statusOf,
 } from '../contracts/reminder-state.ts';
-import { confirmCancel, heedingCancel } from './cancellation.ts';
+import { confirmCancel, withDeferredCancel } from './cancellation.ts';
 import { LOCAL } from './options.ts';
 import { Outbox } from './reminder-outbox.ts';
 import { refusal, report } from './report.ts';
@@ -39,8 +39,8 @@ const timeUntil = (dueAt: number): number => dueAt - LEAD_MS - Date.now();
 /** Delivers each occurrence to each channel, once. Without input it goes on from what the store holds. */
 export async function reminder(input: ReminderInput | Record<string, never> = {}): Promise<{ state: State }> {
   const updates = new UpdateQueue();
-  let run: Run | undefined;
-  const change = (how: (run: Run) => void | Promise<void>): Promise<void> =>
+  let run: ReminderLoop | undefined;
+  const change = (how: (run: ReminderLoop) => void | Promise<void>): Promise<void> =>
     updates.ask(async () => {
       if (!run || run.over) throw refusal('not_found', 'This reminder has ended.');
       await how(run);
@@ -57,9 +57,9 @@ export async function reminder(input: ReminderInput | Record<string, never> = {}
     description: 'Send again what failed or is unconfirmed.',
   });
 
-  const state = await heedingCancel(async (cancelled) => {
+  const state = await withDeferredCancel(async (cancelled) => {
     const admitted = await admitReminder(input);
-    if (!admitted.ended) run = new Run(admitted);
+    if (!admitted.ended) run = new ReminderLoop(admitted);
     const state = admitted.ended ?? (await run?.follow(updates, cancelled));
     while (!allHandlersFinished()) {
       await updates.takeOne();
@@ -71,28 +71,28 @@ export async function reminder(input: ReminderInput | Record<string, never> = {}
   return state ? { state } : continueAsNew<typeof reminder>({});
 }
 
-class Run {
+class ReminderLoop {
   over = false;
-  #course: Course;
+  #state: ReminderState;
   readonly #admitted: Admitted;
   readonly #outbox: Outbox;
 
   constructor(admitted: Admitted) {
     this.#admitted = admitted;
-    this.#course = admitted.course;
+    this.#state = admitted.course;
     this.#outbox = new Outbox(admitted.host);
   }
 
   /** Returns how the reminder ended, or undefined if a new run is to go on. */
   async follow(updates: UpdateQueue, cancelled: () => boolean): Promise<State | undefined> {
     const outbox = this.#outbox;
-    for (const dispatch of this.#course.sending) outbox.send(dispatch);
+    for (const delivery of this.#state.sending) outbox.send(delivery);
     await this.save();
     while (!cancelled()) {
       await condition(() => updates.waiting || allHandlersFinished());
-      const { next, paused } = this.#course;
+      const { next, paused } = this.#state;
       const { retrying, full } = outbox;
-      const stirred = (): boolean =>
+      const woken = (): boolean =>
         cancelled() || updates.waiting || retrying !== outbox.retrying || full !== outbox.full;
 
       if (updates.waiting) await updates.takeOne();
@@ -100,43 +100,43 @@ class Run {
       else if (workflowInfo().historyLength > LONGEST_HISTORY) {
         await this.save();
         // A cancel or an update that came meanwhile would not reach the new run.
-        if (!stirred()) return undefined;
+        if (!woken()) return undefined;
       } else if (next === null || paused || full)
-        await condition(() => stirred() || (next === null && outbox.empty));
-      else await this.#awaitOccurrence(next, stirred);
-      if (retrying && !outbox.retrying && this.#course.next !== null) await this.save();
+        await condition(() => woken() || (next === null && outbox.empty));
+      else await this.#awaitOccurrence(next, woken);
+      if (retrying && !outbox.retrying && this.#state.next !== null) await this.save();
     }
     this.over = true;
-    const stopped = (await outbox.withdraw()) || this.#course.next !== null;
+    const stopped = (await outbox.withdraw()) || this.#state.next !== null;
     const status = await closeReminder(stopped);
-    await report({ ...status, details: { ...this.#course, next: null, paused: false, sending: [] } });
+    await report({ ...status, details: { ...this.#state, next: null, paused: false, sending: [] } });
     return status.state;
   }
 
-  async #awaitOccurrence(next: number, stirred: () => boolean): Promise<void> {
+  async #awaitOccurrence(next: number, woken: () => boolean): Promise<void> {
     // Worked out before the wait, so that nothing stands between the timer and the delivery.
     let occurrence = await this.#occurrence(next);
-    if (timeUntil(next) > 0) await condition(stirred, timeUntil(next));
-    if (stirred()) return;
+    if (timeUntil(next) > 0) await condition(woken, timeUntil(next));
+    if (woken()) return;
     if (occurrence.following !== null && occurrence.following <= Date.now())
       occurrence = await this.#occurrence(next);
     const { dueAt, missed } = occurrence;
     const late = missed > 0 || Date.now() - dueAt > LATE_MS;
     for (const channel of this.#admitted.channels)
       this.#outbox.send({ channel, dueAt, late, missed, round: 0 });
-    this.#course = fire(this.#course, occurrence, this.#admitted.count);
+    this.#state = fire(this.#state, occurrence, this.#admitted.count);
     // A local activity would hold the deliveries back until it ends, so the store hears of them afterwards.
-    if (this.#course.next === null) return;
+    if (this.#state.next === null) return;
     await condition(
-      () => this.#outbox.empty || stirred(),
-      Math.max(Math.min(timeUntil(this.#course.next), 1000), 1),
+      () => this.#outbox.empty || woken(),
+      Math.max(Math.min(timeUntil(this.#state.next), 1000), 1),
     );
     await this.save();
   }
 
   get #recurs(): boolean {
     const { recurring, count = Infinity } = this.#admitted;
-    return recurring && this.#course.fired < count;
+    return recurring && this.#state.fired < count;
   }
 
   async #occurrence(next: number): Promise<Occurrence> {
@@ -144,28 +144,28 @@ class Run {
   }
 
   snooze(duration: string): void {
-    this.#course = snooze(this.#course, Date.now(), parseDuration(duration));
+    this.#state = snooze(this.#state, Date.now(), parseDuration(duration));
   }
 
   async pause(): Promise<void> {
-    this.#course = pause(this.#course);
+    this.#state = pause(this.#state);
     // What is already on its way should arrive before the pause is acknowledged, not after.
     if (!this.#outbox.empty) await condition(() => this.#outbox.empty, 3 * LEAD_MS);
   }
 
   async resume(): Promise<void> {
-    const { next } = this.#course;
+    const { next } = this.#state;
     const latest = this.#recurs && next !== null ? await this.#occurrence(next) : undefined;
-    this.#course = resume(this.#course, Date.now(), latest);
+    this.#state = resume(this.#state, Date.now(), latest);
   }
 
   async retry(): Promise<void> {
-    const dispatches = await reopenDeliveries();
-    if (dispatches.length === 0) throw refusal('wrong_state', 'No delivery failed or is unconfirmed.');
-    for (const dispatch of dispatches) this.#outbox.send(dispatch);
+    const deliveries = await reopenDeliveries();
+    if (deliveries.length === 0) throw refusal('wrong_state', 'No delivery failed or is unconfirmed.');
+    for (const delivery of deliveries) this.#outbox.send(delivery);
   }
 
   save(): Promise<void> {
-    return report(statusOf({ ...this.#course, sending: this.#outbox.sending }));
+    return report(statusOf({ ...this.#state, sending: this.#outbox.sending }));
   }
 }

@@ -10,48 +10,48 @@ import {
 } from '@temporalio/workflow';
 import type { StepName, WorkHostActivities } from '../activities/work.ts';
 import { COMMAND } from '../contracts/command.ts';
-import type { Phase } from '../contracts/work.ts';
+import { type Phase, SLOT_IS_FREE } from '../contracts/work.ts';
 import { ON_HOST } from './options.ts';
-import { patiently } from './pauses.ts';
+import { waitOutPauses } from './pauses.ts';
 import { report } from './report.ts';
 
-const turnIsFree = defineSignal('turnIsFree');
+const slotIsFree = defineSignal(SLOT_IS_FREE);
 
 /** The phases that run the agent or the verification. */
-const NEED_A_TURN: Phase[] = ['diagnosing', 'planning', 'implementing', 'verifying'];
+const NEED_A_SLOT: Phase[] = ['diagnosing', 'planning', 'implementing', 'verifying'];
 /** A work that was terminated from outside wakes nobody. */
 const LOOK_AGAIN = '10 minutes';
 /** A tracker that is down must not keep a work from ending. */
 const LAST_STATUS_MS = 30_000;
 
-/** What every phase of a work needs: its host, a turn, its status on the issue, and commands. */
-export class Workbench {
+/** What every phase of a work needs: its host, a slot, its status on the issue, and commands. */
+export class WorkSteps {
   readonly host: WorkHostActivities;
   phase: Phase = 'setting up';
-  #holdsTurn = false;
+  #holdsSlot = false;
   #woken = false;
   #statuses = 0;
 
   constructor(queue: string) {
     this.host = proxyActivities({ ...ON_HOST, taskQueue: queue });
-    setHandler(turnIsFree, () => {
+    setHandler(slotIsFree, () => {
       this.#woken = true;
     });
   }
 
   async enter(phase: Phase, detail = ''): Promise<void> {
     this.phase = phase;
-    await (NEED_A_TURN.includes(phase) ? this.#takeTurn() : this.#giveUpTurn());
+    await (NEED_A_SLOT.includes(phase) ? this.#takeSlot() : this.#freeSlot());
     const words = phase === 'choosing' ? 'waiting for a plan to be chosen' : phase + detail;
     const count = ++this.#statuses;
-    await patiently(() => this.host.postStatus(phase, words, count));
+    await waitOutPauses(() => this.host.postStatus(phase, words, count));
     await report({ state: 'running', progress: words });
   }
 
   async leave(words: string): Promise<void> {
-    await this.#giveUpTurn();
+    await this.#freeSlot();
     const count = ++this.#statuses;
-    const post = (): Promise<object> => patiently(() => this.host.postStatus(undefined, words, count));
+    const post = (): Promise<object> => waitOutPauses(() => this.host.postStatus(undefined, words, count));
     await CancellationScope.withTimeout(LAST_STATUS_MS, post).catch(() => {});
   }
 
@@ -76,19 +76,19 @@ export class Workbench {
     return id;
   }
 
-  async #takeTurn(): Promise<void> {
-    while (!this.#holdsTurn) {
+  async #takeSlot(): Promise<void> {
+    while (!this.#holdsSlot) {
       this.#woken = false;
-      this.#holdsTurn = await this.host.takeTurn();
-      if (this.#holdsTurn) return;
+      this.#holdsSlot = await this.host.takeTurn();
+      if (this.#holdsSlot) return;
       await report({ state: 'running', progress: 'queued behind other work' });
       await condition(() => this.#woken, LOOK_AGAIN);
     }
   }
 
-  async #giveUpTurn(): Promise<void> {
-    this.#holdsTurn = false;
+  async #freeSlot(): Promise<void> {
+    this.#holdsSlot = false;
     const queued = await this.host.giveUpTurn();
-    await Promise.allSettled(queued.map((id) => getExternalWorkflowHandle(id).signal(turnIsFree)));
+    await Promise.allSettled(queued.map((id) => getExternalWorkflowHandle(id).signal(slotIsFree)));
   }
 }

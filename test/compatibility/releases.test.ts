@@ -4,11 +4,11 @@ import { historyFromJSON } from '@temporalio/common/proto-utils';
 import { DefaultLogger, Runtime, Worker } from '@temporalio/worker';
 import Database from 'better-sqlite3';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { Backend } from '../../src/client/backend.ts';
 import { verbsOf } from '../../src/client/connect.ts';
-import { Session } from '../../src/client/backend.ts';
 import { keepNothing } from '../../src/filing/files.ts';
 import { takeIn } from '../../src/filing/intake.ts';
-import { marksToLocate, planFor } from '../../src/filing/planned-write.ts';
+import { fingerprintsToLocate, planWrite } from '../../src/filing/planned-write.ts';
 import { startGitHub } from '../support/github-stand-in.ts';
 import { ROOT } from '../support/home.ts';
 import { scratch } from '../support/scratch.ts';
@@ -22,7 +22,7 @@ const FIXTURES = join(ROOT, 'test/fixtures');
 const newRepository = useHost(startGitHub);
 
 /** Starts no engine, and takes each execution in flight to be still running. */
-class SessionWithoutEngine extends Session {
+class BackendWithoutEngine extends Backend {
   engine = async () => ({});
   client = async () => ({
     workflow: { getHandle: () => ({ describe: async () => ({ status: { name: 'RUNNING' } }) }) },
@@ -49,7 +49,7 @@ describe.each(readdirSync(FIXTURES).filter((name) => /^\d+\.\d+\./.test(name)))(
     const home = scratch();
     cpSync(join(FIXTURES, version, 'home'), home, { recursive: true });
     new Database(join(home, 'store.db')).exec(`begin; ${read('store.sql')} commit;`).close();
-    const oncely = verbsOf(new SessionWithoutEngine({ home, cwd: home }));
+    const oncely = verbsOf(new BackendWithoutEngine({ home, cwd: home }));
     onTestFinished(() => oncely.close());
 
     const answers = await answersOf(oncely);
@@ -68,8 +68,8 @@ describe.each(readdirSync(FIXTURES).filter((name) => /^\d+\.\d+\./.test(name)))(
 
     const cwd = join(FIXTURES, version, 'filed');
     const { findings } = await takeIn({ cwd, home: store.home, sources, keep: keepNothing });
-    const located = await tracker.locate(marksToLocate(findings));
-    const plans = findings.map((finding) => planFor(finding, [], undefined, located));
+    const located = await tracker.locate(fingerprintsToLocate(findings));
+    const plans = findings.map((finding) => planWrite(finding, [], undefined, located));
     expect(plans).toMatchObject(issues.map((_, index) => ({ action: 'none', issue: { number: index + 1 } })));
   });
 

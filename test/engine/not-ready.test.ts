@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { Session } from '../../src/client/backend.ts';
+import { Backend } from '../../src/client/backend.ts';
 import { scratch } from '../support/scratch.ts';
 
 const notReady = new Error('Workflow Update failed', {
@@ -9,12 +9,12 @@ const notReady = new Error('Workflow Update failed', {
 test('an update that a recovering workflow turns away is sent again, and at last explained', async () => {
   // The client connects only when it is used, and these calls do not use it.
   vi.stubEnv('TEMPORAL_ADDRESS', '127.0.0.1:1').stubEnv('ONCELY_WORKER', 'off');
-  const session = new Session({ home: scratch() });
-  onTestFinished(() => session.close());
+  const backend = new Backend({ home: scratch() });
+  onTestFinished(() => backend.close());
 
   const recovers = vi.fn(async () => 'taken').mockRejectedValueOnce(notReady);
-  expect(await session.temporal(recovers)).toBe('taken');
-  await expect(session.temporal(() => Promise.reject(notReady))).rejects.toMatchObject({
+  expect(await backend.temporal(recovers)).toBe('taken');
+  await expect(backend.temporal(() => Promise.reject(notReady))).rejects.toMatchObject({
     code: 'engine',
     message: expect.stringContaining('Ask again'),
   });

@@ -4,10 +4,10 @@ import { asyncLocalStorage } from '@temporalio/activity';
 import { Webhook } from 'standardwebhooks';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { reminderActivities } from '../../src/activities/reminder.ts';
+import { Backend } from '../../src/client/backend.ts';
+import { draftReminder } from '../../src/reminders/admit.ts';
 import { deliver, withdraw } from '../../src/reminders/deliver.ts';
 import { ownDestinations } from '../../src/reminders/options.ts';
-import { Session } from '../../src/client/backend.ts';
-import { draftReminder } from '../../src/reminders/admit.ts';
 import { readDeliveries, reopenDeliveries } from '../../src/store/deliveries.ts';
 import { addExecution } from '../../src/store/executions.ts';
 import { readInbox } from '../../src/store/inbox.ts';
@@ -18,20 +18,20 @@ import { receiver } from './receiver.ts';
 /** One due occurrence in a store of its own. The test stands in for Temporal, and calls again without waiting. */
 async function due(options, home = testHome()) {
   home.enter();
-  const session = new Session({ home: home.root, cwd: home.cwd });
-  onTestFinished(() => session.close());
-  const store = await session.store();
+  const backend = new Backend({ home: home.root, cwd: home.cwd });
+  onTestFinished(() => backend.close());
+  const store = await backend.store();
   const input = { text: 'hello', in: '0s', ...options };
-  const draft = await draftReminder(store, 'r.1', input, await ownDestinations(session, input));
+  const draft = await draftReminder(store, 'r.1', input, await ownDestinations(backend, input));
   await addExecution(store, draft);
   const dueAt = Date.now() + 60_000;
-  const dispatch = { channel: draft.request.channels[0], dueAt, late: false, missed: 0, round: 0 };
-  const attempt = (change) => deliver(store, 'r.1', { ...dispatch, ...change });
+  const delivery = { channel: draft.request.channels[0], dueAt, late: false, missed: 0, round: 0 };
+  const attempt = (change) => deliver(store, 'r.1', { ...delivery, ...change });
   return {
     home,
     store,
     attempt,
-    withdraw: () => withdraw(store, 'r.1', dispatch),
+    withdraw: () => withdraw(store, 'r.1', delivery),
     inbox: async () => (await readInbox(store, {})).map(({ entry }) => entry),
     async finish(change) {
       await expect.poll(() => attempt(change)).toBeDefined();

@@ -1,10 +1,10 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { deliver } from '../../src/reminders/deliver.ts';
+import { Backend } from '../../src/client/backend.ts';
 import { pruneVerbs } from '../../src/client/prune.ts';
-import { Session } from '../../src/client/backend.ts';
 import { applyRequest } from '../../src/plans/apply.ts';
 import { draftReminder } from '../../src/reminders/admit.ts';
-import { countDeliveries, readDeliveries, saveStanding } from '../../src/store/deliveries.ts';
+import { deliver } from '../../src/reminders/deliver.ts';
+import { countDeliveries, readDeliveries, saveDeliveryStatus } from '../../src/store/deliveries.ts';
 import { addExecution } from '../../src/store/executions.ts';
 import { addToInbox, readInbox, takeFromInbox } from '../../src/store/inbox.ts';
 import { testHome } from '../support/home.ts';
@@ -13,11 +13,11 @@ import { testHome } from '../support/home.ts';
 async function opened() {
   const home = testHome();
   home.enter();
-  const session = new Session({ home: home.root });
-  onTestFinished(() => session.close());
+  const backend = new Backend({ home: home.root });
+  onTestFinished(() => backend.close());
   return {
-    store: await session.store(),
-    prune: (olderThan = '0') => pruneVerbs(session).prune({ olderThan }),
+    store: await backend.store(),
+    prune: (olderThan = '0') => pruneVerbs(backend).prune({ olderThan }),
   };
 }
 
@@ -27,7 +27,12 @@ test('old deliveries go, but none comes again and none that failed is forgotten'
   const { store, prune } = await opened();
   await addExecution(store, await draftReminder(store, 'r', { text: 'tick', every: '1s' }));
   await store.atomically(async () => {
-    await saveStanding(store, 'r', occurrence(0), { state: 'failed', reason: 'no', refusals: 0, doubted: 0 });
+    await saveDeliveryStatus(store, 'r', occurrence(0), {
+      state: 'failed',
+      reason: 'no',
+      refusals: 0,
+      doubted: 0,
+    });
     for (let dueAt = 1; dueAt <= 105; dueAt++) await deliver(store, 'r', occurrence(dueAt));
   });
   const shown = await readDeliveries(store, 'r');

@@ -10,14 +10,13 @@ async function setUp(receiver) {
   const store = await freshStore();
   const got = [];
   const deliver = async () => got.push('sent');
-  const attempt = (send = deliver, author = 'me', turn = undefined) =>
+  const attempt = (send = deliver, author = 'me') =>
     once(store, {
       key: 'k',
       author,
       receiver,
       deadlineMs: 10_000,
       send,
-      turn,
       find: async () => got.length || undefined,
     });
   /** An attempt that stops in the middle of sending, and goes on only when told. */
@@ -105,31 +104,4 @@ test('blind: a lost reply is unconfirmed at once and for good', async () => {
   await expect(attempt(lost)).rejects.toThrow(Unconfirmed);
   await expect(attempt()).rejects.toThrow(Unconfirmed);
   expect(got).toEqual([]);
-});
-
-test('an effect whose turn never comes leaves no doubt behind', async () => {
-  const { got, attempt } = await setUp('blind');
-  await expect(attempt(undefined, 'me', lost)).rejects.toThrow('socket hang up');
-  expect([await attempt(), got]).toEqual([{ result: 1, author: 'me' }, ['sent']]);
-});
-
-test('an effect that waited long for its turn sends under a new lease', async () => {
-  const { got, attempt, deliver, lapse } = await setUp('searchable');
-  const send = async () => {
-    await expect(attempt(undefined, 'rival')).rejects.toThrow(NotYet);
-    return deliver();
-  };
-  expect([await attempt(send, 'me', async () => lapse()), got]).toEqual([
-    { result: 1, author: 'me' },
-    ['sent'],
-  ]);
-});
-
-test('an effect that was taken over while it waited for its turn is not sent again', async () => {
-  const { got, attempt, lapse } = await setUp('searchable');
-  const turn = async () => {
-    lapse();
-    await attempt(undefined, 'rival');
-  };
-  expect([await attempt(undefined, 'me', turn), got]).toEqual([{ result: 1, author: 'rival' }, ['sent']]);
 });

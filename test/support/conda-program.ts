@@ -2,8 +2,8 @@ import { execFile } from 'node:child_process';
 import { existsSync, mkdirSync, mkdtempSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { findProgram } from '../../src/processes/find-program.ts';
 import { CACHE_FOLDER } from '../../src/home/home.ts';
+import { findProgram } from '../../src/processes/find-program.ts';
 
 /**
  * The path of a program: from PATH, or else installed from conda-forge into oncely's cache. Where neither

@@ -3,9 +3,9 @@ import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from '
 import { dirname, join } from 'node:path';
 import { afterAll, expect } from 'vitest';
 import { stopEngine } from '../../src/engine/control.ts';
+import { homeAt } from '../../src/home/home.ts';
 import { identify, isRunning } from '../../src/processes/identity.ts';
 import { sendSignal } from '../../src/processes/signal.ts';
-import { homeAt } from '../../src/home/home.ts';
 import { scratch } from './scratch.ts';
 import { freshDatabase } from './store.ts';
 

@@ -10,7 +10,7 @@ import { PNG } from './notes.ts';
 import { freshStore } from './store.ts';
 
 export const write = (name, author = 'run-1') => ({ key: digest('write', name), author });
-export const mark = (name) => digest('mark', name);
+export const fingerprint = (name) => digest('fingerprint', name);
 
 export const draft = (title, more = {}) => ({
   title,
@@ -19,14 +19,14 @@ export const draft = (title, more = {}) => ({
   labels: [],
   assignees: [],
   attachments: [],
-  marks: [mark(title)],
+  fingerprints: [fingerprint(title)],
   liveMentions: false,
   ...more,
 });
 
 export async function attachment(store, name, bytes = Buffer.concat([PNG, Buffer.from(name)])) {
   const file = await stage(store, 'run-1', name, [bytes]);
-  return { ...file, mark: mark(file.sha256) };
+  return { ...file, fingerprint: fingerprint(file.sha256) };
 }
 
 /** Does what a workflow does with NotYet. */

@@ -5,7 +5,7 @@ import { findGitea, startGitea } from '../support/gitea.ts';
 import { startGitHub } from '../support/github-stand-in.ts';
 import { PNG } from '../support/notes.ts';
 import { freshStore } from '../support/store.ts';
-import { attachment, draft, mark, patientTracker, useHost, write } from '../support/trackers.ts';
+import { attachment, draft, fingerprint, patientTracker, useHost, write } from '../support/trackers.ts';
 
 const gitea = await findGitea();
 
@@ -55,7 +55,7 @@ function contract(fresh) {
     ]);
   });
 
-  test('comments once, and finds the comment by its mark', async () => {
+  test('comments once, and finds the comment by its fingerprint', async () => {
     const { tracker } = await fresh();
     await tracker.create(write('a'), draft('Crash'));
     const made = await tracker.comment(write('b'), 1, draft('more'));
@@ -63,10 +63,10 @@ function contract(fresh) {
     expect((await tracker.get(1)).comments).toEqual([
       { body: expect.stringContaining('About more.'), url: made.commentUrl },
     ]);
-    const found = await tracker.locate([mark('Crash'), mark('more'), mark('absent')]);
+    const found = await tracker.locate([fingerprint('Crash'), fingerprint('more'), fingerprint('absent')]);
     expect(Object.fromEntries(found)).toEqual({
-      [mark('Crash')]: { number: 1, state: 'open', url: made.url },
-      [mark('more')]: { number: 1, state: 'open', url: made.url, commentUrl: made.commentUrl },
+      [fingerprint('Crash')]: { number: 1, state: 'open', url: made.url },
+      [fingerprint('more')]: { number: 1, state: 'open', url: made.url, commentUrl: made.commentUrl },
     });
   });
 
@@ -81,10 +81,10 @@ function contract(fresh) {
     expect(attachments.map(({ name }) => name)).toEqual(names);
     for (const { name, url } of attachments)
       expect(await download(url)).toEqual(Buffer.concat([PNG, Buffer.from(name)]));
-    expect((await tracker.locate(files.map((file) => file.mark))).size).toBe(3);
+    expect((await tracker.locate(files.map((file) => file.fingerprint))).size).toBe(3);
   });
 
-  test('an edit replaces title and text, and keeps earlier marks, labels and attachments', async () => {
+  test('an edit replaces title and text, and keeps earlier fingerprints, labels and attachments', async () => {
     const { tracker, store } = await fresh();
     const file = await attachment(store, 'shot.png');
     await tracker.create(
@@ -100,7 +100,7 @@ function contract(fresh) {
     expect(issue.attachments).toMatchObject([{ name: 'shot.png' }]);
     expect(issue.body).toMatch(/^About New\./);
     expect(issue.body).not.toContain('About Old');
-    expect((await tracker.locate([mark('Old'), mark('New'), file.mark])).size).toBe(3);
+    expect((await tracker.locate([fingerprint('Old'), fingerprint('New'), file.fingerprint])).size).toBe(3);
   });
 
   test('a status changes its block and nothing else, and an old one is not applied again', async () => {
@@ -119,7 +119,9 @@ function contract(fresh) {
       'Intro\n\nBLOCK\n\n## Steps\n\n1. Go\n\n---\n<sub>oncely run 1</sub>',
     );
     expect(body.match(/About \w+/g)).toEqual(['About second']);
-    expect((await tracker.locate([mark('Crash'), mark('first'), mark('second')])).size).toBe(3);
+    expect(
+      (await tracker.locate([fingerprint('Crash'), fingerprint('first'), fingerprint('second')])).size,
+    ).toBe(3);
   });
 
   test('closes an issue, and lists by state and label', async () => {
@@ -131,16 +133,16 @@ function contract(fresh) {
     expect(await numbers({})).toEqual([1, 2]);
     expect(await numbers({ state: 'open' })).toEqual([2]);
     expect(await numbers({ state: 'closed', label: 'bug' })).toEqual([1]);
-    expect((await tracker.locate([mark('One')])).get(mark('One')).state).toBe('closed');
+    expect((await tracker.locate([fingerprint('One')])).get(fingerprint('One')).state).toBe('closed');
   });
 
-  test('a mark on two issues is found on the open one, and makes no twins of them', async () => {
+  test('a fingerprint on two issues is found on the open one, and makes no twins of them', async () => {
     const { tracker } = await fresh();
     await tracker.create(write('a'), draft('Same'));
     await tracker.close(write('b'), 1);
     await tracker.create(write('c'), draft('Same'));
     expect(await tracker.closeTwins()).toEqual([]);
-    expect((await tracker.locate([mark('Same')])).get(mark('Same'))).toMatchObject({
+    expect((await tracker.locate([fingerprint('Same')])).get(fingerprint('Same'))).toMatchObject({
       number: 2,
       state: 'open',
     });

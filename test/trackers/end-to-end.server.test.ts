@@ -94,7 +94,7 @@ describe.skipIf(!gitea)('Gitea', () => {
     expect(leaks).toEqual([]);
   }, 300_000);
 
-  test('plain findings, which overlap, keep their order through a lost reply, a rate limit and a repeat', async () => {
+  test('plain findings keep their order through a lost reply, a rate limit and a repeat', async () => {
     const { proxy, file, tracker } = await use(newRepository);
     const faults = [undefined, 'drop', undefined, { status: 429, headers: { 'retry-after': '0.2' } }];
     proxy.fault = ({ writes }) => (writes ? faults.shift() : undefined);

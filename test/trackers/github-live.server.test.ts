@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { openTracker } from '../../src/trackers/open.ts';
 import { resolveTarget, secretsFor } from '../../src/trackers/targets/target.ts';
 import { freshStore } from '../support/store.ts';
-import { attachment, draft, mark, patientTracker, write } from '../support/trackers.ts';
+import { attachment, draft, fingerprint, patientTracker, write } from '../support/trackers.ts';
 
 const repository = process.env.ONCELY_LIVE_GITHUB;
 
@@ -17,7 +17,7 @@ async function liveHome() {
 }
 
 test.skipIf(!repository)(
-  'every action works on a real repository, and a second home finds its marks',
+  'every action works on a real repository, and a second home finds its fingerprints',
   async () => {
     const run = randomUUID();
     const named = (name) => `oncely live test: ${name} ${run}`;
@@ -52,8 +52,10 @@ test.skipIf(!repository)(
     });
 
     const other = (await liveHome()).tracker;
-    const marks = ['parent', 'child', 'comment', 'edit', 'status'].map((name) => mark(named(name)));
-    const found = () => other.refresh(0).then(async () => (await other.locate(marks)).size);
+    const fingerprints = ['parent', 'child', 'comment', 'edit', 'status'].map((name) =>
+      fingerprint(named(name)),
+    );
+    const found = () => other.refresh(0).then(async () => (await other.locate(fingerprints)).size);
     await expect.poll(found, { interval: 3000 }).toBe(5);
   },
 );

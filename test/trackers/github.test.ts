@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { startGitHub } from '../support/github-stand-in.ts';
-import { attachment, draft, mark, useHost, write } from '../support/trackers.ts';
+import { attachment, draft, fingerprint, useHost, write } from '../support/trackers.ts';
 
 const newRepository = useHost(startGitHub);
 const HOUR = 3600_000;
@@ -186,5 +186,5 @@ test('finds a marker beyond the last page of comments that GitHub gives, and amo
 
   const teammate = (await home('teammate')).tracker;
   await teammate.refresh(0);
-  expect((await teammate.locate([mark('crowded'), mark('last')])).size).toBe(2);
+  expect((await teammate.locate([fingerprint('crowded'), fingerprint('last')])).size).toBe(2);
 });

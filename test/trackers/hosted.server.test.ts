@@ -3,7 +3,7 @@ import { NotYet } from '../../src/store/once.ts';
 import { findGitea, startGitea } from '../support/gitea.ts';
 import { startGitHub } from '../support/github-stand-in.ts';
 import { serve } from '../support/loopback-server.ts';
-import { attachment, draft, mark, useHost, write } from '../support/trackers.ts';
+import { attachment, draft, fingerprint, useHost, write } from '../support/trackers.ts';
 
 const gitea = await findGitea();
 
@@ -118,7 +118,7 @@ function anyHost(newRepository) {
     await other.check();
     await other.refresh(0);
     await other.refresh(30_000);
-    expect((await other.locate(titles.map(mark))).size).toBe(101);
+    expect((await other.locate(titles.map(fingerprint))).size).toBe(101);
     await other.closeTwins();
     expect(proxy.requests.length).toBeLessThanOrEqual(8);
 
@@ -205,8 +205,8 @@ function anyHost(newRepository) {
 
     const other = (await home('teammate')).tracker;
     await other.refresh(0);
-    const found = await other.locate(['Crash', 'Quote', 'status'].map(mark));
-    expect([...found.keys()].sort()).toEqual(['Quote', 'status'].map(mark).sort());
+    const found = await other.locate(['Crash', 'Quote', 'status'].map(fingerprint));
+    expect([...found.keys()].sort()).toEqual(['Quote', 'status'].map(fingerprint).sort());
     expect(await other.create(write('a'), draft('Crash'))).toMatchObject({ number: 3, author: 'run-1' });
     expect(await other.closeTwins()).toEqual([]);
   });
@@ -220,14 +220,14 @@ function anyHost(newRepository) {
 
     const other = (await home('teammate')).tracker;
     await other.refresh(0);
-    expect((await other.locate([mark('Crash')])).size).toBe(1);
+    expect((await other.locate([fingerprint('Crash')])).size).toBe(1);
     const before = (await other.get(1)).body;
     await other.setStatus(write('s'), 1, draft('status'));
     expect((await other.get(1)).body.replace(/\n\n<!-- oncely:status.*\/oncely:status -->/s, '')).toBe(
       before,
     );
     await tracker.refresh(0);
-    expect((await tracker.locate([mark('Crash'), mark('status')])).size).toBe(2);
+    expect((await tracker.locate([fingerprint('Crash'), fingerprint('status')])).size).toBe(2);
   });
 
   test('an overlong title stands whole in the body, and an overlong body goes on in comments', async () => {
@@ -255,7 +255,7 @@ function anyHost(newRepository) {
     expect((await outsider.create(write('b'), draft('Two', fields))).warnings).toHaveLength(3);
     const again = (await home('outsider')).tracker;
     await again.refresh(0);
-    expect((await again.locate([mark('Two')])).size).toBe(1);
+    expect((await again.locate([fingerprint('Two')])).size).toBe(1);
   });
 
   test('a pause that one run is told holds every run of the home', async () => {
@@ -357,7 +357,9 @@ function giteaAlone(newRepository) {
     const { refused, warnings } = await tracker.create(write('a'), draft('Crash', { attachments: files }));
     expect(refused.map(({ name }) => name)).toEqual(['talk.srt', 'big.png']);
     expect(warnings).toEqual([expect.stringContaining('talk.srt'), expect.stringContaining('up to 1 MB')]);
-    expect([...(await tracker.locate(files.map((file) => file.mark))).keys()]).toEqual([files[2].mark]);
+    expect([...(await tracker.locate(files.map((file) => file.fingerprint))).keys()]).toEqual([
+      files[2].fingerprint,
+    ]);
     expect((await tracker.get(1)).body).toMatch(/Not attached.*talk\.srt.*!\[fine\.png\]\(http/s);
   });
 
@@ -411,7 +413,7 @@ function giteaAlone(newRepository) {
     await host.newRepository(path.split('/')[1]);
     await tracker.check();
     await tracker.refresh(0);
-    expect((await tracker.locate([mark('One')])).size).toBe(0);
+    expect((await tracker.locate([fingerprint('One')])).size).toBe(0);
     await tracker.create(write('a'), draft('One'));
     expect(await as('owner', 'GET', '/issues')).toHaveLength(1);
   });

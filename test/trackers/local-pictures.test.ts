@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { compose } from '../../src/trackers/text/compose.ts';
 import { draft } from '../support/trackers.ts';
 
-const attachments = ['shot.png', 'my shot (2).png'].map((name) => ({ name, mark: 'unused' }));
+const attachments = ['shot.png', 'my shot (2).png'].map((name) => ({ name, fingerprint: 'unused' }));
 const posted = async (text) =>
   (await compose(draft('One', { text, attachments }), 'issue', [], '')).first.text;
 

@@ -47,7 +47,7 @@ test("a sheet's name in the footer mentions nobody", () => {
     text: '',
     source: 'a.xlsx',
     place: 'For @ana #2, row 3',
-    marks: {},
+    fingerprints: {},
     ...lists,
   };
   expect(visible(draftOf([finding], 'run', 'create', false).footer)).toContain('For @·ana \\#·2, row 3');

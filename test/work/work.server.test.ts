@@ -69,7 +69,7 @@ test('no change at all is a failure', async () => {
   expect(failed).toMatchObject({ state: 'failed', error: { message: expect.stringContaining('no change') } });
 });
 
-test("past the set number a work queues; a cancel ends the agent's tree, keeps the worktree and frees the turn", async () => {
+test("past the set number a work queues; a cancel ends the agent's tree, keeps the worktree and frees the slot", async () => {
   const [first, second] = [await issueOf('Please hang'), await issueOf('Next in line')];
   const hanging = await work(first, { detach: true });
   await expect.poll(() => noted(`pid-${first}`)).not.toBe('');

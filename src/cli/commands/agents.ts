@@ -1,8 +1,8 @@
 import { resolve } from 'node:path';
 import { type Command, Option } from 'commander';
-import type { InitOptions, SettingsChange } from '../init/settings-files.ts';
-import { Session } from '../../client/backend.ts';
+import { Backend } from '../../client/backend.ts';
 import type { Context } from '../context.ts';
+import type { InitOptions, SettingsChange } from '../init/settings-files.ts';
 import { indented } from '../layout.ts';
 import { withExamples } from '../options.ts';
 
@@ -33,8 +33,8 @@ export function addAgentCommands(program: Command, context: Context): void {
     .option('--project <folder>', 'the only folder whose files the agent may file (default: this one)')
     .action(async ({ project = '.' }: { project?: string }) => {
       const { serveMcp } = await import('../../mcp/server.ts');
-      const session = new Session({ cwd: resolve(project), onNotice: context.session.tell });
-      await serveMcp(session).finally(() => session.close());
+      const backend = new Backend({ cwd: resolve(project), onNotice: context.backend.notify });
+      await serveMcp(backend).finally(() => backend.close());
     });
   withExamples(mcp, 'claude mcp add oncely -- oncely mcp');
 
@@ -49,11 +49,11 @@ export function addAgentCommands(program: Command, context: Context): void {
 }
 
 async function initialise(
-  { terminal, session }: Context,
+  { terminal, backend }: Context,
   { agent, user, yes, dryRun }: InitFlags,
 ): Promise<void> {
   const { planSettings, writeSettings } = await import('../init/settings-files.ts');
-  const options = { agents: agent ? [agent] : AGENTS, project: user ? undefined : session.cwd };
+  const options = { agents: agent ? [agent] : AGENTS, project: user ? undefined : backend.cwd };
   const changes = await planSettings(options);
   const needed = changes.some(({ action }) => action !== 'none');
   if (!terminal.json) terminal.result(null, () => changes.map(changeView).join('\n\n'));

@@ -8,7 +8,7 @@ import type { Context } from '../context.ts';
 import { table } from '../layout.ts';
 import { withExamples } from '../options.ts';
 
-export function addEngineCommands(program: Command, { oncely, session, terminal }: Context): void {
+export function addEngineCommands(program: Command, { oncely, backend, terminal }: Context): void {
   const add = (name: string, description: string, ...examples: string[]): Command =>
     withExamples(program.command(name).description(description), `oncely ${name}`, ...examples);
   const show = (status: EngineStatus): void => terminal.result(status, () => statusView(status));
@@ -44,7 +44,7 @@ export function addEngineCommands(program: Command, { oncely, session, terminal 
     'worker',
     'run a worker in the foreground, with its log on stdout',
     'TEMPORAL_ADDRESS=temporal.internal:7233 oncely worker',
-  ).action(() => becomeWorker(session));
+  ).action(() => becomeWorker(backend));
 
   add(
     'prune',

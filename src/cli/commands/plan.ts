@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
 import type { PlanStatus, ProposeOptions } from '../../client/index.ts';
-import { readPlanFiles } from '../plan-files.ts';
 import type { Context } from '../context.ts';
 import { collect, counted, withExamples } from '../options.ts';
 import { impliedVersion } from '../plan-answer.ts';
+import { readPlanFiles } from '../plan-files.ts';
 import { modeView, planView, stepView } from '../views/plan.ts';
 
 interface Flags {

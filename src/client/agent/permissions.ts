@@ -7,7 +7,7 @@ import { readAddress } from '../../trackers/targets/address.ts';
 import { readTrackerSettings } from '../../trackers/targets/settings.ts';
 import { resolveTarget } from '../../trackers/targets/target.ts';
 import { isNamed } from '../../trackers/targets/tokens.ts';
-import type { Session } from '../backend.ts';
+import type { Backend } from '../backend.ts';
 import { targetContext } from '../target-context.ts';
 
 const Settings = z.object({
@@ -24,7 +24,7 @@ export async function readPermissions(home: Home): Promise<z.infer<typeof Settin
   return (await readSettings(home.config, Settings)).permissions;
 }
 
-export async function requireCommands({ home }: Session): Promise<void> {
+export async function requireCommands({ home }: Backend): Promise<void> {
   if ((await readPermissions(home)).runCommands) return;
   throw new OncelyError(
     'not_allowed',
@@ -32,7 +32,7 @@ export async function requireCommands({ home }: Session): Promise<void> {
   );
 }
 
-export async function writesUnreviewed({ home }: Session, target: string): Promise<boolean> {
+export async function writesUnreviewed({ home }: Backend, target: string): Promise<boolean> {
   if (target === 'local') return true;
   const allowed = (await readPermissions(home)).fileWithoutReview;
   if (typeof allowed === 'boolean') return allowed;
@@ -41,15 +41,15 @@ export async function writesUnreviewed({ home }: Session, target: string): Promi
 }
 
 /** On the command line a written host is the user's word. From an agent it is not, and gets no token. */
-export async function permittedTarget(session: Session, written: string | undefined): Promise<string> {
-  const { target } = await resolveTarget(written, targetContext(session));
+export async function permittedTarget(backend: Backend, written: string | undefined): Promise<string> {
+  const { target } = await resolveTarget(written, targetContext(backend));
   if (target === 'local') return target;
   const address = await readAddress(target);
   const { site } = address.place;
   if (site === address.service.publicSite) return target;
-  if (isNamed(address, await readTrackerSettings(session.home), process.env)) return target;
+  if (isNamed(address, await readTrackerSettings(backend.home), process.env)) return target;
   throw new OncelyError(
     'not_allowed',
-    `The user's settings do not name ${site}, so it gets no token. Only the user may add it to trackers.sites in ${session.home.config}`,
+    `The user's settings do not name ${site}, so it gets no token. Only the user may add it to trackers.sites in ${backend.home.config}`,
   );
 }

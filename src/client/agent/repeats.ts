@@ -1,9 +1,10 @@
 /** Gives each of an agent's requests the ID that makes a repeat of it harmless. */
+
+import { digest } from '../../contracts/digest.ts';
 import { OncelyError } from '../../contracts/errors.ts';
 import { type Execution, hasEnded, type Kind } from '../../contracts/execution.ts';
-import { digest } from '../../contracts/digest.ts';
 import { listExecutions } from '../../store/executions.ts';
-import type { Session } from '../backend.ts';
+import type { Backend } from '../backend.ts';
 
 export interface Started {
   id: string;
@@ -14,20 +15,20 @@ export interface Started {
 export const REPEAT_MINUTES = 10;
 
 /** Marks what agents started in one project. Their keys can never meet the user's IDs, or another project's. */
-export const ownPrefix = ({ cwd }: Session): string => `agent-${digest(cwd).slice(0, 8)}-`;
+export const ownPrefix = ({ cwd }: Backend): string => `agent-${digest(cwd).slice(0, 8)}-`;
 
 export const isRecent = (time: string): boolean => Date.now() - Date.parse(time) < REPEAT_MINUTES * 60_000;
 
 /** Without a key the ID comes from the request and a count, so it holds across servers and their restarts. */
 export async function startOnce(
-  session: Session,
+  backend: Backend,
   kind: Kind,
   key: string | undefined,
   request: object,
   start: (id: string) => Promise<unknown>,
 ): Promise<Started> {
-  const store = await session.store();
-  const stem = ownPrefix(session) + digest(kind, key ?? request).slice(0, 16);
+  const store = await backend.store();
+  const stem = ownPrefix(backend) + digest(kind, key ?? request).slice(0, 16);
   const find = async (id: string): Promise<Execution | undefined> => (await listExecutions(store, { id }))[0];
   const attempt = async (id: string): Promise<Started> => {
     const repeated = Boolean(await find(id));

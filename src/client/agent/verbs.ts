@@ -1,5 +1,6 @@
 /** The SDK as an agent may use it. What is a person's to decide is not here: review, choose, retry, plan mode. */
 import { resolve } from 'node:path';
+import { digest } from '../../contracts/digest.ts';
 import { parseDuration } from '../../contracts/duration.ts';
 import { OncelyError } from '../../contracts/errors.ts';
 import type { Kind } from '../../contracts/execution.ts';
@@ -7,16 +8,15 @@ import type { Issue, IssueQuery } from '../../contracts/issue.ts';
 import type { PlanStatus } from '../../contracts/plan.ts';
 import type { ReminderInput } from '../../contracts/reminder.ts';
 import { confined } from '../../filing/locate.ts';
+import type { FileOptions, TargetOptions } from '../../filing/options.ts';
 import { readSession } from '../../plans/read.ts';
-import { namedDestination } from '../../reminders/channels/names.ts';
 import { readReminder } from '../../reminders/admit.ts';
-import { digest } from '../../contracts/digest.ts';
+import { namedDestination } from '../../reminders/channels/names.ts';
 import { readExecution } from '../../store/executions.ts';
+import type { Backend } from '../backend.ts';
 import type { ExecOptions } from '../command.ts';
 import { type Oncely, verbsOf } from '../connect.ts';
 import type { FetchOptions } from '../web-fetch.ts';
-import type { FileOptions, TargetOptions } from '../../filing/options.ts';
-import type { Session } from '../backend.ts';
 import { permittedTarget, requireCommands, writesUnreviewed } from './permissions.ts';
 import { isRecent, ownPrefix, type Started, startOnce } from './repeats.ts';
 
@@ -44,15 +44,15 @@ export interface AgentVerbs extends Pick<Oncely, 'list' | 'show' | 'wait' | 'log
 }
 
 /** The session's folder is the project. Requests are copied field by field, so that no other option slips through. */
-export function agentVerbs(session: Session): AgentVerbs {
-  const oncely = verbsOf(session);
+export function agentVerbs(backend: Backend): AgentVerbs {
+  const oncely = verbsOf(backend);
   const { list, show, wait, log } = oncely;
 
   async function own(id: string, kind: Kind): Promise<string> {
-    const { execution } = await readExecution(await session.store(), id);
+    const { execution } = await readExecution(await backend.store(), id);
     if (execution.kind !== kind)
       throw new OncelyError('wrong_state', `${id} is a ${execution.kind}, not a ${kind}.`);
-    if (id.startsWith(ownPrefix(session))) return id;
+    if (id.startsWith(ownPrefix(backend))) return id;
     throw new OncelyError(
       'not_allowed',
       `No agent in this project started ${id}, so only the user may change it.`,
@@ -60,9 +60,9 @@ export function agentVerbs(session: Session): AgentVerbs {
   }
 
   async function checkChannel(name: string): Promise<void> {
-    const channel = await namedDestination(session.home, name);
-    if (channel.type === 'command') await requireCommands(session);
-    if (channel.type === 'issue' && !(await writesUnreviewed(session, channel.target)))
+    const channel = await namedDestination(backend.home, name);
+    if (channel.type === 'command') await requireCommands(backend);
+    if (channel.type === 'issue' && !(await writesUnreviewed(backend, channel.target)))
       throw new OncelyError(
         'not_allowed',
         `The channel ${name} writes to ${channel.target} without a review.`,
@@ -78,23 +78,23 @@ export function agentVerbs(session: Session): AgentVerbs {
     async file({ sources, text, attach, to, one, labels, allowMissing }, key) {
       if (sources?.includes('-'))
         throw new OncelyError('bad_input', 'There is no stdin to read here. Give the notes as "text".');
-      const target = await permittedTarget(session, to);
+      const target = await permittedTarget(backend, to);
       // Naming the target keeps a change to oncely.json from sending an approved run elsewhere.
-      const pinned = (await permittedTarget(session, target)) === target;
+      const pinned = (await permittedTarget(backend, target)) === target;
       const request = { sources, text, attach, one, labels, allowMissing, to: pinned ? target : to };
-      const yes = pinned && (await writesUnreviewed(session, target));
-      return startOnce(session, 'issueRun', key, request, (id) =>
-        oncely.file({ ...request, id, yes, within: session.cwd, detach: true }),
+      const yes = pinned && (await writesUnreviewed(backend, target));
+      return startOnce(backend, 'issueRun', key, request, (id) =>
+        oncely.file({ ...request, id, yes, within: backend.cwd, detach: true }),
       );
     },
 
     async issues({ search, state, label, to }) {
-      await permittedTarget(session, to);
+      await permittedTarget(backend, to);
       return oncely.issues({ search, state, label, to });
     },
 
     async issue(number, { to }) {
-      await permittedTarget(session, to);
+      await permittedTarget(backend, to);
       return oncely.issue(number, { to });
     },
 
@@ -102,11 +102,11 @@ export function agentVerbs(session: Session): AgentVerbs {
       const channels = to.flatMap((names) => names.split(',')).map((channel) => channel.trim());
       for (const channel of channels) await checkChannel(channel);
       const request = { text, in: after, at, every, cron, tz, until, count, session: name, to: channels };
-      return startOnce(session, 'reminder', key, request, (id) => oncely.remind({ ...request, id }));
+      return startOnce(backend, 'reminder', key, request, (id) => oncely.remind({ ...request, id }));
     },
 
     async snooze(id, duration) {
-      const { details, request } = await readReminder(await session.store(), await own(id, 'reminder'));
+      const { details, request } = await readReminder(await backend.store(), await own(id, 'reminder'));
       for (const channel of request.channels) await checkChannel(channel);
       const ahead = details.fired > 0 ? 0 : Math.max((details.next ?? 0) - Date.now(), 0);
       const seconds = Math.ceil((parseDuration(duration) - ahead) / 1000);
@@ -118,7 +118,7 @@ export function agentVerbs(session: Session): AgentVerbs {
     resume: async (id) => oncely.resume(await own(id, 'reminder')),
 
     async propose(name, plans, key) {
-      const { proposal, notify } = await readSession(await session.store(), name);
+      const { proposal, notify } = await readSession(await backend.store(), name);
       const waiting = proposal?.state === 'waiting';
       if (waiting && notify)
         throw new OncelyError(
@@ -134,17 +134,17 @@ export function agentVerbs(session: Session): AgentVerbs {
     planStatus: (name) => oncely.plan(name).status(),
 
     async exec({ command, cwd = '.', input, timeout }, key) {
-      await requireCommands(session);
-      const folder = await confined(resolve(session.cwd, cwd), session.cwd, session.home);
-      if (!folder) throw new OncelyError('not_allowed', `${cwd} is outside the project ${session.cwd}.`);
+      await requireCommands(backend);
+      const folder = await confined(resolve(backend.cwd, cwd), backend.cwd, backend.home);
+      if (!folder) throw new OncelyError('not_allowed', `${cwd} is outside the project ${backend.cwd}.`);
       const request = { command, cwd: folder, input, timeout };
-      return startOnce(session, 'command', key, request, (id) =>
+      return startOnce(backend, 'command', key, request, (id) =>
         oncely.exec({ ...request, id, detach: true }),
       );
     },
 
     fetch: ({ url, raw = false }, key) =>
-      startOnce(session, 'webFetch', key, { url, raw }, (id) => oncely.fetch({ url, raw, id, detach: true })),
+      startOnce(backend, 'webFetch', key, { url, raw }, (id) => oncely.fetch({ url, raw, id, detach: true })),
 
     cancel: async (id, kind) => oncely.cancel(await own(id, kind)),
   };

@@ -1,8 +1,8 @@
 import { plural } from '../../contracts/text.ts';
-import type { Destination } from './destinations.ts';
-import { NotYet } from '../../store/once.ts';
 import type { Secrets } from '../../home/secrets.ts';
+import { NotYet } from '../../store/once.ts';
 import type { Store } from '../../store/store.ts';
+import type { Destination } from './destinations.ts';
 
 /** One occurrence, as a receiver gets it. */
 export interface Message {
@@ -29,14 +29,14 @@ export interface Channel {
   send(message: Message, signal: AbortSignal): Promise<{ failure: string } | undefined>;
 }
 
-export interface Surroundings {
+export interface ChannelContext {
   store: Store;
   secrets: Secrets;
 }
 
 export type OpenChannel<Type extends Destination['type']> = (
   destination: Extract<Destination, { type: Type }>,
-  surroundings: Surroundings,
+  context: ChannelContext,
 ) => Channel | Promise<Channel>;
 
 /** The receiver certainly did nothing, and may take it later. */

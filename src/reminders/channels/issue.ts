@@ -1,6 +1,6 @@
 import { digest } from '../../contracts/digest.ts';
-import { FOOTER_START } from '../../trackers/text/body.ts';
 import { openTracker } from '../../trackers/open.ts';
+import { FOOTER_START } from '../../trackers/text/body.ts';
 import { type OpenChannel, textOf } from './channel.ts';
 
 /** A tracker writes each key once, so from here it is a keyed receiver. */
@@ -18,7 +18,7 @@ export const issueChannel: OpenChannel<'issue'> = async ({ target, number }, { s
         labels: [],
         assignees: [],
         attachments: [],
-        marks: [],
+        fingerprints: [],
         liveMentions: false,
       });
     },

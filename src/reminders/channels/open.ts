@@ -1,7 +1,7 @@
-import type { Destination } from './destinations.ts';
-import type { Channel, OpenChannel, Surroundings } from './channel.ts';
+import type { Channel, ChannelContext, OpenChannel } from './channel.ts';
 import { commandChannel } from './command.ts';
 import { desktopChannel } from './desktop.ts';
+import type { Destination } from './destinations.ts';
 import { inboxChannel } from './inbox.ts';
 import { issueChannel } from './issue.ts';
 import { webhookChannel } from './webhook.ts';
@@ -14,10 +14,10 @@ const CHANNELS: { [Type in Destination['type']]: OpenChannel<Type> } = {
   issue: issueChannel,
 };
 
-export async function openChannel(destination: Destination, surroundings: Surroundings): Promise<Channel> {
+export async function openChannel(destination: Destination, context: ChannelContext): Promise<Channel> {
   const channel = await (CHANNELS[destination.type] as OpenChannel<Destination['type']>)(
     destination,
-    surroundings,
+    context,
   );
   return { ...channel, timeoutMs: destination.timeoutMs ?? channel.timeoutMs };
 }

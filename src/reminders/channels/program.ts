@@ -6,13 +6,13 @@ import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { codeOf, OncelyError } from '../../contracts/errors.ts';
 import { oneLine } from '../../contracts/text.ts';
+import { redact } from '../../home/log.ts';
+import type { Secrets } from '../../home/secrets.ts';
 import { isMissing } from '../../processes/find-program.ts';
 import { identify } from '../../processes/identity.ts';
 import { stopProcess } from '../../processes/signal.ts';
 import { findTree, TAG_VARIABLE } from '../../processes/tree.ts';
 import { SECRET_NAMES } from './destinations.ts';
-import { redact } from '../../home/log.ts';
-import type { Secrets } from '../../home/secrets.ts';
 
 const GRACE_MS = 1000;
 const LAST_WORDS = 300;

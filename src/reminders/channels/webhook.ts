@@ -6,10 +6,10 @@ import { request as https } from 'node:https';
 import { join } from 'node:path';
 import { Webhook } from 'standardwebhooks';
 import { codeOf, OncelyError } from '../../contracts/errors.ts';
-import { checkSigningSecret, SECRET_NAMES } from './destinations.ts';
 import { createFile } from '../../home/durable-file.ts';
 import type { Home } from '../../home/home.ts';
 import { Busy, type OpenChannel } from './channel.ts';
+import { checkSigningSecret, SECRET_NAMES } from './destinations.ts';
 import { BODIES } from './webhook-bodies.ts';
 
 export const webhookChannel: OpenChannel<'webhook'> = async (destination, { store, secrets }) => {

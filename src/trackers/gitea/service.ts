@@ -4,19 +4,19 @@ import {
   type Asset,
   allOf,
   type Fields,
+  type HostedIssue,
   type Http,
   type Listing,
   type Named,
   type Page,
-  type Place,
   type Post,
-  type RemoteIssue,
-  type Service,
+  type RepositoryPlace,
+  type TrackerService,
   timeOf,
   unless,
 } from '../hosted/api.ts';
 
-export const service: Service = {
+export const service: TrackerService = {
   name: 'Gitea',
   siteOf: ({ origin, pathname }) => origin + pathname.replace(/(?:\/api\/v1)?\/*$/, ''),
   spell: (site) => site,
@@ -74,7 +74,7 @@ interface RepositoryJson {
   parent: { full_name: string } | null;
 }
 
-function connect({ site, owner, repo }: Place, token: string, http: Http): Api {
+function connect({ site, owner, repo }: RepositoryPlace, token: string, http: Http): Api {
   const api = `${site}/api/v1`;
   const base = `${api}/repos/${owner}/${repo}`;
   const headers = { authorization: `token ${token}`, accept: 'application/json', 'user-agent': 'oncely' };
@@ -197,7 +197,7 @@ function connect({ site, owner, repo }: Place, token: string, http: Http): Api {
       await send('POST', `/issues/${issue.number}/dependencies`, blocker, signal);
     },
 
-    async shelf(number) {
+    async uploadTarget(number) {
       const uploadUrl = `${base}/issues/${number}/assets`;
       return {
         id: number,
@@ -215,7 +215,7 @@ function connect({ site, owner, repo }: Place, token: string, http: Http): Api {
       const reply = await http(uploadUrl, { method: 'POST', headers, body, signal });
       return assetOf(JSON.parse(reply.text) as AssetJson);
     },
-    deleteAsset: (shelf, id, signal) => remove(`/issues/${shelf.id}/assets/${id}`, signal),
+    deleteAsset: (uploadTarget, id, signal) => remove(`/issues/${uploadTarget.id}/assets/${id}`, signal),
   };
 }
 
@@ -235,7 +235,7 @@ function commentOf(comment: CommentJson): Post {
   return postOf(comment, Number(comment.issue_url.split('/').at(-1)));
 }
 
-function issueOf(issue: IssueJson): RemoteIssue {
+function issueOf(issue: IssueJson): HostedIssue {
   return {
     ...postOf(issue, issue.number),
     title: issue.title,

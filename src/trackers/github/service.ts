@@ -5,19 +5,19 @@ import {
   type Asset,
   allOf,
   type Fields,
+  type HostedIssue,
   type Http,
   type HttpRequest,
   type Listing,
   type Named,
   type Page,
-  type Place,
   type Post,
   type PullRequest,
   Refusal,
-  type RemoteIssue,
-  type Service,
-  type Shelf,
+  type RepositoryPlace,
+  type TrackerService,
   timeOf,
+  type UploadTarget,
   unless,
 } from '../hosted/api.ts';
 
@@ -38,7 +38,7 @@ function webHost(site: string): string {
   return CLOUD.exec(host)?.[1] ?? host;
 }
 
-export const service: Service = {
+export const service: TrackerService = {
   name: 'GitHub',
   publicSite: PUBLIC_SITE,
   siteOf,
@@ -121,7 +121,7 @@ const pullOf = ({ number, html_url: url, body }: PullJson): PullRequest => ({
 
 const BY_UPDATE = { sort: 'updated', direction: 'asc' };
 
-function connect({ site, owner, repo }: Place, token: string, http: Http): Api {
+function connect({ site, owner, repo }: RepositoryPlace, token: string, http: Http): Api {
   const octokit = new Octokit({ auth: token, baseUrl: site, userAgent: 'oncely' });
   async function fetch(url: string, request: HttpRequest): Promise<Response> {
     const { text, ...reply } = await http(url, request);
@@ -236,11 +236,11 @@ function connect({ site, owner, repo }: Place, token: string, http: Http): Api {
       else await post(`/issues/${issue.number}/dependencies/blocked_by`, { issue_id: other.id }, signal);
     },
 
-    async shelf() {
+    async uploadTarget() {
       const release = await unless([404], get<ReleaseJson>(`/releases/tags/${RELEASE}`));
-      return release && shelfOf(release);
+      return release && uploadTargetOf(release);
     },
-    async createShelf(signal) {
+    async createUploadTarget(signal) {
       const release = {
         tag_name: RELEASE,
         name: 'Attachments',
@@ -249,7 +249,7 @@ function connect({ site, owner, repo }: Place, token: string, http: Http): Api {
         prerelease: true,
         make_latest: 'false',
       };
-      return shelfOf(await racing(post('/releases', release, signal)));
+      return uploadTargetOf(await racing(post('/releases', release, signal)));
     },
     async upload({ uploadUrl }, name, data, signal) {
       const [api, to] = [new URL(site), new URL(uploadUrl)];
@@ -264,7 +264,7 @@ function connect({ site, owner, repo }: Place, token: string, http: Http): Api {
       const sent = call<AssetJson>(`POST ${uploadUrl}{?name}`, { name, data, headers }, signal);
       return assetOf((await racing(sent)).data);
     },
-    deleteAsset: async (_shelf, id, signal) =>
+    deleteAsset: async (_uploadTarget, id, signal) =>
       void (await call(`DELETE ${base}/releases/assets/${id}`, {}, signal)),
   };
 }
@@ -308,7 +308,7 @@ function commentOf(comment: CommentJson): Post {
   return postOf(comment, numberIn(comment.issue_url));
 }
 
-function issueOf(issue: IssueJson): RemoteIssue {
+function issueOf(issue: IssueJson): HostedIssue {
   const parent = issue.parent_issue_url;
   return {
     ...postOf(issue, issue.number),
@@ -331,6 +331,6 @@ function assetOf({ id, name, state, browser_download_url }: AssetJson): Asset {
   return { id, name, url: browser_download_url, broken: state !== 'uploaded' };
 }
 
-function shelfOf({ id, upload_url, assets }: ReleaseJson): Shelf {
+function uploadTargetOf({ id, upload_url, assets }: ReleaseJson): UploadTarget {
   return { id, uploadUrl: upload_url.replace(/\{.*/, ''), assets: assets.map(assetOf) };
 }

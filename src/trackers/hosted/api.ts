@@ -4,14 +4,14 @@ import type { Issue } from '../../contracts/issue.ts';
 import type { Link } from '../tracker.ts';
 
 /** A repository. `site` is the URL that its token is sent to, without a final slash. */
-export interface Place {
+export interface RepositoryPlace {
   service: string;
   site: string;
   owner: string;
   repo: string;
 }
 
-export interface Service {
+export interface TrackerService {
   name: string;
   /** The public site, which a target need not spell and a project may name. */
   publicSite?: string;
@@ -30,7 +30,7 @@ export interface Service {
   limits?: WriteLimits;
   /** How long after its timestamp a change may first show in a listing. */
   listingLagMs: number;
-  connect(place: Place, token: string, http: Http): Api;
+  connect(place: RepositoryPlace, token: string, http: Http): Api;
 }
 
 export interface WriteLimits {
@@ -102,7 +102,7 @@ export interface Asset {
 }
 
 /** Where uploads go: an issue, or a release. */
-export interface Shelf {
+export interface UploadTarget {
   id: number;
   uploadUrl: string;
   assets: Asset[];
@@ -117,7 +117,7 @@ export interface Post {
   author: string;
 }
 
-export interface RemoteIssue extends Post {
+export interface HostedIssue extends Post {
   title: string;
   state: Issue['state'];
   labels: Named[];
@@ -176,13 +176,13 @@ export interface Api {
   assignable(login: string): Promise<boolean>;
 
   /** Without pull requests. */
-  issues(listing: Listing, page?: string): Promise<Page<RemoteIssue>>;
+  issues(listing: Listing, page?: string): Promise<Page<HostedIssue>>;
   comments(listing: Listing, page?: string): Promise<Page<Post>>;
   /** Undefined for a pull request. */
-  issue(number: number): Promise<RemoteIssue | undefined>;
+  issue(number: number): Promise<HostedIssue | undefined>;
   commentsOn(number: number): Promise<Post[]>;
-  createIssue(fields: Fields, labels: Named[], signal: AbortSignal): Promise<RemoteIssue>;
-  updateIssue(number: number, fields: Fields, signal: AbortSignal): Promise<RemoteIssue>;
+  createIssue(fields: Fields, labels: Named[], signal: AbortSignal): Promise<HostedIssue>;
+  updateIssue(number: number, fields: Fields, signal: AbortSignal): Promise<HostedIssue>;
   /** Returns all that the issue has now. */
   addLabels(number: number, labels: Named[], signal: AbortSignal): Promise<Named[]>;
   createComment(number: number, body: string, signal: AbortSignal): Promise<Post>;
@@ -202,14 +202,14 @@ export interface Api {
 
   /** The parent or the blockers. Undefined if the tracker has no such links. */
   linked(number: number, link: Link): Promise<number[] | undefined>;
-  link(issue: RemoteIssue, link: Link, other: RemoteIssue, signal: AbortSignal): Promise<void>;
+  link(issue: HostedIssue, link: Link, other: HostedIssue, signal: AbortSignal): Promise<void>;
 
-  /** Undefined until `createShelf` has made it. */
-  shelf(number: number): Promise<Shelf | undefined>;
-  /** Only where all issues share one shelf, so that a file can go up before its issue exists. */
-  createShelf?(signal: AbortSignal): Promise<Shelf>;
+  /** Undefined until `createUploadTarget` has made it. */
+  uploadTarget(number: number): Promise<UploadTarget | undefined>;
+  /** Only where all issues share one upload target, so that a file can go up before its issue exists. */
+  createUploadTarget?(signal: AbortSignal): Promise<UploadTarget>;
   /** The largest upload in bytes, where it is below oncely's own limit. */
   uploadLimit?(): Promise<number>;
-  upload(shelf: Shelf, name: string, content: Blob, signal: AbortSignal): Promise<Asset>;
-  deleteAsset(shelf: Shelf, id: number, signal: AbortSignal): Promise<void>;
+  upload(uploadTarget: UploadTarget, name: string, content: Blob, signal: AbortSignal): Promise<Asset>;
+  deleteAsset(uploadTarget: UploadTarget, id: number, signal: AbortSignal): Promise<void>;
 }

@@ -1,13 +1,13 @@
-import { OncelyError } from '../../contracts/errors.ts';
 import { digest } from '../../contracts/digest.ts';
+import { OncelyError } from '../../contracts/errors.ts';
 import { forgetMirrored } from '../../store/mirror-rows.ts';
 import type { Store } from '../../store/store.ts';
 import { TrackerNotes } from '../../store/tracker-notes.ts';
 import type { Address } from '../targets/address.ts';
-import { trackerHttp } from './http.ts';
-import { Pace } from './rate-limit.ts';
-import { type Api, Refusal, type Repository, type Service } from './api.ts';
 import { siteSettings, type TrackerSettings } from '../targets/settings.ts';
+import { type Api, Refusal, type Repository, type TrackerService } from './api.ts';
+import { trackerHttp } from './http.ts';
+import { RateLimiter } from './rate-limit.ts';
 
 export interface Access extends Repository {
   login?: string;
@@ -20,11 +20,11 @@ export const FOR_THIS_RUN = 'run/';
 export class Connection {
   readonly store: Store;
   readonly target: string;
-  readonly service: Service;
+  readonly service: TrackerService;
   readonly host: string;
   readonly settings: TrackerSettings;
   readonly notes: TrackerNotes;
-  readonly pace: Pace;
+  readonly rateLimiter: RateLimiter;
   readonly api: Api;
   readonly #accessNote: string;
   #access: Access | undefined;
@@ -39,8 +39,13 @@ export class Connection {
     this.host = service.webHost(place.site);
     this.settings = settings;
     this.notes = new TrackerNotes(store, target);
-    this.pace = new Pace(store, account, service.name, limits);
-    const http = trackerHttp({ name: service.name, token, deadlineMs: settings.deadlineMs, pace: this.pace });
+    this.rateLimiter = new RateLimiter(store, account, service.name, limits);
+    const http = trackerHttp({
+      name: service.name,
+      token,
+      deadlineMs: settings.deadlineMs,
+      rateLimiter: this.rateLimiter,
+    });
     this.api = service.connect(place, token, http);
     this.#accessNote = `access/${account}`;
   }

@@ -1,10 +1,11 @@
 /** Labels, assignees and the milestone: finding or making them, and telling what the tracker left out. */
-import { oneLine } from '../../contracts/text.ts';
+
 import { digest } from '../../contracts/digest.ts';
+import { oneLine } from '../../contracts/text.ts';
+import type { Draft } from '../tracker.ts';
+import { type HostedIssue, type Named, type NameKind, Refusal } from './api.ts';
 import { type Connection, FOR_THIS_RUN } from './connection.ts';
 import { ensure } from './write-once.ts';
-import { type Named, type NameKind, Refusal, type RemoteIssue } from './api.ts';
-import type { Draft } from '../tracker.ts';
 
 /** The description of what oncely makes. It deletes no twin without it. */
 export const MADE_BY_ONCELY = 'Added by oncely';
@@ -39,7 +40,7 @@ export async function chooseFields(connection: Connection, draft: Draft, author:
 
 export function droppedFields(
   draft: Draft,
-  issue: Pick<RemoteIssue, 'labels' | 'assignees' | 'milestone'>,
+  issue: Pick<HostedIssue, 'labels' | 'assignees' | 'milestone'>,
   tracker: string,
 ): string[] {
   const missing = (what: string, wanted: string[], got: string[]): string[] =>

@@ -3,8 +3,8 @@ import { Agent, type Dispatcher, EnvHttpProxyAgent, request as send } from 'undi
 import { codeOf, messageOf, OncelyError } from '../../contracts/errors.ts';
 import { oneLine, shorten } from '../../contracts/text.ts';
 import { NotYet } from '../../store/once.ts';
-import type { Pace } from './rate-limit.ts';
 import { type Http, type HttpReply, type HttpRequest, Refusal, timeOf } from './api.ts';
+import type { RateLimiter } from './rate-limit.ts';
 
 /** No connection was made, or a read got no answer. */
 export class Unreachable extends NotYet {}
@@ -15,7 +15,7 @@ export interface HttpOptions {
   token: string;
   /** For a read. A write brings its own signal. */
   deadlineMs: number;
-  pace?: Pace;
+  rateLimiter?: RateLimiter;
 }
 
 const READ_TRIES = 3;
@@ -28,14 +28,14 @@ const LOOPBACK = /^(?:localhost|127\.[\d.]+|\[::1\])$/;
 const direct = new Agent({ headersTimeout: 0 });
 let proxied: Dispatcher | undefined;
 
-export function trackerHttp({ name, token, deadlineMs, pace }: HttpOptions): Http {
+export function trackerHttp({ name, token, deadlineMs, rateLimiter }: HttpOptions): Http {
   const quote = (text: string): string => shorten(oneLine(text.replaceAll(token, '[token]')), 300);
   const unreachable = async (url: URL, reason: string): Promise<Unreachable> =>
-    new Unreachable(`${url.host} cannot be reached (${reason})`, (await pace?.failed()) ?? Date.now());
+    new Unreachable(`${url.host} cannot be reached (${reason})`, (await rateLimiter?.failed()) ?? Date.now());
 
   async function attempt(url: URL, request: HttpRequest): Promise<HttpReply> {
     const writes = request.method !== 'GET';
-    await pace?.turn(writes);
+    await rateLimiter?.wait(writes);
     if (request.signal?.aborted) throw new NotYet('the attempt ran out of time before it sent', Date.now());
 
     let reply: HttpReply;
@@ -56,11 +56,13 @@ export function trackerHttp({ name, token, deadlineMs, pace }: HttpOptions): Htt
 
     const { status, headers, text } = reply;
     if (status < 300 && (status === 204 || headers.get('content-type')?.includes('json'))) {
-      await pace?.succeeded();
+      await rateLimiter?.succeeded();
       return reply;
     }
     if (isRateLimit(reply)) {
-      throw (await pace?.pause(pauseOf(headers))) ?? new NotYet(`${name} asks for a pause`, Date.now());
+      throw (
+        (await rateLimiter?.pause(pauseOf(headers))) ?? new NotYet(`${name} asks for a pause`, Date.now())
+      );
     }
     if (status >= 400 && status < 500 && status !== 408 && status !== 499) {
       const code = status === 401 || status === 403 ? 'tracker_access' : 'tracker_refused';

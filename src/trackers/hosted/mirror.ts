@@ -1,16 +1,16 @@
 import { digest } from '../../contracts/digest.ts';
 import {
-  type FoundMark,
-  findMirroredMarks,
+  type FoundFingerprint,
+  findMirroredFingerprints,
   forgetMirrored,
-  type MirroredMark,
-  replaceMarks,
+  type MirroredFingerprint,
+  replaceFingerprints,
   saveMirroredIssue,
 } from '../../store/mirror-rows.ts';
 import { footerAt } from '../text/body.ts';
-import { type Connection, FOR_THIS_RUN } from './connection.ts';
 import { readMarker } from '../text/marker.ts';
-import { type Listing, type Page, type Post, type RemoteIssue, unless } from './api.ts';
+import { type HostedIssue, type Listing, type Page, type Post, unless } from './api.ts';
+import { type Connection, FOR_THIS_RUN } from './connection.ts';
 import { twinAssets } from './upload-names.ts';
 
 /** Enough of a body to compare a finding with. */
@@ -22,8 +22,8 @@ interface Cursor {
   unfinished?: { page: string; began: number };
 }
 
-/** A write's key, among the marks. No digest looks like this. */
-const markOfKey = (key: string): string => `key:${key}`;
+/** A write's key, among the fingerprints. No digest looks like this. */
+const fingerprintOfKey = (key: string): string => `key:${key}`;
 
 /** The store's copy of a repository's markers and texts: one listing, and after that only what changed. */
 export class Mirror {
@@ -48,7 +48,7 @@ export class Mirror {
   }
 
   /** One issue as it is now. No listing tells of a deleted issue, so this is where the mirror learns of it. */
-  async fetch(number: number): Promise<RemoteIssue | undefined> {
+  async fetch(number: number): Promise<HostedIssue | undefined> {
     const { api, store, target } = this.#connection;
     const issue = await unless([404, 410], api.issue(number));
     if (issue) await this.saveIssues([issue]);
@@ -56,21 +56,21 @@ export class Mirror {
     return issue;
   }
 
-  find(marks: string[]): Promise<FoundMark[]> {
-    return findMirroredMarks(this.#connection.store, this.#connection.target, marks);
+  find(fingerprints: string[]): Promise<FoundFingerprint[]> {
+    return findMirroredFingerprints(this.#connection.store, this.#connection.target, fingerprints);
   }
 
   /** What the write with this key made, oldest first. */
-  madeBy(key: string): Promise<FoundMark[]> {
-    return this.find([markOfKey(key)]);
+  madeBy(key: string): Promise<FoundFingerprint[]> {
+    return this.find([fingerprintOfKey(key)]);
   }
 
   /** `own` is for the reply to a write that made the issue: its author needs no asking after. */
-  async saveIssues(issues: RemoteIssue[], own = false): Promise<void> {
+  async saveIssues(issues: HostedIssue[], own = false): Promise<void> {
     const { store, target } = this.#connection;
     const read = await this.#read(issues, own, (issue) => digest('issue', issue.title));
     await store.atomically(async () => {
-      for (const { post, text, marks } of read) {
+      for (const { post, text, fingerprints } of read) {
         const { number, url, title, state, assets, updatedAt } = post;
         const saved = await saveMirroredIssue(store, target, {
           number,
@@ -81,7 +81,7 @@ export class Mirror {
           doubled_uploads: twinAssets(assets).length > 0 ? 1 : 0,
           updated_at: updatedAt,
         });
-        if (saved) await replaceMarks(store, target, { number, comment: 0, url }, marks);
+        if (saved) await replaceFingerprints(store, target, { number, comment: 0, url }, fingerprints);
       }
     });
   }
@@ -93,8 +93,13 @@ export class Mirror {
       digest('comment', text.slice(0, footerAt(text))),
     );
     await store.atomically(async () => {
-      for (const { post, marks } of read) {
-        await replaceMarks(store, target, { number: post.number, comment: post.id, url: post.url }, marks);
+      for (const { post, fingerprints } of read) {
+        await replaceFingerprints(
+          store,
+          target,
+          { number: post.number, comment: post.id, url: post.url },
+          fingerprints,
+        );
       }
     });
   }
@@ -115,16 +120,17 @@ export class Mirror {
     posts: T[],
     own: boolean,
     likenessOf: (post: T, text: string) => string,
-  ): Promise<{ post: T; text: string; marks: MirroredMark[] }[]> {
+  ): Promise<{ post: T; text: string; fingerprints: MirroredFingerprint[] }[]> {
     const read = [];
     for (const post of posts) {
       const { text, marker } = readMarker(post.body);
-      const marks: MirroredMark[] = [];
+      const fingerprints: MirroredFingerprint[] = [];
       if (marker && (own || (await this.trusts(post.author)))) {
-        if (marker.key) marks.push({ mark: markOfKey(marker.key), likeness: likenessOf(post, text) });
-        for (const mark of marker.marks) marks.push({ mark, likeness: null });
+        if (marker.key)
+          fingerprints.push({ fingerprint: fingerprintOfKey(marker.key), likeness: likenessOf(post, text) });
+        for (const fingerprint of marker.fingerprints) fingerprints.push({ fingerprint, likeness: null });
       }
-      read.push({ post, text, marks });
+      read.push({ post, text, fingerprints });
     }
     return read;
   }

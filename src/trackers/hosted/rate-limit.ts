@@ -11,18 +11,18 @@ const HOUR_MS = 3600_000;
 const LONGEST_BACKOFF_MS = 15 * 60_000;
 
 /** Since the last request that went well. */
-interface Trouble {
+interface Backoff {
   count: number;
   pausedUntil: number;
 }
 
 /** When one account may make its next request. Every run on the store shares it. */
-export class Pace {
+export class RateLimiter {
   readonly #store: Store;
   readonly #notes: TrackerNotes;
   readonly #name: string;
   readonly #limits: WriteLimits | undefined;
-  #troubled = false;
+  #backingOff = false;
 
   constructor(store: Store, account: string, name: string, limits: WriteLimits | undefined) {
     this.#store = store;
@@ -32,40 +32,40 @@ export class Pace {
   }
 
   /** Sleeps through a short wait, and throws NotYet for a long one. */
-  async turn(writes: boolean): Promise<void> {
-    const { count, pausedUntil } = await this.#trouble();
-    this.#troubled = count > 0;
+  async wait(writes: boolean): Promise<void> {
+    const { count, pausedUntil } = await this.#backoff();
+    this.#backingOff = count > 0;
     if (pausedUntil > Date.now() + LONGEST_SLEEP_MS) throw this.#paused(pausedUntil);
     const at = writes && this.#limits ? await this.#reserve(this.#limits, pausedUntil) : pausedUntil;
     if (at > Date.now()) await sleep(at - Date.now());
   }
 
   async succeeded(): Promise<void> {
-    if (!this.#troubled) return;
-    await this.#amend((trouble) => ({ ...trouble, count: 0 }));
+    if (!this.#backingOff) return;
+    await this.#amend((backoff) => ({ ...backoff, count: 0 }));
   }
 
   /** The tracker asked for a pause. If it named no length, that is a minute, and doubles. */
   async pause(lengthMs: number | undefined): Promise<NotYet> {
     const { pausedUntil } = await this.#amend(({ count, pausedUntil }) => ({
       count: count + 1,
-      pausedUntil: Math.max(pausedUntil, Date.now() + (lengthMs ?? backoff(60_000, count))),
+      pausedUntil: Math.max(pausedUntil, Date.now() + (lengthMs ?? doubled(60_000, count))),
     }));
     return this.#paused(pausedUntil);
   }
 
   /** When to try again after a failure that the tracker did not ask for. It holds no other run back. */
   async failed(): Promise<number> {
-    const { count } = await this.#amend((trouble) => ({ ...trouble, count: trouble.count + 1 }));
-    return Date.now() + Math.min(backoff(250, count), 60_000);
+    const { count } = await this.#amend((backoff) => ({ ...backoff, count: backoff.count + 1 }));
+    return Date.now() + Math.min(doubled(250, count), 60_000);
   }
 
   async expectedEnd(writes: number): Promise<number | undefined> {
     if (!this.#limits) return undefined;
     const times = await this.#recentWrites();
-    let end = Math.max(Date.now(), (await this.#trouble()).pausedUntil);
+    let end = Math.max(Date.now(), (await this.#backoff()).pausedUntil);
     for (let left = writes; left > 0; left--) {
-      end = nextSlot(times, this.#limits, end);
+      end = nextWriteTime(times, this.#limits, end);
       times.push(end);
     }
     return end;
@@ -74,7 +74,7 @@ export class Pace {
   #reserve(limits: WriteLimits, pausedUntil: number): Promise<number> {
     return this.#store.atomically(async () => {
       const times = await this.#recentWrites();
-      const at = nextSlot(times, limits, Math.max(Date.now(), pausedUntil));
+      const at = nextWriteTime(times, limits, Math.max(Date.now(), pausedUntil));
       if (at > Date.now() + LONGEST_SLEEP_MS) {
         const spent = times.length >= limits.writesPerHour;
         const rule = spent ? `${limits.writesPerHour} writes an hour` : 'one write at a time';
@@ -89,15 +89,15 @@ export class Pace {
     return ((await this.#notes.read<number[]>('writes')) ?? []).filter((at) => at > Date.now() - HOUR_MS);
   }
 
-  async #trouble(): Promise<Trouble> {
-    return (await this.#notes.read<Trouble>('trouble')) ?? { count: 0, pausedUntil: 0 };
+  async #backoff(): Promise<Backoff> {
+    return (await this.#notes.read<Backoff>('trouble')) ?? { count: 0, pausedUntil: 0 };
   }
 
-  #amend(change: (trouble: Trouble) => Trouble): Promise<Trouble> {
+  #amend(change: (backoff: Backoff) => Backoff): Promise<Backoff> {
     return this.#store.atomically(async () => {
-      const trouble = change(await this.#trouble());
-      await this.#notes.write('trouble', trouble);
-      return trouble;
+      const backoff = change(await this.#backoff());
+      await this.#notes.write('trouble', backoff);
+      return backoff;
     });
   }
 
@@ -111,10 +111,14 @@ export class Pace {
   }
 }
 
-function nextSlot(times: number[], { writeGapMs, writesPerHour }: WriteLimits, earliest: number): number {
+function nextWriteTime(
+  times: number[],
+  { writeGapMs, writesPerHour }: WriteLimits,
+  earliest: number,
+): number {
   return Math.max(earliest, (times.at(-1) ?? 0) + writeGapMs, (times.at(-writesPerHour) ?? 0) + HOUR_MS);
 }
 
-function backoff(firstMs: number, count: number): number {
+function doubled(firstMs: number, count: number): number {
   return Math.min(firstMs * 2 ** count, LONGEST_BACKOFF_MS);
 }

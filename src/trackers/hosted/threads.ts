@@ -1,10 +1,10 @@
 /** A hosted tracker's issues with their comments, as `oncely issues` shows them. */
 import type { Issue, IssueQuery } from '../../contracts/issue.ts';
 import { filesIn } from '../text/compose.ts';
-import { sameName } from './fields.ts';
 import { readMarker } from '../text/marker.ts';
-import { type Api, allOf, type Post, type RemoteIssue } from './api.ts';
 import { union } from '../union.ts';
+import { type Api, allOf, type HostedIssue, type Post } from './api.ts';
+import { sameName } from './fields.ts';
 
 export async function listThreads(api: Api, { state, label }: IssueQuery): Promise<Issue[]> {
   const listed = await allOf((page) => api.issues({ state }, page));
@@ -21,13 +21,13 @@ export async function listThreads(api: Api, { state, label }: IssueQuery): Promi
     .sort((a, b) => a.number - b.number);
 }
 
-export async function readThread(api: Api, remote: RemoteIssue): Promise<Issue> {
+export async function readThread(api: Api, remote: HostedIssue): Promise<Issue> {
   const issue = present(remote, await api.commentsOn(remote.number));
   const blockedBy = union((await api.linked(remote.number, 'blockedBy')) ?? [], issue.blockedBy ?? []);
   return blockedBy.length > 0 ? { ...issue, blockedBy } : issue;
 }
 
-function present(issue: RemoteIssue, comments: Post[]): Issue {
+function present(issue: HostedIssue, comments: Post[]): Issue {
   const { number, url, title, state, assignees } = issue;
   const posts = comments.map((comment) => ({ url: comment.url, ...readMarker(comment.body) }));
   const shown = [issue, ...comments].flatMap(({ body }) => filesIn(body));

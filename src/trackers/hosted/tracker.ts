@@ -1,22 +1,29 @@
+import { digest } from '../../contracts/digest.ts';
 import { OncelyError } from '../../contracts/errors.ts';
 import type { Issue, IssueQuery, IssueRef } from '../../contracts/issue.ts';
-import { digest } from '../../contracts/digest.ts';
 import { lastMirroredNumber, readMirroredIssues } from '../../store/mirror-rows.ts';
 import type { Done } from '../../store/once.ts';
 import { aboveFooter, FOOTER_START, withFooter, withStatus } from '../text/body.ts';
-import { compose, fileLine, filesIn, MARKS_IN_A_POST, marksOf, type Part } from '../text/compose.ts';
+import {
+  compose,
+  FINGERPRINTS_IN_A_POST,
+  fileLine,
+  filesIn,
+  fingerprintsOf,
+  type Part,
+} from '../text/compose.ts';
+import { type Marker, readMarker, withMarker } from '../text/marker.ts';
+import type { Draft, IssueText, Link, Located, Tracker, Write, Written } from '../tracker.ts';
+import { union } from '../union.ts';
+import { type Fields, type HostedIssue, Refusal } from './api.ts';
 import type { Connection } from './connection.ts';
 import { chooseFields, droppedFields } from './fields.ts';
 import { Unreachable } from './http.ts';
-import { type Marker, readMarker, withMarker } from '../text/marker.ts';
 import { Mirror } from './mirror.ts';
-import { ANOTHER_HOME, TWINS_POSSIBLE, writeOnce } from './write-once.ts';
-import { type Fields, Refusal, type RemoteIssue } from './api.ts';
 import { listThreads, readThread } from './threads.ts';
-import type { Draft, IssueText, Link, Located, Tracker, Turn, Write, Written } from '../tracker.ts';
 import { closeTwins } from './twins.ts';
-import { union } from '../union.ts';
 import { type Uploaded, uploadAll } from './uploads.ts';
+import { ANOTHER_HOME, TWINS_POSSIBLE, writeOnce } from './write-once.ts';
 
 /** What the ledger keeps of a write. */
 type Receipt = Pick<Written, 'number' | 'url' | 'commentUrl'> & { warnings?: string[] };
@@ -28,7 +35,7 @@ const DENIALS_IN_A_ROW = 3;
 const NO_UPLOADS: Uploaded = { shown: [], refused: [], warnings: [] };
 
 /** Any hosted tracker. Each method is a row of once-only steps, so calling it again goes on where it stopped. */
-export class RemoteTracker implements Tracker {
+export class HostedTracker implements Tracker {
   readonly target: string;
   readonly remote = true;
   readonly #connection: Connection;
@@ -66,15 +73,17 @@ export class RemoteTracker implements Tracker {
   }
 
   expectedEnd(writes: number): Promise<number | undefined> {
-    return this.#connection.pace.expectedEnd(writes);
+    return this.#connection.rateLimiter.expectedEnd(writes);
   }
 
-  async locate(marks: string[]): Promise<Map<string, Located>> {
+  async locate(fingerprints: string[]): Promise<Map<string, Located>> {
     const located = new Map<string, Located>();
-    for (const { mark, number, state, comment, url, issueUrl } of await this.#mirror.find(marks)) {
-      const older = located.get(mark);
+    for (const { fingerprint, number, state, comment, url, issueUrl } of await this.#mirror.find(
+      fingerprints,
+    )) {
+      const older = located.get(fingerprint);
       if (older && (older.state === 'open' || state === 'closed')) continue;
-      located.set(mark, { number, state, url: issueUrl, commentUrl: comment ? url : undefined });
+      located.set(fingerprint, { number, state, url: issueUrl, commentUrl: comment ? url : undefined });
     }
     return located;
   }
@@ -92,21 +101,20 @@ export class RemoteTracker implements Tracker {
     return readThread(this.#connection.api, await this.#fetch(number));
   }
 
-  async create(write: Write, draft: Draft, turn?: Turn): Promise<Written> {
+  async create(write: Write, draft: Draft): Promise<Written> {
     const connection = this.#connection;
     const { api, store, notes, service, host } = connection;
     const { key, author } = write;
     // Otherwise a token that may only read would spend hours of GitHub's rate limit on refusals.
     if (this.#denials.length >= DENIALS_IN_A_ROW) throw this.#denials.at(-1);
-    // A service with published limits wants one request at a time, so nothing overlaps there.
-    const overlap = service.limits ? undefined : turn;
-    if (!overlap) await turn?.wait();
-    await turn?.prepare();
-    const filesFirst = Boolean(api.createShelf);
+
+    const filesFirst = Boolean(api.createUploadTarget);
     let uploaded = filesFirst ? await uploadAll(connection, 0, draft.attachments, author) : NO_UPLOADS;
     const { title, first, rest } = await compose(draft, 'issue', uploaded.shown, host);
-    const owed = draft.attachments.map(({ mark }) => mark).filter((mark) => !first.marks.includes(mark));
-    const marker = { key, marks: first.marks, owed: owed.slice(0, MARKS_IN_A_POST) };
+    const owed = draft.attachments
+      .map(({ fingerprint }) => fingerprint)
+      .filter((fingerprint) => !first.fingerprints.includes(fingerprint));
+    const marker = { key, fingerprints: first.fingerprints, owed: owed.slice(0, FINGERPRINTS_IN_A_POST) };
     const body = withMarker(withFooter(first.text, draft.footer), marker);
 
     const mirrored = async (): Promise<Receipt | undefined> => {
@@ -123,8 +131,8 @@ export class RemoteTracker implements Tracker {
           throw error;
         });
       this.#denials = [];
-      if (rest.length === 0) await overlap?.answered();
-      await store.unsynced(async () => {
+
+      await store.atomically(async () => {
         // A gap in the numbers is somebody else's work, which may be the same.
         const gap = issue.number > (await lastMirroredNumber(store, this.target)) + 1;
         if (gap) await notes.write(TWINS_POSSIBLE, Date.now());
@@ -138,10 +146,7 @@ export class RemoteTracker implements Tracker {
       const issue = made && (await this.#mirror.fetch(made.number));
       return issue && receiptOf(issue, droppedFields(draft, issue, service.name));
     };
-    const step = { name: `issue/${key}`, author, send, find, turn: overlap?.wait };
-    const done = await writeOnce(connection, step, there);
-    // An issue that was there already took no turn, and its other parts must keep the order too.
-    await overlap?.wait();
+    const done = await writeOnce(connection, { name: `issue/${key}`, author, send, find }, there);
     const { number } = done.result;
 
     if (!filesFirst) uploaded = await this.#attachRest(write, number, draft);
@@ -151,10 +156,12 @@ export class RemoteTracker implements Tracker {
 
   async comment(write: Write, number: number, draft: Draft): Promise<Written> {
     const issue = await this.#fetch(number);
-    const { key, marks = [], owed = [] } = readMarker(issue.body).marker ?? {};
+    const { key, fingerprints = [], owed = [] } = readMarker(issue.body).marker ?? {};
     const sameFinding =
-      draft.marks.every((mark) => marks.includes(mark)) &&
-      draft.attachments.every(({ mark }) => marks.includes(mark) || owed.includes(mark));
+      draft.fingerprints.every((fingerprint) => fingerprints.includes(fingerprint)) &&
+      draft.attachments.every(
+        ({ fingerprint }) => fingerprints.includes(fingerprint) || owed.includes(fingerprint),
+      );
     // Its files were refused, or another run is still uploading them. A comment would only say it all again.
     if (
       key &&
@@ -168,7 +175,9 @@ export class RemoteTracker implements Tracker {
     }
     const uploaded = await uploadAll(this.#connection, number, draft.attachments, write.author);
     const { first, rest } = await compose(draft, 'comment', uploaded.shown, this.#connection.host);
-    const done = await this.#post(write, issue, withFooter(first.text, draft.footer), { marks: first.marks });
+    const done = await this.#post(write, issue, withFooter(first.text, draft.footer), {
+      fingerprints: first.fingerprints,
+    });
     await this.#goOn(write, done.result.number, rest, draft.footer);
     return writtenOf(done, uploaded);
   }
@@ -182,7 +191,7 @@ export class RemoteTracker implements Tracker {
     const { title, first, rest } = await compose(draft, 'issue', uploaded.shown, host);
     const { labels, assignees, milestone } = await chooseFields(connection, draft, author);
 
-    const done = await this.#rewrite(write, number, first.marks, draft.footer, (text, issue) => {
+    const done = await this.#rewrite(write, number, first.fingerprints, draft.footer, (text, issue) => {
       const kept = filesIn(text).filter(({ url }) => !first.text.includes(url));
       const body = withFooter([first.text, ...kept.map(fileLine)].join('\n\n'), draft.footer);
       return {
@@ -192,7 +201,7 @@ export class RemoteTracker implements Tracker {
         ...(assignees.length > 0 && { assignees: union(issue.assignees, assignees) }),
       };
     });
-    const lacksLabels = (issue: RemoteIssue): boolean =>
+    const lacksLabels = (issue: HostedIssue): boolean =>
       labels.some(({ id }) => !issue.labels.some((label) => label.id === id));
     let issue = await this.#fetch(number);
     if (lacksLabels(issue)) {
@@ -215,7 +224,7 @@ export class RemoteTracker implements Tracker {
     await this.#fetch(number);
     const uploaded = await uploadAll(this.#connection, number, draft.attachments, write.author);
     const { first, rest } = await compose(draft, 'status', uploaded.shown, this.#connection.host);
-    const done = await this.#rewrite(write, number, first.marks, draft.footer, (text) => ({
+    const done = await this.#rewrite(write, number, first.fingerprints, draft.footer, (text) => ({
       body: withStatus(text, first.text, draft.footer),
     }));
     await this.#goOn(write, number, rest, draft.footer);
@@ -281,7 +290,7 @@ export class RemoteTracker implements Tracker {
 
   async #post(
     { key, author }: Write,
-    { number, url }: RemoteIssue,
+    { number, url }: HostedIssue,
     text: string,
     marker: Partial<Marker>,
   ): Promise<Done<Receipt>> {
@@ -305,13 +314,13 @@ export class RemoteTracker implements Tracker {
 
   /** Uploads what the issue that `key` made does not show yet, and adds it to the body. */
   async #attachRest({ key, author }: Write, number: number, draft: Draft): Promise<Uploaded> {
-    const found = await this.#mirror.find(draft.attachments.map(({ mark }) => mark));
+    const found = await this.#mirror.find(draft.attachments.map(({ fingerprint }) => fingerprint));
     const owed = draft.attachments.filter(
-      ({ mark }) => !found.some((at) => at.mark === mark && at.number === number),
+      ({ fingerprint }) => !found.some((at) => at.fingerprint === fingerprint && at.number === number),
     );
     if (owed.length === 0) return NO_UPLOADS;
     const uploaded = await uploadAll(this.#connection, number, owed, author);
-    const marks = marksOf(uploaded.shown);
+    const fingerprints = fingerprintsOf(uploaded.shown);
     const change = (text: string): { body: string } => {
       let body = text;
       for (const file of uploaded.shown) {
@@ -325,8 +334,14 @@ export class RemoteTracker implements Tracker {
       const { body } = await this.#fetch(number);
       return change(body).body === body;
     };
-    if (marks.length > 0 || !(await told())) {
-      await this.#rewrite({ key: digest(key, 'files', marks), author }, number, marks, draft.footer, change);
+    if (fingerprints.length > 0 || !(await told())) {
+      await this.#rewrite(
+        { key: digest(key, 'files', fingerprints), author },
+        number,
+        fingerprints,
+        draft.footer,
+        change,
+      );
     }
     return uploaded;
   }
@@ -335,9 +350,9 @@ export class RemoteTracker implements Tracker {
   async #goOn({ key, author }: Write, number: number, parts: Part[], footer: string): Promise<void> {
     if (parts.length === 0) return;
     const issue = await this.#fetch(number);
-    for (const [index, { text, marks }] of parts.entries()) {
+    for (const [index, { text, fingerprints }] of parts.entries()) {
       await this.#post({ key: digest(key, 'part', index), author }, issue, withFooter(text, footer), {
-        marks,
+        fingerprints,
       });
     }
   }
@@ -346,22 +361,26 @@ export class RemoteTracker implements Tracker {
   async #rewrite(
     { key, author }: Write,
     number: number,
-    marks: string[],
+    fingerprints: string[],
     footer: string,
-    change: (text: string, issue: RemoteIssue) => Fields & { body: string },
+    change: (text: string, issue: HostedIssue) => Fields & { body: string },
   ): Promise<Done<Receipt>> {
-    const edited = (issue: RemoteIssue): Receipt | undefined =>
+    const edited = (issue: HostedIssue): Receipt | undefined =>
       readMarker(issue.body).marker?.edits.includes(key) ? receiptOf(issue) : undefined;
     const issue = await this.#fetch(number);
-    const { text, marker = { edits: [], marks: [], owed: [] } } = readMarker(issue.body);
-    const merged = union(marker.marks, marks);
-    // In an outsider's issue marks would not count, and a marker must not outgrow its body.
-    const fit = merged.length <= 2 * MARKS_IN_A_POST && (await this.#mirror.trusts(issue.author));
+    const { text, marker = { edits: [], fingerprints: [], owed: [] } } = readMarker(issue.body);
+    const merged = union(marker.fingerprints, fingerprints);
+    // In an outsider's issue fingerprints would not count, and a marker must not outgrow its body.
+    const fit = merged.length <= 2 * FINGERPRINTS_IN_A_POST && (await this.#mirror.trusts(issue.author));
 
     const send = (signal: AbortSignal): Promise<Receipt> => {
       const fields = change(text, issue);
       const edits = [...marker.edits, key].slice(-EDITS_KEPT);
-      const body = withMarker(fields.body, { ...marker, edits, marks: fit ? merged : marker.marks });
+      const body = withMarker(fields.body, {
+        ...marker,
+        edits,
+        fingerprints: fit ? merged : marker.fingerprints,
+      });
       return this.#update(number, { ...fields, body }, signal);
     };
     const find = async (): Promise<Receipt | undefined> => edited(await this.#fetch(number));
@@ -370,9 +389,9 @@ export class RemoteTracker implements Tracker {
       { name: `edit/${key}`, author, send, find },
       edited(issue),
     );
-    if (!fit && marks.length > 0) {
+    if (!fit && fingerprints.length > 0) {
       const note = withFooter('Updated the description.', footer);
-      await this.#post({ key: digest(key, 'marks'), author }, issue, note, { marks });
+      await this.#post({ key: digest(key, 'marks'), author }, issue, note, { fingerprints });
     }
     return done;
   }
@@ -386,7 +405,7 @@ export class RemoteTracker implements Tracker {
     return receiptOf(issue);
   }
 
-  async #fetch(number: number): Promise<RemoteIssue> {
+  async #fetch(number: number): Promise<HostedIssue> {
     await this.#connection.access();
     const issue = await this.#mirror.fetch(number);
     if (issue) return issue;
@@ -395,7 +414,7 @@ export class RemoteTracker implements Tracker {
   }
 }
 
-function receiptOf({ number, url }: RemoteIssue, warnings: string[] = []): Receipt {
+function receiptOf({ number, url }: HostedIssue, warnings: string[] = []): Receipt {
   return { number, url, warnings };
 }
 

@@ -1,13 +1,13 @@
 /** Cleans up after requests that landed late, and after teammates who filed at the same moment. The oldest stays. */
-import { findDoubledUploads, findTwins, replaceMarks, type Spot } from '../../store/mirror-rows.ts';
+import { findDoubledUploads, findTwins, replaceFingerprints, type Spot } from '../../store/mirror-rows.ts';
 import { aboveFooter } from '../text/body.ts';
+import { readMarker } from '../text/marker.ts';
+import { allOf, type HostedIssue, type Named, type NameKind, Refusal, unless } from './api.ts';
 import type { Connection } from './connection.ts';
 import { doubtNote, MADE_BY_ONCELY, namesNote, sameName } from './fields.ts';
-import { readMarker } from '../text/marker.ts';
 import type { Mirror } from './mirror.ts';
-import { removeOnce, TWINS_POSSIBLE, writeOnce } from './write-once.ts';
-import { allOf, type Named, type NameKind, Refusal, type RemoteIssue, unless } from './api.ts';
 import { twinAssets } from './upload-names.ts';
+import { removeOnce, TWINS_POSSIBLE, writeOnce } from './write-once.ts';
 
 const LOOKED = 'twins-looked-for';
 /** No request is thought to be on its way for longer. */
@@ -91,7 +91,7 @@ async function deleteComment(
   const doubled = key && comments.some(({ id, body }) => id < comment && keyOf(body) === key);
   if (doubled)
     await removeOnce(connection, `comment/${comment}`, (signal) => api.deleteComment(comment, signal));
-  if (doubled || !key) await replaceMarks(store, target, { number, comment, url }, []);
+  if (doubled || !key) await replaceFingerprints(store, target, { number, comment, url }, []);
   return doubled ? `Deleted a doubled comment on issue ${number}.` : undefined;
 }
 
@@ -102,17 +102,17 @@ async function deleteUploads(
 ): Promise<string | undefined> {
   const { api } = connection;
   const issue = await mirror.fetch(number);
-  const shelf = issue && (await api.shelf(number));
-  if (!issue || !shelf) return undefined;
+  const uploadTarget = issue && (await api.uploadTarget(number));
+  if (!issue || !uploadTarget) return undefined;
   const posts = [issue, ...(await api.commentsOn(number))];
-  const spare = twinAssets(shelf.assets).flatMap((twins) => {
+  const spare = twinAssets(uploadTarget.assets).flatMap((twins) => {
     const unused = twins.filter(
       ({ url }) => !posts.some(({ body }) => body.includes(url.split('/').at(-1) ?? url)),
     );
     return unused.length === twins.length ? unused.slice(1) : unused;
   });
   for (const { id } of spare) {
-    await removeOnce(connection, `asset/${id}`, (signal) => api.deleteAsset(shelf, id, signal));
+    await removeOnce(connection, `asset/${id}`, (signal) => api.deleteAsset(uploadTarget, id, signal));
   }
   await mirror.saveIssues([{ ...issue, assets: [] }]);
   return spare.length > 0 ? `Deleted a doubled upload on issue ${number}.` : undefined;
@@ -126,7 +126,7 @@ async function deleteName(
   first: Named,
 ): Promise<string> {
   const { api, notes } = connection;
-  const has = (issue: RemoteIssue | undefined, { id }: Named): boolean =>
+  const has = (issue: HostedIssue | undefined, { id }: Named): boolean =>
     (kind === 'label' ? issue?.labels : [issue?.milestone])?.some((named) => named?.id === id) ?? false;
   await notes.forget(namesNote(kind));
   for (const issue of await allOf((page) => api.issues({}, page))) {

@@ -1,19 +1,18 @@
 /** The searchable rule for hosted trackers. Every request that writes is sent from here, through `once`. */
 import { readEntry } from '../../store/ledger.ts';
 import { type Done, once } from '../../store/once.ts';
+import { unless } from './api.ts';
 import type { Connection } from './connection.ts';
 import { LONGEST_SLEEP_MS } from './rate-limit.ts';
-import { unless } from './api.ts';
 
-export interface Step<R> {
+export interface HostedWrite<R> {
   /** What the write is, within its repository. */
   name: string;
   author: string;
   send(signal: AbortSignal): Promise<R>;
   /** Asks the tracker. Of twins it gives the oldest, which is the one that every home keeps. */
   find(): Promise<R | undefined>;
-  /** Waited for between the claim and the request. */
-  turn?(): Promise<void>;
+
   /** On top of the usual deadline. */
   extraMs?: number;
   /** The note that says when this kind of write was last in doubt. */
@@ -27,7 +26,11 @@ export const ANOTHER_HOME = 'another home';
 export const TWINS_POSSIBLE = 'twins-possible';
 
 /** `there` is what the caller has just seen on the tracker, if anything. */
-export async function writeOnce<R>(connection: Connection, step: Step<R>, there?: R): Promise<Done<R>> {
+export async function writeOnce<R>(
+  connection: Connection,
+  step: HostedWrite<R>,
+  there?: R,
+): Promise<Done<R>> {
   const { store, notes, settings, service } = connection;
   const key = await keyOf(connection, step.name);
   if (there !== undefined && !(await readEntry(store, key))) return { result: there, author: ANOTHER_HOME };
@@ -39,7 +42,7 @@ export async function writeOnce<R>(connection: Connection, step: Step<R>, there?
     receiver: 'searchable',
     deadlineMs: settings.deadlineMs + (step.extraMs ?? 0) + (service.limits ? LONGEST_SLEEP_MS : 0),
     settleMs: settings.settleMs,
-    turn: step.turn,
+
     find() {
       doubted = true;
       return step.find();
@@ -62,7 +65,10 @@ export async function writeOnce<R>(connection: Connection, step: Step<R>, there?
  * For what many findings share and a person may delete: a label, a milestone, a release, an upload.
  * The caller has looked for it in vain.
  */
-export async function ensure<R extends { id: number }>(connection: Connection, step: Step<R>): Promise<R> {
+export async function ensure<R extends { id: number }>(
+  connection: Connection,
+  step: HostedWrite<R>,
+): Promise<R> {
   for (let name = step.name; ; ) {
     const earlier = await readEntry(connection.store, await keyOf(connection, name));
     if (!earlier?.result) return (await writeOnce(connection, { ...step, name })).result;

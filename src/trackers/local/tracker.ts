@@ -3,8 +3,8 @@ import { OncelyError } from '../../contracts/errors.ts';
 import type { Issue, IssueQuery } from '../../contracts/issue.ts';
 import {
   addComment,
-  addMarks,
-  findMarks,
+  addFingerprints,
+  findFingerprints,
   type LocalComment,
   type LocalIssue,
   nextIssueNumber,
@@ -49,11 +49,11 @@ export class LocalTracker implements Tracker {
 
   async expectedEnd(): Promise<undefined> {}
 
-  async locate(marks: string[]): Promise<Map<string, Located>> {
-    const found = await findMarks(this.#store, marks);
+  async locate(fingerprints: string[]): Promise<Map<string, Located>> {
+    const found = await findFingerprints(this.#store, fingerprints);
     return new Map(
-      found.map(({ mark, number, state, comment }) => [
-        mark,
+      found.map(({ fingerprint, number, state, comment }) => [
+        fingerprint,
         {
           number,
           state,
@@ -141,7 +141,7 @@ export class LocalTracker implements Tracker {
     const send = async (): Promise<Omit<Written, 'author' | 'warnings' | 'refused'>> => {
       const { issue, comment } = await change();
       const { number } = issue;
-      const { attachments = [], marks = [] } = draft ?? {};
+      const { attachments = [], fingerprints = [] } = draft ?? {};
       const added = attachments
         .filter(
           (file) =>
@@ -150,7 +150,12 @@ export class LocalTracker implements Tracker {
         .map(({ name, sha256, size }) => ({ name, sha256, size }));
       await saveIssue(store, { ...issue, attachments: [...issue.attachments, ...added] });
       await hold(store, `${LASTING_HOLDER}local/${number}`, added);
-      await addMarks(store, [...marks, ...attachments.map(({ mark }) => mark)], number, comment ?? null);
+      await addFingerprints(
+        store,
+        [...fingerprints, ...attachments.map(({ fingerprint }) => fingerprint)],
+        number,
+        comment ?? null,
+      );
       return { number, url: urlOf(number), commentUrl: comment ? commentUrlOf(number, comment) : undefined };
     };
     const done = await store.atomically(() =>

@@ -1,14 +1,14 @@
 /** Reads and spells the targets of hosted trackers. */
 import { OncelyError } from '../../contracts/errors.ts';
 import { oneLine } from '../../contracts/text.ts';
-import type { Place, Service } from '../hosted/api.ts';
+import type { RepositoryPlace, TrackerService } from '../hosted/api.ts';
 import { SERVICES } from './services.ts';
 
 export interface Address {
   /** The canonical spelling. */
   target: string;
-  place: Place;
-  service: Service;
+  place: RepositoryPlace;
+  service: TrackerService;
 }
 
 const NAME = /^(?!\.+$)[\w.-]+$/;
@@ -30,7 +30,7 @@ export function urlOf(written: string): URL | undefined {
 }
 
 /** The sites that the environment names for a service. The first is the user's usual one. */
-export function sitesIn(env: NodeJS.ProcessEnv, service: Service): string[] {
+export function sitesIn(env: NodeJS.ProcessEnv, service: TrackerService): string[] {
   return service.siteVariables.flatMap((variable) => {
     const written = env[variable]?.trim();
     if (!written) return [];
@@ -41,7 +41,12 @@ export function sitesIn(env: NodeJS.ProcessEnv, service: Service): string[] {
 }
 
 /** `path` is OWNER/REPO. Both trackers ignore case in it. */
-export function addressAt(word: string, service: Service, site: string, path: string): Address | undefined {
+export function addressAt(
+  word: string,
+  service: TrackerService,
+  site: string,
+  path: string,
+): Address | undefined {
   const [owner = '', repo = '', ...more] = path
     .toLowerCase()
     .replace(/\.git$/, '')

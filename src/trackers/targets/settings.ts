@@ -2,8 +2,8 @@
 import * as z from 'zod';
 import type { Home } from '../../home/home.ts';
 import { readSettings } from '../../home/settings.ts';
-import { type Address, urlOf } from './address.ts';
 import type { WriteLimits } from '../hosted/api.ts';
+import { type Address, urlOf } from './address.ts';
 import { SERVICES } from './services.ts';
 
 const Site = z.strictObject({

@@ -19,7 +19,7 @@ export interface TargetContext {
   choose?: (question: string, targets: string[]) => Promise<string>;
 }
 
-export interface Destination {
+export interface ResolvedTarget {
   /** The canonical spelling. */
   target: string;
   /** The project's default labels. */
@@ -35,7 +35,7 @@ const Project = z.object({
 export async function resolveTarget(
   written: string | undefined,
   context: TargetContext,
-): Promise<Destination> {
+): Promise<ResolvedTarget> {
   const path = findProjectFile(resolve(context.cwd));
   const { to, labels } = path ? await readSettings(path, Project) : Project.parse({});
   const target = await canonical(

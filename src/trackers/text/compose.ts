@@ -1,23 +1,23 @@
 /** Turns a draft into what is posted: a title, a first text, and the comments that take what does not fit. */
 import { oneLine, shorten } from '../../contracts/text.ts';
+import type { Draft } from '../tracker.ts';
 import { FILE_END, linesOf, withClosedFence } from './body.ts';
 import { withoutLocalPictures } from './local-pictures.ts';
 import { defuse } from './marker.ts';
 import { inertLine, inertMarkdown, maskHomes } from './quoting.ts';
-import type { Draft } from '../tracker.ts';
 
 /** Gitea cuts a title at 255 bytes, and GitHub refuses one above 256 characters. */
 const TITLE_BYTES = 250;
 /** GitHub takes 65,536 characters. The rest is kept for attachments, a status, the footer and the marker. */
 const ROOM = { issue: 45_000, comment: 45_000, status: 8000 };
 const FILES_IN_A_POST = 20;
-export const MARKS_IN_A_POST = 200;
+export const FINGERPRINTS_IN_A_POST = 200;
 const IMAGE = /\.(?:png|jpe?g|gif|webp|svg|avif|bmp)$/i;
 const FILE_LINE = /^!?\[((?:\\.|[^\\\]])*)\]\((\S+)\)/;
 
 export interface Part {
   text: string;
-  marks: string[];
+  fingerprints: string[];
 }
 
 export interface Composed {
@@ -29,7 +29,7 @@ export interface Composed {
 /** An attachment as a post shows it. One that the tracker refused has no URL. */
 export interface Shown {
   name: string;
-  mark: string;
+  fingerprint: string;
   url?: string;
 }
 
@@ -54,27 +54,37 @@ export async function compose(
     texts.push(draft.liveMentions ? page : await inertMarkdown(page, host));
   }
   const parts: Part[] = [];
-  const count = Math.max(texts.length, files.length / FILES_IN_A_POST, draft.marks.length / MARKS_IN_A_POST);
+  const count = Math.max(
+    texts.length,
+    files.length / FILES_IN_A_POST,
+    draft.fingerprints.length / FINGERPRINTS_IN_A_POST,
+  );
   for (let index = 0; index < count; index++) {
     const shown = files.slice(index * FILES_IN_A_POST, (index + 1) * FILES_IN_A_POST);
-    const marks = draft.marks.slice(index * MARKS_IN_A_POST, (index + 1) * MARKS_IN_A_POST);
+    const fingerprints = draft.fingerprints.slice(
+      index * FINGERPRINTS_IN_A_POST,
+      (index + 1) * FINGERPRINTS_IN_A_POST,
+    );
     const blocks = [
       index > 0 && '*Continued from above.*',
       texts[index],
       index + 1 < texts.length && '*Continued in a comment.*',
       ...shown.map(fileLine),
     ];
-    parts.push({ text: blocks.filter(Boolean).join('\n\n'), marks: [...marks, ...marksOf(shown)] });
+    parts.push({
+      text: blocks.filter(Boolean).join('\n\n'),
+      fingerprints: [...fingerprints, ...fingerprintsOf(shown)],
+    });
   }
-  const [first = { text: '', marks: [] }, ...rest] = parts;
+  const [first = { text: '', fingerprints: [] }, ...rest] = parts;
   return { title: title.text, first, rest };
 }
 
-export function marksOf(files: Shown[]): string[] {
-  return files.filter(({ url }) => url).map(({ mark }) => mark);
+export function fingerprintsOf(files: Shown[]): string[] {
+  return files.filter(({ url }) => url).map(({ fingerprint }) => fingerprint);
 }
 
-export function fileLine({ name, url }: Omit<Shown, 'mark'>): string {
+export function fileLine({ name, url }: Omit<Shown, 'fingerprint'>): string {
   const label = inertLine(oneLine(name), '').replace(/[\\[\]<>`*_&|~$]/g, '\\$&');
   if (!url) return `*Not attached, because the tracker refused it:* ${label}`;
   return `${IMAGE.test(name) ? '!' : ''}[${label}](${url})${FILE_END}`;

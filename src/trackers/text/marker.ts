@@ -1,6 +1,6 @@
 /**
  * The hidden line that ends whatever oncely posts. It is how any home learns what was filed, so its form
- * can never change: `<!-- oncely:v1 key=K edits=K,K marks=M,M owed=M,M parent=N blockedBy=N -->`, each field optional.
+ * can never change: `<!-- oncely:v1 key=K edits=K,K marks=F,F owed=F,F parent=N blockedBy=N -->`, each field optional.
  */
 import { isLastWord, linesOf, withClosedFence } from './body.ts';
 
@@ -9,8 +9,8 @@ export interface Marker {
   key?: string;
   /** The latest writes that changed it. */
   edits: string[];
-  marks: string[];
-  /** The marks of attachments that it was filed with, and did not show at first. */
+  fingerprints: string[];
+  /** The fingerprints of attachments that it was filed with, and did not show at first. */
   owed: string[];
   /** Links that the tracker has no field for. */
   parent?: number;
@@ -20,7 +20,9 @@ export interface Marker {
 const MARKER = /^<!-- oncely:v1((?: \w+=[\w,]+)*) -->$/;
 
 export function withMarker(text: string, marker: Partial<Marker>): string {
-  const fields = Object.entries(marker).filter(([, value]) => String(value ?? ''));
+  const fields = Object.entries(marker)
+    .map(([name, value]) => [name === 'fingerprints' ? 'marks' : name, value])
+    .filter(([, value]) => String(value ?? ''));
   const line = `<!-- oncely:v1${fields.map(([name, value]) => ` ${name}=${value}`).join('')} -->`;
   return `${withClosedFence(text)}\n\n${line}`;
 }
@@ -44,7 +46,7 @@ export function readMarker(body: string): { text: string; marker: Marker | undef
     marker: {
       key: fields.get('key') ?? undefined,
       edits: fields.get('edits')?.split(',') ?? [],
-      marks: fields.get('marks')?.split(',') ?? [],
+      fingerprints: fields.get('marks')?.split(',') ?? [],
       owed: fields.get('owed')?.split(',') ?? [],
       parent: Number(fields.get('parent')) || undefined,
       blockedBy: Number(fields.get('blockedBy')) || undefined,

@@ -1,6 +1,6 @@
 /**
  * Runs secretlint's recommended rules. They are called directly, because its `lintSource` keeps profiling
- * marks for every text for as long as the process lives, and obeys `secretlint-disable` in untrusted text.
+ * fingerprints for every text for as long as the process lives, and obeys `secretlint-disable` in untrusted text.
  */
 import type { rules } from '@secretlint/secretlint-rule-preset-recommend';
 
