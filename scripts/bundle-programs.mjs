@@ -2,11 +2,12 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { build } from 'rolldown';
+import { viteImportGlobPlugin } from 'rolldown/experimental';
 
 const INLINED = ['commander', 'env-paths', 'file-type', 'kysely', 'markdown-it', 'pino', 'zod'];
 
 /** Each of these becomes one file, with all that it imports and that no earlier one took. */
-const CLI_PARTS = [/src\/cli\/program\.ts$/, /src\/store\/(?:store|sqlite)\.ts$/, /src\/client\/file\.ts$/];
+const CLI_PARTS = [/src\/cli\/program\.ts$/, /src\/store\/(?:store|sqlite)\.ts$/, /src\/filing\/admit\.ts$/];
 
 const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
 const notices = new Map();
@@ -39,6 +40,7 @@ await bundle(onDemand, [...INLINED, '@temporalio/client', '@temporalio/common'],
 await bundle(
   { worker: 'worker/main.ts', keeper: 'src/engine/keeper.ts', supervisor: 'src/processes/supervisor.ts' },
   INLINED,
+  { plugins: [viteImportGlobPlugin({ root: process.cwd() })] },
 );
 writeFileSync('dist/bin/LICENSES.txt', [...notices.values()].sort().join('\n\n---\n\n'));
 

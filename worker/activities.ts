@@ -1,26 +1,21 @@
-import { commandActivities, commandHostActivities } from '../src/activities/command.ts';
-import { type Dependencies, executionActivities } from '../src/activities/execution.ts';
-import { issueRunActivities } from '../src/activities/issue-run.ts';
-import { planActivities } from '../src/activities/plan.ts';
-import { reminderActivities, reminderHostActivities } from '../src/activities/reminder.ts';
-import { webFetchActivities } from '../src/activities/web-fetch.ts';
-import { workActivities, workHostActivities } from '../src/activities/work.ts';
+import type { Dependencies } from '../src/activities/execution.ts';
 
-const FACTORIES = [
-  commandActivities,
-  webFetchActivities,
-  executionActivities,
-  issueRunActivities,
-  reminderActivities,
-  planActivities,
-  workActivities,
-];
+type Factory = (dependencies: Dependencies) => object;
 
-/** These need one machine's processes and files, so they run on its own queue. */
-const HOST_FACTORIES = [commandHostActivities, reminderHostActivities, workHostActivities];
+/** `hostActivities` need one machine's processes and files, so they run on its own queue. */
+type ActivityModule = Partial<Record<'mainActivities' | 'hostActivities', Factory>>;
+
+declare global {
+  interface ImportMeta {
+    /** The bundler turns this call into an import of each matching file. */
+    glob(pattern: string, options: { eager: true }): Record<string, ActivityModule>;
+  }
+}
+
+const MODULES = Object.values(import.meta.glob('../src/activities/*.ts', { eager: true }));
 
 export function createActivities(dependencies: Dependencies): Record<'main' | 'host', object> {
-  const create = (factories: ((dependencies: Dependencies) => object)[]): object =>
-    Object.assign({}, ...factories.map((factory) => factory(dependencies)));
-  return { main: create(FACTORIES), host: create(HOST_FACTORIES) };
+  const create = (name: keyof ActivityModule): object =>
+    Object.assign({}, ...MODULES.map((module) => module[name]?.(dependencies)));
+  return { main: create('mainActivities'), host: create('hostActivities') };
 }

@@ -1,17 +1,18 @@
+import { Client } from '@temporalio/client';
 import { Runtime, type Logger as TemporalLogger, Worker, type WorkerOptions } from '@temporalio/worker';
 import type { Logger } from 'pino';
 import { OncelyError } from '../src/contracts/errors.ts';
 import { embeddedService, outsideService, type TemporalService } from '../src/engine/service.ts';
 import { readState } from '../src/engine/state.ts';
-import { type Home, homeAt } from '../src/home/home.ts';
+import { type Home, homeAt, hostQueue } from '../src/home/home.ts';
 import { builtFile } from '../src/home/installation.ts';
-import { hostQueue } from '../src/processes/command-request.ts';
 import { sweepStaged } from '../src/store/staged.ts';
 import { openStore } from '../src/store/store.ts';
 import { createActivities } from './activities.ts';
 import { connectWorker } from './connect.ts';
 import { HEARTBEAT_MS, interceptActivity } from './interceptor.ts';
 import { exportMetrics } from './metrics.ts';
+import { keepReconciling } from './reconciler.ts';
 
 /** Runs until SIGINT or SIGTERM. */
 export async function runWorker(log: Logger, onReady: () => void): Promise<void> {
@@ -61,7 +62,10 @@ export async function runWorker(log: Logger, onReady: () => void): Promise<void>
     const running = Promise.all([main.run(), host.run()]);
     onReady();
     await sweepStaged(store).catch((error: unknown) => log.warn({ error }, 'cannot clean up staged files'));
-    await running;
+    const stopped = new AbortController();
+    const client = new Client({ connection, namespace: service.namespace });
+    void keepReconciling({ store, client, taskQueue: service.taskQueue, log }, stopped.signal);
+    await running.finally(() => stopped.abort());
   } finally {
     await store.close();
   }

@@ -2,8 +2,8 @@ import { cancellationSignal } from '@temporalio/activity';
 import { OncelyError } from '../contracts/errors.ts';
 import { hasEnded } from '../contracts/execution.ts';
 import { forgetSecrets, readSecrets } from '../home/secrets.ts';
+import type { CommandRequest } from '../processes/admit.ts';
 import { CommandFolder } from '../processes/command-folder.ts';
-import type { CommandRequest } from '../processes/command-request.ts';
 import {
   awaitExit,
   awaitGone,
@@ -32,7 +32,7 @@ export interface CommandHostActivities {
   finishCommand(): Promise<CommandEnding>;
 }
 
-export function commandActivities({ store }: Dependencies): CommandActivities {
+export function mainActivities({ store }: Dependencies): CommandActivities {
   return {
     async admitCommand() {
       const stored = await findExecution<CommandRequest>(store, executionId());
@@ -48,7 +48,7 @@ export function commandActivities({ store }: Dependencies): CommandActivities {
   };
 }
 
-export function commandHostActivities({ store }: Dependencies): CommandHostActivities {
+export function hostActivities({ store }: Dependencies): CommandHostActivities {
   const folder = async (): Promise<CommandFolder> =>
     CommandFolder.of(store.home.root, executionId(), (await readExecution(store, executionId())).round);
 
@@ -66,9 +66,6 @@ export function commandHostActivities({ store }: Dependencies): CommandHostActiv
     terminate: async () => terminate(await folder()),
     awaitGone: async () => awaitGone(await folder(), cancellationSignal()),
     killAll: async () => killAll(await folder()),
-    async finishCommand() {
-      await forgetSecrets(store.home, executionId());
-      return finish(await folder());
-    },
+    finishCommand: async () => finish(await folder()),
   };
 }

@@ -1,5 +1,6 @@
 import { activityInfo, getClient } from '@temporalio/activity';
-import type { Status } from '../contracts/execution.ts';
+import { hasEnded, type Status } from '../contracts/execution.ts';
+import { endExecution } from '../executions/end.ts';
 import { listExecutions, saveStatus } from '../store/executions.ts';
 import type { Store } from '../store/store.ts';
 
@@ -29,11 +30,15 @@ async function isLatestRun(): Promise<boolean> {
   return (await getClient().workflow.getHandle(executionId()).describe()).runId === runId();
 }
 
-export function executionActivities({ store, indexed }: Dependencies): ExecutionActivities {
+export function mainActivities({ store, indexed }: Dependencies): ExecutionActivities {
   return {
     async recordStatus(status, event) {
       const id = executionId();
-      await saveStatus(store, id, status, { run: runId(), event, isLatest: isLatestRun });
+      await (hasEnded(status.state) ? endExecution : saveStatus)(store, id, status, {
+        run: runId(),
+        event,
+        isLatest: isLatestRun,
+      });
       const [execution] = await listExecutions(store, { id });
       return { summary: execution?.summary ?? '', indexed };
     },

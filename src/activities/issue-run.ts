@@ -5,13 +5,13 @@ import type { IssueRunInput, IssueRunResult } from '../contracts/issue-run.ts';
 import { literal, shorten } from '../contracts/text.ts';
 import { advise } from '../filing/advice.ts';
 import { logStart } from '../filing/audit.ts';
+import { flushLog } from '../filing/audit-log.ts';
 import { BatchFiler } from '../filing/batch.ts';
 import { closeRun, type RunEnding, skipTheRest } from '../filing/close.ts';
 import { parseDecisions, saveDecisions } from '../filing/decisions.ts';
-import { admitRun } from '../filing/inline.ts';
+import { admitInlineRun } from '../filing/inline.ts';
 import { addNotes, closeTwinsOf, readRun, type StoredRun } from '../filing/run.ts';
 import { readSecrets } from '../home/secrets.ts';
-import { flushLog } from '../store/audit-log.ts';
 import { saveDetails } from '../store/executions.ts';
 import { countFindings, readFindings, reopenFindings } from '../store/findings.ts';
 import { openTracker } from '../trackers/open.ts';
@@ -40,13 +40,13 @@ export interface IssueRunActivities {
 
 const PREVIEWED = 20;
 
-export function issueRunActivities({ store }: Dependencies): IssueRunActivities {
+export function mainActivities({ store }: Dependencies): IssueRunActivities {
   const thisRun = (): Promise<StoredRun> => readRun(store, executionId());
   const open = async (target: string): Promise<Tracker> =>
     openTracker(store, target, await readSecrets(store.home, executionId()));
 
   return {
-    admitRun: (input) => admitRun(store, executionId(), input),
+    admitRun: (input) => admitInlineRun(store, executionId(), input),
 
     prepareRun: () =>
       orPause(async () => {
@@ -108,10 +108,6 @@ export function issueRunActivities({ store }: Dependencies): IssueRunActivities 
       return { settled, more, held, pause, progress: progress.filter(Boolean).join('; ') };
     },
 
-    async closeRun(ending) {
-      const run = await thisRun();
-      await logStart(store, run, (await countFindings(store, run.execution.id)).all);
-      return closeRun(store, run, ending);
-    },
+    closeRun: async (ending) => closeRun(store, await thisRun(), ending),
   };
 }

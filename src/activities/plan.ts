@@ -34,7 +34,7 @@ export interface PlanActivities {
   withdrawProposal(session: string, version: number): Promise<void>;
 }
 
-export function planActivities({ store }: Dependencies): PlanActivities {
+export function mainActivities({ store }: Dependencies): PlanActivities {
   return {
     async admitPlan(session) {
       const state = await readSession(store, session);

@@ -10,7 +10,6 @@ import {
   type Occurrence,
   type ReminderState,
 } from '../contracts/reminder-state.ts';
-import { forgetSecrets } from '../home/secrets.ts';
 import { draftReminder, INPUT_FIELDS, readReminder } from '../reminders/admit.ts';
 import { deliver, withdraw } from '../reminders/deliver.ts';
 import { recurs } from '../reminders/schedule/schedule.ts';
@@ -40,7 +39,7 @@ export interface ReminderActivities {
   closeReminder(cancelled: boolean): Promise<Status>;
 }
 
-export function reminderActivities({ store }: Dependencies): ReminderActivities {
+export function mainActivities({ store }: Dependencies): ReminderActivities {
   return {
     async admitReminder(input) {
       const id = checkId(executionId());
@@ -84,7 +83,7 @@ export function reminderActivities({ store }: Dependencies): ReminderActivities 
     async closeReminder(cancelled) {
       const id = executionId();
       const counts = await countDeliveries(store, id);
-      await forgetSecrets(store.home, id);
+
       const progress =
         Object.entries(counts)
           .map(([state, count]) => `${count} ${state}`)
@@ -102,8 +101,8 @@ export function reminderActivities({ store }: Dependencies): ReminderActivities 
   };
 }
 
-export function reminderHostActivities(dependencies: Dependencies): Pick<ReminderActivities, 'deliver'> {
-  return { deliver: reminderActivities(dependencies).deliver };
+export function hostActivities(dependencies: Dependencies): Pick<ReminderActivities, 'deliver'> {
+  return { deliver: mainActivities(dependencies).deliver };
 }
 
 /** Temporal keeps the timer until the next attempt, so the wait takes none of the worker's slots. */

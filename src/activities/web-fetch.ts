@@ -18,7 +18,7 @@ export interface WebFetchActivities {
 const PASSING_STATUSES = [408, 425, 429, 500, 502, 503, 504];
 const LONGEST_PAUSE_MS = 60_000;
 
-export function webFetchActivities({ store }: Dependencies): WebFetchActivities {
+export function mainActivities({ store }: Dependencies): WebFetchActivities {
   return {
     async admitFetch({ url }) {
       const id = checkId(executionId());

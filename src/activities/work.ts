@@ -3,10 +3,9 @@ import { OncelyError } from '../contracts/errors.ts';
 import { hasEnded } from '../contracts/execution.ts';
 import type { ProposalState } from '../contracts/plan.ts';
 import type { Phase, WorkResult } from '../contracts/work.ts';
-import { forgetSecrets, readSecrets } from '../home/secrets.ts';
+import { readSecrets } from '../home/secrets.ts';
 import { readSession } from '../plans/read.ts';
 import { findExecution } from '../store/executions.ts';
-import { release } from '../store/staged.ts';
 import { openTracker } from '../trackers/open.ts';
 import type { Tracker } from '../trackers/tracker.ts';
 import { plansIn } from '../work/answers.ts';
@@ -23,9 +22,9 @@ import {
   type WorkRequest,
 } from '../work/record.ts';
 import { freeSlot, takeSlot } from '../work/slots.ts';
-import { answerOf, outputOf, type StepName, storeStep } from '../work/steps.ts';
+import { answerOf, latestStep, outputOf, type StepName, stepId, storeStep } from '../work/steps.ts';
 import { commitAll, createWorktree, dropUncommitted, resetWorktree } from '../work/worktree.ts';
-import { removeLock, withWorktreeLock } from '../work/worktree-lock.ts';
+import { withWorktreeLock } from '../work/worktree-lock.ts';
 import { type Dependencies, executionId, runId } from './execution.ts';
 import { orPause, type Pause } from './pause.ts';
 
@@ -38,6 +37,8 @@ export interface WorkSetup extends Pick<WorkRequest, 'queue' | 'rounds' | 'remin
   wants: Record<'verify' | 'push' | 'pullRequest' | 'close', boolean>;
   /** What an earlier round finished. */
   has: Record<'diagnosis' | 'plan' | 'change' | 'push', boolean>;
+  /** The latest steps of this round, for a workflow that starts again after Temporal lost it. Absent in 0.1.0's histories. */
+  latest?: Record<'plan' | 'implement', number>;
 }
 
 export interface WorkActivities {
@@ -66,12 +67,12 @@ export interface WorkHostActivities {
   postSummary(): Paced;
   openPullRequest(): Paced;
   closeIssue(): Paced;
-  closeWork(keepFiles: boolean): Promise<WorkResult>;
+  closeWork(): Promise<WorkResult>;
 }
 
 const FEEDBACK_BYTES = 16 * 1024;
 
-export function workActivities({ store }: Dependencies): WorkActivities {
+export function mainActivities({ store }: Dependencies): WorkActivities {
   return {
     async admitWork() {
       const stored = await findExecution<WorkRequest, WorkDetails>(store, executionId());
@@ -88,12 +89,16 @@ export function workActivities({ store }: Dependencies): WorkActivities {
         ...{ queue, rounds, remindEvery, remindTo, session: sessionOf(executionId()), round: stored.round },
         wants: { verify: Boolean(verify), push: Boolean(push), pullRequest, close },
         has: { diagnosis: diagnosis !== undefined, plan: planText !== undefined, change, push: pushed },
+        latest: {
+          plan: await latestStep(store, stored, 'plan'),
+          implement: await latestStep(store, stored, 'implement'),
+        },
       };
     },
   };
 }
 
-export function workHostActivities({ store }: Dependencies): WorkHostActivities {
+export function hostActivities({ store }: Dependencies): WorkHostActivities {
   const thisWork = (): Promise<StoredWork> => readWork(store, executionId());
   const amend = (change: Partial<WorkDetails>): Promise<void> => amendWork(store, executionId(), change);
   const onTracker = (act: (tracker: Tracker, work: StoredWork) => Promise<unknown>): Paced =>
@@ -153,9 +158,11 @@ export function workHostActivities({ store }: Dependencies): WorkHostActivities 
 
     commitChange: (command, round) =>
       inWorktree(async (work) => {
+        // Once its verification has begun, the round is committed, and what is new is the verification's.
+        if (await findExecution(store, stepId(work, 'verify', round))) return;
         const summary = await answerOf(store, command, 'The agent');
         const { number, title } = work.request.issue;
-        const subject = round === 1 ? title : 'Mend what the verification found';
+        const subject = round === 1 ? title : `Fix the failing check for #${number}`;
         const commit = await commitAll(store, work, `${subject}\n\nFor issue #${number}.`);
         if (!commit)
           throw new OncelyError('work_failed', `The agent made no change. See: oncely log ${command}`);
@@ -167,7 +174,7 @@ export function workHostActivities({ store }: Dependencies): WorkHostActivities 
       await inWorktree(async (work) => {
         await dropUncommitted(store, work);
         const output = asData('The end of its output', `${stdout}\n${stderr}`.trim());
-        const feedback = `Your change is committed, but \`${work.request.verify}\` failed (${how}). Mend that.\n${output}`;
+        const feedback = `Your change is committed, but \`${work.request.verify}\` failed (${how}). Fix that.\n${output}`;
         await amend({ verification: { passed, rounds, command }, feedback: passed ? undefined : feedback });
       });
       return passed;
@@ -200,12 +207,6 @@ export function workHostActivities({ store }: Dependencies): WorkHostActivities 
         await amend({ closed: true });
       }),
 
-    async closeWork(keepFiles) {
-      if (!keepFiles) await release(store, executionId());
-      await forgetSecrets(store.home, executionId());
-      const work = await thisWork();
-      await removeLock(work);
-      return resultOf(work.details);
-    },
+    closeWork: async () => resultOf((await thisWork()).details),
   };
 }

@@ -1,6 +1,5 @@
 import type { AnyExecution } from '../client/kinds.ts';
-import { type Context, conclude, print } from './context.ts';
-import { answerPlans } from './plan-answer.ts';
+import { type Context, conclude, print, showProgress } from './context.ts';
 
 /** Holds the dialogue, where there is a person to hold it with, and concludes. A rejection is no failure. */
 export async function askAndConclude(context: Context, execution: AnyExecution): Promise<void> {
@@ -14,5 +13,8 @@ export async function askAndConclude(context: Context, execution: AnyExecution):
   const { askAboutPlans } = await import('./plan-dialogue.ts');
   const verdict = await askAboutPlans(context, execution.proposal);
   if (!verdict) return conclude(context, execution);
-  return (verdict.reject ? print : askAndConclude)(context, await answerPlans(context, execution, verdict));
+  return (verdict.reject ? print : askAndConclude)(
+    context,
+    await context.oncely.answer(execution.id, { ...verdict, ...showProgress(context) }),
+  );
 }

@@ -1,7 +1,7 @@
 import type { Backend } from '../client/backend.ts';
 import type { Oncely } from '../client/connect.ts';
+import type { WaitOptions } from '../client/index.ts';
 import type { AnyExecution } from '../client/kinds.ts';
-import type { WaitOptions } from '../client/wait.ts';
 import { ERROR_CODES } from '../contracts/errors.ts';
 import type { State } from '../contracts/execution.ts';
 import type { Terminal } from './terminal.ts';

@@ -1,16 +1,16 @@
 import { isCancel, log, select, text } from '@clack/prompts';
+import type { Answer } from '../contracts/options.ts';
 import type { Proposal } from '../contracts/plan.ts';
 import { printable } from '../contracts/text.ts';
 import type { Context } from './context.ts';
-import type { PlanVerdict } from './plan-answer.ts';
 
 /** Gives nothing if the person leaves it for later. */
 export async function askAboutPlans(
   { terminal }: Context,
   offered: Proposal | null,
-): Promise<PlanVerdict | undefined> {
+): Promise<Answer | undefined> {
   if (offered?.state !== 'waiting') return undefined;
-  const { plans, version: proposal } = offered;
+  const { plans, version } = offered;
   terminal.clearProgress();
   for (const plan of plans) {
     log.step(`Plan ${plan.number}`);
@@ -28,12 +28,12 @@ export async function askAboutPlans(
       { value: 'reject', label: 'Reject' },
     ],
   });
-  if (typeof choice === 'number') return { proposal, choose: choice };
-  if (choice === 'reject') return { proposal, reject: true };
+  if (typeof choice === 'number') return { version, plan: choice };
+  if (choice === 'reject') return { version, reject: true };
   if (choice !== 'revise') return undefined;
   const revise = await text({
     message: 'What should change?',
     validate: (value) => (value?.trim() ? undefined : 'Say what.'),
   });
-  return isCancel(revise) ? undefined : { proposal, revise };
+  return isCancel(revise) ? undefined : { version, revise };
 }

@@ -1,7 +1,6 @@
 import { createReadStream } from 'node:fs';
 import { codeOf, messageOf, OncelyError } from '../contracts/errors.ts';
-import { tooLarge } from '../contracts/limits.ts';
-import { PROPOSAL_BYTES } from '../plans/plan-state.ts';
+import { PROPOSAL_BYTES, tooLarge } from '../contracts/limits.ts';
 
 /** The text of each file. `-` is stdin. */
 export function readPlanFiles(paths: string[]): Promise<string[]> {

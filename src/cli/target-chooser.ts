@@ -1,5 +1,5 @@
+import type { TargetOptions } from '../client/index.ts';
 import { OncelyError } from '../contracts/errors.ts';
-import type { TargetOptions } from '../filing/options.ts';
 import type { Context } from './context.ts';
 
 /** Lets the SDK ask which target is meant, where there is a person to ask. */

@@ -2,8 +2,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client } from '@temporalio/client';
 import { OncelyError, problemOf } from '../contracts/errors.ts';
 import { ensureEngine } from '../engine/control.ts';
+import { withHttpShortcut } from '../engine/http-shortcut.ts';
 import type { TemporalService } from '../engine/service.ts';
-import { type Home, homeAt } from '../home/home.ts';
+import { overGrpc, type Workflows } from '../engine/workflows.ts';
+import { type Caller, type Home, homeAt } from '../home/home.ts';
 import type { Store } from '../store/store.ts';
 
 export interface ConnectOptions {
@@ -22,9 +24,10 @@ const NOT_READY_CODES = [9];
 const ATTEMPTS = 4;
 
 /** What the SDK's verbs share. The store and Temporal's client are slow to load, so each waits until it is needed. */
-export class Backend {
+export class Backend implements Caller {
   readonly home: Home;
   readonly cwd: string;
+  readonly env = process.env;
   readonly notify: (message: string) => void;
   #store: Promise<Store> | undefined;
   readonly #clients = new Map<string, Client>();
@@ -45,15 +48,26 @@ export class Backend {
     return this.#store;
   }
 
-  /** Starts whatever part of the engine is not running. */
+  /** Starts whatever part of the engine is not running. With `waiting` it fails instead if `oncely down` stopped it. */
   engine(waiting = false): Promise<TemporalService> {
     return ensureEngine(this.home, this.notify, waiting);
   }
 
+  /** With `waiting`, as for `engine`, the calls do not undo an `oncely down`. */
+  workflows(waiting = false): Workflows {
+    return withHttpShortcut(
+      () => this.engine(waiting),
+      overGrpc((call) => this.temporal(call, waiting)),
+    );
+  }
+
   /** Makes a call on Temporal. It is made again after a server's restart, so it must be safe to repeat. */
-  async temporal<T>(call: (client: Client, service: TemporalService) => Promise<T>): Promise<T> {
+  async temporal<T>(
+    call: (client: Client, service: TemporalService) => Promise<T>,
+    waiting = false,
+  ): Promise<T> {
     for (let attempt = 1; ; attempt++) {
-      const service = await this.engine(attempt > 1);
+      const service = await this.engine(waiting || attempt > 1);
       try {
         return await call(await this.client(service), service);
       } catch (cause) {

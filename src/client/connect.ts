@@ -1,26 +1,11 @@
 import { Backend, type ConnectOptions } from './backend.ts';
-import { type CommandVerbs, commandVerbs } from './command.ts';
 import { type EngineVerbs, engineVerbs } from './engine.ts';
 import { type ExecutionVerbs, executionVerbs } from './executions.ts';
-import { type IssueRunVerbs, issueRunVerbs } from './issue-run.ts';
 import { type IssueVerbs, issueVerbs } from './issues.ts';
-import { type PlanVerbs, planVerbs } from './plan.ts';
+import { KINDS, type KindVerbs } from './kinds.ts';
 import { type PruneVerbs, pruneVerbs } from './prune.ts';
-import { type ReminderVerbs, reminderVerbs } from './reminder.ts';
-import { type FetchVerbs, fetchVerbs } from './web-fetch.ts';
-import { type WorkVerbs, workVerbs } from './work.ts';
 
-export interface Oncely
-  extends EngineVerbs,
-    ExecutionVerbs,
-    IssueRunVerbs,
-    IssueVerbs,
-    ReminderVerbs,
-    PlanVerbs,
-    CommandVerbs,
-    FetchVerbs,
-    WorkVerbs,
-    PruneVerbs {
+export interface Oncely extends EngineVerbs, ExecutionVerbs, IssueVerbs, KindVerbs, PruneVerbs {
   /** Closes this client's connections. The engine and its work go on. */
   close(): Promise<void>;
 }
@@ -34,13 +19,9 @@ export function verbsOf(backend: Backend): Oncely {
   return {
     ...engineVerbs(backend),
     ...executionVerbs(backend),
-    ...issueRunVerbs(backend),
+    ...(Object.assign({}, ...Object.values(KINDS).map((kind) => kind.verbs(backend))) as KindVerbs),
     ...issueVerbs(backend),
-    ...commandVerbs(backend),
-    ...fetchVerbs(backend),
-    ...reminderVerbs(backend),
-    ...planVerbs(backend),
-    ...workVerbs(backend),
+
     ...pruneVerbs(backend),
     close: () => backend.close(),
   };

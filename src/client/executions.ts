@@ -1,12 +1,16 @@
 /** The verbs that work on every kind of execution. */
+
 import { OncelyError } from '../contracts/errors.ts';
 import { type Execution, hasEnded, type Kind, type State } from '../contracts/execution.ts';
+import type { Answer, LogChunk, LogOptions, StartOptions, WaitOptions } from '../contracts/options.ts';
+import { ignoring } from '../engine/workflows.ts';
+import { abandonExecution } from '../executions/end.ts';
 import { listExecutions, readExecution, type StoredExecution } from '../store/executions.ts';
 import type { Backend } from './backend.ts';
-import type { KindHandler, LogChunk, LogOptions } from './kind.ts';
+import type { KindHandler } from './kind.ts';
 import { type AnyExecution, KINDS } from './kinds.ts';
-import { callOffUnstarted, cancelWorkflow, reconcile, wakeForLiveWork } from './lifecycle.ts';
-import { type StartOptions, type WaitOptions, waitFor } from './wait.ts';
+import { readChecked, wakeForLiveWork } from './lifecycle.ts';
+import { waitFor } from './wait.ts';
 
 export interface ListOptions {
   kind?: Kind;
@@ -21,6 +25,13 @@ export interface ExecutionVerbs {
   show(id: string): Promise<AnyExecution>;
   /** Returns once the execution has ended or needs a decision. */
   wait(id: string, options?: WaitOptions): Promise<AnyExecution>;
+  /**
+   * Answers a run's findings, or the plans of a work or a session, and returns as `wait` does.
+   *
+   *     await oncely.answer(run.id, { decisions: [{ finding: 2, action: 'skip' }] });
+   *     await oncely.answer(work.id, { plan: 2, comment: 'Keep the API' });
+   */
+  answer(id: string, answer?: Answer): Promise<AnyExecution>;
   /** Does again, on purpose, only what failed or is unconfirmed. */
   retry(id: string, options?: Omit<StartOptions, 'id'>): Promise<AnyExecution>;
   /** Stops it and returns how it ended, which is not `cancelled` if it finished first. */
@@ -31,37 +42,44 @@ export interface ExecutionVerbs {
 
 export function executionVerbs(backend: Backend): ExecutionVerbs {
   const load = async (id: string): Promise<[StoredExecution, KindHandler]> => {
-    await reconcile(backend, id);
-    const stored = await readExecution(await backend.store(), id);
+    const stored = await readChecked(backend, id);
     return [stored, KINDS[stored.execution.kind]];
   };
   const present = async (id: string): Promise<AnyExecution> => {
     const stored = await readExecution(await backend.store(), id);
-    const handler = KINDS[stored.execution.kind];
-    return ((await handler.present?.(backend, stored)) ?? {
-      ...stored.execution,
-      ...stored.details,
-    }) as AnyExecution;
+    return KINDS[stored.execution.kind].present(backend, stored);
   };
 
+  async function wait(id: string, options?: WaitOptions): Promise<AnyExecution> {
+    const [, { question }] = await load(id);
+    for (;;) {
+      const seen = await waitFor(backend, id, options);
+      if (seen.state !== 'waiting' || !(await question?.isAnswered?.(backend, seen))) return present(id);
+      await waitFor(backend, id, options, ({ updatedAt }) => updatedAt !== seen.updatedAt);
+    }
+  }
+
   return {
+    wait,
+
     async list(options = {}) {
       await wakeForLiveWork(backend);
       return listExecutions(await backend.store(), options);
     },
 
     async show(id) {
-      await reconcile(backend, id);
+      await load(id);
       return present(id);
     },
 
-    async wait(id, options) {
-      const [, { answered }] = await load(id);
-      for (;;) {
-        const seen = await waitFor(backend, id, options);
-        if (seen.state !== 'waiting' || !(await answered?.(backend, seen))) return present(id);
-        await waitFor(backend, id, options, ({ updatedAt }) => updatedAt !== seen.updatedAt);
-      }
+    async answer(id, answer = {}) {
+      const [stored, { question }] = await load(id);
+      if (!question)
+        throw new OncelyError('wrong_state', `${id} is a ${stored.execution.kind}, which has no review.`);
+      const { approve, reject, decisions, plan, revise } = answer;
+      const given = approve || reject || (decisions ?? plan ?? revise) !== undefined;
+      if (given) await question.answer(backend, stored, answer);
+      return (given || question.isComing?.(stored)) && !answer.detach ? wait(id, answer) : present(id);
     },
 
     async retry(id, options = {}) {
@@ -73,12 +91,18 @@ export function executionVerbs(backend: Backend): ExecutionVerbs {
     },
 
     async cancel(id) {
-      await callOffUnstarted(backend, id);
+      const store = await backend.store();
+      const seen = await readExecution(store, id);
+      // Its client died before it began, and it is not started only to be cancelled.
+      if (!seen.started && !(await backend.workflows().describe(id)))
+        await abandonExecution(store, seen, { state: 'cancelled', progress: 'cancelled before it started' });
       const [stored, { cancel }] = await load(id);
       if (hasEnded(stored.execution.state)) return present(id);
       if (cancel) await cancel(backend, stored);
       else {
-        await cancelWorkflow(backend, id);
+        await backend.temporal((client) =>
+          client.workflow.getHandle(id).cancel().catch(ignoring('WorkflowNotFoundError')),
+        );
         await waitFor(backend, id, {}, ({ state }) => hasEnded(state));
       }
       return present(id);

@@ -14,8 +14,8 @@ import { type QuotedFinding, quotedFindingsOf, splitByQuotes } from '../work/ext
 import { asData, promptFor } from '../work/prompts.ts';
 import { outputOf } from '../work/steps.ts';
 import type { Backend } from './backend.ts';
-import { commandVerbs } from './command.ts';
-import { reconcile } from './lifecycle.ts';
+import { command } from './command.ts';
+import { readChecked } from './lifecycle.ts';
 import { waitFor } from './wait.ts';
 
 const ANSWER_BYTES = 4 * 1024 * 1024;
@@ -64,13 +64,14 @@ async function askAgent(
       backend.notify(`Asking ${name} for the findings`);
       const input = await promptFor(backend.home, 'extract', { source: asData('The text', text) });
       const env = [...credentialsOf(agent, process.env), 'ONCELY_PHASE=extract'];
-      await commandVerbs(backend)
+      await command
+        .verbs(backend)
         .exec({ id, command: agent.command, cwd, env, input, timeout: '30m', detach: true })
         .catch((error: unknown) => {
           if (!(error instanceof OncelyError && error.code === 'id_conflict')) throw error;
         });
     }
-    await reconcile(backend, id);
+    await readChecked(backend, id);
     await waitFor(backend, id);
     const list = await answerOf(id);
     if (list) {

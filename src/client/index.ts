@@ -1,21 +1,27 @@
 // The public SDK: the package's main export.
 export * from '../contracts/index.ts';
+export type {
+  Answer,
+  LogChunk,
+  LogOptions,
+  StartOptions,
+  TargetOptions,
+  WaitOptions,
+} from '../contracts/options.ts';
 export type { EngineStatus } from '../engine/control.ts';
 export type { Check } from '../engine/doctor.ts';
-export type { FileOptions, TargetOptions } from '../filing/options.ts';
+export type { FileOptions } from '../filing/options.ts';
 export type { PlanGlance } from '../plans/read.ts';
+export type { ExecOptions } from '../processes/admit.ts';
 export type { RemindOptions } from '../reminders/options.ts';
 export type { WorkOptions } from '../work/options.ts';
 export type { ConnectOptions } from './backend.ts';
-export type { ExecOptions } from './command.ts';
 export { connect, type Oncely } from './connect.ts';
 export type { UpOptions } from './engine.ts';
 export type { ListOptions } from './executions.ts';
 export type { ReviewOptions } from './issue-run.ts';
-export type { LogChunk, LogOptions } from './kind.ts';
 export type { AnyExecution } from './kinds.ts';
 export type { AnswerOptions, PlanSession, ProposeOptions } from './plan.ts';
 export type { PruneOptions } from './prune.ts';
 export type { InboxOptions } from './reminder.ts';
-export type { StartOptions, WaitOptions } from './wait.ts';
 export type { FetchOptions } from './web-fetch.ts';

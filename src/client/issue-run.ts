@@ -3,18 +3,20 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { OncelyError } from '../contracts/errors.ts';
 import { hasEnded } from '../contracts/execution.ts';
 import { type Decision, ISSUE_RUN, type IssueRun, type Preview } from '../contracts/issue-run.ts';
-import type { FileOptions, TargetOptions } from '../filing/options.ts';
+import type { StartOptions, TargetOptions } from '../contracts/options.ts';
+import type { FilingCaller } from '../filing/admit.ts';
+import { flushLog } from '../filing/audit-log.ts';
+import type { FileOptions } from '../filing/options.ts';
 import { presentRun } from '../filing/present.ts';
-import { readRun } from '../filing/run.ts';
-import { addSecrets } from '../home/secrets.ts';
-import { flushLog, readLines } from '../store/audit-log.ts';
-import { readExecution } from '../store/executions.ts';
+import { type RunDetails, readRun, type StoredRun } from '../filing/run.ts';
+import { addSecrets, type Secrets } from '../home/secrets.ts';
+import { readLines } from '../store/audit-lines.ts';
+import { readExecution, type StoredExecution } from '../store/executions.ts';
 import { readDecisions, readFindings, reopenFindings } from '../store/findings.ts';
 import type { Backend } from './backend.ts';
 import { type KindHandler, requireFailed } from './kind.ts';
-import { launch, reconcile, relaunch } from './lifecycle.ts';
-import { targetContext } from './target-context.ts';
-import { type StartOptions, waitFor } from './wait.ts';
+import { launch, readChecked, relaunch } from './lifecycle.ts';
+import { waitFor } from './wait.ts';
 
 export interface ReviewOptions extends Omit<StartOptions, 'id'>, Pick<TargetOptions, 'choose'> {
   /** Changes to the defaults. Without `approve` they are only saved, and the run waits on. */
@@ -36,56 +38,86 @@ export interface IssueRunVerbs {
 
 const FOLLOW_MS = 200;
 
-export function issueRunVerbs(backend: Backend): IssueRunVerbs {
-  async function file(options: FileOptions & { dryRun?: boolean }): Promise<Preview | IssueRun> {
-    const { previewRun, storeRun } = await import('../filing/admit.ts');
-    if (options.dryRun) return previewRun(backend, options);
-    const id = await storeRun(backend, options);
-    await launch(backend, id);
-    if (!options.detach) {
-      await backend.engine();
-      await waitFor(backend, id, options);
-    }
-    return present(backend, id);
-  }
-
-  async function review(id: string, options: ReviewOptions = {}): Promise<IssueRun> {
-    const { approve, reject, decisions } = options;
-    if (reject && (approve || decisions))
-      throw new OncelyError('bad_input', 'A review either files or rejects.');
-    const { execution, details } = await readRun(await backend.store(), id);
-    if (execution.kind !== 'issueRun')
-      throw new OncelyError('wrong_state', `${id} is a ${execution.kind}, which has no review.`);
-    await reconcile(backend, id);
-    if (!details.approved) await waitFor(backend, id, { signal: options.signal });
-    if (!approve && !reject && !decisions) return present(backend, id);
-
-    if (!reject) await decide(backend, id, options);
-    await requireWaiting(backend, id);
-    if (approve || reject) {
-      if (approve) await depositTokens(backend, id);
-      const updateId = randomUUID();
-      await backend.temporal((client) =>
-        client.workflow
-          .getHandle(id)
-          .executeUpdate(approve ? ISSUE_RUN.approve : ISSUE_RUN.reject, { updateId, args: [] }),
-      );
-      if (!options.detach) await waitFor(backend, id, options);
-    }
-    return present(backend, id);
-  }
-
-  return { file: file as IssueRunVerbs['file'], review };
+async function file(
+  backend: Backend,
+  options: FileOptions & { dryRun?: boolean },
+): Promise<Preview | IssueRun> {
+  const { admitRun, previewRun } = await import('../filing/admit.ts');
+  const { dryRun = false, allow = [], extractWith, choose } = options;
+  const caller: FilingCaller = {
+    ...backend,
+    choose,
+    store: () => backend.store(),
+    startEngine: () => backend.engine(),
+    fetchSource: async (url) => (await import('./url-source.ts')).fetchSource(backend, url, allow, dryRun),
+    read: extractWith
+      ? (await import('./extract.ts')).extractingReader(backend, extractWith, dryRun)
+      : undefined,
+  };
+  if (dryRun) return previewRun(caller, options);
+  const id = await admitRun(caller, options);
+  await backend.engine();
+  await launch(backend, id, options);
+  return present(backend, id);
 }
 
-export const issueRunKind: KindHandler = {
+/** Checks the review, and sends its verdict to the workflow if it has one. */
+async function sendReview(
+  backend: Backend,
+  { execution, details }: StoredExecution,
+  options: ReviewOptions,
+): Promise<void> {
+  const { id, kind } = execution;
+  const { approve, reject, decisions } = options;
+  if (reject && (approve || decisions))
+    throw new OncelyError('bad_input', 'A review either files or rejects.');
+  if (kind !== 'issueRun') throw new OncelyError('wrong_state', `${id} is a ${kind}, which has no review.`);
+  if (!(details as RunDetails).approved) await waitFor(backend, id, { signal: options.signal });
+  if (!approve && !reject && !decisions) return;
+
+  if (!reject) await decide(backend, id, options);
+  await requireWaiting(backend, id);
+  if (!approve && !reject) return;
+  if (approve) await addSecrets(backend.home, id, await tokensOf(backend, id));
+  const updateId = randomUUID();
+  await backend.temporal((client) =>
+    client.workflow
+      .getHandle(id)
+      .executeUpdate(approve ? ISSUE_RUN.approve : ISSUE_RUN.reject, { updateId, args: [] }),
+  );
+}
+
+export const issueRun: KindHandler<IssueRun, IssueRunVerbs> = {
+  verbs: (backend) => ({
+    file: ((options) => file(backend, options)) as IssueRunVerbs['file'],
+    async review(id, options = {}) {
+      await sendReview(backend, await readChecked(backend, id), options);
+      if ((options.approve || options.reject) && !options.detach) await waitFor(backend, id, options);
+      return present(backend, id);
+    },
+  }),
   present: (backend, { execution }) => present(backend, execution.id),
+
+  question: {
+    isComing: ({ details }: StoredRun) => !details.approved,
+    async answer(backend, stored, answer) {
+      if ((answer.plan ?? answer.revise) !== undefined)
+        throw new OncelyError(
+          'bad_input',
+          `${stored.execution.id} has findings, not plans. Use --approve, --decisions or --reject.`,
+        );
+      await sendReview(backend, stored, { ...answer, approve: answer.approve || !answer.reject });
+    },
+  },
 
   async retry(backend, { execution }) {
     const { id, state } = execution;
     requireFailed(execution, state === 'cancelled' ? ' To file the rest, file the same notes again.' : '');
-    await depositTokens(backend, id);
-    await relaunch(backend, id, {}, async () => reopenFindings(await backend.store(), id, 'failed'));
+    const tokens = await tokensOf(backend, id);
+    await relaunch(backend, id, async () => {
+      await addSecrets(backend.home, id, tokens);
+      await reopenFindings(await backend.store(), id, 'failed');
+    });
   },
 
   async *log(backend, { execution: { id } }, { follow, signal }) {
@@ -128,7 +160,8 @@ async function decide(backend: Backend, id: string, options: ReviewOptions): Pro
         allowSecret: true,
       }));
   for (const decision of decisions) {
-    if (decision.to) decision.to = (await resolveTarget(decision.to, targetContext(backend, options))).target;
+    if (decision.to)
+      decision.to = (await resolveTarget(decision.to, { ...backend, choose: options.choose })).target;
   }
   await store.atomically(async () => {
     await requireWaiting(backend, id);
@@ -137,7 +170,8 @@ async function decide(backend: Backend, id: string, options: ReviewOptions): Pro
 }
 
 /** Today's token replaces the one that the run began with. Without one here, that one or the worker's own may serve. */
-async function depositTokens(backend: Backend, id: string): Promise<void> {
+async function tokensOf(backend: Backend, id: string): Promise<Secrets> {
+  const tokens: Secrets = {};
   const store = await backend.store();
   const { secretsFor } = await import('../trackers/targets/target.ts');
   const { target } = (await readRun(store, id)).request;
@@ -145,10 +179,11 @@ async function depositTokens(backend: Backend, id: string): Promise<void> {
     target,
     ...(await readDecisions(store, id)).flatMap((decision) => decision.to ?? []),
   ])) {
-    const secrets = await secretsFor(to, targetContext(backend)).catch((error: unknown) => {
+    const secrets = await secretsFor(to, backend).catch((error: unknown) => {
       if (to === target && error instanceof OncelyError) return {};
       throw error;
     });
-    await addSecrets(backend.home, id, secrets);
+    Object.assign(tokens, secrets);
   }
+  return tokens;
 }

@@ -1,26 +1,25 @@
-import type { CommandRun } from '../contracts/command.ts';
 import type { Kind } from '../contracts/execution.ts';
-import type { IssueRun } from '../contracts/issue-run.ts';
-import type { Plan } from '../contracts/plan.ts';
-import type { Reminder } from '../contracts/reminder.ts';
-import type { WebFetch } from '../contracts/web-fetch.ts';
-import type { Work } from '../contracts/work.ts';
-import { commandKind } from './command.ts';
-import { issueRunKind } from './issue-run.ts';
+import { command } from './command.ts';
+import { issueRun } from './issue-run.ts';
 import type { KindHandler } from './kind.ts';
-import { planKind } from './plan.ts';
-import { reminderKind } from './reminder.ts';
-import { webFetchKind } from './web-fetch.ts';
-import { workKind } from './work.ts';
+import { plan } from './plan.ts';
+import { reminder } from './reminder.ts';
+import { webFetch } from './web-fetch.ts';
+import { work } from './work.ts';
 
-/** An execution with the fields of its kind. Notify them apart by `kind`. */
-export type AnyExecution = IssueRun | Reminder | Plan | CommandRun | WebFetch | Work;
+export const KINDS = { issueRun, reminder, plan, command, webFetch, work } satisfies Record<
+  Kind,
+  KindHandler
+>;
 
-export const KINDS: Record<Kind, KindHandler> = {
-  issueRun: issueRunKind,
-  reminder: reminderKind,
-  plan: planKind,
-  command: commandKind,
-  webFetch: webFetchKind,
-  work: workKind,
-};
+type AnyKind = (typeof KINDS)[Kind];
+
+/** An execution with the fields of its kind. Tell them apart by `kind`. */
+export type AnyExecution = Awaited<ReturnType<AnyKind['present']>>;
+
+type AllOf<Union> = (Union extends unknown ? (each: Union) => void : never) extends (all: infer All) => void
+  ? All
+  : never;
+
+/** The verbs of every kind together. */
+export type KindVerbs = AllOf<ReturnType<AnyKind['verbs']>>;

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { OncelyError } from '../contracts/errors.ts';
+import type { Answer } from '../contracts/options.ts';
 import {
   checkName,
   PLAN,
@@ -11,7 +12,7 @@ import {
   type Selection,
 } from '../contracts/plan.ts';
 import { literal, shorten } from '../contracts/text.ts';
-import { checkProposal, type PlanState } from '../plans/plan-state.ts';
+import { checkProposal, impliedVersion, type PlanState } from '../plans/plan-state.ts';
 import { glanceAt, type PlanGlance, readSession, statusOf } from '../plans/read.ts';
 import type { StoredExecution } from '../store/executions.ts';
 import { planId } from '../store/plans.ts';
@@ -25,8 +26,8 @@ export interface ProposeOptions extends ProposalInput {
 }
 
 export interface AnswerOptions {
-  /** The version that the person saw. Any other than the waiting one is refused. */
-  version: number;
+  /** The version that the person saw. Any other than the waiting one is refused. Default: the latest, unless it replaced one that nobody had answered. */
+  version?: number;
   comment?: string;
 }
 
@@ -54,8 +55,8 @@ export interface PlanVerbs {
 
 const ATTEMPTS = 3;
 
-export function planVerbs(backend: Backend): PlanVerbs {
-  return {
+export const plan: KindHandler<Plan, PlanVerbs> = {
+  verbs: (backend) => ({
     plan: (name) => ({
       on: () => update(backend, name, PLAN.on),
       off: () => update(backend, name, PLAN.off),
@@ -69,14 +70,17 @@ export function planVerbs(backend: Backend): PlanVerbs {
         checkProposal(proposal);
         return update(backend, name, PLAN.propose, proposal);
       },
-      choose: (options) => update(backend, name, PLAN.choose, options),
-      revise: (options) => update(backend, name, PLAN.revise, options),
-      reject: (options) => update(backend, name, PLAN.reject, options),
+      choose: (options) => sendAnswer(backend, name, PLAN.choose, options),
+      revise: (options) => sendAnswer(backend, name, PLAN.revise, options),
+      reject: (options) => sendAnswer(backend, name, PLAN.reject, options),
     }),
-  };
-}
+  }),
 
-export const planKind: KindHandler = {
+  question: {
+    answer: (backend, { execution, input }, answer) =>
+      answerPlans(backend, execution.id, (input as PlanInput).session, answer),
+  },
+
   present: async (backend, stored): Promise<Plan> => ({
     ...stored.execution,
     ...statusOf(await stateOf(backend, stored)),
@@ -90,12 +94,37 @@ export const planKind: KindHandler = {
     });
   },
 
-  async retry(backend, { execution, input }) {
+  async retry(backend, { execution }) {
     requireFailed(execution);
-    const { id } = execution;
-    await relaunch(backend, id, input);
+    await relaunch(backend, execution.id);
   },
 };
+
+/** Answers the proposal of the session `name`, for which the execution `id` waits. */
+export async function answerPlans(backend: Backend, id: string, name: string, answer: Answer): Promise<void> {
+  const { reject, revise, comment } = answer;
+  if (answer.decisions !== undefined)
+    throw new OncelyError('bad_input', `${id} has plans, not findings. Use --choose, --revise or --reject.`);
+  const { proposal } = await readSession(await backend.store(), name);
+  const version = answer.version ?? impliedVersion(proposal, `oncely show ${id}`);
+  if (reject) return update(backend, name, PLAN.reject, { version, comment });
+  if (revise !== undefined) return update(backend, name, PLAN.revise, { version, comment: revise });
+  if (answer.plan === undefined && proposal?.state === 'waiting' && proposal.plans.length > 1)
+    throw new OncelyError('bad_input', `There are ${proposal.plans.length} plans. Name one with --choose.`);
+  return update(backend, name, PLAN.choose, { version, comment, plan: answer.plan ?? 1 });
+}
+
+async function sendAnswer(
+  backend: Backend,
+  name: string,
+  verb: string,
+  options: AnswerOptions,
+): Promise<PlanStatus> {
+  const version =
+    options.version ??
+    impliedVersion((await readSession(await backend.store(), name)).proposal, 'oncely plan status');
+  return update(backend, name, verb, { ...options, version });
+}
 
 async function stateOf(backend: Backend, { input }: StoredExecution): Promise<PlanState> {
   return readSession(await backend.store(), (input as PlanInput).session);

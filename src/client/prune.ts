@@ -1,11 +1,12 @@
 import { rm } from 'node:fs/promises';
 import { parseDuration } from '../contracts/duration.ts';
-import { hasEnded } from '../contracts/execution.ts';
-import { readFetch } from '../fetch/admit.ts';
+import { sweepSecrets } from '../executions/end.ts';
+import type { StoredFetch } from '../fetch/admit.ts';
+import { isOnThisHost } from '../home/home.ts';
 import { pruneReplies } from '../plans/prune.ts';
 import { CommandFolder } from '../processes/command-folder.ts';
 import { pruneDeliveries } from '../store/deliveries.ts';
-import { listExecutions, saveDetails } from '../store/executions.ts';
+import { findExecution, listPrunable, markPruned, saveDetails } from '../store/executions.ts';
 import { pruneInbox } from '../store/inbox.ts';
 import { release, sweepStaged } from '../store/staged.ts';
 import type { Backend } from './backend.ts';
@@ -31,25 +32,24 @@ export function pruneVerbs(backend: Backend): PruneVerbs {
     async prune({ olderThan = '30d' } = {}) {
       const before = Date.now() - parseDuration(olderThan, '--older-than');
       const store = await backend.store();
-      const all = await listExecutions(store, {});
-      // A work that is still under way may read the output of its steps.
-      const live = new Set(all.filter(({ state }) => !hasEnded(state)).map(({ id }) => id));
-      const old = all.filter(
-        ({ id, partOf = id, updatedAt }) =>
-          !live.has(id) && !live.has(partOf) && Date.parse(updatedAt) <= before,
-      );
-      for (const { id, kind } of old) {
-        if (kind === 'command')
+      let executions = 0;
+      for (const id of await listPrunable(store, before)) {
+        const stored = await findExecution<object, StoredFetch['details']>(store, id);
+        // A command's output is only on its own machine, which prunes it.
+        if (!stored || !(await isOnThisHost(backend.home, stored.request))) continue;
+        const { execution, details, round } = stored;
+        if (execution.kind === 'command')
           await rm(CommandFolder.allOf(backend.home.root, id), { recursive: true, force: true });
-        if (kind === 'webFetch') {
-          const { result, body } = (await readFetch(store, id)).details;
-          if (body) await saveDetails(store, id, { result });
-        }
+        if (execution.kind === 'webFetch' && details.body)
+          await saveDetails(store, id, { result: details.result });
         await release(store, id);
+        await markPruned(store, id, round);
+        executions++;
       }
       await sweepStaged(store);
+      await sweepSecrets(store);
       return {
-        executions: old.length,
+        executions,
         inboxEntries: await pruneInbox(store, before),
         deliveries: await pruneDeliveries(store, before),
         planAnswers: await pruneReplies(store, before),

@@ -6,7 +6,7 @@ import { hasEnded } from '../contracts/execution.ts';
 import { type InboxEntry, REMINDER, type Reminder } from '../contracts/reminder.ts';
 import { type ReminderState, snooze } from '../contracts/reminder-state.ts';
 import { adviseAtLogin } from '../engine/at-login.ts';
-import { addSecrets } from '../home/secrets.ts';
+import { addSecrets, type Secrets } from '../home/secrets.ts';
 import { draftReminder, readReminder, type StoredReminder } from '../reminders/admit.ts';
 import { hostOf, ownDestinations, type RemindOptions, secretsOf } from '../reminders/options.ts';
 import { recurs } from '../reminders/schedule/schedule.ts';
@@ -15,7 +15,7 @@ import { addExecution, idFor, saveDetails } from '../store/executions.ts';
 import { readInbox } from '../store/inbox.ts';
 import type { Backend } from './backend.ts';
 import type { KindHandler } from './kind.ts';
-import { launch, reconcile, relaunch, wakeForLiveWork } from './lifecycle.ts';
+import { launch, readChecked, relaunch, wakeForLiveWork } from './lifecycle.ts';
 import { waitFor } from './wait.ts';
 
 export interface InboxOptions {
@@ -40,7 +40,7 @@ export interface ReminderVerbs {
 const TIMES_SHOWN = 3;
 const FOLLOW_MS = 200;
 
-export function reminderVerbs(backend: Backend): ReminderVerbs {
+function verbs(backend: Backend): ReminderVerbs {
   async function updateLive(id: string, update: string): Promise<Reminder> {
     const ended = await sendUpdate(backend, id, update);
     if (ended) throw new OncelyError('wrong_state', `${id} has ended as ${ended.execution.state}.`);
@@ -51,7 +51,7 @@ export function reminderVerbs(backend: Backend): ReminderVerbs {
     async remind(options) {
       const id = idFor(options.id);
       const store = await backend.store();
-      const draft = await draftReminder(store, id, options, await ownDestinations(backend, options));
+      const draft = await draftReminder(store, id, options, await ownDestinations(store, backend, options));
       const secrets = draft && (await secretsOf(backend, draft.request));
       const { embedded } = await backend.engine();
       if (draft && secrets) {
@@ -61,7 +61,7 @@ export function reminderVerbs(backend: Backend): ReminderVerbs {
           if (await addExecution(store, draft)) await addSecrets(backend.home, id, secrets);
         });
       }
-      await launch(backend, id);
+      await launch(backend, id, { detach: true });
       if (embedded) adviseAtLogin(backend.home, backend.notify);
       return present(backend, id);
     },
@@ -70,7 +70,7 @@ export function reminderVerbs(backend: Backend): ReminderVerbs {
       const ms = parseDuration(duration);
       const ended = await sendUpdate(backend, id, REMINDER.snooze, duration);
       if (ended) {
-        await revive(backend, ended, async () => snooze(ended.details, Date.now(), ms));
+        await reopen(backend, ended, async () => snooze(ended.details, Date.now(), ms));
         await waitFor(backend, id, {}, ({ state }) => state !== 'running');
       }
       return present(backend, id);
@@ -98,17 +98,19 @@ export function reminderVerbs(backend: Backend): ReminderVerbs {
   };
 }
 
-export const reminderKind: KindHandler = {
+export const reminder: KindHandler<Reminder, ReminderVerbs> = {
+  verbs,
   present: (backend, { execution }) => present(backend, execution.id),
 
   async retry(backend, { execution: { id, state } }) {
     const store = await backend.store();
-    if (!hasEnded(state)) await renewSecrets(backend, await readReminder(store, id));
+    if (!hasEnded(state))
+      await addSecrets(backend.home, id, await freshSecrets(backend, await readReminder(store, id)));
     const ended = await sendUpdate(backend, id, REMINDER.retry);
     if (!ended) return;
     if (ended.execution.state === 'done')
       throw new OncelyError('wrong_state', `${id} was delivered. To have it again: oncely snooze ${id}`);
-    await revive(backend, ended, async () => ({
+    await reopen(backend, ended, async () => ({
       ...ended.details,
       sending: [...ended.details.sending, ...(await reopenDeliveries(store, id))],
     }));
@@ -124,7 +126,7 @@ async function sendUpdate(
 ): Promise<StoredReminder | undefined> {
   const store = await backend.store();
   await readReminder(store, id);
-  await reconcile(backend, id);
+  await readChecked(backend, id);
   const updateId = randomUUID();
   try {
     if (!hasEnded((await readReminder(store, id)).execution.state)) {
@@ -141,25 +143,27 @@ async function sendUpdate(
   return readReminder(store, id);
 }
 
-async function revive(
+async function reopen(
   backend: Backend,
   ended: StoredReminder,
-  reminder: () => Promise<ReminderState>,
+  nextState: () => Promise<ReminderState>,
 ): Promise<void> {
   const { id, state } = ended.execution;
   if (state === 'cancelled') throw new OncelyError('wrong_state', `${id} was cancelled. Set a new reminder.`);
   const store = await backend.store();
-  await renewSecrets(backend, ended);
-  await relaunch(backend, id, {}, async () => saveDetails(store, id, await reminder()));
+  const secrets = await freshSecrets(backend, ended);
+  await relaunch(backend, id, async () => {
+    await addSecrets(backend.home, id, secrets);
+    await saveDetails(store, id, await nextState());
+  });
 }
 
 /** Today's token and environment. Without them here, the worker's own may serve. */
-async function renewSecrets(backend: Backend, { execution, request }: StoredReminder): Promise<void> {
-  const secrets = await secretsOf(backend, request).catch((error: unknown) => {
+function freshSecrets(backend: Backend, { request }: StoredReminder): Promise<Secrets> {
+  return secretsOf(backend, request).catch((error: unknown) => {
     if (error instanceof OncelyError) return {};
     throw error;
   });
-  await addSecrets(backend.home, execution.id, secrets);
 }
 
 async function present(backend: Backend, id: string): Promise<Reminder> {

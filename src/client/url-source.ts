@@ -4,7 +4,7 @@ import { checkUrl, withoutQuery } from '../fetch/url.ts';
 import type { GivenSource } from '../filing/intake.ts';
 import { typeOf } from '../sources/web-page.ts';
 import type { Backend } from './backend.ts';
-import { fetchVerbs } from './web-fetch.ts';
+import { webFetch } from './web-fetch.ts';
 
 /** A page as a source of findings. It has no folder, so it can attach no local file. A dry run starts no engine. */
 export async function fetchSource(
@@ -38,7 +38,7 @@ async function fetchThere(backend: Backend, url: string, allow: string[]): Promi
     path,
     contentType = '',
     finalUrl = url,
-  } = await fetchVerbs(backend).fetch({ url, allow, raw: true });
+  } = await webFetch.verbs(backend).fetch({ url, allow, raw: true });
   if (error || !path)
     throw new OncelyError(error?.code ?? 'unreachable', error?.message ?? `The fetch ${id} was cancelled.`);
   return { contentType, finalUrl, body: await readFile(path) };

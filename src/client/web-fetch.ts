@@ -1,15 +1,15 @@
 import { readFile } from 'node:fs/promises';
 import { messageOf } from '../contracts/errors.ts';
+import type { StartOptions } from '../contracts/options.ts';
 import type { WebFetch } from '../contracts/web-fetch.ts';
-import { addFetch, readFetch } from '../fetch/admit.ts';
+import { addFetch, type StoredFetch } from '../fetch/admit.ts';
 import { checkUrl } from '../fetch/url.ts';
 import { readablePage, typeOf } from '../sources/web-page.ts';
-import { idFor } from '../store/executions.ts';
+import { idFor, type StoredExecution } from '../store/executions.ts';
 import { stagedPath } from '../store/staged.ts';
 import type { Backend } from './backend.ts';
 import { type KindHandler, requireFailed } from './kind.ts';
 import { launch, relaunch } from './lifecycle.ts';
-import { type StartOptions, waitFor } from './wait.ts';
 
 export interface FetchOptions extends StartOptions {
   url: string;
@@ -24,8 +24,8 @@ export interface FetchVerbs {
   fetch(options: FetchOptions): Promise<WebFetch>;
 }
 
-export function fetchVerbs(backend: Backend): FetchVerbs {
-  return {
+export const webFetch: KindHandler<WebFetch, FetchVerbs> = {
+  verbs: (backend) => ({
     async fetch(options) {
       const { allow = [], raw = false } = options;
       const id = idFor(options.id);
@@ -33,26 +33,20 @@ export function fetchVerbs(backend: Backend): FetchVerbs {
       (await import('../fetch/addresses.ts')).allowanceOf(allow);
       await backend.engine();
       await addFetch(await backend.store(), id, { url, allow, raw });
-      await launch(backend, id);
-      if (!options.detach) await waitFor(backend, id, options);
-      return present(backend, id);
+      return present(backend, await launch(backend, id, options));
     },
-  };
-}
-
-export const webFetchKind: KindHandler = {
-  present: (backend, { execution }) => present(backend, execution.id),
+  }),
+  present,
 
   async retry(backend, { execution }) {
     requireFailed(execution);
-    const { id } = execution;
-    await relaunch(backend, id, {});
+    await relaunch(backend, execution.id);
   },
 };
 
-async function present(backend: Backend, id: string): Promise<WebFetch> {
+async function present(backend: Backend, stored: StoredExecution): Promise<WebFetch> {
   const store = await backend.store();
-  const { execution, request, details } = await readFetch(store, id);
+  const { execution, request, details } = stored as StoredFetch;
   const proxy = Object.keys(process.env).find(
     (name) => /^(https?|all)_proxy$/i.test(name) && process.env[name],
   );

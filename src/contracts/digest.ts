@@ -1,3 +1,4 @@
+// biome-ignore lint/style/noRestrictedImports: no workflow imports this file
 import { createHash } from 'node:crypto';
 
 /** 128 bits that stand for these parts. Keys and fingerprints are stored, so this must never change. */

@@ -3,7 +3,10 @@ import { OncelyError, type Problem } from './errors.ts';
 /** The task queue that every oncely workflow runs on. */
 export const TASK_QUEUE = 'oncely';
 
-/** An execution's kind is the name of its workflow type. */
+/**
+ * The one list of kinds. A kind's name is its workflow type, and in kebab case the name of its file in `workflows/`,
+ * `activities/` and `client/`. The workflow bundle, the worker, `oncely list` and the MCP tools follow from it.
+ */
 export const KIND_NAMES = ['issueRun', 'reminder', 'plan', 'command', 'webFetch', 'work'] as const;
 export type Kind = (typeof KIND_NAMES)[number];
 
@@ -23,6 +26,8 @@ export const STATES = [
 export type State = (typeof STATES)[number];
 
 export const ENDED_STATES: readonly State[] = ['done', 'failed', 'unconfirmed', 'cancelled'];
+
+export const LIVE_STATES: readonly State[] = STATES.filter((state) => !hasEnded(state));
 
 export function hasEnded(state: State): boolean {
   return ENDED_STATES.includes(state);
@@ -56,6 +61,9 @@ export interface Status {
 
 /** Every workflow answers this query with the Status that it last reported, once it has reported one. */
 export const STATUS_QUERY = 'status';
+
+/** The signal that wakes a work which waits for a slot. Histories hold this name. */
+export const SLOT_IS_FREE = 'turnIsFree';
 
 /** Keyword search attributes, for the Web UI's list. Workflows set them where the namespace has them. */
 export const SEARCH_ATTRIBUTES = { state: 'OncelyState', summary: 'OncelySummary' } as const;

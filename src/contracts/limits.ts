@@ -16,6 +16,8 @@ export const LIMITS = {
   outputBytes: 1024 * MB,
 } as const;
 
+export const PROPOSAL_BYTES = 256 * KB;
+
 export function formatBytes(bytes: number): string {
   const [size, unit] = bytes >= MB ? [bytes / MB, 'MB'] : bytes >= KB ? [bytes / KB, 'KB'] : [bytes, 'bytes'];
   return `${Number(size.toFixed(1))} ${unit}`;

@@ -5,9 +5,6 @@ import type { Proposal } from './plan.ts';
 /** Its input is `{}`: the agent, the repository and the tracker are in the private store. */
 export const WORK = { workflow: 'work' } as const;
 
-/** The signal that wakes a work which waits for a slot. Histories hold this name. */
-export const SLOT_IS_FREE = 'turnIsFree';
-
 export type Phase =
   'setting up' | 'diagnosing' | 'planning' | 'choosing' | 'implementing' | 'verifying' | 'finishing';
 

@@ -74,7 +74,7 @@ export function systemdUnit(command: string[], env: Record<string, string>): str
     '[Unit]',
     'Description=oncely engine',
     '',
-    '[TemporalService]',
+    '[Service]',
     // `oncely up` returns once the engine runs, and what it started must stay.
     'Type=oneshot',
     'RemainAfterExit=yes',

@@ -36,7 +36,7 @@ export interface EngineStatus {
 
 /**
  * Returns once server and worker are ready. Any number of commands may call it at once. A command that is
- * only waiting passes `waiting`: it mends a crash, but undoes neither `oncely down` nor an upgrade.
+ * only waiting passes `waiting`: it repairs a crash, but undoes neither `oncely down` nor an upgrade.
  */
 export async function ensureEngine(home: Home, notify: Notify, waiting = false): Promise<TemporalService> {
   const outside = await outsideService(home);
@@ -64,7 +64,7 @@ export async function ensureEngine(home: Home, notify: Notify, waiting = false):
         );
       }
       const kept = (waiting || state?.orders.setup === setup) && isRunning(state?.keeper);
-      // A keeper with an old failure may be waiting out a long pause, or holding a setting that has since been mended.
+      // A keeper with an old failure may be waiting out a long pause, or holding a setting that has since been fixed.
       const failure =
         kept && state?.failure && state.ready[state.failure.of] === undefined ? state.failure : undefined;
       if (!keeper && (!kept || failure)) {

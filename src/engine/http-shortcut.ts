@@ -1,53 +1,51 @@
 /**
  * Loading Temporal's gRPC client takes longer than all the rest of a short command. So the calls that every
- * command makes try the embedded server's HTTP API first. Each says only whether that worked: in any other
- * case the caller asks again through the client, which alone retries and explains.
+ * command makes try the embedded server's HTTP API first. Whatever does not succeed
+ * there is asked again through the client, which alone retries and explains.
  */
 import { once } from 'node:events';
 import { type IncomingMessage, request } from 'node:http';
 import { json } from 'node:stream/consumers';
-import type { WorkflowOptions } from '@temporalio/client';
 import type { TemporalService } from './service.ts';
+import type { Workflows } from './workflows.ts';
+
+type Reply = { workflowExecutionInfo?: { status?: string } };
 
 const DEADLINE_MS = 10_000;
 
-export type Start = Required<
-  Pick<WorkflowOptions, 'workflowId' | 'staticSummary' | 'workflowIdConflictPolicy' | 'workflowIdReusePolicy'>
-> & { args: unknown[] };
+/** The server ends this poll after about 20 seconds. */
+const UNTIL_CLOSED =
+  '/history?waitNewEvent=true&historyEventFilterType=HISTORY_EVENT_FILTER_TYPE_CLOSE_EVENT';
 
-export async function startOverHttp(service: TemporalService, type: string, start: Start): Promise<boolean> {
-  const reply = await call(service, start.workflowId, '', AbortSignal.timeout(DEADLINE_MS), {
-    workflowType: { name: type },
-    taskQueue: { name: service.taskQueue },
-    input: start.args,
-    userMetadata: { summary: start.staticSummary },
-    workflowIdConflictPolicy: `WORKFLOW_ID_CONFLICT_POLICY_${start.workflowIdConflictPolicy}`,
-    workflowIdReusePolicy: `WORKFLOW_ID_REUSE_POLICY_${start.workflowIdReusePolicy}`,
-  });
-  return reply !== undefined;
+export function withHttpShortcut(connect: () => Promise<TemporalService>, client: Workflows): Workflows {
+  return {
+    async start(type, start) {
+      const service = await connect();
+      const reply = await call(service, start.workflowId, '', AbortSignal.timeout(DEADLINE_MS), {
+        workflowType: { name: type },
+        taskQueue: { name: service.taskQueue },
+        input: start.args,
+        userMetadata: { summary: start.staticSummary },
+        workflowIdConflictPolicy: `WORKFLOW_ID_CONFLICT_POLICY_${start.workflowIdConflictPolicy}`,
+        workflowIdReusePolicy: `WORKFLOW_ID_REUSE_POLICY_${start.workflowIdReusePolicy}`,
+      });
+      if (!reply) await client.start(type, start);
+    },
+    async describe(id) {
+      const reply = await call(await connect(), id, '', AbortSignal.timeout(DEADLINE_MS));
+      return reply?.workflowExecutionInfo?.status === 'WORKFLOW_EXECUTION_STATUS_RUNNING'
+        ? 'RUNNING'
+        : client.describe(id);
+    },
+    async wait(id, signal) {
+      const service = await connect().catch(() => undefined);
+      if (service && !(await call(service, id, UNTIL_CLOSED, signal)) && !signal.aborted)
+        await client.wait(id, signal);
+    },
+  };
 }
 
-export async function runsOverHttp(service: TemporalService, id: string): Promise<boolean> {
-  const reply = await call<{ workflowExecutionInfo?: { status?: string } }>(
-    service,
-    id,
-    '',
-    AbortSignal.timeout(DEADLINE_MS),
-  );
-  return reply?.workflowExecutionInfo?.status === 'WORKFLOW_EXECUTION_STATUS_RUNNING';
-}
-
-/** Returns when the workflow closes, or when the server ends the poll after about 20 seconds. */
-export async function pollCloseOverHttp(
-  service: TemporalService,
-  id: string,
-  signal: AbortSignal,
-): Promise<boolean> {
-  const poll = '/history?waitNewEvent=true&historyEventFilterType=HISTORY_EVENT_FILTER_TYPE_CLOSE_EVENT';
-  return (await call(service, id, poll, signal)) !== undefined;
-}
-
-async function call<Reply>(
+async function call(
   { http, namespace }: TemporalService,
   id: string,
   rest: string,

@@ -1,23 +1,31 @@
 /** Turns a request to file into a stored run. Loaded only by the verbs that read sources. */
 
-import type { Backend } from '../client/backend.ts';
-import { targetContext } from '../client/target-context.ts';
-import { fetchSource } from '../client/url-source.ts';
 import { digest } from '../contracts/digest.ts';
 import { OncelyError } from '../contracts/errors.ts';
 import type { Preview } from '../contracts/issue-run.ts';
 import { addSecrets } from '../home/secrets.ts';
 import { findExecution, idFor, newId } from '../store/executions.ts';
 import { handOver, release } from '../store/staged.ts';
-import { resolveTarget, secretsFor } from '../trackers/targets/target.ts';
+import type { Store } from '../store/store.ts';
+import { resolveTarget, secretsFor, type TargetContext } from '../trackers/targets/target.ts';
 import { type Keep, keepInStore, keepNothing } from './files.ts';
-import { type GivenSource, type Intake, takeIn } from './intake.ts';
+import { type GivenSource, type Intake, type IntakeOptions, takeIn } from './intake.ts';
 import type { FileOptions } from './options.ts';
 import { addRun, type RunRequest } from './run.ts';
 
-export async function previewRun(backend: Backend, options: FileOptions): Promise<Preview> {
-  const { target, labels } = await resolveTarget(options.to, targetContext(backend, options));
-  const { findings, leftovers, notes } = await intakeOf(backend, options, labels, keepNothing);
+/** Who asks, and the things that only the SDK can do for them. */
+export interface FilingCaller extends TargetContext {
+  store(): Promise<Store>;
+  /** Called last before the run is stored, so that a request that is refused starts no engine. */
+  startEngine(): Promise<unknown>;
+  fetchSource(url: string): Promise<GivenSource>;
+  /** Default: the readers of the formats. */
+  read?: IntakeOptions['read'];
+}
+
+export async function previewRun(caller: FilingCaller, options: FileOptions): Promise<Preview> {
+  const { target, labels } = await resolveTarget(options.to, caller);
+  const { findings, leftovers, notes } = await intakeOf(caller, options, labels, keepNothing);
   return {
     target,
     findings: findings.map(({ fingerprints: _fingerprints, ...finding }) => finding),
@@ -27,26 +35,26 @@ export async function previewRun(backend: Backend, options: FileOptions): Promis
 }
 
 /** Returns the run's ID. */
-export async function storeRun(backend: Backend, options: FileOptions): Promise<string> {
+export async function admitRun(caller: FilingCaller, options: FileOptions): Promise<string> {
   const id = idFor(options.id);
-  const context = targetContext(backend, options);
-  const { target, labels } = await resolveTarget(options.to, context);
-  const secrets = await secretsFor(target, context);
+
+  const { target, labels } = await resolveTarget(options.to, caller);
+  const secrets = await secretsFor(target, caller);
   const { parent, blockedBy, liveMentions, sources = [], text, attach } = options;
   const bundle = options.bundle === undefined ? undefined : options.ordered ? 'ordered' : 'unordered';
   const named = digest(
     target,
-    backend.cwd,
+    caller.cwd,
     sources.map((source) => (typeof source === 'string' ? source : source.name)),
     text,
     attach,
   );
 
-  const store = await backend.store();
+  const store = await caller.store();
   // The copies are held under a name of their own until it is certain that the ID is this request's.
   const holder = newId();
   try {
-    const { findings, ...intake } = await intakeOf(backend, options, labels, keepInStore(store, holder));
+    const { findings, ...intake } = await intakeOf(caller, options, labels, keepInStore(store, holder));
     const request: RunRequest = {
       ...intake,
       target,
@@ -65,7 +73,7 @@ export async function storeRun(backend: Backend, options: FileOptions): Promise<
       closed,
     ]);
     const requestDigest = digest(target, stated, parent, blockedBy, bundle, Boolean(liveMentions));
-    await backend.engine();
+    await caller.startEngine();
     // One transaction, so that nobody can start the run before its files and its token are in place.
     await store.atomically(async () => {
       const isNew = await addRun(store, {
@@ -76,7 +84,7 @@ export async function storeRun(backend: Backend, options: FileOptions): Promise<
         approved: options.yes ?? false,
       });
       if (isNew) await handOver(store, holder, id);
-      if (!(await findExecution(store, id))?.started) await addSecrets(backend.home, id, secrets);
+      if (!(await findExecution(store, id))?.started) await addSecrets(caller.home, id, secrets);
     });
   } catch (error) {
     // A caller that repeats itself after a crash may find its own files gone.
@@ -89,12 +97,12 @@ export async function storeRun(backend: Backend, options: FileOptions): Promise<
 }
 
 async function intakeOf(
-  backend: Backend,
+  caller: FilingCaller,
   options: FileOptions,
   projectLabels: string[],
   keep: Keep,
 ): Promise<Intake> {
-  const { cwd, home } = backend;
+  const { cwd, home, read } = caller;
   const given = (name: string, bytes: GivenSource['bytes']): GivenSource => ({
     name,
     bytes,
@@ -105,7 +113,7 @@ async function intakeOf(
   for (const source of options.sources ?? []) {
     if (source === '-') sources.push(given('stdin', process.stdin));
     else if (typeof source !== 'string' || !/^[a-z][a-z0-9+.-]*:\/\//i.test(source)) sources.push(source);
-    else sources.push(await fetchSource(backend, source, options.allow ?? [], keep === keepNothing));
+    else sources.push(await caller.fetchSource(source));
   }
   if (options.text !== undefined) sources.push(given('inline text', [Buffer.from(options.text)]));
   if (sources.length === 0)
@@ -115,13 +123,7 @@ async function intakeOf(
   if (options.one && options.level) throw new OncelyError('bad_input', 'Give either --one or --level.');
   if (options.extractWith && (options.one || options.level))
     throw new OncelyError('bad_input', '--extract-with goes with neither --one nor --level.');
-  const read = options.extractWith
-    ? (await import('../client/extract.ts')).extractingReader(
-        backend,
-        options.extractWith,
-        keep === keepNothing,
-      )
-    : undefined;
+
   return takeIn({
     ...options,
     read,

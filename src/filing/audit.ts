@@ -1,7 +1,7 @@
 /** The lines of a run's audit log. docs/filing.md describes them. */
 import type { ErrorCode, Problem } from '../contracts/errors.ts';
 import type { IssueRunResult, Outcome } from '../contracts/issue-run.ts';
-import { addLine } from '../store/audit-log.ts';
+import { addLine } from '../store/audit-lines.ts';
 import { amendFinding, type FindingRecord, type Result } from '../store/findings.ts';
 import type { Store } from '../store/store.ts';
 import { decided } from './draft.ts';
@@ -9,12 +9,12 @@ import type { StoredRun } from './run.ts';
 
 const HINTS: Partial<Record<ErrorCode, string>> = {
   not_found: 'A retry asks for the same issue. To choose another, file the notes again.',
-  tracker_access: 'Mend the token or its permissions, then: oncely retry ID',
+  tracker_access: 'Fix the token or its permissions, then: oncely retry ID',
   missing_file: 'File the notes again, with the file.',
 };
 
 export function withHint(problem: Problem, run: string): Problem {
-  const hint = HINTS[problem.code] ?? 'Mend the cause, then: oncely retry ID';
+  const hint = HINTS[problem.code] ?? 'Fix the cause, then: oncely retry ID';
   return { hint: hint.replace('ID', run), ...problem };
 }
 

@@ -3,7 +3,6 @@
 import { setImmediate } from 'node:timers/promises';
 import { OncelyError, problemOf } from '../contracts/errors.ts';
 import type { Action, Outcome } from '../contracts/issue-run.ts';
-import { withLog } from '../store/audit-log.ts';
 import { isRunningExecution, saveProgress } from '../store/executions.ts';
 import {
   amendFinding,
@@ -18,6 +17,7 @@ import type { Store } from '../store/store.ts';
 import type { Link, Tracker } from '../trackers/tracker.ts';
 import { secretIn } from './advice.ts';
 import { settleFinding, withHint } from './audit.ts';
+import { withLog } from './audit-log.ts';
 import { decided } from './draft.ts';
 import { mergeTargets } from './merges.ts';
 import { type Filing, perform } from './perform.ts';

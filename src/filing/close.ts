@@ -2,12 +2,11 @@ import { OncelyError, type Problem, problemOf } from '../contracts/errors.ts';
 import type { Status } from '../contracts/execution.ts';
 import type { StagedFile } from '../contracts/issue.ts';
 import { describeTotals, type IssueRunResult } from '../contracts/issue-run.ts';
-import { forgetSecrets } from '../home/secrets.ts';
-import { flushLog } from '../store/audit-log.ts';
 import { countFindings, type FindingRecord, readFindings } from '../store/findings.ts';
 import { release } from '../store/staged.ts';
 import type { Store } from '../store/store.ts';
-import { logEnd, settleFinding } from './audit.ts';
+import { logEnd, logStart, settleFinding } from './audit.ts';
+import { flushLog } from './audit-log.ts';
 import type { StoredRun } from './run.ts';
 
 export interface RunEnding {
@@ -41,23 +40,21 @@ export async function skipTheRest(store: Store, run: StoredRun): Promise<void> {
   }
 }
 
-/** Writes the log's last line and lets go of what no retry will need. Returns the status to report. */
+/** Writes the log's last line. Returns the status to report. */
 export async function closeRun(
   store: Store,
   run: StoredRun,
   { cancelled, error }: RunEnding,
 ): Promise<IssueRunResult & Status> {
   const { id } = run.execution;
-  const needed: StagedFile[] = [];
+  await logStart(store, run, (await countFindings(store, id)).all);
   for await (const page of everyFinding(store, id)) {
     for (const record of page) {
-      const { finding, outcome, plan, result } = record;
+      const { outcome, plan } = record;
       if (plan && !outcome) {
         const doubt = { action: plan.action, issue: null, warnings: [], refused: [], error: IN_DOUBT };
         await settleFinding(store, run, record, 'failed', doubt, 0);
       }
-      const retriable = !cancelled && (!outcome || outcome === 'failed' || outcome === 'held');
-      needed.push(...(retriable ? finding.attachments : (result?.refused ?? [])));
     }
   }
 
@@ -75,7 +72,22 @@ export async function closeRun(
     error ??= problemOf(failure);
     if (state === 'done') state = 'failed';
   }
-  await release(store, id, state === 'failed' ? [...needed, ...run.request.sources] : needed);
-  await forgetSecrets(store.home, id);
+
   return { state, totals, error, progress: describeTotals(totals) || 'nothing to file' };
+}
+
+export async function abandon(store: Store, run: StoredRun, { state, error }: Status): Promise<void> {
+  await closeRun(store, run, { cancelled: state === 'cancelled', error });
+}
+
+/** Keeps what a retry would file, and the attachments that the tracker refused. */
+export async function free(store: Store, { execution: { id, state }, request }: StoredRun): Promise<void> {
+  const kept: StagedFile[] = state === 'failed' ? [...request.sources] : [];
+  for await (const page of everyFinding(store, id)) {
+    for (const { finding, outcome = 'failed', result } of page) {
+      const retriable = state !== 'cancelled' && (outcome === 'failed' || outcome === 'held');
+      kept.push(...(retriable ? finding.attachments : (result?.refused ?? [])));
+    }
+  }
+  await release(store, id, kept);
 }

@@ -1,4 +1,5 @@
 /** Opens the user's files and keeps copies of them, within the limits. */
+
 import { createHash } from 'node:crypto';
 import { constants } from 'node:fs';
 import { type FileHandle, open, stat } from 'node:fs/promises';
@@ -6,10 +7,9 @@ import { codeOf, messageOf, OncelyError } from '../contracts/errors.ts';
 import type { StagedFile } from '../contracts/issue.ts';
 import { LIMITS, tooLarge } from '../contracts/limits.ts';
 import { oneLine } from '../contracts/text.ts';
+import type { Bytes } from '../home/staged-files.ts';
 import { stage } from '../store/staged.ts';
 import type { Store } from '../store/store.ts';
-
-export type Bytes = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
 
 /** Takes a copy of the bytes under a name. */
 export type Keep = (name: string, bytes: Bytes) => Promise<StagedFile>;
@@ -48,7 +48,7 @@ export function keepInStore(store: Store, holder: string): Keep {
       if (cause instanceof OncelyError) throw cause;
       throw new OncelyError(
         'storage',
-        `Cannot copy ${name} to ${store.home.staged}: ${reasonFor(cause)}. Nothing was filed. Mend that, and give the file again.`,
+        `Cannot copy ${name} to ${store.home.staged}: ${reasonFor(cause)}. Nothing was filed. Fix that, and give the file again.`,
         { cause },
       );
     }

@@ -9,7 +9,11 @@ import { takeIn } from './intake.ts';
 import { addRun } from './run.ts';
 
 /** Stores a run whose notes came in its workflow's input. Anyone may send those, so they name no file and no target. */
-export async function admitRun(store: Store, id: string, { notes, yes, one }: IssueRunInput): Promise<void> {
+export async function admitInlineRun(
+  store: Store,
+  id: string,
+  { notes, yes, one }: IssueRunInput,
+): Promise<void> {
   if (typeof notes !== 'string') {
     if ((await findExecution(store, id))?.execution.kind === 'issueRun') return;
     throw new OncelyError(

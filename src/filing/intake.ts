@@ -1,4 +1,5 @@
 /** Sources in, findings out. Everything is copied before it is read, so the originals may vanish afterwards. */
+
 import { existsSync } from 'node:fs';
 import { realpath } from 'node:fs/promises';
 import { basename, dirname, join, relative } from 'node:path';
@@ -8,11 +9,12 @@ import type { StagedFile } from '../contracts/issue.ts';
 import type { Preview } from '../contracts/issue-run.ts';
 import { LIMITS, tooManyFindings } from '../contracts/limits.ts';
 import { oneLine } from '../contracts/text.ts';
+import type { Bytes } from '../home/staged-files.ts';
 import { readSource } from '../sources/read.ts';
 import type { ReadFinding, ReadOptions } from '../sources/reading.ts';
 import type { FingerprintedFinding } from '../store/findings.ts';
 import { type Attached, Attachments, type AttachOptions, resolvePath } from './attachments.ts';
-import { ATTACHMENT_LIMIT, type Bytes, mediaSuffix, SOURCE_LIMIT, withFile, within } from './files.ts';
+import { ATTACHMENT_LIMIT, mediaSuffix, SOURCE_LIMIT, withFile, within } from './files.ts';
 import { fingerprintsWithin } from './fingerprints.ts';
 import { distinct } from './labels.ts';
 import { locate } from './locate.ts';

@@ -1,13 +1,6 @@
-import type { StartOptions } from '../client/wait.ts';
+import type { StartOptions, TargetOptions } from '../contracts/options.ts';
 import type { ReadOptions } from '../sources/reading.ts';
 import type { GivenSource } from './intake.ts';
-
-export interface TargetOptions {
-  /** `local`, `github:OWNER/REPO`, `gitea:URL/OWNER/REPO` or `origin`. Default: the project's `oncely.json`, else `local`. */
-  to?: string;
-  /** Asks a person which target is meant, as for a fork. Default: such a doubt is an error that names them. */
-  choose?: (question: string, targets: string[]) => Promise<string>;
-}
 
 export interface FileOptions extends StartOptions, TargetOptions, ReadOptions {
   /** Paths, URLs, `-` for stdin, or bytes with a name. */

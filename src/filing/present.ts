@@ -1,7 +1,7 @@
 import type { IssueRun, RunFinding } from '../contracts/issue-run.ts';
-import { logPath } from '../store/audit-log.ts';
 import { countFindings, type FindingRecord, readFindings } from '../store/findings.ts';
 import type { Store } from '../store/store.ts';
+import { logPath } from './audit-log.ts';
 import { decided } from './draft.ts';
 import type { StoredRun } from './run.ts';
 

@@ -19,6 +19,13 @@ export interface Home {
   logs: string;
 }
 
+/** Who asks for something: their home, their working folder and their environment. */
+export interface Caller {
+  home: Home;
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+}
+
 const platform = envPaths('oncely', { suffix: '' });
 
 /** Downloaded programs, shared by all homes. */
@@ -51,6 +58,16 @@ export function createHome(home: Home): void {
       { cause },
     );
   }
+}
+
+/** The task queue that only this home's workers poll, as only they can see its folders and processes. */
+export async function hostQueue(home: Home): Promise<string> {
+  return `oncely-host-${await homeId(home)}`;
+}
+
+/** False for a request that is tied to another home's task queue, as a command or a work is. */
+export async function isOnThisHost(home: Home, { queue }: { queue?: string }): Promise<boolean> {
+  return queue === undefined || queue === (await hostQueue(home));
 }
 
 /** A random name that stays with the home, for task queues that only its own workers may serve. */

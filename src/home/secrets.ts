@@ -2,7 +2,7 @@
  * A worker outlives the shell that has a token or an environment. The client leaves them here, in a private
  * file for each execution, so that they enter neither a history nor a database that a team shares.
  */
-import { rm } from 'node:fs/promises';
+import { readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { checkId } from '../contracts/execution.ts';
 import { readRecord, replaceFile } from './durable-file.ts';
@@ -26,4 +26,9 @@ export async function addSecrets(home: Home, execution: string, secrets: Secrets
 
 export function forgetSecrets(home: Home, execution: string): Promise<void> {
   return rm(pathOf(home, execution), { force: true });
+}
+
+/** The executions that have secrets in this home. */
+export async function holdersOfSecrets(home: Home): Promise<string[]> {
+  return (await readdir(home.secrets)).flatMap((name) => /^(\w.*)\.json$/.exec(name)?.[1] ?? []);
 }

@@ -1,10 +1,12 @@
 /** What the hook must know of a session, read without the query layer, which takes longer to load than Node.js to start. */
+
 import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import type Sqlite from 'better-sqlite3';
 import { digest } from '../contracts/digest.ts';
 import type { Home } from '../home/home.ts';
 import { hasNotice, newSession, type PlanState } from '../plans/plan-state.ts';
+import { MIGRATIONS } from '../store/migrations/index.ts';
 import { planId } from '../store/plans.ts';
 
 export interface Glance {
@@ -26,11 +28,12 @@ export async function glance(home: Home, session: string): Promise<Glance> {
   const state: PlanState = plan?.state ? JSON.parse(plan.state) : newSession(session);
   const inbox = await query('select key from inbox where session = ? and taken = 0 limit 1', digest(session));
   const scheduled = await query(
-    "select request, details from executions where state = 'scheduled' and kind = 'reminder'",
+    "select details from executions where session = ? and state = 'scheduled'",
+    digest(session),
   );
-  const overdue = scheduled.some(({ request = '{}', details = '{}' }) => {
+  const overdue = scheduled.some(({ details = '{}' }) => {
     const { next, paused } = JSON.parse(details);
-    return !paused && next < Date.now() && JSON.parse(request).session === session;
+    return !paused && next < Date.now();
   });
   return {
     active: state.active,
@@ -42,12 +45,14 @@ export async function glance(home: Home, session: string): Promise<Glance> {
 
 /** The hook's process ends at once, and that closes the connection. */
 async function connect(home: Home): Promise<Query> {
-  if (process.env.ONCELY_DATABASE_URL) {
-    const store = await (await import('../store/store.ts')).openStore(home);
-    return async (sql, ...values) => (await store.query<Record<string, string>>(sql, ...values)).rows;
+  if (!process.env.ONCELY_DATABASE_URL) {
+    if (!existsSync(home.store)) return async () => [];
+    const Database: typeof Sqlite = createRequire(import.meta.url)('better-sqlite3');
+    const database = new Database(home.store, { readonly: true, timeout: BUSY_MS });
+    // After an upgrade the store is opened in full once, which migrates it.
+    if (database.prepare('select 1 from migrations where number = ?').get(MIGRATIONS.length))
+      return async (sql, ...values) => database.prepare<string[], Record<string, string>>(sql).all(...values);
   }
-  if (!existsSync(home.store)) return async () => [];
-  const Database: typeof Sqlite = createRequire(import.meta.url)('better-sqlite3');
-  const database = new Database(home.store, { readonly: true, timeout: BUSY_MS });
-  return async (sql, ...values) => database.prepare<string[], Record<string, string>>(sql).all(...values);
+  const store = await (await import('../store/store.ts')).openStore(home);
+  return async (sql, ...values) => (await store.query<Record<string, string>>(sql, ...values)).rows;
 }

@@ -21,19 +21,19 @@ export class HookNotes {
   }
 
   /** IDs of steps that were asked for and not yet told, oldest first. */
-  owedSteps(): string[] {
+  unreportedSteps(): string[] {
     const names = existsSync(this.#folder) ? readdirSync(this.#folder) : [];
     return names.filter((name) => name.startsWith(STEP)).sort();
   }
 
-  owe(): string {
+  addStep(): string {
     const id = `${STEP}${Date.now()}-${randomUUID()}`;
     this.#write(id, '');
     return id;
   }
 
   /** True for just one of the hooks that hold this step's answer: the one that tells it. */
-  settle(id: string): boolean {
+  claimStep(id: string): boolean {
     try {
       unlinkSync(join(this.#folder, id));
       return true;

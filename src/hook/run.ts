@@ -8,7 +8,7 @@ import { stagePastedImages } from './pasted-images.ts';
 import { EDIT_TOOLS, type HookAnswer, type HookEvent } from './protocol.ts';
 
 /** How long a prompt waits for the engine. */
-const PATIENCE_MS = 3000;
+const TIMEOUT_MS = 3000;
 
 /** Answers one event and ends the process, always with status 0: any other would block or mark the prompt. */
 export async function runHook(): Promise<never> {
@@ -49,17 +49,17 @@ async function answerTo(event: HookEvent, home: Home): Promise<HookAnswer | unde
   // In a phase of oncely's own the prompt quotes an issue, and nobody pasted what that names.
   if (!process.env.ONCELY_PHASE) await stagePastedImages(event, home, notes).catch(complain);
   const { news, overdue } = await inTime(glance(home, session));
-  if (!news && !overdue && notes.owedSteps().length === 0) return undefined;
+  if (!news && !overdue && notes.unreportedSteps().length === 0) return undefined;
   const { takeSteps, narrate } = await import('./steps.ts');
   const answered: Parameters<typeof takeSteps>[3] = new Map();
   await inTime(takeSteps(home, session, notes, answered)).catch(complain);
-  const additionalContext = narrate([...answered].flatMap(([id, step]) => (notes.settle(id) ? step : [])));
+  const additionalContext = narrate([...answered].flatMap(([id, step]) => (notes.claimStep(id) ? step : [])));
   return additionalContext ? { hookEventName, additionalContext } : undefined;
 }
 
 function inTime<T>(work: Promise<T>): Promise<T> {
   return new Promise((resolve, reject) => {
-    setTimeout(() => reject(new Error('no answer in time; the next prompt asks again')), PATIENCE_MS);
+    setTimeout(() => reject(new Error('no answer in time; the next prompt asks again')), TIMEOUT_MS);
     work.then(resolve, reject);
   });
 }

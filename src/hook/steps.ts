@@ -3,7 +3,7 @@ import type { PlanStep } from '../contracts/plan.ts';
 // Loaded before the hook starts to count its patience, which on a busy machine this alone could use up.
 import '../engine/temporal-client.ts';
 import { Backend } from '../client/backend.ts';
-import { planVerbs } from '../client/plan.ts';
+import { plan as planKind } from '../client/plan.ts';
 import type { Home } from '../home/home.ts';
 import { readStep } from '../plans/read.ts';
 import type { HookNotes } from './notes.ts';
@@ -19,12 +19,12 @@ export async function takeSteps(
   answered: Map<string, PlanStep>,
 ): Promise<void> {
   const backend = new Backend({ home: home.root });
-  const plan = planVerbs(backend).plan(name);
-  for (const id of notes.owedSteps())
+  const plan = planKind.verbs(backend).plan(name);
+  for (const id of notes.unreportedSteps())
     answered.set(id, (await readStep(await backend.store(), name, id)) ?? (await plan.step(id)));
   await backend.engine();
   if (!(await plan.glance()).news) return;
-  const id = notes.owe();
+  const id = notes.addStep();
   answered.set(id, await plan.step(id));
 }
 

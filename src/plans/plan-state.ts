@@ -1,7 +1,7 @@
 /** A session's plan mode and its proposal, and every change to them. It reads no clock and no store. */
 import { parseDuration } from '../contracts/duration.ts';
 import { OncelyError } from '../contracts/errors.ts';
-import { tooLarge } from '../contracts/limits.ts';
+import { PROPOSAL_BYTES, tooLarge } from '../contracts/limits.ts';
 import type { OfferedPlan, PlanStep, Proposal, ProposalInput, Selection } from '../contracts/plan.ts';
 import { oneLine, shorten } from '../contracts/text.ts';
 
@@ -22,8 +22,7 @@ export type Verdict = { version: number; comment?: string } & (
   | { state: 'revise' | 'rejected' | 'withdrawn' }
 );
 
-/** Both pass through a history, and with a step's reminders must stay under a payload's 2 MB. */
-export const PROPOSAL_BYTES = 256 * 1024;
+/** Like a proposal, it passes through a history, and with a step's reminders must stay under a payload's 2 MB. */
 const COMMENT_BYTES = 64 * 1024;
 const MOST_PLANS = 20;
 
@@ -181,4 +180,13 @@ function titleOf(text: string): string {
     .replace(/^---\r?\n.*?\n---\s*(?=\S)/s, '')
     .split(/[\r\n]/, 1);
   return shorten(oneLine(first.replace(/^#+\s*/, '')), 100);
+}
+
+/** For an answer that names no version: the latest, unless the person may have read the one that it replaced. */
+export function impliedVersion(proposal: Proposal | null, readWith: string): number {
+  if (proposal?.state !== 'waiting' || !proposal.replaces) return proposal?.version ?? 0;
+  throw new OncelyError(
+    'wrong_state',
+    `Version ${proposal.version} replaced a proposal that nobody had answered. Read it with \`${readWith}\`, and add --proposal ${proposal.version}.`,
+  );
 }

@@ -86,5 +86,5 @@ export async function draftReminder(
   const given = [...named, ...Object.keys(own)];
   const request = { text, session, schedule, own, channels: given.length > 0 ? given : ['inbox'] };
   const status = statusOf(begin(schedule.first));
-  return { id, kind: 'reminder', summary: text, requestDigest, input: {}, request, status };
+  return { id, kind: 'reminder', summary: text, session, requestDigest, input: {}, request, status };
 }

@@ -1,11 +1,10 @@
-import type { Backend } from '../client/backend.ts';
-import { withTracker } from '../client/issues.ts';
-import { targetContext } from '../client/target-context.ts';
 import { OncelyError } from '../contracts/errors.ts';
 import type { ReminderInput, WebhookFormat } from '../contracts/reminder.ts';
 import type { HostChannels } from '../contracts/reminder-state.ts';
+import { type Caller, hostQueue } from '../home/home.ts';
 import type { Secrets } from '../home/secrets.ts';
-import { hostQueue } from '../processes/command-request.ts';
+import type { Store } from '../store/store.ts';
+import { withTracker } from '../trackers/with-tracker.ts';
 import { destinationOf, type ReminderRequest } from './admit.ts';
 import {
   checkSigningSecret,
@@ -37,7 +36,8 @@ export interface RemindOptions extends ReminderInput {
 }
 
 export async function ownDestinations(
-  backend: Backend,
+  store: Store,
+  caller: Caller,
   options: RemindOptions,
 ): Promise<Record<string, Destination>> {
   const { webhook, format, idempotent, run, issue, tracker } = options;
@@ -48,9 +48,9 @@ export async function ownDestinations(
   const timeoutMs = readTimeout(options.timeout);
   const own: Record<string, Destination> = {};
   if (webhook !== undefined) own.webhook = { ...webhookDestination(webhook, format, idempotent), timeoutMs };
-  if (run !== undefined) own.command = { ...commandDestination(run, backend.cwd), timeoutMs };
+  if (run !== undefined) own.command = { ...commandDestination(run, caller.cwd), timeoutMs };
   if (issue !== undefined) {
-    own.issue = await withTracker(backend, { to: tracker }, async (found) => ({
+    own.issue = await withTracker(store, caller, tracker, async (found) => ({
       type: 'issue' as const,
       number: (await found.get(issue)).number,
       target: found.target,
@@ -60,7 +60,7 @@ export async function ownDestinations(
 }
 
 /** The caller's own command and desktop are on this machine, where a team's other workers are not. */
-export async function hostOf({ home }: Backend, request: ReminderRequest): Promise<HostChannels | undefined> {
+export async function hostOf({ home }: Caller, request: ReminderRequest): Promise<HostChannels | undefined> {
   const channels: string[] = [];
   for (const channel of request.channels) {
     const { type } = await destinationOf(home, request, channel);
@@ -71,18 +71,18 @@ export async function hostOf({ home }: Backend, request: ReminderRequest): Promi
 }
 
 /** What the reminder's channels need from this process, which will be gone by then. */
-export async function secretsOf(backend: Backend, request: ReminderRequest): Promise<Secrets> {
+export async function secretsOf(caller: Caller, request: ReminderRequest): Promise<Secrets> {
   const secrets: Secrets = {};
-  const signing = process.env[SECRET_NAMES.signing];
+  const signing = caller.env[SECRET_NAMES.signing];
   for (const channel of request.channels) {
-    const destination = await destinationOf(backend.home, request, channel);
+    const destination = await destinationOf(caller.home, request, channel);
     const { type } = destination;
     if (type === 'command' || type === 'desktop')
-      secrets[SECRET_NAMES.environment] = JSON.stringify(process.env);
+      secrets[SECRET_NAMES.environment] = JSON.stringify(caller.env);
     if (type === 'webhook' && signing) secrets[SECRET_NAMES.signing] = checkSigningSecret(signing);
     if (type === 'issue') {
       const { secretsFor } = await import('../trackers/targets/target.ts');
-      Object.assign(secrets, await secretsFor(destination.target, targetContext(backend)));
+      Object.assign(secrets, await secretsFor(destination.target, caller));
     }
   }
   return secrets;

@@ -39,11 +39,9 @@ export function picturesIn(
   const shown = lines.all.slice(from, to).map((line, at) => {
     if (lines.literal[from + at] || !MAY_SHOW_PICTURE.test(line)) return line;
     return line.replace(PICTURE, (match: string, ...rest: unknown[]) => {
-      const { annotated, inline, alt, label, html } = rest.at(-1) as Record<string, string | undefined>;
-      const address =
-        html?.replace(/^["']|["']$/g, '').replaceAll('&amp;', '&') ??
-        (inline && destinationOf(inline)) ??
-        (alt === undefined ? undefined : lines.reference(label || alt));
+      const groups = rest.at(-1) as Groups;
+      const { annotated } = groups;
+      const address = addressOf(groups, (label) => lines.reference(label));
       const file = address ? (carried?.get(address) ?? fileOfDataUri(address)) : undefined;
       if (file) {
         embedded.set(file.name, file);
@@ -57,6 +55,30 @@ export function picturesIn(
     });
   });
   return { text: shown.join('\n'), mentions: [...mentions], embedded: [...embedded.values()] };
+}
+
+/** Replaces each picture in a line that shows a local file, if `replace` gives a text for its path. */
+export function replaceLocalPictures(
+  line: string,
+  reference: Reference,
+  replace: (path: string) => string | undefined,
+): string {
+  return line.replace(PICTURE, (match: string, ...rest: unknown[]) => {
+    const path = localPath(addressOf(rest.at(-1) as Groups, reference) ?? '', true);
+    return (path && replace(path)) || match;
+  });
+}
+
+type Groups = Record<string, string | undefined>;
+/** Gives the address that a document defines for a label. */
+type Reference = (label: string) => string | undefined;
+
+function addressOf({ inline, alt, label, html }: Groups, reference: Reference): string | undefined {
+  return (
+    html?.replace(/^["']|["']$/g, '').replaceAll('&amp;', '&') ??
+    (inline && destinationOf(inline)) ??
+    (alt === undefined ? undefined : reference(label || alt))
+  );
 }
 
 /** A picture is named for its bytes, so that its name does not change when another is put before it. */

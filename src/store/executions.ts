@@ -1,12 +1,15 @@
 /** What outlives a workflow: the request that started it, and its last word on its state. */
+
 import { randomBytes } from 'node:crypto';
 import { type RawBuilder, sql, type UpdateQueryBuilder, type UpdateResult } from 'kysely';
+import { digest } from '../contracts/digest.ts';
 import { OncelyError } from '../contracts/errors.ts';
 import {
   checkId,
   ENDED_STATES,
   type Execution,
   type Kind,
+  LIVE_STATES,
   type State,
   type Status,
 } from '../contracts/execution.ts';
@@ -32,6 +35,10 @@ interface Row {
   updated_at: number;
   reported_run: string | null;
   reported_event: number | null;
+  /** A digest of the agent session that it is for, by which the hook finds a session's reminders. */
+  session: string | null;
+  /** 1 once `oncely prune` has deleted its files. */
+  pruned: number;
 }
 
 interface Tables {
@@ -49,6 +56,7 @@ export interface NewExecution<Request = unknown> {
   /** What only activities may read: programs, paths, hosts, and anything large. */
   request: Request;
   partOf?: string;
+  session?: string | null;
   /** Default: running. */
   status?: Status;
 }
@@ -65,6 +73,17 @@ export interface StoredExecution<Request = unknown, Details = object> {
   started: boolean;
 }
 
+const LISTED = [
+  'id',
+  'kind',
+  'part_of',
+  'state',
+  'summary',
+  'progress',
+  'error',
+  'created_at',
+  'updated_at',
+] as const;
 const SUMMARY_LENGTH = 120;
 /** No history is this long, so the run that reported last has no more to say. */
 const PAST_EVERY_EVENT = 2 ** 31 - 1;
@@ -100,6 +119,8 @@ export async function addExecution(store: Store, execution: NewExecution): Promi
       kind,
       fingerprint: requestDigest,
       part_of: execution.partOf ?? null,
+      session: execution.session ? digest(execution.session) : null,
+      pruned: 0,
       round: 0,
       started: 0,
       state: status?.state ?? 'running',
@@ -166,18 +187,42 @@ export interface ExecutionFilter {
 
 /** What needs a person comes first, then what is under way; within each, the newest. Reads no request. */
 export async function listExecutions(store: Store, filter: ExecutionFilter): Promise<Execution[]> {
-  let query = store
-    .db<Tables>()
-    .selectFrom('executions')
-    .select(['id', 'kind', 'part_of', 'state', 'summary', 'progress', 'error', 'created_at', 'updated_at']);
+  let query = store.db<Tables>().selectFrom('executions').select(LISTED);
   for (const column of ['id', 'kind', 'state'] as const) {
     const wanted = filter[column];
     if (wanted !== undefined) query = query.where(column, '=', wanted);
   }
-  if (filter.live) query = query.where('state', 'not in', [...ENDED_STATES]);
+  if (filter.live) query = query.where('state', 'in', LIVE_STATES);
   if (filter.limit) query = query.limit(filter.limit);
   const rows = await query.orderBy(rankAt(Date.now())).orderBy('created_at', 'desc').execute();
   return rows.map(executionOf);
+}
+
+/** The IDs of one kind's executions that have not ended, and whether each one's workflow was started. */
+export function listLive(store: Store, kind: Kind): Promise<Pick<Row, 'id' | 'started'>[]> {
+  return store
+    .db<Tables>()
+    .selectFrom('executions')
+    .select(['id', 'started'])
+    .where('state', 'in', LIVE_STATES)
+    .where('kind', '=', kind)
+    .execute();
+}
+
+/** What ended before this time and was not pruned yet. A work that is under way may still read its steps' output. */
+export async function listPrunable(store: Store, before: number): Promise<string[]> {
+  const ids = store.db<Tables>().selectFrom('executions').select('id');
+  const rows = await ids
+    .where('pruned', '=', 0)
+    .where('updated_at', '<=', before)
+    .where('state', 'in', ENDED_STATES)
+    .where(sql`coalesce(part_of, '')`, 'not in', ids.where('state', 'in', LIVE_STATES))
+    .execute();
+  return rows.map(({ id }) => id);
+}
+
+export async function markPruned(store: Store, id: string, round: number): Promise<void> {
+  await store.query('update executions set pruned = 1 where id = ? and round = ?', id, round);
 }
 
 /** Cheap enough to ask before every write. */
@@ -198,25 +243,37 @@ export interface Reporter {
 
 /**
  * A workflow passes `from`. A worker that was frozen wakes up with a report from before those that another
- * worker has made since, in that run or in a later one, and that report is dropped.
+ * worker has made since, in that run or in a later one, and that report is dropped. `andThen` runs only
+ * if the status is saved, in the same transaction.
  */
-export async function saveStatus(store: Store, id: string, status: Status, from?: Reporter): Promise<void> {
+export async function saveStatus(
+  store: Store,
+  id: string,
+  status: Status,
+  from?: Reporter,
+  andThen?: () => Promise<void>,
+): Promise<void> {
   const { state, progress, error, details } = status;
-  const query = updateOf(store, id, {
-    state,
-    progress: oneLine(progress),
-    started: 1,
-    error: error ? JSON.stringify(error) : null,
-    details: details && JSON.stringify(details),
-    reported_run: from?.run,
-    reported_event: from?.event,
-  });
+  const saveIf = (condition: RawBuilder<boolean>): Promise<boolean> =>
+    store.atomically(async () => {
+      const { numUpdatedRows } = await updateOf(store, id, {
+        state,
+        progress: oneLine(progress),
+        started: 1,
+        error: error ? JSON.stringify(error) : null,
+        details: details && JSON.stringify(details),
+        reported_run: from?.run,
+        reported_event: from?.event,
+      })
+        .where(condition)
+        .executeTakeFirstOrThrow();
+      if (numUpdatedRows > 0) await andThen?.();
+      return numUpdatedRows > 0;
+    });
   const inOrder =
     from &&
     sql<boolean>`(reported_run is null or (reported_run = ${from.run} and reported_event <= ${from.event}))`;
-  const { numUpdatedRows } = await (inOrder ? query.where(inOrder) : query).executeTakeFirstOrThrow();
-  if (!from || numUpdatedRows > 0) return;
-
+  if ((await saveIf(inOrder ?? sql`true`)) || !from) return;
   const { rows } = await store.query<Pick<Row, 'reported_run'>>(
     'select reported_run from executions where id = ?',
     id,
@@ -224,17 +281,12 @@ export async function saveStatus(store: Store, id: string, status: Status, from?
   const last = rows[0]?.reported_run;
   if (!last || last === from.run || !(await from.isLatest())) return;
   // A later run may have reported while that was asked.
-  const taken = await query.where('reported_run', '=', last).executeTakeFirstOrThrow();
-  if (!taken.numUpdatedRows) await saveStatus(store, id, status, from);
+  if (!(await saveIf(sql`reported_run = ${last}`))) await saveStatus(store, id, status, from, andThen);
 }
 
 /** For activities. It never touches an execution that has moved on. */
 export async function saveProgress(store: Store, id: string, progress: string): Promise<void> {
-  await store
-    .db<Tables>()
-    .updateTable('executions')
-    .set({ progress: oneLine(progress), updated_at: Date.now() })
-    .where('id', '=', id)
+  await updateOf(store, id, { progress: oneLine(progress) })
     .where('state', '=', 'running')
     .execute();
 }
@@ -248,14 +300,14 @@ export function markStarted(store: Store, id: string): Promise<void> {
 }
 
 /** Makes an ended execution ready for another run of its workflow. */
-export function reopenExecution(store: Store, stored: StoredExecution, input: unknown): Promise<void> {
+export function reopenExecution(store: Store, stored: StoredExecution): Promise<void> {
   return update(store, stored.execution.id, {
     round: stored.round + 1,
     started: 0,
+    pruned: 0,
     state: 'running',
     progress: 'starting again',
     error: null,
-    input: JSON.stringify(input),
     reported_event: PAST_EVERY_EVENT,
   });
 }
@@ -276,12 +328,7 @@ function updateOf(
     .where('id', '=', id);
 }
 
-function executionOf(
-  row: Omit<
-    Row,
-    'round' | 'started' | 'details' | 'fingerprint' | 'input' | 'request' | `reported_${string}`
-  >,
-): Execution {
+function executionOf(row: Pick<Row, (typeof LISTED)[number]>): Execution {
   const { id, kind, state, summary, progress } = row;
   return {
     id,

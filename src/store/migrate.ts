@@ -1,46 +1,27 @@
-import { type Kysely, sql } from 'kysely';
 import { OncelyError } from '../contracts/errors.ts';
 import { MIGRATIONS } from './migrations/index.ts';
-
-interface Tables {
-  migrations: { number: number };
-}
-
-/** The part of a store that migrating needs. */
-interface Database {
-  db<T>(): Kysely<T>;
-  atomically<T>(work: () => Promise<T>): Promise<T>;
-}
+import type { Store } from './store.ts';
 
 /** Applies the missing migrations in one transaction, so any number of processes may open a store at once. */
-export async function migrate(store: Database): Promise<void> {
-  if ((await versionOf(store).catch(() => 0)) === MIGRATIONS.length) return;
+export async function migrate(store: Store): Promise<void> {
+  const query = async (text: string, ...values: unknown[]): Promise<Record<string, string>[]> =>
+    (await store.query<Record<string, string>>(text, ...values)).rows;
+  const readVersion = async (): Promise<number> =>
+    Number((await query('select max(number) as version from migrations'))[0]?.version);
+  if ((await readVersion().catch(() => 0)) === MIGRATIONS.length) return;
   await store.atomically(async () => {
-    const db = store.db<Tables>();
-    await sql`create table if not exists migrations (number integer primary key)`.execute(db);
-    const version = await versionOf(store);
+    await query('create table if not exists migrations (number integer primary key)');
+    const version = await readVersion();
     if (version > MIGRATIONS.length) {
       throw new OncelyError(
         'store_too_new',
         `A newer oncely wrote this store (format ${version}; this one reads up to ${MIGRATIONS.length}). Upgrade oncely. Nothing was changed.`,
       );
     }
-    for (const [index, statements] of MIGRATIONS.entries()) {
+    for (const [index, steps] of MIGRATIONS.entries()) {
       if (index < version) continue;
-      for (const statement of statements) await sql.raw(statement).execute(db);
-      await db
-        .insertInto('migrations')
-        .values({ number: index + 1 })
-        .execute();
+      for (const step of steps) await (typeof step === 'string' ? query(step) : step(query));
+      await query('insert into migrations (number) values (?)', index + 1);
     }
   });
-}
-
-async function versionOf(store: Database): Promise<number> {
-  const row = await store
-    .db<Tables>()
-    .selectFrom('migrations')
-    .select(({ fn }) => fn.max('number').as('version'))
-    .executeTakeFirst();
-  return row?.version ?? 0;
 }

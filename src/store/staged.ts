@@ -1,11 +1,12 @@
-/** Copies of sources and attachments, named by their content, and kept for as long as something holds them. */
-import { createHash } from 'node:crypto';
+/** Who holds each staged file. A file is deleted when its last holder lets go. */
+
 import { createReadStream, existsSync } from 'node:fs';
-import { readdir, rename, rm, stat } from 'node:fs/promises';
+import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { OncelyError } from '../contracts/errors.ts';
 import type { StagedFile } from '../contracts/issue.ts';
-import { DRAFT_PREFIX, replaceFile, withDraft } from '../home/durable-file.ts';
+import { replaceFile } from '../home/durable-file.ts';
+import { type Bytes, blobOf, sweepDrafts, writeStaged } from '../home/staged-files.ts';
 import type { Store } from './store.ts';
 
 interface Tables {
@@ -21,33 +22,11 @@ const ABANDONED_MS = 24 * 3600_000;
 /** A holder is an execution's ID, or a name that starts with this and holds its files until it lets go. */
 export const LASTING_HOLDER = '@';
 
-/** The suffix stays, so that viewers and agents know what the file is. */
-function blobOf({ name, sha256 }: StagedFile): string {
-  return sha256 + (/\.[a-z0-9]{1,8}$/.exec(name.toLowerCase())?.[0] ?? '');
-}
-
-export async function stage(
-  store: Store,
-  holder: string,
-  name: string,
-  content: AsyncIterable<Uint8Array> | Iterable<Uint8Array>,
-): Promise<StagedFile> {
-  const hash = createHash('sha256');
-  let size = 0;
-  async function* measured(): AsyncIterable<Uint8Array> {
-    for await (const chunk of content) {
-      hash.update(chunk);
-      size += chunk.length;
-      yield chunk;
-    }
-  }
-  return withDraft(store.home.staged, measured(), async (draft) => {
-    const file = { name, sha256: hash.digest('hex'), size };
+export function stage(store: Store, holder: string, name: string, content: Bytes): Promise<StagedFile> {
+  return writeStaged(store.home, name, content, async (file, draft) => {
     // The hold comes first, so that no clean-up can take the file from under it.
     await hold(store, holder, [file]);
     if (store.shared) await share(store, blobOf(file), draft);
-    await rename(draft, join(store.home.staged, blobOf(file)));
-    return file;
   });
 }
 
@@ -120,15 +99,7 @@ export async function sweepStaged(store: Store, before: number = Date.now() - AB
     .execute();
   for (const { holder } of abandoned) await release(store, holder);
 
-  for (const name of await readdir(store.home.staged)) {
-    if (!name.startsWith(DRAFT_PREFIX)) continue;
-    const path = join(store.home.staged, name);
-    const written = await stat(path).then(
-      ({ mtimeMs }) => mtimeMs,
-      () => before,
-    );
-    if (written < before) await rm(path, { force: true });
-  }
+  await sweepDrafts(store.home, before);
 }
 
 async function share(store: Store, blob: string, path: string): Promise<void> {

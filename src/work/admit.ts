@@ -1,77 +1,79 @@
-/** Checks a request for a work, and stores it. */
+/** Stores a work. It needs no client, working folder or environment, so an activity can call it too. */
 import { join } from 'node:path';
-import type { Backend } from '../client/backend.ts';
-import { withTracker } from '../client/issues.ts';
-import { reconcile } from '../client/lifecycle.ts';
-import { targetContext } from '../client/target-context.ts';
 import { digest } from '../contracts/digest.ts';
-import { parseDuration } from '../contracts/duration.ts';
 import { OncelyError } from '../contracts/errors.ts';
-import { addSecrets } from '../home/secrets.ts';
-import { checkProposal } from '../plans/plan-state.ts';
-import { hostQueue } from '../processes/command-request.ts';
-import { environmentFor } from '../processes/environment.ts';
-import { findProgram } from '../processes/find-program.ts';
-import { namedDestination } from '../reminders/channels/names.ts';
-import { addExecution, findExecution, idFor } from '../store/executions.ts';
+import { hostQueue } from '../home/home.ts';
+import { addSecrets, type Secrets } from '../home/secrets.ts';
+import { addExecution, findExecution } from '../store/executions.ts';
 import type { Store } from '../store/store.ts';
-import { secretsFor } from '../trackers/targets/target.ts';
-import { agentEnvironment, findAgent } from './agents.ts';
-import { type Git, gitIn, succeeds, withoutGitRedirects } from './git.ts';
-import type { WorkOptions } from './options.ts';
-import { ENVIRONMENTS, type Environments, liveWorks, type WorkDetails, type WorkRequest } from './record.ts';
+import { openTracker } from '../trackers/open.ts';
+import { type Git, gitIn, succeeds } from './git.ts';
+import {
+  environmentsIn,
+  liveWorks,
+  type WorkDetails,
+  type WorkRequest,
+  type WorkSettings,
+} from './record.ts';
+
+/** All that a work needs besides its issue, as `templateOf` takes it from a caller. One template serves many issues. */
+export interface WorkTemplate {
+  target: string;
+  /** The top folder of the user's checkout. */
+  repository: string;
+  settings: WorkSettings;
+  /** The tracker's token and the environments. Keep them with `addSecrets`, never in the store or a history. */
+  secrets: Secrets;
+}
 
 /** Its steps' IDs are longer. */
 const LONGEST_ID = 160;
 
 const refusal = (message: string): OncelyError => new OncelyError('bad_input', message);
 
-export async function storeWork(backend: Backend, options: WorkOptions): Promise<string> {
-  const id = idFor(options.id);
+/** The caller then starts the workflow `work` under this ID. Throws NotYet if the tracker asks for time. */
+export async function admitWork(
+  store: Store,
+  id: string,
+  number: number,
+  { target, repository, settings, secrets }: WorkTemplate,
+): Promise<void> {
   if (id.length > LONGEST_ID) throw refusal(`A work's ID may have up to ${LONGEST_ID} characters.`);
-  const store = await backend.store();
-  const git = gitIn(backend.cwd, process.env);
-  const wishes = await wishesOf(backend, options);
-  const checkout = await checkoutOf(git, wishes);
-  const repeated = (await findExecution(store, id)) !== undefined;
-  const { target, issue } = await withTracker(backend, options, async (tracker) => {
-    if (wishes.pullRequest && !tracker.remote)
-      throw refusal('The local tracker has no pull requests. Name a hosted one with --to.');
-    await tracker.check();
-    const { number, url, title, state } = await tracker.get(options.issue);
-    if (state === 'closed' && !repeated)
-      throw new OncelyError('wrong_state', `Issue ${number} is closed. Reopen it first.`);
-    return { target: tracker.target, issue: { number, url, title } };
-  });
+  const git = gitIn(repository, environmentsIn(secrets).plain);
+  const checkout = await checkoutOf(git, settings);
+  const tracker = await openTracker(store, target, secrets);
+  if (settings.pullRequest && !tracker.remote)
+    throw refusal('The local tracker has no pull requests. Name a hosted one with --to.');
+  await tracker.check();
+  const { url, title, state } = await tracker.get(number);
+  if (state === 'closed' && !(await findExecution(store, id)))
+    throw new OncelyError('wrong_state', `Issue ${number} is closed. Reopen it first.`);
+
   const request: WorkRequest = {
-    ...wishes,
+    ...settings,
     ...checkout,
     target,
-    issue,
-    branch: await freeBranch(git, issue.number),
-    worktree: join(backend.home.root, 'worktrees', id.replaceAll(':', '_')),
-    queue: await hostQueue(backend.home),
+    repository,
+    issue: { number, url, title },
+    branch: await freeBranch(git, number),
+    worktree: join(store.home.root, 'worktrees', id.replaceAll(':', '_')),
+    queue: await hostQueue(store.home),
   };
-  const secrets = await secretsOfWork(backend, request);
-
-  await backend.engine();
-  for (const { execution } of await liveWorks(store)) await reconcile(backend, execution.id);
   await store.atomically(async () => {
     const details: WorkDetails = { phase: 'setting up' };
     const added = await addExecution(store, {
       id,
       request,
       kind: 'work',
-      summary: `#${issue.number} ${issue.title}`,
-      requestDigest: digest(target, issue.number, checkout.repository, wishes),
+      summary: `#${number} ${title}`,
+      requestDigest: digest(target, number, repository, settings),
       input: {},
       status: { state: 'running', progress: 'starting', details },
     });
     if (!added) return;
     await requireSoleWork(store, id, request);
-    await addSecrets(backend.home, id, secrets);
+    await addSecrets(store.home, id, secrets);
   });
-  return id;
 }
 
 export async function requireSoleWork(
@@ -88,73 +90,11 @@ export async function requireSoleWork(
   }
 }
 
-/** The tracker's token, and the environments of today's caller. */
-export async function secretsOfWork(
-  backend: Backend,
-  { target, agent, named }: WorkRequest,
-): Promise<Record<string, string>> {
-  const env = withoutGitRedirects(process.env);
-  const environments: Environments = {
-    agent: agentEnvironment(agent, env, named),
-    plain: environmentFor(env, named).env,
-  };
-  return {
-    ...(await secretsFor(target, targetContext(backend))),
-    [ENVIRONMENTS]: JSON.stringify(environments),
-  };
-}
-
-type WorkSettings = Omit<
-  WorkRequest,
-  'target' | 'issue' | 'repository' | 'base' | 'baseBranch' | 'branch' | 'worktree' | 'queue'
->;
-
-async function wishesOf({ home }: Backend, options: WorkOptions): Promise<WorkSettings> {
-  const {
-    verify,
-    rounds = 3,
-    env: named = [],
-    remindEvery = '1d',
-    remindTo = ['inbox'],
-    pullRequest = false,
-    close = false,
-  } = options;
-  const agent = await findAgent(home, options.agent);
-  const [program = ''] = agent.command;
-  if (!program.includes('/') && !findProgram(program))
-    throw refusal(`The agent's program, ${program}, is not on PATH. Install it first.`);
-  if (verify !== undefined && !verify.trim()) throw refusal('--verify needs a command.');
-  if (!Number.isInteger(rounds) || rounds < 1 || rounds > 20)
-    throw refusal('Give --rounds as a number from 1 to 20.');
-  if (named.some((name) => name.includes('=')))
-    throw refusal('Give --env the name of a variable that is set.');
-  checkProposal({ plans: ['any'], remindEvery });
-  for (const channel of remindTo) await namedDestination(home, channel);
-  const push = options.push || pullRequest ? (options.remote ?? 'origin') : undefined;
-  const timeoutMs = parseDuration(options.timeout ?? '1h', '--timeout');
-  return {
-    agentName: options.agent,
-    agent,
-    verify,
-    rounds,
-    timeoutMs,
-    named,
-    remindEvery,
-    remindTo,
-    push,
-    pullRequest,
-    close,
-  };
-}
-
 async function checkoutOf(
   git: Git,
   { push, pullRequest }: WorkSettings,
-): Promise<Pick<WorkRequest, 'repository' | 'base' | 'baseBranch'>> {
-  const [repository, base] = await Promise.all([
-    git('rev-parse', '--show-toplevel'),
-    git('rev-parse', '--verify', 'HEAD'),
-  ]).catch((error: Error) => {
+): Promise<Pick<WorkRequest, 'base' | 'baseBranch'>> {
+  const base = await git('rev-parse', '--verify', 'HEAD').catch((error: Error) => {
     throw refusal(`Run this in a git repository that has a commit. ${error.message}`);
   });
   const baseBranch = (await git('branch', '--show-current')) || null;
@@ -162,7 +102,7 @@ async function checkoutOf(
     throw refusal('A pull request needs a branch to go onto. Check one out first.');
   if (push && !(await git('remote')).split('\n').includes(push))
     throw refusal(`The repository has no remote called ${push}. Name one with --remote.`);
-  return { repository, base, baseBranch };
+  return { base, baseBranch };
 }
 
 /** An earlier work's branch is never reused: this one would reset it. */

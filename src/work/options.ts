@@ -1,5 +1,16 @@
-import type { StartOptions } from '../client/wait.ts';
-import type { TargetOptions } from '../filing/options.ts';
+import { parseDuration } from '../contracts/duration.ts';
+import { OncelyError } from '../contracts/errors.ts';
+import type { StartOptions, TargetOptions } from '../contracts/options.ts';
+import type { Caller } from '../home/home.ts';
+import { checkProposal } from '../plans/plan-state.ts';
+import { environmentFor } from '../processes/environment.ts';
+import { findProgram } from '../processes/find-program.ts';
+import { namedDestination } from '../reminders/channels/names.ts';
+import { resolveTarget, secretsFor, type TargetContext } from '../trackers/targets/target.ts';
+import type { WorkTemplate } from './admit.ts';
+import { agentEnvironment, findAgent } from './agents.ts';
+import { gitIn, withoutGitRedirects } from './git.ts';
+import { ENVIRONMENTS, type Environments, type WorkSettings } from './record.ts';
 
 export interface WorkOptions extends StartOptions, TargetOptions {
   /** The issue's number. The repository is the one that the client's folder is in, at its current commit. */
@@ -26,4 +37,76 @@ export interface WorkOptions extends StartOptions, TargetOptions {
   pullRequest?: boolean;
   /** Closes the issue once the change has passed. */
   close?: boolean;
+}
+
+const refusal = (message: string): OncelyError => new OncelyError('bad_input', message);
+
+/** Checks the options, and takes from the caller's folder and environment all that a work needs of them. */
+export async function templateOf(
+  caller: TargetContext,
+  options: Omit<WorkOptions, 'issue'>,
+): Promise<WorkTemplate> {
+  const settings = await settingsOf(caller, options);
+  const repository = await gitIn(caller.cwd, caller.env)('rev-parse', '--show-toplevel').catch(
+    (error: Error) => {
+      throw refusal(`Run this in a git repository that has a commit. ${error.message}`);
+    },
+  );
+  const { target } = await resolveTarget(options.to, caller);
+  return { target, repository, settings, secrets: await secretsOfWork(caller, { ...settings, target }) };
+}
+
+/** The tracker's token, and the environments of today's caller. */
+export async function secretsOfWork(
+  caller: Caller,
+  { target, agent, named }: WorkSettings & { target: string },
+): Promise<Record<string, string>> {
+  const env = withoutGitRedirects(caller.env);
+  const environments: Environments = {
+    agent: agentEnvironment(agent, env, named),
+    plain: environmentFor(env, named).env,
+  };
+  return {
+    ...(await secretsFor(target, caller)),
+    [ENVIRONMENTS]: JSON.stringify(environments),
+  };
+}
+
+async function settingsOf({ home, env }: Caller, options: Omit<WorkOptions, 'issue'>): Promise<WorkSettings> {
+  const {
+    verify,
+    rounds = 3,
+    env: named = [],
+    remindEvery = '1d',
+    remindTo = ['inbox'],
+    pullRequest = false,
+    close = false,
+  } = options;
+  const agent = await findAgent(home, options.agent);
+  const [program = ''] = agent.command;
+  if (!program.includes('/') && !findProgram(program, env))
+    throw refusal(`The agent's program, ${program}, is not on PATH. Install it first.`);
+  if (verify !== undefined && !verify.trim()) throw refusal('--verify needs a command.');
+  if (!Number.isInteger(rounds) || rounds < 1 || rounds > 20)
+    throw refusal('Give --rounds as a number from 1 to 20.');
+  if (named.some((name) => name.includes('=')))
+    throw refusal('Give --env the name of a variable that is set.');
+  checkProposal({ plans: ['any'], remindEvery });
+  for (const channel of remindTo) await namedDestination(home, channel);
+  const push = options.push || pullRequest ? (options.remote ?? 'origin') : undefined;
+  const timeoutMs = parseDuration(options.timeout ?? '1h', '--timeout');
+  // The order of these fields is part of a stored digest.
+  return {
+    agentName: options.agent,
+    agent,
+    verify,
+    rounds,
+    timeoutMs,
+    named,
+    remindEvery,
+    remindTo,
+    push,
+    pullRequest,
+    close,
+  };
 }

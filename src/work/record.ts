@@ -1,22 +1,15 @@
 /** A work as the store holds it. */
 import type { IssueRef, StagedFile } from '../contracts/issue.ts';
 import type { WorkResult } from '../contracts/work.ts';
-import { readSecrets } from '../home/secrets.ts';
+import { readSecrets, type Secrets } from '../home/secrets.ts';
 import { listExecutions, readExecution, type StoredExecution, saveDetails } from '../store/executions.ts';
 import type { Store } from '../store/store.ts';
 import type { Agent } from './agents.ts';
 
-export interface WorkRequest {
-  target: string;
-  issue: IssueRef & { title: string };
+/** What the user chose with the options. */
+export interface WorkSettings {
   agentName: string;
   agent: Agent;
-  /** The checkout that the work was asked from, its commit, and its branch if it is on one. */
-  repository: string;
-  base: string;
-  baseBranch: string | null;
-  branch: string;
-  worktree: string;
   /** A line for /bin/sh. */
   verify?: string;
   rounds: number;
@@ -29,6 +22,17 @@ export interface WorkRequest {
   push?: string;
   pullRequest: boolean;
   close: boolean;
+}
+
+export interface WorkRequest extends WorkSettings {
+  target: string;
+  issue: IssueRef & { title: string };
+  /** The checkout that the work was asked from, its commit, and its branch if it is on one. */
+  repository: string;
+  base: string;
+  baseBranch: string | null;
+  branch: string;
+  worktree: string;
   queue: string;
 }
 
@@ -76,9 +80,11 @@ export async function liveWorks(store: Store): Promise<StoredWork[]> {
   return works.sort((a, b) => a.execution.createdAt.localeCompare(b.execution.createdAt));
 }
 
-export async function environmentsOf(store: Store, id: string): Promise<Environments> {
-  return JSON.parse((await readSecrets(store.home, id))[ENVIRONMENTS] ?? '{"agent": {}, "plain": {}}');
-}
+export const environmentsIn = (secrets: Secrets): Environments =>
+  JSON.parse(secrets[ENVIRONMENTS] ?? '{"agent": {}, "plain": {}}');
+
+export const environmentsOf = async (store: Store, id: string): Promise<Environments> =>
+  environmentsIn(await readSecrets(store.home, id));
 
 export function resultOf({
   phase,

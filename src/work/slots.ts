@@ -13,15 +13,19 @@ export async function readWorkSettings(home: Home): Promise<z.infer<typeof Setti
 
 const atOnceIn = async (store: Store): Promise<number> => (await readWorkSettings(store.home)).atOnce;
 
-/** Takes a slot if one is free that no older work waits for, and otherwise joins the queue. */
+/** Whether a slot is free that no older work waits for. */
+export async function hasFreeSlot(store: Store, id: string): Promise<boolean> {
+  const { createdAt } = (await readWork(store, id)).execution;
+  const ahead = (await neighbours(store, id)).filter(
+    ({ execution, details: { turn } }) => turn === 'held' || (turn && execution.createdAt < createdAt),
+  );
+  return ahead.length < (await atOnceIn(store));
+}
+
+/** Takes a free slot, or else joins the queue. */
 export async function takeSlot(store: Store, id: string): Promise<boolean> {
-  const atOnce = await atOnceIn(store);
   return store.atomically(async () => {
-    const { createdAt } = (await readWork(store, id)).execution;
-    const ahead = (await neighbours(store, id)).filter(
-      ({ execution, details: { turn } }) => turn === 'held' || (turn && execution.createdAt < createdAt),
-    );
-    const free = ahead.length < atOnce;
+    const free = await hasFreeSlot(store, id);
     await amendWork(store, id, { turn: free ? 'held' : 'wanted' });
     return free;
   });

@@ -3,10 +3,8 @@ import type { CommandResult } from '../contracts/command.ts';
 import { OncelyError } from '../contracts/errors.ts';
 import { hasEnded } from '../contracts/execution.ts';
 import { oneLine } from '../contracts/text.ts';
-import { replaceFile } from '../home/durable-file.ts';
-import { addSecrets } from '../home/secrets.ts';
+import { admitCommand, DEFAULT_GRACE_MS } from '../processes/admit.ts';
 import { CommandFolder } from '../processes/command-folder.ts';
-import { addCommand, DEFAULT_GRACE_MS } from '../processes/command-request.ts';
 import { readTail } from '../processes/output.ts';
 import { findExecution, markStarted, readExecution } from '../store/executions.ts';
 import type { Store } from '../store/store.ts';
@@ -19,6 +17,16 @@ export type StepName = 'diagnose' | 'plan' | 'implement' | 'verify' | 'push';
 const ANSWER_BYTES = 100 * 1024;
 const PUSH_MS = 10 * 60_000;
 
+export const stepId = ({ execution, round }: StoredWork, name: StepName, count: number): string =>
+  `${execution.id}-${round > 0 ? `retry${round}-` : ''}${name}-${count}`;
+
+/** The count of the last step of this name that the round has stored, or else 1. */
+export async function latestStep(store: Store, work: StoredWork, name: StepName): Promise<number> {
+  let count = 1;
+  while (await findExecution(store, stepId(work, name, count + 1))) count++;
+  return count;
+}
+
 /** Returns the command's ID, and whether it has run already. */
 export async function storeStep(
   store: Store,
@@ -26,14 +34,10 @@ export async function storeStep(
   name: StepName,
   count: number,
 ): Promise<{ id: string; ended: boolean }> {
-  const { execution, request, details, round } = work;
-  const id = `${execution.id}-${round > 0 ? `retry${round}-` : ''}${name}-${count}`;
+  const { execution, request, details } = work;
+  const id = stepId(work, name, count);
   const { agent, plain } = await environmentsOf(store, execution.id);
-  const shared = {
-    PWD: request.worktree,
-    ONCELY_ISSUE: String(request.issue.number),
-    ONCELY_WORK: execution.id,
-  };
+  const shared = { ONCELY_ISSUE: String(request.issue.number), ONCELY_WORK: execution.id };
   let step: { command: string[]; env: Record<string, string>; input?: string };
   if (name === 'verify') {
     step = { command: ['/bin/sh', '-c', request.verify ?? ''], env: plain };
@@ -57,24 +61,18 @@ export async function storeStep(
 
   await store.atomically(async () => {
     if (await findExecution(store, id)) return;
-    const timeoutMs = name === 'push' ? PUSH_MS : request.timeoutMs;
     const spec = {
       command: step.command,
       cwd: request.worktree,
-      timeoutMs,
+      timeoutMs: name === 'push' ? PUSH_MS : request.timeoutMs,
       graceMs: DEFAULT_GRACE_MS,
       named: [],
       withheld: [],
-    };
-    await addCommand(store, id, {
-      ...spec,
       partOf: { id: execution.id, as: `${name} #${request.issue.number}` },
-    });
+    };
+    await admitCommand(store, id, { spec, env: { ...step.env, ...shared }, input: step.input });
+    // The work's workflow starts it, as its child.
     await markStarted(store, id);
-    const folder = CommandFolder.of(store.home.root, id, 0);
-    await folder.reset();
-    await addSecrets(store.home, id, { ...step.env, ...shared });
-    if (step.input !== undefined) await replaceFile(folder.stdin, step.input);
   });
   return { id, ended: hasEnded((await readExecution(store, id)).execution.state) };
 }

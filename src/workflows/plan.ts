@@ -5,6 +5,7 @@ import {
   currentUpdateInfo,
   defineUpdate,
   getExternalWorkflowHandle,
+  log,
   proxyActivities,
   proxyLocalActivities,
   setHandler,
@@ -73,7 +74,7 @@ export async function plan(input: PlanInput): Promise<void> {
   async function apply(requestId: string, request: PlanRequest): Promise<unknown> {
     const reply = await changePlan(session, requestId, request);
     await show(reply.outlook);
-    await passOn(reply);
+    await announce(reply);
     return reply.value;
   }
 
@@ -114,9 +115,12 @@ export async function plan(input: PlanInput): Promise<void> {
 
 const expiry = (): PlanRequest => ({ type: 'expire', now: Date.now() });
 
-/** A workflow that has ended, or a reminder that was started before, is no fault of this request. */
-async function passOn({ closed, reminder }: Reply): Promise<void> {
-  await Promise.allSettled([
+/**
+ * Tells the proposer of an answer, and starts or ends the proposal's reminder. The request itself has succeeded, so
+ * a failure here is only logged. The worker's reconciler wakes a work that missed its signal.
+ */
+async function announce({ closed, reminder }: Reply): Promise<void> {
+  const results = await Promise.allSettled([
     closed?.notify && getExternalWorkflowHandle(closed.notify).signal(PLAN.answered, closed.answer),
     closed?.reminder && getExternalWorkflowHandle(closed.reminder).cancel(),
     reminder &&
@@ -127,4 +131,8 @@ async function passOn({ closed, reminder }: Reply): Promise<void> {
         workflowIdReusePolicy: 'REJECT_DUPLICATE',
       }),
   ]);
+  for (const result of results) {
+    if (result.status === 'rejected')
+      log.warn('cannot pass on a change of the proposal', { reason: String(result.reason) });
+  }
 }

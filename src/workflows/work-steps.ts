@@ -10,7 +10,8 @@ import {
 } from '@temporalio/workflow';
 import type { StepName, WorkHostActivities } from '../activities/work.ts';
 import { COMMAND } from '../contracts/command.ts';
-import { type Phase, SLOT_IS_FREE } from '../contracts/work.ts';
+import { SLOT_IS_FREE } from '../contracts/execution.ts';
+import type { Phase } from '../contracts/work.ts';
 import { ON_HOST } from './options.ts';
 import { waitOutPauses } from './pauses.ts';
 import { report } from './report.ts';
@@ -19,7 +20,7 @@ const slotIsFree = defineSignal(SLOT_IS_FREE);
 
 /** The phases that run the agent or the verification. */
 const NEED_A_SLOT: Phase[] = ['diagnosing', 'planning', 'implementing', 'verifying'];
-/** A work that was terminated from outside wakes nobody. */
+/** A backstop: the work that frees a slot sends a signal, and failing that the worker's reconciler does. */
 const LOOK_AGAIN = '10 minutes';
 /** A tracker that is down must not keep a work from ending. */
 const LAST_STATUS_MS = 30_000;

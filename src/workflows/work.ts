@@ -40,7 +40,7 @@ export async function work(): Promise<WorkResult> {
   }
   const result = await CancellationScope.nonCancellable(async () => {
     await steps.leave(end.state === 'done' ? 'done' : end.progress);
-    const closed = await steps.host.closeWork(end.state === 'failed');
+    const closed = await steps.host.closeWork();
     await report(end);
     return closed;
   });
@@ -83,14 +83,14 @@ async function runPhases(setup: WorkSetup, steps: WorkSteps): Promise<Status> {
 
 /** Proposes until the answer is anything but a revision. Nothing that was changed meanwhile survives. */
 async function choose(
-  { session, round, remindEvery, remindTo }: WorkSetup,
+  { session, round, remindEvery, remindTo, latest }: WorkSetup,
   steps: WorkSteps,
 ): Promise<ProposalState> {
   let woken = false;
   setHandler(planAnswered, () => {
     woken = true;
   });
-  for (let count = 1; ; count++) {
+  for (let count = latest?.plan ?? 1; ; count++) {
     await steps.enter('planning');
     await steps.host.resetWorktree();
     const plans = await steps.host.readPlans(await steps.run('plan', count));
@@ -124,8 +124,8 @@ async function choose(
 }
 
 /** Returns whether the change passed. */
-async function implement({ rounds, wants }: WorkSetup, steps: WorkSteps): Promise<boolean> {
-  for (let round = 1; round <= rounds; round++) {
+async function implement({ rounds, wants, latest }: WorkSetup, steps: WorkSteps): Promise<boolean> {
+  for (let round = latest?.implement ?? 1; round <= rounds; round++) {
     await steps.enter('implementing', round > 1 ? `, round ${round} of ${rounds}` : '');
     await steps.host.commitChange(await steps.run('implement', round), round);
     if (!wants.verify) return true;

@@ -105,7 +105,7 @@ test('it gives up on a frozen engine, and a later prompt gets the notice that wa
   await user.plan('slow').on();
   const { worker } = home.processes();
   await sendSignal(worker, 'SIGSTOP');
-  const steps = () => new HookNotes(homeAt(home.root), 'slow').owedSteps();
+  const steps = () => new HookNotes(homeAt(home.root), 'slow').unreportedSteps();
   try {
     await expect.poll(async () => [await prompt('slow'), steps().length]).toEqual(['', 1]);
   } finally {

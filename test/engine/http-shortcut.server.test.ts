@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { get } from 'node:http';
 import { expect, test } from 'vitest';
-import { pollCloseOverHttp, runsOverHttp, startOverHttp } from '../../src/engine/http-shortcut.ts';
+import { withHttpShortcut } from '../../src/engine/http-shortcut.ts';
 import { embeddedService } from '../../src/engine/service.ts';
 import { testHome } from '../support/home.ts';
 
@@ -10,19 +10,32 @@ const client = await home.temporal();
 // The server listens before it can answer, and only the client waits for that.
 await expect(client.workflow.getHandle('absent').describe()).rejects.toThrow('not found');
 const service = { ...embeddedService(home.processes().orders.server), taskQueue: 'unserved' };
-const start = (workflowId, on = service) =>
-  startOverHttp(on, 'idle', {
-    workflowId,
-    args: [{ notes: 'ü "x"', metadata: {}, data: 1 }],
-    staticSummary: 'A summary',
-    workflowIdConflictPolicy: 'USE_EXISTING',
-    workflowIdReusePolicy: 'REJECT_DUPLICATE',
-  });
+// In place of the gRPC client, so that a call which falls back on it shows.
+const fallback = {
+  start: () => Promise.reject(new Error('left to the client')),
+  describe: async () => 'left to the client',
+  wait: () => Promise.reject(new Error('left to the client')),
+};
+const shortcut = (on = service) => withHttpShortcut(async () => on, fallback);
+const runs = async (id) => (await shortcut().describe(id)) === 'RUNNING';
+const start = (workflowId, on) =>
+  shortcut(on)
+    .start('idle', {
+      workflowId,
+      args: [{ notes: 'ü "x"', metadata: {}, data: 1 }],
+      staticSummary: 'A summary',
+      workflowIdConflictPolicy: 'USE_EXISTING',
+      workflowIdReusePolicy: 'REJECT_DUPLICATE',
+    })
+    .then(
+      () => true,
+      () => false,
+    );
 
 test.each(['plain', 'a:b@c+d=e.f', 'ends:cancel'])(
   '%s starts once, as the client would start it',
   async (id) => {
-    expect([await runsOverHttp(service, id), await start(id), await start(id)]).toEqual([false, true, true]);
+    expect([await runs(id), await start(id), await start(id)]).toEqual([false, true, true]);
     const handle = client.workflow.getHandle(id);
     const [{ workflowExecutionStartedEventAttributes: started }] = (await handle.fetchHistory()).events;
     expect(JSON.parse(Buffer.from(started.input.payloads[0].data))).toEqual({
@@ -30,14 +43,13 @@ test.each(['plain', 'a:b@c+d=e.f', 'ends:cancel'])(
       metadata: {},
       data: 1,
     });
-    expect([await (await handle.describe()).staticSummary(), await runsOverHttp(service, id)]).toEqual([
-      'A summary',
-      true,
-    ]);
+    expect([await (await handle.describe()).staticSummary(), await runs(id)]).toEqual(['A summary', true]);
 
-    const closed = pollCloseOverHttp(service, id, new AbortController().signal);
+    const closed = shortcut()
+      .wait(id, new AbortController().signal)
+      .then(() => true);
     await handle.terminate();
-    expect([await closed, await runsOverHttp(service, id), await start(id)]).toEqual([true, false, false]);
+    expect([await closed, await runs(id), await start(id)]).toEqual([true, false, false]);
   },
 );
 

@@ -48,7 +48,7 @@ test("an earlier run's report replaces neither a retry's start nor its end", asy
   await late(first, 'recordStatus', RUNNING, 1000);
   expect((await readExecution(store, id)).execution.state).toBe('done');
 
-  await reopenExecution(store, await readExecution(store, id), {});
+  await reopenExecution(store, await readExecution(store, id));
   await late(id, 'recordStatus', { state: 'done', progress: 'done' }, 1000);
   expect(await readExecution(store, id)).toMatchObject({ started: false, execution: { state: 'running' } });
 });

@@ -1,9 +1,16 @@
 import { randomUUID } from 'node:crypto';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { impliedVersion } from '../../src/cli/plan-answer.ts';
 import { applyRequest } from '../../src/plans/apply.ts';
-import { answer, expire, newSession, propose, select, step } from '../../src/plans/plan-state.ts';
+import {
+  answer,
+  expire,
+  impliedVersion,
+  newSession,
+  propose,
+  select,
+  step,
+} from '../../src/plans/plan-state.ts';
 import { glanceAt } from '../../src/plans/read.ts';
 import { listExecutions } from '../../src/store/executions.ts';
 import { addToInbox } from '../../src/store/inbox.ts';

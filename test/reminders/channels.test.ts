@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { asyncLocalStorage } from '@temporalio/activity';
 import { Webhook } from 'standardwebhooks';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { reminderActivities } from '../../src/activities/reminder.ts';
+import { mainActivities } from '../../src/activities/reminder.ts';
 import { Backend } from '../../src/client/backend.ts';
 import { draftReminder } from '../../src/reminders/admit.ts';
 import { deliver, withdraw } from '../../src/reminders/deliver.ts';
@@ -22,7 +22,7 @@ async function due(options, home = testHome()) {
   onTestFinished(() => backend.close());
   const store = await backend.store();
   const input = { text: 'hello', in: '0s', ...options };
-  const draft = await draftReminder(store, 'r.1', input, await ownDestinations(backend, input));
+  const draft = await draftReminder(store, 'r.1', input, await ownDestinations(store, backend, input));
   await addExecution(store, draft);
   const dueAt = Date.now() + 60_000;
   const delivery = { channel: draft.request.channels[0], dueAt, late: false, missed: 0, round: 0 };
@@ -96,7 +96,7 @@ test('a reminder whose retry was reopened and never sent does not end done', asy
   await attempt();
   await reopenDeliveries(store, 'r.1');
   const context = { info: { workflowExecution: { workflowId: 'r.1' } } };
-  const end = await asyncLocalStorage.run(context, () => reminderActivities({ store }).closeReminder(false));
+  const end = await asyncLocalStorage.run(context, () => mainActivities({ store }).closeReminder(false));
   expect(end.state).toBe('failed');
 });
 

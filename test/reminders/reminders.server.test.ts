@@ -213,6 +213,7 @@ test.runIf(process.platform === 'linux')(
 
 test('a path stays one word in a unit and in an agent', () => {
   const command = ['/my node', '/100% "$a" <&>'];
+  expect(systemdUnit(command, {})).toMatch(/^\[Unit\]\n.*\n\[Service\]\n.*\n\[Install\]\n/s);
   expect(systemdUnit(command, {})).toContain('ExecStart="/my node" "/100%% \\"$$a\\" <&>"');
   expect(launchdAgent('oncely', command, {})).toContain('<string>/100% "$a" &lt;&amp;&gt;</string>');
 });

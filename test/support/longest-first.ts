@@ -15,7 +15,7 @@ const LONGEST = [
 export class LongestFirst extends BaseSequencer {
   async sort(files) {
     const rank = ({ moduleId }) => {
-      const at = LONGEST.findIndex((name) => moduleId.endsWith(`/${name}.test.ts`));
+      const at = LONGEST.findIndex((name) => moduleId.endsWith(`/${name}.server.test.ts`));
       return at < 0 ? LONGEST.length : at;
     };
     return (await super.sort(files)).sort((a, b) => rank(a) - rank(b));

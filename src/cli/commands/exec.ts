@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { constants } from 'node:os';
 import type { Command } from 'commander';
-import type { ExecOptions } from '../../client/command.ts';
+import type { ExecOptions } from '../../client/index.ts';
 import type { CommandRun } from '../../contracts/command.ts';
 import { type Context, print } from '../context.ts';
 import { collect, withExamples, withStartOptions } from '../options.ts';

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { type Command, Option } from 'commander';
 import type { ListOptions } from '../../client/executions.ts';
-import type { LogOptions } from '../../client/kind.ts';
+import type { LogOptions } from '../../client/index.ts';
 import { type Execution, hasEnded, KIND_NAMES, STATES } from '../../contracts/execution.ts';
 import { shorten } from '../../contracts/text.ts';
 import { type Context, conclude, print, showProgress } from '../context.ts';

@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import type { FileOptions } from '../../filing/options.ts';
+import type { FileOptions } from '../../client/index.ts';
 import { askAndConclude } from '../ask.ts';
 import { type Context, print, showProgress } from '../context.ts';
 import { allowOption, collect, counted, targetOption, withExamples, withStartOptions } from '../options.ts';

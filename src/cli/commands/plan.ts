@@ -2,7 +2,6 @@ import type { Command } from 'commander';
 import type { PlanStatus, ProposeOptions } from '../../client/index.ts';
 import type { Context } from '../context.ts';
 import { collect, counted, withExamples } from '../options.ts';
-import { impliedVersion } from '../plan-answer.ts';
 import { readPlanFiles } from '../plan-files.ts';
 import { modeView, planView, stepView } from '../views/plan.ts';
 
@@ -26,9 +25,6 @@ export function addPlanCommands(program: Command, { oncely, terminal }: Context)
   const answering = (name: string, description: string, example?: string): Command =>
     add(name, description, example).option('--proposal <version>', 'the version that you read', counted);
   const show = (status: PlanStatus): void => terminal.result(status, () => planView(status));
-
-  const versionOf = async ({ session, proposal }: Flags): Promise<number> =>
-    proposal ?? impliedVersion((await oncely.plan(session).status()).proposal, 'oncely plan status');
 
   for (const name of ['on', 'off'] as const) {
     add(name, `turn plan mode ${name} at the agent's next step`).action(async ({ session }: Flags) => {
@@ -64,20 +60,18 @@ export function addPlanCommands(program: Command, { oncely, terminal }: Context)
     .option('--comment <text>', 'a word for the agent')
     .action(async (number: number, flags: Flags) => {
       const { session, comment } = flags;
-      show(await oncely.plan(session).choose({ plan: number, comment, version: await versionOf(flags) }));
+      show(await oncely.plan(session).choose({ plan: number, comment, version: flags.proposal }));
     });
 
   answering('revise', 'ask for another proposal', '"Keep the old API"')
     .argument('<text>', 'what to change')
     .action(async (comment: string, flags: Flags) =>
-      show(await oncely.plan(flags.session).revise({ comment, version: await versionOf(flags) })),
+      show(await oncely.plan(flags.session).revise({ comment, version: flags.proposal })),
     );
 
   answering('reject', 'turn down every plan; plan mode stays as it is')
     .option('--comment <text>', 'a word for the agent')
     .action(async (flags: Flags) =>
-      show(
-        await oncely.plan(flags.session).reject({ comment: flags.comment, version: await versionOf(flags) }),
-      ),
+      show(await oncely.plan(flags.session).reject({ comment: flags.comment, version: flags.proposal })),
     );
 }

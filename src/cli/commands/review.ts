@@ -1,18 +1,18 @@
 import { readFile } from 'node:fs/promises';
 import { text } from 'node:stream/consumers';
 import { type Command, Option } from 'commander';
-import type { AnyExecution } from '../../client/kinds.ts';
 import { messageOf, OncelyError } from '../../contracts/errors.ts';
 import type { Decision } from '../../contracts/issue-run.ts';
+import type { Answer } from '../../contracts/options.ts';
 import { askAndConclude } from '../ask.ts';
 import { type Context, conclude, print, showProgress } from '../context.ts';
 import { counted, withExamples } from '../options.ts';
-import { answerPlans, type PlanVerdict } from '../plan-answer.ts';
 import { chooser } from '../target-chooser.ts';
 
-interface Flags extends PlanVerdict {
-  approve?: boolean;
+interface Flags extends Pick<Answer, 'approve' | 'reject' | 'revise' | 'comment' | 'detach'> {
   decisions?: string;
+  choose?: number;
+  proposal?: number;
 }
 
 const ANSWERS = ['approve', 'reject', 'decisions', 'choose', 'revise'] as const;
@@ -33,21 +33,16 @@ export function addReviewCommand(program: Command, context: Context): void {
     .option('--proposal <version>', 'the version of the plans that you read', counted)
     .option('--detach', 'return once the answer is recorded')
     .action(async (id: string, flags: Flags) => {
-      const shown = await context.oncely.show(id);
-      if (shown.kind !== 'issueRun' && shown.kind !== 'work' && shown.kind !== 'plan') {
-        throw new OncelyError('wrong_state', `${id} is a ${shown.kind}, which has no review.`);
-      }
-      if (ANSWERS.every((name) => flags[name] === undefined))
-        return askAndConclude(context, await withItsQuestion(context, shown));
-      if (shown.kind !== 'issueRun' && flags.decisions !== undefined)
-        throw new OncelyError(
-          'bad_input',
-          `${id} has plans, not findings. Use --choose, --revise or --reject.`,
-        );
-      const after = await (shown.kind === 'issueRun'
-        ? answerFindings(context, id, flags)
-        : answerPlans(context, shown, flags));
-      (flags.reject || flags.detach ? print : conclude)(context, after);
+      const execution = await context.oncely.answer(id, {
+        ...flags,
+        ...showProgress(context),
+        decisions: flags.decisions === undefined ? undefined : await readDecisions(flags.decisions),
+        plan: flags.choose,
+        version: flags.proposal,
+        choose: chooser(context),
+      });
+      if (ANSWERS.every((name) => flags[name] === undefined)) return askAndConclude(context, execution);
+      (flags.reject || flags.detach ? print : conclude)(context, execution);
     });
   withExamples(
     review,
@@ -55,34 +50,6 @@ export function addReviewCommand(program: Command, context: Context): void {
     `echo '[{"finding": 2, "action": "comment", "issue": 7}]' | oncely review ID --decisions -`,
     'oncely review ID --choose 2',
   );
-}
-
-/** Findings or plans that are still on their way are worth the wait. An answer to them unseen is not. */
-async function withItsQuestion(context: Context, shown: AnyExecution): Promise<AnyExecution> {
-  if (shown.kind === 'issueRun') return context.oncely.review(shown.id);
-  const early = shown.kind === 'work' && shown.state === 'running' && !shown.plan;
-  return early ? context.oncely.wait(shown.id, showProgress(context)) : shown;
-}
-
-async function answerFindings(
-  context: Context,
-  id: string,
-  { reject, decisions: path, detach, choose, revise }: Flags,
-): Promise<AnyExecution> {
-  if (choose || revise !== undefined)
-    throw new OncelyError(
-      'bad_input',
-      `${id} has findings, not plans. Use --approve, --decisions or --reject.`,
-    );
-  const decisions = path === undefined ? undefined : await readDecisions(path);
-  return context.oncely.review(id, {
-    approve: !reject,
-    reject,
-    decisions,
-    detach,
-    choose: chooser(context),
-    ...showProgress(context),
-  });
 }
 
 async function readDecisions(path: string): Promise<Decision[]> {

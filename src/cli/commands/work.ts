@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { WorkOptions } from '../../work/options.ts';
+import type { WorkOptions } from '../../client/index.ts';
 import { askAndConclude } from '../ask.ts';
 import { type Context, print, showProgress } from '../context.ts';
 import { collect, counted, targetOption, withExamples, withStartOptions } from '../options.ts';

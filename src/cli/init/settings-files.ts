@@ -79,7 +79,7 @@ export async function writeSettings(options: InitOptions): Promise<SettingsChang
     } catch (cause) {
       throw new OncelyError(
         'storage',
-        `Cannot write ${path}: ${messageOf(cause)}. Mend that, and run it again.`,
+        `Cannot write ${path}: ${messageOf(cause)}. Fix that, and run it again.`,
       );
     }
   }

@@ -6,7 +6,7 @@ import { reminderView } from './reminder.ts';
 import { webFetchView } from './web-fetch.ts';
 import { workView } from './work.ts';
 
-type Views = { [K in AnyExecution['kind']]: (execution: Extract<AnyExecution, { kind: K }>) => string };
+type Views = { [K in AnyExecution['kind']]?: (execution: Extract<AnyExecution, { kind: K }>) => string };
 
 const VIEWS: Views = {
   issueRun: issueRunView,
@@ -17,7 +17,9 @@ const VIEWS: Views = {
   work: workView,
 };
 
-/** An execution as a person reads it. */
+/** An execution as a person reads it. A kind without a view of its own gets one line. */
 export function viewOf(execution: AnyExecution): string {
-  return (VIEWS[execution.kind] as (execution: AnyExecution) => string)(execution);
+  const { id, kind, state, summary, progress } = execution;
+  const view = VIEWS[kind] as ((execution: AnyExecution) => string) | undefined;
+  return view?.(execution) ?? `${id} is ${state}: ${summary} (${progress})`;
 }

@@ -8,7 +8,6 @@ import { readTrackerSettings } from '../../trackers/targets/settings.ts';
 import { resolveTarget } from '../../trackers/targets/target.ts';
 import { isNamed } from '../../trackers/targets/tokens.ts';
 import type { Backend } from '../backend.ts';
-import { targetContext } from '../target-context.ts';
 
 const Settings = z.object({
   permissions: z
@@ -42,7 +41,7 @@ export async function writesUnreviewed({ home }: Backend, target: string): Promi
 
 /** On the command line a written host is the user's word. From an agent it is not, and gets no token. */
 export async function permittedTarget(backend: Backend, written: string | undefined): Promise<string> {
-  const { target } = await resolveTarget(written, targetContext(backend));
+  const { target } = await resolveTarget(written, backend);
   if (target === 'local') return target;
   const address = await readAddress(target);
   const { site } = address.place;

@@ -1,20 +1,22 @@
 /** The SDK as an agent may use it. What is a person's to decide is not here: review, choose, retry, plan mode. */
+
 import { resolve } from 'node:path';
 import { digest } from '../../contracts/digest.ts';
 import { parseDuration } from '../../contracts/duration.ts';
 import { OncelyError } from '../../contracts/errors.ts';
 import type { Kind } from '../../contracts/execution.ts';
 import type { Issue, IssueQuery } from '../../contracts/issue.ts';
+import type { TargetOptions } from '../../contracts/options.ts';
 import type { PlanStatus } from '../../contracts/plan.ts';
 import type { ReminderInput } from '../../contracts/reminder.ts';
 import { confined } from '../../filing/locate.ts';
-import type { FileOptions, TargetOptions } from '../../filing/options.ts';
+import type { FileOptions } from '../../filing/options.ts';
 import { readSession } from '../../plans/read.ts';
+import type { ExecOptions } from '../../processes/admit.ts';
 import { readReminder } from '../../reminders/admit.ts';
 import { namedDestination } from '../../reminders/channels/names.ts';
 import { readExecution } from '../../store/executions.ts';
 import type { Backend } from '../backend.ts';
-import type { ExecOptions } from '../command.ts';
 import { type Oncely, verbsOf } from '../connect.ts';
 import type { FetchOptions } from '../web-fetch.ts';
 import { permittedTarget, requireCommands, writesUnreviewed } from './permissions.ts';

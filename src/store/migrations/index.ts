@@ -3,12 +3,19 @@ import issueRuns from './002-issue-runs.ts';
 import remoteTrackers from './003-remote-trackers.ts';
 import remindersAndPlans from './004-reminders-and-plans.ts';
 import reportOrder from './005-report-order.ts';
+import sessionsAndPruning from './006-sessions-and-pruning.ts';
+
+type Query = (text: string, ...values: unknown[]) => Promise<Record<string, string>[]>;
+
+/** SQL that both databases take, and functions for what they have no common SQL for. */
+export type Migration = readonly (string | ((query: Query) => Promise<void>))[];
 
 /** A migration's number is its place here. A released one never changes; add another. */
-export const MIGRATIONS: readonly (readonly string[])[] = [
+export const MIGRATIONS: readonly Migration[] = [
   foundation,
   issueRuns,
   remoteTrackers,
   remindersAndPlans,
   reportOrder,
+  sessionsAndPruning,
 ];

@@ -12,9 +12,17 @@ export interface Address {
 }
 
 const NAME = /^(?!\.+$)[\w.-]+$/;
-/** A repository, with or without its site, and then one of its pages. */
-const PAGE =
-  /^([\w-]+\/[^/]+|(?:\w+:\/\/)?[^/]+(?:\/[^/]+){2,}?)\/(?:issues|pulls?)(?:\/(?:\d+|new)(?:\/.*)?)?$/i;
+/** What a browser's address may have after OWNER/REPO. */
+export const PAGES = 'issues|pulls?|tree|blob|src|commits?|labels|milestones?|releases|actions|projects|wiki';
+
+/**
+ * A repository, with or without its site, and then one of its pages. A repository below a sub-path may have a
+ * page's name, so only the lists of issues and pull requests count as pages with nothing after them.
+ */
+const PAGE = new RegExp(
+  String.raw`^([\w-]+/[^/]+|(?:\w+://)?[^/]+(?:/[^/]+){2,}?)/(?:(?:issues|pulls?)(?:/(?:\d+|new)(?:/.*)?)?|(?!issues/|pulls?/)(?:${PAGES})/.+)$`,
+  'i',
+);
 
 /** Takes off what a browser shows after a repository's address. */
 function withoutPage(written: string): string {

@@ -3,13 +3,12 @@ import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { OncelyError } from '../../contracts/errors.ts';
 import { NotYet } from '../../store/once.ts';
-import { type Address, addressAt, sitesIn, urlOf } from './address.ts';
+import { type Address, addressAt, PAGES, sitesIn, urlOf } from './address.ts';
 import { SERVICES } from './services.ts';
 import type { TrackerSettings } from './settings.ts';
 import { findToken } from './tokens.ts';
 
-/** What may follow OWNER/REPO in a browser's address. Any other word may be a repository below a sub-path. */
-const PAGES = /^(?:issues|pulls?|tree|blob|src|commits?|labels|milestones?|releases|actions|projects|wiki)$/;
+const PAGE_NAME = new RegExp(`^(?:${PAGES})$`);
 
 /** The remote `origin` first. If it is a fork, what it was forked from follows. */
 export async function originTargets(
@@ -60,7 +59,7 @@ export async function addressOfUrl(
       if (given !== (web ? host : hostname).replace(/^(?:www|ssh)\./, '')) continue;
       const prefix = `${new URL(site).pathname.replace(/\/$/, '')}/`;
       const names = path.slice(path.startsWith(prefix) ? prefix.length : 1).split('/');
-      const paged = web && PAGES.test(names[2] ?? '');
+      const paged = web && PAGE_NAME.test(names[2] ?? '');
       const address = addressAt(word, service, site, (paged ? names.slice(0, 2) : names).join('/'));
       if (address) return address;
     }

@@ -2,7 +2,8 @@ import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import * as z from 'zod';
 import { OncelyError } from '../../contracts/errors.ts';
-import type { Home } from '../../home/home.ts';
+import type { TargetOptions } from '../../contracts/options.ts';
+import type { Caller } from '../../home/home.ts';
 import type { Secrets } from '../../home/secrets.ts';
 import { readSettings } from '../../home/settings.ts';
 import { readAddress, urlOf } from './address.ts';
@@ -10,14 +11,7 @@ import { addressOfUrl, originTargets, remoteUrl, unnamedSite } from './origin.ts
 import { readTrackerSettings } from './settings.ts';
 import { findToken, isNamed } from './tokens.ts';
 
-export interface TargetContext {
-  home: Home;
-  /** Where to look for `oncely.json` and the git remote. */
-  cwd: string;
-  env: NodeJS.ProcessEnv;
-  /** Asks a person which of several targets is meant. Without it, such a doubt is an error that names them. */
-  choose?: (question: string, targets: string[]) => Promise<string>;
-}
+export type TargetContext = Caller & Pick<TargetOptions, 'choose'>;
 
 export interface ResolvedTarget {
   /** The canonical spelling. */

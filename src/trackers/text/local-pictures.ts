@@ -1,9 +1,7 @@
-import { unescape as decoded } from 'node:querystring';
+import { replaceLocalPictures } from '../../sources/pictures.ts';
 import { linesOf } from './body.ts';
 
-/** Code spans come first, so that what they hold is passed over. */
-const CODE_OR_PICTURE =
-  /`[^`]{1,1000}`|!\[[^[\]]{0,500}\]\((?!<?https?:)(?:<([^<>]{1,1000})>|((?:[^()"]|\([^()]{0,50}\)){1,1000}))(?: ?"[^"]{0,200}")?\)/gi;
+const DEFINITION = /^ {0,3}\[([^[\]]{1,500})\]:\s*(?:<([^<>]+)>|(\S+))/;
 
 /**
  * A tracker shows a picture with a local path as a broken one. Where that file is attached, its place gets the
@@ -12,13 +10,21 @@ const CODE_OR_PICTURE =
 export function withoutLocalPictures(text: string, attached: string[]): string {
   if (attached.length === 0) return text;
   const names = new Set(attached.map((name) => name.normalize()));
-  const named = (match: string, bracketed?: string, bare?: string): string => {
-    const name = decoded((bracketed ?? bare ?? '').trim().split(/[\\/]/).at(-1) ?? '').normalize();
-    return names.has(name) ? `[Image: ${name}]` : match;
+  const { prose } = linesOf(text);
+  const definitions = new Map(
+    prose
+      .map((line) => DEFINITION.exec(line.text) ?? [])
+      .map(([, label, bracketed, bare]) => [label?.toLowerCase(), bracketed ?? bare]),
+  );
+  const named = (path: string): string | undefined => {
+    const name = (path.split(/[\\/]/).at(-1) ?? '').normalize();
+    return names.has(name) ? `[Image: ${name}]` : undefined;
   };
   let [result, done] = ['', 0];
-  for (const line of linesOf(text).prose) {
-    result += text.slice(done, line.start) + line.text.replace(CODE_OR_PICTURE, named);
+  for (const line of prose) {
+    result +=
+      text.slice(done, line.start) +
+      replaceLocalPictures(line.text, (label) => definitions.get(label.toLowerCase()), named);
     done = line.start + line.text.length;
   }
   return result + text.slice(done);

@@ -3,58 +3,18 @@
  * there it is given its offset in the file. Writing the same bytes at the same offset again changes
  * nothing, so any attempt on any machine can bring the file up to date, and none can double a line.
  */
+
 import { constants, existsSync } from 'node:fs';
 import { type FileHandle, lstat, open } from 'node:fs/promises';
 import { join } from 'node:path';
 import { codeOf, OncelyError } from '../contracts/errors.ts';
 import { createFile } from '../home/durable-file.ts';
 import type { Home } from '../home/home.ts';
-import type { Store } from './store.ts';
-
-interface Line {
-  end_offset: number;
-  line: string;
-}
-
-interface Tables {
-  audit_lines: Line & { run: string; key: string };
-}
-
-const LINES_AT_ONCE = 500;
+import { firstLine, lineBefore, readLines } from '../store/audit-lines.ts';
+import type { Store } from '../store/store.ts';
 
 export function logPath(home: Home, run: string): string {
   return join(home.runs, `${run}.jsonl`);
-}
-
-/** Adds a line, unless the run has one under this key. */
-export async function addLine(store: Store, run: string, key: string, fields: object): Promise<void> {
-  const line = `${JSON.stringify({ run, at: new Date().toISOString(), ...fields })}\n`;
-  await store.atomically(() =>
-    store.query(
-      `insert into audit_lines (run, key, line, end_offset)
-       values (?, ?, ?, (select coalesce(max(end_offset), 0) from audit_lines where run = ?) + ?) on conflict do nothing`,
-      run,
-      key,
-      line,
-      run,
-      Buffer.byteLength(line),
-    ),
-  );
-}
-
-/** The lines that end after `offset`. */
-export async function* readLines(store: Store, run: string, offset = 0): AsyncIterable<Line[]> {
-  for (let after = offset; ; ) {
-    const { rows: lines } = await store.query<Line>(
-      `select end_offset, line from audit_lines where run = ? and end_offset > ? order by end_offset limit ${LINES_AT_ONCE}`,
-      run,
-      after,
-    );
-    const last = lines.at(-1);
-    if (last) yield lines;
-    if (!last || lines.length < LINES_AT_ONCE) return;
-    after = last.end_offset;
-  }
 }
 
 /**
@@ -70,7 +30,7 @@ export async function withLog<T>(
 ): Promise<T> {
   const file = await reserve(store, run);
   try {
-    let written = await soundLength(store, run, file);
+    let written = await intactLength(store, run, file);
     if (whole) written = Math.min(written, await firstDamage(store, run, file));
     const flush = async (): Promise<void> => {
       for await (const lines of readLines(store, run, written)) {
@@ -89,7 +49,7 @@ export async function withLog<T>(
   }
 }
 
-/** Brings the file up to date, and mends it wherever it differs from the store. */
+/** Brings the file up to date, and repairs it wherever it differs from the store. */
 export function flushLog(store: Store, run: string): Promise<void> {
   return withLog(store, run, async () => {}, true);
 }
@@ -97,14 +57,7 @@ export function flushLog(store: Store, run: string): Promise<void> {
 /** The file is linked into place with its first line, which fails on any name that is taken, a symlink included. */
 async function reserve(store: Store, run: string): Promise<FileHandle> {
   const path = logPath(store.home, run);
-  const { line } = await store
-    .db<Tables>()
-    .selectFrom('audit_lines')
-    .select('line')
-    .where('run', '=', run)
-    .orderBy('end_offset')
-    .limit(1)
-    .executeTakeFirstOrThrow();
+  const line = await firstLine(store, run);
   if (!existsSync(path)) await createFile(path, line);
   const taken = (by: string): OncelyError =>
     new OncelyError(
@@ -125,18 +78,10 @@ async function reserve(store: Store, run: string): Promise<FileHandle> {
 }
 
 /** Cuts off a torn last line, and returns the length of what is left. */
-async function soundLength(store: Store, run: string, file: FileHandle): Promise<number> {
+async function intactLength(store: Store, run: string, file: FileHandle): Promise<number> {
   const { size } = await file.stat();
   for (let length = size; ; ) {
-    const { end_offset: end, line } = await store
-      .db<Tables>()
-      .selectFrom('audit_lines')
-      .select(['end_offset', 'line'])
-      .where('run', '=', run)
-      .where('end_offset', '<=', length)
-      .orderBy('end_offset', 'desc')
-      .limit(1)
-      .executeTakeFirstOrThrow();
+    const { end_offset: end, line } = await lineBefore(store, run, length);
     length = end - Buffer.byteLength(line);
     if (!(await holds(file, line, length))) continue;
     if (end < size) await file.truncate(end);

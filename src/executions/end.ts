@@ -1,0 +1,63 @@
+import { hasEnded, type Kind, type Status } from '../contracts/execution.ts';
+import { forgetSecrets, holdersOfSecrets } from '../home/secrets.ts';
+import {
+  findExecution,
+  type Reporter,
+  readExecution,
+  type StoredExecution,
+  saveStatus,
+} from '../store/executions.ts';
+import type { Store } from '../store/store.ts';
+
+/** What a kind has to do at its end, beyond what all kinds do. Each step may be repeated. */
+interface CleanUp {
+  /** Only if the workflow is gone, and outside any transaction: stops what it left running. */
+  stop?(store: Store, stored: StoredExecution): Promise<void>;
+  /** Only if the workflow is gone: writes what it would have written last. */
+  abandon?(store: Store, stored: StoredExecution, status: Status): Promise<void>;
+  /** Lets go of what no retry will need. */
+  free?(store: Store, stored: StoredExecution): Promise<void>;
+}
+
+const CLEAN_UPS: Partial<Record<Kind, () => Promise<CleanUp>>> = {
+  command: () => import('../processes/clean-up.ts'),
+  issueRun: () => import('../filing/close.ts'),
+  work: () => import('../work/clean-up.ts'),
+};
+
+/**
+ * Every execution ends here. The end is recorded, and its secrets, files and slot are freed, in one transaction, so a
+ * stale report frees nothing of a retry.
+ */
+export function endExecution(store: Store, id: string, status: Status, from?: Reporter): Promise<void> {
+  return saveStatus(store, id, status, from, async () => {
+    const stored = await readExecution(store, id);
+    await forgetSecrets(store.home, id);
+    await (await CLEAN_UPS[stored.execution.kind]?.())?.free?.(store, stored);
+  });
+}
+
+/** Ends an execution that has no workflow to do it, unless it has changed since it was `seen`. */
+export async function abandonExecution(store: Store, seen: StoredExecution, status: Status): Promise<void> {
+  const { id, kind, updatedAt } = seen.execution;
+  const cleanUp = await CLEAN_UPS[kind]?.();
+  await cleanUp?.stop?.(store, seen);
+  await store.atomically(async () => {
+    const now = await findExecution(store, id);
+    if (now?.execution.updatedAt !== updatedAt || hasEnded(now.execution.state)) return;
+    await cleanUp?.abandon?.(store, now, status);
+    await endExecution(store, id, status);
+  });
+}
+
+/** Deletes the secrets of what another machine's worker ended, and of what a client that died never stored. */
+export async function sweepSecrets(store: Store, knownLive: Set<string> = new Set()): Promise<void> {
+  for (const id of await holdersOfSecrets(store.home)) {
+    if (knownLive.has(id)) continue;
+    // A client writes secrets inside the transaction that stores or reopens their execution.
+    await store.atomically(async () => {
+      if (hasEnded((await findExecution(store, id))?.execution.state ?? 'done'))
+        await forgetSecrets(store.home, id);
+    });
+  }
+}

@@ -1,0 +1,30 @@
+import { hasEnded, type Status } from '../contracts/execution.ts';
+import type { Workflows } from '../engine/workflows.ts';
+import { readExecution } from '../store/executions.ts';
+import type { Store } from '../store/store.ts';
+import { abandonExecution } from './end.ts';
+import { startWorkflow } from './start.ts';
+
+/**
+ * Makes the store and Temporal agree on one execution. A workflow that is missing, because its client died or
+ * Temporal's database was lost, is started. An execution whose workflow closed without a report is ended.
+ */
+export async function reconcile(store: Store, workflows: Workflows, id: string): Promise<void> {
+  const stored = await readExecution(store, id);
+  const { state, progress, partOf } = stored.execution;
+  if (hasEnded(state)) return;
+  if (!stored.started) return startWorkflow(store, workflows, stored);
+
+  const status = await workflows.describe(id);
+  if (status === 'RUNNING' || status === 'CONTINUED_AS_NEW') return;
+  let end: Status = { state: 'cancelled', progress };
+  if (!status) {
+    if (!partOf) return startWorkflow(store, workflows, stored);
+    // Only its work may start a step.
+    if (!hasEnded((await readExecution(store, partOf)).execution.state)) return;
+  } else if (status !== 'CANCELLED') {
+    const message = `Its workflow ended as ${status.toLowerCase()} without a result. Go on with: oncely retry ${id}`;
+    end = { state: 'failed', progress, error: { code: 'engine', message } };
+  }
+  await abandonExecution(store, stored, end);
+}

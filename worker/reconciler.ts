@@ -1,0 +1,118 @@
+/**
+ * Finds the executions on which the store and Temporal disagree, and repairs them without anybody asking. It
+ * compares counts before it lists workflows, so that thousands of pending reminders cost one query a pass.
+ */
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Client } from '@temporalio/client';
+import type { Logger } from 'pino';
+import { hasEnded, KIND_NAMES, type Kind, SLOT_IS_FREE } from '../src/contracts/execution.ts';
+import { PLAN, type PlanInput } from '../src/contracts/plan.ts';
+import { ignoring, overGrpc } from '../src/engine/workflows.ts';
+import { sweepSecrets } from '../src/executions/end.ts';
+import { reconcile } from '../src/executions/reconcile.ts';
+import { isOnThisHost } from '../src/home/home.ts';
+import { readSession } from '../src/plans/read.ts';
+import { findExecution, listLive, readExecution } from '../src/store/executions.ts';
+import type { Store } from '../src/store/store.ts';
+import { readWork, sessionOf } from '../src/work/record.ts';
+import { hasFreeSlot } from '../src/work/slots.ts';
+
+const PASS_MS = Number(process.env.ONCELY_RECONCILE_MS) || 15_000;
+/** A kind with more live executions than this is counted first. */
+const ALWAYS_LISTED = 200;
+/** Equal counts can hide a missing workflow behind a stray one, so this often everything is listed. */
+const LIST_ALL_MS = 3600_000;
+/** For each call on Temporal. */
+const DEADLINE_MS = 20_000;
+
+export interface Reconciling {
+  store: Store;
+  client: Client;
+  taskQueue: string;
+  log: Pick<Logger, 'warn'>;
+}
+
+export async function keepReconciling(context: Reconciling, signal: AbortSignal): Promise<void> {
+  for (let listedAt = 0; !signal.aborted; await sleep(PASS_MS, undefined, { signal }).catch(() => {})) {
+    const listAll = Date.now() - listedAt > LIST_ALL_MS;
+    try {
+      await reconcileAll(context, listAll);
+      if (listAll) listedAt = Date.now();
+    } catch (error) {
+      context.log.warn({ error }, 'cannot compare the store with Temporal');
+    }
+  }
+}
+
+export async function reconcileAll(context: Reconciling, listAll: boolean): Promise<void> {
+  const { store, client, log } = context;
+  const workflows = overGrpc((call) => call(client, context));
+  // One execution that cannot be repaired must not hold up the others.
+  const repair = (id: string, work: () => Promise<void>): Promise<void> =>
+    client
+      .withDeadline(Date.now() + DEADLINE_MS, work)
+      .catch((error: unknown) => log.warn({ error, workflowId: id }, 'cannot repair'));
+
+  const allLive = new Set<string>();
+  const suspects: { id: string; dueAt: number }[] = [];
+  for (const kind of KIND_NAMES) {
+    const live = await listLive(store, kind);
+    const isRunning = await runningAmong(context, kind, live.length, listAll);
+    for (const { id, started } of live) {
+      allLive.add(id);
+      if (kind === 'work') await repair(id, () => wakeWork(context, id));
+      if (kind === 'plan') await repair(id, () => withdrawOrphanedProposal(context, id));
+      if (started && isRunning(id)) continue;
+      const stored = await findExecution<object, { next?: number }>(store, id);
+      // Only its own machine can stop a command's processes.
+      if (stored && (await isOnThisHost(store.home, stored.request)))
+        suspects.push({ id, dueAt: stored.details.next ?? 0 });
+    }
+  }
+  // Starting thousands of lost reminders takes minutes, so those that are due first come first.
+  for (const { id } of suspects.sort((a, b) => a.dueAt - b.dueAt))
+    await repair(id, () => reconcile(store, workflows, id));
+  await sweepSecrets(store, allLive);
+}
+
+/** Temporal's lists lag a little, so this only picks suspects. `reconcile` asks about each. */
+async function runningAmong(
+  { client, taskQueue }: Reconciling,
+  kind: Kind,
+  live: number,
+  listAll: boolean,
+): Promise<(id: string) => boolean> {
+  const query = `WorkflowType = "${kind}" AND TaskQueue = "${taskQueue}" AND ExecutionStatus = "Running"`;
+  if (live === 0 || (live > ALWAYS_LISTED && !listAll && (await client.workflow.count(query)).count === live))
+    return () => true;
+  const running = new Set<string>();
+  for await (const { workflowId } of client.workflow.list({ query })) running.add(workflowId);
+  return (id) => running.has(id);
+}
+
+/** The signal that a work waits for is lost if its sender is terminated first. One too many does no harm. */
+async function wakeWork({ store, client }: Reconciling, id: string): Promise<void> {
+  const { execution, request, details } = await readWork(store, id);
+  if (!(await isOnThisHost(store.home, request))) return;
+  const signal = (name: string): Promise<void> =>
+    client.workflow.getHandle(id).signal(name).catch(ignoring('WorkflowNotFoundError'));
+  if (
+    execution.state === 'waiting' &&
+    (await readSession(store, sessionOf(id))).proposal?.state !== 'waiting'
+  )
+    await signal(PLAN.answered);
+  if (details.turn === 'wanted' && (await hasFreeSlot(store, id))) await signal(SLOT_IS_FREE);
+}
+
+/** Otherwise the plans of a terminated work would go on reminding people. */
+async function withdrawOrphanedProposal({ store, client }: Reconciling, id: string): Promise<void> {
+  const { notify, proposal } = await readSession(
+    store,
+    ((await readExecution(store, id)).input as PlanInput).session,
+  );
+  const proposer = notify && (await findExecution(store, notify));
+  if (proposer && hasEnded(proposer.execution.state) && proposal?.state === 'waiting')
+    await client.workflow
+      .getHandle(id)
+      .executeUpdate(PLAN.withdraw, { args: [{ version: proposal.version }] });
+}
