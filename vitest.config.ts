@@ -1,32 +1,43 @@
 import { defineConfig } from 'vitest/config';
 import { LongestFirst } from './test/support/longest-first.ts';
 
+// Node.js parses these certificates at every start, and only the tests' downloads need them.
+process.env.ONCELY_TEST_CA_CERTS ??= process.env.NODE_EXTRA_CA_CERTS ?? '';
+delete process.env.NODE_EXTRA_CA_CERTS;
+
 const tests = (...names: string[]): string[] => names.map((name) => `test/${name}.test.ts`);
 
 const ALL = tests('**/*');
 /** A test file that needs Temporal, Gitea or a browser says so in its name. */
 const WITH_SERVERS = tests('**/*.server');
+/** These need no server, but take too long for `npm run test:quick`. */
+const SLOW = [...WITH_SERVERS, ...tests('compatibility/*', 'sources/{refusals,splitting-properties}')];
 const TEAM = tests('team/*');
 
 /** What `npm test` runs on PostgreSQL too. */
 const ON_BOTH = tests(
   'store/{once,staged,migrations,transactions}',
   'filing/{once,audit-log}.server',
-  'reminders/{channels,pruning}',
+  'executions/end',
+  'reminders/channels',
   'trackers/github',
 );
 
 /** These use no store, or are about a home's SQLite file, or run where no other process's port can be reached. */
 const NEVER_ON_POSTGRES = tests(
   'sources/*',
-  'agents/{codex.server,init}',
+  'agents/{codex.server,glance,init}',
   'compatibility/*',
   'engine/upkeep.server',
 );
 
+const EACH_FILE = 'test/support/each-file.ts';
+
 const project = (name: string, settings: object) => ({
   test: {
     name,
+    isolate: false,
+    setupFiles: [EACH_FILE],
     // Tests wait on conditions. These limits only end a test that hangs.
     testTimeout: 180_000,
     hookTimeout: 180_000,
@@ -37,12 +48,13 @@ const project = (name: string, settings: object) => ({
 
 const quick = project('quick', {
   include: ALL,
-  exclude: WITH_SERVERS,
+  exclude: SLOW,
   // So that a quick test cannot start an engine unnoticed.
+  provide: { temporal: null },
   env: { ONCELY_TEMPORAL_BIN: '/no-server-in-quick-tests' },
 });
 
-const sqlite = project('sqlite', { include: WITH_SERVERS, exclude: TEAM });
+const sqlite = project('sqlite', { include: SLOW, exclude: TEAM });
 
 const postgres = (include: string[]) =>
   project('postgres', {
@@ -50,7 +62,7 @@ const postgres = (include: string[]) =>
     provide: { everything: include === ALL },
     exclude: NEVER_ON_POSTGRES,
     globalSetup: 'test/support/postgres-setup.ts',
-    setupFiles: 'test/support/needs-postgres.ts',
+    setupFiles: [EACH_FILE, 'test/support/needs-postgres.ts'],
   });
 
 const PROJECTS = {
@@ -61,7 +73,10 @@ const PROJECTS = {
 
 export default defineConfig(({ mode }) => ({
   test: {
-    globalSetup: mode === 'quick' ? [] : ['test/support/global-setup.ts', 'test/support/quick-starts.ts'],
+    globalSetup:
+      mode === 'quick'
+        ? []
+        : ['test/support/global-setup.ts', 'test/support/quick-starts.ts', 'test/support/shared-servers.ts'],
     // A crash test spends about half of its time waiting for a timeout or a lease.
     maxWorkers: mode === 'quick' ? undefined : 4,
     sequence: { sequencer: LongestFirst },

@@ -9,6 +9,7 @@ export default defineConfig({
     include: ['bench/*.ts'],
     exclude: ['bench/vitest.config.ts'],
     globalSetup: 'test/support/global-setup.ts',
+    setupFiles: 'test/support/each-file.ts',
     fileParallelism: false,
     disableConsoleIntercept: true,
     testTimeout: 900_000,

@@ -2,16 +2,16 @@
 import { randomUUID } from 'node:crypto';
 import { Client, Connection } from '@temporalio/client';
 import { connect } from 'oncely';
-import { ISSUE_RUN, TASK_QUEUE } from 'oncely/contracts';
+import { ISSUE_RUN } from 'oncely/contracts';
 
 const oncely = await connect();
-const { address, namespace } = (await oncely.up()).engine;
+const { address, namespace, taskQueue } = (await oncely.up()).engine;
 await oncely.close();
 
 const connection = await Connection.connect({ address });
 const { state, totals } = await new Client({ connection, namespace }).workflow.execute(ISSUE_RUN.workflow, {
   workflowId: randomUUID(),
-  taskQueue: TASK_QUEUE,
+  taskQueue,
   args: [{ notes: '- The invoice total is rounded twice\n- The help link is dead', yes: true }],
 });
 console.log(`${state}: ${totals.created} created, ${totals.exists} already there`);

@@ -12,7 +12,7 @@ import type { Notify } from './program.ts';
 import { engineFile } from './state.ts';
 
 /** What decides which engine a command starts. */
-const KEPT = /^(?:PATH|TEMPORAL_\w+|ONCELY_(?:TEMPORAL_BIN|DATABASE_URL|UI_URL))$/;
+const KEPT = /^(?:PATH|TEMPORAL_\w+|ONCELY_(?:TEMPORAL_(?:BIN|HTTP_URL)|DATABASE_URL|UI_URL))$/;
 
 const darwin = process.platform === 'darwin';
 

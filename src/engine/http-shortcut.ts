@@ -1,6 +1,6 @@
 /**
  * Loading Temporal's gRPC client takes longer than all the rest of a short command. So the calls that every
- * command makes try the embedded server's HTTP API first. Whatever does not succeed
+ * command makes try the server's HTTP API first. Whatever does not succeed
  * there is asked again through the client, which alone retries and explains.
  */
 import { once } from 'node:events';

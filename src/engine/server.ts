@@ -12,7 +12,7 @@ import { engineFile, type ServerRecord } from './state.ts';
 
 const DATABASE = 'temporal.db';
 
-const DYNAMIC_CONFIG = {
+export const DYNAMIC_CONFIG = {
   // The defaults hold every step of a workflow to 50 ms or more.
   'history.transferProcessorMaxPollRPS': 1000,
   'history.timerProcessorMaxPollRPS': 1000,

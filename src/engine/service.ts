@@ -17,7 +17,7 @@ export interface TemporalService {
   taskQueue: string;
   /** The Web UI's address, where it is known. */
   ui: string | null;
-  /** The embedded server's HTTP API. */
+  /** Its HTTP API, where that is known. */
   http?: string;
 }
 
@@ -54,6 +54,7 @@ export async function outsideService(home: Home): Promise<TemporalService | unde
     // Only this home's workers can read its SQLite store, so they get a queue of their own.
     taskQueue: process.env.ONCELY_DATABASE_URL ? TASK_QUEUE : `${TASK_QUEUE}-${await homeId(home)}`,
     ui: process.env.ONCELY_UI_URL || null,
+    http: process.env.ONCELY_TEMPORAL_HTTP_URL || undefined,
   };
 }
 

@@ -73,6 +73,9 @@ export async function isOnThisHost(home: Home, { queue }: { queue?: string }): P
 /** A random name that stays with the home, for task queues that only its own workers may serve. */
 export async function homeId(home: Home): Promise<string> {
   const path = join(home.root, 'id');
-  if (!existsSync(path)) await createFile(path, randomBytes(6).toString('hex'));
+  if (!existsSync(path)) {
+    createHome(home);
+    await createFile(path, randomBytes(6).toString('hex'));
+  }
   return readFile(path, 'utf8');
 }

@@ -1,10 +1,8 @@
-import { execFile, spawnSync } from 'node:child_process';
-import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync } from 'node:fs';
+import { spawnSync } from 'node:child_process';
 import { dirname, join } from 'node:path';
-import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
-import { CACHE_FOLDER } from '../../src/home/home.ts';
 import { BIN, startProcess } from '../support/home.ts';
+import { cachedFromNpm } from '../support/npm-package.ts';
 import { scratch } from '../support/scratch.ts';
 
 const VERSION = '0.177.3';
@@ -17,25 +15,10 @@ const OWN_ID =
   process.getuid() === 0 ? '' : `unshare --map-user=${process.getuid()} --map-group=${process.getgid()}`;
 const ISOLATED = [...UNSHARE, 'sh', '-c', `ip link set lo up && exec ${OWN_ID} "$@"`, 'sh'];
 
-/** It takes 400 MB, too much for a development dependency, so it is installed once into oncely's cache. */
 async function codexFolder() {
-  const folder = join(CACHE_FOLDER, 'test-programs', `codex-${VERSION}`);
-  if (!existsSync(folder)) {
-    mkdirSync(dirname(folder), { recursive: true });
-    const draft = mkdtempSync(`${folder}-`);
-    try {
-      await promisify(execFile)('npm', [
-        'install',
-        '--ignore-scripts',
-        '--prefix',
-        draft,
-        `@openai/codex@${VERSION}`,
-      ]);
-      if (!existsSync(folder)) renameSync(draft, folder);
-    } finally {
-      rmSync(draft, { recursive: true, force: true });
-    }
-  }
+  const folder = await cachedFromNpm(`codex-${VERSION}`, (draft, npm) =>
+    npm('install', '--ignore-scripts', '--prefix', draft, `@openai/codex@${VERSION}`),
+  );
   return join(folder, 'node_modules/.bin');
 }
 

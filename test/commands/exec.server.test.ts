@@ -4,9 +4,9 @@ import { beforeAll, describe, expect, test } from 'vitest';
 import { CommandFolder } from '../../src/processes/command-folder.ts';
 import { identify, isRunning } from '../../src/processes/identity.ts';
 import { sendSignal } from '../../src/processes/signal.ts';
-import { CRASH_POINTS, isAlive, startProcess, testHome } from '../support/home.ts';
+import { CRASH_POINTS, homeWithEngine, isAlive, startProcess } from '../support/home.ts';
 
-const home = testHome(CRASH_POINTS);
+const home = homeWithEngine(CRASH_POINTS);
 let oncely;
 beforeAll(async () => {
   await home.run(['up']);

@@ -3,9 +3,9 @@ import { get } from 'node:http';
 import { expect, test } from 'vitest';
 import { withHttpShortcut } from '../../src/engine/http-shortcut.ts';
 import { embeddedService } from '../../src/engine/service.ts';
-import { testHome } from '../support/home.ts';
+import { homeWithEngine } from '../support/home.ts';
 
-const home = testHome({ ONCELY_WORKER: 'off' });
+const home = homeWithEngine({ ONCELY_WORKER: 'off' });
 const client = await home.temporal();
 // The server listens before it can answer, and only the client waits for that.
 await expect(client.workflow.getHandle('absent').describe()).rejects.toThrow('not found');

@@ -12,10 +12,10 @@ import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { identify, isRunning } from '../../src/processes/identity.ts';
-import { isAlive, testHome } from '../support/home.ts';
+import { homeWithEngine, isAlive } from '../support/home.ts';
 
 // These run in order, on one home.
-const home = testHome();
+const home = homeWithEngine();
 const up = async (options) => (await home.json(['up'], options)).value;
 const rewrite = (name, change) => {
   const path = join(home.root, 'engine', name);
@@ -89,7 +89,7 @@ test('another server version gets the database only after a backup, and a taken 
   onTestFinished(() => void squatter.close());
   const newer = home.write(
     'temporal',
-    `#!/bin/sh\n[ "$1" = --version ] && echo newer || exec "${process.env.ONCELY_TEMPORAL_BIN}" "$@"\n`,
+    `#!/bin/sh\n[ "$1" = --version ] && echo newer || exec "${home.env.ONCELY_TEMPORAL_BIN}" "$@"\n`,
   );
   chmodSync(newer, 0o755);
   const database = readFileSync(join(home.root, 'engine/temporal.db'));
@@ -107,7 +107,7 @@ test('another server version gets the database only after a backup, and a taken 
 });
 
 test('a server that cannot start is reported in its own words, and nothing is left running', async () => {
-  const broken = testHome();
+  const broken = homeWithEngine();
   const program = broken.write(
     'temporal',
     '#!/bin/sh\n[ "$1" = --version ] && exit\necho "Error: no such table" >&2\nexit 1\n',

@@ -1,10 +1,15 @@
-import { randomInt } from 'node:crypto';
-import { expect, test, vi } from 'vitest';
+import crypto from 'node:crypto';
+import { syncBuiltinESMExports } from 'node:module';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { freePort } from '../../src/engine/ports.ts';
 
-vi.mock('node:crypto', { spy: true });
-
 test('a port that one home chose and has not bound yet is not given to another, and stays its own', async () => {
+  const randomInt = vi.spyOn(crypto, 'randomInt');
+  syncBuiltinESMExports();
+  onTestFinished(() => {
+    randomInt.mockRestore();
+    syncBuiltinESMExports();
+  });
   const first = await freePort(undefined);
   randomInt.mockReturnValueOnce(first);
   expect(await freePort(undefined)).not.toBe(first);

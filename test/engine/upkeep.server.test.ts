@@ -2,12 +2,12 @@ import { cpSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
-import { testHome } from '../support/home.ts';
+import { homeWithEngine } from '../support/home.ts';
 import { screenshot } from '../support/notes.ts';
 
 test('a copy of a stopped home goes on where it stopped, and pruning it keeps what makes things happen once', async () => {
-  const [lost, restored] = [testHome(), testHome()];
-  const [before, after] = [await lost.sdk(), await restored.sdk()];
+  const [lost, restored] = [homeWithEngine(), homeWithEngine()];
+  const before = await lost.sdk();
   const shot = screenshot();
   const command = { id: 'once', command: ['sh', '-c', 'echo ran | tee -a runs'], cwd: lost.cwd };
   await before.exec(command);
@@ -15,10 +15,12 @@ test('a copy of a stopped home goes on where it stopped, and pruning it keeps wh
   await before.down();
   await before.close();
   cpSync(lost.root, restored.root, { recursive: true });
+  const after = await restored.sdk();
 
   expect((await after.review(id, { approve: true })).totals.created).toBe(1);
   expect(await after.prune()).toEqual({ executions: 0, inboxEntries: 0, deliveries: 0, planAnswers: 0 });
   expect(await after.prune({ olderThan: '0' })).toMatchObject({ executions: 2 });
+  expect(await after.prune({ olderThan: '0' })).toMatchObject({ executions: 0 });
 
   expect(readdirSync(join(restored.root, 'commands'))).toEqual([]);
   expect(await after.exec(command)).toMatchObject({ state: 'done', stdout: '' });

@@ -114,9 +114,8 @@ describe('oncely fetch', () => {
     const { value, status } = await home.json(['fetch', inner.url]);
     expect([status, value.state, value.error.code]).toEqual([2, 'failed', 'not_allowed']);
     const args = [{ url: inner.url, allow: ['127.0.0.1'] }];
-    await expect(
-      (await home.temporal()).workflow.execute('webFetch', { taskQueue: 'oncely', workflowId: 'ui', args }),
-    ).rejects.toThrow();
+    const { workflow, taskQueue } = await home.temporal();
+    await expect(workflow.execute('webFetch', { taskQueue, workflowId: 'ui', args })).rejects.toThrow();
     expect(inner.connections).toBe(0);
 
     home.configure({ fetch: { allow: [inner.host] } });

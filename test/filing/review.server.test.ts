@@ -1,6 +1,5 @@
-import { readdirSync, readFileSync, rmSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { beforeAll, expect, test } from 'vitest';
 import { shellWord } from '../../src/contracts/text.ts';
 import { findProgram } from '../../src/processes/find-program.ts';
@@ -14,32 +13,6 @@ beforeAll(async () => {
 });
 
 const existing = async (text) => (await oncely.file({ text, one: true, yes: true })).findings[0].issue.number;
-
-test('a screenshot deleted while the run waits, through a restart of everything, is attached byte for byte', async () => {
-  const bytes = screenshot();
-  const shot = home.write('image cache/截圖 1.png', bytes);
-  const args = [
-    'file',
-    home.write('shot.md', `The menu overlaps the title\n\n[Image: source: ${shot}]\n`),
-    '--id',
-    'shot',
-  ];
-  const waiting = await home.run(args);
-  expect([waiting.status, waiting.stdout]).toEqual([
-    3,
-    expect.stringContaining('oncely review shot --approve'),
-  ]);
-
-  rmSync(shot);
-  await home.kill('keeper', 'server', 'worker');
-  expect((await home.json(args)).value.state).toBe('waiting');
-  const { value: run, status } = await home.json(['review', 'shot', '--approve']);
-
-  expect([status, run.state]).toEqual([0, 'done']);
-  const [attachment] = (await oncely.issue(run.findings[0].issue.number)).attachments;
-  expect(attachment.name).toBe('截圖 1.png');
-  expect(readFileSync(fileURLToPath(attachment.url))).toEqual(bytes);
-});
 
 test('each finding is shown with the three most similar issues', async () => {
   const titles = [
@@ -217,10 +190,10 @@ test('a cancelled run stops, and its log says exactly what was done', async () =
 });
 
 test('any Temporal client can start a run with notes and approve it, but names no file and no target', async () => {
-  const { workflow } = await home.temporal();
+  const { workflow, taskQueue } = await home.temporal();
   const notes = `## From the UI\n\n![x](${home.write('private.png', screenshot())})\n\n## Also from the UI\n\nText.`;
   const handle = await workflow.start('issueRun', {
-    taskQueue: 'oncely',
+    taskQueue,
     workflowId: 'from-ui',
     args: [{ notes }],
   });

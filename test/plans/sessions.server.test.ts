@@ -2,10 +2,10 @@ import { join } from 'node:path';
 import { DefaultLogger, NativeConnection, Runtime, Worker } from '@temporalio/worker';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { testHome } from '../support/home.ts';
+import { homeWithEngine } from '../support/home.ts';
 import { action, modelOf } from './model.ts';
 
-const home = testHome();
+const home = homeWithEngine();
 const oncely = await home.sdk();
 const client = await home.temporal();
 

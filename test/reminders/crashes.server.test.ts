@@ -4,11 +4,21 @@ import { expect, test } from 'vitest';
 import { LEAD_MS } from '../../src/contracts/reminder-state.ts';
 import { identify } from '../../src/processes/identity.ts';
 import { sendSignal } from '../../src/processes/signal.ts';
-import { testHome } from '../support/home.ts';
+import { homeWithEngine } from '../support/home.ts';
+import { scratch } from '../support/scratch.ts';
 import { receiver, statesOf } from './receiver.ts';
 
-const home = testHome();
+const user = scratch();
+const home = homeWithEngine({ HOME: user, XDG_CONFIG_HOME: join(user, '.config') });
 const oncely = await home.sdk();
+
+test('the command says once what a reboot does to reminders', async () => {
+  const args = ['remind', 'Stand-up', '--in', '1h'];
+  expect([(await home.run(args)).stderr, (await home.run(args)).stderr]).toEqual([
+    expect.stringContaining('--at-login'),
+    '',
+  ]);
+});
 
 /**
  * Sends one reminder to a blind webhook, a command and the inbox, and one to an idempotent webhook. Once all

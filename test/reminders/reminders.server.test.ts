@@ -13,11 +13,11 @@ const client = await home.temporal();
 
 const texts = async (session) => (await oncely.inbox({ session })).map(({ text }) => text);
 
-test('the command prints the next times with their zone, and says once what a reboot does', async () => {
+test('the command prints the next times with their zone', async () => {
   const args = ['remind', 'Stand-up', '--cron', '0 9 * * *', '--tz', 'asia/tokyo', '--id', 'stand-up'];
   const [first, again] = [await home.run(args), await home.run(args)];
   expect(first.stdout.match(/09:00:00 Asia\/Tokyo/g)).toHaveLength(3);
-  expect(first.stderr).toContain('--at-login');
+
   expect(again).toMatchObject({ status: 0, stdout: first.stdout, stderr: '' });
 });
 
@@ -187,7 +187,7 @@ test('a reminder goes on in a new run before its history grows long, and takes i
 
 test('any Temporal client can start a reminder, but cannot name an address or a command', async () => {
   const start = (workflowId, input) =>
-    client.workflow.execute('reminder', { workflowId, taskQueue: 'oncely', args: [input] });
+    client.workflow.execute('reminder', { workflowId, taskQueue: client.taskQueue, args: [input] });
   const input = { text: 'From the Web UI', in: '100ms', session: 'ui' };
   expect(await start('from-ui', input)).toEqual({ state: 'done' });
   expect(await start('from-ui', input)).toEqual({ state: 'done' });

@@ -23,8 +23,7 @@ if (process.argv[1]?.endsWith('bin/worker.js')) {
   await watchStatements(
     (text, values) => {
       if (isEffect(text)) filed = String(values);
-      if (isEffect(text)) reach('before the effect', filed);
-      if (text.startsWith('update findings')) reach('before the outcome is recorded', filed);
+      if (/^insert into ledger.*do update/s.test(text)) reach('before a result is recorded', '');
     },
     (text) => isEffect(text) && reach('after the effect', filed),
   );

@@ -1,4 +1,5 @@
 import { execFile, spawn } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { chownSync, copyFileSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir, userInfo } from 'node:os';
@@ -37,8 +38,19 @@ ENABLED = false
 LEVEL = Error
 `;
 
+/** Settings that turn off the background work which no test looks at. The benchmark leaves it on. */
+export const LEAN = `[indexer]
+ISSUE_INDEXER_TYPE = db
+[actions]
+ENABLED = false
+[cron]
+ENABLED = false
+[queue]
+TYPE = channel
+`;
+
 /** A real Gitea on loopback, with the users `owner`, `teammate` and `outsider`. */
-export async function startGitea(installed) {
+export async function startGitea(installed, moreSettings = '') {
   const folder = mkdtempSync(join(tmpdir(), 'oncely-gitea-'));
   const port = await freePort();
   const url = `http://127.0.0.1:${port}`;
@@ -47,7 +59,7 @@ export async function startGitea(installed) {
   const user = root ? 'nobody' : userInfo().username;
   const program = root ? join(folder, 'gitea') : installed;
   const config = join(folder, 'app.ini');
-  writeFileSync(config, settings(user, port));
+  writeFileSync(config, settings(user, port) + moreSettings);
   if (root) {
     copyFileSync(installed, program);
     for (const path of [folder, config]) chownSync(path, NOBODY, NOBODY);
@@ -63,18 +75,8 @@ export async function startGitea(installed) {
     if (server?.kill('SIGKILL')) await once(server, 'exit');
     rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
   }
-  async function call(authorization, method, path, body) {
-    const headers = { authorization, 'content-type': 'application/json' };
-    const reply = await fetch(`${url}/api/v1${path}`, { method, headers, body: JSON.stringify(body) });
-    const text = await reply.text();
-    if (!reply.ok) throw new Error(`${method} ${path}: ${reply.status} ${text}`);
-    return text ? JSON.parse(text) : undefined;
-  }
-  const basic = (login) => `Basic ${btoa(`${login}:${PASSWORD}`)}`;
-  const newToken = async (login, scopes) =>
-    (await call(basic(login), 'POST', `/users/${login}/tokens`, { name: scopes.join(), scopes })).sha1;
-
   const tokens = {};
+  const client = giteaClient(url, tokens);
   try {
     await run('migrate');
     await run(
@@ -101,27 +103,39 @@ export async function startGitea(installed) {
         email: `${username}@example.org`,
         must_change_password: false,
       };
-      await call(basic('admin1'), 'POST', '/admin/users', account);
-      tokens[username] = await newToken(username, ['all']);
+      await call(url, basic('admin1'), 'POST', '/admin/users', account);
+      tokens[username] = await client.newToken(username, ['all']);
     }
   } catch (error) {
     await stop();
     throw error;
   }
 
-  const as = (login, method, path, body) => call(`token ${tokens[login]}`, method, path, body);
-  let repositories = 0;
+  // `finishQueues` returns once it has done what it does after its replies, such as indexing.
+  return { ...client, stop, finishQueues: () => run('manager', 'flush-queues') };
+}
+
+const basic = (login) => `Basic ${btoa(`${login}:${PASSWORD}`)}`;
+
+async function call(url, authorization, method, path, body) {
+  const headers = { authorization, 'content-type': 'application/json' };
+  const reply = await fetch(`${url}/api/v1${path}`, { method, headers, body: JSON.stringify(body) });
+  const text = await reply.text();
+  if (!reply.ok) throw new Error(`${method} ${path}: ${reply.status} ${text}`);
+  return text ? JSON.parse(text) : undefined;
+}
+
+export function giteaClient(url, tokens) {
+  const as = (login, method, path, body) => call(url, `token ${tokens[login]}`, method, path, body);
   return {
     url,
     tokens,
-    newToken,
     as,
-    stop,
-    /** Returns once it has done what it does after its replies, such as indexing. */
-    finishQueues: () => run('manager', 'flush-queues'),
+    newToken: async (login, scopes) =>
+      (await call(url, basic(login), 'POST', `/users/${login}/tokens`, { name: randomUUID(), scopes })).sha1,
     targetOf: (address, path) => `gitea:${address}/${path}`,
     /** Gives OWNER/REPO of a public repository that `teammate` may write to. */
-    async newRepository(name = `repo${++repositories}`) {
+    async newRepository(name = `repo-${randomUUID().slice(0, 8)}`) {
       await as('owner', 'POST', '/user/repos', { name });
       await as('owner', 'PUT', `/repos/owner/${name}/collaborators/teammate`, { permission: 'write' });
       return `owner/${name}`;

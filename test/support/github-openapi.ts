@@ -1,17 +1,35 @@
 /** Checks requests and replies against GitHub's own description of its API. */
-import { readFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import Ajv from 'ajv';
 import addFormats from 'ajv-formats';
+import { extract } from 'tar';
+import { cachedFromNpm } from './npm-package.ts';
 
-const path = createRequire(import.meta.url).resolve('@octokit/openapi/generated/api.github.com.json');
+const VERSION = '24.0.0';
+const WHOLE = 'package/generated/api.github.com.json';
+
+const folder = await cachedFromNpm(`github-openapi-${VERSION}`, async (draft, npm) => {
+  await npm('pack', '--pack-destination', draft, `@octokit/openapi@${VERSION}`);
+  const file = join(draft, `octokit-openapi-${VERSION}.tgz`);
+  await extract({ file, cwd: draft }, [WHOLE]);
+  // Examples and webhooks are most of it, and no test reads them.
+  const {
+    paths,
+    components: { examples: _, ...components },
+  } = JSON.parse(readFileSync(join(draft, WHOLE), 'utf8'));
+  for (const name of Object.keys(components.schemas))
+    if (/^webhooks?[-_]/.test(name)) delete components.schemas[name];
+  writeFileSync(join(draft, 'api.json'), JSON.stringify({ paths, components }));
+  for (const path of [file, join(draft, 'package')]) rmSync(path, { recursive: true });
+});
 // Ajv knows OpenAPI's `nullable` only beside a `type`.
 function forAjv(_key, value) {
   if (value?.nullable !== true || value.type) return value;
   const { nullable: _, ...schema } = value;
   return { anyOf: [schema, { type: 'null' }] };
 }
-const api = JSON.parse(readFileSync(path, 'utf8'));
+const api = JSON.parse(readFileSync(join(folder, 'api.json'), 'utf8'));
 // The description tells of this state only in prose.
 api.components.schemas['release-asset'].properties.state.enum.push('starter');
 const ajv = addFormats(

@@ -1,11 +1,13 @@
 import { spawn } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { afterAll, expect } from 'vitest';
+import { expect, inject } from 'vitest';
+import { shellWord } from '../../src/contracts/text.ts';
 import { stopEngine } from '../../src/engine/control.ts';
 import { homeAt } from '../../src/home/home.ts';
 import { identify, isRunning } from '../../src/processes/identity.ts';
 import { sendSignal } from '../../src/processes/signal.ts';
+import { cleanUps } from './clean-ups.ts';
 import { scratch } from './scratch.ts';
 import { freshDatabase } from './store.ts';
 
@@ -16,11 +18,6 @@ export const BIN = join(ROOT, 'dist/bin/oncely.cjs');
 export const CRASH_POINTS = {
   NODE_OPTIONS: `${process.env.NODE_OPTIONS ?? ''} --import "${join(import.meta.dirname, 'crash-point.mjs')}"`,
 };
-
-const cleanUps = [];
-afterAll(async () => {
-  for (const cleanUp of cleanUps.reverse()) await cleanUp();
-});
 
 /** Starts a process that is killed after the test file. `ended` gives its status and output. An `input` of null leaves stdin open. */
 export function startProcess(args, { input, ...options } = {}) {
@@ -40,12 +37,63 @@ export function startProcess(args, { input, ...options } = {}) {
   return { child, output, ended };
 }
 
-/** A home, a store and a working folder of its own. Its engine starts when needed, and is stopped after the test file. */
+/** A home on the shared Temporal server, in a namespace of its own. Where no server is shared, it has its own. */
 export function testHome(extraEnv = {}) {
+  const { address, http, claims, namespaces } = inject('temporal') ?? {};
+  if (!address) return homeWith({}, extraEnv);
+  const namespace = namespaces.find((name) => mkdirSync(join(claims, name), { recursive: true }));
+  if (!namespace) throw new Error('The shared server has no namespace left. Raise their number.');
+  return homeWith(
+    { TEMPORAL_ADDRESS: address, TEMPORAL_NAMESPACE: namespace, ONCELY_TEMPORAL_HTTP_URL: http },
+    extraEnv,
+  );
+}
+
+/**
+ * A home with an embedded server, for tests that kill it or look at it. The timeouts say how long a dead worker's
+ * activities and workflow tasks go unnoticed, and how often the worker reconciles.
+ */
+export function homeWithEngine(
+  extraEnv = {},
+  { heartbeatMs = 2500, workflowTaskMs = 4000, reconcileMs = '' } = {},
+) {
+  const program = join(scratch(), 'temporal');
+  const timeout = `--dynamic-config-value 'history.defaultWorkflowTaskTimeout="${workflowTaskMs}ms"'`;
+  const real = shellWord(TEMPORAL);
+  writeFileSync(
+    program,
+    `#!/bin/sh\n[ "$1" = server ] || exec ${real} "$@"\nexec ${real} "$@" ${timeout}\n`,
+    { mode: 0o755 },
+  );
+  const engine = {
+    ONCELY_TEMPORAL_BIN: program,
+    ONCELY_TEST_HEARTBEAT_MS: String(heartbeatMs),
+    ONCELY_RECONCILE_MS: String(reconcileMs),
+  };
+  return homeWith(engine, extraEnv);
+}
+
+const TEMPORAL = process.env.ONCELY_TEMPORAL_BIN;
+const NO_ENGINE = {
+  TEMPORAL_ADDRESS: '',
+  TEMPORAL_NAMESPACE: '',
+  ONCELY_TEMPORAL_HTTP_URL: '',
+  ONCELY_TEMPORAL_BIN: TEMPORAL,
+  ONCELY_TEST_HEARTBEAT_MS: '',
+  ONCELY_RECONCILE_MS: '',
+};
+
+/** A home, a store and a working folder. Its background processes start when needed, and are stopped after the test file. */
+function homeWith(engine, extraEnv) {
   const root = join(scratch(), 'home');
   const cwd = scratch();
-  const ONCELY_DATABASE_URL = extraEnv.ONCELY_DATABASE_URL ?? freshDatabase();
-  const env = { ...process.env, ONCELY_HOME: root, ONCELY_DATABASE_URL, ...extraEnv };
+  const chosen = {
+    ...NO_ENGINE,
+    ...engine,
+    ONCELY_DATABASE_URL: extraEnv.ONCELY_DATABASE_URL ?? freshDatabase(),
+  };
+  const env = { ...process.env, ONCELY_HOME: root, ...chosen, ...extraEnv };
+  for (const name of Object.keys(NO_ENGINE)) if (!env[name]) delete env[name];
   cleanUps.push(() => stopEngine(homeAt(root)));
 
   // The worker may read it at any moment.
@@ -72,9 +120,12 @@ export function testHome(extraEnv = {}) {
       return { ...result, value: JSON.parse(result.stdout) };
     },
 
-    /** Only the environment can name a database, so code in this process uses that of one home at a time. */
+    /** Only the environment can name a database and a server, so code in this process uses those of one home at a time. */
     enter() {
-      process.env.ONCELY_DATABASE_URL = ONCELY_DATABASE_URL;
+      for (const [name, value] of Object.entries(chosen)) {
+        if (value) process.env[name] = value;
+        else delete process.env[name];
+      }
     },
 
     /** The SDK in this process: much quicker than the CLI. It uses this process's environment, not `extraEnv`. */
@@ -83,16 +134,19 @@ export function testHome(extraEnv = {}) {
       const { connect } = await import('../../src/client/connect.ts');
       const oncely = await connect({ home: root, cwd });
       cleanUps.push(() => oncely.close());
+      home.client = oncely;
       return oncely;
     },
 
-    /** A plain Temporal client on the running engine, as the Web UI is one. */
+    /** A plain Temporal client on the running engine, as the Web UI is one. It has the home's `taskQueue` too. */
     async temporal() {
-      const { engine } = (await home.json(['up'])).value;
+      const { engine } = home.client ? await home.client.up() : (await home.json(['up'])).value;
       const { Client, Connection } = await import('@temporalio/client');
       const connection = await Connection.connect({ address: engine.address, connectTimeout: '1 minute' });
       cleanUps.push(() => connection.close());
-      return new Client({ connection });
+      return Object.assign(new Client({ connection, namespace: engine.namespace }), {
+        taskQueue: engine.taskQueue,
+      });
     },
 
     /** Writes a file in the working folder, and gives its path. */

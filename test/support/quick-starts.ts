@@ -10,13 +10,7 @@ import { shellWord } from '../../src/contracts/text.ts';
 export default function setup() {
   const folder = mkdtempSync(join(tmpdir(), 'oncely-settings-'));
 
-  // Otherwise V8 optimises code that runs only while modules load. Later versions have no such flag, and
-  // NODE_OPTIONS does not take it itself.
-  if (process.versions.node.startsWith('20.')) {
-    const flags = join(folder, 'flags.cjs');
-    writeFileSync(flags, "require('node:v8').setFlagsFromString('--interrupt-budget=1500000');");
-    process.env.NODE_OPTIONS = `${process.env.NODE_OPTIONS ?? ''} --require "${flags}"`;
-  }
+  process.env.NODE_OPTIONS = `${process.env.NODE_OPTIONS ?? ''} --require "${join(import.meta.dirname, 'preload.cjs')}"`;
 
   // For Gitea and Temporal. The keeper passes the server no such variable, so a script does.
   Object.assign(process.env, { GOGC: '400', GOMAXPROCS: '1' });

@@ -1,17 +1,11 @@
 import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { afterAll } from 'vitest';
+import { cleanUps } from './clean-ups.ts';
 
-const folders = [];
-
-// Registered first, so it runs after the hooks that stop whatever uses the folders.
-afterAll(() => {
-  for (const folder of folders) rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
-});
-
-/** A folder that goes away after the test file. */
+/** A folder that goes away after the test file, once whatever uses it has been stopped. */
 export function scratch() {
-  folders.push(realpathSync(mkdtempSync(join(tmpdir(), 'oncely-test-'))));
-  return folders.at(-1);
+  const folder = realpathSync(mkdtempSync(join(tmpdir(), 'oncely-test-')));
+  cleanUps.unshift(() => rmSync(folder, { recursive: true, force: true, maxRetries: 3 }));
+  return folder;
 }

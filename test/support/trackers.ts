@@ -1,11 +1,12 @@
 import { writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { afterAll, afterEach, beforeAll, expect, onTestFinished } from 'vitest';
+import { afterAll, afterEach, beforeAll, expect, inject, onTestFinished } from 'vitest';
 import { digest } from '../../src/contracts/digest.ts';
 import { NotYet } from '../../src/store/once.ts';
 import { stage } from '../../src/store/staged.ts';
 import { openTracker } from '../../src/trackers/open.ts';
 import { startFaultProxy } from './fault-proxy.ts';
+import { giteaClient } from './gitea.ts';
 import { PNG } from './notes.ts';
 import { freshStore } from './store.ts';
 
@@ -48,14 +49,20 @@ export function patientTracker(open) {
   return new Proxy({}, { get: (_, name) => method(name) });
 }
 
-/** Starts a Gitea or a GitHub stand-in for the surrounding tests. Gives a function that makes a repository on it. */
+export async function sharedGitea() {
+  const { url, tokens, error } = await (await fetch(inject('gitea'))).json();
+  if (error) throw new Error(error);
+  return giteaClient(url, tokens);
+}
+
+/** Takes `sharedGitea` or `startGitHub`, for the surrounding tests. Gives a function that makes a repository on it. */
 export function useHost(start) {
   let host = null;
   beforeAll(async () => {
     host = await start();
   });
   afterEach(() => expect(host.violations?.splice(0) ?? []).toEqual([]));
-  afterAll(() => host?.stop());
+  afterAll(() => host?.stop?.());
 
   return async ({ direct = false } = {}) => {
     const path = await host.newRepository();

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { connect, createSecureServer } from 'node:http2';
 import { join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, inject, onTestFinished, test } from 'vitest';
 import { testHome } from '../support/home.ts';
 import { scratch } from '../support/scratch.ts';
 
@@ -64,10 +64,10 @@ async function startGate(upstream) {
 }
 
 test("client and worker use TLS and an API key from Temporal's standard settings", async () => {
-  const service = testHome({ ONCELY_WORKER: 'off', ONCELY_DATABASE_URL: '' });
-  const gate = await startGate((await service.json(['up'])).value.engine.address);
+  const gate = await startGate(inject('temporal').address);
   const home = testHome({
     TEMPORAL_ADDRESS: gate.address,
+    ONCELY_TEMPORAL_HTTP_URL: '',
     TEMPORAL_TLS_SERVER_CA_CERT_PATH: gate.certificate,
     TEMPORAL_TLS_SERVER_NAME: 'localhost',
   });

@@ -9,18 +9,14 @@ import { notesOf, screenshot, titlesOf } from '../support/notes.ts';
 import { freshDatabase } from '../support/store.ts';
 
 describe.skipIf(!inject('postgres'))('two homes on one Temporal service and one PostgreSQL', () => {
-  let service;
   let first;
   let second;
   let metrics;
   beforeAll(async () => {
-    // To the two homes, a third one's embedded server is an outside service.
-    service = testHome({ ONCELY_WORKER: 'off', ONCELY_DATABASE_URL: '' });
-    const TEMPORAL_ADDRESS = (await service.json(['up'])).value.engine.address;
     metrics = `127.0.0.1:${await freePort()}`;
-    const shared = { TEMPORAL_ADDRESS, ONCELY_DATABASE_URL: freshDatabase() };
-    first = testHome(shared);
-    second = testHome({ ...shared, ONCELY_METRICS_ADDRESS: metrics });
+    first = testHome({ ONCELY_DATABASE_URL: freshDatabase() });
+    const { TEMPORAL_NAMESPACE, ONCELY_DATABASE_URL } = first.env;
+    second = testHome({ TEMPORAL_NAMESPACE, ONCELY_DATABASE_URL, ONCELY_METRICS_ADDRESS: metrics });
     await Promise.all([first.run(['up']), second.run(['up'])]);
   });
 
@@ -38,7 +34,7 @@ describe.skipIf(!inject('postgres'))('two homes on one Temporal service and one 
     const states = async () =>
       (await second.json(['show', id])).value.deliveries.map(({ channel, state }) => `${channel} ${state}`);
     await expect.poll(states).toContain('inbox delivered');
-    const handle = (await service.temporal()).workflow.getHandle(id);
+    const handle = (await second.temporal()).workflow.getHandle(id);
     const pending = async () =>
       (await handle.describe()).raw.pendingActivities.map(
         ({ activityOptions }) => activityOptions.taskQueue.name,

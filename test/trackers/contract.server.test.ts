@@ -1,11 +1,19 @@
 import { readFile } from 'node:fs/promises';
 import { describe, expect, test } from 'vitest';
 import { openTracker } from '../../src/trackers/open.ts';
-import { findGitea, startGitea } from '../support/gitea.ts';
+import { findGitea } from '../support/gitea.ts';
 import { startGitHub } from '../support/github-stand-in.ts';
 import { PNG } from '../support/notes.ts';
 import { freshStore } from '../support/store.ts';
-import { attachment, draft, fingerprint, patientTracker, useHost, write } from '../support/trackers.ts';
+import {
+  attachment,
+  draft,
+  fingerprint,
+  patientTracker,
+  sharedGitea,
+  useHost,
+  write,
+} from '../support/trackers.ts';
 
 const gitea = await findGitea();
 
@@ -14,7 +22,7 @@ describe('local', () =>
     const store = await freshStore();
     return { store, tracker: patientTracker(() => openTracker(store, 'local', {})) };
   }));
-describe.skipIf(!gitea)('Gitea', () => hosted(useHost(() => startGitea(gitea))));
+describe.skipIf(!gitea)('Gitea', () => hosted(useHost(sharedGitea)));
 describe('the GitHub stand-in', () => hosted(useHost(startGitHub)));
 
 function hosted(newRepository) {

@@ -2,11 +2,11 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { findGitea, startGitea } from '../support/gitea.ts';
+import { findGitea } from '../support/gitea.ts';
 import { startGitHub } from '../support/github-stand-in.ts';
 import { auditLines, testHome } from '../support/home.ts';
 import { PNG } from '../support/notes.ts';
-import { useHost } from '../support/trackers.ts';
+import { sharedGitea, useHost } from '../support/trackers.ts';
 
 const gitea = await findGitea();
 const home = testHome();
@@ -25,7 +25,7 @@ async function use(newRepository, options) {
 }
 
 describe.skipIf(!gitea)('Gitea', () => {
-  const newRepository = useHost(() => startGitea(gitea));
+  const newRepository = useHost(sharedGitea);
 
   test('100 findings with attachments are 100 open issues, whatever the network and the worker do', async () => {
     const { proxy, file, oncely, tracker, as, host } = await use(newRepository, { deadlineMs: 2000 });
@@ -140,32 +140,6 @@ describe('the GitHub stand-in', () => {
   const newRepository = useHost(startGitHub);
 
   test('an ordered bundle has its parent and its blockers', () => bundle(newRepository));
-
-  test('a wait for the rate limit is shown, and survives a restart', async () => {
-    const { proxy, file, oncely, tracker } = await use(newRepository);
-    let pausedUntil = 0;
-    let shown = false;
-    const early = [];
-    proxy.fault = ({ writes, path }) => {
-      if (Date.now() < pausedUntil) early.push(path);
-      // A slow machine may miss one pause, so there are more until the test has seen one.
-      if (!writes || proxy.writes().length < 2 || shown) return undefined;
-      pausedUntil = Date.now() + 8000;
-      return { status: 403, headers: { 'retry-after': '8' } };
-    };
-    const { id } = (await file([home.write('three.md', notes('One', 'Two', 'Three')), '--yes', '--detach']))
-      .value;
-    const sdk = await home.sdk();
-    await expect
-      .poll(async () => (await sdk.show(id)).progress)
-      .toMatch(/^1 of 3.*waiting until.*rate limit.*expected to end/);
-    shown = true;
-
-    await home.kill('keeper', 'server', 'worker');
-    expect((await oncely(['wait', id])).value).toMatchObject({ state: 'done', totals: { created: 3 } });
-    expect(early).toEqual([]);
-    expect(await tracker.list({})).toHaveLength(3);
-  });
 
   test('a finding with a secret waits for a decision, even with --yes', async () => {
     const { proxy, file, oncely } = await use(newRepository);

@@ -1,14 +1,14 @@
 import { describe, expect, test } from 'vitest';
 import { NotYet } from '../../src/store/once.ts';
-import { findGitea, startGitea } from '../support/gitea.ts';
+import { findGitea } from '../support/gitea.ts';
 import { startGitHub } from '../support/github-stand-in.ts';
 import { serve } from '../support/loopback-server.ts';
-import { attachment, draft, fingerprint, useHost, write } from '../support/trackers.ts';
+import { attachment, draft, fingerprint, sharedGitea, useHost, write } from '../support/trackers.ts';
 
 const gitea = await findGitea();
 
 describe.skipIf(!gitea)('Gitea', () => {
-  const newRepository = useHost(() => startGitea(gitea));
+  const newRepository = useHost(sharedGitea);
   anyHost(newRepository);
   giteaAlone(newRepository);
 });

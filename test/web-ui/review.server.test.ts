@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { ROOT, testHome } from '../support/home.ts';
+import { homeWithEngine, ROOT } from '../support/home.ts';
 import { CHROMIUM, openBrowser } from './browser.ts';
 
 const WORKFLOWS = '/namespaces/default/workflows';
-const home = testHome();
+const home = homeWithEngine();
 
 if (!CHROMIUM) console.warn('The Web UI is not tested, because no chromium is on PATH.');
 

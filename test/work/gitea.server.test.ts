@@ -1,21 +1,21 @@
 import { describe, expect, test } from 'vitest';
-import { findGitea, startGitea } from '../support/gitea.ts';
-import { testHome } from '../support/home.ts';
+import { findGitea } from '../support/gitea.ts';
+import { homeWithEngine } from '../support/home.ts';
 import { screenshot } from '../support/notes.ts';
 import { failingProject, VERIFY } from '../support/project.ts';
 import { scratch } from '../support/scratch.ts';
-import { useHost } from '../support/trackers.ts';
+import { sharedGitea, useHost } from '../support/trackers.ts';
 
 const gitea = await findGitea();
 
 describe.skipIf(!gitea)('on a real Gitea', () => {
-  const newRepository = useHost(() => startGitea(gitea));
+  const newRepository = useHost(sharedGitea);
 
   test('a failing test gets fixed from issue to pull request, with the worker killed in every phase', {
     timeout: 300_000,
   }, async () => {
     const { host, path, proxy, target, settings, as } = await newRepository();
-    const home = testHome({ GITEA_TOKEN: host.tokens.owner });
+    const home = homeWithEngine({ GITEA_TOKEN: host.tokens.owner });
     const { git, agents, noted } = failingProject(home, 'KILL=1');
     home.configure({ ...settings(), agents });
     // Before the push, whose effects Gitea records later: an edit meanwhile could write an older state back.

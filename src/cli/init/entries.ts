@@ -17,7 +17,7 @@ const named = (prefix: string, names: string): string[] => names.split(' ').map(
 
 /** Codex gives a server only the variables that are listed, and with other settings than the user's it would replace their worker. */
 const PASSED_ON = [
-  ...named('ONCELY_', 'HOME SESSION DATABASE_URL UI_URL TEMPORAL_BIN WORKER'),
+  ...named('ONCELY_', 'HOME SESSION DATABASE_URL UI_URL TEMPORAL_BIN TEMPORAL_HTTP_URL WORKER'),
   ...named('TEMPORAL_', 'ADDRESS NAMESPACE API_KEY PROFILE CONFIG_FILE TLS'),
   ...named('TEMPORAL_TLS_', 'CLIENT_CERT_PATH CLIENT_KEY_PATH SERVER_CA_CERT_PATH SERVER_NAME'),
   ...named('XDG_', 'DATA_HOME CACHE_HOME CONFIG_HOME'),

@@ -1,0 +1,58 @@
+import { expect, test, vi } from 'vitest';
+import { endExecution, sweepSecrets } from '../../src/executions/end.ts';
+import { addSecrets, holdersOfSecrets } from '../../src/home/secrets.ts';
+import { addExecution, readExecution, reopenExecution, saveStatus } from '../../src/store/executions.ts';
+import { reconcileAll } from '../../worker/reconciler.ts';
+import { freshStore } from '../support/store.ts';
+
+const add = (store, id) =>
+  addExecution(store, { id, kind: 'reminder', summary: id, requestDigest: id, input: {}, request: {} });
+const FAILED = { state: 'failed', progress: 'failed' };
+
+test("an end deletes the execution's secrets, and the same report made late leaves those of a retry", async () => {
+  const store = await freshStore();
+  const report = () =>
+    endExecution(store, 'one', FAILED, { run: 'first', event: 9, isLatest: async () => true });
+  await add(store, 'one');
+  await addSecrets(store.home, 'one', { token: 'old' });
+  await report();
+  expect(await holdersOfSecrets(store.home)).toEqual([]);
+
+  await reopenExecution(store, await readExecution(store, 'one'));
+  await addSecrets(store.home, 'one', { token: 'new' });
+  await report();
+  expect(await holdersOfSecrets(store.home)).toEqual(['one']);
+});
+
+test('a sweep leaves only the secrets of what is live', async () => {
+  const store = await freshStore();
+  for (const id of ['live', 'ended-elsewhere']) await add(store, id);
+  for (const id of ['live', 'ended-elsewhere', 'never-stored'])
+    await addSecrets(store.home, id, { token: id });
+  await saveStatus(store, 'ended-elsewhere', FAILED);
+  await sweepSecrets(store);
+  expect(await holdersOfSecrets(store.home)).toEqual(['live']);
+});
+
+test('10,000 pending reminders cost one call a pass, and a terminated one among them is found', async () => {
+  const store = await freshStore();
+  await add(store, 'r0');
+  await store.query(`with recursive n (i) as (select 1 union all select i + 1 from n where i < 9999)
+    insert into executions (id, kind, round, started, state, summary, progress, details, fingerprint, input, request, created_at, updated_at)
+    select 'r' || i, 'reminder', 0, 1, 'scheduled', '', '', '{}', '', '{}', '{}', 0, 0 from n`);
+  await saveStatus(store, 'r0', { state: 'scheduled', progress: '' });
+  const running = Array.from({ length: 10_000 }, (_, n) => ({ workflowId: `r${n}` }));
+  const workflow = {
+    count: vi.fn(async () => ({ count: running.length })),
+    list: vi.fn(() => running),
+    getHandle: vi.fn(() => ({ describe: async () => ({ status: { name: 'TERMINATED' } }) })),
+  };
+  const context = { store, taskQueue: 'oncely', client: { workflow, withDeadline: (_, call) => call() } };
+  const calls = () => Object.values(workflow).map(({ mock }) => mock.calls.length);
+
+  await reconcileAll(context, false);
+  expect(calls()).toEqual([1, 0, 0]);
+  running.shift();
+  await reconcileAll(context, false);
+  expect([calls(), (await readExecution(store, 'r0')).execution.state]).toEqual([[2, 1, 1], 'failed']);
+});

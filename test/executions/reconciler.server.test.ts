@@ -1,0 +1,107 @@
+// Nothing here names an execution to the SDK after a fault, since `show` and `wait` would repair it themselves.
+import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterAll, expect, test } from 'vitest';
+import { homeAt } from '../../src/home/home.ts';
+import { applyRequest } from '../../src/plans/apply.ts';
+import { readSession } from '../../src/plans/read.ts';
+import { draftReminder } from '../../src/reminders/admit.ts';
+import { addExecution, listExecutions } from '../../src/store/executions.ts';
+import { readInbox } from '../../src/store/inbox.ts';
+import { openStore } from '../../src/store/store.ts';
+import { admitWork } from '../../src/work/admit.ts';
+import { templateOf } from '../../src/work/options.ts';
+import { auditLines, homeWithEngine, isAlive } from '../support/home.ts';
+import { failingProject } from '../support/project.ts';
+
+const home = homeWithEngine({}, { reconcileMs: 1000 });
+const { agents, noted } = failingProject(home);
+home.configure({ agents, work: { atOnce: 1 } });
+const oncely = await home.sdk();
+const client = await home.temporal();
+const store = await openStore(homeAt(home.root));
+afterAll(() => store.close());
+
+const stateOf = (id) => expect.poll(async () => (await listExecutions(store, { id }))[0].state);
+const inbox = (session) => expect.poll(async () => (await readInbox(store, { session })).length);
+const terminate = (id) => client.workflow.getHandle(id).terminate();
+const hasSecrets = (id) => existsSync(join(home.root, 'secrets', `${id}.json`));
+const issueOf = async (text) => (await oncely.file({ text, yes: true })).findings[0].issue.number;
+
+test('a reminder whose client died before it started the workflow fires', async () => {
+  await addExecution(
+    store,
+    await draftReminder(store, 'interrupted', { text: 'Tea', in: '0s', session: 'tea' }),
+  );
+  await inbox('tea').toBe(1);
+});
+
+test("a terminated command is stopped, and a terminated run's log gets its last line", async () => {
+  const command = await oncely.exec({ command: ['sh', '-c', 'echo $$ > pid; exec sleep 600'], detach: true });
+  const run = await oncely.file({ text: 'Terminated in its review' });
+  await expect.poll(() => Number(readFileSync(join(home.cwd, 'pid'), 'utf8'))).toBeGreaterThan(0);
+  for (const { id } of [command, run]) await terminate(id);
+  for (const { id } of [command, run]) await stateOf(id).toBe('failed');
+  expect(isAlive(Number(readFileSync(join(home.cwd, 'pid'), 'utf8')))).toBe(false);
+  expect(auditLines(run.log).at(-1)).toMatchObject({ event: 'end', state: 'failed' });
+});
+
+test('a terminated work frees its slot, its secrets and its proposal', async () => {
+  const [first, second] = [await issueOf('Please hang'), await issueOf('Next in line')];
+  const hanging = await oncely.work({ issue: first, agent: 'scripted', detach: true });
+  await expect.poll(() => noted(`pid-${first}`)).not.toBe('');
+  const queued = await oncely.work({ issue: second, agent: 'scripted', detach: true });
+  await expect
+    .poll(async () => (await listExecutions(store, { id: queued.id }))[0].progress)
+    .toContain('queued');
+  expect(hasSecrets(hanging.id)).toBe(true);
+
+  await terminate(hanging.id);
+  await stateOf(hanging.id).toBe('failed');
+  expect(hasSecrets(hanging.id)).toBe(false);
+  await stateOf(queued.id).toBe('waiting');
+  expect(isAlive(Number(noted(`pid-${first}`)))).toBe(false);
+
+  await terminate(queued.id);
+  await expect.poll(async () => (await readSession(store, queued.session)).proposal.state).toBe('withdrawn');
+  await expect.poll(() => listExecutions(store, { live: true })).toEqual([]);
+});
+
+test("a work that was admitted without a client carries on, with all else, when Temporal's database is lost and a signal is missed", async () => {
+  const issue = await issueOf('The sum is wrong');
+  const caller = { home: store.home, cwd: home.cwd, env: process.env };
+  // Through JSON, as a workflow's activity would get it from the store.
+  await admitWork(
+    store,
+    'fix',
+    issue,
+    JSON.parse(JSON.stringify(await templateOf(caller, { agent: 'scripted' }))),
+  );
+  await stateOf('fix').toBe('waiting');
+  const { session } = await oncely.answer('fix', { revise: 'Show me two ways' });
+  const script = 'echo started >> starts; until [ -e go ]; do sleep 0.1; done';
+  const command = await oncely.exec({ command: ['sh', '-c', script], detach: true });
+  await expect.poll(() => existsSync(join(home.cwd, 'starts'))).toBe(true);
+  await oncely.remind({ text: 'Tick', every: '2s', session: 'lost' });
+
+  await oncely.down();
+  const engine = join(home.root, 'engine');
+  for (const name of readdirSync(engine)) if (name.startsWith('temporal.db')) rmSync(join(engine, name));
+  const delivered = (await readInbox(store, { session: 'lost' })).length;
+  home.write('go', '');
+  await oncely.up();
+
+  await inbox('lost').toBeGreaterThan(delivered);
+  await stateOf(command.id).toBe('done');
+  expect(readFileSync(join(home.cwd, 'starts'), 'utf8')).toBe('started\n');
+  // The choice reaches the store, and the session's workflow sends no signal for it.
+  await expect
+    .poll(() => client.workflow.getHandle('fix').query('status'))
+    .toMatchObject({ state: 'waiting' });
+  await applyRequest(store, session, 'choice', {
+    type: 'answer',
+    verdict: { state: 'chosen', version: 2, choice: 2 },
+  });
+  await stateOf('fix').toBe('done');
+  expect(noted(`runs-${issue}`)).toBe('diagnose\nplan\nplan\nimplement\n');
+});
