@@ -17,6 +17,8 @@ import {
 import { findExecution, readExecution } from '../store/executions.ts';
 import { type Dependencies, executionId } from './execution.ts';
 
+export type { CommandEnding };
+
 export interface CommandActivities {
   admitCommand(): Promise<Pick<CommandRequest, 'queue' | 'timeoutMs' | 'graceMs'> & { round: number }>;
 }

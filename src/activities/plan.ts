@@ -1,8 +1,8 @@
 import { activityInfo, getClient } from '@temporalio/activity';
-import { WithStartWorkflowOperation } from '@temporalio/client';
 import { digest } from '../contracts/digest.ts';
-import { OncelyError, problemOf } from '../contracts/errors.ts';
+import { badInput, OncelyError, problemOf } from '../contracts/errors.ts';
 import { PLAN, type PlanStatus, type ProposalInput } from '../contracts/plan.ts';
+import { updatePlan } from '../engine/plan-update.ts';
 import {
   applyRequest,
   listSession,
@@ -40,7 +40,7 @@ export function mainActivities({ store }: Dependencies): PlanActivities {
       const state = await readSession(store, session);
       // Otherwise a session could have two writers.
       if (planId(session) !== executionId())
-        throw new OncelyError('bad_input', `This session's workflow must have the ID ${planId(session)}.`);
+        throw badInput(`This session's workflow must have the ID ${planId(session)}.`);
       if (state.proposal?.state === 'waiting') await listSession(store, state);
       return summaryOf(state);
     },
@@ -66,16 +66,8 @@ export function mainActivities({ store }: Dependencies): PlanActivities {
 async function update(session: string, name: string, argument: object): Promise<PlanStatus> {
   const { taskQueue, activityId } = activityInfo();
   try {
-    return await getClient().workflow.executeUpdateWithStart(name, {
-      args: [argument],
-      updateId: digest(executionId(), activityId, name, argument),
-      startWorkflowOperation: new WithStartWorkflowOperation(PLAN.workflow, {
-        workflowId: planId(session),
-        taskQueue,
-        args: [{ session }],
-        workflowIdConflictPolicy: 'USE_EXISTING',
-      }),
-    });
+    const updateId = digest(executionId(), activityId, name, argument);
+    return await updatePlan(getClient(), taskQueue, session, { name, argument, updateId });
   } catch (cause) {
     const { code, message } = problemOf(cause);
     throw code === 'internal' ? cause : new OncelyError(code, message);

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ApplicationFailure } from '@temporalio/activity';
-import { OncelyError } from '../contracts/errors.ts';
+import { badInput } from '../contracts/errors.ts';
 import { checkId, hasEnded, type State, type Status } from '../contracts/execution.ts';
 import type { DeliveryState, ReminderInput } from '../contracts/reminder.ts';
 import {
@@ -50,8 +50,7 @@ export function mainActivities({ store }: Dependencies): ReminderActivities {
           fields.length === 0 ||
           fields.some((name) => !INPUT_FIELDS.includes(name))
         ) {
-          throw new OncelyError(
-            'bad_input',
+          throw badInput(
             `Give input such as {"text": "Stand up", "in": "10m"}. Its fields are: ${INPUT_FIELDS.join(', ')}.`,
           );
         }

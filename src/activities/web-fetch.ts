@@ -1,5 +1,5 @@
 import { ApplicationFailure, activityInfo, cancellationSignal } from '@temporalio/activity';
-import { OncelyError } from '../contracts/errors.ts';
+import { badInput, OncelyError } from '../contracts/errors.ts';
 import { checkId } from '../contracts/execution.ts';
 import type { WebFetchInput, WebFetchResult } from '../contracts/web-fetch.ts';
 import { addFetch, readFetch } from '../fetch/admit.ts';
@@ -25,7 +25,7 @@ export function mainActivities({ store }: Dependencies): WebFetchActivities {
       if (typeof url === 'string')
         await addFetch(store, id, { url: checkUrl(url).href, allow: [], raw: false });
       else if ((await findExecution(store, id))?.execution.kind !== 'webFetch') {
-        throw new OncelyError('bad_input', 'Give the page as input, such as {"url": "https://example.com"}.');
+        throw badInput('Give the page as input, such as {"url": "https://example.com"}.');
       }
     },
 

@@ -1,5 +1,5 @@
 import type { TargetOptions } from '../client/index.ts';
-import { OncelyError } from '../contracts/errors.ts';
+import { badInput } from '../contracts/errors.ts';
 import type { Context } from './context.ts';
 
 /** Lets the SDK ask which target is meant, where there is a person to ask. */
@@ -8,7 +8,7 @@ export function chooser({ terminal }: Context): TargetOptions['choose'] {
   return async (message, targets) => {
     const { select, isCancel } = await import('@clack/prompts');
     const target = await select({ message, options: targets.map((value) => ({ value })) });
-    if (isCancel(target)) throw new OncelyError('bad_input', 'No target was chosen. Name one with --to.');
+    if (isCancel(target)) throw badInput('No target was chosen. Name one with --to.');
     return target;
   };
 }

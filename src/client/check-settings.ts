@@ -1,7 +1,5 @@
 /** Reads each part of config.json as its user will, so that `doctor` finds a fault before a workflow does. */
 import * as z from 'zod';
-import { messageOf } from '../contracts/errors.ts';
-import type { Check } from '../engine/doctor.ts';
 import { allowanceOf } from '../fetch/addresses.ts';
 import { allowedBySettings } from '../fetch/settings.ts';
 import type { Home } from '../home/home.ts';
@@ -12,7 +10,7 @@ import { findAgent } from '../work/agents.ts';
 import { readWorkSettings } from '../work/slots.ts';
 import { readPermissions } from './agent/permissions.ts';
 
-const Part = z.record(z.string(), z.unknown()).default({});
+const Part = z.record(z.string(), z.unknown()).optional();
 const Parts = z.strictObject({
   agents: Part,
   channels: Part,
@@ -22,15 +20,12 @@ const Parts = z.strictObject({
   work: Part,
 });
 
-export async function checkSettings(home: Home, check: Check): Promise<Check> {
-  try {
-    const { agents, channels } = await readSettings(home.config, Parts);
-    for (const name of Object.keys(agents)) await findAgent(home, name);
-    for (const name of Object.keys(channels)) await configuredDestination(home, name);
-    for (const read of [readPermissions, readTrackerSettings, readWorkSettings]) await read(home);
-    allowanceOf(await allowedBySettings(home));
-    return check;
-  } catch (error) {
-    return { ...check, ok: false, detail: messageOf(error).replace(/\s*\n\s*/g, ' ') };
-  }
+export async function checkSettings(home: Home): Promise<string> {
+  const parts = await readSettings(home.config, Parts);
+  for (const name of Object.keys(parts.agents ?? {})) await findAgent(home, name);
+  for (const name of Object.keys(parts.channels ?? {})) await configuredDestination(home, name);
+  for (const read of [readPermissions, readTrackerSettings, readWorkSettings]) await read(home);
+  allowanceOf(await allowedBySettings(home));
+  const names = Object.keys(parts).join(', ');
+  return names ? `${home.config} sets ${names}` : 'the defaults';
 }

@@ -40,11 +40,7 @@ export function engineVerbs(backend: Backend): EngineVerbs {
     async doctor() {
       const { examine } = await import('../engine/doctor.ts');
       const { checkSettings } = await import('./check-settings.ts');
-      const checks = await Promise.all(
-        (await examine(backend.home)).map((check) =>
-          check.name === 'settings' ? checkSettings(backend.home, check) : check,
-        ),
-      );
+      const checks = await examine(backend.home, () => checkSettings(backend.home));
       return { ok: checks.every(({ ok }) => ok), checks };
     },
   };

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { OncelyError } from '../contracts/errors.ts';
+import { badInput, OncelyError } from '../contracts/errors.ts';
 import type { Answer } from '../contracts/options.ts';
 import {
   checkName,
@@ -11,11 +11,9 @@ import {
   type ProposalInput,
   type Selection,
 } from '../contracts/plan.ts';
-import { literal, shorten } from '../contracts/text.ts';
 import { checkProposal, impliedVersion, type PlanState } from '../plans/plan-state.ts';
 import { glanceAt, type PlanGlance, readSession, statusOf } from '../plans/read.ts';
 import type { StoredExecution } from '../store/executions.ts';
-import { planId } from '../store/plans.ts';
 import type { Backend } from './backend.ts';
 import { type KindHandler, requireFailed } from './kind.ts';
 import { relaunch, wakeForLiveWork } from './lifecycle.ts';
@@ -104,13 +102,13 @@ export const plan: KindHandler<Plan, PlanVerbs> = {
 export async function answerPlans(backend: Backend, id: string, name: string, answer: Answer): Promise<void> {
   const { reject, revise, comment } = answer;
   if (answer.decisions !== undefined)
-    throw new OncelyError('bad_input', `${id} has plans, not findings. Use --choose, --revise or --reject.`);
+    throw badInput(`${id} has plans, not findings. Use --choose, --revise or --reject.`);
   const { proposal } = await readSession(await backend.store(), name);
   const version = answer.version ?? impliedVersion(proposal, `oncely show ${id}`);
   if (reject) return update(backend, name, PLAN.reject, { version, comment });
   if (revise !== undefined) return update(backend, name, PLAN.revise, { version, comment: revise });
   if (answer.plan === undefined && proposal?.state === 'waiting' && proposal.plans.length > 1)
-    throw new OncelyError('bad_input', `There are ${proposal.plans.length} plans. Name one with --choose.`);
+    throw badInput(`There are ${proposal.plans.length} plans. Name one with --choose.`);
   return update(backend, name, PLAN.choose, { version, comment, plan: answer.plan ?? 1 });
 }
 
@@ -130,25 +128,15 @@ async function stateOf(backend: Backend, { input }: StoredExecution): Promise<Pl
   return readSession(await backend.store(), (input as PlanInput).session);
 }
 
-/** Starts the session's workflow if need be. The store keeps each reply under the update's ID, so a repeat is safe. */
 async function update<T>(backend: Backend, name: string, verb: string, argument: object = {}): Promise<T> {
-  const workflowId = planId(checkName('the session', name));
-  const options = { args: [argument] as [object], updateId: randomUUID() };
+  checkName('the session', name);
+  const request = { name: verb, argument, updateId: randomUUID() };
   await backend.store();
-  const { WithStartWorkflowOperation } = await import('../engine/temporal-client.ts');
+  const { updatePlan } = await import('../engine/temporal-client.ts');
   for (let attempt = 1; ; attempt++) {
     try {
       return await backend.temporal((client, { taskQueue }) =>
-        client.workflow.executeUpdateWithStart(verb, {
-          ...options,
-          startWorkflowOperation: new WithStartWorkflowOperation(PLAN.workflow, {
-            workflowId,
-            taskQueue,
-            args: [{ session: name }],
-            staticSummary: literal(shorten(`Plans for session ${name}`, 120)),
-            workflowIdConflictPolicy: 'USE_EXISTING',
-          }),
-        }),
+        updatePlan<T>(client, taskQueue, name, request),
       );
     } catch (error) {
       // An update that meets a workflow just as it ends is turned away.

@@ -158,7 +158,7 @@ async function reopen(
   });
 }
 
-/** Today's token and environment. Without them here, the worker's own may serve. */
+/** The caller's current token and environment. If the caller has no token, the worker's own may do. */
 function freshSecrets(backend: Backend, { request }: StoredReminder): Promise<Secrets> {
   return secretsOf(backend, request).catch((error: unknown) => {
     if (error instanceof OncelyError) return {};

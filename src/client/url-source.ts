@@ -1,5 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { OncelyError } from '../contracts/errors.ts';
+import type { Page } from '../fetch/guarded-fetch.ts';
 import { checkUrl, withoutQuery } from '../fetch/url.ts';
 import type { GivenSource } from '../filing/intake.ts';
 import { typeOf } from '../sources/web-page.ts';
@@ -13,7 +14,11 @@ export async function fetchSource(
   allow: string[],
   dryRun: boolean,
 ): Promise<GivenSource> {
-  const { contentType, finalUrl, body } = await (dryRun ? fetchHere : fetchThere)(backend, url, allow);
+  const { contentType, finalUrl, body } = await (dryRun ? fetchInProcess : fetchInWorker)(
+    backend,
+    url,
+    allow,
+  );
   const { suffix = '', charset } = typeOf(contentType);
   const { host, pathname } = new URL(finalUrl);
   const name = host + pathname.replace(/\/$/, '');
@@ -25,13 +30,9 @@ export async function fetchSource(
   };
 }
 
-interface Fetched {
-  contentType: string;
-  finalUrl: string;
-  body: Uint8Array;
-}
+type Fetched = Pick<Page, 'contentType' | 'finalUrl' | 'body'>;
 
-async function fetchThere(backend: Backend, url: string, allow: string[]): Promise<Fetched> {
+async function fetchInWorker(backend: Backend, url: string, allow: string[]): Promise<Fetched> {
   const {
     id,
     error,
@@ -44,7 +45,7 @@ async function fetchThere(backend: Backend, url: string, allow: string[]): Promi
   return { contentType, finalUrl, body: await readFile(path) };
 }
 
-async function fetchHere(backend: Backend, url: string, allow: string[]): Promise<Fetched> {
+async function fetchInProcess(backend: Backend, url: string, allow: string[]): Promise<Fetched> {
   const { guardedFetch, PassingFault } = await import('../fetch/guarded-fetch.ts');
   const { allowedBySettings } = await import('../fetch/settings.ts');
   const page = await guardedFetch(url, {

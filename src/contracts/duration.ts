@@ -1,4 +1,4 @@
-import { OncelyError } from './errors.ts';
+import { badInput } from './errors.ts';
 
 const UNITS: [RegExp, number][] = [
   [/^(ms|msecs?|milliseconds?)$/, 1],
@@ -30,8 +30,7 @@ export function parseDuration(text: string, flag?: string): number {
     read += part.length;
   }
   if (words && read === words.length && total <= LONGEST_MS) return Math.round(total);
-  throw new OncelyError(
-    'bad_input',
+  throw badInput(
     `${flag ? `${flag}: ` : ''}"${text}" is not a duration of up to 100 years. Give a number and a unit (ms, s, m, h, d or w), as in 90s or 1h30m.`,
   );
 }

@@ -89,3 +89,5 @@ export function problemOf(error: unknown): Problem {
   }
   return { code: 'internal', message: messageOf(innermost) };
 }
+
+export const badInput = (message: string): OncelyError => new OncelyError('bad_input', message);

@@ -1,4 +1,4 @@
-import { OncelyError, type Problem } from './errors.ts';
+import { badInput, type Problem } from './errors.ts';
 
 /** The task queue that every oncely workflow runs on. */
 export const TASK_QUEUE = 'oncely';
@@ -71,8 +71,7 @@ export const SEARCH_ATTRIBUTES = { state: 'OncelyState', summary: 'OncelySummary
 /** An ID is used as a file name, so it is held to characters that are safe in one. */
 export function checkId(id: string): string {
   if (/^[A-Za-z0-9][\w.:@+=-]{0,199}$/.test(id)) return id;
-  throw new OncelyError(
-    'bad_input',
+  throw badInput(
     `${JSON.stringify(id)} cannot be an ID. Use up to 200 letters, digits, dots, dashes and underscores, starting with a letter or digit.`,
   );
 }

@@ -1,4 +1,4 @@
-import { OncelyError } from './errors.ts';
+import { badInput } from './errors.ts';
 import type { Execution } from './execution.ts';
 import type { InboxEntry } from './reminder.ts';
 
@@ -111,5 +111,5 @@ const NAME_LENGTH = 1024;
 /** A session's name or a step's ID: any text. */
 export function checkName(what: string, name: unknown): string {
   if (typeof name === 'string' && name !== '' && name.length <= NAME_LENGTH) return name;
-  throw new OncelyError('bad_input', `Give ${what} as text of 1 to ${NAME_LENGTH} characters.`);
+  throw badInput(`Give ${what} as text of 1 to ${NAME_LENGTH} characters.`);
 }

@@ -23,7 +23,7 @@ export interface ReminderState {
   sending: DueDelivery[];
 }
 
-/** The latest occurrence that is due, how many it stands in for, and the one after it. */
+/** The latest occurrence that is due, how many earlier ones were missed, and the one after it. */
 export interface Occurrence {
   dueAt: number;
   missed: number;

@@ -106,7 +106,7 @@ async function startKeeper(
     notify(embedded ? 'Starting the engine' : 'Starting the worker');
   }
 
-  const { started: child, lastWords } = withLogFile(home, 'keeper', (fd) =>
+  const { started: child, lastMessage } = withLogFile(home, 'keeper', (fd) =>
     spawn(process.execPath, [builtFile('bin/keeper.js'), JSON.stringify({ ...orders, server })], {
       detached: true,
       cwd: '/',
@@ -115,7 +115,7 @@ async function startKeeper(
     }),
   );
   child.unref();
-  return { ended: () => ((child.exitCode ?? child.signalCode) === null ? undefined : lastWords()) };
+  return { ended: () => ((child.exitCode ?? child.signalCode) === null ? undefined : lastMessage()) };
 }
 
 /** Returns whether anything was running. Nothing in flight is lost: it goes on at the next start. */

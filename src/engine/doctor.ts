@@ -1,10 +1,9 @@
 import { access, constants, stat, statfs } from 'node:fs/promises';
-import * as z from 'zod';
 import { messageOf } from '../contracts/errors.ts';
 import { formatBytes, LIMITS } from '../contracts/limits.ts';
+import { oneLine } from '../contracts/text.ts';
 import { createHome, type Home } from '../home/home.ts';
 import { builtFile, installedBuild } from '../home/installation.ts';
-import { readSettings } from '../home/settings.ts';
 import { isProgram } from '../processes/find-program.ts';
 import { openStore } from '../store/store.ts';
 import { engineStatus } from './control.ts';
@@ -19,8 +18,8 @@ export interface Check {
   detail: string;
 }
 
-/** Checks what oncely stands on. It starts and fetches nothing. */
-export async function examine(home: Home): Promise<Check[]> {
+/** Checks what oncely depends on. It starts and fetches nothing. */
+export async function examine(home: Home, settings: () => Promise<string>): Promise<Check[]> {
   const checks: Record<string, () => Promise<string>> = {
     async installation() {
       await access(builtFile('workflows.js'), constants.R_OK);
@@ -34,10 +33,7 @@ export async function examine(home: Home): Promise<Check[]> {
         throw new Error(`Only ${free} are free in ${home.root}. Make room.`);
       return `${home.root}, mode ${((await stat(home.root)).mode & 0o777).toString(8)}, ${free} free`;
     },
-    async settings() {
-      const keys = Object.keys(await readSettings(home.config, z.looseObject({})));
-      return keys.length > 0 ? `${home.config} sets ${keys.join(', ')}` : 'the defaults';
-    },
+    settings,
     async store() {
       const store = await openStore(home);
       await store.close();
@@ -75,7 +71,7 @@ export async function examine(home: Home): Promise<Check[]> {
   for (const [name, check] of Object.entries(checks)) {
     const result = await check().then(
       (detail) => ({ ok: true, detail }),
-      (error: unknown) => ({ ok: false, detail: messageOf(error) }),
+      (error: unknown) => ({ ok: false, detail: oneLine(messageOf(error)) }),
     );
     results.push({ name, ...result });
   }

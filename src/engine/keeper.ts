@@ -38,7 +38,7 @@ const state: EngineState = {
 };
 let saving = Promise.resolve();
 
-/** Writes take turns. A full disk must not end the keeper: the next write may work. */
+/** Writes run one after another. A full disk must not end the keeper: the next write may work. */
 function save(): Promise<void> {
   const write = saving.then(() => writeState(home, state));
   saving = write.catch((error: unknown) => log.error({ error }, 'cannot write the state'));
@@ -60,14 +60,14 @@ async function keep(role: Role): Promise<void> {
   }
 }
 
-/** Runs it until it ends. Gives its last words if it ended by itself before it was ready. */
+/** Runs it until it ends. Gives its last log message if it ended by itself before it was ready. */
 async function runOnce(role: Role): Promise<string | undefined> {
   if (role === 'server' && orders.server && state.server) await renewServer(orders.server.program);
   const command =
     role === 'server' && orders.server
       ? serverCommand(home, orders.server)
       : [process.execPath, builtFile('bin/worker.js')];
-  const { started: child, lastWords } = withLogFile(home, role, (fd) =>
+  const { started: child, lastMessage } = withLogFile(home, role, (fd) =>
     // The shell waits for a line before it becomes the program, so none runs without its identity on disk.
     spawn('/bin/sh', ['-c', 'read _ && exec "$@"', 'sh', ...command], {
       detached: true,
@@ -78,7 +78,7 @@ async function runOnce(role: Role): Promise<string | undefined> {
   const ended = new Promise<NodeJS.Signals | null>((resolve, reject) => {
     child.on('exit', (_code, signal) => resolve(signal)).on('error', reject);
   });
-  if (!child.pid) return ended.then(lastWords);
+  if (!child.pid) return ended.then(lastMessage);
   child.stdin?.on('error', () => {});
   state[role] = identify(child.pid);
   state.ready[role] = undefined;
@@ -95,7 +95,7 @@ async function runOnce(role: Role): Promise<string | undefined> {
     state.ready[role] = child.pid;
     await save().catch(() => {});
   }
-  return (await ended) === 'SIGKILL' || wasReady ? undefined : lastWords();
+  return (await ended) === 'SIGKILL' || wasReady ? undefined : lastMessage();
 }
 
 /** Between two starts the program may have been upgraded in place, or a port taken. */
@@ -127,7 +127,7 @@ function serverEnvironment(): NodeJS.ProcessEnv {
   return { PATH, HOME, TMPDIR, TZ };
 }
 
-// One that never became ready has no way to tell this keeper when it does.
+// A process that an earlier keeper started, and that is not ready yet, has no way to tell this keeper when it does.
 for (const role of ['server', 'worker'] as const) {
   if (state.ready[role] !== state[role]?.pid) await stopProcess(state[role], 0);
   if (!isRunning(state[role])) state[role] = undefined;

@@ -16,11 +16,11 @@ export function withLogFile<T>(
   home: Home,
   role: Role,
   start: (fd: number) => T,
-): { started: T; lastWords: () => string } {
+): { started: T; lastMessage: () => string } {
   const path = logFile(home, role);
   const from = sizeOf(path);
   const fd = openSync(path, 'a', 0o600);
-  const lastWords = (): string => {
+  const lastMessage = (): string => {
     const lines = readFileSync(path)
       .subarray(from)
       .toString()
@@ -33,7 +33,7 @@ export function withLogFile<T>(
     return JSON.parse(/"msg":("(?:[^"\\]|\\.)*")/.exec(line)?.[1] ?? JSON.stringify(line));
   };
   try {
-    return { started: start(fd), lastWords };
+    return { started: start(fd), lastMessage };
   } finally {
     closeSync(fd);
   }

@@ -4,7 +4,7 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { ConnectionOptions } from '@temporalio/client';
 import type { ClientConnectConfig } from '@temporalio/envconfig';
-import { messageOf, OncelyError } from '../contracts/errors.ts';
+import { badInput, messageOf } from '../contracts/errors.ts';
 import { TASK_QUEUE } from '../contracts/execution.ts';
 import { type Home, homeId } from '../home/home.ts';
 import { LOOPBACK } from './ports.ts';
@@ -40,10 +40,7 @@ export async function outsideService(home: Home): Promise<TemporalService | unde
   try {
     config = loadClientConnectConfig();
   } catch (cause) {
-    throw new OncelyError(
-      'bad_input',
-      `Temporal's settings (TEMPORAL_* or temporal.toml) are wrong: ${messageOf(cause)}`,
-    );
+    throw badInput(`Temporal's settings (TEMPORAL_* or temporal.toml) are wrong: ${messageOf(cause)}`);
   }
   const { address } = config.connectionOptions;
   if (!address) return undefined;

@@ -1,6 +1,6 @@
 /** Which addresses a fetch may connect to. Pure: it resolves and connects to nothing. */
 import ipaddr from 'ipaddr.js';
-import { OncelyError } from '../contracts/errors.ts';
+import { badInput } from '../contracts/errors.ts';
 
 type Address = ipaddr.IPv4 | ipaddr.IPv6;
 
@@ -67,8 +67,7 @@ function ruleOf(entry: string): Allowance {
   }
   const host = ipaddr.IPv6.isValid(entry) ? `[${entry}]` : entry;
   if (/[/@?#*\\\s]/.test(host) || !URL.canParse(`http://${host}`)) {
-    throw new OncelyError(
-      'bad_input',
+    throw badInput(
       `Cannot allow "${entry}". Give a host such as wiki.internal or localhost:3000, or a range such as 10.1.0.0/16.`,
     );
   }

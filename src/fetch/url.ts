@@ -1,4 +1,4 @@
-import { OncelyError } from '../contracts/errors.ts';
+import { badInput, OncelyError } from '../contracts/errors.ts';
 import { LIMITS } from '../contracts/limits.ts';
 
 /** The URL to request. It comes from a user or from a redirect, which gives `base`. */
@@ -7,10 +7,7 @@ export function checkUrl(written: string, base?: URL): URL {
   const tooLong = new OncelyError('too_large', `${what} is longer than ${LIMITS.urlLength} characters.`);
   if (written.length > LIMITS.urlLength) throw tooLong;
   if (!URL.canParse(written, base?.href)) {
-    throw new OncelyError(
-      'bad_input',
-      `${what} is not valid. Write it in full, as in https://example.com/page.`,
-    );
+    throw badInput(`${what} is not valid. Write it in full, as in https://example.com/page.`);
   }
   const url = new URL(written, base);
   if (url.protocol !== 'http:' && url.protocol !== 'https:') {

@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import * as z from 'zod';
-import { codeOf, messageOf, OncelyError } from '../contracts/errors.ts';
+import { badInput, codeOf, messageOf } from '../contracts/errors.ts';
 
 /**
  * Reads a settings file that a person wrote: the home's `config.json`, or a project's `oncely.json`.
@@ -17,10 +17,10 @@ export async function readSettings<T>(path: string, schema: z.ZodType<T>): Promi
         cause instanceof SyntaxError
           ? `it is not valid JSON${/ at position \d+/.exec(cause.message)?.[0] ?? ''}`
           : messageOf(cause);
-      throw new OncelyError('bad_input', `Cannot read ${path}: ${reason}. Correct or remove the file.`);
+      throw badInput(`Cannot read ${path}: ${reason}. Correct or remove the file.`);
     }
   }
   const parsed = schema.safeParse(value);
   if (parsed.success) return parsed.data;
-  throw new OncelyError('bad_input', `Correct ${path}:\n${z.prettifyError(parsed.error)}`);
+  throw badInput(`Correct ${path}:\n${z.prettifyError(parsed.error)}`);
 }

@@ -6,14 +6,11 @@ import type Sqlite from 'better-sqlite3';
 import { digest } from '../contracts/digest.ts';
 import type { Home } from '../home/home.ts';
 import { hasNotice, newSession, type PlanState } from '../plans/plan-state.ts';
+import type { PlanGlance } from '../plans/read.ts';
 import { MIGRATIONS } from '../store/migrations/index.ts';
 import { planId } from '../store/plans.ts';
 
-export interface Glance {
-  active: boolean;
-  pending: boolean | null;
-  /** A step would get a notice or a reminder. */
-  news: boolean;
+export interface Glance extends PlanGlance {
   /** One of its reminders should have come, so the engine is probably down. */
   overdue: boolean;
 }

@@ -20,7 +20,7 @@ export class HookNotes {
     sweepFolder(join(home.root, 'hook'));
   }
 
-  /** IDs of steps that were asked for and not yet told, oldest first. */
+  /** IDs of steps that were asked for and whose answers the agent has not got yet, oldest first. */
   unreportedSteps(): string[] {
     const names = existsSync(this.#folder) ? readdirSync(this.#folder) : [];
     return names.filter((name) => name.startsWith(STEP)).sort();
@@ -32,7 +32,7 @@ export class HookNotes {
     return id;
   }
 
-  /** True for just one of the hooks that hold this step's answer: the one that tells it. */
+  /** True for just one of the hooks that hold this step's answer: the one that prints it. */
   claimStep(id: string): boolean {
     try {
       unlinkSync(join(this.#folder, id));

@@ -1,6 +1,6 @@
 /** The hook's slow path, which needs the engine. */
 import type { PlanStep } from '../contracts/plan.ts';
-// Loaded before the hook starts to count its patience, which on a busy machine this alone could use up.
+// Loaded before the hook starts its timeout, which on a busy machine this import alone could use up.
 import '../engine/temporal-client.ts';
 import { Backend } from '../client/backend.ts';
 import { plan as planKind } from '../client/plan.ts';
@@ -9,8 +9,8 @@ import { readStep } from '../plans/read.ts';
 import type { HookNotes } from './notes.ts';
 
 /**
- * Fills `answered` as it goes, since the caller may stop waiting. A step's ID is noted before it is sent and
- * until it is told, so the next prompt asks under the same ID and gets what this one missed.
+ * Fills `answered` as it goes, since the caller may stop waiting. A step's ID is saved before it is sent, and
+ * kept until its answer is printed, so the next prompt asks under the same ID and gets what this one missed.
  */
 export async function takeSteps(
   home: Home,

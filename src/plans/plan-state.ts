@@ -1,6 +1,6 @@
 /** A session's plan mode and its proposal, and every change to them. It reads no clock and no store. */
 import { parseDuration } from '../contracts/duration.ts';
-import { OncelyError } from '../contracts/errors.ts';
+import { badInput, OncelyError } from '../contracts/errors.ts';
 import { PROPOSAL_BYTES, tooLarge } from '../contracts/limits.ts';
 import type { OfferedPlan, PlanStep, Proposal, ProposalInput, Selection } from '../contracts/plan.ts';
 import { oneLine, shorten } from '../contracts/text.ts';
@@ -70,18 +70,18 @@ export function step(state: PlanState): [PlanState, Omit<PlanStep, 'reminders'>]
 export function checkProposal(input: ProposalInput): void {
   const { plans, remindIn, remindEvery, to, expireIn, notify } = input ?? {};
   if (!Array.isArray(plans) || plans.length === 0 || plans.length > MOST_PLANS)
-    throw new OncelyError('bad_input', `Give 1 to ${MOST_PLANS} plans, such as {"plans": ["# First way"]}.`);
+    throw badInput(`Give 1 to ${MOST_PLANS} plans, such as {"plans": ["# First way"]}.`);
   const empty = plans.findIndex((plan) => typeof plan !== 'string' || !plan.trim());
-  if (empty >= 0) throw new OncelyError('bad_input', `Plan ${empty + 1} has no text.`);
+  if (empty >= 0) throw badInput(`Plan ${empty + 1} has no text.`);
   if (sizeOf(plans) > PROPOSAL_BYTES) throw tooLarge('The proposal', PROPOSAL_BYTES, 'Shorten its plans.');
   for (const duration of [remindIn, remindEvery, expireIn]) {
     if (duration !== undefined && parseDuration(duration) < 1000)
-      throw new OncelyError('bad_input', `${duration} is too short. Give at least 1s.`);
+      throw badInput(`${duration} is too short. Give at least 1s.`);
   }
   if (to?.length && remindIn === undefined && remindEvery === undefined)
-    throw new OncelyError('bad_input', '--to goes with --remind-in or --remind-every.');
+    throw badInput('--to goes with --remind-in or --remind-every.');
   if (notify !== undefined && typeof notify !== 'string')
-    throw new OncelyError('bad_input', 'Give "notify" as the ID of a workflow.');
+    throw badInput('Give "notify" as the ID of a workflow.');
 }
 
 export function propose(state: PlanState, input: ProposalInput, now: number): PlanState {
@@ -111,10 +111,7 @@ export function answer(state: PlanState, verdict: Verdict, now: number): PlanSta
   const { proposal } = expire(state, now);
   if (!proposal) throw new OncelyError('wrong_state', 'Nothing was proposed in this session.');
   if (!Number.isInteger(version))
-    throw new OncelyError(
-      'bad_input',
-      `Name the version that you saw, such as {"version": ${proposal.version}}.`,
-    );
+    throw badInput(`Name the version that you saw, such as {"version": ${proposal.version}}.`);
   if (version !== proposal.version) {
     throw new OncelyError(
       'wrong_state',
@@ -126,20 +123,19 @@ export function answer(state: PlanState, verdict: Verdict, now: number): PlanSta
       'wrong_state',
       `Version ${version} no longer waits for an answer: ${describe(proposal)}.`,
     );
-  if (comment !== undefined && typeof comment !== 'string')
-    throw new OncelyError('bad_input', 'Give the comment as text.');
+  if (comment !== undefined && typeof comment !== 'string') throw badInput('Give the comment as text.');
   if (sizeOf(comment ?? '') > COMMENT_BYTES) throw tooLarge('The comment', COMMENT_BYTES, 'Shorten it.');
   const said = comment?.trim() ? `\n\nThe user's comment:\n${comment}` : '';
   const change = { state: verdict.state, comment: said ? comment : null };
 
   if (verdict.state === 'chosen') {
     const plan = proposal.plans.find(({ number }) => number === verdict.choice);
-    if (!plan) throw new OncelyError('bad_input', `Choose a plan from 1 to ${proposal.plans.length}.`);
+    if (!plan) throw badInput(`Choose a plan from 1 to ${proposal.plans.length}.`);
     const choice = `The user chose plan ${plan.number}, which ends plan mode. Carry it out:\n\n${plan.text}${said}`;
     const closed = close(state, { ...change, choice: plan.number });
     return { ...closed, active: false, pending: null, untold: { plan, choice, remark: null } };
   }
-  if (verdict.state === 'revise' && !said) throw new OncelyError('bad_input', 'Say what should be revised.');
+  if (verdict.state === 'revise' && !said) throw badInput('Say what should be revised.');
   const remark = {
     revise: 'The user asks for a revised proposal.',
     rejected: 'The user rejected the proposal. Carry out none of its plans.',

@@ -1,6 +1,6 @@
 /** Takes the texts out of old replies. Their keys stay, so a request that is repeated is still not applied again. */
 import type { PlanStatus, PlanStep } from '../contracts/plan.ts';
-import { listLongReplies, readReply, replaceReply } from '../store/plans.ts';
+import { listLongReplies, readReply, saveReply } from '../store/plans.ts';
 import type { Store } from '../store/store.ts';
 import type { Reply } from './apply.ts';
 
@@ -22,7 +22,7 @@ export async function pruneReplies(store: Store, before: number): Promise<number
     if (at > before || at === latest.get(series)) continue;
     const bare = withoutTexts(reply);
     if (JSON.stringify(bare) === JSON.stringify(reply)) continue;
-    await replaceReply(store, plan, key, bare);
+    await saveReply(store, plan, key, bare);
     count++;
   }
   return count;

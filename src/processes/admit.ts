@@ -5,7 +5,7 @@ import { statSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import { digest } from '../contracts/digest.ts';
 import { parseDuration } from '../contracts/duration.ts';
-import { OncelyError } from '../contracts/errors.ts';
+import { badInput } from '../contracts/errors.ts';
 import type { LogChunk, StartOptions } from '../contracts/options.ts';
 import { replaceFile } from '../home/durable-file.ts';
 import { type Caller, hostQueue } from '../home/home.ts';
@@ -65,10 +65,9 @@ export function checkCommand(caller: Caller, options: ExecOptions): NewCommand {
   const { command, input, env: entries = [] } = options;
   const cwd = resolve(caller.cwd, options.cwd ?? '.');
   if (!command[0] || command.some((word) => word.includes('\0'))) {
-    throw new OncelyError('bad_input', 'Name a program to run, as in: oncely exec -- npm test');
+    throw badInput('Name a program to run, as in: oncely exec -- npm test');
   }
-  if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory())
-    throw new OncelyError('bad_input', `${cwd} is not a folder.`);
+  if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) throw badInput(`${cwd} is not a folder.`);
   const timeoutMs = options.timeout === undefined ? undefined : durationOf(options.timeout, '--timeout');
   const graceMs = options.grace === undefined ? DEFAULT_GRACE_MS : durationOf(options.grace, '--grace');
   const { env, withheld } = environmentFor(caller.env, entries);

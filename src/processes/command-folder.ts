@@ -12,7 +12,7 @@ export interface Exit {
 }
 
 interface Records {
-  /** Who may start the command. Without a supervisor, it was called off first. */
+  /** Who may start the command. Without a supervisor, it was cancelled before it started. */
   claim: { supervisor?: Identity; tag: string };
   child: Identity;
   exit: Exit;

@@ -1,4 +1,4 @@
-import { OncelyError } from '../contracts/errors.ts';
+import { badInput } from '../contracts/errors.ts';
 import { hasUrlPassword } from '../contracts/url-password.ts';
 
 const CREDENTIAL_NAME =
@@ -20,10 +20,7 @@ export function environmentFor(
     const [name = '', ...rest] = entry.split('=');
     const value = rest.length > 0 ? rest.join('=') : from[name];
     if (!name || value === undefined) {
-      throw new OncelyError(
-        'bad_input',
-        `--env ${name}: there is no such variable. Set it, or give NAME=VALUE.`,
-      );
+      throw badInput(`--env ${name}: there is no such variable. Set it, or give NAME=VALUE.`);
     }
     env[name] = value;
   }

@@ -2,18 +2,15 @@
  * A command's output on disk: numbered segments of frames, each frame one byte for the stream, four for the
  * length, and the bytes. Past the limit the oldest segment is deleted, so a missing number marks a cut.
  */
+
 import { closeSync, openSync, rmSync, writevSync } from 'node:fs';
 import { open, readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { codeOf } from '../contracts/errors.ts';
 import { LIMITS } from '../contracts/limits.ts';
+import type { LogChunk } from '../contracts/options.ts';
 
-export type Stream = 'stdout' | 'stderr';
-
-export interface Output {
-  stream: Stream;
-  bytes: Uint8Array;
-}
+type Stream = LogChunk['stream'];
 
 const HEADER = 5;
 const SEGMENTS = 128;
@@ -34,7 +31,7 @@ export class OutputWriter {
   }
 
   /** Returns false if the disk did not take it. The command goes on regardless. */
-  write({ stream, bytes }: Output): boolean {
+  write({ stream, bytes }: LogChunk): boolean {
     const header = Buffer.alloc(HEADER, stream === 'stdout' ? 1 : 2);
     header.writeUInt32BE(bytes.length, 1);
     const length = HEADER + bytes.length;
@@ -61,7 +58,7 @@ export class OutputWriter {
 }
 
 const READ_BYTES = 1024 * 1024;
-const CUT: Output = {
+const CUT: LogChunk = {
   stream: 'stderr',
   bytes: Buffer.from('[oncely: older output was cut here, to stay within the limit]\n'),
 };
@@ -82,7 +79,7 @@ export class OutputReader {
     return this.#number > 0;
   }
 
-  async *unread(): AsyncIterable<Output> {
+  async *unread(): AsyncIterable<LogChunk> {
     // Listed first: a segment that has a successor is complete.
     for (const number of await this.#segments()) {
       if (number < this.#number) continue;

@@ -8,7 +8,7 @@ import { sendSignal, stopProcess } from './signal.ts';
 import type { SupervisorInput } from './supervisor.ts';
 import { findTree } from './tree.ts';
 
-/** What one result of the ladder did. */
+/** What one round of signals, TERM or KILL, did. */
 export interface SignalResult {
   /** How many processes were signalled. */
   reached: number;

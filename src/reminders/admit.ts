@@ -1,7 +1,7 @@
 /** Checks what was asked for, and stores it as a reminder. */
 
 import { digest } from '../contracts/digest.ts';
-import { OncelyError } from '../contracts/errors.ts';
+import { badInput, OncelyError } from '../contracts/errors.ts';
 import { LIMITS, tooLarge } from '../contracts/limits.ts';
 import { checkName } from '../contracts/plan.ts';
 import type { ReminderInput } from '../contracts/reminder.ts';
@@ -49,7 +49,7 @@ export async function destinationOf(
   return (Object.hasOwn(own, channel) && own[channel]) || namedDestination(home, channel);
 }
 
-/** Gives undefined if the ID already stands for these very words, whose time may have passed since. */
+/** Gives undefined if the ID already belongs to the same request, whose time may have passed since. */
 export async function draftReminder(
   store: Store,
   id: string,
@@ -59,10 +59,10 @@ export async function draftReminder(
   const now = Date.now();
   for (const field of WORDS) {
     if (input[field] !== undefined && typeof input[field] !== 'string')
-      throw new OncelyError('bad_input', `Give "${field}" as text.`);
+      throw badInput(`Give "${field}" as text.`);
   }
   const { text } = input;
-  if (!text?.trim()) throw new OncelyError('bad_input', "Give the reminder's text.");
+  if (!text?.trim()) throw badInput("Give the reminder's text.");
   if (Buffer.byteLength(text) > LIMITS.reminderBytes)
     throw tooLarge("The reminder's text", LIMITS.reminderBytes, 'Shorten it.');
   const session = input.session === undefined ? null : checkName('the session', input.session);
@@ -79,8 +79,7 @@ export async function draftReminder(
   const schedule = await readTiming(input, now);
   const named = new Set(names.map((name) => name.trim().toLowerCase()));
   for (const name of named) {
-    if (Object.hasOwn(own, name))
-      throw new OncelyError('bad_input', `Two channels are named "${name}". Leave out --to ${name}.`);
+    if (Object.hasOwn(own, name)) throw badInput(`Two channels are named "${name}". Leave out --to ${name}.`);
     await namedDestination(store.home, name);
   }
   const given = [...named, ...Object.keys(own)];

@@ -1,4 +1,4 @@
-import { OncelyError } from '../contracts/errors.ts';
+import { badInput } from '../contracts/errors.ts';
 import type { ReminderInput, WebhookFormat } from '../contracts/reminder.ts';
 import type { HostChannels } from '../contracts/reminder-state.ts';
 import { type Caller, hostQueue } from '../home/home.ts';
@@ -42,9 +42,8 @@ export async function ownDestinations(
 ): Promise<Record<string, Destination>> {
   const { webhook, format, idempotent, run, issue, tracker } = options;
   if (webhook === undefined && (format || idempotent))
-    throw new OncelyError('bad_input', '--format and --idempotent go with --webhook.');
-  if (issue === undefined && tracker !== undefined)
-    throw new OncelyError('bad_input', '--tracker goes with --issue.');
+    throw badInput('--format and --idempotent go with --webhook.');
+  if (issue === undefined && tracker !== undefined) throw badInput('--tracker goes with --issue.');
   const timeoutMs = readTimeout(options.timeout);
   const own: Record<string, Destination> = {};
   if (webhook !== undefined) own.webhook = { ...webhookDestination(webhook, format, idempotent), timeoutMs };

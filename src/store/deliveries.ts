@@ -39,16 +39,11 @@ export async function readDeliveryStatus(
   reminder: string,
   delivery: DueDelivery,
 ): Promise<DeliveryStatus> {
-  const row = await store
-    .db<Tables>()
-    .selectFrom('deliveries')
-    .select(['state', 'reason', 'refusals', 'doubted'])
-    .where('key', '=', deliveryKey(reminder, delivery))
-    .executeTakeFirst();
-  return row ?? UNTRIED;
+  const text = 'select state, reason, refusals, doubted from deliveries where key = ?';
+  return (await store.query<DeliveryStatus>(text, deliveryKey(reminder, delivery))).rows[0] ?? UNTRIED;
 }
 
-/** The first end stands, whatever an attempt that wakes up later has to say. Returns whether it wrote. */
+/** The first final state is kept: a stale attempt cannot change it. Returns whether it wrote. */
 export async function saveDeliveryStatus(
   store: Store,
   reminder: string,
@@ -87,15 +82,8 @@ export async function saveDeliveryStatus(
 
 /** The newest 100, oldest first. */
 export async function readDeliveries(store: Store, reminder: string): Promise<Delivery[]> {
-  const rows = await store
-    .db<Tables>()
-    .selectFrom('deliveries')
-    .selectAll()
-    .where('reminder', '=', reminder)
-    .orderBy('due_at', 'desc')
-    .orderBy('channel', 'desc')
-    .limit(PAGE)
-    .execute();
+  const text = 'select * from deliveries where reminder = ? order by due_at desc, channel desc limit ?';
+  const { rows } = await store.query<Row>(text, reminder, PAGE);
   return rows.reverse().map(({ key, channel, state, due_at, delivered_at, late, missed, reason }) => ({
     key,
     channel,
@@ -112,14 +100,9 @@ export async function countDeliveries(
   store: Store,
   reminder: string,
 ): Promise<Partial<Record<DeliveryState, number>>> {
-  const rows = await store
-    .db<Tables>()
-    .selectFrom('deliveries')
-    .select(({ fn }) => ['state', fn.countAll().as('count')])
-    .where('reminder', '=', reminder)
-    .groupBy('state')
-    .orderBy('state')
-    .execute();
+  const text =
+    'select state, count(*) as count from deliveries where reminder = ? group by state order by state';
+  const { rows } = await store.query<{ state: DeliveryState; count: unknown }>(text, reminder);
   return Object.fromEntries(rows.map(({ state, count }) => [state, Number(count)]));
 }
 
@@ -151,33 +134,15 @@ export async function reopenDeliveries(store: Store, reminder: string): Promise<
  * the ledger. Returns how many went.
  */
 export async function pruneDeliveries(store: Store, before: number): Promise<number> {
-  const db = store.db<Tables>();
-  const long = await db
-    .selectFrom('deliveries')
-    .select('reminder')
-    .groupBy('reminder')
-    .having(({ fn }) => fn.countAll(), '>', PAGE)
-    .execute();
+  const crowded = `select reminder from deliveries group by reminder having count(*) > ${PAGE}`;
+  const deleteSome = `delete from deliveries where key in (
+    select key from deliveries where reminder = ? and delivered_at <= ? and due_at < (
+      select due_at from deliveries where reminder = ? order by due_at desc limit 1 offset ${PAGE - 1})
+    limit ${PRUNED_AT_ONCE}) returning key`;
   let count = 0;
-  for (const { reminder } of long) {
-    const own = db.selectFrom('deliveries').where('reminder', '=', reminder);
-    const old = own
-      .select('key')
-      .where(
-        'due_at',
-        '<',
-        own
-          .select('due_at')
-          .orderBy('due_at', 'desc')
-          .limit(1)
-          .offset(PAGE - 1),
-      )
-      .where('delivered_at', '<=', before)
-      .limit(PRUNED_AT_ONCE);
-    for (let deleted = PRUNED_AT_ONCE; deleted === PRUNED_AT_ONCE; count += deleted) {
-      const result = await db.deleteFrom('deliveries').where('key', 'in', old).executeTakeFirstOrThrow();
-      deleted = Number(result.numDeletedRows);
-    }
+  for (const { reminder } of (await store.query<Row>(crowded)).rows) {
+    for (let deleted = PRUNED_AT_ONCE; deleted === PRUNED_AT_ONCE; count += deleted)
+      deleted = (await store.query(deleteSome, reminder, before, reminder)).rows.length;
   }
   return count;
 }

@@ -1,4 +1,4 @@
-/** What outlives a workflow: the request that started it, and its last word on its state. */
+/** What outlives a workflow: the request that started it, and the state that it last reported. */
 
 import { randomBytes } from 'node:crypto';
 import { type RawBuilder, sql, type UpdateQueryBuilder, type UpdateResult } from 'kysely';
@@ -69,7 +69,7 @@ export interface StoredExecution<Request = unknown, Details = object> {
   request: Request;
   /** How often `oncely retry` reopened it. */
   round: number;
-  /** False between storing it and Temporal's word that its workflow began. */
+  /** False between storing it and Temporal's confirmation that its workflow began. */
   started: boolean;
 }
 
@@ -107,7 +107,7 @@ export function idFor(given: string | undefined): string {
   return given === undefined ? newId() : checkId(given);
 }
 
-/** Returns false if the ID already stands for this very request, and throws if it stands for another. */
+/** Returns false if the ID already belongs to the same request, and throws if it belongs to another. */
 export async function addExecution(store: Store, execution: NewExecution): Promise<boolean> {
   const { id, kind, requestDigest, status } = execution;
   const now = Date.now();
@@ -148,12 +148,7 @@ export async function findExecution<Request = unknown, Details = object>(
   store: Store,
   id: string,
 ): Promise<StoredExecution<Request, Details> | undefined> {
-  const row = await store
-    .db<Tables>()
-    .selectFrom('executions')
-    .selectAll()
-    .where('id', '=', id)
-    .executeTakeFirst();
+  const [row] = (await store.query<Row>('select * from executions where id = ?', id)).rows;
   return (
     row && {
       execution: executionOf(row),
@@ -291,29 +286,25 @@ export async function saveProgress(store: Store, id: string, progress: string): 
     .execute();
 }
 
-export function saveDetails(store: Store, id: string, details: object): Promise<void> {
-  return update(store, id, { details: JSON.stringify(details) });
+export async function saveDetails(store: Store, id: string, details: object): Promise<void> {
+  await updateOf(store, id, { details: JSON.stringify(details) }).execute();
 }
 
-export function markStarted(store: Store, id: string): Promise<void> {
-  return update(store, id, { started: 1 });
+export async function markStarted(store: Store, id: string): Promise<void> {
+  await updateOf(store, id, { started: 1 }).where('started', '=', 0).execute();
 }
 
 /** Makes an ended execution ready for another run of its workflow. */
-export function reopenExecution(store: Store, stored: StoredExecution): Promise<void> {
-  return update(store, stored.execution.id, {
-    round: stored.round + 1,
+export async function reopenExecution(store: Store, { execution, round }: StoredExecution): Promise<void> {
+  await updateOf(store, execution.id, {
+    round: round + 1,
     started: 0,
     pruned: 0,
     state: 'running',
     progress: 'starting again',
     error: null,
     reported_event: PAST_EVERY_EVENT,
-  });
-}
-
-async function update(store: Store, id: string, change: Partial<Row>): Promise<void> {
-  await updateOf(store, id, change).execute();
+  }).execute();
 }
 
 function updateOf(

@@ -22,25 +22,10 @@ const STEP_BYTES = 512 * 1024;
 const PRUNED_AT_ONCE = 500;
 
 /** Does nothing if the key is there. */
-export function addToInbox(store: Store, entry: InboxEntry): Promise<void> {
-  return store.atomically(async () => {
-    const db = store.db<Tables>();
-    const last = await db
-      .selectFrom('inbox')
-      .select(({ fn }) => fn.max('position').as('position'))
-      .executeTakeFirst();
-    await db
-      .insertInto('inbox')
-      .values({
-        position: (last?.position ?? 0) + 1,
-        key: entry.key,
-        session: digest(entry.session),
-        taken: 0,
-        entry: JSON.stringify(entry),
-      })
-      .onConflict((conflict) => conflict.column('key').doNothing())
-      .execute();
-  });
+export async function addToInbox(store: Store, entry: InboxEntry): Promise<void> {
+  const text = `insert into inbox (position, key, session, taken, entry)
+    values ((select coalesce(max(position), 0) + 1 from inbox), ?, ?, 0, ?) on conflict (key) do nothing`;
+  await store.atomically(() => store.query(text, entry.key, digest(entry.session), JSON.stringify(entry)));
 }
 
 export interface InboxFilter {
@@ -75,14 +60,8 @@ export async function takeFromInbox(store: Store, session: string): Promise<Inbo
       return bytes <= STEP_BYTES;
     },
   );
-  const positions = taken.map(({ position }) => position);
-  if (positions.length > 0)
-    await store
-      .db<Tables>()
-      .updateTable('inbox')
-      .set({ taken: 1 })
-      .where('position', 'in', positions)
-      .execute();
+  const text = 'update inbox set taken = 1 where session = ? and taken = 0 and position <= ?';
+  await store.query(text, digest(session), taken.at(-1)?.position ?? 0);
   return taken.map(({ entry }) => entry);
 }
 

@@ -39,7 +39,7 @@ export async function claimKey(store: Store, claim: Entry, seen: Entry | undefin
   return changed;
 }
 
-/** Records a result unless the key has one, also for a claim that has lapsed, and returns the entry that stands. */
+/** Records a result unless the key has one, also for a claim that has lapsed, and returns the entry that is now in the ledger. */
 export async function recordResult(store: Store, claim: Entry, result: unknown): Promise<Entry> {
   const entry = { ...claim, result: JSON.stringify(result ?? null) };
   const { changed } = await store.query(

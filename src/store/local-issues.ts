@@ -71,18 +71,12 @@ export function readComments(store: Store, number?: number): Promise<LocalCommen
 }
 
 export async function addComment(store: Store, number: number, body: string): Promise<number> {
-  const db = store.db<Tables>();
-  const { last } = await db
-    .selectFrom('local_comments')
-    .select(({ fn }) => fn.max('position').as('last'))
-    .where('number', '=', number)
-    .executeTakeFirstOrThrow();
-  const position = (last ?? 0) + 1;
-  await db.insertInto('local_comments').values({ number, position, body }).execute();
-  return position;
+  const text = `insert into local_comments (number, body, position)
+    select ?, ?, coalesce(max(position), 0) + 1 from local_comments where number = ? returning position`;
+  return (await store.query<LocalComment>(text, number, body, number)).rows[0]?.position ?? 0;
 }
 
-/** A fingerprint that stands elsewhere moves here. */
+/** A fingerprint that is on another issue or comment moves here. */
 export async function addFingerprints(
   store: Store,
   fingerprints: string[],

@@ -1,10 +1,12 @@
-/** The rows that mirror a remote tracker: its issues' texts, and where each fingerprint stands. */
+/** The rows that mirror a remote tracker: its issues' texts, and where each fingerprint is. */
 
 import type { Issue } from '../contracts/issue.ts';
 import { inParts } from './in-parts.ts';
 import type { Store } from './store.ts';
 
-export interface MirroredIssue extends Pick<Issue, 'number' | 'url' | 'title' | 'body' | 'state'> {
+export type IssueText = Pick<Issue, 'number' | 'url' | 'title' | 'body' | 'state'>;
+
+export interface MirroredIssue extends IssueText {
   doubled_uploads: 0 | 1;
   updated_at: number;
 }
@@ -23,11 +25,6 @@ export interface MirroredFingerprint {
 }
 
 export type FoundFingerprint = Spot & { fingerprint: string; state: Issue['state']; issueUrl: string };
-
-interface Tables {
-  mirror_issues: MirroredIssue & { target: string };
-  mirror_marks: Spot & { target: string; mark: string; likeness: string | null };
-}
 
 /** Says whether it was saved: a slow listing does not undo what a later reply showed. */
 export async function saveMirroredIssue(
@@ -66,23 +63,14 @@ export async function replaceFingerprints(
 
 /** One issue, or without a number all of them. */
 export async function forgetMirrored(store: Store, target: string, number?: number): Promise<void> {
-  for (const table of ['mirror_issues', 'mirror_marks'] as const) {
-    const all = store.db<Tables>().deleteFrom(table).where('target', '=', target);
-    await (number === undefined ? all : all.where('number', '=', number)).execute();
-  }
+  const [which, ...values] = number === undefined ? ['', target] : ['and number = ?', target, number];
+  for (const table of ['mirror_issues', 'mirror_marks'])
+    await store.query(`delete from ${table} where target = ? ${which}`, ...values);
 }
 
-export function readMirroredIssues(
-  store: Store,
-  target: string,
-): Promise<Pick<Issue, 'number' | 'url' | 'title' | 'body' | 'state'>[]> {
-  return store
-    .db<Tables>()
-    .selectFrom('mirror_issues')
-    .select(['number', 'url', 'title', 'body', 'state'])
-    .where('target', '=', target)
-    .orderBy('number')
-    .execute();
+export async function readMirroredIssues(store: Store, target: string): Promise<IssueText[]> {
+  const text = 'select number, url, title, body, state from mirror_issues where target = ? order by number';
+  return (await store.query<IssueText>(text, target)).rows;
 }
 
 export async function lastMirroredNumber(store: Store, target: string): Promise<number> {
@@ -111,43 +99,19 @@ export async function findMirroredFingerprints(
 }
 
 /** Open issues and comments that repeat an older one, each with the number of the oldest. */
-export function findTwins(store: Store, target: string): Promise<(Spot & { original: number })[]> {
-  return store
-    .db<Tables>()
-    .selectFrom('mirror_marks as twin')
-    .innerJoin('mirror_marks as first', (join) =>
-      join
-        .onRef('first.target', '=', 'twin.target')
-        .onRef('first.mark', '=', 'twin.mark')
-        .onRef('first.likeness', '=', 'twin.likeness'),
-    )
-    .innerJoin('mirror_issues as i', (join) =>
-      join.onRef('i.target', '=', 'twin.target').onRef('i.number', '=', 'twin.number'),
-    )
-    .where('twin.target', '=', target)
-    .where('twin.likeness', 'is not', null)
-    .where(({ eb, ref, or, and }) =>
-      or([
-        and([
-          eb('twin.comment', '=', 0),
-          eb('i.state', '=', 'open'),
-          eb('first.number', '<', ref('twin.number')),
-        ]),
-        and([eb('first.number', '=', ref('twin.number')), eb('first.comment', '<', ref('twin.comment'))]),
-      ]),
-    )
-    .select(({ fn }) => ['twin.number', 'twin.comment', 'twin.url', fn.min('first.number').as('original')])
-    .groupBy(['twin.number', 'twin.comment', 'twin.url'])
-    .orderBy('twin.number')
-    .execute();
+export async function findTwins(store: Store, target: string): Promise<(Spot & { original: number })[]> {
+  const text = `select twin.number, twin.comment, twin.url, min(older.number) as original
+    from mirror_marks twin
+    join mirror_marks older on older.target = twin.target and older.mark = twin.mark and older.likeness = twin.likeness
+    join mirror_issues i on i.target = twin.target and i.number = twin.number
+    where twin.target = ? and twin.likeness is not null and (
+      (twin.comment = 0 and i.state = 'open' and older.number < twin.number)
+      or (older.number = twin.number and older.comment < twin.comment))
+    group by twin.number, twin.comment, twin.url order by twin.number`;
+  return (await store.query<Spot & { original: number }>(text, target)).rows;
 }
 
 export async function findDoubledUploads(store: Store, target: string): Promise<number[]> {
-  const rows = await store
-    .db<Tables>()
-    .selectFrom('mirror_issues')
-    .select('number')
-    .where((where) => where.and({ target, doubled_uploads: 1 }))
-    .execute();
-  return rows.map(({ number }) => number);
+  const text = 'select number from mirror_issues where target = ? and doubled_uploads = 1';
+  return (await store.query<{ number: number }>(text, target)).rows.map(({ number }) => number);
 }

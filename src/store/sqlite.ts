@@ -19,7 +19,8 @@ async function open(path: string): Promise<SqliteDatabase> {
     close: () => void database.close(),
     prepare(sql) {
       if (statements.size >= STATEMENTS_KEPT) statements.clear();
-      const statement = statements.get(sql) ?? database.prepare(sql);
+      // A transaction takes its lock at the start: one that reads first cannot wait for it later.
+      const statement = statements.get(sql) ?? database.prepare(sql === 'begin' ? 'begin immediate' : sql);
       statements.set(sql, statement);
       return statement;
     },

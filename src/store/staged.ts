@@ -9,13 +9,6 @@ import { replaceFile } from '../home/durable-file.ts';
 import { type Bytes, blobOf, sweepDrafts, writeStaged } from '../home/staged-files.ts';
 import type { Store } from './store.ts';
 
-interface Tables {
-  staged_holds: { blob: string; holder: string; held_at: number };
-  /** Used only by a shared store, whose workers cannot see each other's folders. */
-  staged_chunks: { blob: string; position: number; bytes: Buffer };
-  executions: { id: string };
-}
-
 const CHUNK_BYTES = 1024 * 1024;
 const ABANDONED_MS = 24 * 3600_000;
 
@@ -39,48 +32,26 @@ export async function stagedPath(store: Store, file: StagedFile): Promise<string
 
 export async function hold(store: Store, holder: string, files: StagedFile[]): Promise<void> {
   for (const file of files) {
-    await store
-      .db<Tables>()
-      .insertInto('staged_holds')
-      .values({ blob: blobOf(file), holder, held_at: Date.now() })
-      .onConflict((conflict) => conflict.doNothing())
-      .execute();
+    const text = 'insert into staged_holds (blob, holder, held_at) values (?, ?, ?) on conflict do nothing';
+    await store.query(text, blobOf(file), holder, Date.now());
   }
 }
 
 export async function handOver(store: Store, from: string, to: string): Promise<void> {
-  await store
-    .db<Tables>()
-    .updateTable('staged_holds')
-    .set({ holder: to })
-    .where('holder', '=', from)
-    .execute();
+  await store.query('update staged_holds set holder = ? where holder = ?', to, from);
 }
 
 /** Lets go of all of a holder's files but `keep`, and deletes those that nothing else holds. */
 export async function release(store: Store, holder: string, keep: StagedFile[] = []): Promise<void> {
-  const held = await store
-    .db<Tables>()
-    .selectFrom('staged_holds')
-    .select('blob')
-    .where('holder', '=', holder)
-    .execute();
+  const held = await store.query<{ blob: string }>('select blob from staged_holds where holder = ?', holder);
   const kept = new Set(keep.map(blobOf));
-  for (const { blob } of held) {
+  for (const { blob } of held.rows) {
     if (kept.has(blob)) continue;
     await store.atomically(async () => {
-      const db = store.db<Tables>();
-      await db.deleteFrom('staged_holds').where('blob', '=', blob).where('holder', '=', holder).execute();
-      if (
-        await db
-          .selectFrom('staged_holds')
-          .select('blob')
-          .where('blob', '=', blob)
-          .limit(1)
-          .executeTakeFirst()
-      )
+      await store.query('delete from staged_holds where blob = ? and holder = ?', blob, holder);
+      if ((await store.query('select 1 from staged_holds where blob = ? limit 1', blob)).rows.length > 0)
         return;
-      await db.deleteFrom('staged_chunks').where('blob', '=', blob).execute();
+      await store.query('delete from staged_chunks where blob = ?', blob);
       await rm(join(store.home.staged, blob), { force: true });
     });
   }
@@ -88,41 +59,27 @@ export async function release(store: Store, holder: string, keep: StagedFile[] =
 
 /** Removes what a client that died before its execution began left behind. */
 export async function sweepStaged(store: Store, before: number = Date.now() - ABANDONED_MS): Promise<void> {
-  const db = store.db<Tables>();
-  const abandoned = await db
-    .selectFrom('staged_holds')
-    .select('holder')
-    .distinct()
-    .where('held_at', '<', before)
-    .where('holder', 'not like', `${LASTING_HOLDER}%`)
-    .where('holder', 'not in', db.selectFrom('executions').select('id'))
-    .execute();
-  for (const { holder } of abandoned) await release(store, holder);
+  const text = `select distinct holder from staged_holds
+    where held_at < ? and holder not like '${LASTING_HOLDER}%' and holder not in (select id from executions)`;
+  for (const { holder } of (await store.query<{ holder: string }>(text, before)).rows)
+    await release(store, holder);
 
   await sweepDrafts(store.home, before);
 }
 
+/** Workers on other machines cannot see this home's folder, so a shared store holds the bytes too. */
 async function share(store: Store, blob: string, path: string): Promise<void> {
   let position = 0;
   for await (const bytes of createReadStream(path, { highWaterMark: CHUNK_BYTES })) {
-    await store
-      .db<Tables>()
-      .insertInto('staged_chunks')
-      .values({ blob, position: position++, bytes })
-      .onConflict((conflict) => conflict.doNothing())
-      .execute();
+    const text = 'insert into staged_chunks (blob, position, bytes) values (?, ?, ?) on conflict do nothing';
+    await store.query(text, blob, position++, bytes);
   }
 }
 
 async function* sharedBytes(store: Store, file: StagedFile): AsyncIterable<Buffer> {
   for (let position = 0, size = 0; size < file.size; position++) {
-    const chunk = await store
-      .db<Tables>()
-      .selectFrom('staged_chunks')
-      .select('bytes')
-      .where('blob', '=', blobOf(file))
-      .where('position', '=', position)
-      .executeTakeFirst();
+    const text = 'select bytes from staged_chunks where blob = ? and position = ?';
+    const [chunk] = (await store.query<{ bytes: Buffer }>(text, blobOf(file), position)).rows;
     if (!chunk)
       throw new OncelyError('missing_file', `The staged copy of ${file.name} is gone. File it again.`);
     size += chunk.bytes.length;

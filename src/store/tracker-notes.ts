@@ -1,9 +1,5 @@
 import type { Store } from './store.ts';
 
-interface Tables {
-  tracker_notes: { scope: string; name: string; value: string };
-}
-
 /** Small JSON values that all runs share about one repository or one account: cursors, pauses, label IDs. */
 export class TrackerNotes {
   readonly #store: Store;
@@ -21,13 +17,9 @@ export class TrackerNotes {
   }
 
   async write(name: string, content: unknown): Promise<void> {
-    const value = JSON.stringify(content);
-    await this.#store
-      .db<Tables>()
-      .insertInto('tracker_notes')
-      .values({ scope: this.#scope, name, value })
-      .onConflict((conflict) => conflict.columns(['scope', 'name']).doUpdateSet({ value }))
-      .execute();
+    const text = `insert into tracker_notes (scope, name, value) values (?, ?, ?)
+      on conflict (scope, name) do update set value = excluded.value`;
+    await this.#store.query(text, this.#scope, name, JSON.stringify(content));
   }
 
   /** The note, which `learn` supplies if there is none. */
@@ -41,11 +33,10 @@ export class TrackerNotes {
 
   /** Removes the notes whose names start with `prefix`. */
   async forget(prefix: string): Promise<void> {
-    await this.#store
-      .db<Tables>()
-      .deleteFrom('tracker_notes')
-      .where('scope', '=', this.#scope)
-      .where('name', 'like', `${prefix}%`)
-      .execute();
+    await this.#store.query(
+      'delete from tracker_notes where scope = ? and name like ?',
+      this.#scope,
+      `${prefix}%`,
+    );
   }
 }

@@ -1,4 +1,5 @@
 import type { Issue, IssueQuery, IssueRef, StagedFile } from '../contracts/issue.ts';
+import type { IssueText } from '../store/mirror-rows.ts';
 
 /** Names one write. The same key never writes twice on one target, and returns the first result. */
 export interface Write {
@@ -45,7 +46,7 @@ export interface Located extends IssueRef {
 
 export type Link = 'parent' | 'blockedBy';
 
-export type IssueText = Pick<Issue, 'number' | 'url' | 'title' | 'body' | 'state'>;
+export type { IssueText };
 
 /**
  * An issue tracker. Any method may throw OncelyError, which is final for that call, or NotYet, which asks
@@ -61,7 +62,7 @@ export interface Tracker {
   check(): Promise<string[]>;
   /** Catches up with other people's changes, unless it did within `maxAgeMs`. `locate` and `texts` make no request. */
   refresh(maxAgeMs: number): Promise<void>;
-  /** Where each of these fingerprints stands, if anywhere. An open issue wins over a closed one. */
+  /** Where each of these fingerprints is, if anywhere. An open issue wins over a closed one. */
   locate(fingerprints: string[]): Promise<Map<string, Located>>;
   /** Every issue, to compare findings with. Bodies may be cut. */
   texts(): Promise<IssueText[]>;

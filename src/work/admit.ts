@@ -1,13 +1,13 @@
 /** Stores a work. It needs no client, working folder or environment, so an activity can call it too. */
 import { join } from 'node:path';
 import { digest } from '../contracts/digest.ts';
-import { OncelyError } from '../contracts/errors.ts';
+import { badInput, OncelyError } from '../contracts/errors.ts';
 import { hostQueue } from '../home/home.ts';
 import { addSecrets, type Secrets } from '../home/secrets.ts';
 import { addExecution, findExecution } from '../store/executions.ts';
 import type { Store } from '../store/store.ts';
 import { openTracker } from '../trackers/open.ts';
-import { type Git, gitIn, succeeds } from './git.ts';
+import { type Git, gitIn, inRepository, succeeds } from './git.ts';
 import {
   environmentsIn,
   liveWorks,
@@ -29,8 +29,6 @@ export interface WorkTemplate {
 /** Its steps' IDs are longer. */
 const LONGEST_ID = 160;
 
-const refusal = (message: string): OncelyError => new OncelyError('bad_input', message);
-
 /** The caller then starts the workflow `work` under this ID. Throws NotYet if the tracker asks for time. */
 export async function admitWork(
   store: Store,
@@ -38,12 +36,12 @@ export async function admitWork(
   number: number,
   { target, repository, settings, secrets }: WorkTemplate,
 ): Promise<void> {
-  if (id.length > LONGEST_ID) throw refusal(`A work's ID may have up to ${LONGEST_ID} characters.`);
+  if (id.length > LONGEST_ID) throw badInput(`A work's ID may have up to ${LONGEST_ID} characters.`);
   const git = gitIn(repository, environmentsIn(secrets).plain);
   const checkout = await checkoutOf(git, settings);
   const tracker = await openTracker(store, target, secrets);
   if (settings.pullRequest && !tracker.remote)
-    throw refusal('The local tracker has no pull requests. Name a hosted one with --to.');
+    throw badInput('The local tracker has no pull requests. Name a hosted one with --to.');
   await tracker.check();
   const { url, title, state } = await tracker.get(number);
   if (state === 'closed' && !(await findExecution(store, id)))
@@ -94,14 +92,12 @@ async function checkoutOf(
   git: Git,
   { push, pullRequest }: WorkSettings,
 ): Promise<Pick<WorkRequest, 'base' | 'baseBranch'>> {
-  const base = await git('rev-parse', '--verify', 'HEAD').catch((error: Error) => {
-    throw refusal(`Run this in a git repository that has a commit. ${error.message}`);
-  });
+  const base = await inRepository(git('rev-parse', '--verify', 'HEAD'));
   const baseBranch = (await git('branch', '--show-current')) || null;
   if (pullRequest && !baseBranch)
-    throw refusal('A pull request needs a branch to go onto. Check one out first.');
+    throw badInput('A pull request needs a branch to go onto. Check one out first.');
   if (push && !(await git('remote')).split('\n').includes(push))
-    throw refusal(`The repository has no remote called ${push}. Name one with --remote.`);
+    throw badInput(`The repository has no remote called ${push}. Name one with --remote.`);
   return { base, baseBranch };
 }
 

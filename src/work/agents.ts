@@ -1,6 +1,6 @@
 /** An agent is a program that gets a prompt on stdin and answers on stdout. Only the user's own settings name one. */
 import * as z from 'zod';
-import { OncelyError } from '../contracts/errors.ts';
+import { badInput } from '../contracts/errors.ts';
 import type { Home } from '../home/home.ts';
 import { readSettings } from '../home/settings.ts';
 import { environmentFor } from '../processes/environment.ts';
@@ -44,8 +44,7 @@ export async function findAgent(home: Home, name: string): Promise<Agent> {
   );
   const agent = agents.get(name);
   if (agent) return agent;
-  throw new OncelyError(
-    'bad_input',
+  throw badInput(
     `No agent is called "${name}". Use ${[...agents.keys()].join(', ')}, or add it to ${home.config}: {"agents": {"NAME": {"command": ["program", "arg"]}}}`,
   );
 }

@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
-import { messageOf, OncelyError } from '../contracts/errors.ts';
+import { badInput, messageOf, OncelyError } from '../contracts/errors.ts';
 
 const GIT_MS = 10 * 60_000;
 /** These would point git at the caller's checkout, as they do inside a git hook. */
@@ -36,3 +36,8 @@ export const succeeds = (attempt: Promise<unknown>): Promise<boolean> =>
     () => true,
     () => false,
   );
+
+export const inRepository = (attempt: Promise<string>): Promise<string> =>
+  attempt.catch((error: Error) => {
+    throw badInput(`Run this in a git repository that has a commit. ${error.message}`);
+  });

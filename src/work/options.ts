@@ -1,5 +1,5 @@
 import { parseDuration } from '../contracts/duration.ts';
-import { OncelyError } from '../contracts/errors.ts';
+import { badInput } from '../contracts/errors.ts';
 import type { StartOptions, TargetOptions } from '../contracts/options.ts';
 import type { Caller } from '../home/home.ts';
 import { checkProposal } from '../plans/plan-state.ts';
@@ -9,7 +9,7 @@ import { namedDestination } from '../reminders/channels/names.ts';
 import { resolveTarget, secretsFor, type TargetContext } from '../trackers/targets/target.ts';
 import type { WorkTemplate } from './admit.ts';
 import { agentEnvironment, findAgent } from './agents.ts';
-import { gitIn, withoutGitRedirects } from './git.ts';
+import { gitIn, inRepository, withoutGitRedirects } from './git.ts';
 import { ENVIRONMENTS, type Environments, type WorkSettings } from './record.ts';
 
 export interface WorkOptions extends StartOptions, TargetOptions {
@@ -17,7 +17,7 @@ export interface WorkOptions extends StartOptions, TargetOptions {
   issue: number;
   /** A preset, or a name in the settings. */
   agent: string;
-  /** A line for /bin/sh that must succeed in the worktree. Default: none, and the first change stands. */
+  /** A line for /bin/sh that must succeed in the worktree. Default: none, and the first change is accepted. */
   verify?: string;
   /** How often the agent may try to pass it. Default: 3. */
   rounds?: number;
@@ -39,19 +39,13 @@ export interface WorkOptions extends StartOptions, TargetOptions {
   close?: boolean;
 }
 
-const refusal = (message: string): OncelyError => new OncelyError('bad_input', message);
-
 /** Checks the options, and takes from the caller's folder and environment all that a work needs of them. */
 export async function templateOf(
   caller: TargetContext,
   options: Omit<WorkOptions, 'issue'>,
 ): Promise<WorkTemplate> {
   const settings = await settingsOf(caller, options);
-  const repository = await gitIn(caller.cwd, caller.env)('rev-parse', '--show-toplevel').catch(
-    (error: Error) => {
-      throw refusal(`Run this in a git repository that has a commit. ${error.message}`);
-    },
-  );
+  const repository = await inRepository(gitIn(caller.cwd, caller.env)('rev-parse', '--show-toplevel'));
   const { target } = await resolveTarget(options.to, caller);
   return { target, repository, settings, secrets: await secretsOfWork(caller, { ...settings, target }) };
 }
@@ -85,12 +79,12 @@ async function settingsOf({ home, env }: Caller, options: Omit<WorkOptions, 'iss
   const agent = await findAgent(home, options.agent);
   const [program = ''] = agent.command;
   if (!program.includes('/') && !findProgram(program, env))
-    throw refusal(`The agent's program, ${program}, is not on PATH. Install it first.`);
-  if (verify !== undefined && !verify.trim()) throw refusal('--verify needs a command.');
+    throw badInput(`The agent's program, ${program}, is not on PATH. Install it first.`);
+  if (verify !== undefined && !verify.trim()) throw badInput('--verify needs a command.');
   if (!Number.isInteger(rounds) || rounds < 1 || rounds > 20)
-    throw refusal('Give --rounds as a number from 1 to 20.');
+    throw badInput('Give --rounds as a number from 1 to 20.');
   if (named.some((name) => name.includes('=')))
-    throw refusal('Give --env the name of a variable that is set.');
+    throw badInput('Give --env the name of a variable that is set.');
   checkProposal({ plans: ['any'], remindEvery });
   for (const channel of remindTo) await namedDestination(home, channel);
   const push = options.push || pullRequest ? (options.remote ?? 'origin') : undefined;

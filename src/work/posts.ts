@@ -1,4 +1,4 @@
-/** What a work writes on its issue. Each write's key names the work and the post, so it stands once. */
+/** What a work writes on its issue. Each write's key names the work and the post, so it is posted once. */
 import { digest } from '../contracts/digest.ts';
 import { FOOTER_START } from '../trackers/text/body.ts';
 import type { Draft, Tracker, Write } from '../trackers/tracker.ts';

@@ -1,6 +1,6 @@
 /**
  * An attempt that Temporal gave up on may still be alive, in a worker that was frozen or asleep. Git cannot
- * refuse it, so attempts take turns at the worktree, and one whose step is done does nothing.
+ * refuse it, so attempts take a lock on the worktree, and one whose step is done does nothing.
  */
 import { mkdir, rm } from 'node:fs/promises';
 import { dirname } from 'node:path';

@@ -5,7 +5,7 @@ import {
   proxyLocalActivities,
   workflowInfo,
 } from '@temporalio/workflow';
-import type { CommandActivities, CommandHostActivities } from '../activities/command.ts';
+import type { CommandActivities, CommandEnding, CommandHostActivities } from '../activities/command.ts';
 import type { CommandResult } from '../contracts/command.ts';
 import type { Status } from '../contracts/execution.ts';
 import { LOCAL, ON_HOST } from './options.ts';
@@ -14,7 +14,6 @@ import { report } from './report.ts';
 const { admitCommand } = proxyLocalActivities<CommandActivities>(LOCAL);
 
 type Host = (step: string) => CommandHostActivities;
-type CommandEnding = Awaited<ReturnType<CommandHostActivities['finishCommand']>>;
 
 /** Runs a stored command once, and leaves none of its processes behind. */
 export async function command(): Promise<CommandResult> {

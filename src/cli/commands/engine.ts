@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import type { Command } from 'commander';
 import { becomeWorker } from '../../client/engine.ts';
 import type { EngineStatus, PruneOptions, UpOptions } from '../../client/index.ts';
-import { OncelyError } from '../../contracts/errors.ts';
+import { badInput } from '../../contracts/errors.ts';
 import { plural } from '../../contracts/text.ts';
 import type { Context } from '../context.ts';
 import { table } from '../layout.ts';
@@ -28,11 +28,7 @@ export function addEngineCommands(program: Command, { oncely, backend, terminal 
     .option('--open', 'open it in a browser')
     .action(async ({ open }: { open?: boolean }) => {
       const { ui } = (await oncely.up()).engine;
-      if (!ui)
-        throw new OncelyError(
-          'bad_input',
-          "oncely does not know this service's Web UI. Name it in ONCELY_UI_URL.",
-        );
+      if (!ui) throw badInput("oncely does not know this service's Web UI. Name it in ONCELY_UI_URL.");
       terminal.result({ ui }, () => ui);
       if (!open) return;
       spawn(process.platform === 'darwin' ? 'open' : 'xdg-open', [ui], { detached: true, stdio: 'ignore' })

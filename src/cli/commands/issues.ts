@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { OncelyError } from '../../contracts/errors.ts';
+import { badInput } from '../../contracts/errors.ts';
 import type { IssueQuery } from '../../contracts/issue.ts';
 import type { Context } from '../context.ts';
 import { counted, targetOption, withExamples } from '../options.ts';
@@ -24,8 +24,7 @@ export function addIssuesCommand(program: Command, context: Context): void {
       ) => {
         const options = { ...flags, choose: chooser(context) };
         if (number === undefined) {
-          if (close)
-            throw new OncelyError('bad_input', 'Say which issue to close: oncely issues NUMBER --close');
+          if (close) throw badInput('Say which issue to close: oncely issues NUMBER --close');
           const found = await oncely.issues(options);
           return terminal.result(found, () => issueListView(found));
         }

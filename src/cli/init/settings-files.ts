@@ -5,7 +5,7 @@ import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import * as toml from '@decimalturn/toml-patch';
-import { messageOf, OncelyError } from '../../contracts/errors.ts';
+import { badInput, messageOf, OncelyError } from '../../contracts/errors.ts';
 import { withDraft } from '../../home/durable-file.ts';
 import { addClaudeServer, addCodexServer, addHooks, asTable, type Table, WrongShape } from './entries.ts';
 
@@ -104,9 +104,6 @@ async function changeOf(
     // A parser quotes the text around a fault, and settings may hold secrets.
     const told = cause instanceof WrongShape || (cause as { syscall?: string }).syscall;
     const reason = told ? messageOf(cause) : `it is not valid ${format.name} in UTF-8`;
-    throw new OncelyError(
-      'bad_input',
-      `Cannot add to ${path}: ${reason}. Nothing was written. Correct the file.`,
-    );
+    throw badInput(`Cannot add to ${path}: ${reason}. Nothing was written. Correct the file.`);
   }
 }

@@ -39,7 +39,7 @@ export async function writesUnreviewed({ home }: Backend, target: string): Promi
   return addresses.some((address) => address.target === target);
 }
 
-/** On the command line a written host is the user's word. From an agent it is not, and gets no token. */
+/** A host that the user types gets the token. One that an agent names gets it only if the user's settings name it too. */
 export async function permittedTarget(backend: Backend, written: string | undefined): Promise<string> {
   const { target } = await resolveTarget(written, backend);
   if (target === 'local') return target;

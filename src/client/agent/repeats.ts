@@ -40,7 +40,7 @@ export async function startOnce(
   let count = 1;
   while (await find(`${stem}-${count + 1}`)) count++;
   const latest = await find(`${stem}-${count}`);
-  if (!latest || stands(latest)) {
+  if (!latest || countsAsRepeat(latest)) {
     try {
       return await attempt(`${stem}-${count}`);
     } catch (error) {
@@ -52,7 +52,7 @@ export async function startOnce(
 }
 
 /** A fetch or a filing that failed is safe to do again. A command that failed has still had its effects. */
-function stands({ kind, state, updatedAt }: Execution): boolean {
+function countsAsRepeat({ kind, state, updatedAt }: Execution): boolean {
   if (!hasEnded(state)) return true;
   if (state === 'cancelled' || (state === 'failed' && kind !== 'command')) return false;
   return isRecent(updatedAt);

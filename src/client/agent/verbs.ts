@@ -3,7 +3,7 @@
 import { resolve } from 'node:path';
 import { digest } from '../../contracts/digest.ts';
 import { parseDuration } from '../../contracts/duration.ts';
-import { OncelyError } from '../../contracts/errors.ts';
+import { badInput, OncelyError } from '../../contracts/errors.ts';
 import type { Kind } from '../../contracts/execution.ts';
 import type { Issue, IssueQuery } from '../../contracts/issue.ts';
 import type { TargetOptions } from '../../contracts/options.ts';
@@ -78,8 +78,7 @@ export function agentVerbs(backend: Backend): AgentVerbs {
     log,
 
     async file({ sources, text, attach, to, one, labels, allowMissing }, key) {
-      if (sources?.includes('-'))
-        throw new OncelyError('bad_input', 'There is no stdin to read here. Give the notes as "text".');
+      if (sources?.includes('-')) throw badInput('There is no stdin to read here. Give the notes as "text".');
       const target = await permittedTarget(backend, to);
       // Naming the target keeps a change to oncely.json from sending an approved run elsewhere.
       const pinned = (await permittedTarget(backend, target)) === target;

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
-import { OncelyError } from '../../contracts/errors.ts';
+import { badInput } from '../../contracts/errors.ts';
 import type { PlanStatus } from '../../contracts/plan.ts';
 import { shorten } from '../../contracts/text.ts';
 import { PAGE_BYTES } from '../page.ts';
@@ -60,7 +60,7 @@ export const readChoice: Tool = tool({
 function named(session: string | undefined, call: Call): string {
   const name = session ?? call.session;
   if (name) return name;
-  throw new OncelyError('bad_input', 'Give "session". If you were told none, make one up and keep to it.');
+  throw badInput('Give "session". If you were told none, make one up and keep to it.');
 }
 
 function choiceOf({ id, session, active, pending, proposal }: PlanStatus): z.infer<typeof Choice> {

@@ -1,6 +1,6 @@
 /** Where a reminder goes. Addresses and programs stay in the store and in config.json; a workflow knows only names. */
 import { parseDuration } from '../../contracts/duration.ts';
-import { OncelyError } from '../../contracts/errors.ts';
+import { badInput } from '../../contracts/errors.ts';
 import { WEBHOOK_FORMATS, type WebhookFormat } from '../../contracts/reminder.ts';
 
 export type Destination = { timeoutMs?: number } & (
@@ -25,25 +25,19 @@ export function webhookDestination(address: string, format?: WebhookFormat, idem
   const url = URL.parse(address.trim());
   // An address is often a secret, so no message quotes it.
   if (url?.protocol !== 'http:' && url?.protocol !== 'https:')
-    throw new OncelyError(
-      'bad_input',
-      "A webhook's address must be a URL that starts with https:// or http://.",
-    );
+    throw badInput("A webhook's address must be a URL that starts with https:// or http://.");
   const shape = format ?? FORMAT_OF_HOST[url.hostname] ?? 'json';
   if (!WEBHOOK_FORMATS.includes(shape))
-    throw new OncelyError('bad_input', `A webhook's format is one of ${WEBHOOK_FORMATS.join(', ')}.`);
+    throw badInput(`A webhook's format is one of ${WEBHOOK_FORMATS.join(', ')}.`);
   if (idempotent && shape !== 'json')
-    throw new OncelyError(
-      'bad_input',
-      `${shape} ignores Idempotency-Key, so its webhook cannot be idempotent.`,
-    );
+    throw badInput(`${shape} ignores Idempotency-Key, so its webhook cannot be idempotent.`);
   return { type: 'webhook', url: url.href, format: shape, idempotent };
 }
 
 export function commandDestination(command: string | string[], cwd: string): Destination {
   const words = [command].flat();
   if (!words[0]?.trim() || words.some((word) => word.includes('\0')))
-    throw new OncelyError('bad_input', "Give the reminder's command as text that is not empty.");
+    throw badInput("Give the reminder's command as text that is not empty.");
   return {
     type: 'command',
     cwd,
@@ -54,11 +48,11 @@ export function commandDestination(command: string | string[], cwd: string): Des
 export function checkSigningSecret(secret: string): string {
   if (/^(?:whsec_)?(?:[A-Za-z0-9+/]{4})+(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?$/.test(secret))
     return secret;
-  throw new OncelyError('bad_input', "A webhook's secret must be base64, with or without whsec_ before it.");
+  throw badInput("A webhook's secret must be base64, with or without whsec_ before it.");
 }
 
 export function readTimeout(text: string | undefined): number | undefined {
   const ms = text === undefined ? undefined : parseDuration(text);
   if (ms === undefined || (ms >= 1000 && ms <= 600_000)) return ms;
-  throw new OncelyError('bad_input', "Give a delivery's timeout as a duration from 1s to 10m.");
+  throw badInput("Give a delivery's timeout as a duration from 1s to 10m.");
 }

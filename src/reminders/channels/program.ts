@@ -15,10 +15,10 @@ import { findTree, TAG_VARIABLE } from '../../processes/tree.ts';
 import { SECRET_NAMES } from './destinations.ts';
 
 const GRACE_MS = 1000;
-const LAST_WORDS = 300;
-const LAST_WORDS_MS = 200;
+const STDERR_KEPT = 300;
+const STDERR_WAIT_MS = 200;
 
-/** That of whoever set the reminder, else the worker's. */
+/** The environment of whoever set the reminder, else the worker's. */
 export function environmentOf(secrets: Secrets): NodeJS.ProcessEnv {
   const saved = secrets[SECRET_NAMES.environment];
   return saved ? JSON.parse(saved) : process.env;
@@ -44,7 +44,7 @@ export async function runProgram(
   const identity = identify(child.pid);
   let said = '';
   child.stderr.setEncoding('utf8').on('data', (text: string) => {
-    said = (said + text).slice(-20 * LAST_WORDS);
+    said = (said + text).slice(-20 * STDERR_KEPT);
   });
   child.stdin.on('error', () => {}).end(input);
   const closed = new Promise((resolve) => child.on('close', resolve));
@@ -58,7 +58,7 @@ export async function runProgram(
   if (signal) throw new Error(`the command was ended by ${signal}`);
   if (status === 0) return undefined;
   // What it left running may hold the pipe open.
-  await Promise.race([closed, sleep(LAST_WORDS_MS)]);
-  const words = oneLine(redact(said, env)).slice(-LAST_WORDS);
+  await Promise.race([closed, sleep(STDERR_WAIT_MS)]);
+  const words = oneLine(redact(said, env)).slice(-STDERR_KEPT);
   return { failure: `the command exited with status ${status}${words && `: ${words}`}` };
 }

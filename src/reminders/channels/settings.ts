@@ -1,7 +1,7 @@
 /** The `channels` of config.json. */
 import { homedir } from 'node:os';
 import * as z from 'zod';
-import { OncelyError } from '../../contracts/errors.ts';
+import { badInput } from '../../contracts/errors.ts';
 import { WEBHOOK_FORMATS } from '../../contracts/reminder.ts';
 import { shorten } from '../../contracts/text.ts';
 import type { Home } from '../../home/home.ts';
@@ -43,10 +43,7 @@ export async function configuredDestination(home: Home, name: string): Promise<D
       ? 'An address goes after --webhook'
       : `No channel is named "${shorten(name, 64)}"`;
     const known = ['inbox', 'desktop', ...Object.keys(channels)].join(', ');
-    throw new OncelyError(
-      'bad_input',
-      `${what}. Choose from ${known}, or add one to "channels" in ${home.config}`,
-    );
+    throw badInput(`${what}. Choose from ${known}, or add one to "channels" in ${home.config}`);
   }
   const { webhook, format, idempotent, secret, command, issue = 0, tracker = 'local' } = channel;
   const timeoutMs = readTimeout(channel.timeout);

@@ -1,6 +1,6 @@
 /** Reads a time as a person writes it. */
 import type { Component, ParsedComponents } from 'chrono-node';
-import { OncelyError } from '../../contracts/errors.ts';
+import { badInput, type OncelyError } from '../../contracts/errors.ts';
 import { offsetAt, timeAt, wallAt } from './wall-clock.ts';
 
 const ISO = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|[+-]\d\d(?::?\d\d)?)?)?$/i;
@@ -10,7 +10,7 @@ const DAY_MS = 24 * 3_600_000;
 const YEAR_AND_MONTH = /\b\d{4}[-/.](\d\d?)[-/.]\d/;
 const PART_OF_DAY = /morning|noon|evening|night/i;
 
-/** The library would read each of these in one way, without a word. */
+/** The library would silently pick one meaning for each of these. */
 const AMBIGUOUS: [RegExp, string][] = [
   [/^(?!in ).*\b\d\d?h(?:\d\d)?\b/i, 'it could be a time of day or a duration. Write 09:00, or "in 9h".'],
   [
@@ -30,7 +30,7 @@ interface Reading {
 /** `timeOfDay` is used for a day that comes without one. */
 export async function readTime(given: string, zone: string, now: number, timeOfDay: number): Promise<number> {
   const text = given.trim().replace(/\s+/g, ' ');
-  const refuse = (cause: string): OncelyError => new OncelyError('bad_input', `"${text}" ${cause}`);
+  const refuse = (cause: string): OncelyError => badInput(`"${text}" ${cause}`);
   const onClocks = (wall: number): number => {
     const time = timeAt(wall, zone);
     if (wallAt(time, zone) === wall) return time;

@@ -1,6 +1,6 @@
 /** Turns a timing into a schedule. The calendar's libraries are slow to load, and `in` needs none of them. */
 import { parseDuration, plainDuration } from '../../contracts/duration.ts';
-import { messageOf, OncelyError } from '../../contracts/errors.ts';
+import { badInput, messageOf } from '../../contracts/errors.ts';
 import type { Timing } from '../../contracts/reminder.ts';
 import { recurs, type Schedule } from './schedule.ts';
 
@@ -8,14 +8,12 @@ const DAY_MS = 24 * 3_600_000;
 const MORNING_MS = 9 * 3_600_000;
 const FARTHEST_MS = 100 * 365 * DAY_MS;
 
-const refusal = (message: string): OncelyError => new OncelyError('bad_input', message);
-
 export async function readTiming(timing: Timing, now: number): Promise<Schedule> {
   const { in: delay, at, every, cron, until, count } = timing;
   const given = (...values: unknown[]): number => values.filter((value) => value !== undefined).length;
-  if (given(delay, at, every, cron) === 0) throw refusal('Say when: give --in, --at, --every or --cron.');
+  if (given(delay, at, every, cron) === 0) throw badInput('Say when: give --in, --at, --every or --cron.');
   if (given(delay, at, cron) > 1 || given(every, cron) > 1)
-    throw refusal('Give only one of --in, --at and --cron. --in or --at may give the start of an --every.');
+    throw badInput('Give only one of --in, --at and --cron. --in or --at may give the start of an --every.');
   const zone = readZone(timing.tz);
   const readTime = async (text: string, timeOfDay: number): Promise<number> =>
     (await import('./read-time.ts')).readTime(text, zone, now, timeOfDay);
@@ -27,18 +25,19 @@ export async function readTiming(timing: Timing, now: number): Promise<Schedule>
   else if (schedule.everyMs) schedule.first = now + schedule.everyMs;
   else schedule.first = await firstOnCalendar(schedule, now);
   if (schedule.first < now)
-    throw refusal(
+    throw badInput(
       `"${at}" is in the past: it was ${new Date(schedule.first).toISOString()}. Give a later time.`,
     );
-  if (schedule.first > now + FARTHEST_MS) throw refusal('That is over 100 years away. Give an earlier time.');
+  if (schedule.first > now + FARTHEST_MS)
+    throw badInput('That is over 100 years away. Give an earlier time.');
 
   if (given(until, count) > 0 && !recurs(schedule))
-    throw refusal('--until and --count go with --every or --cron.');
+    throw badInput('--until and --count go with --every or --cron.');
   if (count !== undefined && !(Number.isInteger(count) && count > 0))
-    throw refusal('Give the count as a whole number from 1.');
+    throw badInput('Give the count as a whole number from 1.');
   if (until !== undefined) schedule.until = await readTime(until, DAY_MS - 1);
   if ((schedule.until ?? Infinity) < schedule.first)
-    throw refusal(`"${until}" is before the first time, ${new Date(schedule.first).toISOString()}.`);
+    throw badInput(`"${until}" is before the first time, ${new Date(schedule.first).toISOString()}.`);
   return schedule;
 }
 
@@ -46,26 +45,26 @@ function readZone(name: string | undefined): string {
   const words = name?.trim().replaceAll(' ', '_');
   // Intl would take BST for Dhaka, and EST for a zone without summer time.
   if (words && /^(?!gmt|[cew]et)[a-z]{2}t$/i.test(words))
-    throw refusal(`"${name}" is ambiguous as a time zone. Give an IANA name, such as America/New_York.`);
+    throw badInput(`"${name}" is ambiguous as a time zone. Give an IANA name, such as America/New_York.`);
   try {
     const { timeZone } = new Intl.DateTimeFormat('en', { timeZone: words }).resolvedOptions();
     // With TZ set to something unknown, clocks show UTC and the zone has no name.
     return !timeZone || timeZone === 'Etc/Unknown' ? 'UTC' : timeZone;
   } catch {
-    throw refusal(`"${name}" is an unknown time zone. Give an IANA name, such as Europe/Berlin.`);
+    throw badInput(`"${name}" is an unknown time zone. Give an IANA name, such as Europe/Berlin.`);
   }
 }
 
 /** `otherwise` says what to do with a month, a year or a weekday. */
 function readDuration(text: string, otherwise: string): number {
   if (/month|year|[a-z]day/i.test(text))
-    throw refusal(`"${text}" is not a fixed length of time. ${otherwise}`);
+    throw badInput(`"${text}" is not a fixed length of time. ${otherwise}`);
   return parseDuration(text);
 }
 
 function readInterval(text: string): Pick<Schedule, 'everyMs' | 'everyDays'> {
   const ms = readDuration(text, 'Use --cron, as in "0 9 * * mon" or "0 9 1 * *".');
-  if (ms < 1000) throw refusal('Give an interval of at least 1s.');
+  if (ms < 1000) throw badInput('Give an interval of at least 1s.');
   return ms % DAY_MS === 0 && /\d ?[dw]/i.test(plainDuration(text))
     ? { everyDays: ms / DAY_MS }
     : { everyMs: ms };
@@ -81,8 +80,8 @@ async function firstOnCalendar(schedule: Schedule, now: number): Promise<number>
     first = stepOf(schedule)(now);
   } catch (error) {
     const cause = messageOf(error).replace(/^CronPattern: |\.$/g, '');
-    throw refusal(`"${cron}" is not a cron expression: ${cause}. Write it like "0 9 * * mon-fri".`);
+    throw badInput(`"${cron}" is not a cron expression: ${cause}. Write it like "0 9 * * mon-fri".`);
   }
-  if (first === null) throw refusal(`The cron expression "${cron}" matches no day to come.`);
+  if (first === null) throw badInput(`The cron expression "${cron}" matches no day to come.`);
   return first;
 }

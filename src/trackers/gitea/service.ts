@@ -3,14 +3,18 @@ import {
   type Api,
   type Asset,
   allOf,
+  type CommentJson,
+  commentOf,
   type Fields,
   type HostedIssue,
   type Http,
   type Listing,
   type Named,
   type Page,
-  type Post,
+  type PostJson,
+  postOf,
   type RepositoryPlace,
+  requestJson,
   type TrackerService,
   timeOf,
   unless,
@@ -27,16 +31,6 @@ export const service: TrackerService = {
   connect,
 };
 
-interface PostJson {
-  id: number;
-  html_url: string;
-  body: string;
-  user: { login: string } | null;
-}
-interface CommentJson extends PostJson {
-  /** Empty on a pull request. */
-  issue_url: string;
-}
 interface IssueJson extends PostJson {
   number: number;
   title: string;
@@ -80,14 +74,11 @@ function connect({ site, owner, repo }: RepositoryPlace, token: string, http: Ht
   const headers = { authorization: `token ${token}`, accept: 'application/json', 'user-agent': 'oncely' };
 
   const get = async <T>(url: string): Promise<T> =>
-    JSON.parse((await http(url, { method: 'GET', headers })).text);
-  async function send<T>(method: string, path: string, fields: object, signal: AbortSignal): Promise<T> {
-    const json = { ...headers, 'content-type': 'application/json' };
-    const reply = await http(base + path, { method, headers: json, body: JSON.stringify(fields), signal });
-    return JSON.parse(reply.text);
-  }
-  const remove = async (path: string, signal: AbortSignal): Promise<void> =>
-    void (await http(base + path, { method: 'DELETE', headers, signal }));
+    (await requestJson<T>(http, url, { method: 'GET', headers })).data;
+  const send = async <T>(method: string, path: string, body: unknown, signal: AbortSignal): Promise<T> =>
+    (await requestJson<T>(http, base + path, { method, headers, body, signal })).data;
+  const remove = (path: string, signal: AbortSignal): Promise<void> =>
+    send('DELETE', path, undefined, signal);
 
   /** Only some listings have a `link` header, and a server may hold pages shorter than it is asked to. */
   async function page<T>(url: string, query: Record<string, string>, next = '1 0'): Promise<Page<T>> {
@@ -140,6 +131,7 @@ function connect({ site, owner, repo }: RepositoryPlace, token: string, http: Ht
     },
     async comments(listing, next) {
       const found = await page<CommentJson>(`${base}/issues/comments`, sinceOf(listing), next);
+      // A comment on a pull request has no `issue_url`.
       return { ...found, items: found.items.filter((comment) => comment.issue_url).map(commentOf) };
     },
     async issue(number) {
@@ -225,14 +217,6 @@ function sinceOf({ since }: Listing): Record<string, string> {
 
 function jsonOf({ milestone, close, ...fields }: Fields): object {
   return { ...fields, milestone: milestone?.id, state: close && 'closed' };
-}
-
-function postOf({ id, html_url, body, user }: PostJson, number: number): Post {
-  return { id, number, url: html_url, body, author: user?.login ?? '' };
-}
-
-function commentOf(comment: CommentJson): Post {
-  return postOf(comment, Number(comment.issue_url.split('/').at(-1)));
 }
 
 function issueOf(issue: IssueJson): HostedIssue {

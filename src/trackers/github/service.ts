@@ -1,20 +1,23 @@
-import { Octokit } from '@octokit/core';
 import { OncelyError } from '../../contracts/errors.ts';
 import {
   type Api,
   type Asset,
   allOf,
+  type CommentJson,
+  commentOf,
   type Fields,
   type HostedIssue,
   type Http,
-  type HttpRequest,
   type Listing,
   type Named,
+  numberIn,
   type Page,
   type Post,
-  type PullRequest,
+  type PostJson,
+  postOf,
   Refusal,
   type RepositoryPlace,
+  requestJson,
   type TrackerService,
   timeOf,
   type UploadTarget,
@@ -60,16 +63,6 @@ export const service: TrackerService = {
   connect,
 };
 
-interface PostJson {
-  id: number;
-  html_url: string;
-  body?: string | null;
-  user: { login: string } | null;
-}
-interface CommentJson extends PostJson {
-  issue_url: string;
-  updated_at: string;
-}
 interface IssueJson extends PostJson {
   number: number;
   title: string;
@@ -102,61 +95,45 @@ interface RepositoryJson {
   permissions?: { push: boolean; pull: boolean };
   parent?: { full_name: string };
 }
-interface Reply<T> {
-  data: T;
-  headers: Record<string, string | undefined>;
-}
 
-interface PullJson {
-  number: number;
-  html_url: string;
-  body: string | null;
-}
+type PullJson = PostJson & { number: number };
 
-const pullOf = ({ number, html_url: url, body }: PullJson): PullRequest => ({
-  number,
-  url,
-  body: body ?? '',
-});
+const pullOf = (pull: PullJson): Post => postOf(pull, pull.number);
 
 const BY_UPDATE = { sort: 'updated', direction: 'asc' };
 
 function connect({ site, owner, repo }: RepositoryPlace, token: string, http: Http): Api {
-  const octokit = new Octokit({ auth: token, baseUrl: site, userAgent: 'oncely' });
-  async function fetch(url: string, request: HttpRequest): Promise<Response> {
-    const { text, ...reply } = await http(url, request);
-    return new Response(text || null, reply);
-  }
-  const base = `/repos/${owner}/${repo}`;
-
-  async function call<T>(route: string, fields: object = {}, signal?: AbortSignal): Promise<Reply<T>> {
-    try {
-      return (await octokit.request(route, { ...fields, request: { fetch, signal } })) as Reply<T>;
-    } catch (error) {
-      // Octokit wraps what `http` throws, and adds the request to it.
-      throw (error as Error).cause ?? error;
-    }
-  }
-  const get = async <T>(path: string): Promise<T> => (await call<T>(`GET ${base}${path}`)).data;
-  const post = async <T>(path: string, fields: object, signal: AbortSignal): Promise<T> =>
-    (await call<T>(`POST ${base}${path}`, fields, signal)).data;
+  const base = `${site}/repos/${owner}/${repo}`;
+  const headers = {
+    authorization: `token ${token}`,
+    accept: 'application/vnd.github+json',
+    'user-agent': 'oncely',
+  };
+  const read = <T>(url: string): Promise<{ data: T; headers: Headers }> =>
+    requestJson(http, url, { method: 'GET', headers });
+  const get = async <T>(path: string): Promise<T> => (await read<T>(base + path)).data;
+  const send = async <T>(method: string, path: string, body: unknown, signal: AbortSignal): Promise<T> =>
+    (await requestJson<T>(http, base + path, { method, headers, body, signal })).data;
+  const post = <T>(path: string, body: object, signal: AbortSignal): Promise<T> =>
+    send('POST', path, body, signal);
 
   async function page<T>(path: string, query: object, next: string | undefined): Promise<Page<T>> {
-    const fields = next ? Object.fromEntries(new URLSearchParams(next)) : { ...query, per_page: 100 };
-    const { data, headers } = await call<T[]>(`GET ${base}${path}`, fields);
-    const link = /<([^>]+)>;\s*rel="next"/.exec(headers.link ?? '')?.[1];
-    return { items: data, next: link && new URL(link).search, at: timeOf(headers.date) };
+    const reply = await read<T[]>(
+      `${base}${path}?${new URLSearchParams(next ?? { ...query, per_page: '100' })}`,
+    );
+    const link = /<([^>]+)>;\s*rel="next"/.exec(reply.headers.get('link') ?? '')?.[1];
+    return { items: reply.data, next: link && new URL(link).search, at: timeOf(reply.headers.get('date')) };
   }
   const all = <T>(path: string, query: object = {}): Promise<T[]> => allOf((next) => page(path, query, next));
 
   return {
     // An app's token, such as the one in GitHub Actions, has no user.
-    login: async () => (await unless([403], call<{ login: string }>('GET /user')))?.data.login,
+    login: async () => (await unless([403], read<{ login: string }>(`${site}/user`)))?.data.login,
 
     async repository() {
-      const { data, headers } = await call<RepositoryJson>(`GET ${base}`);
+      const { data, headers } = await read<RepositoryJson>(base);
       // Only classic tokens have scopes.
-      const scopes = headers['x-oauth-scopes']?.split(/,\s*/);
+      const scopes = headers.get('x-oauth-scopes')?.split(/,\s*/);
       const needed = data.private ? ['repo'] : ['repo', 'public_repo'];
       const unscoped = token.startsWith('ghp_') && scopes && !needed.some((scope) => scopes.includes(scope));
       return {
@@ -180,7 +157,7 @@ function connect({ site, owner, repo }: RepositoryPlace, token: string, http: Ht
       return reply && ['admin', 'write'].includes(reply.permission);
     },
     assignable: async (login) =>
-      (await unless([404], call(`GET ${base}/assignees/{login}`, { login }))) !== undefined,
+      (await unless([404], get(`/assignees/${encodeURIComponent(login)}`))) !== undefined,
 
     async issues({ state = 'all', ...listing }, next) {
       const found = await page<IssueJson>('/issues', { state, ...sinceOf(listing) }, next);
@@ -200,13 +177,12 @@ function connect({ site, owner, repo }: RepositoryPlace, token: string, http: Ht
     createIssue: async (fields, labels, signal) =>
       issueOf(await post('/issues', { ...jsonOf(fields), labels: labels.map(({ name }) => name) }, signal)),
     updateIssue: async (number, fields, signal) =>
-      issueOf((await call<IssueJson>(`PATCH ${base}/issues/${number}`, jsonOf(fields), signal)).data),
+      issueOf(await send('PATCH', `/issues/${number}`, jsonOf(fields), signal)),
     addLabels: (number, labels, signal) =>
       post(`/issues/${number}/labels`, { labels: labels.map(({ name }) => name) }, signal),
     createComment: async (number, body, signal) =>
       commentOf(await post(`/issues/${number}/comments`, { body }, signal)),
-    deleteComment: async (id, signal) =>
-      void (await call(`DELETE ${base}/issues/comments/${id}`, {}, signal)),
+    deleteComment: (id, signal) => send('DELETE', `/issues/comments/${id}`, undefined, signal),
 
     pullRequests: async (head) =>
       (await all<PullJson>('/pulls', { head: `${owner}:${head}`, state: 'all' })).map(pullOf),
@@ -260,12 +236,16 @@ function connect({ site, owner, repo }: RepositoryPlace, token: string, http: Ht
           `${api.host} wants uploads at ${to.origin}, which gets no token.`,
         );
       }
-      const headers = { 'content-type': data.type };
-      const sent = call<AssetJson>(`POST ${uploadUrl}{?name}`, { name, data, headers }, signal);
-      return assetOf((await racing(sent)).data);
+      to.searchParams.set('name', name);
+      const request = {
+        method: 'POST',
+        headers: { ...headers, 'content-type': data.type },
+        body: data,
+        signal,
+      };
+      return assetOf(JSON.parse((await racing(http(to.href, request))).text));
     },
-    deleteAsset: async (_uploadTarget, id, signal) =>
-      void (await call(`DELETE ${base}/releases/assets/${id}`, {}, signal)),
+    deleteAsset: (_uploadTarget, id, signal) => send('DELETE', `/releases/assets/${id}`, undefined, signal),
   };
 }
 
@@ -296,16 +276,6 @@ function sinceOf({ since }: Listing): object {
 function jsonOf({ milestone, close, ...fields }: Fields): object {
   const reason = close === 'done' ? 'completed' : close;
   return { ...fields, milestone: milestone?.id, ...(close && { state: 'closed', state_reason: reason }) };
-}
-
-const numberIn = (url: string): number => Number(url.slice(url.lastIndexOf('/') + 1));
-
-function postOf({ id, html_url, body, user }: PostJson, number: number): Post {
-  return { id, number, url: html_url, body: body ?? '', author: user?.login ?? '' };
-}
-
-function commentOf(comment: CommentJson): Post {
-  return postOf(comment, numberIn(comment.issue_url));
 }
 
 function issueOf(issue: IssueJson): HostedIssue {

@@ -54,6 +54,20 @@ export interface HttpReply {
 /** Gives a whole, successful reply. Throws Refusal or NotYet if nothing was done; any other error is a doubt. */
 export type Http = (url: string, request: HttpRequest) => Promise<HttpReply>;
 
+/** One request with an optional JSON body. Gives the parsed reply. */
+export async function requestJson<T>(
+  http: Http,
+  url: string,
+  { headers, body, ...request }: HttpRequest,
+): Promise<{ data: T; headers: Headers }> {
+  const json = body !== undefined && {
+    headers: { ...headers, 'content-type': 'application/json' },
+    body: JSON.stringify(body),
+  };
+  const reply = await http(url, { ...request, headers, ...json });
+  return { data: JSON.parse(reply.text || 'null'), headers: reply.headers };
+}
+
 /** The tracker answered, and did nothing. */
 export class Refusal extends OncelyError {
   readonly status: number;
@@ -213,3 +227,21 @@ export interface Api {
   upload(uploadTarget: UploadTarget, name: string, content: Blob, signal: AbortSignal): Promise<Asset>;
   deleteAsset(uploadTarget: UploadTarget, id: number, signal: AbortSignal): Promise<void>;
 }
+
+/** An issue or a comment, as GitHub and Gitea both give it. */
+export interface PostJson {
+  id: number;
+  html_url: string;
+  body?: string | null;
+  user: { login: string } | null;
+}
+
+export type CommentJson = PostJson & { issue_url: string; updated_at: string };
+
+export const numberIn = (url: string): number => Number(url.split('/').at(-1));
+
+export function postOf({ id, html_url, body, user }: PostJson, number: number): Post {
+  return { id, number, url: html_url, body: body ?? '', author: user?.login ?? '' };
+}
+
+export const commentOf = (comment: CommentJson): Post => postOf(comment, numberIn(comment.issue_url));

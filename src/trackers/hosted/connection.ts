@@ -50,7 +50,7 @@ export class Connection {
     this.#accessNote = `access/${account}`;
   }
 
-  /** As it was last asked. */
+  /** What the token may do, as the tracker last said. */
   async access(): Promise<Access> {
     this.#access ??= (await this.notes.read<Access>(this.#accessNote)) ?? (await this.askAccess());
     return this.#access;

@@ -65,7 +65,7 @@ export class Mirror {
     return this.find([fingerprintOfKey(key)]);
   }
 
-  /** `own` is for the reply to a write that made the issue: its author needs no asking after. */
+  /** `own` is for the reply to a write that made the issue: its author's permission need not be checked. */
   async saveIssues(issues: HostedIssue[], own = false): Promise<void> {
     const { store, target } = this.#connection;
     const read = await this.#read(issues, own, (issue) => digest('issue', issue.title));

@@ -10,7 +10,7 @@ export const LONGEST_SLEEP_MS = 2000;
 const HOUR_MS = 3600_000;
 const LONGEST_BACKOFF_MS = 15 * 60_000;
 
-/** Since the last request that went well. */
+/** Failures and pauses since the last request that succeeded. */
 interface Backoff {
   count: number;
   pausedUntil: number;

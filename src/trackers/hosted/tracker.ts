@@ -34,13 +34,13 @@ const EDITS_KEPT = 20;
 const DENIALS_IN_A_ROW = 3;
 const NO_UPLOADS: Uploaded = { shown: [], refused: [], warnings: [] };
 
-/** Any hosted tracker. Each method is a row of once-only steps, so calling it again goes on where it stopped. */
+/** Any hosted tracker. Each method is a series of once-only writes, so calling it again goes on where it stopped. */
 export class HostedTracker implements Tracker {
   readonly target: string;
   readonly remote = true;
   readonly #connection: Connection;
   readonly #mirror: Mirror;
-  /** Of new issues, since the last that was made. */
+  /** Refusals to create an issue, since the last one that was created. */
   #denials: Refusal[] = [];
 
   constructor(connection: Connection) {
@@ -150,7 +150,7 @@ export class HostedTracker implements Tracker {
     const { number } = done.result;
 
     if (!filesFirst) uploaded = await this.#attachRest(write, number, draft);
-    await this.#goOn(write, number, rest, draft.footer);
+    await this.#postOverflow(write, number, rest, draft.footer);
     return writtenOf(done, uploaded);
   }
 
@@ -178,7 +178,7 @@ export class HostedTracker implements Tracker {
     const done = await this.#post(write, issue, withFooter(first.text, draft.footer), {
       fingerprints: first.fingerprints,
     });
-    await this.#goOn(write, done.result.number, rest, draft.footer);
+    await this.#postOverflow(write, done.result.number, rest, draft.footer);
     return writtenOf(done, uploaded);
   }
 
@@ -213,7 +213,7 @@ export class HostedTracker implements Tracker {
       });
       issue = { ...issue, labels: result };
     }
-    await this.#goOn(write, number, rest, draft.footer);
+    await this.#postOverflow(write, number, rest, draft.footer);
     return writtenOf(
       { ...done, result: receiptOf(issue, droppedFields(draft, issue, service.name)) },
       uploaded,
@@ -227,7 +227,7 @@ export class HostedTracker implements Tracker {
     const done = await this.#rewrite(write, number, first.fingerprints, draft.footer, (text) => ({
       body: withStatus(text, first.text, draft.footer),
     }));
-    await this.#goOn(write, number, rest, draft.footer);
+    await this.#postOverflow(write, number, rest, draft.footer);
     return writtenOf(done, uploaded);
   }
 
@@ -347,7 +347,7 @@ export class HostedTracker implements Tracker {
   }
 
   /** Posts what did not fit. */
-  async #goOn({ key, author }: Write, number: number, parts: Part[], footer: string): Promise<void> {
+  async #postOverflow({ key, author }: Write, number: number, parts: Part[], footer: string): Promise<void> {
     if (parts.length === 0) return;
     const issue = await this.#fetch(number);
     for (const [index, { text, fingerprints }] of parts.entries()) {

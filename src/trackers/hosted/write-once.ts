@@ -63,7 +63,7 @@ export async function writeOnce<R>(
 
 /**
  * For what many findings share and a person may delete: a label, a milestone, a release, an upload.
- * The caller has looked for it in vain.
+ * The caller has looked for it, and not found it.
  */
 export async function ensure<R extends { id: number }>(
   connection: Connection,

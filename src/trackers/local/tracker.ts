@@ -1,5 +1,5 @@
 import { pathToFileURL } from 'node:url';
-import { OncelyError } from '../../contracts/errors.ts';
+import { badInput, OncelyError } from '../../contracts/errors.ts';
 import type { Issue, IssueQuery } from '../../contracts/issue.ts';
 import {
   addComment,
@@ -129,7 +129,7 @@ export class LocalTracker implements Tracker {
   }
 
   async openPullRequest(): Promise<never> {
-    throw new OncelyError('bad_input', 'The local tracker has no pull requests.');
+    throw badInput('The local tracker has no pull requests.');
   }
 
   async #write(

@@ -1,5 +1,5 @@
 /** Reads and spells the targets of hosted trackers. */
-import { OncelyError } from '../../contracts/errors.ts';
+import { badInput } from '../../contracts/errors.ts';
 import { oneLine } from '../../contracts/text.ts';
 import type { RepositoryPlace, TrackerService } from '../hosted/api.ts';
 import { SERVICES } from './services.ts';
@@ -44,7 +44,7 @@ export function sitesIn(env: NodeJS.ProcessEnv, service: TrackerService): string
     if (!written) return [];
     const url = urlOf(written);
     if (url) return [service.siteOf(url)];
-    throw new OncelyError('bad_input', `${variable} is neither a host nor a URL. Correct or unset it.`);
+    throw badInput(`${variable} is neither a host nor a URL. Correct or unset it.`);
   });
 }
 
@@ -83,8 +83,7 @@ export async function readAddress(written: string, env: NodeJS.ProcessEnv = {}):
       site && !where.endsWith('/') && addressAt(word, service, site, path.slice(0, 2).join('/'));
     if (address) return address;
   }
-  throw new OncelyError(
-    'bad_input',
+  throw badInput(
     `${withoutCredentials(written)} is not a target. Write local, origin, github:OWNER/REPO, github:HOST/OWNER/REPO or gitea:URL/OWNER/REPO.`,
   );
 }

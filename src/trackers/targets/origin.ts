@@ -1,7 +1,7 @@
 /** Finds the repository that a working copy's git remote stands for. */
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
-import { OncelyError } from '../../contracts/errors.ts';
+import { badInput, OncelyError } from '../../contracts/errors.ts';
 import { NotYet } from '../../store/once.ts';
 import { type Address, addressAt, PAGES, sitesIn, urlOf } from './address.ts';
 import { SERVICES } from './services.ts';
@@ -18,10 +18,7 @@ export async function originTargets(
 ): Promise<[string, ...string[]]> {
   const remote = await readRemote('origin', cwd, env);
   if (!remote) {
-    throw new OncelyError(
-      'bad_input',
-      `${cwd} has no git remote "origin" on a server. Name the repository with --to.`,
-    );
+    throw badInput(`${cwd} has no git remote "origin" on a server. Name the repository with --to.`);
   }
   const origin = await addressOfUrl(remote, env, settings);
   if (!origin) throw unnamedSite('The git remote "origin"', remote.host);

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import * as z from 'zod';
-import { OncelyError } from '../../contracts/errors.ts';
+import { badInput } from '../../contracts/errors.ts';
 import type { TargetOptions } from '../../contracts/options.ts';
 import type { Caller } from '../../home/home.ts';
 import type { Secrets } from '../../home/secrets.ts';
@@ -61,7 +61,7 @@ async function canonical(
     if (targets.length === 1) return targets[0];
     if (choose) return choose('This repository is a fork. Where should the issues go?', targets);
     const choices = targets.map((target) => `--to ${target}`).join(' or ');
-    throw new OncelyError('bad_input', `This repository is a fork. Say which is meant: ${choices}`);
+    throw badInput(`This repository is a fork. Say which is meant: ${choices}`);
   }
 
   const url = pastedUrl(written);

@@ -3,9 +3,9 @@
 const START = '<!-- oncely:status -->';
 const END = '<!-- /oncely:status -->';
 const FOOTER_RULE = '\n\n---\n';
-/** Every footer starts so. */
+/** The start of every footer. */
 export const FOOTER_START = '<sub>oncely';
-/** Every line that shows an attachment ends so. */
+/** The end of every line that shows an attachment. */
 export const FILE_END = ' <!-- oncely:file -->';
 const RULED_FOOTER = new RegExp(`(?:\\r?\\n){2}---\\r?\\n${FOOTER_START}`, 'g');
 
@@ -38,7 +38,7 @@ export function aboveFooter(body: string, block: string): string {
 }
 
 /** Whether oncely ends what it writes with such a line. */
-export function isLastWord(line: string): boolean {
+export function isClosingLine(line: string): boolean {
   return line.startsWith(FOOTER_START) || line === END;
 }
 

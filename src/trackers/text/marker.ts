@@ -2,7 +2,7 @@
  * The hidden line that ends whatever oncely posts. It is how any home learns what was filed, so its form
  * can never change: `<!-- oncely:v1 key=K edits=K,K marks=F,F owed=F,F parent=N blockedBy=N -->`, each field optional.
  */
-import { isLastWord, linesOf, withClosedFence } from './body.ts';
+import { isClosingLine, linesOf, withClosedFence } from './body.ts';
 
 export interface Marker {
   /** The write that made this issue or comment. */
@@ -36,7 +36,7 @@ export function readMarker(body: string): { text: string; marker: Marker | undef
   const end = body.trimEnd().length;
   const line = lines.findLast(
     ({ text, start }, index) =>
-      MARKER.test(text) && (start + text.length === end || isLastWord(lines[index - 1]?.text ?? '')),
+      MARKER.test(text) && (start + text.length === end || isClosingLine(lines[index - 1]?.text ?? '')),
   );
   if (!line) return { text: body, marker: undefined };
 

@@ -1,0 +1,24 @@
+import { type Client, WithStartWorkflowOperation } from '@temporalio/client';
+import { PLAN } from '../contracts/plan.ts';
+import { literal, shorten } from '../contracts/text.ts';
+import { planId } from '../store/plans.ts';
+
+/** Sends an update to a session's workflow, which it starts if need be. The same `updateId` gets the same reply. */
+export function updatePlan<T>(
+  client: Client,
+  taskQueue: string,
+  session: string,
+  update: { name: string; argument: object; updateId: string },
+): Promise<T> {
+  return client.workflow.executeUpdateWithStart(update.name, {
+    args: [update.argument],
+    updateId: update.updateId,
+    startWorkflowOperation: new WithStartWorkflowOperation(PLAN.workflow, {
+      workflowId: planId(session),
+      taskQueue,
+      args: [{ session }],
+      staticSummary: literal(shorten(`Plans for session ${session}`, 120)),
+      workflowIdConflictPolicy: 'USE_EXISTING',
+    }),
+  });
+}
