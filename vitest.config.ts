@@ -77,8 +77,8 @@ export default defineConfig(({ mode }) => ({
       mode === 'quick'
         ? []
         : ['test/support/global-setup.ts', 'test/support/quick-starts.ts', 'test/support/shared-servers.ts'],
-    // A crash test spends about half of its time waiting for a timeout or a lease.
-    maxWorkers: mode === 'quick' ? undefined : 4,
+    // Many tests spend half of their time waiting for a timeout, a lease or a retry.
+    maxWorkers: 4,
     sequence: { sequencer: LongestFirst },
     projects: PROJECTS[mode],
   },
