@@ -25,7 +25,7 @@ delete process.env.ONCELY_DATABASE_URL;
 const oncely = await connect({ home, cwd });
 try {
   const { findings } = await oncely.file({ text: 'The greeting is missing', yes: true });
-  const { id, session, proposal } = await oncely.work({
+  const { id, proposal } = await oncely.work({
     issue: findings[0].issue.number,
     agent: 'script',
     verify: 'grep hello greeting.txt',
@@ -33,8 +33,7 @@ try {
   console.log('Proposed:', proposal.plans[0].title);
 
   // This is a person's part.
-  await oncely.plan(session).choose({ version: proposal.version, plan: 1 });
-  const { state, branch, verification } = await oncely.wait(id);
+  const { state, branch, verification } = await oncely.answer(id, { version: proposal.version, plan: 1 });
   console.log(`${state} on ${branch}; verified: ${verification.passed}`);
 } finally {
   await oncely.down();
