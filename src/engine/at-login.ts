@@ -2,7 +2,7 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { mkdir, rm, symlink } from 'node:fs/promises';
 import { homedir } from 'node:os';
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { digest } from '../contracts/digest.ts';
 import { messageOf, OncelyError } from '../contracts/errors.ts';
 import { replaceFile } from '../home/durable-file.ts';
@@ -12,7 +12,10 @@ import type { Notify } from './program.ts';
 import { engineFile } from './state.ts';
 
 /** What decides which engine a command starts. */
-const KEPT = /^(?:PATH|TEMPORAL_\w+|ONCELY_(?:TEMPORAL_(?:BIN|HTTP_URL)|DATABASE_URL|UI_URL))$/;
+const KEPT = /^(?:PATH|TEMPORAL_\w+|ONCELY_(?:TEMPORAL_(?:BIN|HTTP_URL|MIRROR)|DATABASE_URL|UI_URL))$/;
+
+/** What decides how it reaches other machines. */
+const NETWORK = /^(?:(?:HTTPS?|NO)_PROXY|NODE_EXTRA_CA_CERTS|NODE_USE_SYSTEM_CA|SSL_CERT_(?:FILE|DIR))$/i;
 
 const darwin = process.platform === 'darwin';
 
@@ -29,8 +32,9 @@ const linkOf = (unit: string): string => join(dirname(unit), 'default.target.wan
 export async function installAtLogin(home: Home, notify: Notify): Promise<void> {
   const path = entryOf(home);
   const command = [process.execPath, builtFile('bin/oncely.cjs'), 'up'];
-  const kept = Object.entries(process.env).filter(([name]) => KEPT.test(name));
-  const env = { ...Object.fromEntries(kept), ONCELY_HOME: home.root };
+  const kept = Object.entries(process.env).filter(([name]) => KEPT.test(name) || NETWORK.test(name));
+  const env: Record<string, string> = { ...Object.fromEntries(kept), ONCELY_HOME: home.root };
+  if (env.NODE_EXTRA_CA_CERTS) env.NODE_EXTRA_CA_CERTS = resolve(env.NODE_EXTRA_CA_CERTS);
   try {
     await mkdir(dirname(darwin ? path : linkOf(path)), { recursive: true });
     await replaceFile(

@@ -6,6 +6,7 @@ import { mkdir, mkdtemp, realpath, rename, rm } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { promisify } from 'node:util';
+import type { Response } from 'undici';
 import { messageOf, OncelyError } from '../contracts/errors.ts';
 import { formatBytes } from '../contracts/limits.ts';
 import { CACHE_FOLDER } from '../home/home.ts';
@@ -101,10 +102,12 @@ export async function versionOf(program: string): Promise<string> {
 async function download(folder: string, { release }: Places, notify: Notify): Promise<string> {
   const name = `temporal_cli_${PINNED_VERSION}_${process.platform}_${process.arch === 'x64' ? 'amd64' : process.arch}.tar.gz`;
   const archive = join(folder, name);
+  const [{ fetch }, { newDispatcher }] = await Promise.all([import('undici'), import('../home/proxy.ts')]);
+  const dispatcher = newDispatcher(new URL(release));
   const stalled = new AbortController();
   const timer = setTimeout(() => stalled.abort(new Error('no answer')), SILENCE_MS);
   const get = async (file: string): Promise<Response> => {
-    const response = await fetch(`${release}/${file}`, { signal: stalled.signal });
+    const response = await fetch(`${release}/${file}`, { signal: stalled.signal, dispatcher });
     if (!response.ok) throw new Error(`HTTP ${response.status}`);
     return response;
   };
@@ -131,6 +134,7 @@ async function download(folder: string, { release }: Places, notify: Notify): Pr
     if (!sums.includes(`${hash.digest('hex')}  ${name}`)) throw new Error('its checksum is wrong');
   } finally {
     clearTimeout(timer);
+    await dispatcher.destroy();
   }
   const { extract } = await import('tar');
   await extract({ file: archive, cwd: folder, preserveOwner: false }, ['temporal']);

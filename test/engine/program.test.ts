@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { create } from 'tar';
 import { expect, onTestFinished, test } from 'vitest';
 import { obtainProgram, PINNED_VERSION, versionOf } from '../../src/engine/program.ts';
+import { useForwardProxy } from '../support/forward-proxy.ts';
 import { serve } from '../support/loopback-server.ts';
 import { scratch } from '../support/scratch.ts';
 
@@ -45,6 +46,12 @@ test('the variable comes before PATH, and PATH before any download', async () =>
     'ONCELY_TEMPORAL_BIN',
   );
   expect(requests).toEqual([]);
+});
+
+test("the download goes through the user's proxy", async () => {
+  const proxy = await useForwardProxy();
+  expect(await obtain({ release: proxy.notLoopback((await release()).url) })).toBe('downloaded');
+  expect(proxy.requests).toHaveLength(2);
 });
 
 test('homes that ask at once share one download', async () => {

@@ -12,6 +12,7 @@ import { readDeliveries, reopenDeliveries } from '../../src/store/deliveries.ts'
 import { addExecution } from '../../src/store/executions.ts';
 import { readInbox } from '../../src/store/inbox.ts';
 import { NotYet } from '../../src/store/once.ts';
+import { useForwardProxy } from '../support/forward-proxy.ts';
 import { isAlive, testHome } from '../support/home.ts';
 import { receiver } from './receiver.ts';
 
@@ -177,4 +178,26 @@ test('a cancel after a request without an answer does not claim to have won', as
   const { attempt, withdraw } = await due({ webhook: url, idempotent: true });
   await expect(attempt()).rejects.toThrow(NotYet);
   await expect.poll(withdraw).toBe('unconfirmed');
+});
+
+test('Discord is asked to confirm the message, and the address keeps its query and its login', async () => {
+  const { url, requests } = await receiver();
+  const webhook = `${url.replace('//', '//ana:p%40ss@')}/hook?thread_id=7`;
+  await (await due({ webhook, format: 'discord' })).finish();
+  expect(requests).toMatchObject([
+    { url: '/hook?thread_id=7&wait=true', headers: { authorization: `Basic ${btoa('ana:p@ss')}` } },
+  ]);
+});
+
+test("a webhook goes through the user's proxy, and a tunnel that the proxy refuses is no doubt", async () => {
+  const { url, requests } = await receiver();
+  const proxy = await useForwardProxy();
+  expect(await (await due({ webhook: proxy.notLoopback(url) })).finish()).toMatchObject({
+    state: 'delivered',
+  });
+  expect([proxy.requests.length, requests.length]).toEqual([1, 1]);
+
+  const secure = proxy.notLoopback(url).replace('http:', 'https:');
+  expect(await (await due({ webhook: secure })).finish()).toMatchObject({ state: 'failed' });
+  expect(proxy.requests.at(-1)).toBe(`CONNECT ${new URL(secure).host}`);
 });

@@ -203,9 +203,12 @@ test.runIf(process.platform === 'linux')(
   'up --at-login enables a user unit, and --no-at-login removes it',
   async () => {
     const wanted = join(user, '.config/systemd/user/default.target.wants');
-    expect((await home.run(['up', '--at-login'])).status).toBe(0);
+    const env = { HTTPS_PROXY: (await receiver()).url, no_proxy: '127.0.0.1', NODE_EXTRA_CA_CERTS: 'ca.pem' };
+    expect((await home.run(['up', '--at-login'], { env })).status).toBe(0);
     const unit = realpathSync(join(wanted, readdirSync(wanted)[0]));
-    expect(readFileSync(unit, 'utf8')).toContain(`Environment="ONCELY_HOME=${home.root}"`);
+    const kept = { ...env, NODE_EXTRA_CA_CERTS: join(home.cwd, 'ca.pem'), ONCELY_HOME: home.root };
+    for (const [name, value] of Object.entries(kept))
+      expect(readFileSync(unit, 'utf8')).toContain(`Environment="${name}=${value}"`);
     await home.run(['up', '--no-at-login']);
     expect([readdirSync(wanted), existsSync(unit)]).toEqual([[], false]);
   },

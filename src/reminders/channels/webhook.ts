@@ -1,9 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
-import { request as http, type IncomingMessage, type OutgoingHttpHeaders } from 'node:http';
-import { request as https } from 'node:https';
+import type { IncomingHttpHeaders } from 'node:http';
 import { join } from 'node:path';
+import { unescape as decodePercent } from 'node:querystring';
 import { Webhook } from 'standardwebhooks';
 import { codeOf, OncelyError } from '../../contracts/errors.ts';
 import { createFile } from '../../home/durable-file.ts';
@@ -27,40 +27,60 @@ export const webhookChannel: OpenChannel<'webhook'> = async (destination, { stor
         'user-agent': 'oncely',
         'idempotency-key': message.key,
         'webhook-id': id,
-        'webhook-timestamp': Math.floor(now.getTime() / 1000),
+        'webhook-timestamp': String(Math.floor(now.getTime() / 1000)),
         'webhook-signature': signer.sign(id, now, body.text),
       };
-      judge(await post(new URL(destination.url), headers, body.text, signal), destination.idempotent);
+      const url = new URL(destination.url);
+      // Without this Discord answers before it has saved the message, and says nothing if that fails.
+      if (destination.format === 'discord') url.searchParams.set('wait', 'true');
+      judge(await post(url, headers, body.text, signal), destination.idempotent);
     },
   };
 };
 
-/** Each request has a connection of its own, so whatever fails before it is open proves that nothing was sent. */
-function post(
-  url: URL,
-  headers: OutgoingHttpHeaders,
-  body: string,
-  signal: AbortSignal,
-): Promise<IncomingMessage> {
-  const secure = url.protocol === 'https:';
-  let connected = false;
-  return new Promise((resolve, reject) => {
-    (secure ? https : http)(url, { method: 'POST', headers, signal, agent: false })
-      .on('socket', (socket) =>
-        socket.once(secure ? 'secureConnect' : 'connect', () => {
-          connected = true;
-        }),
-      )
-      .on('response', (response) => resolve(response.destroy()))
-      .on('error', (error) => {
-        const cause = signal.aborted ? 'timed out' : (codeOf(error) ?? error.name);
-        reject(connected ? new Error(`no answer (${cause})`) : new Busy(`cannot connect (${cause})`, 0));
-      })
-      .end(body);
-  });
+interface Reply {
+  status: number;
+  headers: IncomingHttpHeaders;
 }
 
-function judge({ statusCode: status = 0, headers }: IncomingMessage, idempotent: boolean): void {
+/** Each request has a connection of its own, so whatever fails before it is open proves that nothing was sent. */
+async function post(
+  url: URL,
+  given: Record<string, string>,
+  body: string,
+  signal: AbortSignal,
+): Promise<Reply> {
+  const dispatcher = (await import('../../home/proxy.ts')).newDispatcher(url);
+  const login = Buffer.from(decodePercent(`${url.username}:${url.password}`)).toString('base64');
+  const headers = url.username || url.password ? { ...given, authorization: `Basic ${login}` } : given;
+  let connected = false;
+  try {
+    return await new Promise<Reply>((resolve, reject) => {
+      signal.throwIfAborted();
+      signal.addEventListener('abort', reject);
+      dispatcher.dispatch(
+        { origin: url.origin, path: url.pathname + url.search, method: 'POST', headers, body },
+        {
+          onRequestStart(request) {
+            if (signal.aborted) request.abort(signal.reason);
+            else connected = true;
+          },
+          onResponseStart(_request, status, headers) {
+            if (status >= 200) resolve({ status, headers });
+          },
+          onResponseError: (_request, error) => reject(error),
+        },
+      );
+    });
+  } catch (error) {
+    const cause = signal.aborted ? 'timed out' : (codeOf(error) ?? (error as Error).name);
+    throw connected ? new Error(`no answer (${cause})`) : new Busy(`cannot connect (${cause})`, 0);
+  } finally {
+    await dispatcher.destroy();
+  }
+}
+
+function judge({ status, headers }: Reply, idempotent: boolean): void {
   const answer = `the receiver answered ${status}`;
   if (status >= 200 && status < 300) return;
   if (status === 429 || status === 408) {

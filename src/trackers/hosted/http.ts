@@ -1,7 +1,8 @@
 /** Sorts every reply into three kinds: done, certainly not done, and in doubt. It repeats reads, never a write. */
-import { Agent, type Dispatcher, EnvHttpProxyAgent, request as send } from 'undici';
+import { type Dispatcher, request as send } from 'undici';
 import { codeOf, messageOf, OncelyError } from '../../contracts/errors.ts';
 import { oneLine, shorten } from '../../contracts/text.ts';
+import { newDispatcher } from '../../home/proxy.ts';
 import { NotYet } from '../../store/once.ts';
 import { type Http, type HttpReply, type HttpRequest, Refusal, timeOf } from './api.ts';
 import type { RateLimiter } from './rate-limit.ts';
@@ -22,11 +23,9 @@ const READ_TRIES = 3;
 const MOST_REDIRECTS = 5;
 const NOT_CONNECTED = /^(?:ECONNREFUSED|ENOTFOUND|EAI_AGAIN|UND_ERR_CONNECT_TIMEOUT)$/;
 const BAD_TLS = /CERT|^UNABLE_TO_|^ERR_SSL_WRONG_VERSION_NUMBER$/;
-const LOOPBACK = /^(?:localhost|127\.[\d.]+|\[::1\])$/;
 
-// Deadlines come with each request, and a large upload may need more than undici's five minutes.
-const direct = new Agent({ headersTimeout: 0 });
-let proxied: Dispatcher | undefined;
+/** By origin. */
+const dispatchers = new Map<string, Dispatcher>();
 
 export function trackerHttp({ name, token, deadlineMs, rateLimiter }: HttpOptions): Http {
   const quote = (text: string): string => shorten(oneLine(text.replaceAll(token, '[token]')), 300);
@@ -114,10 +113,10 @@ async function exchange(
   }
 }
 
-function dispatcherFor({ hostname }: URL): Dispatcher {
-  if (LOOPBACK.test(hostname)) return direct;
-  proxied ??= new EnvHttpProxyAgent({ headersTimeout: 0 });
-  return proxied;
+function dispatcherFor(url: URL): Dispatcher {
+  const dispatcher = dispatchers.get(url.origin) ?? newDispatcher(url);
+  dispatchers.set(url.origin, dispatcher);
+  return dispatcher;
 }
 
 function isRateLimit({ status, headers, text }: HttpReply): boolean {
