@@ -16,6 +16,8 @@ interface Records {
   claim: { supervisor?: Identity; tag: string };
   child: Identity;
   exit: Exit;
+  /** What was left of the command's process group at its exit, where the supervisor cannot adopt orphans. */
+  orphans: Identity[];
   /** The process that copies the caller's stdin into the folder's pipe. */
   feeder: Identity;
   /** What the feeder read, if it was to take note and the input came to an end. */

@@ -6,6 +6,8 @@ import { codeOf } from '../contracts/errors.ts';
 export interface ProcessRow {
   pid: number;
   parent: number;
+  /** Its process group, which has the PID of the process that began it. */
+  group: number;
   start: string;
   /** It has ended, and only waits for its parent to collect it. */
   zombie: boolean;
@@ -22,7 +24,7 @@ export function readProcesses(): ProcessRow[] {
   return linux ? readdirSync('/proc').flatMap((name) => readProcess(Number(name)) ?? []) : fromPs('-A');
 }
 
-/** Gives a test of whether a process was started with `NAME=value` in its environment. */
+/** Gives a test of whether a process was started with `NAME=value` in its environment. macOS hides that of its own programs. */
 export function startedWith(variable: string): (pid: number) => boolean {
   if (linux) return (pid) => `\0${readProc(pid, 'environ')}`.includes(`\0${variable}\0`);
   const lines = ps('-A', '-E', '-ww', '-o', 'pid=', '-o', 'command=').filter((line) =>
@@ -50,19 +52,28 @@ function fromProc(pid: number): ProcessRow | undefined {
   // A process shows as a zombie once its first thread ends, while the others may still run.
   return start === undefined
     ? undefined
-    : { pid, parent, start, zombie: (state === 'Z' || state === 'X') && threads <= 1 };
+    : {
+        pid,
+        parent,
+        group: Number(fields[2]),
+        start,
+        zombie: (state === 'Z' || state === 'X') && threads <= 1,
+      };
 }
 
 function fromPs(...which: string[]): ProcessRow[] {
-  return ps(...which, '-o', 'pid=', '-o', 'ppid=', '-o', 'state=', '-o', 'lstart=').map((line) => {
-    const [pid, parent, state = '', ...start] = line.trim().split(/\s+/);
-    return {
-      pid: Number(pid),
-      parent: Number(parent),
-      start: start.join(' '),
-      zombie: state.startsWith('Z'),
-    };
-  });
+  return ps(...which, '-o', 'pid=', '-o', 'ppid=', '-o', 'pgid=', '-o', 'state=', '-o', 'lstart=').map(
+    (line) => {
+      const [pid, parent, group, state = '', ...start] = line.trim().split(/\s+/);
+      return {
+        pid: Number(pid),
+        parent: Number(parent),
+        group: Number(group),
+        start: start.join(' '),
+        zombie: state.startsWith('Z'),
+      };
+    },
+  );
 }
 
 function ps(...args: string[]): string[] {

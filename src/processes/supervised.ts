@@ -131,7 +131,11 @@ async function signalAll(
 
 async function recordedIn(folder: CommandFolder): Promise<Identity[]> {
   const child = await folder.read('child');
-  return [...(child ? [child] : []), ...((await folder.read('terminated')) ?? [])];
+  return [
+    ...(child ? [child] : []),
+    ...((await folder.read('orphans')) ?? []),
+    ...((await folder.read('terminated')) ?? []),
+  ];
 }
 
 /** The command's live processes. Its supervisor is none of them. */

@@ -14,7 +14,7 @@ import { isMissing } from './find-program.ts';
 import { identify, isRunning, ownIdentity } from './identity.ts';
 import { loadLibc } from './libc.ts';
 import { OutputWriter } from './output.ts';
-import { TAG_VARIABLE } from './tree.ts';
+import { groupOf, TAG_VARIABLE } from './tree.ts';
 
 /** Comes on stdin, so that neither the arguments nor the environment show in the process list as the supervisor's. */
 export interface SupervisorInput {
@@ -77,6 +77,7 @@ async function run(): Promise<Exit> {
     ),
     identity && folder.write('child', identity).catch(() => {}),
   ]);
+  if (!libc && child.pid) await folder.write('orphans', groupOf(child.pid)).catch(() => {});
   return exit;
 }
 

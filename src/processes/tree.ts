@@ -5,16 +5,29 @@ import { type ProcessRow, readProcesses, startedWith } from './process-table.ts'
 /** Every process of a command inherits this variable, with a value of that command's own. */
 export const TAG_VARIABLE = 'ONCELY_COMMAND';
 
-/** The roots that still run, the processes that carry the tag, and all their descendants, parents first. */
+const identityOf = ({ pid, start }: ProcessRow): Identity => ({ ...thisSystem(), pid, start });
+
+/** Only for a leader that has ended this very moment: later its number may be another group's. */
+export function groupOf(leader: number): Identity[] {
+  return readProcesses()
+    .filter(({ group, zombie }) => group === leader && !zombie)
+    .map(identityOf);
+}
+
+/**
+ * The roots that still run, the processes that carry the tag, all their descendants, and the process groups that
+ * any of these lead. Parents come first.
+ */
 export function findTree(roots: Identity[], tag: string): Identity[] {
   const rows = readProcesses().filter(({ zombie }) => !zombie);
   const children = new Map<number, ProcessRow[]>();
   for (const row of rows) {
-    const siblings = children.get(row.parent) ?? [];
-    children.set(row.parent, siblings);
-    siblings.push(row);
+    for (const above of [row.parent, row.group]) {
+      const siblings = children.get(above) ?? [];
+      children.set(above, siblings);
+      siblings.push(row);
+    }
   }
-  const identityOf = ({ pid, start }: ProcessRow): Identity => ({ ...thisSystem(), pid, start });
   const tagged = startedWith(`${TAG_VARIABLE}=${tag}`);
 
   const members = new Map<number, Identity>();
