@@ -14,6 +14,7 @@ import {
 import { checkProposal, impliedVersion, type PlanState } from '../plans/plan-state.ts';
 import { glanceAt, type PlanGlance, readSession, statusOf } from '../plans/read.ts';
 import type { StoredExecution } from '../store/executions.ts';
+import { workOf } from '../work/record.ts';
 import type { Backend } from './backend.ts';
 import { type KindHandler, requireFailed } from './kind.ts';
 import { relaunch, wakeForLiveWork } from './lifecycle.ts';
@@ -105,22 +106,25 @@ export async function answerPlans(backend: Backend, id: string, name: string, an
     throw badInput(`${id} has plans, not findings. Use --choose, --revise or --reject.`);
   const { proposal } = await readSession(await backend.store(), name);
   const version = answer.version ?? impliedVersion(proposal, `oncely show ${id}`);
-  if (reject) return update(backend, name, PLAN.reject, { version, comment });
-  if (revise !== undefined) return update(backend, name, PLAN.revise, { version, comment: revise });
-  if (answer.plan === undefined && proposal?.state === 'waiting' && proposal.plans.length > 1)
+  if (reject) await sendAnswer(backend, name, PLAN.reject, { version, comment });
+  else if (revise !== undefined) await sendAnswer(backend, name, PLAN.revise, { version, comment: revise });
+  else if (answer.plan === undefined && proposal?.state === 'waiting' && proposal.plans.length > 1)
     throw badInput(`There are ${proposal.plans.length} plans. Name one with --choose.`);
-  return update(backend, name, PLAN.choose, { version, comment, plan: answer.plan ?? 1 });
+  else await sendAnswer(backend, name, PLAN.choose, { version, comment, plan: answer.plan ?? 1 });
 }
 
 async function sendAnswer(
   backend: Backend,
   name: string,
   verb: string,
-  options: AnswerOptions,
+  options: AnswerOptions & { plan?: number },
 ): Promise<PlanStatus> {
   const version =
     options.version ??
     impliedVersion((await readSession(await backend.store(), name)).proposal, 'oncely plan status');
+  const work = workOf(name);
+  if (work)
+    await (await import('../work/renew-secrets.ts')).renewSecrets(await backend.store(), backend, work);
   return update(backend, name, verb, { ...options, version });
 }
 

@@ -66,6 +66,9 @@ export const readWork = (store: Store, id: string): Promise<StoredWork> => readE
 
 export const sessionOf = (id: string): string => `work ${id}`;
 
+/** The ID of the work whose session this would be. */
+export const workOf = (session: string): string | undefined => /^work (.+)$/.exec(session)?.[1];
+
 export function amendWork(store: Store, id: string, change: Partial<WorkDetails>): Promise<void> {
   return store.atomically(async () =>
     saveDetails(store, id, { ...(await readWork(store, id)).details, ...change }),

@@ -1,0 +1,29 @@
+import { OncelyError } from '../contracts/errors.ts';
+import { hasEnded } from '../contracts/execution.ts';
+import { type Caller, isOnThisHost } from '../home/home.ts';
+import { addSecrets } from '../home/secrets.ts';
+import { findExecution } from '../store/executions.ts';
+import type { Store } from '../store/store.ts';
+import { secretsFor } from '../trackers/targets/target.ts';
+import { ENVIRONMENTS, environmentsOf, type StoredWork } from './record.ts';
+
+/**
+ * A work may wait for longer than its tokens last. It takes the tracker's token and the variables of `--env`
+ * from whoever answers it, and keeps those that this caller lacks.
+ */
+export async function renewSecrets(store: Store, caller: Caller, id: string): Promise<void> {
+  const work = (await findExecution(store, id)) as StoredWork | undefined;
+  if (work?.execution.kind !== 'work' || hasEnded(work.execution.state)) return;
+  const { request } = work;
+  if (!(await isOnThisHost(caller.home, request))) return;
+  const token = await secretsFor(request.target, caller).catch((error: unknown) => {
+    if (error instanceof OncelyError) return {};
+    throw error;
+  });
+  const environments = await environmentsOf(store, id);
+  for (const name of request.named) {
+    const value = caller.env[name];
+    if (value) for (const env of Object.values(environments)) env[name] = value;
+  }
+  await addSecrets(caller.home, id, { ...token, [ENVIRONMENTS]: JSON.stringify(environments) });
+}
