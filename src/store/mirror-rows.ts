@@ -24,7 +24,7 @@ export interface MirroredFingerprint {
   likeness: string | null;
 }
 
-export type FoundFingerprint = Spot & { fingerprint: string; state: Issue['state']; issueUrl: string };
+export type FoundFingerprint = Spot & MirroredFingerprint & { state: Issue['state']; issueUrl: string };
 
 /** Says whether it was saved: a slow listing does not undo what a later reply showed. */
 export async function saveMirroredIssue(
@@ -87,7 +87,7 @@ export async function findMirroredFingerprints(
   const found: FoundFingerprint[][] = [];
   for (const some of inParts(fingerprints)) {
     const { rows } = await store.query<FoundFingerprint>(
-      `select m.mark as fingerprint, m.number, m.comment, m.url, i.state, i.url as "issueUrl"
+      `select m.mark as fingerprint, m.likeness, m.number, m.comment, m.url, i.state, i.url as "issueUrl"
       from mirror_marks m join mirror_issues i on i.target = m.target and i.number = m.number
       where m.target = ? and m.mark in (${some.map(() => '?').join()})
       order by m.mark, m.number, m.comment`,

@@ -25,7 +25,7 @@ export async function openTracker(
     import('./hosted/connection.ts'),
     import('./hosted/tracker.ts'),
   ]);
-  return new HostedTracker(new Connection(store, address, token, settings));
+  return new HostedTracker(new Connection(store, address, token, settings, env));
 }
 
 function ownToken(address: Address, settings: TrackerSettings, env: NodeJS.ProcessEnv): Promise<string> {

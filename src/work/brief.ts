@@ -56,7 +56,7 @@ async function bytesAt(
     ],
     maxBytes: LIMITS.attachmentBytes,
     headersFor: ({ origin, pathname }): Record<string, string> =>
-      token && origin === site.origin && /\/attachments\/[\w-]+$/.test(pathname)
+      token && origin === site.origin && /\/(?:attachments|user-attachments\/assets)\/[\w-]+$/.test(pathname)
         ? { authorization: `token ${token}` }
         : {},
   });

@@ -1,4 +1,5 @@
 /** A GitHub that keeps its state in memory, with the documented habits that trip clients up. */
+import { createHash } from 'node:crypto';
 import { operationOf } from './github-openapi.ts';
 import { serve } from './loopback-server.ts';
 
@@ -9,6 +10,10 @@ const NOT_FOUND = [404, { message: 'Not Found' }];
 const invalid = (code, field) => [422, { message: 'Validation Failed', errors: [{ code, field }] }];
 const now = () => new Date().toISOString().replace(/\.\d+/, '');
 const same = (a, b) => a.toLowerCase() === b.toLowerCase();
+
+/** The description lacks this request. It is as `gh --attach` makes it, in `internal/attachments` of cli/cli. */
+const MEDIA = 'POST /user-attachments/assets';
+const UNDESCRIBED = { requestFaults: () => [], reply: (_, body) => ({ body, faults: [] }) };
 
 export async function startGitHub() {
   const repositories = new Map();
@@ -35,7 +40,7 @@ export async function startGitHub() {
       if (body.labels) issue.labels = body.labels.map((name) => labelled(repo, name));
       if (body.assignees) issue.assignees = body.assignees.map((login) => ({ login }));
     }
-    for (const field of ['title', 'body', 'state', 'state_reason'])
+    for (const field of ['title', 'body', 'state', 'state_reason', 'duplicate_issue_id'])
       issue[field] = body[field] ?? issue[field];
     issue.updated_at = now();
   }
@@ -66,11 +71,36 @@ export async function startGitHub() {
     assets: repo.assets.map(({ bytes: _, ...asset }) => asset),
   });
 
+  function addObject({ repo, body, pushes }) {
+    if (!pushes) return NOT_FOUND;
+    if (repo.empty) return [409, { message: 'Git Repository is empty.' }];
+    const sha = createHash('sha1').update(JSON.stringify(body)).digest('hex');
+    repo.objects.set(sha, body);
+    return [201, { sha }];
+  }
+
+  /** What a browser gets at an address that a post shows. */
+  function download(url) {
+    for (const { path, assets, media, objects, refs } of repositories.values()) {
+      const file = [...assets, ...media].find((file) => (file.browser_download_url ?? file.url) === url);
+      if (file) return file.bytes;
+      const [, commit, name] = new RegExp(`/${path}/blob/(\\w+)/(.+)\\?raw=true$`).exec(url) ?? [];
+      if (![...refs.values()].includes(commit)) continue;
+      const { sha } = objects.get(objects.get(commit).tree).tree.find((entry) => entry.path === name);
+      return Buffer.from(objects.get(sha).content, objects.get(sha).encoding);
+    }
+  }
+
   const routes = {
     'GET /user': ({ login }) => [200, { login }],
     [`GET ${REPO}`]: ({ repo, login, pushes }) => [
       200,
-      { id: repo.id, ...repo.settings, permissions: { admin: login === 'owner', push: pushes, pull: true } },
+      {
+        id: repo.id,
+        full_name: repo.path,
+        ...repo.settings,
+        permissions: { admin: login === 'owner', push: pushes, pull: true },
+      },
     ],
     [`GET ${REPO}/collaborators/{username}/permission`]: ({ params }) => [
       200,
@@ -182,6 +212,29 @@ export async function startGitHub() {
       return [201, repo.milestones.at(-1)];
     },
 
+    [MEDIA]: ({ query, bytes, headers, pushes }) => {
+      const repo = [...repositories.values()].find(({ id }) => String(id) === query.get('repository_id'));
+      if (!repo || !pushes || repo.refusesMedia) return NOT_FOUND;
+      const typed = /^(?:image|video)\//.test(query.get('content_type'));
+      if (!typed || !query.get('name') || headers['content-type'] !== 'application/octet-stream')
+        return invalid('invalid', 'content_type');
+      const url = `${server.url}/user-attachments/assets/${++lastId}`;
+      repo.media.push({ url, bytes });
+      return [201, { url }];
+    },
+    [`POST ${REPO}/git/blobs`]: addObject,
+    [`POST ${REPO}/git/trees`]: addObject,
+    [`POST ${REPO}/git/commits`]: addObject,
+    [`POST ${REPO}/git/refs`]: ({ repo, body: { ref, sha } }) => {
+      if (repo.refs.has(ref)) return [422, { message: 'Reference already exists' }];
+      repo.refs.set(ref, sha);
+      return [201, { ref, object: { sha } }];
+    },
+    [`GET ${REPO}/git/ref/{ref}`]: ({ repo, params }) => {
+      const sha = repo.refs.get(`refs/${params.ref}`);
+      return sha ? [200, { object: { sha } }] : NOT_FOUND;
+    },
+
     [`GET ${REPO}/releases/tags/{tag}`]: ({ repo, params, base }) =>
       repo.release?.tag_name === params.tag ? [200, release(repo, base)] : NOT_FOUND,
     [`POST ${REPO}/releases`]: ({ repo, body, base, pushes }) => {
@@ -208,14 +261,15 @@ export async function startGitHub() {
     [`DELETE ${REPO}/releases/assets/{asset_id}`]: ({ repo, params }) => remove(repo.assets, params.asset_id),
   };
   const table = Object.entries(routes).map(([route, handle]) => ({
-    pattern: new RegExp(`^${route.replace(/\{(\w+)\}/g, '(?<$1>[^/]+)')}$`),
-    operation: operationOf(route),
+    pattern: new RegExp(`^${route.replace('{ref}', '(?<ref>.+)').replace(/\{(\w+)\}/g, '(?<$1>[^/]+)')}$`),
+    operation: route === MEDIA ? UNDESCRIBED : operationOf(route),
     handle,
   }));
 
   function answer({ method, url, headers }, bytes) {
     const base = `http://${headers.host}`;
-    const { pathname, searchParams: query } = new URL(url, base);
+    // Enterprise Server has its API under this path.
+    const { pathname, searchParams: query } = new URL(url.replace(/^\/api\/v3/, ''), base);
     const login = /^(?:token|bearer) token-of-(\w+)$/i.exec(headers.authorization ?? '')?.[1];
     if (!ROLES[login]) return [401, { message: 'Bad credentials' }];
     const route = table.find(({ pattern }) => pattern.test(`${method} ${pathname}`));
@@ -265,10 +319,8 @@ export async function startGitHub() {
   }
 
   const server = await serve((request, bytes, response) => {
-    const asset = [...repositories.values()]
-      .flatMap(({ assets }) => assets)
-      .find(({ browser_download_url }) => browser_download_url === server.url + request.url);
-    if (asset) return void response.end(asset.bytes);
+    const file = download(server.url + request.url);
+    if (file) return void response.end(file);
     try {
       const [status, body, headers] = answer(request, bytes);
       response.writeHead(status, { 'content-type': 'application/json; charset=utf-8', ...headers });
@@ -297,11 +349,13 @@ export async function startGitHub() {
     },
     async newRepository(name = `repo${repositories.size + 1}`) {
       const path = `owner/${name}`;
-      const lists = { issues: [], comments: [], labels: [], milestones: [], assets: [] };
+      const lists = { issues: [], comments: [], labels: [], milestones: [], assets: [], media: [] };
       repositories.set(path, {
         id: ++lastId,
         path,
         settings: { has_issues: true },
+        objects: new Map(),
+        refs: new Map(),
         breakUploads: 0,
         commentsListed: 30_000,
         ...lists,

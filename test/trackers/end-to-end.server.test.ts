@@ -1,7 +1,7 @@
 /** `oncely file` against hosted trackers: the real command, engine and worker. */
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { findGitea } from '../support/gitea.ts';
 import { startGitHub } from '../support/github-stand-in.ts';
 import { auditLines, testHome } from '../support/home.ts';
@@ -116,6 +116,24 @@ describe.skipIf(!gitea)('Gitea', () => {
       ]);
     }
     expect(await tracker.list({})).toMatchObject([{ comments: [] }]);
+  });
+
+  test('two homes that file 100 findings at once count each as created once, and link the open issues', async () => {
+    const { file, tracker, proxy } = await use(newRepository);
+    const source = home.write('same.md', notes(...Array.from({ length: 100 }, (_, n) => `Fault ${n}`)));
+    // Neither gets a head start.
+    proxy.fault = async ({ writes }) => {
+      if (writes) await vi.waitUntil(() => proxy.writes().length >= 2, 25_000);
+    };
+    const teammate = testHome();
+    const users = [{}, { login: 'teammate', from: teammate }];
+    const runs = await Promise.all(users.map(async (user) => (await file([source, '--yes'], user)).value));
+    await teammate.run(['down']);
+
+    const open = (await tracker.list({ state: 'open' })).map(({ url }) => url);
+    for (const { findings } of runs) expect(findings.map(({ issue }) => issue.url)).toEqual(open);
+    expect(runs[0].totals.created + runs[1].totals.created).toBe(100);
+    expect((await tracker.list({ state: 'closed' })).length).toBeLessThanOrEqual(5);
   });
 
   test('an ordered bundle has its parent and its blockers', () => bundle(newRepository));

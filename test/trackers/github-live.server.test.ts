@@ -1,4 +1,4 @@
-/** Opt in with ONCELY_LIVE_GITHUB=OWNER/REPO and a token. It leaves closed issues, a label, a milestone and a release there. */
+/** Opt in with ONCELY_LIVE_GITHUB=OWNER/REPO and a token. It leaves closed issues, a label, a milestone and a ref there. */
 import { randomUUID } from 'node:crypto';
 import { expect, test } from 'vitest';
 import { openTracker } from '../../src/trackers/open.ts';
@@ -28,7 +28,7 @@ test.skipIf(!repository)(
     const fields = {
       labels: ['oncely-test'],
       milestone: 'oncely-test',
-      attachments: [await attachment(store, `снимок ${run}.png`)],
+      attachments: [await attachment(store, `снимок ${run}.png`), await attachment(store, `${run}.log`)],
     };
     const parent = await tracker.create(write(named('parent')), draft(named('parent')));
     const { number, warnings } = await tracker.create(write(named('child')), draft(named('child'), fields));
@@ -46,7 +46,7 @@ test.skipIf(!repository)(
       state: 'closed',
       labels: ['oncely-test'],
       milestone: 'oncely-test',
-      attachments: [{ name: `снимок ${run}.png` }],
+      attachments: [{ name: `снимок ${run}.png` }, { name: `${run}.log` }],
       comments: [{}],
       parent: parent.number,
     });

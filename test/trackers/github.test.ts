@@ -1,49 +1,13 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { openTracker } from '../../src/trackers/open.ts';
 import { startGitHub } from '../support/github-stand-in.ts';
-import { attachment, draft, fingerprint, useHost, write } from '../support/trackers.ts';
+import { scratch } from '../support/scratch.ts';
+import { draft, fingerprint, useHost, write } from '../support/trackers.ts';
 
 const newRepository = useHost(startGitHub);
 const HOUR = 3600_000;
-
-test('uploads go to one release that is never the latest, and a broken upload is replaced', async () => {
-  const { home, host, path } = await newRepository();
-  const state = host.repositories.get(path);
-  const { tracker, store } = await home();
-  const file = await attachment(store, 'shot.png');
-  state.breakUploads = 1;
-  await tracker.create(write('a'), draft('One', { attachments: [file] }));
-  await tracker.create(write('b'), draft('Two', { attachments: [file] }));
-  expect(state).toMatchObject({
-    release: { tag_name: 'attachments' },
-    latest: false,
-    assets: [{ state: 'uploaded' }],
-  });
-  for (const { body } of state.issues)
-    expect(body).toContain(`![shot.png](${state.assets[0].browser_download_url})`);
-});
-
-test('an attachment that cannot go up is reported, and the issue is filed', async () => {
-  const { tracker, store } = await (await newRepository()).home('outsider');
-  const made = await tracker.create(
-    write('a'),
-    draft('One', { attachments: [await attachment(store, 'shot.png')] }),
-  );
-  expect(made).toMatchObject({ number: 1, refused: [{ name: 'shot.png' }] });
-});
-
-test('an upload address on another host gets no token', async () => {
-  const { home, proxy } = await newRepository();
-  const { tracker, store } = await home();
-  const body = {
-    id: 1,
-    assets: [],
-    upload_url: `${proxy.url.replace('127.0.0.1', 'localhost')}/assets{?name}`,
-  };
-  proxy.fault = ({ path }) => (path.includes('/releases/tags/') ? { status: 200, body } : undefined);
-  const wanted = draft('One', { attachments: [await attachment(store, 'shot.png')] });
-  await expect(tracker.create(write('a'), wanted)).rejects.toMatchObject({ code: 'not_allowed' });
-  expect(proxy.writes()).toEqual([]);
-});
 
 test('pull requests are not issues', async () => {
   const { home, host, path, as } = await newRepository();
@@ -187,4 +151,43 @@ test('finds a marker beyond the last page of comments that GitHub gives, and amo
   const teammate = (await home('teammate')).tracker;
   await teammate.refresh(0);
   expect((await teammate.locate([fingerprint('crowded'), fingerprint('last')])).size).toBe(2);
+});
+
+test('a twin is closed as a duplicate of its original', async () => {
+  const { home, host, path } = await newRepository();
+  const homes = [await home(), await home('teammate')];
+  for (const { tracker } of homes) await tracker.create(write('a'), draft('Crash'));
+  await homes[1].tracker.closeTwins();
+  const [original, twin] = host.repositories.get(path).issues;
+  expect(twin).toMatchObject({ state_reason: 'duplicate', duplicate_issue_id: original.id });
+});
+
+test('an issue that was transferred and kept its number is gone, but one of a renamed repository is not', async () => {
+  const { home, host, path, proxy } = await newRepository();
+  const other = await host.newRepository();
+  const { tracker } = await home();
+  await host.as('owner', 'POST', `/repos/${other}/issues`, { title: 'Moved' });
+  proxy.failNext(/issues\/1$/, { status: 301, headers: { location: `/repos/${other}/issues/1` } });
+  await expect(tracker.get(1)).rejects.toMatchObject({ code: 'not_found' });
+
+  host.repositories.set('owner/new', Object.assign(host.repositories.get(path), { path: 'owner/new' }));
+  await tracker.create(write('a'), draft('Stays'));
+  expect(await tracker.get(1)).toMatchObject({ title: 'Stays' });
+});
+
+test("a token that expires gives way to gh's login, and one that never worked does not", async () => {
+  const { home, host, path, proxy, target } = await newRepository();
+  const { store } = await home();
+  const PATH = scratch();
+  writeFileSync(join(PATH, 'gh'), `#!/bin/sh\necho "\${GH_TOKEN:-${host.tokens.teammate}}"\n`, {
+    mode: 0o755,
+  });
+  const open = (token) =>
+    openTracker(store, target, { [target]: token }, { PATH, GH_TOKEN: host.tokens.owner });
+  await expect((await open('mistyped')).check()).rejects.toThrow('refused the token');
+
+  await (await open(host.tokens.owner)).check();
+  proxy.fault = ({ headers }) => (headers.authorization.includes('owner') ? { status: 401 } : undefined);
+  await (await open(host.tokens.owner)).create(write('a'), draft('One'));
+  expect(host.repositories.get(path).issues).toMatchObject([{ user: { login: 'teammate' } }]);
 });

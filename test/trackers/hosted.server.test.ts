@@ -68,13 +68,18 @@ function anyHost(newRepository) {
 
   test.each(['drop', 502])('repeats no write whose reply is lost (%s)', async (fault) => {
     const repository = await newRepository();
-    repository.proxy.fault = ({ writes }) => (writes ? fault : undefined);
+    // GitHub's pictures cannot be looked for, so each is sent until a reply comes. No post shows the lost ones.
+    const isPicture = ({ path }) => path.includes('user-attachments');
+    const pictures = () => repository.proxy.writes().filter(isPicture).length;
+    repository.proxy.fault = (request) =>
+      request.writes && (!isPicture(request) || pictures() % 2) ? fault : undefined;
     const home = await repository.home();
     const written = await fileEverything(home, 'run-1');
     expect(written.map(({ author, warnings }) => [author, warnings])).toEqual(Array(8).fill(['run-1', []]));
 
     const sent = repository.proxy
       .writes()
+      .filter((request) => !isPicture(request))
       .map(({ path, body }) => `${path} ${body.toString().replace(/-+formdata\S+/g, '')}`);
     expect(new Set(sent).size).toBe(sent.length);
     expect(await home.tracker.closeTwins()).toEqual([]);
@@ -186,6 +191,40 @@ function anyHost(newRepository) {
     for (const { tracker } of homes) await tracker.create(write('a'), draft('Crash'));
     for (const { tracker } of homes) await tracker.closeTwins();
     expect(await homes[0].tracker.list({ state: 'open' })).toMatchObject([{ number: 1 }]);
+  });
+
+  test('two homes that file the same 100 findings at once make few twins, and report the issues that stay', async () => {
+    const { home } = await newRepository();
+    const homes = [await home(), await home('teammate')];
+    const titles = Array.from({ length: 100 }, (_, index) => `Finding ${index}`);
+    for (const { tracker } of homes) await tracker.refresh(0);
+    const runs = await Promise.all(
+      homes.map(async ({ tracker }) => {
+        const written = [];
+        for (const title of titles) written.push(await tracker.create(write(title), draft(title)));
+        await tracker.closeTwins();
+        return written;
+      }),
+    );
+    const { tracker } = homes[0];
+    expect((await tracker.list({ state: 'closed' })).length).toBeLessThanOrEqual(5);
+    const open = await tracker.list({ state: 'open' });
+    expect(open.map(({ title }) => title)).toEqual(titles);
+    for (const run of runs) expect(run.map(({ url }) => url)).toEqual(open.map(({ url }) => url));
+    expect(runs.flat().filter(({ author }) => author === 'run-1')).toHaveLength(100);
+  });
+
+  test('a home that yields to another goes on when that one stops', async () => {
+    const { home, proxy } = await newRepository();
+    const [first, second] = [(await home()).tracker, (await home('teammate')).tracker];
+    await first.create(write('a'), draft('One'));
+    // The look at the other home's issue fails at first.
+    for (const _ of [1, 2, 3]) proxy.failNext(/GET .*issues\/1$/, { status: 503 });
+    expect(await second.create(write('a'), draft('One'))).toMatchObject({
+      number: 1,
+      author: 'another home',
+    });
+    expect(await second.create(write('b'), draft('Two'))).toMatchObject({ number: 3, author: 'run-1' });
   });
 
   test("a marker that is quoted, or an outsider's, counts for nothing", async () => {

@@ -15,7 +15,6 @@ import {
   type Post,
   type PostJson,
   postOf,
-  Refusal,
   type RepositoryPlace,
   requestJson,
   type TrackerService,
@@ -23,6 +22,8 @@ import {
   type UploadTarget,
   unless,
 } from '../hosted/api.ts';
+import { repositoryFiles } from './files.ts';
+import { racing } from './racing.ts';
 
 const PUBLIC_SITE = 'https://api.github.com';
 const RELEASE = 'attachments';
@@ -39,6 +40,13 @@ function siteOf({ protocol, host, origin, pathname }: URL): string {
 function webHost(site: string): string {
   const { host } = new URL(site);
   return CLOUD.exec(host)?.[1] ?? host;
+}
+
+/** Enterprise Server takes no pictures as `gh --attach` sends them. An API at an unusual address is asked. */
+function mediaOrigin(site: string): string | undefined {
+  const { host, origin, pathname } = new URL(site);
+  if (CLOUD.test(host)) return `https://uploads.${webHost(site)}`;
+  return pathname === '/' ? origin : undefined;
 }
 
 export const service: TrackerService = {
@@ -89,6 +97,7 @@ interface ReleaseJson {
 }
 interface RepositoryJson {
   id: number;
+  full_name: string;
   private: boolean;
   archived: boolean;
   has_issues: boolean;
@@ -125,6 +134,15 @@ function connect({ site, owner, repo }: RepositoryPlace, token: string, http: Ht
     return { items: reply.data, next: link && new URL(link).search, at: timeOf(reply.headers.get('date')) };
   }
   const all = <T>(path: string, query: object = {}): Promise<T[]> => allOf((next) => page(path, query, next));
+
+  let fullName = `${owner}/${repo}`;
+  /** A transferred issue answers from its new repository, and so does every issue of a renamed one. */
+  async function isHere({ repository_url }: IssueJson): Promise<boolean> {
+    const matches = (): boolean => repository_url.toLowerCase().endsWith(`/${fullName.toLowerCase()}`);
+    if (!matches()) fullName = (await get<RepositoryJson>('')).full_name;
+    return matches();
+  }
+  const web = `${new URL(site).protocol}//${webHost(site)}/${owner}/${repo}`;
 
   return {
     // An app's token, such as the one in GitHub Actions, has no user.
@@ -170,8 +188,9 @@ function connect({ site, owner, repo }: RepositoryPlace, token: string, http: Ht
     },
     async issue(number) {
       const issue = await get<IssueJson>(`/issues/${number}`);
-      // A transferred issue answers from its new repository, under another number.
-      return issue.pull_request || issue.number !== number ? undefined : issueOf(issue);
+      return !issue.pull_request && issue.number === number && (await isHere(issue))
+        ? issueOf(issue)
+        : undefined;
     },
     commentsOn: async (number) => (await all<CommentJson>(`/issues/${number}/comments`)).map(commentOf),
     createIssue: async (fields, labels, signal) =>
@@ -212,6 +231,7 @@ function connect({ site, owner, repo }: RepositoryPlace, token: string, http: Ht
       else await post(`/issues/${issue.number}/dependencies/blocked_by`, { issue_id: other.id }, signal);
     },
 
+    files: repositoryFiles({ api: base, web, media: mediaOrigin(site) }, headers, http),
     async uploadTarget() {
       const release = await unless([404], get<ReleaseJson>(`/releases/tags/${RELEASE}`));
       return release && uploadTargetOf(release);
@@ -249,17 +269,6 @@ function connect({ site, owner, repo }: RepositoryPlace, token: string, http: Ht
   };
 }
 
-/** A name that is taken means that somebody was quicker: a doubt, which a look settles. */
-async function racing<T>(request: Promise<T>): Promise<T> {
-  try {
-    return await request;
-  } catch (error) {
-    throw error instanceof Refusal && error.message.includes('already_exists')
-      ? new Error(error.message)
-      : error;
-  }
-}
-
 /** GitHub refuses a page past the 30,000th comment, so each page starts a listing from the time at which the last ended. */
 function laterComments({ items, next }: Page<CommentJson>): string | undefined {
   if (!next) return undefined;
@@ -274,8 +283,11 @@ function sinceOf({ since }: Listing): object {
 }
 
 function jsonOf({ milestone, close, ...fields }: Fields): object {
-  const reason = close === 'done' ? 'completed' : close;
-  return { ...fields, milestone: milestone?.id, ...(close && { state: 'closed', state_reason: reason }) };
+  const reason =
+    close === 'done'
+      ? { state_reason: 'completed' }
+      : { state_reason: 'duplicate', duplicate_issue_id: close?.duplicateOf.id };
+  return { ...fields, milestone: milestone?.id, ...(close && { state: 'closed', ...reason }) };
 }
 
 function issueOf(issue: IssueJson): HostedIssue {

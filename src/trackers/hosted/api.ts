@@ -122,6 +122,23 @@ export interface UploadTarget {
   assets: Asset[];
 }
 
+/** Two ways to keep a file that belong to no issue, start no workflow and make no branch or tag. */
+export interface RepositoryFiles {
+  /** The content type under which the site takes this file as a picture or a video, if it does. */
+  mediaType(file: { name: string; size: number }): string | undefined;
+  /** Gives the URL. Nothing lists what was uploaded. */
+  uploadMedia(repository: string, name: string, content: Blob, signal: AbortSignal): Promise<string>;
+
+  /** The URL of the file that `createRef` keeps under this name. */
+  committed(name: string): Promise<string | undefined>;
+  /** These three give a hash. The same arguments make the same object. */
+  createBlob(content: Buffer, signal: AbortSignal): Promise<string>;
+  createTree(name: string, blob: string, signal: AbortSignal): Promise<string>;
+  createCommit(name: string, tree: string, signal: AbortSignal): Promise<string>;
+  /** Gives the file's URL. */
+  createRef(name: string, commit: string, signal: AbortSignal): Promise<string>;
+}
+
 export interface Post {
   id: number;
   /** The issue's. */
@@ -149,7 +166,7 @@ export interface Fields {
   body?: string;
   assignees?: string[];
   milestone?: Named;
-  close?: 'done' | 'duplicate';
+  close?: 'done' | { duplicateOf: Post };
 }
 
 export interface Page<T> {
@@ -192,7 +209,7 @@ export interface Api {
   /** Without pull requests. */
   issues(listing: Listing, page?: string): Promise<Page<HostedIssue>>;
   comments(listing: Listing, page?: string): Promise<Page<Post>>;
-  /** Undefined for a pull request. */
+  /** Undefined for a pull request, and for an issue that was moved to another repository. */
   issue(number: number): Promise<HostedIssue | undefined>;
   commentsOn(number: number): Promise<Post[]>;
   createIssue(fields: Fields, labels: Named[], signal: AbortSignal): Promise<HostedIssue>;
@@ -218,9 +235,11 @@ export interface Api {
   linked(number: number, link: Link): Promise<number[] | undefined>;
   link(issue: HostedIssue, link: Link, other: HostedIssue, signal: AbortSignal): Promise<void>;
 
+  /** Only where a file can go up before its issue exists. */
+  files?: RepositoryFiles;
   /** Undefined until `createUploadTarget` has made it. */
   uploadTarget(number: number): Promise<UploadTarget | undefined>;
-  /** Only where all issues share one upload target, so that a file can go up before its issue exists. */
+  /** Only where all issues share one upload target. On GitHub this publishes a release, so the user must ask for it. */
   createUploadTarget?(signal: AbortSignal): Promise<UploadTarget>;
   /** The largest upload in bytes, where it is below oncely's own limit. */
   uploadLimit?(): Promise<number>;

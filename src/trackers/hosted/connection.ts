@@ -5,9 +5,11 @@ import type { Store } from '../../store/store.ts';
 import { TrackerNotes } from '../../store/tracker-notes.ts';
 import type { Address } from '../targets/address.ts';
 import { siteSettings, type TrackerSettings } from '../targets/settings.ts';
+import { loginToken } from '../targets/tokens.ts';
 import { type Api, Refusal, type Repository, type TrackerService } from './api.ts';
 import { trackerHttp } from './http.ts';
 import { RateLimiter } from './rate-limit.ts';
+import { withTokenRenewal } from './token-renewal.ts';
 
 export interface Access extends Repository {
   login?: string;
@@ -23,13 +25,21 @@ export class Connection {
   readonly service: TrackerService;
   readonly host: string;
   readonly settings: TrackerSettings;
+  /** The user has asked for attachments to be kept in a release. */
+  readonly wantsRelease: boolean;
   readonly notes: TrackerNotes;
   readonly rateLimiter: RateLimiter;
   readonly api: Api;
   readonly #accessNote: string;
   #access: Access | undefined;
 
-  constructor(store: Store, address: Address, token: string, settings: TrackerSettings) {
+  constructor(
+    store: Store,
+    address: Address,
+    token: string,
+    settings: TrackerSettings,
+    env: NodeJS.ProcessEnv,
+  ) {
     const { place, service, target } = address;
     const account = digest(place.site, token);
     const limits = service.limits && { ...service.limits, ...siteSettings(settings, address)?.limits };
@@ -38,13 +48,22 @@ export class Connection {
     this.service = service;
     this.host = service.webHost(place.site);
     this.settings = settings;
+    this.wantsRelease = siteSettings(settings, address)?.attachments === 'release';
     this.notes = new TrackerNotes(store, target);
     this.rateLimiter = new RateLimiter(store, account, service.name, limits);
-    const http = trackerHttp({
-      name: service.name,
+    const http = withTokenRenewal({
+      site: place.site,
       token,
-      deadlineMs: settings.deadlineMs,
-      rateLimiter: this.rateLimiter,
+      // A token that never worked is the user's mistake, and no other account should write in its place.
+      freshToken: async () =>
+        (await this.notes.read(this.#accessNote)) ? loginToken(address, settings, env) : undefined,
+      httpFor: (token) =>
+        trackerHttp({
+          name: service.name,
+          token,
+          deadlineMs: settings.deadlineMs,
+          rateLimiter: this.rateLimiter,
+        }),
     });
     this.api = service.connect(place, token, http);
     this.#accessNote = `access/${account}`;

@@ -1,7 +1,7 @@
 import { digest } from '../../contracts/digest.ts';
 import { OncelyError } from '../../contracts/errors.ts';
 import type { Issue, IssueQuery, IssueRef } from '../../contracts/issue.ts';
-import { lastMirroredNumber, readMirroredIssues } from '../../store/mirror-rows.ts';
+import { readMirroredIssues } from '../../store/mirror-rows.ts';
 import type { Done } from '../../store/once.ts';
 import { aboveFooter, FOOTER_START, withFooter, withStatus } from '../text/body.ts';
 import {
@@ -20,6 +20,7 @@ import type { Connection } from './connection.ts';
 import { chooseFields, droppedFields } from './fields.ts';
 import { Unreachable } from './http.ts';
 import { Mirror } from './mirror.ts';
+import { OtherWriter } from './other-writer.ts';
 import { listThreads, readThread } from './threads.ts';
 import { closeTwins } from './twins.ts';
 import { type Uploaded, uploadAll } from './uploads.ts';
@@ -40,6 +41,7 @@ export class HostedTracker implements Tracker {
   readonly remote = true;
   readonly #connection: Connection;
   readonly #mirror: Mirror;
+  readonly #otherWriter: OtherWriter;
   /** Refusals to create an issue, since the last one that was created. */
   #denials: Refusal[] = [];
 
@@ -47,6 +49,7 @@ export class HostedTracker implements Tracker {
     this.target = connection.target;
     this.#connection = connection;
     this.#mirror = new Mirror(connection);
+    this.#otherWriter = new OtherWriter(connection, this.#mirror);
   }
 
   async check(): Promise<string[]> {
@@ -103,12 +106,13 @@ export class HostedTracker implements Tracker {
 
   async create(write: Write, draft: Draft): Promise<Written> {
     const connection = this.#connection;
-    const { api, store, notes, service, host } = connection;
+    const { api, store, service, host } = connection;
     const { key, author } = write;
     // Otherwise a token that may only read would spend hours of GitHub's rate limit on refusals.
     if (this.#denials.length >= DENIALS_IN_A_ROW) throw this.#denials.at(-1);
+    await this.#otherWriter.letGoFirst(key);
 
-    const filesFirst = Boolean(api.createUploadTarget);
+    const filesFirst = Boolean(api.files);
     let uploaded = filesFirst ? await uploadAll(connection, 0, draft.attachments, author) : NO_UPLOADS;
     const { title, first, rest } = await compose(draft, 'issue', uploaded.shown, host);
     const owed = draft.attachments
@@ -133,9 +137,7 @@ export class HostedTracker implements Tracker {
       this.#denials = [];
 
       await store.atomically(async () => {
-        // A gap in the numbers is somebody else's work, which may be the same.
-        const gap = issue.number > (await lastMirroredNumber(store, this.target)) + 1;
-        if (gap) await notes.write(TWINS_POSSIBLE, Date.now());
+        await this.#otherWriter.noteGapBelow(issue.number);
         await this.#mirror.saveIssues([issue], true);
       });
       return receiptOf(issue, droppedFields(draft, issue, service.name));
@@ -146,7 +148,9 @@ export class HostedTracker implements Tracker {
       const issue = made && (await this.#mirror.fetch(made.number));
       return issue && receiptOf(issue, droppedFields(draft, issue, service.name));
     };
-    const done = await writeOnce(connection, { name: `issue/${key}`, author, send, find }, there);
+    const written = await writeOnce(connection, { name: `issue/${key}`, author, send, find }, there);
+    const original = await this.#otherWriter.originalOf(key, written.result.number);
+    const done = original ? { result: original, author: ANOTHER_HOME } : written;
     const { number } = done.result;
 
     if (!filesFirst) uploaded = await this.#attachRest(write, number, draft);

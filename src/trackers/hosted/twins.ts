@@ -64,14 +64,15 @@ async function closeIssue(
   const { api } = connection;
   const twin = await mirror.fetch(number);
   // Either may have been deleted since the mirror saw it.
-  if (twin?.state !== 'open' || !(await mirror.fetch(original))) return undefined;
+  const duplicateOf = twin?.state === 'open' && (await mirror.fetch(original));
+  if (!twin || !duplicateOf) return undefined;
   // Without its marker it is nobody's twin, so it stays open if a person reopens it.
   const body = aboveFooter(readMarker(twin.body).text, `Duplicate of #${original}`);
   await writeOnce(connection, {
     name: `twin/${number}`,
     author: AUTHOR,
     async send(signal) {
-      await mirror.saveIssues([await api.updateIssue(number, { body, close: 'duplicate' }, signal)]);
+      await mirror.saveIssues([await api.updateIssue(number, { body, close: { duplicateOf } }, signal)]);
       return true;
     },
     find: async () => (await mirror.fetch(number))?.state !== 'open' || undefined,

@@ -79,17 +79,30 @@ export async function ensure<R extends { id: number }>(
   }
 }
 
-/** Deleting by ID twice is deleting once, so a doubt needs no look. */
+/** For a write whose repeat changes nothing that anybody sees, so a doubt needs no look. */
+export async function writeRepeatable<R>(
+  connection: Connection,
+  { name, author, send, extraMs = 0 }: Omit<HostedWrite<R>, 'find'>,
+): Promise<R> {
+  const { result } = await once(connection.store, {
+    key: await keyOf(connection, name),
+    author,
+    receiver: 'keyed',
+    deadlineMs: connection.settings.deadlineMs + extraMs + LONGEST_SLEEP_MS,
+    send,
+  });
+  return result;
+}
+
+/** Deleting by ID twice is deleting once. */
 export async function removeOnce(
   connection: Connection,
   name: string,
   send: (signal: AbortSignal) => Promise<void>,
 ): Promise<void> {
-  await once(connection.store, {
-    key: await keyOf(connection, `remove/${name}`),
+  await writeRepeatable(connection, {
+    name: `remove/${name}`,
     author: 'clean-up',
-    receiver: 'keyed',
-    deadlineMs: connection.settings.deadlineMs + LONGEST_SLEEP_MS,
     send: (signal) => unless([404], send(signal)),
   });
 }

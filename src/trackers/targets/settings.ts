@@ -10,6 +10,8 @@ const Site = z.strictObject({
   service: z.enum([...SERVICES.keys()]),
   /** The variable that holds this site's token, in place of the service's usual ones. */
   tokenVariable: z.string().min(1).optional(),
+  /** Keeps GitHub's attachments in a pre-release, which is published if there is none. */
+  attachments: z.literal('release').optional(),
   writeGapMs: z.int().nonnegative().optional(),
   writesPerHour: z.int().positive().optional(),
 });
@@ -29,10 +31,11 @@ export async function readTrackerSettings(home: Home): Promise<TrackerSettings> 
 export function siteSettings(
   { sites }: TrackerSettings,
   { place, service }: Address,
-): { tokenVariable?: string; limits: Partial<WriteLimits> } | undefined {
-  for (const [written, { service: word, tokenVariable, ...limits }] of Object.entries(sites)) {
+): { tokenVariable?: string; attachments?: 'release'; limits: Partial<WriteLimits> } | undefined {
+  for (const [written, { service: word, tokenVariable, attachments, ...limits }] of Object.entries(sites)) {
     const url = urlOf(written);
-    if (word === place.service && url && service.siteOf(url) === place.site) return { tokenVariable, limits };
+    if (word === place.service && url && service.siteOf(url) === place.site)
+      return { tokenVariable, attachments, limits };
   }
   return undefined;
 }

@@ -4,6 +4,8 @@ import { OncelyError } from '../../contracts/errors.ts';
 import { type Address, sitesIn } from './address.ts';
 import { siteSettings, type TrackerSettings } from './settings.ts';
 
+const TOKEN = /^[!-~]+$/;
+
 /** Whether the user's own settings or environment name the site. Nothing else may lead a token to one. */
 export function isNamed(address: Address, settings: TrackerSettings, env: NodeJS.ProcessEnv): boolean {
   return (
@@ -31,11 +33,27 @@ export async function findToken(
     );
   }
   // An HTTP library's complaint about a header would quote it.
-  if (/^[!-~]+$/.test(token)) return token;
+  if (TOKEN.test(token)) return token;
   throw new OncelyError(
     'tracker_access',
     `The token for ${target} holds a space or a stray character. Copy it again.`,
   );
+}
+
+/** The token of the user's login with the service's own program, which outlasts any in the environment. */
+export async function loginToken(
+  address: Address,
+  settings: TrackerSettings,
+  env: NodeJS.ProcessEnv,
+): Promise<string | undefined> {
+  const { service, place } = address;
+  const command = service.tokenCommand?.(place.site);
+  if (!command || siteSettings(settings, address)?.tokenVariable) return undefined;
+  // The program would print these, for whatever site it is asked about.
+  const variables = service.tokenVariables(place.site);
+  const others = Object.entries(env).filter(([name]) => !variables.includes(name));
+  const token = await printedBy(command, Object.fromEntries(others));
+  return TOKEN.test(token) ? token : undefined;
 }
 
 async function printedBy([program, ...args]: [string, ...string[]], env: NodeJS.ProcessEnv): Promise<string> {

@@ -1,0 +1,94 @@
+/** Keeps files on GitHub without a release, whose publication would start the repository's workflows. */
+import { extname } from 'node:path';
+import { type Http, type RepositoryFiles, requestJson, unless } from '../hosted/api.ts';
+import { racing } from './racing.ts';
+
+const MEDIA_TYPES: Record<string, string> = {
+  '.gif': 'image/gif',
+  '.jpeg': 'image/jpeg',
+  '.jpg': 'image/jpeg',
+  '.png': 'image/png',
+  '.svg': 'image/svg+xml',
+  '.webp': 'image/webp',
+  '.mov': 'video/quicktime',
+  '.mp4': 'video/mp4',
+  '.webm': 'video/webm',
+};
+const IMAGE_BYTES = 10 * 1024 * 1024;
+
+/** Neither a branch nor a tag, so no workflow starts and no clone fetches it. */
+const REFS = 'oncely/attachments';
+/** Fixed, so that a file has one commit, whoever makes it and however often. */
+const AUTHOR = { name: 'oncely', email: 'oncely@localhost', date: '2000-01-01T00:00:00Z' };
+
+export interface FileUrls {
+  /** The repository in the API. */
+  api: string;
+  /** The repository in a browser. */
+  web: string;
+  /** The origin that takes pictures and videos, if there is one. */
+  media: string | undefined;
+}
+
+export function repositoryFiles(
+  urls: FileUrls,
+  headers: Record<string, string>,
+  http: Http,
+): RepositoryFiles {
+  const create = async (kind: string, body: object, signal: AbortSignal): Promise<string> =>
+    (
+      await requestJson<{ sha: string }>(http, `${urls.api}/git/${kind}`, {
+        method: 'POST',
+        headers,
+        body,
+        signal,
+      })
+    ).data.sha;
+  const urlOf = (name: string, commit: string): string => `${urls.web}/blob/${commit}/${name}?raw=true`;
+  // Git allows no ref that ends in ".lock".
+  const refOf = (name: string): string => `${REFS}/${name.replace('.', '_')}`;
+
+  return {
+    mediaType({ name, size }) {
+      const type = MEDIA_TYPES[extname(name).toLowerCase()];
+      const fits = size > 0 && (size <= IMAGE_BYTES || type?.startsWith('video/'));
+      return urls.media && fits ? type : undefined;
+    },
+    // The request of `gh --attach`. GitHub's description of its API does not have it.
+    async uploadMedia(repository, name, content, signal) {
+      const query = new URLSearchParams({ name, content_type: content.type, repository_id: repository });
+      const { text } = await http(`${urls.media}/user-attachments/assets?${query}`, {
+        method: 'POST',
+        headers: { ...headers, 'content-type': 'application/octet-stream' },
+        body: content,
+        signal,
+      });
+      const { url } = JSON.parse(text) as { url?: string };
+      if (!url) throw new Error('GitHub gave no address for the upload');
+      return url;
+    },
+
+    async committed(name) {
+      const asked = requestJson<{ object: { sha: string } }>(http, `${urls.api}/git/ref/${refOf(name)}`, {
+        method: 'GET',
+        headers,
+      });
+      const ref = await unless([404], asked);
+      return ref && urlOf(name, ref.data.object.sha);
+    },
+    createBlob: (content, signal) =>
+      create('blobs', { content: content.toString('base64'), encoding: 'base64' }, signal),
+    createTree: (path, sha, signal) =>
+      create('trees', { tree: [{ path, sha, mode: '100644', type: 'blob' }] }, signal),
+    createCommit: (name, tree, signal) =>
+      create(
+        'commits',
+        { message: `Attach ${name}`, tree, parents: [], author: AUTHOR, committer: AUTHOR },
+        signal,
+      ),
+    async createRef(name, sha, signal) {
+      await racing(create('refs', { ref: `refs/${refOf(name)}`, sha }, signal));
+      return urlOf(name, sha);
+    },
+  };
+}

@@ -1,0 +1,12 @@
+import { Refusal } from '../hosted/api.ts';
+
+/** A name that is taken means that somebody was quicker: a doubt, which a look settles. */
+export async function racing<T>(request: Promise<T>): Promise<T> {
+  try {
+    return await request;
+  } catch (error) {
+    throw error instanceof Refusal && /already[_ ]exists/.test(error.message)
+      ? new Error(error.message)
+      : error;
+  }
+}

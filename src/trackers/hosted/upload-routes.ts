@@ -1,0 +1,141 @@
+/** The ways in which one file reaches a tracker. Each gives its URL, or undefined where it does not apply. */
+import { openAsBlob } from 'node:fs';
+import { readFile } from 'node:fs/promises';
+import type { StagedFile } from '../../contracts/issue.ts';
+import { formatBytes } from '../../contracts/limits.ts';
+import { stagedPath } from '../../store/staged.ts';
+import { type Asset, Refusal, type UploadTarget } from './api.ts';
+import { type Connection, FOR_THIS_RUN } from './connection.ts';
+import { uploadName } from './upload-names.ts';
+import { ensure, removeOnce, writeOnce, writeRepeatable } from './write-once.ts';
+
+export interface Upload {
+  file: StagedFile;
+  /** The issue's, or 0 before it exists. */
+  number: number;
+  author: string;
+}
+
+export type Route = (connection: Connection, upload: Upload) => Promise<string | undefined>;
+
+/** An upload's deadline grows with its size, as if the line did 1 Mbit/s. */
+const BYTES_PER_MS = 125;
+const MEDIA_REFUSED = `${FOR_THIS_RUN}media-refused`;
+
+const timeFor = ({ size }: StagedFile): number => Math.ceil(size / BYTES_PER_MS);
+
+/** As a picture or a video, such as a browser uploads. */
+export const asMedia: Route = async (connection, { file, author }) => {
+  const { api, notes, store } = connection;
+  const { files } = api;
+  const type = files?.mediaType(file);
+  if (!files || !type || (await notes.read(MEDIA_REFUSED))) return undefined;
+  const { identity } = await connection.access();
+  const name = uploadName(file);
+  try {
+    // A copy whose reply was lost has an address that nobody knows.
+    return await writeRepeatable(connection, {
+      name: `media/${name}`,
+      author,
+      extraMs: timeFor(file),
+      send: async (signal) =>
+        files.uploadMedia(identity, name, await openAsBlob(await stagedPath(store, file), { type }), signal),
+    });
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    // These are about the token, and each further refusal would spend the rate limit.
+    if ([401, 403, 404].includes(error.status)) await notes.write(MEDIA_REFUSED, true);
+    return undefined;
+  }
+};
+
+/** As the only file of a commit without parents, under a ref of its own. */
+export const asCommit: Route = async (connection, { file, author }) => {
+  const { files } = connection.api;
+  if (!files) return undefined;
+  const name = uploadName(file);
+  const there = await files.committed(name);
+  if (there) return there;
+
+  // An object without a ref is collected in time, so no later run may count on this one's.
+  const step = (kind: string): { name: string; author: string } => ({
+    name: `${kind}/${author}/${name}`,
+    author,
+  });
+  const blob = await writeRepeatable(connection, {
+    ...step('blob'),
+    extraMs: 2 * timeFor(file),
+    send: async (signal) =>
+      files.createBlob(await readFile(await stagedPath(connection.store, file)), signal),
+  });
+  const tree = await writeRepeatable(connection, {
+    ...step('tree'),
+    send: (signal) => files.createTree(name, blob, signal),
+  });
+  const commit = await writeRepeatable(connection, {
+    ...step('commit'),
+    send: (signal) => files.createCommit(name, tree, signal),
+  });
+  const { result } = await writeOnce(connection, {
+    ...step('ref'),
+    send: (signal) => files.createRef(name, commit, signal),
+    find: () => files.committed(name),
+  });
+  return result;
+};
+
+/** As an asset of the issue, or of a release that exists or that the user has asked for. */
+export const asAsset: Route = async (connection, { file, number, author }) => {
+  const { api, notes, store, service } = connection;
+  // A server that cuts a large upload off gives no answer, which would be a doubt.
+  const limit = api.uploadLimit && (await notes.recall(`${FOR_THIS_RUN}upload-limit`, api.uploadLimit));
+  if (limit !== undefined && file.size > limit) {
+    const rule = limit > 0 ? `files of up to ${formatBytes(limit)}` : 'no attachments';
+    throw new Refusal('tracker_refused', `This ${service.name} takes ${rule}.`, 413);
+  }
+
+  const uploadTarget = await uploadTargetOf(connection, number, author);
+  if (!uploadTarget) return undefined;
+  const name = uploadName(file);
+  let { assets } = uploadTarget;
+  const namesakes = (): Asset[] => assets.filter((asset) => asset.name === name).sort((a, b) => a.id - b.id);
+  const whole = (): Asset | undefined => namesakes().find(({ broken }) => !broken);
+
+  const asset =
+    whole() ??
+    (await ensure(connection, {
+      name: `upload/${uploadTarget.id}/${name}`,
+      author,
+      extraMs: timeFor(file),
+      async find() {
+        assets = (await api.uploadTarget(number))?.assets ?? [];
+        return whole();
+      },
+      async send(signal) {
+        for (const { id } of namesakes()) {
+          await removeOnce(connection, `asset/${id}`, (signal) => api.deleteAsset(uploadTarget, id, signal));
+        }
+        const path = await stagedPath(store, file);
+        const { fileTypeFromFile } = await import('file-type');
+        const type = (await fileTypeFromFile(path))?.mime ?? 'application/octet-stream';
+        return api.upload(uploadTarget, name, await openAsBlob(path, { type }), signal);
+      },
+    }));
+  return asset.url;
+};
+
+async function uploadTargetOf(
+  connection: Connection,
+  number: number,
+  author: string,
+): Promise<UploadTarget | undefined> {
+  const { uploadTarget, createUploadTarget } = connection.api;
+  const there = await uploadTarget(number);
+  if (there || !createUploadTarget || !connection.wantsRelease) return there;
+  return ensure(connection, {
+    name: 'shelf',
+    author,
+    send: createUploadTarget,
+    find: () => uploadTarget(number),
+  });
+}
