@@ -1,7 +1,8 @@
 import { activityInfo, getClient } from '@temporalio/activity';
-import { hasEnded, type Status } from '../contracts/execution.ts';
+import { OncelyError } from '../contracts/errors.ts';
+import { hasEnded, type Kind, type Status } from '../contracts/execution.ts';
 import { endExecution } from '../executions/end.ts';
-import { listExecutions, saveStatus } from '../store/executions.ts';
+import { findExecution, listExecutions, saveStatus } from '../store/executions.ts';
 import type { Store } from '../store/store.ts';
 
 /** What the worker hands to every factory of activities. */
@@ -11,10 +12,7 @@ export interface Dependencies {
   indexed: boolean;
 }
 
-export interface ExecutionActivities {
-  /** `event` is the length of the workflow's history. */
-  recordStatus(status: Status, event: number): Promise<{ summary: string; indexed: boolean }>;
-}
+export type ExecutionActivities = ReturnType<typeof mainActivities>;
 
 /** An activity takes the ID from Temporal, not from an argument, so a workflow can reach no request but its own. */
 export function executionId(): string {
@@ -30,9 +28,10 @@ async function isLatestRun(): Promise<boolean> {
   return (await getClient().workflow.getHandle(executionId()).describe()).runId === runId();
 }
 
-export function mainActivities({ store, indexed }: Dependencies): ExecutionActivities {
+export function mainActivities({ store, indexed }: Dependencies) {
   return {
-    async recordStatus(status, event) {
+    /** `event` is the length of the workflow's history. */
+    async recordStatus(status: Status, event: number) {
       const id = executionId();
       await (hasEnded(status.state) ? endExecution : saveStatus)(store, id, status, {
         run: runId(),
@@ -43,4 +42,14 @@ export function mainActivities({ store, indexed }: Dependencies): ExecutionActiv
       return { summary: execution?.summary ?? '', indexed };
     },
   };
+}
+
+/** For kinds that run programs. Their request comes from the store, so that no client of Temporal can supply one. */
+export async function admitStored<Request, Details = object>(store: Store, kind: Kind, verb: string) {
+  const stored = await findExecution<Request, Details>(store, executionId());
+  if (stored?.execution.kind === kind && !hasEnded(stored.execution.state)) return stored;
+  throw new OncelyError(
+    'not_allowed',
+    `A ${kind} is started only by \`oncely ${verb}\`, \`oncely retry\` or the SDK.`,
+  );
 }

@@ -17,26 +17,11 @@ import { type Dependencies, executionId } from './execution.ts';
 
 export type { PlanRequest, PlanSummary, Reply };
 
-export interface PlanActivities {
-  admitPlan(session: string): Promise<PlanSummary>;
-  changePlan(
-    session: string,
-    requestId: string,
-    request: PlanRequest,
-  ): Promise<Reply & { outlook: PlanSummary }>;
-  retirePlan(): Promise<void>;
-  /**
-   * For other workflows, which cannot send an update themselves. The caller gets the signal `planAnswered`.
-   * The same plans under the same activity ID and workflow ID are the same proposal.
-   */
-  proposePlans(session: string, proposal: Omit<ProposalInput, 'notify'>): Promise<PlanStatus>;
-  /** Does nothing if that version no longer waits. */
-  withdrawProposal(session: string, version: number): Promise<void>;
-}
+export type PlanActivities = ReturnType<typeof mainActivities>;
 
-export function mainActivities({ store }: Dependencies): PlanActivities {
+export function mainActivities({ store }: Dependencies) {
   return {
-    async admitPlan(session) {
+    async admitPlan(session: string) {
       const state = await readSession(store, session);
       // Otherwise a session could have two writers.
       if (planId(session) !== executionId())
@@ -45,17 +30,22 @@ export function mainActivities({ store }: Dependencies): PlanActivities {
       return summaryOf(state);
     },
 
-    changePlan: async (session, requestId, request) => ({
+    changePlan: async (session: string, requestId: string, request: PlanRequest) => ({
       ...(await applyRequest(store, session, requestId, request)),
       outlook: summaryOf(await readSession(store, session)),
     }),
 
     retirePlan: () => unlistPlan(store, executionId()),
 
-    proposePlans: (session, proposal) =>
+    /**
+     * For other workflows, which cannot send an update themselves. The caller gets the signal `planAnswered`.
+     * The same plans under the same activity ID and workflow ID are the same proposal.
+     */
+    proposePlans: (session: string, proposal: Omit<ProposalInput, 'notify'>) =>
       update(session, PLAN.propose, { ...proposal, notify: executionId() }),
 
-    async withdrawProposal(session, version) {
+    /** Does nothing if that version no longer waits. */
+    async withdrawProposal(session: string, version: number) {
       await update(session, PLAN.withdraw, { version }).catch((error: unknown) => {
         if (problemOf(error).code !== 'wrong_state') throw error;
       });

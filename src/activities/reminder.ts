@@ -2,12 +2,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { ApplicationFailure } from '@temporalio/activity';
 import { badInput } from '../contracts/errors.ts';
 import { checkId, hasEnded, type State, type Status } from '../contracts/execution.ts';
-import type { DeliveryState, ReminderInput } from '../contracts/reminder.ts';
+import type { ReminderInput } from '../contracts/reminder.ts';
 import {
   type DueDelivery,
   type HostChannels,
   LEAD_MS,
-  type Occurrence,
   type ReminderState,
 } from '../contracts/reminder-state.ts';
 import { draftReminder, INPUT_FIELDS, readReminder } from '../reminders/admit.ts';
@@ -29,19 +28,11 @@ export interface Admitted {
   ended?: State;
 }
 
-export interface ReminderActivities {
-  admitReminder(input: unknown): Promise<Admitted>;
-  /** An activity, because zone data changes and a replay must not. */
-  findOccurrence(next: number, now: number): Promise<Occurrence>;
-  deliver(delivery: DueDelivery): Promise<DeliveryState>;
-  withdrawDelivery(delivery: DueDelivery): Promise<DeliveryState>;
-  reopenDeliveries(): Promise<DueDelivery[]>;
-  closeReminder(cancelled: boolean): Promise<Status>;
-}
+export type ReminderActivities = ReturnType<typeof mainActivities>;
 
-export function mainActivities({ store }: Dependencies): ReminderActivities {
+export function mainActivities({ store }: Dependencies) {
   return {
-    async admitReminder(input) {
+    async admitReminder(input: unknown): Promise<Admitted> {
       const id = checkId(executionId());
       const fields = Object.keys(input ?? {});
       if (fields.length > 0 || !(await findExecution(store, id))) {
@@ -63,23 +54,24 @@ export function mainActivities({ store }: Dependencies): ReminderActivities {
       return { course: details, channels, recurring: recurs(schedule), count: schedule.count, host, ended };
     },
 
-    async findOccurrence(next, now) {
+    /** An activity, because zone data changes and a replay must not. */
+    async findOccurrence(next: number, now: number) {
       const { latestOccurrence } = await import('../reminders/schedule/occurrences.ts');
       return latestOccurrence((await readReminder(store, executionId())).request.schedule, next, now);
     },
 
-    async deliver(delivery) {
+    async deliver(delivery: DueDelivery) {
       const early = delivery.dueAt - Date.now();
       // A timer may be a millisecond short, and a worker's clock may differ from the server's.
       if (early > 0) await sleep(Math.min(early + 1, 2 * LEAD_MS));
       return deliver(store, executionId(), delivery).catch(later);
     },
 
-    withdrawDelivery: (delivery) => withdraw(store, executionId(), delivery).catch(later),
+    withdrawDelivery: (delivery: DueDelivery) => withdraw(store, executionId(), delivery).catch(later),
 
     reopenDeliveries: () => reopenDeliveries(store, executionId()),
 
-    async closeReminder(cancelled) {
+    async closeReminder(cancelled: boolean): Promise<Status> {
       const id = executionId();
       const counts = await countDeliveries(store, id);
 

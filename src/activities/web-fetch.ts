@@ -9,18 +9,14 @@ import { findExecution, saveDetails } from '../store/executions.ts';
 import { stage } from '../store/staged.ts';
 import { type Dependencies, executionId } from './execution.ts';
 
-export interface WebFetchActivities {
-  admitFetch(input: WebFetchInput): Promise<void>;
-  /** Leaves the body in the store. Passing faults are retried until `attempts` are used up. */
-  fetchPage(attempts: number): Promise<WebFetchResult>;
-}
+export type WebFetchActivities = ReturnType<typeof mainActivities>;
 
 const PASSING_STATUSES = [408, 425, 429, 500, 502, 503, 504];
 const LONGEST_PAUSE_MS = 60_000;
 
-export function mainActivities({ store }: Dependencies): WebFetchActivities {
+export function mainActivities({ store }: Dependencies) {
   return {
-    async admitFetch({ url }) {
+    async admitFetch({ url }: WebFetchInput) {
       const id = checkId(executionId());
       if (typeof url === 'string')
         await addFetch(store, id, { url: checkUrl(url).href, allow: [], raw: false });
@@ -29,7 +25,8 @@ export function mainActivities({ store }: Dependencies): WebFetchActivities {
       }
     },
 
-    async fetchPage(attempts) {
+    /** Leaves the body in the store. Passing faults are retried until `attempts` are used up. */
+    async fetchPage(attempts: number): Promise<WebFetchResult> {
       const { guardedFetch, PassingFault } = await import('../fetch/guarded-fetch.ts');
       const id = executionId();
       const { url, allow } = (await readFetch(store, id)).request;

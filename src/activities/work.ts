@@ -1,8 +1,6 @@
 import { activityInfo } from '@temporalio/activity';
 import { OncelyError } from '../contracts/errors.ts';
-import { hasEnded } from '../contracts/execution.ts';
-import type { ProposalState } from '../contracts/plan.ts';
-import type { Phase, WorkResult } from '../contracts/work.ts';
+import type { Phase } from '../contracts/work.ts';
 import { readSecrets } from '../home/secrets.ts';
 import { readSession } from '../plans/read.ts';
 import { findExecution } from '../store/executions.ts';
@@ -25,8 +23,8 @@ import { freeSlot, takeSlot } from '../work/slots.ts';
 import { answerOf, latestStep, outputOf, type StepName, stepId, storeStep } from '../work/steps.ts';
 import { commitAll, createWorktree, dropUncommitted, resetWorktree } from '../work/worktree.ts';
 import { withWorktreeLock } from '../work/worktree-lock.ts';
-import { type Dependencies, executionId, runId } from './execution.ts';
-import { orPause, type Pause } from './pause.ts';
+import { admitStored, type Dependencies, executionId, runId } from './execution.ts';
+import { orPause } from './pause.ts';
 
 export type { StepName };
 
@@ -41,47 +39,17 @@ export interface WorkSetup extends Pick<WorkRequest, 'queue' | 'rounds' | 'remin
   latest?: Record<'plan' | 'implement', number>;
 }
 
-export interface WorkActivities {
-  admitWork(): Promise<WorkSetup>;
-}
-
-type Paced = Promise<object | { pause: Pause }>;
+export type WorkActivities = ReturnType<typeof mainActivities>;
 
 /** These run on the queue of the host that has the worktree. A `command` is the ID of a step that has ended. */
-export interface WorkHostActivities {
-  setUpWork(): Paced;
-  /** These two take and free a slot. Histories hold their names. */
-  takeTurn(): Promise<boolean>;
-  giveUpTurn(): Promise<string[]>;
-  storeStep(name: StepName, count: number): Promise<{ id: string; ended: boolean }>;
-  resetWorktree(): Promise<void>;
-  keepDiagnosis(command: string): Promise<void>;
-  readPlans(command: string): Promise<string[]>;
-  /** Asks the store, not a signal, which anybody could send. */
-  readChoice(version: number): Promise<ProposalState>;
-  commitChange(command: string, round: number): Promise<void>;
-  judgeChange(command: string, round: number): Promise<boolean>;
-  confirmPush(command: string): Promise<void>;
-  postStatus(phase: Phase | undefined, words: string, count: number): Paced;
-  postDiagnosis(): Paced;
-  postSummary(): Paced;
-  openPullRequest(): Paced;
-  closeIssue(): Paced;
-  closeWork(): Promise<WorkResult>;
-}
+export type WorkHostActivities = ReturnType<typeof hostActivities>;
 
 const FEEDBACK_BYTES = 16 * 1024;
 
-export function mainActivities({ store }: Dependencies): WorkActivities {
+export function mainActivities({ store }: Dependencies) {
   return {
-    async admitWork() {
-      const stored = await findExecution<WorkRequest, WorkDetails>(store, executionId());
-      if (stored?.execution.kind !== 'work' || hasEnded(stored.execution.state)) {
-        throw new OncelyError(
-          'not_allowed',
-          'A work is started only by `oncely work`, `oncely retry` or the SDK.',
-        );
-      }
+    async admitWork(): Promise<WorkSetup> {
+      const stored = await admitStored<WorkRequest, WorkDetails>(store, 'work', 'work');
       const { queue, rounds, remindEvery, remindTo, verify, push, pullRequest, close } = stored.request;
       const { diagnosis, planText, commit, verification, pushed = false } = stored.details;
       const change = Boolean(commit) && (!verify || verification?.passed === true);
@@ -98,10 +66,10 @@ export function mainActivities({ store }: Dependencies): WorkActivities {
   };
 }
 
-export function hostActivities({ store }: Dependencies): WorkHostActivities {
+export function hostActivities({ store }: Dependencies) {
   const thisWork = (): Promise<StoredWork> => readWork(store, executionId());
   const amend = (change: Partial<WorkDetails>): Promise<void> => amendWork(store, executionId(), change);
-  const onTracker = (act: (tracker: Tracker, work: StoredWork) => Promise<unknown>): Paced =>
+  const onTracker = (act: (tracker: Tracker, work: StoredWork) => Promise<unknown>) =>
     orPause(async () => {
       const work = await thisWork();
       await act(
@@ -135,14 +103,16 @@ export function hostActivities({ store }: Dependencies): WorkHostActivities {
         await inWorktree((now) => createWorktree(store, now));
       }),
 
+    // These two take and free a slot. Histories hold their names.
     takeTurn: () => takeSlot(store, executionId()),
     giveUpTurn: () => freeSlot(store, executionId()),
-    storeStep: async (name, count) => storeStep(store, await thisWork(), name, count),
+    storeStep: async (name: StepName, count: number) => storeStep(store, await thisWork(), name, count),
     resetWorktree: () => inWorktree((work) => resetWorktree(store, work)),
-    keepDiagnosis: async (command) => amend({ diagnosis: await words(command) }),
-    readPlans: async (command) => plansIn(await words(command)),
+    keepDiagnosis: async (command: string) => amend({ diagnosis: await words(command) }),
+    readPlans: async (command: string) => plansIn(await words(command)),
 
-    async readChoice(version) {
+    /** Asks the store, not a signal, which anybody could send. */
+    async readChoice(version: number) {
       const { proposal } = await readSession(store, sessionOf(executionId()));
       if (proposal?.version !== version) return 'withdrawn';
       const { state, plans, choice, comment } = proposal;
@@ -156,7 +126,7 @@ export function hostActivities({ store }: Dependencies): WorkHostActivities {
       return state;
     },
 
-    commitChange: (command, round) =>
+    commitChange: (command: string, round: number) =>
       inWorktree(async (work) => {
         // Once its verification has begun, the round is committed, and what is new is the verification's.
         if (await findExecution(store, stepId(work, 'verify', round))) return;
@@ -169,7 +139,7 @@ export function hostActivities({ store }: Dependencies): WorkHostActivities {
         await amend({ commit, summary });
       }),
 
-    async judgeChange(command, rounds) {
+    async judgeChange(command: string, rounds: number) {
       const { passed, how, stdout, stderr } = await outputOf(store, command, FEEDBACK_BYTES);
       await inWorktree(async (work) => {
         await dropUncommitted(store, work);
@@ -180,12 +150,12 @@ export function hostActivities({ store }: Dependencies): WorkHostActivities {
       return passed;
     },
 
-    async confirmPush(command) {
+    async confirmPush(command: string) {
       await answerOf(store, command, 'The push');
       await amend({ pushed: true });
     },
 
-    async postStatus(phase, status, count) {
+    async postStatus(phase: Phase | undefined, status: string, count: number) {
       if (phase) await amend({ phase });
       return onTracker((tracker, work) => postStatus(tracker, work, status, count));
     },
