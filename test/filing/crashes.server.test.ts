@@ -35,7 +35,8 @@ test.each(inDoubt)(
   'kill -9 of $kill $at: the claim is in doubt, and each finding is filed once',
   async ({ at, kill }) => {
     const { proxy, target, settings, host, path } = await newRepository();
-    home.configure(settings({ deadlineMs: 1500 }));
+    // The stand-in compiles a schema for its first answers, which takes seconds on a busy machine.
+    home.configure(settings({ deadlineMs: 4000 }));
     const store = await openStore(homeAt(home.root), home.env.ONCELY_DATABASE_URL);
     onTestFinished(() => store.close());
     const titles = titlesOf(`${kill} ${at}`, 4);
@@ -52,7 +53,7 @@ test.each(inDoubt)(
 
     const { value: run } = await home.json(['file', '--text', notesOf(titles), '--to', target, '--yes']);
 
-    expect(doubts).toHaveLength(1);
+    expect(doubts, JSON.stringify(run)).toHaveLength(1);
     for (const role of kill) expect(home.processes()[role].pid).not.toBe(before[role].pid);
     expectLogged(run, titles, host.repositories.get(path).issues);
   },
