@@ -68,7 +68,7 @@ export const command: KindHandler<CommandRun, CommandVerbs> = {
     const input = statSync(before.stdin, { throwIfNoEntry: false });
     // No environment is kept, so the command gets today's.
     const { env } = environmentFor(process.env, request.named);
-    await relaunch(backend, id, async () => {
+    await relaunch(backend, stored, async () => {
       await next.reset();
       if (input?.isFile()) await link(before.stdin, next.stdin);
       await forgetSecrets(backend.home, id);

@@ -110,11 +110,12 @@ export const issueRun: KindHandler<IssueRun, IssueRunVerbs> = {
     },
   },
 
-  async retry(backend, { execution }) {
+  async retry(backend, stored) {
+    const { execution } = stored;
     const { id, state } = execution;
     requireFailed(execution, state === 'cancelled' ? ' To file the rest, file the same notes again.' : '');
     const tokens = await tokensOf(backend, id);
-    await relaunch(backend, id, async () => {
+    await relaunch(backend, stored, async () => {
       await addSecrets(backend.home, id, tokens);
       await reopenFindings(await backend.store(), id, 'failed');
     });

@@ -17,10 +17,18 @@ export async function launch(backend: Backend, id: string, options: StartOptions
   return readExecution(store, id);
 }
 
-/** Runs an ended execution's workflow again. `prepare` joins the transaction that reopens it. */
-export async function relaunch(backend: Backend, id: string, prepare?: () => Promise<void>): Promise<void> {
+/**
+ * Runs an ended execution's workflow again, unless another caller did so after it was `seen`. `prepare` joins the
+ * transaction that reopens it.
+ */
+export async function relaunch(
+  backend: Backend,
+  seen: StoredExecution,
+  prepare?: () => Promise<void>,
+): Promise<void> {
   const store = await backend.store();
-  const { round } = await readExecution(store, id);
+  const { round } = seen;
+  const { id } = seen.execution;
   // A workflow reports its end just before it closes, and a start would join it.
   const workflows = backend.workflows();
   while ((await workflows.describe(id)) === 'RUNNING' && (await readExecution(store, id)).round === round)

@@ -93,9 +93,9 @@ export const plan: KindHandler<Plan, PlanVerbs> = {
     });
   },
 
-  async retry(backend, { execution }) {
-    requireFailed(execution);
-    await relaunch(backend, execution.id);
+  async retry(backend, stored) {
+    requireFailed(stored.execution);
+    await relaunch(backend, stored);
   },
 };
 

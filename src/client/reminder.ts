@@ -152,7 +152,7 @@ async function reopen(
   if (state === 'cancelled') throw new OncelyError('wrong_state', `${id} was cancelled. Set a new reminder.`);
   const store = await backend.store();
   const secrets = await freshSecrets(backend, ended);
-  await relaunch(backend, id, async () => {
+  await relaunch(backend, ended, async () => {
     await addSecrets(backend.home, id, secrets);
     await saveDetails(store, id, await nextState());
   });

@@ -38,9 +38,9 @@ export const webFetch: KindHandler<WebFetch, FetchVerbs> = {
   }),
   present,
 
-  async retry(backend, { execution }) {
-    requireFailed(execution);
-    await relaunch(backend, execution.id);
+  async retry(backend, stored) {
+    requireFailed(stored.execution);
+    await relaunch(backend, stored);
   },
 };
 

@@ -55,7 +55,7 @@ export const work: KindHandler<Work, WorkVerbs> = {
     ]);
     const store = await backend.store();
     const secrets = await secretsOfWork(backend, request);
-    await relaunch(backend, id, async () => {
+    await relaunch(backend, stored, async () => {
       await requireSoleWork(store, id, request);
       await addSecrets(backend.home, id, secrets);
     });

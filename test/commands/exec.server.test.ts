@@ -1,9 +1,12 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { beforeAll, describe, expect, test } from 'vitest';
+import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { Backend } from '../../src/client/backend.ts';
+import { command } from '../../src/client/command.ts';
 import { CommandFolder } from '../../src/processes/command-folder.ts';
 import { identify, isRunning } from '../../src/processes/identity.ts';
 import { sendSignal } from '../../src/processes/signal.ts';
+import { readExecution } from '../../src/store/executions.ts';
 import { CRASH_POINTS, homeWithEngine, isAlive, startProcess } from '../support/home.ts';
 
 const home = homeWithEngine(CRASH_POINTS);
@@ -99,6 +102,19 @@ describe('like running the program', () => {
     expect(lines('again')).toEqual(['ran']);
     expect((await oncely.retry('again')).exitCode).toBe(1);
     expect(lines('again')).toEqual(['ran', 'ran']);
+  });
+
+  test('two retries of one failure run the command once more, even if the second is slow', async () => {
+    await oncely.exec({ id: 'raced', command: ['sh', '-c', 'echo ran >> raced; exit 1'] });
+    const slow = new Backend({ home: home.root });
+    onTestFinished(() => slow.close());
+    const seen = await readExecution(await slow.store(), 'raced');
+
+    await oncely.retry('raced');
+    await command.retry(slow, seen);
+
+    await oncely.wait('raced');
+    expect(lines('raced')).toEqual(['ran', 'ran']);
   });
 
   test('under one ID, the same piped input is a repeat and any other is refused', async () => {
