@@ -19,6 +19,7 @@ const ON_BOTH = tests(
   'store/{once,staged,migrations,transactions}',
   'filing/{once,audit-log}.server',
   'executions/end',
+  'effects/{once,activity.server}',
   'reminders/channels',
   'trackers/github',
 );

@@ -27,11 +27,11 @@ if (existsSync('dist/build.json') && readFileSync('dist/build.json', 'utf8') ===
 rmSync('dist', { recursive: true, force: true });
 execFileSync('node_modules/.bin/tsc', ['--noCheck'], { stdio: 'inherit' });
 
-const { KIND_NAMES } = await import('../dist/src/contracts/execution.js');
+const { WORKFLOW_KINDS } = await import('../dist/src/contracts/execution.js');
 const fileOf = (kind) => kind.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`);
 writeFileSync(
   'dist/src/workflows/index.js',
-  KIND_NAMES.map((kind) => `export { ${kind} } from './${fileOf(kind)}.js';\n`).join(''),
+  WORKFLOW_KINDS.map((kind) => `export { ${kind} } from './${fileOf(kind)}.js';\n`).join(''),
 );
 
 const { bundleWorkflowCode, DefaultLogger } = await import('@temporalio/worker');

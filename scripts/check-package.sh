@@ -45,10 +45,16 @@ check() {
   step 'types in a strict project'
   cat > use.ts <<'TS'
 import { connect, type IssueRun } from 'oncely';
+import { once } from 'oncely/activity';
 import { type ReminderInput, TASK_QUEUE } from 'oncely/contracts';
 
 const oncely = await connect();
 export const run: IssueRun = await oncely.file({ text: TASK_QUEUE });
+export const sent: number = await oncely.once('key', async ({ key }) => key.length);
+export const charge: (cents: number) => Promise<string> = once(async (cents: number) => String(cents), {
+  receiver: 'searchable',
+  find: ({ key }, cents) => cents > 0 && key,
+});
 // @ts-expect-error Only a type that was lost would take this.
 await oncely.file({ sources: 1 });
 // @ts-expect-error The same.

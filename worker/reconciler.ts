@@ -5,8 +5,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client } from '@temporalio/client';
 import type { Logger } from 'pino';
-import { hasEnded, KIND_NAMES, type Kind, SLOT_IS_FREE } from '../src/contracts/execution.ts';
+import { hasEnded, type Kind, SLOT_IS_FREE, WORKFLOW_KINDS } from '../src/contracts/execution.ts';
 import { PLAN, type PlanInput } from '../src/contracts/plan.ts';
+import { reportDoubts } from '../src/effects/doubts.ts';
 import { ignoring, overGrpc } from '../src/engine/workflows.ts';
 import { sweepSecrets } from '../src/executions/end.ts';
 import { reconcile } from '../src/executions/reconcile.ts';
@@ -55,7 +56,7 @@ export async function reconcileAll(context: Reconciling, listAll: boolean): Prom
 
   const allLive = new Set<string>();
   const suspects: { id: string; dueAt: number }[] = [];
-  for (const kind of KIND_NAMES) {
+  for (const kind of WORKFLOW_KINDS) {
     const live = await listLive(store, kind);
     const isRunning = await runningAmong(context, kind, live.length, listAll);
     for (const { id, started } of live) {
@@ -73,6 +74,7 @@ export async function reconcileAll(context: Reconciling, listAll: boolean): Prom
   for (const { id } of suspects.sort((a, b) => a.dueAt - b.dueAt))
     await repair(id, () => reconcile(store, workflows, id));
   await sweepSecrets(store, allLive);
+  await reportDoubts(store);
 }
 
 /** Temporal's lists lag a little, so this only picks suspects. `reconcile` asks about each. */

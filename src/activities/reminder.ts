@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ApplicationFailure } from '@temporalio/activity';
 import { badInput } from '../contracts/errors.ts';
-import { checkId, hasEnded, type State, type Status } from '../contracts/execution.ts';
+import { checkId, hasEnded, type State } from '../contracts/execution.ts';
 import type { ReminderInput } from '../contracts/reminder.ts';
 import {
   type DueDelivery,
@@ -11,8 +11,9 @@ import {
 } from '../contracts/reminder-state.ts';
 import { draftReminder, INPUT_FIELDS, readReminder } from '../reminders/admit.ts';
 import { deliver, withdraw } from '../reminders/deliver.ts';
+import { outcomeOf } from '../reminders/outcome.ts';
 import { recurs } from '../reminders/schedule/schedule.ts';
-import { countDeliveries, reopenDeliveries } from '../store/deliveries.ts';
+import { reopenDeliveries } from '../store/deliveries.ts';
 import { addExecution, findExecution } from '../store/executions.ts';
 import { NotYet } from '../store/once.ts';
 import { type Dependencies, executionId } from './execution.ts';
@@ -71,24 +72,7 @@ export function mainActivities({ store }: Dependencies) {
 
     reopenDeliveries: () => reopenDeliveries(store, executionId()),
 
-    async closeReminder(cancelled: boolean): Promise<Status> {
-      const id = executionId();
-      const counts = await countDeliveries(store, id);
-
-      const progress =
-        Object.entries(counts)
-          .map(([state, count]) => `${count} ${state}`)
-          .join(', ') || 'nothing was sent';
-      if (cancelled) return { state: 'cancelled', progress };
-      // A retry that was reopened and then lost in a crash is still `scheduled`.
-      if (!counts.unconfirmed && !counts.failed && !counts.scheduled) return { state: 'done', progress };
-      const message = `Not every delivery is known to have arrived. Send those again with: oncely retry ${id}`;
-      return {
-        state: counts.unconfirmed ? 'unconfirmed' : 'failed',
-        progress,
-        error: { code: 'unreachable', message },
-      };
-    },
+    closeReminder: (cancelled: boolean) => outcomeOf(store, executionId(), cancelled),
   };
 }
 

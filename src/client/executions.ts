@@ -2,10 +2,23 @@
 
 import { OncelyError } from '../contracts/errors.ts';
 import { type Execution, hasEnded, type Kind, type State } from '../contracts/execution.ts';
-import type { Answer, LogChunk, LogOptions, StartOptions, WaitOptions } from '../contracts/options.ts';
+import type {
+  Answer,
+  ConfirmOptions,
+  LogChunk,
+  LogOptions,
+  StartOptions,
+  WaitOptions,
+} from '../contracts/options.ts';
+import { isEffectId, reportDoubts } from '../effects/doubts.ts';
 import { ignoring } from '../engine/workflows.ts';
 import { abandonExecution } from '../executions/end.ts';
-import { listExecutions, readExecution, type StoredExecution } from '../store/executions.ts';
+import {
+  dismissExecution,
+  listExecutions,
+  readExecution,
+  type StoredExecution,
+} from '../store/executions.ts';
 import type { Backend } from './backend.ts';
 import type { KindHandler } from './kind.ts';
 import { type AnyExecution, KINDS } from './kinds.ts';
@@ -34,6 +47,10 @@ export interface ExecutionVerbs {
   answer(id: string, answer?: Answer): Promise<AnyExecution>;
   /** Does again, on purpose, only what failed or is unconfirmed. */
   retry(id: string, options?: Omit<StartOptions, 'id'>): Promise<AnyExecution>;
+  /** Settles a doubt the other way: what is unconfirmed did happen, and is not sent again. */
+  confirm(id: string, options?: ConfirmOptions): Promise<AnyExecution>;
+  /** Takes a failure or a doubt off the top of `list`. Its state stays, and it can still be retried. */
+  dismiss(id: string): Promise<AnyExecution>;
   /** Stops it and returns how it ended, which is not `cancelled` if it finished first. */
   cancel(id: string): Promise<AnyExecution>;
   /** A run's audit log, or a command's output. */
@@ -42,6 +59,7 @@ export interface ExecutionVerbs {
 
 export function executionVerbs(backend: Backend): ExecutionVerbs {
   const load = async (id: string): Promise<[StoredExecution, KindHandler]> => {
+    if (isEffectId(id)) await reportDoubts(await backend.store());
     const stored = await readChecked(backend, id);
     return [stored, KINDS[stored.execution.kind]];
   };
@@ -52,6 +70,8 @@ export function executionVerbs(backend: Backend): ExecutionVerbs {
 
   async function wait(id: string, options?: WaitOptions): Promise<AnyExecution> {
     const [, { question }] = await load(id);
+    // Only the user's own program can take it further.
+    if (isEffectId(id)) return present(id);
     for (;;) {
       const seen = await waitFor(backend, id, options);
       if (seen.state !== 'waiting' || !(await question?.isAnswered?.(backend, seen))) return present(id);
@@ -64,6 +84,7 @@ export function executionVerbs(backend: Backend): ExecutionVerbs {
 
     async list(options = {}) {
       await wakeForLiveWork(backend);
+      await reportDoubts(await backend.store());
       return listExecutions(await backend.store(), options);
     },
 
@@ -88,6 +109,22 @@ export function executionVerbs(backend: Backend): ExecutionVerbs {
       await retry(backend, stored);
       if (!options.detach) await waitFor(backend, id, options, ({ state }) => state !== 'running');
       return present(id);
+    },
+
+    async confirm(id, options = {}) {
+      const [stored, { confirm }] = await load(id);
+      if (!confirm) {
+        const advice = `To take a failure off the top of the list: oncely dismiss ${id}`;
+        throw new OncelyError('wrong_state', `A ${stored.execution.kind} has nothing to confirm. ${advice}`);
+      }
+      await confirm(backend, stored, options);
+      return present(id);
+    },
+
+    async dismiss(id) {
+      const [{ execution }] = await load(id);
+      if (await dismissExecution(await backend.store(), id)) return present(id);
+      throw new OncelyError('wrong_state', `${id} is ${execution.state}, so it has no failure to dismiss.`);
     },
 
     async cancel(id) {

@@ -2,6 +2,7 @@
 export * from '../contracts/index.ts';
 export type {
   Answer,
+  ConfirmOptions,
   LogChunk,
   LogOptions,
   StartOptions,

@@ -1,6 +1,6 @@
 import { OncelyError } from '../contracts/errors.ts';
 import type { Execution } from '../contracts/execution.ts';
-import type { Answer, LogChunk, LogOptions } from '../contracts/options.ts';
+import type { Answer, ConfirmOptions, LogChunk, LogOptions } from '../contracts/options.ts';
 import { isOnThisHost } from '../home/home.ts';
 import type { StoredExecution } from '../store/executions.ts';
 import type { Backend } from './backend.ts';
@@ -18,6 +18,8 @@ export interface KindHandler<Shown extends Execution = Execution, Verbs = object
     /** For one that shows as waiting: whether its answer is given, and only on its way to the workflow. */
     isAnswered?(backend: Backend, execution: Execution): Promise<boolean>;
   };
+  /** Only for a kind that can be unconfirmed. */
+  confirm?(backend: Backend, stored: StoredExecution, options: ConfirmOptions): Promise<void>;
   /** Begins the retry and returns, or throws `wrong_state`. */
   retry?(backend: Backend, stored: StoredExecution): Promise<void>;
   /** Default: cancels the workflow and waits for its end. */

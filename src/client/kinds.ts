@@ -1,5 +1,6 @@
 import type { Kind } from '../contracts/execution.ts';
 import { command } from './command.ts';
+import { effect } from './effect.ts';
 import { issueRun } from './issue-run.ts';
 import type { KindHandler } from './kind.ts';
 import { plan } from './plan.ts';
@@ -7,7 +8,7 @@ import { reminder } from './reminder.ts';
 import { webFetch } from './web-fetch.ts';
 import { work } from './work.ts';
 
-export const KINDS = { issueRun, reminder, plan, command, webFetch, work } satisfies Record<
+export const KINDS = { issueRun, reminder, plan, command, webFetch, work, effect } satisfies Record<
   Kind,
   KindHandler
 >;

@@ -1,17 +1,19 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseDuration } from '../contracts/duration.ts';
-import { OncelyError } from '../contracts/errors.ts';
+import { badInput, OncelyError } from '../contracts/errors.ts';
 import { hasEnded } from '../contracts/execution.ts';
 import { type InboxEntry, REMINDER, type Reminder } from '../contracts/reminder.ts';
 import { type ReminderState, snooze } from '../contracts/reminder-state.ts';
+import { reportDoubts } from '../effects/doubts.ts';
 import { adviseAtLogin } from '../engine/at-login.ts';
 import { addSecrets, type Secrets } from '../home/secrets.ts';
 import { draftReminder, readReminder, type StoredReminder } from '../reminders/admit.ts';
 import { hostOf, ownDestinations, type RemindOptions, secretsOf } from '../reminders/options.ts';
+import { outcomeOf } from '../reminders/outcome.ts';
 import { recurs } from '../reminders/schedule/schedule.ts';
-import { readDeliveries, reopenDeliveries } from '../store/deliveries.ts';
-import { addExecution, idFor, saveDetails } from '../store/executions.ts';
+import { confirmDeliveries, readDeliveries, reopenDeliveries } from '../store/deliveries.ts';
+import { addExecution, idFor, saveDetails, saveStatus } from '../store/executions.ts';
 import { readInbox } from '../store/inbox.ts';
 import type { Backend } from './backend.ts';
 import type { KindHandler } from './kind.ts';
@@ -82,6 +84,7 @@ function verbs(backend: Backend): ReminderVerbs {
 
     async inbox(options = {}) {
       await wakeForLiveWork(backend);
+      await reportDoubts(await backend.store());
       return (await readInbox(await backend.store(), { session: options.session })).map(({ entry }) => entry);
     },
 
@@ -101,6 +104,21 @@ function verbs(backend: Backend): ReminderVerbs {
 export const reminder: KindHandler<Reminder, ReminderVerbs> = {
   verbs,
   present: (backend, { execution }) => present(backend, execution.id),
+
+  async confirm(backend, { execution: { id } }, { delivery, result }) {
+    if (result !== undefined) throw badInput('A reminder has no result. Leave it out.');
+    const store = await backend.store();
+    await store.atomically(async () => {
+      const found = await confirmDeliveries(store, id, delivery);
+      const { state } = (await readReminder(store, id)).execution;
+      if (!found && (delivery !== undefined || state !== 'unconfirmed')) {
+        const what = delivery === undefined ? 'delivery' : `delivery ${delivery}`;
+        throw new OncelyError('wrong_state', `${id} has no unconfirmed ${what}. See: oncely show ${id}`);
+      }
+      if (state === 'unconfirmed' || state === 'cancelled')
+        await saveStatus(store, id, await outcomeOf(store, id, state === 'cancelled'));
+    });
+  },
 
   async retry(backend, { execution: { id, state } }) {
     const store = await backend.store();

@@ -24,6 +24,8 @@ export const ERROR_CODES = {
   tracker_refused: 1,
   /** A receiver could not be reached, or kept failing. */
   unreachable: 1,
+  /** Something was sent, and nobody can tell whether it arrived. */
+  unconfirmed: 1,
   /** A command's program cannot be started. */
   cannot_start: 1,
   /** Nobody saw how a command ended: the machine restarted, or its supervisor was killed. */

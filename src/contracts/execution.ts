@@ -4,16 +4,19 @@ import { badInput, type Problem } from './errors.ts';
 export const TASK_QUEUE = 'oncely';
 
 /**
- * The one list of kinds. A kind's name is its workflow type, and in kebab case the name of its file in `workflows/`,
- * `activities/` and `client/`. The workflow bundle, the worker, `oncely list` and the MCP tools follow from it.
+ * The one list of workflows. Each name is a workflow type and a kind, and in kebab case the name of its file in
+ * `workflows/`, `activities/` and `client/`. The workflow bundle, the worker, `oncely list` and the MCP tools follow from it.
  */
-export const KIND_NAMES = ['issueRun', 'reminder', 'plan', 'command', 'webFetch', 'work'] as const;
+export const WORKFLOW_KINDS = ['issueRun', 'reminder', 'plan', 'command', 'webFetch', 'work'] as const;
+
+/** An `effect` is a doubt about a user's own effect. It has no workflow. */
+export const KIND_NAMES = [...WORKFLOW_KINDS, 'effect'] as const;
 export type Kind = (typeof KIND_NAMES)[number];
 
 export const STATES = [
   /** It needs a person's decision. */
   'waiting',
-  /** It waits for a time. */
+  /** It waits for a time, or an effect for its program's next call. */
   'scheduled',
   'running',
   'done',
@@ -46,6 +49,8 @@ export interface Execution {
   error?: Problem;
   /** The ID of the work that it is a step of. */
   partOf?: string;
+  /** A person has seen its failure or doubt, so `list` no longer puts it first. */
+  dismissed?: true;
   createdAt: string;
   updatedAt: string;
 }

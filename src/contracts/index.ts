@@ -1,6 +1,7 @@
 // `oncely/contracts`: what a plain Temporal client needs. Whatever is exported here can never break.
 
 export * from './command.ts';
+export * from './effect.ts';
 export { type ErrorCode, OncelyError, type Problem } from './errors.ts';
 export {
   type Execution,

@@ -24,6 +24,13 @@ export interface TargetOptions {
   choose?: (question: string, targets: string[]) => Promise<string>;
 }
 
+export interface ConfirmOptions {
+  /** For an effect of your own: what `once` gives from now on. Default: undefined. */
+  result?: unknown;
+  /** For a reminder: the key of one delivery. Default: all that are unconfirmed. */
+  delivery?: string;
+}
+
 export interface LogOptions {
   /** Goes on until the execution ends. */
   follow?: boolean;

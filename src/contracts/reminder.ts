@@ -78,9 +78,9 @@ export interface Reminder extends Execution {
 
 export interface InboxEntry {
   key: string;
-  /** A `report` tells of a delivery that failed or is unconfirmed. */
+  /** A `report` tells of a delivery that failed or is unconfirmed, or of a doubt about an effect of your own. */
   kind: 'reminder' | 'report';
-  /** The reminder's ID. */
+  /** The reminder's ID, or the effect's. */
   reminder: string;
   session: string | null;
   text: string;

@@ -11,8 +11,8 @@ import { startWorkflow } from './start.ts';
  */
 export async function reconcile(store: Store, workflows: Workflows, id: string): Promise<void> {
   const stored = await readExecution(store, id);
-  const { state, progress, partOf } = stored.execution;
-  if (hasEnded(state)) return;
+  const { kind, state, progress, partOf } = stored.execution;
+  if (hasEnded(state) || kind === 'effect') return;
   if (!stored.started) return startWorkflow(store, workflows, stored);
 
   const status = await workflows.describe(id);

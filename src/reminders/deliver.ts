@@ -14,6 +14,7 @@ import type { Store } from '../store/store.ts';
 import { destinationOf, readReminder, type StoredReminder } from './admit.ts';
 import { Busy, type Channel, type Message } from './channels/channel.ts';
 import { openChannel } from './channels/open.ts';
+import { adviceFor } from './outcome.ts';
 
 type DeliveryResult = Pick<DeliveryStatus, 'state' | 'reason'>;
 
@@ -155,7 +156,7 @@ function conclude(
       ...messageOf(reminder, delivery),
       key: `${effectKey(id, delivery)}:${state}`,
       kind: 'report',
-      text: `${what} ${how}: ${reason?.replace(/\.$/, '')}. Send it again with: oncely retry ${id}`,
+      text: `${what} ${how}: ${reason?.replace(/\.$/, '')}. ${adviceFor(id, state === 'unconfirmed')}`,
       deliveredAt: new Date().toISOString(),
     });
     return state;

@@ -106,6 +106,13 @@ export async function countDeliveries(
   return Object.fromEntries(rows.map(({ state, count }) => [state, Number(count)]));
 }
 
+/** Takes a person's word that one unconfirmed delivery, or each, arrived. Returns whether there was any. */
+export async function confirmDeliveries(store: Store, reminder: string, key?: string): Promise<boolean> {
+  const text = `update deliveries set state = 'delivered', reason = 'confirmed by a person', delivered_at = ?
+    where reminder = ? and state = 'unconfirmed' and key = coalesce(?, key)`;
+  return (await store.query(text, Date.now(), reminder, key ?? null)).changed;
+}
+
 /** Opens a new round for the newest 100 that failed or are unconfirmed. Returns every retry that is open. */
 export async function reopenDeliveries(store: Store, reminder: string): Promise<DueDelivery[]> {
   const db = store.db<Tables>();

@@ -39,6 +39,8 @@ interface Row {
   session: string | null;
   /** 1 once `oncely prune` has deleted its files. */
   pruned: number;
+  /** 1 from `oncely dismiss` until its next status. */
+  dismissed: number;
 }
 
 interface Tables {
@@ -81,6 +83,7 @@ const LISTED = [
   'summary',
   'progress',
   'error',
+  'dismissed',
   'created_at',
   'updated_at',
 ] as const;
@@ -90,6 +93,7 @@ const PAST_EVERY_EVENT = 2 ** 31 - 1;
 
 /** A failure stops needing a person after a day, and a step's failure is its work's business. */
 const rankAt = (now: number): RawBuilder<number> => sql`case
+  when dismissed = 1 then 5
   when state = 'waiting' then 0
   when state = 'unconfirmed' then 1
   when state = 'failed' and part_of is null and updated_at > ${now - 24 * 3600_000} then 2
@@ -121,6 +125,7 @@ export async function addExecution(store: Store, execution: NewExecution): Promi
       part_of: execution.partOf ?? null,
       session: execution.session ? digest(execution.session) : null,
       pruned: 0,
+      dismissed: 0,
       round: 0,
       started: 0,
       state: status?.state ?? 'running',
@@ -175,7 +180,7 @@ export interface ExecutionFilter {
   id?: string;
   kind?: Kind;
   state?: State;
-  /** Only those that have not ended. */
+  /** Only those that have a workflow which has not ended. */
   live?: boolean;
   limit?: number;
 }
@@ -187,7 +192,7 @@ export async function listExecutions(store: Store, filter: ExecutionFilter): Pro
     const wanted = filter[column];
     if (wanted !== undefined) query = query.where(column, '=', wanted);
   }
-  if (filter.live) query = query.where('state', 'in', LIVE_STATES);
+  if (filter.live) query = query.where('state', 'in', LIVE_STATES).where('kind', '!=', 'effect');
   if (filter.limit) query = query.limit(filter.limit);
   const rows = await query.orderBy(rankAt(Date.now())).orderBy('created_at', 'desc').execute();
   return rows.map(executionOf);
@@ -255,6 +260,7 @@ export async function saveStatus(
         state,
         progress: oneLine(progress),
         started: 1,
+        dismissed: 0,
         error: error ? JSON.stringify(error) : null,
         details: details && JSON.stringify(details),
         reported_run: from?.run,
@@ -294,12 +300,19 @@ export async function markStarted(store: Store, id: string): Promise<void> {
   await updateOf(store, id, { started: 1 }).where('started', '=', 0).execute();
 }
 
+/** Returns false unless it has failed or is unconfirmed. */
+export async function dismissExecution(store: Store, id: string): Promise<boolean> {
+  const text = "update executions set dismissed = 1 where id = ? and state in ('failed', 'unconfirmed')";
+  return (await store.query(text, id)).changed;
+}
+
 /** Makes an ended execution ready for another run of its workflow. */
 export async function reopenExecution(store: Store, { execution, round }: StoredExecution): Promise<void> {
   await updateOf(store, execution.id, {
     round: round + 1,
     started: 0,
     pruned: 0,
+    dismissed: 0,
     state: 'running',
     progress: 'starting again',
     error: null,
@@ -328,6 +341,7 @@ function executionOf(row: Pick<Row, (typeof LISTED)[number]>): Execution {
     summary,
     progress,
     ...(row.part_of ? { partOf: row.part_of } : {}),
+    ...(row.dismissed ? { dismissed: true } : {}),
     ...(row.error ? { error: JSON.parse(row.error) } : {}),
     createdAt: new Date(row.created_at).toISOString(),
     updatedAt: new Date(row.updated_at).toISOString(),

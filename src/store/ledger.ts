@@ -31,6 +31,12 @@ export async function readEntry(store: Store, key: string): Promise<Entry | unde
   return (await store.query<Entry>('select * from ledger where key = ?', key)).rows[0];
 }
 
+/** The claims under a prefix whose lease ended before this time. */
+export async function readLapsedClaims(store: Store, prefix: string, before: number): Promise<Entry[]> {
+  const text = 'select * from ledger where result is null and lease_until < ? and key like ?';
+  return (await store.query<Entry>(text, before, `${prefix}%`)).rows;
+}
+
 /** Writes the claim only if the key still is as `seen`, and says whether it did. */
 export async function claimKey(store: Store, claim: Entry, seen: Entry | undefined): Promise<boolean> {
   const { changed } = seen

@@ -8,6 +8,8 @@ const folder = join(ROOT, 'examples');
 
 /** An example that is not listed must still succeed and print something. */
 const PRINTS = {
+  'activity.mjs': /^charged 1200 cents, 1 time/,
+  'once.mjs': /^sending\nsame mail: true\nunconfirmed\nfound in the outbox\n$/,
   'command.mjs': /^exit code 0, same output: true/,
   'issue-run.mjs': /^created #\d+: /,
   'plan.mjs': /^Plan mode is on.*chose plan 1.*Patch the parser/s,

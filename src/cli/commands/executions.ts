@@ -1,7 +1,7 @@
 import { once } from 'node:events';
-import { type Command, Option } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { ListOptions } from '../../client/executions.ts';
-import type { LogOptions } from '../../client/index.ts';
+import type { ConfirmOptions, LogOptions } from '../../client/index.ts';
 import { type Execution, hasEnded, KIND_NAMES, STATES } from '../../contracts/execution.ts';
 import { shorten } from '../../contracts/text.ts';
 import { type Context, conclude, print, showProgress } from '../context.ts';
@@ -51,19 +51,39 @@ export function addExecutionCommands(program: Command, context: Context): void {
       (detach ? print : conclude)(context, await oncely.retry(id, { detach, ...showProgress(context) })),
     );
 
+  byId('confirm', 'say that what is unconfirmed did happen')
+    .option('--delivery <key>', "only this one of a reminder's deliveries")
+    .option('--result <json>', 'what `once` gives from now on, for an effect of your own', json)
+    .action(async (id: string, flags: { delivery?: string; result?: ConfirmOptions }) =>
+      print(context, await oncely.confirm(id, { delivery: flags.delivery, ...flags.result })),
+    );
+
+  byId('dismiss', 'take a failure or a doubt off the top of the list').action(async (id: string) =>
+    terminal.result(await oncely.dismiss(id), () => `Dismissed ${id}.`),
+  );
+
   byId('cancel', 'stop it, and record what was done').action(async (id: string) =>
     print(context, await oncely.cancel(id)),
   );
+}
+
+/** Wrapped, since the parser takes a null for a missing value. */
+function json(text: string): ConfirmOptions {
+  try {
+    return { result: JSON.parse(text) };
+  } catch {
+    throw new InvalidArgumentError(`Give JSON, such as '{"id": 7}' or '"text"'.`);
+  }
 }
 
 function listView(executions: Execution[]): string {
   // A work's finished steps would bury it. JSON has them.
   const rows = executions
     .filter(({ partOf, state }) => !partOf || !hasEnded(state))
-    .map(({ id, kind, state, summary, progress }) => [
+    .map(({ id, kind, state, summary, progress, dismissed }) => [
       id,
       kind,
-      state,
+      dismissed ? `${state}, dismissed` : state,
       `${shorten(summary, 70)} (${shorten(progress, 70)})`,
     ]);
   return table(rows) || 'Nothing yet. Try: oncely file --help';

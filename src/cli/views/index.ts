@@ -1,5 +1,6 @@
 import type { AnyExecution } from '../../client/kinds.ts';
 import { commandView } from './command.ts';
+import { effectView } from './effect.ts';
 import { issueRunView } from './issue-run.ts';
 import { planView } from './plan.ts';
 import { reminderView } from './reminder.ts';
@@ -15,6 +16,7 @@ const VIEWS: Views = {
   command: commandView,
   webFetch: webFetchView,
   work: workView,
+  effect: effectView,
 };
 
 /** An execution as a person reads it. A kind without a view of its own gets one line. */

@@ -30,7 +30,9 @@ export function reminderView(reminder: Reminder): string {
       clock(one.dueAt),
       one.channel,
       one.state,
-      [...remarks(one), one.reason].filter(Boolean).join('; '),
+      [...remarks(one), one.reason, one.state === 'unconfirmed' && `key ${one.key}`]
+        .filter(Boolean)
+        .join('; '),
     ]);
   return paragraphs(
     `Reminder ${id} is ${head}: ${summary}\n${table(rows, '  ')}`,

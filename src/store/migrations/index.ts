@@ -4,6 +4,7 @@ import remoteTrackers from './003-remote-trackers.ts';
 import remindersAndPlans from './004-reminders-and-plans.ts';
 import reportOrder from './005-report-order.ts';
 import sessionsAndPruning from './006-sessions-and-pruning.ts';
+import doubts from './007-doubts.ts';
 
 type Query = (text: string, ...values: unknown[]) => Promise<Record<string, string>[]>;
 
@@ -18,4 +19,5 @@ export const MIGRATIONS: readonly Migration[] = [
   remindersAndPlans,
   reportOrder,
   sessionsAndPruning,
+  doubts,
 ];

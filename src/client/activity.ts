@@ -1,0 +1,119 @@
+// `oncely/activity`: the once-only rule for activities in your own Temporal worker.
+import { AsyncLocalStorage } from 'node:async_hooks';
+import { ApplicationFailure, Context, type Info } from '@temporalio/activity';
+import { digest } from '../contracts/digest.ts';
+import {
+  type Attempt,
+  type Found,
+  NotSent,
+  type OnceOptions,
+  type OnceTiming,
+  type Receiver,
+} from '../contracts/effect.ts';
+import { badInput, OncelyError } from '../contracts/errors.ts';
+import { effectId } from '../effects/doubts.ts';
+import { LONGEST_TIMEOUT_MS, sendOnce } from '../effects/send-once.ts';
+import { homeAt } from '../home/home.ts';
+import { openStore, type Store } from '../store/store.ts';
+
+export { type Attempt, NotSent };
+
+/** `find` gets the key and then the activity's arguments. */
+export type ActivityOptions<Args extends unknown[], Result> = OnceTiming &
+  Receiver<(effect: { key: string }, ...args: Args) => Found<Result>> & {
+    /** The home whose store is used, unless ONCELY_DATABASE_URL names another. Default: as for `connect`. */
+    home?: string;
+  };
+
+const attempts = new AsyncLocalStorage<Attempt>();
+/** By home. They stay open for the life of the process, and do not keep it from ending. */
+const stores = new Map<string, Promise<Store>>();
+
+/**
+ * Wraps an activity so that it runs once for its workflow ID and activity ID, however often Temporal tries it.
+ *
+ *     export const charge = once(async (order: Order) => {
+ *       const { key, signal } = currentAttempt();
+ *       return payments.charge(order, { idempotencyKey: key, signal });
+ *     }, { receiver: 'keyed' });
+ *
+ * A doubt that cannot be settled fails each attempt with the type `unconfirmed`, without running the activity.
+ * Under Temporal's default retry policy the workflow therefore waits until a person has settled it.
+ */
+export function once<Args extends unknown[], Result>(
+  activity: (...args: Args) => Result | Promise<Result>,
+  options: ActivityOptions<NoInfer<Args>, NoInfer<Result>> = {},
+): (...args: Args) => Promise<Result> {
+  return async (...args) => {
+    const context = Context.current();
+    const { info } = context;
+    const key = keyOf(info);
+    const { find } = options;
+    const timeoutMs = Math.min(
+      info.startToCloseTimeoutMs || info.scheduleToCloseTimeoutMs || 30_000,
+      LONGEST_TIMEOUT_MS,
+    );
+    try {
+      return await sendOnce<Result>(await storeOf(options.home), {
+        id: effectId('activity', key),
+        key,
+        send: (attempt) => attempts.run(attempt, activity, ...args),
+        options: {
+          ...options,
+          timeout: options.timeout ?? `${timeoutMs}ms`,
+          summary:
+            options.summary ??
+            `${info.activityType} in ${info.workflowExecution?.workflowId ?? info.activityId}`,
+          find: find && ((effect: { key: string }) => find(effect, ...args)),
+        } as OnceOptions<Result>,
+        wait(ms) {
+          context.heartbeat(info.heartbeatDetails);
+          return context.sleep(Math.min(ms, (info.heartbeatTimeoutMs || Infinity) / 2));
+        },
+      });
+    } catch (error) {
+      context.cancellationSignal.throwIfAborted();
+      throw failureOf(error);
+    }
+  };
+}
+
+/** Inside an activity that `once` wraps: its key, which is 32 hex digits, and the signal of its timeout. */
+export function currentAttempt(): Attempt {
+  const attempt = attempts.getStore();
+  if (attempt) return attempt;
+  throw badInput('Call currentAttempt() inside an activity that once() wraps.');
+}
+
+/**
+ * Temporal numbers activities from 1 in each run, so such an ID names another effect after a continue-as-new.
+ * All activities of one proxy share an ID that the workflow gives, so the type counts too.
+ */
+function keyOf({ namespace, workflowExecution, activityType, activityId, isLocal }: Info): string {
+  const run = /^\d+$/.test(activityId) ? [workflowExecution?.runId, isLocal] : null;
+  return digest(namespace, workflowExecution?.workflowId, run, activityType, activityId);
+}
+
+function failureOf(error: unknown): unknown {
+  if (error instanceof NotSent && error.cause instanceof ApplicationFailure) return error.cause;
+  if (!(error instanceof OncelyError)) return error;
+  const { message, code, cause } = error;
+  return ApplicationFailure.create({
+    message,
+    type: code,
+    nonRetryable: code === 'bad_input',
+    cause: cause instanceof Error ? cause : undefined,
+  });
+}
+
+function storeOf(folder: string | undefined): Promise<Store> {
+  const home = homeAt(folder);
+  const store =
+    stores.get(home.root) ??
+    openStore(home).catch((error: unknown) => {
+      stores.delete(home.root);
+      throw error;
+    });
+  stores.set(home.root, store);
+  return store;
+}

@@ -1,0 +1,25 @@
+import type { Status } from '../contracts/execution.ts';
+import { countDeliveries } from '../store/deliveries.ts';
+import type { Store } from '../store/store.ts';
+
+/** How a reminder that has ended stands, by its deliveries. */
+export async function outcomeOf(store: Store, id: string, cancelled: boolean): Promise<Status> {
+  const counts = await countDeliveries(store, id);
+  const progress =
+    Object.entries(counts)
+      .map(([state, count]) => `${count} ${state}`)
+      .join(', ') || 'nothing was sent';
+  if (cancelled) return { state: 'cancelled', progress };
+  // A retry that was reopened and then lost in a crash is still `scheduled`.
+  if (!counts.unconfirmed && !counts.failed && !counts.scheduled) return { state: 'done', progress };
+  const message = `Not every delivery is known to have arrived. ${adviceFor(id, Boolean(counts.unconfirmed))}`;
+  return {
+    state: counts.unconfirmed ? 'unconfirmed' : 'failed',
+    progress,
+    error: { code: 'unreachable', message },
+  };
+}
+
+export function adviceFor(id: string, inDoubt: boolean): string {
+  return `${inDoubt ? `If it arrived, say so with \`oncely confirm ${id}\`. ` : ''}Send it again with: oncely retry ${id}`;
+}
