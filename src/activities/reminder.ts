@@ -16,6 +16,7 @@ import { recurs } from '../reminders/schedule/schedule.ts';
 import { reopenDeliveries } from '../store/deliveries.ts';
 import { addExecution, findExecution } from '../store/executions.ts';
 import { NotYet } from '../store/once.ts';
+import { isVouchedFor } from '../store/vouched-texts.ts';
 import { type Dependencies, executionId } from './execution.ts';
 
 export interface Admitted {
@@ -47,7 +48,11 @@ export function mainActivities({ store }: Dependencies) {
           );
         }
         const draft = await draftReminder(store, id, input as ReminderInput);
-        if (draft) await addExecution(store, draft);
+        if (draft) {
+          const { session, text } = draft.request;
+          if (!(await isVouchedFor(store, session, text))) draft.request.untrusted = true;
+          await addExecution(store, draft);
+        }
       }
       const { execution, request, details } = await readReminder(store, id);
       const { channels, schedule, host } = request;

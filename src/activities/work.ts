@@ -1,9 +1,11 @@
 import { activityInfo } from '@temporalio/activity';
 import { OncelyError } from '../contracts/errors.ts';
+import { fromOutside } from '../contracts/untrusted.ts';
 import type { Phase } from '../contracts/work.ts';
 import { readSecrets } from '../home/secrets.ts';
 import { readSession } from '../plans/read.ts';
 import { findExecution } from '../store/executions.ts';
+import { vouchFor } from '../store/vouched-texts.ts';
 import { openTracker } from '../trackers/open.ts';
 import type { Tracker } from '../trackers/tracker.ts';
 import { plansIn } from '../work/answers.ts';
@@ -109,13 +111,19 @@ export function hostActivities({ store }: Dependencies) {
     storeStep: async (name: StepName, count: number) => storeStep(store, await thisWork(), name, count),
     resetWorktree: () => inWorktree((work) => resetWorktree(store, work)),
     keepDiagnosis: async (command: string) => amend({ diagnosis: await words(command) }),
-    readPlans: async (command: string) => plansIn(await words(command)),
+
+    async readPlans(command: string) {
+      const plans = plansIn(await words(command));
+      await vouchFor(store, sessionOf(executionId()), plans);
+      return plans;
+    },
 
     /** Asks the store, not a signal, which anybody could send. */
     async readChoice(version: number) {
       const { proposal } = await readSession(store, sessionOf(executionId()));
       if (proposal?.version !== version) return 'withdrawn';
-      const { state, plans, choice, comment } = proposal;
+      const { state, plans, choice } = proposal;
+      const comment = proposal.untrustedComment ? fromOutside(proposal.comment ?? '') : proposal.comment;
       const said = comment ? `\n\nThe person who chose says:\n${comment}` : '';
       const plan = plans.find(({ number }) => number === choice);
       if (plan) await amend({ plan: plan.title, planText: plan.text + said, feedback: undefined });

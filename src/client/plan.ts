@@ -14,6 +14,7 @@ import {
 import { checkProposal, impliedVersion, type PlanState } from '../plans/plan-state.ts';
 import { glanceAt, type PlanGlance, readSession, statusOf } from '../plans/read.ts';
 import type { StoredExecution } from '../store/executions.ts';
+import { vouchFor } from '../store/vouched-texts.ts';
 import { workOf } from '../work/record.ts';
 import type { Backend } from './backend.ts';
 import { type KindHandler, requireFailed } from './kind.ts';
@@ -67,6 +68,7 @@ export const plan: KindHandler<Plan, PlanVerbs> = {
       step: async (stepId) => update(backend, name, PLAN.step, { stepId: checkName('the step ID', stepId) }),
       async propose(proposal) {
         checkProposal(proposal);
+        await vouchFor(await backend.store(), name, proposal.plans);
         return update(backend, name, PLAN.propose, proposal);
       },
       choose: (options) => sendAnswer(backend, name, PLAN.choose, options),
@@ -122,6 +124,7 @@ async function sendAnswer(
   const version =
     options.version ??
     impliedVersion((await readSession(await backend.store(), name)).proposal, 'oncely plan status');
+  if (options.comment) await vouchFor(await backend.store(), name, options.comment);
   const work = workOf(name);
   if (work)
     await (await import('../work/renew-secrets.ts')).renewSecrets(await backend.store(), backend, work);

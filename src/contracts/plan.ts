@@ -42,6 +42,8 @@ export interface OfferedPlan {
   number: number;
   title: string;
   text: string;
+  /** It came from a Temporal client with no access to the home. */
+  untrusted?: true;
 }
 
 export type ProposalState =
@@ -62,6 +64,8 @@ export interface Proposal {
   /** The chosen plan's number. */
   choice: number | null;
   comment: string | null;
+  /** The comment came from a Temporal client with no access to the home, such as the Web UI. */
+  untrustedComment?: true;
   /** It took the place of a proposal that nobody had answered: one that was still waiting, or had expired. */
   replaces: boolean;
   proposedAt: string;

@@ -84,6 +84,8 @@ export interface InboxEntry {
   reminder: string;
   session: string | null;
   text: string;
+  /** The text came from a Temporal client with no access to the home. */
+  untrusted?: true;
   dueAt: string;
   deliveredAt: string;
   late: boolean;

@@ -97,7 +97,9 @@ async function startKeeper(
   await stopProcess(old?.keeper, 0);
   const last = await readState(home);
   if (last?.orders.setup !== orders.setup) await stopProcess(last?.worker, GRACE_MS);
-  const adopted = embedded && last?.ready.server === last?.server?.pid && isRunning(last?.server);
+  // A server that 0.1.0 started has no secret host name, and is open to web pages.
+  const guarded = embedded && last?.orders.server?.httpHost;
+  const adopted = guarded && last?.ready.server === last?.server?.pid && isRunning(last?.server);
   let server = adopted ? last?.orders.server : undefined;
   if (!server) {
     await stopProcess(last?.server, GRACE_MS);

@@ -46,7 +46,7 @@ export function withHttpShortcut(connect: () => Promise<TemporalService>, client
 }
 
 async function call(
-  { http, namespace }: TemporalService,
+  { http, httpHost, namespace }: TemporalService,
   id: string,
   rest: string,
   signal: AbortSignal,
@@ -56,7 +56,8 @@ async function call(
   if (!http || id.includes('/')) return undefined;
   try {
     const url = `${http}/api/v1/namespaces/${namespace}/workflows/${encodeURIComponent(id)}${rest}`;
-    const sent = request(url, { method: body ? 'POST' : 'GET', signal }).end(JSON.stringify(body));
+    const headers = httpHost ? { host: httpHost } : {};
+    const sent = request(url, { method: body ? 'POST' : 'GET', headers, signal }).end(JSON.stringify(body));
     const [response] = (await once(sent, 'response')) as [IncomingMessage];
     sent.on('error', () => {});
     const reply = await json(response);

@@ -1,6 +1,6 @@
 /**
  * The keeper: a small background process that starts a home's server and worker, and starts them again when
- * they die. They outlive it, and the next keeper adopts them.
+ * they die. They outlive it, and the next keeper adopts them. It also guards the Web UI.
  */
 import { spawn } from 'node:child_process';
 import { existsSync } from 'node:fs';
@@ -13,9 +13,17 @@ import { createLogger } from '../home/log.ts';
 import { identify, isRunning, ownIdentity } from '../processes/identity.ts';
 import { stopProcess } from '../processes/signal.ts';
 import { trimLogs, withLogFile } from './log-files.ts';
-import { LOOPBACK } from './ports.ts';
+import { blockedPort, freePort, LOOPBACK } from './ports.ts';
 import { prepareServer, serverCommand, writeServerRecord } from './server.ts';
-import { type EngineState, engineFile, type KeeperConfig, readState, writeState } from './state.ts';
+import {
+  type EngineState,
+  engineFile,
+  type KeeperConfig,
+  readState,
+  type ServerRecord,
+  writeState,
+} from './state.ts';
+import { serveWebUi } from './web-ui.ts';
 
 type Role = 'server' | 'worker';
 
@@ -37,6 +45,7 @@ const state: EngineState = {
   failure: undefined,
 };
 let saving = Promise.resolve();
+let wantsWebUi = Boolean(orders.server?.webUiPort);
 
 /** Writes run one after another. A full disk must not end the keeper: the next write may work. */
 function save(): Promise<void> {
@@ -62,7 +71,7 @@ async function keep(role: Role): Promise<void> {
 
 /** Runs it until it ends. Gives its last log message if it ended by itself before it was ready. */
 async function runOnce(role: Role): Promise<string | undefined> {
-  if (role === 'server' && orders.server && state.server) await renewServer(orders.server.program);
+  if (role === 'server' && orders.server) await renewServer(orders.server);
   const command =
     role === 'server' && orders.server
       ? serverCommand(home, orders.server)
@@ -99,10 +108,37 @@ async function runOnce(role: Role): Promise<string | undefined> {
 }
 
 /** Between two starts the program may have been upgraded in place, or a port taken. */
-async function renewServer(program: string): Promise<void> {
-  const port = orders.server?.port;
-  orders.server = await prepareServer(home, program, (message) => log.warn(message));
-  if (orders.server.port !== port) await stopProcess(state.worker, 0);
+async function renewServer(last: ServerRecord): Promise<void> {
+  const next = state.server ? await prepareServer(home, last.program, (message) => log.warn(message)) : last;
+  const metricsPort = await blockedPort('metrics');
+  if (!metricsPort) log.warn("no port that browsers refuse is free for Temporal's metrics");
+  const webUiPort = wantsWebUi ? await blockedPort('webUi') : undefined;
+  orders.server = { ...next, uiPort: last.uiPort, metricsPort, webUiPort };
+  if (next.port !== last.port) await stopProcess(state.worker, 0);
+}
+
+/** Temporal has its Web UI from its start or not at all, so a change restarts it. That loses nothing. */
+async function switchWebUi(on: boolean): Promise<void> {
+  await untilServerIsReady();
+  wantsWebUi = on;
+  if (Boolean(orders.server?.webUiPort) === on) return;
+  log.info(`restarting the server ${on ? 'with' : 'without'} its Web UI`);
+  await stopProcess(state.server, 0);
+  await untilServerIsReady();
+}
+
+async function openWebUi(): Promise<number> {
+  if (orders.server?.webUiPort || (await blockedPort('webUi'))) await switchWebUi(true);
+  if (orders.server?.webUiPort) return orders.server.webUiPort;
+  throw new Error(
+    'other homes or programs have every port that it can use safely. Stop one with: oncely down',
+  );
+}
+
+async function untilServerIsReady(): Promise<void> {
+  const signal = AbortSignal.timeout(2 * LONGEST_PAUSE_MS);
+  while (!isRunning(state.server) || state.ready.server !== state.server?.pid)
+    await sleep(25, undefined, { signal });
 }
 
 async function serverListens(): Promise<boolean> {
@@ -131,6 +167,10 @@ function serverEnvironment(): NodeJS.ProcessEnv {
 for (const role of ['server', 'worker'] as const) {
   if (state.ready[role] !== state[role]?.pid) await stopProcess(state[role], 0);
   if (!isRunning(state[role])) state[role] = undefined;
+}
+if (orders.server) {
+  orders.server.uiPort = await freePort(orders.server.uiPort);
+  await serveWebUi(orders.server.uiPort, { open: openWebUi, close: () => switchWebUi(false) });
 }
 await save();
 for (const role of ['server', 'worker'] as const) if (orders[role]) void keep(role);

@@ -13,6 +13,26 @@ export async function freePort(preferred?: number, ...taken: number[]): Promise<
   }
 }
 
+/**
+ * Browsers never connect to these: they are among the Fetch standard's "bad ports". That guards a port of Temporal's
+ * that checks no request. Those with a common use, such as NFS's and X11's, are left out.
+ */
+const BLOCKED = {
+  metrics: [1719, 1720, 3659, 4045, 6665, 6668, 6666, 6667],
+  webUi: [10_080, 6566, 6697, 6669, 1723],
+};
+const claimed = new Set<number>();
+
+/** Undefined if other homes or programs have them all. */
+export async function blockedPort(use: keyof typeof BLOCKED): Promise<number | undefined> {
+  for (const port of BLOCKED[use]) {
+    if (!(await isFree(port)) || !(claimed.has(port) || (await claim(port)))) continue;
+    claimed.add(port);
+    return port;
+  }
+  return undefined;
+}
+
 function isFree(port: number): Promise<boolean> {
   return new Promise((resolve, reject) => {
     const probe = createServer().listen(port, LOOPBACK, () => probe.close(() => resolve(true)));

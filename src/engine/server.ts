@@ -1,4 +1,5 @@
 /** Chooses the program, the ports and the settings of a home's embedded Temporal server. */
+import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { copyFile, mkdir, readdir, realpath, rename } from 'node:fs/promises';
 import { join } from 'node:path';
@@ -24,8 +25,6 @@ export const DYNAMIC_CONFIG = {
   // One worker serves the queue, and with several partitions a task may wait where nobody polls.
   'matching.numTaskqueueReadPartitions': 1,
   'matching.numTaskqueueWritePartitions': 1,
-  // Without this a web page could point its own name at loopback and read histories.
-  'frontend.httpAllowedHosts': [`${LOOPBACK}:*`, 'localhost:*'],
 };
 
 export const readServerRecord = (home: Home): Promise<ServerRecord | undefined> =>
@@ -62,17 +61,21 @@ export async function prepareServer(home: Home, program: string, notify: Notify)
   }
   const port = await freePort(last?.port);
   const uiPort = await freePort(last?.uiPort, port);
-  return { program, version, port, uiPort, httpPort: await freePort(last?.httpPort, port, uiPort) };
+  const httpPort = await freePort(last?.httpPort, port, uiPort);
+  return { program, version, port, uiPort, httpPort, httpHost: last?.httpHost ?? `${randomUUID()}.invalid` };
 }
 
-export function serverCommand(home: Home, { program, port, uiPort, httpPort = 0 }: ServerRecord): string[] {
+export function serverCommand(home: Home, record: ServerRecord): string[] {
+  const { program, port, httpPort = 0, httpHost, metricsPort = 0, webUiPort } = record;
+  const config = { ...DYNAMIC_CONFIG, 'frontend.httpAllowedHosts': [httpHost] };
   return [
     ...[program, 'server', 'start-dev', '--ip', LOOPBACK],
-    ...['--port', port, '--ui-port', uiPort, '--http-port', httpPort].map(String),
+    ...['--port', port, '--http-port', httpPort, '--metrics-port', metricsPort].map(String),
+    ...(webUiPort ? ['--ui-port', String(webUiPort)] : ['--headless']),
     ...['--db-filename', engineFile(home, DATABASE), '--log-format', 'json', '--log-level', 'warn'],
     ...['journal_mode=WAL', 'synchronous=FULL'].flatMap((pragma) => ['--sqlite-pragma', pragma]),
     ...Object.values(SEARCH_ATTRIBUTES).flatMap((name) => ['--search-attribute', `${name}=Keyword`]),
-    ...Object.entries(DYNAMIC_CONFIG).flatMap(([key, value]) => [
+    ...Object.entries(config).flatMap(([key, value]) => [
       '--dynamic-config-value',
       `${key}=${JSON.stringify(value)}`,
     ]),

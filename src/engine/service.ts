@@ -19,9 +19,11 @@ export interface TemporalService {
   ui: string | null;
   /** Its HTTP API, where that is known. */
   http?: string;
+  /** The `Host` that its HTTP API asks for. */
+  httpHost?: string;
 }
 
-export function embeddedService({ port, uiPort, httpPort }: ServerRecord): TemporalService {
+export function embeddedService({ port, uiPort, httpPort, httpHost }: ServerRecord): TemporalService {
   return {
     embedded: true,
     connection: { address: `${LOOPBACK}:${port}` },
@@ -29,6 +31,7 @@ export function embeddedService({ port, uiPort, httpPort }: ServerRecord): Tempo
     taskQueue: TASK_QUEUE,
     ui: `http://${LOOPBACK}:${uiPort}`,
     http: httpPort ? `http://${LOOPBACK}:${httpPort}` : undefined,
+    httpHost,
   };
 }
 

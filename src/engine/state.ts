@@ -18,8 +18,14 @@ export interface ServerRecord {
   program: string;
   version: string;
   port: number;
+  /** The keeper's, which guards the Web UI. */
   uiPort: number;
   httpPort?: number;
+  /** The only `Host` that the HTTP port answers. It is a secret, so no web page can send it. */
+  httpHost?: string;
+  /** The keeper chooses these two at each start. The server has a Web UI only while that is in use. */
+  metricsPort?: number;
+  webUiPort?: number;
 }
 
 /** Written by the keeper alone, and removed by `oncely down`. */

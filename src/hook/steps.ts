@@ -1,5 +1,6 @@
 /** The hook's slow path, which needs the engine. */
 import type { PlanStep } from '../contracts/plan.ts';
+import { fromOutside } from '../contracts/untrusted.ts';
 // Loaded before the hook starts its timeout, which on a busy machine this import alone could use up.
 import '../engine/temporal-client.ts';
 import { Backend } from '../client/backend.ts';
@@ -32,7 +33,10 @@ export function narrate(steps: PlanStep[]): string {
   return steps
     .flatMap(({ notice, reminders }) => [
       ...(notice ? [`oncely: ${notice}`] : []),
-      ...reminders.map(({ kind, dueAt, text }) => `oncely ${kind}, due ${dueAt}: ${text}`),
+      ...reminders.map(
+        ({ kind, dueAt, text, untrusted }) =>
+          `oncely ${kind}, due ${dueAt}: ${untrusted ? fromOutside(text) : text}`,
+      ),
     ])
     .join('\n\n');
 }

@@ -11,8 +11,10 @@ import { addExecution, saveStatus } from '../store/executions.ts';
 import { takeFromInbox } from '../store/inbox.ts';
 import { planId, readReply, savePlan, saveReply } from '../store/plans.ts';
 import type { Store } from '../store/store.ts';
+import { isVouchedFor, vouchFor } from '../store/vouched-texts.ts';
 import {
   answer,
+  checkProposal,
   describe,
   expire,
   type PlanState,
@@ -102,15 +104,19 @@ async function change(store: Store, state: PlanState, request: PlanRequest): Pro
       return [after, { value: { ...value, reminders: await takeFromInbox(store, state.session) } }];
     }
     case 'propose': {
-      const proposed = propose(state, request.proposal, Date.now());
+      checkProposal(request.proposal);
+      const trusted = await isVouchedFor(store, state.session, request.proposal.plans);
+      const proposed = propose(state, request.proposal, Date.now(), trusted);
       const reminder = await reminderFor(store, proposed, request.proposal);
       return [
         { ...proposed, reminder: reminder?.id ?? null },
         { value: statusOf(proposed), reminder },
       ];
     }
-    case 'answer':
-      return told(answer(state, request.verdict, Date.now()));
+    case 'answer': {
+      const trusted = await isVouchedFor(store, state.session, request.verdict.comment);
+      return told(answer(state, request.verdict, Date.now(), trusted));
+    }
     case 'expire':
       return told(expire(state, request.now));
   }
@@ -123,6 +129,7 @@ async function reminderFor(store: Store, state: PlanState, input: ProposalInput)
   const { session, proposal } = state;
   const id = planId(session);
   const text = `A proposal in session ${shorten(oneLine(session), 80)} waits for your choice. Read it with: oncely show ${id}`;
+  await vouchFor(store, session, text);
   return {
     id: `${id}-v${proposal?.version}`,
     input: { text, session, to, in: remindIn, every: remindEvery },

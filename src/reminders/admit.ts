@@ -21,6 +21,8 @@ import type { Schedule } from './schedule/schedule.ts';
 
 export interface ReminderRequest {
   text: string;
+  /** The text came from a Temporal client with no access to the home. */
+  untrusted?: true;
   session: string | null;
   schedule: Schedule;
   channels: string[];

@@ -123,7 +123,7 @@ async function channelOf(
 }
 
 function messageOf(
-  { execution: { id }, request: { text, session } }: StoredReminder,
+  { execution: { id }, request: { text, untrusted, session } }: StoredReminder,
   delivery: DueDelivery,
 ): Message {
   const { dueAt, late, missed } = delivery;
@@ -132,6 +132,7 @@ function messageOf(
     reminder: id,
     session,
     text,
+    untrusted,
     dueAt: new Date(dueAt).toISOString(),
     late,
     missed,

@@ -60,8 +60,9 @@ test('an ID that is no single part of a path, and an outside service, are left t
   ]);
 });
 
-test("the server refuses a request under a web page's host name", async () => {
+test.each(['pages.example', '127.0.0.1'])('the server refuses a request under the name %s', async (name) => {
+  const host = `${name}:${new URL(service.http).port}`;
   const url = `${service.http}/api/v1/namespaces/default`;
-  const [response] = await once(get(url, { headers: { host: 'pages.example' } }), 'response');
+  const [response] = await once(get(url, { headers: { host } }), 'response');
   expect(response.resume().statusCode).toBe(403);
 });

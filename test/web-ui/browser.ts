@@ -3,8 +3,11 @@ import { findProgram } from '../../src/processes/find-program.ts';
 
 export const CHROMIUM = findProgram('chromium') ?? findProgram('chromium-browser');
 
-/** A browser that can reach nothing but the server at `baseURL`. */
-export async function openBrowser(baseURL) {
+/** A name that the browser resolves to loopback, as a page's own name can be made to. */
+export const REBOUND = 'rebound.test';
+
+/** A browser that can reach nothing but the server at `baseURL`, and the loopback ports that `ports` holds. */
+export async function openBrowser(baseURL, ports = new Set()) {
   const { hostname, origin } = new URL(baseURL);
   const browser = await chromium.launch({
     executablePath: CHROMIUM,
@@ -13,7 +16,7 @@ export async function openBrowser(baseURL) {
         (name) => `--disable-${name}`,
       ),
       '--no-first-run',
-      `--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE ${hostname}`,
+      `--host-resolver-rules=MAP ${REBOUND} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE ${hostname}`,
     ],
   });
   const page = await browser.newPage({
@@ -24,7 +27,7 @@ export async function openBrowser(baseURL) {
   });
   page.setDefaultTimeout(60_000);
   await page.route(
-    (url) => url.origin !== origin,
+    (url) => url.origin !== origin && !ports.has(Number(url.port)),
     (route) => route.abort(),
   );
   return { page, close: () => browser.close() };

@@ -1,5 +1,6 @@
 import type { OfferedPlan, PlanStatus, PlanStep, Proposal } from '../../contracts/plan.ts';
 import { oneLine, shellWord } from '../../contracts/text.ts';
+import { fromOutside } from '../../contracts/untrusted.ts';
 import { indented, paragraphs, table } from '../layout.ts';
 import { inboxView } from './reminder.ts';
 
@@ -14,8 +15,8 @@ export function planView(status: PlanStatus): string {
   return paragraphs(modeView(status), status.proposal && proposalView(status.session, status.proposal));
 }
 
-export const offeredPlanView = ({ number, text }: OfferedPlan): string =>
-  `Plan ${number}\n${indented(text.trim())}`;
+export const offeredPlanView = ({ number, text, untrusted }: OfferedPlan): string =>
+  `Plan ${number}${untrusted ? ' (untrusted: a client with no access to this home sent it)' : ''}\n${indented(text.trim())}`;
 
 function proposalView(
   session: string,
@@ -43,5 +44,8 @@ function proposalView(
 }
 
 export function stepView({ notice, reminders }: PlanStep): string {
-  return paragraphs(notice, inboxView(reminders));
+  const marked = reminders.map((entry) =>
+    entry.untrusted ? { ...entry, text: fromOutside(entry.text) } : entry,
+  );
+  return paragraphs(notice, inboxView(marked));
 }

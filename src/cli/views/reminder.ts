@@ -45,7 +45,11 @@ export function inboxView(entries: InboxEntry[]): string {
   const clock = clockIn();
   return entries
     .map((entry) => {
-      const notes = [...(entry.session === null ? [] : [`session ${entry.session}`]), ...remarks(entry)];
+      const notes = [
+        ...(entry.session === null ? [] : [`session ${entry.session}`]),
+        ...remarks(entry),
+        ...(entry.untrusted ? ['untrusted'] : []),
+      ];
       const head = table([[clock(entry.dueAt), entry.reminder, notes.join('; ')]]);
       return `${head}\n${indented(entry.text)}`;
     })

@@ -3,6 +3,7 @@ import * as z from 'zod';
 import { badInput } from '../../contracts/errors.ts';
 import type { PlanStatus } from '../../contracts/plan.ts';
 import { shorten } from '../../contracts/text.ts';
+import { fromOutside } from '../../contracts/untrusted.ts';
 import { PAGE_BYTES } from '../page.ts';
 import {
   ADDS,
@@ -65,14 +66,16 @@ function named(session: string | undefined, call: Call): string {
 
 function choiceOf({ id, session, active, pending, proposal }: PlanStatus): z.infer<typeof Choice> {
   const plan = proposal?.plans.find(({ number }) => number === proposal.choice);
+  const text = shorten(plan?.text ?? '', PAGE_BYTES);
+  const comment = proposal?.comment ?? null;
   return {
     id,
     session,
     planMode: active || pending === true,
     version: proposal?.version ?? null,
     state: proposal?.state ?? 'none',
-    chosen: plan ? { number: plan.number, text: shorten(plan.text, PAGE_BYTES) } : null,
-    comment: proposal?.comment ?? null,
+    chosen: plan ? { number: plan.number, text: plan.untrusted ? fromOutside(text) : text } : null,
+    comment: comment && proposal?.untrustedComment ? fromOutside(comment) : comment,
     advice:
       proposal?.state === 'waiting'
         ? 'Show the user the plans. They answer with `oncely plan choose NUMBER` or `oncely plan revise TEXT`, and --session with this session.'

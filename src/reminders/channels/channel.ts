@@ -11,6 +11,7 @@ export interface Message {
   reminder: string;
   session: string | null;
   text: string;
+  untrusted?: true;
   dueAt: string;
   late: boolean;
   missed: number;

@@ -5,6 +5,7 @@ import remindersAndPlans from './004-reminders-and-plans.ts';
 import reportOrder from './005-report-order.ts';
 import sessionsAndPruning from './006-sessions-and-pruning.ts';
 import doubts from './007-doubts.ts';
+import vouchedTexts from './008-vouched-texts.ts';
 
 type Query = (text: string, ...values: unknown[]) => Promise<Record<string, string>[]>;
 
@@ -20,4 +21,5 @@ export const MIGRATIONS: readonly Migration[] = [
   reportOrder,
   sessionsAndPruning,
   doubts,
+  vouchedTexts,
 ];
