@@ -29,7 +29,7 @@ type Absent = undefined | null | false;
 
 export type Found<Result> = Result | Absent | Promise<Result | Absent>;
 
-export type OnceOptions<Result> = OnceTiming & Receiver<(effect: { key: string }) => Found<Result>>;
+export type OnceOptions<Result = unknown> = OnceTiming & Receiver<(effect: { key: string }) => Found<Result>>;
 
 /** Throw it with proof that nothing was done, such as a refused connection. Any other error is a doubt. */
 export class NotSent extends Error {

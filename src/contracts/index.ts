@@ -1,7 +1,8 @@
 // `oncely/contracts`: what a plain Temporal client needs. Whatever is exported here can never break.
 
 export * from './command.ts';
-export * from './effect.ts';
+export type { Attempt, OnceOptions, OwnEffect } from './effect.ts';
+export { NotSent } from './effect.ts';
 export { type ErrorCode, OncelyError, type Problem } from './errors.ts';
 export {
   type Execution,
