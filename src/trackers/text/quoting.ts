@@ -1,6 +1,7 @@
 /** Makes text from a source fit to publish: it notifies nobody, links no issue and names no home folder. */
+import { randomUUID } from 'node:crypto';
 import { homedir } from 'node:os';
-import type { Nodes } from 'mdast';
+import type { Token } from 'markdown-it';
 
 /** Invisible, and ends a name or a number for both trackers. */
 const BREAK = '\u200b';
@@ -20,49 +21,59 @@ const URL_OR_SIGN = new RegExp(
 );
 const ISSUE_URL = /^(?:https?:\/\/)?(?:www\.)?([^/]+)\/.+\/(?:issues|pulls?|discussions)\/\d/i;
 
+type Context = 'markdown' | 'plain' | 'code';
+
+const CONTEXTS: Record<string, Context> = {
+  fence: 'code',
+  code_block: 'code',
+  code_inline: 'code',
+  html_block: 'plain',
+  html_inline: 'plain',
+};
+
 /** For text that is not Markdown, such as a title. `host` is where the tracker's own issues are. */
 export function inertLine(text: string, host: string): string {
-  return silence(text, host, false);
+  return silence(text, host, () => 'plain');
 }
 
+/** What stands in code notifies nobody, and stays as it is. */
 export async function inertMarkdown(text: string, host: string): Promise<string> {
-  if (silence(text, host, true) === text) return text;
-  const { fromMarkdown } = await import('mdast-util-from-markdown');
-  const [{ gfmFromMarkdown }, { gfm }] = await Promise.all([
-    import('mdast-util-gfm'),
-    import('micromark-extension-gfm'),
-  ]);
-  let result = '';
-  let done = 0;
-  const pending: Nodes[] = [
-    fromMarkdown(text, { extensions: [gfm()], mdastExtensions: [gfmFromMarkdown()] }),
-  ];
-  for (let node = pending.pop(); node; node = pending.pop()) {
-    if ('children' in node) pending.push(...node.children.toReversed());
-    if (!['code', 'inlineCode', 'html'].includes(node.type)) continue;
-    const [start, end] = [node.position?.start.offset ?? done, node.position?.end.offset ?? done];
-    const own = text.slice(start, end);
-    result += silence(text.slice(done, start), host, true);
-    result += node.type === 'html' ? silence(own, host, false) : own;
-    done = end;
-  }
-  return result + silence(text.slice(done), host, true);
+  if (silence(text, host, () => 'markdown') === text) return text;
+  // The parser gives no positions within a line. So each sign gets a numbered tag, which shows where it ends up.
+  const tag = `\ue000${randomUUID().slice(0, 8)}x`;
+  const tagged = text.replace(URL_OR_SIGN, (match: string, opening = '', url, closing = '', at: number) =>
+    url === undefined ? `${match}${tag}${at}x` : `${opening}${url}${tag}${at}x${closing}`,
+  );
+  const { default: MarkdownIt } = await import('markdown-it');
+  const contexts = new Map<number, Context>();
+  const tags = new RegExp(`${tag}(\\d+)x`, 'g');
+  const look = ({ type, content, children }: Token): void => {
+    const context = CONTEXTS[type];
+    if (context) for (const [, at] of content.matchAll(tags)) contexts.set(Number(at), context);
+    if (type === 'inline') children?.forEach(look);
+  };
+  new MarkdownIt({ html: true }).parse(tagged, {}).forEach(look);
+  return silence(text, host, (at) => contexts.get(at) ?? 'markdown');
 }
 
-function silence(text: string, host: string, markdown: boolean): string {
-  return text.replace(URL_OR_SIGN, (match: string, opening = '', url?: string, closing = '') => {
-    if (url === undefined) return match + BREAK;
-    if (ISSUE_URL.exec(url)?.[1]?.toLowerCase() !== host) return match;
-    // GitHub's own way to link without a trace on the other issue.
-    if (host === 'github.com') {
-      return opening + url.replace(/^.*?github\.com/i, 'https://redirect.github.com') + closing;
-    }
-    if (!markdown) return opening + url.replace(/\/(?=\d)/g, `/${BREAK}`) + closing;
-    const address = url.replace(/[.,:;!?]{1,9}$/, '');
-    const code = `\`${address}\`${url.slice(address.length)}`;
-    if (opening === '<' && closing === '>') return code;
-    return `${opening === '](' ? '] (' : opening}${code}${closing}`;
-  });
+function silence(text: string, host: string, contextAt: (offset: number) => Context): string {
+  return text.replace(
+    URL_OR_SIGN,
+    (match: string, opening = '', url: string | undefined, closing = '', at: number) => {
+      if (contextAt(at) === 'code') return match;
+      if (url === undefined) return match + BREAK;
+      if (ISSUE_URL.exec(url)?.[1]?.toLowerCase() !== host) return match;
+      // GitHub's own way to link without a trace on the other issue.
+      if (host === 'github.com') {
+        return opening + url.replace(/^.*?github\.com/i, 'https://redirect.github.com') + closing;
+      }
+      if (contextAt(at) === 'plain') return opening + url.replace(/\/(?=\d)/g, `/${BREAK}`) + closing;
+      const address = url.replace(/[.,:;!?]{1,9}$/, '');
+      const code = `\`${address}\`${url.slice(address.length)}`;
+      if (opening === '<' && closing === '>') return code;
+      return `${opening === '](' ? '] (' : opening}${code}${closing}`;
+    },
+  );
 }
 
 /** A name must be followed by more path, since `/home/news` alone is as likely a page of a web site. */
