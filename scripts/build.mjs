@@ -13,7 +13,7 @@ const sources = ['src', 'worker'].flatMap((folder) =>
   readdirSync(folder, { recursive: true }).map((name) => join(folder, name)),
 );
 for (const path of [
-  ...sources.filter((name) => name.endsWith('.ts')).sort(),
+  ...sources.filter((name) => /\.(?:ts|json)$/.test(name)).sort(),
   'package.json',
   'package-lock.json',
   'scripts/build.mjs',

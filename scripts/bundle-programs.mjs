@@ -4,7 +4,16 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { build } from 'rolldown';
 import { viteImportGlobPlugin } from 'rolldown/experimental';
 
-const INLINED = ['commander', 'env-paths', 'file-type', 'kysely', 'markdown-it', 'pino', 'zod'];
+const INLINED = [
+  '@exodus/bytes',
+  'commander',
+  'env-paths',
+  'file-type',
+  'kysely',
+  'markdown-it',
+  'pino',
+  'zod',
+];
 
 /** Each of these becomes one file, with all that it imports and that no earlier one took. */
 const CLI_PARTS = [/src\/cli\/program\.ts$/, /src\/store\/(?:store|sqlite)\.ts$/, /src\/filing\/admit\.ts$/];

@@ -12,13 +12,6 @@ if (!folder) {
   process.exit(2);
 }
 
-/** No reader can give a title whose words are not in its text file. Such an expectation is reported, and not checked. */
-function canBeMet(sample, title) {
-  if (!/\.(txt|md)$/.test(sample) || readFileSync(join(folder, sample), 'utf8').includes(title)) return true;
-  console.log(`note  ${sample}: expected.json wants a title with "${title}", which the file does not hold`);
-  return false;
-}
-
 function faultsOf(sample, expected, home) {
   const run = spawnSync(process.execPath, [cli, 'file', join(folder, sample), '--dry-run', '--json'], {
     env: { ...process.env, ONCELY_HOME: home },
@@ -47,8 +40,10 @@ function faultsOf(sample, expected, home) {
       .map(([name, count]) => `${count} ${name}, not ${expected[name]}`),
     ...(expected.titles ?? [])
       .filter((title) => !findings.some((finding) => finding.title.includes(title)))
-      .filter((title) => canBeMet(sample, title))
       .map((title) => `no title contains "${title}"`),
+    ...(expected.texts ?? [])
+      .filter((words) => !findings.some((finding) => finding.text.includes(words)))
+      .map((words) => `no text contains "${words}"`),
     ...(expected.labels ?? [])
       .filter((label) => !findings.some((finding) => finding.labels.includes(label)))
       .map((label) => `no finding has the label "${label}"`),

@@ -2,15 +2,15 @@ import { cancellationSignal } from '@temporalio/activity';
 import { OncelyError } from '../contracts/errors.ts';
 import type { Status } from '../contracts/execution.ts';
 import type { IssueRunInput, IssueRunResult } from '../contracts/issue-run.ts';
-import { literal, shorten } from '../contracts/text.ts';
+import { literal, plural, shorten } from '../contracts/text.ts';
 import { advise } from '../filing/advice.ts';
 import { logStart } from '../filing/audit.ts';
 import { flushLog } from '../filing/audit-log.ts';
 import { BatchFiler } from '../filing/batch.ts';
 import { closeRun, type RunEnding, skipTheRest } from '../filing/close.ts';
-import { parseDecisions, saveDecisions } from '../filing/decisions.ts';
+import { acceptDoubts, parseDecisions, saveDecisions } from '../filing/decisions.ts';
 import { admitInlineRun } from '../filing/inline.ts';
-import { addNotes, closeTwinsOf, readRun, type StoredRun } from '../filing/run.ts';
+import { addNotes, closeTwinsOf, readRun, type StoredRun, waitsOnDoubts } from '../filing/run.ts';
 import { readSecrets } from '../home/secrets.ts';
 import { saveDetails } from '../store/executions.ts';
 import { countFindings, readFindings, reopenFindings } from '../store/findings.ts';
@@ -24,6 +24,8 @@ export interface Batch {
   /** Findings are left that need no decision. */
   more: boolean;
   held: number;
+  /** What a person is asked once no more is left, where the reading has doubts. */
+  question?: string;
   progress: string;
   pause?: Pause;
 }
@@ -60,7 +62,8 @@ export function mainActivities({ store }: Dependencies): IssueRunActivities {
         await tracker.refresh(0);
         const { parent, blockedBy = [] } = run.request;
         for (const number of parent ? [parent, ...blockedBy] : blockedBy) await tracker.get(number);
-        if (run.details.approved) return { approved: true, findings: all, preview: '' };
+        if (run.details.approved && !waitsOnDoubts(run))
+          return { approved: true, findings: all, preview: '' };
 
         await advise(store, id, tracker);
         const lines = (await readFindings(store, id, { limit: PREVIEWED })).map(
@@ -68,12 +71,17 @@ export function mainActivities({ store }: Dependencies): IssueRunActivities {
             `${finding.index}. ${advice?.secret ? '(may hold a secret)' : literal(shorten(finding.title, 120))}`,
         );
         if (all > PREVIEWED) lines.push(`\n…and ${all - PREVIEWED} more`);
-        return { approved: false, findings: all, preview: lines.join('\n') };
+        for (const { place, message } of run.request.doubts ?? [])
+          lines.push(`\nIn doubt, ${literal(`${place}: ${message}`)}`);
+        return { approved: run.details.approved, findings: all, preview: shorten(lines.join('\n'), 10_000) };
       }),
 
     async applyReview(approved, given) {
       const run = await thisRun();
-      if (!approved) return skipTheRest(store, run);
+      if (!approved) {
+        await skipTheRest(store, run);
+        return saveDetails(store, run.execution.id, { ...run.details, ifSure: undefined });
+      }
       const decisions = parseDecisions(given || []);
       if (decisions.some(({ to, allowSecret }) => to !== undefined || allowSecret)) {
         throw new OncelyError(
@@ -84,7 +92,8 @@ export function mainActivities({ store }: Dependencies): IssueRunActivities {
       await store.atomically(async () => {
         await saveDecisions(store, run.execution.id, decisions);
         await reopenFindings(store, run.execution.id, 'held');
-        await saveDetails(store, run.execution.id, { ...run.details, approved: true });
+        await saveDetails(store, run.execution.id, { ...run.details, approved: true, ifSure: undefined });
+        if (!run.details.approved || run.details.ifSure) await acceptDoubts(store, run.execution.id);
       });
     },
 
@@ -105,7 +114,11 @@ export function mainActivities({ store }: Dependencies): IssueRunActivities {
         pause?.reason,
         end && `expected to end at ${clock(end)}`,
       ];
-      return { settled, more, held, pause, progress: progress.filter(Boolean).join('; ') };
+      const doubts = plural(run.request.doubts?.length ?? 0, 'doubt');
+      const question = waitsOnDoubts(run)
+        ? `${doubts} to review, with ${plural(held, 'finding')} held`
+        : undefined;
+      return { settled, more, held, question, pause, progress: progress.filter(Boolean).join('; ') };
     },
 
     closeRun: async (ending) => closeRun(store, await thisRun(), ending),

@@ -1,31 +1,15 @@
 /** Asks a person about each finding. Every answer is saved at once, so the terminal may close at any time. */
-import { isCancel, log, select, text } from '@clack/prompts';
+import { log, text } from '@clack/prompts';
 import { OncelyError, problemOf } from '../contracts/errors.ts';
 import type { Decision, IssueRun, RunFinding } from '../contracts/issue-run.ts';
 import { oneLine, plural, printable, shorten } from '../contracts/text.ts';
 import { type Context, showProgress } from './context.ts';
+import { answer, Left, pick } from './prompts.ts';
+import { correctSplit } from './split-dialogue.ts';
 import { chooser } from './target-chooser.ts';
 import { actionWords, adviceLines, readingRemarks } from './views/issue-run.ts';
 
 const LINES_SHOWN = 12;
-
-class Left extends Error {}
-
-async function answer<T>(prompt: Promise<T>): Promise<Exclude<T, symbol>> {
-  const value = await prompt;
-  if (isCancel(value)) throw new Left();
-  return value as Exclude<T, symbol>;
-}
-
-const pick = <T extends string>(message: string, choices: Partial<Record<T, string | false>>): Promise<T> =>
-  answer(
-    select<string>({
-      message,
-      options: Object.entries(choices).flatMap(([value, label]) =>
-        typeof label === 'string' ? [{ value, label }] : [],
-      ),
-    }),
-  ) as Promise<T>;
 
 /** Returns the run once it has ended, or still waiting if the person left. */
 export async function askAboutFindings(
@@ -38,6 +22,7 @@ export async function askAboutFindings(
     while (run.state === 'waiting') {
       context.terminal.clearProgress();
       if (readingRemarks(run)) log.info(printable(readingRemarks(run)));
+      if (run.doubts.length > 0) run = await correctSplit(context, run);
       const open = run.findings.filter(({ outcome }) => !outcome);
       let rest = false;
       for (const finding of open.filter(
@@ -70,9 +55,14 @@ async function settleOn(context: Context, shown: IssueRun): Promise<'file' | 're
     const verdict = await pick(`${plural(open.length, 'finding')} for ${run.target}`, {
       file: 'Go ahead',
       change: 'Change one',
+      split: [...run.findings, ...run.leftovers].some(({ lines }) => lines) && 'Correct the split…',
       later: 'Decide later',
       reject: 'File none of them',
     });
+    if (verdict === 'split') {
+      await correctSplit(context, run);
+      continue;
+    }
     if (verdict !== 'change') return verdict;
     const index = await number('Which finding?');
     const finding = open.find((candidate) => candidate.index === index);

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client } from '@temporalio/client';
 import { OncelyError, problemOf } from '../contracts/errors.ts';
@@ -46,6 +47,13 @@ export class Backend implements Caller {
         throw error;
       });
     return this.#store;
+  }
+
+  /** For a verb that only reads, and must not make a home. */
+  async existingStore(): Promise<Store | undefined> {
+    return this.#store || this.env.ONCELY_DATABASE_URL || existsSync(this.home.store)
+      ? this.store()
+      : undefined;
   }
 
   /** Starts whatever part of the engine is not running. With `waiting` it fails instead if `oncely down` stopped it. */

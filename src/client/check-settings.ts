@@ -16,6 +16,7 @@ const Parts = z.strictObject({
   channels: Part,
   fetch: Part,
   permissions: Part,
+  reader: z.string().optional(),
   trackers: Part,
   work: Part,
 });
@@ -23,6 +24,7 @@ const Parts = z.strictObject({
 export async function checkSettings(home: Home): Promise<string> {
   const parts = await readSettings(home.config, Parts);
   for (const name of Object.keys(parts.agents ?? {})) await findAgent(home, name);
+  if (parts.reader !== undefined) await findAgent(home, parts.reader);
   for (const name of Object.keys(parts.channels ?? {})) await configuredDestination(home, name);
   for (const read of [readPermissions, readTrackerSettings, readWorkSettings]) await read(home);
   allowanceOf(await allowedBySettings(home));

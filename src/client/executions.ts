@@ -2,6 +2,7 @@
 
 import { OncelyError } from '../contracts/errors.ts';
 import { type Execution, hasEnded, type Kind, type State } from '../contracts/execution.ts';
+import { correctionsIn } from '../contracts/issue-run.ts';
 import type {
   Answer,
   ConfirmOptions,
@@ -98,7 +99,10 @@ export function executionVerbs(backend: Backend): ExecutionVerbs {
       if (!question)
         throw new OncelyError('wrong_state', `${id} is a ${stored.execution.kind}, which has no review.`);
       const { approve, reject, decisions, plan, revise } = answer;
-      const given = approve || reject || (decisions ?? plan ?? revise) !== undefined;
+      const corrections = correctionsIn(answer);
+      if (corrections && stored.execution.kind !== 'issueRun')
+        throw new OncelyError('bad_input', `${id} has plans, and no split to correct.`);
+      const given = approve || reject || (decisions ?? plan ?? revise ?? corrections) !== undefined;
       if (given) await question.answer(backend, stored, answer);
       return (given || question.isComing?.(stored)) && !answer.detach ? wait(id, answer) : present(id);
     },

@@ -1,15 +1,22 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { OncelyError } from '../contracts/errors.ts';
+import { messageOf, OncelyError } from '../contracts/errors.ts';
 import { hasEnded } from '../contracts/execution.ts';
-import { type Decision, ISSUE_RUN, type IssueRun, type Preview } from '../contracts/issue-run.ts';
+import {
+  type Corrections,
+  correctionsIn,
+  type Decision,
+  ISSUE_RUN,
+  type IssueRun,
+  type Preview,
+} from '../contracts/issue-run.ts';
 import type { StartOptions, TargetOptions } from '../contracts/options.ts';
 import type { FilingCaller } from '../filing/admit.ts';
 import { flushLog } from '../filing/audit-log.ts';
 import type { FileOptions } from '../filing/options.ts';
 import { presentRun } from '../filing/present.ts';
-import { type RunDetails, readRun, type StoredRun } from '../filing/run.ts';
-import { addSecrets, type Secrets } from '../home/secrets.ts';
+import { addNotes, type RunDetails, readRun, type StoredRun } from '../filing/run.ts';
+import { addSecrets, readSecrets, type Secrets } from '../home/secrets.ts';
 import { readLines } from '../store/audit-lines.ts';
 import { readExecution, type StoredExecution } from '../store/executions.ts';
 import { readDecisions, readFindings, reopenFindings } from '../store/findings.ts';
@@ -18,7 +25,8 @@ import { type KindHandler, requireFailed } from './kind.ts';
 import { launch, readChecked, relaunch } from './lifecycle.ts';
 import { waitFor } from './wait.ts';
 
-export interface ReviewOptions extends Omit<StartOptions, 'id'>, Pick<TargetOptions, 'choose'> {
+/** Corrections change which findings there are, so the run waits on to show them, unless `approve` is given too. */
+export interface ReviewOptions extends Omit<StartOptions, 'id'>, Pick<TargetOptions, 'choose'>, Corrections {
   /** Changes to the defaults. Without `approve` they are only saved, and the run waits on. */
   decisions?: Decision[];
   /** Files the run. Without `decisions`, on a run that waits only for held findings, it releases them. */
@@ -48,6 +56,8 @@ async function file(
     ...backend,
     choose,
     store: () => backend.store(),
+    existingStore: () => backend.existingStore(),
+    consultant: await (await import('./reader.ts')).readerOf(backend, !dryRun),
     startEngine: () => backend.engine(),
     fetchSource: async (url) => (await import('./url-source.ts')).fetchSource(backend, url, allow, dryRun),
     read: extractWith
@@ -69,10 +79,17 @@ async function sendReview(
 ): Promise<void> {
   const { id, kind } = execution;
   const { approve, reject, decisions } = options;
-  if (reject && (approve || decisions))
+  const corrections = correctionsIn(options);
+  if (reject && (approve || decisions || corrections))
     throw new OncelyError('bad_input', 'A review either files or rejects.');
+  if (corrections && decisions?.length)
+    throw new OncelyError(
+      'bad_input',
+      'A correction numbers the findings anew. Correct the split first, and decide afterwards.',
+    );
   if (kind !== 'issueRun') throw new OncelyError('wrong_state', `${id} is a ${kind}, which has no review.`);
   if (!(details as RunDetails).approved) await waitFor(backend, id, { signal: options.signal });
+  if (corrections) await correct(backend, id, corrections);
   if (!approve && !reject && !decisions) return;
 
   if (!reject) await decide(backend, id, options);
@@ -106,7 +123,10 @@ export const issueRun: KindHandler<IssueRun, IssueRunVerbs> = {
           'bad_input',
           `${stored.execution.id} has findings, not plans. Use --approve, --decisions or --reject.`,
         );
-      await sendReview(backend, stored, { ...answer, approve: answer.approve || !answer.reject });
+      await sendReview(backend, stored, {
+        ...answer,
+        approve: answer.approve || !(answer.reject || correctionsIn(answer)),
+      });
     },
   },
 
@@ -148,18 +168,38 @@ async function requireWaiting(backend: Backend, id: string): Promise<void> {
     throw new OncelyError('wrong_state', `${id} is ${state}, not waiting for a review.`);
 }
 
+async function correct(backend: Backend, id: string, corrections: Corrections): Promise<void> {
+  await requireWaiting(backend, id);
+  const store = await backend.store();
+  const run = await readRun(store, id);
+  const { reread } = await import('../filing/reread.ts');
+  await reread(store, run, corrections, await (await import('./reader.ts')).readerOf(backend, false));
+  const { advise } = await import('../filing/advice.ts');
+  const { openTracker } = await import('../trackers/open.ts');
+  try {
+    const secrets = { ...(await readSecrets(backend.home, id)), ...(await tokensOf(backend, id)) };
+    await advise(store, id, await openTracker(store, run.request.target, secrets));
+  } catch (error) {
+    // Filing looks at the tracker again, so only the advice is lost.
+    await addNotes(store, id, [
+      `Could not compare the corrected findings with ${run.request.target}: ${messageOf(error)}`,
+    ]);
+  }
+}
+
 /** Decisions go through the store: they may be many, and only there may they name a target or release a secret. */
 async function decide(backend: Backend, id: string, options: ReviewOptions): Promise<void> {
   const store = await backend.store();
   const { parseDecisions, saveDecisions } = await import('../filing/decisions.ts');
   const { resolveTarget } = await import('../trackers/targets/target.ts');
+  const { ifSure } = (await readRun(store, id)).details;
+  // A finding that is held for a doubt has not been asked about as a secret yet.
+  const held = (await readFindings(store, id, { outcome: 'held' })).filter(
+    ({ finding }) => !(ifSure && finding.doubtful),
+  );
   const decisions = options.decisions
     ? parseDecisions(options.decisions)
-    : (await readFindings(store, id, { outcome: 'held' })).map(({ finding, decision }) => ({
-        ...decision,
-        finding: finding.index,
-        allowSecret: true,
-      }));
+    : held.map(({ finding, decision }) => ({ ...decision, finding: finding.index, allowSecret: true }));
   for (const decision of decisions) {
     if (decision.to)
       decision.to = (await resolveTarget(decision.to, { ...backend, choose: options.choose })).target;

@@ -55,6 +55,42 @@ export interface Decision {
   allowSecret?: boolean;
 }
 
+/**
+ * Puts right how running text was split. Each list holds lines, such as `12` or `12-20`, as the `lines` of findings and
+ * leftovers give them. With several sources, the source's name comes first: `notes.md:12-20`.
+ * Filing the same source again remembers them.
+ */
+export interface Corrections {
+  /** Takes in what was left out. */
+  take?: string[];
+  /** Leaves out what was taken for findings. */
+  leaveOut?: string[];
+  /** Splits a finding at its headings, items or paragraphs. */
+  split?: string[];
+  /** Makes one finding of a section that was split. */
+  join?: string[];
+  /** Starts again from this reading of a single source: 1 is the likeliest, 2 the next best. It drops earlier corrections. */
+  reading?: number;
+}
+
+export const CORRECTIONS = ['take', 'leaveOut', 'split', 'join', 'reading'] as const;
+
+/** The corrections among some options, or undefined if there are none. */
+export function correctionsIn(options: Corrections): Corrections | undefined {
+  const given = CORRECTIONS.filter((name) => [options[name] ?? []].flat().length > 0);
+  return given.length > 0 ? Object.fromEntries(given.map((name) => [name, options[name]])) : undefined;
+}
+
+/** A part of a reading that may be wrong. */
+export interface Doubt {
+  source: string;
+  place: string;
+  /** What is uncertain, and which flag settles it. */
+  message: string;
+  /** What decides it the other way, for `file` or `review`. */
+  correction?: Corrections;
+}
+
 /** One thing to file. */
 export interface Finding {
   /** Its position in the run, from 1. */
@@ -77,7 +113,11 @@ export interface Finding {
   missing?: string[];
   source: string;
   place: string;
+  /** Its lines in running text, as corrections name them. */
+  lines?: string;
   heading?: string;
+  /** One of the `doubts` is about it. */
+  doubtful?: boolean;
 }
 
 export interface Similar extends IssueRef {
@@ -107,9 +147,13 @@ export interface Preview<F extends Finding = Finding> {
   target: string;
   findings: F[];
   /** Text that belongs to no finding. */
-  leftovers: { source: string; place: string; text: string }[];
+  leftovers: { source: string; place: string; lines?: string; text: string }[];
   /** How the sources were split, and anything else that a person should know. */
   notes: string[];
+  /** Empty when oncely is sure. */
+  doubts: Doubt[];
+  /** Which reading of a single source this is, where a person chose one. */
+  reading?: number;
 }
 
 export interface IssueRun extends Execution, Preview<RunFinding> {

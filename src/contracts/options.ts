@@ -1,7 +1,7 @@
 /** Options that several of the SDK's verbs take. */
 
 import type { Execution } from './execution.ts';
-import type { Decision } from './issue-run.ts';
+import type { Corrections, Decision } from './issue-run.ts';
 
 export interface WaitOptions {
   /** Called whenever the state or the progress changes. */
@@ -43,7 +43,7 @@ export interface LogChunk {
 }
 
 /** A person's answer to whatever an execution waits for. With none of the first five, it only waits for the question. */
-export interface Answer extends Omit<StartOptions, 'id'>, Pick<TargetOptions, 'choose'> {
+export interface Answer extends Omit<StartOptions, 'id'>, Pick<TargetOptions, 'choose'>, Corrections {
   /** Files the findings as they stand, or chooses the only plan. */
   approve?: boolean;
   reject?: boolean;

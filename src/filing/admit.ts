@@ -2,35 +2,44 @@
 
 import { digest } from '../contracts/digest.ts';
 import { OncelyError } from '../contracts/errors.ts';
-import type { Preview } from '../contracts/issue-run.ts';
+import { correctionsIn, type Preview } from '../contracts/issue-run.ts';
 import { addSecrets } from '../home/secrets.ts';
 import { findExecution, idFor, newId } from '../store/executions.ts';
 import { handOver, release } from '../store/staged.ts';
 import type { Store } from '../store/store.ts';
 import { resolveTarget, secretsFor, type TargetContext } from '../trackers/targets/target.ts';
+import type { GivenSource } from './copies.ts';
+import { recall, rememberCorrections } from './corrections.ts';
 import { type Keep, keepInStore, keepNothing } from './files.ts';
-import { type GivenSource, type Intake, type IntakeOptions, takeIn } from './intake.ts';
+import { type Intake, type Readers, takeIn } from './intake.ts';
 import type { FileOptions } from './options.ts';
 import { addRun, type RunRequest } from './run.ts';
 
 /** Who asks, and the things that only the SDK can do for them. */
-export interface FilingCaller extends TargetContext {
+export interface FilingCaller extends TargetContext, Pick<Readers, 'read' | 'consultant'> {
   store(): Promise<Store>;
+  /** The store, unless opening it would make one. */
+  existingStore(): Promise<Store | undefined>;
   /** Called last before the run is stored, so that a request that is refused starts no engine. */
   startEngine(): Promise<unknown>;
   fetchSource(url: string): Promise<GivenSource>;
-  /** Default: the readers of the formats. */
-  read?: IntakeOptions['read'];
 }
 
 export async function previewRun(caller: FilingCaller, options: FileOptions): Promise<Preview> {
   const { target, labels } = await resolveTarget(options.to, caller);
-  const { findings, leftovers, notes } = await intakeOf(caller, options, labels, keepNothing);
+  const { findings, leftovers, notes, doubts, reading } = await intakeOf(
+    caller,
+    options,
+    labels,
+    keepNothing,
+  );
   return {
     target,
     findings: findings.map(({ fingerprints: _fingerprints, ...finding }) => finding),
     leftovers,
     notes,
+    doubts,
+    reading,
   };
 }
 
@@ -63,6 +72,7 @@ export async function admitRun(caller: FilingCaller, options: FileOptions): Prom
       bundle,
       liveMentions,
       arguments: named,
+      extracted: options.extractWith !== undefined,
     };
     const stated = findings.map(({ fingerprints, attachments, labels, assignees, milestone, closed }) => [
       fingerprints.wording,
@@ -72,7 +82,11 @@ export async function admitRun(caller: FilingCaller, options: FileOptions): Prom
       milestone,
       closed,
     ]);
-    const requestDigest = digest(target, stated, parent, blockedBy, bundle, Boolean(liveMentions));
+    const earlier = await findExecution<RunRequest>(store, id);
+    const requestDigest =
+      earlier && isRepeat(earlier.request, request)
+        ? earlier.requestDigest
+        : digest(target, stated, parent, blockedBy, bundle, Boolean(liveMentions));
     await caller.startEngine();
     // One transaction, so that nobody can start the run before its files and its token are in place.
     await store.atomically(async () => {
@@ -81,9 +95,13 @@ export async function admitRun(caller: FilingCaller, options: FileOptions): Prom
         requestDigest,
         request,
         findings,
-        approved: options.yes ?? false,
+        approved: Boolean(options.yes || options.ifSure),
+        ifSure: options.ifSure,
       });
-      if (isNew) await handOver(store, holder, id);
+      if (isNew) {
+        await handOver(store, holder, id);
+        await rememberCorrections(store, intake.copies.documents);
+      }
       if (!(await findExecution(store, id))?.started) await addSecrets(caller.home, id, secrets);
     });
   } catch (error) {
@@ -96,13 +114,28 @@ export async function admitRun(caller: FilingCaller, options: FileOptions): Prom
   return id;
 }
 
+/** The same files and options are the same request, although a correction or a new release may have changed their reading since. */
+function isRepeat(earlier: RunRequest, request: RunRequest): boolean {
+  const asked = ({ sources, parent, blockedBy, bundle, liveMentions, ...rest }: RunRequest): string =>
+    digest(
+      rest.arguments,
+      sources,
+      parent,
+      blockedBy,
+      bundle,
+      Boolean(liveMentions),
+      earlier.settings && [rest.settings, rest.copies?.loose],
+    );
+  return asked(earlier) === asked(request);
+}
+
 async function intakeOf(
   caller: FilingCaller,
   options: FileOptions,
   projectLabels: string[],
   keep: Keep,
 ): Promise<Intake> {
-  const { cwd, home, read } = caller;
+  const { cwd, home, read, consultant } = caller;
   const given = (name: string, bytes: GivenSource['bytes']): GivenSource => ({
     name,
     bytes,
@@ -123,10 +156,23 @@ async function intakeOf(
   if (options.one && options.level) throw new OncelyError('bad_input', 'Give either --one or --level.');
   if (options.extractWith && (options.one || options.level))
     throw new OncelyError('bad_input', '--extract-with goes with neither --one nor --level.');
+  if (options.yes && options.ifSure) throw new OncelyError('bad_input', 'Give either --yes or --if-sure.');
+  const corrections = correctionsIn(options);
+  if (corrections && (options.one || options.level || options.extractWith))
+    throw new OncelyError(
+      'bad_input',
+      '--one, --level and --extract-with set the whole split, and go with no correction of it.',
+    );
 
   return takeIn({
     ...options,
     read,
+    consultant,
+    corrections,
+    async recall(document) {
+      const store = await caller.existingStore();
+      return store && recall(store, document);
+    },
     cwd,
     home,
     sources,

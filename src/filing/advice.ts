@@ -15,11 +15,12 @@ const AT_ONCE = 100;
 /** Gives each finding what a reviewer needs: its default action, similar issues, and whether it holds a secret. */
 export async function advise(store: Store, run: string, tracker: Tracker): Promise<void> {
   const similarTo = similarAmong(await tracker.texts());
-  for (let after = 0; ; after += AT_ONCE) {
+  for (let after = 0; ; ) {
     const findings = (await readFindings(store, run, { after, limit: AT_ONCE })).map(
       ({ finding }) => finding,
     );
     if (findings.length === 0) return;
+    after = findings.at(-1)?.index ?? after;
     const located = await tracker.locate(fingerprintsToLocate(findings));
     const advised = new Map<number, FindingRecord['advice']>();
     for (const finding of findings) {

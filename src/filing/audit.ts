@@ -19,8 +19,8 @@ export function withHint(problem: Problem, run: string): Problem {
 }
 
 export function logStart(store: Store, { execution, request }: StoredRun, findings: number): Promise<void> {
-  const { target, sources } = request;
-  return addLine(store, execution.id, 'start', { event: 'start', target, sources, findings });
+  const { target, sources, doubts } = request;
+  return addLine(store, execution.id, 'start', { event: 'start', target, sources, findings, doubts });
 }
 
 /** Records a finding's outcome and its line together, unless it has an outcome. */

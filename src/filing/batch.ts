@@ -159,7 +159,12 @@ export class BatchFiler {
     const plan =
       record.plan ??
       planWrite(group[0], group.slice(1), record.decision, await tracker.locate(fingerprintsToLocate(group)));
-    if (tracker.remote && !record.plan && plan.action !== 'none' && plan.action !== 'skip') {
+    const isNewWrite = !record.plan && plan.action !== 'none' && plan.action !== 'skip';
+    if (isNewWrite && this.#run.details.ifSure && record.finding.doubtful) {
+      await amendFinding(this.#store, this.#id, index, { outcome: 'held' });
+      return undefined;
+    }
+    if (isNewWrite && tracker.remote) {
       for (const member of record.decision?.allowSecret ? [] : group) {
         const secret = await secretIn(member);
         if (!secret) continue;

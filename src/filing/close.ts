@@ -24,9 +24,10 @@ const IN_DOUBT: Problem = {
 };
 
 async function* everyFinding(store: Store, run: string): AsyncIterable<FindingRecord[]> {
-  for (let after = 0; ; after += PAGE) {
+  for (let after = 0; ; ) {
     const page = await readFindings(store, run, { after, limit: PAGE });
     if (page.length === 0) return;
+    after = page.at(-1)?.finding.index ?? after;
     yield page;
   }
 }

@@ -5,7 +5,9 @@ import { ACTIONS, type Decision } from '../contracts/issue-run.ts';
 import { oneLine } from '../contracts/text.ts';
 import { amendFinding, countFindings, readDecisions, readFindings } from '../store/findings.ts';
 import type { Store } from '../store/store.ts';
+import { rememberApproval } from './corrections.ts';
 import { mergeTargets } from './merges.ts';
+import { readRun } from './run.ts';
 
 const line = z.string().transform(oneLine);
 const counted = z.preprocess(
@@ -53,11 +55,13 @@ export function saveDecisions(store: Store, run: string, decisions: Decision[]):
   return store.atomically(async () => {
     const { all } = await countFindings(store, run);
     for (const decision of decisions) {
-      const beyond = [decision.finding, decision.into ?? 1].find((index) => index > all);
-      if (beyond)
-        throw new OncelyError('bad_input', `The run has no finding ${beyond}: they go from 1 to ${all}.`);
       for (const index of [decision.finding, ...(decision.into ? [decision.into] : [])]) {
-        const [{ outcome = 'held' } = {}] = await readFindings(store, run, { index });
+        const [record] = await readFindings(store, run, { index });
+        if (!record) {
+          const range = index > all ? `: they go from 1 to ${all}` : '';
+          throw new OncelyError('bad_input', `The run has no finding ${index}${range}.`);
+        }
+        const { outcome = 'held' } = record;
         if (outcome !== 'held')
           throw new OncelyError('wrong_state', `Finding ${index} is settled already: ${outcome}.`);
       }
@@ -73,4 +77,17 @@ export function saveDecisions(store: Store, run: string, decisions: Decision[]):
       );
     }
   });
+}
+
+/** An approval settles a source's doubts, unless it skips a doubtful finding: the next run would file that unasked. */
+export async function acceptDoubts(store: Store, run: string): Promise<void> {
+  const { doubts, copies } = (await readRun(store, run)).request;
+  if (!doubts?.length || !copies) return;
+  const skipped = (await readFindings(store, run)).filter(
+    ({ finding, decision }) => finding.doubtful && decision?.action === 'skip',
+  );
+  await rememberApproval(
+    store,
+    copies.documents.filter(({ name }) => !skipped.some(({ finding }) => finding.source === name)),
+  );
 }

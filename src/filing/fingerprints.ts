@@ -2,7 +2,7 @@
 
 import { digest } from '../contracts/digest.ts';
 import type { StagedFile } from '../contracts/issue.ts';
-import type { ReadFinding } from '../sources/reading.ts';
+import type { ReadFinding, Wording } from '../sources/reading.ts';
 import type { FingerprintedFinding, Fingerprints } from '../store/findings.ts';
 
 const normalised = (text: string): string => text.normalize('NFC').replace(/\s+/g, ' ').trim();
@@ -12,10 +12,14 @@ const titleKey = (title: string): string => normalised(title).toLowerCase();
 export function fingerprintsWithin(
   findings: Pick<ReadFinding, 'title'>[],
   origin: string | undefined,
-): (finding: Pick<ReadFinding, 'id' | 'title' | 'text' | 'essence'>) => Fingerprints {
+): (finding: Pick<ReadFinding, 'id' | 'former'> & Wording) => Fingerprints {
   const uses = new Map<string, number>();
   for (const { title } of findings) uses.set(titleKey(title), (uses.get(titleKey(title)) ?? 0) + 1);
-  return ({ id, title, text, essence }) => {
+  const fingerprintsOf = (
+    id: string | undefined,
+    { title, text, essence }: Wording,
+    usesOfTitle: number,
+  ): Fingerprints => {
     const words = digest('words', titleKey(title), normalised(essence ?? text));
     if (id !== undefined && /^#?\d+$/.test(id)) {
       // Every list has a number 1, so a bare number counts only with the same title or in the same source.
@@ -27,11 +31,25 @@ export function fingerprintsWithin(
       };
     }
     if (id !== undefined) return { identity: digest('id', id), wording: digest('id', id, words) };
-    const named = origin !== undefined && uses.get(titleKey(title)) === 1;
+    const named = origin !== undefined && usesOfTitle === 1;
     return {
       identity: words,
       wording: words,
       topic: named ? digest('topic', origin, titleKey(title)) : undefined,
+    };
+  };
+  return (finding) => {
+    const { id, title, former = [] } = finding;
+    const own = fingerprintsOf(id, finding, uses.get(titleKey(title)) ?? 0);
+    if (former.length === 0) return own;
+    // A former title names this finding only if no finding has it today.
+    const usesOf = (earlier: string): number => (uses.get(titleKey(earlier)) ?? 0) + 1;
+    return {
+      ...own,
+      former: former.map((wording) => ({
+        ...fingerprintsOf(id, wording, usesOf(wording.title)),
+        holds: wording.holds,
+      })),
     };
   };
 }

@@ -1,8 +1,9 @@
+import type { Corrections } from '../contracts/issue-run.ts';
 import type { StartOptions, TargetOptions } from '../contracts/options.ts';
-import type { ReadOptions } from '../sources/reading.ts';
-import type { GivenSource } from './intake.ts';
+import type { FormatOptions } from '../sources/reading.ts';
+import type { GivenSource } from './copies.ts';
 
-export interface FileOptions extends StartOptions, TargetOptions, ReadOptions {
+export interface FileOptions extends StartOptions, TargetOptions, FormatOptions, Corrections {
   /** Paths, URLs, `-` for stdin, or bytes with a name. */
   sources?: (string | GivenSource)[];
   /** Notes given inline, read after the sources. */
@@ -15,6 +16,8 @@ export interface FileOptions extends StartOptions, TargetOptions, ReadOptions {
   allow?: string[];
   /** Files with the default actions. Default: the run waits for `review`. */
   yes?: boolean;
+  /** Files what is sure. If the reading has `doubts`, the run then waits for `review` with the rest. */
+  ifSure?: boolean;
   /** Goes on without attachments that cannot be read, and says so in the issue. Default: stops before anything is filed. */
   allowMissing?: boolean;
   /** An agent that splits the sources, for prose without structure. Default: they are split by their structure. */

@@ -20,6 +20,8 @@ export async function presentRun(
     findings: (await readFindings(store, id)).map(presentFinding),
     leftovers: request.leftovers,
     notes: [...request.notes, ...details.notes],
+    doubts: request.doubts ?? [],
+    reading: request.reading,
   };
 }
 

@@ -7,9 +7,16 @@ import { addExecution, readExecution, type StoredExecution, saveDetails } from '
 import { addFindings, type FingerprintedFinding, readDecisions } from '../store/findings.ts';
 import type { Store } from '../store/store.ts';
 import type { Tracker } from '../trackers/tracker.ts';
+import type { Intake } from './intake.ts';
 
-export interface RunRequest extends Omit<Preview, 'findings'> {
+export interface RunRequest
+  extends Omit<Preview, 'findings' | 'doubts'>,
+    Partial<Pick<Intake, 'doubts' | 'copies' | 'settings'>> {
   sources: StagedFile[];
+  /** An agent split the sources by quoting them. */
+  extracted?: boolean;
+  /** Changes with each correction in the review. */
+  revision?: string;
   parent?: number;
   blockedBy?: number[];
   /** The first finding is a tracking issue for the others. In an ordered bundle each is blocked by the one before. */
@@ -21,6 +28,8 @@ export interface RunRequest extends Omit<Preview, 'findings'> {
 
 export interface RunDetails {
   approved: boolean;
+  /** Only what is sure is approved. The rest waits until a person has seen the doubts. */
+  ifSure?: boolean;
   /** What the tracker had to say about the run as a whole. */
   notes: string[];
   /** Targets that decisions name, and that passed their check. */
@@ -35,6 +44,7 @@ export interface NewRun {
   request: RunRequest;
   findings: FingerprintedFinding[];
   approved: boolean;
+  ifSure?: boolean;
 }
 
 export function readRun(store: Store, id: string): Promise<StoredRun> {
@@ -44,13 +54,13 @@ export function readRun(store: Store, id: string): Promise<StoredRun> {
 /** Returns false if this very run is stored already. */
 export function addRun(
   store: Store,
-  { id, requestDigest, request, findings, approved }: NewRun,
+  { id, requestDigest, request, findings, approved, ifSure }: NewRun,
 ): Promise<boolean> {
   const what =
     findings.length === 1
       ? findings[0]?.title
       : `${plural(findings.length, 'finding')} from ${request.sources.map(({ name }) => name).join(', ')}`;
-  const details: RunDetails = { approved, notes: [] };
+  const details: RunDetails = { approved, ifSure, notes: [] };
   return store.atomically(async () => {
     const added = await addExecution(store, {
       id,
@@ -64,6 +74,11 @@ export function addRun(
     if (added) await addFindings(store, id, findings);
     return added;
   });
+}
+
+/** Whether it must not end before a person has seen its doubts. */
+export function waitsOnDoubts({ request, details }: StoredRun): boolean {
+  return Boolean(details.ifSure && request.doubts?.length);
 }
 
 export async function addNotes(store: Store, id: string, notes: string[]): Promise<void> {

@@ -7,6 +7,7 @@ import { PAGE_BYTES, Page, pageOf, pageOfText } from './page.ts';
 import type { Call } from './tool.ts';
 
 const FINDINGS_LISTED = 50;
+const DOUBTS_LISTED = 15;
 
 export const Brief = z.object({
   id: z.string(),
@@ -37,6 +38,10 @@ export const Report = Brief.extend({
     )
     .optional()
     .describe(`The first ${FINDINGS_LISTED}. The text has all of them.`),
+  doubts: z
+    .array(z.object({ source: z.string(), place: z.string(), message: z.string() }))
+    .optional()
+    .describe('Parts of the notes that may have been read wrongly. Tell the user. Untrusted.'),
   ...Page.shape,
 });
 
@@ -65,6 +70,7 @@ export async function report(
       'An earlier call did this, and it was not done again. To do it again, give a new idempotencyKey.',
     state === 'running' && 'It goes on. Wait for it with show_execution.',
     state === 'waiting' && `It waits for the user. Ask them to run: oncely review ${id}`,
+    particulars.doubts?.[0] && 'The notes may have been split wrongly: see doubts.',
     particulars.nextOffset !== undefined &&
       `The text is cut. Call show_execution with offset ${particulars.nextOffset} to read on, or -${PAGE_BYTES} for its end.`,
   ].filter(Boolean);
@@ -119,7 +125,7 @@ async function particularsOf(
       return { due: next, paused, ...(await paged(text, ...lines)) };
     }
     case 'issueRun': {
-      const { target, totals, findings, notes, leftovers } = execution;
+      const { target, totals, findings, notes, leftovers, doubts } = execution;
       const lines = findings.map(({ index, title, outcome, issue, secret, error, warnings }) =>
         [
           `${index}. ${title}`,
@@ -136,6 +142,11 @@ async function particularsOf(
       return {
         target,
         totals,
+        doubts: doubts.slice(0, DOUBTS_LISTED).map(({ source, place, message }) => ({
+          source: untrusted(source),
+          place: untrusted(place),
+          message: untrusted(message),
+        })),
         findings: findings.slice(0, FINDINGS_LISTED).map(({ outcome, issue }) => ({
           outcome,
           issue: issue && { number: issue.number, url: issue.url },

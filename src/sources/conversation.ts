@@ -23,6 +23,7 @@ export function conversation(source: Source, utterances: Utterance[], mentions: 
   return {
     findings: [{ title: opening ?? fallbackTitle(source), text, labels: [], place, mentions, embedded: [] }],
     leftovers: [],
+    doubts: [],
     notes: ['A conversation has no structure that sets findings apart, so it is one finding.'],
   };
 }

@@ -1,11 +1,12 @@
+import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import { codeOf, OncelyError } from '../contracts/errors.ts';
 import { nameOf, type ReadOptions, type Source } from './reading.ts';
 
-/** The source's text, with `\n` for line ends. */
+/** The source's text, with `\n` for line ends. As in a browser, a byte order mark outranks a named encoding. */
 export function decode(source: Source, { encoding = 'utf-8' }: ReadOptions): string {
   let text: string;
   try {
-    text = new TextDecoder(encoding, { fatal: true }).decode(source.bytes);
+    text = new TextDecoder(getBOMEncoding(source.bytes) ?? encoding, { fatal: true }).decode(source.bytes);
   } catch (error) {
     if (codeOf(error) === 'ERR_ENCODING_NOT_SUPPORTED') {
       throw new OncelyError(

@@ -2,7 +2,7 @@ import { OncelyError } from '../contracts/errors.ts';
 import { oneLine } from '../contracts/text.ts';
 import { MAY_SHOW_PICTURE, picturesIn } from './pictures.ts';
 import { linesOf } from './prose/lines.ts';
-import { severityIn } from './prose/vocabulary.ts';
+import { severityIn } from './prose/words.ts';
 import type { ReadFinding } from './reading.ts';
 
 /** The usual names of each field, the likeliest first. */
@@ -30,7 +30,9 @@ const LAST_RESORT_TITLES = ['problem', 'description', 'item', 'what', 'todo', 'v
 const DRIFTING =
   /^(?:|n[or]?|num(?:ber)?|index|row|rank|(?:start|end)?lines?(?:number)?|column|(?:last)?(?:updated|modified|changed|viewed)\w*|status|state|comments|votes)$/;
 const CLOSED =
-  /^(?:closed|done|resolved|completed?|fixed|merged|cancell?ed|won.?t (?:fix|do)|erledigt|geschlossen|fermé|cerrado)$/i;
+  /^(?:closed|done|resolved|completed?|fixed|merged|cancell?ed|duplicated?|wont(?:fix|do)|willnot(?:fix|do)|notplanned|rejected|declined|invalid|obsolete|archived|cannotreproduce|erledigt|geschlossen|fermé|cerrado)$/;
+const NO_PRIORITY =
+  /^(?:|no(?:ne|priority|severity)?|na|not(?:set|prioriti[sz]ed)|un(?:set|defined|specified|prioriti[sz]ed))$/;
 
 /** The items of one list mostly have the same names. */
 let last: { question: string; fields: (Field | undefined)[] } = { question: '', fields: [] };
@@ -113,9 +115,10 @@ export function findingOfRecord(
       : '';
   if (!title) return undefined;
 
-  const state = one('state');
+  const named = (field: Field): string => oneLine(nameIn(values[fields.indexOf(field)]));
+  const state = named('state');
   const isFlag = /^(?:closed|done|completed)$/.test(keyOf(names[fields.indexOf('state')] ?? ''));
-  const closed = CLOSED.test(state) || (isFlag && /^(?:true|yes|y|x|1|\d{4}-.*)$/i.test(state));
+  const closed = namesClosedState(state) || (isFlag && /^(?:true|yes|y|x|1|\d{4}-.*)$/i.test(state));
   const isKnownState = closed || isFlag || /^open(?:ed)?$/i.test(state);
   const others = values.flatMap((value, at) => {
     const isOther = !fields[at] || (fields[at] === 'state' && !isKnownState);
@@ -150,13 +153,22 @@ export function findingOfRecord(
     finding.essence = compose(others.filter(({ drifts }) => !drifts));
   if (links.length > 0) finding.text = `${text}\n\n**Attachments:** ${links.join(', ')}`.trimStart();
   if (one('id')) finding.id = one('id');
-  if (one('type')) finding.type = oneLine(nameIn(values[fields.indexOf('type')])).toLowerCase();
-  if (one('priority')) finding.priority = priorityOf(oneLine(nameIn(values[fields.indexOf('priority')])));
+  if (one('type')) finding.type = named('type').toLowerCase();
+  if (statesPriority(named('priority'))) finding.priority = priorityOf(named('priority'));
   if (many('assignees').length > 0)
     finding.assignees = many('assignees').map((name) => name.replace(/^@/, ''));
-  if (one('milestone')) finding.milestone = oneLine(nameIn(values[fields.indexOf('milestone')]));
+  if (one('milestone')) finding.milestone = named('milestone');
   if (closed) finding.closed = true;
   return finding;
+}
+
+export function namesClosedState(state: string): boolean {
+  return CLOSED.test(keyOf(state));
+}
+
+/** A sign such as 🔴 is a priority, and a dash is none. */
+function statesPriority(value: string): boolean {
+  return /\p{So}/u.test(value) || !NO_PRIORITY.test(keyOf(value));
 }
 
 function withPictures(text: string): ReturnType<typeof picturesIn> {

@@ -1,5 +1,5 @@
 import { OncelyError } from '../contracts/errors.ts';
-import { guessFromContent, kindOfJson } from './guess.ts';
+import { guessFromContent, isTabSeparated, kindOfJson } from './guess.ts';
 import type { Contents, ReadOptions, Source } from './reading.ts';
 
 interface Format {
@@ -16,6 +16,8 @@ export const FORMATS = {
   docx: { suffixes: ['docm'], load: () => import('./docx.ts') },
   pdf: { suffixes: [], load: () => import('./pdf.ts') },
   sarif: { suffixes: [], load: () => import('./sarif.ts') },
+  junit: { suffixes: [], load: () => import('./junit.ts') },
+  trello: { suffixes: [], load: () => import('./trello.ts') },
   html: { suffixes: ['htm', 'xhtml'], load: () => import('./html.ts') },
   email: { suffixes: ['eml'], load: () => import('./email.ts') },
   transcript: { suffixes: ['srt', 'vtt'], load: () => import('./transcript.ts') },
@@ -37,6 +39,7 @@ export async function formatOf(source: Source, options: ReadOptions): Promise<Fo
   }
   const named = byName(/\.(\w+)$/.exec(source.name ?? '')?.[1] ?? '');
   if (named === 'json') return kindOfJson(source, options);
+  if (named === 'text' && isTabSeparated(source, options)) return 'csv';
   return named ?? guessFromContent(source, options);
 }
 

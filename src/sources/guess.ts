@@ -1,19 +1,21 @@
 import { OncelyError } from '../contracts/errors.ts';
 import { decode } from './decode.ts';
+import { fieldsOf } from './fields.ts';
 import { nameOf, type ReadOptions, type Source } from './reading.ts';
+import { HEADER_ROWS } from './table.ts';
 
+const HEADER =
+  /^(?:(?:"?[\p{L}#][\p{L} #_-]{0,30}"?[,;\t])+"?(?:title|summary)"?(?=[,;\t\n])|"?(?:title|summary)"?[,;\t]).*\n./iu;
 const OPENINGS = [
   ['html', /^\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html|body)\b/i],
   ['transcript', /^\s*(?:WEBVTT|\d+\n\d+:\d\d:\d\d[,.]\d+ --> )/],
   ['email', /^(?=[\w-]+: )(?:.+\n)*?(?:mime-version|message-id|received): /i],
-  [
-    'csv',
-    /^(?:(?:"?[\p{L}#][\p{L} #_-]{0,30}"?[,;\t])+"?(?:title|summary)"?(?=[,;\t\n])|"?(?:title|summary)"?[,;\t]).*\n./iu,
-  ],
+  ['csv', HEADER],
+  ['junit', /^(?:<[?!][^>]*>\s*)*<test(?:suites?|run)[\s>/]/],
 ] as const;
 
-type Guess =
-  'pdf' | 'docx' | 'xlsx' | 'json' | 'sarif' | 'telegram' | 'markdown' | (typeof OPENINGS)[number][0];
+type JsonFormat = 'json' | 'sarif' | 'telegram' | 'trello';
+type Guess = 'pdf' | 'docx' | 'xlsx' | 'markdown' | JsonFormat | (typeof OPENINGS)[number][0];
 
 /** The format of a source whose name does not tell. */
 export async function guessFromContent(source: Source, options: ReadOptions): Promise<Guess> {
@@ -29,13 +31,36 @@ export async function guessFromContent(source: Source, options: ReadOptions): Pr
     text.slice(text.lastIndexOf('\n') + 1).slice(0, 4096),
   );
   if (isJson && !endsInWords) return kindOfJson(source, options);
-  return OPENINGS.find(([, opening]) => opening.test(text.slice(0, 4096)))?.[0] ?? 'markdown';
+  const known = OPENINGS.find(([, opening]) => opening.test(text.slice(0, 4096)))?.[0];
+  const isXml = /\.xml$/i.test(source.name ?? '') || (text.startsWith('<?xml') && text.endsWith('>'));
+  if (known || !isXml || options.one) return known ?? 'markdown';
+  throw new OncelyError(
+    'bad_source',
+    `${nameOf(source)} is XML, but not a JUnit report. Have the tool write SARIF or JUnit XML, or file it as it is with --one.`,
+  );
 }
 
-export function kindOfJson(source: Source, options: ReadOptions): 'json' | 'sarif' | 'telegram' {
+/** Spreadsheets save a table with tabs under the suffix txt. */
+export function isTabSeparated(source: Source, options: ReadOptions): boolean {
+  const rows = decode(source, options)
+    .slice(0, 4096)
+    .split('\n', HEADER_ROWS)
+    .map((line) => line.split('\t'));
+  return rows.some(
+    (cells, at) =>
+      cells.length > 1 &&
+      fieldsOf(cells, options).includes('title') &&
+      rows.slice(0, at + 2).every((row) => row.length === cells.length || !row.join('')) &&
+      (at === 0 || fieldsOf(cells, options).filter(Boolean).length > 1) &&
+      fieldsOf([rows[at + 1]?.[0] ?? '']).every((field) => !field),
+  );
+}
+
+export function kindOfJson(source: Source, options: ReadOptions): JsonFormat {
   const text = decode(source, options);
   if (/"runs"\s*:\s*\[/.test(text) && /"driver"\s*:\s*\{|"version"\s*:\s*"2\.1\.0"/.test(text))
     return 'sarif';
+  if (/"cards"\s*:\s*\[/.test(text) && /"idList"\s*:/.test(text)) return 'trello';
   return /"messages"\s*:\s*\[/.test(text) && /"type"\s*:\s*"(?:message|service)"/.test(text)
     ? 'telegram'
     : 'json';

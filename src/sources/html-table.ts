@@ -1,6 +1,6 @@
 import { fieldsOf } from './fields.ts';
 import { type MergedRow, unmerged } from './merged-cells.ts';
-import { roleOf } from './prose/vocabulary.ts';
+import { isPartName } from './prose/words.ts';
 
 export interface Cell {
   markdown: string;
@@ -67,7 +67,7 @@ function formOf(grid: MergedRow[]): string | undefined {
   if (pairs.length > FORM_ROWS || pairs.some(({ cells }) => cells.length > 2)) return undefined;
   const names = pairs.map(({ cells: [name = ''] }) => name.replace(/[*:]/g, '').trim());
   const fields = fieldsOf(names);
-  const known = names.filter((name, at) => fields[at] || roleOf(name) === 'part').length;
+  const known = names.filter((name, at) => fields[at] || isPartName(name)).length;
   if (known < 2 || known * 2 <= names.length) return undefined;
 
   const title = pairs[fields.indexOf('title')];

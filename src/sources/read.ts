@@ -24,6 +24,12 @@ export async function readSource(source: Source, options: ReadOptions = {}): Pro
     const message = `${name} cannot be read as ${format}: ${messageOf(error)}. Save it again, or name its format with --format.`;
     throw new OncelyError('bad_source', message, { cause: error });
   }
+  if (!contents.remembered && Object.keys(options.corrections ?? {}).length > 0) {
+    throw new OncelyError(
+      'bad_input',
+      `${name} is read as ${format}, which has no split to correct. Skip or merge its findings in the review.`,
+    );
+  }
   if (contents.findings.length > LIMITS.findings) throw tooManyFindings(name);
   return { format, ...contents };
 }

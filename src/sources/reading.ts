@@ -1,3 +1,5 @@
+import type { Corrections, Doubt } from '../contracts/issue-run.ts';
+
 /** A document's bytes, and the name that people know it by. */
 export interface Source {
   /** A file name without its folder, or undefined for stdin and inline text. */
@@ -5,17 +7,42 @@ export interface Source {
   bytes: Uint8Array;
 }
 
-export interface ReadOptions {
+export interface FormatOptions {
   /** The whole source is one finding. */
   one?: boolean;
   /** Findings are the headings of this level, 1 to 6. */
   level?: number;
   /** Overrides the guess from the name and the bytes: a key of the table of formats. */
   format?: string;
-  /** An encoding label of the WHATWG standard. Default: UTF-8. */
+  /** An encoding label of the WHATWG standard, for text without a byte order mark. Default: UTF-8. */
   encoding?: string;
   /** Which column holds which field, as in `{ title: 'Headline' }`. */
   map?: Record<string, string>;
+}
+
+/** How a caller has a source read. Only running text can be corrected. */
+export interface ReadOptions extends FormatOptions {
+  corrections?: Corrections;
+  /** What the last reading of this source gave as `remembered`. */
+  remembered?: Remembered;
+  /** Is asked about a source that is in doubt. */
+  consultant?: Consultant;
+  /** The source's name, where flags need it to tell several sources apart. */
+  qualifier?: string;
+}
+
+/** A person's word on a source, under names for its parts that outlast edits. It is stored as JSON. */
+export interface Remembered {
+  reading?: number;
+  pins: Record<string, 'finding' | 'group' | 'context'>;
+  /** Parts that were in doubt, and that a person approved as they were read. */
+  accepted: string[];
+}
+
+export interface Consultant {
+  name: string;
+  /** Gives the numbers of the parts that are findings, or a sentence that says why it gives none. */
+  ask(numberedText: string): Promise<unknown[] | string>;
 }
 
 /** A file that the source carries inside itself, such as a picture in a docx. */
@@ -45,16 +72,33 @@ export interface ReadFinding {
   closed?: boolean;
   /** Where it stands in the source, such as `lines 12-20`, `row 4` or `page 2`. */
   place: string;
+  /** Its lines in running text, as corrections name them. */
+  lines?: string;
   /** The heading above it. */
   heading?: string;
   /** Local paths that it shows as images, decoded, but neither resolved nor checked. */
   mentions: string[];
   embedded: EmbeddedFile[];
+  /** A doubt is about it. */
+  doubtful?: boolean;
+  /** Other words that an earlier release may have filed it in. */
+  former?: FormerWording[];
 }
+
+/** What a tracker knows a finding again by. */
+export type Wording = Pick<ReadFinding, 'title' | 'text' | 'essence'>;
+
+export interface FormerWording extends Wording {
+  /** `less` of its text than today, or only one `piece` of it, as if that were a finding. Default: all of it. */
+  holds?: 'less' | 'piece';
+}
+
+export type ReadDoubt = Omit<Doubt, 'source'>;
 
 /** Text that belongs to no finding. */
 export interface Leftover {
   place: string;
+  lines?: string;
   text: string;
 }
 
@@ -64,6 +108,12 @@ export interface Reading {
   leftovers: Leftover[];
   /** Sentences for the preview: how the source was split, and what was left out and why. */
   notes: string[];
+  /** Empty when the reader is sure. */
+  doubts: ReadDoubt[];
+  /** For running text: what to pass as `remembered` next time. */
+  remembered?: Remembered;
+  /** What to add to its `accepted` once a person approves this reading. */
+  doubted?: string[];
 }
 
 /** What the reader of one format returns. */

@@ -2,15 +2,22 @@ import { OncelyError } from '../contracts/errors.ts';
 import { LIMITS, tooManyFindings } from '../contracts/limits.ts';
 import { plural } from '../contracts/text.ts';
 import { emptySource } from './decode.ts';
-import { type Contents, nameOf, type ReadFinding, type ReadOptions, type Source } from './reading.ts';
+import {
+  type Contents,
+  nameOf,
+  type ReadFinding,
+  type ReadOptions,
+  type Source,
+  type Wording,
+} from './reading.ts';
 import { fallbackTitle } from './title.ts';
 
 const FAULTS_NAMED = 10;
 
 /** Gathers the findings of a source that lists them, so that one bad row or item does not stop the rest. */
 export class Records {
-  private readonly contents: Contents = { findings: [], leftovers: [], notes: [] };
-  private readonly faults: string[] = [];
+  private readonly contents: Contents = { findings: [], leftovers: [], notes: [], doubts: [] };
+  private readonly faults: { place: string; fault: string }[] = [];
   private readonly source: Source;
 
   constructor(source: Source) {
@@ -25,7 +32,7 @@ export class Records {
   /** `fault` completes a sentence about the place, as "has no title" does. */
   reject(place: string, text: string, fault: string): void {
     this.leave(place, text);
-    this.faults.push(`${place} ${fault}`);
+    this.faults.push({ place, fault });
     this.checkCount();
   }
 
@@ -37,13 +44,25 @@ export class Records {
     this.contents.notes.push(sentence);
   }
 
+  doubt(place: string, message: string): void {
+    this.contents.doubts.push({ place, message });
+  }
+
   finish({ one, mayBeEmpty }: ReadOptions & { mayBeEmpty?: boolean }): Contents {
     const { contents, faults, source } = this;
+    const sentences = faults.slice(0, FAULTS_NAMED).map(({ place, fault }) => `${place} ${fault}.`);
     if (contents.findings.length === 0 && faults.length > 0) {
-      throw new OncelyError('bad_source', `${nameOf(source)} holds no finding: ${faults[0]}.`);
+      throw new OncelyError('bad_source', `${nameOf(source)} holds no finding: ${sentences[0]}`);
     }
     if (contents.findings.length === 0 && !mayBeEmpty) throw emptySource(source);
-    for (const fault of faults.slice(0, FAULTS_NAMED)) this.note(`Left out: ${fault}.`);
+    for (const sentence of sentences) this.note(`Left out: ${sentence}`);
+    if (faults[0]) {
+      const others = faults.length > 1 ? ` ${plural(faults.length - 1, 'other')} cannot be read either.` : '';
+      this.doubt(
+        faults[0].place,
+        `This may be a finding, but is left out because it ${faults[0].fault}.${others} Correct the source, or file the rest with --yes.`,
+      );
+    }
     if (faults.length > FAULTS_NAMED)
       this.note(`Left out ${(faults.length - FAULTS_NAMED).toLocaleString('en')} more.`);
     this.dropSharedIds();
@@ -73,10 +92,15 @@ export class Records {
 function merged(findings: ReadFinding[], source: Source): ReadFinding {
   const sections = (textOf: (finding: ReadFinding) => string): string =>
     findings.map((finding) => `## ${finding.title}\n\n${textOf(finding)}`.trimEnd()).join('\n\n');
+  const title = fallbackTitle(source);
+  const essenceOf = ({ essence, text }: Wording): string => essence ?? text;
   return {
-    title: fallbackTitle(source),
+    title,
     text: sections(({ text }) => text),
-    essence: sections(({ essence, text }) => essence ?? text),
+    essence: sections(essenceOf),
+    former: [
+      { title, text: sections((finding) => essenceOf(finding.former?.[0] ?? finding)), holds: 'less' },
+    ],
     labels: [...new Set(findings.flatMap(({ labels }) => labels))],
     place: 'the whole source',
     mentions: [...new Set(findings.flatMap(({ mentions }) => mentions))],

@@ -1,6 +1,7 @@
-import { plural } from '../contracts/text.ts';
+import { OncelyError } from '../contracts/errors.ts';
+import { oneLine, plural, shorten } from '../contracts/text.ts';
 import { jsonOf } from './json.ts';
-import type { Contents, ReadFinding, ReadOptions, Source } from './reading.ts';
+import { type Contents, nameOf, type ReadFinding, type ReadOptions, type Source } from './reading.ts';
 import { Records } from './records.ts';
 import { titleOf } from './title.ts';
 
@@ -47,7 +48,20 @@ interface Result {
 interface Run {
   tool?: { driver?: Component; extensions?: Component[] };
   artifacts?: { location?: { uri?: string } }[];
+  invocations?: Invocation[];
   results?: Result[];
+}
+
+interface Invocation {
+  executionSuccessful?: boolean;
+  exitCode?: number;
+  toolExecutionNotifications?: Notification[];
+  toolConfigurationNotifications?: Notification[];
+}
+
+interface Notification {
+  level?: string;
+  message?: { text?: string };
 }
 
 const PRIORITIES: Record<string, string> = { error: 'high', warning: 'medium', note: 'low' };
@@ -55,6 +69,8 @@ const PRIORITIES: Record<string, string> = { error: 'high', warning: 'medium', n
 export function read(source: Source, options: ReadOptions): Contents {
   const { runs } = jsonOf(source, options) as { runs?: Run[] };
   if (!Array.isArray(runs)) throw new Error('it has no list of "runs"');
+  if (runs.length === 0)
+    throw new OncelyError('bad_source', `${nameOf(source)} holds no run of any tool. Run the scan again.`);
   const records = new Records(source);
   const omitted = new Map<string, number>();
   const seen = new Map<string, ReadFinding>();
@@ -63,7 +79,7 @@ export function read(source: Source, options: ReadOptions): Contents {
     const rules = new Map(
       components.flatMap((component) => component?.rules ?? []).map((rule) => [rule.id, rule]),
     );
-    for (const [at, result] of (run.results ?? []).entries()) {
+    for (const [at, result] of resultsOf(run, source).entries()) {
       const place = `${runs.length > 1 ? `run ${runAt + 1}, ` : ''}result ${at + 1}`;
       const omission = omissionOf(result);
       if (omission) {
@@ -90,6 +106,22 @@ export function read(source: Source, options: ReadOptions): Contents {
   for (const [omission, count] of omitted) records.note(`Left out ${plural(count, `${omission} result`)}.`);
   if (seen.size === 0) records.note('The log holds no open result.');
   return records.finish({ ...options, mayBeEmpty: true });
+}
+
+/** A clean scan has an empty list of results. No list means that the tool did not get that far. */
+function resultsOf({ tool, invocations, results }: Run, source: Source): Result[] {
+  const failed = invocations?.find(({ executionSuccessful }) => executionSuccessful === false);
+  if (!failed && Array.isArray(results)) return results;
+  const said = [
+    ...(failed?.toolExecutionNotifications ?? []),
+    ...(failed?.toolConfigurationNotifications ?? []),
+  ].find(({ level }) => level === 'error')?.message?.text;
+  const status = failed?.exitCode ? ` with exit status ${failed.exitCode}` : '';
+  const fault = failed ? `failed${status}${said ? ` ("${said}")` : ''}` : 'has no list of "results"';
+  throw new OncelyError(
+    'bad_source',
+    `In ${nameOf(source)}, the run of ${shorten(oneLine(`${tool?.driver?.name ?? 'an unnamed tool'} ${fault}`), 300)}, so it is not a complete scan. Run the scan again.`,
+  );
 }
 
 function omissionOf({ suppressions, baselineState, kind }: Result): string | undefined {
@@ -186,8 +218,8 @@ function fingerprintOf({ fingerprints, partialFingerprints }: Result): string {
     .join(' ');
 }
 
-function priorityOf({ level }: Result, rule: Rule | undefined): string | undefined {
+function priorityOf({ level, kind = 'fail' }: Result, rule: Rule | undefined): string | undefined {
   const score = Number(rule?.properties?.['security-severity']);
   if (score > 0) return score >= 9 ? 'critical' : score >= 7 ? 'high' : score >= 4 ? 'medium' : 'low';
-  return PRIORITIES[level ?? rule?.defaultConfiguration?.level ?? ''];
+  return PRIORITIES[level ?? rule?.defaultConfiguration?.level ?? (kind === 'fail' ? 'warning' : 'none')];
 }

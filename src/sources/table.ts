@@ -1,13 +1,15 @@
 import { OncelyError } from '../contracts/errors.ts';
 import { oneLine, shorten } from '../contracts/text.ts';
 import { type Field, fieldsOf, findingOfRecord, missingColumns } from './fields.ts';
-import { nameOf, type ReadOptions, type Source } from './reading.ts';
+import { findingOfJiraRow, isJiraExport } from './jira.ts';
+import { nameOf, type ReadFinding, type ReadOptions, type Source } from './reading.ts';
 import type { Records } from './records.ts';
 
 /** How far down a header is looked for, in rows that are not empty. */
 export const HEADER_ROWS = 30;
 /** Names of a title column that are as often a row's type or label. */
 const ALSO_A_VALUE = /^(?:bug|task|issue|action|finding)$/i;
+const ONE_EACH = new Set<Field>(['id', 'type', 'priority', 'state', 'milestone']);
 
 export interface Row {
   place: string;
@@ -62,9 +64,15 @@ export function noHeader(source: Source, rows: Row[], { map }: ReadOptions): Onc
 /** Adds a finding for each row below the header. */
 export function readRows(rows: Iterable<Row>, header: Header, records: Records): void {
   const names = header.row.cells;
+  const readRow = isJiraExport(names) ? findingOfJiraRow : findingOfRecord;
+  const findingOf = (cells: string[], place: string): ReadFinding | undefined =>
+    readRow(names, header.fields, cells, place);
   let isBelow = false;
+  let above: { cells: string[]; finding: ReadFinding } | undefined;
   for (const { place, cells, fault } of rows) {
     const text = cells.filter(Boolean).join(', ');
+    const continued = above;
+    above = undefined;
     if (place === header.row.place || cells.every((cell, at) => cell === names[at])) isBelow = true;
     else if (!isBelow) records.leave(place, text);
     else if (fault) records.reject(place, text, fault);
@@ -74,12 +82,49 @@ export function readRows(rows: Iterable<Row>, header: Header, records: Records):
         text,
         'has more cells than the header: put quotes around a cell that holds the separator',
       );
+    } else if (continued && continues(cells, continued.cells, header)) {
+      const { finding } = continued;
+      const titled = names.map((_, at) =>
+        header.fields[at] === 'title' ? finding.title : (cells[at] ?? ''),
+      );
+      extend(finding, findingOf(titled, place) as ReadFinding);
+      above = continued;
     } else {
-      const finding = findingOfRecord(names, header.fields, cells, place);
+      const finding = findingOf(cells, place);
       if (finding) records.add(finding);
       else records.reject(place, text, 'has no title');
+      above = finding && { cells, finding };
     }
   }
+}
+
+/**
+ * A row without a title goes on with the finding above, as the further steps of a test case do.
+ * One that states an ID, a state or the like of its own is another finding, whose title is missing.
+ */
+function continues(cells: string[], above: string[], { fields }: Header): boolean {
+  const isSameAsAbove = (at: number): boolean => !cells[at] || cells[at] === above[at];
+  const title = fields.indexOf('title');
+  return (
+    !cells[title] &&
+    isSameAsAbove(0) &&
+    fields.every((field, at) => !field || !ONE_EACH.has(field) || isSameAsAbove(at)) &&
+    // With only a title and a text, nothing tells it from a row whose title was forgotten.
+    fields.some((field, at) => field !== 'title' && (field ? ONE_EACH.has(field) && above[at] : cells[at]))
+  );
+}
+
+function extend(finding: ReadFinding, more: ReadFinding): void {
+  const { title, text, essence } = finding;
+  finding.former ??= [{ title, text, essence, holds: 'less' }];
+  if (essence !== undefined || more.essence !== undefined)
+    finding.essence = `${essence ?? text}\n\n${more.essence ?? more.text}`;
+  if (more.text) finding.text = text ? `${text}\n\n${more.text}` : more.text;
+  finding.place = `${finding.place.replace(/ to row \d+$/, '')} to ${/row \d+$/.exec(more.place)}`;
+  finding.labels.push(...more.labels);
+  finding.mentions.push(...more.mentions);
+  finding.embedded.push(...more.embedded);
+  if (more.assignees) finding.assignees = [...(finding.assignees ?? []), ...more.assignees];
 }
 
 function filled({ cells }: Row): number {

@@ -2,9 +2,12 @@ import { oneLine, shorten } from '../contracts/text.ts';
 import type { Source } from './reading.ts';
 
 const LONG = 160;
+/** Most titles have no markup, and one test spares them several replacements. */
+const IS_PLAIN = /^(?=.{1,160}$)[a-z\d]+(?:[ ,.'-][a-z\d]+)*\.?$/i;
 
 /** A line of Markdown without its pictures, link targets and emphasis. Code spans stay, as trackers show them. */
 export function plainWords(markdown: string): string {
+  if (IS_PLAIN.test(markdown)) return markdown;
   return oneLine(
     markdown
       .slice(0, 2000)

@@ -296,6 +296,21 @@ export async function saveDetails(store: Store, id: string, details: object): Pr
   await updateOf(store, id, { details: JSON.stringify(details) }).execute();
 }
 
+/** For a waiting execution whose question a person has changed. */
+export async function amendRequest(
+  store: Store,
+  id: string,
+  request: object,
+  progress: string,
+): Promise<void> {
+  await store.query(
+    'update executions set request = ?, progress = ? where id = ?',
+    JSON.stringify(request),
+    progress,
+    id,
+  );
+}
+
 export async function markStarted(store: Store, id: string): Promise<void> {
   await updateOf(store, id, { started: 1 }).where('started', '=', 0).execute();
 }

@@ -22,6 +22,8 @@ export interface Fingerprints {
   wording: string;
   /** Its title in its source, where that names one finding. */
   topic?: string;
+  /** What an earlier release may have filed it under. These are looked for, and never written. */
+  former?: (Fingerprints & { holds?: 'less' | 'piece' })[];
 }
 
 export interface FingerprintedFinding extends Finding {
@@ -159,6 +161,11 @@ export async function amendFinding(
     index,
   );
   return changed;
+}
+
+/** Removes the findings that have no outcome or are held. */
+export async function removeOpenFindings(store: Store, run: string): Promise<void> {
+  await store.query("delete from findings where run = ? and (outcome is null or outcome = 'held')", run);
 }
 
 /** Makes the failed or the held findings pending again. */

@@ -5,7 +5,7 @@ import type { Home } from '../home/home.ts';
 import { readSettings } from '../home/settings.ts';
 import { environmentFor } from '../processes/environment.ts';
 
-export type AgentPhase = 'extract' | 'diagnose' | 'plan' | 'implement';
+export type AgentPhase = 'extract' | 'read' | 'diagnose' | 'plan' | 'implement';
 
 const Words = z.array(z.string()).min(1);
 const Agent = z.strictObject({

@@ -67,6 +67,7 @@ export function splitByQuotes(
   return {
     findings,
     leftovers,
+    doubts: [],
     notes: [`${agent} named ${quoted.length}, of which ${findings.length} quote the source.`, ...notes],
   };
 }

@@ -12,6 +12,15 @@ Answer with JSON alone: [{"title": "a short title", "quote": "the passage that s
 
 {{source}}`,
 
+  read: `Choose which parts of the document below should each be filed as an issue. Change no file.
+A finding is one open problem, task or request. Take it once, where it is stated in full.
+Leave out context, praise, finished work, and lists that only repeat other findings. A heading that only groups is no finding: its items are.
+A line that starts a part has the part's number in brackets. A part takes in all that stands under it, so choose none that is within another.
+If the whole document is one report, answer [0].
+Answer with a JSON list of numbers alone, such as [12, 30, 47].
+
+{{source}}`,
+
   diagnose: `Find the cause of this issue in the repository that you are in. Change no file.
 Answer in Markdown with the cause, the evidence, and the files involved. Your answer is posted on the issue.
 

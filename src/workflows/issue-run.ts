@@ -73,8 +73,8 @@ async function file(input: IssueRunInput, review: Review): Promise<Outcome> {
     if (batch.more) {
       await report({ state: 'running', progress: batch.progress });
       if (batch.pause) await sleep(batch.pause.ms, { summary: batch.pause.reason });
-    } else if (batch.held > 0) {
-      await review.ask(`${plural(batch.held, 'finding')} may hold a secret`, '');
+    } else if (batch.question || batch.held > 0) {
+      await review.ask(batch.question ?? `${plural(batch.held, 'finding')} may hold a secret`, '');
     } else {
       return {};
     }

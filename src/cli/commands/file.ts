@@ -2,6 +2,7 @@ import { type Command, InvalidArgumentError } from 'commander';
 import type { FileOptions } from '../../client/index.ts';
 import { askAndConclude } from '../ask.ts';
 import { type Context, print, showProgress } from '../context.ts';
+import { withCorrectionOptions } from '../correction-options.ts';
 import { allowOption, collect, counted, targetOption, withExamples, withStartOptions } from '../options.ts';
 import { chooser } from '../target-chooser.ts';
 import { previewView } from '../views/issue-run.ts';
@@ -23,14 +24,15 @@ export function addFileCommand(program: Command, context: Context): void {
     .option('--attach <file>', 'attach a file to the finding that names it, else to the first', collect)
     .addOption(targetOption())
     .option('-y, --yes', 'file with the default actions, without a review')
+    .option('--if-sure', 'file what is sure, and wait with the rest for a review')
     .option('--dry-run', 'show what the sources hold, and file nothing');
-  withStartOptions(file)
+  withCorrectionOptions(withStartOptions(file))
     .optionsGroup('Reading:')
     .option('--one', 'the whole input is one finding')
     .option('--level <1-6>', 'findings are the headings of this level', headingLevel)
     .option('--extract-with <agent>', 'have an agent split prose that has no structure')
     .option('--format <name>', 'read as this format, whatever the name says')
-    .option('--encoding <label>', 'such as windows-1252 or utf-16le (default: utf-8)')
+    .option('--encoding <label>', 'such as windows-1252 (default: by its byte order mark, else utf-8)')
     .option('--map <field=column>', 'say which column holds a field, as in title=Headline', columnMap)
     .option('--allow-missing', 'go on without attachments that cannot be read')
     .addOption(allowOption())

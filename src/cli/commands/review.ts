@@ -2,14 +2,15 @@ import { readFile } from 'node:fs/promises';
 import { text } from 'node:stream/consumers';
 import { type Command, Option } from 'commander';
 import { messageOf, OncelyError } from '../../contracts/errors.ts';
-import type { Decision } from '../../contracts/issue-run.ts';
+import type { Corrections, Decision } from '../../contracts/issue-run.ts';
 import type { Answer } from '../../contracts/options.ts';
 import { askAndConclude } from '../ask.ts';
 import { type Context, conclude, print, showProgress } from '../context.ts';
+import { withCorrectionOptions } from '../correction-options.ts';
 import { counted, withExamples } from '../options.ts';
 import { chooser } from '../target-chooser.ts';
 
-interface Flags extends Pick<Answer, 'approve' | 'reject' | 'revise' | 'comment' | 'detach'> {
+interface Flags extends Pick<Answer, 'approve' | 'reject' | 'revise' | 'comment' | 'detach'>, Corrections {
   decisions?: string;
   choose?: number;
   proposal?: number;
@@ -31,23 +32,24 @@ export function addReviewCommand(program: Command, context: Context): void {
     .addOption(new Option('--revise <text>', 'ask for other plans').conflicts(['approve', 'choose']))
     .option('--comment <text>', 'a word for the agent, with a choice')
     .option('--proposal <version>', 'the version of the plans that you read', counted)
-    .option('--detach', 'return once the answer is recorded')
-    .action(async (id: string, flags: Flags) => {
-      const execution = await context.oncely.answer(id, {
-        ...flags,
-        ...showProgress(context),
-        decisions: flags.decisions === undefined ? undefined : await readDecisions(flags.decisions),
-        plan: flags.choose,
-        version: flags.proposal,
-        choose: chooser(context),
-      });
-      if (ANSWERS.every((name) => flags[name] === undefined)) return askAndConclude(context, execution);
-      (flags.reject || flags.detach ? print : conclude)(context, execution);
+    .option('--detach', 'return once the answer is recorded');
+  withCorrectionOptions(review).action(async (id: string, flags: Flags) => {
+    const execution = await context.oncely.answer(id, {
+      ...flags,
+      ...showProgress(context),
+      decisions: flags.decisions === undefined ? undefined : await readDecisions(flags.decisions),
+      plan: flags.choose,
+      version: flags.proposal,
+      choose: chooser(context),
     });
+    if (ANSWERS.every((name) => flags[name] === undefined)) return askAndConclude(context, execution);
+    (flags.reject || flags.detach ? print : conclude)(context, execution);
+  });
   withExamples(
     review,
     'oncely review ID',
     `echo '[{"finding": 2, "action": "comment", "issue": 7}]' | oncely review ID --decisions -`,
+    'oncely review ID --leave-out 40-62 --take 70-75',
     'oncely review ID --choose 2',
   );
 }

@@ -37,6 +37,9 @@ export function issueRunView(run: IssueRun): string {
           [`oncely review ${id} --approve`, held ? 'file them as they are' : 'file them as shown'],
           [`oncely review ${id} --decisions FILE`, 'as in [{"finding": 1, "action": "skip"}]'],
           [`oncely review ${id} --reject`, 'file none of them'],
+          ...(run.doubts.length > 0
+            ? [[`oncely review ${id} FLAG`, 'correct the split, with a flag that a doubt names']]
+            : []),
         ],
         '  ',
       )}`,
@@ -73,9 +76,10 @@ export function issueRunView(run: IssueRun): string {
 }
 
 function findingLines(finding: Finding, more: string[]): string[] {
-  const { index, title, source, place, heading, labels, attachments, missing = [] } = finding;
+  const { index, title, source, heading, labels, attachments, missing = [] } = finding;
   const facts = [
-    [source, place, heading && `under "${heading}"`].filter(Boolean).join(', '),
+    [source, placeOf(finding), heading && `under "${heading}"`].filter(Boolean).join(', '),
+    finding.doubtful && 'in doubt',
     labels.length > 0 && `labels: ${labels.join(', ')}`,
     attachments.length > 0 && `attached: ${attachments.map(({ name }) => name).join(', ')}`,
     missing.length > 0 && `missing: ${missing.join(', ')}`,
@@ -84,6 +88,11 @@ function findingLines(finding: Finding, more: string[]): string[] {
     `${String(index).padStart(3)}. ${title}`,
     ...[facts.filter(Boolean).join('; '), ...more].map((line) => `     ${oneLine(line)}`),
   ];
+}
+
+/** A page or a paragraph comes with the lines that a correction needs. */
+function placeOf({ place, lines }: Pick<Finding, 'place' | 'lines'>): string {
+  return lines && !place.startsWith('line') ? `${place} [${lines}]` : place;
 }
 
 export function actionWords({ action, issue, decision }: RunFinding): string {
@@ -117,14 +126,19 @@ function resultLines({ issue, commentUrl, warnings, error }: RunFinding): string
     .map(oneLine);
 }
 
-export function readingRemarks({ leftovers, notes }: Preview): string {
+export function readingRemarks({ leftovers, notes, doubts }: Preview): string {
   const rows = leftovers
     .slice(0, LEFTOVERS_LISTED)
-    .map(({ source, place, text }) => [`${source}, ${place}:`, shorten(oneLine(text.slice(0, 500)), 80)]);
+    .map((leftover) => [
+      `${leftover.source}, ${placeOf(leftover)}:`,
+      shorten(oneLine(leftover.text.slice(0, 500)), 80),
+    ]);
   const more = leftovers.length - rows.length;
   return paragraphs(
     notes.map(oneLine).join('\n'),
     rows.length > 0 &&
       `In no finding:\n${table(rows, '  ')}${more > 0 ? `\n  and ${more} more, which --json lists` : ''}`,
+    doubts.length > 0 &&
+      `Warning: this reading has ${plural(doubts.length, 'doubt')}.\n${doubts.map(({ source, place, message }) => `  ${oneLine(`${source}, ${place}: ${message}`)}`).join('\n')}`,
   );
 }

@@ -24,7 +24,7 @@ import { isRecent, ownPrefix, type Started, startOnce } from './repeats.ts';
 
 type Target = Pick<TargetOptions, 'to'>;
 
-type Filing = Pick<FileOptions, 'text' | 'attach' | 'to' | 'one' | 'labels' | 'allowMissing'> & {
+type Filing = Pick<FileOptions, 'text' | 'attach' | 'to' | 'one' | 'ifSure' | 'labels' | 'allowMissing'> & {
   sources?: string[];
 };
 
@@ -77,15 +77,16 @@ export function agentVerbs(backend: Backend): AgentVerbs {
     wait,
     log,
 
-    async file({ sources, text, attach, to, one, labels, allowMissing }, key) {
+    async file({ sources, text, attach, to, one, ifSure, labels, allowMissing }, key) {
       if (sources?.includes('-')) throw badInput('There is no stdin to read here. Give the notes as "text".');
       const target = await permittedTarget(backend, to);
       // Naming the target keeps a change to oncely.json from sending an approved run elsewhere.
       const pinned = (await permittedTarget(backend, target)) === target;
       const request = { sources, text, attach, one, labels, allowMissing, to: pinned ? target : to };
-      const yes = pinned && (await writesUnreviewed(backend, target));
+      const unreviewed = pinned && (await writesUnreviewed(backend, target));
+      const approval = unreviewed && (ifSure ? { ifSure } : { yes: true });
       return startOnce(backend, 'issueRun', key, request, (id) =>
-        oncely.file({ ...request, id, yes, within: backend.cwd, detach: true }),
+        oncely.file({ ...request, ...approval, id, within: backend.cwd, detach: true }),
       );
     },
 

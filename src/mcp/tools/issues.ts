@@ -23,6 +23,10 @@ export const fileFindings: Tool = tool({
       .optional()
       .describe('Paths. Each goes to the findings that name it, else to the first.'),
     one: z.boolean().optional().describe('The whole input is one finding.'),
+    ifSure: z
+      .boolean()
+      .optional()
+      .describe('File only what was surely read right. The rest waits for the user.'),
     labels: z.array(z.string()).optional(),
     allowMissing: z.boolean().optional().describe('Go on without attachments that cannot be read.'),
     to: target,

@@ -1,25 +1,21 @@
+/**
+ * Splits Markdown or plain text into findings. Every format that holds running text ends here.
+ * The text becomes an outline, the model gives odds for each part, and the likeliest verdicts are the reading.
+ */
 import { OncelyError } from '../../contracts/errors.ts';
-import { LIMITS, tooManyFindings } from '../../contracts/limits.ts';
-import { plural } from '../../contracts/text.ts';
 import { emptySource } from '../decode.ts';
-import { picturesIn } from '../pictures.ts';
-import {
-  type Contents,
-  type EmbeddedFile,
-  type Leftover,
-  nameOf,
-  type ReadFinding,
-  type ReadOptions,
-  type Source,
-} from '../reading.ts';
-import { findingOf } from './finding.ts';
+import { type Contents, type EmbeddedFile, nameOf, type ReadOptions, type Source } from '../reading.ts';
+import { type CloseCall, closeCallsOf, DOUBTFUL } from './close-calls.ts';
+import { consult } from './consult.ts';
+import { contentsOf } from './contents.ts';
+import { anchorsOf, correct, exactAnchorOf, type Outline, pinsOf } from './corrections.ts';
 import { frontMatterOf, withFrontMatter } from './front-matter.ts';
-import { firstFilled, isBlank, isRule, type Lines, linesOf, trimmed, uncoloured } from './lines.ts';
-import { marksOf } from './marks.ts';
-import type { Block, Span } from './span.ts';
-import { headingsOfLevel, splitHeadings } from './split-headings.ts';
-import { splitMinutes } from './split-minutes.ts';
-import { isStatement, roleOf } from './vocabulary.ts';
+import { judgeOf } from './judge.ts';
+import { linesOf } from './lines.ts';
+import type { Model } from './model.ts';
+import { outlineOf } from './outline.ts';
+import { type Part, partsOf } from './part.ts';
+import { type Pins, verdictsOf } from './verdicts.ts';
 
 export interface ProseOptions extends ReadOptions {
   /** Plain text, where indentation does not make code. */
@@ -30,127 +26,81 @@ export interface ProseOptions extends ReadOptions {
   carried?: Map<string, EmbeddedFile>;
   /** Names the place of lines `from` to `to`, for a source that has no lines of its own. */
   placeOf?(from: number, to: number): string;
+  /** Default: the checked-in weights. */
+  model?: Model;
 }
 
-const SIGN_OFF =
-  /^\W{0,3}(?:let me know|would you like|want me to|do you want me|shall i|should i|happy to|hope this helps|(?:best |kind )?regards\b|thanks\W*$|cheers\W*$)/i;
+/** An agent's choice stays in doubt where the model thinks it this likely to be wrong. */
+const CONTRADICTS = 0.97;
 
-/** Splits Markdown or plain text into findings. Every format that holds running text ends here. */
 export async function readProse(text: string, source: Source, options: ProseOptions): Promise<Contents> {
   const lines = linesOf(text, options.plain ?? false);
   const front = await frontMatterOf(lines);
-  const from = front?.next ?? 0;
-  const document: Block = { from, to: lines.all.length, marks: marksOf(uncoloured(lines), from), above: [] };
   const title = front?.title ?? options.title;
-  const [start, end] = trimmed(lines, from, document.to);
-  if (start === end && !title) throw emptySource(source);
+  const root = outlineOf(lines, front?.next ?? 0);
+  if (root.from === root.to && !title) throw emptySource(source);
+  const outline = { name: nameOf(source), lines, root, judge: judgeOf(lines, root, title, options.model) };
+  const { judge } = outline;
 
-  const parts = split(lines, document, source, { ...options, title });
-  const open = parts.filter((span) => span.mark?.task !== 'done');
-  if (open.length > LIMITS.findings) throw tooManyFindings(nameOf(source));
-  const placeOf = options.placeOf ?? ((a, b) => (b - a > 1 ? `lines ${a + 1}-${b}` : `line ${a + 1}`));
-  const context = { lines, source, placeOf, carried: options.carried, map: options.map };
+  const notes: string[] = [];
+  const flagged = pinsOfFlags(outline, options);
+  const { corrections = {} } = options;
+  const remembered = flagged || corrections.reading !== undefined ? undefined : options.remembered;
+  const pins = pinsOf(outline, remembered);
+  if (pins.size > 0) notes.push('Your earlier corrections apply. To drop them, use --reading 1.');
+  const accepted = new Set(remembered?.accepted);
 
-  if (parts.length === 0) {
-    const opener = document.marks.find(
-      (mark) => mark.line === start && (mark.kind === 'heading' || mark.name?.toLowerCase() === 'title'),
-    );
-    const mark =
-      title || opener?.role === 'part' || (opener?.role === 'frame' && opener.level > 1) ? undefined : opener;
-    const finding = findingOf(
-      { from: start, to: end, above: [], mark },
-      { ...context, title },
-    ) as ReadFinding;
-    const notes = options.one
-      ? []
-      : ['No structure sets findings apart, so the whole source is one finding.'];
-    return { findings: [front ? withFrontMatter(finding, front) : finding], leftovers: [], notes };
-  }
+  const { consultant } = options;
+  const mayConsult = consultant && !flagged && (corrections.reading ?? remembered?.reading) === undefined;
+  const isDoubtful = (): boolean =>
+    closeCallsOf(verdictsOf(root, judge, new Map()), judge, new Map(), DOUBTFUL).length > 0;
+  const chosen =
+    mayConsult && isDoubtful() ? await consult(outline, consultant, (note) => notes.push(note)) : undefined;
+  const base = flagged ?? chosen ?? new Map();
+  correct(outline, pins, base, corrections);
+  // A person's verdict on a part outranks what the agent or a flag said of anything within it.
+  for (const part of pins.keys()) for (const inner of partsOf(part)) base.delete(inner);
 
-  const findings: ReadFinding[] = [];
-  const used = open.filter((span) => {
-    const finding = findingOf(span, context);
-    return finding && findings.push(finding);
-  });
-  const notes = [`Split into ${plural(findings.length, 'finding')} by ${structureOf(parts)}.`];
-  if (open.length < parts.length)
-    notes.push(`Left out ${plural(parts.length - open.length, 'finished task')}.`);
-  if (used.length < open.length)
-    notes.push(`Left out ${plural(open.length - used.length, 'row')} without a title.`);
-  const leftovers: Leftover[] = [];
-  for (const [a, b] of gaps(lines, used)) {
-    const { text, mentions, embedded } = picturesIn(lines, a, b, options.carried);
-    leftovers.push({ place: placeOf(a, b), text });
-    const [first] = findings;
-    first?.mentions.push(...mentions);
-    first?.embedded.push(...embedded);
-    for (const name of [...mentions, ...embedded.map((file) => file.name)]) {
-      notes.push(
-        `The image ${name} (${placeOf(a, b)}) stands in no finding${first ? ', so it goes to the first' : ''}.`,
+  const verdicts = verdictsOf(root, judge, new Map([...base, ...pins]));
+  const isAccepted = ({ parts }: CloseCall): boolean =>
+    accepted.size > 0 && parts.every((part) => accepted.has(exactAnchorOf(lines, part)));
+  const calls = flagged
+    ? []
+    : closeCallsOf(verdicts, judge, pins, chosen ? CONTRADICTS : DOUBTFUL).filter(
+        (call) => !isAccepted(call),
       );
-    }
-  }
-  return { findings, leftovers, notes };
+  const placeOf = options.placeOf ?? ((a, b) => (b - a > 1 ? `lines ${a + 1}-${b}` : `line ${a + 1}`));
+  const contents = contentsOf(outline, verdicts, calls, { ...options, lines, source, placeOf, title });
+  const [whole] = contents.findings;
+  if (front && whole && verdicts.get(root) === 'finding') contents.findings = [withFrontMatter(whole, front)];
+
+  const anchors = pins.size > 0 ? anchorsOf(root) : undefined;
+  const toRemember = {
+    reading: corrections.reading ?? remembered?.reading,
+    pins: Object.fromEntries([...pins].map(([part, verdict]) => [anchors?.get(part), verdict])),
+    accepted: [...accepted],
+  };
+  const doubted = calls.flatMap(({ parts }) => parts.map((part) => exactAnchorOf(lines, part)));
+  return {
+    ...contents,
+    notes: [...contents.notes, ...notes],
+    remembered: flagged ? undefined : toRemember,
+    doubted,
+  };
 }
 
-/** No spans means that the whole document is one finding. */
-function split(lines: Lines, document: Block, source: Source, { one, level, title }: ProseOptions): Span[] {
-  if (one) return [];
-  if (level !== undefined) {
-    const spans = headingsOfLevel(document, level);
-    if (spans.length > 0) return spans;
-    const levels = [
-      ...new Set(document.marks.filter((mark) => mark.kind === 'heading').map((mark) => mark.level)),
-    ].sort();
-    const advice =
-      levels.length > 0 ? `Its levels are ${levels.join(', ')}.` : 'It has no headings: leave out --level.';
-    throw new OncelyError('bad_input', `${nameOf(source)} has no heading of level ${level}. ${advice}`);
-  }
-  const actions = splitMinutes(lines, document);
-  if (actions.length > 0) return actions;
-  const spans = splitHeadings(lines, document);
-  // Under a title that states one fault, a list gives that fault's details.
-  if (
-    title &&
-    isStatement(title) &&
-    spans.every(({ mark, from, to }) => mark?.kind === 'item' && to - from < 3)
-  )
-    return [];
-  const last = spans.at(-1);
-  if (last) last.to = beforeFooter(lines, last);
-  return spans;
-}
-
-/** Where the last finding ends, if a sign-off or a short footer under a rule follows it. */
-function beforeFooter(lines: Lines, span: Span): number {
-  const [from, to] = trimmed(lines, span.from, span.to);
-  let end = span.to;
-  for (let at = to - 1; at > Math.max(from + 1, to - 8) && !lines.literal[at]; at--) {
-    const line = lines.all[at] ?? '';
-    if (SIGN_OFF.test(line) && isBlank(lines.all[at - 1])) end = at;
-    if (!isRule(line) || !isBlank(lines.all[at - 1])) continue;
-    const below = lines.all[firstFilled(lines, at, to)] ?? '';
-    return roleOf(below.split(':', 1)[0] ?? '') === 'part' ? end : at;
-  }
-  return end;
-}
-
-function* gaps(lines: Lines, spans: Span[]): Generator<[number, number]> {
-  let at = 0;
-  for (const span of [...spans, { from: lines.all.length, to: lines.all.length }]) {
-    const [from, to] = trimmed(lines, at, span.from);
-    if (from < to) yield [from, to];
-    at = span.to;
-  }
-}
-
-function structureOf(spans: Span[]): string {
-  const names = spans.map(({ mark, header }) => {
-    if (header !== undefined) return 'table rows';
-    if (mark?.kind === 'heading') return `headings of level ${mark.level}`;
-    if (mark?.number) return 'numbers';
-    return mark?.kind === 'item' ? 'list items' : mark ? 'title lines' : 'blocks of text';
-  });
-  // Intl.ListFormat takes longer to load than most notes take to split.
-  return [...new Set(names)].join(' and ');
+/** `--one` and `--level` leave the model no say. */
+function pinsOfFlags({ name, root }: Outline, { one, level }: ProseOptions): Pins | undefined {
+  if (one) return new Map([[root, 'finding']]);
+  if (level === undefined) return undefined;
+  const headings = partsOf(root).filter(
+    (part) => part.kind === 'heading' || (part === root && part.level > 0),
+  );
+  const chosen = headings.filter((heading) => heading.level === level);
+  if (chosen.length > 0)
+    return new Map([[root, 'context'], ...chosen.map((part): [Part, 'finding'] => [part, 'finding'])]);
+  const levels = [...new Set(headings.map((heading) => heading.level))].sort();
+  const advice =
+    levels.length > 0 ? `Its levels are ${levels.join(', ')}.` : 'It has no headings: leave out --level.';
+  throw new OncelyError('bad_input', `${name} has no heading of level ${level}. ${advice}`);
 }

@@ -1,5 +1,5 @@
 import type { ReadFinding } from '../reading.ts';
-import { isSeverity, plainName, roleOf, severityIn } from './vocabulary.ts';
+import { BIT, isNameOf, isSeverity, severityIn, wordsIn } from './words.ts';
 
 const TYPE =
   /^(?:bug|feature(?: request)?|enhancement|task|chore|docs|documentation|question|refactor|security|performance)$/;
@@ -9,8 +9,11 @@ const FIELD = new RegExp(
   'giu',
 );
 const LABEL = new RegExp(`^[#\\s]*${NAME}:?\\s*$`, 'iu');
+const GROUP = BIT.severity | BIT.findings | BIT.advice | BIT.part;
 
-/** The type, priority and labels that a finding states: in a field, else in its title, else in a heading above it. */
+const plainName = (text: string): string => wordsIn(text).join(' ');
+
+/** The type, priority and labels that a finding states: in a field, else in its title, else in a heading above it, the nearest first. */
 export function statedIn(
   title: string,
   body: string[],
@@ -28,6 +31,9 @@ export function statedIn(
     pending = LABEL.exec(line)?.[1];
   }
 
+  const isBare = fields.size === 0 && !/[[(:–—]| - |^P\d/.test(title.slice(0, 300));
+  if (isBare && above.every((heading) => !severityIn(heading))) return { labels: [] };
+
   const head = title.slice(0, 300).replace(/[*`]/g, '');
   const tags = [
     ...head.matchAll(/[[(]([^[\]()]{2,30})[\])]|^\W*([\w ]{2,16})(?::| [-–—] )|\s[-–—] (\w+)$|^(P\d)\b/g),
@@ -40,7 +46,12 @@ export function statedIn(
   const priority = [
     ...ranks.map(([, value]) => value),
     ...tags.filter(isSeverity),
-    ...above.filter((heading) => roleOf(heading) === 'group').reverse(),
+    ...above.filter((heading) =>
+      isNameOf(
+        GROUP,
+        heading.replace(/\d+\)|\b(?:must|should|nice to have|security|code|before \w+)\b/gi, ''),
+      ),
+    ),
   ]
     .map(severityIn)
     .find(Boolean);

@@ -6,6 +6,7 @@ import reportOrder from './005-report-order.ts';
 import sessionsAndPruning from './006-sessions-and-pruning.ts';
 import doubts from './007-doubts.ts';
 import vouchedTexts from './008-vouched-texts.ts';
+import corrections from './009-corrections.ts';
 
 type Query = (text: string, ...values: unknown[]) => Promise<Record<string, string>[]>;
 
@@ -22,4 +23,5 @@ export const MIGRATIONS: readonly Migration[] = [
   sessionsAndPruning,
   doubts,
   vouchedTexts,
+  corrections,
 ];

@@ -1,0 +1,79 @@
+/** Asks an agent for a source's findings. Its answer is recorded in the ledger, so the same text is never asked about twice. */
+import { mkdir } from 'node:fs/promises';
+import { join } from 'node:path';
+import { OncelyError } from '../contracts/errors.ts';
+import { hasEnded } from '../contracts/execution.ts';
+import { findExecution } from '../store/executions.ts';
+import { readEntry, recordResult } from '../store/ledger.ts';
+import { credentialsOf, findAgent } from '../work/agents.ts';
+import { listIn } from '../work/answers.ts';
+import { asData, promptFor } from '../work/prompts.ts';
+import { outputOf } from '../work/steps.ts';
+import type { Backend } from './backend.ts';
+import { command } from './command.ts';
+import { readChecked } from './lifecycle.ts';
+import { waitFor } from './wait.ts';
+
+const ANSWER_BYTES = 4 * 1024 * 1024;
+
+interface Question {
+  agent: string;
+  phase: 'extract' | 'read';
+  key: string;
+  text: string;
+}
+
+export async function recordedAnswer<T>(
+  backend: Backend,
+  agent: string,
+  key: string,
+): Promise<T[] | undefined> {
+  await findAgent(backend.home, agent);
+  const store = await backend.existingStore();
+  const recorded = store && (await readEntry(store, key))?.result;
+  return recorded ? JSON.parse(recorded) : undefined;
+}
+
+/** `keep` gives what is recorded of the agent's list. Throws `work_failed` if the agent gives none. */
+export async function askOnce<T>(
+  backend: Backend,
+  { agent: name, phase, key, text }: Question,
+  keep: (list: unknown[]) => T[],
+): Promise<T[]> {
+  const recorded = await recordedAnswer<T>(backend, name, key);
+  if (recorded) return recorded;
+  const agent = await findAgent(backend.home, name);
+  const store = await backend.store();
+  const answerOf = async (id: string): Promise<unknown[] | undefined> => {
+    const { passed, stdout } = await outputOf(store, id, ANSWER_BYTES);
+    return passed ? listIn(stdout, 'findings') : undefined;
+  };
+  // An earlier caller may have died while the agent ran. Only an attempt that ended without an answer is made again.
+  for (let attempt = 1; ; attempt++) {
+    const id = `${key}-${attempt}`;
+    const earlier = await findExecution(store, id);
+    if (!earlier) {
+      const cwd = join(backend.home.root, 'extract');
+      await mkdir(cwd, { recursive: true });
+      backend.notify(`Asking ${name} for the findings`);
+      const input = await promptFor(backend.home, phase, { source: asData('The text', text) });
+      const env = [...credentialsOf(agent, process.env), `ONCELY_PHASE=${phase}`];
+      await command
+        .verbs(backend)
+        .exec({ id, command: agent.command, cwd, env, input, timeout: '30m', detach: true })
+        .catch((error: unknown) => {
+          if (!(error instanceof OncelyError && error.code === 'id_conflict')) throw error;
+        });
+    }
+    await readChecked(backend, id);
+    await waitFor(backend, id);
+    const list = await answerOf(id);
+    if (list) {
+      const entry = { key, owner: id, author: id, sends: attempt, lease_until: 0, result: null };
+      return JSON.parse((await recordResult(store, entry, keep(list))).result ?? '[]');
+    }
+    if (!earlier || !hasEnded(earlier.execution.state)) {
+      throw new OncelyError('work_failed', `${name} gave no JSON list of findings. See: oncely log ${id}`);
+    }
+  }
+}

@@ -1,0 +1,37 @@
+/** The agent that the home's settings name as `reader`, which is asked about documents that are in doubt. */
+import * as z from 'zod';
+import { digest } from '../contracts/digest.ts';
+import { problemOf } from '../contracts/errors.ts';
+import { readSettings } from '../home/settings.ts';
+import type { Consultant } from '../sources/reading.ts';
+import type { Backend } from './backend.ts';
+
+const Settings = z.object({ reader: z.string().min(1).optional() });
+
+/** Without `mayStart` it gives only an answer that is recorded. */
+export async function readerOf(backend: Backend, mayStart: boolean): Promise<Consultant | undefined> {
+  const { reader: name } = await readSettings(backend.home.config, Settings);
+  if (!name) return undefined;
+  return {
+    name,
+    async ask(text) {
+      const { askOnce, recordedAnswer } = await import('./ask-agent.ts');
+      const key = `read-${digest(name, text)}`;
+      if (!mayStart)
+        return (
+          (await recordedAnswer(backend, name, key)) ??
+          `The reader ${name} was not asked, since only filing starts it.`
+        );
+      // Only numbers are kept, so none of the agent's words can reach an issue.
+      const numbersOf = (list: unknown[]): number[] =>
+        list.map((item) => (/^\[?\d{1,9}\]?$/.test(`${item}`) ? Number(/\d+/.exec(`${item}`)) : -1));
+      return askOnce(backend, { agent: name, phase: 'read', key, text }, numbersOf).catch(
+        (error: unknown) => {
+          const { code, message } = problemOf(error);
+          if (code !== 'work_failed') throw error;
+          return `The reader ${message}`;
+        },
+      );
+    },
+  };
+}

@@ -1,0 +1,39 @@
+/** An agent may choose among the parts of a doubtful document. It gives only line numbers, so the words stay the source's own. */
+import { shorten } from '../../contracts/text.ts';
+import type { Consultant } from '../reading.ts';
+import type { Outline } from './corrections.ts';
+import { isBlank } from './lines.ts';
+import { ancestorsOf, isContainer, type Part, partsOf } from './part.ts';
+import type { Pins } from './verdicts.ts';
+
+const MAX_CHARACTERS = 300_000;
+
+/** The agent's choice as pins, if it gave one that can be used. `note` hears what became of it. */
+export async function consult(
+  { lines, root }: Outline,
+  consultant: Consultant,
+  note: (sentence: string) => void,
+): Promise<Pins | undefined> {
+  // The whole document is number 0. Where several parts start on one line, the number means the largest.
+  const choices = new Map([[0, root]]);
+  for (const part of partsOf(root).slice(1))
+    if (!isContainer(part) && !choices.has(part.from + 1)) choices.set(part.from + 1, part);
+  const listing = lines.all
+    .flatMap((line, at) =>
+      isBlank(line) ? [] : `${choices.has(at + 1) ? `[${at + 1}]` : ''}\t${shorten(line, 1000)}`,
+    )
+    .join('\n');
+  const { name } = consultant;
+  if (listing.length > MAX_CHARACTERS) return void note(`It is too long for the reader ${name}.`);
+
+  const answer = await consultant.ask(listing);
+  if (typeof answer === 'string') return void note(answer);
+  const chosen = new Set(answer.map((number) => choices.get(Number(number ?? Number.NaN))));
+  const fault = chosen.has(undefined)
+    ? 'names a part that the source does not have'
+    : [...chosen].some((part) => ancestorsOf(part as Part).some((above) => chosen.has(above))) &&
+      'names a part within another';
+  if (fault) return void note(`The answer of the reader ${name} ${fault}, and is not used.`);
+  note(`The reader ${name} chose the findings.`);
+  return new Map([[root, 'context'], ...[...chosen].map((part) => [part as Part, 'finding'] as const)]);
+}

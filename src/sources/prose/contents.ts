@@ -1,0 +1,135 @@
+/** Turns verdicts into what a reader returns: findings, left-over text, notes and doubts. */
+import { LIMITS, tooManyFindings } from '../../contracts/limits.ts';
+import { plural } from '../../contracts/text.ts';
+import { picturesIn } from '../pictures.ts';
+import type { Contents, Leftover, ReadDoubt, ReadFinding, ReadOptions } from '../reading.ts';
+import type { CloseCall } from './close-calls.ts';
+import { type Outline, rangeOf } from './corrections.ts';
+import { describeCall } from './doubts.ts';
+import { type Context, findingOf } from './finding.ts';
+import { firstFilled, isBlank, isRule, type Lines, trimmed } from './lines.ts';
+import { ancestorsOf, isContainer, type Part } from './part.ts';
+import { findingsOf, type Judge, type Verdicts } from './verdicts.ts';
+import { isPartName } from './words.ts';
+
+const SIGN_OFF =
+  /^\W{0,3}(?:let me know|would you like|want me to|do you want me|shall i|should i|happy to|hope this helps|(?:best |kind )?regards\b|thanks\W*$|cheers\W*$)/i;
+const DOUBTS_NAMED = 12;
+
+export function contentsOf(
+  outline: Outline,
+  verdicts: Verdicts,
+  calls: CloseCall[],
+  context: Context & ReadOptions,
+): Contents {
+  const { name, lines, root, judge } = outline;
+  const parts = findingsOf(verdicts);
+  if (parts.length > LIMITS.findings) throw tooManyFindings(name);
+  const spans = parts.map((part, at) => ({
+    from: part === root ? 0 : part.from,
+    to: at === parts.length - 1 && part !== root ? beforeFooter(lines, part) : part.to,
+  }));
+  const followers = followersOf(verdicts);
+  const doubted = new Set(calls.flatMap((call) => call.parts));
+  const findings = parts.map((part, at) => {
+    const finding = findingOf(part, spans[at]?.to ?? part.to, followers.get(part) ?? [], context);
+    if (doubted.size > 0 && [part, ...ancestorsOf(part)].some((outer) => doubted.has(outer)))
+      finding.doubtful = true;
+    return finding;
+  });
+
+  const notes = context.one ? [] : [howItWasSplit(parts, root)];
+  const finished = countFinished(verdicts, judge);
+  if (finished > 0) notes.push(`Left out ${plural(finished, 'finished task')}.`);
+  const leftovers = leftoversOf(spans, findings[0], notes, context);
+  return { findings, leftovers, notes, doubts: doubtsOf(calls, context) };
+}
+
+/** Where the last finding ends, if a sign-off or a short footer under a rule follows it. */
+function beforeFooter(lines: Lines, part: Part): number {
+  const [from, to] = trimmed(lines, part.from, part.to);
+  let end = part.to;
+  for (let at = to - 1; at > Math.max(from + 1, to - 8) && !lines.literal[at]; at--) {
+    const line = lines.all[at] ?? '';
+    if (SIGN_OFF.test(line) && isBlank(lines.all[at - 1])) end = at;
+    if (!isRule(line) || !isBlank(lines.all[at - 1])) continue;
+    const below = lines.all[firstFilled(lines, at, to)] ?? '';
+    return isPartName(below.split(':', 1)[0] ?? '') ? end : at;
+  }
+  return end;
+}
+
+/** For each finding, the parts that are left out right after it, before any heading of another section. */
+function followersOf(verdicts: Verdicts): Map<Part, Part[]> {
+  const followers = new Map<Part, Part[]>();
+  let last: Part | undefined;
+  for (const [part, verdict] of verdicts) {
+    if (verdict === 'finding') last = part;
+    else if (part.kind === 'heading' && part.parent !== last?.parent) last = undefined;
+    else if (last) followers.get(last)?.push(part) ?? followers.set(last, [part]);
+  }
+  return followers;
+}
+
+function howItWasSplit(parts: Part[], root: Part): string {
+  if (parts.length === 0) return 'It holds no open finding.';
+  if (parts[0] === root) return 'No structure sets findings apart, so the whole source is one finding.';
+  const names = parts.map(({ kind, level, number }) => {
+    if (kind === 'heading') return `headings of level ${level}`;
+    if (kind === 'row') return 'table rows';
+    if (kind === 'paragraph' || kind === 'line') return `${kind}s`;
+    return number ? 'numbers' : kind === 'item' ? 'list items' : 'title lines';
+  });
+  // Intl.ListFormat takes longer to load than most notes take to split.
+  return `Split into ${plural(parts.length, 'finding')} by ${[...new Set(names)].join(' and ')}.`;
+}
+
+function countFinished(verdicts: Verdicts, judge: Judge): number {
+  const count = (part: Part): number => {
+    const inner = part.children.reduce((sum, child) => sum + count(child), 0);
+    return judge.isFinished(part) && !isContainer(part)
+      ? Math.max(1, part.kind === 'item' ? 1 : inner)
+      : inner;
+  };
+  return [...verdicts].reduce((sum, [part, verdict]) => sum + (verdict === 'context' ? count(part) : 0), 0);
+}
+
+/** A picture that stands in no finding goes to the first. */
+function leftoversOf(
+  spans: { from: number; to: number }[],
+  first: ReadFinding | undefined,
+  notes: string[],
+  { lines, placeOf, carried }: Context,
+): Leftover[] {
+  const leftovers: Leftover[] = [];
+  let at = 0;
+  for (const span of [...spans, { from: lines.all.length, to: lines.all.length }]) {
+    const [from, to] = trimmed(lines, at, span.from);
+    at = span.to;
+    if (from >= to) continue;
+    const { text, mentions, embedded } = picturesIn(lines, from, to, carried);
+    leftovers.push({ place: placeOf(from, to), lines: rangeOf(lines, { from, to }), text });
+    first?.mentions.push(...mentions);
+    first?.embedded.push(...embedded);
+    for (const name of [...mentions, ...embedded.map((file) => file.name)])
+      notes.push(
+        `The image ${name} (${placeOf(from, to)}) stands in no finding${first ? ', so it goes to the first' : ''}.`,
+      );
+  }
+  return leftovers;
+}
+
+/** The closest calls, in the order of the text. */
+function doubtsOf(calls: CloseCall[], { lines, placeOf, qualifier }: Context & ReadOptions): ReadDoubt[] {
+  const startOf = ({ parts }: CloseCall): number => parts[0]?.from ?? 0;
+  const doubts = calls
+    .slice(0, DOUBTS_NAMED)
+    .sort((a, b) => startOf(a) - startOf(b))
+    .map((call) => ({
+      place: placeOf(...trimmed(lines, startOf(call), call.parts.at(-1)?.to ?? 0)),
+      ...describeCall(call, lines, qualifier),
+    }));
+  const more = calls.length - doubts.length;
+  const message = `${more} more of its parts are less in doubt. They are named once these are settled, or use --level to split it by its headings.`;
+  return more > 0 ? [...doubts, { place: 'elsewhere', message }] : doubts;
+}

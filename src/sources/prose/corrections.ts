@@ -1,0 +1,152 @@
+/** A person's corrections to a reading, and the form in which they are remembered. */
+import { createHash } from 'node:crypto';
+import { OncelyError } from '../../contracts/errors.ts';
+import type { Corrections } from '../../contracts/issue-run.ts';
+import type { Remembered } from '../reading.ts';
+import { closeCallsOf, DOUBTFUL, overturned } from './close-calls.ts';
+import { type Lines, trimmed } from './lines.ts';
+import { isContainer, type Part, partsOf } from './part.ts';
+import { findingsOf, type Judge, likeliestIfTaken, type Pins, pinsFor, verdictsOf } from './verdicts.ts';
+import { wordsIn } from './words.ts';
+
+export interface Outline {
+  /** What messages call the source. */
+  name: string;
+  lines: Lines;
+  root: Part;
+  judge: Judge;
+}
+
+const READINGS = 10;
+
+/** Adds the corrections to `pins`. `base` is the reading that they are meant against. */
+export function correct(outline: Outline, pins: Pins, base: Pins, { reading, ...ranges }: Corrections): void {
+  const { name, root, judge } = outline;
+  const pin = (more: Pins): void => {
+    for (const part of more.keys()) for (const inner of partsOf(part)) pins.delete(inner);
+    for (const [part, verdict] of more) pins.set(part, verdict);
+  };
+  if (reading !== undefined) pin(pinsOfReading(outline, reading));
+  for (const range of ranges.join ?? []) {
+    const [part, other] = partsIn(outline, range, true);
+    if (!part || other || isContainer(part))
+      throw bad(
+        `${name} has no one section at ${range} to take as one finding. To join several findings, merge them in the review.`,
+      );
+    pin(new Map([[part, 'finding']]));
+  }
+  for (const range of ranges.split ?? []) {
+    for (const part of partsIn(outline, range, true)) {
+      const more = pinsFor(part, 'group', judge, 2);
+      if (findingsOf(verdictsOf(part, judge, more)).length === 0)
+        throw bad(`${name} has no headings, items or paragraphs within ${range} to split it at.`);
+      pin(more);
+    }
+  }
+  for (const range of ranges.take ?? []) {
+    const parts = partsIn(outline, range, false);
+    // A range takes what is open. A finished part is taken only where it is named alone.
+    for (const part of parts.filter((part) => parts.length === 1 || !judge.isFinished(part)))
+      pin(pinsFor(part, isContainer(part) ? 'group' : likeliestIfTaken(judge.oddsOf(part)), judge));
+  }
+  for (const range of ranges.leaveOut ?? []) {
+    const verdicts = verdictsOf(root, judge, new Map([...base, ...pins]));
+    for (const part of partsIn(outline, range, true)) {
+      let around = part.parent;
+      while (around && !verdicts.has(around)) around = around.parent;
+      if (around && verdicts.get(around) === 'finding')
+        throw bad(
+          `In ${name}, ${range} is inside a finding. Split that first, with --split ${rangeOf(outline.lines, around)}.`,
+        );
+      pin(new Map([[part, 'context']]));
+    }
+  }
+}
+
+/** Reading 1 is the likeliest. Each further one decides one close call the other way. */
+function pinsOfReading({ name, root, judge }: Outline, number: number): Pins {
+  const best = verdictsOf(root, judge, new Map());
+  const readings = new Map<string, Pins>();
+  const calls = [DOUBTFUL, 0.001].flatMap((least) =>
+    closeCallsOf(best, judge, new Map(), least).slice(0, READINGS),
+  );
+  for (const pins of [new Map(), ...calls.map((call) => overturned(call, judge))]) {
+    const key = findingsOf(verdictsOf(root, judge, pins))
+      .map(({ from, to }) => `${from}-${to}`)
+      .join();
+    if (!readings.has(key) && readings.size < READINGS) readings.set(key, pins);
+    if (readings.size === number) return pins;
+  }
+  throw bad(`${name} has no reading ${number}: they go from 1 to ${readings.size}.`);
+}
+
+/** The lines of some neighbouring parts as a person gives them, such as `12-20`. */
+export function rangeOf(lines: Lines, first: Pick<Part, 'from' | 'to'>, last = first): string {
+  const [from, to] = trimmed(lines, first.from, last.to);
+  return to - from > 1 ? `${from + 1}-${to}` : `${from + 1}`;
+}
+
+/** One line names the part that starts there, or the smallest around it. A range names the largest parts within it. */
+function partsIn({ name, lines, root }: Outline, range: string, mayBeWhole: boolean): Part[] {
+  const [, first, last] = /^\s*(?:lines? )?(\d+)(?:\s*[-–]\s*(\d+))?\s*$/.exec(range) ?? [];
+  if (!first) throw bad(`"${range}" names no lines. Give a line or a range, such as 12 or 12-20.`);
+  const [from, to] = [Number(first) - 1, Number(last)];
+  const within = (part: Part): Part[] => {
+    if (part.to <= from || part.from >= to) return [];
+    const isWithin = part.from >= from && trimmed(lines, part.from, part.to)[1] <= to;
+    return isWithin && (mayBeWhole || part !== root || part.children.length === 0)
+      ? [part]
+      : part.children.flatMap(within);
+  };
+  const around = partsOf(root).filter((part) => !isContainer(part) && part.from <= from && from < part.to);
+  const starting = around.filter((part) => part.from === from);
+  const parts = last ? within(root) : [starting.find((part) => part !== root) ?? around.at(-1) ?? []].flat();
+  if (parts.length > 0) return parts;
+  throw bad(
+    `${name} has no whole heading, item, row or paragraph at ${range}. The preview gives the lines of each.`,
+  );
+}
+
+function bad(message: string): OncelyError {
+  return new OncelyError('bad_input', message);
+}
+
+/**
+ * Each part's lasting name, made of its words and of those above it. It survives new numbers and edits elsewhere.
+ * The root's takes in how the text opens, since another document may be saved under the same name.
+ */
+export function anchorsOf(root: Part): Map<Part, string> {
+  const nameOf = ({ name = '', words }: Part): string =>
+    wordsIn(`${name} ${words.slice(0, 200)}`.replace(/\(\d+\)/, '')).join(' ');
+  const anchors = new Map([[root, hashOf(...partsOf(root).slice(0, 4).map(nameOf))]]);
+  const visit = (part: Part, path: string): void => {
+    const uses = new Map<string, number>();
+    for (const child of part.children) {
+      const name = nameOf(child);
+      uses.set(name, (uses.get(name) ?? 0) + 1);
+      anchors.set(child, hashOf(path, name, uses.get(name)));
+      visit(child, anchors.get(child) ?? '');
+    }
+  };
+  visit(root, '');
+  return anchors;
+}
+
+/** A name that holds only while the part's text is unchanged. */
+export function exactAnchorOf(lines: Lines, part: Part): string {
+  return hashOf(part.kind, lines.all.slice(...trimmed(lines, part.from, part.to)));
+}
+
+export function pinsOf({ root }: Outline, remembered: Remembered | undefined): Pins {
+  const pins: Pins = new Map();
+  if (!remembered || Object.keys(remembered.pins).length === 0) return pins;
+  for (const [part, anchor] of anchorsOf(root)) {
+    const verdict = remembered.pins[anchor];
+    if (verdict && (verdict !== 'group' || part.children.length > 0)) pins.set(part, verdict);
+  }
+  return pins;
+}
+
+function hashOf(...values: unknown[]): string {
+  return createHash('sha256').update(JSON.stringify(values)).digest('base64url').slice(0, 16);
+}

@@ -1,0 +1,187 @@
+/**
+ * The words that release 0.1.0 may have filed a finding in. It split by other rules, so the same opening line could get
+ * another title or another end. Trackers hold digests of those words, and a digest matches only the exact text,
+ * so one guess too many does no harm. The patterns are those of 0.1.0, and must not be improved.
+ */
+import type { FormerWording } from '../reading.ts';
+import { titleOf } from '../title.ts';
+import { isBlank, isRule, type Lines, trimmed } from './lines.ts';
+import { ancestorsOf, isContainer, type Part, partsOf } from './part.ts';
+import { splitNumber } from './tokens.ts';
+import { wordingOf } from './wording.ts';
+import { isPartName } from './words.ts';
+
+const NUMBER = [
+  /^(?:#?\d{1,5}(?:\.\d{1,3})*(?:[.):]| [-–—])\s+|\d{1,5}[、．）]\s*|[([]\d{1,5}[)\]]\s+|#\d{1,5}\s+|\d{1,2}(?:\.\d{1,2})+\s+(?=\p{Lu})|\d\ufe0f?\u20e3\s*|[一二三四五六七八九十]{1,3}、)/u,
+  /^(?:finding|issue|bug|problem|defect|item|task|vulnerability|observation|befund|fehler|problème|problema|hallazgo|проблема|问题|問題)\s*(?:#|no\.? ?)?[A-Z]{0,4}-?\d{1,5}(?:\s*[.:：)–—]\s*|\s+-\s+|\s+(?=[[(])|$)/iu,
+  /^(?!P\d|S3|EC2|V\d|CWE|CVE|UTF|SHA|MD5|ISO|RFC|TLS|HTTP|ES\d|IE\d)(?:\[[A-Z]{1,5}-?\d{1,3}\]:?|[A-Z]{1,5}-?\d{1,3}(?:[.:)]| [-–—]))\s+/,
+];
+const MAX_ENDS = 12;
+const MAX_PIECES = 30;
+
+/** Gives the lines from `from` to `to` as they are filed, with pictures named. */
+type Show = (from: number, to: number) => string[];
+
+/** `words` and `title` are today's, and `to` is where the finding ends today. */
+export function formerWordings(
+  part: Part,
+  next: Part[],
+  today: { words: string; title: string; to: number },
+  lines: Lines,
+  show: Show,
+): FormerWording[] {
+  const openings = openingsOf(part, today.words, lines);
+  return [...endsOf(part, next, today.to, lines)].flatMap((to) =>
+    openings.flatMap(({ words, title, bodyAt }) =>
+      to === today.to && words === today.words && title === today.title
+        ? []
+        : {
+            ...wordingOf(
+              title,
+              words,
+              show(bodyAt, to),
+              bodyAt > part.from && (isHeading(part) || lines.all[part.from]?.startsWith('#') === true),
+            ),
+            holds: to < today.to ? 'less' : undefined,
+          },
+    ),
+  );
+}
+
+/** The sections and items of some single reports were filed as findings. */
+export function formerPieces(root: Part, lines: Lines, show: Show): FormerWording[] {
+  const pieces = partsOf(root).filter(
+    ({ kind }) => kind === 'heading' || kind === 'item' || kind === 'signpost',
+  );
+  return pieces.slice(0, MAX_PIECES).flatMap((part) => {
+    const [, to] = trimmed(lines, part.from, part.to);
+    if (to - part.from > 500) return [];
+    const wordings = formerWordings(part, [], { words: part.words, title: '', to }, lines, show);
+    return wordings.map((wording) => ({ ...wording, holds: 'piece' }));
+  });
+}
+
+const isHeading = ({ kind, level }: Part): boolean =>
+  kind === 'heading' || (kind === 'document' && level > 0);
+
+interface Opening {
+  words: string;
+  title: string;
+  bodyAt: number;
+}
+
+function openingsOf(part: Part, words: string, { all, literal }: Lines): Opening[] {
+  const line = all[part.from] ?? '';
+  const variants = new Set(words ? [words] : []);
+  if (part.number && part.kind !== 'item')
+    variants.add(
+      splitNumber(
+        line
+          .replace(/^ *#{1,6} */, '')
+          .replace(/ #+$/, '')
+          .trim(),
+        NUMBER,
+      )[1],
+    );
+  // Minutes gave "Action: Send the figures" without the field's name, and a first line "Title: …" likewise.
+  if (part.name || part.kind === 'document') variants.add(line.replace(/^[^:：]*[:：][*_]*\s*/, '').trim());
+  if (part.name && part.kind === 'item') variants.add(line.replace(/^\s*\S+\s+(?:\[.\] )?/, '').trimEnd());
+
+  const openings = new Map<string, Opening>();
+  const add = (words: string, opening: string, bodyAt: number): void => {
+    const title = titleOf(opening);
+    if (title) openings.set(`${words}\n${title}`, { words, title, bodyAt });
+  };
+  const bodyAt = Math.max(part.next, part.from + 1);
+  for (const variant of variants) {
+    const sentence = isHeading(part)
+      ? variant
+      : unwrapped(variant, all.slice(bodyAt, Math.min(part.to, bodyAt + 8)));
+    for (const opening of new Set([variant, sentence, ...(isHeading(part) ? [] : [leadOf(sentence)])]))
+      add(variant, opening, bodyAt);
+  }
+  const [first] = part.children;
+  if (part.kind === 'document' && first?.kind === 'heading' && first.from === part.from)
+    add(first.words, first.words, first.next);
+  // Text without an opening line of its own, or under one such as "Summary", had one of its first lines as its title.
+  const isBare = part.kind === 'document' || part.kind === 'paragraph' || part.kind === 'label' || !words;
+  for (
+    let at = part.from, tried = 0;
+    isBare && at < part.to && tried < (part.kind === 'document' || !words ? 4 : 1);
+    at++
+  ) {
+    if (literal[at] || isBlank(all[at])) continue;
+    const opening = (all[at] ?? '')
+      .slice(0, 2000)
+      .replace(/^\s*(?:#{1,6}|[-*+•>]|\d+[.)])\s+(?:\[[ xX]\] )?/, '');
+    add(
+      '',
+      unwrapped(opening, all.slice(at + 1, Math.min(part.to, at + 5))),
+      part.kind === 'document' || words ? part.from : bodyAt,
+    );
+    tried++;
+  }
+  return [...openings.values()];
+}
+
+/** `next` are the parts that follow it in its section, up to the next finding. */
+function endsOf(part: Part, next: Part[], today: number, lines: Lines): Set<number> {
+  const ends = [today, part.to];
+  if (part.kind === 'heading') {
+    for (const sibling of next) if (isPartName(sibling.words)) ends.push(sibling.to);
+  } else if (part.kind !== 'document') {
+    // It ran on over what follows, or stopped at its first line that is not indented.
+    for (const sibling of next) ends.push(sibling.to);
+    if (part.kind !== 'item' || (part.number && part.parent?.children.at(-1) === part))
+      ends.push(...runOnEnds(part));
+    if (part.kind === 'item' && part.to > part.next && /^\S/.test(lines.all[part.next] ?? ''))
+      ends.push(part.next);
+    const inner = part.children.flatMap((child) =>
+      isContainer(child) && child.level > part.level ? [] : child,
+    );
+    const outdented = inner.find(({ level }) => level <= part.level);
+    if (
+      outdented &&
+      (part.kind === 'item' || part.kind === 'field' || /^\d/.test(lines.all[part.from] ?? ''))
+    )
+      ends.push(outdented.from, outdented.next, ...inner.slice(-3).map(({ from }) => from));
+  }
+  // The last finding stopped at a rule or a sign-off near its end.
+  const [, last] = trimmed(lines, part.from, part.to);
+  for (let at = last - 1; at > Math.max(part.from + 1, last - 8); at--)
+    if (isRule(lines.all[at] ?? '')) ends.push(at);
+  return new Set(ends.slice(0, MAX_ENDS).map((to) => trimmed(lines, part.from, to)[1]));
+}
+
+/** The ends of the sections around a part, where those are near. */
+function runOnEnds(part: Part): number[] {
+  const ends = ancestorsOf(part).map(({ to }) => to);
+  const section = ancestorsOf(part).find(({ kind }) => kind === 'heading' || kind === 'document');
+  const later = section && section.children.length < 100 ? section.children : [];
+  const starts = later.filter(
+    ({ from, kind }) => from > part.from && (kind === part.kind || kind === 'heading'),
+  );
+  return [starts[0]?.from ?? 0, ...ends].filter(
+    (to) => to > part.to && to - part.from < 100 && to <= (starts[0]?.from ?? to),
+  );
+}
+
+function unwrapped(first: string, rest: string[]): string {
+  let sentence = first;
+  for (const line of rest) {
+    if (
+      sentence.length < 50 ||
+      sentence.length > 250 ||
+      /[.!?:*]$/.test(sentence) ||
+      !/^\s*\p{Ll}+(?![:\p{L}])/u.test(line)
+    )
+      break;
+    sentence += ` ${line.trim()}`;
+  }
+  return sentence;
+}
+
+function leadOf(words: string): string {
+  const [, tag = '', lead] = /^(\[\w+\] )?\*\*([^*]{1,200})\*\*/.exec(words) ?? [];
+  return lead ? tag + lead.replace(/[.:]$/, '') : words;
+}

@@ -1,0 +1,46 @@
+/**
+ * A small neural network over a part's evidence, with one hidden layer. It answers two questions:
+ * does the part hold anything to file, and is that several findings or one? docs/reading.md says how the weights are made.
+ */
+import { EVIDENCE, type Evidence } from './evidence.ts';
+
+/** Each is a logarithm of odds. */
+export interface Scores {
+  holds: number;
+  several: number;
+}
+
+/** All in hundredths. Each row starts with what its input adds to `holds` and to `several` directly. */
+export interface Weights {
+  /** The rest of a row goes to the hidden units. */
+  evidence: Record<string, number[]>;
+  hidden: number[][];
+  words: Record<string, number[]>;
+}
+
+export type Model = (evidence: Evidence) => Scores;
+
+export const logistic = (score: number): number => 1 / (1 + Math.exp(-score));
+
+export function modelOf({ evidence, hidden, words }: Weights): Model {
+  const width = 2 + hidden.length;
+  const rows = new Float32Array(EVIDENCE.length * width);
+  for (const [at, name] of EVIDENCE.entries()) rows.set(evidence[name] ?? [], at * width);
+  return ({ values, words: seen }) => {
+    const sums = new Float32Array(width);
+    for (let at = 0; at < values.length; at++) {
+      const value = (values[at] as number) / 100;
+      if (value === 0) continue;
+      for (let unit = 0; unit < width; unit++)
+        (sums[unit] as number) += (rows[at * width + unit] as number) * value;
+    }
+    const scores = { holds: sums[0] as number, several: sums[1] as number };
+    const add = ([holds = 0, several = 0]: number[], value: number): void => {
+      scores.holds += (holds * value) / 100;
+      scores.several += (several * value) / 100;
+    };
+    for (const [unit, row] of hidden.entries()) add(row, Math.max(0, sums[2 + unit] as number));
+    for (const [word, value] of seen) add(words[word] ?? [], value);
+    return scores;
+  };
+}

@@ -1,0 +1,158 @@
+/**
+ * Shapes that all but decide a question. The labelled documents hold too few of each for the model to learn
+ * how strong they are, so each adds to its scores.
+ */
+import { areMinutes, type Facts } from './facts.ts';
+import type { Scores } from './model.ts';
+import { isContainer, isHeaded } from './part.ts';
+import { isNamed } from './series.ts';
+import { TRAITS } from './traits.ts';
+import { BIT, isNameOf, namesActionsOnly } from './words.ts';
+
+interface Prior extends Partial<Scores> {
+  applies(facts: Facts, root: Facts): boolean;
+}
+
+/** A long run of plain headings over text alone, which is most of a document with a title such as "Known bugs". */
+const isMainSeries = ({ series, part, members }: Facts, root: Facts): boolean =>
+  (root.title.hints & (BIT.findings | BIT.action | BIT.advice)) !== 0 &&
+  part.kind === 'heading' &&
+  !members.some((member) => isHeaded(member.part)) &&
+  series !== undefined &&
+  series.parts.length >= 20 &&
+  series.lines > 0.7 * (root.part.to - root.part.from);
+
+export const PRIORS: Record<string, Prior> = {
+  mainSeries: {
+    applies: (facts, root) =>
+      isMainSeries(facts, root) || facts.members.some((member) => isMainSeries(member, root)),
+    holds: 4,
+  },
+  /** A heading with no text of its own, over headings that are not the parts of one finding. */
+  topic: {
+    applies: (facts) =>
+      facts.part.kind === 'heading' &&
+      facts.members.length > 0 &&
+      facts.members.every(({ part, title }) => part.kind === 'heading' && !title.isPartName) &&
+      !TRAITS.followsTemplate?.(facts),
+    several: 3,
+  },
+  /** A title over running text and fields alone. To split it would throw the title away. */
+  titledText: {
+    applies: ({ part, title, members }) =>
+      isHeaded(part) &&
+      !(title.hints & (BIT.findings | BIT.severity) || namesActionsOnly(title.words, title.hints)) &&
+      members.length > 0 &&
+      members.every((member) => member.part.kind === 'paragraph' || member.title.isPartName) &&
+      members.every(
+        (member) =>
+          member.part.kind !== 'heading' && member.members.every(({ part }) => part.kind !== 'item'),
+      ),
+    several: -3,
+  },
+  /** Nothing but fields such as "Priority: high" stands under it. */
+  onlyFields: {
+    applies: ({ members }) =>
+      members.length > 0 &&
+      members.every(({ part, title }) => part.name !== undefined && title.isPartName && title.uses < 2),
+    several: -4,
+  },
+  /** Numbered titles over text alone, right under the document's title. */
+  numberedTitles: {
+    applies: ({ part, parent, title, members, series }, root) =>
+      parent === root &&
+      isHeaded(part) &&
+      part.number !== undefined &&
+      !areMinutes(root) &&
+      !isNamed(title) &&
+      members.length > 0 &&
+      !members.some((member) => isHeaded(member.part) || member.part.kind === 'row') &&
+      !series?.parts.slice(0, 20).some((other) => other.members.some((member) => isHeaded(member.part))),
+    holds: 2,
+  },
+  /** A document that holds several "Title:" fields. */
+  titleFields: {
+    applies: ({ parent, members }) =>
+      !parent && members.filter(({ part }) => /^title$/i.test(part.name ?? '')).length > 1,
+    several: 4,
+  },
+  /** Running text with no structure at all is more often one report than a list. */
+  onlyText: {
+    applies: ({ parent, members }) => !parent && members.every(({ part }) => part.kind === 'paragraph'),
+    several: -3,
+  },
+  /** A paragraph beside a list or a table introduces it, or closes it. */
+  remark: {
+    applies: ({ part, parent }) =>
+      part.kind === 'paragraph' &&
+      (parent?.children
+        .slice(0, 50)
+        .some(
+          (other) => isContainer(other.part) || other.children.some((inner) => isContainer(inner.part)),
+        ) ??
+        false),
+    holds: -3,
+  },
+  /** Minutes may have a list of bugs beside their action items. */
+  bugsInMinutes: {
+    applies: (facts, root) =>
+      areMinutes(root) &&
+      !/mortem|incident|outage/i.test(root.title.words) &&
+      [facts, facts.parent, facts.parent?.parent].some(
+        (outer) =>
+          outer &&
+          outer !== root &&
+          outer.part.kind === 'heading' &&
+          /^\W*(?:\w+ )?(?:bugs|problems|defects)\b/i.test(outer.title.words),
+      ),
+    holds: 2,
+  },
+  /** A document whose own sections are those of a bug report. */
+  report: {
+    applies: ({ parent, members }) => {
+      const names = members.filter(
+        ({ part, title }) => title.isPartName && part.kind !== 'field' && part.kind !== 'item',
+      );
+      return (
+        !parent &&
+        new Set(names.map(({ title }) => title)).size > 2 &&
+        names.some(({ title }) => title.hints & BIT.steps) &&
+        !members.some(
+          (member) => (isHeaded(member.part) && member.part.number) || TRAITS.onlyNamesActions?.(member),
+        )
+      );
+    },
+    several: -3,
+  },
+  /** The action items of minutes or a postmortem. */
+  actions: {
+    applies: (facts, root) =>
+      areMinutes(root) &&
+      [facts, facts.parent, facts.parent?.parent].some(
+        (outer) => outer && outer !== root && TRAITS.onlyNamesActions?.(outer),
+      ) &&
+      (facts.children.length > 0 || facts.part.kind === 'item' || facts.part.kind === 'row'),
+    holds: 2,
+  },
+  /** A heading over text, in a section whose name ends in a word such as "issues". */
+  underFindings: {
+    applies: ({ part, parent, title, members }) =>
+      part.kind === 'heading' &&
+      !isNamed(title) &&
+      members.length > 0 &&
+      parent?.parent !== undefined &&
+      Boolean(TRAITS.namesFindings?.(parent)) &&
+      isNameOf(BIT.findings, parent.title.terms.at(-1) ?? ''),
+    holds: 2,
+  },
+  /** A section that is called "Findings" or "Critical issues", and nothing else. */
+  namedFindings: {
+    applies: ({ parent, part, title, members }) =>
+      parent !== undefined &&
+      part.kind === 'heading' &&
+      members.length > 1 &&
+      (title.hints & BIT.findings) !== 0 &&
+      isNameOf(BIT.findings | BIT.severity, title.words),
+    holds: 1,
+  },
+};

@@ -1,0 +1,59 @@
+/** Parts that are set out alike mostly share one fate. */
+import type { Facts } from './facts.ts';
+import { isContainer, isHeaded } from './part.ts';
+import { BIT, namesActionsOnly } from './words.ts';
+
+export interface Series {
+  parts: Facts[];
+  /** How many lines they take up. */
+  lines: number;
+}
+
+const SETS_APART =
+  BIT.summary |
+  BIT.context |
+  BIT.praise |
+  BIT.done |
+  BIT.plan |
+  BIT.action |
+  BIT.advice |
+  BIT.findings |
+  BIT.severity |
+  BIT.meeting |
+  BIT.tick;
+
+/** Whether a title with these hints and so many words may be a section's name, as "Summary" is. */
+export function setsApart(hints: number, words: number): boolean {
+  return words < 5 && (hints & SETS_APART) !== 0;
+}
+
+/**
+ * The entries of a list are a series, and so are numbered neighbours. So are plain headings of one level and depth
+ * throughout the document, unless a name sets one apart.
+ */
+export function findSeries(all: Facts[]): void {
+  const byKey = new Map<unknown, Series>();
+  for (const facts of all) {
+    const key = keyOf(facts);
+    if (key === undefined) continue;
+    facts.series = byKey.get(key) ?? { parts: [], lines: 0 };
+    byKey.set(key, facts.series);
+    facts.series.parts.push(facts);
+    facts.series.lines += facts.part.to - facts.part.from;
+  }
+}
+
+function keyOf(facts: Facts): unknown {
+  const { part, parent, title } = facts;
+  // An entry marked "Action:" stands out from the talk around it.
+  if (!parent || facts.isFinished || namesActionsOnly(title.words, title.hints)) return undefined;
+  if (isContainer(parent.part) || part.number !== undefined) return parent;
+  if (part.kind === 'field' && title.uses > 1 && !title.isPartName) return title;
+  if (!isHeaded(part) || isNamed(title)) return undefined;
+  const holdsHeadings = facts.members.some((member) => isHeaded(member.part));
+  return `${part.kind} ${part.level} ${holdsHeadings} ${parent.parent && isNamed(parent.title) ? parent.order : ''}`;
+}
+
+export function isNamed(title: Facts['title']): boolean {
+  return title.isPartName || setsApart(title.hints, title.terms.length);
+}

@@ -1,0 +1,42 @@
+/** Among thousands of neighbours with the very same shape, the first are measured and stand in for the rest. */
+import { isFinished } from './finished.ts';
+import type { Part } from './part.ts';
+import { setsApart } from './series.ts';
+import { hintsIn, wordsIn } from './words.ts';
+
+const MEASURED = 200;
+
+export class StandIns {
+  readonly #of = new Map<Part, Part>();
+
+  /** The children that are measured themselves. */
+  measuredIn({ children }: Part): Part[] {
+    if (children.length <= MEASURED) return children;
+    const byShape = new Map<string, Part[]>();
+    return children.filter((child) => {
+      const shape = shapeOf(child);
+      const alike = byShape.get(shape) ?? [];
+      byShape.set(shape, alike);
+      if (alike.length < MEASURED) return isFinished(child) || alike.push(child);
+      if (mayBeSection(child)) return true;
+      this.#of.set(child, alike[MEASURED / 2] as Part);
+      return false;
+    });
+  }
+
+  /** For a part that is not measured: the one in the same place within its stand-in. */
+  of(part: Part): Part {
+    const parent = part.parent as Part;
+    return this.#of.get(part) ?? (this.of(parent).children[parent.children.indexOf(part)] as Part);
+  }
+}
+
+function shapeOf({ kind, level, number, task, children }: Part): string {
+  return `${kind}${level}${number ? '#' : ''}${task ?? ''}(${children.map(shapeOf).join()})`;
+}
+
+function mayBeSection({ words, number, children }: Part): boolean {
+  if (number || children.length === 0) return false;
+  const terms = wordsIn(words.slice(0, 200));
+  return setsApart(hintsIn(words.slice(0, 200), terms), terms.length);
+}

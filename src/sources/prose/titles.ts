@@ -1,0 +1,127 @@
+/** A title that says what is wrong, also where the finding's first line does not. */
+import { titleOf } from '../title.ts';
+import { isRule, type Lines } from './lines.ts';
+import { type Part, partsOf } from './part.ts';
+import { BIT, isNameOf, isPartName, isSeverity, termsIn } from './words.ts';
+
+/** Names for a kind of document, which say nothing of this one. */
+const GENERIC =
+  /^\P{L}*(?:(?:github|gitlab|upstream|new|known|draft|the) )*(?:bug|issue|problem|error|defect|feature|incident)s?(?: (?:report|request|draft|template|description|summary|details|ticket))*\P{L}*$|^\P{L}*(?:fehlerbericht|rapport de bug|reporte de (?:bug|error)|relatório de bug|баг-репорт|bug ?报告|问题报告|バグ報告|버그 리포트)\P{L}*$/iu;
+const PLACE = /`?[\w./-]*\w\.[a-z]{1,5}\b[:#L\d,–-]*`?|\b(?:lines?|l) ?\d[\d,–-]*|\b(?:in|at|and|file)\b/gi;
+
+/** `words` is the opening line without its marker, and `body` the lines after it that are not code. */
+export function titleOfPart(part: Part, words: string, body: string[], lines: Lines): string {
+  if (part.kind === 'document' && (!words || GENERIC.test(words))) {
+    // Plain text has its title in its first line.
+    const [first] = part.children;
+    const isTitled =
+      !words &&
+      first &&
+      first.kind !== 'field' &&
+      first.kind !== 'heading' &&
+      !GENERIC.test(first.words) &&
+      !isPartName(first.words);
+    return (isTitled ? '' : statedTitle(part, lines)) || firstSentence(body) || titleOf(words);
+  }
+  const isHeading = part.kind === 'heading' || part.kind === 'document';
+  const title = titleOf(
+    isHeading ? words : leadOf(unwrapped(words, part.kind === 'label' || part.kind === 'bold' ? [] : body)),
+  );
+  const needsMore =
+    !title ||
+    (GENERIC.test(title) && !part.number) ||
+    isOnlyPlace(title) ||
+    (/[:：]$/.test(words) && / (?:will|to|should|must)$/.test(title));
+  if (!needsMore) return title;
+  const more = statedTitle(part, lines) || firstSentence(body);
+  return title && more && !GENERIC.test(title)
+    ? titleOf(`${title}${isOnlyPlace(title) ? ':' : ''} ${more}`)
+    : more || title;
+}
+
+/** The value of a "Title" field or section, or else a first subheading that is no section's name. */
+function statedTitle(part: Part, { all }: Lines): string {
+  const parts = partsOf(part).slice(1, 40);
+  const nameOf = ({ name, words }: Part): string => titleOf(name ?? words);
+  const named = (pattern: RegExp): string | undefined => {
+    const found = parts.find((inner) => pattern.test(nameOf(inner)));
+    if (found?.kind === 'field') return titleOf(found.words);
+    if (found?.name) return titleOf(found.words.replace(/^[^:：]*[:：][*_]*/, ''));
+    return found && firstSentence(all.slice(found.next, found.to));
+  };
+  const subheading = parts.find(({ kind }) => kind === 'heading');
+  const isTitle =
+    subheading &&
+    termsIn(subheading.words).length > 2 &&
+    !isNameOf(BIT.part | BIT.steps | BIT.summary | BIT.context | BIT.findings, subheading.words);
+  return (
+    named(/^\P{L}*(?:(?:issue|bug|suggested) )?(?:title|subject|titel|titre|título|标题|タイトル|제목)$/iu) ||
+    (isTitle ? titleOf(subheading.words) : '') ||
+    named(/^\P{L}*(?:(?:issue|bug|problem) )?(?:summary|description|describe the bug)$/iu) ||
+    named(/^\P{L}*(?:problem|issue)$/iu) ||
+    ''
+  );
+}
+
+/** A sentence that was wrapped over several lines. */
+function unwrapped(first: string, rest: string[]): string {
+  let sentence = first;
+  for (const line of rest) {
+    const breaksOff =
+      sentence.length >= 50 || / (?:will|to|the|a|an|and|of|in|is|should|that|with|for)$/.test(sentence);
+    if (
+      !breaksOff ||
+      sentence.length > 250 ||
+      /[.!?:*]$/.test(sentence) ||
+      !/^\s*\p{Ll}+(?![:\p{L}])/u.test(line)
+    )
+      break;
+    sentence += ` ${line.trim()}`;
+  }
+  return sentence;
+}
+
+/** The title in "**Title** - more", where the bold words are more than a tag, a name or a place. */
+function leadOf(words: string): string {
+  const [, tag = '', lead = '', after = ''] =
+    /^(\[\w+\] )?\*\*([^*]{1,200})\*\*(\s*[-–—:.(]|\s+\p{Lu}|)/u.exec(words) ?? [];
+  const isTitle =
+    (after || /[.:]$/.test(lead)) &&
+    lead.trim().includes(' ') &&
+    !isPartName(lead) &&
+    !isNameOf(BIT.severity | BIT.action | BIT.plan, lead) &&
+    !isOnlyPlace(lead);
+  return isTitle ? tag + lead.replace(/[.:]$/, '') : words;
+}
+
+function isOnlyPlace(title: string): boolean {
+  return (
+    /[.\d]/.test(title) &&
+    title.length < 120 &&
+    /\p{L}/u.test(title) &&
+    !/\p{L}/u.test(title.replace(PLACE, ''))
+  );
+}
+
+/** The first line that is neither a section's name nor a field such as "Severity: high". */
+function firstSentence(lines: string[]): string {
+  let fallback = '';
+  for (const [at, line] of lines.slice(0, 200).entries()) {
+    const words = line.slice(0, 2000).replace(/^\s*(?:#{1,6}|[-*+•>]|\d+[.)])\s+(?:\[[ xX]\] )?/, '');
+    const isName =
+      isNameOf(BIT.part | BIT.steps | BIT.summary | BIT.context, words) &&
+      (at < lines.length - 1 || words !== line);
+    const title =
+      isRule(line) || isName || /^\s*(?:```|~~~)/.test(line)
+        ? ''
+        : titleOf(unwrapped(words, lines.slice(at + 1, at + 5)));
+    const [, name = '', value = ''] = /^([^:：]{1,30})[:：] ?(.+)$/.exec(title) ?? [];
+    const isFact =
+      GENERIC.test(title) ||
+      (isNameOf(BIT.part | BIT.steps | BIT.context, name) &&
+        (isSeverity(value) || termsIn(value).length < 4));
+    if (title && !isFact) return title;
+    fallback ||= title;
+  }
+  return fallback;
+}

@@ -1,0 +1,83 @@
+/** From the odds of each part to one reading of the whole document. */
+import { ancestorsOf, isContainer, type Part } from './part.ts';
+
+/** A part is one finding, or holds findings, or is left out. */
+export type Verdict = 'finding' | 'group' | 'context';
+
+/** How likely each verdict is, given that the part stands in a group. They add up to 1. */
+export type Odds = Record<Verdict, number>;
+
+/** Verdicts that a person or an agent has given, which outrank the odds. */
+export type Pins = Map<Part, Verdict>;
+
+export interface Judge {
+  oddsOf(part: Part): Odds;
+  isFinished(part: Part): boolean;
+}
+
+/** The verdict on every part that stands in a group, in the order of the text. */
+export type Verdicts = Map<Part, Verdict>;
+
+export function verdictsOf(root: Part, judge: Judge, pins: Pins): Verdicts {
+  const abovePin = new Set([...pins].flatMap(([part, pin]) => (pin === 'context' ? [] : ancestorsOf(part))));
+  const verdicts: Verdicts = new Map();
+  const visit = (part: Part, isTaken: boolean): void => {
+    const own = pins.get(part) ?? (isTaken ? likeliestIfTaken(judge.oddsOf(part)) : 'context');
+    const verdict = abovePin.has(part) ? 'group' : own;
+    verdicts.set(part, verdict);
+    if (verdict !== 'group') return;
+    // Taking one item out of a section that is left out takes none of the others.
+    const taken = own === 'context' ? new Set() : likeliestOf(part.children, judge);
+    for (const child of part.children) visit(child, taken.has(child));
+  };
+  visit(root, !pins.has(root) && judge.oddsOf(root).context <= 0.5);
+  return verdicts;
+}
+
+/** A group holds something, so where none of its parts is likely, the likeliest are taken. */
+function likeliestOf(parts: Part[], judge: Judge): Set<Part> {
+  const holds = (part: Part): number => 1 - judge.oddsOf(part).context;
+  const best = parts.reduce((most, part) => Math.max(most, holds(part)), 0);
+  const least = best > 0.5 ? 0.5 : best * 0.7;
+  return new Set(parts.filter((part) => holds(part) > least));
+}
+
+export function findingsOf(verdicts: Verdicts): Part[] {
+  return [...verdicts.keys()].filter((part) => verdicts.get(part) === 'finding');
+}
+
+export function likeliestIfTaken({ finding, group }: Odds): Verdict {
+  return group > finding ? 'group' : 'finding';
+}
+
+/**
+ * The pins that give a part this verdict. A group must yield `least` findings:
+ * where the odds give fewer, its likeliest run of like parts is taken whole.
+ */
+export function pinsFor(part: Part, verdict: Verdict, judge: Judge, least = 1): Pins {
+  const pins: Pins = new Map([[part, verdict]]);
+  if (verdict !== 'group' || findingsOf(verdictsOf(part, judge, pins)).length >= least) return pins;
+  const runs = new Map<unknown, Part[]>();
+  for (const child of part.children) {
+    const key = isContainer(child) ? child : child.kind;
+    const run = runs.get(key) ?? [];
+    runs.set(key, run);
+    for (const member of isContainer(child) ? child.children : [child])
+      if (!judge.isFinished(member)) run.push(member);
+  }
+  const promise = (run: Part[]): number =>
+    Number(run.length >= least) +
+    run.reduce((sum, member) => sum + 1 - judge.oddsOf(member).context, 0) / (run.length || 1);
+  const [best = []] = [...runs.values()].sort((a, b) => promise(b) - promise(a));
+  for (const member of best) {
+    const isOnlyWay = best.length < least && member.children.length > 0;
+    const inner = pinsFor(
+      member,
+      isOnlyWay ? 'group' : likeliestIfTaken(judge.oddsOf(member)),
+      judge,
+      isOnlyWay ? least : 1,
+    );
+    for (const [pinned, pin] of inner) pins.set(pinned, pin);
+  }
+  return pins;
+}

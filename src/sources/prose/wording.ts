@@ -1,0 +1,33 @@
+/** A finding's text. Trackers keep digests of it, so whatever changes here must still be found by `former.ts`. */
+import type { Wording } from '../reading.ts';
+import { plainWords } from '../title.ts';
+import { indentOf, isBlank } from './lines.ts';
+
+/** `words` is the opening line without its marker, and `body` the lines after it. */
+export function wordingOf(title: string, words: string, body: string[], isHeading: boolean): Wording {
+  // The opening line stays in the text unless the title says all of it.
+  const standsAlone =
+    isHeading || (isBlank(body[0]) && indentOf(body.find((line) => !isBlank(line)) ?? '') === 0);
+  const isSaid =
+    standsAlone && body.length > 0 && !/\]\(|\[Image:|</.test(words) && plainWords(words) === title;
+  return { title, text: words && !isSaid ? textOf(words, body) : joined(body) };
+}
+
+export function textOf(opening: string, body: string[]): string {
+  return joined([opening, ...dedented(body)]);
+}
+
+function joined(lines: string[]): string {
+  const first = lines.findIndex((line) => !isBlank(line));
+  return lines.slice(Math.max(0, first)).join('\n').trimEnd();
+}
+
+/** Without its marker, an item's deeply indented lines would show as code. */
+function dedented(lines: string[]): string[] {
+  if (!lines.every((line) => isBlank(line) || indentOf(line) >= 4)) return lines;
+  const margin = lines.reduce(
+    (least, line) => (isBlank(line) ? least : Math.min(least, line.search(/\S/))),
+    99,
+  );
+  return lines.map((line) => line.slice(margin));
+}

@@ -1,0 +1,5 @@
+import type { Migration } from './index.ts';
+
+export default [
+  'create table corrections (source text primary key, remembered text not null)',
+] satisfies Migration;
