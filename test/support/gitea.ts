@@ -10,7 +10,7 @@ import { freePort } from '../../src/engine/ports.ts';
 import { condaProgram } from './conda-program.ts';
 
 const NOBODY = 65534;
-const PASSWORD = 'only-for-this-test';
+export const PASSWORD = 'only-for-this-test';
 
 /** Undefined where it cannot be had. */
 export const findGitea = () => condaProgram('gitea');
@@ -38,7 +38,7 @@ ENABLED = false
 LEVEL = Error
 `;
 
-/** Settings that turn off the background work which no test looks at. The benchmark leaves it on. */
+/** Settings that spare work which no test looks at. The benchmark goes without them. */
 export const LEAN = `[indexer]
 ISSUE_INDEXER_TYPE = db
 [actions]
@@ -47,6 +47,9 @@ ENABLED = false
 ENABLED = false
 [queue]
 TYPE = channel
+[oauth2]
+JWT_SIGNING_ALGORITHM = HS256
+ACCESS_TOKEN_EXPIRATION_TIME = 86400
 `;
 
 /** A real Gitea on loopback, with the users `owner`, `teammate` and `outsider`. */

@@ -9,6 +9,7 @@ import { SEARCH_ATTRIBUTES } from '../../src/contracts/execution.ts';
 import { freePort } from '../../src/engine/ports.ts';
 import { DYNAMIC_CONFIG } from '../../src/engine/server.ts';
 import { findGitea, LEAN, startGitea } from './gitea.ts';
+import { oauthToken } from './gitea-oauth.ts';
 import { serve } from './loopback-server.ts';
 
 /** They are registered at the start, since the server learns of a later one only after a while. */
@@ -42,7 +43,7 @@ export default async function setup({ provide }) {
   // Gitea takes seconds to start, so that waits until a test asks for it.
   let gitea;
   const desk = await serve(async (_request, _body, response) => {
-    gitea ??= findGitea().then((program) => startGitea(program, LEAN));
+    gitea ??= startSharedGitea();
     response.end(JSON.stringify(await gitea.catch((error) => ({ error: String(error) }))));
   });
   provide('gitea', desk.url);
@@ -53,4 +54,15 @@ export default async function setup({ provide }) {
     await (await gitea)?.stop();
     rmSync(claims, { recursive: true });
   };
+}
+
+async function startSharedGitea() {
+  const gitea = await startGitea(await findGitea(), LEAN);
+  try {
+    for (const login of Object.keys(gitea.tokens)) gitea.tokens[login] = await oauthToken(gitea, login);
+  } catch (error) {
+    await gitea.stop();
+    throw error;
+  }
+  return gitea;
 }

@@ -15,12 +15,13 @@ describe.skipIf(!gitea)('on a real Gitea', () => {
     timeout: 300_000,
   }, async () => {
     const { host, path, proxy, target, settings, as } = await newRepository();
-    const home = homeWithEngine({ GITEA_TOKEN: host.tokens.owner });
+    const token = await host.newToken('owner', ['all']);
+    const home = homeWithEngine({ GITEA_TOKEN: token });
     const { git, agents, noted } = failingProject(home, 'KILL=1');
     home.configure({ ...settings(), agents });
     // Before the push, whose effects Gitea records later: an edit meanwhile could write an older state back.
     await as('owner', 'PATCH', '', { private: true });
-    git('remote', 'add', 'origin', `${host.url.replace('//', `//owner:${host.tokens.owner}@`)}/${path}.git`);
+    git('remote', 'add', 'origin', `${host.url.replace('//', `//owner:${token}@`)}/${path}.git`);
     git('push', '--quiet', 'origin', 'main');
     const shot = screenshot();
     await home.json([
