@@ -50,12 +50,10 @@ const project = (name: string, settings: object) => ({
 const quick = project('quick', {
   include: ALL,
   exclude: SLOW,
-  // So that a quick test cannot start an engine unnoticed.
-  provide: { temporal: null },
   env: { ONCELY_TEMPORAL_BIN: '/no-server-in-quick-tests' },
 });
 
-const sqlite = project('sqlite', { include: SLOW, exclude: TEAM });
+const sqlite = project('sqlite', { include: ALL, exclude: TEAM });
 
 const postgres = (include: string[]) =>
   project('postgres', {
@@ -66,10 +64,11 @@ const postgres = (include: string[]) =>
     setupFiles: [EACH_FILE, 'test/support/needs-postgres.ts'],
   });
 
+/** Each project starts its own processes, and loads the sources and libraries anew in each. */
 const PROJECTS = {
   quick: [quick],
   postgres: [postgres(ALL)],
-  test: [quick, sqlite, postgres([...ON_BOTH, ...TEAM])],
+  test: [sqlite, postgres([...ON_BOTH, ...TEAM])],
 };
 
 export default defineConfig(({ mode }) => ({

@@ -39,6 +39,9 @@ export function startProcess(args, { input, ...options } = {}) {
 
 /** A home on the shared Temporal server, in a namespace of its own. Where no server is shared, it has its own. */
 export function testHome(extraEnv = {}) {
+  // So that a quick test cannot start an engine unnoticed.
+  if (/(?<!\.server)\.test\.ts$/.test(expect.getState().testPath))
+    return homeWith({ ONCELY_TEMPORAL_BIN: '/no-server-in-quick-tests' }, extraEnv);
   const { address, http, claims, namespaces } = inject('temporal') ?? {};
   if (!address) return homeWith({}, extraEnv);
   const namespace = namespaces.find((name) => mkdirSync(join(claims, name), { recursive: true }));

@@ -12,15 +12,22 @@ const LONGEST = [
   'work/work',
   'engine/keeper',
   'trackers/hosted',
+  'team/two-workers',
 ];
 
-/** Without timings from an earlier run, vitest goes by project and file size, and a long file that starts last runs alone. */
+function rank({ moduleId }) {
+  const at = LONGEST.findIndex((name) => moduleId.endsWith(`/${name}.server.test.ts`));
+  if (at >= 0) return at;
+  return LONGEST.length + (moduleId.endsWith('.server.test.ts') ? 0 : 1);
+}
+
+/**
+ * Without timings from an earlier run, vitest goes by file size, and a long file that starts last runs alone.
+ * A project's files stay together, since vitest keeps a process only for a next file of the same project.
+ */
 export class LongestFirst extends BaseSequencer {
   async sort(files) {
-    const rank = ({ moduleId }) => {
-      const at = LONGEST.findIndex((name) => moduleId.endsWith(`/${name}.server.test.ts`));
-      return at < 0 ? LONGEST.length : at;
-    };
-    return (await super.sort(files)).sort((a, b) => rank(a) - rank(b));
+    const turn = ({ project }) => this.ctx.projects.indexOf(project);
+    return (await super.sort(files)).sort((a, b) => turn(a) - turn(b) || rank(a) - rank(b));
   }
 }
