@@ -11,7 +11,7 @@ import { type Identity, isRunning } from '../processes/identity.ts';
 import { stopProcess } from '../processes/signal.ts';
 import { logFile, withLogFile } from './log-files.ts';
 import type { Notify } from './program.ts';
-import { chooseProgram, prepareServer, readServerRecord } from './server.ts';
+import { checkServerDatabase, chooseProgram, prepareServer, readServerRecord } from './server.ts';
 import { embeddedService, outsideService, type TemporalService } from './service.ts';
 import { type EngineState, engineFile, isReady, type KeeperConfig, readState } from './state.ts';
 
@@ -72,11 +72,13 @@ export async function ensureEngine(home: Home, notify: Notify, waiting = false):
         began = Date.now();
       } else if (failure && failure.at >= began) {
         await stopAll(home);
+        if (!outside) await checkServerDatabase(home);
         throw new OncelyError(
           'engine',
           `The ${failure.of} did not start: ${failure.said}\nIts log is ${logFile(home, failure.of)}`,
         );
       } else if (keeper?.ended() || Date.now() - began > START_MS) {
+        if (!outside) await checkServerDatabase(home);
         throw new OncelyError(
           'engine',
           `The engine did not start: ${keeper?.ended() ?? 'it took too long'}. See the logs in ${home.logs}`,

@@ -6,9 +6,10 @@ import { createHome, type Home } from '../home/home.ts';
 import { builtFile, installedBuild } from '../home/installation.ts';
 import { isProgram } from '../processes/find-program.ts';
 import { openStore } from '../store/store.ts';
+import { damagedStore } from '../store/witness.ts';
 import { engineStatus } from './control.ts';
 import { installedProgram, namedProgram, PINNED_VERSION, versionOf } from './program.ts';
-import { readServerRecord } from './server.ts';
+import { checkServerDatabase, readServerRecord } from './server.ts';
 import { outsideService } from './service.ts';
 
 export interface Check {
@@ -37,7 +38,10 @@ export async function examine(home: Home, settings: () => Promise<string>): Prom
     async store() {
       const store = await openStore(home);
       await store.close();
-      return store.shared ? 'PostgreSQL' : `SQLite, ${home.store}`;
+      if (store.shared) return 'PostgreSQL';
+      const damage = (await import('../store/sqlite.ts')).findDamage(home.store);
+      if (damage) throw damagedStore(home, false, `damaged (${damage})`);
+      return `SQLite, ${home.store}`;
     },
     async temporal() {
       const outside = await outsideService(home);
@@ -49,6 +53,7 @@ export async function examine(home: Home, settings: () => Promise<string>): Prom
           .finally(() => connection.close());
         return `the namespace ${outside.namespace} at ${outside.connection.address}`;
       }
+      await checkServerDatabase(home);
       const program =
         namedProgram() ??
         [(await readServerRecord(home))?.program ?? ''].find(isProgram) ??

@@ -3,6 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { copyFile, mkdir, readdir, realpath, rename } from 'node:fs/promises';
 import { join } from 'node:path';
+import { OncelyError } from '../contracts/errors.ts';
 import { SEARCH_ATTRIBUTES } from '../contracts/execution.ts';
 import { readRecord, replaceFile } from '../home/durable-file.ts';
 import type { Home } from '../home/home.ts';
@@ -33,6 +34,18 @@ export const readServerRecord = (home: Home): Promise<ServerRecord | undefined> 
 /** Called once a server listens: only then is its database known to be whole. */
 export const writeServerRecord = (home: Home, record: ServerRecord): Promise<void> =>
   replaceFile(engineFile(home, 'server.json'), JSON.stringify(record));
+
+/** A missing database is no damage, nor is one that a first start has not finished: both are made anew. */
+export async function checkServerDatabase(home: Home): Promise<void> {
+  const path = engineFile(home, DATABASE);
+  if (!existsSync(path) || !(await readServerRecord(home))) return;
+  const damage = (await import('../store/sqlite.ts')).findDamage(path);
+  if (!damage) return;
+  throw new OncelyError(
+    'engine',
+    `Temporal's database ${path} is damaged (${damage}). Run \`oncely down\`, move the files ${DATABASE}* out of that folder, and run \`oncely up\`. What was in flight goes on from the store, and no effect is repeated. The Web UI loses its histories.`,
+  );
+}
 
 /** The program that wrote the home's database, unless it is gone or the user names another. */
 export async function chooseProgram(home: Home, notify: Notify): Promise<string> {

@@ -1,6 +1,6 @@
 /** What the hook must know of a session, read without the query layer, which takes longer to load than Node.js to start. */
 
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import type Sqlite from 'better-sqlite3';
 import { digest } from '../contracts/digest.ts';
@@ -9,6 +9,7 @@ import { hasNotice, newSession, type PlanState } from '../plans/plan-state.ts';
 import type { PlanGlance } from '../plans/read.ts';
 import { MIGRATIONS } from '../store/migrations/index.ts';
 import { planId } from '../store/plans.ts';
+import { witnessOf } from '../store/witness.ts';
 
 export interface Glance extends PlanGlance {
   /** One of its reminders should have come, so the engine is probably down. */
@@ -42,8 +43,9 @@ export async function glance(home: Home, session: string): Promise<Glance> {
 
 /** The hook's process ends at once, and that closes the connection. */
 async function connect(home: Home): Promise<Query> {
-  if (!process.env.ONCELY_DATABASE_URL) {
-    if (!existsSync(home.store)) return async () => [];
+  const local = !process.env.ONCELY_DATABASE_URL;
+  if (local && !existsSync(home.store) && !existsSync(witnessOf(home))) return async () => [];
+  if (local && statSync(home.store, { throwIfNoEntry: false })?.size) {
     const Database: typeof Sqlite = createRequire(import.meta.url)('better-sqlite3');
     const database = new Database(home.store, { readonly: true, timeout: BUSY_MS });
     // After an upgrade the store is opened in full once, which migrates it.

@@ -1,9 +1,13 @@
 import { OncelyError } from '../contracts/errors.ts';
 import { MIGRATIONS } from './migrations/index.ts';
 import type { Store } from './store.ts';
+import { damagedStore } from './witness.ts';
 
-/** Applies the missing migrations in one transaction, so any number of processes may open a store at once. */
-export async function migrate(store: Store): Promise<void> {
+/**
+ * Applies the missing migrations in one transaction, so any number of processes may open a store at once.
+ * A store that has `existed` is refused if it has none of them.
+ */
+export async function migrate(store: Store, existed: boolean): Promise<void> {
   const query = async (text: string, ...values: unknown[]): Promise<Record<string, string>[]> =>
     (await store.query<Record<string, string>>(text, ...values)).rows;
   const readVersion = async (): Promise<number> =>
@@ -12,6 +16,7 @@ export async function migrate(store: Store): Promise<void> {
   await store.atomically(async () => {
     await query('create table if not exists migrations (number integer primary key)');
     const version = await readVersion();
+    if (existed && version === 0) throw damagedStore(store.home, store.shared, 'empty');
     if (version > MIGRATIONS.length) {
       throw new OncelyError(
         'store_too_new',

@@ -1,13 +1,28 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import Database from 'better-sqlite3';
 import { type Dialect, type SqliteDatabase, SqliteDialect, type SqliteStatement } from 'kysely';
-import { codeOf } from '../contracts/errors.ts';
+import { codeOf, messageOf } from '../contracts/errors.ts';
 
 const BUSY_MS = 30_000;
 const STATEMENTS_KEPT = 500;
 
 export function sqliteDialect(path: string): Dialect {
   return new SqliteDialect({ database: () => open(path) });
+}
+
+/** Reads the whole file and changes nothing. Says what is wrong with it, if anything is. */
+export function findDamage(path: string): string | undefined {
+  const database = new Database(path, { readonly: true, timeout: BUSY_MS });
+  try {
+    if (!database.prepare('select 1 from sqlite_master').get()) return 'it has no tables';
+    const verdict = String(database.pragma('quick_check(1)', { simple: true }));
+    return verdict === 'ok' ? undefined : verdict.split('\n').at(-1);
+  } catch (error) {
+    if (/^SQLITE_(CORRUPT|NOTADB)/.test(codeOf(error) ?? '')) return messageOf(error);
+    throw error;
+  } finally {
+    database.close();
+  }
 }
 
 async function open(path: string): Promise<SqliteDatabase> {

@@ -1,8 +1,11 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
+import { existsSync, statSync } from 'node:fs';
+import { writeFile } from 'node:fs/promises';
 import { CompiledQuery, type Dialect, Kysely } from 'kysely';
-import { messageOf, OncelyError } from '../contracts/errors.ts';
+import { codeOf, messageOf, OncelyError } from '../contracts/errors.ts';
 import { createHome, type Home } from '../home/home.ts';
 import { migrate } from './migrate.ts';
+import { damagedStore, witnessOf } from './witness.ts';
 
 /** Any number that other users of a PostgreSQL database are unlikely to lock. */
 const TRANSACTION_LOCK = 0x6f6e6365;
@@ -37,6 +40,10 @@ export class Store {
     const transaction = this.#transaction.getStore();
     if (transaction?.over) throw transaction.over;
     return (transaction?.db ?? this.#database) as Kysely<Tables>;
+  }
+
+  get inTransaction(): boolean {
+    return this.#transaction.getStore() !== undefined;
   }
 
   /** Runs a fixed statement, written as plain SQL with `?` for each value. */
@@ -78,16 +85,25 @@ export async function openStore(
   databaseUrl: string | undefined = process.env.ONCELY_DATABASE_URL,
 ): Promise<Store> {
   createHome(home);
+  const witness = witnessOf(home, databaseUrl);
+  const existed = existsSync(witness);
+  // Before SQLite sees it: it would make a new file, and delete the write-ahead log of the old one.
+  if (existed && !databaseUrl && !statSync(home.store, { throwIfNoEntry: false })?.size)
+    throw damagedStore(home, false, existsSync(home.store) ? 'empty' : 'missing');
   const dialect = databaseUrl
     ? (await import('./postgres.ts')).postgresDialect(databaseUrl)
     : (await import('./sqlite.ts')).sqliteDialect(home.store);
   const store = new Store(home, dialect, Boolean(databaseUrl));
   try {
-    await migrate(store);
+    await migrate(store, existed);
+    // A full disk must not keep a store from being read. The next opening tries again.
+    if (!existed) await writeFile(witness, '', { mode: 0o600 }).catch(() => {});
     return store;
   } catch (cause) {
     await store.close().catch(() => {});
     if (cause instanceof OncelyError) throw cause;
+    if (/^SQLITE_(CORRUPT|NOTADB)/.test(codeOf(cause) ?? ''))
+      throw damagedStore(home, false, `damaged (${messageOf(cause)})`);
     const where = databaseUrl ? 'that ONCELY_DATABASE_URL names' : home.store;
     throw new OncelyError('storage', `Cannot open the store ${where}: ${messageOf(cause)}`, { cause });
   }
