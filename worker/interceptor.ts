@@ -1,6 +1,7 @@
 import { ApplicationFailure, CancelledFailure, type Context } from '@temporalio/activity';
 import type { ActivityInterceptors } from '@temporalio/worker';
 import { messageOf, OncelyError } from '../src/contracts/errors.ts';
+import { FAULT_TRIES, isFault, lastingFault } from '../src/contracts/faults.ts';
 import { redact } from '../src/home/log.ts';
 import { saveProgress } from '../src/store/executions.ts';
 import type { Store } from '../src/store/store.ts';
@@ -8,11 +9,13 @@ import type { Store } from '../src/store/store.ts';
 export const HEARTBEAT_MS = 500;
 
 /**
- * What every activity gets: heartbeats while it runs; an error with a code ends it; any other error is
- * shown as the execution's progress while Temporal tries again.
+ * What every activity gets: heartbeats while it runs; an error with a code ends it, and so does a fault that
+ * repeats; any other error is shown as the execution's progress while Temporal tries again.
  */
 export function interceptActivity(store: Store, context: Context): ActivityInterceptors {
-  const { heartbeatTimeoutMs, isLocal, workflowExecution } = context.info;
+  const { attempt, heartbeatTimeoutMs, isLocal, workflowExecution } = context.info;
+  const show = (progress: string): Promise<unknown> =>
+    saveProgress(store, workflowExecution?.workflowId ?? '', progress).catch(() => {});
   return {
     inbound: {
       async execute(input, next) {
@@ -26,12 +29,15 @@ export function interceptActivity(store: Store, context: Context): ActivityInter
           if (context.cancellationSignal.aborted) throw new CancelledFailure('cancelled');
           const message = redact(messageOf(error));
           if (error instanceof OncelyError) throw ApplicationFailure.nonRetryable(message, error.code);
+          if (isFault(error) && attempt >= FAULT_TRIES) {
+            context.log.error('activity failed for good', { error });
+            const lasting = redact(lastingFault(error).message);
+            // A workflow that cannot report this is ended by the reconciler, which keeps the progress.
+            await show(lasting);
+            throw ApplicationFailure.nonRetryable(lasting, 'internal');
+          }
           context.log.error('activity failed, and will be tried again', { error });
-          await saveProgress(
-            store,
-            workflowExecution?.workflowId ?? '',
-            `trying again after: ${message}`,
-          ).catch(() => {});
+          await show(`trying again after: ${message}`);
           // A library's error may carry a request and its headers, so only its message enters the history.
           throw ApplicationFailure.retryable(message);
         } finally {

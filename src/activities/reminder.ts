@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ApplicationFailure } from '@temporalio/activity';
+import { ApplicationFailure, activityInfo } from '@temporalio/activity';
 import { badInput } from '../contracts/errors.ts';
 import { checkId, hasEnded, type State } from '../contracts/execution.ts';
 import type { ReminderInput } from '../contracts/reminder.ts';
@@ -70,7 +70,7 @@ export function mainActivities({ store }: Dependencies) {
       const early = delivery.dueAt - Date.now();
       // A timer may be a millisecond short, and a worker's clock may differ from the server's.
       if (early > 0) await sleep(Math.min(early + 1, 2 * LEAD_MS));
-      return deliver(store, executionId(), delivery).catch(later);
+      return deliver(store, executionId(), delivery, activityInfo().attempt).catch(later);
     },
 
     withdrawDelivery: (delivery: DueDelivery) => withdraw(store, executionId(), delivery).catch(later),

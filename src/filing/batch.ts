@@ -2,6 +2,7 @@
 
 import { setImmediate } from 'node:timers/promises';
 import { OncelyError, problemOf } from '../contracts/errors.ts';
+import { FAULT_TRIES, isFault, lastingFault } from '../contracts/faults.ts';
 import type { Action, Outcome } from '../contracts/issue-run.ts';
 import { isRunningExecution, saveProgress } from '../store/executions.ts';
 import {
@@ -32,6 +33,8 @@ const PROGRESS_MS = 400;
 /** How old a tracker's listing may be when a batch starts. */
 const FRESH_MS = 30_000;
 
+class FindingFault extends Error {}
+
 export class BatchFiler {
   readonly #store: Store;
   readonly #run: StoredRun;
@@ -40,6 +43,8 @@ export class BatchFiler {
   readonly #trackers = new Map<string, Tracker>();
   /** The findings merged into each finding. */
   readonly #merged = new Map<number, number[]>();
+  /** The faults that each finding has met. */
+  readonly #faults = new Map<number, Error[]>();
 
   constructor(store: Store, run: StoredRun, open: (target: string) => Promise<Tracker>) {
     this.#store = store;
@@ -62,8 +67,9 @@ export class BatchFiler {
         const [next] = await this.#pending(after, 1);
         if (!next) return false;
         let indexes = [next.finding.index];
-        if (this.#targetOf(next) === 'local') indexes = await this.#fileLocally(after);
-        else await this.#file(next);
+        if (this.#targetOf(next) === 'local')
+          indexes = await this.#pastFaults(() => this.#fileLocally(after));
+        else await this.#pastFaults(() => this.#fileAsStored(next.finding.index));
         await flush();
         after = indexes.at(-1) ?? next.finding.index;
         done += indexes.length;
@@ -76,6 +82,24 @@ export class BatchFiler {
       }
       return true;
     });
+  }
+
+  /** A finding's fault undoes the transaction around it. `write` is repeated until that finding passes or fails. */
+  async #pastFaults<T>(write: () => Promise<T>): Promise<T> {
+    for (;;) {
+      try {
+        return await write();
+      } catch (error) {
+        if (!(error instanceof FindingFault)) throw error;
+        await setImmediate();
+      }
+    }
+  }
+
+  /** Reads it anew, since an earlier try may have stored its plan. */
+  async #fileAsStored(index: number): Promise<void> {
+    const [record] = await this.#pending(index - 1, 1);
+    if (record?.finding.index === index) await this.#file(record);
   }
 
   /** None if the run has ended behind this attempt's back. */
@@ -111,12 +135,19 @@ export class BatchFiler {
     let action: Action = record.plan?.action ?? record.decision?.action ?? 'create';
     let outcome: Outcome;
     let result: Result;
+    const faults = this.#faults.get(record.finding.index) ?? [];
     try {
+      const lasting = faults[FAULT_TRIES - 1];
+      if (lasting) throw lastingFault(lasting);
       const filing = await this.#prepare(record, merged, await this.#tracker(this.#targetOf(record)));
       if (!filing) return;
       action = filing.plan.action;
       ({ outcome, result } = await perform(filing));
     } catch (error) {
+      if (isFault(error)) {
+        this.#faults.set(record.finding.index, [...faults, error]);
+        throw new FindingFault();
+      }
       if (!(error instanceof OncelyError)) throw error;
       outcome = 'failed';
       result = {

@@ -1,6 +1,7 @@
 /** Takes one occurrence to one channel through the once-only rule, and records how that ended. */
 
 import { OncelyError } from '../contracts/errors.ts';
+import { FAULT_TRIES, isFault, lastingFault } from '../contracts/faults.ts';
 import type { DeliveryState } from '../contracts/reminder.ts';
 import { type DueDelivery, deliveryKey, effectKey, LATE_MS } from '../contracts/reminder-state.ts';
 import { oneLine, shorten } from '../contracts/text.ts';
@@ -24,8 +25,13 @@ const LONGEST_PAUSE_MS = 3_600_000;
 
 const DELIVERED: DeliveryResult = { state: 'delivered', reason: null };
 
-/** Throws NotYet until the delivery has an end. */
-export async function deliver(store: Store, id: string, given: DueDelivery): Promise<DeliveryState> {
+/** Throws NotYet until the delivery has an end. `tries` counts this one too. */
+export async function deliver(
+  store: Store,
+  id: string,
+  given: DueDelivery,
+  tries = 1,
+): Promise<DeliveryState> {
   const status = await readDeliveryStatus(store, id, given);
   if (status.state !== 'scheduled') return status.state;
   const reminder = await readReminder(store, id);
@@ -59,6 +65,7 @@ export async function deliver(store: Store, id: string, given: DueDelivery): Pro
   } catch (error) {
     if (error instanceof Unconfirmed) return end({ state: 'unconfirmed', reason: error.message });
     if (error instanceof OncelyError) return giveUp(error.message);
+    if (isFault(error) && tries >= FAULT_TRIES) return giveUp(lastingFault(error).message);
     if (!(error instanceof NotYet)) throw error;
     const reason = error.message;
     if (!(error instanceof Busy)) {

@@ -4,6 +4,7 @@
  */
 import { randomUUID } from 'node:crypto';
 import { messageOf, OncelyError } from '../contracts/errors.ts';
+import { isFault } from '../contracts/faults.ts';
 import { amendClaim, claimKey, type Entry, readEntry, recordResult } from './ledger.ts';
 import { measure } from './metrics.ts';
 import type { Store } from './store.ts';
@@ -81,6 +82,8 @@ export async function once<R>(store: Store, effect: Effect<R>): Promise<Done<R>>
       count(error instanceof NotYet ? 'postponed' : 'refused');
       throw error;
     }
+    // The claim and the effect are rolled back together, so there is no doubt, and no count of sends to end it.
+    if (store.inTransaction && isFault(error)) throw error;
     count('unanswered');
     measure('doubts', 1, { receiver: effect.receiver, cause: 'no answer' });
     const until = Date.now() + settleMs;

@@ -1,6 +1,6 @@
 import type { ActivityOptions, LocalActivityOptions } from '@temporalio/workflow';
 
-/** For activities that use the store or a receiver. They are safe to repeat, so only an error with a code ends them. */
+/** For activities that use the store or a receiver. They are safe to repeat, so only an error with a code, or a fault that repeats, ends them. */
 export const REPEATABLE = {
   // Only a backstop: every request has a deadline of its own.
   startToCloseTimeout: '1 hour',
