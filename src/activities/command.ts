@@ -4,6 +4,7 @@ import type { CommandRequest } from '../processes/admit.ts';
 import { CommandFolder } from '../processes/command-folder.ts';
 import {
   awaitExit,
+  awaitExitInTime,
   awaitGone,
   type CommandEnding,
   finish,
@@ -37,16 +38,23 @@ export function hostActivities({ store }: Dependencies) {
 
   return {
     async startCommand() {
-      const { command, cwd } = (await readExecution<CommandRequest>(store, executionId())).request;
-      await startSupervised(await folder(), {
+      const id = executionId();
+      const { request, round } = await readExecution<CommandRequest>(store, id);
+      const { command, cwd, timeoutMs } = request;
+      await startSupervised(CommandFolder.of(store.home.root, id, round), {
         command,
         cwd,
-        env: await readSecrets(store.home, executionId()),
+        timeoutMs,
+        env: await readSecrets(store.home, id),
       });
-      await forgetSecrets(store.home, executionId());
+      // A worker that was frozen may get here after a retry has left its own environment.
+      await store.atomically(async () => {
+        if ((await readExecution(store, id)).round === round) await forgetSecrets(store.home, id);
+      });
     },
     /** Returns whether other processes of the command may be left. */
     awaitExit: async () => awaitExit(await folder(), cancellationSignal()),
+    awaitExitInTime: async () => awaitExitInTime(await folder(), cancellationSignal()),
     terminate: async () => terminate(await folder()),
     awaitGone: async () => awaitGone(await folder(), cancellationSignal()),
     killAll: async () => killAll(await folder()),

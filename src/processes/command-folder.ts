@@ -16,6 +16,8 @@ interface Records {
   claim: { supervisor?: Identity; tag: string };
   child: Identity;
   exit: Exit;
+  /** There until the command has been awake for its whole timeout. A full disk can still delete it. */
+  timeLeft: true;
   /** What was left of the command's process group at its exit, where the supervisor cannot adopt orphans. */
   orphans: Identity[];
   /** The process that copies the caller's stdin into the folder's pipe. */
@@ -66,6 +68,10 @@ export class CommandFolder {
 
   write<Name extends keyof Records>(name: Name, record: Records[Name]): Promise<void> {
     return replaceFile(join(this.path, `${name}.json`), JSON.stringify(record));
+  }
+
+  remove(name: keyof Records): Promise<void> {
+    return rm(join(this.path, `${name}.json`), { force: true });
   }
 
   /** Only the first claim is written, and it is on disk before this returns. So a command starts once. */

@@ -65,6 +65,15 @@ export async function awaitExit(folder: CommandFolder, signal: AbortSignal): Pro
   return isRunning(supervisor) || (await membersOf(folder)).length > 0;
 }
 
+/** As `awaitExit`, but only until the command has been awake for its whole timeout. */
+export async function awaitExitInTime(folder: CommandFolder, signal: AbortSignal): Promise<boolean> {
+  const supervisor = (await folder.read('claim'))?.supervisor;
+  const ended = async (): Promise<boolean> =>
+    !isRunning(supervisor) || (await folder.read('exit')) !== undefined;
+  await until(async () => (await ended()) || !(await folder.read('timeLeft')), signal);
+  return (await ended()) ? awaitExit(folder, signal) : true;
+}
+
 export function awaitGone(folder: CommandFolder, signal: AbortSignal): Promise<void> {
   return until(async () => (await membersOf(folder)).length === 0, signal);
 }

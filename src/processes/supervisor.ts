@@ -22,13 +22,17 @@ export interface SupervisorInput {
   command: string[];
   cwd: string;
   env: Record<string, string>;
+  timeoutMs?: number;
 }
 
 const LOOK_MS = 20;
 /** How long a pipe may stay open after the command's end: something outside its tree may hold it. */
 const DRAIN_MS = 1000;
+const TICK_MS = 250;
+/** Whatever a tick takes beyond this was sleep. No clock leaves sleep out on every system. */
+const LONGEST_TICK_MS = 1000;
 
-const { folder: path, command, cwd, env } = (await json(process.stdin)) as SupervisorInput;
+const { folder: path, command, cwd, env, timeoutMs } = (await json(process.stdin)) as SupervisorInput;
 const folder = new CommandFolder(path);
 const tag = randomUUID();
 const libc = await loadLibc();
@@ -38,14 +42,39 @@ if (!(await folder.claim({ supervisor: ownIdentity(), tag }))) process.exit(0);
 const output = new OutputWriter(path);
 const drained: Promise<unknown>[] = [];
 let spilled = false;
-await folder.write('exit', await run().catch(notStarted));
+let exited = false;
+if (timeoutMs) {
+  await folder.write('timeLeft', true).catch(() => {});
+  countDown(timeoutMs).catch(() => {});
+}
+const ending = await run().catch(notStarted);
+exited = true;
+await insist(() => folder.write('exit', ending));
 
 // Orphans have become this process's children. Collecting the last of them is the proof that the tree is gone.
 for (let reaped = libc?.reap() ?? -1; reaped >= 0; reaped = libc?.reap() ?? -1)
   if (reaped === 0) await sleep(LOOK_MS);
 await Promise.race([Promise.all(drained), sleep(DRAIN_MS)]);
-if (spilled) await folder.write('spilled', true);
+if (spilled) await insist(() => folder.write('spilled', true));
 process.exit(0);
+
+/** Only this process knows how the command ended, so it outwaits a full disk. It gives up if the folder is gone. */
+async function insist(write: () => Promise<void>): Promise<void> {
+  for (; existsSync(path); await sleep(TICK_MS)) {
+    try {
+      return await write();
+    } catch {}
+  }
+}
+
+async function countDown(ms: number): Promise<void> {
+  for (let left = ms; left > 0 && !exited; ) {
+    const before = performance.now();
+    await sleep(Math.min(left, TICK_MS));
+    left -= Math.min(performance.now() - before, LONGEST_TICK_MS);
+  }
+  if (!exited) await folder.remove('timeLeft');
+}
 
 async function run(): Promise<Exit> {
   const [program = '', ...args] = command;

@@ -1,6 +1,7 @@
 import {
   CancellationScope,
   isCancellation,
+  patched,
   proxyActivities,
   proxyLocalActivities,
   workflowInfo,
@@ -33,13 +34,21 @@ export async function command(): Promise<CommandResult> {
   let leftovers = true;
   await untilCancelled(() => host('start').startCommand());
   if (!scope.consideredCancelled) {
+    let exited = false;
     const watch = async (): Promise<void> => {
       leftovers = await host('wait for its exit').awaitExit();
+      exited = true;
     };
     await Promise.all([
       untilCancelled(() => (timeoutMs ? CancellationScope.withTimeout(timeoutMs, watch) : watch())),
       CancellationScope.nonCancellable(() => report({ state: 'running', progress: 'running' })),
     ]);
+    // Temporal's timer also counts the time that the machine slept, and the supervisor does not.
+    if (!exited && !scope.consideredCancelled && patched('timeout-leaves-out-sleep')) {
+      await untilCancelled(async () => {
+        leftovers = await host('make up for sleep').awaitExitInTime();
+      });
+    }
   }
   const cancelled = scope.consideredCancelled;
 
