@@ -25,6 +25,7 @@ export function withHttpShortcut(connect: () => Promise<TemporalService>, client
         workflowType: { name: type },
         taskQueue: { name: service.taskQueue },
         input: start.args,
+        priority: start.priority,
         userMetadata: { summary: start.staticSummary },
         workflowIdConflictPolicy: `WORKFLOW_ID_CONFLICT_POLICY_${start.workflowIdConflictPolicy}`,
         workflowIdReusePolicy: `WORKFLOW_ID_REUSE_POLICY_${start.workflowIdReusePolicy}`,

@@ -2,7 +2,7 @@ import type { Client, WorkflowExecutionStatusName, WorkflowOptions } from '@temp
 
 export type Start = Required<
   Pick<WorkflowOptions, 'workflowId' | 'staticSummary' | 'workflowIdConflictPolicy' | 'workflowIdReusePolicy'>
-> & { args: unknown[] };
+> & { args: unknown[]; priority?: { priorityKey: number } };
 
 /** The three calls that almost every command makes on Temporal. */
 export interface Workflows {
