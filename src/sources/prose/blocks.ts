@@ -28,11 +28,10 @@ export function blocksOf(lines: Lines, tokens: Part[], to: number, depth = 0): P
   const open: { block: Part; rank: number }[] = [];
   blocks.forEach((block, at) => {
     const { closes, holds } = ranks[at] as Rank;
-    const isPart = isPartName(block.name ?? block.words);
     const isApart = isBlank(lines.all[block.from - 1]);
     const isEndedBy = ({ block: above, rank }: (typeof open)[number]): boolean =>
       rank >= closes ||
-      (followsRule(lines, block) && closes > RANK.title && !isPart) ||
+      (followsRule(lines, block) && closes > RANK.title && !isPartName(block.name ?? block.words)) ||
       // A field holds only what touches it, and a label nothing after its list.
       (isApart && rank === RANK.lead && above.kind === 'field') ||
       (isApart && rank === RANK.label && block.kind !== 'item' && above.children.at(-1)?.kind === 'list');
@@ -122,7 +121,8 @@ function afterCode({ all, literal }: Lines, item: Part, limit: number): number {
 function ranksOf(lines: Lines, blocks: Part[]): Rank[] {
   const uses = new Map<string, number>();
   const nameOf = (block: Part): string => block.name ?? block.words.slice(0, 80);
-  for (const block of blocks) uses.set(nameOf(block), (uses.get(nameOf(block)) ?? 0) + 1);
+  for (const block of blocks)
+    if (block.kind !== 'item') uses.set(nameOf(block), (uses.get(nameOf(block)) ?? 0) + 1);
   const repeats = (block: Part): boolean => (uses.get(nameOf(block)) ?? 0) > 1;
   const firstNumber = blocks.find(({ kind }) => kind === 'signpost');
   const record = recordOpener(blocks, repeats);

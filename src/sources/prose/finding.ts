@@ -2,7 +2,6 @@ import { fieldsOf, findingOfRecord } from '../fields.ts';
 import { picturesIn } from '../pictures.ts';
 import type { EmbeddedFile, ReadFinding, Source } from '../reading.ts';
 import { fallbackTitle, titleOf } from '../title.ts';
-import { rangeOf } from './corrections.ts';
 import { formerPieces, formerWordings } from './former.ts';
 import { type Lines, trimmed } from './lines.ts';
 import { ancestorsOf, isContainer, type Part } from './part.ts';
@@ -24,25 +23,32 @@ export interface Context {
 
 /** The finding that a part holds up to the line `end`. `next` are the parts between it and the next finding of its section. */
 export function findingOf(part: Part, end: number, next: Part[], context: Context): ReadFinding {
-  const { lines, source, placeOf, carried } = context;
+  const { lines, placeOf, carried } = context;
   const [from, to] = trimmed(lines, part.from, end);
   const above = ancestorsOf(part)
     .filter((outer) => !isContainer(outer) && outer.words)
     .map(({ words }) => words);
   const { text: whole, mentions, embedded } = picturesIn(lines, from, to, carried);
-  const where = {
-    place: placeOf(from, Math.max(to, from + 1)),
-    lines: rangeOf(lines, { from, to }),
-    heading: above[0] && titleOf(above[0]),
-    mentions,
-    embedded,
-  };
-  if (part.kind === 'row') {
-    const row = findingOfRow(part, whole, context);
-    // The numbers that a report gives its rows start again in the next report.
-    return { ...statedIn(row.title, [], above), ...row, id: undefined, ...where };
-  }
+  const stated =
+    part.kind === 'row'
+      ? findingOfRow(part, whole, above, context)
+      : findingOfText(part, to, whole, above, next, context);
+  stated.place = placeOf(from, Math.max(to, from + 1));
+  stated.lines = to - from > 1 ? `${from + 1}-${to}` : `${from + 1}`;
+  return Object.assign(stated, { heading: above[0] && titleOf(above[0]), mentions, embedded });
+}
 
+/** `whole` is its text with pictures named, and `above` the titles over it, the nearest first. */
+function findingOfText(
+  part: Part,
+  to: number,
+  whole: string,
+  above: string[],
+  next: Part[],
+  context: Context,
+): ReadFinding {
+  const { lines, source, carried } = context;
+  const { from } = part;
   const given = part.kind === 'document' ? context.title : undefined;
   const all = whole.split('\n');
   const body = given ? all : all.slice(part.next - from);
@@ -53,26 +59,33 @@ export function findingOf(part: Part, end: number, next: Part[], context: Contex
       ? part.words
       : shown.slice(line.indexOf(part.words)).trim();
   const prose = body.filter((_, at) => !lines.literal[to - body.length + at]);
-  const title = titleOf(given ?? '') || titleOfPart(part, words, prose, lines) || fallbackTitle(source);
+  const title = (given && titleOf(given)) || titleOfPart(part, words, prose, lines) || fallbackTitle(source);
   const { text } = wordingOf(title, words, body, part.kind === 'heading' || part.kind === 'document');
   const show = (first: number, last: number): string[] =>
     first < last ? picturesIn(lines, first, last, carried).text.split('\n') : [];
-  return {
-    title,
-    // An identifier such as SEC-03 is worth keeping, but may shift like any number.
-    ...(/^\[?[A-Z][A-Z\d-]*\d/.test(part.number ?? '')
-      ? { text: textOf(`${part.number} ${words}`, body), essence: text }
-      : { text }),
-    ...statedIn(given ?? ((part.kind === 'field' ? shown : words) || title), prose, above),
-    ...where,
-    former: [
-      ...(given ? [] : formerWordings(part, next, { words, title, to }, lines, show)),
-      ...(part.kind === 'document' && !context.one ? formerPieces(part, lines, show) : []),
-    ],
-  };
+  const former = given ? [] : formerWordings(part, next, { words, title, to }, lines, show);
+  if (part.kind === 'document' && !context.one) former.push(...formerPieces(part, lines, show));
+  const finding: ReadFinding = { title, text, labels: [], place: '', mentions: [], embedded: [], former };
+  // An identifier such as SEC-03 is worth keeping, but may shift like any number.
+  if (/^\[?[A-Z][A-Z\d-]*\d/.test(part.number ?? ''))
+    [finding.text, finding.essence] = [textOf(`${part.number} ${words}`, body), text];
+  return Object.assign(
+    finding,
+    statedIn(given ?? ((part.kind === 'field' ? shown : words) || title), prose, above),
+  );
 }
 
-function findingOfRow(row: Part, shown: string, { map, source }: Context): ReadFinding {
+function findingOfRow(row: Part, shown: string, above: string[], context: Context): ReadFinding {
+  const finding = recordOfRow(row, shown, context);
+  const { type, priority } = statedIn(finding.title, [], above);
+  if (type) finding.type ??= type;
+  if (priority) finding.priority ??= priority;
+  // The numbers that a report gives its rows start again in the next report.
+  finding.id = undefined;
+  return finding;
+}
+
+function recordOfRow(row: Part, shown: string, { map, source }: Context): ReadFinding {
   const names = cellsOf(row.parent?.words ?? '');
   const cells = cellsOf(shown);
   const named = fieldsOf(names, { map, lenient: true });

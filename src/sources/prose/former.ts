@@ -30,8 +30,21 @@ export function formerWordings(
   lines: Lines,
   show: Show,
 ): FormerWording[] {
+  const ends = endsOf(part, next, today.to, lines);
+  const isPlain =
+    (part.kind === 'item' || part.kind === 'heading') &&
+    !part.name &&
+    /^(?:\d+[.)])?$/.test(part.number ?? '');
+  // Most findings read as they did.
+  if (
+    isPlain &&
+    ends.size === 1 &&
+    today.title === today.words &&
+    (today.words.length < 50 || part.kind === 'heading')
+  )
+    return [];
   const openings = openingsOf(part, today.words, lines);
-  return [...endsOf(part, next, today.to, lines)].flatMap((to) =>
+  return [...ends].flatMap((to) =>
     openings.flatMap(({ words, title, bodyAt }) =>
       to === today.to && words === today.words && title === today.title
         ? []
@@ -147,10 +160,10 @@ function endsOf(part: Part, next: Part[], today: number, lines: Lines): Set<numb
       ends.push(outdented.from, outdented.next, ...inner.slice(-3).map(({ from }) => from));
   }
   // The last finding stopped at a rule or a sign-off near its end.
-  const [, last] = trimmed(lines, part.from, part.to);
+  const last = part.to === today ? today : trimmed(lines, part.from, part.to)[1];
   for (let at = last - 1; at > Math.max(part.from + 1, last - 8); at--)
     if (isRule(lines.all[at] ?? '')) ends.push(at);
-  return new Set(ends.slice(0, MAX_ENDS).map((to) => trimmed(lines, part.from, to)[1]));
+  return new Set(ends.slice(0, MAX_ENDS).map((to) => (to === today ? to : trimmed(lines, part.from, to)[1])));
 }
 
 /** The ends of the sections around a part, where those are near. */

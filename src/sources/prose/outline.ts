@@ -63,7 +63,7 @@ function depthsOf(headings: Part[]): Map<Part, number> {
   let owner: Part | undefined;
   for (const heading of headings) {
     const { level, words, number } = heading;
-    const isPart = !number && isPartName(words);
+    const isPart = !number && uses.size < headings.length && isPartName(words);
     const belongs = isPart && owner?.level === level && (uses.get(level + words) ?? 0) > 1;
     depths.set(heading, belongs ? level + 0.5 : level);
     if (!isPart || level < (owner?.level ?? 0)) owner = isPart ? undefined : heading;

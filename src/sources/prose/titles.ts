@@ -96,7 +96,7 @@ function leadOf(words: string): string {
 
 function isOnlyPlace(title: string): boolean {
   return (
-    /[.\d]/.test(title) &&
+    /\w\.[a-z]|\bl(?:ines?)? ?\d/i.test(title) &&
     title.length < 120 &&
     /\p{L}/u.test(title) &&
     !/\p{L}/u.test(title.replace(PLACE, ''))
