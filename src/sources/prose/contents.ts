@@ -2,7 +2,7 @@
 import { LIMITS, tooManyFindings } from '../../contracts/limits.ts';
 import { plural } from '../../contracts/text.ts';
 import { picturesIn } from '../pictures.ts';
-import type { Contents, Leftover, ReadDoubt, ReadFinding, ReadOptions } from '../reading.ts';
+import type { Contents, FormerWording, Leftover, ReadDoubt, ReadFinding, ReadOptions } from '../reading.ts';
 import type { CloseCall } from './close-calls.ts';
 import { type Outline, rangeOf } from './corrections.ts';
 import { describeCall } from './doubts.ts';
@@ -30,9 +30,12 @@ export function contentsOf(
     to: at === parts.length - 1 && part !== root ? beforeFooter(lines, part) : part.to,
   }));
   const followers = followersOf(verdicts);
+  const shared = sharedGroups(parts);
   const doubted = new Set(calls.flatMap((call) => call.parts));
   const findings = parts.map((part, at) => {
     const finding = findingOf(part, spans[at]?.to ?? part.to, followers.get(part) ?? [], context);
+    if (part.parent && !shared.has(part.parent))
+      finding.former = [...(finding.former ?? []), ...formerGroups(part, shared, context)];
     if (doubted.size > 0 && [part, ...ancestorsOf(part)].some((outer) => doubted.has(outer)))
       finding.doubtful = true;
     return finding;
@@ -69,6 +72,26 @@ function followersOf(verdicts: Verdicts): Map<Part, Part[]> {
     else if (last) followers.get(last)?.push(part) ?? followers.set(last, [part]);
   }
   return followers;
+}
+
+/** The parts that hold more than one finding. */
+function sharedGroups(findings: Part[]): Set<Part> {
+  const [seen, shared] = [new Set<Part>(), new Set<Part>()];
+  for (const { parent } of findings)
+    for (let group = parent; group && !shared.has(group); group = group.parent)
+      (seen.has(group) ? shared : seen).add(group);
+  return shared;
+}
+
+/** Release 0.1.0 may have filed a section that holds this finding alone, under the section's title. */
+function formerGroups(part: Part, shared: Set<Part>, context: Context): FormerWording[] {
+  const wordings: FormerWording[] = [];
+  for (let group = part.parent; group && !shared.has(group); group = group.parent) {
+    if (group.kind !== 'heading' && group.kind !== 'document') continue;
+    const { title, text, essence, former = [] } = findingOf(group, group.to, [], { ...context, one: true });
+    wordings.push({ title, text, essence }, ...former.filter(({ holds }) => !holds));
+  }
+  return wordings;
 }
 
 function howItWasSplit(parts: Part[], root: Part): string {

@@ -93,7 +93,11 @@ function partsIn({ name, lines, root }: Outline, range: string, mayBeWhole: bool
   const [from, to] = [Number(first) - 1, Number(last)];
   const within = (part: Part): Part[] => {
     if (part.to <= from || part.from >= to) return [];
-    const isWithin = part.from >= from && trimmed(lines, part.from, part.to)[1] <= to;
+    // A list of one item has that item's lines, and means the item.
+    const isWithin =
+      part.from >= from &&
+      trimmed(lines, part.from, part.to)[1] <= to &&
+      !(part.kind === 'list' && part.children.length === 1);
     return isWithin && (mayBeWhole || part !== root || part.children.length === 0)
       ? [part]
       : part.children.flatMap(within);
