@@ -90,17 +90,17 @@ test('an ID stands for one request', async () => {
   await expect(oncely.file({ text: 'Escape', id: '../x' })).rejects.toMatchObject({ code: 'bad_input' });
 });
 
-// More runs than the worker takes workflow tasks at once. It is slow, so on PostgreSQL it waits for `npm run test:postgres`.
+// The slowest test here, so on PostgreSQL it waits for `npm run test:postgres`.
 test.skipIf(inject('postgres') && !inject('everything'))(
-  '30 runs started together get 30 IDs, 30 intact logs and their own attachments',
+  '100 runs started together get 100 IDs, 100 intact logs and their own attachments',
   async () => {
-    const shots = Array.from({ length: 30 }, screenshot);
+    const shots = Array.from({ length: 100 }, screenshot);
     const runs = await Promise.all(
       shots.map((bytes, n) =>
         oncely.file({ text: `Crowd ${n}`, attach: [home.write(`${n}/shot.png`, bytes)], yes: true }),
       ),
     );
-    expect(new Set(runs.map(({ id }) => id)).size).toBe(30);
+    expect(new Set(runs.map(({ id }) => id)).size).toBe(100);
     for (const [n, run] of runs.entries()) {
       expect(run.id).toMatch(/^\d{8}T\d{9}Z-[0-9a-f]{16}$/);
       expect(auditLines(run.log).map((line) => [line.run, line.title ?? line.event])).toEqual(
