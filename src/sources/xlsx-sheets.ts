@@ -6,7 +6,7 @@ import { HEADER_ROWS } from './table.ts';
 
 export interface SheetFacts {
   hidden: boolean;
-  /** It has more rows than a run can take, and the parser gets only the first of them. */
+  /** It has more rows than a run can take, and the parser gets only those where a header may be. */
   cut: boolean;
   /** Cells that are merged downwards. All count from 0. */
   merges: { column: number; first: number; last: number }[];
@@ -48,6 +48,7 @@ export function prepareSheets(source: Source, parts: Record<string, Uint8Array>)
 function extentOf(xml: string): { kept: string; lastRow: number; lastColumn: string } {
   const extent = { kept: xml, lastRow: 0, lastColumn: '' };
   let [from, rows] = [0, 0];
+  let start = extent;
   for (const { 1: prefix = '', index } of xml.matchAll(/<\/(\w+:)?row>/g)) {
     const row = xml.slice(from, index);
     from = index;
@@ -56,11 +57,11 @@ function extentOf(xml: string): { kept: string; lastRow: number; lastColumn: str
     const [, column = '', number] = /^ r=.([A-Z]+)(\d+)/.exec(row.slice(row.lastIndexOf(' r=', value))) ?? [];
     if (columnOf(column) > columnOf(extent.lastColumn)) extent.lastColumn = column;
     extent.lastRow = Number(number ?? extent.lastRow);
-    if (++rows > MOST_ROWS)
-      return {
-        ...extent,
-        kept: `${xml.slice(0, index)}</${prefix}row></${prefix}sheetData></${prefix}worksheet>`,
-      };
+    if (++rows === HEADER_ROWS) {
+      const kept = `${xml.slice(0, index)}</${prefix}row></${prefix}sheetData></${prefix}worksheet>`;
+      start = { ...extent, kept };
+    }
+    if (rows > MOST_ROWS) return start;
   }
   return extent;
 }
