@@ -73,7 +73,7 @@ export interface Corrections {
   reading?: number;
 }
 
-export const CORRECTIONS = ['take', 'leaveOut', 'split', 'join', 'reading'] as const;
+const CORRECTIONS = ['take', 'leaveOut', 'split', 'join', 'reading'] as const;
 
 /** The corrections among some options, or undefined if there are none. */
 export function correctionsIn(options: Corrections): Corrections | undefined {

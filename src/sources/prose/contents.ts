@@ -4,10 +4,10 @@ import { plural } from '../../contracts/text.ts';
 import { picturesIn } from '../pictures.ts';
 import type { Contents, FormerWording, Leftover, ReadDoubt, ReadFinding, ReadOptions } from '../reading.ts';
 import type { CloseCall } from './close-calls.ts';
-import { type Outline, rangeOf } from './corrections.ts';
+import type { Outline } from './corrections.ts';
 import { describeCall } from './doubts.ts';
 import { type Context, findingOf } from './finding.ts';
-import { firstFilled, isBlank, isRule, type Lines, trimmed } from './lines.ts';
+import { firstFilled, isBlank, isRule, type Lines, lineRange, trimmed } from './lines.ts';
 import { ancestorsOf, isContainer, type Part } from './part.ts';
 import { findingsOf, type Judge, type Verdicts } from './verdicts.ts';
 import { isPartName } from './words.ts';
@@ -131,7 +131,7 @@ function leftoversOf(
     at = span.to;
     if (from >= to) continue;
     const { text, mentions, embedded } = picturesIn(lines, from, to, carried);
-    leftovers.push({ place: placeOf(from, to), lines: rangeOf(lines, { from, to }), text });
+    leftovers.push({ place: placeOf(from, to), lines: lineRange(lines, from, to), text });
     first?.mentions.push(...mentions);
     first?.embedded.push(...embedded);
     for (const name of [...mentions, ...embedded.map((file) => file.name)])

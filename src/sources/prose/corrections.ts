@@ -1,10 +1,10 @@
 /** A person's corrections to a reading, and the form in which they are remembered. */
-import { createHash } from 'node:crypto';
-import { OncelyError } from '../../contracts/errors.ts';
+import { digest } from '../../contracts/digest.ts';
+import { badInput } from '../../contracts/errors.ts';
 import type { Corrections } from '../../contracts/issue-run.ts';
 import type { Remembered } from '../reading.ts';
 import { closeCallsOf, DOUBTFUL, overturned } from './close-calls.ts';
-import { type Lines, trimmed } from './lines.ts';
+import { type Lines, lineRange, trimmed } from './lines.ts';
 import { isContainer, type Part, partsOf } from './part.ts';
 import { findingsOf, type Judge, likeliestIfTaken, type Pins, pinsFor, verdictsOf } from './verdicts.ts';
 import { wordsIn } from './words.ts';
@@ -30,7 +30,7 @@ export function correct(outline: Outline, pins: Pins, base: Pins, { reading, ...
   for (const range of ranges.join ?? []) {
     const [part, other] = partsIn(outline, range, true);
     if (!part || other || isContainer(part))
-      throw bad(
+      throw badInput(
         `${name} has no one section at ${range} to take as one finding. To join several findings, merge them in the review.`,
       );
     pin(new Map([[part, 'finding']]));
@@ -39,7 +39,7 @@ export function correct(outline: Outline, pins: Pins, base: Pins, { reading, ...
     for (const part of partsIn(outline, range, true)) {
       const more = pinsFor(part, 'group', judge, 2);
       if (findingsOf(verdictsOf(part, judge, more)).length === 0)
-        throw bad(`${name} has no headings, items or paragraphs within ${range} to split it at.`);
+        throw badInput(`${name} has no headings, items or paragraphs within ${range} to split it at.`);
       pin(more);
     }
   }
@@ -55,8 +55,8 @@ export function correct(outline: Outline, pins: Pins, base: Pins, { reading, ...
       let around = part.parent;
       while (around && !verdicts.has(around)) around = around.parent;
       if (around && verdicts.get(around) === 'finding')
-        throw bad(
-          `In ${name}, ${range} is inside a finding. Split that first, with --split ${rangeOf(outline.lines, around)}.`,
+        throw badInput(
+          `In ${name}, ${range} is inside a finding. Split that first, with --split ${lineRange(outline.lines, around.from, around.to)}.`,
         );
       pin(new Map([[part, 'context']]));
     }
@@ -77,19 +77,13 @@ function pinsOfReading({ name, root, judge }: Outline, number: number): Pins {
     if (!readings.has(key) && readings.size < READINGS) readings.set(key, pins);
     if (readings.size === number) return pins;
   }
-  throw bad(`${name} has no reading ${number}: they go from 1 to ${readings.size}.`);
-}
-
-/** The lines of some neighbouring parts as a person gives them, such as `12-20`. */
-export function rangeOf(lines: Lines, first: Pick<Part, 'from' | 'to'>, last = first): string {
-  const [from, to] = trimmed(lines, first.from, last.to);
-  return to - from > 1 ? `${from + 1}-${to}` : `${from + 1}`;
+  throw badInput(`${name} has no reading ${number}: they go from 1 to ${readings.size}.`);
 }
 
 /** One line names the part that starts there, or the smallest around it. A range names the largest parts within it. */
 function partsIn({ name, lines, root }: Outline, range: string, mayBeWhole: boolean): Part[] {
   const [, first, last] = /^\s*(?:lines? )?(\d+)(?:\s*[-–]\s*(\d+))?\s*$/.exec(range) ?? [];
-  if (!first) throw bad(`"${range}" names no lines. Give a line or a range, such as 12 or 12-20.`);
+  if (!first) throw badInput(`"${range}" names no lines. Give a line or a range, such as 12 or 12-20.`);
   const [from, to] = [Number(first) - 1, Number(last)];
   const within = (part: Part): Part[] => {
     if (part.to <= from || part.from >= to) return [];
@@ -106,13 +100,9 @@ function partsIn({ name, lines, root }: Outline, range: string, mayBeWhole: bool
   const starting = around.filter((part) => part.from === from);
   const parts = last ? within(root) : [starting.find((part) => part !== root) ?? around.at(-1) ?? []].flat();
   if (parts.length > 0) return parts;
-  throw bad(
+  throw badInput(
     `${name} has no whole heading, item, row or paragraph at ${range}. The preview gives the lines of each.`,
   );
-}
-
-function bad(message: string): OncelyError {
-  return new OncelyError('bad_input', message);
 }
 
 /**
@@ -122,13 +112,13 @@ function bad(message: string): OncelyError {
 export function anchorsOf(root: Part): Map<Part, string> {
   const nameOf = ({ name = '', words }: Part): string =>
     wordsIn(`${name} ${words.slice(0, 200)}`.replace(/\(\d+\)/, '')).join(' ');
-  const anchors = new Map([[root, hashOf(...partsOf(root).slice(0, 4).map(nameOf))]]);
+  const anchors = new Map([[root, digest(...partsOf(root).slice(0, 4).map(nameOf))]]);
   const visit = (part: Part, path: string): void => {
     const uses = new Map<string, number>();
     for (const child of part.children) {
       const name = nameOf(child);
       uses.set(name, (uses.get(name) ?? 0) + 1);
-      anchors.set(child, hashOf(path, name, uses.get(name)));
+      anchors.set(child, digest(path, name, uses.get(name)));
       visit(child, anchors.get(child) ?? '');
     }
   };
@@ -138,7 +128,7 @@ export function anchorsOf(root: Part): Map<Part, string> {
 
 /** A name that holds only while the part's text is unchanged. */
 export function exactAnchorOf(lines: Lines, part: Part): string {
-  return hashOf(part.kind, lines.all.slice(...trimmed(lines, part.from, part.to)));
+  return digest(part.kind, lines.all.slice(...trimmed(lines, part.from, part.to)));
 }
 
 export function pinsOf({ root }: Outline, remembered: Remembered | undefined): Pins {
@@ -149,8 +139,4 @@ export function pinsOf({ root }: Outline, remembered: Remembered | undefined): P
     if (verdict && (verdict !== 'group' || part.children.length > 0)) pins.set(part, verdict);
   }
   return pins;
-}
-
-function hashOf(...values: unknown[]): string {
-  return createHash('sha256').update(JSON.stringify(values)).digest('base64url').slice(0, 16);
 }

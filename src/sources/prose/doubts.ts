@@ -3,8 +3,7 @@ import { shellWord, shorten } from '../../contracts/text.ts';
 import type { ReadDoubt } from '../reading.ts';
 import { plainWords } from '../title.ts';
 import type { CloseCall } from './close-calls.ts';
-import { rangeOf } from './corrections.ts';
-import type { Lines } from './lines.ts';
+import { type Lines, lineRange } from './lines.ts';
 import { isContainer, type Part } from './part.ts';
 
 const FLAGS = { take: '--take', leaveOut: '--leave-out', split: '--split', join: '--join' };
@@ -18,7 +17,9 @@ export function describeCall(
   const [first] = parts as [Part];
   const [uncertainty, name] = first.parent ? aboutParts(call) : aboutDocument(call);
   const ranges = (
-    name === 'join' ? parts.map((part) => rangeOf(lines, part)) : [rangeOf(lines, first, parts.at(-1))]
+    name === 'join'
+      ? parts.map((part) => lineRange(lines, part.from, part.to))
+      : [lineRange(lines, first.from, (parts.at(-1) ?? first).to)]
   ).map((range) => (qualifier ? `${qualifier}:${range}` : range));
   const flags = ranges.map((range) => `${FLAGS[name]} ${shellWord(range)}`).join(' ');
   return {

@@ -3,7 +3,7 @@ import { picturesIn } from '../pictures.ts';
 import type { EmbeddedFile, ReadFinding, Source } from '../reading.ts';
 import { fallbackTitle, titleOf } from '../title.ts';
 import { formerPieces, formerWordings } from './former.ts';
-import { type Lines, trimmed } from './lines.ts';
+import { type Lines, lineRange, trimmed } from './lines.ts';
 import { ancestorsOf, isContainer, type Part } from './part.ts';
 import { statedIn } from './stated.ts';
 import { titleOfPart } from './titles.ts';
@@ -34,7 +34,7 @@ export function findingOf(part: Part, end: number, next: Part[], context: Contex
       ? findingOfRow(part, whole, above, context)
       : findingOfText(part, to, whole, above, next, context);
   stated.place = placeOf(from, Math.max(to, from + 1));
-  stated.lines = to - from > 1 ? `${from + 1}-${to}` : `${from + 1}`;
+  stated.lines = lineRange(lines, from, to);
   return Object.assign(stated, { heading: above[0] && titleOf(above[0]), mentions, embedded });
 }
 

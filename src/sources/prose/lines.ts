@@ -84,6 +84,12 @@ export function trimmed(lines: Lines, from: number, to: number): [number, number
   return [start, end];
 }
 
+/** A run of lines as a person gives it in a correction, such as `12-20`. */
+export function lineRange(lines: Lines, from: number, to: number): string {
+  const [start, end] = trimmed(lines, from, to);
+  return end - start > 1 ? `${start + 1}-${end}` : `${start + 1}`;
+}
+
 // biome-ignore lint/suspicious/noControlCharactersInRegex: a colour code starts with this character
 const COLOUR_AT_AN_END = /^(?:\x1b\[[\d;]{0,20}m){1,4}|(?:\x1b\[[\d;]{0,20}m){1,4}$/g;
 
