@@ -175,7 +175,12 @@ export function hostActivities({ store }: Dependencies) {
         const { branch, baseBranch } = work.request;
         const draft = await pullRequestDraft(tracker, work);
         await amend({
-          pullRequest: await tracker.openPullRequest(writeOf(work, 'pull'), branch, baseBranch ?? '', draft),
+          pullRequest: await tracker.pullRequests?.open(
+            writeOf(work, 'pull'),
+            branch,
+            baseBranch ?? '',
+            draft,
+          ),
         });
       }),
 

@@ -1,5 +1,6 @@
 import type { Issue, IssueQuery, IssueRef, StagedFile } from '../contracts/issue.ts';
 import type { IssueText } from '../store/mirror-rows.ts';
+import type { PullRequests } from './pull-requests.ts';
 
 /** Names one write. The same key never writes twice on one target, and returns the first result. */
 export interface Write {
@@ -57,6 +58,8 @@ export interface Tracker {
   readonly target: string;
   /** False if it lives in the store: then nothing leaves the machine, and its writes join the caller's transaction. */
   readonly remote: boolean;
+  /** Only a hosted tracker has them. */
+  readonly pullRequests?: PullRequests;
 
   /** Throws unless the token may write issues here. Returns what the tracker is going to drop. */
   check(): Promise<string[]>;
@@ -80,8 +83,6 @@ export interface Tracker {
   close(write: Write, number: number): Promise<Written>;
   /** Makes `other` the parent of `number`, or its blocker. */
   link(write: Write, number: number, link: Link, other: number): Promise<Written>;
-  /** Asks for the pushed branch `head` to be merged into `base`, in this repository. */
-  openPullRequest(write: Write, head: string, base: string, draft: Draft): Promise<IssueRef>;
 
   /** Looks once more after doubts, and closes late twins as duplicates. Returns a sentence on each. */
   closeTwins(): Promise<string[]>;

@@ -1,6 +1,7 @@
 /** A GitHub that keeps its state in memory, with the documented habits that trip clients up. */
 import { createHash } from 'node:crypto';
 import { operationOf } from './github-openapi.ts';
+import { pullRequests } from './github-pulls.ts';
 import { serve } from './loopback-server.ts';
 
 const ROLES = { owner: 'admin', teammate: 'write', outsider: 'read' };
@@ -91,7 +92,9 @@ export async function startGitHub() {
     }
   }
 
+  const pulls = pullRequests({ repositories, nextId: () => ++lastId });
   const routes = {
+    ...pulls.routes,
     'GET /user': ({ login }) => [200, { login }],
     [`GET ${REPO}`]: ({ repo, login, pushes }) => [
       200,
@@ -176,19 +179,6 @@ export async function startGitHub() {
       if (issue.blockers.includes(blocker)) return invalid('custom', 'issue_id');
       issue.blockers.push(blocker);
       return [201, shown(issue)];
-    },
-
-    [`GET ${REPO}/pulls`]: ({ repo, query }) => [
-      200,
-      (repo.pulls ?? []).filter(({ head }) => head.label === query.get('head')),
-    ],
-    [`POST ${REPO}/pulls`]: ({ repo, body, base }) => {
-      const [id, head] = [++lastId, { label: `${repo.path.split('/')[0]}:${body.head}` }];
-      repo.pulls = [
-        ...(repo.pulls ?? []),
-        { id, head, number: id, body: body.body, html_url: `${base}/${repo.path}/pull/${id}` },
-      ];
-      return [201, repo.pulls.at(-1)];
     },
 
     [`GET ${REPO}/labels`]: ({ repo }) => [200, repo.labels],
@@ -319,6 +309,7 @@ export async function startGitHub() {
   }
 
   const server = await serve((request, bytes, response) => {
+    if (pulls.serves(request, response)) return;
     const file = download(server.url + request.url);
     if (file) return void response.end(file);
     try {

@@ -44,8 +44,10 @@ async function patiently(call) {
 
 /** A tracker that is opened anew for each call, as activities do, and waits out NotYet. */
 export function patientTracker(open) {
-  const method = (name) =>
-    name === 'then' ? undefined : (...args) => patiently(async () => (await open())[name](...args));
+  const method = (name) => {
+    if (name === 'pullRequests') return patientTracker(async () => (await open()).pullRequests);
+    return name === 'then' ? undefined : (...args) => patiently(async () => (await open())[name](...args));
+  };
   return new Proxy({}, { get: (_, name) => method(name) });
 }
 

@@ -127,7 +127,7 @@ test('a pull request whose reply is lost is opened once', async () => {
   const { home, host, path, proxy } = await newRepository();
   const { tracker } = await home();
   proxy.failNext(/POST .*pulls/, 'drop');
-  const { url } = await tracker.openPullRequest(write('a'), 'oncely/issue-1', 'main', draft('One'));
+  const { url } = await tracker.pullRequests.open(write('a'), 'oncely/issue-1', 'main', draft('One'));
   expect(host.repositories.get(path).pulls).toMatchObject([{ html_url: url }]);
 });
 

@@ -19,6 +19,7 @@ import {
   timeOf,
   unless,
 } from '../hosted/api.ts';
+import { pullRequests } from './pull-requests.ts';
 
 export const service: TrackerService = {
   name: 'Gitea',
@@ -42,10 +43,6 @@ interface IssueJson extends PostJson {
   pull_request: unknown;
   repository: { owner: string; name: string };
   updated_at: string;
-}
-interface PullJson extends PostJson {
-  number: number;
-  head: { label: string };
 }
 interface NameJson {
   id: number;
@@ -154,15 +151,7 @@ function connect({ site, owner, repo }: RepositoryPlace, token: string, http: Ht
       postOf(await send('POST', `/issues/${number}/comments`, { body }, signal), number),
     deleteComment: (id, signal) => remove(`/issues/comments/${id}`, signal),
 
-    async pullRequests(head) {
-      // The API has no filter by branch. The newest come first, and oncely looks only for one that it has just made.
-      const { items } = await page<PullJson>(`${base}/pulls`, { state: 'all' });
-      return items.filter((pull) => pull.head.label === head).map((pull) => postOf(pull, pull.number));
-    },
-    async createPullRequest(fields, signal) {
-      const pull = await send<PullJson>('POST', '/pulls', fields, signal);
-      return postOf(pull, pull.number);
-    },
+    pullRequests: pullRequests({ base, headers, http, page }),
 
     async names(kind) {
       if (kind === 'milestone')

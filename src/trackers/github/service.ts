@@ -12,7 +12,6 @@ import {
   type Named,
   numberIn,
   type Page,
-  type Post,
   type PostJson,
   postOf,
   type RepositoryPlace,
@@ -23,6 +22,7 @@ import {
   unless,
 } from '../hosted/api.ts';
 import { repositoryFiles } from './files.ts';
+import { pullRequests } from './pull-requests.ts';
 import { racing } from './racing.ts';
 
 const PUBLIC_SITE = 'https://api.github.com';
@@ -104,10 +104,6 @@ interface RepositoryJson {
   permissions?: { push: boolean; pull: boolean };
   parent?: { full_name: string };
 }
-
-type PullJson = PostJson & { number: number };
-
-const pullOf = (pull: PullJson): Post => postOf(pull, pull.number);
 
 const BY_UPDATE = { sort: 'updated', direction: 'asc' };
 
@@ -203,9 +199,7 @@ function connect({ site, owner, repo }: RepositoryPlace, token: string, http: Ht
       commentOf(await post(`/issues/${number}/comments`, { body }, signal)),
     deleteComment: (id, signal) => send('DELETE', `/issues/comments/${id}`, undefined, signal),
 
-    pullRequests: async (head) =>
-      (await all<PullJson>('/pulls', { head: `${owner}:${head}`, state: 'all' })).map(pullOf),
-    createPullRequest: async (fields, signal) => pullOf(await post('/pulls', fields, signal)),
+    pullRequests: pullRequests({ base, owner, headers, http, all }),
 
     names: async (kind) =>
       (await all<NameJson>(`/${kind}s`, kind === 'milestone' ? { state: 'all' } : {})).map(namedOf),

@@ -2,6 +2,7 @@
 import { type ErrorCode, OncelyError } from '../../contracts/errors.ts';
 import type { Issue } from '../../contracts/issue.ts';
 import type { Link } from '../tracker.ts';
+import type { PullRequestApi } from './pull-request-api.ts';
 
 /** A repository. `site` is the URL that its token is sent to, without a final slash. */
 export interface RepositoryPlace {
@@ -159,8 +160,6 @@ export interface HostedIssue extends Post {
   updatedAt: number;
 }
 
-export type PullRequest = Pick<Post, 'number' | 'url' | 'body'>;
-
 export interface Fields {
   title?: string;
   body?: string;
@@ -219,12 +218,7 @@ export interface Api {
   createComment(number: number, body: string, signal: AbortSignal): Promise<Post>;
   deleteComment(id: number, signal: AbortSignal): Promise<void>;
 
-  /** From this branch of the repository itself, whatever their state. */
-  pullRequests(head: string): Promise<PullRequest[]>;
-  createPullRequest(
-    fields: Record<'head' | 'base' | 'title' | 'body', string>,
-    signal: AbortSignal,
-  ): Promise<PullRequest>;
+  pullRequests: PullRequestApi;
 
   names(kind: NameKind): Promise<Named[]>;
   createName(kind: NameKind, name: string, description: string, signal: AbortSignal): Promise<Named>;

@@ -1,6 +1,6 @@
 import { digest } from '../../contracts/digest.ts';
 import { OncelyError } from '../../contracts/errors.ts';
-import type { Issue, IssueQuery, IssueRef } from '../../contracts/issue.ts';
+import type { Issue, IssueQuery } from '../../contracts/issue.ts';
 import { readMirroredIssues } from '../../store/mirror-rows.ts';
 import type { Done } from '../../store/once.ts';
 import { aboveFooter, FOOTER_START, withFooter, withStatus } from '../text/body.ts';
@@ -21,6 +21,7 @@ import { chooseFields, droppedFields } from './fields.ts';
 import { Unreachable } from './http.ts';
 import { Mirror } from './mirror.ts';
 import { OtherWriter } from './other-writer.ts';
+import { HostedPullRequests } from './pull-requests.ts';
 import { listThreads, readThread } from './threads.ts';
 import { closeTwins } from './twins.ts';
 import { type Uploaded, uploadAll } from './uploads.ts';
@@ -39,6 +40,7 @@ const NO_UPLOADS: Uploaded = { shown: [], refused: [], warnings: [] };
 export class HostedTracker implements Tracker {
   readonly target: string;
   readonly remote = true;
+  readonly pullRequests: HostedPullRequests;
   readonly #connection: Connection;
   readonly #mirror: Mirror;
   readonly #otherWriter: OtherWriter;
@@ -50,6 +52,7 @@ export class HostedTracker implements Tracker {
     this.#connection = connection;
     this.#mirror = new Mirror(connection);
     this.#otherWriter = new OtherWriter(connection, this.#mirror);
+    this.pullRequests = new HostedPullRequests(connection);
   }
 
   async check(): Promise<string[]> {
@@ -276,20 +279,6 @@ export class HostedTracker implements Tracker {
       [link]: other,
     });
     return writtenOf({ result: { ...receipt, warnings }, author });
-  }
-
-  async openPullRequest({ key, author }: Write, head: string, base: string, draft: Draft): Promise<IssueRef> {
-    const { api, host } = this.#connection;
-    const { title, first } = await compose(draft, 'issue', [], host);
-    const body = withMarker(withFooter(first.text, draft.footer), { key });
-    const { result } = await writeOnce(this.#connection, {
-      name: `pull/${key}`,
-      author,
-      send: (signal) => api.createPullRequest({ head, base, title, body }, signal),
-      find: async () =>
-        (await api.pullRequests(head)).find((pull) => readMarker(pull.body).marker?.key === key),
-    });
-    return { number: result.number, url: result.url };
   }
 
   async #post(

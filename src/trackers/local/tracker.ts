@@ -1,5 +1,5 @@
 import { pathToFileURL } from 'node:url';
-import { badInput, OncelyError } from '../../contracts/errors.ts';
+import { OncelyError } from '../../contracts/errors.ts';
 import type { Issue, IssueQuery } from '../../contracts/issue.ts';
 import {
   addComment,
@@ -126,10 +126,6 @@ export class LocalTracker implements Tracker {
         link === 'parent' ? { parent: other } : { blockedBy: union(issue.blockedBy ?? [], [other]) };
       return { issue: { ...issue, ...change } };
     });
-  }
-
-  async openPullRequest(): Promise<never> {
-    throw badInput('The local tracker has no pull requests.');
   }
 
   async #write(
