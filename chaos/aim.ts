@@ -1,6 +1,7 @@
 /** Lets a fault wait at the receivers, and strike while one of them holds a request. */
 
-export type Gate = 'Gitea' | 'blind webhook' | 'idempotent webhook' | 'program' | 'read';
+export type Gate =
+  'Gitea' | 'blind webhook' | 'idempotent webhook' | 'searchable service' | 'program' | 'read';
 
 /** What becomes of a reply. A `late` request reaches its receiver only after `ms`. */
 export interface Mishap {
@@ -10,12 +11,16 @@ export interface Mishap {
 
 export interface Arrival {
   gate: Gate;
+  /** The number of the order that it comes from, if it says. */
+  order?: string;
   /** Whether the sender still waits for its answer, or the program still runs. */
   isOpen(): boolean;
   isFrom(pid: number): boolean;
   /** Lets it go on. Says whether the mishap reached a sender that was waiting. */
   pass(mishap?: Mishap): Promise<boolean>;
 }
+
+export const orderIn = (text: string): string | undefined => /fx(\d+)/.exec(text)?.[1];
 
 export class Aim {
   readonly #waiting = new Set<{ gates: readonly Gate[]; take(arrival: Arrival): void }>();

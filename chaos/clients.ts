@@ -4,6 +4,7 @@ import { EventEmitter } from 'node:events';
 import { openSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { type Identity, identify } from '../src/processes/identity.ts';
 import type { Answer } from './client.ts';
 import { until } from './until.ts';
 import type { Verbs } from './verbs.ts';
@@ -12,10 +13,15 @@ type Reply = Exclude<Answer, 'ready'>;
 
 export interface Asked {
   verb: keyof Verbs;
+  /** The ID of the execution that it starts. */
+  starts?: string;
   /** Says whether the client was still without its answer. */
   kill(): boolean;
+  /** As `kill`, but with Ctrl-C, and the request is not made again. */
+  interrupt(): boolean;
 }
 
+const STARTING = ['file', 'remind', 'exec', 'fetch', 'work'];
 const COUNT = 3;
 const AGAIN_MS = 300;
 
@@ -60,15 +66,28 @@ export class Clients extends EventEmitter<{ asked: [Asked] }> {
       const reply = await new Promise<Reply | undefined>((settle) => {
         this.#open.set(serial, { child, settle });
         child.send({ serial, verb, request }, (error) => error && settle(undefined));
-        const kill = (): boolean =>
-          this.#open.has(serial) && this.#ready.delete(child) && child.kill('SIGKILL');
-        this.emit('asked', { verb, kill });
+        const end = (signal: NodeJS.Signals): boolean =>
+          this.#open.has(serial) && this.#ready.delete(child) && child.kill(signal);
+        this.emit('asked', {
+          verb,
+          starts: STARTING.includes(verb) ? (request as { id: string }).id : undefined,
+          kill: () => end('SIGKILL'),
+          interrupt() {
+            const ended = end('SIGINT');
+            if (ended) settle({ serial });
+            return ended;
+          },
+        });
       });
       this.#open.delete(serial);
       if (reply && reply.error === undefined) return reply.value as never;
     }
     // Its order stays unfinished, which the judge has counted.
     return new Promise<never>(() => {});
+  }
+
+  all(): (Identity | undefined)[] {
+    return [...this.#all].map(({ pid = 0 }) => identify(pid));
   }
 
   stop(): void {

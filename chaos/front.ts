@@ -5,7 +5,7 @@ import { createServer, type IncomingMessage, type OutgoingHttpHeaders } from 'no
 import type { AddressInfo } from 'node:net';
 import { buffer } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Aim, Gate, Mishap } from './aim.ts';
+import { type Aim, type Gate, type Mishap, orderIn } from './aim.ts';
 
 export interface Reply {
   status: number;
@@ -49,7 +49,13 @@ export async function startFront(
     }
 
     const isFrom = (pid: number): boolean => holdsSocket(pid, ports);
-    aim.arrive({ gate: request.method === 'GET' ? 'read' : gate, isOpen, isFrom, pass });
+    aim.arrive({
+      gate: request.method === 'GET' ? 'read' : gate,
+      order: orderIn(String(body)),
+      isOpen,
+      isFrom,
+      pass,
+    });
   });
   // A connection that the server closes for idleness could lose a request, which would be a fault nobody counted.
   server.keepAliveTimeout = 0;

@@ -7,6 +7,7 @@ export type Receiver =
   | 'local tracker'
   | 'blind webhook'
   | 'idempotent webhook'
+  | 'searchable service'
   | 'inbox'
   | 'programs'
   | 'git'
@@ -28,6 +29,8 @@ export interface Order {
   effects: (Mark & {
     /** It may be absent if this delivery is reported as unconfirmed. */
     delivery?: { id: string; channel: string };
+    /** The command or the work that runs this program. */
+    runBy?: string;
     /** An issue that must end closed. */
     closes?: boolean;
   })[];
@@ -55,6 +58,8 @@ export interface Records {
   logs: Record<string, string>;
   signals: string[];
   endings: Record<string, Ending>;
+  /** An execution's ID for each time that its workflow was terminated or its supervisor killed. */
+  struck: string[];
   /** Workflows that Temporal has as running, and processes of stopped commands. */
   leftRunning: string[];
   /** Tokens of the requests that the campaign held back. */
@@ -81,7 +86,9 @@ export interface Verdict {
     | 'late twins closed, after a held request'
     | 'late twins closed, after another fault'
     | 'doubled comments and uploads deleted'
-    | 'runs and fetches retried by the client',
+    | 'commands that were struck, and failed'
+    | "programs run again by a struck work's retry"
+    | 'executions retried by the client',
     string[]
   >;
 }
@@ -91,7 +98,7 @@ export const tokensIn = (text: string): string[] => text.match(/fx\d+[a-z]+\d*/g
 const nameOf = ({ receiver, token }: Mark): string => `${token} at ${receiver}`;
 
 export function judge(records: Records): Verdict {
-  const { orders, issues, endings, heldBack } = records;
+  const { orders, issues, endings, heldBack, struck } = records;
   const twins = issues.filter((issue) => isClosedTwin(issue, issues));
   const standing = issues.filter((issue) => !twins.includes(issue));
   const arrived = [...numbered(records.marks), ...standing.flatMap(marksOf)].map(nameOf);
@@ -102,19 +109,38 @@ export function judge(records: Records): Verdict {
     .filter(({ delivery }) => delivery && endings[delivery.id]?.unconfirmed.includes(delivery.channel))
     .map(nameOf);
   const absent = new Set(missing);
+  const cutShort = [...new Set(struck)].filter(
+    (id) => id.startsWith('command-') && endings[id]?.state === 'failed',
+  );
+  const excused = [
+    ...unconfirmed,
+    ...effects.filter(({ runBy = '' }) => cutShort.includes(runBy)).map(nameOf),
+  ];
+  const strikesOn = (whole: string): number => struck.filter((id) => `${id}-`.startsWith(`${whole}-`)).length;
+  const askedAgain: string[] = [];
+  const duplicates = surplus.filter((name) => {
+    const { runBy = '' } = effects.find((effect) => nameOf(effect) === name) ?? {};
+    const allowed =
+      runBy.startsWith('work-') && askedAgain.filter((again) => again === name).length < strikesOn(runBy);
+    if (allowed) askedAgain.push(name);
+    return !allowed;
+  });
   const lost = orders
     .filter(({ finished }) => finished)
     .flatMap((order) => [
-      ...order.effects.map(nameOf).filter((name) => absent.has(name) && !unconfirmed.includes(name)),
+      ...order.effects.map(nameOf).filter((name) => absent.has(name) && !excused.includes(name)),
       ...wronglyOpenOrClosed(order, standing),
-      ...wrongEndings(order, endings),
+      ...wrongEndings(order, endings, cutShort),
     ]);
+  // Only a run or a fetch gives up on a receiver that is out of reach.
+  for (const id of records.retried)
+    if (/^(reminder|work)-/.test(id) && strikesOn(id) === 0) lost.push(`${id} failed without being struck`);
   const twinsAfter = (held: boolean): string[] =>
     twins.map(({ title }) => title).filter((title) => heldBack.includes(title) === held);
 
   return {
     failures: {
-      duplicates: surplus,
+      duplicates,
       'acknowledged work lost': lost,
       'strangers signalled': records.signals,
       'audit lines missing or doubled': orders.flatMap(({ logs }) =>
@@ -134,7 +160,9 @@ export function judge(records: Records): Verdict {
       'late twins closed, after a held request': twinsAfter(true),
       'late twins closed, after another fault': twinsAfter(false),
       'doubled comments and uploads deleted': records.deleted,
-      'runs and fetches retried by the client': records.retried,
+      'commands that were struck, and failed': cutShort,
+      "programs run again by a struck work's retry": askedAgain,
+      'executions retried by the client': records.retried,
     },
   };
 }
@@ -175,11 +203,11 @@ function wronglyOpenOrClosed({ effects }: Order, standing: RecordedIssue[]): str
   });
 }
 
-function wrongEndings({ executions }: Order, endings: Records['endings']): string[] {
+function wrongEndings({ executions }: Order, endings: Records['endings'], cutShort: string[]): string[] {
   return Object.entries(executions).flatMap(([id, expected]) => {
     const { state, error } = endings[id] ?? {};
     if (!state) return `${id} is unknown`;
-    if (state === expected || state === 'unconfirmed' || !hasEnded(state)) return [];
+    if (state === expected || state === 'unconfirmed' || !hasEnded(state) || cutShort.includes(id)) return [];
     return `${id} ended ${state}${error ? `: ${error.message}` : ''}`;
   });
 }

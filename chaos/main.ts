@@ -1,10 +1,11 @@
 /** `npm run chaos`. docs/crash-campaign.md says what it does. */
+import { spawnSync } from 'node:child_process';
 import { mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Command, InvalidArgumentError } from 'commander';
 import { runCampaign } from './campaign.ts';
-import { KINDS_OF_FAULT } from './faults.ts';
+import { withOwnMounts } from './disk.ts';
 import { judge } from './judge.ts';
 import { report, totalOf } from './report.ts';
 import { setStage } from './stage.ts';
@@ -18,12 +19,20 @@ const atLeast =
 
 const command = new Command('npm run chaos --')
   .requiredOption('--seed <number>', 'chooses the orders and the faults', atLeast(0))
-  .option('--faults <count>', 'how many must land', atLeast(KINDS_OF_FAULT), 1000)
+  .option('--faults <count>', 'how many must land', atLeast(1), 1000)
   .option('--control', 'run plain Temporal workflows in place of oncely', false)
   .option('--postgres', 'keep the store in PostgreSQL', false)
   .parse();
 const options = command.opts<{ seed: number; faults: number; control: boolean; postgres: boolean }>();
 if (process.platform !== 'linux') command.error('The campaign reads /proc, so it runs only on Linux.');
+
+const ownMounts = Boolean(process.env.CHAOS_OWN_MOUNTS);
+if (!ownMounts) {
+  const [program, ...args] = withOwnMounts() ?? [];
+  const env = { ...process.env, CHAOS_OWN_MOUNTS: 'yes' };
+  if (program) process.exit(spawnSync(program, args, { stdio: 'inherit', env }).status ?? 1);
+  console.error('No disk is filled: `unshare --mount` is not allowed here.');
+}
 
 const began = Date.now();
 const folder = realpathSync(mkdtempSync(join(tmpdir(), 'oncely-chaos-')));
@@ -32,7 +41,7 @@ const undoings: (() => unknown)[] = [];
 async function campaign(): Promise<boolean> {
   const { seed, faults, control } = options;
   console.error(`Seed ${seed}, on ${control ? 'the control' : 'oncely'}, in ${folder}`);
-  const stage = await setStage(folder, options, (undo) => undoings.push(undo));
+  const stage = await setStage(folder, { ...options, ownMounts }, (undo) => undoings.push(undo));
   const { tally, records } = await runCampaign(stage, seed, faults);
   const verdict = judge(records);
   writeFileSync(join(folder, 'verdict.json'), JSON.stringify({ verdict, tally, records }, null, 2));

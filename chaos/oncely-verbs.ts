@@ -1,14 +1,35 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Backend } from '../src/client/backend.ts';
 import { type AnyExecution, connect, OncelyError } from '../src/client/index.ts';
-import { type Ending, isWorthRetrying, TIMEOUTS, type Verbs } from './verbs.ts';
+import { KINDS } from '../src/client/kinds.ts';
+import { hasEnded } from '../src/contracts/execution.ts';
+import { effectId } from '../src/effects/doubts.ts';
+import { listExecutions, readExecution } from '../src/store/executions.ts';
+import { type Ending, isWorthRetrying, post, TIMEOUTS, type Verbs } from './verbs.ts';
+
+const LOOK_MS = 200;
+
+/** The answer of a client that was killed may have got there first. */
+function unlessAnswered(error: unknown): void {
+  if (!(error instanceof OncelyError && error.code === 'wrong_state')) throw error;
+}
 
 export async function oncelyVerbs(): Promise<Verbs> {
   const oncely = await connect();
 
+  const backend = new Backend({});
+
+  /** Unlike `show` and `wait`, these two leave every repair to the worker. */
+  async function read(id: string): Promise<AnyExecution> {
+    const stored = await readExecution(await backend.store(), id);
+    return KINDS[stored.execution.kind].present(backend, stored);
+  }
+
   async function settled(id: string): Promise<AnyExecution> {
-    for (;;) {
-      const execution = await oncely.wait(id);
-      if (!isWorthRetrying(execution, id)) return execution;
-      await oncely.retry(id, { detach: true });
+    for (; ; await sleep(LOOK_MS)) {
+      const [seen] = await listExecutions(await backend.store(), { id });
+      if (seen && isWorthRetrying(seen, id)) await oncely.retry(id, { detach: true }).catch(unlessAnswered);
+      else if (seen && (seen.state === 'waiting' || hasEnded(seen.state))) return read(id);
     }
   }
 
@@ -50,15 +71,34 @@ export async function oncelyVerbs(): Promise<Verbs> {
     },
 
     async approve({ id }) {
-      const execution = await settled(id);
-      if (execution.state !== 'waiting') return;
-      try {
-        if (execution.kind === 'work') await oncely.plan(execution.session).choose({ version: 1, plan: 1 });
-        else await oncely.review(id, { approve: true, detach: true });
-      } catch (error) {
-        // The answer of a client that was killed may have got there first.
-        if (!(error instanceof OncelyError && error.code === 'wrong_state')) throw error;
+      // A retry after a termination may ask again.
+      for (; (await settled(id)).state === 'waiting'; await sleep(LOOK_MS))
+        await oncely.answer(id, { approve: true, detach: true }).catch(unlessAnswered);
+    },
+
+    async once(effect) {
+      const { key, receiver, url } = effect;
+      async function find(): Promise<boolean> {
+        const { status } = await fetch(`${url}/${key}`);
+        if (status !== 204 && status !== 404) throw new Error(`HTTP ${status}`);
+        return status === 204;
       }
+      try {
+        await oncely.once<unknown>(key, ({ signal }) => post(effect, signal), {
+          ...(receiver === 'searchable' ? { receiver, find } : { receiver }),
+          timeout: `${TIMEOUTS.requestMs}ms`,
+          settle: `${TIMEOUTS.settleMs}ms`,
+        });
+        return true;
+      } catch (error) {
+        if (error instanceof OncelyError && error.code === 'unconfirmed') return false;
+        throw error;
+      }
+    },
+
+    async settle({ key, happened }) {
+      const id = effectId('key', key);
+      await (happened ? oncely.confirm(id) : oncely.retry(id, { detach: true })).catch(unlessAnswered);
     },
 
     cancel: async ({ id }) => void (await oncely.cancel(id)),
@@ -72,7 +112,7 @@ export async function oncelyVerbs(): Promise<Verbs> {
     async endings() {
       const endings: Record<string, Ending> = {};
       for (const { id, state, error } of await oncely.list()) {
-        const shown = state === 'unconfirmed' ? await oncely.show(id) : undefined;
+        const shown = state === 'unconfirmed' ? await read(id) : undefined;
         const unconfirmed = (shown?.kind === 'reminder' ? shown.deliveries : [])
           .filter((delivery) => delivery.state === 'unconfirmed')
           .map(({ channel }) => channel);

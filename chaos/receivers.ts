@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { identify, isRunning } from '../src/processes/identity.ts';
 import { readProcess } from '../src/processes/process-table.ts';
-import type { Aim } from './aim.ts';
+import { type Aim, orderIn } from './aim.ts';
 import { type Front, type Reply, startFront } from './front.ts';
 import type { Mark } from './judge.ts';
 import { tail } from './tail.ts';
@@ -14,6 +14,8 @@ export interface Receivers {
   gitea: Front;
   blind: Front;
   idempotent: Front;
+  /** It takes what is posted, and a GET says whether it has the token in the path. */
+  searchable: Front;
   pages: Front;
   /** Each program that is run adds its token to this file. */
   programLog: string;
@@ -61,6 +63,11 @@ export async function startReceivers(aim: Aim, folder: string, giteaUrl: string)
     return { status: 204 };
   });
 
+  const searchable = await startFront(aim, 'searchable service', ({ method, url = '' }, body) => {
+    if (method === 'POST') record('searchable service', body);
+    return { status: method === 'POST' || marks.some(({ token }) => `/${token}` === url) ? 204 : 404 };
+  });
+
   const pages = await startFront(aim, 'read', ({ url = '' }) => ({
     status: 200,
     headers: { 'content-type': 'text/plain' },
@@ -75,6 +82,7 @@ export async function startReceivers(aim: Aim, folder: string, giteaUrl: string)
       const program = identify(Number(pid));
       aim.arrive({
         gate: 'program',
+        order: orderIn(token),
         isOpen: () => isRunning(program),
         isFrom: (worker) => descends(Number(pid), worker),
         pass: async () => false,
@@ -84,14 +92,14 @@ export async function startReceivers(aim: Aim, folder: string, giteaUrl: string)
   const watcher = watch(programLog, readPrograms);
 
   return {
-    ...{ gitea, blind, idempotent, pages, programLog, deleted },
+    ...{ gitea, blind, idempotent, searchable, pages, programLog, deleted },
     marks() {
       readPrograms();
       return marks;
     },
     stop() {
       watcher.close();
-      for (const front of [gitea, blind, idempotent, pages]) front.stop();
+      for (const front of [gitea, blind, idempotent, searchable, pages]) front.stop();
     },
   };
 }

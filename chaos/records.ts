@@ -5,7 +5,7 @@ import { logPath } from '../src/filing/audit-log.ts';
 import { readInbox } from '../src/store/inbox.ts';
 import { readComments, readIssues } from '../src/store/local-issues.ts';
 import { stagedPath } from '../src/store/staged.ts';
-import { openStore, type Store } from '../src/store/store.ts';
+import type { Store } from '../src/store/store.ts';
 import { type Mark, type RecordedIssue, type Records, tokensIn } from './judge.ts';
 import type { Stage } from './stage.ts';
 import type { Workload } from './workload.ts';
@@ -24,12 +24,10 @@ export async function readRecords(
   { orders, heard }: Workload,
   endings: Records['endings'],
 ): Promise<Records> {
-  const { home, receivers } = stage;
-  const store = await openStore(home);
+  const { home, receivers, store, struck } = stage;
   const inbox = (await readInbox(store, {})).filter(({ entry }) => entry.kind === 'reminder');
   const local = await localIssues(store);
   const retried = await store.query<{ id: string }>('select id from executions where round > 0');
-  await store.close();
   const logOf = (run: string): string =>
     existsSync(logPath(home, run)) ? readFileSync(logPath(home, run), 'utf8') : '';
   const commits = tokensIn(stage.git('log', '--branches', '--format=%s'));
@@ -37,6 +35,7 @@ export async function readRecords(
   return {
     orders,
     endings,
+    struck,
     marks: [
       ...receivers.marks(),
       ...heard,

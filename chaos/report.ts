@@ -4,7 +4,7 @@ import type { Records, Verdict } from './judge.ts';
 const EXAMPLES = 5;
 
 const row = (name: string, ...figures: (number | string)[]): string =>
-  name.padEnd(44) + figures.map((figure) => String(figure).padStart(8)).join('');
+  name.padEnd(48) + figures.map((figure) => String(figure).padStart(8)).join('');
 
 export function totalOf(tally: Tally, figure: 'landed' | 'inside'): number {
   return Object.values(tally).reduce((sum, kind) => sum + kind[figure], 0);

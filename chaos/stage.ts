@@ -10,10 +10,12 @@ import { builtFile } from '../src/home/installation.ts';
 import { type Identity, identify } from '../src/processes/identity.ts';
 import { readProcesses, startedWith } from '../src/processes/process-table.ts';
 import { sendSignal } from '../src/processes/signal.ts';
+import { openStore, type Store } from '../src/store/store.ts';
 import isolateEnvironment from '../test/support/global-setup.ts';
 import { Aim } from './aim.ts';
 import { Bystanders } from './bystanders.ts';
 import { Clients } from './clients.ts';
+import { type Disk, mountDisk } from './disk.ts';
 import { type Receivers, startReceivers } from './receivers.ts';
 import { openStoreBreaker, type StoreBreaker } from './store-breaker.ts';
 import { startGitea, startPostgres } from './test-servers.ts';
@@ -23,7 +25,14 @@ import { Workers } from './workers.ts';
 
 export interface Stage {
   folder: string;
+  control: boolean;
   home: Home;
+  /** The home's disk, where the system lets the campaign mount one. */
+  disk?: Disk;
+  /** For aiming and judging. The campaign writes nothing to it. */
+  store: Store;
+  /** An execution's ID for each time that its workflow was terminated or its supervisor killed. */
+  struck: string[];
   /** Temporal's. */
   address: string;
   /** The repository on Gitea, behind its faulty front. */
@@ -51,11 +60,13 @@ const SOURCES = builtFile('../chaos');
 /** `later` gets each thing to undo, in the order in which it was done. */
 export async function setStage(
   folder: string,
-  { control, postgres }: { control: boolean; postgres: boolean },
+  { control, postgres, ownMounts }: { control: boolean; postgres: boolean; ownMounts: boolean },
   later: (undo: () => unknown) => void,
 ): Promise<Stage> {
   await isolateEnvironment();
-  const home = homeAt(join(folder, 'home'));
+  const disk = ownMounts ? mountDisk(join(folder, 'disk')) : undefined;
+  later(() => disk?.unmount());
+  const home = homeAt(join(folder, 'disk/home'));
   const project = join(folder, 'project');
   createHome(home);
   for (const path of [project, join(folder, 'pictures')]) mkdirSync(path);
@@ -105,6 +116,9 @@ export async function setStage(
   await oncely.close();
   const breaker = await openStoreBreaker(home, database?.url);
   later(breaker.close);
+  const store = await openStore(home);
+  later(() => store.close());
+  later(() => disk?.free());
 
   const [workerLog, clientLog] = [join(folder, 'workers.log'), join(folder, 'clients.log')];
   const workers = control
@@ -126,6 +140,9 @@ export async function setStage(
   return {
     ...{
       folder,
+      control,
+      disk,
+      store,
       home,
       address,
       aim,
@@ -138,6 +155,7 @@ export async function setStage(
       hanging,
       git,
     },
+    struck: [],
     target: `gitea:${receivers.gitea.url}/${repository}`,
     logs: [logFile(home, 'worker'), workerLog, clientLog],
     readGitea: (path) => gitea.as('owner', 'GET', `/repos/${repository}${path}`),

@@ -37,6 +37,12 @@ export interface Working {
   verify: string;
 }
 
+export interface OwnEffect {
+  key: string;
+  receiver: 'blind' | 'keyed' | 'searchable';
+  url: string;
+}
+
 export interface Ending {
   state: State;
   error?: Problem;
@@ -57,16 +63,36 @@ export interface Verbs {
   /** Approves a run, or chooses a work's plan, once it waits. */
   approve(request: { id: string }): Promise<void>;
   cancel(request: { id: string }): Promise<void>;
-  /** Gives a run's first issue number, or a fetch's page. */
+  /** Says whether it happened, or else is in doubt. */
+  once(request: OwnEffect): Promise<boolean>;
+  /** A person's word on a doubt. */
+  settle(request: { key: string; happened: boolean }): Promise<void>;
+  /** Gives a run's first issue number, or a fetch's page. It mends nothing, but retries what is worth it. */
   wait(request: { id: string }): Promise<number | string | undefined>;
   /** Only reads: it must mend nothing. */
   endings(request: object): Promise<Record<string, Ending>>;
 }
 
-/** These ask for a retry, as a person would: the receiver was out of reach, and nothing is in doubt. */
+/**
+ * These ask for a retry, as a person would: a receiver was out of reach, a workflow was terminated, or a work's step
+ * was lost. A command is left failed, since its retry is meant to run it again.
+ */
 export function isWorthRetrying({ state, error }: Pick<Ending, 'state' | 'error'>, id: string): boolean {
-  const passing = error?.code === 'unreachable' || error?.code === 'http_status';
-  return state === 'failed' && passing && /^(run|fetch)-/.test(id);
+  const [, kind] = /^(run|fetch|reminder|work)-\d+$/.exec(id) ?? [];
+  const codes =
+    kind === 'work'
+      ? ['engine', 'lost']
+      : kind === 'reminder'
+        ? ['engine']
+        : ['engine', 'unreachable', 'http_status'];
+  return state === 'failed' && kind !== undefined && codes.includes(error?.code ?? '');
+}
+
+/** The request of a user's own effect. */
+export async function post({ key, url }: OwnEffect, signal?: AbortSignal): Promise<void> {
+  const body = JSON.stringify({ text: key });
+  const { status } = await fetch(url, { method: 'POST', headers: { 'idempotency-key': key }, body, signal });
+  if (status !== 204) throw new Error(`HTTP ${status}`);
 }
 
 /** Short enough for a delay or a freeze to outlast them. */

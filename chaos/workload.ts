@@ -34,6 +34,7 @@ const SCRIPTS: Record<string, { weight: number; play(script: Script): Promise<vo
   'cancelled command': { weight: 4, play: (script) => interrupt(script, 'cancel') },
   'command that times out': { weight: 4, play: (script) => interrupt(script, 'timeout') },
   fetch: { weight: 6, play: fetchPage },
+  'own effect': { weight: 18, play: ownEffect },
 };
 
 export class Workload {
@@ -82,10 +83,13 @@ export class Workload {
   }
 }
 
-/** Waiting mends what a dead client left undone, so half of all users walk away instead. */
+/** Half of all users walk away, and retry what has failed only when the faults are over. */
 async function maybeWait({ dice, clients }: Script, id: string): Promise<void> {
   if (dice.percent(50)) await clients.ask('wait', { id });
 }
+
+const hasArrived = ({ receivers }: Script, token: string): boolean =>
+  receivers.marks().findLast((mark) => mark.token === token) !== undefined;
 
 const trackerAt = (to: string): Receiver => (to === 'local' ? 'local tracker' : 'Gitea');
 
@@ -152,20 +156,20 @@ async function plan(script: Script): Promise<void> {
 
 async function exec(script: Script): Promise<void> {
   const id = script.id('command');
-  const command = script.program('effect', script.expect('programs', script.token('command')));
+  const command = script.program('effect', script.expect('programs', script.token('command'), { runBy: id }));
   await script.clients.ask('exec', { id, command });
   await maybeWait(script, id);
 }
 
 async function interrupt(script: Script, by: 'cancel' | 'timeout'): Promise<void> {
-  const { clients, receivers, bystanders } = script;
+  const { clients, bystanders, struck } = script;
   const id = script.id('command', by === 'cancel' ? 'cancelled' : 'failed');
-  const token = script.expect('programs', script.token('command'));
+  const token = script.expect('programs', script.token('command'), { runBy: id });
   const command = [...script.program('effect', token), 'hang'];
   bystanders.add();
   await clients.ask('exec', { id, command, timeoutMs: by === 'timeout' ? 3000 : undefined });
   // A cancel before the start would pass for lost work. One that never starts counts as stuck.
-  await until(() => receivers.marks().findLast((mark) => mark.token === token), Infinity, 200);
+  await until(() => hasArrived(script, token) || struck.includes(id), Infinity, 200);
   bystanders.add();
   await (by === 'cancel' ? clients.ask('cancel', { id }) : maybeWait(script, id));
 }
@@ -179,6 +183,25 @@ async function fetchPage(script: Script): Promise<void> {
   for (const token of tokensIn(page)) heard.push({ receiver: 'fetches', token });
 }
 
+/** The user settles each doubt by a look at the receiver, so the effect must happen exactly once. */
+async function ownEffect(script: Script): Promise<void> {
+  const { dice, clients, receivers } = script;
+  const [receiver, name, { url, heldBack }] = dice.pick([
+    ['blind', 'blind webhook', receivers.blind],
+    ['keyed', 'idempotent webhook', receivers.idempotent],
+    ['searchable', 'searchable service', receivers.searchable],
+  ] as const);
+  const key = script.expect(name, script.token('effect'));
+  while (!(await clients.ask('once', { key, receiver, url }))) {
+    if (receiver !== 'blind') continue;
+    // No person can know of a request that is still on its way.
+    if (heldBack.some((body) => body.includes(key)))
+      await until(() => hasArrived(script, key), Infinity, 200);
+    await clients.ask('settle', { key, happened: hasArrived(script, key) });
+  }
+  await clients.ask('once', { key, receiver, url });
+}
+
 async function work(script: Script): Promise<void> {
   const { dice, clients, expect, token, order } = script;
   const to = dice.percent(60) ? script.target : 'local';
@@ -189,7 +212,8 @@ async function work(script: Script): Promise<void> {
   const issue = Number(await clients.ask('wait', { id: run }));
 
   const id = script.id('work');
-  for (const phase of ['diagnose', 'plan', 'implement', 'verify']) expect('programs', token(phase));
+  for (const phase of ['diagnose', 'plan', 'implement', 'verify'])
+    expect('programs', token(phase), { runBy: id });
   for (const phase of ['diagnose', 'implement']) expect(trackerAt(to), `${title}/${token(phase)}`);
   expect('git', title);
   const verify = script

@@ -8,7 +8,7 @@ import {
   WorkflowNotFoundError,
 } from '@temporalio/client';
 import type { State } from '../../src/contracts/execution.ts';
-import type { Ending, Verbs } from '../verbs.ts';
+import { type Ending, post, TIMEOUTS, type Verbs } from '../verbs.ts';
 
 const JOINING = { taskQueue: 'control', workflowIdConflictPolicy: 'USE_EXISTING' } as const;
 const STATES: Record<string, State> = { RUNNING: 'running', COMPLETED: 'done', CANCELLED: 'cancelled' };
@@ -53,6 +53,8 @@ export async function controlVerbs(address: string): Promise<Verbs> {
     approve: ({ id }) => workflow.getHandle(id).signal('approve').catch(unless(WorkflowNotFoundError)),
     cancel: async ({ id }) =>
       void (await workflow.getHandle(id).cancel().catch(unless(WorkflowNotFoundError))),
+    once: (effect) => post(effect, AbortSignal.timeout(TIMEOUTS.requestMs)).then(() => true),
+    settle: async () => {},
     wait: ({ id }) => workflow.getHandle(id).result().catch(unless(WorkflowFailedError)),
 
     async endings() {

@@ -38,6 +38,7 @@ function judged(doctor) {
       'run-1': { state: 'done', unconfirmed: [] },
       'reminder-1': { state: 'done', unconfirmed: [] },
     },
+    struck: [],
     leftRunning: [],
     heldBack: [],
     deleted: [],
@@ -53,6 +54,17 @@ const doubt = (records, channel) => {
 };
 const withLog = (text) => (records) => Object.assign(records.logs, { 'run-1': text });
 
+/** Adds an execution whose program ran `runs` times. */
+const program =
+  (id, { runs, strikes, state = 'done' }) =>
+  ({ orders: [order], marks, endings, struck }) => {
+    order.executions[id] = 'done';
+    order.effects.push({ receiver: 'programs', token: 'fx1run', runBy: id });
+    marks.push(...Array(runs).fill({ receiver: 'programs', token: 'fx1run' }));
+    endings[id] = { state, unconfirmed: [] };
+    struck.push(...strikes);
+  };
+
 const DOCTORED = {
   duplicates: {
     'a webhook that came twice': ({ marks }) => marks.push(marks[0]),
@@ -60,6 +72,8 @@ const DOCTORED = {
     'a second open issue': ({ issues }) => issues.push(issue()),
     'a second issue that only says it is a duplicate': ({ issues }) => issues.push(issue({ disowned: true })),
     'a second issue that is only closed': ({ issues }) => issues.push(issue({ open: false })),
+    'a struck command that ran twice': program('command-1', { runs: 2, strikes: ['command-1'] }),
+    "a work's second run, where another was struck": program('work-1', { runs: 2, strikes: ['work-12'] }),
     'a second upload': ({ issues }) => issues[0].holds.push('fx1picture'),
     'an effect that nobody asked for': ({ marks }) => marks.push({ receiver: 'programs', token: 'fx2run' }),
   },
@@ -69,6 +83,9 @@ const DOCTORED = {
     'a missing upload': ({ issues }) => issues[0].holds.pop(),
     'the only issue closed': ({ issues }) => Object.assign(issues[0], { open: false, disowned: true }),
     'a run that failed': ({ endings }) => Object.assign(endings['run-1'], { state: 'failed' }),
+    'a command that failed untouched': program('command-1', { runs: 1, strikes: [], state: 'failed' }),
+    'a struck command that is done and never ran': program('command-1', { runs: 0, strikes: ['command-1'] }),
+    'a reminder that needed a retry untouched': ({ retried }) => retried.push('reminder-1'),
     'a run that is forgotten': ({ endings }) => delete endings['run-1'],
   },
   'strangers signalled': { 'a signal': ({ signals }) => signals.push('7 got TERM') },
@@ -85,6 +102,12 @@ const DOCTORED = {
   'unconfirmed deliveries that had arrived': { 'a doubt': (records) => doubt(records, 'webhook') },
   'unconfirmed deliveries that had not': {
     'a doubt and no request': (records) => doubt(records, 'webhook') ?? records.marks.pop(),
+  },
+  'commands that were struck, and failed': {
+    'one that never ran': program('command-1', { runs: 0, strikes: ['command-1'], state: 'failed' }),
+  },
+  "programs run again by a struck work's retry": {
+    'a lost step': program('work-1', { runs: 2, strikes: ['work-1-plan-1'] }),
   },
   'late twins closed, after a held request': {
     'a held twin': ({ issues, heldBack }) =>
