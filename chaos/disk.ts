@@ -30,7 +30,7 @@ export function mountDisk(folder: string): Disk {
   return {
     fill() {
       const { blocks, bfree, bsize } = statfsSync(folder);
-      mount(`remount,size=${(blocks - bfree) * bsize + 2 ** 22}`);
+      mount(`remount,size=${(blocks - bfree) * bsize + 2 ** 24}`);
       try {
         for (;;) appendFileSync(ballast, PAGE);
       } catch (error) {

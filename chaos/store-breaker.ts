@@ -40,7 +40,7 @@ async function onSqlite(path: string): Promise<Connection> {
       try {
         return void database.exec(sql);
       } catch (error) {
-        if (!codeOf(error)?.startsWith('SQLITE_BUSY')) throw error;
+        if (!/^SQLITE_(BUSY|FULL|IOERR)/.test(codeOf(error) ?? '')) throw error;
       }
     }
   }
