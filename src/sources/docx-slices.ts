@@ -5,6 +5,8 @@ export interface Slice {
   xml: string;
   /** Its first table is the rest of the table that the slice before it ended in. */
   continuesTable: boolean;
+  /** Where it ends in the body. The last one has Infinity. */
+  to: number;
 }
 
 const TAG = /<(\/?)([\w:]+)((?:[^<>"]|"[^<"]*")*)>/g;
@@ -17,7 +19,7 @@ export function* slicesOf(xml: string, characters: number): Generator<Slice> {
   const start = xml.indexOf('<w:body>') + '<w:body>'.length;
   const end = xml.lastIndexOf('</w:body>');
   if (!xml.startsWith('<w:body>', start - '<w:body>'.length) || end < start) {
-    yield { xml, continuesTable: false };
+    yield { xml, continuesTable: false, to: Infinity };
     return;
   }
   const body = xml.slice(start, end);
@@ -29,7 +31,7 @@ export function* slicesOf(xml: string, characters: number): Generator<Slice> {
       .replace(LOOKS, '')
       .replaceAll('<w:rPr></w:rPr>', '');
     const opening = continuesTable ? '<w:tbl>' : '';
-    return { xml: xml.slice(0, start) + opening + content + closing + xml.slice(end), continuesTable };
+    return { xml: xml.slice(0, start) + opening + content + closing + xml.slice(end), continuesTable, to };
   };
 
   for (const { 0: tag, 1: closes, 2: name, 3: attributes = '', index } of body.matchAll(TAG)) {
@@ -42,7 +44,7 @@ export function* slicesOf(xml: string, characters: number): Generator<Slice> {
     yield slice(to, inTable ? '</w:tbl>' : '');
     [from, continuesTable] = [to, inTable];
   }
-  yield slice(body.length);
+  yield slice(Infinity);
 }
 
 function opensWithMergedRow(body: string, at: number): boolean {

@@ -3,9 +3,11 @@ import { decode } from './decode.ts';
 import { htmlToMarkdown } from './html-to-markdown.ts';
 import { readProse } from './prose/read-prose.ts';
 import type { Contents, Leftover, ReadOptions, Source } from './reading.ts';
+import { refuseEarly } from './refuse-early.ts';
 
 export async function read(source: Source, options: ReadOptions): Promise<Contents> {
   const html = decode(source, options);
+  await refuseEarly(source, options, html.length, (characters) => html.slice(0, characters));
   const hasHeadline = /<h1[\s>]/i.test(html);
   const leftovers: Leftover[] = [];
   let title: string | undefined;

@@ -34,6 +34,13 @@ test.each([
     'column XFD and row 900000',
   ],
   ['a page with too many tags', '<p>'.repeat(3_000_001), 'f.html', 'too_large', '3,000,000 tags'],
+  [
+    'a docx with too many paragraphs',
+    docx('<w:p></w:p>'.repeat(500_001)),
+    'f.docx',
+    'too_large',
+    '500,000 paragraphs',
+  ],
   ['a scan', pdf([[pictureAt(100)]]), 'f.pdf', 'bad_source', 'no text'],
   [
     'a locked PDF',
@@ -96,4 +103,13 @@ test('a sheet with far too many rows is refused before its end is parsed', async
   const rows = [['Title'], ...Array(2 * LIMITS.findings + 100).fill([1]), ['broken']];
   const bytes = xlsx({ Bugs: rows }, (xml) => xml.replace(/t="inlineStr"(?=><is><t>broken)/, 't="unknown"'));
   await expect(read(bytes, 'f.xlsx')).rejects.toMatchObject(refusal('too_large', '20,000'));
+});
+
+test('a docx or a page whose beginning has too many findings is refused before its end is converted', async () => {
+  const faults = Array.from({ length: 3 * LIMITS.findings }, (_, n) => `Fault ${n}`);
+  // Either end would be refused in other words.
+  const word = docx(...faults.map((title) => `# ${title}`), '<w:p></w:unopened>');
+  const page = faults.map((title) => `<h2>${title}</h2>`).join('') + '<b>'.repeat(3_000_000);
+  await expect(read(word, 'f.docx')).rejects.toMatchObject(refusal('too_large', '20,000 findings'));
+  await expect(read(page, 'f.html')).rejects.toMatchObject(refusal('too_large', '20,000 findings'));
 });
