@@ -8,6 +8,7 @@ import type { Logger } from 'pino';
 import { hasEnded, type Kind, SLOT_IS_FREE, WORKFLOW_KINDS } from '../src/contracts/execution.ts';
 import { PLAN, type PlanInput } from '../src/contracts/plan.ts';
 import { reportDoubts } from '../src/effects/doubts.ts';
+import { closedBefore, deleteHistories } from '../src/engine/histories.ts';
 import { ignoring, overGrpc } from '../src/engine/workflows.ts';
 import { sweepSecrets } from '../src/executions/end.ts';
 import { reconcile } from '../src/executions/reconcile.ts';
@@ -23,6 +24,8 @@ const PASS_MS = Number(process.env.ONCELY_RECONCILE_MS) || 15_000;
 const ALWAYS_LISTED = 200;
 /** Equal counts can hide a missing workflow behind a stray one, so this often everything is listed. */
 const LIST_ALL_MS = 3600_000;
+/** A recurring reminder leaves one run after another behind, 5 KB for each occurrence. They are kept this long. */
+const EARLIER_RUNS_MS = 24 * 3600_000;
 /** For each call on Temporal. */
 const DEADLINE_MS = 20_000;
 
@@ -30,6 +33,7 @@ export interface Reconciling {
   store: Store;
   client: Client;
   taskQueue: string;
+  embedded: boolean;
   log: Pick<Logger, 'warn'>;
 }
 
@@ -75,6 +79,10 @@ export async function reconcileAll(context: Reconciling, listAll: boolean): Prom
     await repair(id, () => reconcile(store, workflows, id));
   await sweepSecrets(store, allLive);
   await reportDoubts(store);
+  if (listAll && context.embedded) {
+    const old = closedBefore(context.taskQueue, Date.now() - EARLIER_RUNS_MS);
+    await deleteHistories(client, `${old} AND ExecutionStatus = "ContinuedAsNew"`);
+  }
 }
 
 /** Temporal's lists lag a little, so this only picks suspects. `reconcile` asks about each. */

@@ -64,7 +64,10 @@ export async function runWorker(log: Logger, onReady: () => void): Promise<void>
     await sweepStaged(store).catch((error: unknown) => log.warn({ error }, 'cannot clean up staged files'));
     const stopped = new AbortController();
     const client = new Client({ connection, namespace: service.namespace });
-    void keepReconciling({ store, client, taskQueue: service.taskQueue, log }, stopped.signal);
+    void keepReconciling(
+      { store, client, taskQueue: service.taskQueue, embedded: service.embedded, log },
+      stopped.signal,
+    );
     await running.finally(() => stopped.abort());
   } finally {
     await store.close();

@@ -1,10 +1,16 @@
 import { rm } from 'node:fs/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { parseDuration } from '../contracts/duration.ts';
+import { closedBefore, deleteHistories } from '../engine/histories.ts';
+import { isWorthCompacting, readServerRecord } from '../engine/server.ts';
+import { outsideService } from '../engine/service.ts';
+import { readState } from '../engine/state.ts';
 import { sweepSecrets } from '../executions/end.ts';
 import type { StoredFetch } from '../fetch/admit.ts';
 import { isOnThisHost } from '../home/home.ts';
 import { pruneReplies } from '../plans/prune.ts';
 import { CommandFolder } from '../processes/command-folder.ts';
+import { stopProcess } from '../processes/signal.ts';
 import { pruneDeliveries } from '../store/deliveries.ts';
 import { findExecution, listPrunable, markPruned, saveDetails } from '../store/executions.ts';
 import { pruneInbox } from '../store/inbox.ts';
@@ -19,13 +25,23 @@ export interface PruneOptions {
 export interface PruneVerbs {
   /**
    * Deletes the bulky files of executions that ended long ago: commands' output, fetched pages, and copies
-   * kept for a retry. It also deletes old inbox entries, old deliveries and the texts of old plan answers.
+   * kept for a retry. It also deletes old inbox entries, old deliveries and the texts of old plan answers,
+   * and the embedded server's old histories.
    * Records, keys, audit logs, issues and worktrees stay. Returns how many of each it went through.
    */
   prune(
     options?: PruneOptions,
-  ): Promise<{ executions: number; inboxEntries: number; deliveries: number; planAnswers: number }>;
+  ): Promise<{
+    executions: number;
+    inboxEntries: number;
+    deliveries: number;
+    planAnswers: number;
+    histories: number;
+  }>;
 }
+
+/** What the server has not deleted by then is compacted at a later start. */
+const DELETING_MS = 60_000;
 
 export function pruneVerbs(backend: Backend): PruneVerbs {
   return {
@@ -53,7 +69,27 @@ export function pruneVerbs(backend: Backend): PruneVerbs {
         inboxEntries: await pruneInbox(store, before),
         deliveries: await pruneDeliveries(store, before),
         planAnswers: await pruneReplies(store, before),
+        histories: await pruneHistories(backend, before),
       };
     },
   };
+}
+
+/** An outside service has a retention of its own. */
+async function pruneHistories(backend: Backend, before: number): Promise<number> {
+  const { home } = backend;
+  if ((await outsideService(home)) || !(await readServerRecord(home))) return 0;
+  const count = await backend.temporal(async (client, { taskQueue }) => {
+    const query = closedBefore(taskQueue, before);
+    const count = await deleteHistories(client, query);
+    const deadline = Date.now() + DELETING_MS;
+    while ((await client.workflow.count(query)).count > 0 && Date.now() < deadline) await sleep(200);
+    return count;
+  });
+  // The keeper compacts the database before it starts the next server.
+  if (count > 0 && (await isWorthCompacting(home))) {
+    await stopProcess((await readState(home))?.server, 0);
+    await backend.engine();
+  }
+  return count;
 }

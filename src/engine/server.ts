@@ -3,6 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { copyFile, mkdir, readdir, realpath, rename } from 'node:fs/promises';
 import { join } from 'node:path';
+import type { Database } from 'better-sqlite3';
 import { OncelyError } from '../contracts/errors.ts';
 import { SEARCH_ATTRIBUTES } from '../contracts/execution.ts';
 import { readRecord, replaceFile } from '../home/durable-file.ts';
@@ -31,20 +32,46 @@ export const DYNAMIC_CONFIG = {
 export const readServerRecord = (home: Home): Promise<ServerRecord | undefined> =>
   readRecord(engineFile(home, 'server.json'));
 
-/** Called once a server listens: only then is its database known to be whole. */
+/** It has a version only once a server has listened: then its database is known to be whole. */
 export const writeServerRecord = (home: Home, record: ServerRecord): Promise<void> =>
   replaceFile(engineFile(home, 'server.json'), JSON.stringify(record));
 
 /** A missing database is no damage, nor is one that a first start has not finished: both are made anew. */
 export async function checkServerDatabase(home: Home): Promise<void> {
   const path = engineFile(home, DATABASE);
-  if (!existsSync(path) || !(await readServerRecord(home))) return;
+  if (!existsSync(path) || !(await readServerRecord(home))?.version) return;
   const damage = (await import('../store/sqlite.ts')).findDamage(path);
   if (!damage) return;
   throw new OncelyError(
     'engine',
     `Temporal's database ${path} is damaged (${damage}). Run \`oncely down\`, move the files ${DATABASE}* out of that folder, and run \`oncely up\`. What was in flight goes on from the store, and no effect is repeated. The Web UI loses its histories.`,
   );
+}
+
+/** Whether a quarter of the database, and at least a megabyte, is freed space, which SQLite reuses but keeps. */
+export function isWorthCompacting(home: Home): Promise<boolean> {
+  return withDatabase(home, (database) => {
+    const figure = (name: string): number => Number(database.pragma(name, { simple: true }));
+    const free = figure('freelist_count');
+    return 4 * free > figure('page_count') && free * figure('page_size') > 2 ** 20;
+  });
+}
+
+/** No server may be running. A database that cannot be compacted, as on a full disk, is left as it is. */
+async function compact(home: Home): Promise<void> {
+  try {
+    if (await isWorthCompacting(home)) await withDatabase(home, (database) => database.exec('vacuum'));
+  } catch {}
+}
+
+async function withDatabase<T>(home: Home, use: (database: Database) => T): Promise<T> {
+  const { default: Sqlite } = await import('better-sqlite3');
+  const database = new Sqlite(engineFile(home, DATABASE), { fileMustExist: true });
+  try {
+    return use(database);
+  } finally {
+    database.close();
+  }
 }
 
 /** The program that wrote the home's database, unless it is gone or the user names another. */
@@ -59,19 +86,21 @@ export async function chooseProgram(home: Home, notify: Notify): Promise<string>
 export async function prepareServer(home: Home, program: string, notify: Notify): Promise<ServerRecord> {
   const last = await readServerRecord(home);
   const version = await versionOf(program);
-  if (existsSync(engineFile(home, DATABASE)) && last?.version !== version) {
-    // Temporal promises no migration. Without a record, a first start was killed while it made its tables.
+  if (!existsSync(engineFile(home, DATABASE))) {
+    if (last) await writeServerRecord(home, { ...last, version: '' });
+  } else if (last?.version !== version) {
+    // Temporal promises no migration. Without a version on record, a start was killed while it made the tables.
     const folder = engineFile(home, `backup-${new Date().toISOString().replace(/[-:.]/g, '')}`);
     await mkdir(folder);
     for (const name of await readdir(home.engine)) {
       if (!name.startsWith(DATABASE) && name !== 'server.json') continue;
-      await (last ? copyFile : rename)(engineFile(home, name), join(folder, name));
+      await (last?.version ? copyFile : rename)(engineFile(home, name), join(folder, name));
     }
-    if (last)
+    if (last?.version)
       notify(
         `The Temporal program changed from "${last.version}" to "${version}". Its database is backed up in ${folder}`,
       );
-  }
+  } else await compact(home);
   const port = await freePort(last?.port);
   const uiPort = await freePort(last?.uiPort, port);
   const httpPort = await freePort(last?.httpPort, port, uiPort);

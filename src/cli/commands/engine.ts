@@ -44,7 +44,7 @@ export function addEngineCommands(program: Command, { oncely, backend, terminal 
 
   add(
     'prune',
-    "delete old commands' output, fetched pages, copies kept for a retry and inbox entries",
+    "delete old commands' output, fetched pages, copies kept for a retry, inbox entries and histories",
     'oncely prune --older-than 7d',
   )
     .option('--older-than <duration>', 'what ended or arrived this long ago (default: 30d)')
@@ -54,7 +54,7 @@ export function addEngineCommands(program: Command, { oncely, backend, terminal 
         pruned,
         () =>
           `Cleared the files of ${plural(pruned.executions, 'execution')}. ` +
-          `Deleted from the inbox: ${pruned.inboxEntries}; deliveries: ${pruned.deliveries}; plan answers: ${pruned.planAnswers}.`,
+          `Deleted from the inbox: ${pruned.inboxEntries}; deliveries: ${pruned.deliveries}; plan answers: ${pruned.planAnswers}; histories: ${pruned.histories}.`,
       );
     });
 
