@@ -6,7 +6,7 @@ import { digest } from '../contracts/digest.ts';
 import type { OwnEffect } from '../contracts/effect.ts';
 import { OncelyError } from '../contracts/errors.ts';
 import { addExecution, findExecution, type StoredExecution, saveStatus } from '../store/executions.ts';
-import { addToInbox } from '../store/inbox.ts';
+import { reportToInbox } from '../store/inbox.ts';
 import { amendClaim, type Entry, readEntry, readLapsedClaims, recordResult } from '../store/ledger.ts';
 import type { Store } from '../store/store.ts';
 
@@ -52,11 +52,7 @@ export function reportDoubt(store: Store, id: string, reason: string): Promise<s
       error: { code: 'unconfirmed', message },
       details: { claim: claim.owner },
     });
-    const now = new Date().toISOString();
-    await addToInbox(store, {
-      ...{ key: `${id}:${claim.owner}`, kind: 'report', reminder: id, session: null, text: message },
-      ...{ dueAt: now, deliveredAt: now, late: false, missed: 0 },
-    });
+    await reportToInbox(store, id, claim.owner, message);
     return message;
   });
 }

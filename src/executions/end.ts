@@ -7,6 +7,7 @@ import {
   type StoredExecution,
   saveStatus,
 } from '../store/executions.ts';
+import { reportToInbox } from '../store/inbox.ts';
 import type { Store } from '../store/store.ts';
 
 /** What a kind has to do at its end, beyond what all kinds do. Each step may be repeated. */
@@ -39,7 +40,7 @@ export function endExecution(store: Store, id: string, status: Status, from?: Re
 
 /** Ends an execution that has no workflow to do it, unless it has changed since it was `seen`. */
 export async function abandonExecution(store: Store, seen: StoredExecution, status: Status): Promise<void> {
-  const { id, kind, updatedAt } = seen.execution;
+  const { id, kind, updatedAt, summary, partOf } = seen.execution;
   const cleanUp = await CLEAN_UPS[kind]?.();
   await cleanUp?.stop?.(store, seen);
   await store.atomically(async () => {
@@ -47,6 +48,14 @@ export async function abandonExecution(store: Store, seen: StoredExecution, stat
     if (now?.execution.updatedAt !== updatedAt || hasEnded(now.execution.state)) return;
     await cleanUp?.abandon?.(store, now, status);
     await endExecution(store, id, status);
+    // Nobody may be waiting for it. A step's work speaks for the step.
+    if (status.error && !partOf)
+      await reportToInbox(
+        store,
+        id,
+        `abandoned:${now.round}`,
+        `"${summary}" failed. ${status.error.message}`,
+      );
   });
 }
 

@@ -28,6 +28,15 @@ export async function addToInbox(store: Store, entry: InboxEntry): Promise<void>
   await store.atomically(() => store.query(text, entry.key, digest(entry.session), JSON.stringify(entry)));
 }
 
+/** Tells the user of something that befell the execution `id`, once for each `occasion`. */
+export function reportToInbox(store: Store, id: string, occasion: string, text: string): Promise<void> {
+  const now = new Date().toISOString();
+  return addToInbox(store, {
+    ...{ key: `${id}:${occasion}`, kind: 'report', reminder: id, session: null, text },
+    ...{ dueAt: now, deliveredAt: now, late: false, missed: 0 },
+  });
+}
+
 export interface InboxFilter {
   /** Default: every session, and entries of none. */
   session?: string;

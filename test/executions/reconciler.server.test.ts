@@ -44,6 +44,9 @@ test("a terminated command is stopped, and a terminated run's log gets its last 
   for (const { id } of [command, run]) await stateOf(id).toBe('failed');
   expect(isAlive(Number(readFileSync(join(home.cwd, 'pid'), 'utf8')))).toBe(false);
   expect(auditLines(run.log).at(-1)).toMatchObject({ event: 'end', state: 'failed' });
+  const told = (await readInbox(store, {})).map(({ entry }) => entry.text);
+  for (const { id } of [command, run])
+    expect(told).toContainEqual(expect.stringContaining(`oncely retry ${id}`));
 });
 
 test('a terminated work frees its slot, its secrets and its proposal', async () => {
