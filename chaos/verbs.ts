@@ -81,7 +81,7 @@ export function isWorthRetrying({ state, error }: Pick<Ending, 'state' | 'error'
   const [, kind] = /^(run|fetch|reminder|work)-\d+$/.exec(id) ?? [];
   const codes =
     kind === 'work'
-      ? ['engine', 'lost']
+      ? ['engine', 'work_failed']
       : kind === 'reminder'
         ? ['engine']
         : ['engine', 'unreachable', 'http_status'];

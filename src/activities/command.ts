@@ -6,7 +6,6 @@ import {
   awaitExit,
   awaitExitInTime,
   awaitGone,
-  type CommandEnding,
   finish,
   killAll,
   startSupervised,
@@ -14,8 +13,6 @@ import {
 } from '../processes/supervised.ts';
 import { readExecution } from '../store/executions.ts';
 import { admitStored, type Dependencies, executionId } from './execution.ts';
-
-export type { CommandEnding };
 
 export type CommandActivities = ReturnType<typeof mainActivities>;
 

@@ -10,6 +10,7 @@ import {
   type ReminderState,
 } from '../contracts/reminder-state.ts';
 import { draftReminder, INPUT_FIELDS, readReminder } from '../reminders/admit.ts';
+import { caughtUp } from '../reminders/catch-up.ts';
 import { deliver, withdraw } from '../reminders/deliver.ts';
 import { outcomeOf } from '../reminders/outcome.ts';
 import { recurs } from '../reminders/schedule/schedule.ts';
@@ -54,10 +55,12 @@ export function mainActivities({ store }: Dependencies) {
           await addExecution(store, draft);
         }
       }
-      const { execution, request, details } = await readReminder(store, id);
+      const stored = await readReminder(store, id);
+      const { execution, request } = stored;
       const { channels, schedule, host } = request;
       const ended = hasEnded(execution.state) ? execution.state : undefined;
-      return { course: details, channels, recurring: recurs(schedule), count: schedule.count, host, ended };
+      const course = await caughtUp(store, stored);
+      return { course, channels, recurring: recurs(schedule), count: schedule.count, host, ended };
     },
 
     /** An activity, because zone data changes and a replay must not. */

@@ -12,7 +12,6 @@ import type {
   WaitOptions,
 } from '../contracts/options.ts';
 import { isEffectId, reportDoubts } from '../effects/doubts.ts';
-import { ignoring } from '../engine/workflows.ts';
 import { abandonExecution } from '../executions/end.ts';
 import {
   dismissExecution,
@@ -23,7 +22,7 @@ import {
 import type { Backend } from './backend.ts';
 import type { KindHandler } from './kind.ts';
 import { type AnyExecution, KINDS } from './kinds.ts';
-import { readChecked, wakeForLiveWork } from './lifecycle.ts';
+import { cancelWorkflow, readChecked, wakeForLiveWork } from './lifecycle.ts';
 import { waitFor } from './wait.ts';
 
 export interface ListOptions {
@@ -139,13 +138,7 @@ export function executionVerbs(backend: Backend): ExecutionVerbs {
         await abandonExecution(store, seen, { state: 'cancelled', progress: 'cancelled before it started' });
       const [stored, { cancel }] = await load(id);
       if (hasEnded(stored.execution.state)) return present(id);
-      if (cancel) await cancel(backend, stored);
-      else {
-        await backend.temporal((client) =>
-          client.workflow.getHandle(id).cancel().catch(ignoring('WorkflowNotFoundError')),
-        );
-        await waitFor(backend, id, {}, ({ state }) => hasEnded(state));
-      }
+      await (cancel ? cancel(backend, stored) : cancelWorkflow(backend, id));
       return present(id);
     },
 

@@ -2,11 +2,14 @@
 
 import { hasEnded } from '../contracts/execution.ts';
 import type { StartOptions } from '../contracts/options.ts';
+import { ignoring } from '../engine/workflows.ts';
 import { reconcile } from '../executions/reconcile.ts';
 import { startWorkflow } from '../executions/start.ts';
 import { listExecutions, readExecution, reopenExecution, type StoredExecution } from '../store/executions.ts';
 import type { Backend } from './backend.ts';
 import { waitFor } from './wait.ts';
+
+const CANCEL_AGAIN_MS = 5000;
 
 /** Starts a stored execution unless it was started. Without `detach`, waits until it ends or needs a decision. */
 export async function launch(backend: Backend, id: string, options: StartOptions): Promise<StoredExecution> {
@@ -40,6 +43,19 @@ export async function relaunch(
     await reopenExecution(store, stored);
   });
   await launch(backend, id, { detach: true });
+}
+
+/** Returns once the execution has ended. It asks again and again, since a request is lost with Temporal's database. */
+export async function cancelWorkflow(backend: Backend, id: string): Promise<void> {
+  for (let [ended, waiting] = [false, false]; !ended; waiting = true) {
+    await backend.temporal(
+      (client) => client.workflow.getHandle(id).cancel().catch(ignoring('WorkflowNotFoundError')),
+      waiting,
+    );
+    const again = Date.now() + CANCEL_AGAIN_MS;
+    const seen = await waitFor(backend, id, {}, ({ state }) => hasEnded(state) || Date.now() > again);
+    ended = hasEnded(seen.state);
+  }
 }
 
 /** Reads an execution after checking it against Temporal, which the worker does only every few seconds. */

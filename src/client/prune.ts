@@ -29,9 +29,7 @@ export interface PruneVerbs {
    * and the embedded server's old histories.
    * Records, keys, audit logs, issues and worktrees stay. Returns how many of each it went through.
    */
-  prune(
-    options?: PruneOptions,
-  ): Promise<{
+  prune(options?: PruneOptions): Promise<{
     executions: number;
     inboxEntries: number;
     deliveries: number;

@@ -14,8 +14,8 @@ import type { Store } from '../store/store.ts';
 interface CleanUp {
   /** Only if the workflow is gone, and outside any transaction: stops what it left running. */
   stop?(store: Store, stored: StoredExecution): Promise<void>;
-  /** Only if the workflow is gone: writes what it would have written last. */
-  abandon?(store: Store, stored: StoredExecution, status: Status): Promise<void>;
+  /** Only if the workflow is gone: writes what it would have written last. It may know a truer status. */
+  abandon?(store: Store, stored: StoredExecution, status: Status): Promise<Status | undefined>;
   /** Lets go of what no retry will need. */
   free?(store: Store, stored: StoredExecution): Promise<void>;
 }
@@ -46,16 +46,11 @@ export async function abandonExecution(store: Store, seen: StoredExecution, stat
   await store.atomically(async () => {
     const now = await findExecution(store, id);
     if (now?.execution.updatedAt !== updatedAt || hasEnded(now.execution.state)) return;
-    await cleanUp?.abandon?.(store, now, status);
-    await endExecution(store, id, status);
+    const end = (await cleanUp?.abandon?.(store, now, status)) ?? status;
+    await endExecution(store, id, end);
     // Nobody may be waiting for it. A step's work speaks for the step.
-    if (status.error && !partOf)
-      await reportToInbox(
-        store,
-        id,
-        `abandoned:${now.round}`,
-        `"${summary}" failed. ${status.error.message}`,
-      );
+    if (end.error && !partOf)
+      await reportToInbox(store, id, `abandoned:${now.round}`, `"${summary}" failed. ${end.error.message}`);
   });
 }
 

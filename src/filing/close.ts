@@ -2,6 +2,7 @@ import { OncelyError, type Problem, problemOf } from '../contracts/errors.ts';
 import type { Status } from '../contracts/execution.ts';
 import type { StagedFile } from '../contracts/issue.ts';
 import { describeTotals, type IssueRunResult } from '../contracts/issue-run.ts';
+import { readLine } from '../store/audit-lines.ts';
 import { countFindings, type FindingRecord, readFindings } from '../store/findings.ts';
 import { release } from '../store/staged.ts';
 import type { Store } from '../store/store.ts';
@@ -77,8 +78,11 @@ export async function closeRun(
   return { state, totals, error, progress: describeTotals(totals) || 'nothing to file' };
 }
 
-export async function abandon(store: Store, run: StoredRun, { state, error }: Status): Promise<void> {
-  await closeRun(store, run, { cancelled: state === 'cancelled', error });
+export async function abandon(store: Store, run: StoredRun, status: Status): Promise<Status> {
+  // A run that had written its last line keeps what that says.
+  const { state, error } = (await readLine<Status>(store, run.execution.id, `end/${run.round}`)) ?? status;
+  const closed = await closeRun(store, run, { cancelled: state === 'cancelled', error });
+  return { state: closed.state, progress: closed.progress, error: closed.error };
 }
 
 /** Keeps what a retry would file, and the attachments that the tracker refused. */

@@ -6,10 +6,10 @@ import type { Status } from '../contracts/execution.ts';
 import { checkName, type PlanAnswer, type ProposalInput } from '../contracts/plan.ts';
 import type { ReminderInput } from '../contracts/reminder.ts';
 import { literal, oneLine, plural, shorten } from '../contracts/text.ts';
-import { namedDestination } from '../reminders/channels/names.ts';
+import { draftReminder } from '../reminders/admit.ts';
 import { addExecution, saveStatus } from '../store/executions.ts';
 import { takeFromInbox } from '../store/inbox.ts';
-import { planId, readReply, savePlan, saveReply } from '../store/plans.ts';
+import { planId, readPlan, readReply, savePlan, saveReply } from '../store/plans.ts';
 import type { Store } from '../store/store.ts';
 import { isVouchedFor, vouchFor } from '../store/vouched-texts.ts';
 import {
@@ -125,15 +125,25 @@ async function change(store: Store, state: PlanState, request: PlanRequest): Pro
 async function reminderFor(store: Store, state: PlanState, input: ProposalInput): Promise<Reply['reminder']> {
   const { remindIn, remindEvery, to } = input;
   if (remindIn === undefined && remindEvery === undefined) return undefined;
-  for (const name of [to ?? []].flat()) await namedDestination(store.home, String(name));
   const { session, proposal } = state;
   const id = planId(session);
   const text = `A proposal in session ${shorten(oneLine(session), 80)} waits for your choice. Read it with: oncely show ${id}`;
   await vouchFor(store, session, text);
-  return {
+  const reminder = {
     id: `${id}-v${proposal?.version}`,
     input: { text, session, to, in: remindIn, every: remindEvery },
   };
+  // Stored with the proposal, so that the worker starts it if the session's workflow does not get to.
+  const draft = await draftReminder(store, reminder.id, reminder.input);
+  if (draft) await addExecution(store, draft);
+  return reminder;
+}
+
+/** Whether this is the reminder of a proposal that no longer waits. */
+export async function remindsOfNothing(store: Store, id: string): Promise<boolean> {
+  const [, plan] = /^(plan-.+)-v\d+$/.exec(id) ?? [];
+  const state = plan && (await readPlan<PlanState>(store, plan));
+  return Boolean(state && (state.reminder !== id || state.proposal?.state !== 'waiting'));
 }
 
 function closedBy(

@@ -1,3 +1,5 @@
+import { commandStatus } from '../contracts/command-status.ts';
+import type { Status } from '../contracts/execution.ts';
 import type { StoredExecution } from '../store/executions.ts';
 import type { Store } from '../store/store.ts';
 import { DEFAULT_GRACE_MS } from './admit.ts';
@@ -10,5 +12,14 @@ export async function stop(store: Store, { execution, round }: StoredExecution):
   await terminate(folder);
   await awaitGone(folder, AbortSignal.timeout(DEFAULT_GRACE_MS)).catch(() => {});
   await killAll(folder);
-  await finish(folder);
+}
+
+/** A command that had ended by itself keeps its own status, so that nobody is advised to run it again. */
+export async function abandon(
+  store: Store,
+  { execution, round }: StoredExecution,
+): Promise<Status | undefined> {
+  const ending = await finish(CommandFolder.of(store.home.root, execution.id, round));
+  const byItself = !ending.interrupted && (ending.exitCode ?? ending.signal) !== null;
+  return byItself ? commandStatus(execution.id, ending, { timedOut: false }) : undefined;
 }

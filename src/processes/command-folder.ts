@@ -1,15 +1,11 @@
 /** The folder in which a supervisor records one run of a command. It is all that a later worker needs. */
 import { mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import type { CommandEnding } from '../contracts/command-status.ts';
 import { createFile, readRecord, replaceFile } from '../home/durable-file.ts';
 import type { Identity } from './identity.ts';
 
-export interface Exit {
-  exitCode: number | null;
-  signal: string | null;
-  /** Why the program did not start. */
-  failure?: string;
-}
+export type Exit = Pick<CommandEnding, 'exitCode' | 'signal' | 'failure'>;
 
 interface Records {
   /** Who may start the command. Without a supervisor, it was cancelled before it started. */

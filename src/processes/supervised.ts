@@ -1,8 +1,9 @@
 /** The worker's side of a supervised command. Every step may be repeated, by this worker or the next. */
 import { spawn } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { CommandEnding } from '../contracts/command-status.ts';
 import { builtFile } from '../home/installation.ts';
-import type { CommandFolder, Exit } from './command-folder.ts';
+import type { CommandFolder } from './command-folder.ts';
 import { type Identity, isRunning, thisSystem } from './identity.ts';
 import { sendSignal, stopProcess } from './signal.ts';
 import type { SupervisorInput } from './supervisor.ts';
@@ -14,13 +15,6 @@ export interface SignalResult {
   reached: number;
   /** Recorded PIDs that belong to other processes now. Those got nothing. */
   mismatches: number[];
-}
-
-export interface CommandEnding extends Exit {
-  /** Why nobody knows its status. */
-  lost?: 'reboot' | 'supervisor';
-  interrupted: boolean;
-  spilled: boolean;
 }
 
 /** After the command's exit, how long its supervisor gets to leave before other processes are looked for. */
@@ -120,6 +114,7 @@ export async function finish(folder: CommandFolder): Promise<CommandEnding> {
       lost: claim?.supervisor && (rebooted ? 'reboot' : 'supervisor'),
     }),
     interrupted: (await folder.read('interrupted')) ?? false,
+    inTime: await folder.read('timeLeft'),
     spilled: (await folder.read('spilled')) ?? false,
   };
 }

@@ -46,6 +46,8 @@ export async function deliver(
     // A receiver that may see a key twice must see the same message with it.
     if (Date.now() - delivery.dueAt > LATE_MS && (channel.local || channel.receiver === 'blind'))
       delivery = { ...delivery, late: true };
+    // By this row a workflow that has lost its history knows of the occurrence.
+    if (!channel.local) await saveDeliveryStatus(store, id, delivery, status);
     const attempt = async (): Promise<DeliveryState> => {
       const { result } = await once<DeliveryResult>(store, {
         key: effectKey(id, delivery),

@@ -24,6 +24,12 @@ export async function addLine(store: Store, run: string, key: string, fields: ob
   );
 }
 
+export async function readLine<Fields>(store: Store, run: string, key: string): Promise<Fields | undefined> {
+  const [row] = (await store.query<Line>('select line from audit_lines where run = ? and key = ?', run, key))
+    .rows;
+  return row && JSON.parse(row.line);
+}
+
 /** The lines that end after `offset`. */
 export async function* readLines(store: Store, run: string, offset = 0): AsyncIterable<Line[]> {
   for (let after = offset; ; ) {

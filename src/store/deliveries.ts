@@ -127,13 +127,17 @@ export async function reopenDeliveries(store: Store, reminder: string): Promise<
     )
     .execute();
   const rows = await own.selectAll().where('state', '=', 'scheduled').where('round', '>', 0).execute();
-  return rows.map(({ channel, due_at, late, missed, round }) => ({
-    channel,
-    dueAt: due_at,
-    late: late === 1,
-    missed,
-    round,
-  }));
+  return rows.map(dueDeliveryOf);
+}
+
+/** The deliveries that have begun for occurrences from this time on. */
+export async function begunSince(store: Store, reminder: string, time: number): Promise<DueDelivery[]> {
+  const text = 'select * from deliveries where reminder = ? and due_at >= ? order by due_at';
+  return (await store.query<Row>(text, reminder, time)).rows.map(dueDeliveryOf);
+}
+
+function dueDeliveryOf({ channel, due_at, late, missed, round }: Row): DueDelivery {
+  return { channel, dueAt: due_at, late: late === 1, missed, round };
 }
 
 /**

@@ -6,9 +6,9 @@ import {
   proxyLocalActivities,
   workflowInfo,
 } from '@temporalio/workflow';
-import type { CommandActivities, CommandEnding, CommandHostActivities } from '../activities/command.ts';
+import type { CommandActivities, CommandHostActivities } from '../activities/command.ts';
 import type { CommandResult } from '../contracts/command.ts';
-import type { Status } from '../contracts/execution.ts';
+import { commandStatus } from '../contracts/command-status.ts';
 import { LOCAL, ON_HOST } from './options.ts';
 import { report } from './report.ts';
 
@@ -55,16 +55,10 @@ export async function command(): Promise<CommandResult> {
   return CancellationScope.nonCancellable(async () => {
     const stop = leftovers ? await stopProcesses(host, graceMs) : undefined;
     const ending = await host('finish').finishCommand();
-    const { exitCode, signal, interrupted, spilled } = ending;
-    const result: CommandResult = {
-      exitCode,
-      signal,
-      timedOut: interrupted && !cancelled,
-      stop,
-      outputLost: spilled || undefined,
-    };
-    await report({ ...statusOf(ending, result), details: result });
-    return result;
+    const timedOut = ending.interrupted && !cancelled && Boolean(timeoutMs) && !ending.inTime;
+    const status = commandStatus(workflowInfo().workflowId, ending, { timedOut, stop });
+    await report(status);
+    return status.details;
   });
 }
 
@@ -90,30 +84,4 @@ async function untilCancelled(work: () => Promise<void>): Promise<void> {
   } catch (error) {
     if (!isCancellation(error)) throw error;
   }
-}
-
-function statusOf(
-  { exitCode, signal, failure, lost, interrupted }: CommandEnding,
-  { timedOut, stop }: CommandResult,
-): Status {
-  const survivors = stop?.survivors.length ? `; could not end PID ${stop.survivors.join(', ')}` : '';
-  if (lost) {
-    const cause =
-      lost === 'reboot' ? 'It was lost: the machine restarted while it ran' : 'Its supervisor was killed';
-    const message = `${cause}, so its exit status is unknown. It is not run again unless you ask: oncely retry ${workflowInfo().workflowId}`;
-    return {
-      state: 'failed',
-      progress: `lost, status unknown${survivors}`,
-      error: { code: 'lost', message },
-    };
-  }
-  if (failure)
-    return { state: 'failed', progress: 'did not start', error: { code: 'cannot_start', message: failure } };
-  if (exitCode === null && signal === null)
-    return { state: 'cancelled', progress: 'cancelled before it started' };
-  const end = signal ? `ended by ${signal}` : `exit status ${exitCode}`;
-  if (timedOut) return { state: 'failed', progress: `timed out, ${end}${survivors}` };
-  if (interrupted) return { state: 'cancelled', progress: end + survivors };
-  const left = stop?.terminated ? `; stopped ${stop.terminated} left behind` : '';
-  return { state: exitCode === 0 ? 'done' : 'failed', progress: end + left + survivors };
 }

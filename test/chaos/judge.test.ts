@@ -85,7 +85,6 @@ const DOCTORED = {
     'a run that failed': ({ endings }) => Object.assign(endings['run-1'], { state: 'failed' }),
     'a command that failed untouched': program('command-1', { runs: 1, strikes: [], state: 'failed' }),
     'a struck command that is done and never ran': program('command-1', { runs: 0, strikes: ['command-1'] }),
-    'a reminder that needed a retry untouched': ({ retried }) => retried.push('reminder-1'),
     'a run that is forgotten': ({ endings }) => delete endings['run-1'],
   },
   'strangers signalled': { 'a signal': ({ signals }) => signals.push('7 got TERM') },
@@ -120,6 +119,10 @@ const DOCTORED = {
 
 test('faultless records pass', () => {
   expect(judged(() => {})).toEqual([]);
+});
+
+test('a reminder that needed a retry without being struck is lost work', () => {
+  expect(judged(({ retried }) => retried.push('reminder-1'))).toContain('acknowledged work lost');
 });
 
 test.each(

@@ -26,6 +26,10 @@ const stateOf = (id) => expect.poll(async () => (await listExecutions(store, { i
 const inbox = (session) => expect.poll(async () => (await readInbox(store, { session })).length);
 const terminate = (id) => client.workflow.getHandle(id).terminate();
 const hasSecrets = (id) => existsSync(join(home.root, 'secrets', `${id}.json`));
+function loseDatabase() {
+  const engine = join(home.root, 'engine');
+  for (const name of readdirSync(engine)) if (name.startsWith('temporal.db')) rmSync(join(engine, name));
+}
 const issueOf = async (text) => (await oncely.file({ text, yes: true })).findings[0].issue.number;
 
 test('a reminder whose client died before it started the workflow fires', async () => {
@@ -87,9 +91,21 @@ test("a work that was admitted without a client carries on, with all else, when 
   await expect.poll(() => existsSync(join(home.cwd, 'starts'))).toBe(true);
   await oncely.remind({ text: 'Tick', every: '2s', session: 'lost' });
 
+  const stubborn = await oncely.exec({
+    command: [
+      'sh',
+      '-c',
+      'trap "touch termed" TERM; touch trapping; until [ -e go ]; do sleep 0.1; done; exit 3',
+    ],
+    grace: '1h',
+    detach: true,
+  });
+  await expect.poll(() => existsSync(join(home.cwd, 'trapping'))).toBe(true);
+  await client.workflow.getHandle(stubborn.id).cancel();
+  await expect.poll(() => existsSync(join(home.cwd, 'termed'))).toBe(true);
+
   await oncely.down();
-  const engine = join(home.root, 'engine');
-  for (const name of readdirSync(engine)) if (name.startsWith('temporal.db')) rmSync(join(engine, name));
+  loseDatabase();
   const delivered = (await readInbox(store, { session: 'lost' })).length;
   home.write('go', '');
   await oncely.up();
@@ -97,6 +113,7 @@ test("a work that was admitted without a client carries on, with all else, when 
   await inbox('lost').toBeGreaterThan(delivered);
   await stateOf(command.id).toBe('done');
   expect(readFileSync(join(home.cwd, 'starts'), 'utf8')).toBe('started\n');
+  await stateOf(stubborn.id).toBe('cancelled');
   // The choice reaches the store, and the session's workflow sends no signal for it.
   await expect
     .poll(() => client.workflow.getHandle('fix').query('status'))
@@ -107,4 +124,18 @@ test("a work that was admitted without a client carries on, with all else, when 
   });
   await stateOf('fix').toBe('done');
   expect(noted(`runs-${issue}`)).toBe('diagnose\nplan\nplan\nimplement\n');
+});
+
+test("a cancel that is lost with Temporal's database is asked for again", async () => {
+  const { id } = await oncely.remind({ text: 'Never', in: '1d' });
+  const { worker } = home.processes();
+  process.kill(worker.pid, 'SIGSTOP');
+  const cancelled = oncely.cancel(id);
+  await expect
+    .poll(async () => JSON.stringify(await client.workflow.getHandle(id).fetchHistory()))
+    .toMatch(/CancelRequested/);
+  loseDatabase();
+  await home.kill('server');
+  process.kill(worker.pid, 'SIGCONT');
+  expect((await cancelled).state).toBe('cancelled');
 });

@@ -1,0 +1,54 @@
+/** How a command's ending is reported, by its workflow or, if that is gone, by the worker. */
+import type { CommandResult } from './command.ts';
+import type { Status } from './execution.ts';
+
+export interface CommandEnding {
+  exitCode: number | null;
+  signal: string | null;
+  /** Why the program did not start. */
+  failure?: string;
+  /** Why nobody knows its status. */
+  lost?: 'reboot' | 'supervisor';
+  /** A stop found it still running. */
+  interrupted: boolean;
+  /** It has a timeout, and that had not run out. */
+  inTime?: boolean;
+  spilled: boolean;
+}
+
+export function commandStatus(
+  id: string,
+  ending: CommandEnding,
+  { timedOut, stop }: Pick<CommandResult, 'timedOut' | 'stop'>,
+): Status & { details: CommandResult } {
+  const { exitCode, signal, spilled } = ending;
+  const details = { exitCode, signal, timedOut, stop, outputLost: spilled || undefined };
+  return { ...statusOf(id, ending, details), details };
+}
+
+function statusOf(
+  id: string,
+  { exitCode, signal, failure, lost, interrupted }: CommandEnding,
+  { timedOut, stop }: CommandResult,
+): Status {
+  const survivors = stop?.survivors.length ? `; could not end PID ${stop.survivors.join(', ')}` : '';
+  if (lost) {
+    const cause =
+      lost === 'reboot' ? 'It was lost: the machine restarted while it ran' : 'Its supervisor was killed';
+    const message = `${cause}, so its exit status is unknown. It is not run again unless you ask: oncely retry ${id}`;
+    return {
+      state: 'failed',
+      progress: `lost, status unknown${survivors}`,
+      error: { code: 'lost', message },
+    };
+  }
+  if (failure)
+    return { state: 'failed', progress: 'did not start', error: { code: 'cannot_start', message: failure } };
+  if (exitCode === null && signal === null)
+    return { state: 'cancelled', progress: 'cancelled before it started' };
+  const end = signal ? `ended by ${signal}` : `exit status ${exitCode}`;
+  if (timedOut) return { state: 'failed', progress: `timed out, ${end}${survivors}` };
+  if (interrupted) return { state: 'cancelled', progress: end + survivors };
+  const left = stop?.terminated ? `; stopped ${stop.terminated} left behind` : '';
+  return { state: exitCode === 0 ? 'done' : 'failed', progress: end + left + survivors };
+}
