@@ -5,6 +5,7 @@ import { OncelyError, problemOf } from '../contracts/errors.ts';
 import { ensureEngine } from '../engine/control.ts';
 import { withHttpShortcut } from '../engine/http-shortcut.ts';
 import type { TemporalService } from '../engine/service.ts';
+import type { openClient } from '../engine/temporal-client.ts';
 import { overGrpc, type Workflows } from '../engine/workflows.ts';
 import { type Caller, type Home, homeAt } from '../home/home.ts';
 import type { Store } from '../store/store.ts';
@@ -31,7 +32,7 @@ export class Backend implements Caller {
   readonly env = process.env;
   readonly notify: (message: string) => void;
   #store: Promise<Store> | undefined;
-  readonly #clients = new Map<string, Client>();
+  readonly #clients = new Map<string, ReturnType<typeof openClient>>();
 
   constructor({ home, cwd = process.cwd(), onNotice = () => {} }: ConnectOptions) {
     this.home = homeAt(home);
@@ -103,22 +104,19 @@ export class Backend implements Caller {
     }
   }
 
-  async client({ connection, namespace }: TemporalService): Promise<Client> {
-    const { Client, Connection } = await import('../engine/temporal-client.ts');
-    const key = `${connection.address}/${namespace}`;
-    const channelArgs = { 'grpc.initial_reconnect_backoff_ms': 100, 'grpc.max_reconnect_backoff_ms': 1000 };
-    const client =
-      this.#clients.get(key) ??
-      new Client({ namespace, connection: Connection.lazy({ ...connection, channelArgs }) });
-    this.#clients.set(key, client);
-    return client;
+  async client(service: TemporalService): Promise<Client> {
+    const { openClient } = await import('../engine/temporal-client.ts');
+    const key = `${service.connection.address}/${service.namespace}`;
+    const opened = this.#clients.get(key) ?? openClient(service);
+    this.#clients.set(key, opened);
+    return opened.client;
   }
 
   async close(): Promise<void> {
     const [clients, store] = [[...this.#clients.values()], this.#store];
     this.#clients.clear();
     this.#store = undefined;
-    await Promise.all(clients.map(({ connection }) => connection.close()));
+    await Promise.all(clients.map(({ close }) => close()));
     await store?.then(
       (open) => open.close(),
       () => {},
