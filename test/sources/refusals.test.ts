@@ -1,12 +1,19 @@
 import { deflateSync } from 'node:zlib';
 import { zipSync } from 'fflate';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { LIMITS } from '../../src/contracts/limits.ts';
 import { docx, PNG, pdf, pictureAt, textAt, xlsx } from './binary-files.ts';
 import { read, titles } from './read-text.ts';
 
 const key = `<${'ab'.repeat(32)}>`;
 const refusal = (code, words) => ({ code, message: expect.stringContaining(words) });
+
+/** For tests of how a limit is kept, which would spend most of their time on making the file. */
+function lowerLimit(name, value) {
+  const real = LIMITS[name];
+  LIMITS[name] = value;
+  onTestFinished(() => Object.assign(LIMITS, { [name]: real }));
+}
 
 test.each([
   ['no bytes', '', 'f.pdf', 'bad_source', 'empty'],
@@ -87,16 +94,18 @@ test.each([
 });
 
 test('refuses what unpacks too far, also when its headers deny it', async () => {
+  expect(LIMITS.unpackedBytes).toBe(200 * 2 ** 20);
+  lowerLimit('unpackedBytes', 2 * 2 ** 20);
   const zeros = new Uint8Array(LIMITS.unpackedBytes + 1024);
   const zip = Buffer.from(zipSync({ 'word/document.xml': zeros }, { level: 1 }));
-  await expect(read(zip, 'f.docx')).rejects.toMatchObject(refusal('too_large', '200 MB'));
+  await expect(read(zip, 'f.docx')).rejects.toMatchObject(refusal('too_large', '2 MB'));
 
   zip.writeUInt32LE(100, 22);
   zip.writeUInt32LE(100, zip.lastIndexOf('PK\x01\x02') + 24);
-  await expect(read(zip, 'f.docx')).rejects.toMatchObject(refusal('too_large', '200 MB'));
+  await expect(read(zip, 'f.docx')).rejects.toMatchObject(refusal('too_large', '2 MB'));
 
   const stream = deflateSync(zeros, { level: 1 }).toString('latin1');
-  await expect(read(pdf([[stream]]), 'f.pdf')).rejects.toMatchObject(refusal('too_large', '200 MB'));
+  await expect(read(pdf([[stream]]), 'f.pdf')).rejects.toMatchObject(refusal('too_large', '2 MB'));
 });
 
 test('a sheet with far too many rows is refused before its end is parsed', async () => {
@@ -106,10 +115,12 @@ test('a sheet with far too many rows is refused before its end is parsed', async
 });
 
 test('a docx or a page whose beginning has too many findings is refused before its end is converted', async () => {
-  const faults = Array.from({ length: 3 * LIMITS.findings }, (_, n) => `Fault ${n}`);
+  lowerLimit('findings', 300);
+  const faults = Array.from({ length: 3000 }, (_, n) => `Fault ${n}`);
+  const details = 'The total is wrong. '.repeat(100);
   // Either end would be refused in other words.
-  const word = docx(...faults.map((title) => `# ${title}`), '<w:p></w:unopened>');
-  const page = faults.map((title) => `<h2>${title}</h2>`).join('') + '<b>'.repeat(3_000_000);
-  await expect(read(word, 'f.docx')).rejects.toMatchObject(refusal('too_large', '20,000 findings'));
-  await expect(read(page, 'f.html')).rejects.toMatchObject(refusal('too_large', '20,000 findings'));
+  const word = docx(...faults.flatMap((title) => [`# ${title}`, details]), '<w:p></w:unopened>');
+  const page = faults.map((title) => `<h2>${title}</h2><p>${details}</p>`).join('') + '<b>'.repeat(3_000_000);
+  await expect(read(word, 'f.docx')).rejects.toMatchObject(refusal('too_large', '300 findings'));
+  await expect(read(page, 'f.html')).rejects.toMatchObject(refusal('too_large', '300 findings'));
 });
