@@ -5,34 +5,16 @@ import { expect, test } from 'vitest';
 import { testHome } from '../test/support/home.ts';
 import { bareOn } from './support/bare.ts';
 import { percentile, report, reportRatio, residentMB, timed } from './support/measure.ts';
+import { inBulk, latenessOf, scaled, untilScheduled } from './support/reminders.ts';
 
-/** BENCH_SCALE=0.1 gives a quick look. */
-const scaled = (count) => Math.ceil(count * Number(process.env.BENCH_SCALE ?? 1));
-const IDLE_MS = 10_000;
+/** Long enough for four passes of the worker's repairs. */
+const IDLE_MS = 60_000;
 
 const home = testHome();
 const oncely = await home.sdk();
 
-const latenessOf = ({ dueAt, deliveredAt }) => Date.parse(deliveredAt) - Date.parse(dueAt);
 const remindAt = (time, session) =>
   oncely.remind({ text: 'Look at the build', at: new Date(time).toISOString(), session });
-
-async function inBulk(count, one) {
-  let left = count;
-  const lane = async () => {
-    while (left-- > 0) await one();
-  };
-  await Promise.all(Array.from({ length: 16 }, lane));
-}
-
-/** Returns once the worker has taken every new workflow to its timer, which sets the search attribute. */
-async function untilScheduled(count) {
-  const client = await home.temporal();
-  const query = "ExecutionStatus = 'Running' and OncelyState = 'scheduled'";
-  // Counting is slow work for the server too, so a long wait looks less often.
-  const patience = { interval: Math.max(count / 2, 500), timeout: 840_000 };
-  await expect.poll(async () => (await client.workflow.count(query)).count, patience).toBe(count);
-}
 
 function processorSeconds(pid) {
   if (process.platform === 'linux') {
@@ -78,7 +60,7 @@ test('many reminders that are due in the same second', async () => {
   const [count, sample] = [scaled(1000), 50];
   const each = await timed(async () => {
     await inBulk(sample, () => oncely.remind({ text: 'Sample', in: '1w' }));
-    await untilScheduled(sample);
+    await untilScheduled(home, sample);
   });
   const due = Date.now() + (each / sample) * count + 3000;
   await inBulk(count, () => remindAt(due, 'burst'));
@@ -100,7 +82,7 @@ test('many pending reminders', async () => {
   ).length;
   const setting = await timed(async () => {
     await inBulk(count - pending, () => oncely.remind({ text: 'Renew the certificate', in: '1w' }));
-    await untilScheduled(count);
+    await untilScheduled(home, count);
   });
   report('reminders scheduled in a second', (1000 * (count - pending)) / setting, '');
   const { pid } = home.processes().worker;
