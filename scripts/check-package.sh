@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs oncely outside the checkout, from `npm pack` and from a git URL, and uses it there.
+# Installs oncely outside the checkout, and uses it there. Usage: check-package.sh [pack] [git]. Default: both ways.
 # Run `npm ci` first.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -64,19 +64,17 @@ TS
   step passed
 }
 
-# A repository of the files as they are now, committed or not.
-git init --quiet --bare "$scratch/oncely.git"
-snapshot() { git --git-dir "$scratch/oncely.git" --work-tree . -c user.name=check -c user.email=check@localhost "$@"; }
-snapshot add --all
-snapshot commit --quiet --no-gpg-sign --message 'The working tree'
+pack() { echo "$scratch/$(npm pack --loglevel error --pack-destination "$scratch" | tail -n 1)"; }
 
-# Both at once, since an install keeps only one core busy.
-check pack "$scratch/$(npm pack --loglevel error --pack-destination "$scratch" | tail -n 1)" > "$scratch/pack.log" 2>&1 &
-pack=$!
-check git "git+file://$scratch/oncely.git" > "$scratch/git.log" 2>&1 &
-git=$!
-status=0
-wait "$pack" || status=1
-wait "$git" || status=1
-cat "$scratch/pack.log" "$scratch/git.log"
-exit "$status"
+# A repository of the files as they are now, committed or not.
+git_url() {
+  git init --quiet --bare "$scratch/oncely.git"
+  snapshot() { git --git-dir "$scratch/oncely.git" --work-tree . -c user.name=check -c user.email=check@localhost "$@"; }
+  snapshot add --all
+  snapshot commit --quiet --no-gpg-sign --message 'The working tree'
+  echo "git+file://$scratch/oncely.git"
+}
+
+for way in ${*:-pack git}; do
+  if [ "$way" = git ]; then (check git "$(git_url)"); else (check pack "$(pack)"); fi
+done
