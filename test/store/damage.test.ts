@@ -57,7 +57,7 @@ test.each([
   createHome(home);
   const path = join(home.engine, 'temporal.db');
   new Database(path).exec('create table executions (id); insert into executions values (1)').close();
-  writeFileSync(join(home.engine, 'server.json'), '{}');
+  writeFileSync(join(home.engine, 'server.json'), '{"version":"1.7.0"}');
   expect((await check(home, 'temporal')).detail).not.toContain('damaged');
   damage(path);
   expect(await check(home, 'temporal')).toMatchObject({
