@@ -50,7 +50,10 @@ export function hostActivities({ store }: Dependencies) {
       });
     },
     /** Returns whether other processes of the command may be left. */
-    awaitExit: async () => awaitExit(await folder(), cancellationSignal()),
+    async awaitExit() {
+      const { idleMs } = (await readExecution<CommandRequest>(store, executionId())).request;
+      return awaitExit(await folder(), cancellationSignal(), idleMs);
+    },
     awaitExitInTime: async () => awaitExitInTime(await folder(), cancellationSignal()),
     terminate: async () => terminate(await folder()),
     awaitGone: async () => awaitGone(await folder(), cancellationSignal()),

@@ -39,6 +39,8 @@ export interface CommandSpec {
   cwd: string;
   /** Default: none. */
   timeoutMs?: number;
+  /** It is stopped once it has written nothing for this long. Default: never. */
+  idleMs?: number;
   graceMs: number;
   /** Names that were passed with `--env`. The environment itself is among the execution's secrets. */
   named: string[];

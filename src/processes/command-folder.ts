@@ -22,6 +22,8 @@ interface Records {
   fed: { bytes: number; sha256: string };
   /** A stop found the command still running. */
   interrupted: true;
+  /** It was stopped because it wrote nothing for too long. */
+  silent: true;
   /** Who got TERM. KILL finds them by this even if they have left the tree since. */
   terminated: Identity[];
   /** The disk did not take all of the output. */

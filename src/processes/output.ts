@@ -4,7 +4,7 @@
  */
 
 import { closeSync, openSync, rmSync, writevSync } from 'node:fs';
-import { open, readdir } from 'node:fs/promises';
+import { open, readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { codeOf } from '../contracts/errors.ts';
 import { LIMITS } from '../contracts/limits.ts';
@@ -75,13 +75,13 @@ export class OutputReader {
 
   /** Starts near the end instead. Returns whether that skips anything. */
   async skipToLast(segments: number): Promise<boolean> {
-    this.#number = Math.max(((await this.#segments()).at(-1) ?? 0) + 1 - segments, 0);
+    this.#number = Math.max(((await segmentsIn(this.#folder)).at(-1) ?? 0) + 1 - segments, 0);
     return this.#number > 0;
   }
 
   async *unread(): AsyncIterable<LogChunk> {
     // Listed first: a segment that has a successor is complete.
-    for (const number of await this.#segments()) {
+    for (const number of await segmentsIn(this.#folder)) {
       if (number < this.#number) continue;
       const file = await open(segmentPath(this.#folder, number)).catch(unlessMissing);
       if (!file) continue;
@@ -107,13 +107,19 @@ export class OutputReader {
       }
     }
   }
+}
 
-  async #segments(): Promise<number[]> {
-    const names = (await readdir(this.#folder).catch(unlessMissing)) ?? [];
-    return names
-      .flatMap((name) => (name.startsWith(PREFIX) ? Number(name.slice(PREFIX.length)) : []))
-      .sort((a, b) => a - b);
-  }
+async function segmentsIn(folder: string): Promise<number[]> {
+  const names = (await readdir(folder).catch(unlessMissing)) ?? [];
+  return names
+    .flatMap((name) => (name.startsWith(PREFIX) ? Number(name.slice(PREFIX.length)) : []))
+    .sort((a, b) => a - b);
+}
+
+/** Changes whenever the command writes. */
+export async function endOfOutput(folder: string): Promise<string> {
+  const last = (await segmentsIn(folder)).at(-1) ?? 0;
+  return `${last}:${(await stat(segmentPath(folder, last)).catch(unlessMissing))?.size}`;
 }
 
 /** The last `limit` bytes of each stream, as text. `cut` says that there was more. */

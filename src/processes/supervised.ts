@@ -5,6 +5,7 @@ import type { CommandEnding } from '../contracts/command-status.ts';
 import { builtFile } from '../home/installation.ts';
 import type { CommandFolder } from './command-folder.ts';
 import { type Identity, isRunning, thisSystem } from './identity.ts';
+import { endOfOutput } from './output.ts';
 import { sendSignal, stopProcess } from './signal.ts';
 import type { SupervisorInput } from './supervisor.ts';
 import { findTree } from './tree.ts';
@@ -50,13 +51,37 @@ export async function startSupervised(
     throw new Error(`The supervisor ended before it could write to ${folder.path}`);
 }
 
-/** Waits for the command's exit, or its supervisor's death. Returns whether other processes of it may be left. */
-export async function awaitExit(folder: CommandFolder, signal: AbortSignal): Promise<boolean> {
+/**
+ * Waits for the command's exit, its supervisor's death, or `idleMs` without output. Returns whether processes of it
+ * may be left.
+ */
+export async function awaitExit(
+  folder: CommandFolder,
+  signal: AbortSignal,
+  idleMs?: number,
+): Promise<boolean> {
   const supervisor = (await folder.read('claim'))?.supervisor;
-  await until(async () => !isRunning(supervisor) || (await folder.read('exit')) !== undefined, signal);
+  const ended = async (): Promise<boolean> =>
+    !isRunning(supervisor) || (await folder.read('exit')) !== undefined;
+  const isSilent = idleMs ? silenceOf(folder, idleMs) : undefined;
+  await until(async () => (await ended()) || Boolean(await isSilent?.()), signal);
+  if (!(await ended())) {
+    await folder.write('silent', true);
+    return true;
+  }
   const deadline = Date.now() + LINGER_MS;
   await until(() => !isRunning(supervisor) || Date.now() > deadline, signal);
   return isRunning(supervisor) || (await membersOf(folder)).length > 0;
+}
+
+/** Counts on a clock that stands still while the machine sleeps. A new worker counts from the start. */
+function silenceOf(folder: CommandFolder, idleMs: number): () => Promise<boolean> {
+  let [seen, since] = ['', performance.now()];
+  return async () => {
+    const end = await endOfOutput(folder.path);
+    if (end !== seen) [seen, since] = [end, performance.now()];
+    return performance.now() - since > idleMs;
+  };
 }
 
 /** As `awaitExit`, but only until the command has been awake for its whole timeout. */
