@@ -17,7 +17,8 @@ import { remindsOfNothing } from '../src/plans/apply.ts';
 import { readSession } from '../src/plans/read.ts';
 import { findExecution, listLive, readExecution } from '../src/store/executions.ts';
 import type { Store } from '../src/store/store.ts';
-import { readWork, sessionOf } from '../src/work/record.ts';
+import { sessionOf } from '../src/store/work-sessions.ts';
+import { readWork } from '../src/work/record.ts';
 import { hasFreeSlot } from '../src/work/slots.ts';
 
 const PASS_MS = Number(process.env.ONCELY_RECONCILE_MS) || 15_000;

@@ -11,6 +11,7 @@ import {
   type Reply,
   summaryOf,
 } from '../plans/apply.ts';
+import type { Verdict } from '../plans/plan-state.ts';
 import { readSession } from '../plans/read.ts';
 import { planId, unlistPlan } from '../store/plans.ts';
 import { type Dependencies, executionId } from './execution.ts';
@@ -44,13 +45,21 @@ export function mainActivities({ store }: Dependencies) {
     proposePlans: (session: string, proposal: Omit<ProposalInput, 'notify'>) =>
       update(session, PLAN.propose, { ...proposal, notify: executionId() }),
 
-    /** Does nothing if that version no longer waits. */
-    async withdrawProposal(session: string, version: number) {
-      await update(session, PLAN.withdraw, { version }).catch((error: unknown) => {
-        if (problemOf(error).code !== 'wrong_state') throw error;
-      });
-    },
+    answerProposal,
+    withdrawProposal: (session: string, version: number) =>
+      answerProposal(session, { state: 'withdrawn', version }),
   };
+}
+
+/** Does nothing if that version no longer waits. */
+async function answerProposal(session: string, { state, ...fields }: Verdict): Promise<void> {
+  const name = { chosen: PLAN.choose, revise: PLAN.revise, rejected: PLAN.reject, withdrawn: PLAN.withdraw }[
+    state
+  ];
+  const plan = 'choice' in fields ? fields.choice : undefined;
+  await update(session, name, { ...fields, plan }).catch((error: unknown) => {
+    if (problemOf(error).code !== 'wrong_state') throw error;
+  });
 }
 
 async function update(session: string, name: string, argument: object): Promise<PlanStatus> {

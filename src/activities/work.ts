@@ -1,43 +1,67 @@
 import { activityInfo } from '@temporalio/activity';
 import { OncelyError } from '../contracts/errors.ts';
-import { fromOutside } from '../contracts/untrusted.ts';
+import { hasEnded, type Status } from '../contracts/execution.ts';
 import type { Phase } from '../contracts/work.ts';
 import { readSecrets } from '../home/secrets.ts';
+import { titleOf, type Verdict } from '../plans/plan-state.ts';
 import { readSession } from '../plans/read.ts';
-import { findExecution } from '../store/executions.ts';
 import { vouchFor } from '../store/vouched-texts.ts';
+import { sessionOf } from '../store/work-sessions.ts';
 import { openTracker } from '../trackers/open.ts';
 import type { Tracker } from '../trackers/tracker.ts';
+import { readAgentRun } from '../work/agent-run.ts';
 import { plansIn } from '../work/answers.ts';
 import { briefOf } from '../work/brief.ts';
-import { postDiagnosis, postStatus, postSummary, pullRequestDraft, writeOf } from '../work/posts.ts';
-import { asData } from '../work/prompts.ts';
+import { answerIn, commitChange, judgeChange, judgeReview } from '../work/change.ts';
+import { answered, chosen } from '../work/choice.ts';
+import { clearMerged } from '../work/clear-merged.ts';
+import { beginFollowUp, newsOf, type Stop, whyStop } from '../work/follow-up.ts';
+import { needOf, progressOf } from '../work/needs.ts';
+import { noticeOf, tell } from '../work/notices.ts';
+import { answerInComments, postPlans } from '../work/plan-comments.ts';
 import {
+  answerFeedback,
+  openPullRequest,
+  postDiagnosis,
+  postStatus,
+  postSummary,
+  writeOf,
+} from '../work/posts.ts';
+import {
+  type Amendment,
   amendWork,
   readWork,
   resultOf,
   type StoredWork,
-  sessionOf,
   type WorkDetails,
   type WorkRequest,
 } from '../work/record.ts';
+import { type Setbacks, setbackOf } from '../work/setbacks.ts';
+import { readWorkSettings } from '../work/settings.ts';
+import { judgeSetup, prepareWorktree } from '../work/setup.ts';
 import { freeSlot, takeSlot } from '../work/slots.ts';
-import { answerOf, latestStep, outputOf, type StepName, stepId, storeStep } from '../work/steps.ts';
-import { commitAll, createWorktree, dropUncommitted, resetWorktree } from '../work/worktree.ts';
+import { agentOf, nextSteps, type StepName, storeStep } from '../work/steps.ts';
+import { confirmPush, updateBranch } from '../work/update.ts';
+import { createWorktree, resetWorktree } from '../work/worktree.ts';
 import { withWorktreeLock } from '../work/worktree-lock.ts';
 import { admitStored, type Dependencies, executionId, runId } from './execution.ts';
+import { lookUntilFound } from './look.ts';
 import { orPause } from './pause.ts';
 
-export type { StepName };
+export type { StepName, Stop };
 
 /** What the workflow needs to decide. Programs, paths and texts stay in the store. */
-export interface WorkSetup extends Pick<WorkRequest, 'queue' | 'rounds' | 'remindEvery' | 'remindTo'> {
+export interface WorkSetup
+  extends Pick<WorkRequest, 'queue' | 'rounds' | 'remindEvery' | 'remindTo' | 'continues'> {
   session: string;
   round: number;
-  wants: Record<'verify' | 'push' | 'pullRequest' | 'close', boolean>;
-  /** What an earlier round finished. */
+  hosted: boolean;
+  wants: Record<'auto' | 'verify' | 'push' | 'pullRequest' | 'merge' | 'close', boolean>;
+  /** What an earlier round finished. Only the workflow of 0.1.0 reads the last two. */
   has: Record<'diagnosis' | 'plan' | 'change' | 'push', boolean>;
-  /** The latest steps of this round, for a workflow that starts again after Temporal lost it. Absent in 0.1.0's histories. */
+  /** The count of each step to run next. It is above 1 for a workflow that starts again after Temporal lost it. */
+  next: Record<StepName, number>;
+  /** What stood for `next` in histories that the workflow of 0.1.0 replays. */
   latest?: Record<'plan' | 'implement', number>;
 }
 
@@ -46,150 +70,225 @@ export type WorkActivities = ReturnType<typeof mainActivities>;
 /** These run on the queue of the host that has the worktree. A `command` is the ID of a step that has ended. */
 export type WorkHostActivities = ReturnType<typeof hostActivities>;
 
-const FEEDBACK_BYTES = 16 * 1024;
-
 export function mainActivities({ store }: Dependencies) {
+  const thisWork = (): Promise<StoredWork> => readWork(store, executionId());
   return {
     async admitWork(): Promise<WorkSetup> {
-      const stored = await admitStored<WorkRequest, WorkDetails>(store, 'work', 'work');
-      const { queue, rounds, remindEvery, remindTo, verify, push, pullRequest, close } = stored.request;
-      const { diagnosis, planText, commit, verification, pushed = false } = stored.details;
-      const change = Boolean(commit) && (!verify || verification?.passed === true);
+      const work = await admitStored<WorkRequest, WorkDetails>(store, 'work', 'work');
+      const { queue, rounds, remindEvery, remindTo, continues, target } = work.request;
+      const { auto = false, verify, push, pullRequest, untilMerged, close } = work.request;
+      const { diagnosis, planText, commit, verification, pushed = false } = work.details;
       return {
-        ...{ queue, rounds, remindEvery, remindTo, session: sessionOf(executionId()), round: stored.round },
-        wants: { verify: Boolean(verify), push: Boolean(push), pullRequest, close },
-        has: { diagnosis: diagnosis !== undefined, plan: planText !== undefined, change, push: pushed },
-        latest: {
-          plan: await latestStep(store, stored, 'plan'),
-          implement: await latestStep(store, stored, 'implement'),
+        queue,
+        rounds,
+        remindEvery,
+        remindTo,
+        continues,
+        session: sessionOf(executionId()),
+        round: work.round,
+        hosted: target !== 'local',
+        wants: {
+          auto,
+          verify: Boolean(verify),
+          push: Boolean(push),
+          pullRequest,
+          merge: Boolean(untilMerged),
+          close,
         },
+        has: {
+          diagnosis: diagnosis !== undefined,
+          plan: planText !== undefined || Boolean(continues),
+          change: Boolean(commit) && (!verify || verification?.passed === true),
+          push: pushed,
+        },
+        next: await nextSteps(store, work),
       };
     },
+    /** Returns the words for it. */
+    async notePhase(phase: Phase) {
+      const work = await thisWork();
+      if (!hasEnded(work.execution.state)) await amendWork(store, executionId(), { phase });
+      return progressOf(phase, work);
+    },
+    warn: (warn: string) => amendWork(store, executionId(), { warn }),
+    /** Returns the ID of a reminder to start, if there is one. */
+    async storeNotice(status: Status, count?: number) {
+      const work = await thisWork();
+      return tell(store, work, noticeOf(work, status, count));
+    },
+    nextNeed: async () => needOf(await thisWork()),
+    readResult: async () => resultOf((await thisWork()).details),
   };
 }
 
 export function hostActivities({ store }: Dependencies) {
   const thisWork = (): Promise<StoredWork> => readWork(store, executionId());
-  const amend = (change: Partial<WorkDetails>): Promise<void> => amendWork(store, executionId(), change);
-  const onTracker = (act: (tracker: Tracker, work: StoredWork) => Promise<unknown>) =>
-    orPause(async () => {
-      const work = await thisWork();
-      await act(
-        await openTracker(store, work.request.target, await readSecrets(store.home, executionId())),
-        work,
-      );
-      return {};
-    });
-  // These activities have no ID of their own, so Temporal numbers them in order.
-  const inWorktree = (change: (work: StoredWork) => Promise<void>): Promise<void> =>
+  const amend = (amendment: Amendment): Promise<void> => amendWork(store, executionId(), amendment);
+  const proposalOf = async (version: number) => {
+    const { proposal } = await readSession(store, sessionOf(executionId()));
+    return proposal?.version === version ? proposal : undefined;
+  };
+
+  type OnTracker<T> = (tracker: Tracker, work: StoredWork) => Promise<T>;
+  async function withTracker<T>(act: OnTracker<T>): Promise<T> {
+    const work = await thisWork();
+    return act(
+      await openTracker(store, work.request.target, await readSecrets(store.home, executionId())),
+      work,
+    );
+  }
+  const onTracker = (act: OnTracker<unknown>) => orPause(() => withTracker(act).then(() => ({})));
+  /** A look that fails is a warning, unless `isFinal` says otherwise: the next may succeed. */
+  const watchTracker = async <T>(
+    look: OnTracker<T | undefined>,
+    isFinal = (_: OncelyError) => false,
+  ): Promise<T> =>
+    lookUntilFound((await readWorkSettings(store.home)).lookEveryMs, () =>
+      withTracker(look).catch(async (error: unknown) => {
+        if (!(error instanceof OncelyError) || isFinal(error)) throw error;
+        await amend({ warn: `Could not look for news: ${error.message}` });
+        return undefined;
+      }),
+    );
+
+  /** For what changes the worktree or how far the change is. These activities have no ID of their own, so Temporal numbers them in order. */
+  const inOrder = (change: (work: StoredWork) => Promise<Amendment | undefined>): Promise<void> =>
     withWorktreeLock(
       store,
       executionId(),
       { run: runId(), number: Number(activityInfo().activityId) },
       change,
     );
-  const words = async (command: string): Promise<string> => {
-    const answer = await answerOf(store, command, 'The agent');
-    if (answer) return answer;
-    throw new OncelyError('work_failed', `The agent wrote no answer on stdout. See: oncely log ${command}`);
-  };
+
+  async function stopFor(stop: Stop | undefined): Promise<{ stop?: Stop }> {
+    if (stop?.merged) await amend({ merged: true });
+    return { stop };
+  }
 
   return {
     setUpWork: () =>
-      onTracker(async (tracker, work) => {
-        const { execution, request, details } = work;
+      onTracker(async (tracker, { execution, request, details }) => {
         if (details.brief === undefined) {
+          const { number } = request.issue;
           const token = (await readSecrets(store.home, execution.id))[request.target];
-          await amend(await briefOf(store, execution.id, await tracker.get(request.issue.number), token));
+          const signedUrls = async (): Promise<string[]> =>
+            (await tracker.pullRequests?.signedUrls(number)) ?? [];
+          await amend(await briefOf(store, execution.id, await tracker.get(number), token, signedUrls));
         }
-        await inWorktree((now) => createWorktree(store, now));
+        await inOrder(async (work) => {
+          await createWorktree(store, work);
+          return prepareWorktree(store, await thisWork());
+        });
       }),
 
     // These two take and free a slot. Histories hold their names.
     takeTurn: () => takeSlot(store, executionId()),
     giveUpTurn: () => freeSlot(store, executionId()),
     storeStep: async (name: StepName, count: number) => storeStep(store, await thisWork(), name, count),
-    resetWorktree: () => inWorktree((work) => resetWorktree(store, work)),
-    keepDiagnosis: async (command: string) => amend({ diagnosis: await words(command) }),
+    resetWorktree: () => inOrder((work) => resetWorktree(store, work).then(() => undefined)),
+
+    /** Records what the run used. Returns nothing unless it has to be made again. */
+    async checkAgent(command: string, earlier: Setbacks) {
+      const work = await thisWork();
+      const run = await readAgentRun(store, command, agentOf(work, command) ?? work.request.agent);
+      if (run.usage) await amend({ usages: { ...work.details.usages, [command]: run.usage } });
+      const setback = setbackOf(run, command, earlier, Date.now());
+      const resumesAt =
+        setback?.kind === 'limit' ? new Date(Date.now() + setback.ms).toISOString() : undefined;
+      if (setback) await amend({ takes: command, tell: setback.reason, resumesAt });
+      return setback;
+    },
+
+    judgeSetup: (command: string) => inOrder((work) => judgeSetup(store, work, command)),
+    keepDiagnosis: async (command: string) =>
+      amend({ diagnosis: await answerIn(store, await thisWork(), command) }),
+    commitChange: (command: string) => inOrder((work) => commitChange(store, work, command)),
+    async judgeChange(command: string) {
+      await inOrder((work) => judgeChange(store, work, command));
+      return (await thisWork()).details.verification?.passed;
+    },
+    judgeReview: (command: string) => inOrder((work) => judgeReview(store, work, command)),
+    updateBranch: () => inOrder((work) => updateBranch(store, work)),
+    confirmPush: (command: string) => inOrder((work) => confirmPush(store, work, command)),
 
     async readPlans(command: string) {
-      const plans = plansIn(await words(command));
+      const plans = plansIn(await answerIn(store, await thisWork(), command));
       await vouchFor(store, sessionOf(executionId()), plans);
       return plans;
     },
-
+    takeFirstPlan: (command: string) =>
+      inOrder(async (work) => {
+        const [text = ''] = plansIn(await answerIn(store, work, command));
+        return chosen({ title: titleOf(text), text });
+      }),
     /** Asks the store, not a signal, which anybody could send. */
-    async readChoice(version: number) {
-      const { proposal } = await readSession(store, sessionOf(executionId()));
-      if (proposal?.version !== version) return 'withdrawn';
-      const { state, plans, choice } = proposal;
-      const comment = proposal.untrustedComment ? fromOutside(proposal.comment ?? '') : proposal.comment;
-      const said = comment ? `\n\nThe person who chose says:\n${comment}` : '';
-      const plan = plans.find(({ number }) => number === choice);
-      if (plan) await amend({ plan: plan.title, planText: plan.text + said, feedback: undefined });
-      if (state === 'revise') {
-        const offered = plans.map(({ text }) => text).join('\n\n');
-        await amend({ feedback: `You proposed:\n${offered}\n\nA person asks for a revision:\n${comment}` });
-      }
-      return state;
+    async readChoice(version: number, command?: string) {
+      const proposal = await proposalOf(version);
+      if (proposal?.state === 'chosen' || proposal?.state === 'revise')
+        await inOrder(async () => ({ ...answered(proposal), takes: command }));
+      return proposal?.state ?? 'withdrawn';
     },
-
-    commitChange: (command: string, round: number) =>
-      inWorktree(async (work) => {
-        // Once its verification has begun, the round is committed, and what is new is the verification's.
-        if (await findExecution(store, stepId(work, 'verify', round))) return;
-        const summary = await answerOf(store, command, 'The agent');
-        const { number, title } = work.request.issue;
-        const subject = round === 1 ? title : `Fix the failing check for #${number}`;
-        const commit = await commitAll(store, work, `${subject}\n\nFor issue #${number}.`);
-        if (!commit)
-          throw new OncelyError('work_failed', `The agent made no change. See: oncely log ${command}`);
-        await amend({ commit, summary });
+    postPlans: (version: number) =>
+      onTracker(async (tracker, work) => {
+        const proposal = await proposalOf(version);
+        if (proposal?.state === 'waiting') await postPlans(tracker, work, proposal);
+      }),
+    /** Returns once a comment answers the plans, or the issue is closed. */
+    awaitVerdict: (version: number) =>
+      watchTracker(async (tracker, work): Promise<Verdict | undefined> => {
+        const proposal = await proposalOf(version);
+        if (proposal?.state !== 'waiting' || (await whyStop(store, tracker, work)))
+          return { state: 'withdrawn', version };
+        const answer = await answerInComments(tracker, work, proposal);
+        if (answer?.verdict.comment) await vouchFor(store, sessionOf(executionId()), answer.verdict.comment);
+        if (answer) await amend({ tell: `${answer.author} answered the plans in a comment` });
+        return answer?.verdict;
       }),
 
-    async judgeChange(command: string, rounds: number) {
-      const { passed, how, stdout, stderr } = await outputOf(store, command, FEEDBACK_BYTES);
-      await inWorktree(async (work) => {
-        await dropUncommitted(store, work);
-        const output = asData('The end of its output', `${stdout}\n${stderr}`.trim());
-        const feedback = `Your change is committed, but \`${work.request.verify}\` failed (${how}). Fix that.\n${output}`;
-        await amend({ verification: { passed, rounds, command }, feedback: passed ? undefined : feedback });
-      });
-      return passed;
-    },
+    whyStop: () =>
+      orPause(() => withTracker(async (tracker, work) => stopFor(await whyStop(store, tracker, work)))),
+    /** Returns once `takeNews` has something to take. A token that is refused ends the wait, since a retry brings a new one. */
+    awaitNews: () =>
+      watchTracker(
+        async (tracker, work) => {
+          const { stop, feedback, behind } = await newsOf(store, tracker, work);
+          return Boolean(stop || feedback.length > 0 || behind) || undefined;
+        },
+        ({ code }) => code !== 'work_failed',
+      ),
+    takeNews: () =>
+      orPause(async () => {
+        const news = await withTracker((tracker, work) => newsOf(store, tracker, work));
+        await inOrder(async (work) => beginFollowUp(work, news));
+        return stopFor(news.stop);
+      }),
 
-    async confirmPush(command: string) {
-      await answerOf(store, command, 'The push');
-      await amend({ pushed: true });
-    },
-
-    async postStatus(phase: Phase | undefined, status: string, count: number) {
+    /** Only the workflow of 0.1.0 gives a phase. */
+    async postStatus(phase: Phase | undefined, status: string, count: number | string) {
       if (phase) await amend({ phase });
       return onTracker((tracker, work) => postStatus(tracker, work, status, count));
     },
     postDiagnosis: () => onTracker(postDiagnosis),
     postSummary: () => onTracker(postSummary),
-
-    openPullRequest: () =>
-      onTracker(async (tracker, work) => {
-        const { branch, baseBranch } = work.request;
-        const draft = await pullRequestDraft(tracker, work);
-        await amend({
-          pullRequest: await tracker.pullRequests?.open(
-            writeOf(work, 'pull'),
-            branch,
-            baseBranch ?? '',
-            draft,
-          ),
-        });
-      }),
-
+    /** Asks in the same attempt, since the tracker's pauses can put hours between the push and this. */
+    openUnlessStopped: () =>
+      orPause(() =>
+        withTracker(async (tracker, work) => {
+          const stop = await whyStop(store, tracker, work);
+          if (!stop) await inOrder((work) => openPullRequest(tracker, work));
+          return stopFor(stop);
+        }),
+      ),
+    answerFeedback: () => onTracker((tracker) => inOrder((work) => answerFeedback(tracker, work))),
     closeIssue: () =>
       onTracker(async (tracker, work) => {
         await tracker.close(writeOf(work, 'close'), work.request.issue.number);
-        await amend({ closed: true });
+        await amend({ closed: true, tell: 'The issue is closed' });
       }),
+    clearMerged: () => onTracker((tracker, work) => clearMerged(store, tracker, work)),
 
+    // These two are for the workflow of 0.1.0.
+    openPullRequest: () => onTracker((tracker) => inOrder((work) => openPullRequest(tracker, work))),
     closeWork: async () => resultOf((await thisWork()).details),
   };
 }

@@ -5,10 +5,10 @@ import { OncelyError } from '../contracts/errors.ts';
 import { hasEnded } from '../contracts/execution.ts';
 import { findExecution } from '../store/executions.ts';
 import { readEntry, recordResult } from '../store/ledger.ts';
-import { credentialsOf, findAgent } from '../work/agents.ts';
+import { readAgentRun } from '../work/agent-run.ts';
+import { findAgent, variablesOf } from '../work/agents.ts';
 import { listIn } from '../work/answers.ts';
 import { asData, promptFor } from '../work/prompts.ts';
-import { outputOf } from '../work/steps.ts';
 import type { Backend } from './backend.ts';
 import { command } from './command.ts';
 import { readChecked } from './lifecycle.ts';
@@ -45,8 +45,8 @@ export async function askOnce<T>(
   const agent = await findAgent(backend.home, name);
   const store = await backend.store();
   const answerOf = async (id: string): Promise<unknown[] | undefined> => {
-    const { passed, stdout } = await outputOf(store, id, ANSWER_BYTES);
-    return passed ? listIn(stdout, 'findings') : undefined;
+    const { answer, error } = await readAgentRun(store, id, agent, ANSWER_BYTES);
+    return error ? undefined : listIn(answer, 'findings');
   };
   // An earlier caller may have died while the agent ran. Only an attempt that ended without an answer is made again.
   for (let attempt = 1; ; attempt++) {
@@ -57,7 +57,7 @@ export async function askOnce<T>(
       await mkdir(cwd, { recursive: true });
       backend.notify(`Asking ${name} for the findings`);
       const input = await promptFor(backend.home, phase, { source: asData('The text', text) });
-      const env = [...credentialsOf(agent, process.env), `ONCELY_PHASE=${phase}`];
+      const env = [...variablesOf(agent, process.env), `ONCELY_PHASE=${phase}`];
       await command
         .verbs(backend)
         .exec({ id, command: agent.command, cwd, env, input, timeout: '30m', detach: true })

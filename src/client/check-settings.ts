@@ -7,7 +7,7 @@ import { readSettings } from '../home/settings.ts';
 import { configuredDestination } from '../reminders/channels/settings.ts';
 import { readTrackerSettings } from '../trackers/targets/settings.ts';
 import { findAgent } from '../work/agents.ts';
-import { readWorkSettings } from '../work/slots.ts';
+import { readWorkSettings } from '../work/settings.ts';
 import { readPermissions } from './agent/permissions.ts';
 
 const Part = z.record(z.string(), z.unknown()).optional();

@@ -58,7 +58,9 @@ export const command: KindHandler<CommandRun, CommandVerbs> = {
 
   async retry(backend, stored: StoredExecution<CommandRequest>) {
     const { execution, round, request } = stored;
-    const { id, state } = execution;
+    const { id, state, partOf } = execution;
+    if (partOf)
+      throw new OncelyError('wrong_state', `${id} is a step of a work. Go on with: oncely retry ${partOf}`);
     if (state !== 'failed' && state !== 'cancelled')
       throw new OncelyError('wrong_state', `${id} is ${state}, so there is nothing to run again.`);
     await requireOwnHost(backend, stored);

@@ -1,6 +1,7 @@
 /** The verbs that work on every kind of execution. */
 
-import { OncelyError } from '../contracts/errors.ts';
+import { parseDuration } from '../contracts/duration.ts';
+import { badInput, OncelyError } from '../contracts/errors.ts';
 import { type Execution, hasEnded, type Kind, type State } from '../contracts/execution.ts';
 import { correctionsIn } from '../contracts/issue-run.ts';
 import type {
@@ -11,6 +12,7 @@ import type {
   StartOptions,
   WaitOptions,
 } from '../contracts/options.ts';
+import type { Work } from '../contracts/work.ts';
 import { isEffectId, reportDoubts } from '../effects/doubts.ts';
 import { abandonExecution } from '../executions/end.ts';
 import {
@@ -24,17 +26,30 @@ import type { KindHandler } from './kind.ts';
 import { type AnyExecution, KINDS } from './kinds.ts';
 import { cancelWorkflow, readChecked, wakeForLiveWork } from './lifecycle.ts';
 import { waitFor } from './wait.ts';
+import { listedOfWork } from './work.ts';
 
 export interface ListOptions {
   kind?: Kind;
   state?: State;
+  /** Only what has changed since then: a duration such as `12h`, or an ISO date or time. */
+  since?: string;
+  /** False gives a work one row, without its steps, plans and reminders. Default: true. */
+  parts?: boolean;
   /** Default: all. */
   limit?: number;
 }
 
+/** A work's row also has its tracker and its pull request. */
+export type Listed = Execution & Partial<Pick<Work, 'target' | 'pullRequest'>>;
+
+export interface RetryOptions extends Omit<StartOptions, 'id'> {
+  /** For a work: words for its agent. */
+  hint?: string;
+}
+
 export interface ExecutionVerbs {
   /** Executions of every kind, with those that need a person first. */
-  list(options?: ListOptions): Promise<Execution[]>;
+  list(options?: ListOptions): Promise<Listed[]>;
   show(id: string): Promise<AnyExecution>;
   /** Returns once the execution has ended or needs a decision. */
   wait(id: string, options?: WaitOptions): Promise<AnyExecution>;
@@ -46,14 +61,14 @@ export interface ExecutionVerbs {
    */
   answer(id: string, answer?: Answer): Promise<AnyExecution>;
   /** Does again, on purpose, only what failed or is unconfirmed. */
-  retry(id: string, options?: Omit<StartOptions, 'id'>): Promise<AnyExecution>;
+  retry(id: string, options?: RetryOptions): Promise<AnyExecution>;
   /** Settles a doubt the other way: what is unconfirmed did happen, and is not sent again. */
   confirm(id: string, options?: ConfirmOptions): Promise<AnyExecution>;
   /** Takes a failure or a doubt off the top of `list`. Its state stays, and it can still be retried. */
   dismiss(id: string): Promise<AnyExecution>;
   /** Stops it and returns how it ended, which is not `cancelled` if it finished first. */
   cancel(id: string): Promise<AnyExecution>;
-  /** A run's audit log, or a command's output. */
+  /** A run's audit log, a command's output, or a work's story with the output of its steps. */
   log(id: string, options?: LogOptions): AsyncIterable<LogChunk>;
 }
 
@@ -68,24 +83,29 @@ export function executionVerbs(backend: Backend): ExecutionVerbs {
     return KINDS[stored.execution.kind].present(backend, stored);
   };
 
-  async function wait(id: string, options?: WaitOptions): Promise<AnyExecution> {
+  /** An answer takes a moment to reach the workflow, and until then the execution shows as waiting for it. */
+  async function wait(id: string, options?: WaitOptions, until?: () => boolean): Promise<AnyExecution> {
     const [, { question }] = await load(id);
     // Only the user's own program can take it further.
     if (isEffectId(id)) return present(id);
     for (;;) {
-      const seen = await waitFor(backend, id, options);
+      const seen = await waitFor(backend, id, options, until);
       if (seen.state !== 'waiting' || !(await question?.isAnswered?.(backend, seen))) return present(id);
       await waitFor(backend, id, options, ({ updatedAt }) => updatedAt !== seen.updatedAt);
     }
   }
 
   return {
-    wait,
+    wait: (id, options) => wait(id, options),
 
-    async list(options = {}) {
+    async list({ since, ...filter } = {}) {
+      const from = since === undefined ? undefined : timeOf(since);
       await wakeForLiveWork(backend);
-      await reportDoubts(await backend.store());
-      return listExecutions(await backend.store(), options);
+      const store = await backend.store();
+      await reportDoubts(store);
+      const rows: Listed[] = await listExecutions(store, { ...filter, since: from });
+      for (const row of rows) if (row.kind === 'work') Object.assign(row, await listedOfWork(store, row.id));
+      return rows;
     },
 
     async show(id) {
@@ -103,13 +123,16 @@ export function executionVerbs(backend: Backend): ExecutionVerbs {
         throw new OncelyError('bad_input', `${id} has plans, and no split to correct.`);
       const given = approve || reject || (decisions ?? plan ?? revise ?? corrections) !== undefined;
       if (given) await question.answer(backend, stored, answer);
-      return (given || question.isComing?.(stored)) && !answer.detach ? wait(id, answer) : present(id);
+      if (!answer.detach) return given || question.isComing?.(stored) ? wait(id, answer) : present(id);
+      return given ? wait(id, answer, () => true) : present(id);
     },
 
     async retry(id, options = {}) {
       const [stored, { retry }] = await load(id);
       if (!retry) throw new OncelyError('wrong_state', `A ${stored.execution.kind} has nothing to retry.`);
-      await retry(backend, stored);
+      if (options.hint !== undefined && stored.execution.kind !== 'work')
+        throw badInput(`Only a work takes a hint, and ${id} is a ${stored.execution.kind}.`);
+      await retry(backend, stored, options.hint);
       if (!options.detach) await waitFor(backend, id, options, ({ state }) => state !== 'running');
       return present(id);
     },
@@ -152,4 +175,13 @@ export function executionVerbs(backend: Backend): ExecutionVerbs {
       yield* log(backend, stored, options);
     },
   };
+}
+
+function timeOf(since: string): number {
+  if (!/^\s*\d{4}-/.test(since)) return Date.now() - parseDuration(since, '--since');
+  // A date alone would be read as midnight in UTC.
+  const time = Date.parse(since.trim().replace(/^(\d{4}-\d\d-\d\d)$/, '$1T00:00'));
+  if (Number.isNaN(time))
+    throw badInput(`--since: "${since}" is no date. Give one such as 2026-03-01, or a duration such as 12h.`);
+  return time;
 }

@@ -21,7 +21,7 @@ export interface KindHandler<Shown extends Execution = Execution, Verbs = object
   /** Only for a kind that can be unconfirmed. */
   confirm?(backend: Backend, stored: StoredExecution, options: ConfirmOptions): Promise<void>;
   /** Begins the retry and returns, or throws `wrong_state`. */
-  retry?(backend: Backend, stored: StoredExecution): Promise<void>;
+  retry?(backend: Backend, stored: StoredExecution, hint?: string): Promise<void>;
   /** Default: cancels the workflow and waits for its end. */
   cancel?(backend: Backend, stored: StoredExecution): Promise<void>;
   log?(backend: Backend, stored: StoredExecution, options: LogOptions): AsyncIterable<LogChunk>;

@@ -12,10 +12,10 @@ import {
   type Selection,
 } from '../contracts/plan.ts';
 import { checkProposal, impliedVersion, type PlanState } from '../plans/plan-state.ts';
-import { glanceAt, type PlanGlance, readSession, statusOf } from '../plans/read.ts';
+import { glanceAt, type PlanGlance, readSession, soleSession, statusOf } from '../plans/read.ts';
 import type { StoredExecution } from '../store/executions.ts';
 import { vouchFor } from '../store/vouched-texts.ts';
-import { workOf } from '../work/record.ts';
+import { workOf } from '../store/work-sessions.ts';
 import type { Backend } from './backend.ts';
 import { type KindHandler, requireFailed } from './kind.ts';
 import { relaunch, wakeForLiveWork } from './lifecycle.ts';
@@ -51,6 +51,11 @@ export interface PlanSession {
 export interface PlanVerbs {
   /** A session's name is any text. */
   plan(session: string): PlanSession;
+  /**
+   * The name of the only session that a call can mean: for an `answer`, the one whose proposal waits; for the `mode`,
+   * the one that is no work's; for the `status`, the first of those that there is. Otherwise it throws `bad_input`.
+   */
+  soleSession(purpose: 'answer' | 'mode' | 'status'): Promise<string>;
 }
 
 const ATTEMPTS = 3;
@@ -75,6 +80,7 @@ export const plan: KindHandler<Plan, PlanVerbs> = {
       revise: (options) => sendAnswer(backend, name, PLAN.revise, options),
       reject: (options) => sendAnswer(backend, name, PLAN.reject, options),
     }),
+    soleSession: async (purpose) => soleSession(await backend.store(), purpose),
   }),
 
   question: {
@@ -125,7 +131,7 @@ async function sendAnswer(
     options.version ??
     impliedVersion((await readSession(await backend.store(), name)).proposal, 'oncely plan status');
   if (options.comment) await vouchFor(await backend.store(), name, options.comment);
-  const work = workOf(name);
+  const work = await workOf(await backend.store(), name);
   if (work)
     await (await import('../work/renew-secrets.ts')).renewSecrets(await backend.store(), backend, work);
   return update(backend, name, verb, { ...options, version });

@@ -1,21 +1,35 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { OncelyError } from '../contracts/errors.ts';
+import { type Execution, hasEnded } from '../contracts/execution.ts';
 import type { Work } from '../contracts/work.ts';
 import { addSecrets } from '../home/secrets.ts';
 import { readSession } from '../plans/read.ts';
 import { idFor, type StoredExecution } from '../store/executions.ts';
+import type { Store } from '../store/store.ts';
+import { sessionOf } from '../store/work-sessions.ts';
 import { waitOutBriefly } from '../trackers/with-tracker.ts';
+import { retried } from '../work/needs.ts';
 import type { WorkOptions } from '../work/options.ts';
-import { liveWorks, resultOf, type StoredWork, sessionOf } from '../work/record.ts';
+import type { Trusted } from '../work/project.ts';
+import { amendWork, liveWorks, readWork, resultOf, type StoredWork } from '../work/record.ts';
 import type { Backend } from './backend.ts';
 import { type KindHandler, requireFailed, requireOwnHost } from './kind.ts';
 import { launch, readChecked, relaunch } from './lifecycle.ts';
 import { answerPlans } from './plan.ts';
+import { waitFor } from './wait.ts';
+
+const FOLLOW_MS = 100;
 
 export interface WorkVerbs {
   /**
    * Has an agent diagnose an issue and propose plans, and returns when they wait for a choice. Choose with
-   * `answer(work.id, { plan: 1 })`.
+   * `answer(work.id, { plan: 1 })`. With `auto`, it returns when the work ends.
    */
   work(options: WorkOptions): Promise<Work>;
+  /** What a work has committed, as a unified diff against its base. It is empty before the first commit. */
+  diff(id: string): Promise<string>;
+  /** Lets works run the commands of the project's `oncely.json`, as they stand now. It is a person's: do not hand it to an agent. */
+  trust(): Promise<Trusted>;
 }
 
 export const work: KindHandler<Work, WorkVerbs> = {
@@ -34,17 +48,28 @@ export const work: KindHandler<Work, WorkVerbs> = {
       await waitOutBriefly(template.target, () => admitWork(store, id, options.issue, template));
       return present(backend, await launch(backend, id, options));
     },
+
+    async diff(id) {
+      const stored = await readWork(await backend.store(), id);
+      const { kind } = stored.execution;
+      if (kind !== 'work') throw new OncelyError('wrong_state', `${id} is a ${kind}, which has no diff.`);
+      await requireOwnHost(backend, stored);
+      return (await import('../work/worktree.ts')).diffOf(stored, backend.env);
+    },
+
+    trust: async () => (await import('../work/project.ts')).trustProject(backend),
   }),
   present,
 
   question: {
-    isComing: ({ execution, details }: StoredWork) => execution.state === 'running' && !details.plan,
+    isComing: ({ execution, request, details }: StoredWork) =>
+      execution.state === 'running' && !details.plan && !request.auto && !request.continues,
     answer: (backend, { execution: { id } }, answer) => answerPlans(backend, id, sessionOf(id), answer),
     isAnswered: async (backend, { id }) =>
       (await readSession(await backend.store(), sessionOf(id))).proposal?.state !== 'waiting',
   },
 
-  async retry(backend, stored: StoredWork) {
+  async retry(backend, stored: StoredWork, hint) {
     const { execution, request } = stored;
     const { id } = execution;
     requireFailed(execution);
@@ -58,15 +83,51 @@ export const work: KindHandler<Work, WorkVerbs> = {
     await relaunch(backend, stored, async () => {
       await requireSoleWork(store, id, request);
       await addSecrets(backend.home, id, secrets);
+      await amendWork(store, id, { tell: execution.error?.message });
+      await amendWork(store, id, retried(stored, hint?.trim()));
     });
   },
+
+  async *log(backend, { execution: { id } }, { follow, signal }) {
+    const store = await backend.store();
+    const reader = new (await import('../work/story.ts')).StoryReader(store);
+    const left = new AbortController();
+    const until = ({ state }: Execution): boolean => !follow || hasEnded(state);
+    // It also keeps the engine running.
+    const ended = waitFor(
+      backend,
+      id,
+      { signal: AbortSignal.any([left.signal, signal ?? left.signal]) },
+      until,
+    );
+    const over = ended.then(
+      () => true,
+      () => true,
+    );
+    try {
+      for (let last = !follow; ; last = await Promise.race([over, sleep(FOLLOW_MS, false)])) {
+        for await (const text of reader.unread(await readWork(store, id), last))
+          yield { stream: 'stdout', bytes: Buffer.from(text) };
+        if (last) break;
+      }
+      await ended;
+    } finally {
+      left.abort();
+    }
+  },
 };
+
+export async function listedOfWork(store: Store, id: string): Promise<Pick<Work, 'target' | 'pullRequest'>> {
+  const { request, details } = await readWork(store, id);
+  return { target: request.target, ...(details.pullRequest && { pullRequest: details.pullRequest }) };
+}
 
 async function present(backend: Backend, stored: StoredExecution): Promise<Work> {
   const store = await backend.store();
   const { execution, request, details } = stored as StoredWork;
   const { id } = execution;
   const { target, issue, agentName: agent, branch, worktree } = request;
+  const { diagnosis, story = [] } = details;
   const { proposal } = await readSession(store, sessionOf(id));
   return {
     ...execution,
@@ -75,9 +136,13 @@ async function present(backend: Backend, stored: StoredExecution): Promise<Work>
     issue,
     agent,
     branch,
+    baseBranch: (request.push && request.baseBranch) || undefined,
     worktree,
     ...resultOf(details),
     session: sessionOf(id),
     proposal,
+    diagnosis,
+    story,
+    warnings: story.filter(({ warning }) => warning).map(({ text }) => text),
   };
 }

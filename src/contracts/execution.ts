@@ -47,7 +47,7 @@ export interface Execution {
   /** One line on how far it is, or on what it waits for. */
   progress: string;
   error?: Problem;
-  /** The ID of the work that it is a step of. */
+  /** The ID of the work that it belongs to: as a step, its plans or a reminder of it. */
   partOf?: string;
   /** A person has seen its failure or doubt, so `list` no longer puts it first. */
   dismissed?: true;

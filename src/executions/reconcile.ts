@@ -19,7 +19,7 @@ export async function reconcile(store: Store, workflows: Workflows, id: string):
   if (status === 'RUNNING' || status === 'CONTINUED_AS_NEW') return;
   let end: Status = { state: 'cancelled', progress };
   if (!status) {
-    if (!partOf) return startWorkflow(store, workflows, stored);
+    if (!partOf || kind !== 'command') return startWorkflow(store, workflows, stored);
     // Only its work may start a step.
     if (!hasEnded((await readExecution(store, partOf)).execution.state)) return;
   } else if (status !== 'CANCELLED') {

@@ -12,6 +12,7 @@ import { takeFromInbox } from '../store/inbox.ts';
 import { planId, readPlan, readReply, savePlan, saveReply } from '../store/plans.ts';
 import type { Store } from '../store/store.ts';
 import { isVouchedFor, vouchFor } from '../store/vouched-texts.ts';
+import { workOf } from '../store/work-sessions.ts';
 import {
   answer,
   checkProposal,
@@ -168,6 +169,7 @@ export async function listSession(store: Store, state: PlanState): Promise<void>
     requestDigest: id,
     input: { session },
     request: { session },
+    partOf: await workOf(store, session),
   });
   await saveStatus(store, id, summaryOf(state).status);
 }

@@ -183,7 +183,7 @@ function close(state: PlanState, change: Partial<Proposal>, remark: string | nul
   return { ...state, proposal: { ...state.proposal, ...change }, untold: { ...state.untold, remark } };
 }
 
-function titleOf(text: string): string {
+export function titleOf(text: string): string {
   const [first = ''] = text
     .trim()
     .replace(/^---\r?\n.*?\n---\s*(?=\S)/s, '')

@@ -1,10 +1,13 @@
 /** What the store alone says of a session. Nothing here loads Temporal's client or starts an engine. */
 
 import { digest } from '../contracts/digest.ts';
-import { checkName, type PlanStatus, type PlanStep } from '../contracts/plan.ts';
+import { badInput, OncelyError } from '../contracts/errors.ts';
+import { checkName, type PlanInput, type PlanStatus, type PlanStep } from '../contracts/plan.ts';
+import { listExecutions, readExecution } from '../store/executions.ts';
 import { readInbox } from '../store/inbox.ts';
-import { planId, readPlan, readReply } from '../store/plans.ts';
+import { listPlans, planId, readPlan, readReply } from '../store/plans.ts';
 import type { Store } from '../store/store.ts';
+import { workOf } from '../store/work-sessions.ts';
 import { hasNotice, newSession, type PlanState } from './plan-state.ts';
 
 export interface PlanGlance {
@@ -33,4 +36,29 @@ export const stepKey = (stepId: string): string => digest('step', checkName('the
 /** What a step was told, if it has been taken. */
 export async function readStep(store: Store, session: string, stepId: string): Promise<PlanStep | undefined> {
   return (await readReply<{ value: PlanStep }>(store, planId(session), stepKey(stepId)))?.value;
+}
+
+export async function soleSession(store: Store, purpose: 'answer' | 'mode' | 'status'): Promise<string> {
+  const names: string[] = [];
+  for (const { id } of purpose === 'mode'
+    ? []
+    : await listExecutions(store, { kind: 'plan', state: 'waiting' }))
+    names.push(((await readExecution(store, id)).input as PlanInput).session);
+  if (purpose !== 'answer' && names.length === 0) {
+    for (const { session } of await listPlans<PlanState>(store))
+      if (!(await workOf(store, session))) names.push(session);
+  }
+  const [first, second] = names;
+  if (first && !second) return first;
+  if (!first && purpose === 'answer')
+    throw new OncelyError('wrong_state', 'No proposal waits for an answer.');
+  const some = names
+    .slice(0, 5)
+    .map((name) => JSON.stringify(name))
+    .join(', ');
+  throw badInput(
+    first
+      ? `Name the session with --session. There are ${names.length}, such as ${some}.`
+      : 'Name the session with --session.',
+  );
 }

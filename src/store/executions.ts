@@ -96,7 +96,7 @@ const rankAt = (now: number): RawBuilder<number> => sql`case
   when dismissed = 1 then 5
   when state = 'waiting' then 0
   when state = 'unconfirmed' then 1
-  when state = 'failed' and part_of is null and updated_at > ${now - 24 * 3600_000} then 2
+  when state = 'failed' and (part_of is null or kind = 'reminder') and updated_at > ${now - 24 * 3600_000} then 2
   when state = 'running' then 3
   when state = 'scheduled' then 4
   else 5 end`;
@@ -182,6 +182,10 @@ export interface ExecutionFilter {
   state?: State;
   /** Only those that have a workflow which has not ended. */
   live?: boolean;
+  /** Only those that changed at or after this time. */
+  since?: number;
+  /** False leaves out what belongs to a work, apart from a reminder that did not arrive. */
+  parts?: boolean;
   limit?: number;
 }
 
@@ -193,6 +197,11 @@ export async function listExecutions(store: Store, filter: ExecutionFilter): Pro
     if (wanted !== undefined) query = query.where(column, '=', wanted);
   }
   if (filter.live) query = query.where('state', 'in', LIVE_STATES).where('kind', '!=', 'effect');
+  if (filter.since !== undefined) query = query.where('updated_at', '>=', filter.since);
+  if (filter.parts === false)
+    query = query.where(
+      sql<boolean>`(part_of is null or (kind = 'reminder' and state in ('failed', 'unconfirmed')))`,
+    );
   if (filter.limit) query = query.limit(filter.limit);
   const rows = await query.orderBy(rankAt(Date.now())).orderBy('created_at', 'desc').execute();
   return rows.map(executionOf);

@@ -16,6 +16,12 @@ export async function readPlan<State>(store: Store, id: string): Promise<State |
   return row && JSON.parse(row.state);
 }
 
+export async function listPlans<State>(store: Store): Promise<State[]> {
+  return (await store.query<{ state: string }>('select state from plans')).rows.map(({ state }) =>
+    JSON.parse(state),
+  );
+}
+
 export async function savePlan(store: Store, id: string, state: object): Promise<void> {
   const text =
     'insert into plans (id, state) values (?, ?) on conflict (id) do update set state = excluded.state';

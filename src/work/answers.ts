@@ -1,5 +1,7 @@
 /** Reads what agents answer. They wrap JSON in prose and in code fences, or write none. */
+import { oneLine, shorten } from '../contracts/text.ts';
 import { linesOf } from '../trackers/text/body.ts';
+import type { StoredWork } from './record.ts';
 
 const PLAN_HEADING = /^#{1,3}\s+(?:plan|option|approach)\s+(?:\d+|[a-z])\b/i;
 
@@ -42,4 +44,35 @@ function planText(plan: unknown): string {
   return typeof words === 'string'
     ? [typeof title === 'string' && `# ${title}`, words].filter(Boolean).join('\n\n')
     : '';
+}
+
+/** Whether a review's first or last line is the word that it was asked for, and nothing more. */
+export function approves(answer: string): boolean {
+  const lines = answer.trim().split('\n');
+  return [lines[0], lines.at(-1)].some((line) =>
+    /^\W*(?:verdict\W+)?(?:approved?|lgtm)\W*$/i.test(line ?? ''),
+  );
+}
+
+const SUBJECT_LINE = /^\W*(?:commit )?subject\W*?:[*_\s]*?[ \t]*(\S.*)\n?/im;
+const SUBJECT_LENGTH = 72;
+
+/** The subject that the agent proposed, or else one that says what the round was for, and the rest of its answer. */
+export function commitMessageOf(
+  answer: string,
+  { request: { issue }, details }: StoredWork,
+): { subject: string; summary: string } {
+  // "Fixes #5" in a subject would close that issue, and a name would notify somebody.
+  const inert = (text: string): string =>
+    oneLine(text).replace(/(?<![\w&])[#!](?=\d)|(?<!\w)@(?=\w)|(?<=\/[\w.-]+)#(?=\d)/g, '');
+  const proposed = inert(SUBJECT_LINE.exec(answer)?.[1] ?? '')
+    .replace(/^[*_\s]+|[*_.\s]+$/g, '')
+    .replace(/^(["`])(.*)\1$/, '$2');
+  let usual = `Resolve #${issue.number}: ${inert(issue.title)}`;
+  if (details.commit) usual = `Address the review of #${issue.number}`;
+  if (details.verification?.passed === false) usual = `Fix the failing check for #${issue.number}`;
+  return {
+    subject: proposed && proposed.length <= SUBJECT_LENGTH ? proposed : shorten(usual, SUBJECT_LENGTH),
+    summary: answer.replace(SUBJECT_LINE, '').trim(),
+  };
 }

@@ -17,19 +17,25 @@ export function gitIn(cwd: string, env: NodeJS.ProcessEnv, ...always: string[]):
   const quiet = ['-c', 'core.hooksPath=/dev/null', '-c', 'core.fsmonitor=false'];
   const options = {
     cwd,
-    env: withoutGitRedirects(env),
+    env: { ...withoutGitRedirects(env), GIT_TERMINAL_PROMPT: '0' },
     timeout: GIT_MS,
     maxBuffer: Number.POSITIVE_INFINITY,
   };
   return async (...args) => {
     try {
-      return (await promisify(execFile)('git', [...quiet, ...always, ...args], options)).stdout.trim();
+      return (await promisify(execFile)('git', [...quiet, ...always, ...args], options)).stdout.replace(
+        /\n$/,
+        '',
+      );
     } catch (cause) {
       const said = (cause as { stderr?: string }).stderr?.trim() || messageOf(cause);
       throw new OncelyError('work_failed', `git failed: ${said}`);
     }
   };
 }
+
+/** The paths that a command printed with `-z`. */
+export const namesIn = (printed: string): string[] => printed.split('\0').filter(Boolean);
 
 export const succeeds = (attempt: Promise<unknown>): Promise<boolean> =>
   attempt.then(

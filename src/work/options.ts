@@ -10,31 +10,47 @@ import { resolveTarget, secretsFor, type TargetContext } from '../trackers/targe
 import type { WorkTemplate } from './admit.ts';
 import { agentEnvironment, findAgent } from './agents.ts';
 import { gitIn, inRepository, withoutGitRedirects } from './git.ts';
+import { withProjectDefaults } from './project.ts';
 import { ENVIRONMENTS, type Environments, type WorkSettings } from './record.ts';
+import { readWorkSettings } from './settings.ts';
 
 export interface WorkOptions extends StartOptions, TargetOptions {
-  /** The issue's number. The repository is the one that the client's folder is in, at its current commit. */
+  /** The issue's number. The repository is the one that the client's folder is in. */
   issue: number;
-  /** A preset, or a name in the settings. */
-  agent: string;
+  /** A preset, or a name in the settings. Default, as for `reviewer`, `setup`, `verify` and `base`: the project's `oncely.json`. */
+  agent?: string;
+  /** A second agent, which reviews the change and may send it back. Default: none. */
+  reviewer?: string;
+  /** A line for /bin/sh that runs before the agent, or false for none. Default: the install command for the lockfile. */
+  setup?: string | false;
   /** A line for /bin/sh that must succeed in the worktree. Default: none, and the first change is accepted. */
   verify?: string;
+  /** The branch, tag or commit to start from. Default: the current commit, or for work that is pushed, the remote's branch. */
+  base?: string;
+  /** Takes the agent's first plan. Default: waits for a choice. */
+  auto?: boolean;
   /** How often the agent may try to pass it. Default: 3. */
   rounds?: number;
-  /** For each run of the agent and of `verify`. Default: 1h. */
+  /** For each run of the agent, of `setup` and of `verify`. Default: 1h. */
   timeout?: string;
+  /** An agent that writes nothing for this long is stopped, and tried twice more. Default: 15m for one that writes JSON events. */
+  idleTimeout?: string;
   /** Names of variables that look like credentials, to pass to the agent, to `verify` and to git. */
   env?: string[];
   /** While a proposal waits. Default: 1d. */
   remindEvery?: string;
-  /** Channels for that reminder, by name. Default: the inbox. */
+  /** Channels for that reminder, and for the news that the work has ended or needs someone. Default: the inbox. */
   remindTo?: string[];
   /** Pushes the branch once the change has passed. Default: nothing leaves the machine but comments. */
   push?: boolean;
   /** Default: origin. */
   remote?: string;
-  /** Pushes, and opens a pull request onto the current branch. */
+  /** Pushes, and opens a pull request onto the base, or continues the one that the issue has. */
   pullRequest?: boolean;
+  /** As `pullRequest`, and answers reviews, failed checks and conflicts until it is merged or closed. */
+  untilMerged?: boolean;
+  /** How often `untilMerged` may go back to the pull request. Default: 10. */
+  followUps?: number;
   /** Closes the issue once the change has passed. */
   close?: boolean;
 }
@@ -44,7 +60,7 @@ export async function templateOf(
   caller: TargetContext,
   options: Omit<WorkOptions, 'issue'>,
 ): Promise<WorkTemplate> {
-  const settings = await settingsOf(caller, options);
+  const settings = await settingsOf(caller, await withProjectDefaults(caller, options));
   const repository = await inRepository(gitIn(caller.cwd, caller.env)('rev-parse', '--show-toplevel'));
   const { target } = await resolveTarget(options.to, caller);
   return { target, repository, settings, secrets: await secretsOfWork(caller, { ...settings, target }) };
@@ -53,11 +69,12 @@ export async function templateOf(
 /** The tracker's token, and the environments of today's caller. */
 export async function secretsOfWork(
   caller: Caller,
-  { target, agent, named }: WorkSettings & { target: string },
+  { target, agent, reviewer, named }: WorkSettings & { target: string },
 ): Promise<Record<string, string>> {
   const env = withoutGitRedirects(caller.env);
   const environments: Environments = {
     agent: agentEnvironment(agent, env, named),
+    reviewer: reviewer && agentEnvironment(reviewer, env, named),
     plain: environmentFor(env, named).env,
   };
   return {
@@ -73,23 +90,48 @@ async function settingsOf({ home, env }: Caller, options: Omit<WorkOptions, 'iss
     env: named = [],
     remindEvery = '1d',
     remindTo = ['inbox'],
-    pullRequest = false,
+    followUps = 10,
     close = false,
+    setup,
+    base,
+    untilMerged,
+    idleTimeout,
   } = options;
+  const pullRequest = Boolean(options.pullRequest || untilMerged);
+  const { sandbox } = await readWorkSettings(home);
+  const requireProgram = (what: string, [program = '']: string[]): void => {
+    if (!program.includes('/') && !findProgram(program, env))
+      throw badInput(`The ${what}'s program, ${program}, is not on PATH. Install it first.`);
+  };
+  if (!options.agent)
+    throw badInput(
+      'Name an agent with --agent, or as "agent" in oncely.json: claude, codex, opencode or one of your own.',
+    );
   const agent = await findAgent(home, options.agent);
-  const [program = ''] = agent.command;
-  if (!program.includes('/') && !findProgram(program, env))
-    throw badInput(`The agent's program, ${program}, is not on PATH. Install it first.`);
+  const reviewer = options.reviewer === undefined ? undefined : await findAgent(home, options.reviewer);
+  requireProgram('agent', agent.command);
+  if (reviewer) requireProgram('reviewer', reviewer.command);
+  if (sandbox) requireProgram('sandbox', sandbox);
   if (verify !== undefined && !verify.trim()) throw badInput('--verify needs a command.');
+  if (typeof setup === 'string' && !setup.trim())
+    throw badInput('--setup needs a command. For none, give --no-setup.');
+  if (base !== undefined && !/^[^\s*?[-][^\s*?[]*$/.test(base))
+    throw badInput('Give --base a branch, a tag or a commit.');
   if (!Number.isInteger(rounds) || rounds < 1 || rounds > 20)
     throw badInput('Give --rounds as a number from 1 to 20.');
+  if (!Number.isInteger(followUps) || followUps < 1 || followUps > 20)
+    throw badInput('Give --follow-ups as a number from 1 to 20.');
+  if (options.followUps !== undefined && !untilMerged)
+    throw badInput('--follow-ups goes with --until-merged.');
   if (named.some((name) => name.includes('=')))
     throw badInput('Give --env the name of a variable that is set.');
   checkProposal({ plans: ['any'], remindEvery });
   for (const channel of remindTo) await namedDestination(home, channel);
   const push = options.push || pullRequest ? (options.remote ?? 'origin') : undefined;
   const timeoutMs = parseDuration(options.timeout ?? '1h', '--timeout');
-  // The order of these fields is part of a stored digest.
+  const idleMs = idleTimeout === undefined ? undefined : parseDuration(idleTimeout, '--idle-timeout');
+  if (idleMs === 0) throw badInput('Give --idle-timeout a duration above 0.');
+  // The order of these fields is part of a stored digest, in which one that is undefined does not count.
   return {
     agentName: options.agent,
     agent,
@@ -102,5 +144,12 @@ async function settingsOf({ home, env }: Caller, options: Omit<WorkOptions, 'iss
     push,
     pullRequest,
     close,
+    setupCommand: setup,
+    baseRef: base,
+    auto: options.auto || undefined,
+    untilMerged: untilMerged ? { followUps } : undefined,
+    reviewer,
+    idleMs,
+    sandbox,
   };
 }

@@ -1,15 +1,7 @@
 /** Only so many works of a home run an agent at once. One that waits for a person holds no slot. */
-import * as z from 'zod';
-import type { Home } from '../home/home.ts';
-import { readSettings } from '../home/settings.ts';
 import type { Store } from '../store/store.ts';
 import { amendWork, liveWorks, readWork, type StoredWork } from './record.ts';
-
-const Settings = z.object({ work: z.strictObject({ atOnce: z.int().min(1).default(2) }).prefault({}) });
-
-export async function readWorkSettings(home: Home): Promise<z.infer<typeof Settings>['work']> {
-  return (await readSettings(home.config, Settings)).work;
-}
+import { readWorkSettings } from './settings.ts';
 
 const atOnceIn = async (store: Store): Promise<number> => (await readWorkSettings(store.home)).atOnce;
 

@@ -7,16 +7,16 @@ import { dirname } from 'node:path';
 import { hasEnded } from '../contracts/execution.ts';
 import { withLock } from '../home/lock.ts';
 import type { Store } from '../store/store.ts';
-import { amendWork, readWork, type StoredWork } from './record.ts';
+import { type Amendment, amendWork, readWork, type StoredWork } from './record.ts';
 
 const lockOf = ({ request }: StoredWork): string => `${request.worktree}.lock`;
 
-/** `step` is the place of an activity in a run of the work's workflow. */
+/** `step` is the place of an activity in a run of the work's workflow. It is recorded together with what `change` gives. */
 export async function withWorktreeLock(
   store: Store,
   id: string,
   step: { run: string; number: number },
-  change: (work: StoredWork) => Promise<void>,
+  change: (work: StoredWork) => Promise<Amendment | undefined>,
 ): Promise<void> {
   const lock = lockOf(await readWork(store, id));
   await mkdir(dirname(lock), { recursive: true });
@@ -25,8 +25,7 @@ export async function withWorktreeLock(
     const { lastStep } = work.details;
     if (hasEnded(work.execution.state) || (lastStep?.run === step.run && lastStep.number >= step.number))
       return;
-    await change(work);
-    await amendWork(store, id, { lastStep: step });
+    await amendWork(store, id, { ...(await change(work)), lastStep: step });
   });
 }
 

@@ -1,95 +1,77 @@
-import {
-  CancellationScope,
-  condition,
-  defineSignal,
-  getExternalWorkflowHandle,
-  isCancellation,
-  proxyActivities,
-  setHandler,
-  startChild,
-} from '@temporalio/workflow';
-import type { StepName, WorkHostActivities } from '../activities/work.ts';
-import { COMMAND } from '../contracts/command.ts';
-import { SLOT_IS_FREE } from '../contracts/execution.ts';
+import { proxyLocalActivities, sleep, startChild } from '@temporalio/workflow';
+import type { StepName, WorkActivities, WorkSetup } from '../activities/work.ts';
+import type { Status } from '../contracts/execution.ts';
+import { REMINDER } from '../contracts/reminder.ts';
 import type { Phase } from '../contracts/work.ts';
-import { ON_HOST } from './options.ts';
-import { waitOutPauses } from './pauses.ts';
+import { LOCAL } from './options.ts';
 import { report } from './report.ts';
+import { WorkHost } from './work-host.ts';
+import { WorkPosts } from './work-posts.ts';
 
-const slotIsFree = defineSignal(SLOT_IS_FREE);
+const { notePhase, storeNotice } = proxyLocalActivities<WorkActivities>(LOCAL);
 
-/** The phases that run the agent or the verification. */
-const NEED_A_SLOT: Phase[] = ['diagnosing', 'planning', 'implementing', 'verifying'];
-/** A backstop: the work that frees a slot sends a signal, and failing that the worker's reconciler does. */
-const LOOK_AGAIN = '10 minutes';
-/** A tracker that is down must not keep a work from ending. */
-const LAST_STATUS_MS = 30_000;
+const PHASES: Record<StepName, Phase> = {
+  setup: 'setting up',
+  diagnose: 'diagnosing',
+  plan: 'planning',
+  implement: 'implementing',
+  verify: 'verifying',
+  review: 'reviewing',
+  push: 'finishing',
+};
 
-/** What every phase of a work needs: its host, a slot, its status on the issue, and commands. */
-export class WorkSteps {
-  readonly host: WorkHostActivities;
+/** What every phase of a work needs: its status, its programs, and a way to tell people. */
+export class WorkSteps extends WorkHost {
+  readonly posts = new WorkPosts(this.host);
   phase: Phase = 'setting up';
-  #holdsSlot = false;
-  #woken = false;
-  #statuses = 0;
+  readonly #next: Record<StepName, number>;
 
-  constructor(queue: string) {
-    this.host = proxyActivities({ ...ON_HOST, taskQueue: queue });
-    setHandler(slotIsFree, () => {
-      this.#woken = true;
-    });
+  constructor({ queue, next }: WorkSetup) {
+    super(queue);
+    this.#next = { ...next };
   }
 
-  async enter(phase: Phase, detail = ''): Promise<void> {
+  /** For a phase that runs no program, and so holds no slot. */
+  async enter(phase: Phase): Promise<void> {
+    if (this.holdsSlot) await this.freeSlot();
+    await this.#show(phase);
+  }
+
+  /** Runs a step in its phase, and gives its command's ID. */
+  async run(name: StepName): Promise<string> {
+    if (name !== 'push') await this.takeSlot();
+    await this.#show(PHASES[name]);
+    return this.runCommand(name, this.#next[name]++);
+  }
+
+  /** As `run`, for an agent. One that was silent or at a usage limit is run again, at no cost in rounds. */
+  async ask(name: StepName): Promise<string> {
+    for (const setbacks = { silent: 0, limit: 0 }; ; ) {
+      const command = await this.run(name);
+      const setback = await this.host.checkAgent(command, setbacks);
+      if (!setback) return command;
+      setbacks[setback.kind]++;
+      if (setback.kind === 'silent') continue;
+      await this.freeSlot();
+      this.posts.status(setback.reason);
+      await report({ state: 'scheduled', progress: setback.reason });
+      await sleep(setback.ms, { summary: setback.reason });
+    }
+  }
+
+  /** Tells the inbox and the work's channels, once for each state and `count`. */
+  async notify(status: Status, count?: number): Promise<void> {
+    const workflowId = await storeNotice(status, count);
+    if (!workflowId) return;
+    const options = { parentClosePolicy: 'ABANDON', workflowIdReusePolicy: 'REJECT_DUPLICATE' } as const;
+    // The reconciler may have started it, and otherwise will.
+    await startChild(REMINDER.workflow, { workflowId, args: [{}], ...options }).catch(() => {});
+  }
+
+  async #show(phase: Phase): Promise<void> {
     this.phase = phase;
-    await (NEED_A_SLOT.includes(phase) ? this.#takeSlot() : this.#freeSlot());
-    const words = phase === 'choosing' ? 'waiting for a plan to be chosen' : phase + detail;
-    const count = ++this.#statuses;
-    await waitOutPauses(() => this.host.postStatus(phase, words, count));
-    await report({ state: 'running', progress: words });
-  }
-
-  async leave(words: string): Promise<void> {
-    await this.#freeSlot();
-    const count = ++this.#statuses;
-    const post = (): Promise<object> => waitOutPauses(() => this.host.postStatus(undefined, words, count));
-    await CancellationScope.withTimeout(LAST_STATUS_MS, post).catch(() => {});
-  }
-
-  /** Runs a step as a `command`, and gives its ID. A cancel returns only once the command's whole tree is gone. */
-  async run(name: StepName, count: number): Promise<string> {
-    const scope = CancellationScope.current();
-    const { id, child } = await CancellationScope.nonCancellable(async () => {
-      const { id, ended } = await this.host.storeStep(name, count);
-      const options = { workflowId: id, staticSummary: name, parentClosePolicy: 'REQUEST_CANCEL' as const };
-      return { id, child: ended ? undefined : await startChild(COMMAND.workflow, options) };
-    });
-    try {
-      await Promise.race([scope.cancelRequested, child?.result()]);
-    } catch (error) {
-      if (child && isCancellation(error)) {
-        await CancellationScope.nonCancellable(() =>
-          Promise.allSettled([getExternalWorkflowHandle(id).cancel(), child.result()]),
-        );
-      }
-      throw error;
-    }
-    return id;
-  }
-
-  async #takeSlot(): Promise<void> {
-    while (!this.#holdsSlot) {
-      this.#woken = false;
-      this.#holdsSlot = await this.host.takeTurn();
-      if (this.#holdsSlot) return;
-      await report({ state: 'running', progress: 'queued behind other work' });
-      await condition(() => this.#woken, LOOK_AGAIN);
-    }
-  }
-
-  async #freeSlot(): Promise<void> {
-    this.#holdsSlot = false;
-    const queued = await this.host.giveUpTurn();
-    await Promise.allSettled(queued.map((id) => getExternalWorkflowHandle(id).signal(slotIsFree)));
+    const progress = await notePhase(phase);
+    this.posts.status(progress);
+    await report({ state: 'running', progress });
   }
 }

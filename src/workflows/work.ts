@@ -1,35 +1,23 @@
-import {
-  CancellationScope,
-  condition,
-  defineSignal,
-  isCancellation,
-  proxyActivities,
-  proxyLocalActivities,
-  setHandler,
-  workflowInfo,
-} from '@temporalio/workflow';
-import type { PlanActivities } from '../activities/plan.ts';
-import type { WorkActivities, WorkSetup } from '../activities/work.ts';
+import { CancellationScope, isCancellation, patched, proxyLocalActivities } from '@temporalio/workflow';
+import type { Stop, WorkActivities, WorkSetup } from '../activities/work.ts';
 import { problemOf } from '../contracts/errors.ts';
 import type { Status } from '../contracts/execution.ts';
-import { PLAN, type ProposalState } from '../contracts/plan.ts';
-import { literal, plural } from '../contracts/text.ts';
 import type { WorkResult } from '../contracts/work.ts';
 import { confirmCancel } from './cancellation.ts';
-import { LOCAL, REPEATABLE } from './options.ts';
+import { LOCAL } from './options.ts';
 import { waitOutPauses } from './pauses.ts';
 import { refusal, report } from './report.ts';
+import { workAsIn010 } from './work-0.1.0.ts';
+import { choosePlan } from './work-choice.ts';
 import { WorkSteps } from './work-steps.ts';
 
-const planAnswered = defineSignal(PLAN.answered);
+const { admitWork, nextNeed, readResult } = proxyLocalActivities<WorkActivities>(LOCAL);
 
-const { admitWork } = proxyLocalActivities<WorkActivities>(LOCAL);
-const { withdrawProposal } = proxyActivities<PlanActivities>(REPEATABLE);
-
-/** Takes an issue from a diagnosis, through a plan that a person chose, to a verified change. */
+/** Takes an issue from a diagnosis, through a plan, to a verified change and its one pull request. */
 export async function work(): Promise<WorkResult> {
+  if (!patched('one-pull-request')) return workAsIn010();
   const setup = await CancellationScope.nonCancellable(admitWork);
-  const steps = new WorkSteps(setup.queue);
+  const steps = new WorkSteps(setup);
   let end: Status;
   try {
     end = await runPhases(setup, steps);
@@ -39,10 +27,12 @@ export async function work(): Promise<WorkResult> {
       : { state: 'failed', progress: `failed while ${steps.phase}`, error: problemOf(error) };
   }
   const result = await CancellationScope.nonCancellable(async () => {
-    await steps.leave(end.state === 'done' ? 'done' : end.progress);
-    const closed = await steps.host.closeWork();
+    await steps.freeSlot();
+    steps.posts.status(end.state === 'done' ? 'done' : end.progress);
+    await steps.posts.close();
+    await steps.notify(end);
     await report(end);
-    return closed;
+    return readResult();
   });
   if (end.error) throw refusal(end.error.code, end.error.message);
   await confirmCancel();
@@ -50,87 +40,107 @@ export async function work(): Promise<WorkResult> {
 }
 
 async function runPhases(setup: WorkSetup, steps: WorkSteps): Promise<Status> {
-  const { has, wants } = setup;
-  const { host } = steps;
+  const { wants } = setup;
+  const { host, posts } = steps;
   await waitOutPauses(host.setUpWork);
+  if (wants.pullRequest) posts.send('clear away merged worktrees', host.clearMerged);
+  // An earlier run may have ended before its post went out.
+  if (setup.has.diagnosis) posts.send('post the diagnosis', host.postDiagnosis);
 
-  if (!has.plan) {
-    if (!has.diagnosis) {
-      await steps.enter('diagnosing');
-      await host.resetWorktree();
-      await host.keepDiagnosis(await steps.run('diagnose', 1));
-    }
-    await waitOutPauses(host.postDiagnosis);
-    const answer = await choose(setup, steps);
-    if (answer !== 'chosen') return { state: 'cancelled', progress: `the proposal was ${answer}` };
+  let stop = setup.has.plan ? undefined : await plan(setup, steps);
+  while (!stop) {
+    stop = (await takeNews(steps)) ?? (await change(steps)) ?? (await publish(setup, steps));
+    if (stop) break;
+    if (!wants.merge) return finish(setup, steps);
+    await awaitNews(steps);
   }
+  if (!stop.merged) return { state: 'cancelled', progress: stop.reason };
 
-  const passed = has.change || (await implement(setup, steps));
   await steps.enter('finishing');
-  if (passed && wants.push && !has.push) await host.confirmPush(await steps.run('push', 1));
-  if (passed && wants.pullRequest) await waitOutPauses(host.openPullRequest);
-  await waitOutPauses(host.postSummary);
-  if (!passed) {
-    const message = `The verification still fails after ${plural(setup.rounds, 'round')}. For more rounds: oncely retry ${workflowInfo().workflowId}`;
-    return { state: 'failed', progress: 'the verification failed', error: { code: 'work_failed', message } };
-  }
-  if (wants.close) await waitOutPauses(host.closeIssue);
-  return {
-    state: 'done',
-    progress: wants.verify ? 'the change is committed and verified' : 'the change is committed',
-  };
+  // A tracker does this itself only for its default branch.
+  await waitOutPauses(host.closeIssue);
+  await waitOutPauses(host.clearMerged);
+  return { state: 'done', progress: stop.reason };
 }
 
-/** Proposes until the answer is anything but a revision. Nothing that was changed meanwhile survives. */
-async function choose(
-  { session, round, remindEvery, remindTo, latest }: WorkSetup,
-  steps: WorkSteps,
-): Promise<ProposalState> {
-  let woken = false;
-  setHandler(planAnswered, () => {
-    woken = true;
-  });
-  for (let count = latest?.plan ?? 1; ; count++) {
-    await steps.enter('planning');
-    await steps.host.resetWorktree();
-    const plans = await steps.host.readPlans(await steps.run('plan', count));
-    await steps.host.resetWorktree();
-    await steps.enter('choosing');
+async function plan(setup: WorkSetup, steps: WorkSteps): Promise<Stop | undefined> {
+  const { host, posts } = steps;
+  if ((await nextNeed()) === 'setup') await host.judgeSetup(await steps.run('setup'));
+  if (!setup.has.diagnosis) {
+    await host.resetWorktree();
+    await host.keepDiagnosis(await steps.ask('diagnose'));
+    posts.send('post the diagnosis', host.postDiagnosis);
+  }
+  const answer = await choosePlan(setup, steps);
+  if (setup.wants.auto) return undefined;
+  // Days may have passed. A tracker that cannot say now is asked again before a push.
+  const looked = await host
+    .whyStop()
+    .catch((error: unknown) => (isCancellation(error) ? Promise.reject(error) : {}));
+  if ('stop' in looked && looked.stop) return looked.stop;
+  return answer === 'chosen' ? undefined : { reason: `the proposal was ${answer}` };
+}
 
-    const propose = proxyActivities<PlanActivities>({
-      ...REPEATABLE,
-      activityId: `propose ${round}/${count}`,
-    }).proposePlans;
-    const { proposal } = await CancellationScope.nonCancellable(() =>
-      propose(session, { plans, remindEvery, to: remindTo }),
-    );
-    const version = proposal?.version ?? 0;
-    let answer: ProposalState = 'waiting';
-    try {
-      const how = `Read and choose them in the **plan** workflow of session "${literal(session)}". In a terminal: oncely review ${literal(workflowInfo().workflowId)}`;
-      await report({ state: 'waiting', progress: `${plural(plans.length, 'plan')} to choose from` }, how);
-      while (answer === 'waiting') {
-        await condition(() => woken);
-        woken = false;
-        answer = await steps.host.readChoice(version);
-      }
-    } finally {
-      if (answer === 'waiting')
-        await CancellationScope.nonCancellable(() => withdrawProposal(session, version));
+/** Makes what is new on the pull request, if there is one, the next change. */
+async function takeNews(steps: WorkSteps): Promise<Stop | undefined> {
+  if (!(await readResult()).pullRequest) return undefined;
+  return (await waitOutPauses(steps.host.takeNews)).stop;
+}
+
+/** Goes on until the change is verified, reviewed, up to date and pushed, as far as each was asked for. */
+async function change(steps: WorkSteps): Promise<Stop | undefined> {
+  const { host, posts } = steps;
+  for (;;) {
+    const need = await nextNeed().catch((error: unknown) => {
+      if (!isCancellation(error)) posts.send('post the summary', host.postSummary);
+      throw error;
+    });
+    if (!need) return undefined;
+    if (need === 'setup') await host.judgeSetup(await steps.run('setup'));
+    if (need === 'implement') await host.commitChange(await steps.ask('implement'));
+    if (need === 'verify') await host.judgeChange(await steps.run('verify'));
+    if (need === 'review') await host.judgeReview(await steps.ask('review'));
+    if (need === 'push') await host.confirmPush(await steps.run('push'));
+    if (need === 'update') {
+      await steps.enter('updating');
+      const { stop } = await waitOutPauses(host.whyStop);
+      if (stop) return stop;
+      await host.updateBranch();
     }
-    if (answer === 'chosen') await steps.host.resetWorktree();
-    if (answer !== 'revise') return answer;
   }
 }
 
-/** Returns whether the change passed. */
-async function implement({ rounds, wants, latest }: WorkSetup, steps: WorkSteps): Promise<boolean> {
-  for (let round = latest?.implement ?? 1; round <= rounds; round++) {
-    await steps.enter('implementing', round > 1 ? `, round ${round} of ${rounds}` : '');
-    await steps.host.commitChange(await steps.run('implement', round), round);
-    if (!wants.verify) return true;
-    await steps.enter('verifying');
-    if (await steps.host.judgeChange(await steps.run('verify', round), round)) return true;
+async function publish({ wants }: WorkSetup, steps: WorkSteps): Promise<Stop | undefined> {
+  const { host, posts } = steps;
+  await steps.enter('finishing');
+  if (wants.pullRequest && !(await readResult()).pullRequest) {
+    const { stop } = await waitOutPauses(host.openUnlessStopped);
+    if (stop) return stop;
   }
-  return false;
+  if (wants.push) await waitOutPauses(host.answerFeedback);
+  posts.send('post the summary', host.postSummary);
+  await posts.sent();
+  return undefined;
+}
+
+async function awaitNews(steps: WorkSteps): Promise<void> {
+  const { pullRequest, followUps } = await readResult();
+  const status: Status = {
+    state: 'scheduled',
+    progress: `pull request #${pullRequest?.number} waits for a review`,
+  };
+  await steps.enter('awaiting merge');
+  await steps.notify(status, followUps);
+  await report(status);
+  await steps.host.awaitNews();
+}
+
+async function finish({ wants, continues }: WorkSetup, steps: WorkSteps): Promise<Status> {
+  if (wants.close) await waitOutPauses(steps.host.closeIssue);
+  const { pullRequest, followUps } = await readResult();
+  let progress = wants.verify ? 'the change is committed and verified' : 'the change is committed';
+  if (pullRequest) progress = `pull request #${pullRequest.number} is ready for review`;
+  if (pullRequest && continues && !followUps)
+    progress = `pull request #${pullRequest.number} has no new feedback`;
+  return { state: 'done', progress };
 }

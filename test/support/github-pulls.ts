@@ -1,24 +1,92 @@
-/** The stand-in's pull requests, and all else that only a work asks of GitHub. */
+/**
+ * The stand-in's pull requests, and all else that only a work asks of GitHub. A pull request is an issue with a `pull`,
+ * in which a test sets `mergeable_state`. Its commit is read from `repo.git`, a bare repository that a test may give.
+ */
+import { execFileSync } from 'node:child_process';
 
 const REPO = '/repos/{owner}/{repo}';
+const PULL = `${REPO}/pulls/{pull_number}`;
+const STATES = { APPROVE: 'APPROVED', REQUEST_CHANGES: 'CHANGES_REQUESTED', COMMENT: 'COMMENTED' };
 
-export function pullRequests({ nextId }) {
+export function pullRequests({ repositories, nextId }) {
+  const pullsOf = (repo) => repo.issues.filter(({ pull }) => pull);
+  const commitOf = ({ git }, branch) =>
+    git ? execFileSync('git', ['-C', git, 'rev-parse', branch], { encoding: 'utf8' }).trim() : 'c0ffee';
+
+  function shown(repo, { id, number, state, title, body, html_url, user, pull }) {
+    const { head, base, merged_at, mergeable_state } = pull;
+    const branches = { head: { ref: head, sha: commitOf(repo, head) }, base: { ref: base } };
+    return { id, number, state, title, body, html_url, user, merged_at, mergeable_state, ...branches };
+  }
+  const onPull = (handle) => (request) => {
+    const issue = request.repo.issues[request.params.pull_number - 1];
+    return issue?.pull ? handle(issue, request) : [404, { message: 'Not Found' }];
+  };
+  const checksOf = ({ repo, params }, kind) =>
+    (repo.checks ?? []).filter((check) => check.kind === kind && check.head_sha === params.ref);
+  const addCheck = (repo, check) => {
+    repo.checks = [...(repo.checks ?? []), { id: nextId(), ...check }];
+    return [201, repo.checks.at(-1)];
+  };
+
   return {
     routes: {
       [`GET ${REPO}/pulls`]: ({ repo, query }) => [
         200,
-        (repo.pulls ?? []).filter(({ head }) => head.label === query.get('head')),
+        pullsOf(repo)
+          .filter(({ state }) => ['all', state].includes(query.get('state') ?? 'open'))
+          .filter(({ pull }) => [null, `${repo.path.split('/')[0]}:${pull.head}`].includes(query.get('head')))
+          .map((issue) => ({ ...shown(repo, issue), mergeable_state: undefined })),
       ],
-      [`POST ${REPO}/pulls`]: ({ repo, body, base }) => {
-        const [id, head] = [nextId(), { label: `${repo.path.split('/')[0]}:${body.head}` }];
-        repo.pulls = [
-          ...(repo.pulls ?? []),
-          { id, head, number: id, body: body.body, html_url: `${base}/${repo.path}/pull/${id}` },
-        ];
-        return [201, repo.pulls.at(-1)];
+      [`POST ${REPO}/pulls`]: ({ repo, body: { head, base: into, title, body }, base, login }) => {
+        if (pullsOf(repo).some(({ state, pull }) => state === 'open' && pull.head === head))
+          return [422, { message: 'Validation Failed', errors: [{ code: 'custom' }] }];
+        const number = repo.issues.length + 1;
+        const url = `${base}/repos/${repo.path}/issues/${number}`;
+        repo.issues.push({
+          ...{ id: nextId(), number, url, html_url: `${base}/${repo.path}/pull/${number}` },
+          ...{ state: 'open', title, body, user: { login }, labels: [], assignees: [], blockers: [] },
+          updated_at: new Date().toISOString(),
+          pull_request: { url },
+          pull: { head, base: into, merged_at: null, mergeable_state: 'clean', reviews: [], comments: [] },
+        });
+        return [201, shown(repo, repo.issues.at(-1))];
       },
+      [`GET ${PULL}`]: onPull((issue, { repo }) => [200, shown(repo, issue)]),
+      // It moves no branch, and closes no other issue.
+      [`PUT ${PULL}/merge`]: onPull((issue) => {
+        issue.state = 'closed';
+        issue.pull.merged_at = new Date().toISOString();
+        return [200, { merged: true }];
+      }),
+
+      [`GET ${PULL}/reviews`]: onPull(({ pull }) => [200, pull.reviews]),
+      [`GET ${PULL}/comments`]: onPull(({ pull }) => [200, pull.comments]),
+      [`POST ${PULL}/reviews`]: onPull(({ pull }, { body: { event, body, comments = [] }, login }) => {
+        const review = { id: nextId(), user: { login }, state: STATES[event] ?? 'PENDING', body };
+        pull.reviews.push(review);
+        for (const { path, body } of comments)
+          pull.comments.push({ pull_request_review_id: review.id, path, body, diff_hunk: '@@ -1 +1 @@' });
+        return [200, review];
+      }),
+
+      [`POST ${REPO}/statuses/{sha}`]: ({ repo, params, body }) =>
+        addCheck(repo, { ...body, kind: 'status', head_sha: params.sha }),
+      [`GET ${REPO}/commits/{ref}/status`]: (request) => [200, { statuses: checksOf(request, 'status') }],
+      [`GET ${REPO}/commits/{ref}/check-runs`]: (request) => [200, { check_runs: checksOf(request, 'run') }],
     },
-    /** Answers a request that is outside the API. Returns whether it did. */
-    serves: (_request, _response) => false,
+
+    /**
+     * Answers a request that is outside the API, and returns whether it did. A private repository's upload in
+     * `repo.signed` is refused at its own address, and given at the signed one.
+     */
+    serves({ url }, response) {
+      const [, place, id] = /^\/(user-attachments\/assets|signed)\/([\w-]+)/.exec(url) ?? [];
+      const bytes = [...repositories.values()].map(({ signed }) => signed?.[id]).find(Boolean);
+      if (!bytes) return false;
+      if (place === 'signed' && url.endsWith('?jwt=x&y')) response.end(bytes);
+      else response.writeHead(404).end();
+      return true;
+    },
   };
 }

@@ -1,18 +1,39 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ROOT } from './home.ts';
 import { scratch } from './scratch.ts';
 
 export const VERIFY = 'sh test.sh';
 
-/** Makes the home's working folder a repository with a failing test, and gives the settings of an agent that can mend it. */
-export function failingProject(home, ...agentEnv) {
-  const git = (...args) =>
+export const gitAt =
+  (cwd) =>
+  (...args) =>
     execFileSync('git', ['-c', 'user.name=test', '-c', 'user.email=test@example.org', ...args], {
-      cwd: home.cwd,
+      cwd,
       encoding: 'utf8',
+      stdio: 'pipe',
     }).trim();
+
+/** Somebody else's checkout. Gives a function that commits files on a branch of the remote, and gives the commit. */
+export function teammateOf(remote) {
+  const folder = scratch();
+  const git = gitAt(folder);
+  git('init');
+  return (branch, files) => {
+    git('fetch', remote, branch);
+    git('checkout', '--detach', 'FETCH_HEAD');
+    for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text);
+    git('add', '.');
+    git('commit', '--message', `Change ${Object.keys(files)}`);
+    git('push', remote, `HEAD:refs/heads/${branch}`);
+    return git('rev-parse', 'HEAD');
+  };
+}
+
+/** Makes the home's working folder a repository with a failing test, and gives the settings of an agent that can fix it. */
+export function failingProject(home, ...agentEnv) {
+  const git = gitAt(home.cwd);
   home.write('add.sh', 'echo $(($1 - $2))\n');
   home.write(
     'test.sh',

@@ -127,8 +127,9 @@ test('a pull request whose reply is lost is opened once', async () => {
   const { home, host, path, proxy } = await newRepository();
   const { tracker } = await home();
   proxy.failNext(/POST .*pulls/, 'drop');
-  const { url } = await tracker.pullRequests.open(write('a'), 'oncely/issue-1', 'main', draft('One'));
-  expect(host.repositories.get(path).pulls).toMatchObject([{ html_url: url }]);
+  const fields = { head: 'oncely/issue-1', base: 'main', closes: 7 };
+  const { url } = await tracker.pullRequests.open(write('a'), fields, draft('One'));
+  expect(host.repositories.get(path).issues).toMatchObject([{ html_url: url }]);
 });
 
 test('finds a marker beyond the last page of comments that GitHub gives, and among many of one second', async () => {

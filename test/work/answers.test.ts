@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { plansIn } from '../../src/work/answers.ts';
+import { approves, commitMessageOf, plansIn } from '../../src/work/answers.ts';
+import { verdictIn } from '../../src/work/plan-comments.ts';
 
 test.each([
   ['plain text', 'Change the sign.', ['Change the sign.']],
@@ -13,3 +14,35 @@ test.each([
   ['a JSON list', '["x", "y"]', ['x', 'y']],
   ['fenced JSON', '```json\n{"plans": [{"title": "T", "text": "x"}]}\n```', ['# T\n\nx']],
 ])('plans are read from %s', (_what, answer, plans) => expect(plansIn(answer)).toEqual(plans));
+
+test.each([
+  ['APPROVED', true],
+  ['I read all of it.\n\n**Approved.**', true],
+  ['Not approved', false],
+  ['APPROVED, once it has a test', false],
+])('the review "%s" approves: %s', (answer, verdict) => expect(approves(answer)).toBe(verdict));
+
+test.each([
+  ['**Subject:** `Add the numbers`\n\nDone.', 'Add the numbers'],
+  ['Subject: Fixes #5 for @ana', 'Fixes 5 for ana'],
+  [`Subject: ${'long '.repeat(20)}`, 'Resolve #12: Wrong sum'],
+  ['Done.', 'Resolve #12: Wrong sum'],
+])('the commit for "%s" is "%s"', (answer, subject) => {
+  const work = { request: { issue: { number: 12, title: 'Wrong sum' } }, details: {} };
+  expect(commitMessageOf(answer, work).subject).toBe(subject);
+});
+
+test.each([
+  ['/oncely choose 2', { state: 'chosen', choice: 2 }],
+  [' `/oncely Choose plan #1`, but keep the name\r\n', { choice: 1, comment: 'but keep the name' }],
+  ['/oncely revise: smaller', { state: 'revise', comment: 'smaller' }],
+  ['@oncely reject', { state: 'rejected' }],
+  ['/oncely approve', undefined],
+  ['/oncely choose 3', undefined],
+  ['/oncely revise', undefined],
+  ['> /oncely reject\n\nWhat does that do?', undefined],
+])('the comment %j answers two plans as %j', (text, verdict) =>
+  expect(verdictIn(text, { version: 1, plans: [{}, {}] })).toEqual(
+    verdict && expect.objectContaining(verdict),
+  ),
+);

@@ -3,13 +3,19 @@
 echo "$ONCELY_PHASE" >> "$NOTES/runs-$ONCELY_ISSUE"
 prompt=$(cat)
 printf '%s\n' "$prompt" > "$NOTES/$ONCELY_PHASE-$ONCELY_ISSUE"
-[ -n "$KILL" ] && mkdir "$NOTES/killed-$ONCELY_PHASE" 2> /dev/null && kill -9 "$(node -p "require('$ONCELY_HOME/engine/state.json').worker.pid")"
+first() { mkdir "$NOTES/$1-$ONCELY_ISSUE" 2> /dev/null; }
+[ -n "$KILL" ] && first "killed-$ONCELY_PHASE" && kill -9 "$(node -p "require('$ONCELY_HOME/engine/state.json').worker.pid")"
 
-case "$ONCELY_PHASE $prompt" in
+case "$prompt" in
   *'Please hang'*)
     sleep 600 &
     echo $! > "$NOTES/pid-$ONCELY_ISSUE"
     wait ;;
+  *'Please get lost'*) first lost && kill -9 $PPID ;;
+  *'Please run out'*) [ "$ONCELY_PHASE" = implement ] && first limit && echo 'Usage limit: try again in 3s' && exit 1 ;;
+esac
+
+case "$ONCELY_PHASE $prompt" in
   diagnose*)
     cat .oncely-attachments/* > "$NOTES/attached-$ONCELY_ISSUE"
     echo 'It subtracts. Thanks, @teammate.' ;;
@@ -19,7 +25,16 @@ case "$ONCELY_PHASE $prompt" in
     echo too early > early.txt
     git add . && git -c user.name=agent -c user.email=agent@example.org commit -qm early
     echo 'Change the sign.' ;;
+  review*'Please object'*) first objected && echo 'It lacks a comment.' || echo APPROVED ;;
+  review*) echo APPROVED ;;
+  implement*'has left conflicts'*)
+    printf '# Sums.\necho $(($1 + $2))\n' > add.sh; echo 'Both sides are kept.' ;;
+  implement*'It lacks a comment'*) echo '# It adds.' >> add.sh; printf 'Subject: Comment the sum\n\nDone.\n' ;;
+  implement*'Please add a changelog'*)
+    echo 'It adds.' >> CHANGELOG; printf 'Subject: Add a changelog\n\nThere is one now.\n' ;;
+  implement*'has this feedback'*) echo 'That needs no change.' ;;
   implement*'Please idle'*) echo 'Nothing to do.' ;;
-  implement*'expected 5, got 6'*) echo 'echo $(($1 + $2))' > add.sh; echo 'It adds now.' ;;
+  implement*'expected 5, got 6'* | implement*'Please be right'*)
+    echo 'echo $(($1 + $2))' > add.sh; echo 'It adds now.' ;;
   implement*) echo 'echo $(($1 * $2))' > add.sh; echo 'It multiplies now.' ;;
 esac

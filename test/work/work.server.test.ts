@@ -1,19 +1,36 @@
+import { spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { beforeAll, describe, expect, test } from 'vitest';
-import { isAlive, testHome } from '../support/home.ts';
+import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { homeAt } from '../../src/home/home.ts';
+import { openStore } from '../../src/store/store.ts';
+import { readWork } from '../../src/work/record.ts';
+import { receiver } from '../reminders/receiver.ts';
+import { condaProgram } from '../support/conda-program.ts';
+import { isAlive, ROOT, testHome } from '../support/home.ts';
 import { failingProject, VERIFY } from '../support/project.ts';
 
 const home = testHome();
 const { git, agents, noted } = failingProject(home);
+const extractor = {
+  command: ['sh', '-c', `echo "$ONCELY_PHASE" >> "$0/asked"; cat "$0/answer"`, home.cwd],
+};
+const SETTINGS = { agents: { ...agents, extractor }, work: { atOnce: 1 } };
 let oncely;
 beforeAll(async () => {
-  const extractor = {
-    command: ['sh', '-c', `echo "$ONCELY_PHASE" >> "$0/asked"; cat "$0/answer"`, home.cwd],
-  };
-  home.configure({ agents: { ...agents, extractor }, work: { atOnce: 1 } });
+  home.configure(SETTINGS);
   oncely = await home.sdk();
 });
+
+function configure(more) {
+  home.configure({ ...SETTINGS, ...more });
+  onTestFinished(() => home.configure(SETTINGS));
+}
+const storyOf = async (id, options) => {
+  let story = '';
+  for await (const { bytes } of oncely.log(id, options)) story += bytes;
+  return story;
+};
 
 const issueOf = async (text) => (await oncely.file({ text, yes: true })).findings[0].issue.number;
 const work = (issue, options) => oncely.work({ issue, agent: 'scripted', ...options });
@@ -33,7 +50,8 @@ test('a revision, a choice and a verified change; nothing from before the choice
   expect(listed.slice(0, 2).map(({ state }) => state)).toEqual(['waiting', 'waiting']);
   expect(listed.filter(({ kind, state }) => kind === 'reminder' && state !== 'cancelled')).toHaveLength(1);
 
-  const revised = await home.json(['review', id, '--revise', 'Show me two ways']);
+  await home.json(['plan', 'revise', 'Show me two ways']);
+  const revised = await home.json(['wait', id]);
   expect([revised.status, revised.value.proposal.plans.length]).toEqual([3, 2]);
   expect(noted(`plan-${issue}`)).toContain('Show me two ways');
   expect((await home.json(['review', id, '--approve'])).value.error.message).toContain('--choose');
@@ -55,18 +73,101 @@ test('a revision, a choice and a verified change; nothing from before the choice
   ]);
 });
 
-test('the rounds are bounded, and a retry goes on from the chosen plan', async () => {
+test('the rounds are bounded, a retry goes on from the chosen plan with its hint, and each end is told', async () => {
+  const hook = await receiver();
+  configure({ channels: { team: { webhook: hook.url } } });
   const issue = await issueOf('One round is too few');
-  const failed = await choose(await work(issue, { verify: VERIFY, rounds: 1 }));
+  const failed = await choose(await work(issue, { verify: VERIFY, rounds: 1, remindTo: ['team'] }));
   expect(failed).toMatchObject({ state: 'failed', verification: { passed: false } });
   expect((await oncely.issue(issue)).comments[1].body).toContain('failed in round 1 of 1');
-  expect((await oncely.retry(failed.id)).state).toBe('done');
+  expect((await oncely.retry(failed.id, { hint: 'Mind the sign.' })).state).toBe('done');
   expect(noted(`runs-${issue}`)).toBe('diagnose\nplan\nimplement\nimplement\n');
+  expect(noted(`implement-${issue}`)).toContain('Mind the sign.');
+
+  const news = ['needs you', 'has failed', 'is done'].map((words) => expect.stringContaining(words));
+  const told = (await oncely.inbox()).filter(({ reminder }) => reminder === failed.id);
+  expect(told.map(({ text }) => text)).toEqual(news);
+  await expect.poll(() => hook.requests.map(({ body }) => body)).toEqual(news);
 });
 
-test('no change at all is a failure', async () => {
-  const failed = await choose(await work(await issueOf('Please idle'), { verify: 'true' }));
-  expect(failed).toMatchObject({ state: 'failed', error: { message: expect.stringContaining('no change') } });
+test('a set-up that fails asks no agent, what it makes is kept but no change, and no change is a failure', async () => {
+  const issue = await issueOf('Please idle');
+  const setup = `echo made > made; cat .env ${home.cwd}/ready`;
+  home.write('.worktreeinclude', '.env\r\n');
+  home.write('.env', 'A=1');
+  onTestFinished(() => void git('clean', '-f'));
+  const { id, error, worktree } = await work(issue, { auto: true, setup });
+  expect([error.message, noted(`runs-${issue}`)]).toEqual([expect.stringMatching(/^The set-up.*ready/), '']);
+  home.write('ready', '');
+  expect((await oncely.retry(id)).error.message).toContain('no change');
+  expect(['.env', 'made'].map((name) => readFileSync(join(worktree, name), 'utf8'))).toEqual([
+    'A=1',
+    'made\n',
+  ]);
+});
+
+test('a guessed set-up that fails only warns, and a lost step is retried through its work', async () => {
+  git('checkout', '-b', 'locked');
+  home.write('package-lock.json', '');
+  git('add', '.');
+  git('commit', '--message', 'Lock');
+  git('checkout', 'main');
+  const { id, warnings, error } = await work(await issueOf('Please get lost'), { base: 'locked' });
+  expect(warnings).toEqual([expect.stringContaining('The guessed set-up, `npm ci`, failed')]);
+  expect(error.message).toMatch(/status is unknown\)\. See: oncely log \S+$/);
+  await expect(oncely.retry(`${id}-diagnose-1`)).rejects.toThrow(new RegExp(`oncely retry ${id}$`));
+});
+
+test('a usage limit costs no round and holds no slot, and a reviewer’s objection is a round', async () => {
+  const issue = await issueOf('Please run out. Please be right. Please object.');
+  const { id } = await work(issue, {
+    auto: true,
+    reviewer: 'scripted',
+    rounds: 2,
+    close: true,
+    detach: true,
+  });
+  const followed = storyOf(id, { follow: true });
+  const store = await openStore(homeAt(home.root), home.env.ONCELY_DATABASE_URL);
+  onTestFinished(() => store.close());
+  const stateAndSlot = ({ execution, details }) => [execution.state, details.turn];
+  await expect.poll(() => readWork(store, id).then(stateAndSlot)).toEqual(['scheduled', undefined]);
+  expect(await followed).toMatch(
+    /at a usage limit.*It adds now.*reviewer objects.*Comment the sum.*no objection.*is closed.*done: /s,
+  );
+});
+
+test('a silent agent is stopped, and tried twice more', async () => {
+  const issue = await issueOf('Please hang, silently');
+  const { error, story } = await work(issue, { idleTimeout: '300ms' });
+  expect(error.message).toContain('silent for too long');
+  const runs = await Promise.all(story.flatMap(({ command }) => (command ? oncely.show(command) : [])));
+  expect(runs.map(({ signal }) => signal)).toEqual(['SIGTERM', 'SIGTERM', 'SIGTERM']);
+});
+
+test('the docs’ bubblewrap recipe hides oncely’s home and the user’s files from set-up, agent and verification', async ({
+  skip,
+}) => {
+  const bwrap = process.platform === 'linux' && (await condaProgram('bwrap', 'bubblewrap'));
+  const works =
+    bwrap && spawnSync(bwrap, '--unshare-all --bind / / --proc /proc true'.split(' ')).status === 0;
+  skip(!works, 'bubblewrap needs Linux and user namespaces.');
+  const [, settings] = /```json\n([^`]*"bwrap"[^`]*)```/.exec(
+    readFileSync(join(ROOT, 'docs/work.md'), 'utf8'),
+  );
+  const [, ...recipe] = JSON.parse(settings).work.sandbox;
+  const hidden = [join(home.root, 'config.json'), join(home.root, 'secrets'), join(home.cwd, 'add.sh'), ROOT];
+  expect(hidden.filter(existsSync)).toEqual(hidden);
+  const looks = [
+    ...hidden.map((path) => `[ ! -e '${path}' ]`),
+    'git log -1 --oneline',
+    '! git config oncely.test written',
+  ].join(' && ');
+  const command = ['sh', '-c', `${looks} && echo 'echo 5' > add.sh`];
+  configure({ agents: { boxed: { command } }, work: { sandbox: [bwrap, ...recipe] } });
+  const options = { agent: 'boxed', auto: true, setup: looks, verify: `${looks} && ${VERIFY}` };
+  const { id, state } = await work(await issueOf('In a sandbox'), options);
+  expect(state, await storyOf(id)).toBe('done');
 });
 
 test("past the set number a work queues; a cancel ends the agent's tree, keeps the worktree and frees the slot", async () => {

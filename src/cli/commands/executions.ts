@@ -1,8 +1,7 @@
 import { once } from 'node:events';
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import type { ListOptions } from '../../client/executions.ts';
-import type { ConfirmOptions, LogOptions } from '../../client/index.ts';
-import { type Execution, hasEnded, KIND_NAMES, STATES } from '../../contracts/execution.ts';
+import type { ConfirmOptions, Listed, ListOptions, LogOptions, RetryOptions } from '../../client/index.ts';
+import { KIND_NAMES, STATES } from '../../contracts/execution.ts';
 import { shorten } from '../../contracts/text.ts';
 import { type Context, conclude, print, showProgress } from '../context.ts';
 import { table } from '../layout.ts';
@@ -25,10 +24,13 @@ export function addExecutionCommands(program: Command, context: Context): void {
     .description('list everything, with what needs you first')
     .addOption(new Option('--kind <kind>', 'only this kind').choices(KIND_NAMES))
     .addOption(new Option('--state <state>', 'only this state').choices(STATES))
+    .option('--since <time>', 'only what has changed since then, such as 12h or 2026-03-01')
     .option('--limit <count>', `at most this many (default: ${LISTED}; with --json, all)`, counted)
     .action(async (flags: ListOptions) => {
       const limit = flags.limit ?? (terminal.json ? undefined : LISTED);
-      const executions = await oncely.list({ ...flags, limit });
+      // A work's steps, plans and reminders would bury it. JSON has them.
+      const parts = terminal.json || flags.kind !== undefined;
+      const executions = await oncely.list({ ...flags, limit, parts });
       terminal.result(executions, () => listView(executions));
       if (!flags.limit && executions.length === limit)
         terminal.note('There may be more. See them with --limit.');
@@ -41,14 +43,18 @@ export function addExecutionCommands(program: Command, context: Context): void {
     conclude(context, await oncely.wait(id, showProgress(context))),
   );
 
-  byId('log', "print a run's audit log or a command's output")
+  byId('log', "print a run's audit log, a command's output or a work's story")
     .option('-f, --follow', 'go on until it ends')
     .action((id: string, flags: LogOptions) => printLog(context, id, flags));
 
   byId('retry', 'do again what failed or is unconfirmed, and only that')
+    .option('--hint <text>', "for a work's agent")
     .option('--detach', 'return at once')
-    .action(async (id: string, { detach }: { detach?: boolean }) =>
-      (detach ? print : conclude)(context, await oncely.retry(id, { detach, ...showProgress(context) })),
+    .action(async (id: string, flags: RetryOptions) =>
+      (flags.detach ? print : conclude)(
+        context,
+        await oncely.retry(id, { ...flags, ...showProgress(context) }),
+      ),
     );
 
   byId('confirm', 'say that what is unconfirmed did happen')
@@ -76,16 +82,16 @@ function json(text: string): ConfirmOptions {
   }
 }
 
-function listView(executions: Execution[]): string {
-  // A work's finished steps would bury it. JSON has them.
-  const rows = executions
-    .filter(({ partOf, state }) => !partOf || !hasEnded(state))
-    .map(({ id, kind, state, summary, progress, dismissed }) => [
+function listView(executions: Listed[]): string {
+  const rows = executions.map(({ id, kind, state, summary, progress, dismissed, target, pullRequest }) => {
+    const repository = target ? `${target.replace(/^\w+:/, '').split('/').slice(-2).join('/')} ` : '';
+    return [
       id,
       kind,
       dismissed ? `${state}, dismissed` : state,
-      `${shorten(summary, 70)} (${shorten(progress, 70)})`,
-    ]);
+      `${repository}${shorten(summary, 70)} (${shorten(progress, 70)}) ${pullRequest?.url ?? ''}`,
+    ];
+  });
   return table(rows) || 'Nothing yet. Try: oncely file --help';
 }
 

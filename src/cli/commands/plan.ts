@@ -5,6 +5,8 @@ import { collect, counted, withExamples } from '../options.ts';
 import { readPlanFiles } from '../plan-files.ts';
 import { modeView, planView, stepView } from '../views/plan.ts';
 
+type Purpose = Parameters<Context['oncely']['soleSession']>[0];
+
 interface Flags {
   session: string;
   proposal?: number;
@@ -17,13 +19,23 @@ export function addPlanCommands(program: Command, { oncely, terminal }: Context)
     'oncely plan on --session build-42',
     'oncely plan choose 2 --session build-42',
   );
-  const add = (name: string, description: string, example = ''): Command =>
+  const add = (name: string, description: string, example = '', purpose: Purpose = 'mode'): Command =>
     withExamples(
-      plan.command(name).description(description).requiredOption('--session <name>', 'the agent session'),
+      plan
+        .command(name)
+        .description(description)
+        .option('--session <name>', 'the agent session (default: the only one that can be meant)')
+        .hook('preAction', async (command) => {
+          command.setOptionValue('session', command.opts().session ?? (await oncely.soleSession(purpose)));
+        }),
       `oncely plan ${name} ${example && `${example} `}--session build-42`,
     );
   const answering = (name: string, description: string, example?: string): Command =>
-    add(name, description, example).option('--proposal <version>', 'the version that you read', counted);
+    add(name, description, example, 'answer').option(
+      '--proposal <version>',
+      'the version that you read',
+      counted,
+    );
   const show = (status: PlanStatus): void => terminal.result(status, () => planView(status));
 
   for (const name of ['on', 'off'] as const) {
@@ -33,7 +45,7 @@ export function addPlanCommands(program: Command, { oncely, terminal }: Context)
     });
   }
 
-  add('status', 'show the mode and the latest proposal').action(async ({ session }: Flags) =>
+  add('status', 'show the mode and the latest proposal', '', 'status').action(async ({ session }: Flags) =>
     show(await oncely.plan(session).status()),
   );
 

@@ -1,19 +1,21 @@
-import type { Work } from '../../contracts/work.ts';
+import type { Usage, Work } from '../../contracts/work.ts';
 import { factTable, paragraphs } from '../layout.ts';
 import { offeredPlanView } from './plan.ts';
 
 export function workView(work: Work): string {
-  const { id, state, issue, verification, proposal } = work;
+  const { id, state, issue, setup, verification, proposal, usage } = work;
   const rows = {
     state: `${state}: ${work.progress}`,
-    branch: work.branch,
-    worktree: work.worktree,
+    branch: work.baseBranch ? `${work.branch}, for ${work.baseBranch}` : work.branch,
+    worktree: !work.merged && work.worktree,
+    'set-up': setup && `${setup.command}${setup.guessed ? ' (guessed; name another with --setup)' : ''}`,
     plan: work.plan,
     commit: work.commit,
     verified:
       verification &&
       `${verification.passed ? 'passed' : 'failed'} in round ${verification.rounds}: oncely log ${verification.command}`,
     'pull request': work.pullRequest?.url,
+    used: usage && usageView(usage),
   };
   const plans = state === 'waiting' && proposal?.state === 'waiting' ? proposal.plans : [];
   const answers = ['--choose N', '--revise "what to change"', '--reject'].map(
@@ -21,12 +23,18 @@ export function workView(work: Work): string {
   );
   return paragraphs(
     `Work ${id} on #${issue.number} ${issue.title}\n${factTable(Object.entries(rows))}`,
+    ...work.warnings.map((warning) => `Warning: ${warning}`),
     ...plans.map(offeredPlanView),
     plans.length > 0 && `Go on with one of:\n${answers.join('\n')}`,
     work.error?.message,
     state === 'failed' &&
       !work.error?.message.includes('oncely retry') &&
       `Go on from there with: oncely retry ${id}`,
-    state === 'running' && `Follow it with: oncely wait ${id}`,
+    (state === 'running' || state === 'scheduled') && `Follow it with: oncely log --follow ${id}`,
   );
+}
+
+function usageView({ inputTokens, outputTokens, costUsd }: Usage): string {
+  const cost = costUsd === undefined ? '' : `, $${costUsd.toFixed(costUsd < 0.1 ? 3 : 2)}`;
+  return `${inputTokens.toLocaleString('en')} tokens in, ${outputTokens.toLocaleString('en')} out${cost}`;
 }

@@ -1,5 +1,11 @@
-import { type Http, type Page, type PostJson, postOf, requestJson } from '../hosted/api.ts';
-import type { PullRequestApi } from '../hosted/pull-request-api.ts';
+import { allOf, type Http, type Page, type PostJson, requestJson } from '../hosted/api.ts';
+import {
+  type HostedPullRequest,
+  type PullJson,
+  type PullRequestApi,
+  pullRequestOf,
+  type Review,
+} from '../hosted/pull-request-api.ts';
 
 /** The service's way to one repository, whose address in the API is `base`. */
 export interface Requests {
@@ -9,26 +15,68 @@ export interface Requests {
   page<T>(url: string, query: Record<string, string>, next?: string): Promise<Page<T>>;
 }
 
-interface PullJson extends PostJson {
-  number: number;
-  head: { label: string };
+type GiteaPull = PullJson &
+  Record<'head' | 'base', { repo_id: number }> & { mergeable: boolean; draft?: boolean };
+type ReviewJson = PostJson & { state: string; dismissed: boolean; comments_count: number };
+type ReviewCommentJson = Record<'path' | 'diff_hunk' | 'body', string> & { resolver: unknown };
+interface StatusesJson {
+  statuses: Record<'status' | 'context' | 'description' | 'target_url', string>[] | null;
 }
 
+const VERDICTS: Record<string, Review['verdict']> = {
+  APPROVED: 'approves',
+  REQUEST_CHANGES: 'asks for changes',
+  COMMENT: 'comments',
+};
+
+/** A draft is never mergeable, so that says nothing of its base. */
+const pullOf = (pull: GiteaPull): HostedPullRequest => pullRequestOf(pull, !pull.mergeable && !pull.draft);
+
 export function pullRequests({ base, headers, http, page }: Requests): PullRequestApi {
+  const get = async <T>(path: string): Promise<T> =>
+    (await requestJson<T>(http, base + path, { method: 'GET', headers })).data;
+  const all = <T>(path: string, query = {}): Promise<T[]> => allOf((next) => page(base + path, query, next));
+
   return {
-    async from(head) {
-      // The API has no filter by branch. The newest come first, and oncely looks only for one that it has just made.
-      const { items } = await page<PullJson>(`${base}/pulls`, { state: 'all' });
-      return items.filter((pull) => pull.head.label === head).map((pull) => postOf(pull, pull.number));
+    // The API has no filter by branch.
+    async from(head, state) {
+      const open = await all<GiteaPull>('/pulls', { state: 'open' });
+      const closed =
+        state === 'all' ? (await page<GiteaPull>(`${base}/pulls`, { state: 'closed' })).items : [];
+      return [...open, ...closed]
+        .filter((pull) => pull.head.ref === head && pull.head.repo_id === pull.base.repo_id)
+        .map(pullOf);
     },
+    get: async (number) => pullOf(await get(`/pulls/${number}`)),
     async create(body, signal) {
-      const { data } = await requestJson<PullJson>(http, `${base}/pulls`, {
-        method: 'POST',
-        headers,
-        body,
-        signal,
-      });
-      return postOf(data, data.number);
+      const request = { method: 'POST', headers, body, signal };
+      return pullOf((await requestJson<GiteaPull>(http, `${base}/pulls`, request)).data);
+    },
+
+    async reviews(number) {
+      const reviews: Review[] = [];
+      for (const { id, user, state, body, dismissed, comments_count } of await all<ReviewJson>(
+        `/pulls/${number}/reviews`,
+      )) {
+        const verdict = VERDICTS[state];
+        if (!verdict || dismissed) continue;
+        const path = `/pulls/${number}/reviews/${id}/comments`;
+        const comments = (comments_count > 0 ? await get<ReviewCommentJson[]>(path) : [])
+          .filter(({ resolver }) => !resolver)
+          .map(({ path, diff_hunk, body }) => ({ path, hunk: diff_hunk, body }));
+        reviews.push({ id, author: user?.login ?? '', verdict, body: body ?? '', comments });
+      }
+      return reviews;
+    },
+
+    async failedChecks(commit) {
+      const { statuses } = await get<StatusesJson>(`/commits/${commit}/status?limit=50`);
+      return (statuses ?? [])
+        .filter(({ status }) => status === 'failure' || status === 'error')
+        .map(({ context, description, target_url }) => ({
+          name: context,
+          details: [description, target_url],
+        }));
     },
   };
 }

@@ -1,17 +1,57 @@
 /** What oncely needs from a hosted tracker's pull requests. As with `Api`, an adapter only translates. */
+import type { PullRequest } from '../pull-requests.ts';
+import type { PostJson } from './api.ts';
 
-export interface PullRequest {
-  number: number;
-  url: string;
+export type HostedPullRequest = PullRequest & { body: string };
+
+/** A review that was sent and not dismissed. */
+export interface Review {
+  id: number;
+  author: string;
+  verdict: 'approves' | 'asks for changes' | 'comments';
   body: string;
+  comments: { path: string; hunk: string; body: string }[];
+}
+
+export interface FailedCheck {
+  name: string;
+  /** What the check says of itself, and where its log is. */
+  details: (string | null | undefined)[];
 }
 
 /** A method that takes a signal makes exactly one request that writes. */
 export interface PullRequestApi {
-  /** From this branch of the repository itself, whatever their state. */
-  from(head: string): Promise<PullRequest[]>;
+  /** From this branch of the repository itself. Closed ones may be only the latest. */
+  from(head: string, state: 'open' | 'all'): Promise<HostedPullRequest[]>;
+  get(number: number): Promise<HostedPullRequest>;
   create(
     fields: Record<'head' | 'base' | 'title' | 'body', string>,
     signal: AbortSignal,
-  ): Promise<PullRequest>;
+  ): Promise<HostedPullRequest>;
+  reviews(number: number): Promise<Review[]>;
+  failedChecks(commit: string): Promise<FailedCheck[]>;
+  /** Only where a token cannot download every attachment. */
+  signedUrls?(issue: number): Promise<string[]>;
+}
+
+/** A pull request, as GitHub and Gitea both give it. */
+export interface PullJson extends PostJson {
+  number: number;
+  state: 'open' | 'closed';
+  merged_at: string | null;
+  head: { ref: string; sha: string };
+  base: { ref: string };
+}
+
+export function pullRequestOf(pull: PullJson, behind: boolean): HostedPullRequest {
+  return {
+    number: pull.number,
+    url: pull.html_url,
+    body: pull.body ?? '',
+    state: pull.merged_at ? 'merged' : pull.state,
+    head: pull.head.ref,
+    commit: pull.head.sha,
+    base: pull.base.ref,
+    behind,
+  };
 }

@@ -1,30 +1,150 @@
+import { digest } from '../../contracts/digest.ts';
 import type { IssueRef } from '../../contracts/issue.ts';
-import type { PullRequests } from '../pull-requests.ts';
+import type { Feedback, PullRequest, PullRequests } from '../pull-requests.ts';
 import { withFooter } from '../text/body.ts';
 import { compose } from '../text/compose.ts';
 import { readMarker, withMarker } from '../text/marker.ts';
 import type { Draft, Write } from '../tracker.ts';
+import { type Post, Refusal } from './api.ts';
 import type { Connection } from './connection.ts';
+import type { HostedPullRequest, Review } from './pull-request-api.ts';
 import { writeOnce } from './write-once.ts';
+
+/** The lines of a diff that are quoted with a comment on the last of them. */
+const HUNK_LINES = 8;
 
 export class HostedPullRequests implements PullRequests {
   readonly #connection: Connection;
+  /** An activity opens its tracker anew, so this does not outlast a change of rights. */
+  readonly #writers = new Map<string, boolean>();
 
   constructor(connection: Connection) {
     this.#connection = connection;
   }
 
-  async open({ key, author }: Write, head: string, base: string, draft: Draft): Promise<IssueRef> {
+  async mayWrite(login: string): Promise<boolean> {
+    if (!login || login.endsWith('[bot]')) return false;
+    const { api } = this.#connection;
+    // Only some may ask for another person's permission. Anybody may ask who can be assigned.
+    const may = this.#writers.get(login) ?? (await api.mayWrite(login)) ?? (await api.assignable(login));
+    this.#writers.set(login, may);
+    return may;
+  }
+
+  async from(head: string): Promise<HostedPullRequest | undefined> {
+    return (await this.#connection.api.pullRequests.from(head, 'open'))[0];
+  }
+
+  get(number: number): Promise<PullRequest> {
+    return this.#connection.api.pullRequests.get(number);
+  }
+
+  async open(
+    { key, author }: Write,
+    { head, base, closes }: { head: string; base: string; closes: number },
+    draft: Draft,
+  ): Promise<IssueRef> {
     const { api, host } = this.#connection;
     const { title, first } = await compose(draft, 'issue', [], host);
-    const body = withMarker(withFooter(first.text, draft.footer), { key });
-    const { result } = await writeOnce(this.#connection, {
-      name: `pull/${key}`,
-      author,
-      send: (signal) => api.pullRequests.create({ head, base, title, body }, signal),
-      find: async () =>
-        (await api.pullRequests.from(head)).find((pull) => readMarker(pull.body).marker?.key === key),
-    });
+    const body = withMarker(withFooter(`Closes #${closes}\n\n${first.text}`, draft.footer), { key });
+    const find = async (): Promise<HostedPullRequest | undefined> =>
+      (await api.pullRequests.from(head, 'all')).find(
+        (pull) => pull.state === 'open' || readMarker(pull.body).marker?.key === key,
+      );
+    const send = (signal: AbortSignal): Promise<HostedPullRequest> =>
+      api.pullRequests.create({ head, base, title, body }, signal).catch(async (error: unknown) => {
+        // Neither tracker takes a second one between the same branches.
+        const there = error instanceof Refusal && (await this.from(head));
+        if (there) return there;
+        throw error;
+      });
+    const { result } = await writeOnce(this.#connection, { name: `pull/${key}`, author, send, find });
     return { number: result.number, url: result.url };
   }
+
+  async unanswered({ number, commit }: PullRequest): Promise<Feedback[]> {
+    const { api } = this.#connection;
+    const comments = await api.commentsOn(number);
+    const answered = new Set<string>();
+    for (const comment of await this.#own(comments))
+      for (const fingerprint of readMarker(comment.body).marker?.fingerprints ?? [])
+        answered.add(fingerprint);
+
+    const said = [
+      ...(await api.pullRequests.reviews(number)).map(reviewOf),
+      ...comments.filter(isByPerson).map(commentOf),
+    ];
+    const checks = (await api.pullRequests.failedChecks(commit)).map(({ name, details }) => ({
+      fingerprint: digest('check', commit, name),
+      text: [name, ...details].filter(Boolean).join('\n'),
+    }));
+    const isNew = ({ fingerprint, text }: Feedback): boolean => text !== '' && !answered.has(fingerprint);
+    return [...(await this.#byWriters(said.filter(isNew))), ...checks.filter(isNew)];
+  }
+
+  async answer({ key, author }: Write, number: number, draft: Draft): Promise<void> {
+    const { api, host } = this.#connection;
+    const { first } = await compose(draft, 'comment', [], host);
+    const body = withMarker(withFooter(first.text, draft.footer), { key, fingerprints: first.fingerprints });
+    const find = async (): Promise<number | undefined> =>
+      (await this.#madeBy(key, await api.commentsOn(number)))?.id;
+    const send = async (signal: AbortSignal): Promise<number> =>
+      (await api.createComment(number, body, signal)).id;
+    await writeOnce(this.#connection, { name: `answer/${key}`, author, send, find }, await find());
+  }
+
+  async repliesTo({ key }: Write, issue: number, pattern: RegExp): Promise<Required<Feedback>[]> {
+    const comments = await this.#connection.api.commentsOn(issue);
+    const post = await this.#madeBy(key, comments);
+    const later = post ? comments.slice(comments.indexOf(post) + 1) : [];
+    return this.#byWriters(
+      later.filter((comment) => isByPerson(comment) && pattern.test(comment.body)).map(commentOf),
+    );
+  }
+
+  async signedUrls(issue: number): Promise<string[]> {
+    return (await this.#connection.api.pullRequests.signedUrls?.(issue)) ?? [];
+  }
+
+  async #byWriters(all: Required<Feedback>[]): Promise<Required<Feedback>[]> {
+    const kept = [];
+    for (const feedback of all) if (await this.mayWrite(feedback.author)) kept.push(feedback);
+    return kept;
+  }
+
+  /** The comments that oncely wrote, from any home. An outsider could copy a marker, so theirs do not count. */
+  async #own(comments: Post[]): Promise<Post[]> {
+    const { login } = await this.#connection.access();
+    const own = [];
+    for (const comment of comments.filter((comment) => !isByPerson(comment))) {
+      const { author } = comment;
+      if (author === login || author.endsWith('[bot]') || (await this.mayWrite(author))) own.push(comment);
+    }
+    return own;
+  }
+
+  async #madeBy(key: string, comments: Post[]): Promise<Post | undefined> {
+    return (await this.#own(comments.filter(({ body }) => readMarker(body).marker?.key === key)))[0];
+  }
+}
+
+/** The token's user may be a reviewer too, so only the marker tells oncely's comments from theirs. */
+const isByPerson = ({ body }: Post): boolean => !readMarker(body).marker;
+
+const commentOf = ({ id, author, body }: Post): Required<Feedback> => ({
+  fingerprint: digest('comment', id),
+  author,
+  text: body.trim(),
+});
+
+function reviewOf({ id, author, verdict, body, comments }: Review): Required<Feedback> {
+  const parts = [
+    // The words of an approval ask for nothing, and a new commit could undo it.
+    verdict === 'approves' ? '' : body.trim(),
+    ...comments.map(
+      ({ path, hunk, body }) =>
+        `On ${path}, at\n${hunk.trimEnd().split('\n').slice(-HUNK_LINES).join('\n')}\n\n${body}`,
+    ),
+  ];
+  return { fingerprint: digest('review', id), author, text: parts.filter(Boolean).join('\n\n') };
 }

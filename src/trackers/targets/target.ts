@@ -80,7 +80,7 @@ function pastedUrl(written: string): URL | undefined {
   return /^(?:https?:|[\w-]+\.)/i.test(written) ? urlOf(written.replace(/[?#].*/, '')) : undefined;
 }
 
-function findProjectFile(folder: string): string | undefined {
+export function findProjectFile(folder: string): string | undefined {
   const path = join(folder, 'oncely.json');
   if (existsSync(path)) return path;
   return dirname(folder) === folder ? undefined : findProjectFile(dirname(folder));

@@ -1,0 +1,72 @@
+/** Plans on the issue, and the comments by which a teammate with write access answers them. */
+
+import type { Proposal } from '../contracts/plan.ts';
+import { shorten } from '../contracts/text.ts';
+import type { Verdict } from '../plans/plan-state.ts';
+import type { Tracker } from '../trackers/tracker.ts';
+import { draftOf, quoted, writeOf } from './posts.ts';
+import type { StoredWork } from './record.ts';
+
+/** At the start of a comment, so that quoting the instructions answers nothing. */
+const ADDRESSED = /^\s*`?(?:\/oncely\b|@?oncely[:,]? +(?=choose|approve|revise|reject))/i;
+
+const REMARK_LENGTH = 16_000;
+
+const HOW = [
+  '- `/oncely choose N`, and any remark for the agent',
+  '- `/oncely revise`, and what should change',
+  '- `/oncely reject`',
+].join('\n');
+
+export async function postPlans(
+  tracker: Tracker,
+  work: StoredWork,
+  { version, plans }: Proposal,
+): Promise<void> {
+  const texts = plans.map(({ number, title, text }) =>
+    new RegExp(`^plan ${number}\\b`, 'i').test(title) ? text : `## Plan ${number}\n\n${text}`,
+  );
+  // First, since a long post goes on in further comments.
+  const how = `Anyone with write access can answer these plans with a comment:\n\n${HOW}`;
+  const text = `${how}\n\n${await quoted(tracker, work, texts.join('\n\n'))}`;
+  await tracker.comment(writeOf(work, 'plans', version), work.request.issue.number, draftOf(work, text));
+}
+
+/** The first comment that answers the proposal. Each before it that tried to is told how. */
+export async function answerInComments(
+  tracker: Tracker,
+  work: StoredWork,
+  proposal: Proposal,
+): Promise<{ author: string; verdict: Verdict } | undefined> {
+  const { number } = work.request.issue;
+  const replies = await tracker.pullRequests?.repliesTo(
+    writeOf(work, 'plans', proposal.version),
+    number,
+    ADDRESSED,
+  );
+  for (const { fingerprint, author, text } of replies ?? []) {
+    const verdict = verdictIn(text, proposal);
+    if (verdict) return { author, verdict };
+    const help = `That is no answer to the plans, of which there are ${proposal.plans.length}. Write one of:\n\n${HOW}`;
+    await tracker.comment(writeOf(work, 'help', fingerprint), number, draftOf(work, help));
+  }
+  return undefined;
+}
+
+export function verdictIn(
+  text: string,
+  { version, plans }: Pick<Proposal, 'version' | 'plans'>,
+): Verdict | undefined {
+  if (!ADDRESSED.test(text)) return undefined;
+  const [, word = '', rest = ''] = /^[\s:,]*(\w+)(.*)$/s.exec(text.replace(ADDRESSED, '')) ?? [];
+  const remark = (words: string): string | undefined =>
+    shorten(words.replace(/^[`\s:,.]+/, '').trim(), REMARK_LENGTH) || undefined;
+  const verb = word.toLowerCase();
+  if (verb === 'reject') return { state: 'rejected', version, comment: remark(rest) };
+  if (verb === 'revise')
+    return remark(rest) ? { state: 'revise', version, comment: remark(rest) } : undefined;
+  if (verb !== 'choose' && verb !== 'approve') return undefined;
+  const [, number, words = ''] = /^(?:[ \t]+(?:plan )?#?(\d+)\b)?(.*)$/is.exec(rest) ?? [];
+  const choice = Number(number ?? (plans.length === 1 ? 1 : 0));
+  return plans[choice - 1] && { state: 'chosen', version, choice, comment: remark(words) };
+}

@@ -1,0 +1,73 @@
+/** What a project's `oncely.json` says of works. It may be a stranger's, so what names a program counts only once trusted. */
+import { mkdir, realpath } from 'node:fs/promises';
+import { dirname, join, resolve } from 'node:path';
+import * as z from 'zod';
+import { digest } from '../contracts/digest.ts';
+import { badInput, OncelyError } from '../contracts/errors.ts';
+import { readRecord, replaceFile } from '../home/durable-file.ts';
+import { type Caller, createHome, type Home } from '../home/home.ts';
+import { readSettings } from '../home/settings.ts';
+import { findProjectFile } from '../trackers/targets/target.ts';
+
+const Text = z.string().trim().min(1);
+const Project = z.object({
+  agent: Text.optional(),
+  reviewer: Text.optional(),
+  setup: z.union([Text, z.literal(false)]).optional(),
+  verify: Text.optional(),
+  base: Text.optional(),
+});
+type Project = z.infer<typeof Project>;
+
+const PROGRAMS = ['agent', 'reviewer', 'setup', 'verify'] as const;
+
+export interface Trusted {
+  /** The `oncely.json`. */
+  path: string;
+  /** What it may now have run, by its key there. */
+  commands: Partial<Record<(typeof PROGRAMS)[number], string>>;
+}
+
+/** Fills in what the options leave out. Throws `not_allowed` if that takes a command which the user has not accepted. */
+export async function withProjectDefaults<Options extends Project>(
+  { home, cwd }: Caller,
+  options: Options,
+): Promise<Options> {
+  const path = findProjectFile(resolve(cwd));
+  if (!path) return options;
+  const project = await readSettings(path, Project);
+  const commands = commandsOf(project);
+  const accepted = await readRecord<Trusted>(await recordPath(home, path));
+  const untrusted = PROGRAMS.filter(
+    (key) => options[key] === undefined && commands[key] && commands[key] !== accepted?.commands[key],
+  );
+  if (untrusted.length > 0) {
+    const lines = untrusted.map((key) => `  ${key}: ${JSON.stringify(commands[key])}\n`).join('');
+    throw new OncelyError(
+      'not_allowed',
+      `${path} ${accepted ? 'has changed, and ' : ''}names programs that you have not accepted:\n${lines}If they may run with your rights: oncely trust`,
+    );
+  }
+  const given = Object.entries(options).filter(([, value]) => value !== undefined);
+  return { ...project, ...Object.fromEntries(given) } as Options;
+}
+
+/** Accepts the commands as they stand in that very file. */
+export async function trustProject({ home, cwd }: Caller): Promise<Trusted> {
+  const path = findProjectFile(resolve(cwd));
+  if (!path) throw badInput(`There is no oncely.json in ${cwd} or above it.`);
+  const trusted = { path, commands: commandsOf(await readSettings(path, Project)) };
+  const record = await recordPath(home, path);
+  createHome(home);
+  await mkdir(dirname(record), { recursive: true });
+  await replaceFile(record, JSON.stringify(trusted));
+  return trusted;
+}
+
+const commandsOf = (project: Project): Trusted['commands'] =>
+  Object.fromEntries(PROGRAMS.flatMap((key) => (project[key] ? [[key, project[key]]] : [])));
+
+/** In the home, since a store may be a team's. By the folder, so that a link to a trusted file is not trusted. */
+async function recordPath(home: Home, path: string): Promise<string> {
+  return join(home.root, 'trusted', `${digest(await realpath(dirname(path)))}.json`);
+}

@@ -1,0 +1,20 @@
+import * as z from 'zod';
+import { parseDuration } from '../contracts/duration.ts';
+import type { Home } from '../home/home.ts';
+import { readSettings } from '../home/settings.ts';
+
+const Work = z.strictObject({
+  /** How many works may run an agent, a set-up or a verification at one time. */
+  atOnce: z.int().min(1).default(2),
+  /** The longest time between two looks at the tracker, while a work waits for people. */
+  lookEvery: z.string().default('2m'),
+  /** A program and its arguments, which go before the agent, the set-up and the verification. */
+  sandbox: z.array(z.string()).min(1).optional(),
+});
+const Settings = z.object({ work: Work.prefault({}) });
+
+/** The part `work` of the home's config.json. */
+export async function readWorkSettings(home: Home): Promise<z.infer<typeof Work> & { lookEveryMs: number }> {
+  const { work } = await readSettings(home.config, Settings);
+  return { ...work, lookEveryMs: parseDuration(work.lookEvery, `work.lookEvery in ${home.config}`) };
+}

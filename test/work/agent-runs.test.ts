@@ -1,0 +1,50 @@
+import { describe, expect, test } from 'vitest';
+import { homeAt } from '../../src/home/home.ts';
+import { eventReader } from '../../src/work/agent-events.ts';
+import { resetIn } from '../../src/work/agent-run.ts';
+import { agentEnvironment, findAgent } from '../../src/work/agents.ts';
+import { setbackOf } from '../../src/work/setbacks.ts';
+import { scratch } from '../support/scratch.ts';
+
+test('events are read across any cut, and a line that is none is only shown', () => {
+  const result = { type: 'result', result: 'Größe', usage: { input_tokens: 1, cache_read_input_tokens: 2 } };
+  const bytes = Buffer.from(`A wrapper's remark\r\n{"type":"new"}\n${JSON.stringify(result)}\r\n`);
+  const read = eventReader('claude');
+  expect([...bytes].flatMap((byte) => read(Uint8Array.of(byte)))).toMatchObject([
+    { shown: expect.stringContaining('remark') },
+    {},
+    { answer: 'Größe', usage: { inputTokens: 3 } },
+  ]);
+});
+
+test('a remark that is followed by a tool call is no answer', () => {
+  const lines = [
+    { type: 'text', part: { text: 'Let me look.' } },
+    { type: 'tool_use', part: { tool: 'read' } },
+  ].map((event) => `${JSON.stringify(event)}\n`);
+  expect(eventReader('opencode')(Buffer.from(lines.join(''))).at(-1).answer).toBe('');
+});
+
+test('a preset gets the credentials of cloud providers, and no others', async () => {
+  const wanted = { AWS_SECRET_ACCESS_KEY: 'a', CLAUDE_CODE_MAX_OUTPUT_TOKENS: '9', MAX_THINKING_TOKENS: '9' };
+  const claude = await findAgent(homeAt(scratch()), 'claude');
+  expect(agentEnvironment(claude, { ...wanted, GH_TOKEN: 'b' }, [])).toEqual(wanted);
+});
+
+describe('a usage limit', () => {
+  const now = Date.parse('2026-03-02T15:00:00Z');
+
+  test.each([
+    ["You've hit your session limit · resets 8pm (America/New_York)", '2026-03-03T01:01:00Z'],
+    ['Rate limit reached. Try again in 20s.', '2026-03-02T15:00:20Z'],
+    ['Usage limit reached', undefined],
+  ])('ends as "%s" says', async (words, time) =>
+    expect(await resetIn(words, now)).toBe(time && Date.parse(time)),
+  );
+
+  test('without a time is waited out for longer and longer, but not for ever', () => {
+    const waitAfter = (limit) => setbackOf({ answer: '', limit: {} }, 'step', { silent: 0, limit }, now).ms;
+    expect([0, 1, 29].map(waitAfter)).toEqual([60_000, 120_000, 3_600_000]);
+    expect(() => waitAfter(30)).toThrow('31 times');
+  });
+});
