@@ -13,6 +13,8 @@ const WITH_SERVERS = tests('**/*.server');
 /** These need no server, but take too long for `npm run test:quick`. */
 const SLOW = [...WITH_SERVERS, ...tests('compatibility/*', 'sources/{refusals,splitting-properties}')];
 const TEAM = tests('team/*');
+/** These download the agents' own programs, and only `npm run test:agents` runs them. */
+const REAL_AGENTS = tests('real-agents/*');
 
 /** What `npm test` runs on PostgreSQL too. */
 const ON_BOTH = tests(
@@ -27,7 +29,8 @@ const ON_BOTH = tests(
 /** These use no store, or are about a home's SQLite file, or run where no other process's port can be reached. */
 const NEVER_ON_POSTGRES = tests(
   'sources/*',
-  'agents/{codex.server,glance,init}',
+  'agents/{glance,init}',
+  'real-agents/*',
   'compatibility/*',
   'engine/upkeep.server',
 );
@@ -49,11 +52,11 @@ const project = (name: string, settings: object) => ({
 
 const quick = project('quick', {
   include: ALL,
-  exclude: SLOW,
+  exclude: [...SLOW, ...REAL_AGENTS],
   env: { ONCELY_TEMPORAL_BIN: '/no-server-in-quick-tests' },
 });
 
-const sqlite = project('sqlite', { include: ALL, exclude: TEAM });
+const sqlite = project('sqlite', { include: ALL, exclude: [...TEAM, ...REAL_AGENTS] });
 
 const postgres = (include: string[]) =>
   project('postgres', {
@@ -67,6 +70,13 @@ const postgres = (include: string[]) =>
 /** Each project starts its own processes, and loads the sources and libraries anew in each. */
 const PROJECTS = {
   quick: [quick],
+  agents: [
+    project('agents', {
+      include: [...REAL_AGENTS, ...tests('work/gitea.server')],
+      provide: { killInEveryPhase: true },
+      testTimeout: 600_000,
+    }),
+  ],
   postgres: [postgres(ALL)],
   test: [sqlite, postgres([...ON_BOTH, ...TEAM])],
 };

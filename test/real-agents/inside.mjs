@@ -1,0 +1,47 @@
+// What scenarios share. They run inside namespaces of their own, and print what they saw as JSON.
+import { execFile } from 'node:child_process';
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { promisify } from 'node:util';
+
+const BIN = join(import.meta.dirname, '../../dist/bin/oncely.cjs');
+
+export function run(program, args, env = {}) {
+  const running = promisify(execFile)(program, args, { env: { ...process.env, ...env } });
+  running.child.stdin.end();
+  return running;
+}
+
+export const oncelyText = async (...args) =>
+  (await run(process.execPath, [BIN, ...args]).catch((exited) => exited)).stdout;
+export const oncely = async (...args) => JSON.parse(await oncelyText('--json', ...args));
+
+export function writeInHome(name, text) {
+  const path = join(process.env.HOME, name);
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, text);
+}
+
+/** A repository whose `npm test` fails until greeting.txt says Hello, and an issue about that. */
+export async function misspeltProject() {
+  const test = 'grep -qx Hello greeting.txt && echo $((6 * 7)) tests passed';
+  writeFileSync('package.json', JSON.stringify({ scripts: { test } }));
+  writeFileSync('greeting.txt', 'Helo\n');
+  await run('sh', [
+    '-c',
+    'git init -q && git config user.name Test && git config user.email test@example.com',
+  ]);
+  await run('sh', ['-c', 'git add . && git commit -qm Begin']);
+  await oncely('file', '--text', 'The greeting is misspelt', '--yes');
+}
+
+export const codexSettings = (url) => `model = "scripted"
+model_provider = "scripted"
+
+[model_providers.scripted]
+name = "scripted"
+base_url = "${url}/v1"
+wire_api = "responses"
+`;
+
+export const finish = (seen) => process.stdout.write(JSON.stringify(seen), () => process.exit());
