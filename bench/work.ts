@@ -1,0 +1,54 @@
+import { execFile } from 'node:child_process';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { expect, onTestFinished, test } from 'vitest';
+import { findGitea, startGitea } from '../test/support/gitea.ts';
+import { testHome } from '../test/support/home.ts';
+import { failingProject, VERIFY } from '../test/support/project.ts';
+import { scratch } from '../test/support/scratch.ts';
+import { race, report } from './support/measure.ts';
+
+const ROUNDS = Number(process.env.BENCH_ROUNDS) || 7;
+const SCRIPT = join(import.meta.dirname, 'support/issue-to-pull-request.sh');
+const AGENT = `cat > /dev/null; [ $ONCELY_PHASE != implement ] || echo 'echo $(($1 + $2))' > add.sh; echo 'It must add.'`;
+
+const program = await findGitea();
+const home = testHome();
+
+test.skipIf(!program)('an issue to a pull request', async () => {
+  const gitea = await startGitea(program);
+  onTestFinished(gitea.stop);
+  const path = await gitea.newRepository();
+  const env = { GITEA_TOKEN: gitea.tokens.owner };
+  const { git } = failingProject(home);
+  home.configure({ agents: { instant: { command: ['sh', '-c', AGENT] } } });
+  git('config', 'user.name', 'bench');
+  git('config', 'user.email', 'bench@example.org');
+  git('remote', 'add', 'origin', `${gitea.url.replace('//', `//owner:${env.GITEA_TOKEN}@`)}/${path}.git`);
+  git('push', 'origin', 'main');
+
+  let issue = '';
+  async function nextIssue() {
+    issue = String((await gitea.as('owner', 'POST', `/repos/${path}/issues`, { title: 'Wrong sum' })).number);
+    await gitea.finishQueues();
+  }
+  const contestants = {
+    async ours() {
+      const flags = ['--agent', 'instant', '--verify', VERIFY, '--auto', '--pull-request'];
+      const run = await home.run(['work', issue, ...flags, '--to', gitea.targetOf(gitea.url, path)], { env });
+      expect(run.stdout, run.stderr).toContain('is ready for review');
+    },
+    script: () =>
+      promisify(execFile)(SCRIPT, [`${gitea.url}/api/v1/repos/${path}`, issue, scratch()], {
+        cwd: home.cwd,
+        env: { ...process.env, ...env, AGENT, VERIFY },
+      }),
+  };
+  // This starts the engine.
+  await race(1, contestants, nextIssue);
+  const { ours, script } = await race(ROUNDS, contestants, nextIssue);
+  report('an issue to a pull request, on top of a shell script', (ours - script) / 1000, 's', {
+    atMost: 5,
+    detail: `${ours.toFixed(0)} ms, ${script.toFixed(0)} ms`,
+  });
+});
