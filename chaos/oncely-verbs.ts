@@ -72,8 +72,11 @@ export async function oncelyVerbs(): Promise<Verbs> {
 
     async approve({ id }) {
       // A retry after a termination may ask again.
-      for (; (await settled(id)).state === 'waiting'; await sleep(LOOK_MS))
-        await oncely.answer(id, { approve: true, detach: true }).catch(unlessAnswered);
+      for (let seen = await settled(id); seen.state === 'waiting'; seen = await settled(id)) {
+        const version = seen.kind === 'work' ? seen.proposal?.version : undefined;
+        await oncely.answer(id, { approve: true, version, detach: true }).catch(unlessAnswered);
+        await sleep(LOOK_MS);
+      }
     },
 
     async once(effect) {
