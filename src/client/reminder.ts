@@ -128,9 +128,11 @@ export const reminder: KindHandler<Reminder, ReminderVerbs> = {
     if (!ended) return;
     if (ended.execution.state === 'done')
       throw new OncelyError('wrong_state', `${id} was delivered. To have it again: oncely snooze ${id}`);
+    // Whoever retries a terminated workflow has not been asked about its doubts, so it only goes on.
+    const goesOn = ended.execution.error?.code === 'engine';
     await reopen(backend, ended, async () => ({
       ...ended.details,
-      sending: [...ended.details.sending, ...(await reopenDeliveries(store, id))],
+      sending: [...ended.details.sending, ...(goesOn ? [] : await reopenDeliveries(store, id))],
     }));
   },
 };

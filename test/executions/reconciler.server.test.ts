@@ -11,6 +11,7 @@ import { readInbox } from '../../src/store/inbox.ts';
 import { openStore } from '../../src/store/store.ts';
 import { admitWork } from '../../src/work/admit.ts';
 import { templateOf } from '../../src/work/options.ts';
+import { receiver } from '../reminders/receiver.ts';
 import { auditLines, homeWithEngine, isAlive } from '../support/home.ts';
 import { failingProject } from '../support/project.ts';
 
@@ -38,6 +39,20 @@ test('a reminder whose client died before it started the workflow fires', async 
     await draftReminder(store, 'interrupted', { text: 'Tea', in: '0s', session: 'tea' }),
   );
   await inbox('tea').toBe(1);
+});
+
+test('the retry of a terminated reminder does not send again what was in doubt', async () => {
+  const { url, requests } = await receiver((response) => response.writeHead(500).end());
+  const { id } = await oncely.remind({ text: 'Doubtful', webhook: url, in: '0s', every: '1h' });
+  await expect.poll(async () => (await oncely.show(id)).deliveries[0]?.state).toBe('unconfirmed');
+  await terminate(id);
+  await stateOf(id).toBe('failed');
+  await oncely.retry(id);
+  await stateOf(id).toBe('scheduled');
+  expect([(await oncely.cancel(id)).deliveries, requests.length]).toMatchObject([
+    [{ state: 'unconfirmed' }],
+    1,
+  ]);
 });
 
 test("a terminated command is stopped, and a terminated run's log gets its last line", async () => {
