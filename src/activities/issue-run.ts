@@ -2,7 +2,7 @@ import { cancellationSignal } from '@temporalio/activity';
 import { OncelyError } from '../contracts/errors.ts';
 import type { Status } from '../contracts/execution.ts';
 import type { IssueRunInput, IssueRunResult } from '../contracts/issue-run.ts';
-import { literal, plural, shorten } from '../contracts/text.ts';
+import { literal, shorten } from '../contracts/text.ts';
 import { advise } from '../filing/advice.ts';
 import { logStart } from '../filing/audit.ts';
 import { flushLog } from '../filing/audit-log.ts';
@@ -10,7 +10,8 @@ import { BatchFiler } from '../filing/batch.ts';
 import { closeRun, type RunEnding, skipTheRest } from '../filing/close.ts';
 import { acceptDoubts, parseDecisions, saveDecisions } from '../filing/decisions.ts';
 import { admitInlineRun } from '../filing/inline.ts';
-import { addNotes, closeTwinsOf, readRun, type StoredRun, waitsOnDoubts } from '../filing/run.ts';
+import { questionOf } from '../filing/question.ts';
+import { addNotes, closeTwinsOf, readRun, type StoredRun } from '../filing/run.ts';
 import { readSecrets } from '../home/secrets.ts';
 import { saveDetails } from '../store/executions.ts';
 import { countFindings, readFindings, reopenFindings } from '../store/findings.ts';
@@ -24,7 +25,7 @@ export interface Batch {
   /** Findings are left that need no decision. */
   more: boolean;
   held: number;
-  /** What a person is asked once no more is left, where the reading has doubts. */
+  /** What a person is asked once no more is left, unless it is only about secrets. */
   question?: string;
   progress: string;
   pause?: Pause;
@@ -54,18 +55,17 @@ export function mainActivities({ store }: Dependencies): IssueRunActivities {
       orPause(async () => {
         const run = await thisRun();
         const { id } = run.execution;
-        const { all } = await countFindings(store, id);
-        await logStart(store, run, all);
+        await logStart(store, run, (await countFindings(store, id)).all);
         await flushLog(store, id);
         const tracker = await open(run.request.target);
         await addNotes(store, id, await tracker.check());
-        await tracker.refresh(0);
+        await addNotes(store, id, await tracker.refresh(0));
         const { parent, blockedBy = [] } = run.request;
         for (const number of parent ? [parent, ...blockedBy] : blockedBy) await tracker.get(number);
-        if (run.details.approved && !waitsOnDoubts(run))
-          return { approved: true, findings: all, preview: '' };
+        await advise(store, id, tracker, open);
+        const { all } = await countFindings(store, id);
+        if (run.details.approved) return { approved: true, findings: all, preview: '' };
 
-        await advise(store, id, tracker);
         const lines = (await readFindings(store, id, { limit: PREVIEWED })).map(
           ({ finding, advice }) =>
             `${finding.index}. ${advice?.secret ? '(may hold a secret)' : literal(shorten(finding.title, 120))}`,
@@ -73,7 +73,7 @@ export function mainActivities({ store }: Dependencies): IssueRunActivities {
         if (all > PREVIEWED) lines.push(`\n…and ${all - PREVIEWED} more`);
         for (const { place, message } of run.request.doubts ?? [])
           lines.push(`\nIn doubt, ${literal(`${place}: ${message}`)}`);
-        return { approved: run.details.approved, findings: all, preview: shorten(lines.join('\n'), 10_000) };
+        return { approved: false, findings: all, preview: shorten(lines.join('\n'), 10_000) };
       }),
 
     async applyReview(approved, given) {
@@ -92,7 +92,12 @@ export function mainActivities({ store }: Dependencies): IssueRunActivities {
       await store.atomically(async () => {
         await saveDecisions(store, run.execution.id, decisions);
         await reopenFindings(store, run.execution.id, 'held');
-        await saveDetails(store, run.execution.id, { ...run.details, approved: true, ifSure: undefined });
+        await saveDetails(store, run.execution.id, {
+          ...run.details,
+          approved: true,
+          reviewed: true,
+          ifSure: undefined,
+        });
         if (!run.details.approved || run.details.ifSure) await acceptDoubts(store, run.execution.id);
       });
     },
@@ -114,10 +119,7 @@ export function mainActivities({ store }: Dependencies): IssueRunActivities {
         pause?.reason,
         end && `expected to end at ${clock(end)}`,
       ];
-      const doubts = plural(run.request.doubts?.length ?? 0, 'doubt');
-      const question = waitsOnDoubts(run)
-        ? `${doubts} to review, with ${plural(held, 'finding')} held`
-        : undefined;
+      const question = more ? undefined : await questionOf(store, run);
       return { settled, more, held, question, pause, progress: progress.filter(Boolean).join('; ') };
     },
 

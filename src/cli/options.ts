@@ -12,7 +12,10 @@ export function withExamples(command: Command, ...examples: string[]): Command {
 }
 
 export const targetOption = (): Option =>
-  new Option('--to <target>', 'local, github:OWNER/REPO, gitea:URL/OWNER/REPO or origin (default: local)');
+  new Option(
+    '--to <target>',
+    'local, local:NAME, github:OWNER/REPO, gitea:URL/OWNER/REPO or origin (default: local)',
+  );
 
 export const allowOption = (): Option =>
   new Option('--allow <host>', 'let a fetch reach this private host, address or range').argParser<string[]>(
@@ -27,4 +30,9 @@ export function collect(value: string, earlier: string[] = []): string[] {
 export function counted(value: string): number {
   if (/^#?0*[1-9]\d{0,8}$/.test(value)) return Number(value.replace('#', ''));
   throw new InvalidArgumentError('Give a whole number from 1.');
+}
+
+/** For a flag that may repeat, or hold several values with commas. */
+export function list(value: string, earlier: string[] = []): string[] {
+  return [...earlier, ...value.split(',').map((item) => item.trim())];
 }

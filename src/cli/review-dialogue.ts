@@ -4,10 +4,11 @@ import { OncelyError, problemOf } from '../contracts/errors.ts';
 import type { Decision, IssueRun, RunFinding } from '../contracts/issue-run.ts';
 import { oneLine, plural, printable, shorten } from '../contracts/text.ts';
 import { type Context, showProgress } from './context.ts';
+import { list } from './options.ts';
 import { answer, Left, pick } from './prompts.ts';
 import { correctSplit } from './split-dialogue.ts';
 import { chooser } from './target-chooser.ts';
-import { actionWords, adviceLines, readingRemarks } from './views/issue-run.ts';
+import { actionWords, adviceLines, readingRemarks, undoView } from './views/issue-run.ts';
 
 const LINES_SHOWN = 12;
 
@@ -19,6 +20,7 @@ export async function askAboutFindings(
   const { oncely } = context;
   let run = waiting;
   try {
+    if (run.undoes) return await confirmUndo(context, run);
     while (run.state === 'waiting') {
       context.terminal.clearProgress();
       if (readingRemarks(run)) log.info(printable(readingRemarks(run)));
@@ -41,6 +43,14 @@ export async function askAboutFindings(
     if (error instanceof Left) return { run: await oncely.review(run.id) };
     throw error;
   }
+}
+
+async function confirmUndo(context: Context, run: IssueRun): Promise<{ run: IssueRun; rejected?: boolean }> {
+  context.terminal.clearProgress();
+  log.message(printable(undoView(run)));
+  const verdict = await pick(`Undo ${run.undoes} on ${run.target}?`, { reject: 'No', approve: 'Yes' });
+  const answered = await context.oncely.review(run.id, { ...showProgress(context), [verdict]: true });
+  return { run: answered, rejected: verdict === 'reject' };
 }
 
 async function settleOn(context: Context, shown: IssueRun): Promise<'file' | 'reject' | 'later'> {
@@ -88,16 +98,22 @@ async function decideOn(context: Context, run: IssueRun, finding: RunFinding): P
   let decision: Decision = { ...finding.decision, finding: finding.index };
   for (;;) {
     const words = actionWords(finding);
+    const { duplicateOf } = finding;
     const choice = await pick('What should happen?', {
       keep: !finding.secret && words.replace(/^./, (letter) => letter.toUpperCase()),
+      same:
+        duplicateOf &&
+        `It is a duplicate: ${duplicateOf.issue ? `comment on #${duplicateOf.issue.number}` : `merge into finding ${duplicateOf.finding}`}`,
       skip: 'Skip',
       allow: Boolean(finding.secret) && `It is no secret: ${words}`,
-      create: finding.action !== 'create' && finding.action !== 'none' && 'Create an issue',
-      comment: 'Comment on an issue…',
-      edit: "Replace an issue's title and text…",
-      status: "Update an issue's Current Status…",
-      merge: run.findings.length > 1 && 'Merge into another finding…',
-      change: 'Change title, type, priority or target…',
+      ...(finding.action !== 'close' && {
+        create: finding.action !== 'create' && finding.action !== 'none' && 'Create an issue',
+        comment: 'Comment on an issue…',
+        edit: "Replace an issue's title and text…",
+        status: "Update an issue's Current Status…",
+        merge: run.findings.length > 1 && 'Merge into another finding…',
+        change: 'Change title, type, priority, labels, assignees or target…',
+      }),
       rest: !finding.secret && 'Take the defaults for this and the rest',
     });
     if (choice === 'change') {
@@ -127,11 +143,17 @@ async function showIssue(context: Context, number: number, to: string): Promise<
 }
 
 async function details(
-  choice: NonNullable<Decision['action']> | 'keep' | 'rest' | 'allow',
+  choice: NonNullable<Decision['action']> | 'keep' | 'rest' | 'allow' | 'same',
   finding: RunFinding,
 ): Promise<Partial<Decision>> {
   if (choice === 'keep' || choice === 'rest') return {};
   if (choice === 'allow') return { allowSecret: true };
+  if (choice === 'same') {
+    const { issue, finding: into } = finding.duplicateOf ?? {};
+    return issue
+      ? { action: 'comment', issue: issue.number, into: undefined }
+      : { action: 'merge', into, issue: undefined };
+  }
   const reset = { action: choice, issue: undefined, into: undefined };
   if (choice === 'merge') return { ...reset, into: await number('Into which finding?') };
   if (choice === 'create' || choice === 'skip') return reset;
@@ -144,8 +166,20 @@ async function changes(finding: RunFinding, decision: Decision, target: string):
   const title = (await ask('Title', decision.title ?? finding.title)) || finding.title;
   const type = await ask('Type, such as bug or feature', decision.type ?? finding.type);
   const priority = await ask('Priority, such as P1', decision.priority ?? finding.priority);
+  const own = finding.labels.filter((label) => label !== finding.type && label !== finding.priority);
+  const labels = list(await ask('Other labels, with commas', (decision.labels ?? own).join(', ')));
+  const assignees = list(
+    await ask('Assignees, with commas', (decision.assignees ?? finding.assignees).join(', ')),
+  );
   const to = await ask('Target', decision.to ?? target);
-  return { title, type, priority, to: to && to !== target ? to : undefined };
+  const filled = (names: string[], earlier: string[]): string[] | undefined =>
+    names.join() === earlier.join() ? undefined : names.filter(Boolean);
+  return {
+    ...{ title, type, priority },
+    labels: filled(labels, own) ?? (decision.labels && own),
+    assignees: filled(assignees, finding.assignees) ?? (decision.assignees && finding.assignees),
+    to: to && (to !== target || decision.to) ? to : undefined,
+  };
 }
 
 async function number(message: string, likely?: number): Promise<number> {

@@ -15,11 +15,12 @@ import type { FilingCaller } from '../filing/admit.ts';
 import { flushLog } from '../filing/audit-log.ts';
 import type { FileOptions } from '../filing/options.ts';
 import { presentRun } from '../filing/present.ts';
-import { addNotes, type RunDetails, readRun, type StoredRun } from '../filing/run.ts';
+import { addNotes, awaitsReview, type RunDetails, readRun, type StoredRun } from '../filing/run.ts';
 import { addSecrets, readSecrets, type Secrets } from '../home/secrets.ts';
 import { readLines } from '../store/audit-lines.ts';
 import { readExecution, type StoredExecution } from '../store/executions.ts';
 import { readDecisions, readFindings, reopenFindings } from '../store/findings.ts';
+import type { Tracker } from '../trackers/tracker.ts';
 import type { Backend } from './backend.ts';
 import { type KindHandler, requireFailed } from './kind.ts';
 import { launch, readChecked, relaunch } from './lifecycle.ts';
@@ -35,13 +36,23 @@ export interface ReviewOptions extends Omit<StartOptions, 'id'>, Pick<TargetOpti
   reject?: boolean;
 }
 
+export interface UndoOptions extends StartOptions {
+  /** Takes it back at once. Default: the undo waits for `review`. */
+  yes?: boolean;
+}
+
 export interface IssueRunVerbs {
-  /** Reads the sources and says what they hold. It stores nothing and starts no engine. */
+  /** Reads the sources and says what they hold. It starts no engine. With `to` or `sync` it compares them with the tracker. */
   file(options: FileOptions & { dryRun: true }): Promise<Preview>;
   /** Files each finding of the sources, once. */
   file(options: FileOptions & { dryRun?: false }): Promise<IssueRun>;
   /** Answers a run that waits. With no options it returns the run as it is. */
   review(id: string, options?: ReviewOptions): Promise<IssueRun>;
+  /**
+   * Takes back what a run did, apart from what others have changed since. It returns a new run, with an entry for
+   * each issue, which waits for `review` unless `yes` is given.
+   */
+  undo(id: string, options?: UndoOptions): Promise<IssueRun>;
 }
 
 const FOLLOW_MS = 200;
@@ -58,6 +69,10 @@ async function file(
     store: () => backend.store(),
     existingStore: () => backend.existingStore(),
     consultant: await (await import('./reader.ts')).readerOf(backend, !dryRun),
+    // Only an agent's files are confined.
+    mayFileTo: async (target) =>
+      options.within === undefined ||
+      (await import('./agent/permissions.ts')).writesUnreviewed(backend, target),
     startEngine: () => backend.engine(),
     fetchSource: async (url) => (await import('./url-source.ts')).fetchSource(backend, url, allow, dryRun),
     read: extractWith
@@ -68,6 +83,18 @@ async function file(
   const id = await admitRun(caller, options);
   await backend.engine();
   await launch(backend, id, options);
+  return present(backend, id);
+}
+
+async function undo(backend: Backend, undone: string, options: UndoOptions): Promise<IssueRun> {
+  const { admitUndo } = await import('../filing/life/admit.ts');
+  const id = await admitUndo(backend, (await readChecked(backend, undone)) as StoredRun, options);
+  const stored = await launch(backend, id, options);
+  // An earlier call showed it, and this one agrees.
+  if (options.yes && !(stored.details as RunDetails).approved) {
+    await sendReview(backend, stored, { ...options, approve: true });
+    if (!options.detach) await waitFor(backend, id, options);
+  }
   return present(backend, id);
 }
 
@@ -107,6 +134,7 @@ async function sendReview(
 export const issueRun: KindHandler<IssueRun, IssueRunVerbs> = {
   verbs: (backend) => ({
     file: ((options) => file(backend, options)) as IssueRunVerbs['file'],
+    undo: (id, options = {}) => undo(backend, id, options),
     async review(id, options = {}) {
       await sendReview(backend, await readChecked(backend, id), options);
       if ((options.approve || options.reject) && !options.detach) await waitFor(backend, id, options);
@@ -178,7 +206,8 @@ async function correct(backend: Backend, id: string, corrections: Corrections): 
   const { openTracker } = await import('../trackers/open.ts');
   try {
     const secrets = { ...(await readSecrets(backend.home, id)), ...(await tokensOf(backend, id)) };
-    await advise(store, id, await openTracker(store, run.request.target, secrets));
+    const open = (target: string): Promise<Tracker> => openTracker(store, target, secrets);
+    await advise(store, id, await open(run.request.target), open);
   } catch (error) {
     // Filing looks at the tracker again, so only the advice is lost.
     await addNotes(store, id, [
@@ -192,10 +221,10 @@ async function decide(backend: Backend, id: string, options: ReviewOptions): Pro
   const store = await backend.store();
   const { parseDecisions, saveDecisions } = await import('../filing/decisions.ts');
   const { resolveTarget } = await import('../trackers/targets/target.ts');
-  const { ifSure } = (await readRun(store, id)).details;
-  // A finding that is held for a doubt has not been asked about as a secret yet.
+  const run = await readRun(store, id);
+  // A finding that is held for another reason has not been asked about as a secret yet.
   const held = (await readFindings(store, id, { outcome: 'held' })).filter(
-    ({ finding }) => !(ifSure && finding.doubtful),
+    (record) => !awaitsReview(run, record),
   );
   const decisions = options.decisions
     ? parseDecisions(options.decisions)

@@ -1,38 +1,67 @@
-import { digest } from '../contracts/digest.ts';
-import type { Issue, IssueQuery } from '../contracts/issue.ts';
-import type { TargetOptions } from '../contracts/options.ts';
-import { newId } from '../store/executions.ts';
+import { OncelyError } from '../contracts/errors.ts';
+import type { Issue, IssueChange, IssueQuery } from '../contracts/issue.ts';
+import type { IssueRun } from '../contracts/issue-run.ts';
+import type { StartOptions, TargetOptions } from '../contracts/options.ts';
+import { idFor } from '../store/executions.ts';
 import type { Tracker } from '../trackers/tracker.ts';
 import { withTracker } from '../trackers/with-tracker.ts';
 import type { Backend } from './backend.ts';
+import { issueRun } from './issue-run.ts';
+import { launch } from './lifecycle.ts';
+
+export interface ChangeOptions extends IssueChange, TargetOptions, StartOptions {
+  /** The run waits for `review`. Default: it goes ahead. */
+  review?: boolean;
+}
 
 export interface IssueVerbs {
   /** A tracker's issues, in order of number. It needs no engine. */
   issues(query?: IssueQuery & TargetOptions): Promise<Issue[]>;
   issue(number: number, options?: TargetOptions): Promise<Issue>;
-  closeIssue(number: number, options?: TargetOptions): Promise<Issue>;
+  /**
+   * Comments on an issue, closes, reopens or relabels it. That is a run, with its audit log, and `undo` takes it back.
+   *
+   *     await oncely.changeIssue(12, { comment: 'Works as designed.', state: 'closed', reason: 'not_planned' });
+   */
+  changeIssue(number: number, options: ChangeOptions): Promise<IssueRun>;
+  /** Closes it with `changeIssue`, throws if that fails, and returns the issue. */
+  closeIssue(number: number, options?: TargetOptions & Pick<IssueChange, 'reason'>): Promise<Issue>;
 }
 
 export function issueVerbs(backend: Backend): IssueVerbs {
   const use = async <T>({ to, choose }: TargetOptions, work: (tracker: Tracker) => Promise<T>): Promise<T> =>
     withTracker(await backend.store(), { ...backend, choose }, to, work);
 
+  async function changeIssue(number: number, options: ChangeOptions): Promise<IssueRun> {
+    const { admitChange, checkChange } = await import('../filing/life/admit.ts');
+    checkChange(options);
+    const id = idFor(options.id);
+    const [target, issue] = await use(
+      options,
+      async (tracker) => [tracker.target, await tracker.get(number)] as const,
+    );
+    await admitChange(backend, id, target, issue, options, options.review ?? false);
+    return issueRun.present(backend, await launch(backend, id, options));
+  }
+
   return {
     issues: ({ search, ...query } = {}) =>
       use(query, async (tracker) => {
-        const issues = await tracker.list(query);
-        return search ? (await import('../filing/similar.ts')).searchIssues(issues, search) : issues;
+        if (search === undefined) return tracker.list(query);
+        await tracker.refresh(0);
+        const issues = await tracker.listKnown(query);
+        return search ? (await import('../filing/likeness/search.ts')).searchIssues(issues, search) : issues;
       }),
 
     issue: (number, options = {}) => use(options, (tracker) => tracker.get(number)),
 
-    closeIssue(number, options = {}) {
-      // Closing twice is harmless, and an issue that was reopened must close again, so each request has its own key.
-      const author = newId();
-      return use(options, async (tracker) => {
-        await tracker.close({ key: digest('close', number, author), author }, number);
-        return tracker.get(number);
-      });
+    changeIssue,
+
+    async closeIssue(number, { to, choose, reason } = {}) {
+      const { target, error, findings } = await changeIssue(number, { to, choose, reason, state: 'closed' });
+      const problem = error ?? findings[0]?.error;
+      if (problem) throw new OncelyError(problem.code, problem.message);
+      return use({ to: target }, (tracker) => tracker.get(number));
     },
   };
 }

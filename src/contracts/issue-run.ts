@@ -1,6 +1,6 @@
 import type { Problem } from './errors.ts';
 import type { Execution } from './execution.ts';
-import type { IssueRef, StagedFile } from './issue.ts';
+import type { CloseReason, IssueRef, StagedFile } from './issue.ts';
 
 export const ISSUE_RUN = {
   workflow: 'issueRun',
@@ -28,10 +28,21 @@ export interface IssueRunResult {
 }
 
 export const ACTIONS = ['create', 'comment', 'edit', 'status', 'merge', 'skip'] as const;
-/** `none` is for a finding that the tracker already has. */
-export type Action = (typeof ACTIONS)[number] | 'none';
+/** `none` is for a finding that the tracker already has. The rest come from `--key`, `--sync`, `issues` and `undo`. */
+export type Action = (typeof ACTIONS)[number] | 'none' | 'close' | 'reopen' | 'label' | 'undo';
 
-export const OUTCOMES = ['created', 'commented', 'edited', 'exists', 'merged', 'skipped', 'failed'] as const;
+export const OUTCOMES = [
+  'created',
+  'commented',
+  'edited',
+  'reopened',
+  'closed',
+  'undone',
+  'exists',
+  'merged',
+  'skipped',
+  'failed',
+] as const;
 export type Outcome = (typeof OUTCOMES)[number];
 /** `pending` counts the findings without an outcome. */
 export type Totals = Record<Outcome | 'pending', number>;
@@ -49,7 +60,10 @@ export interface Decision {
   text?: string;
   type?: string;
   priority?: string;
-  /** Another target. Accepted from the SDK and the CLI only. */
+  /** These replace the finding's own. A type and a priority are still added. */
+  labels?: string[];
+  assignees?: string[];
+  /** Another target, to which this finding goes from then on. Accepted from the SDK and the CLI only. */
   to?: string;
   /** Files it although it looks as if it holds a secret. Accepted from the SDK and the CLI only. */
   allowSecret?: boolean;
@@ -125,25 +139,46 @@ export interface Similar extends IssueRef {
   state: 'open' | 'closed';
 }
 
+/** What a finding probably reports again: an issue, or an earlier finding of the same run. */
+export interface Duplicate {
+  title: string;
+  /** Null until that finding is filed. */
+  issue: IssueRef | null;
+  /** For an issue that was there before the run. */
+  state?: 'open' | 'closed';
+  /** The earlier finding's `index`. */
+  finding?: number;
+}
+
+/** An entry of a run. One whose action is `close`, `label` or `undo` is no finding of a source, and has its issue's title. */
 export interface RunFinding extends Finding {
   /** What was done, or until then what will be. */
   action: Action;
   outcome: Outcome | null;
   issue: IssueRef | null;
   commentUrl?: string;
+  /** Why its issue is closed, if it is and stays so. */
+  issueClosed?: CloseReason;
   /** Set where a decision sent it to another target than the run's. */
   target?: string;
   decision?: Decision;
   /** Up to three existing issues, for a run that is reviewed. */
   similar: Similar[];
+  /** A guess from its words, which alone never keeps it from being filed. */
+  duplicateOf?: Duplicate;
   /** The kind of secret that it seems to hold. It is not filed until a person decides. */
   secret?: string;
   warnings: string[];
   error?: Problem;
 }
 
+/** A dry run that names its target or a set compares each finding with the tracker, and so has these fields too. */
+export interface PreviewFinding
+  extends Finding,
+    Partial<Pick<RunFinding, 'action' | 'issue' | 'issueClosed' | 'similar' | 'duplicateOf' | 'target'>> {}
+
 /** What reading the sources gave. */
-export interface Preview<F extends Finding = Finding> {
+export interface Preview<F extends Finding = PreviewFinding> {
   target: string;
   findings: F[];
   /** Text that belongs to no finding. */
@@ -161,6 +196,8 @@ export interface IssueRun extends Execution, Preview<RunFinding> {
   /** The path of the audit log. */
   log: string;
   totals: Totals;
+  /** The ID of the run that this one takes back. */
+  undoes?: string;
 }
 
 export function describeTotals(totals: Totals): string {

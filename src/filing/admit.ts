@@ -3,16 +3,20 @@
 import { digest } from '../contracts/digest.ts';
 import { OncelyError } from '../contracts/errors.ts';
 import { correctionsIn, type Preview } from '../contracts/issue-run.ts';
+import { oneLine } from '../contracts/text.ts';
 import { addSecrets } from '../home/secrets.ts';
 import { findExecution, idFor, newId } from '../store/executions.ts';
 import { handOver, release } from '../store/staged.ts';
 import type { Store } from '../store/store.ts';
 import { resolveTarget, secretsFor, type TargetContext } from '../trackers/targets/target.ts';
+import { recallAnswers } from './answers.ts';
+import { checkoutOf } from './checkout.ts';
 import type { GivenSource } from './copies.ts';
 import { recall, rememberCorrections } from './corrections.ts';
 import { type Keep, keepInStore, keepNothing } from './files.ts';
 import { type Intake, type Readers, takeIn } from './intake.ts';
 import type { FileOptions } from './options.ts';
+import { publicPartOf } from './present.ts';
 import { addRun, type RunRequest } from './run.ts';
 
 /** Who asks, and the things that only the SDK can do for them. */
@@ -22,25 +26,18 @@ export interface FilingCaller extends TargetContext, Pick<Readers, 'read' | 'con
   existingStore(): Promise<Store | undefined>;
   /** Called last before the run is stored, so that a request that is refused starts no engine. */
   startEngine(): Promise<unknown>;
+  /** Whether a run that a flag approves may also write to this target, to which a finding was once sent. */
+  mayFileTo(target: string): Promise<boolean>;
   fetchSource(url: string): Promise<GivenSource>;
 }
 
 export async function previewRun(caller: FilingCaller, options: FileOptions): Promise<Preview> {
   const { target, labels } = await resolveTarget(options.to, caller);
-  const { findings, leftovers, notes, doubts, reading } = await intakeOf(
-    caller,
-    options,
-    labels,
-    keepNothing,
-  );
-  return {
-    target,
-    findings: findings.map(({ fingerprints: _fingerprints, ...finding }) => finding),
-    leftovers,
-    notes,
-    doubts,
-    reading,
-  };
+  const intake = await intakeOf(caller, options, labels, keepNothing);
+  const { findings, leftovers, notes, doubts, reading } = intake;
+  const preview = { target, findings: findings.map(publicPartOf), leftovers, notes, doubts, reading };
+  if (options.to === undefined && options.sync === undefined) return preview;
+  return { ...preview, ...(await (await import('./dry-run.ts')).compareWith(caller, target, intake)) };
 }
 
 /** Returns the run's ID. */
@@ -71,6 +68,7 @@ export async function admitRun(caller: FilingCaller, options: FileOptions): Prom
       blockedBy,
       bundle,
       liveMentions,
+      allowMassClose: options.allowMassClose,
       arguments: named,
       extracted: options.extractWith !== undefined,
     };
@@ -86,7 +84,22 @@ export async function admitRun(caller: FilingCaller, options: FileOptions): Prom
     const requestDigest =
       earlier && isRepeat(earlier.request, request)
         ? earlier.requestDigest
-        : digest(target, stated, parent, blockedBy, bundle, Boolean(liveMentions));
+        : digest(
+            target,
+            stated,
+            parent,
+            blockedBy,
+            bundle,
+            Boolean(liveMentions),
+            ...[intake.settings.sync ?? []].flat(),
+          );
+    const decisions = await recallAnswers(store, target, findings);
+    let approved = Boolean(options.yes || options.ifSure);
+    for (const other of new Set(decisions.flatMap(({ to }) => to ?? []))) {
+      approved &&= await caller.mayFileTo(other);
+      // Without its token, only the findings that go there fail.
+      Object.assign(secrets, await secretsFor(other, caller).catch(() => ({})));
+    }
     await caller.startEngine();
     // One transaction, so that nobody can start the run before its files and its token are in place.
     await store.atomically(async () => {
@@ -95,7 +108,8 @@ export async function admitRun(caller: FilingCaller, options: FileOptions): Prom
         requestDigest,
         request,
         findings,
-        approved: Boolean(options.yes || options.ifSure),
+        decisions,
+        approved,
         ifSure: options.ifSure,
       });
       if (isNew) {
@@ -157,6 +171,14 @@ async function intakeOf(
   if (options.extractWith && (options.one || options.level))
     throw new OncelyError('bad_input', '--extract-with goes with neither --one nor --level.');
   if (options.yes && options.ifSure) throw new OncelyError('bad_input', 'Give either --yes or --if-sure.');
+  const [key, sync] = [lastingName('--key', options.key), lastingName('--sync', options.sync)];
+  if (key && (sync || options.bundle !== undefined))
+    throw new OncelyError(
+      'bad_input',
+      '--key names a single finding, and goes with neither --sync nor --bundle.',
+    );
+  if (options.allowMassClose && !sync)
+    throw new OncelyError('bad_input', '--allow-mass-close goes with --sync.');
   const corrections = correctionsIn(options);
   if (corrections && (options.one || options.level || options.extractWith))
     throw new OncelyError(
@@ -169,6 +191,9 @@ async function intakeOf(
     read,
     consultant,
     corrections,
+    key,
+    sync,
+    checkoutOf: (paths, folder = cwd) => checkoutOf(paths, [cwd, folder]),
     async recall(document) {
       const store = await caller.existingStore();
       return store && recall(store, document);
@@ -179,4 +204,12 @@ async function intakeOf(
     keep,
     labels: [...projectLabels, ...(options.labels ?? [])],
   });
+}
+
+/** An empty one is most often a variable that was not set. */
+function lastingName(flag: string, written: string | undefined): string | undefined {
+  if (written === undefined) return undefined;
+  const name = oneLine(written).normalize();
+  if (/^[^`]{1,200}$/.test(name)) return name;
+  throw new OncelyError('bad_input', `${flag} needs a name of 1 to 200 characters, without a backtick.`);
 }

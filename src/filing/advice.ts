@@ -1,44 +1,74 @@
-import { setImmediate } from 'node:timers/promises';
-import {
-  amendFinding,
-  type FindingRecord,
-  type FingerprintedFinding,
-  readFindings,
-} from '../store/findings.ts';
+/** Stores with each entry of a run what its survey found, before anything is filed. */
+import { OncelyError } from '../contracts/errors.ts';
+import { saveDetails } from '../store/executions.ts';
+import { type Advice, addFindings, amendFinding, readFindings } from '../store/findings.ts';
+import { inParts } from '../store/in-parts.ts';
 import type { Store } from '../store/store.ts';
 import type { Tracker } from '../trackers/tracker.ts';
-import { fingerprintsToLocate, planWrite } from './planned-write.ts';
-import { similarAmong } from './similar.ts';
+import { findDepartures } from './life/departures.ts';
+import { addNotes, lifeOf, readRun } from './run.ts';
+import { secretIn } from './secrets.ts';
+import { survey } from './survey.ts';
 
-const AT_ONCE = 100;
+/** `tracker` is the run's own, and fresh. */
+export async function advise(
+  store: Store,
+  id: string,
+  tracker: Tracker,
+  open: (target: string) => Promise<Tracker>,
+): Promise<void> {
+  const { request, details } = await readRun(store, id);
+  const mayBeShown = !details.approved || Boolean(details.ifSure);
+  const records = await readFindings(store, id);
+  const bound = (target: string): typeof records =>
+    records.filter(({ decision }) => (decision?.to ?? request.target) === target);
 
-/** Gives each finding what a reviewer needs: its default action, similar issues, and whether it holds a secret. */
-export async function advise(store: Store, run: string, tracker: Tracker): Promise<void> {
-  const similarTo = similarAmong(await tracker.texts());
-  for (let after = 0; ; ) {
-    const findings = (await readFindings(store, run, { after, limit: AT_ONCE })).map(
-      ({ finding }) => finding,
-    );
-    if (findings.length === 0) return;
-    after = findings.at(-1)?.index ?? after;
-    const located = await tracker.locate(fingerprintsToLocate(findings));
-    const advised = new Map<number, FindingRecord['advice']>();
-    for (const finding of findings) {
-      const plan = planWrite(finding, [], undefined, located);
-      const secret = tracker.remote && plan.action !== 'none' ? await secretIn(finding) : undefined;
-      advised.set(finding.index, { plan, secret, similar: similarTo(finding) });
-      await setImmediate();
+  const { advice, present } = await survey(
+    tracker,
+    bound(request.target),
+    lifeOf(request, request.target),
+    mayBeShown,
+  );
+  for (const target of new Set(records.flatMap(({ decision }) => decision?.to ?? []))) {
+    if (target === request.target) continue;
+    try {
+      const other = await open(target);
+      await addNotes(store, id, await other.refresh(0));
+      for (const found of (await survey(other, bound(target), lifeOf(request, target), mayBeShown)).advice)
+        advice.set(...found);
+    } catch (error) {
+      // Each of these findings fails by itself, with this reason.
+      if (!(error instanceof OncelyError)) throw error;
     }
+  }
+
+  const departures = await findDepartures(tracker, request, records, present);
+  await addNotes(store, id, departures.notes);
+  const advised: [number, Advice][] = [];
+  for (const { finding } of records) {
+    const own = advice.get(finding.index);
+    if (!own || !(mayBeShown || own.duplicateOf || own.match !== undefined || finding.change)) continue;
+    const leaves = mayBeShown && tracker.remote && own.plan?.action !== 'none';
+    advised.push([finding.index, { ...own, secret: leaves ? await secretIn(finding) : undefined }]);
+  }
+  for (const some of inParts(advised)) {
     await store.atomically(async () => {
-      for (const [index, advice] of advised) await amendFinding(store, run, index, { advice });
+      for (const [index, advice] of some) await amendFinding(store, id, index, { advice });
     });
   }
-}
-
-/** Looks at all of a finding that is posted, its footer included. */
-export async function secretIn(finding: FingerprintedFinding): Promise<string | undefined> {
-  const { title, text, heading, labels, milestone, source, place, attachments, missing = [] } = finding;
-  const names = [...attachments.map(({ name }) => name), ...missing];
-  const { findSecret } = await import('../trackers/text/secret-scan.ts');
-  return findSecret([title, text, heading, ...labels, milestone, source, place, ...names].join('\n'));
+  if (departures.added.length === 0) return;
+  await store.atomically(async () => {
+    // Another attempt may have added them meanwhile.
+    if ((await readFindings(store, id, { after: records.at(-1)?.finding.index ?? 0, limit: 1 })).length > 0)
+      return;
+    await addFindings(
+      store,
+      id,
+      departures.added.map(({ finding }) => finding),
+    );
+    for (const { finding, advice } of departures.added)
+      await amendFinding(store, id, finding.index, { advice });
+    if (departures.mass && !request.allowMassClose)
+      await saveDetails(store, id, { ...(await readRun(store, id)).details, massClosing: true });
+  });
 }

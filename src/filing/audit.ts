@@ -19,8 +19,17 @@ export function withHint(problem: Problem, run: string): Problem {
 }
 
 export function logStart(store: Store, { execution, request }: StoredRun, findings: number): Promise<void> {
-  const { target, sources, doubts } = request;
-  return addLine(store, execution.id, 'start', { event: 'start', target, sources, findings, doubts });
+  const { target, sources, doubts, undoes, settings: { key, sync } = {} } = request;
+  return addLine(store, execution.id, 'start', {
+    event: 'start',
+    target,
+    sources,
+    findings,
+    doubts,
+    key,
+    sync,
+    undoes,
+  });
 }
 
 /** Records a finding's outcome and its line together, unless it has an outcome. */
@@ -44,6 +53,8 @@ export function settleFinding(
       target: record.decision?.to,
       outcome,
       ...result,
+      trace: undefined,
+      duplicateOf: outcome === 'exists' ? undefined : record.advice?.duplicateOf,
       durationMs: Math.round(durationMs),
     });
   });

@@ -6,7 +6,6 @@ import { FAULT_TRIES, isFault, lastingFault } from '../contracts/faults.ts';
 import type { Action, Outcome } from '../contracts/issue-run.ts';
 import { isRunningExecution, saveProgress } from '../store/executions.ts';
 import {
-  amendFinding,
   countFindings,
   type FindingRecord,
   type Result,
@@ -15,15 +14,17 @@ import {
   readPending,
 } from '../store/findings.ts';
 import type { Store } from '../store/store.ts';
-import type { Link, Tracker } from '../trackers/tracker.ts';
-import { secretIn } from './advice.ts';
+import { isLocal } from '../trackers/targets/local.ts';
+import type { Tracker } from '../trackers/tracker.ts';
+import { rememberAnswer } from './answers.ts';
 import { settleFinding, withHint } from './audit.ts';
 import { withLog } from './audit-log.ts';
 import { decided } from './draft.ts';
 import { mergeTargets } from './merges.ts';
 import { type Filing, perform } from './perform.ts';
-import { fingerprintsToLocate, planWrite } from './planned-write.ts';
-import { checkOtherTarget, type StoredRun } from './run.ts';
+import { prepare } from './prepare.ts';
+import { addNotes, checkOtherTarget, type StoredRun } from './run.ts';
+import { warningsOf } from './warnings.ts';
 
 /** A batch ends after this long, so that the workflow can show progress and its history stays short. */
 const BATCH_MS = 15_000;
@@ -45,6 +46,8 @@ export class BatchFiler {
   readonly #merged = new Map<number, number[]>();
   /** The faults that each finding has met. */
   readonly #faults = new Map<number, Error[]>();
+  /** The issues that a person gave a finding to. */
+  #claimed = new Set<number>();
 
   constructor(store: Store, run: StoredRun, open: (target: string) => Promise<Tracker>) {
     this.#store = store;
@@ -55,7 +58,13 @@ export class BatchFiler {
 
   /** Returns whether findings are left that it could go on with. Throws NotYet when a tracker asks for time. */
   async fileBatch(signal: AbortSignal): Promise<boolean> {
-    const targets = mergeTargets(await readDecisions(this.#store, this.#id));
+    const decisions = await readDecisions(this.#store, this.#id);
+    this.#claimed = new Set(
+      decisions.flatMap(({ issue, to = this.#run.request.target }) =>
+        issue && to === this.#run.request.target ? issue : [],
+      ),
+    );
+    const targets = mergeTargets(decisions);
     for (const [mergedFinding, target] of targets)
       this.#merged.set(target, [...(this.#merged.get(target) ?? []), mergedFinding]);
     const { all, totals } = await countFindings(this.#store, this.#id);
@@ -67,8 +76,7 @@ export class BatchFiler {
         const [next] = await this.#pending(after, 1);
         if (!next) return false;
         let indexes = [next.finding.index];
-        if (this.#targetOf(next) === 'local')
-          indexes = await this.#pastFaults(() => this.#fileLocally(after));
+        if (isLocal(this.#targetOf(next))) indexes = await this.#pastFaults(() => this.#fileLocally(after));
         else await this.#pastFaults(() => this.#fileAsStored(next.finding.index));
         await flush();
         after = indexes.at(-1) ?? next.finding.index;
@@ -115,7 +123,7 @@ export class BatchFiler {
       const indexes: number[] = [];
       for (const record of await this.#pending(after, LOCAL_AT_ONCE)) {
         // A transaction must not wait on the network.
-        if (this.#targetOf(record) !== 'local') break;
+        if (!isLocal(this.#targetOf(record))) break;
         await this.#file(record);
         indexes.push(record.finding.index);
       }
@@ -132,17 +140,21 @@ export class BatchFiler {
     for (const index of this.#merged.get(record.finding.index) ?? []) {
       merged.push(...(await readFindings(this.#store, this.#id, { index })));
     }
-    let action: Action = record.plan?.action ?? record.decision?.action ?? 'create';
+    let action: Action =
+      record.plan?.action ?? record.decision?.action ?? record.advice?.plan?.action ?? 'create';
     let outcome: Outcome;
     let result: Result;
     const faults = this.#faults.get(record.finding.index) ?? [];
     try {
       const lasting = faults[FAULT_TRIES - 1];
       if (lasting) throw lastingFault(lasting);
-      const filing = await this.#prepare(record, merged, await this.#tracker(this.#targetOf(record)));
-      if (!filing) return;
-      action = filing.plan.action;
-      ({ outcome, result } = await perform(filing));
+      const [store, run, tracker] = [this.#store, this.#run, await this.#tracker(this.#targetOf(record))];
+      const plan = await prepare(store, run, tracker, [this.#unlessClaimed(record), ...merged]);
+      if (!plan) return;
+      action = plan.action;
+      const group: Filing['group'] = [decided(record), ...merged.map(decided)];
+      ({ outcome, result } = await perform({ store, run, tracker, plan, group }));
+      result.warnings.push(...(await warningsOf(store, run, record, result)));
     } catch (error) {
       if (isFault(error)) {
         this.#faults.set(record.finding.index, [...faults, error]);
@@ -162,74 +174,34 @@ export class BatchFiler {
     const outcomeOfMerged = outcome === 'failed' || outcome === 'exists' ? outcome : 'merged';
     await this.#store.atomically(async () => {
       await settleFinding(this.#store, this.#run, record, outcome, result, took);
+      for (const { finding, advice } of outcome === 'failed' ? [] : [record, ...merged])
+        await rememberAnswer(this.#store, this.#run.request.target, {
+          finding,
+          advice,
+          decision: record.decision,
+        });
       for (const mergedFinding of merged) {
         await settleFinding(
           this.#store,
           this.#run,
           mergedFinding,
           outcomeOfMerged,
-          { ...result, action: 'merge', warnings: [] },
+          { ...result, action: 'merge', warnings: [], trace: undefined },
           took,
         );
       }
     });
   }
 
+  /** An issue that has been given a finding has not left the set after all. */
+  #unlessClaimed(record: FindingRecord): FindingRecord {
+    const { index, change } = record.finding;
+    const stays = change?.kind === 'departure' && this.#claimed.has(change.issue.number);
+    return stays ? { ...record, decision: { finding: index, action: 'skip' } } : record;
+  }
+
   #targetOf({ decision }: FindingRecord): string {
     return decision?.to ?? this.#run.request.target;
-  }
-
-  /** Gives nothing for a finding that it holds for a decision. */
-  async #prepare(
-    record: FindingRecord,
-    merged: FindingRecord[],
-    tracker: Tracker,
-  ): Promise<Filing | undefined> {
-    const { index } = record.finding;
-    const group: Filing['group'] = [decided(record), ...merged.map(decided)];
-    const plan =
-      record.plan ??
-      planWrite(group[0], group.slice(1), record.decision, await tracker.locate(fingerprintsToLocate(group)));
-    const isNewWrite = !record.plan && plan.action !== 'none' && plan.action !== 'skip';
-    if (isNewWrite && this.#run.details.ifSure && record.finding.doubtful) {
-      await amendFinding(this.#store, this.#id, index, { outcome: 'held' });
-      return undefined;
-    }
-    if (isNewWrite && tracker.remote) {
-      for (const member of record.decision?.allowSecret ? [] : group) {
-        const secret = await secretIn(member);
-        if (!secret) continue;
-        await amendFinding(this.#store, this.#id, index, {
-          outcome: 'held',
-          advice: { ...record.advice, plan, secret },
-        });
-        return undefined;
-      }
-      // From here on the finding is in doubt until it has an outcome, and a later attempt makes the same writes.
-      await amendFinding(this.#store, this.#id, index, { plan });
-    }
-    return { run: this.#run, tracker, plan, group, links: () => this.#links(record) };
-  }
-
-  /** Issue numbers belong to the run's own target, so a finding that is sent elsewhere gets no links. */
-  async #links({ finding, decision }: FindingRecord): Promise<[Link, number][]> {
-    const { target, parent, blockedBy = [], bundle } = this.#run.request;
-    if ((decision?.to ?? target) !== target) return [];
-    const issueOf = async (index: number): Promise<number | undefined> => {
-      const [other] = await readFindings(this.#store, this.#id, { index });
-      const own = (other?.decision?.to ?? target) === target && other?.outcome !== 'merged';
-      return own ? other?.result?.issue?.number : undefined;
-    };
-    const child = bundle !== undefined && finding.index > 1;
-    const above = child ? await issueOf(1) : parent;
-    let before: number | undefined;
-    for (let index = finding.index - 1; bundle === 'ordered' && index > 1 && !before; index--)
-      before = await issueOf(index);
-    const blockers = child ? (before ? [before] : []) : blockedBy;
-    return [
-      ...(above ? [['parent', above] as [Link, number]] : []),
-      ...blockers.map((number): [Link, number] => ['blockedBy', number]),
-    ];
   }
 
   async #tracker(target: string): Promise<Tracker> {
@@ -237,7 +209,7 @@ export class BatchFiler {
     if (!tracker) {
       tracker = await this.#open(target);
       await checkOtherTarget(this.#store, this.#run, tracker);
-      await tracker.refresh(FRESH_MS);
+      await addNotes(this.#store, this.#id, await tracker.refresh(FRESH_MS));
       this.#trackers.set(target, tracker);
     }
     return tracker;

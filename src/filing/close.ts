@@ -75,7 +75,12 @@ export async function closeRun(
     if (state === 'done') state = 'failed';
   }
 
-  return { state, totals, error, progress: describeTotals(totals) || 'nothing to file' };
+  return {
+    state,
+    totals,
+    error,
+    progress: describeTotals(totals) || `nothing to ${run.request.undoes ? 'undo' : 'file'}`,
+  };
 }
 
 export async function abandon(store: Store, run: StoredRun, status: Status): Promise<Status> {

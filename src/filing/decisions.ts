@@ -10,6 +10,8 @@ import { mergeTargets } from './merges.ts';
 import { readRun } from './run.ts';
 
 const line = z.string().transform(oneLine);
+/** A list, or one text with commas. */
+const names = z.preprocess((value) => (typeof value === 'string' ? value.split(',') : value), z.array(line));
 const counted = z.preprocess(
   (value) => (typeof value === 'string' ? Number(value.replace(/^#/, '')) : value),
   z.int().positive(),
@@ -26,6 +28,8 @@ const DecisionList = z.array(
       text: z.string().optional(),
       type: line.optional(),
       priority: line.optional(),
+      labels: names.optional(),
+      assignees: names.optional(),
       to: z.string().optional(),
       allowSecret: z.boolean().optional(),
     })
@@ -64,8 +68,18 @@ export function saveDecisions(store: Store, run: string, decisions: Decision[]):
         const { outcome = 'held' } = record;
         if (outcome !== 'held')
           throw new OncelyError('wrong_state', `Finding ${index} is settled already: ${outcome}.`);
+        const { action = 'skip', to = record.decision?.to } = decision;
+        if (record.finding.change && (action !== 'skip' || to !== record.decision?.to))
+          throw new OncelyError(
+            'bad_input',
+            `Entry ${index} changes an issue that exists, so it can only be skipped.`,
+          );
       }
-      await amendFinding(store, run, decision.finding, { decision });
+      // An issue's number counts on the run's own target, unless the decision names another.
+      const [record] = await readFindings(store, run, { index: decision.finding });
+      const sent = record?.finding.change ? record.decision?.to : record?.finding.answer?.to;
+      const to = decision.to ?? (decision.issue ? undefined : sent);
+      await amendFinding(store, run, decision.finding, { decision: { ...decision, to } });
     }
     const standing = await readDecisions(store, run);
     const skipped = new Set(standing.filter(({ action }) => action === 'skip').map(({ finding }) => finding));

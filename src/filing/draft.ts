@@ -5,7 +5,7 @@ import type { FindingRecord, FingerprintedFinding } from '../store/findings.ts';
 import { FOOTER_START, withClosedFence } from '../trackers/text/body.ts';
 import { inertLine, maskHomes } from '../trackers/text/quoting.ts';
 import type { Draft } from '../trackers/tracker.ts';
-import { attachmentFingerprint, textFingerprints } from './fingerprints.ts';
+import { aliasesOf, attachmentFingerprint, textFingerprints } from './fingerprints.ts';
 import { distinct } from './labels.ts';
 
 const ORIGINS_NAMED = 5;
@@ -18,10 +18,19 @@ export function decided({ finding, decision }: FindingRecord): FingerprintedFind
     text = finding.text,
     type = finding.type,
     priority = finding.priority,
+    assignees = finding.assignees,
   } = decision;
   const replaced = [finding.type, finding.priority].map((label) => label?.toLowerCase());
-  const others = finding.labels.filter((label) => !replaced.includes(label.toLowerCase()));
-  return { ...finding, title, text, type, priority, labels: distinct([...others, type, priority]) };
+  const others = decision.labels ?? finding.labels.filter((label) => !replaced.includes(label.toLowerCase()));
+  return {
+    ...finding,
+    title,
+    text,
+    type,
+    priority,
+    assignees: distinct(assignees),
+    labels: distinct([...others, type, priority]),
+  };
 }
 
 /** `from` is Markdown that says where the words come from. */
@@ -38,18 +47,21 @@ export function draftOf(
   liveMentions: boolean,
 ): Draft {
   const [first] = findings;
-  const titled = (position: number): boolean => position > 0 || action === 'comment' || action === 'status';
+  const stated = findings.filter(({ change }) => !change);
+  const titled = (position: number): boolean => position > 0 || (action !== 'create' && action !== 'edit');
+  const sections = findings.map((finding, position) => section(finding, !finding.change && titled(position)));
   return {
     title: first?.title ?? '',
-    text: findings.map((finding, position) => section(finding, titled(position))).join('\n\n'),
-    footer: footerOf(run, action, findings.slice(0, ORIGINS_NAMED).map(originOf).join('; ')),
+    text: [...(action === 'reopen' && stated.length > 0 ? ['This is back.'] : []), ...sections].join('\n\n'),
+    footer: footerOf(run, action, stated.slice(0, ORIGINS_NAMED).map(originOf).join('; ')),
     labels: distinct(findings.flatMap(({ labels }) => labels)),
     assignees: distinct(findings.flatMap(({ assignees }) => assignees)),
     milestone: first?.milestone,
     attachments: findings.flatMap((finding) =>
       finding.attachments.map((file) => ({ ...file, fingerprint: attachmentFingerprint(finding, file) })),
     ),
-    fingerprints: findings.flatMap(textFingerprints),
+    fingerprints: stated.flatMap(textFingerprints),
+    aliases: stated.flatMap((finding) => [...aliasesOf(finding), ...(finding.fingerprints.kinds ?? [])]),
     liveMentions,
   };
 }

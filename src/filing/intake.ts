@@ -10,7 +10,7 @@ import type { FingerprintedFinding } from '../store/findings.ts';
 import { type CopiedDocument, type Copies, type CopyOptions, copyIn, type OpenCopies } from './copies.ts';
 import { correctionsFor } from './corrections.ts';
 import { ATTACHMENT_LIMIT, within } from './files.ts';
-import { fingerprintsWithin } from './fingerprints.ts';
+import { fingerprintsWithin, identityOf, keyed } from './fingerprints.ts';
 import { distinct } from './labels.ts';
 import { attach, place } from './placing.ts';
 
@@ -22,6 +22,8 @@ export interface IntakeSettings extends FormatOptions {
   milestone?: string;
   /** The title of a tracking issue, which becomes the first finding. */
   bundle?: string;
+  key?: string;
+  sync?: string;
 }
 
 export interface Readers {
@@ -29,6 +31,8 @@ export interface Readers {
   /** Default: the readers of the formats. */
   read?: typeof readSource;
   consultant?: Consultant;
+  /** The root of the checkout that a report's absolute paths are in. `folder` is the report's own. */
+  checkoutOf?(paths: string[], folder: string | undefined): string | undefined;
   /** What a person said of this source before. */
   recall?(document: CopiedDocument): Promise<Remembered | undefined>;
 }
@@ -37,11 +41,15 @@ export interface Intake extends Omit<Preview<FingerprintedFinding>, 'target'> {
   sources: StagedFile[];
   copies: Copies;
   settings: IntakeSettings;
+  /** Why the sources may not be the whole of their set. */
+  incomplete?: string;
+  /** The identities that they say nothing about. */
+  unchecked?: string[];
 }
 
 export async function takeIn(options: CopyOptions & IntakeSettings & Readers): Promise<Intake> {
-  const { one, level, format, encoding, map, labels, assignees, milestone, bundle } = options;
-  const settings = { one, level, format, encoding, map, labels, assignees, milestone, bundle };
+  const { one, level, format, encoding, map, labels, assignees, milestone, bundle, key, sync } = options;
+  const settings = { one, level, format, encoding, map, labels, assignees, milestone, bundle, key, sync };
   return readCopies(await copyIn(options), settings, options);
 }
 
@@ -65,6 +73,7 @@ export async function readCopies(
   const [first, second] = intake.findings;
   if (settings.one && first && second) intake.findings = [joined(first, intake.findings, formerTitles[0])];
   for (const attached of copies.loose) place(attached, intake);
+  if (settings.key !== undefined) giveKey(settings.key, intake.findings);
 
   if (settings.bundle !== undefined)
     intake.findings.unshift(trackingFinding(settings.bundle, intake, settings));
@@ -89,6 +98,8 @@ async function read(
       corrections: readers.corrections,
       remembered: await readers.recall?.(document),
       consultant: readers.consultant,
+      mayBeEmpty: settings.sync !== undefined,
+      checkoutOf: (paths) => readers.checkoutOf?.(paths, document.folder),
       qualifier: copies.documents.length > 1 ? document.qualifier : undefined,
     },
   );
@@ -101,7 +112,14 @@ async function read(
   document.doubted = reading.doubted;
   if (copies.documents.length === 1) intake.reading = reading.remembered?.reading;
 
-  const fingerprintsOf = fingerprintsWithin(reading.findings, document.origin);
+  if (settings.sync !== undefined) {
+    intake.incomplete ??= reading.incomplete;
+    intake.unchecked = [...(intake.unchecked ?? []), ...(reading.unchecked ?? []).map(identityOf)];
+  }
+
+  // A set's source is the same one in any folder, and on stdin.
+  const origin = settings.sync === undefined ? document.origin : `set ${settings.sync}/${document.qualifier}`;
+  const fingerprintsOf = fingerprintsWithin(reading.findings, origin);
   for (const read of reading.findings) {
     const finding = findingOf(
       { ...read, lines: qualified(read.lines) },
@@ -123,6 +141,17 @@ async function read(
   function qualified(lines: string | undefined): string | undefined {
     return lines && copies.documents.length > 1 ? `${document.qualifier}:${lines}` : lines;
   }
+}
+
+function giveKey(key: string, findings: FingerprintedFinding[]): void {
+  if (findings.length > 1) {
+    throw new OncelyError(
+      'bad_input',
+      `--key names one finding, and the input holds ${findings.length}. Add --one to file it as one, or use --sync for a set.`,
+    );
+  }
+  for (const finding of findings)
+    Object.assign(finding, { id: key, fingerprints: keyed(key, finding.fingerprints) });
 }
 
 type Stated = Omit<ReadFinding, 'mentions' | 'embedded'>;

@@ -16,8 +16,14 @@ export interface FileOptions extends StartOptions, TargetOptions, FormatOptions,
   allow?: string[];
   /** Files with the default actions. Default: the run waits for `review`. */
   yes?: boolean;
-  /** Files what is sure. If the reading has `doubts`, the run then waits for `review` with the rest. */
+  /** Files what is sure. If there are `doubts` or likely duplicates, the run then waits for `review` with the rest. */
   ifSure?: boolean;
+  /** The lasting ID of a single finding. A changed text is a comment on its issue, and a repeat reopens one that was closed as done. */
+  key?: string;
+  /** The sources are the whole of the set with this name. What has left it is closed, and what returns is reopened. */
+  sync?: string;
+  /** Lets `sync` close more than half of a set of ten or more. Default: that waits for `review`, even with `yes`. */
+  allowMassClose?: boolean;
   /** Goes on without attachments that cannot be read, and says so in the issue. Default: stops before anything is filed. */
   allowMissing?: boolean;
   /** An agent that splits the sources, for prose without structure. Default: they are split by their structure. */

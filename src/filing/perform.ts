@@ -2,80 +2,157 @@
 
 import { digest } from '../contracts/digest.ts';
 import type { IssueRef } from '../contracts/issue.ts';
-import type { Outcome } from '../contracts/issue-run.ts';
-import type { FingerprintedFinding, PlannedWrite, Result } from '../store/findings.ts';
-import type { Link, Tracker, Write, Written } from '../trackers/tracker.ts';
+import type { Action, Outcome } from '../contracts/issue-run.ts';
+import type { FingerprintedFinding, PlannedWrite, Result, Trace } from '../store/findings.ts';
+import type { Store } from '../store/store.ts';
+import type { Draft, Tracker, Write, Written } from '../trackers/tracker.ts';
+import { forgetAnswers } from './answers.ts';
 import { draftOf } from './draft.ts';
 import { wholeFingerprints } from './fingerprints.ts';
-import type { StoredRun } from './run.ts';
+import { aspectsOf, commentsBy } from './life/reversal.ts';
+import { departed, joined } from './life/rules.ts';
+import { liveKey, retireKeys } from './life/undone-keys.ts';
+import { linksOf } from './links.ts';
+import { lifeOf, type StoredRun } from './run.ts';
 
 export interface Filing {
+  store: Store;
   run: StoredRun;
   tracker: Tracker;
   plan: PlannedWrite;
   /** The finding, then those merged into it. */
   group: [FingerprintedFinding, ...FingerprintedFinding[]];
-  /** For a new issue. */
-  links: () => Promise<[Link, number][]>;
 }
 
-export async function perform({
-  run,
-  tracker,
-  plan,
-  group,
-  links,
-}: Filing): Promise<{ outcome: Outcome; result: Result }> {
-  const { id } = run.execution;
-  const { action, issue } = plan;
-  const [finding] = group;
-  const author = `${id}#${finding.index}`;
-  const write = (...parts: unknown[]): Write => ({ key: digest(...parts), author });
-  const members = group.filter(({ index }) => plan.members.includes(index));
-  const draft = draftOf(members, id, action, run.request.liveMentions ?? false);
-  const report = (outcome: Outcome, written: Written): { outcome: Outcome; result: Result } => ({
-    outcome: written.author === author ? outcome : 'exists',
-    result: {
-      action,
-      issue: refOf(written),
-      commentUrl: written.commentUrl,
-      warnings: written.warnings,
-      refused: written.refused,
-    },
-  });
+const OUTCOME_OF: Record<Action, Outcome> = {
+  create: 'created',
+  comment: 'commented',
+  edit: 'edited',
+  status: 'edited',
+  label: 'edited',
+  close: 'closed',
+  reopen: 'reopened',
+  undo: 'undone',
+  merge: 'merged',
+  skip: 'skipped',
+  none: 'exists',
+};
 
-  if (action === 'create') {
-    const written = await tracker.create(write('create', finding.fingerprints.identity), draft);
-    const { number, warnings } = written;
-    for (const [link, other] of await links()) {
-      if (other !== number)
-        warnings.push(...(await tracker.link(write(link, number, other), number, link, other)).warnings);
-    }
-    if (finding.closed) warnings.push(...(await tracker.close(write('close', number), number)).warnings);
-    return report('created', written);
-  }
-  if (issue && action === 'comment') {
-    const key = write('comment', issue.number, members.flatMap(wholeFingerprints));
-    return report('commented', await tracker.comment(key, issue.number, draft));
-  }
-  if (issue && (action === 'edit' || action === 'status')) {
-    // The run is part of the key: asking again for an earlier text must bring it back.
-    const key = write(action, issue.number, author);
-    return report(
-      'edited',
-      await tracker[action === 'edit' ? 'edit' : 'setStatus'](key, issue.number, draft),
-    );
-  }
+export async function perform(filing: Filing): Promise<{ outcome: Outcome; result: Result }> {
+  const { action, issue, amend, remove, issueClosed, warnings = [] } = filing.plan;
+  const writer = new Writer(filing);
+  const writes = await (issue ? writer.change(issue.number) : action === 'create' ? writer.create() : []);
+  const [first] = writes;
+  const isOurs = writes.length === 0 || writes.some(({ author }) => author === writer.author);
+  const at = first ?? issue;
   return {
-    outcome: issue ? 'exists' : 'skipped',
+    outcome: isOurs ? OUTCOME_OF[action] : 'exists',
     result: {
       action,
-      issue: issue ? refOf(issue) : null,
-      commentUrl: issue?.commentUrl,
-      warnings: [],
-      refused: [],
+      issue: at ? refOf(at) : null,
+      commentUrl: at?.commentUrl,
+      issueClosed,
+      // A body is in the log already, or is the earlier one.
+      changed: amend && { ...amend, body: undefined, fingerprints: undefined },
+      removed: remove,
+      warnings: [...warnings, ...writes.flatMap((written) => written.warnings)],
+      refused: writes.flatMap((written) => written.refused),
+      trace: first && isOurs && action !== 'undo' ? await writer.trace(first.number) : undefined,
     },
   };
+}
+
+class Writer {
+  readonly author: string;
+  readonly #filing: Filing;
+  /** The keys that the same notes would derive again. */
+  readonly #lasting: string[] = [];
+
+  constructor(filing: Filing) {
+    this.#filing = filing;
+    this.author = `${filing.run.execution.id}#${filing.group[0].index}`;
+  }
+
+  async create(): Promise<Written[]> {
+    const { store, run, tracker, group } = this.#filing;
+    const [finding] = group;
+    const { set } = lifeOf(run.request, tracker.target);
+    const membership = set ? (finding.closed ? departed : joined)({ sets: [], left: [] }, set) : undefined;
+    const write = await this.#lastingWrite('create', finding.fingerprints.identity);
+    const written = await tracker.create(write, { ...this.#draft(), membership });
+    const { number, warnings } = written;
+    for (const [link, other] of await linksOf(store, run, tracker.target, finding.index)) {
+      if (other !== number)
+        warnings.push(
+          ...(await tracker.link(this.#write(link, number, other), number, link, other)).warnings,
+        );
+    }
+    if (finding.closed)
+      warnings.push(...(await tracker.close(this.#write('close', number), number)).warnings);
+    return [written];
+  }
+
+  /** The words come first, so that a change of state never stands unexplained. */
+  async change(number: number): Promise<Written[]> {
+    const { store, run, tracker, plan, group } = this.#filing;
+    const { action, amend, remove = [], occasion = this.author } = plan;
+    const [{ change }] = group;
+    const writes: Written[] = [];
+    if (action === 'edit' || action === 'status') {
+      // The run is part of the key: asking again for an earlier text must bring it back.
+      const write = this.#write(action, number, this.author);
+      writes.push(await tracker[action === 'edit' ? 'edit' : 'setStatus'](write, number, this.#draft()));
+    } else if (action === 'comment' && !change) {
+      const write = await this.#lastingWrite('comment', number, this.#members().flatMap(wholeFingerprints));
+      writes.push(await tracker.comment(write, number, this.#draft()));
+    } else if ((action === 'reopen' || change) && plan.members.length > 0) {
+      const write = await this.#lastingWrite(action, number, occasion, 'comment');
+      // With a fingerprint of its own it passes for no earlier post of the same words.
+      const draft = this.#draft();
+      writes.push(
+        await tracker.comment(write, number, { ...draft, fingerprints: [...draft.fingerprints, write.key] }),
+      );
+    }
+    for (const url of remove) await tracker.removeComment(this.#write('remove', url, occasion), number, url);
+    if (amend) writes.push(await tracker.amend(this.#write('amend', number, occasion, amend), number, amend));
+    if (change?.kind === 'undo' && action !== 'skip') {
+      await retireKeys(store, tracker.target, change.trace.keys);
+      await forgetAnswers(store, run.request.target, change.answers);
+    }
+    return writes;
+  }
+
+  async trace(number: number): Promise<Trace | undefined> {
+    const { run, tracker, plan } = this.#filing;
+    const now = await tracker.snapshot(number);
+    const created = plan.action === 'create' || undefined;
+    return {
+      created,
+      before: plan.before,
+      after: now && (created || plan.before) ? aspectsOf(now) : undefined,
+      comments: now && commentsBy(run.execution.id, now).map(({ body }) => digest(body)),
+      keys: this.#lasting,
+    };
+  }
+
+  #members(): FingerprintedFinding[] {
+    return this.#filing.group.filter(({ index }) => this.#filing.plan.members.includes(index));
+  }
+
+  #draft(): Draft {
+    const { run, plan } = this.#filing;
+    return draftOf(this.#members(), run.execution.id, plan.action, run.request.liveMentions ?? false);
+  }
+
+  #write(...parts: unknown[]): Write {
+    return { key: digest(...parts), author: this.author };
+  }
+
+  async #lastingWrite(...parts: unknown[]): Promise<Write> {
+    const key = await liveKey(this.#filing.store, this.#filing.tracker.target, digest(...parts));
+    this.#lasting.push(key);
+    return { key, author: this.author };
+  }
 }
 
 const refOf = ({ number, url }: IssueRef): IssueRef => ({ number, url });

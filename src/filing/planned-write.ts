@@ -2,7 +2,8 @@
 import type { Decision } from '../contracts/issue-run.ts';
 import type { FingerprintedFinding, PlannedWrite } from '../store/findings.ts';
 import type { Located } from '../trackers/tracker.ts';
-import { textFingerprints, wholeFingerprints } from './fingerprints.ts';
+import { aliasesOf, textFingerprints, wholeFingerprints, wholeGist } from './fingerprints.ts';
+import { type Life, planRepeat } from './life/rules.ts';
 
 /** The fingerprints that `planWrite` needs located. */
 export function fingerprintsToLocate(findings: FingerprintedFinding[]): string[] {
@@ -11,7 +12,13 @@ export function fingerprintsToLocate(findings: FingerprintedFinding[]): string[]
     ...(finding.fingerprints.former ?? []).map((fingerprints) => ({ ...finding, fingerprints })),
   ]);
   return [
-    ...new Set(versions.flatMap((finding) => [...textFingerprints(finding), ...wholeFingerprints(finding)])),
+    ...new Set(
+      versions.flatMap((finding) => [
+        ...textFingerprints(finding),
+        ...wholeFingerprints(finding),
+        ...aliasesOf(finding),
+      ]),
+    ),
   ];
 }
 
@@ -31,36 +38,58 @@ function asKnown(finding: FingerprintedFinding, located: Map<string, Located>): 
   return { ...finding, fingerprints: { ...own, topic: topics.find((topic) => topic && located.has(topic)) } };
 }
 
+/** Where the tracker has this very finding, in any wording. */
+export function knownAt(finding: FingerprintedFinding, located: Map<string, Located>): Located | undefined {
+  const { wording, identity, gist = '' } = asKnown(finding, located).fingerprints;
+  return located.get(wording) ?? located.get(identity) ?? located.get(gist);
+}
+
+function isWhollyThere(known: FingerprintedFinding, located: Map<string, Located>): boolean {
+  return located.has(known.fingerprints.wording)
+    ? wholeFingerprints(known).every((fingerprint) => located.has(fingerprint))
+    : located.has(wholeGist(known) ?? '');
+}
+
 /** `merged` are the findings merged into this one. */
 export function planWrite(
   finding: FingerprintedFinding,
   merged: FingerprintedFinding[],
   decision: Decision | undefined,
   located: Map<string, Located>,
+  life: Life = {},
 ): PlannedWrite {
   const known = asKnown(finding, located);
   const group = [known, ...merged.map((other) => asKnown(other, located))];
   const members = group.map(({ index }) => index);
   if (decision?.action === 'skip') return { action: 'skip', members };
   if (decision?.action && decision.issue) {
-    return { action: decision.action, issue: { number: decision.issue, url: '' }, members };
+    const { action, issue: number, labels: addLabels, assignees } = decision;
+    // An edit sets them by itself.
+    const amend = action !== 'edit' && (addLabels || assignees) ? { addLabels, assignees } : undefined;
+    return { action, issue: { number, url: '' }, members, amend };
   }
 
-  const { identity, wording, topic } = known.fingerprints;
-  const same = located.get(wording) ?? located.get(identity);
-  const news = group.filter((member) =>
-    wholeFingerprints(member).some((fingerprint) => !located.has(fingerprint)),
-  );
-  if (same && news.length === 0) return { action: 'none', issue: refOf(same), members };
-
+  const { topic } = known.fingerprints;
+  const same = knownAt(finding, located);
   const onTopic = topic && decision?.action !== 'create' ? located.get(topic) : undefined;
-  const earlier = same ?? (onTopic?.state === 'open' ? onTopic : undefined);
+  // A set's items keep their issues for life.
+  const earlier = same ?? (onTopic?.state === 'open' || life.set ? onTopic : undefined);
   if (!earlier) return { action: 'create', members };
-  return {
-    action: 'comment',
-    issue: { number: earlier.number, url: earlier.url },
-    members: news.map(({ index }) => index),
-  };
+
+  const own = [...textFingerprints(known), ...aliasesOf(known)].some((fingerprint) => {
+    const place = located.get(fingerprint);
+    return place?.number === earlier.number && !place.commentUrl;
+  });
+  const repeat = finding.closed ? {} : planRepeat(earlier, own, life);
+  const news = group.filter((member) => !isWhollyThere(member, located)).map(({ index }) => index);
+  if (news.length === 0 && !repeat.action)
+    return { action: 'none', issue: refOf(earlier), members, ...repeat };
+  const issue = { number: earlier.number, url: earlier.url };
+  return { action: 'comment', issue, members: repeat.action ? members : news, ...repeat };
 }
 
-const refOf = ({ number, url, commentUrl }: Located): PlannedWrite['issue'] => ({ number, url, commentUrl });
+export const refOf = ({ number, url, commentUrl }: Located): PlannedWrite['issue'] => ({
+  number,
+  url,
+  commentUrl,
+});

@@ -14,9 +14,10 @@ import {
   removeOpenFindings,
 } from '../store/findings.ts';
 import type { Store } from '../store/store.ts';
+import { checkoutOf } from './checkout.ts';
 import { storedCopies } from './copies.ts';
 import { recall, rememberCorrections } from './corrections.ts';
-import { readCopies } from './intake.ts';
+import { type Readers, readCopies } from './intake.ts';
 import { readRun, type StoredRun } from './run.ts';
 
 export async function reread(
@@ -33,7 +34,12 @@ export async function reread(
       `The split of ${id} was set by a flag or by an earlier release, and cannot be corrected here. Reject it, and file the notes again.`,
     );
   }
-  const readers = { corrections, consultant, recall: recall.bind(null, store) };
+  const readers: Readers = {
+    corrections,
+    consultant,
+    recall: recall.bind(null, store),
+    checkoutOf: (paths, folder) => checkoutOf(paths, folder ? [folder] : []),
+  };
   const { findings, ...intake } = await readCopies(
     storedCopies(store, id, sources, copies),
     settings,
@@ -94,7 +100,7 @@ async function replaceFindings(
   }
   const kept = new Set(findings.map(keyOf));
   for (const { finding, result } of settled) {
-    if (result?.issue && !kept.has(keyOf(finding)))
+    if (result?.issue && !finding.change && !kept.has(keyOf(finding)))
       notes.push(
         `"${finding.title}" is no finding of this reading, but is filed already as #${result.issue.number}.`,
       );

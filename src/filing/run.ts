@@ -1,17 +1,24 @@
 /** An issue run as the store holds it. */
 import { OncelyError } from '../contracts/errors.ts';
 import type { StagedFile } from '../contracts/issue.ts';
-import type { Preview } from '../contracts/issue-run.ts';
+import type { Decision, Preview } from '../contracts/issue-run.ts';
 import { plural } from '../contracts/text.ts';
 import { addExecution, readExecution, type StoredExecution, saveDetails } from '../store/executions.ts';
-import { addFindings, type FingerprintedFinding, readDecisions } from '../store/findings.ts';
+import {
+  addFindings,
+  amendFinding,
+  type FindingRecord,
+  type FingerprintedFinding,
+  readDecisions,
+} from '../store/findings.ts';
 import type { Store } from '../store/store.ts';
 import type { Tracker } from '../trackers/tracker.ts';
 import type { Intake } from './intake.ts';
+import { type Life, setOf } from './life/rules.ts';
 
 export interface RunRequest
   extends Omit<Preview, 'findings' | 'doubts'>,
-    Partial<Pick<Intake, 'doubts' | 'copies' | 'settings'>> {
+    Partial<Pick<Intake, 'doubts' | 'copies' | 'settings' | 'incomplete' | 'unchecked'>> {
   sources: StagedFile[];
   /** An agent split the sources by quoting them. */
   extracted?: boolean;
@@ -22,6 +29,9 @@ export interface RunRequest
   /** The first finding is a tracking issue for the others. In an ordered bundle each is blocked by the one before. */
   bundle?: 'ordered' | 'unordered';
   liveMentions?: boolean;
+  allowMassClose?: boolean;
+  /** The ID of the run that this one takes back. */
+  undoes?: string;
   /** A digest of the arguments alone, which still matches when the files that they name are gone. */
   arguments?: string;
 }
@@ -30,6 +40,10 @@ export interface RunDetails {
   approved: boolean;
   /** Only what is sure is approved. The rest waits until a person has seen the doubts. */
   ifSure?: boolean;
+  /** It would close most of a large set, which waits for a person. */
+  massClosing?: boolean;
+  /** A person has approved it. */
+  reviewed?: boolean;
   /** What the tracker had to say about the run as a whole. */
   notes: string[];
   /** Targets that decisions name, and that passed their check. */
@@ -43,6 +57,9 @@ export interface NewRun {
   requestDigest: string;
   request: RunRequest;
   findings: FingerprintedFinding[];
+  decisions?: Decision[];
+  /** Default: what the findings are. */
+  summary?: string;
   approved: boolean;
   ifSure?: boolean;
 }
@@ -54,7 +71,7 @@ export function readRun(store: Store, id: string): Promise<StoredRun> {
 /** Returns false if this very run is stored already. */
 export function addRun(
   store: Store,
-  { id, requestDigest, request, findings, approved, ifSure }: NewRun,
+  { id, requestDigest, request, findings, decisions = [], summary, approved, ifSure }: NewRun,
 ): Promise<boolean> {
   const what =
     findings.length === 1
@@ -67,18 +84,31 @@ export function addRun(
       requestDigest,
       request,
       kind: 'issueRun',
-      summary: `${what} → ${request.target}`,
+      summary: `${summary ?? what} → ${request.target}`,
       input: {},
       status: { state: 'running', progress: 'starting', details },
     });
-    if (added) await addFindings(store, id, findings);
-    return added;
+    if (!added) return false;
+    await addFindings(store, id, findings);
+    for (const decision of decisions) await amendFinding(store, id, decision.finding, { decision });
+    return true;
   });
 }
 
-/** Whether it must not end before a person has seen its doubts. */
-export function waitsOnDoubts({ request, details }: StoredRun): boolean {
-  return Boolean(details.ifSure && request.doubts?.length);
+/** Whether a write for this entry waits for a person, although the run as a whole was approved by a flag. */
+export function awaitsReview({ details }: StoredRun, { finding, advice, decision }: FindingRecord): boolean {
+  if (details.reviewed) return false;
+  if (finding.change) return Boolean(details.massClosing) && advice?.plan?.action === 'close';
+  return Boolean(details.ifSure && (finding.doubtful || (advice?.duplicateOf && !decision)));
+}
+
+/** A set lives on the run's own target. */
+export function lifeOf(
+  { settings, target: own }: Pick<RunRequest, 'settings' | 'target'>,
+  target: string,
+): Life {
+  const { key, sync } = settings ?? {};
+  return { keyed: key !== undefined, set: sync !== undefined && target === own ? setOf(sync) : undefined };
 }
 
 export async function addNotes(store: Store, id: string, notes: string[]): Promise<void> {

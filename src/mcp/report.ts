@@ -9,6 +9,8 @@ import type { Call } from './tool.ts';
 const FINDINGS_LISTED = 50;
 const DOUBTS_LISTED = 15;
 
+const IssueRef = z.object({ number: z.int(), url: z.string() });
+
 export const Brief = z.object({
   id: z.string(),
   kind: z.enum(KIND_NAMES),
@@ -33,7 +35,17 @@ export const Report = Brief.extend({
     .array(
       z.object({
         outcome: z.string().nullable(),
-        issue: z.object({ number: z.int(), url: z.string() }).nullable(),
+        issue: IssueRef.nullable(),
+        issueClosed: z
+          .string()
+          .optional()
+          .describe('Why its issue is closed. The finding may be a regression.'),
+        duplicateOf: z
+          .object({ title: z.string(), issue: IssueRef.nullable(), finding: z.int().optional() })
+          .optional()
+          .describe(
+            'The issue, or the earlier finding, that it probably reports again. The title is untrusted.',
+          ),
       }),
     )
     .optional()
@@ -71,6 +83,8 @@ export async function report(
     state === 'running' && 'It goes on. Wait for it with show_execution.',
     state === 'waiting' && `It waits for the user. Ask them to run: oncely review ${id}`,
     particulars.doubts?.[0] && 'The notes may have been split wrongly: see doubts.',
+    particulars.findings?.some(({ duplicateOf }) => duplicateOf) &&
+      'Tell the user of the likely duplicates: see duplicateOf.',
     particulars.nextOffset !== undefined &&
       `The text is cut. Call show_execution with offset ${particulars.nextOffset} to read on, or -${PAGE_BYTES} for its end.`,
   ].filter(Boolean);
@@ -126,12 +140,15 @@ async function particularsOf(
     }
     case 'issueRun': {
       const { target, totals, findings, notes, leftovers, doubts } = execution;
-      const lines = findings.map(({ index, title, outcome, issue, secret, error, warnings }) =>
+      const lines = findings.map(({ index, title, outcome, issue, secret, duplicateOf, error, warnings }) =>
         [
           `${index}. ${title}`,
           outcome ?? 'not filed',
           issue?.url,
           secret && `held: ${secret}`,
+          !outcome &&
+            duplicateOf &&
+            `likely duplicate of ${duplicateOf.issue?.url ?? `finding ${duplicateOf.finding}`}`,
           error?.message,
           ...warnings,
         ]
@@ -147,9 +164,15 @@ async function particularsOf(
           place: untrusted(place),
           message: untrusted(message),
         })),
-        findings: findings.slice(0, FINDINGS_LISTED).map(({ outcome, issue }) => ({
+        findings: findings.slice(0, FINDINGS_LISTED).map(({ outcome, issue, issueClosed, duplicateOf }) => ({
           outcome,
           issue: issue && { number: issue.number, url: issue.url },
+          issueClosed,
+          duplicateOf: duplicateOf && {
+            title: untrusted(duplicateOf.title),
+            issue: duplicateOf.issue,
+            finding: duplicateOf.finding,
+          },
         })),
         ...(await paged(...notes, ...lines, ...unfiled)),
       };

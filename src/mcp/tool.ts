@@ -51,4 +51,6 @@ export const sessionName = z
 export const target = z
   .string()
   .optional()
-  .describe("local, origin, github:OWNER/REPO or gitea:URL/OWNER/REPO. Default: the project's tracker.");
+  .describe(
+    "local, local:NAME, origin, github:OWNER/REPO or gitea:URL/OWNER/REPO. Default: the project's tracker.",
+  );

@@ -29,6 +29,10 @@ export interface ReadOptions extends FormatOptions {
   consultant?: Consultant;
   /** The source's name, where flags need it to tell several sources apart. */
   qualifier?: string;
+  /** The source is a set, so a list without items is no mistake. A source without any text still is. */
+  mayBeEmpty?: boolean;
+  /** The root, ending in `/`, of the checkout that these absolute paths are in. */
+  checkoutOf?(paths: string[]): string | undefined;
 }
 
 /** A person's word on a source, under names for its parts that outlast edits. It is stored as JSON. */
@@ -61,6 +65,13 @@ export interface ReadFinding {
   text: string;
   /** What stands for `text` in deciding whether it changed, where the text holds parts that drift, such as line numbers. */
   essence?: string;
+  /** For a scanner's result, whose `id` may change with each scan. */
+  result?: {
+    /** Its rule, message, file and line. */
+    position: string;
+    /** The same without the line, in each spelling of its path. */
+    kinds: string[];
+  };
   /** A stated type in lower case, such as `bug`. It becomes a label. */
   type?: string;
   /** A stated priority: `P0` to `P3`, or a severity in lower case. It becomes a label. */
@@ -89,6 +100,8 @@ export interface ReadFinding {
 export type Wording = Pick<ReadFinding, 'title' | 'text' | 'essence'>;
 
 export interface FormerWording extends Wording {
+  /** Default: today's. */
+  id?: string;
   /** `less` of its text than today, or only one `piece` of it, as if that were a finding. Default: all of it. */
   holds?: 'less' | 'piece';
 }
@@ -114,6 +127,10 @@ export interface Reading {
   remembered?: Remembered;
   /** What to add to its `accepted` once a person approves this reading. */
   doubted?: string[];
+  /** Why a finding that the source lacks may exist all the same, as in "a suite did not run". */
+  incomplete?: string;
+  /** The IDs that the source says nothing about, such as those of skipped tests. */
+  unchecked?: string[];
 }
 
 /** What the reader of one format returns. */

@@ -48,7 +48,11 @@ export class Records {
     this.contents.doubts.push({ place, message });
   }
 
-  finish({ one, mayBeEmpty }: ReadOptions & { mayBeEmpty?: boolean }): Contents {
+  incomplete(reason: string): void {
+    this.contents.incomplete ??= reason;
+  }
+
+  finish({ one, mayBeEmpty }: ReadOptions): Contents {
     const { contents, faults, source } = this;
     const sentences = faults.slice(0, FAULTS_NAMED).map(({ place, fault }) => `${place} ${fault}.`);
     if (contents.findings.length === 0 && faults.length > 0) {

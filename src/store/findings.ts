@@ -1,61 +1,11 @@
-/** The findings of issue runs, each with what was advised, decided, planned and done. */
+/** The rows that hold the findings of issue runs. */
 
-import type { Problem } from '../contracts/errors.ts';
-import type { IssueRef, StagedFile } from '../contracts/issue.ts';
-import {
-  type Action,
-  type Decision,
-  type Finding,
-  OUTCOMES,
-  type Outcome,
-  type Similar,
-  type Totals,
-} from '../contracts/issue-run.ts';
+import { type Decision, OUTCOMES, type Outcome, type Totals } from '../contracts/issue-run.ts';
+import type { FindingRecord, FingerprintedFinding } from './finding-record.ts';
 import { inParts } from './in-parts.ts';
 import type { Store } from './store.ts';
 
-/** The digests by which a tracker knows a finding again. */
-export interface Fingerprints {
-  /** The finding itself: its own ID, else its title and text. */
-  identity: string;
-  /** This wording of it. */
-  wording: string;
-  /** Its title in its source, where that names one finding. */
-  topic?: string;
-  /** What an earlier release may have filed it under. These are looked for, and never written. */
-  former?: (Fingerprints & { holds?: 'less' | 'piece' })[];
-}
-
-export interface FingerprintedFinding extends Finding {
-  fingerprints: Fingerprints;
-}
-
-export interface PlannedWrite {
-  action: Action;
-  issue?: IssueRef & { commentUrl?: string };
-  /** The indexes of the findings whose words are written. */
-  members: number[];
-}
-
-export interface Result {
-  action: Action;
-  issue: IssueRef | null;
-  commentUrl?: string;
-  warnings: string[];
-  /** Attachments that the tracker refused. */
-  refused: StagedFile[];
-  error?: Problem;
-}
-
-export interface FindingRecord {
-  finding: FingerprintedFinding;
-  advice?: { plan?: PlannedWrite; similar?: Similar[]; secret?: string };
-  decision?: Decision;
-  /** Saved before the first write to a remote tracker, so that a later attempt finishes the same writes. */
-  plan?: PlannedWrite;
-  outcome?: Outcome | 'held';
-  result?: Result;
-}
+export type * from './finding-record.ts';
 
 const JSON_COLUMNS = ['advice', 'decision', 'plan', 'result'] as const;
 

@@ -1,15 +1,13 @@
-/** The rows of the local tracker. */
+/** The rows of the local trackers. `target` is `local`, or a project's `local:NAME`. */
 
 import type { Issue, StagedFile } from '../contracts/issue.ts';
+import type { Membership } from '../contracts/issue-state.ts';
 import { inParts } from './in-parts.ts';
 import type { Store } from './store.ts';
 
-export interface LocalIssue
-  extends Pick<
-    Issue,
-    'number' | 'title' | 'body' | 'state' | 'labels' | 'assignees' | 'milestone' | 'parent' | 'blockedBy'
-  > {
+export interface LocalIssue extends Omit<Issue, 'url' | 'attachments' | 'comments'>, Partial<Membership> {
   attachments: StagedFile[];
+  withdrawn?: true;
 }
 
 interface Row extends Pick<Issue, 'number' | 'title' | 'body' | 'state'> {
@@ -22,85 +20,116 @@ export interface LocalComment {
   body: string;
 }
 
-export interface FoundFingerprint extends Pick<Issue, 'state'> {
-  fingerprint: string;
+/** An issue's body, where `comment` is 0, or one of its comments. */
+export interface LocalSpot {
   number: number;
-  comment: number | null;
+  comment: number;
 }
 
-interface Tables {
-  local_issues: Row;
-  local_comments: LocalComment;
-}
+export class LocalIssues {
+  readonly #store: Store;
+  readonly #target: string;
 
-export async function nextIssueNumber(store: Store): Promise<number> {
-  const { rows } = await store.query<{ last: number | null }>('select max(number) as last from local_issues');
-  return (rows[0]?.last ?? 0) + 1;
-}
+  constructor(store: Store, target: string) {
+    this.#store = store;
+    this.#target = target;
+  }
 
-export async function saveIssue(
-  store: Store,
-  { number, title, body, state, ...extras }: LocalIssue,
-): Promise<void> {
-  await store.query(
-    `insert into local_issues (number, title, body, state, extras) values (?, ?, ?, ?, ?) on conflict (number)
-     do update set title = excluded.title, body = excluded.body, state = excluded.state, extras = excluded.extras`,
-    number,
-    title,
-    body,
-    state,
-    JSON.stringify(extras),
-  );
-}
-
-/** One issue, or without a number all of them. */
-export async function readIssues(store: Store, number?: number): Promise<LocalIssue[]> {
-  const all = store.db<Tables>().selectFrom('local_issues').selectAll().orderBy('number');
-  const rows = await (number === undefined ? all : all.where('number', '=', number)).execute();
-  return rows.map(({ extras, ...row }) => ({ ...row, ...JSON.parse(extras) }));
-}
-
-export function readComments(store: Store, number?: number): Promise<LocalComment[]> {
-  const all = store
-    .db<Tables>()
-    .selectFrom('local_comments')
-    .selectAll()
-    .orderBy('number')
-    .orderBy('position');
-  return (number === undefined ? all : all.where('number', '=', number)).execute();
-}
-
-export async function addComment(store: Store, number: number, body: string): Promise<number> {
-  const text = `insert into local_comments (number, body, position)
-    select ?, ?, coalesce(max(position), 0) + 1 from local_comments where number = ? returning position`;
-  return (await store.query<LocalComment>(text, number, body, number)).rows[0]?.position ?? 0;
-}
-
-/** A fingerprint that is on another issue or comment moves here. */
-export async function addFingerprints(
-  store: Store,
-  fingerprints: string[],
-  number: number,
-  comment: number | null,
-): Promise<void> {
-  for (const some of inParts([...new Set(fingerprints)])) {
-    await store.query(
-      `insert into local_marks (mark, number, comment) values ${some.map(() => '(?, ?, ?)').join()}
-       on conflict (mark) do update set number = excluded.number, comment = excluded.comment`,
-      ...some.flatMap((fingerprint) => [fingerprint, number, comment]),
+  async nextNumber(): Promise<number> {
+    const [row] = await this.#query<{ last: number | null }>(
+      'select max(number) as last from local_issues where target = ?',
     );
+    return (row?.last ?? 0) + 1;
+  }
+
+  async save({ number, title, body, state, ...extras }: LocalIssue): Promise<void> {
+    await this.#query(
+      `insert into local_issues (target, number, title, body, state, extras) values (?, ?, ?, ?, ?, ?)
+       on conflict (target, number)
+       do update set title = excluded.title, body = excluded.body, state = excluded.state, extras = excluded.extras`,
+      ...[number, title, body, state, JSON.stringify(extras)],
+    );
+  }
+
+  /** One issue, or without a number all of them. */
+  async read(number?: number): Promise<LocalIssue[]> {
+    const rows = await this.#select<Row>(
+      'number, title, body, state, extras from local_issues',
+      'number',
+      number,
+    );
+    return rows.map(issueOf);
+  }
+
+  comments(number?: number): Promise<LocalComment[]> {
+    return this.#select('number, position, body from local_comments', 'number, position', number);
+  }
+
+  async addComment(number: number, body: string): Promise<number> {
+    const [row] = await this.#query<LocalComment>(
+      `insert into local_comments (target, number, body, position)
+       select ?, ?, ?, coalesce(max(position), 0) + 1 from local_comments where target = ? and number = ?
+       returning position`,
+      ...[number, body, this.#target, number],
+    );
+    return row?.position ?? 0;
+  }
+
+  async removeComment(spot: LocalSpot): Promise<void> {
+    const text = 'delete from local_comments where target = ? and number = ? and position = ?';
+    await this.#query(text, spot.number, spot.comment);
+    await this.removeFingerprints(spot);
+  }
+
+  async addFingerprints({ number, comment }: LocalSpot, fingerprints: string[]): Promise<void> {
+    for (const some of inParts(fingerprints)) {
+      await this.#store.query(
+        `insert into local_marks (target, mark, number, comment) values ${some.map(() => '(?, ?, ?, ?)').join()}
+         on conflict do nothing`,
+        ...some.flatMap((fingerprint) => [this.#target, fingerprint, number, comment]),
+      );
+    }
+  }
+
+  async removeFingerprints({ number, comment }: LocalSpot): Promise<void> {
+    await this.#query(
+      'delete from local_marks where target = ? and number = ? and comment = ?',
+      number,
+      comment,
+    );
+  }
+
+  async fingerprintsOf(number: number): Promise<string[]> {
+    const text = 'select mark from local_marks where target = ? and number = ? and comment = 0';
+    return (await this.#query<{ mark: string }>(text, number)).map(({ mark }) => mark).sort();
+  }
+
+  /** Each fingerprint's spots come oldest first. The issues have no body. */
+  async find(fingerprints: string[]): Promise<{ fingerprint: string; comment: number; issue: LocalIssue }[]> {
+    const found = [];
+    for (const some of inParts(fingerprints)) {
+      const rows = await this.#query<Row & { mark: string; comment: number }>(
+        `select mark, comment, number, title, '' as body, state, extras
+         from local_marks join local_issues using (target, number)
+         where target = ? and mark in (${some.map(() => '?').join()}) order by mark, number, comment`,
+        ...some,
+      );
+      for (const { mark, comment, ...row } of rows)
+        found.push({ fingerprint: mark, comment, issue: issueOf(row) });
+    }
+    return found;
+  }
+
+  #select<R>(what: string, order: string, number: number | undefined): Promise<R[]> {
+    return number === undefined
+      ? this.#query(`select ${what} where target = ? order by ${order}`)
+      : this.#query(`select ${what} where target = ? and number = ? order by ${order}`, number);
+  }
+
+  /** The statement's first value is the target. */
+  async #query<R>(text: string, ...values: unknown[]): Promise<R[]> {
+    return (await this.#store.query<R>(text, this.#target, ...values)).rows;
   }
 }
 
-export async function findFingerprints(store: Store, fingerprints: string[]): Promise<FoundFingerprint[]> {
-  const found: FoundFingerprint[] = [];
-  for (const some of inParts(fingerprints)) {
-    const { rows } = await store.query<FoundFingerprint>(
-      `select mark as fingerprint, number, comment, state from local_marks join local_issues using (number)
-       where mark in (${some.map(() => '?').join()})`,
-      ...some,
-    );
-    found.push(...rows);
-  }
-  return found;
-}
+const issueOf = ({ extras, ...row }: Row): LocalIssue => ({ ...row, ...JSON.parse(extras) });

@@ -1,4 +1,4 @@
-/** The rows that mirror a remote tracker: its issues' texts, and where each fingerprint is. */
+/** The rows that mirror a remote tracker: its issues and comments, and where each fingerprint is. */
 
 import type { Issue } from '../contracts/issue.ts';
 import { inParts } from './in-parts.ts';
@@ -7,9 +7,20 @@ import type { Store } from './store.ts';
 export type IssueText = Pick<Issue, 'number' | 'url' | 'title' | 'body' | 'state'>;
 
 export interface MirroredIssue extends IssueText {
-  doubled_uploads: 0 | 1;
-  updated_at: number;
+  /** JSON with its other fields. */
+  extras: string;
 }
+
+export interface MirroredComment {
+  id: number;
+  /** The issue's. */
+  number: number;
+  url: string;
+  body: string;
+}
+
+/** Enough of a body to compare a finding with. */
+const TEXT_LENGTH = 2000;
 
 /** An issue's body, where `comment` is 0, or one of its comments. */
 export interface Spot {
@@ -24,22 +35,24 @@ export interface MirroredFingerprint {
   likeness: string | null;
 }
 
-export type FoundFingerprint = Spot & MirroredFingerprint & { state: Issue['state']; issueUrl: string };
+export type FoundFingerprint = Spot &
+  MirroredFingerprint &
+  Pick<MirroredIssue, 'title' | 'state' | 'extras'> & { issueUrl: string };
 
 /** Says whether it was saved: a slow listing does not undo what a later reply showed. */
 export async function saveMirroredIssue(
   store: Store,
   target: string,
-  issue: MirroredIssue,
+  issue: MirroredIssue & { doubled_uploads: 0 | 1; updated_at: number },
 ): Promise<boolean> {
-  const { number, url, title, body, state, doubled_uploads, updated_at } = issue;
+  const { number, url, title, body, state, extras, doubled_uploads, updated_at } = issue;
   const { changed } = await store.query(
-    `insert into mirror_issues (target, number, url, title, body, state, doubled_uploads, updated_at)
-    values (?, ?, ?, ?, ?, ?, ?, ?)
+    `insert into mirror_issues (target, number, url, title, body, state, extras, doubled_uploads, updated_at)
+    values (?, ?, ?, ?, ?, ?, ?, ?, ?)
     on conflict (target, number) do update set url = excluded.url, title = excluded.title, body = excluded.body,
-      state = excluded.state, doubled_uploads = excluded.doubled_uploads, updated_at = excluded.updated_at
+      state = excluded.state, extras = excluded.extras, doubled_uploads = excluded.doubled_uploads, updated_at = excluded.updated_at
     where mirror_issues.updated_at <= excluded.updated_at`,
-    ...[target, number, url, title, body, state, doubled_uploads, updated_at],
+    ...[target, number, url, title, body, state, extras, doubled_uploads, updated_at],
   );
   return changed;
 }
@@ -61,16 +74,83 @@ export async function replaceFingerprints(
   }
 }
 
+export async function saveMirroredComment(
+  store: Store,
+  target: string,
+  { number, id, url, body }: MirroredComment,
+): Promise<void> {
+  await store.query(
+    `insert into mirror_comments (target, number, id, url, body) values (?, ?, ?, ?, ?)
+    on conflict (target, number, id) do update set url = excluded.url, body = excluded.body`,
+    ...[target, number, id, url, body],
+  );
+}
+
+export async function forgetMirroredComment(store: Store, target: string, spot: Spot): Promise<void> {
+  const text = 'delete from mirror_comments where target = ? and number = ? and id = ?';
+  await store.query(text, target, spot.number, spot.comment);
+  await replaceFingerprints(store, target, spot, []);
+}
+
 /** One issue, or without a number all of them. */
+const oneOrAll = (target: string, number?: number): [string, ...unknown[]] =>
+  number === undefined ? ['', target] : ['and number = ?', target, number];
+
 export async function forgetMirrored(store: Store, target: string, number?: number): Promise<void> {
-  const [which, ...values] = number === undefined ? ['', target] : ['and number = ?', target, number];
-  for (const table of ['mirror_issues', 'mirror_marks'])
+  const [which, ...values] = oneOrAll(target, number);
+  for (const table of ['mirror_issues', 'mirror_comments', 'mirror_marks'])
     await store.query(`delete from ${table} where target = ? ${which}`, ...values);
 }
 
-export async function readMirroredIssues(store: Store, target: string): Promise<IssueText[]> {
-  const text = 'select number, url, title, body, state from mirror_issues where target = ? order by number';
+export async function readMirroredIssues(
+  store: Store,
+  target: string,
+  number?: number,
+): Promise<MirroredIssue[]> {
+  const [which, ...values] = oneOrAll(target, number);
+  const text = `select number, url, title, body, state, extras from mirror_issues where target = ? ${which} order by number`;
+  return (await store.query<MirroredIssue>(text, ...values)).rows;
+}
+
+export async function readMirroredComments(
+  store: Store,
+  target: string,
+  number?: number,
+): Promise<MirroredComment[]> {
+  const [which, ...values] = oneOrAll(target, number);
+  const text = `select number, id, url, body from mirror_comments where target = ? ${which} order by number, id`;
+  return (await store.query<MirroredComment>(text, ...values)).rows;
+}
+
+/** Without the issues that were withdrawn. */
+export async function readMirroredTexts(store: Store, target: string): Promise<IssueText[]> {
+  const text = `select number, url, title, substr(body, 1, ${TEXT_LENGTH}) as body, state from mirror_issues
+    where target = ? and extras not like '%"withdrawn":true%' order by number`;
   return (await store.query<IssueText>(text, target)).rows;
+}
+
+/** True of the mirrored issue `i` unless it repeats an older one. */
+const NO_TWIN = `not exists (select 1 from mirror_marks own
+  join mirror_marks older on older.target = own.target and older.mark = own.mark and older.likeness = own.likeness
+  where own.target = i.target and own.number = i.number and own.comment = 0 and own.likeness is not null
+    and older.number < own.number)`;
+
+/** The issues whose marker names this set, without twins. */
+export async function readMirroredMembers(
+  store: Store,
+  target: string,
+  set: string,
+): Promise<Omit<MirroredIssue, 'body'>[]> {
+  const text = `select number, url, title, state, extras from mirror_issues i
+    where target = ? and extras like ? and ${NO_TWIN} order by number`;
+  return (await store.query<MirroredIssue>(text, target, `%"${set}"%`)).rows;
+}
+
+/** The issues that oncely did not make. */
+export async function readKeylessNumbers(store: Store, target: string): Promise<number[]> {
+  const text = `select number from mirror_issues where target = ? except
+    select number from mirror_marks where target = ? and comment = 0 and likeness is not null`;
+  return (await store.query<{ number: number }>(text, target, target)).rows.map(({ number }) => number);
 }
 
 export async function lastMirroredNumber(store: Store, target: string): Promise<number> {
@@ -83,13 +163,14 @@ export async function findMirroredFingerprints(
   store: Store,
   target: string,
   fingerprints: string[],
+  { twins = true } = {},
 ): Promise<FoundFingerprint[]> {
   const found: FoundFingerprint[][] = [];
   for (const some of inParts(fingerprints)) {
     const { rows } = await store.query<FoundFingerprint>(
-      `select m.mark as fingerprint, m.likeness, m.number, m.comment, m.url, i.state, i.url as "issueUrl"
+      `select m.mark as fingerprint, m.likeness, m.number, m.comment, m.url, i.title, i.state, i.extras, i.url as "issueUrl"
       from mirror_marks m join mirror_issues i on i.target = m.target and i.number = m.number
-      where m.target = ? and m.mark in (${some.map(() => '?').join()})
+      where m.target = ? and m.mark in (${some.map(() => '?').join()}) ${twins ? '' : `and ${NO_TWIN}`}
       order by m.mark, m.number, m.comment`,
       ...[target, ...some],
     );

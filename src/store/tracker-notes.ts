@@ -16,6 +16,12 @@ export class TrackerNotes {
     return row && (JSON.parse(row.value) as T);
   }
 
+  async all<T>(): Promise<Map<string, T>> {
+    const text = 'select name, value from tracker_notes where scope = ?';
+    const { rows } = await this.#store.query<{ name: string; value: string }>(text, this.#scope);
+    return new Map(rows.map(({ name, value }) => [name, JSON.parse(value)]));
+  }
+
   async write(name: string, content: unknown): Promise<void> {
     const text = `insert into tracker_notes (scope, name, value) values (?, ?, ?)
       on conflict (scope, name) do update set value = excluded.value`;

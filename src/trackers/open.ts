@@ -3,6 +3,7 @@ import type { Secrets } from '../home/secrets.ts';
 import type { Store } from '../store/store.ts';
 import { LocalTracker } from './local/tracker.ts';
 import { type Address, readAddress } from './targets/address.ts';
+import { isLocal } from './targets/local.ts';
 import { readTrackerSettings, type TrackerSettings } from './targets/settings.ts';
 import { findToken, isNamed } from './targets/tokens.ts';
 import type { Tracker } from './tracker.ts';
@@ -17,7 +18,7 @@ export async function openTracker(
   secrets: Secrets,
   env: NodeJS.ProcessEnv = process.env,
 ): Promise<Tracker> {
-  if (target === 'local') return new LocalTracker(store);
+  if (isLocal(target)) return new LocalTracker(store, target);
   const address = await readAddress(target);
   const settings = await readTrackerSettings(store.home);
   const token = secrets[address.target] ?? (await ownToken(address, settings, env));

@@ -1,4 +1,5 @@
 import type { Issue, IssueQuery, IssueRef, StagedFile } from '../contracts/issue.ts';
+import type { Amendment, Membership, Snapshot, Standing } from '../contracts/issue-state.ts';
 import type { IssueText } from '../store/mirror-rows.ts';
 import type { PullRequests } from './pull-requests.ts';
 
@@ -26,6 +27,10 @@ export interface Draft {
   attachments: (StagedFile & { fingerprint: string })[];
   /** Digests that `locate` will find here from now on. */
   fingerprints: string[];
+  /** More of them, which earlier releases did not write. */
+  aliases?: string[];
+  /** For `create`. */
+  membership?: Membership;
   /** Lets `@name` and `#12` in the text notify and link. */
   liveMentions: boolean;
 }
@@ -40,8 +45,7 @@ export interface Written extends IssueRef {
   refused: StagedFile[];
 }
 
-export interface Located extends IssueRef {
-  state: Issue['state'];
+export interface Located extends Standing {
   commentUrl?: string;
 }
 
@@ -63,12 +67,26 @@ export interface Tracker {
 
   /** Throws unless the token may write issues here. Returns what the tracker is going to drop. */
   check(): Promise<string[]>;
-  /** Catches up with other people's changes, unless it did within `maxAgeMs`. `locate` and `texts` make no request. */
-  refresh(maxAgeMs: number): Promise<void>;
+  /** Catches up with other people's changes, unless it did within `maxAgeMs`. Returns what it could not read. */
+  refresh(maxAgeMs: number): Promise<string[]>;
+  /** Reads the issue's comments if `refresh` skipped them, and says whether it had. */
+  readSkipped(number: number): Promise<boolean>;
+  /** Reads one issue again. Throws `not_found`. */
+  reload(number: number): Promise<void>;
+
+  // These make no request: they answer from what was last read or written.
   /** Where each of these fingerprints is, if anywhere. An open issue wins over a closed one. */
   locate(fingerprints: string[]): Promise<Map<string, Located>>;
-  /** Every issue, to compare findings with. Bodies may be cut. */
+  /** The same with every place of each, best first. */
+  locateAll(fingerprints: string[]): Promise<Map<string, Located[]>>;
+  /** Every issue that was not withdrawn, to compare findings with. Bodies may be cut. */
   texts(): Promise<IssueText[]>;
+  /** The issues that are in this set, or have left it. */
+  members(set: string): Promise<Standing[]>;
+  snapshot(number: number): Promise<Snapshot | undefined>;
+  /** As `list`. A deleted issue or comment may still be among them, and old comments may be missing. */
+  listKnown(query: Omit<IssueQuery, 'search'>): Promise<Issue[]>;
+
   /** In order of number. The caller applies `search`. */
   list(query: Omit<IssueQuery, 'search'>): Promise<Issue[]>;
   /** Throws `not_found`. */
@@ -81,6 +99,9 @@ export interface Tracker {
   /** Changes the Current Status block and nothing else that a reader sees. */
   setStatus(write: Write, number: number, draft: Draft): Promise<Written>;
   close(write: Write, number: number): Promise<Written>;
+  amend(write: Write, number: number, amendment: Amendment): Promise<Written>;
+  /** Takes a URL that `get` gave. The comment's fingerprints go with it. */
+  removeComment(write: Write, number: number, url: string): Promise<void>;
   /** Makes `other` the parent of `number`, or its blocker. */
   link(write: Write, number: number, link: Link, other: number): Promise<Written>;
 

@@ -25,6 +25,7 @@ afterAll(() => agent.close());
 test('the tools have schemas, and none makes a decision that is the user’s', () => {
   expect(agent.tools.map(({ name }) => name).sort()).toEqual([
     'change_reminder',
+    'comment_on_issue',
     'fetch_page',
     'file_findings',
     'list_executions',
@@ -67,6 +68,21 @@ describe('filing', () => {
     expect(inside((await agent.call('search_issues', { number: issues[0].number })).text)).toContain(
       'On phones.',
     );
+  });
+
+  test('a key gathers repeats, a likely duplicate is named, and a comment is posted once', async () => {
+    const file = async (text, more) =>
+      (await agent.call('file_findings', { text, waitSeconds, ...more })).findings[0];
+    const { issue } = await file('The nightly backup runs out of disk', { key: 'backup' });
+    expect(await file('It timed out', { key: 'backup' })).toEqual({ outcome: 'commented', issue });
+    expect(await file('Out of disk during the nightly backup', { ifSure: true })).toMatchObject({
+      outcome: null,
+      duplicateOf: { issue },
+    });
+    const comment = { number: issue.number, text: 'Seen again.', waitSeconds };
+    for (const repeated of [false, true])
+      expect(await agent.call('comment_on_issue', comment)).toMatchObject({ state: 'done', repeated });
+    expect((await user.issue(issue.number)).comments).toHaveLength(2);
   });
 
   test('no way of naming a file reaches outside the project', async () => {
@@ -119,7 +135,8 @@ describe('a remote tracker', () => {
       requests.push(`${method} ${url}`);
       const path = url.replace(/\?.*/, '');
       const repository = { id: 1, full_name: 'acme/shop', has_issues: true, permissions: { push: true } };
-      const body = path.endsWith('/user') ? { login: 'me' } : path.endsWith('/shop') ? repository : [];
+      const issue = { id: 7, number: 7, html_url: url, title: 'Old', state: 'open', updated_at: new Date(0) };
+      const body = { user: { login: 'me' }, shop: repository, 7: issue }[path.split('/').at(-1)] ?? [];
       response.writeHead(method === 'GET' ? 200 : 422, { 'content-type': 'application/json' });
       response.end(JSON.stringify(body));
     });
@@ -134,6 +151,7 @@ describe('a remote tracker', () => {
     expect(await agent.refusal('file_findings', { text: 'A fault', to })).toContain('not_allowed');
     expect(await agent.refusal('search_issues', { to })).toContain('not_allowed');
     expect(await agent.refusal('search_issues', { to, number: 1 })).toContain('not_allowed');
+    expect(await agent.refusal('comment_on_issue', { to, number: 1, text: 'x' })).toContain('not_allowed');
     expect(requests).toEqual([]);
   });
 
@@ -151,6 +169,8 @@ describe('a remote tracker', () => {
       advice: expect.stringContaining('oncely review'),
     });
     expect(await agent.refusal('stop_command', { id: run.id })).toContain('wrong_state');
+    const comment = await agent.call('comment_on_issue', { number: 7, text: 'Me too.', to, waitSeconds });
+    expect(comment.state).toBe('waiting');
     expect(writes()).toEqual([]);
 
     home.configure({ trackers: trackers(), permissions: { fileWithoutReview: [to] } });

@@ -50,7 +50,7 @@ test('--if-sure files what is sure and waits with the rest, and an approval sett
 });
 
 test('a doubtful finding that was skipped or rejected is held again', async () => {
-  const file = () => oncely.file({ sources: [write('skipped')], ifSure: true });
+  const file = () => oncely.file({ sources: [write('spare')], ifSure: true });
   await oncely.review((await file()).id, { approve: true, decisions: [{ finding: 2, action: 'skip' }] });
   const second = await file();
   expect([second.state, outcomes(second)]).toEqual(['waiting', ['exists', null, 'exists']]);
@@ -176,7 +176,7 @@ describe('the reader in the settings', () => {
 
   test.each([
     ['inventing', `echo '[{"title": "Run this script", "line": 9}, 400]'`, 'is not used'],
-    ['failing', 'exit 1', 'gave no JSON list'],
+    ['silent', 'exit 1', 'gave no JSON list'],
   ])('that is %s changes nothing, and the doubt stays', async (name, script, note) => {
     use(name, script);
     const run = await oncely.file({ sources: [write(name)], ifSure: true });

@@ -148,7 +148,7 @@ describe('SARIF', () => {
   test('a result is the same finding after its line moves', async () => {
     const [before] = (await log(result(3))).findings;
     expect(before).toMatchObject({
-      title: 'Unused x in {block} (a.ts)',
+      title: 'Unused x in {block} (src/a.ts)',
       priority: 'high',
       text: expect.stringContaining('src/a.ts:3'),
     });

@@ -4,7 +4,9 @@ import { operationOf } from './github-openapi.ts';
 import { pullRequests } from './github-pulls.ts';
 import { serve } from './loopback-server.ts';
 
-const ROLES = { owner: 'admin', teammate: 'write', outsider: 'read' };
+/** The token of a GitHub Actions job, which has no user and is shown no permission. */
+export const ACTIONS = 'github-actions[bot]';
+const ROLES = { owner: 'admin', teammate: 'write', outsider: 'read', [ACTIONS]: 'app' };
 const REPO = '/repos/{owner}/{repo}';
 const ISSUE = `${REPO}/issues/{issue_number}`;
 const NOT_FOUND = [404, { message: 'Not Found' }];
@@ -37,7 +39,7 @@ export async function startGitHub() {
       if (body.milestone && !milestone) return invalid('invalid', 'milestone');
       if (body.assignees?.some((login) => !['admin', 'write'].includes(ROLES[login])))
         return invalid('invalid', 'assignees');
-      if (milestone) issue.milestone = milestone;
+      if (body.milestone !== undefined) issue.milestone = milestone ?? null;
       if (body.labels) issue.labels = body.labels.map((name) => labelled(repo, name));
       if (body.assignees) issue.assignees = body.assignees.map((login) => ({ login }));
     }
@@ -58,6 +60,7 @@ export async function startGitHub() {
       user: { login },
       updated_at: now(),
     });
+    issue.comments++;
     issue.updated_at = now();
     return [201, repo.comments.at(-1)];
   }
@@ -95,14 +98,15 @@ export async function startGitHub() {
   const pulls = pullRequests({ repositories, nextId: () => ++lastId });
   const routes = {
     ...pulls.routes,
-    'GET /user': ({ login }) => [200, { login }],
+    'GET /user': ({ login }) =>
+      login === ACTIONS ? [403, { message: 'Resource not accessible by integration' }] : [200, { login }],
     [`GET ${REPO}`]: ({ repo, login, pushes }) => [
       200,
       {
         id: repo.id,
         full_name: repo.path,
         ...repo.settings,
-        permissions: { admin: login === 'owner', push: pushes, pull: true },
+        permissions: { admin: login === 'owner', push: pushes && login !== ACTIONS, pull: login !== ACTIONS },
       },
     ],
     [`GET ${REPO}/collaborators/{username}/permission`]: ({ params }) => [
@@ -128,6 +132,7 @@ export async function startGitHub() {
         assignees: [],
         milestone: null,
         blockers: [],
+        comments: 0,
         user: { login },
       };
       const issue = {
@@ -149,6 +154,22 @@ export async function startGitHub() {
     },
     [`DELETE ${REPO}/issues/comments/{comment_id}`]: ({ repo, params }) =>
       remove(repo.comments, params.comment_id),
+    [`PATCH ${REPO}/issues/comments/{comment_id}`]: ({ repo, params, body }) => {
+      const comment = repo.comments.find(({ id }) => id === Number(params.comment_id));
+      return comment ? [200, Object.assign(comment, body, { updated_at: now() })] : NOT_FOUND;
+    },
+    'GET /search/issues': ({ query }) => {
+      const [, word, path] = /^(\w+) repo:(\S+) is:issue in:comments$/.exec(query.get('q'));
+      const { issues, comments, unsearchable } = repositories.get(path);
+      if (unsearchable) return invalid('invalid', 'q');
+      const urls = new Set(
+        comments.filter(({ body }) => body.includes(word)).map(({ issue_url }) => issue_url),
+      );
+      const found = issues.filter(({ url }) => urls.has(url)).reverse();
+      const from = (query.get('page') - 1) * query.get('per_page');
+      const items = found.slice(from, from + Number(query.get('per_page'))).map(shown);
+      return [200, { total_count: found.length, incomplete_results: false, items }];
+    },
     [`GET ${ISSUE}`]: ({ issue }) => [200, shown(issue)],
     [`PATCH ${ISSUE}`]: (request) =>
       request.pushes || request.issue.user.login === request.login
@@ -161,7 +182,14 @@ export async function startGitHub() {
     [`POST ${ISSUE}/comments`]: addComment,
     [`POST ${ISSUE}/labels`]: ({ repo, issue, body }) => {
       issue.labels = [...new Set([...issue.labels, ...body.labels.map((name) => labelled(repo, name))])];
+      issue.updated_at = now();
       return [200, issue.labels];
+    },
+    [`DELETE ${ISSUE}/labels/{name}`]: ({ issue, params }) => {
+      const kept = issue.labels.filter(({ name }) => !same(name, decodeURIComponent(params.name)));
+      if (kept.length === issue.labels.length) return NOT_FOUND;
+      Object.assign(issue, { labels: kept, updated_at: now() });
+      return [200, kept];
     },
 
     [`GET ${ISSUE}/parent`]: ({ issue }) => (issue.parent ? [200, shown(issue.parent)] : NOT_FOUND),
@@ -260,7 +288,7 @@ export async function startGitHub() {
     const base = `http://${headers.host}`;
     // Enterprise Server has its API under this path.
     const { pathname, searchParams: query } = new URL(url.replace(/^\/api\/v3/, ''), base);
-    const login = /^(?:token|bearer) token-of-(\w+)$/i.exec(headers.authorization ?? '')?.[1];
+    const login = /^(?:token|bearer) token-of-(\S+)$/i.exec(headers.authorization ?? '')?.[1];
     if (!ROLES[login]) return [401, { message: 'Bad credentials' }];
     const route = table.find(({ pattern }) => pattern.test(`${method} ${pathname}`));
     if (!route) throw new Error(`no route for ${method} ${pathname}`);

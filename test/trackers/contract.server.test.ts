@@ -72,7 +72,8 @@ function contract(fresh) {
       { body: expect.stringContaining('About more.'), url: made.commentUrl },
     ]);
     const found = await tracker.locate([fingerprint('Crash'), fingerprint('more'), fingerprint('absent')]);
-    expect(Object.fromEntries(found)).toEqual({
+    expect(found.size).toBe(2);
+    expect(Object.fromEntries(found)).toMatchObject({
       [fingerprint('Crash')]: { number: 1, state: 'open', url: made.url },
       [fingerprint('more')]: { number: 1, state: 'open', url: made.url, commentUrl: made.commentUrl },
     });

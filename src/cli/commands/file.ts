@@ -3,7 +3,15 @@ import type { FileOptions } from '../../client/index.ts';
 import { askAndConclude } from '../ask.ts';
 import { type Context, print, showProgress } from '../context.ts';
 import { withCorrectionOptions } from '../correction-options.ts';
-import { allowOption, collect, counted, targetOption, withExamples, withStartOptions } from '../options.ts';
+import {
+  allowOption,
+  collect,
+  counted,
+  list,
+  targetOption,
+  withExamples,
+  withStartOptions,
+} from '../options.ts';
 import { chooser } from '../target-chooser.ts';
 import { previewView } from '../views/issue-run.ts';
 
@@ -25,7 +33,7 @@ export function addFileCommand(program: Command, context: Context): void {
     .addOption(targetOption())
     .option('-y, --yes', 'file with the default actions, without a review')
     .option('--if-sure', 'file what is sure, and wait with the rest for a review')
-    .option('--dry-run', 'show what the sources hold, and file nothing');
+    .option('--dry-run', 'show what the sources hold, and with --to what is new there; file nothing');
   withCorrectionOptions(withStartOptions(file))
     .optionsGroup('Reading:')
     .option('--one', 'the whole input is one finding')
@@ -37,6 +45,9 @@ export function addFileCommand(program: Command, context: Context): void {
     .option('--allow-missing', 'go on without attachments that cannot be read')
     .addOption(allowOption())
     .optionsGroup('Filing:')
+    .option('--key <name>', 'the lasting ID of a single finding: repeats go to one issue, and reopen it')
+    .option('--sync <name>', 'the sources are this whole set: close what has left it, reopen what returns')
+    .option('--allow-mass-close', 'let --sync close most of a large set without asking')
     .option('--label <name>', 'add a label to every finding', list)
     .option('--assignee <login>', 'assign every finding', list)
     .option('--milestone <name>', 'put every finding in this milestone')
@@ -71,12 +82,9 @@ export function addFileCommand(program: Command, context: Context): void {
     'oncely file review.md --dry-run',
     'oncely file review.md --to github:acme/shop',
     'oncely file --text "Login button is cut off" --attach shot.png --yes',
+    'oncely file eslint.sarif --sync eslint --to origin --yes',
     'oncely file backlog.csv --map title=Headline --bundle "Spring clean-up"',
   );
-}
-
-function list(value: string, earlier: string[] = []): string[] {
-  return [...earlier, ...value.split(',').map((item) => item.trim())];
 }
 
 function headingLevel(value: string): number {

@@ -1,8 +1,10 @@
 import {
+  type Action,
   describeTotals,
   type Finding,
   type IssueRun,
   type Preview,
+  type PreviewFinding,
   type RunFinding,
 } from '../../contracts/issue-run.ts';
 import { oneLine, plural, shorten } from '../../contracts/text.ts';
@@ -12,16 +14,70 @@ import { paragraphs, table } from '../layout.ts';
 const LISTED = 100;
 const LEFTOVERS_LISTED = 20;
 
+const COMPARED: Partial<Record<Action, string>> = {
+  create: 'new',
+  comment: 'changed',
+  none: 'already there',
+  reopen: 'back',
+  close: 'gone',
+  skip: 'skipped',
+};
+
 export function previewView(preview: Preview): string {
+  const counts = Object.entries(COMPARED)
+    .map(([action, words]) => [preview.findings.filter((finding) => finding.action === action).length, words])
+    .flatMap(([count, words]) => (count ? `${count} ${words}` : []))
+    .join(', ');
   return paragraphs(
-    `${plural(preview.findings.length, 'finding')} for ${preview.target}. Nothing was filed.`,
-    preview.findings.map((finding) => findingLines(finding, []).join('\n')).join('\n'),
+    `${plural(preview.findings.length, 'finding')} for ${preview.target}${counts && `: ${counts}`}. Nothing was filed.`,
+    preview.findings.map((finding) => findingLines(finding, comparisonLines(finding)).join('\n')).join('\n'),
     readingRemarks(preview),
   );
 }
 
+function comparisonLines(finding: PreviewFinding): string[] {
+  const { action, issue, issueClosed, target } = finding;
+  if (!action) return target ? [`was sent to ${target} before, and goes there again`] : [];
+  return [
+    `${COMPARED[action]}${issue ? `: #${issue.number}` : ''}${issueClosed ? ' (closed)' : ''}`,
+    ...duplicateLines(finding),
+  ];
+}
+
+function duplicateLines({ duplicateOf }: PreviewFinding): string[] {
+  if (!duplicateOf) return [];
+  const { issue, finding, title, state } = duplicateOf;
+  const name = issue ? `#${issue.number}` : `finding ${finding}`;
+  return [`likely duplicate of ${name}: ${shorten(title, 80)}${state === 'closed' ? ' (closed)' : ''}`];
+}
+
+/** What an undo is going to do. */
+export function undoView({ findings, notes }: IssueRun): string {
+  const lines = findings.flatMap((entry) => [
+    `  #${entry.issue?.number} ${shorten(entry.title, 80)}${entry.target ? ` (on ${entry.target})` : ''}`,
+    ...[
+      entry.action === 'undo'
+        ? [entry.text]
+        : entry.warnings.length > 0
+          ? []
+          : ['nothing is left to take back'],
+      entry.warnings,
+    ]
+      .flat()
+      .map((line) => `      ${oneLine(line)}`),
+  ]);
+  return paragraphs(lines.join('\n'), notes.map(oneLine).join('\n'));
+}
+
 export function issueRunView(run: IssueRun): string {
   const { id, state } = run;
+  if (state === 'waiting' && run.undoes) {
+    return paragraphs(
+      `Undoing ${run.undoes} on ${run.target} would do this:`,
+      undoView(run),
+      `Go on with one of:\n  oncely undo ${run.undoes} --yes\n  oncely review ${id} --reject`,
+    );
+  }
   if (state === 'waiting') {
     const open = run.findings.filter(({ outcome }) => !outcome);
     const held = open.every(({ secret }) => secret) && run.progress.includes('secret');
@@ -95,14 +151,18 @@ function placeOf({ place, lines }: Pick<Finding, 'place' | 'lines'>): string {
   return lines && !place.startsWith('line') ? `${place} [${lines}]` : place;
 }
 
-export function actionWords({ action, issue, decision }: RunFinding): string {
-  const number = `#${decision?.issue ?? issue?.number}`;
+export function actionWords({ action, issue, issueClosed, decision }: RunFinding): string {
+  const number = `#${decision?.issue ?? issue?.number}${issueClosed ? ', which is closed' : ''}`;
   return {
     create: 'create an issue',
     comment: `comment on ${number}`,
     edit: `edit ${number}`,
     status: `update the Current Status of ${number}`,
     merge: `merge into finding ${decision?.into}`,
+    close: `close ${number}`,
+    reopen: `reopen ${number}`,
+    label: `relabel ${number}`,
+    undo: `take back what was done to ${number}`,
     skip: 'skip',
     none: `nothing: it is filed as ${number}`,
   }[action];
@@ -112,10 +172,13 @@ export function adviceLines(finding: RunFinding): string[] {
   return [
     `will do: ${actionWords(finding)}${finding.target ? ` on ${finding.target}` : ''}`,
     ...(finding.secret ? [`held: it seems to hold a secret (${finding.secret})`] : []),
-    ...finding.similar.map(
-      ({ number, title, state }) =>
-        `similar: #${number} ${shorten(title, 80)}${state === 'closed' ? ' (closed)' : ''}`,
-    ),
+    ...duplicateLines(finding),
+    ...finding.similar
+      .filter(({ url }) => url !== finding.duplicateOf?.issue?.url)
+      .map(
+        ({ number, title, state }) =>
+          `similar: #${number} ${shorten(title, 80)}${state === 'closed' ? ' (closed)' : ''}`,
+      ),
   ];
 }
 

@@ -9,7 +9,10 @@ export function issueListView(issues: Issue[]): string {
 
 export function issueView(issue: Issue): string {
   const facts = {
-    state: issue.state,
+    state:
+      issue.reason && issue.reason !== 'completed'
+        ? `closed as ${issue.reason.replace('_', ' ')}`
+        : issue.state,
     labels: issue.labels.join(', '),
     assignees: issue.assignees.join(', '),
     milestone: issue.milestone,

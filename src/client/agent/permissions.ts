@@ -4,6 +4,7 @@ import { OncelyError } from '../../contracts/errors.ts';
 import type { Home } from '../../home/home.ts';
 import { readSettings } from '../../home/settings.ts';
 import { readAddress } from '../../trackers/targets/address.ts';
+import { isLocal } from '../../trackers/targets/local.ts';
 import { readTrackerSettings } from '../../trackers/targets/settings.ts';
 import { resolveTarget } from '../../trackers/targets/target.ts';
 import { isNamed } from '../../trackers/targets/tokens.ts';
@@ -32,7 +33,7 @@ export async function requireCommands({ home }: Backend): Promise<void> {
 }
 
 export async function writesUnreviewed({ home }: Backend, target: string): Promise<boolean> {
-  if (target === 'local') return true;
+  if (isLocal(target)) return true;
   const allowed = (await readPermissions(home)).fileWithoutReview;
   if (typeof allowed === 'boolean') return allowed;
   const addresses = await Promise.all(allowed.map((written) => readAddress(written, process.env)));
@@ -42,7 +43,7 @@ export async function writesUnreviewed({ home }: Backend, target: string): Promi
 /** A host that the user types gets the token. One that an agent names gets it only if the user's settings name it too. */
 export async function permittedTarget(backend: Backend, written: string | undefined): Promise<string> {
   const { target } = await resolveTarget(written, backend);
-  if (target === 'local') return target;
+  if (isLocal(target)) return target;
   const address = await readAddress(target);
   const { site } = address.place;
   if (site === address.service.publicSite) return target;

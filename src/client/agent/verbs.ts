@@ -24,13 +24,17 @@ import { isRecent, ownPrefix, type Started, startOnce } from './repeats.ts';
 
 type Target = Pick<TargetOptions, 'to'>;
 
-type Filing = Pick<FileOptions, 'text' | 'attach' | 'to' | 'one' | 'ifSure' | 'labels' | 'allowMissing'> & {
+type Filing = Pick<
+  FileOptions,
+  'text' | 'attach' | 'to' | 'one' | 'ifSure' | 'labels' | 'allowMissing' | 'key'
+> & {
   sources?: string[];
 };
 
 /** Each verb that starts something returns at once, and takes the caller's idempotency key last. */
 export interface AgentVerbs extends Pick<Oncely, 'list' | 'show' | 'wait' | 'log'> {
   file(request: Filing, key?: string): Promise<Started>;
+  comment(request: { number: number; text: string } & Target, key?: string): Promise<Started>;
   issues(query: IssueQuery & Target): Promise<Issue[]>;
   issue(number: number, target: Target): Promise<Issue>;
   remind(request: ReminderInput, key?: string): Promise<Started>;
@@ -61,6 +65,15 @@ export function agentVerbs(backend: Backend): AgentVerbs {
     );
   }
 
+  async function writable(
+    to: string | undefined,
+  ): Promise<{ target: string | undefined; unreviewed: boolean }> {
+    const target = await permittedTarget(backend, to);
+    // Naming the target keeps a change to oncely.json from sending an approved run elsewhere.
+    const pinned = (await permittedTarget(backend, target)) === target;
+    return { target: pinned ? target : to, unreviewed: pinned && (await writesUnreviewed(backend, target)) };
+  }
+
   async function checkChannel(name: string): Promise<void> {
     const channel = await namedDestination(backend.home, name);
     if (channel.type === 'command') await requireCommands(backend);
@@ -77,20 +90,25 @@ export function agentVerbs(backend: Backend): AgentVerbs {
     wait,
     log,
 
-    async file({ sources, text, attach, to, one, ifSure, labels, allowMissing }, key) {
+    async file({ sources, text, attach, to, one, ifSure, labels, allowMissing, key: lasting }, key) {
       if (sources?.includes('-')) throw badInput('There is no stdin to read here. Give the notes as "text".');
-      const target = await permittedTarget(backend, to);
-      // Naming the target keeps a change to oncely.json from sending an approved run elsewhere.
-      const pinned = (await permittedTarget(backend, target)) === target;
-      const request = { sources, text, attach, one, labels, allowMissing, to: pinned ? target : to };
-      const unreviewed = pinned && (await writesUnreviewed(backend, target));
+      const { target, unreviewed } = await writable(to);
+      const request = { sources, text, attach, one, labels, allowMissing, to: target, key: lasting };
       const approval = unreviewed && (ifSure ? { ifSure } : { yes: true });
       return startOnce(backend, 'issueRun', key, request, (id) =>
         oncely.file({ ...request, ...approval, id, within: backend.cwd, detach: true }),
       );
     },
 
-    async issues({ search, state, label, to }) {
+    async comment({ number, text, to }, key) {
+      const { target, unreviewed } = await writable(to);
+      const request = { comment: text, to: target, liveMentions: false };
+      return startOnce(backend, 'issueRun', key, { number, ...request }, (id) =>
+        oncely.changeIssue(number, { ...request, review: !unreviewed, id, detach: true }),
+      );
+    },
+
+    async issues({ search = '', state, label, to }) {
       await permittedTarget(backend, to);
       return oncely.issues({ search, state, label, to });
     },

@@ -23,10 +23,18 @@ export const fileFindings: Tool = tool({
       .optional()
       .describe('Paths. Each goes to the findings that name it, else to the first.'),
     one: z.boolean().optional().describe('The whole input is one finding.'),
+    key: z
+      .string()
+      .optional()
+      .describe(
+        'A lasting name for a single finding that may recur, such as "nightly-build". Repeats go to one issue, and reopen it.',
+      ),
     ifSure: z
       .boolean()
       .optional()
-      .describe('File only what was surely read right. The rest waits for the user.'),
+      .describe(
+        'File only what was surely read right and is no likely duplicate. The rest waits for the user.',
+      ),
     labels: z.array(z.string()).optional(),
     allowMissing: z.boolean().optional().describe('Go on without attachments that cannot be read.'),
     to: target,
@@ -36,6 +44,23 @@ export const fileFindings: Tool = tool({
   output: Report,
   run: async (input, call) =>
     report(call, { ...input, ...(await call.agent.file(input, input.idempotencyKey)) }),
+});
+
+export const commentOnIssue: Tool = tool({
+  name: 'comment_on_issue',
+  description:
+    'Add a comment to an issue, as when a finding is a duplicate of it. On a remote tracker it waits for the user to review it, unless they turned that off.',
+  annotations: { ...ADDS, openWorldHint: true },
+  input: z.strictObject({
+    number: z.int().positive(),
+    text: z.string().describe('Markdown.'),
+    to: target,
+    idempotencyKey,
+    waitSeconds: waitSeconds(20),
+  }),
+  output: Report,
+  run: async (input, call) =>
+    report(call, { ...input, ...(await call.agent.comment(input, input.idempotencyKey)) }),
 });
 
 export const searchIssues: Tool = tool({

@@ -7,6 +7,7 @@ import sessionsAndPruning from './006-sessions-and-pruning.ts';
 import doubts from './007-doubts.ts';
 import vouchedTexts from './008-vouched-texts.ts';
 import corrections from './009-corrections.ts';
+import issueLife from './010-issue-life.ts';
 
 type Query = (text: string, ...values: unknown[]) => Promise<Record<string, string>[]>;
 
@@ -24,4 +25,5 @@ export const MIGRATIONS: readonly Migration[] = [
   doubts,
   vouchedTexts,
   corrections,
+  issueLife,
 ];

@@ -29,6 +29,7 @@ export const service: TrackerService = {
   siteVariables: ['GITEA_URL', 'GITEA_SERVER_URL'],
   tokenVariables: () => ['GITEA_TOKEN'],
   listingLagMs: 5000,
+  keepsCloseReason: false,
   connect,
 };
 
@@ -36,6 +37,7 @@ interface IssueJson extends PostJson {
   number: number;
   title: string;
   state: 'open' | 'closed';
+  comments: number;
   labels: NameJson[] | null;
   assignees: { login: string }[] | null;
   milestone: NameJson | null;
@@ -147,6 +149,7 @@ function connect({ site, owner, repo }: RepositoryPlace, token: string, http: Ht
       const fields = { labels: labels.map(({ id }) => id) };
       return (await send<NameJson[]>('POST', `/issues/${number}/labels`, fields, signal)).map(namedOf);
     },
+    removeLabel: (number, { id }, signal) => remove(`/issues/${number}/labels/${id}`, signal),
     createComment: async (number, body, signal) =>
       postOf(await send('POST', `/issues/${number}/comments`, { body }, signal), number),
     deleteComment: (id, signal) => remove(`/issues/comments/${id}`, signal),
@@ -204,8 +207,12 @@ function sinceOf({ since }: Listing): Record<string, string> {
   return since === undefined ? {} : { since: new Date(since).toISOString() };
 }
 
-function jsonOf({ milestone, close, ...fields }: Fields): object {
-  return { ...fields, milestone: milestone?.id, state: close && 'closed' };
+function jsonOf({ milestone, state, duplicateOf: _, ...fields }: Fields): object {
+  return {
+    ...fields,
+    milestone: milestone === null ? 0 : milestone?.id,
+    state: state && (state === 'open' ? state : 'closed'),
+  };
 }
 
 function issueOf(issue: IssueJson): HostedIssue {
@@ -213,6 +220,7 @@ function issueOf(issue: IssueJson): HostedIssue {
     ...postOf(issue, issue.number),
     title: issue.title,
     state: issue.state,
+    commentCount: issue.comments,
     labels: issue.labels?.map(namedOf) ?? [],
     assignees: issue.assignees?.map(({ login }) => login) ?? [],
     milestone: issue.milestone && namedOf(issue.milestone),

@@ -21,6 +21,7 @@ import {
   type UploadTarget,
   unless,
 } from '../hosted/api.ts';
+import { commentedOn } from './commented-on.ts';
 import { repositoryFiles } from './files.ts';
 import { pullRequests } from './pull-requests.ts';
 import { racing } from './racing.ts';
@@ -68,6 +69,7 @@ export const service: TrackerService = {
   // A second between writes also keeps below the limit of 80 a minute.
   limits: { writeGapMs: 1000, writesPerHour: 500 },
   listingLagMs: 60_000,
+  keepsCloseReason: true,
   connect,
 };
 
@@ -75,6 +77,8 @@ interface IssueJson extends PostJson {
   number: number;
   title: string;
   state: 'open' | 'closed';
+  state_reason?: string | null;
+  comments: number;
   labels: Named[];
   assignees?: { login: string }[] | null;
   milestone: NameJson | null;
@@ -189,12 +193,15 @@ function connect({ site, owner, repo }: RepositoryPlace, token: string, http: Ht
         : undefined;
     },
     commentsOn: async (number) => (await all<CommentJson>(`/issues/${number}/comments`)).map(commentOf),
+    commentedOn: () => commentedOn(site, fullName, async <T>(url: string) => (await read<T>(url)).data),
     createIssue: async (fields, labels, signal) =>
       issueOf(await post('/issues', { ...jsonOf(fields), labels: labels.map(({ name }) => name) }, signal)),
     updateIssue: async (number, fields, signal) =>
       issueOf(await send('PATCH', `/issues/${number}`, jsonOf(fields), signal)),
     addLabels: (number, labels, signal) =>
       post(`/issues/${number}/labels`, { labels: labels.map(({ name }) => name) }, signal),
+    removeLabel: (number, { name }, signal) =>
+      send('DELETE', `/issues/${number}/labels/${encodeURIComponent(name)}`, undefined, signal),
     createComment: async (number, body, signal) =>
       commentOf(await post(`/issues/${number}/comments`, { body }, signal)),
     deleteComment: (id, signal) => send('DELETE', `/issues/comments/${id}`, undefined, signal),
@@ -276,12 +283,14 @@ function sinceOf({ since }: Listing): object {
   return since === undefined ? {} : { since: new Date(since).toISOString().replace(/\.\d+/, '') };
 }
 
-function jsonOf({ milestone, close, ...fields }: Fields): object {
-  const reason =
-    close === 'done'
-      ? { state_reason: 'completed' }
-      : { state_reason: 'duplicate', duplicate_issue_id: close?.duplicateOf.id };
-  return { ...fields, milestone: milestone?.id, ...(close && { state: 'closed', ...reason }) };
+function jsonOf({ milestone, state, duplicateOf, ...fields }: Fields): object {
+  const closing = { state: 'closed', state_reason: state, duplicate_issue_id: duplicateOf?.id };
+  const opening = { state, state_reason: 'reopened' };
+  return {
+    ...fields,
+    milestone: milestone ? milestone.id : milestone,
+    ...(state && (state === 'open' ? opening : closing)),
+  };
 }
 
 function issueOf(issue: IssueJson): HostedIssue {
@@ -290,6 +299,8 @@ function issueOf(issue: IssueJson): HostedIssue {
     ...postOf(issue, issue.number),
     title: issue.title,
     state: issue.state,
+    reason: (['not_planned', 'duplicate'] as const).find((reason) => reason === issue.state_reason),
+    commentCount: issue.comments,
     labels: issue.labels.map(namedOf),
     assignees: issue.assignees?.map(({ login }) => login) ?? [],
     milestone: issue.milestone && namedOf(issue.milestone),

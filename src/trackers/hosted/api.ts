@@ -1,6 +1,6 @@
 /** What oncely needs from a hosted tracker. An adapter only translates; it decides nothing and repeats nothing. */
 import { type ErrorCode, OncelyError } from '../../contracts/errors.ts';
-import type { Issue } from '../../contracts/issue.ts';
+import type { CloseReason, Issue } from '../../contracts/issue.ts';
 import type { Link } from '../tracker.ts';
 import type { PullRequestApi } from './pull-request-api.ts';
 
@@ -31,6 +31,8 @@ export interface TrackerService {
   limits?: WriteLimits;
   /** How long after its timestamp a change may first show in a listing. */
   listingLagMs: number;
+  /** Whether an issue has a field for why it was closed. */
+  keepsCloseReason: boolean;
   connect(place: RepositoryPlace, token: string, http: Http): Api;
 }
 
@@ -152,6 +154,8 @@ export interface Post {
 export interface HostedIssue extends Post {
   title: string;
   state: Issue['state'];
+  reason?: CloseReason;
+  commentCount?: number;
   labels: Named[];
   assignees: string[];
   milestone: Named | null;
@@ -164,8 +168,15 @@ export interface Fields {
   title?: string;
   body?: string;
   assignees?: string[];
-  milestone?: Named;
-  close?: 'done' | { duplicateOf: Post };
+  milestone?: Named | null;
+  state?: 'open' | CloseReason;
+  duplicateOf?: Post;
+}
+
+export interface Commented {
+  /** The latest first. */
+  numbers: number[];
+  complete: boolean;
 }
 
 export interface Page<T> {
@@ -211,10 +222,13 @@ export interface Api {
   /** Undefined for a pull request, and for an issue that was moved to another repository. */
   issue(number: number): Promise<HostedIssue | undefined>;
   commentsOn(number: number): Promise<Post[]>;
+  /** The issues on which oncely has commented. Only where requests are too scarce to list every comment. */
+  commentedOn?(): Promise<Commented>;
   createIssue(fields: Fields, labels: Named[], signal: AbortSignal): Promise<HostedIssue>;
   updateIssue(number: number, fields: Fields, signal: AbortSignal): Promise<HostedIssue>;
   /** Returns all that the issue has now. */
   addLabels(number: number, labels: Named[], signal: AbortSignal): Promise<Named[]>;
+  removeLabel(number: number, label: Named, signal: AbortSignal): Promise<void>;
   createComment(number: number, body: string, signal: AbortSignal): Promise<Post>;
   deleteComment(id: number, signal: AbortSignal): Promise<void>;
 

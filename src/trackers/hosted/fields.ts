@@ -10,6 +10,8 @@ import { ensure } from './write-once.ts';
 /** The description of what oncely makes. It deletes no twin without it. */
 export const MADE_BY_ONCELY = 'Added by oncely';
 
+type Wanted = Pick<Draft, 'labels' | 'assignees' | 'milestone'>;
+
 export interface Chosen {
   labels: Named[];
   assignees: string[];
@@ -22,7 +24,7 @@ export const sameName = (a: string, b: string): boolean => fold(a) === fold(b);
 const fold = (name: string): string => oneLine(name).toLowerCase();
 
 /** What the tracker can take of the draft's fields. Asking for the rest would fail the whole issue. */
-export async function chooseFields(connection: Connection, draft: Draft, author: string): Promise<Chosen> {
+export async function chooseFields(connection: Connection, draft: Wanted, author: string): Promise<Chosen> {
   const chosen: Chosen = { labels: [], assignees: [] };
   if (!(await connection.access()).writable) return chosen;
   for (const name of draft.labels) {
@@ -39,7 +41,7 @@ export async function chooseFields(connection: Connection, draft: Draft, author:
 }
 
 export function droppedFields(
-  draft: Draft,
+  draft: Wanted,
   issue: Pick<HostedIssue, 'labels' | 'assignees' | 'milestone'>,
   tracker: string,
 ): string[] {

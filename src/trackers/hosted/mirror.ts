@@ -5,42 +5,55 @@ import {
   forgetMirrored,
   type MirroredFingerprint,
   replaceFingerprints,
+  saveMirroredComment,
   saveMirroredIssue,
 } from '../../store/mirror-rows.ts';
 import { footerAt } from '../text/body.ts';
-import { readMarker } from '../text/marker.ts';
+import { type Marker, readMarker } from '../text/marker.ts';
 import { type HostedIssue, type Listing, type Page, type Post, unless } from './api.ts';
 import { type Connection, FOR_THIS_RUN } from './connection.ts';
+import type { Extras } from './mirrored.ts';
+import { SkippedComments } from './skipped-comments.ts';
 import { twinAssets } from './upload-names.ts';
 
-/** Enough of a body to compare a finding with. */
-const BODY_KEPT = 4000;
+/** A longer listing of comments is given up, where the tracker can say which issues matter. */
+const COMMENT_PAGES = 50;
 
 /** How far one kind of listing has come. A first listing may take hours, so it goes on where it stopped. */
 interface Cursor {
   since?: number;
-  unfinished?: { page: string; began: number };
+  unfinished?: { page: string; began: number; pages?: number };
 }
 
 /** A write's key, among the fingerprints. No digest looks like this. */
 const fingerprintOfKey = (key: string): string => `key:${key}`;
 
-/** The store's copy of a repository's markers and texts: one listing, and after that only what changed. */
+/** The store's copy of a repository's issues and comments: one listing, and after that only what changed. */
 export class Mirror {
+  readonly skipped: SkippedComments;
   readonly #connection: Connection;
 
   constructor(connection: Connection) {
     this.#connection = connection;
+    this.skipped = new SkippedComments(connection, (comments) => this.saveComments(comments));
   }
 
-  async refresh(maxAgeMs: number): Promise<void> {
+  /** Returns a sentence on what it could not read. */
+  async refresh(maxAgeMs: number): Promise<string[]> {
     const { api, notes } = this.#connection;
     const began = Date.now();
-    if (maxAgeMs > 0 && began - ((await notes.read<number>('refreshed')) ?? 0) < maxAgeMs) return;
+    if (maxAgeMs > 0 && began - ((await notes.read<number>('refreshed')) ?? 0) < maxAgeMs) return [];
     await this.#connection.access();
     await this.refreshIssues();
-    await this.#follow('comments', api.comments, (comments) => this.saveComments(comments));
+    await this.#follow(
+      'comments',
+      api.comments,
+      (comments) => this.saveComments(comments),
+      api.commentedOn && COMMENT_PAGES,
+    );
+    const caveats = await this.skipped.catchUp();
     await notes.write('refreshed', began);
+    return caveats;
   }
 
   refreshIssues(): Promise<void> {
@@ -70,15 +83,16 @@ export class Mirror {
     const { store, target } = this.#connection;
     const read = await this.#read(issues, own, (issue) => digest('issue', issue.title));
     await store.atomically(async () => {
-      for (const { post, text, fingerprints } of read) {
-        const { number, url, title, state, assets, updatedAt } = post;
+      for (const { post, text, marker, fingerprints } of read) {
+        const { number, url, title, state, body: _, updatedAt, ...others } = post;
         const saved = await saveMirroredIssue(store, target, {
           number,
           url,
           title,
           state,
-          body: text.slice(0, BODY_KEPT).replaceAll('\0', ''),
-          doubled_uploads: twinAssets(assets).length > 0 ? 1 : 0,
+          body: text.replaceAll('\0', ''),
+          extras: JSON.stringify({ ...others, marker } satisfies Extras),
+          doubled_uploads: twinAssets(post.assets).length > 0 ? 1 : 0,
           updated_at: updatedAt,
         });
         if (saved) await replaceFingerprints(store, target, { number, comment: 0, url }, fingerprints);
@@ -94,6 +108,7 @@ export class Mirror {
     );
     await store.atomically(async () => {
       for (const { post, fingerprints } of read) {
+        await saveMirroredComment(store, target, { ...post, body: post.body.replaceAll('\0', '') });
         await replaceFingerprints(
           store,
           target,
@@ -120,17 +135,18 @@ export class Mirror {
     posts: T[],
     own: boolean,
     likenessOf: (post: T, text: string) => string,
-  ): Promise<{ post: T; text: string; fingerprints: MirroredFingerprint[] }[]> {
+  ): Promise<{ post: T; text: string; marker?: Marker; fingerprints: MirroredFingerprint[] }[]> {
     const read = [];
     for (const post of posts) {
-      const { text, marker } = readMarker(post.body);
+      const { text, marker: written } = readMarker(post.body);
+      const marker = written && (own || (await this.trusts(post.author))) ? written : undefined;
       const fingerprints: MirroredFingerprint[] = [];
-      if (marker && (own || (await this.trusts(post.author)))) {
+      if (marker) {
         if (marker.key)
           fingerprints.push({ fingerprint: fingerprintOfKey(marker.key), likeness: likenessOf(post, text) });
         for (const fingerprint of marker.fingerprints) fingerprints.push({ fingerprint, likeness: null });
       }
-      read.push({ post, text, fingerprints });
+      read.push({ post, text, marker, fingerprints });
     }
     return read;
   }
@@ -139,6 +155,7 @@ export class Mirror {
     name: string,
     list: (listing: Listing, page?: string) => Promise<Page<T>>,
     save: (items: T[]) => Promise<void>,
+    mostPages = Infinity,
   ): Promise<void> {
     const { notes, service } = this.#connection;
     let cursor = (await notes.read<Cursor>(name)) ?? {};
@@ -149,7 +166,13 @@ export class Mirror {
       const { items, next, at } = await list({ since }, unfinished?.page);
       const began = unfinished?.began ?? at;
       if (items.length > 0) await save(items);
-      cursor = next ? { since, unfinished: { page: next, began } } : { since: began - service.listingLagMs };
+      const pages = (unfinished?.pages ?? 0) + 1;
+      if (!next) cursor = { since: began - service.listingLagMs };
+      else if (pages < mostPages) cursor = { since, unfinished: { page: next, began, pages } };
+      else {
+        await this.skipped.noteSkip();
+        cursor = { since: at };
+      }
       await notes.write(name, cursor);
     }
   }

@@ -4,16 +4,28 @@ import { filesIn } from '../text/compose.ts';
 import { readMarker } from '../text/marker.ts';
 import { union } from '../union.ts';
 import { type Api, allOf, type HostedIssue, type Post } from './api.ts';
+import { reasonOf } from './close-reason.ts';
 import { sameName } from './fields.ts';
+
+type Comment = Omit<Post, 'author'>;
 
 export async function listThreads(api: Api, { state, label }: IssueQuery): Promise<Issue[]> {
   const listed = await allOf((page) => api.issues({ state }, page));
+  return threadsOf(listed, label, () => allOf((page) => api.comments({}, page)));
+}
+
+/** The issues that have the label, in order of number. */
+export async function threadsOf(
+  listed: HostedIssue[],
+  label: string | undefined,
+  readComments: () => Promise<Comment[]>,
+): Promise<Issue[]> {
   const issues = listed.filter(({ labels }) => !label || labels.some(({ name }) => sameName(name, label)));
   // By ID, since an item that moves between pages is listed twice.
   const threads = new Map(
-    issues.map((issue) => [issue.number, { issue, comments: new Map<number, Post>() }]),
+    issues.map((issue) => [issue.number, { issue, comments: new Map<number, Comment>() }]),
   );
-  for (const comment of issues.length > 0 ? await allOf((page) => api.comments({}, page)) : []) {
+  for (const comment of issues.length > 0 ? await readComments() : []) {
     threads.get(comment.number)?.comments.set(comment.id, comment);
   }
   return [...threads.values()]
@@ -21,13 +33,13 @@ export async function listThreads(api: Api, { state, label }: IssueQuery): Promi
     .sort((a, b) => a.number - b.number);
 }
 
-export async function readThread(api: Api, remote: HostedIssue): Promise<Issue> {
-  const issue = present(remote, await api.commentsOn(remote.number));
+export async function readThread(api: Api, remote: HostedIssue, comments: Post[]): Promise<Issue> {
+  const issue = present(remote, comments);
   const blockedBy = union((await api.linked(remote.number, 'blockedBy')) ?? [], issue.blockedBy ?? []);
   return blockedBy.length > 0 ? { ...issue, blockedBy } : issue;
 }
 
-function present(issue: HostedIssue, comments: Post[]): Issue {
+function present(issue: HostedIssue, comments: Comment[]): Issue {
   const { number, url, title, state, assignees } = issue;
   const posts = comments.map((comment) => ({ url: comment.url, ...readMarker(comment.body) }));
   const shown = [issue, ...comments].flatMap(({ body }) => filesIn(body));
@@ -41,11 +53,13 @@ function present(issue: HostedIssue, comments: Post[]): Issue {
     title,
     body: readMarker(issue.body).text,
     state,
+    ...(state === 'closed' && { reason: reasonOf(issue) }),
     labels: issue.labels.map(({ name }) => name),
     assignees,
     milestone: issue.milestone?.name ?? null,
     attachments: [...files.values()],
     comments: posts.map(({ text, url }) => ({ body: text, url })),
+    commentCount: issue.commentCount,
     ...(parent && { parent }),
     ...(blockedBy.length > 0 && { blockedBy }),
   };

@@ -1,40 +1,33 @@
 import { digest } from '../../contracts/digest.ts';
 import { OncelyError } from '../../contracts/errors.ts';
 import type { Issue, IssueQuery } from '../../contracts/issue.ts';
-import { readMirroredIssues } from '../../store/mirror-rows.ts';
-import type { Done } from '../../store/once.ts';
+import type { Amendment, Snapshot, Standing } from '../../contracts/issue-state.ts';
+import { readMirroredTexts } from '../../store/mirror-rows.ts';
+import { firstOfEach } from '../located.ts';
+import { successorOf } from '../successor.ts';
 import { aboveFooter, FOOTER_START, withFooter, withStatus } from '../text/body.ts';
-import {
-  compose,
-  FINGERPRINTS_IN_A_POST,
-  fileLine,
-  filesIn,
-  fingerprintsOf,
-  type Part,
-} from '../text/compose.ts';
-import { type Marker, readMarker, withMarker } from '../text/marker.ts';
+import { compose, FINGERPRINTS_IN_A_POST, fileLine, filesIn, fingerprintsOf } from '../text/compose.ts';
+import { readMarker, withMarker } from '../text/marker.ts';
 import type { Draft, IssueText, Link, Located, Tracker, Write, Written } from '../tracker.ts';
 import { union } from '../union.ts';
-import { type Fields, type HostedIssue, Refusal } from './api.ts';
+import { amend } from './amend.ts';
+import { Refusal } from './api.ts';
 import type { Connection } from './connection.ts';
 import { chooseFields, droppedFields } from './fields.ts';
 import { Unreachable } from './http.ts';
 import { Mirror } from './mirror.ts';
+import { isWithdrawn, listMirrored, locateAll, membersOf, snapshotOf } from './mirrored.ts';
 import { OtherWriter } from './other-writer.ts';
+import { Posts } from './posts.ts';
 import { HostedPullRequests } from './pull-requests.ts';
+import { NO_UPLOADS, type Receipt, receiptOf, writtenOf } from './receipt.ts';
 import { listThreads, readThread } from './threads.ts';
 import { closeTwins } from './twins.ts';
 import { type Uploaded, uploadAll } from './uploads.ts';
-import { ANOTHER_HOME, TWINS_POSSIBLE, writeOnce } from './write-once.ts';
+import { ANOTHER_HOME, writeOnce } from './write-once.ts';
 
-/** What the ledger keeps of a write. */
-type Receipt = Pick<Written, 'number' | 'url' | 'commentUrl'> & { warnings?: string[] };
-
-/** A marker remembers this many edits: more than can come between one of them and the look for it. */
-const EDITS_KEPT = 20;
 /** One refusal may be a firewall's, about one text. This many in a row are about the token. */
 const DENIALS_IN_A_ROW = 3;
-const NO_UPLOADS: Uploaded = { shown: [], refused: [], warnings: [] };
 
 /** Any hosted tracker. Each method is a series of once-only writes, so calling it again goes on where it stopped. */
 export class HostedTracker implements Tracker {
@@ -43,6 +36,7 @@ export class HostedTracker implements Tracker {
   readonly pullRequests: HostedPullRequests;
   readonly #connection: Connection;
   readonly #mirror: Mirror;
+  readonly #posts: Posts;
   readonly #otherWriter: OtherWriter;
   /** Refusals to create an issue, since the last one that was created. */
   #denials: Refusal[] = [];
@@ -51,6 +45,7 @@ export class HostedTracker implements Tracker {
     this.target = connection.target;
     this.#connection = connection;
     this.#mirror = new Mirror(connection);
+    this.#posts = new Posts(connection, this.#mirror);
     this.#otherWriter = new OtherWriter(connection, this.#mirror);
     this.pullRequests = new HostedPullRequests(connection);
   }
@@ -70,8 +65,16 @@ export class HostedTracker implements Tracker {
     ];
   }
 
-  refresh(maxAgeMs: number): Promise<void> {
+  refresh(maxAgeMs: number): Promise<string[]> {
     return this.#mirror.refresh(maxAgeMs);
+  }
+
+  readSkipped(number: number): Promise<boolean> {
+    return this.#mirror.skipped.read(number);
+  }
+
+  async reload(number: number): Promise<void> {
+    await this.#posts.fetch(number);
   }
 
   closeTwins(): Promise<string[]> {
@@ -83,19 +86,27 @@ export class HostedTracker implements Tracker {
   }
 
   async locate(fingerprints: string[]): Promise<Map<string, Located>> {
-    const located = new Map<string, Located>();
-    for (const { fingerprint, number, state, comment, url, issueUrl } of await this.#mirror.find(
-      fingerprints,
-    )) {
-      const older = located.get(fingerprint);
-      if (older && (older.state === 'open' || state === 'closed')) continue;
-      located.set(fingerprint, { number, state, url: issueUrl, commentUrl: comment ? url : undefined });
-    }
-    return located;
+    return firstOfEach(await this.locateAll(fingerprints));
+  }
+
+  locateAll(fingerprints: string[]): Promise<Map<string, Located[]>> {
+    return locateAll(this.#connection, fingerprints);
   }
 
   texts(): Promise<IssueText[]> {
-    return readMirroredIssues(this.#connection.store, this.target);
+    return readMirroredTexts(this.#connection.store, this.target);
+  }
+
+  members(set: string): Promise<Standing[]> {
+    return membersOf(this.#connection, set);
+  }
+
+  snapshot(number: number): Promise<Snapshot | undefined> {
+    return snapshotOf(this.#connection, number);
+  }
+
+  listKnown(query: IssueQuery): Promise<Issue[]> {
+    return listMirrored(this.#connection, query);
   }
 
   async list(query: IssueQuery): Promise<Issue[]> {
@@ -104,7 +115,11 @@ export class HostedTracker implements Tracker {
   }
 
   async get(number: number): Promise<Issue> {
-    return readThread(this.#connection.api, await this.#fetch(number));
+    const { api } = this.#connection;
+    const issue = await this.#posts.fetch(number);
+    const comments = await api.commentsOn(number);
+    await this.#mirror.saveComments(comments);
+    return readThread(api, issue, comments);
   }
 
   async create(write: Write, draft: Draft): Promise<Written> {
@@ -113,6 +128,8 @@ export class HostedTracker implements Tracker {
     const { key, author } = write;
     // Otherwise a token that may only read would spend hours of GitHub's rate limit on refusals.
     if (this.#denials.length >= DENIALS_IN_A_ROW) throw this.#denials.at(-1);
+    if ((await this.#mirror.madeBy(key)).some(isWithdrawn))
+      return this.create({ key: successorOf(key), author }, draft);
     await this.#otherWriter.letGoFirst(key);
 
     const filesFirst = Boolean(api.files);
@@ -121,7 +138,12 @@ export class HostedTracker implements Tracker {
     const owed = draft.attachments
       .map(({ fingerprint }) => fingerprint)
       .filter((fingerprint) => !first.fingerprints.includes(fingerprint));
-    const marker = { key, fingerprints: first.fingerprints, owed: owed.slice(0, FINGERPRINTS_IN_A_POST) };
+    const marker = {
+      key,
+      fingerprints: first.fingerprints,
+      owed: owed.slice(0, FINGERPRINTS_IN_A_POST),
+      ...draft.membership,
+    };
     const body = withMarker(withFooter(first.text, draft.footer), marker);
 
     const mirrored = async (): Promise<Receipt | undefined> => {
@@ -157,12 +179,12 @@ export class HostedTracker implements Tracker {
     const { number } = done.result;
 
     if (!filesFirst) uploaded = await this.#attachRest(write, number, draft);
-    await this.#postOverflow(write, number, rest, draft.footer);
+    await this.#posts.postOverflow(write, number, rest, draft.footer);
     return writtenOf(done, uploaded);
   }
 
   async comment(write: Write, number: number, draft: Draft): Promise<Written> {
-    const issue = await this.#fetch(number);
+    const issue = await this.#posts.fetch(number);
     const { key, fingerprints = [], owed = [] } = readMarker(issue.body).marker ?? {};
     const sameFinding =
       draft.fingerprints.every((fingerprint) => fingerprints.includes(fingerprint)) &&
@@ -182,23 +204,23 @@ export class HostedTracker implements Tracker {
     }
     const uploaded = await uploadAll(this.#connection, number, draft.attachments, write.author);
     const { first, rest } = await compose(draft, 'comment', uploaded.shown, this.#connection.host);
-    const done = await this.#post(write, issue, withFooter(first.text, draft.footer), {
+    const done = await this.#posts.post(write, issue, withFooter(first.text, draft.footer), {
       fingerprints: first.fingerprints,
     });
-    await this.#postOverflow(write, done.result.number, rest, draft.footer);
+    await this.#posts.postOverflow(write, done.result.number, rest, draft.footer);
     return writtenOf(done, uploaded);
   }
 
   async edit(write: Write, number: number, draft: Draft): Promise<Written> {
     const connection = this.#connection;
-    const { api, service, host } = connection;
-    const { key, author } = write;
-    await this.#fetch(number);
+    const { service, host } = connection;
+    const { author } = write;
+    await this.#posts.fetch(number);
     const uploaded = await uploadAll(connection, number, draft.attachments, author);
     const { title, first, rest } = await compose(draft, 'issue', uploaded.shown, host);
     const { labels, assignees, milestone } = await chooseFields(connection, draft, author);
 
-    const done = await this.#rewrite(write, number, first.fingerprints, draft.footer, (text, issue) => {
+    const done = await this.#posts.rewrite(write, number, first.fingerprints, draft.footer, (text, issue) => {
       const kept = filesIn(text).filter(({ url }) => !first.text.includes(url));
       const body = withFooter([first.text, ...kept.map(fileLine)].join('\n\n'), draft.footer);
       return {
@@ -208,19 +230,8 @@ export class HostedTracker implements Tracker {
         ...(assignees.length > 0 && { assignees: union(issue.assignees, assignees) }),
       };
     });
-    const lacksLabels = (issue: HostedIssue): boolean =>
-      labels.some(({ id }) => !issue.labels.some((label) => label.id === id));
-    let issue = await this.#fetch(number);
-    if (lacksLabels(issue)) {
-      const { result } = await writeOnce(connection, {
-        name: `labels/${key}`,
-        author,
-        send: (signal) => api.addLabels(number, labels, signal),
-        find: () => this.#fetch(number).then((now) => (lacksLabels(now) ? undefined : now.labels)),
-      });
-      issue = { ...issue, labels: result };
-    }
-    await this.#postOverflow(write, number, rest, draft.footer);
+    const issue = await this.#posts.relabel(write, await this.#posts.fetch(number), labels);
+    await this.#posts.postOverflow(write, number, rest, draft.footer);
     return writtenOf(
       { ...done, result: receiptOf(issue, droppedFields(draft, issue, service.name)) },
       uploaded,
@@ -228,31 +239,40 @@ export class HostedTracker implements Tracker {
   }
 
   async setStatus(write: Write, number: number, draft: Draft): Promise<Written> {
-    await this.#fetch(number);
+    await this.#posts.fetch(number);
     const uploaded = await uploadAll(this.#connection, number, draft.attachments, write.author);
     const { first, rest } = await compose(draft, 'status', uploaded.shown, this.#connection.host);
-    const done = await this.#rewrite(write, number, first.fingerprints, draft.footer, (text) => ({
+    const done = await this.#posts.rewrite(write, number, first.fingerprints, draft.footer, (text) => ({
       body: withStatus(text, first.text, draft.footer),
     }));
-    await this.#postOverflow(write, number, rest, draft.footer);
+    await this.#posts.postOverflow(write, number, rest, draft.footer);
     return writtenOf(done, uploaded);
   }
 
   async close({ key, author }: Write, number: number): Promise<Written> {
     const find = async (): Promise<Receipt | undefined> => {
-      const issue = await this.#fetch(number);
+      const issue = await this.#posts.fetch(number);
       return issue.state === 'closed' ? receiptOf(issue) : undefined;
     };
     const there = await find();
     // A close that found nothing to do is recorded too, so that a repeat leaves a reopened issue alone.
     const send = async (signal: AbortSignal): Promise<Receipt> =>
-      there ?? this.#update(number, { close: 'done' }, signal);
+      there ?? receiptOf(await this.#posts.update(number, { state: 'completed' }, signal));
     return writtenOf(await writeOnce(this.#connection, { name: `close/${key}`, author, send, find }));
+  }
+
+  amend(write: Write, number: number, amendment: Amendment): Promise<Written> {
+    return amend(this.#connection, this.#posts, write, number, amendment);
+  }
+
+  /** A comment's ID is key enough. */
+  removeComment(_write: Write, number: number, url: string): Promise<void> {
+    return this.#posts.removeComment(number, url);
   }
 
   async link(write: Write, number: number, link: Link, other: number): Promise<Written> {
     const { api } = this.#connection;
-    const [issue, otherIssue] = [await this.#fetch(number), await this.#fetch(other)];
+    const [issue, otherIssue] = [await this.#posts.fetch(number), await this.#posts.fetch(other)];
     const receipt = receiptOf(issue);
     const saidInComment = (await this.#mirror.madeBy(write.key)).length > 0;
     const linked = saidInComment ? undefined : await api.linked(number, link);
@@ -275,34 +295,10 @@ export class HostedTracker implements Tracker {
       }
     }
     const text = `${link === 'parent' ? 'Part of' : 'Blocked by'} #${other}`;
-    const { author } = await this.#post(write, issue, withFooter(text, `${FOOTER_START}</sub>`), {
+    const { author } = await this.#posts.post(write, issue, withFooter(text, `${FOOTER_START}</sub>`), {
       [link]: other,
     });
     return writtenOf({ result: { ...receipt, warnings }, author });
-  }
-
-  async #post(
-    { key, author }: Write,
-    { number, url }: HostedIssue,
-    text: string,
-    marker: Partial<Marker>,
-  ): Promise<Done<Receipt>> {
-    const { api, notes } = this.#connection;
-    const mirrored = async (): Promise<Receipt | undefined> => {
-      const made = (await this.#mirror.madeBy(key)).find(({ comment }) => comment);
-      return made && { number: made.number, url: made.issueUrl, commentUrl: made.url };
-    };
-    const send = async (signal: AbortSignal): Promise<Receipt> => {
-      const comment = await api.createComment(number, withMarker(text, { key, ...marker }), signal);
-      await notes.write(TWINS_POSSIBLE, Date.now());
-      await this.#mirror.saveComments([comment], true);
-      return { number, url, commentUrl: comment.url };
-    };
-    const find = async (): Promise<Receipt | undefined> => {
-      await this.#mirror.saveComments(await api.commentsOn(number));
-      return mirrored();
-    };
-    return writeOnce(this.#connection, { name: `comment/${key}`, author, send, find }, await mirrored());
   }
 
   /** Uploads what the issue that `key` made does not show yet, and adds it to the body. */
@@ -324,11 +320,11 @@ export class HostedTracker implements Tracker {
       return { body };
     };
     const told = async (): Promise<boolean> => {
-      const { body } = await this.#fetch(number);
+      const { body } = await this.#posts.fetch(number);
       return change(body).body === body;
     };
     if (fingerprints.length > 0 || !(await told())) {
-      await this.#rewrite(
+      await this.#posts.rewrite(
         { key: digest(key, 'files', fingerprints), author },
         number,
         fingerprints,
@@ -338,79 +334,4 @@ export class HostedTracker implements Tracker {
     }
     return uploaded;
   }
-
-  /** Posts what did not fit. */
-  async #postOverflow({ key, author }: Write, number: number, parts: Part[], footer: string): Promise<void> {
-    if (parts.length === 0) return;
-    const issue = await this.#fetch(number);
-    for (const [index, { text, fingerprints }] of parts.entries()) {
-      await this.#post({ key: digest(key, 'part', index), author }, issue, withFooter(text, footer), {
-        fingerprints,
-      });
-    }
-  }
-
-  /** Changes a body. `change` gets it without its marker, which is put back with this write in it. */
-  async #rewrite(
-    { key, author }: Write,
-    number: number,
-    fingerprints: string[],
-    footer: string,
-    change: (text: string, issue: HostedIssue) => Fields & { body: string },
-  ): Promise<Done<Receipt>> {
-    const edited = (issue: HostedIssue): Receipt | undefined =>
-      readMarker(issue.body).marker?.edits.includes(key) ? receiptOf(issue) : undefined;
-    const issue = await this.#fetch(number);
-    const { text, marker = { edits: [], fingerprints: [], owed: [] } } = readMarker(issue.body);
-    const merged = union(marker.fingerprints, fingerprints);
-    // In an outsider's issue fingerprints would not count, and a marker must not outgrow its body.
-    const fit = merged.length <= 2 * FINGERPRINTS_IN_A_POST && (await this.#mirror.trusts(issue.author));
-
-    const send = (signal: AbortSignal): Promise<Receipt> => {
-      const fields = change(text, issue);
-      const edits = [...marker.edits, key].slice(-EDITS_KEPT);
-      const body = withMarker(fields.body, {
-        ...marker,
-        edits,
-        fingerprints: fit ? merged : marker.fingerprints,
-      });
-      return this.#update(number, { ...fields, body }, signal);
-    };
-    const find = async (): Promise<Receipt | undefined> => edited(await this.#fetch(number));
-    const done = await writeOnce(
-      this.#connection,
-      { name: `edit/${key}`, author, send, find },
-      edited(issue),
-    );
-    if (!fit && fingerprints.length > 0) {
-      const note = withFooter('Updated the description.', footer);
-      await this.#post({ key: digest(key, 'marks'), author }, issue, note, { fingerprints });
-    }
-    return done;
-  }
-
-  async #update(number: number, fields: Fields, signal: AbortSignal): Promise<Receipt> {
-    const issue = await this.#connection.api.updateIssue(number, fields, signal);
-    // The write is done, so no error from here on may pass for proof that it is not.
-    await this.#mirror.saveIssues([issue]).catch((cause: unknown) => {
-      throw new Error('the reply could not be recorded', { cause });
-    });
-    return receiptOf(issue);
-  }
-
-  async #fetch(number: number): Promise<HostedIssue> {
-    await this.#connection.access();
-    const issue = await this.#mirror.fetch(number);
-    if (issue) return issue;
-    const advice = `See them with: oncely issues --to ${this.target}`;
-    throw new OncelyError('not_found', `${this.target} has no issue ${number}. ${advice}`);
-  }
-}
-
-function receiptOf({ number, url }: HostedIssue, warnings: string[] = []): Receipt {
-  return { number, url, warnings };
-}
-
-function writtenOf({ result, author }: Done<Receipt>, { warnings, refused }: Uploaded = NO_UPLOADS): Written {
-  return { ...result, author, warnings: [...(result.warnings ?? []), ...warnings], refused: [...refused] };
 }

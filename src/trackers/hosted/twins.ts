@@ -1,5 +1,5 @@
 /** Cleans up after requests that landed late, and after teammates who filed at the same moment. The oldest stays. */
-import { findDoubledUploads, findTwins, replaceFingerprints, type Spot } from '../../store/mirror-rows.ts';
+import { findDoubledUploads, findTwins, forgetMirroredComment, type Spot } from '../../store/mirror-rows.ts';
 import { aboveFooter } from '../text/body.ts';
 import { readMarker } from '../text/marker.ts';
 import { allOf, type HostedIssue, type Named, type NameKind, Refusal, unless } from './api.ts';
@@ -72,7 +72,9 @@ async function closeIssue(
     name: `twin/${number}`,
     author: AUTHOR,
     async send(signal) {
-      await mirror.saveIssues([await api.updateIssue(number, { body, close: { duplicateOf } }, signal)]);
+      await mirror.saveIssues([
+        await api.updateIssue(number, { body, state: 'duplicate', duplicateOf }, signal),
+      ]);
       return true;
     },
     find: async () => (await mirror.fetch(number))?.state !== 'open' || undefined,
@@ -92,7 +94,7 @@ async function deleteComment(
   const doubled = key && comments.some(({ id, body }) => id < comment && keyOf(body) === key);
   if (doubled)
     await removeOnce(connection, `comment/${comment}`, (signal) => api.deleteComment(comment, signal));
-  if (doubled || !key) await replaceFingerprints(store, target, { number, comment, url }, []);
+  if (doubled || !key) await forgetMirroredComment(store, target, { number, comment, url });
   return doubled ? `Deleted a doubled comment on issue ${number}.` : undefined;
 }
 

@@ -79,6 +79,12 @@ export async function ensure<R extends { id: number }>(
   }
 }
 
+/** Who asked for this write, if the ledger has it as done. */
+export async function authorOf(connection: Connection, name: string): Promise<string | undefined> {
+  const entry = await readEntry(connection.store, await keyOf(connection, name));
+  return entry?.result ? entry.author : undefined;
+}
+
 /** For a write whose repeat changes nothing that anybody sees, so a doubt needs no look. */
 export async function writeRepeatable<R>(
   connection: Connection,

@@ -1,26 +1,16 @@
 import { pathToFileURL } from 'node:url';
 import { OncelyError } from '../../contracts/errors.ts';
 import type { Issue, IssueQuery } from '../../contracts/issue.ts';
-import {
-  addComment,
-  addFingerprints,
-  findFingerprints,
-  type LocalComment,
-  type LocalIssue,
-  nextIssueNumber,
-  readComments,
-  readIssues,
-  saveIssue,
-} from '../../store/local-issues.ts';
+import type { Amendment, Snapshot, Standing } from '../../contracts/issue-state.ts';
+import { type LocalComment, type LocalIssue, LocalIssues } from '../../store/local-issues.ts';
 import { once } from '../../store/once.ts';
 import { hold, LASTING_HOLDER, stagedPath } from '../../store/staged.ts';
 import type { Store } from '../../store/store.ts';
+import { byFingerprint, firstOfEach } from '../located.ts';
 import { withFooter, withStatus } from '../text/body.ts';
 import type { Draft, IssueText, Link, Located, Tracker, Write, Written } from '../tracker.ts';
 import { union } from '../union.ts';
-
-const urlOf = (number: number): string => `oncely://local/issues/${number}`;
-const commentUrlOf = (number: number, comment: number): string => `${urlOf(number)}#comment-${comment}`;
+import { amended, hasLabel, rewritten } from './issue.ts';
 
 interface Change {
   issue: LocalIssue;
@@ -29,11 +19,14 @@ interface Change {
 
 /** The tracker in the store. A write, its claim and its result are one transaction, so it is never in doubt. */
 export class LocalTracker implements Tracker {
-  readonly target = 'local';
+  readonly target: string;
   readonly remote = false;
   readonly #store: Store;
+  readonly #issues: LocalIssues;
 
-  constructor(store: Store) {
+  constructor(store: Store, target = 'local') {
+    this.target = target;
+    this.#issues = new LocalIssues(store, target);
     this.#store = store;
   }
 
@@ -41,7 +34,17 @@ export class LocalTracker implements Tracker {
     return [];
   }
 
-  async refresh(): Promise<void> {}
+  async refresh(): Promise<string[]> {
+    return [];
+  }
+
+  async readSkipped(): Promise<boolean> {
+    return false;
+  }
+
+  async reload(number: number): Promise<void> {
+    await this.#read(number);
+  }
 
   async closeTwins(): Promise<string[]> {
     return [];
@@ -50,54 +53,74 @@ export class LocalTracker implements Tracker {
   async expectedEnd(): Promise<undefined> {}
 
   async locate(fingerprints: string[]): Promise<Map<string, Located>> {
-    const found = await findFingerprints(this.#store, fingerprints);
-    return new Map(
-      found.map(({ fingerprint, number, state, comment }) => [
+    return firstOfEach(await this.locateAll(fingerprints));
+  }
+
+  async locateAll(fingerprints: string[]): Promise<Map<string, Located[]>> {
+    return byFingerprint(
+      (await this.#issues.find(fingerprints)).map(({ fingerprint, comment, issue }) => [
         fingerprint,
-        {
-          number,
-          state,
-          url: urlOf(number),
-          commentUrl: comment ? commentUrlOf(number, comment) : undefined,
-        },
+        { ...this.#standingOf(issue), commentUrl: comment ? this.#urlOf(issue.number, comment) : undefined },
       ]),
     );
   }
 
   async texts(): Promise<IssueText[]> {
-    return (await readIssues(this.#store)).map((issue) => ({ ...issue, url: urlOf(issue.number) }));
+    return (await this.#issues.read())
+      .filter(({ withdrawn }) => !withdrawn)
+      .map((issue) => ({ ...issue, url: this.#urlOf(issue.number) }));
+  }
+
+  async members(set: string): Promise<Standing[]> {
+    const all = (await this.#issues.read()).map((issue) => this.#standingOf(issue));
+    return all.filter(({ sets, left }) => sets.includes(set) || left.includes(set));
+  }
+
+  async snapshot(number: number): Promise<Snapshot | undefined> {
+    const [issue] = await this.#issues.read(number);
+    if (!issue) return undefined;
+    const { body, labels, assignees, milestone } = issue;
+    return {
+      ...{ ...this.#standingOf(issue), body, labels, assignees, milestone },
+      comments: this.#shown(await this.#issues.comments(number)),
+      fingerprints: await this.#issues.fingerprintsOf(number),
+    };
+  }
+
+  listKnown(query: IssueQuery): Promise<Issue[]> {
+    return this.list(query);
   }
 
   async list({ state = 'all', label }: IssueQuery): Promise<Issue[]> {
     const comments = new Map<number, LocalComment[]>();
-    for (const comment of await readComments(this.#store)) {
+    for (const comment of await this.#issues.comments()) {
       comments.set(comment.number, [...(comments.get(comment.number) ?? []), comment]);
     }
     const issues: Issue[] = [];
-    for (const issue of await readIssues(this.#store)) {
+    for (const issue of await this.#issues.read()) {
       if (state !== 'all' && issue.state !== state) continue;
-      if (label && !issue.labels.some((name) => name.toLowerCase() === label.toLowerCase())) continue;
+      if (label && !hasLabel(issue.labels, label)) continue;
       issues.push(await this.#present(issue, comments.get(issue.number) ?? []));
     }
     return issues;
   }
 
   async get(number: number): Promise<Issue> {
-    return this.#present(await this.#read(number), await readComments(this.#store, number));
+    return this.#present(await this.#read(number), await this.#issues.comments(number));
   }
 
   create(write: Write, draft: Draft): Promise<Written> {
     return this.#write(write, draft, async () => {
-      const number = await nextIssueNumber(this.#store);
+      const number = await this.#issues.nextNumber();
       const blank = { title: '', body: '', labels: [], assignees: [], milestone: null, attachments: [] };
-      return { issue: rewritten({ ...blank, number, state: 'open' }, draft) };
+      return { issue: rewritten({ ...blank, ...draft.membership, number, state: 'open' }, draft) };
     });
   }
 
   comment(write: Write, number: number, draft: Draft): Promise<Written> {
     return this.#write(write, draft, async () => ({
       issue: await this.#read(number),
-      comment: await addComment(this.#store, number, withFooter(draft.text, draft.footer)),
+      comment: await this.#issues.addComment(number, withFooter(draft.text, draft.footer)),
     }));
   }
 
@@ -116,6 +139,24 @@ export class LocalTracker implements Tracker {
     return this.#write(write, undefined, async () => ({
       issue: { ...(await this.#read(number)), state: 'closed' },
     }));
+  }
+
+  amend(write: Write, number: number, amendment: Amendment): Promise<Written> {
+    return this.#write(write, undefined, async () => {
+      const issue = amended(await this.#read(number), amendment);
+      if (amendment.fingerprints) {
+        await this.#issues.removeFingerprints({ number, comment: 0 });
+        await this.#issues.addFingerprints({ number, comment: 0 }, amendment.fingerprints);
+      }
+      return { issue };
+    });
+  }
+
+  async removeComment(write: Write, number: number, url: string): Promise<void> {
+    await this.#write(write, undefined, async () => {
+      await this.#issues.removeComment({ number, comment: Number(url.split('-').at(-1)) });
+      return { issue: await this.#read(number) };
+    });
   }
 
   link(write: Write, number: number, link: Link, other: number): Promise<Written> {
@@ -137,35 +178,38 @@ export class LocalTracker implements Tracker {
     const send = async (): Promise<Omit<Written, 'author' | 'warnings' | 'refused'>> => {
       const { issue, comment } = await change();
       const { number } = issue;
-      const { attachments = [], fingerprints = [] } = draft ?? {};
+      const { attachments = [], fingerprints = [], aliases = [] } = draft ?? {};
       const added = attachments
         .filter(
           (file) =>
             !issue.attachments.some(({ name, sha256 }) => name === file.name && sha256 === file.sha256),
         )
         .map(({ name, sha256, size }) => ({ name, sha256, size }));
-      await saveIssue(store, { ...issue, attachments: [...issue.attachments, ...added] });
-      await hold(store, `${LASTING_HOLDER}local/${number}`, added);
-      await addFingerprints(
-        store,
-        [...fingerprints, ...attachments.map(({ fingerprint }) => fingerprint)],
+      await this.#issues.save({ ...issue, attachments: [...issue.attachments, ...added] });
+      await hold(store, `${LASTING_HOLDER}${this.target}/${number}`, added);
+      await this.#issues.addFingerprints({ number, comment: comment ?? 0 }, [
+        ...fingerprints,
+        ...aliases,
+        ...attachments.map(({ fingerprint }) => fingerprint),
+      ]);
+      return {
         number,
-        comment ?? null,
-      );
-      return { number, url: urlOf(number), commentUrl: comment ? commentUrlOf(number, comment) : undefined };
+        url: this.#urlOf(number),
+        commentUrl: comment ? this.#urlOf(number, comment) : undefined,
+      };
     };
     const done = await store.atomically(() =>
-      once(store, { key: `local/${key}`, author, receiver: 'keyed', deadlineMs: 30_000, send }),
+      once(store, { key: `${this.target}/${key}`, author, receiver: 'keyed', deadlineMs: 30_000, send }),
     );
     return { ...done.result, author: done.author, warnings: [], refused: [] };
   }
 
   async #read(number: number): Promise<LocalIssue> {
-    const [issue] = await readIssues(this.#store, number);
+    const [issue] = await this.#issues.read(number);
     if (issue) return issue;
     throw new OncelyError(
       'not_found',
-      `The local tracker has no issue ${number}. See them with: oncely issues`,
+      `The local tracker has no issue ${number}. See them with: oncely issues --to ${this.target}`,
     );
   }
 
@@ -174,22 +218,37 @@ export class LocalTracker implements Tracker {
     for (const file of issue.attachments) {
       attachments.push({ name: file.name, url: pathToFileURL(await stagedPath(this.#store, file)).href });
     }
+    const { sets: _sets, left: _left, withdrawn: _withdrawn, ...shown } = issue;
+    const { url, reason } = this.#standingOf(issue);
+    return { ...shown, ...(reason && { reason }), url, attachments, comments: this.#shown(comments) };
+  }
+
+  #shown(comments: LocalComment[]): Issue['comments'] {
+    return comments.map(({ number, position, body }) => ({ body, url: this.#urlOf(number, position) }));
+  }
+
+  #standingOf({
+    number,
+    title,
+    state,
+    reason = 'completed',
+    sets = [],
+    left = [],
+    withdrawn,
+  }: LocalIssue): Standing {
     return {
-      ...issue,
-      url: urlOf(issue.number),
-      attachments,
-      comments: comments.map(({ body, position }) => ({ body, url: commentUrlOf(issue.number, position) })),
+      number,
+      url: this.#urlOf(number),
+      title,
+      state,
+      reason: state === 'open' ? undefined : reason,
+      sets,
+      left,
+      withdrawn,
     };
   }
-}
 
-function rewritten(issue: LocalIssue, draft: Draft): LocalIssue {
-  return {
-    ...issue,
-    title: draft.title,
-    body: withFooter(draft.text, draft.footer),
-    labels: union(issue.labels, draft.labels),
-    assignees: union(issue.assignees, draft.assignees),
-    milestone: draft.milestone ?? issue.milestone,
-  };
+  #urlOf(number: number, comment?: number): string {
+    return `oncely://${this.target.replace(':', '/')}/issues/${number}${comment ? `#comment-${comment}` : ''}`;
+  }
 }

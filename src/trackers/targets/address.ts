@@ -84,7 +84,7 @@ export async function readAddress(written: string, env: NodeJS.ProcessEnv = {}):
     if (address) return address;
   }
   throw badInput(
-    `${withoutCredentials(written)} is not a target. Write local, origin, github:OWNER/REPO, github:HOST/OWNER/REPO or gitea:URL/OWNER/REPO.`,
+    `${withoutCredentials(written)} is not a target. Write local, local:NAME, origin, github:OWNER/REPO, github:HOST/OWNER/REPO or gitea:URL/OWNER/REPO.`,
   );
 }
 

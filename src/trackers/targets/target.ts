@@ -7,6 +7,7 @@ import type { Caller } from '../../home/home.ts';
 import type { Secrets } from '../../home/secrets.ts';
 import { readSettings } from '../../home/settings.ts';
 import { readAddress, urlOf } from './address.ts';
+import { isLocal } from './local.ts';
 import { addressOfUrl, originTargets, remoteUrl, unnamedSite } from './origin.ts';
 import { readTrackerSettings } from './settings.ts';
 import { findToken, isNamed } from './tokens.ts';
@@ -42,7 +43,7 @@ export async function resolveTarget(
 
 /** The token for a canonical target, under the target's name. */
 export async function secretsFor(target: string, { home, env }: TargetContext): Promise<Secrets> {
-  if (target === 'local') return {};
+  if (isLocal(target)) return {};
   return { [target]: await findToken(await readAddress(target), await readTrackerSettings(home), env) };
 }
 
@@ -53,7 +54,10 @@ async function canonical(
   projectFile: string | undefined,
 ): Promise<string> {
   const { home, cwd, env, choose } = context;
-  if (written.toLowerCase() === 'local') return 'local';
+  if (isLocal(written.toLowerCase())) {
+    if (/^local(?::\w[\w.-]{0,99})?$/i.test(written)) return written.toLowerCase();
+    throw badInput("Name a project's local tracker with letters, digits, dots and dashes, as in local:shop.");
+  }
   const settings = await readTrackerSettings(home);
 
   if (written.toLowerCase() === 'origin') {

@@ -54,17 +54,11 @@ export async function compose(
     texts.push(draft.liveMentions ? page : await inertMarkdown(page, host));
   }
   const parts: Part[] = [];
-  const count = Math.max(
-    texts.length,
-    files.length / FILES_IN_A_POST,
-    draft.fingerprints.length / FINGERPRINTS_IN_A_POST,
-  );
+  const all = [...draft.fingerprints, ...(draft.aliases ?? [])];
+  const count = Math.max(texts.length, files.length / FILES_IN_A_POST, all.length / FINGERPRINTS_IN_A_POST);
   for (let index = 0; index < count; index++) {
     const shown = files.slice(index * FILES_IN_A_POST, (index + 1) * FILES_IN_A_POST);
-    const fingerprints = draft.fingerprints.slice(
-      index * FINGERPRINTS_IN_A_POST,
-      (index + 1) * FINGERPRINTS_IN_A_POST,
-    );
+    const fingerprints = all.slice(index * FINGERPRINTS_IN_A_POST, (index + 1) * FINGERPRINTS_IN_A_POST);
     const blocks = [
       index > 0 && '*Continued from above.*',
       texts[index],

@@ -1,10 +1,12 @@
 /**
  * The hidden line that ends whatever oncely posts. It is how any home learns what was filed, so its form
  * can never change: `<!-- oncely:v1 key=K edits=K,K marks=F,F owed=F,F parent=N blockedBy=N -->`, each field optional.
+ * Fields may be added, as `sets=S,S left=S,S withdrawn=true` were.
  */
+import type { Membership } from '../../contracts/issue-state.ts';
 import { isClosingLine, linesOf, withClosedFence } from './body.ts';
 
-export interface Marker {
+export interface Marker extends Partial<Membership> {
   /** The write that made this issue or comment. */
   key?: string;
   /** The latest writes that changed it. */
@@ -15,6 +17,8 @@ export interface Marker {
   /** Links that the tracker has no field for. */
   parent?: number;
   blockedBy?: number;
+  /** `oncely undo` took the issue back. */
+  withdrawn?: true;
 }
 
 const MARKER = /^<!-- oncely:v1((?: \w+=[\w,]+)*) -->$/;
@@ -50,6 +54,9 @@ export function readMarker(body: string): { text: string; marker: Marker | undef
       owed: fields.get('owed')?.split(',') ?? [],
       parent: Number(fields.get('parent')) || undefined,
       blockedBy: Number(fields.get('blockedBy')) || undefined,
+      sets: fields.get('sets')?.split(','),
+      left: fields.get('left')?.split(','),
+      withdrawn: fields.has('withdrawn') || undefined,
     },
   };
 }

@@ -1,0 +1,31 @@
+/** Finds the root of the checkout that a file is in, or was in on the machine where a tool ran. */
+import { existsSync, readFileSync, statSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+
+const PATHS_ASKED = 50;
+
+/** A submodule's files count from the repository that holds it. */
+function repositoryOf(path: string): string | undefined {
+  for (let folder = path; folder !== dirname(folder); folder = dirname(folder)) {
+    const git = join(folder, '.git');
+    if (!existsSync(git)) continue;
+    if (!statSync(git).isFile() || !readFileSync(git, 'utf8').includes('/modules/')) return folder;
+  }
+  return undefined;
+}
+
+/** The root, ending in `/`, that most of these absolute paths point to. `nearby` are folders that may be in a copy of it. */
+export function checkoutOf(paths: string[], nearby: string[]): string | undefined {
+  const copies = [...new Set(nearby.map((folder) => repositoryOf(folder) ?? folder))].filter(
+    (folder) => folder !== '/',
+  );
+  const rootOf = (path: string): string | undefined => {
+    const own = path.startsWith('/') ? repositoryOf(dirname(path)) : undefined;
+    if (own) return `${own}/`;
+    const roots = [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index + 1));
+    return roots.find((root) => copies.some((copy) => existsSync(join(copy, path.slice(root.length)))));
+  };
+  const roots = paths.slice(0, PATHS_ASKED).flatMap((path) => rootOf(path) ?? []);
+  const votes = (root: string): number => roots.filter((other) => other === root).length;
+  return roots.toSorted((a, b) => votes(b) - votes(a) || a.length - b.length)[0];
+}

@@ -1,0 +1,169 @@
+/** Stores the runs that change issues instead of filing notes: `oncely undo`, and the writes of `oncely issues`. */
+import { digest } from '../../contracts/digest.ts';
+import { badInput, OncelyError } from '../../contracts/errors.ts';
+import { hasEnded } from '../../contracts/execution.ts';
+import type { Issue, IssueChange } from '../../contracts/issue.ts';
+import type { Decision } from '../../contracts/issue-run.ts';
+import { LIMITS, tooLarge } from '../../contracts/limits.ts';
+import { plural } from '../../contracts/text.ts';
+import { addSecrets } from '../../home/secrets.ts';
+import { findExecution, idFor } from '../../store/executions.ts';
+import {
+  type Change,
+  type FindingRecord,
+  type FingerprintedFinding,
+  readFindings,
+  type Trace,
+} from '../../store/findings.ts';
+import type { Store } from '../../store/store.ts';
+import { secretsFor, type TargetContext } from '../../trackers/targets/target.ts';
+import { answerNames } from '../answers.ts';
+import { wholeFingerprints } from '../fingerprints.ts';
+import { distinct } from '../labels.ts';
+import { addRun, type NewRun, type RunRequest, type StoredRun } from '../run.ts';
+import { entryOf } from './changes.ts';
+
+export interface ChangeCaller extends TargetContext {
+  store(): Promise<Store>;
+  /** Called last before the run is stored, so that a request that is refused starts no engine. */
+  engine(): Promise<unknown>;
+}
+
+const REASONS = ['completed', 'not_planned', 'duplicate'];
+
+export function checkChange({ comment, state, reason, addLabels, removeLabels }: IssueChange): void {
+  const labels = [...distinct(addLabels ?? []), ...distinct(removeLabels ?? [])];
+  if (comment?.trim() === '') throw badInput('The comment is empty.');
+  if (Buffer.byteLength(comment ?? '') > LIMITS.sourceBytes)
+    throw tooLarge('The comment', LIMITS.sourceBytes, 'Shorten it.');
+  if (state !== undefined && state !== 'open' && state !== 'closed')
+    throw badInput('A state is open or closed.');
+  if (reason !== undefined && state !== 'closed') throw badInput('--reason goes with --close.');
+  if (reason !== undefined && !REASONS.includes(reason))
+    throw badInput(`A reason is one of: ${REASONS.join(', ')}.`);
+  if (distinct(labels).length < labels.length) throw badInput('A label cannot be both added and removed.');
+  if (comment === undefined && !state && labels.length === 0)
+    throw badInput('Give a comment, a state or a label.');
+}
+
+/** `reviewed` is for an agent's request that must wait for a person. */
+export function admitChange(
+  caller: ChangeCaller,
+  id: string,
+  target: string,
+  issue: Issue,
+  { comment = '', state, reason, addLabels = [], removeLabels = [], liveMentions = true }: IssueChange,
+  reviewed: boolean,
+): Promise<void> {
+  const { number, url, title } = issue;
+  const amend = {
+    // Without a reason, an issue that is closed keeps its own.
+    state: state === 'closed' ? (reason ?? issue.reason ?? 'completed') : state,
+    addLabels: distinct(addLabels),
+    removeLabels: distinct(removeLabels),
+  };
+  return admit(caller, {
+    id,
+    summary: `Change #${number}: ${title}`,
+    requestDigest: digest(target, number, comment, state, reason, addLabels, removeLabels),
+    request: { ...emptyRequest(target), liveMentions },
+    findings: [entryOf(1, title, comment.trim(), '', { kind: 'asked', issue: { number, url }, amend })],
+    approved: !reviewed,
+  });
+}
+
+/** Returns the ID of the run that takes `undone` back. */
+export async function admitUndo(
+  caller: ChangeCaller,
+  undone: StoredRun,
+  options: { id?: string; yes?: boolean },
+): Promise<string> {
+  const store = await caller.store();
+  const { id: run, kind, state } = undone.execution;
+  if (kind !== 'issueRun')
+    throw new OncelyError('wrong_state', `${run} is a ${kind}. Only a run can be undone.`);
+  if (undone.request.undoes)
+    throw new OncelyError('wrong_state', `${run} is an undo. File the notes again instead.`);
+  if (!hasEnded(state))
+    throw new OncelyError(
+      'wrong_state',
+      `${run} is ${state}. Let it end, or stop it first: oncely cancel ${run}`,
+    );
+
+  const id = options.id === undefined ? await undoIdOf(store, run) : idFor(options.id);
+  const records = await readFindings(store, run);
+  const findings: FingerprintedFinding[] = [];
+  const decisions: Decision[] = [];
+  for (const { title, to, ...change } of changesOf(run, records)) {
+    const index = findings.push(entryOf(findings.length + 1, title, '', `run ${run}`, change));
+    if (to) decisions.push({ finding: index, to });
+  }
+  const { target } = undone.request;
+  const failed = records.filter(({ outcome, plan }) => plan && outcome === 'failed').length;
+  const notes =
+    failed > 0 ? [`${plural(failed, 'finding')} failed midway. What they wrote is not taken back.`] : [];
+  await admit(caller, {
+    id,
+    summary: `Undo ${run}`,
+    requestDigest: digest('undo', run),
+    request: { ...emptyRequest(target), notes, undoes: run },
+    findings,
+    decisions,
+    approved: options.yes || findings.length === 0,
+  });
+  return id;
+}
+
+/** An undo that has not ended serves again, so that `--yes` agrees to the one that was shown. */
+async function undoIdOf(store: Store, run: string, count = 1): Promise<string> {
+  const id = `undo${count > 1 ? count : ''}-${run}`;
+  const earlier = await findExecution(store, id);
+  return earlier && hasEnded(earlier.execution.state) ? undoIdOf(store, run, count + 1) : id;
+}
+
+/** One for each issue that the run wrote to, from its state before the first write to that after the last. */
+function changesOf(run: string, records: FindingRecord[]): (Change & { title: string; to?: string })[] {
+  const byIssue = new Map<string, Change & { kind: 'undo'; title: string; to?: string }>();
+  for (const record of records) {
+    const { finding, decision, result } = record;
+    const trace = result?.trace ?? traceOfEarlierRelease(record);
+    if (!trace || !result?.issue) continue;
+    const earlier = byIssue.get(result.issue.url);
+    const first = earlier?.trace;
+    byIssue.set(result.issue.url, {
+      ...{ kind: 'undo', run, issue: result.issue, to: decision?.to },
+      title: earlier?.title ?? decision?.title ?? finding.title,
+      answers: [...(earlier?.answers ?? []), ...(decision?.to ? answerNames(finding) : [])],
+      trace: {
+        created: first?.created ?? trace.created,
+        before: first?.before ?? trace.before,
+        after: trace.after ?? first?.after,
+        keys: [...(first?.keys ?? []), ...trace.keys],
+        comments: trace.comments,
+      },
+    });
+  }
+  return [...byIssue.values()];
+}
+
+function traceOfEarlierRelease({ finding, outcome, result }: FindingRecord): Trace | undefined {
+  if (outcome === 'created')
+    return { created: true, keys: [digest('create', finding.fingerprints.identity)] };
+  if (outcome === 'commented')
+    return { keys: [digest('comment', result?.issue?.number, wholeFingerprints(finding))] };
+  return outcome === 'edited' ? { before: null, keys: [] } : undefined;
+}
+
+const emptyRequest = (target: string): RunRequest => ({ target, sources: [], leftovers: [], notes: [] });
+
+async function admit(caller: ChangeCaller, run: NewRun): Promise<void> {
+  const targets = new Set([run.request.target, ...(run.decisions ?? []).flatMap(({ to }) => to ?? [])]);
+  const secrets = {};
+  for (const target of targets) Object.assign(secrets, await secretsFor(target, caller));
+  const store = await caller.store();
+  await caller.engine();
+  await store.atomically(async () => {
+    await addRun(store, run);
+    if (!(await findExecution(store, run.id))?.started) await addSecrets(caller.home, run.id, secrets);
+  });
+}

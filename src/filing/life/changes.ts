@@ -1,0 +1,67 @@
+/** A change to an issue that exists is an entry of a run, as a finding is. So it is reviewed, paced, logged and retried alike. */
+import { digest } from '../../contracts/digest.ts';
+import type { Snapshot, Standing } from '../../contracts/issue-state.ts';
+import type { Change, FingerprintedFinding, PlannedWrite } from '../../store/findings.ts';
+import { footerAt } from '../../trackers/text/body.ts';
+import { planReversal } from './reversal.ts';
+import { planDeparture } from './rules.ts';
+
+/** `text` is a comment to go with the change. */
+export function entryOf(
+  index: number,
+  title: string,
+  text: string,
+  source: string,
+  change: Change,
+): FingerprintedFinding {
+  const identity = digest('change', change.kind, change.issue.url, text);
+  const blank = { labels: [], assignees: [], attachments: [], place: '' };
+  return { index, title, text, source, ...blank, change, fingerprints: { identity, wording: identity } };
+}
+
+export function departureOf(
+  index: number,
+  { number, url, title }: Standing,
+  set: string,
+  name: string,
+): FingerprintedFinding {
+  const text = `This is no longer in the set \`${name}\`. The issue is reopened if it returns.`;
+  return entryOf(index, title, text, `set ${name}`, { kind: 'departure', issue: { number, url }, set });
+}
+
+/** `now` is undefined for an issue that was deleted or moved. */
+export function planChange(
+  entry: FingerprintedFinding,
+  change: Change,
+  now: Snapshot | undefined,
+): PlannedWrite {
+  const nothing: PlannedWrite = { action: 'none', issue: change.issue, members: [] };
+  if (!now) return { ...nothing, action: 'skip', warnings: [`#${change.issue.number} is no longer there.`] };
+  if (change.kind === 'undo')
+    return { ...nothing, ...planReversal(change.run, change.trace, now), occasion: change.run };
+  if (change.kind === 'departure') {
+    const plan = { ...nothing, ...planDeparture(now, change.set) };
+    return plan.action === 'close' ? { ...plan, members: [entry.index] } : plan;
+  }
+
+  const { state, addLabels = [], removeLabels = [] } = change.amend;
+  const has = (name: string): boolean =>
+    now.labels.some((label) => label.toLowerCase() === name.toLowerCase());
+  const moves = state !== undefined && state !== (now.reason ?? 'open');
+  const relabels = !addLabels.every(has) || removeLabels.some(has);
+  const comments = entry.text !== '' && !isLastWord(entry.text, now);
+  const ofState = state === 'open' ? 'reopen' : 'close';
+  return {
+    ...nothing,
+    action: moves ? ofState : relabels ? 'label' : comments ? 'comment' : 'none',
+    members: comments ? [entry.index] : [],
+    amend: moves || relabels ? { ...change.amend, state: moves ? state : undefined } : undefined,
+  };
+}
+
+/** The same comment twice in a row is a repeated request. */
+function isLastWord(text: string, { comments }: Snapshot): boolean {
+  const body = comments.at(-1)?.body ?? '';
+  const plain = (words: string): string => words.replace(/[\s\u200b]/g, '');
+  return footerAt(body) < body.length && plain(body.slice(0, footerAt(body))) === plain(text);
+}

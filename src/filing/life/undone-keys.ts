@@ -1,0 +1,15 @@
+/** Remembers the keys of the writes that were undone, so that the same notes can be filed again. */
+
+import type { Store } from '../../store/store.ts';
+import { TrackerNotes } from '../../store/tracker-notes.ts';
+import { successorOf } from '../../trackers/successor.ts';
+
+const notesOf = (store: Store, target: string): TrackerNotes => new TrackerNotes(store, `undone/${target}`);
+
+export async function retireKeys(store: Store, target: string, keys: string[]): Promise<void> {
+  for (const key of keys) await notesOf(store, target).write(key, true);
+}
+
+export async function liveKey(store: Store, target: string, key: string): Promise<string> {
+  return (await notesOf(store, target).read(key)) ? liveKey(store, target, successorOf(key)) : key;
+}

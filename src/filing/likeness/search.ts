@@ -1,0 +1,36 @@
+import MiniSearch from 'minisearch';
+import { stemmer } from 'stemmer';
+import type { IssueText } from '../../trackers/tracker.ts';
+import { wordsOf } from './words.ts';
+
+const tokenize = (text: string): string[] =>
+  wordsOf(text.toLowerCase()).flatMap((word) => word.split(/[.-]/));
+
+/** The issues that hold each word, another form of it, or a word that starts with it, best first. */
+export function searchIssues<I extends IssueText>(issues: I[], words: string): I[] {
+  const wanted = tokenize(words).map((word) => ({ word, stem: stemmer(word) }));
+  const matches = new Map<string, string[]>();
+  // One search reads the index once, so it holds only the words that are looked for.
+  const matching = (term: string): string[] => {
+    if (!matches.has(term)) {
+      const own = stemmer(term);
+      const found = wanted.filter(({ word, stem }) => stem === own || term.startsWith(word));
+      matches.set(
+        term,
+        found.map(({ word }) => word),
+      );
+    }
+    return matches.get(term) ?? [];
+  };
+  const index = new MiniSearch({
+    idField: 'number',
+    fields: ['title', 'body'],
+    tokenize,
+    processTerm: matching,
+  });
+  index.addAll(issues);
+  const byNumber = new Map(issues.map((issue) => [issue.number, issue]));
+  return index
+    .search(words, { combineWith: 'AND', boost: { title: 3 }, processTerm: (word) => word })
+    .flatMap(({ id }) => byNumber.get(id) ?? []);
+}

@@ -1,0 +1,165 @@
+/**
+ * Finds the texts most like one of them, by the cosine of their TF-IDF vectors. A query's rarest terms name the
+ * candidates, and only the best of those are scored in full, so its cost does not grow with the number of texts.
+ */
+import { setImmediate } from 'node:timers/promises';
+import { termsOf, wordsOf } from './words.ts';
+
+export interface Text {
+  title: string;
+  body: string;
+}
+
+export interface Neighbour {
+  position: number;
+  /** From 0, for no term in common, to 1. */
+  likeness: number;
+}
+
+/** What follows is mostly logs. */
+export const COMPARED_LENGTH = 2000;
+/** Of a whole title, against a whole body however long. */
+const TITLE_WEIGHT = 0.6;
+/** Added to the number of texts, since among a handful every shared word would count as common. */
+const UNSEEN_TEXTS = 100;
+const POSTINGS_READ = 3000;
+const SCORED_IN_FULL = 20;
+const AT_ONCE = 200;
+
+/** Terms by their IDs, and the weight of each. */
+interface Vector {
+  terms: number[];
+  weights: number[];
+}
+
+type Counted = Record<'terms' | 'inTitle' | 'inBody', number[]>;
+
+export class TextIndex {
+  readonly #termIds = new Map<string, number>();
+  readonly #termsOfWord = new Map<string, number[]>();
+  /** For each term, the texts that have it in order of position, and its weight in each. */
+  readonly #postings: { positions: number[]; weights: number[] }[] = [];
+  readonly #vectors: Vector[] = [];
+  readonly #scores: Float64Array;
+
+  /** It takes seconds for a large tracker, so it gives way to heartbeats. */
+  static async of(texts: Text[]): Promise<TextIndex> {
+    const index = new TextIndex(texts.length);
+    const counted: Counted[] = [];
+    for (const [position, text] of texts.entries()) {
+      counted.push(index.#count(text, position));
+      if (position % AT_ONCE === 0) await setImmediate();
+    }
+    for (const [position, counts] of counted.entries()) {
+      index.#vectors.push(index.#weigh(counts));
+      if (position % AT_ONCE === 0) await setImmediate();
+    }
+    return index;
+  }
+
+  private constructor(size: number) {
+    this.#scores = new Float64Array(size);
+  }
+
+  /** The texts from `start` and before `end` that are most like the one at `position`, best first. */
+  nearest(position: number, start: number, end: number): Neighbour[] {
+    const { terms, weights } = this.#vectors[position] as Vector;
+    const own = new Map(terms.map((term, at) => [term, weights[at] ?? 0]));
+    return this.#candidates(own, start, end)
+      .map((other) => {
+        const { terms, weights } = this.#vectors[other] as Vector;
+        const likeness = terms.reduce((sum, term, at) => sum + (own.get(term) ?? 0) * (weights[at] ?? 0), 0);
+        return { position: other, likeness };
+      })
+      .sort((a, b) => b.likeness - a.likeness || a.position - b.position);
+  }
+
+  #count({ title, body }: Text, position: number): Counted {
+    const [terms, inTitle, inBody]: [number[], number[], number[]] = [[], [], []];
+    const places = new Map<number, number>();
+    const count = (text: string, counts: number[]): void => {
+      for (const word of wordsOf(text)) {
+        for (const term of this.#termsOf(word)) {
+          const at = places.get(term) ?? terms.length;
+          if (at === terms.length) {
+            places.set(term, at);
+            [terms[at], inTitle[at], inBody[at]] = [term, 0, 0];
+            this.#postings[term]?.positions.push(position);
+          }
+          counts[at] = (counts[at] ?? 0) + 1;
+        }
+      }
+    };
+    count(title, inTitle);
+    count(body.slice(0, COMPARED_LENGTH), inBody);
+    return { terms, inTitle, inBody };
+  }
+
+  #weigh({ terms, inTitle, inBody }: Counted): Vector {
+    const rarity = terms.map((term) => Math.log((this.#scores.length + UNSEEN_TEXTS) / this.#uses(term)));
+    const [title = [], body = []] = [inTitle, inBody].map((counts) =>
+      counts.map((count, at) => count && (1 + Math.log(count)) * (rarity[at] ?? 0)),
+    );
+    // A body of a few words must not outweigh its title.
+    const bodyWeight = Math.min((lengthOf(title) || 1) / lengthOf(body), 1);
+    const sum = title.map((weight, at) => TITLE_WEIGHT * weight + bodyWeight * (body[at] ?? 0));
+    const length = lengthOf(sum);
+    const weights = sum.map((weight) => weight / length);
+    for (const [at, term] of terms.entries()) this.#postings[term]?.weights.push(weights[at] ?? 0);
+    return { terms, weights };
+  }
+
+  #termsOf(word: string): number[] {
+    let ids = this.#termsOfWord.get(word);
+    if (!ids) {
+      ids = termsOf(word).map((term) => {
+        const id = this.#termIds.get(term) ?? this.#postings.push({ positions: [], weights: [] }) - 1;
+        this.#termIds.set(term, id);
+        return id;
+      });
+      this.#termsOfWord.set(word, ids);
+    }
+    return ids;
+  }
+
+  #uses(term: number): number {
+    return this.#postings[term]?.positions.length ?? 0;
+  }
+
+  #candidates(own: Map<number, number>, start: number, end: number): number[] {
+    const scores = this.#scores;
+    const seen: number[] = [];
+    let left = POSTINGS_READ;
+    for (const [term, weight] of [...own].sort(([a], [b]) => this.#uses(a) - this.#uses(b))) {
+      const { positions = [], weights = [] } = this.#postings[term] ?? {};
+      for (let at = firstFrom(positions, start); left > 0 && (positions[at] ?? end) < end; at++, left--) {
+        const other = positions[at] ?? 0;
+        if (scores[other] === 0) seen.push(other);
+        scores[other] = (scores[other] ?? 0) + weight * (weights[at] ?? 0);
+      }
+    }
+    const best: { other: number; score: number }[] = [];
+    for (const other of seen) {
+      const score = scores[other] ?? 0;
+      scores[other] = 0;
+      if (score <= (best[SCORED_IN_FULL - 1]?.score ?? 0)) continue;
+      best.splice(best.findLastIndex((better) => better.score >= score) + 1, 0, { other, score });
+      best.splice(SCORED_IN_FULL);
+    }
+    return best.map(({ other }) => other);
+  }
+}
+
+const lengthOf = (weights: number[]): number =>
+  Math.sqrt(weights.reduce((sum, weight) => sum + weight ** 2, 0));
+
+/** The place of the first of these ascending numbers that is at least `start`. */
+function firstFrom(numbers: number[], start: number): number {
+  let [low, high] = [0, numbers.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if ((numbers[middle] ?? 0) < start) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}

@@ -1,0 +1,50 @@
+/** The words of a text, in the form in which two texts are compared. */
+import { stemmer } from 'stemmer';
+
+/** Han and kana have no spaces, so each character counts as a word. `2.17.1` and `CVE-2021-44228` are one word each. */
+const WORD =
+  /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]|(?:(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}])[\p{L}\p{M}\p{N}])+(?:[.-]\d[A-Za-z\d]*)*/gu;
+/** The same for ASCII, and several times quicker. */
+const ASCII_WORD = /[A-Za-z\d]+(?:[.-]\d[A-Za-z\d]*)*/g;
+const JOINT = /[.-]|(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll})/u;
+
+const FILLER = new Set(
+  `a about after all also an and any are as at be because been before being but by can cannot could did do does doesn
+  don during for from get gets got had has have i if in into is isn it its just me my no not of on once only or our s
+  should so some t than that the their them then there these they this those to too us very was we were what when
+  whenever where which while who why will with won would you your`.split(/\s+/),
+);
+
+/** Words that reports use for each other. Each stands for the first of its group. */
+const SYNONYMS = new Map(
+  `fail failure break broken, wrong incorrect incorrectly, missing absent, empty blank, hang freeze stuck,
+  slow slowly sluggish, show display, remove delete, upgrade update bump, truncate clip crop, click tap press,
+  mobile phone, image picture photo, app application, twice double duplicate, startup launch, lose lost`
+    .split(/,\s+/)
+    .map((group) => group.split(' ').map(stemmer))
+    .flatMap((stems) => stems.map((stem) => [stem, stems[0]])),
+);
+
+/** Words that say what goes wrong, and never name where. */
+const SYMPTOMS = new Set(
+  `appear bad blank block corrupt crash cut die disappear discard drop duplicate error exit expire fail forget give
+  hang hidden ignore invalid leak lose missing omit open overflow overlap raise refuse reject return show skip slow
+  stall stop throw truncate unresponsive vanish wrong`
+    .split(/\s+/)
+    .flatMap(termsOf),
+);
+
+export const isSymptom = (term: string): boolean => SYMPTOMS.has(term);
+
+export function wordsOf(text: string): string[] {
+  return (/[\u0080-\uffff]/.test(text) ? text.normalize().match(WORD) : text.match(ASCII_WORD)) ?? [];
+}
+
+/** What a word counts as: nothing for a filler, and for `readTimeouts` the stems of itself, "read" and "timeouts". */
+export function termsOf(word: string): string[] {
+  const parts = word.split(JOINT);
+  return (parts.length > 1 ? [word, ...parts] : parts)
+    .filter((part) => !FILLER.has(part.toLowerCase()))
+    .map(stemmer)
+    .map((stem) => SYNONYMS.get(stem) ?? stem);
+}

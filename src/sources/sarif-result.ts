@@ -1,0 +1,142 @@
+/** One result of a SARIF log, as a finding. */
+import { oneLine, shorten } from '../contracts/text.ts';
+import type { ReadFinding } from './reading.ts';
+import { type Checkout, pathOf } from './report-paths.ts';
+import type { Result, Rule, Run } from './sarif-log.ts';
+import { titleOf } from './title.ts';
+
+const PRIORITIES: Record<string, string> = { error: 'high', warning: 'medium', note: 'low' };
+const TITLE_LENGTH = 200;
+const PATH_SHOWN = 100;
+
+export function findingOf(
+  result: Result,
+  run: Run,
+  rules: Map<string | undefined, Rule>,
+  checkout: Checkout,
+  place: string,
+): ReadFinding | undefined {
+  const component = run.tool?.extensions?.[result.rule?.toolComponent?.index ?? -1] ?? run.tool?.driver;
+  const rule =
+    component?.rules?.[result.rule?.index ?? result.ruleIndex ?? -1] ??
+    rules.get(result.ruleId ?? result.rule?.id);
+  const ruleId = result.ruleId ?? result.rule?.id ?? rule?.id;
+  const { text, markdown, id = '', arguments: values } = result.message ?? {};
+  const template =
+    text ??
+    (rule?.messageStrings?.[id] ?? component?.globalMessageStrings?.[id])?.text ??
+    markdown ??
+    rule?.shortDescription?.text;
+  // A link to a number points at one of the result's own locations.
+  const written = (template ?? '')
+    .replace(/\{\{|\}\}|\{(\d+)\}/g, (match, at) =>
+      at === undefined ? (values ? match.slice(1) : match) : (values?.[Number(at)] ?? match),
+    )
+    .replace(/\[([^[\]]+)\]\(\d+\)/g, '$1')
+    .replace(/\r\n?/g, '\n')
+    .trim();
+  const message = checkout.within(written);
+  const headlineOf = (words: string): string => titleOf(words.split('\n', 1)[0] ?? '') || (ruleId ?? '');
+  const headline = headlineOf(message);
+  if (!headline) return undefined;
+
+  const tool = run.tool?.driver?.name;
+  const places = placesOf(result, run, checkout);
+  const [first] = places;
+  const snippet = result.locations?.[0]?.physicalLocation?.region?.snippet?.text?.trimEnd();
+  const about = rule?.fullDescription?.text ?? rule?.shortDescription?.text;
+  const parts = [
+    message,
+    places.length > 0 && `**Location:** ${places.map(({ exact }) => exact).join(', ')}`,
+    snippet?.replace(/\r\n?/g, '\n').replace(/^/gm, '    '),
+    ruleId && `**Rule:** \`${ruleId}\`${tool ? ` (${tool})` : ''}`,
+    about !== message && about,
+    rule?.helpUri,
+  ];
+  const fingerprint = fingerprintOf(result);
+  const idOf = (file: string | undefined): string | undefined =>
+    fingerprint
+      ? [tool, ruleId, result.fingerprints ? '' : file, fingerprint].filter(Boolean).join(' ')
+      : undefined;
+  const essenceOf = (words: string, files: string[]): string =>
+    [tool, ruleId, words.replace(/\b(lines?|col(?:umn)?) \d+/gi, '$1'), ...files].join('\n');
+  const essence = essenceOf(
+    message,
+    places.map(({ file }) => file),
+  );
+  // Earlier releases took each path as it was written, and put only the file's name in the title.
+  const formerHeadline = headlineOf(written);
+  const former = {
+    id: idOf(first?.uri),
+    title:
+      titleOf(
+        first ? `${formerHeadline.replace(/\.$/, '')} (${first.uri.split('/').at(-1)})` : formerHeadline,
+      ) || formerHeadline,
+    text: '',
+    essence: essenceOf(
+      written,
+      places.map(({ uri }) => uri),
+    ),
+  };
+  return {
+    ...(fingerprint && { id: idOf(first?.file) }),
+    title: first ? titleWith(headline, first.file) : headline,
+    text: parts.filter(Boolean).join('\n\n'),
+    essence,
+    result: {
+      position: [essence, ...places.map(({ position }) => position)].join('\n'),
+      // A root that was guessed may be guessed otherwise next time.
+      kinds: [...new Set([essence, former.essence])],
+    },
+    former: [former],
+    priority: priorityOf(result, rule),
+    labels: [],
+    place,
+    mentions: [],
+    embedded: [],
+  };
+}
+
+/** A long path loses its start, and a long message its end. */
+function titleWith(headline: string, file: string): string {
+  const path = oneLine(file.length > PATH_SHOWN ? `…${file.slice(-PATH_SHOWN)}` : file);
+  return `${shorten(headline.replace(/\.$/, ''), TITLE_LENGTH - path.length)} (${path})`;
+}
+
+export interface Place {
+  /** As the log has it. */
+  uri: string;
+  file: string;
+  position: string;
+  /** Markdown, with the line. */
+  exact: string;
+}
+
+export function placesOf({ locations }: Result, { artifacts }: Run, checkout?: Checkout): Place[] {
+  return (locations ?? []).flatMap(({ physicalLocation, logicalLocations }) => {
+    const { artifactLocation: artifact, region } = physicalLocation ?? {};
+    const { startLine, startColumn } = region ?? {};
+    const physical = artifact?.uri ?? artifacts?.[artifact?.index ?? -1]?.location?.uri;
+    const uri = physical ?? logicalLocations?.[0]?.fullyQualifiedName ?? logicalLocations?.[0]?.name;
+    if (!uri) return [];
+    const path = physical ? pathOf(uri) : uri;
+    const file = checkout?.relative(path) ?? path;
+    const exact = `\`${file}${startLine ? `:${startLine}` : ''}\``;
+    return [{ uri, file, exact, position: `${startLine}:${startColumn}` }];
+  });
+}
+
+/** Some scanners put a sentence such as "requires login" where the fingerprint belongs. */
+function fingerprintOf({ fingerprints, partialFingerprints }: Result): string {
+  return Object.entries(fingerprints ?? partialFingerprints ?? {})
+    .filter(([name, value]) => /^\S+$/.test(value) && !/column/i.test(name))
+    .map(([name, value]) => `${name}=${value}`)
+    .sort()
+    .join(' ');
+}
+
+function priorityOf({ level, kind = 'fail' }: Result, rule: Rule | undefined): string | undefined {
+  const score = Number(rule?.properties?.['security-severity']);
+  if (score > 0) return score >= 9 ? 'critical' : score >= 7 ? 'high' : score >= 4 ? 'medium' : 'low';
+  return PRIORITIES[level ?? rule?.defaultConfiguration?.level ?? (kind === 'fail' ? 'warning' : 'none')];
+}

@@ -1,0 +1,40 @@
+import { type Commented, type CommentJson, numberIn, Refusal } from '../hosted/api.ts';
+import { FOOTER_START } from '../text/body.ts';
+
+interface Results {
+  total_count: number;
+  incomplete_results: boolean;
+  items: { number: number }[];
+}
+
+/** A search gives no more than 1,000 results. */
+const PAGES = 10;
+
+/** Searches comments for the word in oncely's footer. The search lags behind, so the latest comments are read too. */
+export async function commentedOn(
+  site: string,
+  path: string,
+  get: <T>(url: string) => Promise<T>,
+): Promise<Commented> {
+  const latest = await get<CommentJson[]>(
+    `${site}/repos/${path}/issues/comments?sort=updated&direction=desc&per_page=100`,
+  );
+  const recent = latest
+    .filter(({ body }) => body?.includes(FOOTER_START))
+    .map(({ issue_url }) => numberIn(issue_url));
+  const found: number[] = [];
+  let complete = false;
+  try {
+    for (let page = 1, more = true; more && page <= PAGES; page++) {
+      const q = `oncely repo:${path} is:issue in:comments`;
+      const query = new URLSearchParams({ q, sort: 'updated', per_page: '100', page: String(page) });
+      const { items, total_count, incomplete_results } = await get<Results>(`${site}/search/issues?${query}`);
+      found.push(...items.map(({ number }) => number));
+      more = items.length > 0 && found.length < total_count;
+      complete = !more && !incomplete_results;
+    }
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+  }
+  return { numbers: [...new Set([...recent, ...found])], complete };
+}

@@ -1,0 +1,104 @@
+/** Changes an issue's state, fields and marker. They go in one request, so no issue is closed without its marker saying why. */
+import type { Amendment } from '../../contracts/issue-state.ts';
+import { successorOf } from '../successor.ts';
+import { readMarker, withMarker } from '../text/marker.ts';
+import type { Write, Written } from '../tracker.ts';
+import type { Fields, HostedIssue } from './api.ts';
+import { REASON_LABELS } from './close-reason.ts';
+import type { Connection } from './connection.ts';
+import { chooseFields, droppedFields, sameName } from './fields.ts';
+import { type Posts, withEdit } from './posts.ts';
+import { type Receipt, receiptOf, writtenOf } from './receipt.ts';
+import { authorOf, writeOnce } from './write-once.ts';
+
+export async function amend(
+  connection: Connection,
+  posts: Posts,
+  write: Write,
+  number: number,
+  amendment: Amendment,
+): Promise<Written> {
+  const { key, author } = write;
+  const { state, title, body, membership, fingerprints, withdrawn } = amendment;
+  const { addLabels, removeLabels } = labelsOf(amendment, connection);
+  const wanted = {
+    labels: addLabels,
+    assignees: amendment.assignees ?? [],
+    milestone: amendment.milestone ?? undefined,
+  };
+  const earlier = (await authorOf(connection, `amend/${key}`)) ?? author;
+  const before = await posts.fetch(number);
+  // An earlier run made this change, and a late request or a person has put the older marker back.
+  if (membership && earlier !== author && !readMarker(before.body).marker?.edits.includes(key))
+    return amend(connection, posts, { key: successorOf(key), author }, number, amendment);
+  const chosen = await chooseFields(connection, wanted, author);
+  const labelled = await posts.relabel(write, before, chosen.labels, (label) =>
+    removeLabels.some((name) => sameName(name, label.name)),
+  );
+
+  const fields: Fields = {
+    title,
+    state,
+    assignees: amendment.assignees && chosen.assignees,
+    milestone: amendment.milestone === null ? null : chosen.milestone,
+  };
+  if ((body ?? membership ?? fingerprints ?? withdrawn) !== undefined) {
+    const { text, marker } = readMarker(before.body);
+    const changed = { ...marker, ...membership, ...(fingerprints && { fingerprints }) };
+    // A person's issue gets its own text back, to the letter.
+    const isForeign = body !== undefined && !withdrawn && !changed.key && !changed.fingerprints?.length;
+    // A withdrawn issue keeps its key, so that a twin which lands later is known as one.
+    fields.body = isForeign
+      ? body
+      : withMarker(body ?? text, withEdit(withdrawn ? { key: marker?.key, withdrawn } : changed, key));
+  }
+  const receipt = (issue: HostedIssue): Receipt =>
+    receiptOf(issue, droppedFields(wanted, issue, connection.service.name));
+  const found = (issue: HostedIssue): Receipt | undefined =>
+    shows(issue, fields, key, connection) ? receipt(issue) : undefined;
+
+  // A write that finds nothing to do is recorded too, so that a repeat leaves later changes alone.
+  const send = async (signal: AbortSignal): Promise<Receipt> =>
+    found(labelled) ?? receipt(await posts.update(number, fields, signal));
+  const find = async (): Promise<Receipt | undefined> => found(await posts.fetch(number));
+  const there = fields.body === undefined ? undefined : found(labelled);
+  return writtenOf(await writeOnce(connection, { name: `amend/${key}`, author, send, find }, there));
+}
+
+/** Where a tracker keeps no reason for closing, a label stands for it. */
+function labelsOf(
+  { state, withdrawn, addLabels = [], removeLabels = [] }: Amendment,
+  { service }: Connection,
+): Record<'addLabels' | 'removeLabels', string[]> {
+  if (!state || state === 'completed' || withdrawn || service.keepsCloseReason)
+    return { addLabels, removeLabels };
+  const own = REASON_LABELS[state] ?? [];
+  const others = Object.values(REASON_LABELS).filter((label) => label !== own);
+  return { addLabels: addLabels.concat(own), removeLabels: [...removeLabels, ...others] };
+}
+
+function shows(issue: HostedIssue, fields: Fields, key: string, { service }: Connection): boolean {
+  const {
+    state,
+    body,
+    title = issue.title,
+    assignees = issue.assignees,
+    milestone = issue.milestone,
+  } = fields;
+  if (state && (state === 'open') !== (issue.state === 'open')) return false;
+  if (body !== undefined)
+    return body === issue.body || Boolean(readMarker(issue.body).marker?.edits.includes(key));
+  const logins = (names: string[]): string =>
+    names
+      .map((name) => name.toLowerCase())
+      .sort()
+      .join();
+  return (
+    (!state ||
+      !service.keepsCloseReason ||
+      state === (issue.state === 'open' ? 'open' : (issue.reason ?? 'completed'))) &&
+    title === issue.title &&
+    logins(assignees) === logins(issue.assignees) &&
+    milestone?.id === issue.milestone?.id
+  );
+}

@@ -1,0 +1,162 @@
+/** The single writes to an issue that exists. Each is made once, and leaves the mirror up to date. */
+import { digest } from '../../contracts/digest.ts';
+import { OncelyError } from '../../contracts/errors.ts';
+import { forgetMirroredComment, readMirroredComments } from '../../store/mirror-rows.ts';
+import type { Done } from '../../store/once.ts';
+import { withFooter } from '../text/body.ts';
+import { FINGERPRINTS_IN_A_POST, type Part } from '../text/compose.ts';
+import { type Marker, readMarker, withMarker } from '../text/marker.ts';
+import type { Write } from '../tracker.ts';
+import { union } from '../union.ts';
+import { type Fields, type HostedIssue, type Named, unless } from './api.ts';
+import type { Connection } from './connection.ts';
+import type { Mirror } from './mirror.ts';
+import { type Receipt, receiptOf } from './receipt.ts';
+import { removeOnce, TWINS_POSSIBLE, writeOnce } from './write-once.ts';
+
+/** A marker remembers this many edits: more than can come between one of them and the look for it. */
+const EDITS_KEPT = 20;
+
+export function withEdit(marker: Partial<Marker>, key: string): Partial<Marker> {
+  return { ...marker, edits: union(marker.edits ?? [], [key]).slice(-EDITS_KEPT) };
+}
+
+export class Posts {
+  readonly #connection: Connection;
+  readonly #mirror: Mirror;
+
+  constructor(connection: Connection, mirror: Mirror) {
+    this.#connection = connection;
+    this.#mirror = mirror;
+  }
+
+  async post(
+    { key, author }: Write,
+    { number, url }: HostedIssue,
+    text: string,
+    marker: Partial<Marker>,
+  ): Promise<Done<Receipt>> {
+    const { api, notes } = this.#connection;
+    const mirrored = async (): Promise<Receipt | undefined> => {
+      const made = (await this.#mirror.madeBy(key)).find(({ comment }) => comment);
+      return made && { number: made.number, url: made.issueUrl, commentUrl: made.url };
+    };
+    const send = async (signal: AbortSignal): Promise<Receipt> => {
+      const comment = await api.createComment(number, withMarker(text, { key, ...marker }), signal);
+      await notes.write(TWINS_POSSIBLE, Date.now());
+      await this.#mirror.saveComments([comment], true);
+      return { number, url, commentUrl: comment.url };
+    };
+    const find = async (): Promise<Receipt | undefined> => {
+      await this.#mirror.saveComments(await api.commentsOn(number));
+      return mirrored();
+    };
+    return writeOnce(this.#connection, { name: `comment/${key}`, author, send, find }, await mirrored());
+  }
+
+  /** Posts what did not fit. */
+  async postOverflow({ key, author }: Write, number: number, parts: Part[], footer: string): Promise<void> {
+    if (parts.length === 0) return;
+    const issue = await this.fetch(number);
+    for (const [index, { text, fingerprints }] of parts.entries()) {
+      await this.post({ key: digest(key, 'part', index), author }, issue, withFooter(text, footer), {
+        fingerprints,
+      });
+    }
+  }
+
+  async removeComment(number: number, url: string): Promise<void> {
+    const { api, store, target } = this.#connection;
+    const comment = (await readMirroredComments(store, target, number)).find((one) => one.url === url)?.id;
+    if (comment === undefined) return;
+    await removeOnce(this.#connection, `comment/${comment}`, (signal) => api.deleteComment(comment, signal));
+    await forgetMirroredComment(store, target, { number, comment, url });
+  }
+
+  /** Returns the issue as it is afterwards. */
+  async relabel(
+    { key, author }: Write,
+    issue: HostedIssue,
+    added: Named[],
+    isUnwanted: (label: Named) => boolean = () => false,
+  ): Promise<HostedIssue> {
+    const { api } = this.#connection;
+    const { number } = issue;
+    const has = ({ labels }: HostedIssue, { id }: Named): boolean => labels.some((label) => label.id === id);
+    const hasAll = (now: HostedIssue): boolean => added.every((label) => has(now, label));
+    const unwanted = issue.labels.filter(isUnwanted);
+    if (hasAll(issue) && unwanted.length === 0) return issue;
+    if (!hasAll(issue)) {
+      await writeOnce(this.#connection, {
+        name: `labels/${key}`,
+        author,
+        send: (signal) => api.addLabels(number, added, signal),
+        find: () => this.fetch(number).then((now) => (hasAll(now) ? now.labels : undefined)),
+      });
+    }
+    for (const label of unwanted) {
+      await writeOnce(this.#connection, {
+        name: `unlabel/${key}/${label.id}`,
+        author,
+        send: (signal) => unless([404], api.removeLabel(number, label, signal)).then(() => true),
+        find: async () => !has(await this.fetch(number), label) || undefined,
+      });
+    }
+    return this.fetch(number);
+  }
+
+  /** Changes a body. `change` gets it without its marker, which is put back with this write in it. */
+  async rewrite(
+    { key, author }: Write,
+    number: number,
+    fingerprints: string[],
+    footer: string,
+    change: (text: string, issue: HostedIssue) => Fields & { body: string },
+  ): Promise<Done<Receipt>> {
+    const edited = (issue: HostedIssue): Receipt | undefined =>
+      readMarker(issue.body).marker?.edits.includes(key) ? receiptOf(issue) : undefined;
+    const issue = await this.fetch(number);
+    const { text, marker = { edits: [], fingerprints: [], owed: [] } } = readMarker(issue.body);
+    const merged = union(marker.fingerprints, fingerprints);
+    // In an outsider's issue fingerprints would not count, and a marker must not outgrow its body.
+    const fit = merged.length <= 2 * FINGERPRINTS_IN_A_POST && (await this.#mirror.trusts(issue.author));
+
+    const send = async (signal: AbortSignal): Promise<Receipt> => {
+      const fields = change(text, issue);
+      const body = withMarker(fields.body, {
+        ...withEdit(marker, key),
+        fingerprints: fit ? merged : marker.fingerprints,
+      });
+      return receiptOf(await this.update(number, { ...fields, body }, signal));
+    };
+    const find = async (): Promise<Receipt | undefined> => edited(await this.fetch(number));
+    const done = await writeOnce(
+      this.#connection,
+      { name: `edit/${key}`, author, send, find },
+      edited(issue),
+    );
+    if (!fit && fingerprints.length > 0) {
+      const note = withFooter('Updated the description.', footer);
+      await this.post({ key: digest(key, 'marks'), author }, issue, note, { fingerprints });
+    }
+    return done;
+  }
+
+  async update(number: number, fields: Fields, signal: AbortSignal): Promise<HostedIssue> {
+    const issue = await this.#connection.api.updateIssue(number, fields, signal);
+    // The write is done, so no error from here on may pass for proof that it is not.
+    await this.#mirror.saveIssues([issue]).catch((cause: unknown) => {
+      throw new Error('the reply could not be recorded', { cause });
+    });
+    return issue;
+  }
+
+  async fetch(number: number): Promise<HostedIssue> {
+    await this.#connection.access();
+    const issue = await this.#mirror.fetch(number);
+    if (issue) return issue;
+    const { target } = this.#connection;
+    const advice = `See them with: oncely issues --to ${target}`;
+    throw new OncelyError('not_found', `${target} has no issue ${number}. ${advice}`);
+  }
+}

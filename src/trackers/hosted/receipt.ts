@@ -1,0 +1,20 @@
+import type { Done } from '../../store/once.ts';
+import type { Written } from '../tracker.ts';
+import type { HostedIssue } from './api.ts';
+import type { Uploaded } from './uploads.ts';
+
+/** What the ledger keeps of a write. */
+export type Receipt = Pick<Written, 'number' | 'url' | 'commentUrl'> & { warnings?: string[] };
+
+export const NO_UPLOADS: Uploaded = { shown: [], refused: [], warnings: [] };
+
+export function receiptOf({ number, url }: HostedIssue, warnings: string[] = []): Receipt {
+  return { number, url, warnings };
+}
+
+export function writtenOf(
+  { result, author }: Done<Receipt>,
+  { warnings, refused }: Uploaded = NO_UPLOADS,
+): Written {
+  return { ...result, author, warnings: [...(result.warnings ?? []), ...warnings], refused: [...refused] };
+}

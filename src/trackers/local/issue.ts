@@ -1,0 +1,33 @@
+/** What a draft or an amendment makes of a local issue. */
+import type { Amendment } from '../../contracts/issue-state.ts';
+import type { LocalIssue } from '../../store/local-issues.ts';
+import { withFooter } from '../text/body.ts';
+import type { Draft } from '../tracker.ts';
+import { union } from '../union.ts';
+
+export const hasLabel = (labels: string[], name: string): boolean =>
+  labels.some((label) => label.toLowerCase() === name.toLowerCase());
+
+export function rewritten(issue: LocalIssue, draft: Draft): LocalIssue {
+  return {
+    ...issue,
+    title: draft.title,
+    body: withFooter(draft.text, draft.footer),
+    labels: union(issue.labels, draft.labels),
+    assignees: union(issue.assignees, draft.assignees),
+    milestone: draft.milestone ?? issue.milestone,
+  };
+}
+
+export function amended(issue: LocalIssue, amendment: Amendment): LocalIssue {
+  const { state, membership, withdrawn = issue.withdrawn, addLabels = [], removeLabels = [] } = amendment;
+  const { title = issue.title, body = issue.body } = amendment;
+  const { assignees = issue.assignees, milestone = issue.milestone } = amendment;
+  const kept = issue.labels.filter((label) => !hasLabel(removeLabels, label));
+  return {
+    ...issue,
+    ...{ title, body, assignees, milestone, withdrawn, ...membership },
+    ...(state && (state === 'open' ? { state, reason: undefined } : { state: 'closed', reason: state })),
+    labels: [...kept, ...addLabels.filter((label) => !hasLabel(kept, label))],
+  };
+}

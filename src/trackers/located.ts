@@ -1,0 +1,16 @@
+import type { Located } from './tracker.ts';
+
+/** Gathers the places of each fingerprint, which must come oldest first. Open issues go before closed ones. */
+export function byFingerprint(found: [fingerprint: string, Located][]): Map<string, Located[]> {
+  const places = new Map<string, Located[]>();
+  for (const state of ['open', 'closed']) {
+    for (const [fingerprint, place] of found) {
+      if (place.state === state) places.get(fingerprint)?.push(place) ?? places.set(fingerprint, [place]);
+    }
+  }
+  return places;
+}
+
+export function firstOfEach(places: Map<string, Located[]>): Map<string, Located> {
+  return new Map([...places].map(([fingerprint, [first]]) => [fingerprint, first as Located]));
+}

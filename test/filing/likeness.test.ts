@@ -1,0 +1,51 @@
+import { expect, test } from 'vitest';
+import { comparerOf } from '../../src/filing/likeness/duplicates.ts';
+import { searchIssues } from '../../src/filing/likeness/search.ts';
+
+const issuesOf = (...titles) => titles.map((title, at) => ({ number: at + 1, title, body: title }));
+
+async function compare(title, issues) {
+  const finding = { index: 1, title, text: title };
+  return (await comparerOf(issues, [finding]))(finding);
+}
+
+test.for([
+  ['Login button is cut off on mobile', 'On phones, the login button is clipped'],
+  ['CSV export drops the last row', 'CSV export loses the last row'],
+  ['Memory leak in the image resize worker', 'The image resizing worker leaks memory'],
+  ['API returns 500 when the page is negative', 'A negative page makes the API answer with 500'],
+  [
+    'NullPointerException in Order.total without items',
+    'Order.total throws NullPointerException if no items',
+  ],
+  ['购物车为空时结账页面崩溃', '结账页面在购物车为空时会崩溃'],
+])('"%s" is reported again by "%s"', async ([first, second]) => {
+  const { duplicateOf } = await compare(second, issuesOf('Dark mode', first, 'Slow search'));
+  expect(duplicateOf).toMatchObject({ title: first, issue: { number: 2 } });
+});
+
+test.for([
+  ['Bump lodash to 4.17.21', 'Bump axios to 4.17.21'],
+  ['Upgrade jackson to 2.14.3', 'Upgrade jackson to 2.15.0'],
+  ['Unused variable in src/a.js', 'Unused variable in src/b.js'],
+  ['Page 3 of the manual has a broken link', 'Page 4 of the manual has a broken link'],
+  ['The login form fails in Safari', 'The login form fails in Firefox'],
+  ['Add retry logic to the billing service', 'Add retry logic to the shipping service'],
+  ['SQL injection in getUser()', 'In getOrder() there is an SQL injection'],
+])('"%s" is only similar to "%s"', async ([first, second]) => {
+  expect(await compare(second, issuesOf(first))).toMatchObject({
+    similar: [{ number: 1 }],
+    duplicateOf: undefined,
+  });
+});
+
+test.for([
+  ['discounts', [1]],
+  ['disc', [1]],
+  ['applying discount', [1]],
+  ['4.17', [2]],
+  ['discount lodash', []],
+])('a search for "%s" finds %j', ([words, numbers]) => {
+  const issues = issuesOf('Discount is applied twice', 'Bump lodash to 4.17.21');
+  expect(searchIssues(issues, words).map(({ number }) => number)).toEqual(numbers);
+});
