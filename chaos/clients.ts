@@ -21,7 +21,7 @@ export interface Asked {
   interrupt(): boolean;
 }
 
-const STARTING = ['file', 'remind', 'exec', 'fetch', 'work'];
+const STARTING = ['file', 'sync', 'undo', 'remind', 'exec', 'fetch', 'work'];
 const COUNT = 3;
 const AGAIN_MS = 300;
 

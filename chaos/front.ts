@@ -17,6 +17,8 @@ export interface Front {
   url: string;
   /** The bodies of requests that were held back until their senders had given up. */
   heldBack: string[];
+  /** Those of them that have not landed yet. */
+  onTheirWay: Set<Buffer>;
   stop(): void;
 }
 
@@ -26,6 +28,7 @@ export async function startFront(
   receive: (request: IncomingMessage, body: Buffer) => Promise<Reply> | Reply,
 ): Promise<Front> {
   const heldBack: string[] = [];
+  const onTheirWay = new Set<Buffer>();
   const server = createServer(async (request, response) => {
     const { socket } = request;
     const ports = [socket.remotePort ?? 0, socket.localPort ?? 0];
@@ -36,9 +39,11 @@ export async function startFront(
     async function pass(mishap?: Mishap): Promise<boolean> {
       if (mishap?.kind === 'late') {
         heldBack.push(String(body));
+        onTheirWay.add(body as Buffer);
         await sleep(mishap.ms);
       }
       const reply = await receive(request, body as Buffer);
+      onTheirWay.delete(body as Buffer);
       const landed = mishap?.kind === 'late' ? !isOpen() : isOpen();
       const answer = (): unknown => response.writeHead(reply.status, reply.headers).end(reply.body);
       if (mishap?.kind === 'drop') response.destroy();
@@ -63,6 +68,7 @@ export async function startFront(
   return {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
     heldBack,
+    onTheirWay,
     stop: () => server.close().closeAllConnections(),
   };
 }

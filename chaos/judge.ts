@@ -46,6 +46,8 @@ export interface RecordedIssue {
   open: boolean;
   /** Its body says that it is a duplicate. */
   disowned: boolean;
+  /** Its body says that an undo took it back. */
+  withdrawn?: boolean;
   /** The tokens in its attachments' bytes and in its comments. */
   holds: string[];
 }
@@ -100,7 +102,9 @@ const nameOf = ({ receiver, token }: Mark): string => `${token} at ${receiver}`;
 export function judge(records: Records): Verdict {
   const { orders, issues, endings, heldBack, struck } = records;
   const twins = issues.filter((issue) => isClosedTwin(issue, issues));
-  const standing = issues.filter((issue) => !twins.includes(issue));
+  const standing = issues
+    .filter((issue) => !twins.includes(issue))
+    .map((issue) => (issue.withdrawn ? { ...issue, title: withdrawn(issue.title) } : issue));
   const arrived = [...numbered(records.marks), ...standing.flatMap(marksOf)].map(nameOf);
   const effects = orders.flatMap((order) => order.effects);
   const { surplus, missing } = compare(effects.map(nameOf), arrived);
@@ -172,6 +176,9 @@ function isClosedTwin({ receiver, title, open, disowned }: RecordedIssue, all: R
     receiver === 'Gitea' && !open && disowned && all.some((other) => other.title === title && !other.disowned)
   );
 }
+
+/** What an issue counts as once it is undone, so that its title may be filed once more. */
+export const withdrawn = (title: string): string => `${title}, withdrawn`;
 
 export const occurrence = (token: string, index: number): string =>
   index > 0 ? `${token}#${index + 1}` : token;

@@ -5,7 +5,7 @@ import { KINDS } from '../src/client/kinds.ts';
 import { hasEnded } from '../src/contracts/execution.ts';
 import { effectId } from '../src/effects/doubts.ts';
 import { listExecutions, readExecution } from '../src/store/executions.ts';
-import { type Ending, isWorthRetrying, post, TIMEOUTS, type Verbs } from './verbs.ts';
+import { type Ending, type Filing, isWorthRetrying, post, TIMEOUTS, type Verbs } from './verbs.ts';
 
 const LOOK_MS = 200;
 
@@ -13,6 +13,11 @@ const LOOK_MS = 200;
 function unlessAnswered(error: unknown): void {
   if (!(error instanceof OncelyError && error.code === 'wrong_state')) throw error;
 }
+
+const notesOf = (findings: Filing['findings']): string =>
+  findings
+    .map(({ title, picture }) => `## ${title}\n\nIt is broken.\n\n${picture ? `![](${picture})\n` : ''}`)
+    .join('\n');
 
 export async function oncelyVerbs(): Promise<Verbs> {
   const oncely = await connect();
@@ -34,12 +39,16 @@ export async function oncelyVerbs(): Promise<Verbs> {
   }
 
   return {
-    async file({ id, findings, to, review }) {
-      const text = findings
-        .map(({ title, picture }) => `## ${title}\n\nIt is broken.\n\n${picture ? `![](${picture})\n` : ''}`)
-        .join('\n');
-      await oncely.file({ id, text, to, level: 2, yes: !review, detach: true });
+    async file({ id, findings, to, review, sync }) {
+      await oncely.file({ id, text: notesOf(findings), to, level: 2, sync, yes: !review, detach: true });
     },
+
+    async sync({ id, to, set, titles }) {
+      const text = notesOf(titles.map((title) => ({ title })));
+      await oncely.file({ id, text, to, level: 2, sync: set, yes: true, detach: true });
+    },
+
+    undo: async ({ id, run }) => void (await oncely.undo(run, { id, yes: true, detach: true })),
 
     async remind({ inMs, count, ...request }) {
       const recurring = count > 1 ? { every: '1s', count } : {};

@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { Client, Connection } from '@temporalio/client';
 import { logPath } from '../src/filing/audit-log.ts';
 import { readInbox } from '../src/store/inbox.ts';
-import { readComments, readIssues } from '../src/store/local-issues.ts';
+import { LocalIssues } from '../src/store/local-issues.ts';
 import { stagedPath } from '../src/store/staged.ts';
 import type { Store } from '../src/store/store.ts';
 import { type Mark, type RecordedIssue, type Records, tokensIn } from './judge.ts';
@@ -64,9 +64,10 @@ export async function runningWorkflows({ address }: Stage): Promise<string[]> {
 }
 
 async function localIssues(store: Store): Promise<RecordedIssue[]> {
-  const comments = await readComments(store);
+  const rows = new LocalIssues(store, 'local');
+  const comments = await rows.comments();
   const issues: RecordedIssue[] = [];
-  for (const { number, title, state, attachments } of await readIssues(store)) {
+  for (const { number, title, body, state, attachments } of await rows.read()) {
     const texts = comments.filter((comment) => comment.number === number).map(({ body }) => body);
     for (const file of attachments)
       texts.push(
@@ -76,7 +77,14 @@ async function localIssues(store: Store): Promise<RecordedIssue[]> {
         ),
       );
     const holds = texts.flatMap(tokensIn);
-    issues.push({ receiver: 'local tracker', title, open: state === 'open', disowned: false, holds });
+    issues.push({
+      receiver: 'local tracker',
+      title,
+      open: state === 'open',
+      disowned: false,
+      withdrawn: body.includes('withdrawn'),
+      holds,
+    });
   }
   return issues;
 }
@@ -96,6 +104,7 @@ async function giteaIssues({ readGitea }: Stage): Promise<RecordedIssue[]> {
         title,
         open: state === 'open',
         disowned,
+        withdrawn: body.includes('withdrawn'),
         holds: texts.flatMap(tokensIn),
       });
     }

@@ -7,6 +7,22 @@ export interface Filing {
   /** `local`, or a repository on Gitea as oncely spells it. */
   to: string;
   review: boolean;
+  /** The name of the set that the findings are the whole of. */
+  sync?: string;
+}
+
+/** A step in the life of one issue. oncely works out by itself what the control is told of it. */
+export interface Step {
+  id: string;
+  to: string;
+  issue: number;
+  title: string;
+}
+
+export interface Syncing extends Step {
+  set: string;
+  /** The whole set. The issue is to be open if its title is among these. */
+  titles: string[];
 }
 
 export interface Reminding {
@@ -53,6 +69,8 @@ export interface Ending {
 /** A verb that starts something returns as soon as that is acknowledged. */
 export interface Verbs {
   file(request: Filing): Promise<void>;
+  sync(request: Syncing): Promise<void>;
+  undo(request: Step & { run: string }): Promise<void>;
   remind(request: Reminding): Promise<void>;
   exec(request: Running): Promise<void>;
   fetch(request: { id: string; url: string }): Promise<void>;
@@ -78,7 +96,7 @@ export interface Verbs {
  * was lost. A command is left failed, since its retry is meant to run it again.
  */
 export function isWorthRetrying({ state, error }: Pick<Ending, 'state' | 'error'>, id: string): boolean {
-  const [, kind] = /^(run|fetch|reminder|work)-\d+$/.exec(id) ?? [];
+  const [, kind] = /^(run|fix|regression|undo|refiling|fetch|reminder|work)-\d+$/.exec(id) ?? [];
   const codes =
     kind === 'work'
       ? ['engine', 'work_failed']

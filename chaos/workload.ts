@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { encode } from 'fast-png';
 import { Dice } from './dice.ts';
-import { type Mark, type Order, occurrence, type Receiver, tokensIn } from './judge.ts';
+import { type Mark, type Order, occurrence, type Receiver, tokensIn, withdrawn } from './judge.ts';
 import type { Stage } from './stage.ts';
 import { until } from './until.ts';
 
@@ -28,6 +28,8 @@ const SCRIPTS: Record<string, { weight: number; play(script: Script): Promise<vo
   plan: { weight: 5, play: plan },
   'issues on Gitea': { weight: 14, play: (script) => file(script, script.target) },
   'local issues': { weight: 10, play: (script) => file(script, 'local') },
+  'synced set': { weight: 6, play: sync },
+  'undone run': { weight: 4, play: undo },
   'blind reminder': { weight: 26, play: (script) => remind(script, 'blind webhook') },
   'keyed reminder': { weight: 20, play: (script) => remind(script, 'idempotent webhook') },
   command: { weight: 8, play: exec },
@@ -111,6 +113,67 @@ async function file(script: Script, to: string): Promise<void> {
   await clients.ask('file', { id, findings, to, review });
   if (review) await clients.ask('approve', { id });
   await maybeWait(script, id);
+}
+
+/** Files a set or plain notes, and gives the first finding's issue. */
+async function fileAndWait(
+  script: Script,
+  id: string,
+  to: string,
+  titles: string[],
+  sync?: string,
+): Promise<number> {
+  script.order.logs[id] = titles;
+  await script.clients.ask('file', {
+    id,
+    findings: titles.map((title) => ({ title })),
+    to,
+    review: false,
+    sync,
+  });
+  return Number(await script.clients.ask('wait', { id }));
+}
+
+/** A finding is fixed, and in half of all sets it comes back. Each step leaves one comment. */
+async function sync(script: Script): Promise<void> {
+  const { dice, clients, receivers, expect, token, order } = script;
+  const to = dice.percent(70) ? script.target : 'local';
+  const returns = dice.percent(50);
+  const set = token('set');
+  const title = expect(trackerAt(to), token('fixed'), { closes: !returns });
+  const kept = expect(trackerAt(to), token('kept'));
+  const issue = await fileAndWait(script, script.id('run'), to, [title, kept], set);
+  async function step(kind: string, titles: string[], comment: string): Promise<void> {
+    const id = script.id(kind);
+    order.logs[id] = [title, kept];
+    expect(trackerAt(to), `${title}/${comment}`);
+    await clients.ask('sync', { id, to, issue, title, set, titles });
+    await clients.ask('wait', { id });
+  }
+  await step('fix', [kept], set);
+  if (!returns) return;
+  // No tracker keeps a closing that lands late from overwriting a reopening. Only a further sync mends that.
+  await until(
+    () => ![...receivers.gitea.onTheirWay].some((body) => body.includes('"closed"')),
+    Infinity,
+    200,
+  );
+  await step('regression', [title, kept], title);
+}
+
+/** A run is undone, and its notes are filed again. */
+async function undo(script: Script): Promise<void> {
+  const { dice, clients, expect, token, order } = script;
+  const to = dice.percent(70) ? script.target : 'local';
+  const title = expect(trackerAt(to), token('issue'));
+  expect(trackerAt(to), withdrawn(title), { closes: true });
+  const run = script.id('run');
+  const issue = await fileAndWait(script, run, to, [title]);
+  const id = script.id('undo');
+  order.logs[id] = [title];
+  await clients.ask('undo', { id, run, to, issue, title });
+  await clients.ask('wait', { id });
+  await fileAndWait(script, script.id('refiling'), to, [title]);
 }
 
 async function remind(script: Script, webhook: 'blind webhook' | 'idempotent webhook'): Promise<void> {
@@ -203,13 +266,10 @@ async function ownEffect(script: Script): Promise<void> {
 }
 
 async function work(script: Script): Promise<void> {
-  const { dice, clients, expect, token, order } = script;
+  const { dice, clients, expect, token } = script;
   const to = dice.percent(60) ? script.target : 'local';
   const title = expect(trackerAt(to), token('issue'), { closes: true });
-  const run = script.id('run');
-  order.logs[run] = [title];
-  await clients.ask('file', { id: run, findings: [{ title }], to, review: false });
-  const issue = Number(await clients.ask('wait', { id: run }));
+  const issue = await fileAndWait(script, script.id('run'), to, [title]);
 
   const id = script.id('work');
   for (const phase of ['diagnose', 'plan', 'implement', 'verify'])

@@ -8,13 +8,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { ApplicationFailure, cancellationSignal } from '@temporalio/activity';
 import { logPath } from '../../src/filing/audit-log.ts';
 import { addToInbox, takeFromInbox } from '../../src/store/inbox.ts';
-import {
-  addComment,
-  type LocalIssue,
-  nextIssueNumber,
-  readIssues,
-  saveIssue,
-} from '../../src/store/local-issues.ts';
+import { type LocalIssue, LocalIssues } from '../../src/store/local-issues.ts';
 import { stage } from '../../src/store/staged.ts';
 import type { Store } from '../../src/store/store.ts';
 import { TIMEOUTS } from '../verbs.ts';
@@ -29,7 +23,7 @@ export interface Activities {
   createIssue(to: string, title: string): Promise<number>;
   attach(to: string, issue: number, picture: string): Promise<void>;
   comment(to: string, issue: number, body: string): Promise<void>;
-  close(to: string, issue: number): Promise<void>;
+  change(to: string, issue: number, fields: Partial<Pick<LocalIssue, 'state' | 'body'>>): Promise<void>;
   log(run: string, line: object): Promise<void>;
   post(url: string, message: Message): Promise<void>;
   get(url: string): Promise<string>;
@@ -63,19 +57,19 @@ function gitea(to: string, method: string, path: string, body: object): Promise<
 export function createActivities(store: Store, project: string): Activities {
   const git = (cwd: string, ...args: string[]): string =>
     execFileSync('git', args, { cwd, encoding: 'utf8' });
+  const local = new LocalIssues(store, 'local');
   const change = (number: number, how: (issue: LocalIssue) => Promise<Partial<LocalIssue>>): Promise<void> =>
     store.atomically(async () => {
-      for (const issue of await readIssues(store, number))
-        await saveIssue(store, { ...issue, ...(await how(issue)) });
+      for (const issue of await local.read(number)) await local.save({ ...issue, ...(await how(issue)) });
     });
 
   return {
     async createIssue(to, title) {
       if (to !== 'local') return JSON.parse(await gitea(to, 'POST', '', { title })).number;
       return store.atomically(async () => {
-        const number = await nextIssueNumber(store);
+        const number = await local.nextNumber();
         const empty = { body: '', labels: [], assignees: [], milestone: null, attachments: [] };
-        await saveIssue(store, { number, title, state: 'open', ...empty });
+        await local.save({ number, title, state: 'open', ...empty });
         return number;
       });
     },
@@ -92,13 +86,12 @@ export function createActivities(store: Store, project: string): Activities {
 
     async comment(to, issue, body) {
       await (to === 'local'
-        ? addComment(store, issue, body)
+        ? local.addComment(issue, body)
         : gitea(to, 'POST', `/${issue}/comments`, { body }));
     },
 
-    async close(to, issue) {
-      const closed = { state: 'closed' as const };
-      await (to === 'local' ? change(issue, async () => closed) : gitea(to, 'PATCH', `/${issue}`, closed));
+    async change(to, issue, fields) {
+      await (to === 'local' ? change(issue, async () => fields) : gitea(to, 'PATCH', `/${issue}`, fields));
     },
 
     log: (run, line) => appendFile(logPath(store.home, run), `${JSON.stringify(line)}\n`),

@@ -44,6 +44,8 @@ export async function controlVerbs(address: string): Promise<Verbs> {
 
   return {
     file: start('issueRun'),
+    sync: start('sync'),
+    undo: start('undo'),
     remind: start('reminder'),
     exec: start('command'),
     fetch: start('webFetch'),

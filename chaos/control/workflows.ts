@@ -1,4 +1,4 @@
-/** oncely's six workflows, with ordinary retries and no ledger. */
+/** What oncely's workflows do, with ordinary retries and no ledger. */
 import {
   condition,
   defineSignal,
@@ -8,7 +8,7 @@ import {
   sleep,
 } from '@temporalio/workflow';
 import { REPEATABLE } from '../../src/workflows/options.ts';
-import type { Filing, Reminding, Running, Working } from '../verbs.ts';
+import type { Filing, Reminding, Running, Step, Syncing, Working } from '../verbs.ts';
 import type { Activities } from './activities.ts';
 
 const act = proxyActivities<Activities>(REPEATABLE);
@@ -29,6 +29,22 @@ export async function issueRun({ id, findings, to, review }: Filing): Promise<nu
   }
   await act.log(id, { event: 'end' });
   return issues[0];
+}
+
+export async function sync({ id, to, issue, title, set, titles }: Syncing): Promise<void> {
+  const isBack = titles.includes(title);
+  await act.log(id, { event: 'start' });
+  await act.comment(to, issue, isBack ? title : set);
+  await act.change(to, issue, { state: isBack ? 'open' : 'closed' });
+  for (const logged of new Set([...titles, title])) await act.log(id, { event: 'finding', title: logged });
+  await act.log(id, { event: 'end' });
+}
+
+export async function undo({ id, to, issue, title }: Step): Promise<void> {
+  await act.log(id, { event: 'start' });
+  await act.change(to, issue, { state: 'closed', body: 'withdrawn' });
+  await act.log(id, { event: 'finding', title });
+  await act.log(id, { event: 'end' });
 }
 
 export async function reminder({ id, text, inMs, count, session, webhook, run }: Reminding): Promise<void> {
@@ -73,5 +89,5 @@ export async function work({ id, issue, title, to, agent, verify }: Working): Pr
   await act.commit(cwd, title);
   await act.run(['sh', '-c', verify], { cwd });
   await act.comment(to, issue, summary);
-  await act.close(to, issue);
+  await act.change(to, issue, { state: 'closed' });
 }

@@ -72,6 +72,8 @@ const DOCTORED = {
     'a second open issue': ({ issues }) => issues.push(issue()),
     'a second issue that only says it is a duplicate': ({ issues }) => issues.push(issue({ disowned: true })),
     'a second issue that is only closed': ({ issues }) => issues.push(issue({ open: false })),
+    'an issue that was withdrawn unasked': ({ issues }) =>
+      issues.push(issue({ open: false, withdrawn: true })),
     'a struck command that ran twice': program('command-1', { runs: 2, strikes: ['command-1'] }),
     "a work's second run, where another was struck": program('work-1', { runs: 2, strikes: ['work-12'] }),
     'a second upload': ({ issues }) => issues[0].holds.push('fx1picture'),
