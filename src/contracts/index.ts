@@ -21,5 +21,6 @@ export type * from './plan.ts';
 export { PLAN } from './plan.ts';
 export type * from './reminder.ts';
 export { REMINDER } from './reminder.ts';
+export * from './watch.ts';
 export * from './web-fetch.ts';
 export * from './work.ts';
