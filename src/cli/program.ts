@@ -14,13 +14,21 @@ import { addPlanCommands } from './commands/plan.ts';
 import { addReminderCommands } from './commands/reminders.ts';
 import { addReviewCommand } from './commands/review.ts';
 import { addUndoCommand } from './commands/undo.ts';
+import { addWatchCommand } from './commands/watch.ts';
 import { addWorkCommand } from './commands/work.ts';
 import type { Context } from './context.ts';
 import { withExamples } from './options.ts';
 import { Terminal } from './terminal.ts';
 
 const GROUPS: Record<string, ((program: Command, context: Context) => void)[]> = {
-  'Issues:': [addFileCommand, addReviewCommand, addUndoCommand, addIssuesCommand, addWorkCommand],
+  'Issues:': [
+    addFileCommand,
+    addReviewCommand,
+    addUndoCommand,
+    addIssuesCommand,
+    addWorkCommand,
+    addWatchCommand,
+  ],
   'Reminders and plans:': [addReminderCommands, addPlanCommands],
   'Commands and pages:': [addExecCommand, addFetchCommand],
   'Anything that was started:': [addExecutionCommands],

@@ -12,6 +12,8 @@ import type {
   StartOptions,
   WaitOptions,
 } from '../contracts/options.ts';
+import type { Reminder } from '../contracts/reminder.ts';
+import type { Watch } from '../contracts/watch.ts';
 import type { Work } from '../contracts/work.ts';
 import { isEffectId, reportDoubts } from '../effects/doubts.ts';
 import { abandonExecution } from '../executions/end.ts';
@@ -62,6 +64,13 @@ export interface ExecutionVerbs {
   answer(id: string, answer?: Answer): Promise<AnyExecution>;
   /** Does again, on purpose, only what failed or is unconfirmed. */
   retry(id: string, options?: RetryOptions): Promise<AnyExecution>;
+  /** Holds a reminder back, or lets a watch start no more works. For a watch's type, write `pause<Watch>(id)`. */
+  pause<Paused extends Reminder | Watch = Reminder>(id: string): Promise<Paused>;
+  /**
+   * A one-off reminder whose time has passed comes at once, and a recurring one goes on at its next time. A watch
+   * forgets its failures in a row, and takes the caller's tokens.
+   */
+  resume<Resumed extends Reminder | Watch = Reminder>(id: string): Promise<Resumed>;
   /** Settles a doubt the other way: what is unconfirmed did happen, and is not sent again. */
   confirm(id: string, options?: ConfirmOptions): Promise<AnyExecution>;
   /** Takes a failure or a doubt off the top of `list`. Its state stays, and it can still be retried. */
@@ -95,8 +104,18 @@ export function executionVerbs(backend: Backend): ExecutionVerbs {
     }
   }
 
+  async function pauseOrResume<Shown>(id: string, paused: boolean): Promise<Shown> {
+    const [stored, { setPaused }] = await load(id);
+    if (!setPaused)
+      throw new OncelyError('wrong_state', `${id} is a ${stored.execution.kind}, not a reminder or a watch.`);
+    await setPaused(backend, stored, paused);
+    return present(id) as Promise<Shown>;
+  }
+
   return {
     wait: (id, options) => wait(id, options),
+    pause: (id) => pauseOrResume(id, true),
+    resume: (id) => pauseOrResume(id, false),
 
     async list({ since, ...filter } = {}) {
       const from = since === undefined ? undefined : timeOf(since);

@@ -15,6 +15,7 @@ export type { FileOptions } from '../filing/options.ts';
 export type { PlanGlance } from '../plans/read.ts';
 export type { ExecOptions } from '../processes/admit.ts';
 export type { RemindOptions } from '../reminders/options.ts';
+export type { WatchOptions } from '../watch/options.ts';
 export type { WorkOptions } from '../work/options.ts';
 export type { Trusted } from '../work/project.ts';
 export type { ConnectOptions } from './backend.ts';

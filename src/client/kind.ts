@@ -20,6 +20,8 @@ export interface KindHandler<Shown extends Execution = Execution, Verbs = object
   };
   /** Only for a kind that can be unconfirmed. */
   confirm?(backend: Backend, stored: StoredExecution, options: ConfirmOptions): Promise<void>;
+  /** Only for a kind that `pause` and `resume` apply to. */
+  setPaused?(backend: Backend, stored: StoredExecution, paused: boolean): Promise<void>;
   /** Begins the retry and returns, or throws `wrong_state`. */
   retry?(backend: Backend, stored: StoredExecution, hint?: string): Promise<void>;
   /** Default: cancels the workflow and waits for its end. */

@@ -5,10 +5,11 @@ import { issueRun } from './issue-run.ts';
 import type { KindHandler } from './kind.ts';
 import { plan } from './plan.ts';
 import { reminder } from './reminder.ts';
+import { watch } from './watch.ts';
 import { webFetch } from './web-fetch.ts';
 import { work } from './work.ts';
 
-export const KINDS = { issueRun, reminder, plan, command, webFetch, work, effect } satisfies Record<
+export const KINDS = { issueRun, reminder, plan, command, webFetch, work, watch, effect } satisfies Record<
   Kind,
   KindHandler
 >;

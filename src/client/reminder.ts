@@ -30,9 +30,6 @@ export interface ReminderVerbs {
   remind(options: RemindOptions): Promise<Reminder>;
   /** Puts off a reminder that has not come yet, or brings back one that has. Default: by 10 minutes. */
   snooze(id: string, duration?: string): Promise<Reminder>;
-  pause(id: string): Promise<Reminder>;
-  /** A one-off reminder whose time has passed comes at once. A recurring one goes on at its next time. */
-  resume(id: string): Promise<Reminder>;
   /** Oldest first. Reading takes nothing out. */
   inbox(options?: InboxOptions): Promise<InboxEntry[]>;
   /** What the inbox holds, and then each entry as it arrives, until `signal` ends it. */
@@ -43,12 +40,6 @@ const TIMES_SHOWN = 3;
 const FOLLOW_MS = 200;
 
 function verbs(backend: Backend): ReminderVerbs {
-  async function updateLive(id: string, update: string): Promise<Reminder> {
-    const ended = await sendUpdate(backend, id, update);
-    if (ended) throw new OncelyError('wrong_state', `${id} has ended as ${ended.execution.state}.`);
-    return present(backend, id);
-  }
-
   return {
     async remind(options) {
       const id = idFor(options.id);
@@ -78,10 +69,6 @@ function verbs(backend: Backend): ReminderVerbs {
       return present(backend, id);
     },
 
-    pause: (id) => updateLive(id, REMINDER.pause),
-
-    resume: (id) => updateLive(id, REMINDER.resume),
-
     async inbox(options = {}) {
       await wakeForLiveWork(backend);
       await reportDoubts(await backend.store());
@@ -104,6 +91,11 @@ function verbs(backend: Backend): ReminderVerbs {
 export const reminder: KindHandler<Reminder, ReminderVerbs> = {
   verbs,
   present: (backend, { execution }) => present(backend, execution.id),
+
+  async setPaused(backend, { execution: { id } }, paused) {
+    const ended = await sendUpdate(backend, id, paused ? REMINDER.pause : REMINDER.resume);
+    if (ended) throw new OncelyError('wrong_state', `${id} has ended as ${ended.execution.state}.`);
+  },
 
   async confirm(backend, { execution: { id } }, { delivery, result }) {
     if (result !== undefined) throw badInput('A reminder has no result. Leave it out.');

@@ -2,16 +2,14 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { OncelyError } from '../contracts/errors.ts';
 import { type Execution, hasEnded } from '../contracts/execution.ts';
 import type { Work } from '../contracts/work.ts';
-import { addSecrets } from '../home/secrets.ts';
 import { readSession } from '../plans/read.ts';
 import { idFor, type StoredExecution } from '../store/executions.ts';
 import type { Store } from '../store/store.ts';
 import { sessionOf } from '../store/work-sessions.ts';
 import { waitOutBriefly } from '../trackers/with-tracker.ts';
-import { retried } from '../work/needs.ts';
 import type { WorkOptions } from '../work/options.ts';
 import type { Trusted } from '../work/project.ts';
-import { amendWork, liveWorks, readWork, resultOf, type StoredWork } from '../work/record.ts';
+import { liveWorks, readWork, resultOf, type StoredWork } from '../work/record.ts';
 import type { Backend } from './backend.ts';
 import { type KindHandler, requireFailed, requireOwnHost } from './kind.ts';
 import { launch, readChecked, relaunch } from './lifecycle.ts';
@@ -71,21 +69,15 @@ export const work: KindHandler<Work, WorkVerbs> = {
 
   async retry(backend, stored: StoredWork, hint) {
     const { execution, request } = stored;
-    const { id } = execution;
     requireFailed(execution);
     await requireOwnHost(backend, stored);
-    const [{ secretsOfWork }, { requireSoleWork }] = await Promise.all([
+    const [{ secretsOfWork }, { prepareRetry }] = await Promise.all([
       import('../work/options.ts'),
       import('../work/admit.ts'),
     ]);
     const store = await backend.store();
     const secrets = await secretsOfWork(backend, request);
-    await relaunch(backend, stored, async () => {
-      await requireSoleWork(store, id, request);
-      await addSecrets(backend.home, id, secrets);
-      await amendWork(store, id, { tell: execution.error?.message });
-      await amendWork(store, id, retried(stored, hint?.trim()));
-    });
+    await relaunch(backend, stored, () => prepareRetry(store, stored, secrets, hint?.trim()));
   },
 
   async *log(backend, { execution: { id } }, { follow, signal }) {

@@ -7,7 +7,15 @@ export const TASK_QUEUE = 'oncely';
  * The one list of workflows. Each name is a workflow type and a kind, and in kebab case the name of its file in
  * `workflows/`, `activities/` and `client/`. The workflow bundle, the worker, `oncely list` and the MCP tools follow from it.
  */
-export const WORKFLOW_KINDS = ['issueRun', 'reminder', 'plan', 'command', 'webFetch', 'work'] as const;
+export const WORKFLOW_KINDS = [
+  'issueRun',
+  'reminder',
+  'plan',
+  'command',
+  'webFetch',
+  'work',
+  'watch',
+] as const;
 
 /** An `effect` is a doubt about a user's own effect. It has no workflow. */
 export const KIND_NAMES = [...WORKFLOW_KINDS, 'effect'] as const;

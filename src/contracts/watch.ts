@@ -94,7 +94,6 @@ export interface WatchQueue {
   /** A watch has a label, or else the issues that it was given. It ends once it is through with those. */
   label?: string;
   issues?: number[];
-  agent: string;
   /** The time between two looks at the tracker. */
   everyMs: number;
   limits: WatchLimits;
@@ -106,6 +105,7 @@ export interface WatchQueue {
 /** It is `running` while a work runs, `waiting` once it has paused itself, and otherwise `scheduled`. */
 export interface Watch extends Execution, WatchQueue {
   kind: 'watch';
+  agent: string;
   /** `hold` says why. */
   paused: boolean;
   /** The last look that the tracker answered. */

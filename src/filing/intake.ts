@@ -1,4 +1,5 @@
 /** Copies of sources in, findings out. A review that corrects a split reads the same copies again. */
+
 import { OncelyError } from '../contracts/errors.ts';
 import type { StagedFile } from '../contracts/issue.ts';
 import type { Corrections, Preview } from '../contracts/issue-run.ts';
@@ -7,6 +8,7 @@ import { oneLine } from '../contracts/text.ts';
 import { readSource } from '../sources/read.ts';
 import type { Consultant, FormatOptions, ReadFinding, Remembered } from '../sources/reading.ts';
 import type { FingerprintedFinding } from '../store/findings.ts';
+import { TRACKING_TEXT } from '../trackers/text/relations.ts';
 import { type CopiedDocument, type Copies, type CopyOptions, copyIn, type OpenCopies } from './copies.ts';
 import { correctionsFor } from './corrections.ts';
 import { ATTACHMENT_LIMIT, within } from './files.ts';
@@ -200,7 +202,7 @@ function trackingFinding(
 ): FingerprintedFinding {
   const title = oneLine(written);
   if (!title) throw new OncelyError('bad_input', '--bundle needs a title for the tracking issue.');
-  const stated = { title, text: 'This issue tracks its sub-issues.', labels: [], place: '' };
+  const stated = { title, text: TRACKING_TEXT, labels: [], place: '' };
   return standalone(stated, sources.map(({ name }) => name).join(', '), options);
 }
 

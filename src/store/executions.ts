@@ -14,6 +14,7 @@ import {
   type Status,
 } from '../contracts/execution.ts';
 import { oneLine, shorten } from '../contracts/text.ts';
+import { inParts } from './in-parts.ts';
 import type { Store } from './store.ts';
 
 interface Row {
@@ -216,6 +217,19 @@ export function listLive(store: Store, kind: Kind): Promise<Pick<Row, 'id' | 'st
     .where('state', 'in', LIVE_STATES)
     .where('kind', '=', kind)
     .execute();
+}
+
+/** Cheap enough to ask twice a second. IDs that no execution has are left out. */
+export async function readStates(
+  store: Store,
+  ids: string[],
+): Promise<Map<string, Pick<Row, 'state' | 'updated_at'>>> {
+  const states = new Map<string, Pick<Row, 'state' | 'updated_at'>>();
+  for (const some of inParts(ids)) {
+    const text = `select id, state, updated_at from executions where id in (${some.map(() => '?').join()})`;
+    for (const row of (await store.query<Row>(text, ...some)).rows) states.set(row.id, row);
+  }
+  return states;
 }
 
 /** What ended before this time and was not pruned yet. A work that is under way may still read its steps' output. */

@@ -8,6 +8,8 @@ import type { Store } from './store.ts';
 export interface LocalIssue extends Omit<Issue, 'url' | 'attachments' | 'comments'>, Partial<Membership> {
   attachments: StagedFile[];
   withdrawn?: true;
+  /** One for each removal, so that a watch can tell a label that was added again. */
+  removedLabels?: string[];
 }
 
 interface Row extends Pick<Issue, 'number' | 'title' | 'body' | 'state'> {

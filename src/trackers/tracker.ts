@@ -1,6 +1,7 @@
 import type { Issue, IssueQuery, IssueRef, StagedFile } from '../contracts/issue.ts';
 import type { Amendment, Membership, Snapshot, Standing } from '../contracts/issue-state.ts';
 import type { IssueText } from '../store/mirror-rows.ts';
+import type { Backlog } from './backlog.ts';
 import type { PullRequests } from './pull-requests.ts';
 
 /** Names one write. The same key never writes twice on one target, and returns the first result. */
@@ -64,6 +65,7 @@ export interface Tracker {
   readonly remote: boolean;
   /** Only a hosted tracker has them. */
   readonly pullRequests?: PullRequests;
+  readonly backlog: Backlog;
 
   /** Throws unless the token may write issues here. Returns what the tracker is going to drop. */
   check(): Promise<string[]>;

@@ -3,13 +3,16 @@ import { digest } from '../contracts/digest.ts';
 import { badInput, OncelyError } from '../contracts/errors.ts';
 import { hostQueue } from '../home/home.ts';
 import { addSecrets, type Secrets } from '../home/secrets.ts';
-import { addExecution, findExecution } from '../store/executions.ts';
+import { addExecution, findExecution, type NewExecution } from '../store/executions.ts';
 import type { Store } from '../store/store.ts';
 import { openTracker } from '../trackers/open.ts';
 import { gitIn } from './git.ts';
+import { retried } from './needs.ts';
 import {
+  amendWork,
   environmentsIn,
   liveWorks,
+  type StoredWork,
   type WorkDetails,
   type WorkRequest,
   type WorkSettings,
@@ -35,8 +38,18 @@ export async function admitWork(
   store: Store,
   id: string,
   number: number,
-  { target, repository, settings, secrets }: WorkTemplate,
+  template: WorkTemplate,
 ): Promise<void> {
+  await storeWork(store, await draftWork(store, id, number, template), template.secrets);
+}
+
+/** The part of `admitWork` that asks the tracker and the remote. */
+export async function draftWork(
+  store: Store,
+  id: string,
+  number: number,
+  { target, repository, settings, secrets }: WorkTemplate,
+): Promise<NewExecution<WorkRequest>> {
   if (id.length > LONGEST_ID) throw badInput(`A work's ID may have up to ${LONGEST_ID} characters.`);
   const git = gitIn(repository, environmentsIn(secrets).plain);
   const tracker = await openTracker(store, target, secrets);
@@ -70,27 +83,41 @@ export async function admitWork(
   };
   // What a preset runs may change with a release, and the request is still the same.
   const asked = { ...settings, agent: first?.request.agent ?? settings.agent };
-  await store.atomically(async () => {
-    const added = await addExecution(store, {
-      id,
-      request,
-      kind: 'work',
-      summary: `#${number} ${title}`,
-      requestDigest: digest(target, number, repository, asked),
-      input: {},
-      status: { state: 'running', progress: 'starting', details },
-    });
-    if (!added) return;
-    await requireSoleWork(store, id, request);
-    await addSecrets(store.home, id, secrets);
+  return {
+    id,
+    request,
+    kind: 'work',
+    summary: `#${number} ${title}`,
+    requestDigest: digest(target, number, repository, asked),
+    input: {},
+    status: { state: 'running', progress: 'starting', details },
+  };
+}
+
+/** The part of `admitWork` that may join a transaction. */
+export function storeWork(store: Store, draft: NewExecution<WorkRequest>, secrets: Secrets): Promise<void> {
+  return store.atomically(async () => {
+    if (!(await addExecution(store, draft))) return;
+    await requireSoleWork(store, draft.id, draft.request);
+    await addSecrets(store.home, draft.id, secrets);
   });
 }
 
-export async function requireSoleWork(
+/** Call it in the transaction that reopens a failed work. */
+export async function prepareRetry(
   store: Store,
-  id: string,
-  { target, issue }: WorkRequest,
+  work: StoredWork,
+  secrets: Secrets,
+  hint?: string,
 ): Promise<void> {
+  const { id, error } = work.execution;
+  await requireSoleWork(store, id, work.request);
+  await addSecrets(store.home, id, secrets);
+  await amendWork(store, id, { tell: error?.message });
+  await amendWork(store, id, retried(work, hint));
+}
+
+async function requireSoleWork(store: Store, id: string, { target, issue }: WorkRequest): Promise<void> {
   for (const { execution, request } of await liveWorks(store)) {
     if (execution.id === id || request.target !== target || request.issue.number !== issue.number) continue;
     throw new OncelyError(

@@ -12,7 +12,7 @@ import { hasChanges, worktreeGit, worktreeOf } from './worktree.ts';
 /** Those of `work`, and of the ended works of its tracker: they have no token any more to ask with. */
 export async function clearMerged(store: Store, tracker: Tracker, work: StoredWork): Promise<void> {
   const { plain } = await environmentsOf(store, work.execution.id);
-  if (work.details.merged) await clear(store, work, plain);
+  if (work.details.merged) await clearWorktree(store, work, plain);
   for (const { id } of await listExecutions(store, { kind: 'work' })) {
     if (id === work.execution.id || !existsSync(worktreeOf(store.home, id))) continue;
     const other = await readWork(store, id);
@@ -29,13 +29,13 @@ export async function clearMerged(store: Store, tracker: Tracker, work: StoredWo
       if (!(error instanceof OncelyError)) throw error;
     });
     const state = found?.state;
-    if (state === 'merged') await clear(store, other, plain);
+    if (state === 'merged') await clearWorktree(store, other, plain);
     if (state === 'closed') await amendWork(store, id, { cleared: true });
   }
 }
 
-/** A worktree with anything in it that was not pushed stays. */
-async function clear(store: Store, work: StoredWork, env: NodeJS.ProcessEnv): Promise<void> {
+/** For a work whose pull request is merged. A worktree with anything in it that was not pushed stays. */
+export async function clearWorktree(store: Store, work: StoredWork, env: NodeJS.ProcessEnv): Promise<void> {
   const { execution, request, details } = work;
   const { repository, worktree, branch, continues } = request;
   const inside = worktreeGit(work, env);

@@ -38,28 +38,38 @@ export async function tell(store: Store, work: StoredWork, notice: Notice): Prom
   return storeForChannels(store, work, notice);
 }
 
-/**
- * Channels other than the inbox get a reminder that is due at once, and with it each channel's guarantee. Returns its
- * ID if it has yet to be started, by the caller or else by the reconciler.
- */
+/** Returns as `storeReminder` does. A channel that is gone from the settings is a warning. */
 export async function storeForChannels(
   store: Store,
   { execution, request }: StoredWork,
-  { key, text }: Notice,
+  notice: Notice,
 ): Promise<string | undefined> {
-  const to = request.remindTo.filter((channel) => channel !== 'inbox');
-  if (to.length === 0) return undefined;
-  const id = `${execution.id}-${key}`;
-  const stored = await findExecution(store, id);
-  if (stored) return stored.started ? undefined : id;
-  const { draftReminder } = await import('../reminders/admit.ts');
   try {
-    const draft = await draftReminder(store, id, { text, in: '0s', to });
-    if (draft) await addExecution(store, { ...draft, partOf: execution.id });
-    return id;
+    return await storeReminder(store, execution.id, request.remindTo, notice);
   } catch (error) {
     if (!(error instanceof OncelyError)) throw error;
     await amendWork(store, execution.id, { warn: `Only the inbox was told. ${error.message}` });
     return undefined;
   }
+}
+
+/**
+ * Channels other than the inbox get a reminder that is due at once, and with it each channel's guarantee. Returns its
+ * ID if it has yet to be started, by the caller or else by the reconciler.
+ */
+export async function storeReminder(
+  store: Store,
+  partOf: string,
+  channels: string[],
+  { key, text }: Notice,
+): Promise<string | undefined> {
+  const to = channels.filter((channel) => channel !== 'inbox');
+  if (to.length === 0) return undefined;
+  const id = `${partOf}-${key}`;
+  const stored = await findExecution(store, id);
+  if (stored) return stored.started ? undefined : id;
+  const { draftReminder } = await import('../reminders/admit.ts');
+  const draft = await draftReminder(store, id, { text, in: '0s', to });
+  if (draft) await addExecution(store, { ...draft, partOf });
+  return id;
 }

@@ -5,7 +5,7 @@ import { addSecrets } from '../home/secrets.ts';
 import { findExecution } from '../store/executions.ts';
 import type { Store } from '../store/store.ts';
 import { secretsFor } from '../trackers/targets/target.ts';
-import { ENVIRONMENTS, environmentsOf, type StoredWork } from './record.ts';
+import { ENVIRONMENTS, environmentsOf, type StoredWork, type WorkRequest } from './record.ts';
 
 /**
  * A work may wait for longer than its tokens last. It takes the tracker's token and the variables of `--env`
@@ -14,7 +14,16 @@ import { ENVIRONMENTS, environmentsOf, type StoredWork } from './record.ts';
 export async function renewSecrets(store: Store, caller: Caller, id: string): Promise<void> {
   const work = (await findExecution(store, id)) as StoredWork | undefined;
   if (work?.execution.kind !== 'work' || hasEnded(work.execution.state)) return;
-  const { request } = work;
+  await renewSecretsOf(store, caller, id, work.request);
+}
+
+/** The same for any live execution that holds a work's secrets. */
+export async function renewSecretsOf(
+  store: Store,
+  caller: Caller,
+  id: string,
+  request: Pick<WorkRequest, 'queue' | 'target' | 'named'>,
+): Promise<void> {
   if (!(await isOnThisHost(caller.home, request))) return;
   const token = await secretsFor(request.target, caller).catch((error: unknown) => {
     if (error instanceof OncelyError) return {};

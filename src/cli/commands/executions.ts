@@ -57,6 +57,13 @@ export function addExecutionCommands(program: Command, context: Context): void {
       ),
     );
 
+  byId('pause', 'hold a reminder back, or let a watch start no more works').action(async (id: string) =>
+    print(context, await oncely.pause(id)),
+  );
+  byId('resume', 'let a paused reminder or watch go on').action(async (id: string) =>
+    print(context, await oncely.resume(id)),
+  );
+
   byId('confirm', 'say that what is unconfirmed did happen')
     .option('--delivery <key>', "only this one of a reminder's deliveries")
     .option('--result <json>', 'what `once` gives from now on, for an effect of your own', json)

@@ -57,16 +57,11 @@ export function addReminderCommands(program: Command, context: Context): void {
     });
   withExamples(inbox, 'oncely inbox', 'oncely inbox --session build-42 --follow');
 
-  const byId = (name: string, description: string): Command =>
-    withExamples(
-      program.command(name).description(description).argument('<id>', "the reminder's ID"),
-      `oncely ${name} stand-up`,
-    );
-  byId('snooze', 'put a reminder off, or bring back one that has arrived')
+  const snooze = program
+    .command('snooze')
+    .description('put a reminder off, or bring back one that has arrived')
+    .argument('<id>', "the reminder's ID")
     .argument('[duration]', 'for how long', '10m')
     .action(async (id: string, duration: string) => print(context, await oncely.snooze(id, duration)));
-  byId('pause', 'hold a reminder back').action(async (id: string) => print(context, await oncely.pause(id)));
-  byId('resume', 'let a paused reminder go on').action(async (id: string) =>
-    print(context, await oncely.resume(id)),
-  );
+  withExamples(snooze, 'oncely snooze stand-up');
 }

@@ -4,6 +4,7 @@ import { effectView } from './effect.ts';
 import { issueRunView } from './issue-run.ts';
 import { planView } from './plan.ts';
 import { reminderView } from './reminder.ts';
+import { watchView } from './watch.ts';
 import { webFetchView } from './web-fetch.ts';
 import { workView } from './work.ts';
 
@@ -16,6 +17,7 @@ const VIEWS: Views = {
   command: commandView,
   webFetch: webFetchView,
   work: workView,
+  watch: watchView,
   effect: effectView,
 };
 

@@ -19,6 +19,7 @@ import {
   timeOf,
   unless,
 } from '../hosted/api.ts';
+import { backlog } from './backlog.ts';
 import { pullRequests } from './pull-requests.ts';
 
 export const service: TrackerService = {
@@ -120,10 +121,10 @@ function connect({ site, owner, repo }: RepositoryPlace, token: string, http: Ht
         (user) => user.login.toLowerCase() === login.toLowerCase(),
       ),
 
-    async issues({ state = 'all', ...listing }, next) {
+    async issues({ state = 'all', label, ...listing }, next) {
       const found = await page<IssueJson>(
         `${base}/issues`,
-        { state, type: 'issues', ...sinceOf(listing) },
+        { state, type: 'issues', ...(label && { labels: label }), ...sinceOf(listing) },
         next,
       );
       return { ...found, items: found.items.map(issueOf) };
@@ -155,6 +156,7 @@ function connect({ site, owner, repo }: RepositoryPlace, token: string, http: Ht
     deleteComment: (id, signal) => remove(`/issues/comments/${id}`, signal),
 
     pullRequests: pullRequests({ base, headers, http, page }),
+    backlog: backlog({ site, owner, repo }, { base, headers, http, page }),
 
     async names(kind) {
       if (kind === 'milestone')

@@ -21,6 +21,7 @@ import {
   type UploadTarget,
   unless,
 } from '../hosted/api.ts';
+import { backlog } from './backlog.ts';
 import { commentedOn } from './commented-on.ts';
 import { repositoryFiles } from './files.ts';
 import { pullRequests } from './pull-requests.ts';
@@ -84,6 +85,7 @@ interface IssueJson extends PostJson {
   milestone: NameJson | null;
   repository_url: string;
   parent_issue_url?: string | null;
+  sub_issues_summary?: { total: number };
   pull_request?: unknown;
   updated_at: string;
 }
@@ -177,8 +179,9 @@ function connect({ site, owner, repo }: RepositoryPlace, token: string, http: Ht
     assignable: async (login) =>
       (await unless([404], get(`/assignees/${encodeURIComponent(login)}`))) !== undefined,
 
-    async issues({ state = 'all', ...listing }, next) {
-      const found = await page<IssueJson>('/issues', { state, ...sinceOf(listing) }, next);
+    async issues({ state = 'all', label, ...listing }, next) {
+      const query = { state, ...(label && { labels: label }), ...sinceOf(listing) };
+      const found = await page<IssueJson>('/issues', query, next);
       return { ...found, items: found.items.filter((issue) => !issue.pull_request).map(issueOf) };
     },
     async comments(listing, next) {
@@ -207,6 +210,7 @@ function connect({ site, owner, repo }: RepositoryPlace, token: string, http: Ht
     deleteComment: (id, signal) => send('DELETE', `/issues/comments/${id}`, undefined, signal),
 
     pullRequests: pullRequests({ base, owner, headers, http, all }),
+    backlog: backlog(site, repo, { base, owner, headers, http, all }),
 
     names: async (kind) =>
       (await all<NameJson>(`/${kind}s`, kind === 'milestone' ? { state: 'all' } : {})).map(namedOf),
@@ -306,6 +310,7 @@ function issueOf(issue: IssueJson): HostedIssue {
     milestone: issue.milestone && namedOf(issue.milestone),
     assets: [],
     parent: parent?.startsWith(`${issue.repository_url}/`) ? numberIn(parent) : undefined,
+    subIssues: issue.sub_issues_summary?.total || undefined,
     updatedAt: Date.parse(issue.updated_at),
   };
 }

@@ -2,6 +2,7 @@
 import { type ErrorCode, OncelyError } from '../../contracts/errors.ts';
 import type { CloseReason, Issue } from '../../contracts/issue.ts';
 import type { Link } from '../tracker.ts';
+import type { BacklogApi } from './backlog-api.ts';
 import type { PullRequestApi } from './pull-request-api.ts';
 
 /** A repository. `site` is the URL that its token is sent to, without a final slash. */
@@ -161,6 +162,7 @@ export interface HostedIssue extends Post {
   milestone: Named | null;
   assets: Asset[];
   parent?: number;
+  subIssues?: number;
   updatedAt: number;
 }
 
@@ -191,6 +193,8 @@ export interface Listing {
   /** Only what changed at or after this time. */
   since?: number;
   state?: 'open' | 'closed' | 'all';
+  /** For issues. Others may be listed too. */
+  label?: string;
 }
 
 export async function allOf<T>(read: (page?: string) => Promise<Page<T>>): Promise<T[]> {
@@ -233,6 +237,7 @@ export interface Api {
   deleteComment(id: number, signal: AbortSignal): Promise<void>;
 
   pullRequests: PullRequestApi;
+  backlog: BacklogApi;
 
   names(kind: NameKind): Promise<Named[]>;
   createName(kind: NameKind, name: string, description: string, signal: AbortSignal): Promise<Named>;

@@ -54,7 +54,7 @@ export function trackerHttp({ name, token, deadlineMs, rateLimiter }: HttpOption
     }
 
     const { status, headers, text } = reply;
-    if (status < 300 && (status === 204 || headers.get('content-type')?.includes('json'))) {
+    if (status === 204 || status === 304 || (status < 300 && headers.get('content-type')?.includes('json'))) {
       await rateLimiter?.succeeded();
       return reply;
     }

@@ -12,6 +12,7 @@ import type { Draft, IssueText, Link, Located, Tracker, Write, Written } from '.
 import { union } from '../union.ts';
 import { amend } from './amend.ts';
 import { Refusal } from './api.ts';
+import { HostedBacklog } from './backlog.ts';
 import type { Connection } from './connection.ts';
 import { chooseFields, droppedFields } from './fields.ts';
 import { Unreachable } from './http.ts';
@@ -34,6 +35,7 @@ export class HostedTracker implements Tracker {
   readonly target: string;
   readonly remote = true;
   readonly pullRequests: HostedPullRequests;
+  readonly backlog: HostedBacklog;
   readonly #connection: Connection;
   readonly #mirror: Mirror;
   readonly #posts: Posts;
@@ -48,6 +50,7 @@ export class HostedTracker implements Tracker {
     this.#posts = new Posts(connection, this.#mirror);
     this.#otherWriter = new OtherWriter(connection, this.#mirror);
     this.pullRequests = new HostedPullRequests(connection);
+    this.backlog = new HostedBacklog(connection, this.#mirror, this.#posts, this.pullRequests);
   }
 
   async check(): Promise<string[]> {

@@ -24,8 +24,10 @@ export function amended(issue: LocalIssue, amendment: Amendment): LocalIssue {
   const { title = issue.title, body = issue.body } = amendment;
   const { assignees = issue.assignees, milestone = issue.milestone } = amendment;
   const kept = issue.labels.filter((label) => !hasLabel(removeLabels, label));
+  const removed = issue.labels.filter((label) => hasLabel(removeLabels, label));
   return {
     ...issue,
+    ...(removed.length > 0 && { removedLabels: [...(issue.removedLabels ?? []), ...removed] }),
     ...{ title, body, assignees, milestone, withdrawn, ...membership },
     ...(state && (state === 'open' ? { state, reason: undefined } : { state: 'closed', reason: state })),
     labels: [...kept, ...addLabels.filter((label) => !hasLabel(kept, label))],

@@ -10,6 +10,7 @@ import { byFingerprint, firstOfEach } from '../located.ts';
 import { withFooter, withStatus } from '../text/body.ts';
 import type { Draft, IssueText, Link, Located, Tracker, Write, Written } from '../tracker.ts';
 import { union } from '../union.ts';
+import { LocalBacklog } from './backlog.ts';
 import { amended, hasLabel, rewritten } from './issue.ts';
 
 interface Change {
@@ -21,6 +22,7 @@ interface Change {
 export class LocalTracker implements Tracker {
   readonly target: string;
   readonly remote = false;
+  readonly backlog: LocalBacklog;
   readonly #store: Store;
   readonly #issues: LocalIssues;
 
@@ -28,6 +30,7 @@ export class LocalTracker implements Tracker {
     this.target = target;
     this.#issues = new LocalIssues(store, target);
     this.#store = store;
+    this.backlog = new LocalBacklog(this.#issues, (number) => this.#urlOf(number));
   }
 
   async check(): Promise<string[]> {
@@ -218,7 +221,7 @@ export class LocalTracker implements Tracker {
     for (const file of issue.attachments) {
       attachments.push({ name: file.name, url: pathToFileURL(await stagedPath(this.#store, file)).href });
     }
-    const { sets: _sets, left: _left, withdrawn: _withdrawn, ...shown } = issue;
+    const { sets: _sets, left: _left, withdrawn: _withdrawn, removedLabels: _removed, ...shown } = issue;
     const { url, reason } = this.#standingOf(issue);
     return { ...shown, ...(reason && { reason }), url, attachments, comments: this.#shown(comments) };
   }

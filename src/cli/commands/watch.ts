@@ -1,0 +1,35 @@
+import type { Command } from 'commander';
+import type { WatchOptions } from '../../client/index.ts';
+import { type Context, conclude, print, showProgress } from '../context.ts';
+import { collect, withExamples, withStartOptions } from '../options.ts';
+import { chooser } from '../target-chooser.ts';
+import { queueView } from '../views/watch.ts';
+import { withQueueOptions, withWorkOptions } from '../work-options.ts';
+
+export type WatchFlags = WatchOptions & { dryRun?: boolean };
+
+export function addWatchCommand(program: Command, context: Context): void {
+  const watch = program
+    .command('watch')
+    .description('start a work for each issue with a label, unattended')
+    .requiredOption('--label <name>', 'the label by which a person with write access asks for a work');
+  withQueueOptions(watch)
+    .option('--digest-at <time>', 'send a digest every day at this time, such as 08:00')
+    .option('--digest-to <channel>', 'where to send it (default: as --remind-to); repeatable', collect);
+  withStartOptions(withWorkOptions(watch)).action((flags: WatchFlags) => runWatch(context, flags));
+  withExamples(
+    watch,
+    'oncely watch --label agent --to origin --dry-run',
+    'oncely watch --label agent --to origin --agent claude --auto --pull-request',
+  ).addHelpText(
+    'after',
+    '\nIt goes on in the background. `oncely show`, `pause`, `resume` and `cancel` take its ID.',
+  );
+}
+
+export async function runWatch(context: Context, { dryRun, ...flags }: WatchFlags): Promise<void> {
+  const options = { ...flags, choose: chooser(context), ...showProgress(context) };
+  if (!dryRun) return (flags.detach ? print : conclude)(context, await context.oncely.watch(options));
+  const queue = await context.oncely.watch({ ...options, dryRun });
+  context.terminal.result(queue, () => queueView(queue));
+}

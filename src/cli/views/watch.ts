@@ -1,0 +1,68 @@
+import { hasEnded } from '../../contracts/execution.ts';
+import { oneLine, plural, shorten } from '../../contracts/text.ts';
+import type { Watch, WatchQueue } from '../../contracts/watch.ts';
+import { costOf, type DigestLine, queueLine, sectionsOf } from '../../contracts/watch-digest.ts';
+import { factTable, paragraphs, table } from '../layout.ts';
+
+/** Of each group. The rest are named by their numbers. */
+const LINES_SHOWN = 8;
+const NUMBERS_SHOWN = 30;
+const TITLE_LENGTH = 40;
+
+export function watchView(watch: Watch): string {
+  const { id, state, hold, lookedAt, digest, paused } = watch;
+  const facts = factTable([
+    ['state', `${state}: ${watch.progress}`],
+    ['held until', hold?.until && clock(hold.until)],
+    ['agent', watch.agent],
+    ['limits', limitsOf(watch)],
+    ['looks', `every ${spanOf(watch.everyMs)}${lookedAt ? `, last at ${clock(lookedAt)}` : ''}`],
+    ['digest', digest && `to ${digest.to.join(', ')}, next at ${clock(digest.nextAt)}`],
+  ]);
+  const sections = sectionsOf(watch).map(({ heading, lines }) => {
+    const more = lines.slice(LINES_SHOWN).map(({ issue }) => `#${issue.number}`);
+    const rest = `  and ${more.slice(0, NUMBERS_SHOWN).join(' ')}${more.length > NUMBERS_SHOWN ? ' … (--json has all)' : ''}`;
+    return [
+      `${heading} (${lines.length})`,
+      linesView(lines.slice(0, LINES_SHOWN)),
+      ...(more.length > 0 ? [rest] : []),
+    ].join('\n');
+  });
+  const advice = paused
+    ? `Go on with: oncely resume ${id}`
+    : `It goes on in the background. \`oncely show ${id}\` tells how far it is; \`pause\` holds it, and \`cancel\` ends it.`;
+  return paragraphs(
+    `Watch ${id} of ${oneLine(watch.summary)}\n${facts}`,
+    ...sections,
+    costOf(watch),
+    watch.error?.code !== 'work_failed' && watch.error?.message,
+    !hasEnded(state) && advice,
+  );
+}
+
+export function queueView(watch: WatchQueue): string {
+  const { target, label, queue, hold } = watch;
+  const ready = queue.filter(({ reason }) => reason === 'ready').length;
+  return paragraphs(
+    queue.length > 0 ? linesView(queue.map(queueLine)) : `No open issue of ${target} has the label ${label}.`,
+    `A dry run: ${ready} of ${plural(queue.length, 'issue')} would get a work, in this order.\nLimits: ${limitsOf(watch)}.`,
+    hold && `None would start now, as ${hold.message}.`,
+  );
+}
+
+function linesView(lines: DigestLine[]): string {
+  return table(
+    lines.map(({ issue, text }) => [`#${issue.number}`, shorten(oneLine(issue.title), TITLE_LENGTH), text]),
+    '  ',
+  );
+}
+
+function limitsOf({ limits }: WatchQueue): string {
+  const { atOnce, pullRequests, worksPerDay, costPerDay, failures } = limits;
+  return `${atOnce} at once, ${plural(pullRequests, 'open pull request')}, ${plural(worksPerDay, 'work')} and $${costPerDay} a day; pauses after ${plural(failures, 'failure')} in a row`;
+}
+
+const spanOf = (ms: number): string => (ms % 60_000 === 0 ? `${ms / 60_000}m` : `${ms / 1000}s`);
+
+/** In this machine's time zone, as 2026-03-01 08:00:00. */
+const clock = (time: string): string => new Date(time).toLocaleString('sv');

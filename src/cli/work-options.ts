@@ -1,0 +1,66 @@
+/** The flags that `oncely work` and `oncely watch` share. */
+import { type Command, InvalidArgumentError } from 'commander';
+import { collect, counted, targetOption } from './options.ts';
+
+/** The names under which `withQueueOptions` gives its flags. */
+export const QUEUE_FLAGS = [
+  'every',
+  'atOnce',
+  'maxPullRequests',
+  'maxPerDay',
+  'maxCost',
+  'maxFailures',
+] as const;
+
+export function withQueueOptions(command: Command): Command {
+  return command
+    .option('--dry-run', 'show the queue, with the reason for each issue that waits, and start nothing')
+    .option('--every <duration>', 'between two looks at the tracker (default: 30s)')
+    .option(
+      '--at-once <count>',
+      'how many works may run (default: work.atOnce of the settings, or 2)',
+      counted,
+    )
+    .option('--max-pull-requests <count>', "how many of oncely's may be open (default: 10)", counted)
+    .option('--max-per-day <count>', 'how many works may start in 24 hours (default: 20)', counted)
+    .option('--max-cost <dollars>', 'in 24 hours, where the agent reports it (default: 25)', dollars)
+    .option('--max-failures <count>', 'pause after this many failed works in a row (default: 3)', counted);
+}
+
+function dollars(value: string): number {
+  if (/^\$?\d{1,9}(?:\.\d+)?$/.test(value)) return Number(value.replace('$', ''));
+  throw new InvalidArgumentError('Give a number of dollars, such as 25 or 7.50.');
+}
+
+export function withWorkOptions(command: Command): Command {
+  return command
+    .option('--agent <name>', 'claude, codex, opencode, or a name in your settings')
+    .option(
+      '--setup <command>',
+      "a shell line that runs before the agent (default: the lockfile's install command)",
+    )
+    .option('--no-setup', 'run none')
+    .option('--verify <command>', 'a shell line that must succeed; its output goes back to the agent')
+    .option('--reviewer <name>', 'a second agent, which reads the change and may send it back')
+    .option(
+      '--base <ref>',
+      "where to start (default: your commit; for work that is pushed, the remote's branch)",
+    )
+    .option('--auto', "take the agent's first plan")
+    .addOption(targetOption())
+    .option('--rounds <count>', 'how often the agent may try to pass (default: 3)', counted)
+    .option('--timeout <duration>', 'for each run of the agent, --setup and --verify (default: 1h)')
+    .option(
+      '--idle-timeout <duration>',
+      'stop an agent that is silent for this long (default for presets: 15m)',
+    )
+    .option('--env <name>', 'pass a variable that looks like a credential', collect)
+    .option('--remind-every <duration>', 'while plans wait for your choice (default: 1d)')
+    .option('--remind-to <channel>', 'where to remind, and to tell of the end (default: the inbox)', collect)
+    .option('--push', 'push the branch once the change has passed')
+    .option('--remote <name>', 'where to push (default: origin)')
+    .option('--pull-request', 'push, and open a pull request or continue the open one')
+    .option('--until-merged', 'the same, and answer reviews, failed checks and conflicts until it is merged')
+    .option('--follow-ups <count>', 'how often it may do so (default: 10)', counted)
+    .option('--close', 'close the issue once the change has passed');
+}

@@ -1,0 +1,132 @@
+import { badInput, OncelyError } from '../contracts/errors.ts';
+import { hasEnded } from '../contracts/execution.ts';
+import { WATCH, type Watch, type WatchQueue } from '../contracts/watch.ts';
+import { adviseAtLogin } from '../engine/at-login.ts';
+import { ignoring } from '../engine/workflows.ts';
+import { addSecrets } from '../home/secrets.ts';
+import { idFor, type StoredExecution, saveStatus } from '../store/executions.ts';
+import { withTracker } from '../trackers/with-tracker.ts';
+import type { WatchOptions } from '../watch/options.ts';
+import {
+  amendWatch,
+  FIRST_PROGRESS,
+  readWatch,
+  type StoredWatch,
+  type WatchDetails,
+} from '../watch/record.ts';
+import type { Backend } from './backend.ts';
+import { type KindHandler, requireFailed, requireOwnHost } from './kind.ts';
+import { launch, relaunch } from './lifecycle.ts';
+import { waitFor } from './wait.ts';
+
+export interface WatchVerbs {
+  /** Gives the queue that the watch would have, and starts nothing. It needs no agent. */
+  watch(options: WatchOptions & { dryRun: true }): Promise<WatchQueue>;
+  /**
+   * Starts a work for each issue with the label, and goes on until it is cancelled. It returns after its first look.
+   * With `issues` it returns once no work runs and none is about to.
+   */
+  watch(options: WatchOptions & { dryRun?: false }): Promise<Watch>;
+}
+
+/** What a person's `resume` or `retry` forgives. */
+const freshStart = (): Partial<WatchDetails> => ({
+  paused: undefined,
+  trouble: undefined,
+  failedStarts: {},
+  resumedAt: new Date().toISOString(),
+});
+
+export const watch: KindHandler<Watch, WatchVerbs> = {
+  verbs: (backend) => ({ watch: ((options) => start(backend, options)) as WatchVerbs['watch'] }),
+  present,
+
+  question: {
+    async answer(_backend, { execution: { id } }) {
+      throw badInput(`A watch asks nothing itself. See which of its works do with: oncely show ${id}`);
+    },
+  },
+
+  async setPaused(backend, stored: StoredWatch, paused) {
+    const { id } = stored.execution;
+    const store = await backend.store();
+    const { statusOf } = await import('../watch/status.ts');
+    if (!paused && !hasEnded(stored.execution.state)) await renewAll(backend, stored);
+    await store.atomically(async () => {
+      const watch = await amendWatch(store, id, ({ execution: { state }, details }) => {
+        if (hasEnded(state)) throw new OncelyError('wrong_state', `${id} has ended as ${state}.`);
+        return paused ? { paused: details.paused ?? {} } : freshStart();
+      });
+      // Only its workflow may end it.
+      const status = statusOf(watch, Date.now());
+      if (!hasEnded(status.state)) await saveStatus(store, id, status);
+    });
+    await backend.temporal((client) =>
+      client.workflow.getHandle(id).signal(WATCH.wake).catch(ignoring('WorkflowNotFoundError')),
+    );
+  },
+
+  async retry(backend, stored: StoredWatch) {
+    const { execution, request, details } = stored;
+    const { id } = execution;
+    requireFailed(execution, details.paused ? ` Go on with: oncely resume ${id}` : '');
+    if (execution.error?.code === 'work_failed')
+      throw new OncelyError('wrong_state', `Retry its works one by one. See them with: oncely show ${id}`);
+    await requireOwnHost(backend, stored);
+    const { secretsOfWork } = await import('../work/options.ts');
+    const secrets = await secretsOfWork(backend, { ...request.settings, target: request.target });
+    await relaunch(backend, stored, async () => {
+      await addSecrets(backend.home, id, secrets);
+      await amendWatch(await backend.store(), id, () => ({ closing: undefined, trouble: undefined }));
+    });
+  },
+};
+
+async function start(
+  backend: Backend,
+  options: WatchOptions & { dryRun?: boolean },
+): Promise<Watch | WatchQueue> {
+  const store = await backend.store();
+  const caller = { ...backend, choose: options.choose };
+  if (options.dryRun) {
+    const { dryRun } = await import('../watch/dry-run.ts');
+    return withTracker(store, caller, options.to, (tracker) => dryRun(store, tracker, options));
+  }
+  const id = idFor(options.id);
+  await (await import('../watch/options.ts')).admitWatch(store, caller, id, options);
+  const { embedded } = await backend.engine();
+  await launch(backend, id, { detach: true });
+  if (embedded && !options.issues) adviseAtLogin(backend.home, backend.notify);
+  if (!options.detach)
+    await waitFor(
+      backend,
+      id,
+      options,
+      ({ state, progress }) => state !== 'running' || (!options.issues && progress !== FIRST_PROGRESS),
+    );
+  return present(backend, await readWatch(store, id));
+}
+
+/** The watch and its works take the tokens of whoever resumes it, and the agents' keys, and keep those that this caller lacks. */
+async function renewAll(backend: Backend, { execution, request, details }: StoredWatch): Promise<void> {
+  const { renewSecrets, renewSecretsOf } = await import('../work/renew-secrets.ts');
+  const store = await backend.store();
+  await renewSecretsOf(store, backend, execution.id, { ...request.settings, ...request });
+  for (const { id } of details.works) await renewSecrets(store, backend, id);
+}
+
+async function present(backend: Backend, stored: StoredExecution): Promise<Watch> {
+  const store = await backend.store();
+  const [{ watchOf }, { refreshed }, { notesOf }] = await Promise.all([
+    import('../watch/status.ts'),
+    import('../watch/taken-works.ts'),
+    import('../watch/survey.ts'),
+  ]);
+  const watch = stored as StoredWatch;
+  const details = { ...watch.details, works: await refreshed(store, watch.details.works) };
+  return watchOf(
+    { ...watch, details },
+    Date.now(),
+    await notesOf(store, watch.execution.id).read('lookedAt'),
+  );
+}

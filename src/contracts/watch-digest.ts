@@ -1,0 +1,67 @@
+/** A watch's night in groups, as `oncely show` prints it and as the daily digest tells it. */
+import type { IssueRef } from './issue.ts';
+import type { QueuedIssue, Watch, WatchedWork, WatchOutcome } from './watch.ts';
+
+export interface DigestLine {
+  issue: IssueRef & { title: string };
+  /** With what to do next. It may quote the agent, git or the tracker. */
+  text: string;
+  /** In oncely's own words alone. */
+  brief: string;
+}
+
+const QUEUED: Record<QueuedIssue['reason'], string> = {
+  ready: 'ready',
+  blocked: 'blocked',
+  tracking: 'tracks other issues',
+  'has work': 'has a work',
+  'has pull request': 'has a pull request',
+  taken: 'was taken up before',
+  'not asked': 'nobody with write access added the label',
+  changed: 'an outsider wrote on it after the label was added',
+  error: 'its work could not be started',
+};
+
+function workLine({ id, issue, outcome, message, pullRequest, retryAt }: WatchedWork): DigestLine {
+  const link = (outcome === 'ready' || outcome === 'merged') && pullRequest?.url;
+  const brief = link || (message.split(': ')[0] ?? '');
+  if (link) return { issue, brief, text: link };
+  if (retryAt) return { issue, brief, text: `to be tried again, as it ${message}` };
+  const verb = outcome === 'needs you' ? 'review' : 'show';
+  return { issue, brief, text: message.includes(id) ? message : `${message}: oncely ${verb} ${id}` };
+}
+
+export const queueLine = (issue: QueuedIssue): DigestLine => ({
+  issue,
+  text: issue.message,
+  brief: QUEUED[issue.reason],
+});
+
+/** Only the groups that have a line. Works come latest first. */
+export function sectionsOf({
+  works,
+  queue,
+}: Pick<Watch, 'works' | 'queue'>): { heading: string; lines: DigestLine[] }[] {
+  const having = (wanted: WatchOutcome): DigestLine[] =>
+    works
+      .filter(({ outcome }) => outcome === wanted)
+      .reverse()
+      .map(workLine);
+  const sections = {
+    Merged: having('merged'),
+    'Ready for review': having('ready'),
+    'Needs you': [...having('needs you'), ...queue.filter(({ needsPerson }) => needsPerson).map(queueLine)],
+    Failed: having('failed'),
+    Stopped: having('stopped'),
+    Running: having('running'),
+    'Still queued': queue.filter(({ needsPerson }) => !needsPerson).map(queueLine),
+  };
+  return Object.entries(sections).flatMap(([heading, lines]) => (lines.length > 0 ? { heading, lines } : []));
+}
+
+export function costOf({ usage, used, works }: Watch): string | undefined {
+  if (!usage) return works.length > 0 ? 'Cost: the agent has reported none.' : undefined;
+  const tokens = `${usage.inputTokens.toLocaleString('en')} tokens in, ${usage.outputTokens.toLocaleString('en')} out`;
+  if (usage.costUsd === undefined) return `Cost: the agent reports only tokens (${tokens}).`;
+  return `Cost: $${used.costPerDay.toFixed(2)} in the last 24 hours, $${usage.costUsd.toFixed(2)} in all (${tokens}).`;
+}

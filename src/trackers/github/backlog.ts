@@ -1,0 +1,89 @@
+import { requestJson, timeOf, unless } from '../hosted/api.ts';
+import { type BacklogApi, type Changed, issueName, type TimelineEvent } from '../hosted/backlog-api.ts';
+import type { Requests } from './pull-requests.ts';
+
+type User = { login: string } | null;
+interface EventJson {
+  id: number;
+  event: string;
+  actor?: User;
+  user?: User;
+  label?: { name: string };
+  body?: string;
+  created_at: string;
+  updated_at?: string;
+}
+interface VersionsJson {
+  data?: { repository?: { issue?: { userContentEdits?: { nodes: { editedAt: string; editor: User }[] } } } };
+}
+
+/** The REST API does not say who edited a body. */
+const VERSIONS = `query($owner: String!, $repo: String!, $number: Int!) {
+  repository(owner: $owner, name: $repo) {
+    issue(number: $number) { userContentEdits(first: 100) { nodes { editedAt editor { login } } } }
+  }
+}`;
+
+export function backlog(
+  site: string,
+  repo: string,
+  { base, owner, headers, http, all }: Requests,
+): BacklogApi {
+  return {
+    async changed(since, page = '1', etag) {
+      const from = new Date(since).toISOString().replace(/\.\d+/, '');
+      const query = new URLSearchParams({ state: 'all', since: from, per_page: '100', page });
+      const reply = await http(`${base}/issues?${query}`, {
+        method: 'GET',
+        headers: etag ? { ...headers, 'if-none-match': etag } : headers,
+      });
+      if (reply.status === 304) return undefined;
+      return {
+        items: JSON.parse(reply.text) as Changed[],
+        next: reply.headers.get('link')?.includes('rel="next"') ? String(Number(page) + 1) : undefined,
+        at: timeOf(reply.headers.get('date')),
+        etag: reply.headers.get('etag') ?? undefined,
+      };
+    },
+
+    timeline: async (number) => (await all<EventJson>(`/issues/${number}/timeline`)).flatMap(eventOf),
+
+    async versions(number) {
+      const body = { query: VERSIONS, variables: { owner, repo, number } };
+      const url = `${site.replace(/\/v3$/, '')}/graphql`;
+      const { data } = await requestJson<VersionsJson>(http, url, { method: 'POST', headers, body });
+      return data.data?.repository?.issue?.userContentEdits?.nodes.map(({ editedAt, editor }) => ({
+        by: editor?.login ?? '',
+        at: Date.parse(editedAt),
+      }));
+    },
+
+    async blockers(number) {
+      type Blocker = { number: number; state: string; repository_url: string };
+      const blockers = await unless([404, 410], all<Blocker>(`/issues/${number}/dependencies/blocked_by`));
+      return (blockers ?? [])
+        .filter(({ state }) => state === 'open')
+        .map((other) =>
+          issueName(`${owner}/${repo}`, other.repository_url.split('/').slice(-2).join('/'), other.number),
+        );
+    },
+
+    openPullRequests: () => all('/pulls', { state: 'open' }),
+  };
+}
+
+function eventOf({
+  id,
+  event,
+  actor,
+  user,
+  label,
+  body = '',
+  created_at,
+  updated_at,
+}: EventJson): TimelineEvent[] {
+  const common = { id, by: (user ?? actor)?.login ?? '', at: Date.parse(updated_at ?? created_at) };
+  if (event === 'labeled' && label) return [{ ...common, kind: 'label', label: label.name }];
+  if (event === 'renamed') return [{ ...common, kind: 'title' }];
+  return event === 'commented' ? [{ ...common, kind: 'comment', body }] : [];
+}

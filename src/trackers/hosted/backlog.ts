@@ -1,0 +1,182 @@
+import { digest } from '../../contracts/digest.ts';
+import { NotYet } from '../../store/once.ts';
+import type {
+  Background,
+  Backlog,
+  ChangeCursor,
+  LabelRequest,
+  OpenIssue,
+  OpenPullRequest,
+} from '../backlog.ts';
+import { withFooter } from '../text/body.ts';
+import { compose } from '../text/compose.ts';
+import { readMarker } from '../text/marker.ts';
+import { blockersIn, closedBy, saysTracking } from '../text/relations.ts';
+import type { Draft, Write } from '../tracker.ts';
+import { union } from '../union.ts';
+import { allOf, type HostedIssue } from './api.ts';
+import type { TimelineEvent } from './backlog-api.ts';
+import { changesSince } from './changes.ts';
+import type { Connection } from './connection.ts';
+import { sameName } from './fields.ts';
+import type { Mirror } from './mirror.ts';
+import type { Posts } from './posts.ts';
+import type { HostedPullRequests } from './pull-requests.ts';
+
+const WORK_BRANCH = /^oncely\/issue-(\d+)(?:-\d+)?$/;
+
+const claimOn = (request: string): string => digest('claim', request);
+
+export class HostedBacklog implements Backlog {
+  readonly #connection: Connection;
+  readonly #mirror: Mirror;
+  readonly #posts: Posts;
+  readonly #people: Pick<HostedPullRequests, 'mayWrite'>;
+
+  constructor(connection: Connection, mirror: Mirror, posts: Posts, people: HostedPullRequests) {
+    this.#connection = connection;
+    this.#mirror = mirror;
+    this.#posts = posts;
+    this.#people = people;
+  }
+
+  changes(cursor: ChangeCursor | undefined): ReturnType<Backlog['changes']> {
+    return changesSince(this.#connection, cursor);
+  }
+
+  async labelled(label: string): Promise<OpenIssue[]> {
+    const { api } = this.#connection;
+    // Gitea lists every issue for a name that is not spelt exactly. Both trackers read a comma as "and".
+    const [first, twin] = (await api.names('label')).filter(({ name }) => sameName(name, label));
+    if (!first) return [];
+    const listing = {
+      state: 'open',
+      label: twin || first.name.includes(',') ? undefined : first.name,
+    } as const;
+    const issues = await allOf((page) => api.issues(listing, page));
+    return [...new Map(issues.map((issue) => [issue.number, openIssueOf(issue)])).values()].filter(
+      ({ labels }) => labels.some((name) => sameName(name, label)),
+    );
+  }
+
+  async openIssue(number: number): Promise<OpenIssue | undefined> {
+    const issue = await this.#mirror.fetch(number);
+    return issue?.state === 'open' ? openIssueOf(issue) : undefined;
+  }
+
+  async openPullRequests(): Promise<OpenPullRequest[]> {
+    return (await this.#connection.api.backlog.openPullRequests()).map(
+      ({ number, html_url, title, body, head, base }) => {
+        // A stranger's fork may have a branch of any name.
+        const own = head.repo?.id === base.repo?.id && WORK_BRANCH.exec(head.ref)?.[1];
+        const issues = own ? [Number(own)] : closedBy(`${title}\n${body ?? ''}`);
+        return { number, url: html_url, issues, byOncely: Boolean(own) };
+      },
+    );
+  }
+
+  async background(number: number, label: string | undefined): Promise<Background> {
+    const { backlog } = this.#connection.api;
+    const issue = await this.#posts.fetch(number);
+    const events = await backlog.timeline(number);
+    const markersOf = (kind: 'comment' | 'mention') =>
+      events.flatMap((event) => (event.kind === kind && readMarker(event.body).marker) || []);
+
+    const linked = markersOf('comment').flatMap(({ blockedBy }) => blockedBy ?? []);
+    const named = [];
+    for (const other of union(blockersIn(issue.body), linked))
+      if (other !== number && (await this.openIssue(other))) named.push(`#${other}`);
+    return {
+      request: label === undefined ? undefined : await this.#requestOf(issue, events, label),
+      blockers: union(await backlog.blockers(number), named),
+      tracking:
+        Boolean(issue.subIssues) ||
+        markersOf('mention').some(({ parent }) => parent === number) ||
+        saysTracking(issue.body, openIssueOf(issue).labels),
+    };
+  }
+
+  /** Each home comments and then reads, so of two that ask at once both see which comment is the older. */
+  async claim(write: Write, number: number, request: string, draft: Draft): Promise<boolean> {
+    const { api, host } = this.#connection;
+    const { first } = await compose(draft, 'comment', [], host);
+    const { result } = await this.#posts.post(
+      write,
+      await this.#posts.fetch(number),
+      withFooter(first.text, draft.footer),
+      { fingerprints: [claimOn(request)] },
+    );
+    const comments = (await api.commentsOn(number)).map((comment) => ({ ...comment, by: comment.author }));
+    if (((await this.#firstClaim(comments, request)) ?? write.key) === write.key) return true;
+    if (result.commentUrl) await this.#posts.removeComment(number, result.commentUrl);
+    return false;
+  }
+
+  async #firstClaim(
+    comments: { id: number; by: string; body: string }[],
+    request: string,
+  ): Promise<string | undefined> {
+    for (const { by, body } of comments.toSorted((a, b) => a.id - b.id)) {
+      const { marker } = readMarker(body);
+      if (marker?.fingerprints.includes(claimOn(request)) && (await this.#isInsider(by))) return marker.key;
+    }
+    return undefined;
+  }
+
+  async #requestOf(
+    issue: HostedIssue,
+    events: TimelineEvent[],
+    label: string,
+  ): Promise<LabelRequest | undefined> {
+    const place = events.findLastIndex((event) => event.kind === 'label' && sameName(event.label, label));
+    const added = events[place];
+    if (!added) return undefined;
+    const id = digest((await this.#connection.access()).identity, issue.number, added.id);
+    if (!(await this.#people.mayWrite(added.by))) return { id, by: added.by, allowed: false };
+
+    const authors = events
+      .filter(({ kind }) => kind === 'comment' || kind === 'title')
+      .filter((event) => events.indexOf(event) > place || event.at > added.at)
+      .map(({ by }) => by);
+    const login = await this.#firstOutsider(authors);
+    return {
+      id,
+      by: added.by,
+      allowed: true,
+      outsider: login === undefined ? await this.#editorSince(issue, added.at) : { login, certain: true },
+      claim: await this.#firstClaim(
+        events.filter((event) => event.kind === 'comment'),
+        id,
+      ),
+    };
+  }
+
+  /** Of outsiders, only its author can edit an issue. */
+  async #editorSince(
+    { number, author, updatedAt }: HostedIssue,
+    time: number,
+  ): Promise<LabelRequest['outsider']> {
+    if (await this.#isInsider(author)) return undefined;
+    const versions = await this.#connection.api.backlog.versions(number).catch((error: unknown) => {
+      if (error instanceof NotYet) throw error;
+    });
+    if (!versions) return updatedAt > time ? { login: author, certain: false } : undefined;
+    const edits = versions.slice(0, -1).filter(({ at }) => at >= time);
+    const login = await this.#firstOutsider(edits.map(({ by }) => by));
+    return login === undefined ? undefined : { login, certain: true };
+  }
+
+  async #firstOutsider(logins: string[]): Promise<string | undefined> {
+    for (const login of logins) if (!(await this.#isInsider(login))) return login;
+    return undefined;
+  }
+
+  /** An app can post only where an administrator has installed it. */
+  async #isInsider(login: string): Promise<boolean> {
+    return login.endsWith('[bot]') || this.#people.mayWrite(login);
+  }
+}
+
+function openIssueOf({ number, url, title, labels }: HostedIssue): OpenIssue {
+  return { number, url, title, labels: labels.map(({ name }) => name) };
+}

@@ -1,0 +1,34 @@
+/** What people say in an issue's or a pull request's text about other issues. */
+import { linesOf } from './body.ts';
+
+const BLOCKED_BY =
+  /^[\s>*_-]{0,8}(?:blocked (?:by|on)|depends on)[\s*_:]{1,8}((?:#\d{1,9}\b(?:[\s,&]|and){0,8})+)/i;
+const CLOSES = /\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):? {1,3}#(\d{1,9})\b/gi;
+const ISSUE_TASK = /^\s{0,8}[-*+] \[[ x]\] (?:(?:[\w.-]+\/[\w.-]+)?#\d+|https?:\/\/\S+\/issues\/\d+)\b/i;
+const TRACKING_LABEL = /^(?:(?:kind|type)\s?[:/]\s?)?(?:epic|meta|umbrella|tracking(?:[ -]issue)?)$/i;
+/** A stranger's text could otherwise cost any number of requests. */
+const MOST_BLOCKERS = 20;
+
+/** The text of the issue that `--bundle` makes. */
+export const TRACKING_TEXT = 'This issue tracks its sub-issues.';
+
+const proseOf = (body: string): string[] => linesOf(body).prose.map(({ text }) => text);
+
+/** From lines such as "Blocked by #3" and "Depends on #3, #4". */
+export function blockersIn(body: string): number[] {
+  const numbers = proseOf(body).flatMap((line) => BLOCKED_BY.exec(line)?.[1]?.match(/\d+/g) ?? []);
+  return [...new Set(numbers.map(Number))].slice(0, MOST_BLOCKERS);
+}
+
+export function closedBy(text: string): number[] {
+  return proseOf(text).flatMap((line) => [...line.matchAll(CLOSES)].map(([, number]) => Number(number)));
+}
+
+/** Whether its label, or a task list of other issues, says that it only tracks them. */
+export function saysTracking(body: string, labels: string[]): boolean {
+  return (
+    body.startsWith(TRACKING_TEXT) ||
+    labels.some((label) => TRACKING_LABEL.test(label)) ||
+    proseOf(body).some((line) => ISSUE_TASK.test(line))
+  );
+}

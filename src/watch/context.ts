@@ -1,0 +1,25 @@
+import type { Secrets } from '../home/secrets.ts';
+import type { Store } from '../store/store.ts';
+import type { Tracker } from '../trackers/tracker.ts';
+import type { WatchRequest } from './record.ts';
+import type { Survey } from './survey.ts';
+
+/** What a watch asks of Temporal about other executions. Each call may be repeated. */
+export interface Engine {
+  /** Starts the workflow of a stored execution. */
+  start(id: string): Promise<void>;
+  cancel(id: string): Promise<void>;
+  isRunning(id: string): Promise<boolean>;
+}
+
+/** What the steps of one look share. */
+export interface LookContext {
+  store: Store;
+  engine: Engine;
+  /** The watch's. */
+  id: string;
+  request: WatchRequest;
+  secrets: Secrets;
+  tracker: Tracker;
+  survey: Survey;
+}

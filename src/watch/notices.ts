@@ -1,0 +1,98 @@
+/** What a watch tells the inbox and its channels. As with a work, the text holds nothing that a stranger or an agent wrote. */
+import { digest } from '../contracts/digest.ts';
+import { OncelyError } from '../contracts/errors.ts';
+import { costOf, sectionsOf } from '../contracts/watch-digest.ts';
+import { stepOf } from '../reminders/schedule/occurrences.ts';
+import { reportToInbox } from '../store/inbox.ts';
+import type { Store } from '../store/store.ts';
+import { type Notice, storeReminder } from '../work/notices.ts';
+import type { Engine } from './context.ts';
+import { whyPause } from './limits.ts';
+import { amendWatch, type StoredWatch } from './record.ts';
+import { watchOf } from './status.ts';
+
+/** Of each section. A chat takes only short messages. */
+const LINES_SENT = 10;
+
+/** Pauses the watch if it has to, and sends a digest that is due. Each notice is stored with the change that it tells of. */
+export async function pauseAndTell(
+  store: Store,
+  engine: Engine,
+  id: string,
+  now: number,
+): Promise<StoredWatch> {
+  const reminders: (string | undefined)[] = [];
+  async function tell(channels: string[], notice: Notice): Promise<void> {
+    if (channels.includes('inbox')) await reportToInbox(store, id, notice.key, notice.text);
+    try {
+      reminders.push(await storeReminder(store, id, channels, notice));
+    } catch (error) {
+      if (!(error instanceof OncelyError)) throw error;
+      await reportToInbox(
+        store,
+        id,
+        notice.key,
+        `${notice.text}\n\nOnly the inbox was told. ${error.message}`,
+      );
+    }
+  }
+
+  const watch = await amendWatch(store, id, async (watch) => {
+    const { request } = watch;
+    const details = { ...watch.details };
+    const because = details.paused ? undefined : whyPause(request, details);
+    if (because) {
+      details.paused = { because };
+      // What follows the colon may quote the agent.
+      const text = `The watch of ${watch.execution.summary} has paused, as ${because.split(':')[0]}. See why with: oncely show ${id}\nThen go on with: oncely resume ${id}`;
+      await tell(['inbox', ...request.settings.remindTo], {
+        key: `paused-${digest(details.resumedAt).slice(0, 8)}`,
+        text,
+      });
+    }
+    if (request.digest && details.digest && details.digest.nextAt <= now) {
+      const { lastAt, nextAt } = details.digest;
+      await tell(request.digest.to, {
+        key: `digest-${nextAt}`,
+        text: digestOf({ ...watch, details }, lastAt, now),
+      });
+      details.digest = {
+        lastAt: now,
+        nextAt: stepOf(request.digest.schedule)(now) ?? Number.MAX_SAFE_INTEGER,
+      };
+    }
+    return details;
+  });
+  for (const reminder of reminders) if (reminder) await engine.start(reminder);
+  return watch;
+}
+
+export function digestOf(stored: StoredWatch, since: number, now: number): string {
+  const watch = watchOf(stored, now);
+  // A pull request may be merged days after its work has ended, and that changes the work.
+  const isNews = new Set(stored.details.works.filter(({ seenAt }) => seenAt >= since).map(({ id }) => id));
+  const works = watch.works.filter(
+    ({ id, outcome, pullRequest }) =>
+      isNews.has(id) ||
+      outcome === 'running' ||
+      outcome === 'needs you' ||
+      (outcome === 'ready' && pullRequest),
+  );
+  const sections = sectionsOf({ ...watch, works }).map(({ heading, lines }) =>
+    [
+      `${heading} (${lines.length})`,
+      ...lines.slice(0, LINES_SENT).map(({ issue, brief }) => `- ${issue.url}: ${brief}`),
+      ...(lines.length > LINES_SENT ? [`- and ${lines.length - LINES_SENT} more`] : []),
+    ].join('\n'),
+  );
+  const hold = watch.hold && `Nothing new starts: ${watch.hold.message.split(':')[0]}.`;
+  return [
+    `The watch of ${watch.summary}`,
+    hold,
+    ...(sections.length > 0 ? sections : ['Nothing has happened.']),
+    costOf(watch),
+    `See: oncely show ${watch.id}`,
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}

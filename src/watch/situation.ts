@@ -1,0 +1,26 @@
+import { readStates } from '../store/executions.ts';
+import type { Store } from '../store/store.ts';
+import { liveWorks } from '../work/record.ts';
+import { type Situation, workIdOf } from './queue.ts';
+import type { Scope, WatchDetails } from './record.ts';
+import type { Survey } from './survey.ts';
+
+/** Gathers from the store what the queue's rules need. */
+export async function situationOf(
+  store: Store,
+  scope: Scope,
+  { works, failedStarts }: WatchDetails,
+  { issues, pullRequests }: Survey,
+): Promise<Situation> {
+  const live = (await liveWorks(store)).filter(({ request }) => request.target === scope.target);
+  const existing = await readStates(
+    store,
+    issues.map((issue) => workIdOf(issue, scope)),
+  );
+  return {
+    ...{ scope, works, failedStarts, pullRequests },
+    liveWorks: new Map(live.map(({ execution, request }) => [request.issue.number, execution.id])),
+    existing: new Set(existing.keys()),
+    now: Date.now(),
+  };
+}

@@ -1,0 +1,106 @@
+/** What a watch says of itself. It reads no clock, store or tracker. */
+import { hasEnded, type Status } from '../contracts/execution.ts';
+import { plural } from '../contracts/text.ts';
+import type { Watch, WatchedWork, WatchHold, WatchOutcome } from '../contracts/watch.ts';
+import { totalOf } from '../work/record.ts';
+import { holdOf, isUnderWay, retryTimeOf, usedOf } from './limits.ts';
+import type { Scope, StoredWatch, TakenWork, WatchDetails } from './record.ts';
+
+const timeOf = (time: number | undefined): string | undefined =>
+  time === undefined ? undefined : new Date(time).toISOString();
+
+function outcomeOf(work: TakenWork): WatchOutcome {
+  const { state, fate, awaitsMerge } = work;
+  if (fate) return fate === 'merged' ? 'merged' : 'stopped';
+  if (state === 'done' || awaitsMerge) return 'ready';
+  if (state === 'waiting') return 'needs you';
+  if (isUnderWay(work)) return 'running';
+  return state === 'cancelled' ? 'stopped' : 'failed';
+}
+
+function shown(work: TakenWork): WatchedWork {
+  const { id, issue, state, startedAt, endedAt, pullRequest, usage, retries, fate, error, stopped } = work;
+  let message = (state === 'cancelled' && stopped) || work.progress;
+  if (error) message = `${message}: ${error.message}`;
+  if (fate)
+    message = `pull request #${pullRequest?.number} ${fate === 'merged' ? 'is merged' : 'was closed without a merge'}`;
+  const retryAt = timeOf(retryTimeOf(work));
+  return {
+    id,
+    issue,
+    state,
+    outcome: outcomeOf(work),
+    message,
+    startedAt,
+    endedAt,
+    pullRequest,
+    usage,
+    retries,
+    retryAt,
+  };
+}
+
+/** A limit is news only while it holds something back. */
+export function shownHold(scope: Scope, details: WatchDetails, now: number): WatchHold | undefined {
+  const { paused, trouble, queue, works } = details;
+  if (paused || trouble || queue.some(({ reason }) => reason === 'ready')) return holdOf(scope, details, now);
+  return works.some((work) => (retryTimeOf(work) ?? Infinity) <= now)
+    ? holdOf(scope, details, now, true)
+    : undefined;
+}
+
+export function watchOf({ execution, request, details }: StoredWatch, now: number, lookedAt?: number): Watch {
+  const { target, label, issues, everyMs, limits, settings, digest } = request;
+  const { works, earlierUsage, queue } = details;
+  const live = !hasEnded(execution.state);
+  const nextAt = live && timeOf(details.digest?.nextAt);
+  return {
+    ...execution,
+    kind: 'watch',
+    ...{ target, label, issues, everyMs, limits, queue },
+    agent: settings.agentName,
+    paused: live && Boolean(details.paused),
+    hold: live ? shownHold(request, details, now) : undefined,
+    lookedAt: timeOf(lookedAt),
+    works: works.map(shown),
+    usage: totalOf([earlierUsage, ...works.map(({ usage }) => usage)].filter((usage) => usage !== undefined)),
+    used: usedOf(request, details, now),
+    digest: digest && nextAt ? { to: digest.to, nextAt } : undefined,
+  };
+}
+
+export function statusOf({ execution, request, details }: StoredWatch, now: number): Status {
+  const { works, queue, paused, trouble, begun } = details;
+  const count = (outcome: WatchOutcome): number => works.filter((work) => outcomeOf(work) === outcome).length;
+  const counts = {
+    running: count('running'),
+    queued: queue.length,
+    'for you to answer': count('needs you'),
+    'ready for review': count('ready'),
+    merged: count('merged'),
+    failed: count('failed'),
+    stopped: count('stopped'),
+  };
+  const tally = Object.entries(counts).flatMap(([name, count]) => (count > 0 ? `${count} ${name}` : []));
+  const hold = shownHold(request, details, now);
+  const progress =
+    [hold?.reason !== 'atOnce' && hold?.message, tally.join(', ')].filter(Boolean).join('; ') ||
+    'no issue to work on';
+
+  const isToCome = queue.some(({ reason, retryAt }) => reason === 'ready' || retryAt);
+  const isBlocked = queue.some(({ reason }) => reason === 'blocked');
+  if (request.issues && begun && !trouble && !isToCome && !isBlocked && !works.some(isUnderWay)) {
+    const undone = request.issues.filter(
+      (number) => !works.some(({ issue, state }) => issue.number === number && state === 'done'),
+    );
+    if (undone.length === 0) return { state: 'done', progress: tally.join(', ') };
+    const message = `${plural(undone.length, 'issue')} of ${request.issues.length} came to no change. See: oncely show ${execution.id}`;
+    return { state: 'failed', progress: tally.join(', '), error: { code: 'work_failed', message } };
+  }
+  if (paused?.because) return { state: 'waiting', progress };
+  // Whoever named the issues may be waiting for them, so a short wait counts as running.
+  const goesOn =
+    request.issues && !paused && (counts.running > 0 || (isToCome && (!hold || hold.reason === 'tracker')));
+  if (goesOn || works.some(({ state }) => state === 'running')) return { state: 'running', progress };
+  return { state: request.issues && counts['for you to answer'] > 0 ? 'waiting' : 'scheduled', progress };
+}

@@ -1,0 +1,57 @@
+/** Keeps a watch's list of its works in step with the works themselves. */
+import { hasEnded } from '../contracts/execution.ts';
+import { shorten } from '../contracts/text.ts';
+import { findExecution, readStates } from '../store/executions.ts';
+import type { Store } from '../store/store.ts';
+import { readWork, resultOf, type StoredWork } from '../work/record.ts';
+import type { TakenWork } from './record.ts';
+
+/** The codes of failures that have nothing to do with the issue. */
+const INTERRUPTIONS: (string | undefined)[] = ['engine', 'lost', 'storage', 'unreachable'];
+const MESSAGE_LENGTH = 500;
+
+/** Reads only the works that have changed. */
+export async function refreshed(store: Store, works: TakenWork[]): Promise<TakenWork[]> {
+  const states = await readStates(
+    store,
+    works.map(({ id }) => id),
+  );
+  const fresh = [];
+  for (const work of works) {
+    const now = states.get(work.id);
+    const isSame = !now || (now.state === work.state && now.updated_at === work.seenAt);
+    fresh.push(isSame ? work : await takenOf(store, await readWork(store, work.id), work));
+  }
+  return fresh;
+}
+
+export async function takenOf(store: Store, work: StoredWork, before?: TakenWork): Promise<TakenWork> {
+  const { id, state, progress, error, createdAt, updatedAt } = work.execution;
+  const { phase, pullRequest, merged, usage, resumesAt } = resultOf(work.details);
+  // Clearing its worktree away changes a work that has ended.
+  const endedAt = state === before?.state && state !== 'failed' ? before.endedAt : updatedAt;
+  return {
+    retries: 0,
+    ...before,
+    ...{ id, state, progress, pullRequest, usage, resumesAt },
+    issue: work.request.issue,
+    error: error && { code: error.code, message: shorten(error.message, MESSAGE_LENGTH) },
+    startedAt: createdAt,
+    endedAt: hasEnded(state) ? endedAt : undefined,
+    seenAt: Date.parse(updatedAt),
+    awaitsMerge: state === 'scheduled' && phase === 'awaiting merge',
+    interrupted: state === 'failed' && (await wasInterrupted(store, work)),
+    fate: merged ? 'merged' : before?.fate,
+    tidied: hasEnded(state) ? before?.tidied : undefined,
+  };
+}
+
+async function wasInterrupted(store: Store, { execution: { error }, details }: StoredWork): Promise<boolean> {
+  if (error?.code !== 'work_failed') return INTERRUPTIONS.includes(error?.code);
+  // A remote that cannot be reached fails the push, or one of oncely's own git commands.
+  if (details.phase === 'finishing' || error.message.startsWith('git failed')) return true;
+  const step = details.story?.findLast(({ command }) => command)?.command;
+  return (
+    step !== undefined && INTERRUPTIONS.includes((await findExecution(store, step))?.execution.error?.code)
+  );
+}

@@ -1,0 +1,63 @@
+/** Follows the pull requests of works that have ended, and keeps a watch of many months small. */
+import { existsSync } from 'node:fs';
+import { OncelyError } from '../contracts/errors.ts';
+import { hasEnded } from '../contracts/execution.ts';
+import { clearWorktree } from '../work/clear-merged.ts';
+import { gitIn, succeeds } from '../work/git.ts';
+import { environmentsIn, readWork, type StoredWork, totalOf } from '../work/record.ts';
+import { hasChanges, worktreeGit } from '../work/worktree.ts';
+import type { LookContext } from './context.ts';
+import { isUnderWay } from './limits.ts';
+import { amendTaken, amendWatch, readWatch, type TakenWork, type WatchDetails } from './record.ts';
+
+/** How long the worktree of a work that has ended stays, unless its pull request is merged. */
+const KEPT_MS = 7 * 24 * 3600_000;
+const OLD_WORKS_KEPT = 100;
+
+const isOld = (work: TakenWork, now: number): boolean =>
+  !isUnderWay(work) && Date.parse(work.endedAt ?? '') < now - KEPT_MS;
+
+export async function tidy(context: LookContext, now: number): Promise<void> {
+  const { store, id, secrets } = context;
+  const { plain } = environmentsIn(secrets);
+  for (const work of (await readWatch(store, id)).details.works.filter(({ state }) => hasEnded(state))) {
+    const fate = work.fate ?? (await fateOf(context, work));
+    const clears = !work.tidied && (fate === 'merged' || isOld(work, now));
+    if (clears) {
+      const stored = await readWork(store, work.id);
+      if (fate !== 'merged') await removeWorktree(stored, plain);
+      else if (!stored.details.cleared) await clearWorktree(store, stored, plain);
+    }
+    if (clears || fate !== work.fate)
+      await amendTaken(store, id, work.id, { fate, ...(clears && { tidied: true }) });
+  }
+  await amendWatch(store, id, ({ details }) => withoutOldWorks(details, now));
+}
+
+async function fateOf(
+  { tracker, survey }: LookContext,
+  { pullRequest }: TakenWork,
+): Promise<TakenWork['fate']> {
+  if (!pullRequest || survey.pullRequests.some(({ number }) => number === pullRequest.number))
+    return undefined;
+  const pull = await tracker.pullRequests?.get(pullRequest.number).catch((error: unknown) => {
+    if (!(error instanceof OncelyError && error.code === 'tracker_refused')) throw error;
+  });
+  // One that was deleted counts as closed.
+  return pull?.state === 'open' ? undefined : (pull?.state ?? 'closed');
+}
+
+/** Its branch stays, and a retry makes the worktree again. One with changes that were not committed is left to the user. */
+async function removeWorktree(work: StoredWork, env: NodeJS.ProcessEnv): Promise<void> {
+  const { repository, worktree } = work.request;
+  if (!existsSync(worktree) || !hasEnded(work.execution.state)) return;
+  if (await hasChanges(worktreeGit(work, env), work).catch(() => true)) return;
+  await succeeds(gitIn(repository, env)('worktree', 'remove', '--force', worktree));
+}
+
+export function withoutOldWorks({ works, earlierUsage }: WatchDetails, now: number): Partial<WatchDetails> {
+  const isSettled = (work: TakenWork): boolean => isOld(work, now) && !(work.pullRequest && !work.fate);
+  const dropped = works.filter(isSettled).slice(0, -OLD_WORKS_KEPT);
+  const usages = [earlierUsage, ...dropped.map(({ usage }) => usage)].filter((usage) => usage !== undefined);
+  return { works: works.filter((work) => !dropped.includes(work)), earlierUsage: totalOf(usages) };
+}
