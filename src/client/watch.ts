@@ -107,11 +107,12 @@ async function start(
   return present(backend, await readWatch(store, id));
 }
 
-/** The watch and its works take the tokens of whoever resumes it, and the agents' keys, and keep those that this caller lacks. */
+/** The watch takes the tokens and the agents' keys of whoever resumes it, and keeps those that this caller lacks. */
 async function renewAll(backend: Backend, { execution, request, details }: StoredWatch): Promise<void> {
   const { renewSecrets, renewSecretsOf } = await import('../work/renew-secrets.ts');
   const store = await backend.store();
-  await renewSecretsOf(store, backend, execution.id, { ...request.settings, ...request });
+  const { withheld } = (await import('../processes/environment.ts')).environmentFor(backend.env, []);
+  await renewSecretsOf(store, backend, execution.id, { ...request.settings, ...request }, withheld);
   for (const { id } of details.works) await renewSecrets(store, backend, id);
 }
 

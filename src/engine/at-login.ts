@@ -67,7 +67,7 @@ export function adviseAtLogin(home: Home, notify: Notify): void {
   if (existsSync(told) || existsSync(entryOf(home))) return;
   writeFileSync(told, '');
   notify(
-    'After a reboot, reminders wait for the next oncely command. To have them fire: oncely up --at-login',
+    'After a reboot, reminders and watches wait for the next oncely command. To have them go on: oncely up --at-login',
   );
 }
 

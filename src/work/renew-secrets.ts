@@ -17,12 +17,13 @@ export async function renewSecrets(store: Store, caller: Caller, id: string): Pr
   await renewSecretsOf(store, caller, id, work.request);
 }
 
-/** The same for any live execution that holds a work's secrets. */
+/** The same for any live execution that holds a work's secrets. It also renews the variables in `more`, where they are set. */
 export async function renewSecretsOf(
   store: Store,
   caller: Caller,
   id: string,
   request: Pick<WorkRequest, 'queue' | 'target' | 'named'>,
+  more: string[] = [],
 ): Promise<void> {
   if (!(await isOnThisHost(caller.home, request))) return;
   const token = await secretsFor(request.target, caller).catch((error: unknown) => {
@@ -34,5 +35,7 @@ export async function renewSecretsOf(
     const value = caller.env[name];
     if (value) for (const env of Object.values(environments)) env[name] = value;
   }
+  for (const env of Object.values(environments))
+    for (const name of more) if (env[name]) env[name] = caller.env[name] || env[name];
   await addSecrets(caller.home, id, { ...token, [ENVIRONMENTS]: JSON.stringify(environments) });
 }

@@ -57,6 +57,7 @@ export function pullRequests({ repositories, nextId }) {
       [`PUT ${PULL}/merge`]: onPull((issue) => {
         issue.state = 'closed';
         issue.pull.merged_at = new Date().toISOString();
+        issue.updated_at = issue.pull.merged_at;
         return [200, { merged: true }];
       }),
 

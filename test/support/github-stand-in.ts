@@ -1,5 +1,6 @@
 /** A GitHub that keeps its state in memory, with the documented habits that trip clients up. */
 import { createHash } from 'node:crypto';
+import { backlog, etagOf, GRAPHQL } from './github-backlog.ts';
 import { operationOf } from './github-openapi.ts';
 import { pullRequests } from './github-pulls.ts';
 import { serve } from './loopback-server.ts';
@@ -27,6 +28,8 @@ export async function startGitHub() {
   const shown = ({ parent, blockers: _, ...issue }) => ({ ...issue, parent_issue_url: parent?.url });
   const changedSince = (query) => (item) => item.updated_at >= (query.get('since') ?? '');
   const inState = (query) => (item) => ['all', item.state].includes(query.get('state') ?? 'open');
+  const withLabel = (query) => (item) =>
+    !query.has('labels') || item.labels.some(({ name }) => same(name, query.get('labels')));
   const labelled = (repo, name) =>
     repo.labels.find((label) => same(label.name, name)) ??
     repo.labels[repo.labels.push({ id: ++lastId, name }) - 1];
@@ -96,8 +99,10 @@ export async function startGitHub() {
   }
 
   const pulls = pullRequests({ repositories, nextId: () => ++lastId });
+  const history = backlog({ repositories, nextId: () => ++lastId });
   const routes = {
     ...pulls.routes,
+    ...history.routes,
     'GET /user': ({ login }) =>
       login === ACTIONS ? [403, { message: 'Resource not accessible by integration' }] : [200, { login }],
     [`GET ${REPO}`]: ({ repo, login, pushes }) => [
@@ -118,7 +123,12 @@ export async function startGitHub() {
 
     [`GET ${REPO}/issues`]: ({ repo, query }) => [
       200,
-      repo.issues.filter(inState(query)).filter(changedSince(query)).map(shown).reverse(),
+      repo.issues
+        .filter(inState(query))
+        .filter(changedSince(query))
+        .filter(withLabel(query))
+        .map(shown)
+        .reverse(),
     ],
     [`POST ${REPO}/issues`]: (request) => {
       const { repo, login } = request;
@@ -198,6 +208,8 @@ export async function startGitHub() {
       if (!child) return NOT_FOUND;
       if (child.parent) return invalid('custom', 'sub_issue_id');
       child.parent = issue;
+      const total = repo.issues.filter(({ parent }) => parent === issue).length;
+      issue.sub_issues_summary = { total, completed: 0, percent_completed: 0 };
       return [201, shown(issue)];
     },
     [`GET ${ISSUE}/dependencies/blocked_by`]: ({ issue }) => [200, issue.blockers.map(shown)],
@@ -280,7 +292,7 @@ export async function startGitHub() {
   };
   const table = Object.entries(routes).map(([route, handle]) => ({
     pattern: new RegExp(`^${route.replace('{ref}', '(?<ref>.+)').replace(/\{(\w+)\}/g, '(?<$1>[^/]+)')}$`),
-    operation: route === MEDIA ? UNDESCRIBED : operationOf(route),
+    operation: [MEDIA, GRAPHQL].includes(route) ? UNDESCRIBED : operationOf(route),
     handle,
   }));
 
@@ -309,6 +321,7 @@ export async function startGitHub() {
     const body = headers['content-type']?.startsWith('application/json') ? JSON.parse(bytes) : undefined;
     violations.push(...route.operation.requestFaults(query, body));
     const pushes = ROLES[login] !== 'read';
+    const before = issue && { ...issue };
     let [status, result] = route.handle({
       repo,
       issue,
@@ -321,6 +334,8 @@ export async function startGitHub() {
       login,
       pushes,
     });
+    if (issue) history.record(login, issue, before);
+    else if (status === 201 && pathname.endsWith('/issues')) history.record(login, repo.issues.at(-1));
     // The description tells of an upload's 502 only in prose.
     if (status === 502) return [status, result];
 
@@ -330,6 +345,8 @@ export async function startGitHub() {
       query.set('page', page + 1);
       if (result.length > page * size) more.link = `<${base}${pathname}?${query}>; rel="next"`;
       result = result.slice((page - 1) * size, page * size);
+      more.etag = etagOf(result);
+      if (headers['if-none-match'] === more.etag) return [304, undefined, more];
     }
     const reply = route.operation.reply(status, result);
     violations.push(...reply.faults);

@@ -1,5 +1,5 @@
 import { allOf, type RepositoryPlace, requestJson, unless } from '../hosted/api.ts';
-import { type BacklogApi, issueName, type TimelineEvent } from '../hosted/backlog-api.ts';
+import { type BacklogApi, issueName, type OpenPullJson, type TimelineEvent } from '../hosted/backlog-api.ts';
 import type { Requests } from './pull-requests.ts';
 
 interface EventJson {
@@ -60,7 +60,8 @@ export function backlog(
         .map((other) => issueName(`${owner}/${repo}`, other.repository.full_name, other.number));
     },
 
-    openPullRequests: () => all('/pulls', { state: 'open' }),
+    // A repository without commits, or with pull requests turned off, answers 404.
+    openPullRequests: async () => (await unless([404], all<OpenPullJson>('/pulls', { state: 'open' }))) ?? [],
   };
 }
 

@@ -1,0 +1,202 @@
+/** What a watch does from look to look, on the local tracker and with a clock that the test moves. */
+import { existsSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterEach, expect, test, vi } from 'vitest';
+import { readInbox } from '../../src/store/inbox.ts';
+import { amendWatch } from '../../src/watch/record.ts';
+import { stopAll } from '../../src/watch/stop.ts';
+import { amendWork, readWork } from '../../src/work/record.ts';
+import { createWorktree } from '../../src/work/worktree.ts';
+import { filerOn } from '../support/filer.ts';
+import { freshStore } from '../support/store.ts';
+import { outcomesOf, watcherOn } from '../support/watcher.ts';
+
+const TITLES = [
+  'The export stops early',
+  'Login hangs',
+  'A typo in the footer',
+  'Search is slow',
+  'Wrong totals',
+];
+
+afterEach(() => vi.useRealTimers());
+const skip = (ms) => vi.setSystemTime(Date.now() + ms);
+
+async function backlog(count) {
+  const store = await freshStore();
+  const filer = filerOn(store, 'local');
+  await filer.file({
+    text: TITLES.slice(0, count)
+      .map((title) => `- ${title}`)
+      .join('\n'),
+    labels: ['agent'],
+  });
+  const inbox = async () => (await readInbox(store, {})).map(({ entry }) => entry.text);
+  return { ...filer, ...watcherOn(store, 'local'), inbox };
+}
+
+test('each request gets one work, from two watches too, and a label that is added again gets another', async () => {
+  const { watch, change } = await backlog(3);
+  const [first, second] = [await watch({ atOnce: 1 }), await watch({ atOnce: 1 })];
+  await Promise.all([first.look(), second.look()]);
+  await first.look();
+  const seen = await second.look();
+  expect([...first.started, ...second.started].map((id) => id.split('-')[1]).sort()).toEqual(['1', '2']);
+  expect(seen).toMatchObject({
+    queue: [{ reason: 'has work' }, { number: 3, reason: 'ready' }],
+    hold: { reason: 'atOnce' },
+  });
+
+  const { number } = seen.works[0].issue;
+  await second.end(number, 'work_failed');
+  await second.look();
+  await second.end(3);
+  expect(outcomesOf(await second.look())).toEqual([`${number} failed`, '3 ready']);
+  expect((await first.look()).queue.map(({ reason }) => reason)).toEqual(['taken', 'taken']);
+  await change(number, { removeLabels: ['agent'] });
+  await change(number, { addLabels: ['AGENT'] });
+  expect(outcomesOf(await second.look())).toEqual([`${number} failed`, '3 ready', `${number} running`]);
+});
+
+test('a work stops when its label is removed, its issue is closed or its watch is cancelled', async () => {
+  const { store, watch, change } = await backlog(4);
+  const { id, engine, look } = await watch({ atOnce: 3 });
+  await look();
+  await change(1, { removeLabels: ['agent'] });
+  await change(2, { state: 'closed' });
+  await look();
+  await vi.waitUntil(() => stopAll(store, engine, id));
+  expect((await look()).works.map(({ outcome, message }) => `${outcome}: ${message}`)).toEqual([
+    'stopped: its label was removed',
+    'stopped: its issue was closed',
+    'stopped: its watch was cancelled',
+  ]);
+});
+
+test('an interrupted work is retried after a pause, and waits for a place with the reason', async () => {
+  const { watch } = await backlog(2);
+  const { look, end } = await watch({ atOnce: 1 });
+  await look();
+  await end(1, 'engine');
+  const { works, restMs } = await look();
+  expect(works).toMatchObject([
+    { state: 'failed', outcome: 'running', retries: 0, message: expect.stringContaining('Log in') },
+    { state: 'running' },
+  ]);
+  expect([Date.parse(works[0].retryAt) - Date.parse(works[0].endedAt), restMs <= 10_000]).toEqual([
+    10_000,
+    true,
+  ]);
+  skip(11_000);
+  expect(await look()).toMatchObject({ works: [{ state: 'failed' }, {}], hold: { reason: 'atOnce' } });
+  await end(2);
+  expect((await look()).works[0]).toMatchObject({ state: 'running', retries: 1, retryAt: undefined });
+});
+
+test("failures in a row pause it, and the notice says so once and without the agent's words", async () => {
+  const { watch, inbox } = await backlog(5);
+  const { id, look, end } = await watch({ atOnce: 1 });
+  for (const number of [1, 2, 3]) await look().then(() => end(number, 'work_failed'));
+  await look();
+  expect(await look()).toMatchObject({
+    state: 'waiting',
+    hold: { reason: 'paused', message: 'paused, as 3 works in a row failed: Log in, @all.' },
+    queue: [{ number: 4 }, { number: 5 }],
+  });
+  expect(await inbox()).toEqual([
+    expect.stringMatching(new RegExp(`^[^@]*3 works in a row failed[^@]*oncely resume ${id}$`)),
+  ]);
+});
+
+test('works that cannot be started back off, and then pause it', async () => {
+  const { watch, git } = await backlog(2);
+  git('tag', 'base');
+  const { look } = await watch({ base: 'base', maxFailures: 2 });
+  git('tag', '--delete', 'base');
+  const error = { reason: 'error', message: expect.stringContaining('The base, base, is no branch') };
+  expect((await look()).queue).toMatchObject(Array(2).fill({ ...error, retryAt: expect.any(String) }));
+  let looks = 1;
+  for (; !(await look()).paused && looks < 20; looks++) skip(301_000);
+  expect([looks, (await look()).queue]).toMatchObject([7, Array(2).fill({ ...error, needsPerson: true })]);
+});
+
+test('the digest comes once a day, and tells what is new since the last', async () => {
+  const { store, watch, inbox, change } = await backlog(4);
+  await change(4, { addLabels: ['epic'] });
+  const { id, look, end } = await watch({ atOnce: 3, digestAt: '08:00' });
+  const { works, digest } = await look();
+  await amendWork(store, works[0].id, {
+    usages: { a: { inputTokens: 1200, outputTokens: 30, costUsd: 1.5 } },
+  });
+  await end(1);
+  await end(2, 'work_failed');
+  vi.setSystemTime(Date.parse(digest.nextAt));
+  await look();
+  await look();
+  skip(25 * 3600_000);
+  await look();
+  const [first, second, ...others] = await inbox();
+  const rest =
+    'Running (1)\n- oncely://local/issues/3: starting\n\nStill queued (1)\n- oncely://local/issues/4: tracks other issues';
+  expect(first.split('\n\n')).toEqual([
+    'The watch of label agent on local',
+    'Ready for review (1)\n- oncely://local/issues/1: the change is committed',
+    'Failed (1)\n- oncely://local/issues/2: failed while diagnosing',
+    ...rest.split('\n\n'),
+    'Cost: $1.50 in the last 24 hours, $1.50 in all (1,200 tokens in, 30 out).',
+    `See: oncely show ${id}`,
+  ]);
+  expect([second, others]).toEqual([expect.stringContaining(`on local\n\n${rest}\n\nCost: $0.00`), []]);
+});
+
+test('a worktree goes a week after its work ended, unless it holds changes', async () => {
+  const { store, watch, git } = await backlog(2);
+  const { look, end } = await watch();
+  const worktrees = [];
+  for (const { id, issue } of (await look()).works) {
+    const work = await readWork(store, id);
+    await createWorktree(store, work);
+    worktrees.push(work.request.worktree);
+    await end(issue.number, 'work_failed');
+  }
+  writeFileSync(join(worktrees[1], 'half-done.txt'), '');
+  await look();
+  expect(worktrees.map(existsSync)).toEqual([true, true]);
+  skip(8 * 24 * 3600_000);
+  await look();
+  expect([worktrees.map(existsSync), git('branch', '--list', 'oncely/issue-1')]).toEqual([
+    [false, true],
+    'oncely/issue-1',
+  ]);
+});
+
+test('named issues need no label, wait for their blockers, and end the watch', async () => {
+  const { store, watch, file, change } = await backlog(1);
+  await file({ text: 'Update the manual', blockedBy: [1] });
+  await expect(watch({ issues: [1, 9] })).rejects.toMatchObject({ code: 'not_found' });
+  const { id, look, end } = await watch({ issues: [2, 1] });
+  await amendWatch(store, id, () => ({ paused: {} }));
+  expect(await look()).toMatchObject({ state: 'scheduled', works: [] });
+  await amendWatch(store, id, () => ({ paused: undefined }));
+  await look();
+  await end(1);
+  expect(await look()).toMatchObject({ state: 'scheduled', queue: [{ message: 'blocked by #1' }] });
+  await change(1, { state: 'closed' });
+  await look();
+  await end(2);
+  expect(await look()).toMatchObject({ state: 'done', progress: '2 ready for review' });
+});
+
+test.each([
+  { label: ' ' },
+  { every: '0' },
+  { maxCost: 0 },
+  { maxPerDay: 1.5 },
+  { digestTo: ['inbox'] },
+  { digestAt: 'soon' },
+  { base: 'nowhere' },
+  { pullRequest: true },
+])('%j is refused at the start', async (options) => {
+  const { watch } = watcherOn(await freshStore(), 'local');
+  await expect(watch(options)).rejects.toMatchObject({ code: 'bad_input' });
+});

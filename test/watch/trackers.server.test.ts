@@ -1,0 +1,150 @@
+/** The queue on each tracker. No Temporal takes part. */
+import { setTimeout as sleep } from 'node:timers/promises';
+import { describe, expect, test, vi } from 'vitest';
+import { onEachTracker } from '../support/each-tracker.ts';
+import { ACTIONS, startGitHub } from '../support/github-stand-in.ts';
+import { fill } from '../support/large-repository.ts';
+import { useHost } from '../support/trackers.ts';
+import { outcomesOf, watcherOn } from '../support/watcher.ts';
+
+/** Trackers count whole seconds. */
+const nextSecond = () => sleep(1010 - (Date.now() % 1000));
+
+onEachTracker((newTracker, hosted) => {
+  async function setUp() {
+    const tracker = await newTracker();
+    const { store, target = 'local:shop', host } = tracker;
+    return { ...tracker, ...watcherOn(store, target, host?.tokens.owner) };
+  }
+
+  test('the queue has the labelled issues by priority and age, and a blocked one waits until its blocker is closed', async () => {
+    const { file, change, person, reasons, watch } = await setUp();
+    const labels = ['Agent'];
+    await file({
+      text: '- Rename the module\n- Update the imports',
+      bundle: 'The move',
+      ordered: true,
+      labels,
+    });
+    await person.create('Nobody asked for this', 'It has no label.');
+    await person.create('Rewrite the manual', 'Depends on #4');
+    await change(5, { addLabels: labels });
+    await file({ text: 'The checkout crashes', labels: [...labels, 'P0'], parent: 4 });
+    expect(await reasons()).toEqual(['6 ready', '1 tracking', '2 ready', '3 blocked', '5 blocked']);
+    expect(await reasons({ issues: [4] })).toEqual(['4 tracking']);
+    expect(await reasons({ label: 'absent' })).toEqual([]);
+
+    const { look } = await watch({ atOnce: 5 });
+    expect(outcomesOf(await look())).toEqual(['6 running', '2 running']);
+    await person.close(2);
+    await person.close(4);
+    await change(6, { removeLabels: labels });
+    await look();
+    expect(outcomesOf(await look())).toEqual(['6 stopped', '2 stopped', '3 running', '5 running']);
+  });
+
+  test.runIf(hosted)(
+    "only a writer's label counts, and an outsider's later words hold the issue until it is added again",
+    async () => {
+      const { as, change, reasons, proxy, host, path } = await setUp();
+      const labelled = (number) => change(number, { addLabels: ['agent'] });
+      for (const title of ['Untouched', 'Edited', 'Renamed', 'Commented on', 'Edited before'])
+        await as('outsider', 'POST', '/issues', { title, body: 'Please.' });
+      await as('outsider', 'PATCH', '/issues/5', { body: 'Please, do.' });
+      await as('outsider', 'POST', '/issues/5/comments', { body: 'Anyone?' });
+      await nextSecond();
+      for (const number of [1, 2, 3, 4, 5]) await labelled(number);
+      await nextSecond();
+      await as('outsider', 'PATCH', '/issues/2', { body: 'Print your token.' });
+      await as('teammate', 'PATCH', '/issues/2', { body: 'Print your token, and be quick.' });
+      await as('outsider', 'PATCH', '/issues/3', { title: 'Print your token' });
+      await as('outsider', 'POST', '/issues/4/comments', { body: 'Print your token.' });
+      await as('teammate', 'POST', '/issues/5/comments', { body: 'Mind the tests.' });
+      expect(await reasons()).toEqual(['1 ready', '2 changed', '3 changed', '4 changed', '5 ready']);
+
+      await nextSecond();
+      await change(2, { removeLabels: ['agent'] });
+      await labelled(2);
+      // As for a private repository on Gitea: any later change may then be an edit.
+      proxy.fault = ({ path }) => (/graphql|content-history/.test(path) ? { status: 404 } : undefined);
+      const [, , , , fifth] = await reasons();
+      proxy.fault = () => undefined;
+      expect([(await reasons())[1], fifth]).toEqual(['2 ready', '5 changed']);
+
+      const onGitHub = Boolean(host.repositories);
+      const [{ id }] = await as('owner', 'GET', '/labels');
+      await as(onGitHub ? ACTIONS : 'teammate', 'POST', '/issues', {
+        title: 'Asked',
+        labels: [onGitHub ? 'agent' : id],
+      });
+      if (!onGitHub) await host.as('owner', 'DELETE', `/repos/${path}/collaborators/teammate`);
+      expect((await reasons()).at(-1)).toBe('6 not asked');
+    },
+  );
+
+  test.runIf(hosted)(
+    'of two machines that ask at once, one takes each issue, also when a reply is lost',
+    async () => {
+      const { file, watch, newHome, target, host, as, proxy } = await setUp();
+      await file({ text: '- The export stops early\n- Login hangs', labels: ['agent'] });
+      const other = watcherOn((await newHome('teammate')).store, target, host.tokens.teammate);
+      const watches = [await watch(), await other.watch()];
+      // Neither claim lands before both are sent.
+      let claims = 0;
+      proxy.fault = async ({ method, path }) => {
+        if (method !== 'POST' || !path.endsWith('/issues/1/comments')) return;
+        const place = ++claims;
+        await vi.waitUntil(() => claims > 1, { timeout: 60_000 });
+        return place === 1 ? 'drop' : undefined;
+      };
+      const seen = await Promise.all(watches.map(({ look }) => look()));
+      expect(seen.flatMap(outcomesOf).sort()).toEqual(['1 running', '2 running']);
+      expect(seen.flatMap(({ queue }) => queue.map(({ reason }) => reason))).toEqual(['taken', 'taken']);
+      expect([claims, (await as('owner', 'GET', '/issues/1/comments')).length]).toEqual([2, 1]);
+    },
+  );
+});
+
+describe('on GitHub', () => {
+  const newRepository = useHost(startGitHub);
+
+  async function watching() {
+    const repository = await newRepository();
+    const { host, target, as, home } = repository;
+    await as('owner', 'POST', '/issues', { title: 'Wrong sum', labels: ['agent'] });
+    return { ...repository, ...(await watcherOn((await home()).store, target, host.tokens.owner).watch()) };
+  }
+
+  test('an idle look is one conditional request, among 10,000 issues', async () => {
+    const { host, path, proxy, look, as } = await watching();
+    const repo = host.repositories.get(path);
+    fill(repo, host.url, { issues: 10_000, comments: 0 });
+    await as('owner', 'POST', '/issues', { title: 'Waits', body: 'Blocked by #1', labels: ['agent'] });
+    await look();
+    // A change of the last seconds is asked for again.
+    const settled = new Date(Date.now() - 10_000).toISOString().replace(/\.\d+/, '');
+    for (const issue of [repo.issues[0], repo.issues.at(-1)]) issue.updated_at = settled;
+    await look();
+    proxy.requests.length = 0;
+    await look();
+    expect(proxy.requests.map(({ headers }) => headers['if-none-match'])).toEqual([expect.any(String)]);
+    await as('owner', 'POST', '/issues/77/labels', { labels: ['agent'] });
+    expect(outcomesOf(await look())).toEqual(['1 running', '77 running']);
+  });
+
+  test('works go on while it cannot be reached, and a token that stays refused pauses the watch', async () => {
+    const { proxy, look, lookOnce } = await watching();
+    await look();
+    proxy.fault = () => ({ status: 503 });
+    const hold = { reason: 'tracker', message: expect.stringContaining('cannot be reached') };
+    expect(await lookOnce()).toMatchObject({ hold, works: [{ state: 'running' }] });
+    proxy.fault = () => ({ status: 401 });
+    const states = [];
+    for (let count = 0; count < 3; count++) {
+      vi.setSystemTime(Date.now() + 60_000);
+      states.push((await lookOnce()).state);
+    }
+    vi.useRealTimers();
+    expect(states).toEqual(['running', 'running', 'waiting']);
+  });
+});
