@@ -24,6 +24,22 @@ test('a finding keeps its words, place and heading, and the rest is left over', 
   expect(leftovers.map(({ text }) => text)).toEqual(['Intro.\n\n## High', 'Made by a scanner']);
 });
 
+test.each([
+  '## Bug: the export fails\n\nOn Mondays.\n\n## Bug: the logo is blurred\n\nVery.',
+  '**Bug: the export fails**\n\nOn Mondays.\n\n**Bug: the logo is blurred**\n\nVery.',
+  'Bug: the export fails\n\nFeature: the logo is blurred',
+  '# Notes\n\nTODO: the export fails\nTODO: the logo is blurred',
+])('titles that begin with their kind are each a finding: %j', async (text) => {
+  expect(await titles(text)).toEqual([
+    expect.stringMatching(/the export fails$/),
+    expect.stringMatching(/the logo is blurred$/),
+  ]);
+});
+
+test('fields that are named for kinds make one finding', async () => {
+  expect(await titles('Feature: Login\nIssue: #12\nBug: the button does nothing')).toHaveLength(1);
+});
+
 test('a finding filed alone is the same when a second joins it', async () => {
   for (const [first, second] of [
     ['## Menu flickers\n\nOn hover.', '## Tab order\n\nOdd.'],

@@ -22,7 +22,24 @@ const isMainSeries = ({ series, part, members }: Facts, root: Facts): boolean =>
   series.parts.length >= 20 &&
   series.lines > 0.7 * (root.part.to - root.part.from);
 
+const KIND = /^[*_]*(?:bug|defect|feature|finding|issue|problem|task|todo)[*_]*(?:$|[:：])/i;
+/** A single word after it, as in "Issue: #12", is a field's value and no title. */
+const opensWithKind = ({ part }: Facts): boolean =>
+  part.kind !== 'label' && /\S \S/.test(part.words) && KIND.test(part.name ?? part.words);
+
+/** Notes whose every title begins as "Bug: the export fails" does. */
+const areTypedNotes = ({ members }: Facts): boolean =>
+  members.length > 1 &&
+  members.length < 20 &&
+  members.every((member) => member.part.kind === 'paragraph' || opensWithKind(member)) &&
+  members.filter(opensWithKind).length > 1;
+
 export const PRIORS: Record<string, Prior> = {
+  typedNotes: { applies: (facts, root) => facts === root && areTypedNotes(root), several: 15 },
+  typedNote: {
+    applies: (facts, root) => facts.parent === root && opensWithKind(facts) && areTypedNotes(root),
+    holds: 8,
+  },
   mainSeries: {
     applies: (facts, root) =>
       isMainSeries(facts, root) || facts.members.some((member) => isMainSeries(member, root)),
