@@ -13,11 +13,12 @@ const sources = ['src', 'worker'].flatMap((folder) =>
   readdirSync(folder, { recursive: true }).map((name) => join(folder, name)),
 );
 for (const path of [
-  ...sources.filter((name) => /\.(?:ts|json)$/.test(name)).sort(),
+  ...sources.filter((name) => /\.(?:tsx?|json|css|html|svg)$/.test(name)).sort(),
   'package.json',
   'package-lock.json',
   'scripts/build.mjs',
   'scripts/bundle-programs.mjs',
+  'scripts/bundle-page.mjs',
 ]) {
   if (existsSync(path)) hash.update(path).update(readFileSync(path));
 }

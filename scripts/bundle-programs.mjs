@@ -3,6 +3,7 @@ import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { build } from 'rolldown';
 import { viteImportGlobPlugin } from 'rolldown/experimental';
+import { bundlePage } from './bundle-page.mjs';
 
 const INLINED = [
   '@exodus/bytes',
@@ -51,6 +52,9 @@ await bundle(
   INLINED,
   { plugins: [viteImportGlobPlugin({ root: process.cwd() })] },
 );
+// By itself, so that it splits none of the others' files further.
+await bundle({ page: 'src/page/main.ts' }, INLINED);
+for (const path of await bundlePage()) keepLicence(path);
 writeFileSync('dist/bin/LICENSES.txt', [...notices.values()].sort().join('\n\n---\n\n'));
 
 async function bundle(input, inlined, { output, plugins } = {}) {

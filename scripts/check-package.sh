@@ -40,6 +40,19 @@ check() {
   node_modules/.bin/oncely file node_modules/oncely/examples/notes.md --to local --yes
   node node_modules/oncely/examples/issue-run.mjs | tee again.txt
   [ "$(grep -c '^exists #' again.txt)" = 3 ]
+
+  step 'the page, its files and its data'
+  node --input-type=module <<'JS'
+import assert from 'node:assert';
+import { connect } from 'oncely';
+
+const oncely = await connect();
+const url = new URL((await oncely.open()).url);
+await oncely.close();
+const files = [...(await (await fetch(url)).text()).matchAll(/(?:src|href)="(.+?)"/g)].map(([, path]) => path);
+assert.deepEqual(await Promise.all(files.map(async (path) => (await fetch(new URL(path, url))).status)), [200, 200, 200]);
+assert.equal((await (await fetch(new URL(`/api/executions${url.search}`, url))).json()).ended.count, 2);
+JS
   node_modules/.bin/oncely down
 
   step 'types in a strict project'

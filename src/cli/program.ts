@@ -10,6 +10,7 @@ import { addExecutionCommands } from './commands/executions.ts';
 import { addFetchCommand } from './commands/fetch.ts';
 import { addFileCommand } from './commands/file.ts';
 import { addIssuesCommand } from './commands/issues.ts';
+import { addOpenCommand } from './commands/open.ts';
 import { addPlanCommands } from './commands/plan.ts';
 import { addReminderCommands } from './commands/reminders.ts';
 import { addReviewCommand } from './commands/review.ts';
@@ -31,7 +32,7 @@ const GROUPS: Record<string, ((program: Command, context: Context) => void)[]> =
   ],
   'Reminders and plans:': [addReminderCommands, addPlanCommands],
   'Commands and pages:': [addExecCommand, addFetchCommand],
-  'Anything that was started:': [addExecutionCommands],
+  'Anything that was started:': [addOpenCommand, addExecutionCommands],
   'Agents:': [addAgentCommands],
   'The engine:': [addEngineCommands],
 };

@@ -1,14 +1,14 @@
 /** Asks a person about each finding. Every answer is saved at once, so the terminal may close at any time. */
 import { log, text } from '@clack/prompts';
 import { OncelyError, problemOf } from '../contracts/errors.ts';
-import type { Decision, IssueRun, RunFinding } from '../contracts/issue-run.ts';
+import { actionWords, type Decision, type IssueRun, type RunFinding } from '../contracts/issue-run.ts';
 import { oneLine, plural, printable, shorten } from '../contracts/text.ts';
 import { type Context, showProgress } from './context.ts';
 import { list } from './options.ts';
 import { answer, Left, pick } from './prompts.ts';
 import { correctSplit } from './split-dialogue.ts';
 import { chooser } from './target-chooser.ts';
-import { actionWords, adviceLines, readingRemarks, undoView } from './views/issue-run.ts';
+import { adviceLines, readingRemarks, undoView } from './views/issue-run.ts';
 
 const LINES_SHOWN = 12;
 

@@ -3,9 +3,20 @@ import { type EngineVerbs, engineVerbs } from './engine.ts';
 import { type ExecutionVerbs, executionVerbs } from './executions.ts';
 import { type IssueVerbs, issueVerbs } from './issues.ts';
 import { KINDS, type KindVerbs } from './kinds.ts';
+import { type OverviewVerbs, overviewVerbs } from './overview.ts';
+import { type PageVerbs, pageVerbs } from './page.ts';
 import { type PruneVerbs, pruneVerbs } from './prune.ts';
+import { type VersionVerbs, versionVerbs } from './versions.ts';
 
-export interface Oncely extends EngineVerbs, ExecutionVerbs, IssueVerbs, KindVerbs, PruneVerbs {
+export interface Oncely
+  extends EngineVerbs,
+    ExecutionVerbs,
+    IssueVerbs,
+    KindVerbs,
+    OverviewVerbs,
+    PageVerbs,
+    PruneVerbs,
+    VersionVerbs {
   /** Closes this client's connections. The engine and its work go on. */
   close(): Promise<void>;
 }
@@ -16,12 +27,15 @@ export async function connect(options: ConnectOptions = {}): Promise<Oncely> {
 }
 
 export function verbsOf(backend: Backend): Oncely {
+  const executions = executionVerbs(backend);
   return {
     ...engineVerbs(backend),
-    ...executionVerbs(backend),
+    ...executions,
     ...(Object.assign({}, ...Object.values(KINDS).map((kind) => kind.verbs(backend))) as KindVerbs),
     ...issueVerbs(backend),
-
+    ...overviewVerbs(backend),
+    ...pageVerbs(backend, executions.show),
+    ...versionVerbs(executions.show),
     ...pruneVerbs(backend),
     close: () => backend.close(),
   };

@@ -9,6 +9,7 @@ import {
   ISSUE_RUN,
   type IssueRun,
   type Preview,
+  type SourceText,
 } from '../contracts/issue-run.ts';
 import type { StartOptions, TargetOptions } from '../contracts/options.ts';
 import type { FilingCaller } from '../filing/admit.ts';
@@ -53,6 +54,8 @@ export interface IssueRunVerbs {
    * each issue, which waits for `review` unless `yes` is given.
    */
   undo(id: string, options?: UndoOptions): Promise<IssueRun>;
+  /** The sources of a run that waits for a review. */
+  sources(id: string): Promise<SourceText[]>;
 }
 
 const FOLLOW_MS = 200;
@@ -135,6 +138,11 @@ export const issueRun: KindHandler<IssueRun, IssueRunVerbs> = {
   verbs: (backend) => ({
     file: ((options) => file(backend, options)) as IssueRunVerbs['file'],
     undo: (id, options = {}) => undo(backend, id, options),
+    async sources(id) {
+      await requireWaiting(backend, id);
+      const store = await backend.store();
+      return (await import('../filing/source-texts.ts')).sourceTexts(store, await readRun(store, id));
+    },
     async review(id, options = {}) {
       await sendReview(backend, await readChecked(backend, id), options);
       if ((options.approve || options.reject) && !options.detach) await waitFor(backend, id, options);

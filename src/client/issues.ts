@@ -1,8 +1,10 @@
 import { OncelyError } from '../contracts/errors.ts';
-import type { Issue, IssueChange, IssueQuery } from '../contracts/issue.ts';
+import type { Issue, IssueChange, IssueQuery, StagedFile } from '../contracts/issue.ts';
 import type { IssueRun } from '../contracts/issue-run.ts';
 import type { StartOptions, TargetOptions } from '../contracts/options.ts';
 import { idFor } from '../store/executions.ts';
+import { localTargets } from '../store/local-issues.ts';
+import { heldPath } from '../store/staged.ts';
 import type { Tracker } from '../trackers/tracker.ts';
 import { withTracker } from '../trackers/with-tracker.ts';
 import type { Backend } from './backend.ts';
@@ -26,6 +28,10 @@ export interface IssueVerbs {
   changeIssue(number: number, options: ChangeOptions): Promise<IssueRun>;
   /** Closes it with `changeIssue`, throws if that fails, and returns the issue. */
   closeIssue(number: number, options?: TargetOptions & Pick<IssueChange, 'reason'>): Promise<Issue>;
+  /** The local trackers that have an issue, as `to` names them. */
+  localTrackers(): Promise<string[]>;
+  /** The path of an attachment of a local issue, or of a finding that waits. */
+  attachment(file: StagedFile): Promise<string>;
 }
 
 export function issueVerbs(backend: Backend): IssueVerbs {
@@ -56,6 +62,10 @@ export function issueVerbs(backend: Backend): IssueVerbs {
     issue: (number, options = {}) => use(options, (tracker) => tracker.get(number)),
 
     changeIssue,
+
+    localTrackers: async () => localTargets(await backend.store()),
+
+    attachment: async (file) => heldPath(await backend.store(), file),
 
     async closeIssue(number, { to, choose, reason } = {}) {
       const { target, error, findings } = await changeIssue(number, { to, choose, reason, state: 'closed' });

@@ -30,8 +30,8 @@ export interface ReminderVerbs {
   remind(options: RemindOptions): Promise<Reminder>;
   /** Puts off a reminder that has not come yet, or brings back one that has. Default: by 10 minutes. */
   snooze(id: string, duration?: string): Promise<Reminder>;
-  /** Oldest first. Reading takes nothing out. */
-  inbox(options?: InboxOptions): Promise<InboxEntry[]>;
+  /** Oldest first. `latest` keeps only that many of the newest. Reading takes nothing out. */
+  inbox(options?: InboxOptions & { latest?: number }): Promise<InboxEntry[]>;
   /** What the inbox holds, and then each entry as it arrives, until `signal` ends it. */
   followInbox(options?: InboxOptions & { signal?: AbortSignal }): AsyncIterable<InboxEntry>;
 }
@@ -69,10 +69,11 @@ function verbs(backend: Backend): ReminderVerbs {
       return present(backend, id);
     },
 
-    async inbox(options = {}) {
+    async inbox({ session, latest } = {}) {
       await wakeForLiveWork(backend);
       await reportDoubts(await backend.store());
-      return (await readInbox(await backend.store(), { session: options.session })).map(({ entry }) => entry);
+      const found = await readInbox(await backend.store(), { session, limit: latest, fromEnd: true });
+      return found.map(({ entry }) => entry);
     },
 
     async *followInbox({ session: name, signal } = {}) {

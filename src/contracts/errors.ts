@@ -16,6 +16,8 @@ export const ERROR_CODES = {
   id_conflict: 2,
   /** The execution is not in a state that allows this. */
   wrong_state: 2,
+  /** The execution has changed since the person saw it. */
+  changed: 2,
   /** The user's settings do not allow it. */
   not_allowed: 2,
   /** The tracker has no token, refuses it, or grants it too little. */

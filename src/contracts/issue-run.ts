@@ -200,8 +200,34 @@ export interface IssueRun extends Execution, Preview<RunFinding> {
   undoes?: string;
 }
 
+/** A source as oncely read it. */
+export interface SourceText {
+  /** As `lines` names it. */
+  name: string;
+  /** The text that `lines` count in: for a docx, a PDF or a page, what was made of it. Null for a workbook. */
+  text: string | null;
+}
+
 export function describeTotals(totals: Totals): string {
   const parts = Object.entries(totals).filter(([, count]) => count > 0);
   const words: Record<string, string> = { exists: 'already there', pending: 'not filed' };
   return parts.map(([name, count]) => `${count} ${words[name] ?? name}`).join(', ');
+}
+
+/** What will be done with a finding. */
+export function actionWords({ action, issue, issueClosed, decision }: RunFinding): string {
+  const number = `#${decision?.issue ?? issue?.number}${issueClosed ? ', which is closed' : ''}`;
+  return {
+    create: 'create an issue',
+    comment: `comment on ${number}`,
+    edit: `edit ${number}`,
+    status: `update the Current Status of ${number}`,
+    merge: `merge into finding ${decision?.into}`,
+    close: `close ${number}`,
+    reopen: `reopen ${number}`,
+    label: `relabel ${number}`,
+    undo: `take back what was done to ${number}`,
+    skip: 'skip',
+    none: `nothing: it is filed as ${number}`,
+  }[action];
 }

@@ -21,7 +21,8 @@ export interface Issue extends IssueRef {
   labels: string[];
   assignees: string[];
   milestone: string | null;
-  attachments: { name: string; url: string }[];
+  /** A local tracker also gives `sha256` and `size`. */
+  attachments: ({ name: string; url: string } & Partial<StagedFile>)[];
   comments: { body: string; url: string }[];
   /** On a hosted tracker. A search of a very large repository gives fewer `comments` than this. */
   commentCount?: number;

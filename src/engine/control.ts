@@ -10,6 +10,7 @@ import { withLock } from '../home/lock.ts';
 import { type Identity, isRunning } from '../processes/identity.ts';
 import { stopProcess } from '../processes/signal.ts';
 import { logFile, withLogFile } from './log-files.ts';
+import { stopPage } from './page-process.ts';
 import type { Notify } from './program.ts';
 import { checkServerDatabase, chooseProgram, prepareServer, readServerRecord } from './server.ts';
 import { embeddedService, outsideService, type TemporalService } from './service.ts';
@@ -124,7 +125,11 @@ async function startKeeper(
 
 /** Returns whether anything was running. Nothing in flight is lost: it goes on at the next start. */
 export async function stopEngine(home: Home): Promise<boolean> {
-  return (await readState(home)) ? withLock(engineFile(home, 'start.lock'), () => stopAll(home)) : false;
+  if (!(await readState(home))) return stopPage(home);
+  // The keeper would start the page again, and the page the keeper, once it has this lock.
+  return withLock(engineFile(home, 'start.lock'), async () =>
+    [await stopAll(home), await stopPage(home)].includes(true),
+  );
 }
 
 async function stopAll(home: Home): Promise<boolean> {

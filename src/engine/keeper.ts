@@ -1,11 +1,12 @@
 /**
  * The keeper: a small background process that starts a home's server and worker, and starts them again when
- * they die. They outlive it, and the next keeper adopts them. It also guards the Web UI.
+ * they die. They outlive it, and the next keeper adopts them. It also guards the Web UI, and brings back a page that is in use.
  */
 import { spawn } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { connect } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { LOOPBACK } from '../contracts/own-request.ts';
 import { homeAt } from '../home/home.ts';
 import { builtFile } from '../home/installation.ts';
 import { tryLock } from '../home/lock.ts';
@@ -13,7 +14,8 @@ import { createLogger } from '../home/log.ts';
 import { identify, isRunning, ownIdentity } from '../processes/identity.ts';
 import { stopProcess } from '../processes/signal.ts';
 import { trimLogs, withLogFile } from './log-files.ts';
-import { blockedPort, freePort, LOOPBACK } from './ports.ts';
+import { pagePort, revivePage } from './page-process.ts';
+import { blockedPort, freePort } from './ports.ts';
 import { prepareServer, serverCommand, writeServerRecord } from './server.ts';
 import {
   type EngineState,
@@ -170,7 +172,9 @@ for (const role of ['server', 'worker'] as const) {
 }
 if (orders.server) {
   orders.server.uiPort = await freePort(orders.server.uiPort);
-  await serveWebUi(orders.server.uiPort, { open: openWebUi, close: () => switchWebUi(false) });
+  await serveWebUi(orders.server.uiPort, { open: openWebUi, close: () => switchWebUi(false) }, () =>
+    pagePort(home),
+  );
 }
 await save();
 for (const role of ['server', 'worker'] as const) if (orders[role]) void keep(role);
@@ -181,6 +185,10 @@ while (existsSync(engineFile(home, 'keeper.lock'))) {
   } catch (error) {
     log.error({ error }, 'cannot trim the logs');
   }
+  await revivePage(home).catch((error: unknown) => {
+    log.error({ error }, 'cannot start the page');
+    return sleep(LONGEST_PAUSE_MS);
+  });
   await sleep(LOOK_MS * 2);
 }
 // The home was deleted, so nothing could stop these later.

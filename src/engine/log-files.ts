@@ -3,7 +3,8 @@ import { closeSync, copyFileSync, openSync, readFileSync, statSync, truncateSync
 import { join } from 'node:path';
 import type { Home } from '../home/home.ts';
 
-export type Role = 'keeper' | 'server' | 'worker';
+const ROLES = ['keeper', 'server', 'worker', 'page'] as const;
+export type Role = (typeof ROLES)[number];
 
 const LOG_BYTES = 10 * 1024 * 1024;
 
@@ -41,7 +42,7 @@ export function withLogFile<T>(
 
 /** Keeps each log, and one older part of it, under the limit. */
 export function trimLogs(home: Home): void {
-  for (const role of ['keeper', 'server', 'worker'] as const) {
+  for (const role of ROLES) {
     const path = logFile(home, role);
     if (sizeOf(path) <= LOG_BYTES) continue;
     copyFileSync(path, `${path}.1`);

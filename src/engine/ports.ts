@@ -2,7 +2,7 @@ import { randomInt } from 'node:crypto';
 import { createSocket } from 'node:dgram';
 import { createServer } from 'node:net';
 
-export const LOOPBACK = '127.0.0.1';
+import { LOOPBACK } from '../contracts/own-request.ts';
 
 /** A new one is below the range that the system hands to outgoing connections, so that none takes it while the server is down. */
 export async function freePort(preferred?: number, ...taken: number[]): Promise<number> {

@@ -6,10 +6,11 @@ import { join } from 'node:path';
 import type { Database } from 'better-sqlite3';
 import { OncelyError } from '../contracts/errors.ts';
 import { SEARCH_ATTRIBUTES } from '../contracts/execution.ts';
+import { LOOPBACK } from '../contracts/own-request.ts';
 import { readRecord, replaceFile } from '../home/durable-file.ts';
 import type { Home } from '../home/home.ts';
 import { isProgram } from '../processes/find-program.ts';
-import { freePort, LOOPBACK } from './ports.ts';
+import { freePort } from './ports.ts';
 import { type Notify, namedProgram, obtainProgram, versionOf } from './program.ts';
 import { engineFile, type ServerRecord } from './state.ts';
 

@@ -6,8 +6,8 @@ import type { ConnectionOptions } from '@temporalio/client';
 import type { ClientConnectConfig } from '@temporalio/envconfig';
 import { badInput, messageOf } from '../contracts/errors.ts';
 import { TASK_QUEUE } from '../contracts/execution.ts';
+import { LOOPBACK } from '../contracts/own-request.ts';
 import { type Home, homeId } from '../home/home.ts';
-import { LOOPBACK } from './ports.ts';
 import type { ServerRecord } from './state.ts';
 
 export interface TemporalService {

@@ -7,7 +7,7 @@ import { createServer, type IncomingMessage, request, type ServerResponse } from
 import { pipeline } from 'node:stream/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../contracts/errors.ts';
-import { LOOPBACK } from './ports.ts';
+import { isLinkFrom, isUsersOwn, LOOPBACK } from '../contracts/own-request.ts';
 
 /** Temporal's UI server. The keeper is asked for one change at a time. */
 export interface WebUiServer {
@@ -20,7 +20,12 @@ export interface WebUiServer {
 const IDLE_MS = Number(process.env.ONCELY_UI_IDLE_MS) || 10 * 60_000;
 const START_MS = 60_000;
 
-export async function serveWebUi(port: number, temporal: WebUiServer): Promise<void> {
+/** `pagePort` gives the port of oncely's own page, which may link here. */
+export async function serveWebUi(
+  port: number,
+  temporal: WebUiServer,
+  pagePort: () => Promise<number | undefined>,
+): Promise<void> {
   let changes: Promise<unknown> = Promise.resolve();
   const inTurn = <T>(change: () => Promise<T>): Promise<T> => {
     const changed = changes.then(change);
@@ -41,7 +46,8 @@ export async function serveWebUi(port: number, temporal: WebUiServer): Promise<v
   }, IDLE_MS);
 
   const server = createServer(async (asked, reply) => {
-    if (!isUsersOwn(asked, port))
+    const { headers } = asked;
+    if (!isUsersOwn(headers, port) && !isLinkFrom(await pagePort().catch(() => undefined), headers, port))
       return say(
         reply,
         403,
@@ -58,16 +64,6 @@ export async function serveWebUi(port: number, temporal: WebUiServer): Promise<v
     }
   });
   await once(server.listen(port, LOOPBACK), 'listening');
-}
-
-/** From the address bar, from the Web UI's own pages, or from a program that is no browser. */
-function isUsersOwn({ headers }: IncomingMessage, port: number): boolean {
-  const { host, origin, referer, 'sec-fetch-site': site = 'none' } = headers;
-  return (
-    (host === `${LOOPBACK}:${port}` || host === `localhost:${port}`) &&
-    (site === 'none' || site === 'same-origin') &&
-    [origin, referer].every((from) => !from || URL.parse(from)?.origin === `http://${host}`)
-  );
 }
 
 function say(reply: ServerResponse, status: number, text: string): void {

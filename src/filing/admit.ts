@@ -48,13 +48,7 @@ export async function admitRun(caller: FilingCaller, options: FileOptions): Prom
   const secrets = await secretsFor(target, caller);
   const { parent, blockedBy, liveMentions, sources = [], text, attach } = options;
   const bundle = options.bundle === undefined ? undefined : options.ordered ? 'ordered' : 'unordered';
-  const named = digest(
-    target,
-    caller.cwd,
-    sources.map((source) => (typeof source === 'string' ? source : source.name)),
-    text,
-    attach,
-  );
+  const named = digest(target, caller.cwd, sources.map(nameOf), text, attach?.map(nameOf));
 
   const store = await caller.store();
   // The copies are held under a name of their own until it is certain that the ID is this request's.
@@ -127,6 +121,8 @@ export async function admitRun(caller: FilingCaller, options: FileOptions): Prom
   }
   return id;
 }
+
+const nameOf = (given: string | { name: string }): string => (typeof given === 'string' ? given : given.name);
 
 /** The same files and options are the same request, although a correction or a new release may have changed their reading since. */
 function isRepeat(earlier: RunRequest, request: RunRequest): boolean {

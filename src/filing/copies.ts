@@ -39,7 +39,7 @@ export interface GivenSource {
 export interface CopyOptions extends AttachOptions {
   cwd: string;
   sources: (string | GivenSource)[];
-  attach?: string[];
+  attach?: (string | Pick<GivenSource, 'name' | 'bytes'>)[];
 }
 
 export interface CopiedDocument extends Omit<GivenSource, 'bytes'> {
@@ -93,8 +93,11 @@ export async function copyIn(options: CopyOptions): Promise<OpenCopies> {
     contents.set({ name, qualifier, origin, folder, encoding, nameless, file, mentioned: [] }, bytes);
   }
   const loose = contents.size > 0 ? pictures : [];
-  for (const path of options.attach ?? [])
-    loose.push(await attachments.named(resolvePath(path, options.cwd)));
+  for (const given of options.attach ?? []) {
+    if (typeof given === 'string') loose.push(await attachments.named(resolvePath(given, options.cwd)));
+    else
+      loose.push({ file: await options.keep(given.name, within(ATTACHMENT_LIMIT, given.name, given.bytes)) });
+  }
   return {
     sources,
     copies: { documents: [...contents.keys()], loose },

@@ -1,15 +1,15 @@
 import type { Corrections } from '../contracts/issue-run.ts';
 import type { StartOptions, TargetOptions } from '../contracts/options.ts';
 import type { FormatOptions } from '../sources/reading.ts';
-import type { GivenSource } from './copies.ts';
+import type { CopyOptions, GivenSource } from './copies.ts';
 
 export interface FileOptions extends StartOptions, TargetOptions, FormatOptions, Corrections {
   /** Paths, URLs, `-` for stdin, or bytes with a name. */
   sources?: (string | GivenSource)[];
   /** Notes given inline, read after the sources. */
   text?: string;
-  /** Files of any type. Each goes to the findings that name it, else to the first. */
-  attach?: string[];
+  /** Files of any type, as paths or as bytes with a name. Each goes to the findings that name it, else to the first. */
+  attach?: CopyOptions['attach'];
   /** Files, named or mentioned, must lie in this folder once links are resolved, or be pasted images. Default: anywhere. */
   within?: string;
   /** Private targets, addresses or ranges that a URL among the sources may reach. */

@@ -82,7 +82,7 @@ export async function report(
       'An earlier call did this, and it was not done again. To do it again, give a new idempotencyKey.',
     state === 'running' && 'It goes on. Wait for it with show_execution.',
     state === 'waiting' &&
-      `It waits for the user. Ask them to run: oncely ${execution.kind === 'watch' ? 'show' : 'review'} ${id}`,
+      `It waits for the user. Ask them to run: oncely ${execution.kind === 'watch' ? 'show' : 'review'} ${id} (or, for the page: oncely open ${id})`,
     particulars.doubts?.[0] && 'The notes may have been split wrongly: see doubts.',
     particulars.findings?.some(({ duplicateOf }) => duplicateOf) &&
       'Tell the user of the likely duplicates: see duplicateOf.',

@@ -123,6 +123,8 @@ export interface Reading {
   notes: string[];
   /** Empty when the reader is sure. */
   doubts: ReadDoubt[];
+  /** For running text: the text that `lines` count in. */
+  text?: string;
   /** For running text: what to pass as `remembered` next time. */
   remembered?: Remembered;
   /** What to add to its `accepted` once a person approves this reading. */

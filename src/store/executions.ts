@@ -1,7 +1,13 @@
 /** What outlives a workflow: the request that started it, and the state that it last reported. */
 
 import { randomBytes } from 'node:crypto';
-import { type RawBuilder, sql, type UpdateQueryBuilder, type UpdateResult } from 'kysely';
+import {
+  type RawBuilder,
+  type SelectQueryBuilder,
+  sql,
+  type UpdateQueryBuilder,
+  type UpdateResult,
+} from 'kysely';
 import { digest } from '../contracts/digest.ts';
 import { OncelyError } from '../contracts/errors.ts';
 import {
@@ -192,7 +198,40 @@ export interface ExecutionFilter {
 
 /** What needs a person comes first, then what is under way; within each, the newest. Reads no request. */
 export async function listExecutions(store: Store, filter: ExecutionFilter): Promise<Execution[]> {
-  let query = store.db<Tables>().selectFrom('executions').select(LISTED);
+  let query = matching(store, filter).select(LISTED);
+  if (filter.limit) query = query.limit(filter.limit);
+  const rows = await query.orderBy(rankAt(Date.now())).orderBy('created_at', 'desc').execute();
+  return rows.map(executionOf);
+}
+
+/** Each group's ranks, from and to. */
+const GROUPS = { needsYou: [0, 2], running: [3, 3], scheduled: [4, 4], ended: [5, 5] } as const;
+export type GroupName = keyof typeof GROUPS;
+
+/** The limit is for each group. What has ended goes by when it did. */
+export async function listGroups(
+  store: Store,
+  filter: ExecutionFilter & { limit: number },
+): Promise<Record<GroupName, { count: number; executions: Execution[] }>> {
+  const rank = rankAt(Date.now());
+  const groups = Object.entries(GROUPS).map(async ([name, [from, to]]) => {
+    const group = matching(store, filter).where(sql<boolean>`${rank} between ${from} and ${to}`);
+    const newest = name === 'ended' ? 'updated_at' : 'created_at';
+    const rows = await group
+      .select(LISTED)
+      .orderBy(rank)
+      .orderBy(newest, 'desc')
+      .limit(filter.limit)
+      .execute();
+    const [all] =
+      rows.length < filter.limit ? [] : await group.select(({ fn }) => fn.countAll().as('count')).execute();
+    return [name, { count: Number(all?.count ?? rows.length), executions: rows.map(executionOf) }];
+  });
+  return Object.fromEntries(await Promise.all(groups));
+}
+
+function matching(store: Store, filter: ExecutionFilter): SelectQueryBuilder<Tables, 'executions', object> {
+  let query = store.db<Tables>().selectFrom('executions');
   for (const column of ['id', 'kind', 'state'] as const) {
     const wanted = filter[column];
     if (wanted !== undefined) query = query.where(column, '=', wanted);
@@ -203,9 +242,7 @@ export async function listExecutions(store: Store, filter: ExecutionFilter): Pro
     query = query.where(
       sql<boolean>`(part_of is null or (kind = 'reminder' and state in ('failed', 'unconfirmed')))`,
     );
-  if (filter.limit) query = query.limit(filter.limit);
-  const rows = await query.orderBy(rankAt(Date.now())).orderBy('created_at', 'desc').execute();
-  return rows.map(executionOf);
+  return query;
 }
 
 /** The IDs of one kind's executions that have not ended, and whether each one's workflow was started. */

@@ -45,19 +45,27 @@ export interface InboxFilter {
   /** Only what no step has got. */
   untaken?: boolean;
   limit?: number;
+  /** The limit keeps the newest, and not the oldest. */
+  fromEnd?: boolean;
 }
 
 /** Oldest first. */
 export async function readInbox(
   store: Store,
-  { session, after = 0, untaken, limit }: InboxFilter,
+  { session, after = 0, untaken, limit, fromEnd }: InboxFilter,
 ): Promise<{ position: number; entry: InboxEntry }[]> {
   let query = store.db<Tables>().selectFrom('inbox').select(['position', 'entry']);
   if (session !== undefined) query = query.where('session', '=', digest(session));
   if (untaken) query = query.where('taken', '=', 0);
   if (limit) query = query.limit(limit);
-  const rows = await query.where('position', '>', after).orderBy('position').execute();
-  return rows.map(({ position, entry }) => ({ position, entry: JSON.parse(entry) }));
+  const rows = await query
+    .where('position', '>', after)
+    .orderBy('position', fromEnd ? 'desc' : 'asc')
+    .execute();
+  return (fromEnd ? rows.reverse() : rows).map(({ position, entry }) => ({
+    position,
+    entry: JSON.parse(entry),
+  }));
 }
 
 /** Gives a session's entries to one step. Call it in the transaction that records the step. */

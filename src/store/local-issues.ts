@@ -28,6 +28,11 @@ export interface LocalSpot {
   comment: number;
 }
 
+export async function localTargets(store: Store): Promise<string[]> {
+  const text = 'select distinct target from local_issues order by target';
+  return (await store.query<{ target: string }>(text)).rows.map(({ target }) => target);
+}
+
 export class LocalIssues {
   readonly #store: Store;
   readonly #target: string;

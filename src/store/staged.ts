@@ -30,6 +30,13 @@ export async function stagedPath(store: Store, file: StagedFile): Promise<string
   return path;
 }
 
+/** The same for a file that a caller names, which may be none of the store's. */
+export async function heldPath(store: Store, file: StagedFile): Promise<string> {
+  const { rows } = await store.query('select 1 from staged_holds where blob = ? limit 1', blobOf(file));
+  if (rows.length > 0) return stagedPath(store, file);
+  throw new OncelyError('not_found', `oncely holds no copy of ${file.name}.`);
+}
+
 export async function hold(store: Store, holder: string, files: StagedFile[]): Promise<void> {
   for (const file of files) {
     const text = 'insert into staged_holds (blob, holder, held_at) values (?, ?, ?) on conflict do nothing';

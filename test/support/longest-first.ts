@@ -3,6 +3,7 @@ import { BaseSequencer } from 'vitest/node';
 const LONGEST = [
   'trackers/end-to-end',
   'work/gitea',
+  'page/jobs',
   'agents/codex',
   'reminders/crashes',
   'filing/crashes',

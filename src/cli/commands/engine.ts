@@ -1,9 +1,9 @@
-import { spawn } from 'node:child_process';
 import type { Command } from 'commander';
 import { becomeWorker } from '../../client/engine.ts';
 import type { EngineStatus, PruneOptions, UpOptions } from '../../client/index.ts';
 import { badInput } from '../../contracts/errors.ts';
 import { plural } from '../../contracts/text.ts';
+import { openInBrowser } from '../browser.ts';
 import type { Context } from '../context.ts';
 import { table } from '../layout.ts';
 import { withExamples } from '../options.ts';
@@ -30,10 +30,7 @@ export function addEngineCommands(program: Command, { oncely, backend, terminal 
       const { ui } = (await oncely.up()).engine;
       if (!ui) throw badInput("oncely does not know this service's Web UI. Name it in ONCELY_UI_URL.");
       terminal.result({ ui }, () => ui);
-      if (!open) return;
-      spawn(process.platform === 'darwin' ? 'open' : 'xdg-open', [ui], { detached: true, stdio: 'ignore' })
-        .on('error', () => terminal.note('Found no browser to open it in.'))
-        .unref();
+      if (open) openInBrowser(ui, terminal);
     });
 
   add(

@@ -1,5 +1,6 @@
 import {
   type Action,
+  actionWords,
   describeTotals,
   type Finding,
   type IssueRun,
@@ -75,7 +76,7 @@ export function issueRunView(run: IssueRun): string {
     return paragraphs(
       `Undoing ${run.undoes} on ${run.target} would do this:`,
       undoView(run),
-      `Go on with one of:\n  oncely undo ${run.undoes} --yes\n  oncely review ${id} --reject`,
+      `Go on with one of:\n  oncely undo ${run.undoes} --yes\n  oncely review ${id} --reject\n  oncely open ${id}`,
     );
   }
   if (state === 'waiting') {
@@ -89,6 +90,7 @@ export function issueRunView(run: IssueRun): string {
         : readingRemarks(run),
       `Go on with one of:\n${table(
         [
+          [`oncely open ${id}`, 'decide on the page, with pictures'],
           [`oncely review ${id}`, 'decide on each, in a terminal'],
           [`oncely review ${id} --approve`, held ? 'file them as they are' : 'file them as shown'],
           [`oncely review ${id} --decisions FILE`, 'as in [{"finding": 1, "action": "skip"}]'],
@@ -149,23 +151,6 @@ function findingLines(finding: Finding, more: string[]): string[] {
 /** A page or a paragraph comes with the lines that a correction needs. */
 function placeOf({ place, lines }: Pick<Finding, 'place' | 'lines'>): string {
   return lines && !place.startsWith('line') ? `${place} [${lines}]` : place;
-}
-
-export function actionWords({ action, issue, issueClosed, decision }: RunFinding): string {
-  const number = `#${decision?.issue ?? issue?.number}${issueClosed ? ', which is closed' : ''}`;
-  return {
-    create: 'create an issue',
-    comment: `comment on ${number}`,
-    edit: `edit ${number}`,
-    status: `update the Current Status of ${number}`,
-    merge: `merge into finding ${decision?.into}`,
-    close: `close ${number}`,
-    reopen: `reopen ${number}`,
-    label: `relabel ${number}`,
-    undo: `take back what was done to ${number}`,
-    skip: 'skip',
-    none: `nothing: it is filed as ${number}`,
-  }[action];
 }
 
 export function adviceLines(finding: RunFinding): string[] {

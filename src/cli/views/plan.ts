@@ -6,20 +6,23 @@ import { inboxView } from './reminder.ts';
 
 const mode = (on: boolean): string => (on ? 'on' : 'off');
 
+export const onThePage = (id: string): string =>
+  `Or read them side by side, and answer there: oncely open ${id}`;
+
 export function modeView({ session, active, pending }: PlanStatus): string {
   const coming = pending === null ? '' : `, and turns ${mode(pending)} at the next step`;
   return `Plan mode is ${mode(active)} in session ${oneLine(session)}${coming}.`;
 }
 
 export function planView(status: PlanStatus): string {
-  return paragraphs(modeView(status), status.proposal && proposalView(status.session, status.proposal));
+  return paragraphs(modeView(status), status.proposal && proposalView(status, status.proposal));
 }
 
 export const offeredPlanView = ({ number, text, untrusted }: OfferedPlan): string =>
   `Plan ${number}${untrusted ? ' (untrusted: a client with no access to this home sent it)' : ''}\n${indented(text.trim())}`;
 
 function proposalView(
-  session: string,
+  { id, session }: PlanStatus,
   { version, state, plans, choice, comment, expiresAt }: Proposal,
 ): string {
   if (state !== 'waiting') {
@@ -39,7 +42,7 @@ function proposalView(
     `Go on with one of:\n${table(
       ['choose N', 'revise "what to change"', 'reject'].map((verb) => [`oncely plan ${verb} ${flags}`]),
       '  ',
-    )}`,
+    )}\n${onThePage(id)}`,
   ].join('\n\n');
 }
 

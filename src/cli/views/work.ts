@@ -1,6 +1,6 @@
 import type { Usage, Work } from '../../contracts/work.ts';
 import { factTable, paragraphs } from '../layout.ts';
-import { offeredPlanView } from './plan.ts';
+import { offeredPlanView, onThePage } from './plan.ts';
 
 export function workView(work: Work): string {
   const { id, state, issue, setup, verification, proposal, usage } = work;
@@ -25,7 +25,7 @@ export function workView(work: Work): string {
     `Work ${id} on #${issue.number} ${issue.title}\n${factTable(Object.entries(rows))}`,
     ...work.warnings.map((warning) => `Warning: ${warning}`),
     ...plans.map(offeredPlanView),
-    plans.length > 0 && `Go on with one of:\n${answers.join('\n')}`,
+    plans.length > 0 && `Go on with one of:\n${answers.join('\n')}\n${onThePage(id)}`,
     work.error?.message,
     state === 'failed' &&
       !work.error?.message.includes('oncely retry') &&

@@ -83,6 +83,7 @@ export async function readProse(text: string, source: Source, options: ProseOpti
   const doubted = calls.flatMap(({ parts }) => parts.map((part) => exactAnchorOf(lines, part)));
   return {
     ...contents,
+    text,
     notes: [...contents.notes, ...notes],
     remembered: flagged ? undefined : toRemember,
     doubted,

@@ -219,7 +219,7 @@ export class LocalTracker implements Tracker {
   async #present(issue: LocalIssue, comments: LocalComment[]): Promise<Issue> {
     const attachments: Issue['attachments'] = [];
     for (const file of issue.attachments) {
-      attachments.push({ name: file.name, url: pathToFileURL(await stagedPath(this.#store, file)).href });
+      attachments.push({ ...file, url: pathToFileURL(await stagedPath(this.#store, file)).href });
     }
     const { sets: _sets, left: _left, withdrawn: _withdrawn, removedLabels: _removed, ...shown } = issue;
     const { url, reason } = this.#standingOf(issue);

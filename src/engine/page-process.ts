@@ -1,0 +1,102 @@
+/** Starts and stops the process that serves the page of `oncely open`. A home that never opens the page has none. */
+import { spawn } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
+import { existsSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
+import { digest } from '../contracts/digest.ts';
+import { OncelyError } from '../contracts/errors.ts';
+import { readRecord, replaceFile } from '../home/durable-file.ts';
+import type { Caller, Home } from '../home/home.ts';
+import { builtFile, installedBuild } from '../home/installation.ts';
+import { withLock } from '../home/lock.ts';
+import { pageKeyFile } from '../home/page-key.ts';
+import { type Identity, identify, isRunning } from '../processes/identity.ts';
+import { stopProcess } from '../processes/signal.ts';
+import { logFile, withLogFile } from './log-files.ts';
+import { freePort } from './ports.ts';
+import { engineFile } from './state.ts';
+
+interface PageRecord {
+  port: number;
+  /** Where the page looks for `oncely.json` and the git remote. */
+  cwd: string;
+  /** A digest of the build, the folder and the environment. */
+  setup: string;
+  process?: Identity;
+}
+
+const GRACE_MS = 2000;
+
+const readPage = (home: Home): Promise<PageRecord | undefined> => readRecord(engineFile(home, 'page.json'));
+const inTurn = <T>(home: Home, work: () => Promise<T>): Promise<T> =>
+  withLock(engineFile(home, 'page.lock'), work);
+
+/** A page that runs with another folder or environment is replaced. Its port and key stay, so open tabs carry on. */
+export function ensurePage(caller: Caller): Promise<{ port: number; key: string }> {
+  const { home } = caller;
+  return inTurn(home, async () => {
+    const last = await readPage(home);
+    const serves = last?.setup === setupOf(caller) && isRunning(last.process) && isInUse(home);
+    const { port } = serves ? last : await startPage(caller, last);
+    return { port, key: await readFile(pageKeyFile(home), 'utf8') };
+  });
+}
+
+/** For the keeper: a page that is in use comes back after a crash, an upgrade, or `oncely down` and `up`. */
+export async function revivePage(home: Home): Promise<void> {
+  if (!isInUse(home) || (await pagePort(home))) return;
+  await inTurn(home, async () => {
+    const last = await readPage(home);
+    if (last && !isRunning(last.process) && isInUse(home))
+      await startPage({ home, cwd: existsSync(last.cwd) ? last.cwd : '/', env: process.env }, last);
+  });
+}
+
+export async function stopPage(home: Home): Promise<boolean> {
+  if (!existsSync(engineFile(home, 'page.lock'))) return false;
+  return inTurn(home, async () => stopProcess((await readPage(home))?.process, GRACE_MS));
+}
+
+/** Undefined while no page is served. */
+export async function pagePort(home: Home): Promise<number | undefined> {
+  const last = await readPage(home);
+  return last && isRunning(last.process) ? last.port : undefined;
+}
+
+const isInUse = (home: Home): boolean => existsSync(pageKeyFile(home));
+const setupOf = ({ cwd, env }: Caller): string => digest(installedBuild().id, cwd, env);
+
+async function startPage(caller: Caller, last: PageRecord | undefined): Promise<PageRecord> {
+  const { home, cwd, env } = caller;
+  await stopProcess(last?.process, GRACE_MS);
+  const port = await freePort(last?.port);
+  // Open tabs have sent the key to whichever program took the port.
+  if (port !== last?.port || !isInUse(home))
+    await replaceFile(pageKeyFile(home), randomBytes(32).toString('base64url'));
+
+  const { started: child, lastMessage } = withLogFile(home, 'page', (fd) =>
+    spawn(process.execPath, [builtFile('bin/page.js'), String(port), cwd], {
+      detached: true,
+      cwd: '/',
+      stdio: ['pipe', 'pipe', fd],
+      env: { ...env, ONCELY_HOME: home.root },
+    }),
+  );
+  const record = { port, cwd, setup: setupOf(caller), process: identify(child.pid ?? 0) };
+  const listens = Promise.race([
+    once(child.stdout as NodeJS.ReadableStream, 'data').then(() => true),
+    once(child, 'exit').then(() => false),
+  ]);
+  child.stdin?.on('error', () => {});
+  // It listens only once it has this line, so none serves without its identity on disk.
+  await replaceFile(engineFile(home, 'page.json'), JSON.stringify(record)).then(
+    () => child.stdin?.end('\n'),
+    () => child.stdin?.end(),
+  );
+  if (!(await listens))
+    throw new OncelyError('engine', `The page did not start: ${lastMessage()}\nSee ${logFile(home, 'page')}`);
+  child.stdout?.destroy();
+  child.unref();
+  return record;
+}

@@ -1,0 +1,59 @@
+/** Sends a person's answers, each with the version that they saw. */
+import { useRef, useState } from 'preact/hooks';
+import { messageOf } from '../../contracts/errors.ts';
+import type { PageAnswer } from '../routes/answers.ts';
+import type { Seen } from '../routes/executions.ts';
+import { executionPath, post } from './api.ts';
+
+export interface Sending {
+  busy: boolean;
+  /** Why the last one failed. */
+  error?: string;
+}
+
+export interface Answering extends Sending {
+  /** Says whether the answer was taken. `version` defaults to the one on the screen. */
+  send(answer: PageAnswer, version?: string): Promise<boolean>;
+}
+
+/** Runs requests one after another, and keeps the last one's error. */
+export function useSending(): Sending & { run(work: () => Promise<unknown>): Promise<boolean> } {
+  const [state, setState] = useState<Sending>({ busy: false });
+  const last = useRef<Promise<unknown>>(Promise.resolve());
+  return {
+    ...state,
+    async run(work) {
+      setState({ busy: true });
+      const turn = last.current.then(work).then(() => undefined, messageOf);
+      last.current = turn;
+      const error = await turn;
+      setState((now) => ({ busy: last.current !== turn, error: error ?? now.error }));
+      return error === undefined;
+    },
+  };
+}
+
+export function useAnswering(seen: Seen, show: (answered: Seen) => void): Answering {
+  const { run, ...sending } = useSending();
+  // A quick typist decides on the next finding before the last decision's new version has come back.
+  const overtaken = useRef<{ version: string }[]>([]);
+  return {
+    ...sending,
+    send(answer, version = seen.version) {
+      const named = { version };
+      overtaken.current.push(named);
+      return run(async () => {
+        try {
+          const answered = await post<Seen>(executionPath(seen.id), { version: named.version, answer });
+          const replaced = named.version;
+          if (answer.verb === 'decide')
+            for (const later of overtaken.current)
+              if (later.version === replaced) later.version = answered.version;
+          show(answered);
+        } finally {
+          overtaken.current.shift();
+        }
+      });
+    },
+  };
+}

@@ -1,0 +1,86 @@
+/** The answers that any kind of execution may take. */
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import { hasEnded } from '../../../contracts/execution.ts';
+import type { Seen } from '../../routes/executions.ts';
+import type { Answering } from '../answering.ts';
+import { useDraft } from '../draft.ts';
+import { Dialog } from './dialog.tsx';
+import { Button, Field, Form } from './form.tsx';
+import { KIND_WORDS } from './labels.tsx';
+
+export interface Answerable<Shown = Seen> {
+  seen: Shown;
+  answering: Answering;
+}
+
+/** The commands that a doubt's message ends with. Here the buttons stand for them. */
+const HOW_TO_SETTLE = / If it (?:did|arrived), say so with `oncely confirm [^`]+`\.[^`]*$/;
+
+/** For what has failed or is unconfirmed. */
+export function Settle({ seen, answering: { send, busy } }: Answerable): VNode | null {
+  const hint = useDraft(`hint ${seen.id}`);
+  const { state, kind, dismissed } = seen;
+  if (state !== 'failed' && state !== 'unconfirmed') return null;
+  const doubt = state === 'unconfirmed';
+  async function retry(): Promise<void> {
+    if (await send({ verb: 'retry', hint: hint[0].trim() || undefined })) hint[1](undefined);
+  }
+  return (
+    <Form onSubmit={retry}>
+      {seen.error && (
+        <p class={`notice ${doubt ? 'warn' : 'bad'}`}>{seen.error.message.replace(HOW_TO_SETTLE, '')}</p>
+      )}
+      {kind === 'work' && <Field label="A hint for the agent, if you have one" draft={hint} rows={2} />}
+      <div class="buttons">
+        {doubt && (
+          <Button primary disabled={busy} onClick={() => send({ verb: 'confirm' })}>
+            It happened
+          </Button>
+        )}
+        <Button primary={!doubt} disabled={busy}>
+          {doubt ? 'Send it again' : kind === 'command' ? 'Run it again' : 'Retry'}
+        </Button>
+        {!dismissed && (
+          <Button disabled={busy} onClick={() => send({ verb: 'dismiss' })}>
+            Dismiss
+          </Button>
+        )}
+      </div>
+    </Form>
+  );
+}
+
+export function Cancel({ seen, answering: { send } }: Answerable): VNode | null {
+  const [asking, setAsking] = useState(false);
+  if (hasEnded(seen.state) || seen.kind === 'effect') return null;
+  const what = `Cancel this ${seen.kind === 'plan' ? 'proposal' : KIND_WORDS[seen.kind].toLowerCase()}`;
+  function cancel(): void {
+    setAsking(false);
+    void send({ verb: 'cancel' });
+  }
+  return (
+    <>
+      <Button onClick={() => setAsking(true)}>Cancel…</Button>
+      {asking && (
+        <Dialog title={`${what}?`} onClose={() => setAsking(false)}>
+          <p>It stops for good. What it has already done stays.</p>
+          <div class="buttons">
+            <Button onClick={() => setAsking(false)}>Keep it</Button>
+            <Button primary onClick={cancel}>
+              {what}
+            </Button>
+          </div>
+        </Dialog>
+      )}
+    </>
+  );
+}
+
+export function PauseOrResume({ paused, answering }: { paused: boolean; answering: Answering }): VNode {
+  return (
+    <Button disabled={answering.busy} onClick={() => answering.send({ verb: paused ? 'resume' : 'pause' })}>
+      {paused ? 'Resume' : 'Pause'}
+    </Button>
+  );
+}

@@ -1,0 +1,71 @@
+import type { ComponentChildren, VNode } from 'preact';
+import type { Execution, Kind, State } from '../../../contracts/execution.ts';
+
+export type Tone = 'plain' | 'accent' | 'good' | 'warn' | 'bad';
+
+export const KIND_WORDS: Record<Kind, string> = {
+  issueRun: 'Run',
+  reminder: 'Reminder',
+  plan: 'Plans',
+  command: 'Command',
+  webFetch: 'Fetch',
+  work: 'Work',
+  effect: 'Effect',
+};
+
+const TONES: Record<State, Tone> = {
+  waiting: 'warn',
+  unconfirmed: 'warn',
+  failed: 'bad',
+  running: 'accent',
+  done: 'good',
+  scheduled: 'plain',
+  cancelled: 'plain',
+};
+
+export function Badge({ tone = 'plain', children }: { tone?: Tone; children: ComponentChildren }): VNode {
+  return <span class={`badge ${tone}`}>{children}</span>;
+}
+
+export function StateBadge({ state, dismissed }: Pick<Execution, 'state' | 'dismissed'>): VNode {
+  return <Badge tone={dismissed ? 'plain' : TONES[state]}>{dismissed ? `${state}, dismissed` : state}</Badge>;
+}
+
+const CLOCK = new Intl.DateTimeFormat(undefined, { timeStyle: 'short' });
+const DAY = new Intl.DateTimeFormat(undefined, { month: 'short', day: 'numeric' });
+
+export function timeText(at: string): string {
+  const [time, now] = [new Date(at), new Date()];
+  if (time.toDateString() === now.toDateString()) return CLOCK.format(time);
+  const day = time.getFullYear() === now.getFullYear() ? DAY.format(time) : time.toLocaleDateString();
+  return `${day}, ${CLOCK.format(time)}`;
+}
+
+export function Time({ at }: { at: string }): VNode {
+  return (
+    <time dateTime={at} title={new Date(at).toLocaleString()}>
+      {timeText(at)}
+    </time>
+  );
+}
+
+/** Progress names times in UTC. */
+export const progressText = ({ progress }: Execution): string =>
+  progress.replace(/\d{4}-\d\d-\d\dT[\d:.]+Z/g, (at) => (Date.parse(at) ? timeText(at) : at));
+
+/** Rows without a value are left out. */
+export function Facts({ rows }: { rows: Record<string, ComponentChildren> }): VNode {
+  return (
+    <dl class="facts">
+      {Object.entries(rows).map(
+        ([name, value]) =>
+          value && (
+            <div key={name}>
+              <dt>{name}</dt>
+              <dd>{value}</dd>
+            </div>
+          ),
+      )}
+    </dl>
+  );
+}

@@ -1,0 +1,16 @@
+import type { ComponentChildren, VNode } from 'preact';
+import { href } from '../route.ts';
+
+const LOCAL_ISSUE = /^oncely:\/\/local(?:\/([^/]+))?\/issues\/(\d+)/;
+
+/** For an address that anybody may have written. Only web pages and local issues become links. */
+export function Link({ to, children }: { to: string; children: ComponentChildren }): VNode {
+  const [, project, number] = LOCAL_ISSUE.exec(to) ?? [];
+  if (number) return <a href={href('issues', project ? `local:${project}` : 'local', number)}>{children}</a>;
+  if (!/^https?:\/\//i.test(to)) return <span>{children}</span>;
+  return (
+    <a href={to} target="_blank" rel="noreferrer" title={to}>
+      {children}
+    </a>
+  );
+}

@@ -1,0 +1,67 @@
+/** Strangers' Markdown as elements. No text is ever parsed as HTML, and a picture's address is never fetched. */
+import MarkdownIt, { type Token } from 'markdown-it';
+import { type ComponentChildren, h, type VNode } from 'preact';
+import { useMemo } from 'preact/hooks';
+import { printable } from '../../../contracts/text.ts';
+import { Link } from './link.tsx';
+
+/** Longer text is shown as it is, since parsing it could hold up the tab. */
+const PARSED_CHARACTERS = 50_000;
+
+const parser = new MarkdownIt({ linkify: true, breaks: true, maxNesting: 20 });
+
+export function Markdown({ text }: { text: string }): VNode {
+  const content = useMemo(
+    () =>
+      text.length > PARSED_CHARACTERS ? <Code text={text} /> : elementsOf(parser.parse(printable(text), {})),
+    [text],
+  );
+  return <div class="prose">{content}</div>;
+}
+
+export function Code({ text }: { text: string }): VNode {
+  return <pre>{printable(text)}</pre>;
+}
+
+function elementsOf(tokens: Token[]): ComponentChildren[] {
+  const open: { token?: Token; children: ComponentChildren[] }[] = [{ children: [] }];
+  for (const token of tokens) {
+    if (token.nesting === 1) open.push({ token, children: [] });
+    else {
+      const closed = token.nesting === -1 ? open.pop() : undefined;
+      open.at(-1)?.children.push(closed?.token ? parentOf(closed.token, closed.children) : leafOf(token));
+    }
+  }
+  return open[0]?.children ?? [];
+}
+
+function parentOf(token: Token, children: ComponentChildren[]): ComponentChildren {
+  if (token.hidden) return children;
+  if (token.type === 'link_open') return <Link to={String(token.attrGet('href'))}>{children}</Link>;
+  // A stranger's headings stay out of the page's own outline.
+  if (token.type === 'heading_open') return <p class="heading">{children}</p>;
+  return h(token.tag, token.tag === 'ol' ? { start: Number(token.attrGet('start') ?? 1) } : null, children);
+}
+
+function leafOf(token: Token): ComponentChildren {
+  switch (token.type) {
+    case 'inline':
+      return elementsOf(token.children ?? []);
+    case 'fence':
+    case 'code_block':
+      return <Code text={token.content} />;
+    case 'code_inline':
+      return <code>{token.content}</code>;
+    case 'image':
+      return (
+        <Link to={String(token.attrGet('src'))}>[picture: {token.content || token.attrGet('src')}]</Link>
+      );
+    case 'softbreak':
+    case 'hardbreak':
+      return <br />;
+    case 'hr':
+      return <hr />;
+    default:
+      return token.content;
+  }
+}

@@ -1,0 +1,91 @@
+/** Each execution that needs a person, with its answers at hand. */
+import type { VNode } from 'preact';
+import type { Group } from '../../../client/overview.ts';
+import type { Execution } from '../../../contracts/execution.ts';
+import { shellWord, shorten } from '../../../contracts/text.ts';
+import type { Seen } from '../../routes/executions.ts';
+import { useAnswering } from '../answering.ts';
+import { executionPath } from '../api.ts';
+import { useLive } from '../live.ts';
+import { ReviewGlance } from '../review/glance.tsx';
+import { href } from '../route.ts';
+import { Plans } from '../work/plans.tsx';
+import { Settle } from './answers.tsx';
+import { KIND_WORDS, progressText, StateBadge, Time } from './labels.tsx';
+import { Code } from './markdown.tsx';
+import { Alert, Loaded, More } from './states.tsx';
+
+export function NeedsYou({ group: { count, executions }, onMore }: { group: Group; onMore(): void }): VNode {
+  return (
+    <>
+      {executions.map((execution) => (
+        <Card key={execution.id} execution={execution} />
+      ))}
+      <More left={count - executions.length} onClick={onMore} />
+    </>
+  );
+}
+
+function Card({ execution }: { execution: Execution }): VNode {
+  const { id, kind, summary, updatedAt, progress } = execution;
+  const live = useLive<Seen>(executionPath(id), `${updatedAt} ${progress}`);
+  return (
+    <article class="card" aria-label={summary}>
+      <header>
+        <h2>
+          <a href={href('executions', id)}>{summary}</a>
+        </h2>
+        <StateBadge {...execution} />
+      </header>
+      <p class="quiet">
+        {KIND_WORDS[kind]} · {progressText(execution)} · <Time at={updatedAt} />
+      </p>
+      <Loaded live={live}>{(seen) => <Question seen={seen} show={live.set} />}</Loaded>
+    </article>
+  );
+}
+
+function Question({ seen, show }: { seen: Seen; show(answered: Seen): void }): VNode {
+  const answering = useAnswering(seen, show);
+  return (
+    <>
+      {seen.state === 'waiting' && seen.kind === 'issueRun' && (
+        <ReviewGlance seen={seen} answering={answering} />
+      )}
+      {seen.state === 'waiting' && 'proposal' in seen && <Plans seen={seen} answering={answering} />}
+      <Evidence seen={seen} />
+      <Settle seen={seen} answering={answering} />
+      <Alert text={answering.error} />
+    </>
+  );
+}
+
+/** What a person needs to see before a retry, where the execution's own error does not say it. */
+function Evidence({ seen }: { seen: Seen }): VNode | null {
+  const reasons =
+    seen.kind === 'command'
+      ? [
+          `$ ${seen.command.map(shellWord).join(' ')}`,
+          ...(seen.stderr || seen.stdout).trimEnd().split('\n').slice(-4),
+        ]
+      : seen.kind === 'issueRun'
+        ? seen.findings.flatMap(({ title, error }) => (error ? `${title}: ${error.message}` : []))
+        : seen.kind === 'reminder'
+          ? seen.deliveries
+              .toReversed()
+              .flatMap(({ channel, state, reason }) =>
+                state !== 'delivered' && reason ? `${channel}: ${reason}` : [],
+              )
+          : [];
+  if (reasons.length === 0) return null;
+  return (
+    <div class="prose">
+      <Code
+        text={reasons
+          .slice(0, 5)
+          .map((line) => shorten(line, 300))
+          .join('\n')}
+      />
+    </div>
+  );
+}

@@ -1,0 +1,41 @@
+/** What a screen shows while it loads, when it has nothing, and when something failed. */
+import type { ComponentChildren, VNode } from 'preact';
+import type { Live } from '../live.ts';
+
+export function Empty({ children }: { children: ComponentChildren }): VNode {
+  return <p class="empty">{children}</p>;
+}
+
+export function Alert({ text }: { text: string | undefined }): VNode | null {
+  return text ? (
+    <p class="notice bad" role="alert">
+      {text}
+    </p>
+  ) : null;
+}
+
+/** The banner speaks for a server that is away. */
+export function Loaded<T>({
+  live,
+  children,
+}: {
+  live: Live<T>;
+  children(value: T): ComponentChildren;
+}): VNode {
+  const { value, problem } = live;
+  const error = problem?.code === 'unreachable' ? undefined : problem?.message;
+  return (
+    <>
+      <Alert text={error} />
+      {value !== undefined ? children(value) : !error && <p class="loading">Loading…</p>}
+    </>
+  );
+}
+
+export function More({ left, onClick }: { left: number; onClick(): void }): VNode | null {
+  return left > 0 ? (
+    <button type="button" class="more" onClick={onClick}>
+      Show more of the other {left.toLocaleString('en')}
+    </button>
+  ) : null;
+}

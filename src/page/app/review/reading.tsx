@@ -1,0 +1,70 @@
+/** What may be wrong with how the sources were read: doubts, and text that is in no finding. */
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import type { Corrections, IssueRun } from '../../../contracts/issue-run.ts';
+import { oneLine, plural, shorten } from '../../../contracts/text.ts';
+import { Button } from '../parts/form.tsx';
+import { More } from '../parts/states.tsx';
+
+const PAGE_ROWS = 10;
+/** The sentence that names a flag. Here a button stands for it. */
+const ADVICE = / (?:To|If) [^."]*, use --[^"]*$/;
+
+interface Props {
+  run: IssueRun;
+  onCorrect(corrections: Corrections): void;
+}
+
+const WORDS: Record<keyof Corrections, string> = {
+  take: 'Take it in',
+  leaveOut: 'Leave it out',
+  split: 'Split it',
+  join: 'Make it one finding',
+  reading: 'Try the next reading',
+};
+
+export function Doubts({ run: { doubts }, onCorrect }: Props): VNode | null {
+  const [limit, setLimit] = useState(PAGE_ROWS);
+  if (doubts.length === 0) return null;
+  return (
+    <details class="fold doubts" open={doubts.length <= 3}>
+      <summary>{plural(doubts.length, 'doubt')} about this reading</summary>
+      <ul class="remarks small">
+        {doubts.slice(0, limit).map(({ source, place, message, correction }) => (
+          <li key={source + place + message}>
+            <span>
+              <span class="quiet">{place}</span> {correction ? message.replace(ADVICE, '') : message}
+            </span>
+            {correction && (
+              <Button onClick={() => onCorrect(correction)}>
+                {WORDS[Object.keys(correction)[0] as keyof Corrections]}
+              </Button>
+            )}
+          </li>
+        ))}
+      </ul>
+      <More left={doubts.length - limit} onClick={() => setLimit(4 * limit)} />
+    </details>
+  );
+}
+
+export function Leftovers({ run: { leftovers }, onCorrect }: Props): VNode | null {
+  const [limit, setLimit] = useState(PAGE_ROWS);
+  if (leftovers.length === 0) return null;
+  return (
+    <details class="fold" id="leftovers">
+      <summary>{plural(leftovers.length, 'part')} left out</summary>
+      <ul class="remarks small">
+        {leftovers.slice(0, limit).map(({ source, place, lines, text }) => (
+          <li key={source + place}>
+            <span>
+              <span class="quiet">{place}</span> {shorten(oneLine(text.slice(0, 1000)), 240)}
+            </span>
+            {lines && <Button onClick={() => onCorrect({ take: [lines] })}>{WORDS.take}</Button>}
+          </li>
+        ))}
+      </ul>
+      <More left={leftovers.length - limit} onClick={() => setLimit(4 * limit)} />
+    </details>
+  );
+}

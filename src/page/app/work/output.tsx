@@ -1,0 +1,63 @@
+import type { VNode } from 'preact';
+import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { printable } from '../../../contracts/text.ts';
+import { executionPath, request } from '../api.ts';
+
+const KEPT_CHARACTERS = 200_000;
+const AGAIN_MS = 1000;
+
+/** A program's output. It stays at its end unless the person scrolls up. */
+export function Output({ title, text }: { title: string; text: string }): VNode {
+  const pane = useRef<HTMLElement>(null);
+  const atEnd = useRef(true);
+  useLayoutEffect(() => {
+    if (atEnd.current) pane.current?.scrollTo(0, pane.current.scrollHeight);
+  }, [text]);
+  return (
+    <>
+      <h2>{title}</h2>
+      <section
+        class="output"
+        aria-label={title}
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, also from the keyboard
+        tabIndex={0}
+        ref={pane}
+        onScroll={({ currentTarget: { scrollHeight, scrollTop, clientHeight } }) => {
+          atEnd.current = scrollHeight - scrollTop - clientHeight < 20;
+        }}
+      >
+        <pre>{printable(text)}</pre>
+      </section>
+    </>
+  );
+}
+
+/** The end of an execution's log, as it is written. A browser has few connections, so a hidden tab holds none. */
+export function useLog(id: string, ended: boolean): string {
+  const [text, setText] = useState('');
+  const [hidden, setHidden] = useState(document.hidden);
+  useEffect(() => {
+    const left = new AbortController();
+    document.addEventListener('visibilitychange', () => setHidden(document.hidden), left);
+    async function follow(): Promise<void> {
+      let [all, isWhole] = ['', false];
+      try {
+        const { body } = await request(`${executionPath(id)}/log`, { signal: left.signal });
+        const reader = body?.pipeThrough(new TextDecoderStream()).getReader();
+        for (let part = await reader?.read(); part?.value; part = await reader?.read()) {
+          all += part.value;
+          if (all.length > KEPT_CHARACTERS)
+            all = `… (all of it: oncely log ${id})\n${all.slice(-KEPT_CHARACTERS)}`;
+          setText(all);
+        }
+        isWhole = ended;
+      } catch {
+        // The banner says when the server is away.
+      }
+      if (!isWhole && !left.signal.aborted) setTimeout(follow, AGAIN_MS);
+    }
+    if (!hidden) void follow();
+    return () => left.abort();
+  }, [id, ended, hidden]);
+  return text;
+}

@@ -1,0 +1,117 @@
+import type { VNode } from 'preact';
+import { hasEnded } from '../../../contracts/execution.ts';
+import { plural } from '../../../contracts/text.ts';
+import type { Phase, Usage, Work } from '../../../contracts/work.ts';
+import type { Seen } from '../../routes/executions.ts';
+import { executionPath } from '../api.ts';
+import { useLive } from '../live.ts';
+import type { Answerable } from '../parts/answers.tsx';
+import { Facts, Time } from '../parts/labels.tsx';
+import { Link } from '../parts/link.tsx';
+import { Markdown } from '../parts/markdown.tsx';
+import { Empty, Loaded } from '../parts/states.tsx';
+import { href } from '../route.ts';
+import { Diff } from './diff.tsx';
+import { Output, useLog } from './output.tsx';
+import { Plans } from './plans.tsx';
+
+/** In order. Those marked false are shown only once a work has come to them. */
+const PHASES: Record<Phase, boolean> = {
+  'setting up': false,
+  diagnosing: true,
+  planning: true,
+  choosing: true,
+  implementing: true,
+  verifying: false,
+  reviewing: false,
+  updating: false,
+  finishing: true,
+  'awaiting merge': false,
+};
+
+export function WorkView({ seen, answering }: Answerable<Seen<Work>>): VNode {
+  const { id, issue, verification, pullRequest, diagnosis, proposal } = seen;
+  const log = useLog(id, hasEnded(seen.state));
+  const isChoosing = seen.state === 'waiting';
+  const plans = <Plans seen={seen} answering={answering} />;
+  return (
+    <>
+      <Phases work={seen} />
+      <Facts
+        rows={{
+          Issue: <Link to={issue.url}>#{issue.number}</Link>,
+          'Pull request': pullRequest && (
+            <Link to={pullRequest.url}>
+              #{pullRequest.number}
+              {seen.merged && ', merged'}
+            </Link>
+          ),
+          Agent: seen.agent,
+          Branch: <code>{seen.branch}</code>,
+          Verification: verification && (
+            <a href={href('executions', verification.command)}>
+              {verification.passed ? 'passed' : 'failed'} after {plural(verification.rounds, 'round')}
+            </a>
+          ),
+          Cost: seen.usage && usageText(seen.usage),
+          'Goes on': seen.resumesAt && <Time at={seen.resumesAt} />,
+        }}
+      />
+      {seen.warnings.map((warning) => (
+        <p class="notice warn" key={warning}>
+          {warning}
+        </p>
+      ))}
+      {diagnosis && (
+        <details class="fold" open={isChoosing}>
+          <summary>Diagnosis</summary>
+          <Markdown text={diagnosis} />
+        </details>
+      )}
+      {proposal && (
+        <details class="fold" open={isChoosing}>
+          <summary>Plans{seen.plan && <span class="quiet">: {seen.plan}</span>}</summary>
+          {plans}
+        </details>
+      )}
+      {seen.commit && <Change id={id} commit={seen.commit} />}
+      <Output title="Story and output" text={log} />
+    </>
+  );
+}
+
+function Phases({ work: { story, phase: current, state } }: { work: Work }): VNode {
+  const reached = new Set([current, ...story.map(({ phase }) => phase)]);
+  const phases = (Object.keys(PHASES) as Phase[]).filter((phase) => PHASES[phase] || reached.has(phase));
+  const at = state === 'done' ? phases.length : phases.indexOf(current);
+  return (
+    <ol class={`phases ${state}`} aria-label="Phases">
+      {phases.map((phase, place) => (
+        <li
+          key={phase}
+          class={place < at ? 'past' : undefined}
+          aria-current={place === at ? 'step' : undefined}
+        >
+          {phase}
+        </li>
+      ))}
+    </ol>
+  );
+}
+
+function Change({ id, commit }: { id: string; commit: string }): VNode {
+  const live = useLive<string>(`${executionPath(id)}/diff`, commit);
+  return (
+    <section aria-label="The change">
+      <h2>The change</h2>
+      <Loaded live={live}>
+        {(diff) => (diff ? <Diff diff={diff} /> : <Empty>It differs in nothing from its base.</Empty>)}
+      </Loaded>
+    </section>
+  );
+}
+
+export function usageText({ inputTokens, outputTokens, costUsd }: Usage): string {
+  const tokens = `${inputTokens.toLocaleString('en')} tokens in, ${outputTokens.toLocaleString('en')} out`;
+  return costUsd === undefined ? tokens : `$${costUsd.toFixed(2)} (${tokens})`;
+}

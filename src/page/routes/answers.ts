@@ -1,0 +1,70 @@
+/** Each answer that the page can give, and the SDK's verb for it. */
+import * as z from 'zod';
+import type { Oncely } from '../../client/connect.ts';
+import type { Decision } from '../../contracts/issue-run.ts';
+
+const lines = z.array(z.string()).optional();
+const verb = <Name extends string, Shape extends z.ZodRawShape>(
+  name: Name,
+  shape: Shape,
+): z.ZodObject<{ verb: z.ZodLiteral<Name> } & Shape> => z.strictObject({ verb: z.literal(name), ...shape });
+
+export const PageAnswer = z.discriminatedUnion('verb', [
+  // The SDK checks what a decision holds.
+  verb('decide', { decisions: z.array(z.custom<Decision>()) }),
+  verb('correct', { take: lines, leaveOut: lines, split: lines, join: lines, reading: z.int().optional() }),
+  verb('approve', {}),
+  verb('reject', { proposal: z.int().optional(), comment: z.string().optional() }),
+  verb('choose', { proposal: z.int(), plan: z.int(), comment: z.string().optional() }),
+  verb('revise', { proposal: z.int(), comment: z.string() }),
+  verb('retry', { hint: z.string().optional() }),
+  verb('confirm', { delivery: z.string().optional() }),
+  verb('dismiss', {}),
+  verb('snooze', { duration: z.string() }),
+  verb('pause', {}),
+  verb('resume', {}),
+  verb('cancel', {}),
+]);
+export type PageAnswer = z.infer<typeof PageAnswer>;
+
+export function giveAnswer(
+  oncely: Oncely,
+  id: string,
+  version: string,
+  answer: PageAnswer,
+): Promise<unknown> {
+  // These approve nothing, and twice is the same as once. They must also work on what changes every second.
+  if (answer.verb === 'pause' || answer.verb === 'resume' || answer.verb === 'cancel')
+    return oncely[answer.verb](id);
+  const detach = true;
+  return oncely.ifUnchanged<unknown>(id, version, () => {
+    switch (answer.verb) {
+      case 'decide':
+        return oncely.review(id, { decisions: answer.decisions });
+      case 'correct':
+        return oncely.review(id, answer);
+      case 'approve':
+        // Without a list of decisions, an approval would also release findings that are held as secrets.
+        return oncely.answer(id, { approve: true, decisions: [], detach });
+      case 'reject':
+        return oncely.answer(id, { reject: true, version: answer.proposal, comment: answer.comment, detach });
+      case 'choose':
+        return oncely.answer(id, {
+          plan: answer.plan,
+          version: answer.proposal,
+          comment: answer.comment,
+          detach,
+        });
+      case 'revise':
+        return oncely.answer(id, { revise: answer.comment, version: answer.proposal, detach });
+      case 'retry':
+        return oncely.retry(id, { hint: answer.hint, detach });
+      case 'confirm':
+        return oncely.confirm(id, { delivery: answer.delivery });
+      case 'dismiss':
+        return oncely.dismiss(id);
+      case 'snooze':
+        return oncely.snooze(id, answer.duration);
+    }
+  });
+}

@@ -1,0 +1,50 @@
+import { Hono } from 'hono';
+import { etag } from 'hono/etag';
+import { stream } from 'hono/streaming';
+import * as z from 'zod';
+import type { Oncely } from '../../client/connect.ts';
+import type { AnyExecution } from '../../client/kinds.ts';
+import { versionOf } from '../../client/versions.ts';
+import { KIND_NAMES } from '../../contracts/execution.ts';
+import { giveAnswer, PageAnswer } from './answers.ts';
+import { counted, parse } from './parse.ts';
+
+/** An execution with the version that an answer to it names. */
+export type Seen<Shown = AnyExecution> = Shown & { version: string };
+
+const Listing = z.object({ kind: z.enum(KIND_NAMES).optional(), limit: counted.optional() });
+const Answering = z.object({ version: z.string(), answer: PageAnswer });
+
+export function executionRoutes(oncely: Oncely): Hono {
+  async function seen(id: string): Promise<Seen> {
+    const execution = await oncely.show(id);
+    return { ...execution, version: versionOf(execution) };
+  }
+
+  return new Hono()
+    .get('/executions', etag(), async (c) => c.json(await oncely.overview(parse(Listing, c.req.query()))))
+    .get('/executions/:id', etag(), async (c) => c.json(await seen(c.req.param('id'))))
+    .post('/executions/:id', async (c) => {
+      const { version, answer } = parse(Answering, await c.req.json().catch(() => undefined));
+      const execution = (await giveAnswer(oncely, c.req.param('id'), version, answer)) as AnyExecution;
+      return c.json({ ...execution, version: versionOf(execution) });
+    })
+    .get('/executions/:id/sources', async (c) => c.json(await oncely.sources(c.req.param('id'))))
+    .get('/executions/:id/diff', async (c) => c.json(await oncely.diff(c.req.param('id'))))
+    .get('/executions/:id/log', (c) => {
+      c.header('content-type', 'text/plain; charset=utf-8');
+      return stream(c, async (reply) => {
+        const left = new AbortController();
+        reply.onAbort(() => left.abort());
+        try {
+          for await (const { bytes } of oncely.log(c.req.param('id'), { follow: true, signal: left.signal }))
+            await reply.write(bytes);
+        } catch (error) {
+          if (!left.signal.aborted) throw error;
+        }
+      });
+    })
+    .get('/inbox', etag(), async (c) =>
+      c.json(await oncely.inbox({ latest: parse(counted, c.req.query('latest')) })),
+    );
+}

@@ -1,0 +1,61 @@
+/** Notes and pictures in, and attachments out. */
+import { createReadStream } from 'node:fs';
+import { Readable } from 'node:stream';
+import { Hono } from 'hono';
+import { bodyLimit } from 'hono/body-limit';
+import { getMimeType } from 'hono/utils/mime';
+import * as z from 'zod';
+import type { Oncely } from '../../client/connect.ts';
+import { LIMITS, tooLarge } from '../../contracts/limits.ts';
+import { parse } from './parse.ts';
+
+const UPLOAD_BYTES = 2 * LIMITS.attachmentBytes;
+
+const Files = z
+  .array(z.instanceof(File).transform((file) => ({ name: file.name, bytes: file.stream() })))
+  .default([]);
+const Filing = z.object({
+  /** The same form, sent twice, is one run. */
+  id: z.string(),
+  text: z.string(),
+  to: z.string().trim(),
+  'read[]': Files,
+  'attach[]': Files,
+});
+const Staged = z.object({
+  sha256: z.hash('sha256'),
+  size: z.coerce.number().int().nonnegative(),
+  name: z.string(),
+});
+
+export function fileRoutes(oncely: Oncely): Hono {
+  const limit = bodyLimit({
+    maxSize: UPLOAD_BYTES,
+    onError() {
+      throw tooLarge('What you dropped', UPLOAD_BYTES, 'File it in parts.');
+    },
+  });
+  return new Hono()
+    .post('/runs', limit, async (c) => {
+      const { id, text, to, 'read[]': read, 'attach[]': attach } = parse(Filing, await c.req.parseBody());
+      // They have no folder, so a path that they mention attaches nothing from this machine.
+      const sources = [
+        ...(text.trim() ? [{ name: 'pasted notes', nameless: true, bytes: [Buffer.from(text)] }] : []),
+        ...read,
+      ];
+      // Pictures without notes are each a finding.
+      const given = sources.length > 0 ? { sources, attach } : { sources: attach };
+      await oncely.file({ ...given, id, to: to || undefined, detach: true });
+      return c.json({ id });
+    })
+    .get('/attachments/:sha256', async (c) => {
+      const file = parse(Staged, { ...c.req.query(), ...c.req.param() });
+      const path = await oncely.attachment(file);
+      const type = /^(image|video)\/.*/.exec(getMimeType(file.name.toLowerCase()) ?? '')?.[0];
+      const name = encodeURIComponent(file.name).replaceAll("'", '%27');
+      return c.body(Readable.toWeb(createReadStream(path)) as ReadableStream, 200, {
+        'content-type': type ?? 'application/octet-stream',
+        'content-disposition': `attachment; filename*=UTF-8''${name}`,
+      });
+    });
+}
