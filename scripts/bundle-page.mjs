@@ -4,7 +4,7 @@ import { build } from 'rolldown';
 
 const APP = 'src/page/app';
 /** In the order in which they override each other. */
-const STYLES = ['base', 'parts', 'forms', 'review', 'work'];
+const STYLES = ['base', 'parts', 'forms', 'review', 'work', 'watch'];
 
 /** Gives the paths of the modules in the bundle. */
 export async function bundlePage() {

@@ -243,6 +243,27 @@ describe.skipIf(!CHROMIUM)('the page', () => {
     await tab.expectSound();
   });
 
+  test('a watch shows its queue and its works, and is paused and resumed', async () => {
+    const to = 'local:night';
+    const findings = [{ title: hostile('First') }, { title: hostile('Then'), body: 'Blocked by #1' }];
+    const sources = [home.write('night.json', JSON.stringify(findings))];
+    await oncely.file({ sources, to, labels: ['agent'], yes: true });
+    const { id } = await oncely.watch({ to, label: 'agent', agent: 'scripted', every: '1s' });
+    await tab.go('executions', id);
+    const [timeline, queue] = ['Timeline', 'Queue'].map((name) => page.getByRole('region', { name }));
+    await sees('needs you', timeline);
+    await sees(/^blocked$/, queue);
+    await button('Pause').dblclick();
+    await sees('No work starts');
+    await tab.expectSound();
+    await button('Resume').click();
+    await stored(id, ({ paused }) => paused).toBe(false);
+
+    await tab.go('');
+    await sees('First <img', page.getByRole('article'));
+    await oncely.cancel(id);
+  });
+
   test('a doubt is settled either way, and a stale answer sends nothing again', async () => {
     const { url, requests } = await receiver((response) => response.writeHead(500).end(hostile('Reply')));
     const { id } = await oncely.remind({ text: hostile('Deploy'), webhook: url, in: '0s' });

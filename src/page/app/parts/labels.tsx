@@ -10,6 +10,7 @@ export const KIND_WORDS: Record<Kind, string> = {
   command: 'Command',
   webFetch: 'Fetch',
   work: 'Work',
+  watch: 'Watch',
   effect: 'Effect',
 };
 
@@ -49,9 +50,11 @@ export function Time({ at }: { at: string }): VNode {
   );
 }
 
-/** Progress names times in UTC. */
-export const progressText = ({ progress }: Execution): string =>
-  progress.replace(/\d{4}-\d\d-\d\dT[\d:.]+Z/g, (at) => (Date.parse(at) ? timeText(at) : at));
+/** Messages name times in UTC. */
+export const withLocalTimes = (text: string): string =>
+  text.replace(/\d{4}-\d\d-\d\dT[\d:.]+Z/g, (at) => (Date.parse(at) ? timeText(at) : at));
+
+export const progressText = ({ progress }: Execution): string => withLocalTimes(progress);
 
 /** Rows without a value are left out. */
 export function Facts({ rows }: { rows: Record<string, ComponentChildren> }): VNode {

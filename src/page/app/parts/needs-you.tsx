@@ -9,6 +9,7 @@ import { executionPath } from '../api.ts';
 import { useLive } from '../live.ts';
 import { ReviewGlance } from '../review/glance.tsx';
 import { href } from '../route.ts';
+import { Hold } from '../watch/watch.tsx';
 import { Plans } from '../work/plans.tsx';
 import { Settle } from './answers.tsx';
 import { KIND_WORDS, progressText, StateBadge, Time } from './labels.tsx';
@@ -53,6 +54,7 @@ function Question({ seen, show }: { seen: Seen; show(answered: Seen): void }): V
         <ReviewGlance seen={seen} answering={answering} />
       )}
       {seen.state === 'waiting' && 'proposal' in seen && <Plans seen={seen} answering={answering} />}
+      {seen.kind === 'watch' && seen.paused && <Hold seen={seen} answering={answering} />}
       <Evidence seen={seen} />
       <Settle seen={seen} answering={answering} />
       <Alert text={answering.error} />

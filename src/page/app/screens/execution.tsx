@@ -14,6 +14,7 @@ import { RunResults } from '../review/results.tsx';
 import { Review } from '../review/review.tsx';
 import { href } from '../route.ts';
 import { useTitle } from '../title.ts';
+import { WatchView } from '../watch/watch.tsx';
 import { Output } from '../work/output.tsx';
 import { Plans } from '../work/plans.tsx';
 import { WorkView } from '../work/work.tsx';
@@ -72,6 +73,8 @@ function KindView({ seen, answering }: Answerable): VNode {
       );
     case 'work':
       return <WorkView seen={seen} answering={answering} />;
+    case 'watch':
+      return <WatchView seen={seen} answering={answering} />;
     case 'plan':
       return <Plans seen={seen} answering={answering} />;
     case 'reminder':
