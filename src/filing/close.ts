@@ -83,9 +83,16 @@ export async function closeRun(
   };
 }
 
+const lastLineOf = (store: Store, run: StoredRun): Promise<Status | undefined> =>
+  readLine<Status>(store, run.execution.id, `end/${run.round}`);
+
+export async function hasWrittenItsEnd(store: Store, run: StoredRun): Promise<boolean> {
+  return (await lastLineOf(store, run)) !== undefined;
+}
+
 export async function abandon(store: Store, run: StoredRun, status: Status): Promise<Status> {
   // A run that had written its last line keeps what that says.
-  const { state, error } = (await readLine<Status>(store, run.execution.id, `end/${run.round}`)) ?? status;
+  const { state, error } = (await lastLineOf(store, run)) ?? status;
   const closed = await closeRun(store, run, { cancelled: state === 'cancelled', error });
   return { state: closed.state, progress: closed.progress, error: closed.error };
 }
