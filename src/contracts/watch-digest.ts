@@ -19,7 +19,7 @@ const QUEUED: Record<QueuedIssue['reason'], string> = {
   taken: 'was taken up before',
   'not asked': 'nobody with write access added the label',
   changed: 'an outsider wrote on it after the label was added',
-  error: 'its work could not be started',
+  error: 'could not be read or started yet',
 };
 
 function workLine({ id, issue, outcome, message, pullRequest, retryAt }: WatchedWork): DigestLine {

@@ -32,7 +32,7 @@ export type WaitReason =
   | 'not asked'
   /** Somebody without write access wrote on it after the label was added. */
   | 'changed'
-  /** It could not be read, or its work could not be started. */
+  /** It could not be read, or not yet, or its work could not be started. */
   | 'error';
 
 export interface QueuedIssue extends IssueRef {
@@ -106,6 +106,8 @@ export interface WatchQueue {
 export interface Watch extends Execution, WatchQueue {
   kind: 'watch';
   agent: string;
+  /** Where its works start: `--base`, or else the branch of the day on which the watch began. */
+  base?: string;
   /** `hold` says why. */
   paused: boolean;
   /** The last look that the tracker answered. */

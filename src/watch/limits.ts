@@ -9,6 +9,7 @@ const FIRST_BACKOFF_MS = 10_000;
 const LONGEST_BACKOFF_MS = 5 * 60_000;
 /** For an interrupted work, and for one that cannot be started. */
 export const MOST_RETRIES = 6;
+const PAUSES_FORGIVEN = 2;
 
 export const backoffMs = (earlier: number): number =>
   Math.min(FIRST_BACKOFF_MS * 2 ** earlier, LONGEST_BACKOFF_MS);
@@ -32,12 +33,21 @@ export const isUnderWay = (work: TakenWork): boolean =>
 export const isActive = ({ state, awaitsMerge }: TakenWork): boolean =>
   state === 'running' || (state === 'scheduled' && !awaitsMerge);
 
+/** `until` is the tracker's own time for another try. That is all the wait at first, so a short pause costs an issue no place. */
+export const nextTryOf = (earlier: number, now: number, until?: number): number =>
+  until !== undefined && earlier < PAUSES_FORGIVEN ? until : Math.max(until ?? 0, now) + backoffMs(earlier);
+
 export function failedAgain(
   { count = 0 }: Partial<FailedStart> = {},
   message: string,
   now: number,
+  until?: number,
 ): FailedStart {
-  return { count: count + 1, message, retryAt: count < MOST_RETRIES ? now + backoffMs(count) : undefined };
+  return {
+    count: count + 1,
+    message,
+    retryAt: count < MOST_RETRIES ? nextTryOf(count, now, until) : undefined,
+  };
 }
 
 export function usedOf(scope: Scope, { works, openPullRequests }: WatchDetails, now: number): Watch['used'] {

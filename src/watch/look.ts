@@ -6,9 +6,9 @@ import { NotYet } from '../store/once.ts';
 import type { Store } from '../store/store.ts';
 import { openTracker } from '../trackers/open.ts';
 import type { Engine } from './context.ts';
-import { backoffMs, isUnderWay, retryTimeOf } from './limits.ts';
+import { backoffMs, retryTimeOf } from './limits.ts';
 import { pauseAndTell } from './notices.ts';
-import { queueOf, workIdOf } from './queue.ts';
+import { isUnread, queueOf, workIdOf } from './queue.ts';
 import { amendWatch, type StoredWatch, type WatchDetails } from './record.ts';
 import { situationOf } from './situation.ts';
 import { retryInterrupted, startReady } from './start.ts';
@@ -30,6 +30,8 @@ export interface Looked {
 
 /** After a look that failed, however soon the tracker would take another. */
 const SHORTEST_PAUSE_MS = 1000;
+/** A long backlog is read over several looks, so that its first works need not wait for the rest. */
+const READING_MS = 10_000;
 
 export async function look(store: Store, engine: Engine, id: string): Promise<Looked> {
   const notes = notesOf(store, id);
@@ -69,7 +71,7 @@ export async function look(store: Store, engine: Engine, id: string): Promise<Lo
   return {
     status,
     isNews: status.state !== execution.state || status.progress !== execution.progress,
-    restMs: restOf(watch, now),
+    restMs: !trouble && survey.issues.some(isUnread) ? 1 : restOf(watch, now),
     busy: details.works.some(({ state }) => state === 'running'),
   };
 }
@@ -77,20 +79,20 @@ export async function look(store: Store, engine: Engine, id: string): Promise<Lo
 async function followTracker(
   store: Store,
   engine: Engine,
-  { execution: { id }, request, details }: StoredWatch,
+  { execution: { id }, request }: StoredWatch,
   survey: Survey,
 ): Promise<void> {
   const secrets = await readSecrets(store.home, id);
   const tracker = await openTracker(store, request.target, secrets);
   const context = { store, engine, id, request, secrets, tracker, survey };
-  const busy = details.works.filter(isUnderWay).map(({ issue }) => issue.number);
-  await updateSurvey(survey, tracker.backlog, request, busy);
+  await updateSurvey(survey, tracker.backlog, request, READING_MS);
   await notesOf(store, id).write('lookedAt', Date.now());
   await amendWatch(store, id, () => ({ trouble: undefined, openPullRequests: ownPullRequests(survey) }));
-  await callOffUnwanted(context);
-  await tidy(context, Date.now());
-  await retryInterrupted(context);
-  await startReady(context);
+  // An old issue or pull request that cannot be read must not keep new works from starting.
+  const errors: unknown[] = [];
+  for (const step of [callOffUnwanted, tidy, retryInterrupted, startReady])
+    await step(context).catch((error: unknown) => errors.push(error));
+  if (errors.length > 0) throw errors[0];
 }
 
 /** Throws what is not the tracker's doing, and Temporal then repeats the look. */
@@ -108,12 +110,12 @@ function troubleOf(error: unknown, refusals: number): WatchDetails['trouble'] {
 }
 
 function restOf({ request, details }: StoredWatch, now: number): number {
-  const { works, failedStarts, trouble, digest } = details;
+  const { works, queue, trouble, digest } = details;
   const times = [
     trouble?.until ?? now + request.everyMs,
     digest?.nextAt,
     ...works.map(retryTimeOf),
-    ...Object.values(failedStarts).map(({ retryAt }) => retryAt),
+    ...queue.map(({ retryAt }) => (retryAt ? Date.parse(retryAt) : undefined)),
   ];
   return Math.min(
     request.everyMs,

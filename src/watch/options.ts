@@ -14,9 +14,9 @@ import { openTracker } from '../trackers/open.ts';
 import type { TargetContext } from '../trackers/targets/target.ts';
 import type { Tracker } from '../trackers/tracker.ts';
 import { waitOutBriefly } from '../trackers/with-tracker.ts';
-import { gitIn } from '../work/git.ts';
+import { type Git, gitIn } from '../work/git.ts';
 import { templateOf, type WorkOptions } from '../work/options.ts';
-import { environmentsIn } from '../work/record.ts';
+import { environmentsIn, type WorkSettings } from '../work/record.ts';
 import { readWorkSettings } from '../work/settings.ts';
 import { startPointOf } from '../work/start-point.ts';
 import { FIRST_PROGRESS, NEW_DETAILS, type Scope, type WatchDetails, type WatchRequest } from './record.ts';
@@ -113,8 +113,8 @@ export async function admitWatch(
     request.digest = await digestOf(store.home, options);
     const tracker = await openTracker(store, target, secrets);
     await waitOutBriefly(target, () => checkScope(tracker, scope));
-    // A wrong remote or base would otherwise show only when the first issue is labelled. No issue has the number 0.
-    await startPointOf(gitIn(repository, environmentsIn(secrets).plain), undefined, 0, settings);
+    const baseRef = await baseOf(gitIn(repository, environmentsIn(secrets).plain), settings);
+    request.settings = { ...settings, baseRef };
   }
   const details: WatchDetails = {
     ...NEW_DETAILS,
@@ -134,6 +134,14 @@ export async function admitWatch(
     });
     if (added) await addSecrets(store.home, id, secrets);
   });
+}
+
+/** Is chosen once, since the user goes on working in the checkout, on other branches. */
+async function baseOf(git: Git, settings: WorkSettings): Promise<string> {
+  // A wrong remote or base would otherwise show only when the first issue is labelled. No issue has the number 0.
+  const { base, baseBranch } = await startPointOf(git, undefined, 0, settings);
+  if (settings.baseRef) return settings.baseRef;
+  return settings.push ? `${settings.push}/${baseBranch}` : (await git('branch', '--show-current')) || base;
 }
 
 async function digestOf(

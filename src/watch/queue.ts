@@ -3,6 +3,7 @@ import { digest } from '../contracts/digest.ts';
 import { hasEnded } from '../contracts/execution.ts';
 import type { QueuedIssue, WaitReason } from '../contracts/watch.ts';
 import type { OpenPullRequest } from '../trackers/backlog.ts';
+import { MOST_RETRIES } from './limits.ts';
 import type { Scope, WatchDetails } from './record.ts';
 import type { Candidate } from './survey.ts';
 
@@ -46,24 +47,25 @@ export const workIdOf = (issue: Candidate, scope: Scope): string =>
 export const claimKeyOf = (issue: Candidate, scope: Scope): string =>
   digest('claim', requestOf(issue, scope), scope.queue);
 
-/** By priority, and then by number, which is by age. It leaves out what the watch has taken up. */
-export function queueOf(issues: Candidate[], situation: Situation): QueuedIssue[] {
-  const ranked = issues.flatMap((issue) => {
-    const queued = placeOf(issue, situation);
-    return queued ? [{ queued, rank: rankOf(queued.priority ?? '') }] : [];
-  });
-  return ranked
-    .sort((a, b) => a.rank - b.rank || a.queued.number - b.queued.number)
-    .map(({ queued }) => queued);
+export const isUnread = ({ background, error }: Candidate): boolean => !background && !error;
+
+/** By priority, and then by number, which is by age. */
+export function inOrder(issues: Candidate[]): Candidate[] {
+  return issues
+    .map((issue) => ({ issue, rank: Math.min(RANKS.length, ...issue.labels.map(rankOf)) }))
+    .sort((a, b) => a.rank - b.rank || a.issue.number - b.issue.number)
+    .map(({ issue }) => issue);
 }
+
+/** It leaves out what the watch has taken up. */
+export const queueOf = (issues: Candidate[], situation: Situation): QueuedIssue[] =>
+  inOrder(issues).flatMap((issue) => placeOf(issue, situation) ?? []);
 
 export function placeOf(issue: Candidate, situation: Situation): QueuedIssue | undefined {
   const { number, url, title, labels } = issue;
   const id = workIdOf(issue, situation.scope);
   const isTakenUp = situation.works.some(
-    (work) =>
-      work.issue.number === number &&
-      (work.id === id || !hasEnded(work.state) || !(issue.background || issue.error)),
+    (work) => work.issue.number === number && (work.id === id || !hasEnded(work.state) || !issue.background),
   );
   if (isTakenUp) return undefined;
   const [priority] = labels
@@ -76,7 +78,7 @@ type Wait = Pick<QueuedIssue, 'reason' | 'message' | 'needsPerson' | 'retryAt'>;
 
 function waitOf(issue: Candidate, id: string, situation: Situation): Wait {
   const { scope, pullRequests, liveWorks, existing, failedStarts, now } = situation;
-  const { number, background, error } = issue;
+  const { number, background, error, failures = 0, dueAt = now } = issue;
   const wait = (reason: WaitReason, message: string, needsPerson = false): Wait => ({
     reason,
     message,
@@ -88,7 +90,12 @@ function waitOf(issue: Candidate, id: string, situation: Situation): Wait {
   if (live) return wait('has work', `${live} works on it`);
   const pull = pullRequests.find(({ issues }) => issues.includes(number));
   if (pull) return wait('has pull request', `pull request #${pull.number} is open for it`);
-  if (!background) return wait('error', error ? `it cannot be read: ${error}` : 'it has not been read yet');
+  if (!background) {
+    const message = error ? `it cannot be read: ${error}` : 'it has not been read yet';
+    // It is still read now and then, but nobody should wait for that.
+    if (failures > MOST_RETRIES) return wait('error', message, true);
+    return { ...wait('error', message), retryAt: new Date(dueAt).toISOString() };
+  }
   if (background.tracking) return wait('tracking', 'it tracks other issues');
 
   const { request, blockers } = background;

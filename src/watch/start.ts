@@ -11,10 +11,10 @@ import { briefOf } from '../work/brief.ts';
 import { amendWork, readWork } from '../work/record.ts';
 import type { LookContext } from './context.ts';
 import { failedAgain, holdOf, retryTimeOf, whyPause } from './limits.ts';
-import { claimKeyOf, placeOf, queueOf, workIdOf } from './queue.ts';
+import { claimKeyOf, inOrder, isUnread, placeOf, workIdOf } from './queue.ts';
 import { amendWatch, readWatch, type StoredWatch, type TakenWork } from './record.ts';
 import { situationOf } from './situation.ts';
-import { type Candidate, readCandidate } from './survey.ts';
+import { type Candidate, readBackground } from './survey.ts';
 import { refreshed, takenOf } from './taken-works.ts';
 
 /** A worker that was frozen may wake up long after its look, so this is asked again in the transaction that starts a work. */
@@ -27,17 +27,23 @@ export async function startReady(context: LookContext): Promise<void> {
   const { store, id, request, survey } = context;
   let watch = await readWatch(store, id);
   if (!hasRoom(watch)) return;
-  const queue = queueOf(survey.issues, await situationOf(store, request, watch.details, survey));
-  for (const { number } of queue.filter(({ reason }) => reason === 'ready')) {
-    const issue = survey.issues.find((candidate) => candidate.number === number);
-    if (!issue || !hasRoom(watch)) return;
+  const situation = await situationOf(store, request, watch.details, survey);
+  for (const issue of inOrder(survey.issues)) {
+    const place = placeOf(issue, situation);
+    // No issue may pass one that has yet to be read.
+    if (!hasRoom(watch) || (place && isUnread(issue))) return;
+    if (place?.reason !== 'ready') continue;
+    const work = workIdOf(issue, request);
     await takeUp(context, issue).catch(async (error: unknown) => {
-      if (error instanceof NotYet) throw error;
-      const work = workIdOf(issue, request);
       const message = redact(messageOf(error));
+      const until = error instanceof NotYet ? error.until : undefined;
       await amendWatch(store, id, ({ details: { failedStarts } }) => ({
-        failedStarts: { ...failedStarts, [work]: failedAgain(failedStarts[work], message, Date.now()) },
+        failedStarts: {
+          ...failedStarts,
+          [work]: failedAgain(failedStarts[work], message, Date.now(), until),
+        },
       }));
+      if (error instanceof NotYet) throw error;
     });
     watch = await amendWatch(store, id, async ({ details }) => ({
       works: await refreshed(store, details.works),
@@ -50,9 +56,7 @@ async function takeUp(context: LookContext, issue: Candidate): Promise<void> {
   const { store, engine, id, request, secrets, tracker, survey } = context;
   const { number } = issue;
   const { label, target } = request;
-  const readAgain = async (): Promise<void> => {
-    Object.assign(issue, { background: undefined }, await readCandidate(tracker.backlog, issue, request));
-  };
+  const readAgain = (): Promise<void> => readBackground(tracker.backlog, issue, request);
   // The text before its history: the agent then gets no word that the check of the history has not covered.
   const thread = await tracker.get(number);
   const isLabelled =

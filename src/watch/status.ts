@@ -59,6 +59,7 @@ export function watchOf({ execution, request, details }: StoredWatch, now: numbe
     kind: 'watch',
     ...{ target, label, issues, everyMs, limits, queue },
     agent: settings.agentName,
+    base: settings.baseRef,
     paused: live && Boolean(details.paused),
     hold: live ? shownHold(request, details, now) : undefined,
     lookedAt: timeOf(lookedAt),

@@ -4,15 +4,16 @@ import type { Store } from '../store/store.ts';
 import { amendWork, readWork } from '../work/record.ts';
 import type { Engine, LookContext } from './context.ts';
 import { isUnderWay } from './limits.ts';
+import { workIdOf } from './queue.ts';
 import { amendTaken, amendWatch, readWatch, type TakenWork } from './record.ts';
+import { readBackground } from './survey.ts';
 import { refreshed } from './taken-works.ts';
 
 /** Notes which works have lost their label or their issue. */
 export async function callOffUnwanted(context: LookContext): Promise<void> {
-  const { store, id, survey } = context;
+  const { store, id } = context;
   for (const work of (await readWatch(store, id)).details.works) {
-    if (!isUnderWay(work) || work.stopped || survey.issues.some(({ number }) => number === work.issue.number))
-      continue;
+    if (!isUnderWay(work) || work.stopped) continue;
     const stopped = await whyUnwanted(context, work);
     if (!stopped) continue;
     await store.atomically(async () => {
@@ -22,11 +23,20 @@ export async function callOffUnwanted(context: LookContext): Promise<void> {
   }
 }
 
-/** Asks about the issue itself, since a listing may skip one while others move between its pages. */
 async function whyUnwanted(
-  { store, tracker, request }: LookContext,
+  { store, tracker, request, survey }: LookContext,
   work: TakenWork,
 ): Promise<string | undefined> {
+  const listed = survey.issues.find(({ number }) => number === work.issue.number);
+  if (listed) {
+    const isAskedAgain = (): boolean =>
+      Boolean(listed.background?.request) && workIdOf(listed, request) !== work.id;
+    // The survey of a worker that was frozen may be older than the work.
+    if (isAskedAgain()) await readBackground(tracker.backlog, listed, request);
+    // Another machine may take up the new request, and two works must not meet on one issue.
+    return isAskedAgain() ? 'its label was removed and added again' : undefined;
+  }
+  // A listing may skip an issue while others move between its pages.
   const issue = await tracker.backlog.openIssue(work.issue.number);
   const label = request.label?.toLowerCase();
   if (issue)

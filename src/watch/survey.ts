@@ -1,15 +1,20 @@
 /** What a watch knows of the tracker. It is read once, and after that only where something has changed. */
 import { OncelyError } from '../contracts/errors.ts';
+import { NotYet } from '../store/once.ts';
 import type { Store } from '../store/store.ts';
 import { TrackerNotes } from '../store/tracker-notes.ts';
 import type { Background, Backlog, ChangeCursor, OpenIssue, OpenPullRequest } from '../trackers/backlog.ts';
+import { nextTryOf } from './limits.ts';
+import { inOrder, isUnread } from './queue.ts';
 import type { Scope } from './record.ts';
 
-/** With neither `background` nor `error`, it has yet to be read. */
 export interface Candidate extends OpenIssue {
   background?: Background;
   error?: string;
-  readAt?: number;
+  /** How many reads in a row have failed. */
+  failures?: number;
+  /** When it is read again, even if it has not changed. */
+  dueAt?: number;
 }
 
 export interface Survey {
@@ -18,7 +23,7 @@ export interface Survey {
   pullRequests: OpenPullRequest[];
 }
 
-/** No listing tells that a blocker in another repository was closed, or that an error has passed. */
+/** No listing tells that a blocker in another repository was closed. */
 const READ_AGAIN_MS = 3600_000;
 
 export const emptySurvey = (): Survey => ({ issues: [], pullRequests: [] });
@@ -26,12 +31,15 @@ export const emptySurvey = (): Survey => ({ issues: [], pullRequests: [] });
 /** Where a watch keeps its `survey` and the time `lookedAt`, which change too often for its details. */
 export const notesOf = (store: Store, id: string): TrackerNotes => new TrackerNotes(store, `watch ${id}`);
 
-/** Brings `survey` up to date. If it throws, what it has read stays. The issues in `busy` are only listed. */
+/**
+ * Brings `survey` up to date, in the queue's order. Issues that it has not reached after `patienceMs` stay unread. If it
+ * throws, what it has read stays.
+ */
 export async function updateSurvey(
   survey: Survey,
   backlog: Backlog,
   scope: Scope,
-  busy: number[],
+  patienceMs = Number.POSITIVE_INFINITY,
 ): Promise<void> {
   const { cursor, numbers } = await backlog.changes(survey.cursor);
   if (numbers === 'all' || numbers.length > 0) {
@@ -41,31 +49,34 @@ export async function updateSurvey(
       numbers !== 'all' && ![`#${number}`, ...(background?.blockers ?? [])].some((name) => changed.has(name));
     const issues = (await listOf(backlog, scope)).map((issue) => {
       const before = known.get(issue.number);
-      return before && holds(before) ? { ...before, ...issue } : issue;
+      // One that cannot be read keeps its back-off.
+      return before && (holds(before) || before.error) ? { ...before, ...issue } : issue;
     });
     Object.assign(survey, { issues, pullRequests: await backlog.openPullRequests() });
   }
   survey.cursor = cursor;
 
-  for (const [place, issue] of survey.issues.entries()) {
-    const { background, error, readAt = 0 } = issue;
-    const isDue = error || background?.blockers.length ? Date.now() - readAt > READ_AGAIN_MS : !background;
-    if (isDue && !busy.includes(issue.number))
-      survey.issues[place] = await readCandidate(backlog, issue, scope);
+  const deadline = Date.now() + patienceMs;
+  for (const issue of inOrder(survey.issues)) {
+    if (Date.now() > deadline) return;
+    if (isUnread(issue) || (issue.dueAt ?? Infinity) <= Date.now())
+      await readBackground(backlog, issue, scope);
   }
 }
 
-export async function readCandidate(
-  backlog: Backlog,
-  { number, url, title, labels }: OpenIssue,
-  { label }: Scope,
-): Promise<Candidate> {
-  const issue = { number, url, title, labels, readAt: Date.now() };
+/** Changes `issue`, also when it throws NotYet: a later look then passes over an issue that the tracker keeps failing on. */
+export async function readBackground(backlog: Backlog, issue: Candidate, { label }: Scope): Promise<void> {
   try {
-    return { ...issue, background: await backlog.background(number, label) };
+    const background = await backlog.background(issue.number, label);
+    const dueAt = background.blockers.length > 0 ? Date.now() + READ_AGAIN_MS : undefined;
+    Object.assign(issue, { background, dueAt, error: undefined, failures: undefined });
   } catch (error) {
-    if (!(error instanceof OncelyError)) throw error;
-    return { ...issue, error: error.message };
+    const isPause = error instanceof NotYet;
+    if (!(isPause || error instanceof OncelyError)) throw error;
+    const { failures = 0 } = issue;
+    const dueAt = nextTryOf(failures, Date.now(), isPause ? error.until : undefined);
+    Object.assign(issue, { background: undefined, dueAt, error: error.message, failures: failures + 1 });
+    if (isPause) throw error;
   }
 }
 

@@ -17,7 +17,8 @@ const OLD_WORKS_KEPT = 100;
 const isOld = (work: TakenWork, now: number): boolean =>
   !isUnderWay(work) && Date.parse(work.endedAt ?? '') < now - KEPT_MS;
 
-export async function tidy(context: LookContext, now: number): Promise<void> {
+export async function tidy(context: LookContext): Promise<void> {
+  const now = Date.now();
   const { store, id, secrets } = context;
   const { plain } = environmentsIn(secrets);
   for (const work of (await readWatch(store, id)).details.works.filter(({ state }) => hasEnded(state))) {

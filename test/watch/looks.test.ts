@@ -2,8 +2,9 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
+import { saveStatus } from '../../src/store/executions.ts';
 import { readInbox } from '../../src/store/inbox.ts';
-import { amendWatch } from '../../src/watch/record.ts';
+import { amendWatch, readWatch } from '../../src/watch/record.ts';
 import { stopAll } from '../../src/watch/stop.ts';
 import { amendWork, readWork } from '../../src/work/record.ts';
 import { createWorktree } from '../../src/work/worktree.ts';
@@ -70,6 +71,54 @@ test('a work stops when its label is removed, its issue is closed or its watch i
     'stopped: its label was removed',
     'stopped: its issue was closed',
     'stopped: its watch was cancelled',
+  ]);
+});
+
+test('a label that is removed and added between two looks stops the work, and another follows', async () => {
+  const { watch, change } = await backlog(1);
+  const { look } = await watch();
+  await look();
+  await change(1, { removeLabels: ['agent'] });
+  await change(1, { addLabels: ['agent'] });
+  await look();
+  expect(outcomesOf(await look())).toEqual(['1 stopped', '1 running']);
+});
+
+test('a look without works changes nothing, and a later one shows how far each work is', async () => {
+  const { store, watch, change } = await backlog(2);
+  const { id, look, started } = await watch({ label: 'later' });
+  await look();
+  const { details } = await readWatch(store, id);
+  await look();
+  expect([(await readWatch(store, id)).details, started]).toEqual([details, []]);
+
+  await change(1, { addLabels: ['later'] });
+  await look();
+  const resumesAt = new Date(Date.now() + 3600_000).toISOString();
+  const usage = { inputTokens: 900, outputTokens: 20 };
+  await amendWork(store, started[0], { resumesAt, usages: { a: usage } });
+  await saveStatus(store, started[0], { state: 'scheduled', progress: 'the agent is at a usage limit' });
+  await change(2, { addLabels: ['later'] });
+  expect(await look()).toMatchObject({
+    works: [{ state: 'scheduled', message: 'the agent is at a usage limit', usage }],
+    usage,
+    queue: [{ number: 2, reason: 'ready' }],
+    hold: { reason: 'usage limit', until: resumesAt },
+  });
+  skip(3601_000);
+  expect(outcomesOf(await look())).toEqual(['1 running', '2 running']);
+});
+
+test('works start from the branch on which the watch began, wherever the checkout has gone since', async () => {
+  const { store, watch, git } = await backlog(1);
+  const { look } = await watch();
+  git('commit', '--allow-empty', '--message', 'Later');
+  git('switch', '--create', 'experiment');
+  git('commit', '--allow-empty', '--message', 'Try something');
+  const { works, base } = await look();
+  expect([base, (await readWork(store, works[0].id)).request.base]).toEqual([
+    'main',
+    git('rev-parse', 'main'),
   ]);
 });
 

@@ -1,6 +1,6 @@
 /** The queue on each tracker. No Temporal takes part. */
 import { setTimeout as sleep } from 'node:timers/promises';
-import { describe, expect, test, vi } from 'vitest';
+import { afterEach, describe, expect, test, vi } from 'vitest';
 import { onEachTracker } from '../support/each-tracker.ts';
 import { ACTIONS, startGitHub } from '../support/github-stand-in.ts';
 import { fill } from '../support/large-repository.ts';
@@ -107,6 +107,7 @@ onEachTracker((newTracker, hosted) => {
 
 describe('on GitHub', () => {
   const newRepository = useHost(startGitHub);
+  afterEach(() => vi.useRealTimers());
 
   async function watching() {
     const repository = await newRepository();
@@ -132,6 +133,40 @@ describe('on GitHub', () => {
     expect(outcomesOf(await look())).toEqual(['1 running', '77 running']);
   });
 
+  test.each(['GET /issues/1/timeline', 'POST /issues/1/comments'])(
+    'an issue holds up no other while %s keeps failing',
+    async (request) => {
+      const [failing, end] = request.split(' ');
+      const { as, proxy, lookOnce } = await watching();
+      await as('owner', 'POST', '/issues', { title: 'Login hangs', labels: ['agent'] });
+      proxy.fault = ({ method, path }) =>
+        method === failing && path.includes(end) ? { status: 500 } : undefined;
+      let seen = await lookOnce();
+      for (let looks = 0; looks < 6 && seen.works.length === 0; looks++) {
+        vi.setSystemTime(Date.now() + seen.restMs);
+        seen = await lookOnce();
+      }
+      expect(seen).toMatchObject({
+        works: [{ issue: { number: 2 } }],
+        queue: [{ number: 1, reason: 'error' }],
+      });
+      proxy.fault = () => undefined;
+      vi.setSystemTime(Date.now() + 300_000);
+      expect(outcomesOf(await lookOnce())).toEqual(['2 running', '1 running']);
+    },
+  );
+
+  test('the first work of a backlog that is slow to read does not wait for the rest', async () => {
+    const { as, proxy, lookOnce } = await watching();
+    await as('owner', 'POST', '/issues', { title: 'Login hangs', labels: ['agent', 'P1'] });
+    proxy.fault = ({ path }) => void (path.includes('/2/timeline') && vi.setSystemTime(Date.now() + 11_000));
+    expect(await lookOnce()).toMatchObject({
+      works: [{ issue: { number: 2 } }],
+      queue: [{ number: 1, message: 'it has not been read yet' }],
+      restMs: 1,
+    });
+  });
+
   test('works go on while it cannot be reached, and a token that stays refused pauses the watch', async () => {
     const { proxy, look, lookOnce } = await watching();
     await look();
@@ -144,7 +179,6 @@ describe('on GitHub', () => {
       vi.setSystemTime(Date.now() + 60_000);
       states.push((await lookOnce()).state);
     }
-    vi.useRealTimers();
     expect(states).toEqual(['running', 'running', 'waiting']);
   });
 });

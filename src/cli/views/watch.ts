@@ -15,6 +15,7 @@ export function watchView(watch: Watch): string {
     ['state', `${state}: ${watch.progress}`],
     ['held until', hold?.until && clock(hold.until)],
     ['agent', watch.agent],
+    ['base', watch.base],
     ['limits', limitsOf(watch)],
     ['looks', `every ${spanOf(watch.everyMs)}${lookedAt ? `, last at ${clock(lookedAt)}` : ''}`],
     ['digest', digest && `to ${digest.to.join(', ')}, next at ${clock(digest.nextAt)}`],

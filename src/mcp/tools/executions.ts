@@ -18,7 +18,7 @@ export const showExecution: Tool = tool({
 export const listExecutions: Tool = tool({
   name: 'list_executions',
   description:
-    'List filings, reminders, proposals, commands, fetches and works, with what needs a person first.',
+    'List filings, reminders, proposals, commands, fetches, works and watches, with what needs a person first.',
   annotations: READS,
   input: z.strictObject({
     kind: z.enum(KIND_NAMES).optional(),

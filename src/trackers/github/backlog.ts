@@ -51,7 +51,12 @@ export function backlog(
     async versions(number) {
       const body = { query: VERSIONS, variables: { owner, repo, number } };
       const url = `${site.replace(/\/v3$/, '')}/graphql`;
-      const { data } = await requestJson<VersionsJson>(http, url, { method: 'POST', headers, body });
+      const { data } = await requestJson<VersionsJson>(http, url, {
+        method: 'POST',
+        onlyReads: true,
+        headers,
+        body,
+      });
       return data.data?.repository?.issue?.userContentEdits?.nodes.map(({ editedAt, editor }) => ({
         by: editor?.login ?? '',
         at: Date.parse(editedAt),

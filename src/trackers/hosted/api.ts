@@ -44,6 +44,8 @@ export interface WriteLimits {
 
 export interface HttpRequest {
   method: string;
+  /** For a POST that changes nothing, and so may be repeated and counts against no limit on writes. */
+  onlyReads?: true;
   headers: Record<string, string>;
   body?: unknown;
   signal?: AbortSignal;

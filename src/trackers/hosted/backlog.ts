@@ -136,7 +136,7 @@ export class HostedBacklog implements Backlog {
 
     const authors = events
       .filter(({ kind }) => kind === 'comment' || kind === 'title')
-      .filter((event) => events.indexOf(event) > place || event.at > added.at)
+      .filter((event) => events.indexOf(event) > place || event.at >= added.at)
       .map(({ by }) => by);
     const login = await this.#firstOutsider(authors);
     return {

@@ -27,13 +27,15 @@ const BAD_TLS = /CERT|^UNABLE_TO_|^ERR_SSL_WRONG_VERSION_NUMBER$/;
 /** By origin. */
 const dispatchers = new Map<string, Dispatcher>();
 
+const isWrite = ({ method, onlyReads }: HttpRequest): boolean => method !== 'GET' && !onlyReads;
+
 export function trackerHttp({ name, token, deadlineMs, rateLimiter }: HttpOptions): Http {
   const quote = (text: string): string => shorten(oneLine(text.replaceAll(token, '[token]')), 300);
   const unreachable = async (url: URL, reason: string): Promise<Unreachable> =>
     new Unreachable(`${url.host} cannot be reached (${reason})`, (await rateLimiter?.failed()) ?? Date.now());
 
   async function attempt(url: URL, request: HttpRequest): Promise<HttpReply> {
-    const writes = request.method !== 'GET';
+    const writes = isWrite(request);
     await rateLimiter?.wait(writes);
     if (request.signal?.aborted) throw new NotYet('the attempt ran out of time before it sent', Date.now());
 
@@ -83,7 +85,7 @@ export function trackerHttp({ name, token, deadlineMs, rateLimiter }: HttpOption
         return await attempt(new URL(address), request);
       } catch (error) {
         const quick = error instanceof NotYet && Date.now() - began < deadlineMs;
-        if (request.method !== 'GET' || !quick || tries === READ_TRIES) throw error;
+        if (isWrite(request) || !quick || tries === READ_TRIES) throw error;
       }
     }
   };
