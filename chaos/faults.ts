@@ -46,17 +46,39 @@ const FAULTS: Record<string, { weight: number; strike: Strike; needs?(stage: Sta
   'disk full': { weight: 4, strike: fillDisk, needs: ({ disk }) => disk !== undefined },
 };
 
+/** A workload of a fixed size, which needs no clients. Its faults are spread over its progress, and end with it. */
+export interface Unattended {
+  /** From 0 to 1. */
+  progress(): number;
+  over: AbortSignal;
+}
+
 /** Each kind follows a timetable of its own, so faults of different kinds overlap. */
-export async function inflict(stage: Stage, seed: number, count: number, tally: Tally): Promise<void> {
-  const began = Date.now();
-  const faults = Object.fromEntries(Object.entries(FAULTS).filter(([, { needs }]) => needs?.(stage) ?? true));
+export async function inflict(
+  stage: Stage,
+  seed: number,
+  count: number,
+  tally: Tally,
+  unattended?: Unattended,
+): Promise<void> {
+  const [began, lengthMs] = [Date.now(), count * MS_PER_FAULT];
+  const now = (): number => (unattended ? began + unattended.progress() * lengthMs : Date.now());
+  const over = unattended?.over;
+  const faults = Object.fromEntries(
+    Object.entries(FAULTS).filter(
+      ([name, { needs }]) => (needs?.(stage) ?? true) && !(unattended && name.startsWith('client')),
+    ),
+  );
   const dealer = new Dice(seed, 'faults');
   const kinds = dealer.deal(faults);
   const timetable = Array.from({ length: count }, () => ({
     kind: kinds.next().value,
-    at: began + dealer.between(0, count * MS_PER_FAULT),
+    at: began + dealer.between(0, lengthMs),
   })).sort((a, b) => a.at - b.at);
   let [landed, givenUp] = [0, false];
+  over?.addEventListener('abort', () => {
+    givenUp = true;
+  });
 
   await Promise.all(
     Object.entries(faults).map(async ([name, { strike }]) => {
@@ -64,15 +86,15 @@ export async function inflict(stage: Stage, seed: number, count: number, tally: 
       tally[name] = counts;
       for (const [place, { kind, at }] of timetable.entries()) {
         if (kind !== name) continue;
-        await until(() => givenUp || (Date.now() >= at && landed >= place - MOST_OVERDUE), Infinity);
+        await until(() => givenUp || (now() >= at && landed >= place - MOST_OVERDUE), Infinity);
         if (givenUp) return;
         const dice = new Dice(seed, `${name} ${counts.landed}`);
         const landing = await until(async () => {
           const result = await strike(stage, dice);
-          return result !== 'missed' && result;
+          return (result !== 'missed' || over?.aborted) && result;
         }, PATIENCE_MS);
         givenUp ||= !landing;
-        if (!landing) return;
+        if (!landing || landing === 'missed') return;
         landed++;
         counts.landed++;
         if (landing === 'inside') counts.inside++;

@@ -3,12 +3,14 @@ import { spawnSync } from 'node:child_process';
 import { mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { Command, InvalidArgumentError } from 'commander';
+import { Command, InvalidArgumentError, Option } from 'commander';
 import { runCampaign } from './campaign.ts';
 import { withOwnMounts } from './disk.ts';
 import { judge } from './judge.ts';
+import { judgeNight } from './night/judge.ts';
+import { runNight } from './night/run.ts';
 import { report, totalOf } from './report.ts';
-import { setStage } from './stage.ts';
+import { type Stage, setStage } from './stage.ts';
 
 const atLeast =
   (least: number) =>
@@ -22,8 +24,19 @@ const command = new Command('npm run chaos --')
   .option('--faults <count>', 'how many must land', atLeast(1), 1000)
   .option('--control', 'run plain Temporal workflows in place of oncely', false)
   .option('--postgres', 'keep the store in PostgreSQL', false)
+  .addOption(
+    new Option('--night', 'have watches work through 50 issues, and end the faults with them').conflicts(
+      'control',
+    ),
+  )
   .parse();
-const options = command.opts<{ seed: number; faults: number; control: boolean; postgres: boolean }>();
+const options = command.opts<{
+  seed: number;
+  faults: number;
+  control: boolean;
+  postgres: boolean;
+  night?: true;
+}>();
 if (process.platform !== 'linux') command.error('The campaign reads /proc, so it runs only on Linux.');
 
 const ownMounts = Boolean(process.env.CHAOS_OWN_MOUNTS);
@@ -42,13 +55,24 @@ async function campaign(): Promise<boolean> {
   const { seed, faults, control } = options;
   console.error(`Seed ${seed}, on ${control ? 'the control' : 'oncely'}, in ${folder}`);
   const stage = await setStage(folder, { ...options, ownMounts }, (undo) => undoings.push(undo));
-  const { tally, records } = await runCampaign(stage, seed, faults);
-  const verdict = judge(records);
+  const { tally, records, verdict, asked } = await (options.night ? night : workload)(stage);
   writeFileSync(join(folder, 'verdict.json'), JSON.stringify({ verdict, tally, records }, null, 2));
-  console.log(`${report(tally, records, verdict)}\nIt took ${Math.round((Date.now() - began) / 1000)} s.`);
-  const short = faults - totalOf(tally, 'landed');
+  console.log(`${report(tally, asked, verdict)}\nIt took ${Math.round((Date.now() - began) / 1000)} s.`);
+  const short = options.night ? 0 : faults - totalOf(tally, 'landed');
   if (short > 0) console.log(`${short} faults found nothing to strike.`);
   return short === 0 && Object.values(verdict.failures).every((found) => found.length === 0);
+}
+
+async function workload(stage: Stage) {
+  const { tally, records } = await runCampaign(stage, options.seed, options.faults);
+  const executions = records.orders.flatMap((order) => Object.keys(order.executions)).length;
+  const effects = records.orders.flatMap((order) => order.effects).length;
+  return { tally, records, verdict: judge(records), asked: { executions, effects } };
+}
+
+async function night(stage: Stage) {
+  const { tally, records } = await runNight(stage, options.seed, options.faults);
+  return { tally, records, verdict: judgeNight(records), asked: { issues: records.issues.length } };
 }
 
 // The engine is detached, so it would outlive any other way out.

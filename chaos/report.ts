@@ -1,5 +1,7 @@
 import type { Tally } from './faults.ts';
-import type { Records, Verdict } from './judge.ts';
+
+/** What a judge has found, with a line for each case. */
+export type Findings = Record<'failures' | 'remarks', Record<string, string[]>>;
 
 const EXAMPLES = 5;
 
@@ -10,22 +12,13 @@ export function totalOf(tally: Tally, figure: 'landed' | 'inside'): number {
   return Object.values(tally).reduce((sum, kind) => sum + kind[figure], 0);
 }
 
-export function report(tally: Tally, { orders }: Records, { failures, remarks }: Verdict): string {
-  const sum = (count: (order: Records['orders'][number]) => number): number =>
-    orders.reduce((total, order) => total + count(order), 0);
+export function report(tally: Tally, asked: Record<string, number>, { failures, remarks }: Findings): string {
   return [
     row('Faults', 'landed', 'inside'),
     ...Object.entries(tally).map(([kind, { landed, inside }]) => row(`  ${kind}`, landed, inside)),
     row('  all', totalOf(tally, 'landed'), totalOf(tally, 'inside')),
     'Asked for',
-    row(
-      '  executions',
-      sum(({ executions }) => Object.keys(executions).length),
-    ),
-    row(
-      '  effects',
-      sum(({ effects }) => effects.length),
-    ),
+    ...Object.entries(asked).map(([name, count]) => row(`  ${name}`, count)),
     'Failures',
     ...Object.entries(failures).flatMap(([name, found]) => [
       row(`  ${name}`, found.length),

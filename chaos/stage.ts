@@ -45,12 +45,16 @@ export interface Stage {
   breaker: StoreBreaker;
   /** Where workers and clients write their errors. */
   logs: string[];
-  program(name: 'effect' | 'agent', ...args: string[]): string[];
+  program(name: 'effect' | 'agent' | 'night-agent', ...args: string[]): string[];
   /** What is left of the commands that only a signal ends. */
   hanging(): Identity[];
   git(...args: string[]): string;
   /** Asks Gitea itself about the repository. */
   readGitea<T>(path: string): Promise<T>;
+  /** What a person does to the repository. No fault strikes it. */
+  writeGitea<T>(login: string, method: string, path: string, body?: object): Promise<T>;
+  /** The repository's address for git, with a token, behind the faulty front. */
+  remote: string;
   /** Adds a line to the folder's timeline. */
   note(text: string): void;
 }
@@ -106,7 +110,7 @@ export async function setStage(
   const settings = {
     trackers: { deadlineMs: TIMEOUTS.requestMs, settleMs: TIMEOUTS.settleMs },
     work: { atOnce: 4 },
-    agents: { scripted: { command: program('agent') } },
+    agents: { scripted: { command: program('agent') }, night: { command: program('night-agent') } },
   };
   writeFileSync(home.config, JSON.stringify(settings));
 
@@ -159,6 +163,8 @@ export async function setStage(
     target: `gitea:${receivers.gitea.url}/${repository}`,
     logs: [logFile(home, 'worker'), workerLog, clientLog],
     readGitea: (path) => gitea.as('owner', 'GET', `/repos/${repository}${path}`),
+    writeGitea: (login, method, path, body) => gitea.as(login, method, `/repos/${repository}${path}`, body),
+    remote: `${receivers.gitea.url.replace('//', `//owner:${gitea.tokens.owner}@`)}/${repository}.git`,
     note: (text) => appendFileSync(join(folder, 'timeline.log'), `${new Date().toISOString()} ${text}\n`),
   };
 }

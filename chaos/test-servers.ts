@@ -3,7 +3,7 @@
 export interface Gitea {
   url: string;
   tokens: { owner: string };
-  as<T>(login: string, method: string, path: string): Promise<T>;
+  as<T>(login: string, method: string, path: string, body?: object): Promise<T>;
   newRepository(): Promise<string>;
   stop(): Promise<void>;
 }

@@ -1,0 +1,130 @@
+/** Two watches work through one backlog on Gitea under the campaign's faults. */
+import { execFile } from 'node:child_process';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { promisify } from 'node:util';
+import { connect, type Oncely } from '../../src/client/index.ts';
+import { hasEnded } from '../../src/contracts/execution.ts';
+import type { Watch } from '../../src/contracts/index.ts';
+import { readState } from '../../src/engine/state.ts';
+import { isRunning } from '../../src/processes/identity.ts';
+import { readWatch } from '../../src/watch/record.ts';
+import { watchOf } from '../../src/watch/status.ts';
+import { inflict, type Tally } from '../faults.ts';
+import { runningWorkflows } from '../records.ts';
+import { totalOf } from '../report.ts';
+import type { Stage } from '../stage.ts';
+import { until } from '../until.ts';
+import { fileBacklog, LABEL, MORNINGS, type NightIssue } from './backlog.ts';
+import type { NightRecords } from './judge.ts';
+
+const WATCHES = ['watch-a', 'watch-b'];
+/** Once no work has ended for this long, what is left is stuck. It is above a watch's longest back-off. */
+const REST_MS = 600_000;
+const PROGRESS_MS = 30_000;
+/** The night's progress is counted in runs of the agent. The head start lets faults strike the first look too. */
+const [AGENT_RUNS, HEAD_START] = [126, 2];
+
+export async function runNight(
+  stage: Stage,
+  seed: number,
+  faults: number,
+): Promise<{ tally: Tally; records: NightRecords }> {
+  const issues = await fileBacklog(stage);
+  stage.git('remote', 'add', 'origin', stage.remote);
+  const cwd = join(stage.folder, 'project');
+  // This process serves the front, so it must not block.
+  await promisify(execFile)('git', ['push', 'origin', 'main'], { cwd });
+  const oncely = await connect({ cwd });
+  for (const id of WATCHES) {
+    await oncely.watch({
+      ...{ id, label: LABEL, to: stage.target, every: '5s', detach: true },
+      ...{ agent: 'night', auto: true, pullRequest: true, verify: 'test -s fix-$ONCELY_ISSUE.txt' },
+      ...{ rounds: 1, timeout: '90s', atOnce: 2, maxPullRequests: 50, maxPerDay: 50 },
+    });
+  }
+
+  const tally: Tally = {};
+  const retried: string[] = [];
+  const over = new AbortController();
+  const runs = new Set<string>();
+  const progress = (): number => (runs.size + HEAD_START) / AGENT_RUNS;
+  const counting = setInterval(() => {
+    for (const { token } of stage.receivers.marks()) runs.add(token);
+  }, 1000);
+  const [watches] = await Promise.all([
+    awaitMorning(stage, oncely, issues, tally, retried).finally(() => over.abort()),
+    inflict(stage, seed, faults, tally, { progress, over: over.signal }),
+  ]);
+  clearInterval(counting);
+  const others = async (): Promise<string[]> =>
+    (await runningWorkflows(stage)).filter((id) => !WATCHES.includes(id));
+  await until(async () => (await others()).length + stage.hanging().length === 0, 60_000, 1000);
+  await oncely.close();
+
+  const pulls = await listAll<{ head: { label: string } }>(stage, '/pulls?state=all&');
+  const comments = await listAll<{ body: string; issue_url: string }>(stage, '/issues/comments?');
+  const records: NightRecords = {
+    ...{ issues, watches, retried, struck: stage.struck },
+    pullRequests: pulls.map(({ head }) => Number(/issue-(\d+)/.exec(head.label)?.[1])),
+    claims: comments
+      .filter(({ body }) => body.startsWith('An agent has taken this issue up'))
+      .map(({ issue_url }) => Number(issue_url.split('/').at(-1))),
+    runs: stage.receivers.marks().map(({ token }) => token),
+    signals: await stage.bystanders.dismiss(),
+    leftRunning: [...(await others()), ...stage.hanging().map(({ pid }) => `process ${pid}`)],
+  };
+  return { tally, records };
+}
+
+/** Does only what a person has to: it merges the blockers, and starts a terminated watch or a killed keeper again. */
+async function awaitMorning(
+  stage: Stage,
+  oncely: Oncely,
+  issues: NightIssue[],
+  tally: Tally,
+  retried: string[],
+): Promise<Watch[]> {
+  const mornings = new Map(issues.map(({ number, title }) => [number, MORNINGS[title]]));
+  const due = [...mornings.values()].filter((morning) => /ready|merged|failed/.test(morning)).length;
+  let [deadline, mostEnded, toldAt] = [Date.now() + REST_MS, 0, 0];
+  for (let watches: Watch[] = []; ; await sleep(1000)) {
+    // Unlike `show`, this leaves every repair to the workers. It fails while the disk is full.
+    const read = async (id: string): Promise<Watch> => watchOf(await readWatch(stage.store, id), Date.now());
+    watches = await Promise.all(WATCHES.map(read)).catch(() => watches);
+    for (const { id } of watches.filter(({ state }) => hasEnded(state)))
+      await oncely.retry(id, { detach: true }).then(
+        () => retried.push(id),
+        () => {},
+      );
+
+    if (!isRunning((await readState(stage.home))?.keeper)) await oncely.up().catch(() => {});
+
+    const works = watches.flatMap((watch) => watch.works);
+    const toMerge = works.filter(
+      ({ issue, outcome }) => outcome === 'ready' && mornings.get(issue.number) === 'merged',
+    );
+    // Gitea refuses while it checks for conflicts, and once it has merged.
+    for (const { pullRequest } of toMerge)
+      await stage
+        .writeGitea('teammate', 'POST', `/pulls/${pullRequest?.number}/merge`, { Do: 'merge' })
+        .catch(() => {});
+
+    const ended = works.filter(({ outcome }) => outcome !== 'running').length - toMerge.length;
+    if (ended > mostEnded) [deadline, mostEnded] = [Date.now() + REST_MS, ended];
+    if ((ended >= due && ended === works.length) || Date.now() > deadline) return watches;
+    if (Date.now() - toldAt < PROGRESS_MS) continue;
+    toldAt = Date.now();
+    const progress = watches.map((watch) => watch.progress).join(' | ');
+    console.error(`${totalOf(tally, 'landed')} faults; ${ended} of ${due} works have ended: ${progress}`);
+  }
+}
+
+async function listAll<T>({ readGitea }: Stage, path: string): Promise<T[]> {
+  const all: T[] = [];
+  for (let page = 1; ; page++) {
+    const listed = await readGitea<T[]>(`${path}limit=50&page=${page}`);
+    if (listed.length === 0) return all;
+    all.push(...listed);
+  }
+}

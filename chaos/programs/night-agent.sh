@@ -1,0 +1,11 @@
+#!/bin/sh
+# Usage: night-agent.sh LOG. A stand-in for a coding agent, which does as the title of its issue says.
+prompt=$(cat)
+case "$ONCELY_PHASE $prompt" in implement*'The agent hangs'*) hang=hang ;; esac
+"$(dirname "$0")/effect.sh" "$1" "fx$ONCELY_ISSUE$ONCELY_PHASE" $hang
+case "$ONCELY_PHASE $prompt" in
+  diagnose*'The agent fails'*) echo 'I cannot do that.' >&2; exit 1 ;;
+  implement*'The check fails'*) echo wrong > "wrong-$ONCELY_ISSUE.txt" ;;
+  implement*) echo fixed > "fix-$ONCELY_ISSUE.txt" ;;
+esac
+echo 'Add the file.'
