@@ -2,6 +2,8 @@
 export async function answersOf(oncely) {
   const shown = {};
   for (const { id } of await oncely.list()) shown[id] = await oncely.show(id);
+  // It counts the last 24 hours, so it depends on the day of the test.
+  for (const execution of Object.values(shown)) if (execution.kind === 'watch') delete execution.used;
   let log = '';
   for await (const { bytes } of oncely.log('run-done')) log += Buffer.from(bytes);
   const answers = {

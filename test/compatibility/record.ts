@@ -142,9 +142,35 @@ async function drive(oncely) {
   expect((await oncely.wait(work.id)).state).toBe('done');
   expect((await oncely.work({ id: 'work-waiting', issue: 2, agent: 'scripted' })).state).toBe('waiting');
 
+  await driveWatches(oncely);
+
   // Last, so that it is recorded before it times out.
   await oncely.fetch({ id: 'fetch-running', url: `${site.url}/silent`, allow, detach: true });
   await expect.poll(() => asked).toContain('/silent');
+}
+
+/** No look comes by itself, so the store stands still afterwards. */
+async function driveWatches(oncely) {
+  const to = 'local:watched';
+  const options = { to, agent: 'scripted', auto: true, every: '1d' };
+  const file = (text, labels) => oncely.file({ text, to, labels, yes: true });
+  await file('Please be right about sums', []);
+  await file('Please be right in the report', ['agent']);
+  await file('# Describe the sums\n\nBlocked by #1', ['agent']);
+  await file('Please hang', ['slow']);
+  expect((await oncely.watch({ ...options, id: 'watch-done', issues: [1] })).state).toBe('done');
+
+  await oncely.watch({ ...options, id: 'watch-scheduled', label: 'agent', digestAt: '08:00' });
+  await expect
+    .poll(() => oncely.show('watch-scheduled'))
+    .toMatchObject({ state: 'scheduled', works: [{ outcome: 'ready' }], queue: [{ reason: 'blocked' }] });
+  await oncely.pause('watch-scheduled');
+
+  await oncely.watch({ ...options, id: 'watch-cancelled', label: 'slow' });
+  await expect
+    .poll(async () => (await oncely.show('watch-cancelled')).works[0]?.message)
+    .toContain('diagnos');
+  expect((await oncely.cancel('watch-cancelled')).state).toBe('cancelled');
 }
 
 function dump(path) {
