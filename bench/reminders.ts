@@ -1,10 +1,8 @@
-import { execFileSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { testHome } from '../test/support/home.ts';
 import { bareOn } from './support/bare.ts';
-import { percentile, report, reportRatio, residentMB, timed } from './support/measure.ts';
+import { percentile, processorSeconds, report, reportRatio, residentMB, timed } from './support/measure.ts';
 import { inBulk, latenessOf, scaled, untilScheduled } from './support/reminders.ts';
 
 /** Long enough for four passes of the worker's repairs. */
@@ -15,15 +13,6 @@ const oncely = await home.sdk();
 
 const remindAt = (time, session) =>
   oncely.remind({ text: 'Look at the build', at: new Date(time).toISOString(), session });
-
-function processorSeconds(pid) {
-  if (process.platform === 'linux') {
-    const fields = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ').at(-1).split(' ');
-    return (Number(fields[11]) + Number(fields[12])) / 100;
-  }
-  const time = execFileSync('ps', ['-o', 'time=', '-p', String(pid)], { encoding: 'utf8' });
-  return time.split(':').reduce((total, part) => total * 60 + Number(part), 0);
-}
 
 test('lateness', async () => {
   const bare = await bareOn(home);

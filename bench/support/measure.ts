@@ -1,4 +1,5 @@
 import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 
 export async function timed(work) {
   const began = performance.now();
@@ -20,6 +21,15 @@ export async function race(rounds, contestants, rest = async () => {}) {
     }
   }
   return Object.fromEntries(Object.entries(times).map(([name, values]) => [name, percentile(values, 0.5)]));
+}
+
+export function processorSeconds(pid) {
+  if (process.platform === 'linux') {
+    const fields = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ').at(-1).split(' ');
+    return (Number(fields[11]) + Number(fields[12])) / 100;
+  }
+  const time = execFileSync('ps', ['-o', 'time=', '-p', String(pid)], { encoding: 'utf8' });
+  return time.split(':').reduce((total, part) => total * 60 + Number(part), 0);
 }
 
 export function residentMB(pid) {
