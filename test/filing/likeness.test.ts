@@ -40,6 +40,18 @@ test.for([
 });
 
 test.for([
+  [true, 'A customer wrote in that her receipt did not add up, e.g. on Monday.'],
+  [true, 'Finance must refund the difference. It comes from cart.js.'],
+  [false, 'Finance must refund the difference. It comes from src/invoice.js.'],
+])('titles that agree are a likely duplicate (%s) with the text "%s"', async ([likely, text]) => {
+  const title = 'Tax is charged on the amount before the coupon';
+  const body = 'With SAVE10 the page shows 19.00 of VAT where 17.10 is due. See src/cart.js.';
+  const finding = { index: 1, title: `${title} is taken off`, text };
+  const { duplicateOf } = (await comparerOf([{ number: 1, title, body }], [finding]))(finding);
+  expect(Boolean(duplicateOf)).toBe(likely);
+});
+
+test.for([
   ['discounts', [1]],
   ['disc', [1]],
   ['applying discount', [1]],

@@ -11,6 +11,8 @@ interface Token {
 
 /** A number, a path, a quoted word or an identifier. */
 const NAME = /\d|\w[/\\._]\w|^[`'"‘“].+[`'"’”]|\p{Ll}\p{Lu}/u;
+/** A file's name, without its folder. "e.g." is none. */
+const FILE = /(?<![\w.-])[\w.-]*[\w-]\.[a-z]{2,4}\b/g;
 /** The line that the readers of SARIF and JUnit put in each finding. */
 const BY_A_TOOL = /^\*\*(?:Rule|Test):\*\* `/m;
 
@@ -37,6 +39,13 @@ export function areVariants(first: Text, second: Text): boolean {
     frameOf(a.title, b.title) === frameOf(b.title, a.title) &&
     bothHave((one, other) => lacking(one.title, other.title).some(mayBeName))
   );
+}
+
+/** Whether each names a file, and none that the other does. */
+export function nameOtherFiles(first: Text, second: Text): boolean {
+  const filesIn = ({ body }: Text): string[] => body.slice(0, COMPARED_LENGTH).match(FILE) ?? [];
+  const [a, b] = [filesIn(first), filesIn(second)];
+  return a.length > 0 && b.length > 0 && !a.some((file) => b.includes(file));
 }
 
 function tokensOf({ title, body }: Text): { title: Token[]; all: Token[] } {

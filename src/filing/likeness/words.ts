@@ -19,7 +19,8 @@ const FILLER = new Set(
 const SYNONYMS = new Map(
   `fail failure break broken, wrong incorrect incorrectly, missing absent, empty blank, hang freeze stuck,
   slow slowly sluggish, show display, remove delete, upgrade update bump, truncate clip crop, click tap press,
-  mobile phone, image picture photo, app application, twice double duplicate, startup launch, lose lost`
+  mobile phone, image picture photo, app application, twice double duplicate, startup launch, lose lost,
+  compute calculate, reload refresh`
     .split(/,\s+/)
     .map((group) => group.split(' ').map(stemmer))
     .flatMap((stems) => stems.map((stem) => [stem, stems[0]])),
