@@ -42,7 +42,7 @@ export async function advise(
     }
   }
 
-  const departures = await findDepartures(tracker, request, records, present);
+  const departures = await findDepartures(tracker, request, records, { advice, present });
   await addNotes(store, id, departures.notes);
   const advised: [number, Advice][] = [];
   for (const { finding } of records) {

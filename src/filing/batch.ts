@@ -48,6 +48,8 @@ export class BatchFiler {
   readonly #faults = new Map<number, Error[]>();
   /** The issues that a person gave a finding to. */
   #claimed = new Set<number>();
+  /** The findings that a person skipped. */
+  #skipped = new Set<number>();
 
   constructor(store: Store, run: StoredRun, open: (target: string) => Promise<Tracker>) {
     this.#store = store;
@@ -63,6 +65,9 @@ export class BatchFiler {
       decisions.flatMap(({ issue, to = this.#run.request.target }) =>
         issue && to === this.#run.request.target ? issue : [],
       ),
+    );
+    this.#skipped = new Set(
+      decisions.filter(({ action }) => action === 'skip').map(({ finding }) => finding),
     );
     const targets = mergeTargets(decisions);
     for (const [mergedFinding, target] of targets)
@@ -193,10 +198,13 @@ export class BatchFiler {
     });
   }
 
-  /** An issue that has been given a finding has not left the set after all. */
+  /** An issue that has been given a finding, or whose likely duplicate was skipped, has not left the set after all. */
   #unlessClaimed(record: FindingRecord): FindingRecord {
     const { index, change } = record.finding;
-    const stays = change?.kind === 'departure' && this.#claimed.has(change.issue.number);
+    const stays =
+      change?.kind === 'departure' &&
+      (this.#claimed.has(change.issue.number) ||
+        record.advice?.rewordedAs?.some((other) => this.#skipped.has(other)));
     return stays ? { ...record, decision: { finding: index, action: 'skip' } } : record;
   }
 

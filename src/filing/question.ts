@@ -17,6 +17,7 @@ export async function questionOf(store: Store, run: StoredRun): Promise<string |
       `${plural(doubts, 'doubt')} to review, with ${plural(held.length - closing, 'finding')} held`,
     duplicates > 0 && `${plural(duplicates, 'likely duplicate')} to review`,
     closing > 0 &&
+      details.massClosing &&
       `closing ${plural(closing, 'issue')}, most of the set, needs your approval or --allow-mass-close`,
   ];
   return questions.filter(Boolean).join('; ') || undefined;

@@ -98,7 +98,11 @@ export function addRun(
 /** Whether a write for this entry waits for a person, although the run as a whole was approved by a flag. */
 export function awaitsReview({ details }: StoredRun, { finding, advice, decision }: FindingRecord): boolean {
   if (details.reviewed) return false;
-  if (finding.change) return Boolean(details.massClosing) && advice?.plan?.action === 'close';
+  if (finding.change)
+    return (
+      Boolean(details.massClosing || (details.ifSure && advice?.rewordedAs)) &&
+      advice?.plan?.action === 'close'
+    );
   return Boolean(details.ifSure && (finding.doubtful || (advice?.duplicateOf && !decision)));
 }
 

@@ -42,7 +42,8 @@ export async function survey(
       for (const found of await locateAll(tracker, [finding])) located.set(...found);
       plan = planWrite(finding, [], undefined, located, life);
     }
-    if (plan.issue && !finding.closed) present.add(plan.issue.number);
+    const issue = plan.issue ?? finding.answer?.duplicateOf?.issue;
+    if (issue && !finding.closed) present.add(issue.number);
     advice.set(index, { plan, match: match && refOf(match) });
   }
 

@@ -68,6 +68,8 @@ export interface Advice {
   secret?: string;
   /** The issue of a scanner's result that has a new fingerprint. Null if a like one is another result's. */
   match?: PlannedWrite['issue'] | null;
+  /** For an issue that has left its set: the indexes of the findings that are likely duplicates of it. */
+  rewordedAs?: number[];
 }
 
 export interface PlannedWrite {

@@ -69,6 +69,22 @@ test('a to-do file closes what is ticked or gone, down to its last task', async 
 });
 
 test.for([
+  [{ action: 'comment', issue: 1 }, ['open']],
+  [{ action: 'skip' }, ['open']],
+  [{ action: 'create' }, ['closed', 'open']],
+])('the issue of a reworded task waits for the review, which decides %j', async ([decision, states]) => {
+  const { sync, approve, issues, open } = await newSet('- [ ] Renew the certificate\n');
+  const reworded = () => sync('- [ ] Renew the TLS certificate\n', { ifSure: true });
+  const asked = await reworded();
+  expect([asked.progress, await open()]).toEqual(['1 likely duplicate to review', 1]);
+  await approve(asked, [{ finding: 1, ...decision }]);
+  expect((await reworded()).state).toBe('done');
+  expect((await issues()).map(({ state }) => state)).toEqual(states);
+  await sync('[]');
+  expect(await open()).toBe(0);
+});
+
+test.for([
   ['set.json', '[]'],
   ['set.csv', 'title,body\r\n'],
   ['set.md', '# To do\n\n'],

@@ -3,6 +3,7 @@ import { plural } from '../../contracts/text.ts';
 import type { FindingRecord } from '../../store/findings.ts';
 import type { Tracker } from '../../trackers/tracker.ts';
 import type { RunRequest } from '../run.ts';
+import type { Survey } from '../survey.ts';
 import { departureOf } from './changes.ts';
 import { isMassClosing, planDeparture, setOf } from './rules.ts';
 
@@ -14,7 +15,6 @@ export interface Departures {
   mass: boolean;
 }
 
-/** `present` has the numbers of the issues that the findings have. */
 export async function findDepartures(
   tracker: Tracker,
   {
@@ -24,7 +24,7 @@ export async function findDepartures(
     unchecked = [],
   }: Pick<RunRequest, 'settings' | 'doubts' | 'incomplete' | 'unchecked'>,
   records: FindingRecord[],
-  present: Set<number>,
+  { advice, present }: Survey,
 ): Promise<Departures> {
   const name = settings?.sync;
   if (name === undefined) return { added: [], notes: [], mass: false };
@@ -53,6 +53,11 @@ export async function findDepartures(
     return { added: [], notes, mass: false };
   }
   const listed = new Set(records.map(({ finding }) => finding.change?.issue.number));
+  const rewordings = new Map<string, number[]>();
+  for (const [index, { duplicateOf }] of advice) {
+    const url = duplicateOf?.issue?.url;
+    if (url) rewordings.set(url, [...(rewordings.get(url) ?? []), index]);
+  }
   let index = records.at(-1)?.finding.index ?? 0;
   const added = gone
     .filter(({ number }) => !listed.has(number))
@@ -60,7 +65,7 @@ export async function findDepartures(
       const plan = { action: 'none' as const, issue: { number: issue.number, url: issue.url }, members: [] };
       return {
         finding: departureOf(++index, issue, set, name),
-        advice: { plan: { ...plan, ...planDeparture(issue, set) } },
+        advice: { plan: { ...plan, ...planDeparture(issue, set) }, rewordedAs: rewordings.get(issue.url) },
       };
     });
   const closing = gone.filter((issue) => planDeparture(issue, set).action === 'close').length;

@@ -49,7 +49,7 @@ const leaving = (warnings: string[]): Partial<PlannedWrite> =>
 
 /** An issue that anybody has touched is theirs too, and stays whole. */
 function planWithdrawal({ after }: Trace, now: Snapshot, remove: string[]): Partial<PlannedWrite> {
-  if (now.withdrawn) return {};
+  if (now.withdrawn) return { warnings: [`#${now.number} was withdrawn before.`] };
   const present = aspectsOf(now);
   // A run of an earlier release recorded nothing but that it made the issue.
   const changed = Object.entries(after ?? { state: 'open' })
