@@ -8,6 +8,7 @@ import { readSession } from '../plans/read.ts';
 import { vouchFor } from '../store/vouched-texts.ts';
 import { sessionOf } from '../store/work-sessions.ts';
 import { openTracker } from '../trackers/open.ts';
+import { isLocal } from '../trackers/targets/local.ts';
 import type { Tracker } from '../trackers/tracker.ts';
 import { readAgentRun } from '../work/agent-run.ts';
 import { plansIn } from '../work/answers.ts';
@@ -86,7 +87,7 @@ export function mainActivities({ store }: Dependencies) {
         continues,
         session: sessionOf(executionId()),
         round: work.round,
-        hosted: target !== 'local',
+        hosted: !isLocal(target),
         wants: {
           auto,
           verify: Boolean(verify),

@@ -1,5 +1,6 @@
 /** Reads what agents answer. They wrap JSON in prose and in code fences, or write none. */
 import { oneLine, shorten } from '../contracts/text.ts';
+import { isLocal } from '../trackers/targets/local.ts';
 import { linesOf } from '../trackers/text/body.ts';
 import type { StoredWork } from './record.ts';
 
@@ -60,17 +61,24 @@ const SUBJECT_LENGTH = 72;
 /** The subject that the agent proposed, or else one that says what the round was for, and the rest of its answer. */
 export function commitMessageOf(
   answer: string,
-  { request: { issue }, details }: StoredWork,
+  { request: { issue, target }, details }: StoredWork,
 ): { subject: string; summary: string } {
+  // For a local issue, "Resolve #12" would close another one wherever the commit is pushed.
+  const own = isLocal(target) ? `local issue #${issue.number}` : `#${issue.number}`;
   // "Fixes #5" in a subject would close that issue, and a name would notify somebody.
   const inert = (text: string): string =>
-    oneLine(text).replace(/(?<![\w&])[#!](?=\d)|(?<!\w)@(?=\w)|(?<=\/[\w.-]+)#(?=\d)/g, '');
+    oneLine(text)
+      .replace(/(?<=\/[\w.-]+)#(?=\d)/g, ' issue ')
+      .replace(/(?<![\w&])(?:(?:local )?issue )?[#!](\d+)/gi, (_, number) =>
+        Number(number) === issue.number ? own : `issue ${number}`,
+      )
+      .replace(/(?<!\w)@(?=\w)/g, '');
   const proposed = inert(SUBJECT_LINE.exec(answer)?.[1] ?? '')
     .replace(/^[*_\s]+|[*_.\s]+$/g, '')
     .replace(/^(["`])(.*)\1$/, '$2');
-  let usual = `Resolve #${issue.number}: ${inert(issue.title)}`;
-  if (details.commit) usual = `Address the review of #${issue.number}`;
-  if (details.verification?.passed === false) usual = `Fix the failing check for #${issue.number}`;
+  let usual = `Resolve ${own}: ${inert(issue.title)}`;
+  if (details.commit) usual = `Address the review of ${own}`;
+  if (details.verification?.passed === false) usual = `Fix the failing check for ${own}`;
   return {
     subject: proposed && proposed.length <= SUBJECT_LENGTH ? proposed : shorten(usual, SUBJECT_LENGTH),
     summary: answer.replace(SUBJECT_LINE, '').trim(),

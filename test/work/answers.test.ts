@@ -24,12 +24,15 @@ test.each([
 
 test.each([
   ['**Subject:** `Add the numbers`\n\nDone.', 'Add the numbers'],
-  ['Subject: Fixes #5 for @ana', 'Fixes 5 for ana'],
+  ['Subject: Fixes #5 for @ana', 'Fixes issue 5 for ana'],
+  ['Subject: Add as acme/shop#12 does (#12)', 'Add as acme/shop issue 12 does (#12)'],
   [`Subject: ${'long '.repeat(20)}`, 'Resolve #12: Wrong sum'],
   ['Done.', 'Resolve #12: Wrong sum'],
 ])('the commit for "%s" is "%s"', (answer, subject) => {
-  const work = { request: { issue: { number: 12, title: 'Wrong sum' } }, details: {} };
-  expect(commitMessageOf(answer, work).subject).toBe(subject);
+  const issue = { number: 12, title: 'Wrong sum' };
+  const subjectOn = (target) => commitMessageOf(answer, { request: { issue, target }, details: {} }).subject;
+  expect(subjectOn('github:acme/shop')).toBe(subject);
+  expect(subjectOn('local:shop')).toBe(subject.replace('#12', 'local issue #12'));
 });
 
 test.each([

@@ -34,7 +34,7 @@ describe.skipIf(!gitea)('on a real Gitea', () => {
   const newRepository = useHost(sharedGitea);
 
   test('one issue goes through a failed verification, a moved base, a review and a conflict to its merge, with the worker killed on the way', {
-    timeout: 400_000,
+    timeout: EVERY_PHASE ? 900_000 : 400_000,
   }, async () => {
     const { host, path, proxy, target, settings, as } = await newRepository();
     const token = await host.newToken('owner', ['write:issue', 'write:repository']);
