@@ -1,4 +1,5 @@
 /** The faults, and when each strikes. One that misses is not counted, and is tried again. */
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Dice } from './dice.ts';
 import type { Stage } from './stage.ts';
 import { breakStore, fillDisk, loseTemporalDatabase, terminateWorkflow } from './strikes/data.ts';
@@ -18,7 +19,7 @@ import { until } from './until.ts';
 export type Tally = Record<string, { landed: number; inside: number }>;
 
 const MS_PER_FAULT = 700;
-/** A fault that finds nothing to strike for this long ends the campaign. */
+/** The campaign ends once no fault has found anything to strike for this long. */
 const PATIENCE_MS = 180_000;
 /** Kills need no traffic. On a slow machine they would run ahead of the faults that do, and leave the system no time to recover. */
 const MOST_OVERDUE = 20;
@@ -75,7 +76,7 @@ export async function inflict(
     kind: kinds.next().value,
     at: began + dealer.between(0, lengthMs),
   })).sort((a, b) => a.at - b.at);
-  let [landed, givenUp] = [0, false];
+  let [landed, landedAt, givenUp] = [0, began, false];
   over?.addEventListener('abort', () => {
     givenUp = true;
   });
@@ -89,13 +90,13 @@ export async function inflict(
         await until(() => givenUp || (now() >= at && landed >= place - MOST_OVERDUE), Infinity);
         if (givenUp) return;
         const dice = new Dice(seed, `${name} ${counts.landed}`);
-        const landing = await until(async () => {
-          const result = await strike(stage, dice);
-          return (result !== 'missed' || over?.aborted) && result;
-        }, PATIENCE_MS);
-        givenUp ||= !landing;
-        if (!landing || landing === 'missed') return;
-        landed++;
+        let landing = await strike(stage, dice);
+        for (const since = Date.now(); landing === 'missed'; landing = await strike(stage, dice)) {
+          givenUp ||= Date.now() > Math.max(since, landedAt) + PATIENCE_MS;
+          if (givenUp) return;
+          await sleep(25);
+        }
+        [landed, landedAt] = [landed + 1, Date.now()];
         counts.landed++;
         if (landing === 'inside') counts.inside++;
         stage.note(`${name}, ${landing} an effect`);
