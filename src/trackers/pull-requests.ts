@@ -30,6 +30,8 @@ export interface PullRequests {
   get(number: number): Promise<PullRequest>;
   /** Asks for `head` to be merged into `base`, which closes the issue `closes`. One that is open already serves. */
   open(write: Write, fields: { head: string; base: string; closes: number }, draft: Draft): Promise<IssueRef>;
+  /** Closes the copies of this one, which a request that landed late has opened. */
+  closeTwins(number: number): Promise<void>;
 
   /** The failed checks, and what people with write access wrote, that no comment of oncely's has answered. */
   unanswered(pullRequest: PullRequest): Promise<Feedback[]>;

@@ -39,6 +39,8 @@ export interface TakenWork extends Omit<WatchedWork, 'outcome' | 'message' | 're
   interrupted?: boolean;
   /** What became of its pull request. */
   fate?: 'merged' | 'closed';
+  /** The last other pull request for its issue that was compared with its own. */
+  suspectedTwin?: number;
   /** Why the watch has called it off. */
   stopped?: string;
   /** Its worktree is removed, or left to the user. */

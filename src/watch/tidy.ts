@@ -22,6 +22,7 @@ export async function tidy(context: LookContext): Promise<void> {
   const { store, id, secrets } = context;
   const { plain } = environmentsIn(secrets);
   for (const work of (await readWatch(store, id)).details.works.filter(({ state }) => hasEnded(state))) {
+    await closeTwins(context, work);
     const fate = work.fate ?? (await fateOf(context, work));
     const clears = !work.tidied && (fate === 'merged' || isOld(work, now));
     if (clears) {
@@ -33,6 +34,21 @@ export async function tidy(context: LookContext): Promise<void> {
       await amendTaken(store, id, work.id, { fate, ...(clears && { tidied: true }) });
   }
   await amendWatch(store, id, ({ details }) => withoutOldWorks(details, now));
+}
+
+/** A twin may land after its work has ended. Each suspect is asked about once, so that an idle look stays one request. */
+async function closeTwins(
+  { store, id, tracker, survey }: LookContext,
+  { id: work, issue, pullRequest, fate, suspectedTwin }: TakenWork,
+): Promise<void> {
+  if (!pullRequest || fate) return;
+  const suspect = survey.pullRequests.find(
+    ({ number, issues, byOncely }) =>
+      byOncely && number !== pullRequest.number && issues.includes(issue.number),
+  );
+  if (!suspect || suspect.number === suspectedTwin) return;
+  await tracker.pullRequests?.closeTwins(pullRequest.number);
+  await amendTaken(store, id, work, { suspectedTwin: suspect.number });
 }
 
 async function fateOf(

@@ -236,16 +236,12 @@ test('named issues need no label, wait for their blockers, and end the watch', a
   expect(await look()).toMatchObject({ state: 'done', progress: '2 ready for review' });
 });
 
-test.each([
-  { label: ' ' },
-  { every: '0' },
-  { maxCost: 0 },
-  { maxPerDay: 1.5 },
-  { digestTo: ['inbox'] },
-  { digestAt: 'soon' },
-  { base: 'nowhere' },
-  { pullRequest: true },
-])('%j is refused at the start', async (options) => {
+test('bad options are refused at the start', async () => {
   const { watch } = watcherOn(await freshStore(), 'local');
-  await expect(watch(options)).rejects.toMatchObject({ code: 'bad_input' });
+  const bad = [
+    ...[{ label: ' ' }, { every: '0' }, { maxCost: 0 }, { maxPerDay: 1.5 }],
+    ...[{ digestTo: ['inbox'] }, { digestAt: 'soon' }, { base: 'nowhere' }, { pullRequest: true }],
+  ];
+  for (const options of bad)
+    await expect(watch(options), JSON.stringify(options)).rejects.toMatchObject({ code: 'bad_input' });
 });

@@ -1,10 +1,11 @@
 /** The queue on each tracker. No Temporal takes part. */
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterEach, describe, expect, test, vi } from 'vitest';
+import { amendWork } from '../../src/work/record.ts';
 import { onEachTracker } from '../support/each-tracker.ts';
 import { ACTIONS, startGitHub } from '../support/github-stand-in.ts';
 import { fill } from '../support/large-repository.ts';
-import { useHost } from '../support/trackers.ts';
+import { draft, useHost, write } from '../support/trackers.ts';
 import { outcomesOf, watcherOn } from '../support/watcher.ts';
 
 /** Trackers count whole seconds. */
@@ -113,7 +114,8 @@ describe('on GitHub', () => {
     const repository = await newRepository();
     const { host, target, as, home } = repository;
     await as('owner', 'POST', '/issues', { title: 'Wrong sum', labels: ['agent'] });
-    return { ...repository, ...(await watcherOn((await home()).store, target, host.tokens.owner).watch()) };
+    const { store, tracker } = await home();
+    return { ...repository, store, tracker, ...(await watcherOn(store, target, host.tokens.owner).watch()) };
   }
 
   test('an idle look is one conditional request, among 10,000 issues', async () => {
@@ -165,6 +167,27 @@ describe('on GitHub', () => {
       queue: [{ number: 1, message: 'it has not been read yet' }],
       restMs: 1,
     });
+  });
+
+  test('a twin of a pull request is closed after a doubt, or by a later look', async () => {
+    const { host, path, proxy, store, tracker, look, end } = await watching();
+    const { issues } = host.repositories.get(path);
+    const addTwin = () =>
+      issues.push({ ...issues[1], id: -issues.length, number: issues.length + 1, state: 'open' });
+    const [{ id }] = (await look()).works;
+    const { pullRequests } = tracker;
+    proxy.fault = () => void (issues.length === 2 && addTwin());
+    proxy.failNext(/^POST .*pulls$/, 'late');
+    const branches = { head: 'oncely/issue-1', base: 'main', closes: 1 };
+    await amendWork(store, id, {
+      pullRequest: await pullRequests.open(write('pull'), branches, draft('Fix')),
+    });
+    const states = () => issues.slice(1).map(({ state }) => state);
+    expect(states()).toEqual(['open', 'closed']);
+    await end(1);
+    addTwin();
+    await look();
+    expect([states(), issues[3].body]).toEqual([['open', 'closed', 'closed'], 'Duplicate of #2']);
   });
 
   test('works go on while it cannot be reached, and a token that stays refused pauses the watch', async () => {

@@ -8,7 +8,7 @@ import type { Draft, Write } from '../tracker.ts';
 import { type Post, Refusal } from './api.ts';
 import type { Connection } from './connection.ts';
 import type { HostedPullRequest, Review } from './pull-request-api.ts';
-import { writeOnce } from './write-once.ts';
+import { isTried, writeOnce, writeRepeatable } from './write-once.ts';
 
 /** The lines of a diff that are quoted with a comment on the last of them. */
 const HUNK_LINES = 8;
@@ -53,13 +53,34 @@ export class HostedPullRequests implements PullRequests {
       );
     const send = (signal: AbortSignal): Promise<HostedPullRequest> =>
       api.pullRequests.create({ head, base, title, body }, signal).catch(async (error: unknown) => {
-        // Neither tracker takes a second one between the same branches.
+        // Both trackers refuse a second one between the same branches.
         const there = error instanceof Refusal && (await this.from(head));
         if (there) return there;
         throw error;
       });
-    const { result } = await writeOnce(this.#connection, { name: `pull/${key}`, author, send, find });
+    const step = { name: `pull/${key}`, author, send, find };
+    const wasTried = await isTried(this.#connection, step.name);
+    const { result } = await writeOnce(this.#connection, step);
+    if (wasTried) await this.closeTwins(result.number);
     return { number: result.number, url: result.url };
+  }
+
+  /** Gitea looks for an open one before it makes another, and two requests at once both pass. */
+  async closeTwins(number: number): Promise<void> {
+    const { api } = this.#connection;
+    const kept = await api.pullRequests.get(number);
+    const key = readMarker(kept.body).marker?.key;
+    if (!key || kept.state !== 'open') return;
+    for (const twin of await api.pullRequests.from(kept.head, 'open')) {
+      if (twin.number === number || readMarker(twin.body).marker?.key !== key) continue;
+      // Without its marker it is nobody's twin, so it stays open if a person reopens it.
+      const fields = { body: `Duplicate of #${number}`, state: 'not_planned' } as const;
+      await writeRepeatable(this.#connection, {
+        name: `twin/${twin.number}`,
+        author: 'clean-up',
+        send: (signal) => api.updateIssue(twin.number, fields, signal).then(() => true),
+      });
+    }
   }
 
   async unanswered({ number, commit }: PullRequest): Promise<Feedback[]> {

@@ -85,6 +85,11 @@ export async function authorOf(connection: Connection, name: string): Promise<st
   return entry?.result ? entry.author : undefined;
 }
 
+/** Whether an earlier attempt may have sent this write. */
+export async function isTried(connection: Connection, name: string): Promise<boolean> {
+  return Boolean(await readEntry(connection.store, await keyOf(connection, name)));
+}
+
 /** For a write whose repeat changes nothing that anybody sees, so a doubt needs no look. */
 export async function writeRepeatable<R>(
   connection: Connection,
