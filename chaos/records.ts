@@ -35,7 +35,7 @@ export async function readRecords(
   return {
     orders,
     endings,
-    struck,
+    struck: [...struck, ...(await stepsWithLostOutput(store))],
     marks: [
       ...receivers.marks(),
       ...heard,
@@ -50,6 +50,13 @@ export async function readRecords(
     deleted: receivers.deleted,
     retried: retried.rows.map(({ id }) => id),
   };
+}
+
+/** A full disk has struck these. An agent's answer is gone with its output, so a retry has to ask again. */
+export async function stepsWithLostOutput(store: Store): Promise<string[]> {
+  const text = `select id from executions where kind = 'command' and details like '%"outputLost":true%'`;
+  const { rows } = await store.query<{ id: string }>(text);
+  return rows.map(({ id }) => id).filter((id) => /-(?:diagnose|plan|implement)-\d+$/.test(id));
 }
 
 /** A session's workflow stays for its next call. */

@@ -99,7 +99,7 @@ export function isWorthRetrying({ state, error }: Pick<Ending, 'state' | 'error'
   const [, kind] = /^(run|fix|regression|undo|refiling|fetch|reminder|work)-\d+$/.exec(id) ?? [];
   const codes =
     kind === 'work'
-      ? ['engine', 'work_failed']
+      ? ['engine', 'work_failed', 'storage']
       : kind === 'reminder'
         ? ['engine']
         : ['engine', 'unreachable', 'http_status'];

@@ -6,12 +6,13 @@ import { MORNINGS, type NightIssue } from './backlog.ts';
 export interface NightRecords {
   issues: NightIssue[];
   watches: Pick<Watch, 'works' | 'queue'>[];
-  /** From Gitea: the issue of each pull request, and of each comment that says that the issue is taken up. */
+  /** From Gitea: the issue of each pull request, of each that oncely closed as a twin, and of each claim. */
   pullRequests: number[];
+  twins: number[];
   claims: number[];
   /** From the agent's own log: a token such as `fx12plan` for each run. */
   runs: string[];
-  /** An execution's ID for each time that its workflow was terminated or its supervisor killed. */
+  /** An execution's ID for each time that its workflow was terminated, its supervisor killed or its output lost to a full disk. */
   struck: string[];
   /** A watch's ID for each time that it was retried after its termination. */
   retried: string[];
@@ -68,6 +69,7 @@ export function judgeNight(records: NightRecords): Findings {
     },
     remarks: {
       'issues with their one pull request': opened,
+      'late twins of pull requests, closed': records.twins.map((number) => `#${number}`),
       'retries of works, by their watch': works.flatMap(({ id, retries }) => Array(retries).fill(id)),
       'phases run again after a strike at their work': again,
       'terminated watches, retried by a person': records.retried,

@@ -11,16 +11,26 @@ import { isRunning } from '../../src/processes/identity.ts';
 import { readWatch } from '../../src/watch/record.ts';
 import { watchOf } from '../../src/watch/status.ts';
 import { inflict, type Tally } from '../faults.ts';
-import { runningWorkflows } from '../records.ts';
+import { runningWorkflows, stepsWithLostOutput } from '../records.ts';
 import { totalOf } from '../report.ts';
 import type { Stage } from '../stage.ts';
 import { until } from '../until.ts';
 import { fileBacklog, LABEL, MORNINGS, type NightIssue } from './backlog.ts';
 import type { NightRecords } from './judge.ts';
 
+interface Pull {
+  head: { label: string };
+  state: string;
+  body: string;
+}
+
+const issueOf = ({ head }: Pull): number => Number(/issue-(\d+)/.exec(head.label)?.[1]);
+const isTwin = ({ state, body }: Pull): boolean => state === 'closed' && body.startsWith('Duplicate of #');
+
 const WATCHES = ['watch-a', 'watch-b'];
 /** Once no work has ended for this long, what is left is stuck. It is above a watch's longest back-off. */
 const REST_MS = 600_000;
+const EVERY_MS = 5000;
 const PROGRESS_MS = 30_000;
 /** The night's progress is counted in runs of the agent. The head start lets faults strike the first look too. */
 const [AGENT_RUNS, HEAD_START] = [126, 2];
@@ -38,7 +48,7 @@ export async function runNight(
   const oncely = await connect({ cwd });
   for (const id of WATCHES) {
     await oncely.watch({
-      ...{ id, label: LABEL, to: stage.target, every: '5s', detach: true },
+      ...{ id, label: LABEL, to: stage.target, every: `${EVERY_MS}ms`, detach: true },
       ...{ agent: 'night', auto: true, pullRequest: true, verify: 'test -s fix-$ONCELY_ISSUE.txt' },
       ...{ rounds: 1, timeout: '90s', atOnce: 2, maxPullRequests: 50, maxPerDay: 50 },
     });
@@ -61,12 +71,15 @@ export async function runNight(
     (await runningWorkflows(stage)).filter((id) => !WATCHES.includes(id));
   await until(async () => (await others()).length + stage.hanging().length === 0, 60_000, 1000);
   await oncely.close();
+  // A watch closes a twin at its next look.
+  await sleep(3 * EVERY_MS);
 
-  const pulls = await listAll<{ head: { label: string } }>(stage, '/pulls?state=all&');
+  const pulls = await listAll<Pull>(stage, '/pulls?state=all&');
   const comments = await listAll<{ body: string; issue_url: string }>(stage, '/issues/comments?');
   const records: NightRecords = {
-    ...{ issues, watches, retried, struck: stage.struck },
-    pullRequests: pulls.map(({ head }) => Number(/issue-(\d+)/.exec(head.label)?.[1])),
+    ...{ issues, watches, retried, struck: [...stage.struck, ...(await stepsWithLostOutput(stage.store))] },
+    pullRequests: pulls.filter((pull) => !isTwin(pull)).map(issueOf),
+    twins: pulls.filter(isTwin).map(issueOf),
     claims: comments
       .filter(({ body }) => body.startsWith('An agent has taken this issue up'))
       .map(({ issue_url }) => Number(issue_url.split('/').at(-1))),

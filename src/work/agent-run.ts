@@ -18,6 +18,8 @@ export interface AgentRun {
   limit?: { resetsAt?: number };
   /** It was stopped for writing nothing. */
   silent?: boolean;
+  /** The disk did not take all of its output. */
+  outputLost?: boolean;
 }
 
 /** With JSON's escapes it must still fit in a proposal. */
@@ -50,6 +52,7 @@ export async function readAgentRun(
   const run = {
     answer: output ? shorten(answer.trim(), limitBytes).replaceAll('\0', '') : answer.replaceAll('\0', ''),
     usage: totalOf(events.flatMap(({ usage }) => usage ?? [])),
+    outputLost: await folder.read('spilled'),
   };
   if (passed && !last?.error) return run;
 
@@ -89,9 +92,14 @@ export async function resetIn(words: string, now: number): Promise<number | unde
   );
 }
 
-/** Throws `work_failed` unless the agent succeeded and said something. */
-export function answerOf({ answer, error }: AgentRun, id: string): string {
+/** Throws unless the agent succeeded, and all that it said is there. */
+export function answerOf({ answer, error, outputLost }: AgentRun, id: string): string {
   if (error) throw new OncelyError('work_failed', `The agent failed ${error}. See: oncely log ${id}`);
+  if (outputLost)
+    throw new OncelyError(
+      'storage',
+      `The disk was full, so the agent's answer is not whole. See: oncely log ${id}`,
+    );
   if (!answer) throw new OncelyError('work_failed', `The agent gave no answer. See: oncely log ${id}`);
   return answer;
 }

@@ -11,7 +11,7 @@ const GOOD = {
   ],
   watches: [{ works: [work()], queue }],
   ...{ pullRequests: [1], claims: [1], runs: RUNS },
-  ...{ struck: [], retried: [], signals: [], leftRunning: [] },
+  ...{ twins: [], struck: [], retried: [], signals: [], leftRunning: [] },
 };
 
 test.each([

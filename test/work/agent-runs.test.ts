@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { homeAt } from '../../src/home/home.ts';
 import { eventReader } from '../../src/work/agent-events.ts';
-import { resetIn } from '../../src/work/agent-run.ts';
+import { answerOf, resetIn } from '../../src/work/agent-run.ts';
 import { agentEnvironment, findAgent } from '../../src/work/agents.ts';
 import { setbackOf } from '../../src/work/setbacks.ts';
 import { scratch } from '../support/scratch.ts';
@@ -29,6 +29,10 @@ test('a preset gets the credentials of cloud providers, and no others', async ()
   const wanted = { AWS_SECRET_ACCESS_KEY: 'a', CLAUDE_CODE_MAX_OUTPUT_TOKENS: '9', MAX_THINKING_TOKENS: '9' };
   const claude = await findAgent(homeAt(scratch()), 'claude');
   expect(agentEnvironment(claude, { ...wanted, GH_TOKEN: 'b' }, [])).toEqual(wanted);
+});
+
+test('an answer of which a full disk lost a part is not used', () => {
+  expect(() => answerOf({ answer: 'Delete the', outputLost: true }, 'step')).toThrow(/disk was full/);
 });
 
 describe('a usage limit', () => {
