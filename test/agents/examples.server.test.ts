@@ -15,6 +15,7 @@ const PRINTS = {
   'plan.mjs': /^Plan mode is on.*chose plan 1.*Patch the parser/s,
   'reminder.mjs': /Z Check the build\n$/,
   'temporal-client.mjs': /^done: 2 created/,
+  'watch.mjs': /^#1 The build is slow: failed\n#2 The greeting is missing: ready\n$/,
   'web-fetch.mjs': /^not_allowed\nVersion 2 is \*\*out\*\*/,
   'work.mjs': /done on oncely\/issue-1; verified: true/,
 };
