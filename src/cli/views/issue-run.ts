@@ -29,8 +29,9 @@ export function previewView(preview: Preview): string {
     .map(([action, words]) => [preview.findings.filter((finding) => finding.action === action).length, words])
     .flatMap(([count, words]) => (count ? `${count} ${words}` : []))
     .join(', ');
+  const read = preview.findings.filter(({ action }) => action !== 'close');
   return paragraphs(
-    `${plural(preview.findings.length, 'finding')} for ${preview.target}${counts && `: ${counts}`}. Nothing was filed.`,
+    `${plural(read.length, 'finding')} for ${preview.target}${counts && `: ${counts}`}. Nothing was filed.`,
     preview.findings.map((finding) => findingLines(finding, comparisonLines(finding)).join('\n')).join('\n'),
     readingRemarks(preview),
   );
