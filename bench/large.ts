@@ -60,7 +60,7 @@ test('reviewing 200 findings against 20,000 issues', async () => {
   }
   let times;
   const peak = await peakMB(homes.ours.processes().worker.pid, async () => {
-    times = await race(5, reviews);
+    times = await race(Number(process.env.BENCH_ROUNDS) || 5, reviews);
   });
   if (other) reportRatio('the review / that of the other build', times.ours, times.theirs, 2);
   else report('the review', times.ours / 1000, 's');

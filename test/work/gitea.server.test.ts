@@ -75,11 +75,15 @@ describe.skipIf(!gitea)('on a real Gitea', () => {
     const oncely = await home.sdk();
     const commentsOn = async (number) =>
       (await as('owner', 'GET', `/issues/${number}/comments`)).map(({ body }) => body);
+    let pushed;
     async function awaitsMerge(count) {
-      const isThere = ({ state, followUps }) =>
-        state === 'failed' || (state === 'scheduled' && followUps === count);
+      // A follow-up is counted a moment before the work leaves `scheduled`, so only a new commit shows that it is over.
+      const isThere = ({ state, followUps, commit }) =>
+        state === 'failed' || (state === 'scheduled' && followUps === count && commit !== pushed);
       await expect.poll(() => oncely.show('fix'), { timeout: 200_000, interval: 300 }).toSatisfy(isThere);
-      expect((await oncely.show('fix')).error).toBe(undefined);
+      const { error, commit } = await oncely.show('fix');
+      expect(error).toBe(undefined);
+      pushed = commit;
     }
 
     await oncely.trust();
