@@ -8,7 +8,8 @@ import { startGitHub } from '../support/github-stand-in.ts';
 import { ROOT, testHome } from '../support/home.ts';
 import { serve } from '../support/loopback-server.ts';
 import { notesOf, screenshot, titlesOf } from '../support/notes.ts';
-import { failingProject, VERIFY } from '../support/project.ts';
+import { failingProject, gitAt, VERIFY } from '../support/project.ts';
+import { scratch } from '../support/scratch.ts';
 import { answersOf } from './answers.ts';
 import { FILED_NOTES, MENTIONED_FILES } from './filed-notes.ts';
 import { scrub, scrubHistory } from './scrub.ts';
@@ -31,9 +32,12 @@ test('records the histories and the store', async () => {
   onTestFinished(github.stop);
   const configure = (limits) =>
     home.configure({ agents, trackers: { sites: { [github.url]: { service: 'github', ...limits } } } });
-  const { agents } = failingProject(home);
+  const { agents, git } = failingProject(home);
   const oncely = await home.sdk();
   const client = await home.temporal();
+  vi.stubEnv('GH_TOKEN', github.tokens.owner);
+  configure({ writeGapMs: 0 });
+  await drivePullRequests(oncely, github, git);
   await fileOnGitHub(oncely, github, configure);
   await drive(oncely);
 
@@ -62,15 +66,40 @@ test.each(Object.keys(SURFACES))('records the surface of the %s', async (name) =
   write(`${name}.txt`, `${[...new Set(await SURFACES[name]())].sort().join('\n')}\n`);
 });
 
+/** One is followed up and merged, and one still awaits its merge. */
+async function drivePullRequests(oncely, github, git) {
+  const path = await github.newRepository();
+  const to = github.targetOf(github.url, path);
+  const remote = scratch();
+  git('clone', '--bare', '.', remote);
+  git('remote', 'add', 'origin', remote);
+  github.repositories.get(path).git = remote;
+  const asOwner = (method, below, body) => github.as('owner', method, `/repos/${path}${below}`, body);
+  const awaitsMerge = (id, subject) =>
+    expect
+      .poll(async () => [(await oncely.show(id)).phase, gitAt(remote)('log', '--all', '--format=%s')])
+      .toEqual(['awaiting merge', expect.stringContaining(subject)]);
+  const options = { to, agent: 'scripted', auto: true, untilMerged: true, verify: VERIFY, detach: true };
+
+  await asOwner('POST', '/issues', { title: 'Please be right' });
+  await asOwner('POST', '/issues', { title: 'Please be right again' });
+  await oncely.work({ ...options, id: 'work-merged', issue: 1, reviewer: 'scripted' });
+  await awaitsMerge('work-merged', '#1');
+  await oncely.work({ ...options, id: 'work-awaiting-merge', issue: 2 });
+  await awaitsMerge('work-awaiting-merge', '#2');
+  await asOwner('POST', '/pulls/3/reviews', { event: 'COMMENT', body: 'Please add a changelog.' });
+  await awaitsMerge('work-merged', 'Add a changelog');
+  await asOwner('PUT', '/pulls/3/merge', {});
+  expect(await oncely.wait('work-merged')).toMatchObject({ state: 'done', merged: true });
+}
+
 async function fileOnGitHub(oncely, github, configure) {
-  vi.stubEnv('GH_TOKEN', github.tokens.owner);
   const path = await github.newRepository();
   const to = github.targetOf(github.url, path);
   for (const [name, content] of Object.entries({ ...FILED_NOTES, ...MENTIONED_FILES })) {
     home.write(`filed/${name}`, content);
     write(`filed/${name}`, content);
   }
-  configure({ writeGapMs: 0 });
   const sources = Object.keys(FILED_NOTES);
   const run = await oncely.file({
     id: 'run-hosted',
@@ -142,11 +171,32 @@ async function drive(oncely) {
   expect((await oncely.wait(work.id)).state).toBe('done');
   expect((await oncely.work({ id: 'work-waiting', issue: 2, agent: 'scripted' })).state).toBe('waiting');
 
+  await driveIssueLife(oncely);
+  await driveOwnEffects(oncely);
   await driveWatches(oncely);
 
   // Last, so that it is recorded before it times out.
   await oncely.fetch({ id: 'fetch-running', url: `${site.url}/silent`, allow, detach: true });
   await expect.poll(() => asked).toContain('/silent');
+}
+
+async function driveIssueLife(oncely) {
+  const options = { to: 'local:synced', yes: true };
+  const sync = (id, ...titles) => {
+    const sources = [home.write('scan.json', JSON.stringify(titles.map((title) => ({ title }))))];
+    return oncely.file({ ...options, id, sources, sync: 'scan' });
+  };
+  await sync('sync-first', 'The cart is slow', 'Mails come twice');
+  expect((await sync('sync-fixed', 'The cart is slow')).totals.closed).toBe(1);
+  await oncely.file({ ...options, id: 'run-keyed', text: 'The nightly build failed', key: 'nightly' });
+  expect((await oncely.undo('run-keyed', { id: 'undo-done', yes: true })).state).toBe('done');
+  expect((await oncely.undo('sync-fixed', { id: 'undo-waiting' })).state).toBe('waiting');
+}
+
+async function driveOwnEffects(oncely) {
+  await oncely.once('welcome/sent', () => ({ id: 7 }));
+  const unanswered = () => Promise.reject(new Error('No answer'));
+  await expect(oncely.once('welcome/in-doubt', unanswered)).rejects.toMatchObject({ code: 'unconfirmed' });
 }
 
 /** No look comes by itself, so the store stands still afterwards. */
