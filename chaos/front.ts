@@ -17,7 +17,7 @@ export interface Front {
   url: string;
   /** The bodies of requests that were held back until their senders had given up. */
   heldBack: string[];
-  /** Those of them that have not landed yet. */
+  /** The bodies of all requests that have come and not landed yet, such as those that a fault holds. */
   onTheirWay: Set<Buffer>;
   stop(): void;
 }
@@ -34,12 +34,12 @@ export async function startFront(
     const ports = [socket.remotePort ?? 0, socket.localPort ?? 0];
     const body = await buffer(request).catch(() => undefined);
     if (!body) return;
+    onTheirWay.add(body);
     const isOpen = (): boolean => socket.writable;
 
     async function pass(mishap?: Mishap): Promise<boolean> {
       if (mishap?.kind === 'late') {
         heldBack.push(String(body));
-        onTheirWay.add(body as Buffer);
         await sleep(mishap.ms);
       }
       const reply = await receive(request, body as Buffer);

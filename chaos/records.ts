@@ -61,7 +61,7 @@ export async function stepsWithLostOutput(store: Store): Promise<string[]> {
 
 /** A session's workflow stays for its next call. */
 export async function runningWorkflows({ address }: Stage): Promise<string[]> {
-  const connection = await Connection.connect({ address, connectTimeout: '1 minute' });
+  const connection = await Connection.connect({ address: await address(), connectTimeout: '1 minute' });
   const query = "ExecutionStatus = 'Running' and WorkflowType != 'plan'";
   const running: string[] = [];
   for await (const { workflowId } of new Client({ connection }).workflow.list({ query }))

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { connect } from '../src/client/index.ts';
 import { stopEngine } from '../src/engine/control.ts';
 import { logFile } from '../src/engine/log-files.ts';
+import { readState } from '../src/engine/state.ts';
 import { createHome, type Home, homeAt } from '../src/home/home.ts';
 import { builtFile } from '../src/home/installation.ts';
 import { type Identity, identify } from '../src/processes/identity.ts';
@@ -34,7 +35,8 @@ export interface Stage {
   /** An execution's ID for each time that its workflow was terminated or its supervisor killed. */
   struck: string[];
   /** Temporal's. */
-  address: string;
+  /** The server gets another port if its own is taken while it is down. */
+  address(): Promise<string>;
   /** The repository on Gitea, behind its faulty front. */
   target: string;
   aim: Aim;
@@ -148,7 +150,10 @@ export async function setStage(
       disk,
       store,
       home,
-      address,
+      async address() {
+        const port = (await readState(home))?.orders.server?.port;
+        return port ? `127.0.0.1:${port}` : address;
+      },
       aim,
       receivers,
       bystanders,

@@ -7,6 +7,7 @@ import { Dice } from './dice.ts';
 import { type Mark, type Order, occurrence, type Receiver, tokensIn, withdrawn } from './judge.ts';
 import type { Stage } from './stage.ts';
 import { until } from './until.ts';
+import { TIMEOUTS } from './verbs.ts';
 
 interface Script extends Stage {
   dice: Dice;
@@ -249,7 +250,7 @@ async function fetchPage(script: Script): Promise<void> {
 /** The user settles each doubt by a look at the receiver, so the effect must happen exactly once. */
 async function ownEffect(script: Script): Promise<void> {
   const { dice, clients, receivers } = script;
-  const [receiver, name, { url, heldBack }] = dice.pick([
+  const [receiver, name, { url, onTheirWay }] = dice.pick([
     ['blind', 'blind webhook', receivers.blind],
     ['keyed', 'idempotent webhook', receivers.idempotent],
     ['searchable', 'searchable service', receivers.searchable],
@@ -257,9 +258,9 @@ async function ownEffect(script: Script): Promise<void> {
   const key = script.expect(name, script.token('effect'));
   while (!(await clients.ask('once', { key, receiver, url }))) {
     if (receiver !== 'blind') continue;
-    // No person can know of a request that is still on its way.
-    if (heldBack.some((body) => body.includes(key)))
-      await until(() => hasArrived(script, key), Infinity, 200);
+    // No person can know of a request that is still on its way. The pause lets the receiver read what has come.
+    await sleep(TIMEOUTS.settleMs);
+    await until(() => ![...onTheirWay].some((body) => body.includes(key)), Infinity, 200);
     await clients.ask('settle', { key, happened: hasArrived(script, key) });
   }
   await clients.ask('once', { key, receiver, url });

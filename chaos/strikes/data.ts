@@ -61,7 +61,7 @@ export const loseTemporalDatabase: Strike = (stage, dice) =>
 
 /** As in the Web UI. Where a receiver holds a request, it takes a workflow of that order. */
 export async function terminateWorkflow(stage: Stage, dice: Dice): Promise<Landing> {
-  const connection = Connection.lazy({ address: stage.address });
+  const connection = Connection.lazy({ address: await stage.address() });
   const client = new Client({ connection });
   let isSender = false;
   const landing = await aimed(stage, dice, async (arrival) => {
