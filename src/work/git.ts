@@ -29,6 +29,8 @@ export function gitIn(cwd: string, env: NodeJS.ProcessEnv, ...always: string[]):
       );
     } catch (cause) {
       const said = (cause as { stderr?: string }).stderr?.trim() || messageOf(cause);
+      // Like any other write to a full disk, this is tried until it passes.
+      if (said.includes('No space left on device')) throw new Error(`git failed: ${said}`);
       throw new OncelyError('work_failed', `git failed: ${said}`);
     }
   };
