@@ -17,7 +17,8 @@ export function gitIn(cwd: string, env: NodeJS.ProcessEnv, ...always: string[]):
   const quiet = ['-c', 'core.hooksPath=/dev/null', '-c', 'core.fsmonitor=false'];
   const options = {
     cwd,
-    env: { ...withoutGitRedirects(env), GIT_TERMINAL_PROMPT: '0' },
+    // A full disk shows only in git's message, so that must not be translated.
+    env: { ...withoutGitRedirects(env), GIT_TERMINAL_PROMPT: '0', LANGUAGE: 'en' },
     timeout: GIT_MS,
     maxBuffer: Number.POSITIVE_INFINITY,
   };

@@ -6,12 +6,12 @@ import { gitAt } from '../support/project.ts';
 import { scratch } from '../support/scratch.ts';
 
 test.skipIf(!existsSync('/dev/full'))(
-  'a full disk has no code, so git is tried again, unlike after a refusal',
+  'a full disk has no code, in any language, so git is tried again, unlike after a refusal',
   async () => {
     const folder = scratch();
     gitAt(folder)('init');
     gitAt(folder)('commit', '--allow-empty', '--message', 'Start');
-    const git = gitIn(folder, { PATH: process.env.PATH });
+    const git = gitIn(folder, { PATH: process.env.PATH, LC_ALL: 'C.UTF-8', LANGUAGE: 'de' });
     const full = await git('archive', '--output=/dev/full', 'HEAD').catch((error) => error);
     expect([full.message, full instanceof OncelyError]).toEqual([expect.stringContaining('No space'), false]);
     await expect(git('checkout', 'absent')).rejects.toMatchObject({ code: 'work_failed' });
