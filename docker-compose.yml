@@ -80,7 +80,9 @@ services:
         done
         exit 1
 
+  # Any web page can use it while it runs, so it starts only when named: docker compose up --detach ui
   ui:
+    profiles: [ui]
     image: temporalio/ui:2.49.1
     restart: unless-stopped
     depends_on:
