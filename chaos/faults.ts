@@ -27,7 +27,10 @@ const MOST_OVERDUE = 20;
 /** The control has no supervisor, and nothing to go on from but its workflows. */
 const oncely = ({ control }: Stage): boolean => !control;
 
-const FAULTS: Record<string, { weight: number; strike: Strike; needs?(stage: Stage): boolean }> = {
+const FAULTS: Record<
+  string,
+  { weight: number; strike: Strike; needs?(stage: Stage, hasClients: boolean): boolean }
+> = {
   'worker killed': { weight: 12, strike: signalWorker('SIGKILL') },
   'worker frozen': { weight: 16, strike: signalWorker('SIGSTOP', 200, 2000) },
   'worker frozen past its timeouts': { weight: 3, strike: signalWorker('SIGSTOP', 7000, 12_000) },
@@ -35,8 +38,12 @@ const FAULTS: Record<string, { weight: number; strike: Strike; needs?(stage: Sta
   'server killed': { weight: 3, strike: killServer },
   'keeper killed': { weight: 4, strike: killKeeper, needs: oncely },
   'supervisor killed': { weight: 6, strike: killSupervisor, needs: oncely },
-  'client killed': { weight: 10, strike: killClient },
-  'client interrupted': { weight: 6, strike: interruptClient, needs: oncely },
+  'client killed': { weight: 10, strike: killClient, needs: (_, hasClients) => hasClients },
+  'client interrupted': {
+    weight: 6,
+    strike: interruptClient,
+    needs: (stage, hasClients) => oncely(stage) && hasClients,
+  },
   'workflow terminated': { weight: 12, strike: terminateWorkflow, needs: oncely },
   "Temporal's database lost": { weight: 1, strike: loseTemporalDatabase, needs: oncely },
   'reply dropped': { weight: 41, strike: spoilReply('drop') },
@@ -66,9 +73,7 @@ export async function inflict(
   const now = (): number => (unattended ? began + unattended.progress() * lengthMs : Date.now());
   const over = unattended?.over;
   const faults = Object.fromEntries(
-    Object.entries(FAULTS).filter(
-      ([name, { needs }]) => (needs?.(stage) ?? true) && !(unattended && name.startsWith('client')),
-    ),
+    Object.entries(FAULTS).filter(([, { needs }]) => needs?.(stage, !unattended) ?? true),
   );
   const dealer = new Dice(seed, 'faults');
   const kinds = dealer.deal(faults);

@@ -34,8 +34,7 @@ export interface Stage {
   store: Store;
   /** An execution's ID for each time that its workflow was terminated or its supervisor killed. */
   struck: string[];
-  /** Temporal's. */
-  /** The server gets another port if its own is taken while it is down. */
+  /** Temporal's. The server gets another port if its own is taken while it is down. */
   address(): Promise<string>;
   /** The repository on Gitea, behind its faulty front. */
   target: string;
