@@ -7,7 +7,7 @@ import { advise } from '../filing/advice.ts';
 import { logStart } from '../filing/audit.ts';
 import { flushLog } from '../filing/audit-log.ts';
 import { BatchFiler } from '../filing/batch.ts';
-import { closeRun, type RunEnding, skipTheRest } from '../filing/close.ts';
+import { closeRun, endingOf, type RunEnding, skipTheRest } from '../filing/close.ts';
 import { acceptDoubts, parseDecisions, saveDecisions } from '../filing/decisions.ts';
 import { admitInlineRun } from '../filing/inline.ts';
 import { questionOf } from '../filing/question.ts';
@@ -32,7 +32,8 @@ export interface Batch {
 }
 
 export interface IssueRunActivities {
-  admitRun(input: IssueRunInput): Promise<void>;
+  /** Returns how the run has ended, if it has. Nothing more may then be filed. */
+  admitRun(input: IssueRunInput): Promise<RunEnding | undefined>;
   /** Reserves the log and checks the tracker. `preview` is Markdown. */
   prepareRun(): Promise<{ approved: boolean; findings: number; preview: string } | { pause: Pause }>;
   applyReview(approved: boolean, decisions: unknown): Promise<void>;
@@ -49,7 +50,10 @@ export function mainActivities({ store }: Dependencies): IssueRunActivities {
     openTracker(store, target, await readSecrets(store.home, executionId()));
 
   return {
-    admitRun: (input) => admitInlineRun(store, executionId(), input),
+    async admitRun(input) {
+      await admitInlineRun(store, executionId(), input);
+      return endingOf(store, await thisRun());
+    },
 
     prepareRun: () =>
       orPause(async () => {

@@ -1,6 +1,6 @@
 import { ApplicationFailure, activityInfo, cancellationSignal } from '@temporalio/activity';
 import { badInput, OncelyError } from '../contracts/errors.ts';
-import { checkId } from '../contracts/execution.ts';
+import { checkId, hasEnded } from '../contracts/execution.ts';
 import type { WebFetchInput, WebFetchResult } from '../contracts/web-fetch.ts';
 import { addFetch, readFetch } from '../fetch/admit.ts';
 import { allowedBySettings } from '../fetch/settings.ts';
@@ -14,15 +14,23 @@ export type WebFetchActivities = ReturnType<typeof mainActivities>;
 const PASSING_STATUSES = [408, 425, 429, 500, 502, 503, 504];
 const LONGEST_PAUSE_MS = 60_000;
 
+const forHistory = (result: WebFetchResult): WebFetchResult => ({
+  ...result,
+  finalUrl: withoutQuery(result.finalUrl),
+});
+
 export function mainActivities({ store }: Dependencies) {
   return {
-    async admitFetch({ url }: WebFetchInput) {
+    /** Returns how the fetch has ended, if it has. */
+    async admitFetch({ url }: WebFetchInput): Promise<{ result?: WebFetchResult } | undefined> {
       const id = checkId(executionId());
       if (typeof url === 'string')
         await addFetch(store, id, { url: checkUrl(url).href, allow: [], raw: false });
       else if ((await findExecution(store, id))?.execution.kind !== 'webFetch') {
         throw badInput('Give the page as input, such as {"url": "https://example.com"}.');
       }
+      const { execution, details } = await readFetch(store, id);
+      return hasEnded(execution.state) ? { result: details.result && forHistory(details.result) } : undefined;
     },
 
     /** Leaves the body in the store. Passing faults are retried until `attempts` are used up. */
@@ -46,7 +54,7 @@ export function mainActivities({ store }: Dependencies) {
       }
       const result = { ...page, bytes: body.length };
       await saveDetails(store, id, { result, body: await stage(store, id, 'page', [body]) });
-      return { ...result, finalUrl: withoutQuery(result.finalUrl) };
+      return forHistory(result);
     },
   };
 }

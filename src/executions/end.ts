@@ -12,8 +12,6 @@ import type { Store } from '../store/store.ts';
 
 /** What a kind has to do at its end, beyond what all kinds do. Each step may be repeated. */
 interface CleanUp {
-  /** Whether only its report is missing. It must then be ended, since a new workflow could come to another end. */
-  hasWrittenItsEnd?(store: Store, stored: StoredExecution): Promise<boolean>;
   /** Only if the workflow is gone, and outside any transaction: stops what it left running. */
   stop?(store: Store, stored: StoredExecution): Promise<void>;
   /** Only if the workflow is gone: writes what it would have written last. It may know a truer status. */
@@ -39,10 +37,6 @@ export function endExecution(store: Store, id: string, status: Status, from?: Re
     await forgetSecrets(store.home, id);
     await (await CLEAN_UPS[stored.execution.kind]?.())?.free?.(store, stored);
   });
-}
-
-export async function hasWrittenItsEnd(store: Store, stored: StoredExecution): Promise<boolean> {
-  return (await (await CLEAN_UPS[stored.execution.kind]?.())?.hasWrittenItsEnd?.(store, stored)) ?? false;
 }
 
 /** Ends an execution that has no workflow to do it, unless it has changed since it was `seen`. */

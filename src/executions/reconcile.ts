@@ -2,7 +2,7 @@ import { hasEnded, type Status } from '../contracts/execution.ts';
 import type { Workflows } from '../engine/workflows.ts';
 import { readExecution } from '../store/executions.ts';
 import type { Store } from '../store/store.ts';
-import { abandonExecution, hasWrittenItsEnd } from './end.ts';
+import { abandonExecution } from './end.ts';
 import { startWorkflow } from './start.ts';
 
 /**
@@ -18,11 +18,11 @@ export async function reconcile(store: Store, workflows: Workflows, id: string):
   const status = await workflows.describe(id);
   if (status === 'RUNNING' || status === 'CONTINUED_AS_NEW') return;
   let end: Status = { state: 'cancelled', progress };
-  if (!status && !(await hasWrittenItsEnd(store, stored))) {
+  if (!status) {
     if (!partOf || kind !== 'command') return startWorkflow(store, workflows, stored);
     // Only its work may start a step.
     if (!hasEnded((await readExecution(store, partOf)).execution.state)) return;
-  } else if (status && status !== 'CANCELLED') {
+  } else if (status !== 'CANCELLED') {
     const message = `Its workflow ended as ${status.toLowerCase()} without a result. Go on with: oncely retry ${id}`;
     end = { state: 'failed', progress, error: { code: 'engine', message } };
   }

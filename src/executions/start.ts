@@ -15,7 +15,10 @@ function canWait({ execution, details }: StoredExecution): boolean {
   return next !== null && Math.abs(next - Date.now()) > NOW_MS;
 }
 
-/** Starts the workflow of a stored execution. Any number of callers may do so at once. */
+/**
+ * Starts the workflow of a stored execution. Any number of callers may do so at once. A start that is held up can
+ * arrive after the execution's end, and Temporal may take it, so each workflow first asks the store whether it is over.
+ */
 export async function startWorkflow(
   store: Store,
   workflows: Workflows,

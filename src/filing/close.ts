@@ -1,5 +1,5 @@
 import { OncelyError, type Problem, problemOf } from '../contracts/errors.ts';
-import type { Status } from '../contracts/execution.ts';
+import { hasEnded, type Status } from '../contracts/execution.ts';
 import type { StagedFile } from '../contracts/issue.ts';
 import { describeTotals, type IssueRunResult } from '../contracts/issue-run.ts';
 import { readLine } from '../store/audit-lines.ts';
@@ -83,17 +83,20 @@ export async function closeRun(
   };
 }
 
-const lastLineOf = (store: Store, run: StoredRun): Promise<Status | undefined> =>
-  readLine<Status>(store, run.execution.id, `end/${run.round}`);
+const endingAs = ({ state, error }: Status): RunEnding => ({ cancelled: state === 'cancelled', error });
 
-export async function hasWrittenItsEnd(store: Store, run: StoredRun): Promise<boolean> {
-  return (await lastLineOf(store, run)) !== undefined;
+/** How a run has ended, if it has. Its last line settles that, even before the end is reported. */
+export async function endingOf(
+  store: Store,
+  { execution, round }: StoredRun,
+): Promise<RunEnding | undefined> {
+  const lastLine = await readLine<Status>(store, execution.id, `end/${round}`);
+  if (lastLine) return endingAs(lastLine);
+  return hasEnded(execution.state) ? endingAs(execution) : undefined;
 }
 
 export async function abandon(store: Store, run: StoredRun, status: Status): Promise<Status> {
-  // A run that had written its last line keeps what that says.
-  const { state, error } = (await lastLineOf(store, run)) ?? status;
-  const closed = await closeRun(store, run, { cancelled: state === 'cancelled', error });
+  const closed = await closeRun(store, run, (await endingOf(store, run)) ?? endingAs(status));
   return { state: closed.state, progress: closed.progress, error: closed.error };
 }
 

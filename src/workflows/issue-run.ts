@@ -37,9 +37,9 @@ export async function issueRun(given: IssueRunInput | string = {}): Promise<Issu
   const input = typeof given === 'string' ? { notes: given } : (given ?? {});
   const review = new Review(step('review').applyReview);
   let outcome: Outcome;
-  await CancellationScope.nonCancellable(() => admitRun(input));
+  const ended = await CancellationScope.nonCancellable(() => admitRun(input));
   try {
-    outcome = await file(input, review);
+    outcome = ended ?? (await file(input, review));
   } catch (error) {
     outcome = isCancellation(error) ? { cancelled: true } : { error: problemOf(error) };
   }

@@ -10,7 +10,7 @@ import type { Status } from '../contracts/execution.ts';
 import { formatBytes } from '../contracts/limits.ts';
 import type { WebFetchInput, WebFetchResult } from '../contracts/web-fetch.ts';
 import { LOCAL, REPEATABLE } from './options.ts';
-import { report } from './report.ts';
+import { refusal, report } from './report.ts';
 
 const ATTEMPTS = 4;
 
@@ -25,7 +25,10 @@ const { fetchPage } = proxyActivities<WebFetchActivities>({
 /** Fetches a page without reaching a private address that the user did not allow. */
 export async function webFetch(input: WebFetchInput = {}): Promise<WebFetchResult> {
   const finish = (status: Status): Promise<void> => CancellationScope.nonCancellable(() => report(status));
-  await CancellationScope.nonCancellable(() => admitFetch(input ?? {}));
+  const ended = await CancellationScope.nonCancellable(() => admitFetch(input ?? {}));
+  if (ended?.result) return ended.result;
+  if (ended)
+    throw refusal('not_allowed', 'This fetch has ended without a page. Use `oncely retry`, or another ID.');
   try {
     const result = await fetchPage(ATTEMPTS);
     const progress = `${result.status}, ${formatBytes(result.bytes)}`;

@@ -1,7 +1,6 @@
 /** What a workflow had done, but not yet reported, when it was terminated or Temporal's database was lost. */
-import { expect, test, vi } from 'vitest';
+import { expect, test } from 'vitest';
 import { abandonExecution } from '../../src/executions/end.ts';
-import { reconcile } from '../../src/executions/reconcile.ts';
 import { applyRequest, remindsOfNothing } from '../../src/plans/apply.ts';
 import { CommandFolder } from '../../src/processes/command-folder.ts';
 import { draftReminder, readReminder } from '../../src/reminders/admit.ts';
@@ -58,25 +57,6 @@ test('a run that had written its last line ends as that says', async () => {
     await addLine(store, 'one', 'end/0', { event: 'end', state: 'done' });
   });
   expect(ending).toEqual(['done', 0]);
-});
-
-test.each(['done', 'cancelled'])('a run whose last line says %s is not started again', async (state) => {
-  const store = await freshStore();
-  const request = { target: 'local', sources: [] };
-  await addExecution(store, {
-    id: 'one',
-    kind: 'issueRun',
-    summary: '',
-    requestDigest: '',
-    input: {},
-    request,
-  });
-  await store.query('update executions set started = 1');
-  await addLine(store, 'one', 'start', { event: 'start' });
-  await addLine(store, 'one', 'end/0', { event: 'end', state });
-  const start = vi.fn();
-  await reconcile(store, { describe: async () => undefined, start }, 'one');
-  expect([(await readExecution(store, 'one')).execution.state, start.mock.calls]).toEqual([state, []]);
 });
 
 test("a proposal's reminder is stored with it, and is known for an orphan once that is answered", async () => {
