@@ -31,11 +31,20 @@ export interface Batch {
   pause?: Pause;
 }
 
+interface Prepared {
+  approved: boolean;
+  /** It is approved and still listed as waiting: the workflow that took the approval was lost before it said so. */
+  unreported?: boolean;
+  findings: number;
+  /** Markdown. */
+  preview: string;
+}
+
 export interface IssueRunActivities {
   /** Returns how the run has ended, if it has. Nothing more may then be filed. */
   admitRun(input: IssueRunInput): Promise<RunEnding | undefined>;
-  /** Reserves the log and checks the tracker. `preview` is Markdown. */
-  prepareRun(): Promise<{ approved: boolean; findings: number; preview: string } | { pause: Pause }>;
+  /** Reserves the log and checks the tracker. */
+  prepareRun(): Promise<Prepared | { pause: Pause }>;
   applyReview(approved: boolean, decisions: unknown): Promise<void>;
   /** The last batch also looks for twins. */
   fileBatch(): Promise<Batch>;
@@ -68,7 +77,13 @@ export function mainActivities({ store }: Dependencies): IssueRunActivities {
         for (const number of parent ? [parent, ...blockedBy] : blockedBy) await tracker.get(number);
         await advise(store, id, tracker, open);
         const { all } = await countFindings(store, id);
-        if (run.details.approved) return { approved: true, findings: all, preview: '' };
+        if (run.details.approved)
+          return {
+            approved: true,
+            unreported: run.execution.state === 'waiting',
+            findings: all,
+            preview: '',
+          };
 
         const lines = (await readFindings(store, id, { limit: PREVIEWED })).map(
           ({ finding, advice }) =>

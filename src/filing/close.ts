@@ -2,6 +2,7 @@ import { OncelyError, type Problem, problemOf } from '../contracts/errors.ts';
 import { hasEnded, type Status } from '../contracts/execution.ts';
 import type { StagedFile } from '../contracts/issue.ts';
 import { describeTotals, type IssueRunResult } from '../contracts/issue-run.ts';
+import { plural } from '../contracts/text.ts';
 import { readLine } from '../store/audit-lines.ts';
 import { countFindings, type FindingRecord, readFindings } from '../store/findings.ts';
 import { release } from '../store/staged.ts';
@@ -61,6 +62,11 @@ export async function closeRun(
   }
 
   const { totals } = await countFindings(store, id);
+  if (!cancelled && totals.pending > 0)
+    error ??= {
+      code: 'internal',
+      message: `The run ended with ${plural(totals.pending, 'finding')} not filed. Go on with: oncely retry ${id}`,
+    };
   let state: IssueRunResult['state'] = cancelled
     ? 'cancelled'
     : error || totals.failed > 0

@@ -62,7 +62,11 @@ export async function issueRun(given: IssueRunInput | string = {}): Promise<Issu
 
 async function file(input: IssueRunInput, review: Review): Promise<Outcome> {
   if (!input.resumed) {
-    const { approved, findings, preview } = await waitOutPauses(() => step('prepare').prepareRun());
+    const { approved, unreported, findings, preview } = await waitOutPauses(() =>
+      step('prepare').prepareRun(),
+    );
+    // Only a run that is listed as running files anything.
+    if (unreported) await report({ state: 'running', progress: 'approved' });
     if (!approved && !(await review.ask(`${plural(findings, 'finding')} to review`, preview)))
       return { cancelled: true };
   }

@@ -1,6 +1,9 @@
 /** What a workflow had done, but not yet reported, when it was terminated or Temporal's database was lost. */
 import { expect, test } from 'vitest';
 import { abandonExecution } from '../../src/executions/end.ts';
+import { closeRun } from '../../src/filing/close.ts';
+import { admitInlineRun } from '../../src/filing/inline.ts';
+import { readRun } from '../../src/filing/run.ts';
 import { applyRequest, remindsOfNothing } from '../../src/plans/apply.ts';
 import { CommandFolder } from '../../src/processes/command-folder.ts';
 import { draftReminder, readReminder } from '../../src/reminders/admit.ts';
@@ -57,6 +60,15 @@ test('a run that had written its last line ends as that says', async () => {
     await addLine(store, 'one', 'end/0', { event: 'end', state: 'done' });
   });
   expect(ending).toEqual(['done', 0]);
+});
+
+test('a run that has findings left is never done', async () => {
+  const store = await freshStore();
+  await admitInlineRun(store, 'one', { notes: 'Never filed', yes: true });
+  expect(await closeRun(store, await readRun(store, 'one'), {})).toMatchObject({
+    state: 'failed',
+    error: { message: 'The run ended with 1 finding not filed. Go on with: oncely retry one' },
+  });
 });
 
 test("a proposal's reminder is stored with it, and is known for an orphan once that is answered", async () => {

@@ -6,7 +6,7 @@ import { homeAt } from '../../src/home/home.ts';
 import { applyRequest } from '../../src/plans/apply.ts';
 import { readSession } from '../../src/plans/read.ts';
 import { draftReminder } from '../../src/reminders/admit.ts';
-import { addExecution, listExecutions } from '../../src/store/executions.ts';
+import { addExecution, listExecutions, saveDetails } from '../../src/store/executions.ts';
 import { readInbox } from '../../src/store/inbox.ts';
 import { openStore } from '../../src/store/store.ts';
 import { admitWork } from '../../src/work/admit.ts';
@@ -119,8 +119,12 @@ test("a work that was admitted without a client carries on, with all else, when 
   await client.workflow.getHandle(stubborn.id).cancel();
   await expect.poll(() => existsSync(join(home.cwd, 'termed'))).toBe(true);
 
+  const run = await oncely.file({ text: 'Approved at the last moment' });
+
   await oncely.down();
   loseDatabase();
+  // The approval had reached the store, and its workflow had not reported it.
+  await saveDetails(store, run.id, { approved: true, reviewed: true, notes: [] });
   const delivered = (await readInbox(store, { session: 'lost' })).length;
   home.write('go', '');
   await oncely.up();
@@ -129,6 +133,8 @@ test("a work that was admitted without a client carries on, with all else, when 
   await stateOf(command.id).toBe('done');
   expect(readFileSync(join(home.cwd, 'starts'), 'utf8')).toBe('started\n');
   await stateOf(stubborn.id).toBe('cancelled');
+  await stateOf(run.id).toBe('done');
+  expect(auditLines(run.log).at(-1).totals).toMatchObject({ created: 1, pending: 0 });
   // The choice reaches the store, and the session's workflow sends no signal for it.
   await expect
     .poll(() => client.workflow.getHandle('fix').query('status'))
