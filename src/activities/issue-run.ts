@@ -99,7 +99,7 @@ export function mainActivities({ store }: Dependencies): IssueRunActivities {
       const run = await thisRun();
       if (!approved) {
         await skipTheRest(store, run);
-        return saveDetails(store, run.execution.id, { ...run.details, ifSure: undefined });
+        return saveDetails(store, run.execution.id, { ...run.details, rejected: true, ifSure: undefined });
       }
       const decisions = parseDecisions(given || []);
       if (decisions.some(({ to, allowSecret }) => to !== undefined || allowSecret)) {

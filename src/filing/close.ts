@@ -91,14 +91,15 @@ export async function closeRun(
 
 const endingAs = ({ state, error }: Status): RunEnding => ({ cancelled: state === 'cancelled', error });
 
-/** How a run has ended, if it has. Its last line settles that, even before the end is reported. */
+/** How a run has ended, if it has. Its last line or a rejection settles that, even before the end is reported. */
 export async function endingOf(
   store: Store,
-  { execution, round }: StoredRun,
+  { execution, round, details }: StoredRun,
 ): Promise<RunEnding | undefined> {
   const lastLine = await readLine<Status>(store, execution.id, `end/${round}`);
   if (lastLine) return endingAs(lastLine);
-  return hasEnded(execution.state) ? endingAs(execution) : undefined;
+  if (hasEnded(execution.state)) return endingAs(execution);
+  return details.rejected ? { cancelled: true } : undefined;
 }
 
 export async function abandon(store: Store, run: StoredRun, status: Status): Promise<Status> {

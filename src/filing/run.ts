@@ -44,6 +44,8 @@ export interface RunDetails {
   massClosing?: boolean;
   /** A person has approved it. */
   reviewed?: boolean;
+  /** A person has rejected what was not filed yet. */
+  rejected?: boolean;
   /** What the tracker had to say about the run as a whole. */
   notes: string[];
   /** Targets that decisions name, and that passed their check. */
