@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, OncelyError } from '../contracts/errors.ts';
 import { hasEnded } from '../contracts/execution.ts';
@@ -24,7 +23,7 @@ import { readDecisions, readFindings, reopenFindings } from '../store/findings.t
 import type { Tracker } from '../trackers/tracker.ts';
 import type { Backend } from './backend.ts';
 import { type KindHandler, requireFailed } from './kind.ts';
-import { launch, readChecked, relaunch } from './lifecycle.ts';
+import { launch, readChecked, relaunch, updateWorkflow } from './lifecycle.ts';
 import { waitFor } from './wait.ts';
 
 /** Corrections change which findings there are, so the run waits on to show them, unless `approve` is given too. */
@@ -126,12 +125,8 @@ async function sendReview(
   await requireWaiting(backend, id);
   if (!approve && !reject) return;
   if (approve) await addSecrets(backend.home, id, await tokensOf(backend, id));
-  const updateId = randomUUID();
-  await backend.temporal((client) =>
-    client.workflow
-      .getHandle(id)
-      .executeUpdate(approve ? ISSUE_RUN.approve : ISSUE_RUN.reject, { updateId, args: [] }),
-  );
+  const taken = await updateWorkflow(backend, id, approve ? ISSUE_RUN.approve : ISSUE_RUN.reject);
+  if (!taken) await requireWaiting(backend, id);
 }
 
 export const issueRun: KindHandler<IssueRun, IssueRunVerbs> = {

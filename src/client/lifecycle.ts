@@ -1,5 +1,7 @@
-/** How the SDK's verbs start, restart and check an execution's workflow. */
+/** How the SDK's verbs start, restart, update and check an execution's workflow. */
 
+import { randomUUID } from 'node:crypto';
+import { OncelyError } from '../contracts/errors.ts';
 import { hasEnded } from '../contracts/execution.ts';
 import type { StartOptions } from '../contracts/options.ts';
 import { ignoring } from '../engine/workflows.ts';
@@ -43,6 +45,31 @@ export async function relaunch(
     await reopenExecution(store, stored);
   });
   await launch(backend, id, { detach: true });
+}
+
+/**
+ * Returns false if the execution ended without taking the update. An update that is lost with Temporal's database
+ * may have reached the store, so it is not sent again.
+ */
+export async function updateWorkflow(
+  backend: Backend,
+  id: string,
+  update: string,
+  argument?: string,
+): Promise<boolean> {
+  const updateId = randomUUID();
+  const taken = await backend.temporal((client) =>
+    client.workflow
+      .getHandle(id)
+      .executeUpdate<void, [unknown]>(update, { updateId, args: [argument] })
+      .then(() => true, ignoring('WorkflowNotFoundError')),
+  );
+  if (taken) return true;
+  if (hasEnded((await readChecked(backend, id)).execution.state)) return false;
+  throw new OncelyError(
+    'engine',
+    `The workflow of ${id} was lost before it confirmed this request, and has been started anew. If the request had no effect, make it again. See: oncely show ${id}`,
+  );
 }
 
 /** Returns once the execution has ended. It asks again and again, since a request is lost with Temporal's database. */

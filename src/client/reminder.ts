@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseDuration } from '../contracts/duration.ts';
 import { badInput, OncelyError } from '../contracts/errors.ts';
@@ -17,7 +16,7 @@ import { addExecution, idFor, saveDetails, saveStatus } from '../store/execution
 import { readInbox } from '../store/inbox.ts';
 import type { Backend } from './backend.ts';
 import type { KindHandler } from './kind.ts';
-import { launch, readChecked, relaunch, wakeForLiveWork } from './lifecycle.ts';
+import { launch, readChecked, relaunch, updateWorkflow, wakeForLiveWork } from './lifecycle.ts';
 import { waitFor } from './wait.ts';
 
 export interface InboxOptions {
@@ -139,18 +138,11 @@ async function sendUpdate(
 ): Promise<StoredReminder | undefined> {
   const store = await backend.store();
   await readReminder(store, id);
-  await readChecked(backend, id);
-  const updateId = randomUUID();
+  const { state } = (await readChecked(backend, id)).execution;
   try {
-    if (!hasEnded((await readReminder(store, id)).execution.state)) {
-      await backend.temporal((client) =>
-        client.workflow.getHandle(id).executeUpdate<void, [unknown]>(update, { updateId, args: [argument] }),
-      );
-      return undefined;
-    }
+    if (!hasEnded(state) && (await updateWorkflow(backend, id, update, argument))) return undefined;
   } catch (error) {
-    const { name, code } = error as OncelyError;
-    if (code !== 'not_found' && String(name) !== 'WorkflowNotFoundError') throw error;
+    if ((error as OncelyError).code !== 'not_found') throw error;
     await waitFor(backend, id, {}, ({ state }) => hasEnded(state));
   }
   return readReminder(store, id);

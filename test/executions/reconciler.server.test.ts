@@ -120,11 +120,13 @@ test("a work that was admitted without a client carries on, with all else, when 
   await expect.poll(() => existsSync(join(home.cwd, 'termed'))).toBe(true);
 
   const run = await oncely.file({ text: 'Approved at the last moment' });
+  const rejected = await oncely.file({ text: 'Rejected at the last moment' });
 
   await oncely.down();
   loseDatabase();
   // The approval had reached the store, and its workflow had not reported it.
   await saveDetails(store, run.id, { approved: true, reviewed: true, notes: [] });
+  await saveDetails(store, rejected.id, { approved: false, rejected: true, notes: [] });
   const delivered = (await readInbox(store, { session: 'lost' })).length;
   home.write('go', '');
   await oncely.up();
@@ -135,6 +137,7 @@ test("a work that was admitted without a client carries on, with all else, when 
   await stateOf(stubborn.id).toBe('cancelled');
   await stateOf(run.id).toBe('done');
   expect(auditLines(run.log).at(-1).totals).toMatchObject({ created: 1, pending: 0 });
+  await stateOf(rejected.id).toBe('cancelled');
   // The choice reaches the store, and the session's workflow sends no signal for it.
   await expect
     .poll(() => client.workflow.getHandle('fix').query('status'))
@@ -159,4 +162,26 @@ test("a cancel that is lost with Temporal's database is asked for again", async 
   await home.kill('server');
   process.kill(worker.pid, 'SIGCONT');
   expect((await cancelled).state).toBe('cancelled');
+});
+
+test("whoever's update is lost with Temporal's database is told so", async () => {
+  const reminder = await oncely.remind({ text: 'Not paused', in: '1d' });
+  const run = await oncely.file({ text: 'Not approved' });
+  const hasTask = ({ id }) =>
+    expect.poll(async () =>
+      Boolean((await client.workflow.getHandle(id).describe()).raw.pendingWorkflowTask),
+    );
+  for (const execution of [reminder, run]) await hasTask(execution).toBe(false);
+  const { worker } = home.processes();
+  process.kill(worker.pid, 'SIGSTOP');
+  const asked = Promise.allSettled([oncely.pause(reminder.id), oncely.review(run.id, { approve: true })]);
+  for (const execution of [reminder, run]) await hasTask(execution).toBe(true);
+  loseDatabase();
+  await home.kill('server');
+  const reasons = (await asked).map(({ reason }) => reason);
+  process.kill(worker.pid, 'SIGCONT');
+  for (const { code, message } of reasons)
+    expect([code, message]).toEqual(['engine', expect.stringContaining('make it again')]);
+  expect((await oncely.review(run.id, { approve: true })).state).toBe('done');
+  expect((await oncely.pause(reminder.id)).paused).toBe(true);
 });
