@@ -55,7 +55,8 @@ export async function read(source: Source, options: ReadOptions): Promise<Conten
 }
 
 function checkParagraphs(source: Source, xml: string): void {
-  for (let [at, count] = [xml.indexOf('</w:p>'), 1]; at >= 0; at = xml.indexOf('</w:p>', at + 1)) {
+  const opening = /<w:p[\s/>]/g;
+  for (let count = 1; opening.test(xml); ) {
     if (count++ <= MOST_PARAGRAPHS) continue;
     throw new OncelyError(
       'too_large',

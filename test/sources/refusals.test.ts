@@ -48,6 +48,13 @@ test.each([
     'too_large',
     '500,000 paragraphs',
   ],
+  [
+    'a docx with too many empty paragraphs',
+    docx('<w:p/><w:p w:rsidR="00A1"/>'.repeat(250_001)),
+    'f.docx',
+    'too_large',
+    '500,000 paragraphs',
+  ],
   ['a scan', pdf([[pictureAt(100)]]), 'f.pdf', 'bad_source', 'no text'],
   [
     'a locked PDF',
