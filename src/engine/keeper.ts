@@ -47,12 +47,21 @@ const state: EngineState = {
   failure: undefined,
 };
 let saving = Promise.resolve();
+let isSaved = true;
 let wantsWebUi = Boolean(orders.server?.webUiPort);
 
-/** Writes run one after another. A full disk must not end the keeper: the next write may work. */
+/** Writes run one after another. One that fails, as on a full disk, is made again at the keeper's next look. */
 function save(): Promise<void> {
   const write = saving.then(() => writeState(home, state));
-  saving = write.catch((error: unknown) => log.error({ error }, 'cannot write the state'));
+  saving = write.then(
+    () => {
+      isSaved = true;
+    },
+    (error: unknown) => {
+      if (isSaved) log.error({ error }, 'cannot write the state');
+      isSaved = false;
+    },
+  );
   return write;
 }
 
@@ -143,6 +152,7 @@ async function untilServerIsReady(): Promise<void> {
     await sleep(25, undefined, { signal });
 }
 
+/** It must not throw while the server runs, or a second one would be started on the same database. */
 async function serverListens(): Promise<boolean> {
   const { server } = state;
   for (; orders.server && isRunning(server); await sleep(25)) {
@@ -153,8 +163,13 @@ async function serverListens(): Promise<boolean> {
       );
     });
     if (!listens) continue;
-    await writeServerRecord(home, orders.server);
-    return true;
+    try {
+      await writeServerRecord(home, orders.server);
+      return true;
+    } catch (error) {
+      log.error({ error }, "cannot write the server's record");
+      await sleep(LOOK_MS * 2);
+    }
   }
   return false;
 }
@@ -180,6 +195,7 @@ await save();
 for (const role of ['server', 'worker'] as const) if (orders[role]) void keep(role);
 
 while (existsSync(engineFile(home, 'keeper.lock'))) {
+  if (!isSaved) await save().catch(() => {});
   try {
     trimLogs(home);
   } catch (error) {

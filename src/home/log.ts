@@ -14,11 +14,11 @@ export function redact(text: string, env: NodeJS.ProcessEnv = process.env): stri
   return masked;
 }
 
+/** A line that cannot be written, as on a full disk, goes out with the next one. It must not end the process. */
+const standardOutput = (): DestinationStream => pino.destination({ sync: true }).on('error', () => {});
+
 /** JSON lines on stdout. In the background that is a file in the home's `logs`, which the keeper holds to a size. */
-export function createLogger(
-  name: string,
-  destination: DestinationStream = pino.destination({ sync: true }),
-): Logger {
+export function createLogger(name: string, destination: DestinationStream = standardOutput()): Logger {
   const env = { ...process.env };
   return pino(
     {
