@@ -22,6 +22,8 @@ interface Script extends Stage {
 
 const ORDER_MS = 450;
 const AT_ONCE = 40;
+/** Only a command brings a killed keeper back, so orders go on, slowly, while all the others wait. */
+const LONGEST_GAP_MS = 30_000;
 const PIXEL = encode({ width: 1, height: 1, data: new Uint8Array(4) });
 
 const SCRIPTS: Record<string, { weight: number; play(script: Script): Promise<void> }> = {
@@ -57,8 +59,10 @@ export class Workload {
 
   async run(stop: AbortSignal): Promise<void> {
     const names = new Dice(this.#seed, 'orders').deal(SCRIPTS);
-    for (; !stop.aborted; await sleep(ORDER_MS)) {
-      if (this.unfinished < AT_ONCE) this.place(names.next().value);
+    for (let placedAt = Date.now(); !stop.aborted; await sleep(ORDER_MS)) {
+      if (this.unfinished >= AT_ONCE && Date.now() - placedAt < LONGEST_GAP_MS) continue;
+      this.place(names.next().value);
+      placedAt = Date.now();
     }
   }
 
