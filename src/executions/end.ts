@@ -12,8 +12,8 @@ import type { Store } from '../store/store.ts';
 
 /** What a kind has to do at its end, beyond what all kinds do. Each step may be repeated. */
 interface CleanUp {
-  /** Only if the workflow is gone, and outside any transaction: stops what it left running. */
-  stop?(store: Store, stored: StoredExecution): Promise<void>;
+  /** Only if the workflow is gone, and outside any transaction: what must be done before its end is recorded. */
+  prepare?(store: Store, stored: StoredExecution): Promise<void>;
   /** Only if the workflow is gone: writes what it would have written last. It may know a truer status. */
   abandon?(store: Store, stored: StoredExecution, status: Status): Promise<Status | undefined>;
   /** Lets go of what no retry will need. */
@@ -43,7 +43,7 @@ export function endExecution(store: Store, id: string, status: Status, from?: Re
 export async function abandonExecution(store: Store, seen: StoredExecution, status: Status): Promise<void> {
   const { id, kind, updatedAt, summary, partOf } = seen.execution;
   const cleanUp = await CLEAN_UPS[kind]?.();
-  await cleanUp?.stop?.(store, seen);
+  await cleanUp?.prepare?.(store, seen);
   await store.atomically(async () => {
     const now = await findExecution(store, id);
     if (now?.execution.updatedAt !== updatedAt || hasEnded(now.execution.state)) return;

@@ -1,4 +1,5 @@
 /** The lines of a run's audit log. docs/filing.md describes them. */
+import { randomUUID } from 'node:crypto';
 import type { ErrorCode, Problem } from '../contracts/errors.ts';
 import type { IssueRunResult, Outcome } from '../contracts/issue-run.ts';
 import { addLine } from '../store/audit-lines.ts';
@@ -46,7 +47,8 @@ export function settleFinding(
   const { labels, attachments, title: filedAs } = decided(record);
   return store.atomically(async () => {
     if (!(await amendFinding(store, id, index, { outcome, result }))) return;
-    await addLine(store, id, `finding/${run.round}/${index}`, {
+    // The round is no key for the line: an attempt may outlive its workflow, and settle a finding of the retry.
+    await addLine(store, id, `finding/${index}/${randomUUID()}`, {
       event: 'finding',
       ...{ index, title, text, labels, attachments, missing, source, place, heading },
       filedAs: filedAs === title ? undefined : filedAs,

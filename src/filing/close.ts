@@ -102,6 +102,11 @@ export async function endingOf(
   return details.rejected ? { cancelled: true } : undefined;
 }
 
+/** The file is known by its first line, so that line must not be rolled back with the end once it is written. */
+export async function prepare(store: Store, run: StoredRun): Promise<void> {
+  await logStart(store, run, (await countFindings(store, run.execution.id)).all);
+}
+
 export async function abandon(store: Store, run: StoredRun, status: Status): Promise<Status> {
   const closed = await closeRun(store, run, (await endingOf(store, run)) ?? endingAs(status));
   return { state: closed.state, progress: closed.progress, error: closed.error };

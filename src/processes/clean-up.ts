@@ -7,7 +7,7 @@ import { CommandFolder } from './command-folder.ts';
 import { awaitGone, finish, killAll, terminate } from './supervised.ts';
 
 /** Stops a command that has no workflow any more, so that a retry does not run beside it. */
-export async function stop(store: Store, { execution, round }: StoredExecution): Promise<void> {
+export async function prepare(store: Store, { execution, round }: StoredExecution): Promise<void> {
   const folder = CommandFolder.of(store.home.root, execution.id, round);
   await terminate(folder);
   await awaitGone(folder, AbortSignal.timeout(DEFAULT_GRACE_MS)).catch(() => {});
