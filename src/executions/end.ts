@@ -1,5 +1,5 @@
 import { hasEnded, type Kind, type Status } from '../contracts/execution.ts';
-import { forgetSecrets, holdersOfSecrets } from '../home/secrets.ts';
+import { forgetSecrets, hasSecrets, holdersOfSecrets } from '../home/secrets.ts';
 import {
   findExecution,
   type Reporter,
@@ -27,16 +27,29 @@ const CLEAN_UPS: Partial<Record<Kind, () => Promise<CleanUp>>> = {
   work: () => import('../work/clean-up.ts'),
 };
 
-/**
- * Every execution ends here. The end is recorded, and its secrets, files and slot are freed, in one transaction, so a
- * stale report frees nothing of a retry.
- */
-export function endExecution(store: Store, id: string, status: Status, from?: Reporter): Promise<void> {
+/** Every execution ends here. Its files and slot are freed with the end, so a stale report frees nothing of a retry. */
+function recordEnd(store: Store, id: string, status: Status, from?: Reporter): Promise<void> {
   return saveStatus(store, id, status, from, async () => {
     const stored = await readExecution(store, id);
-    await forgetSecrets(store.home, id);
     await (await CLEAN_UPS[stored.execution.kind]?.())?.free?.(store, stored);
   });
+}
+
+/**
+ * It comes after the end's transaction, since a rollback would not bring the secrets back. It needs one of its own,
+ * since a client writes secrets inside the transaction that stores or reopens their execution.
+ */
+async function forgetIfEnded(store: Store, id: string): Promise<void> {
+  if (!hasSecrets(store.home, id)) return;
+  await store.atomically(async () => {
+    if (hasEnded((await findExecution(store, id))?.execution.state ?? 'done'))
+      await forgetSecrets(store.home, id);
+  });
+}
+
+export async function endExecution(store: Store, id: string, status: Status, from?: Reporter): Promise<void> {
+  await recordEnd(store, id, status, from);
+  await forgetIfEnded(store, id);
 }
 
 /** Ends an execution that has no workflow to do it, unless it has changed since it was `seen`. */
@@ -48,21 +61,15 @@ export async function abandonExecution(store: Store, seen: StoredExecution, stat
     const now = await findExecution(store, id);
     if (now?.execution.updatedAt !== updatedAt || hasEnded(now.execution.state)) return;
     const end = (await cleanUp?.abandon?.(store, now, status)) ?? status;
-    await endExecution(store, id, end);
+    await recordEnd(store, id, end);
     // Nobody may be waiting for it. A step's work speaks for the step.
     if (end.error && !partOf)
       await reportToInbox(store, id, `abandoned:${now.round}`, `"${summary}" failed. ${end.error.message}`);
   });
+  await forgetIfEnded(store, id);
 }
 
 /** Deletes the secrets of what another machine's worker ended, and of what a client that died never stored. */
 export async function sweepSecrets(store: Store, knownLive: Set<string> = new Set()): Promise<void> {
-  for (const id of await holdersOfSecrets(store.home)) {
-    if (knownLive.has(id)) continue;
-    // A client writes secrets inside the transaction that stores or reopens their execution.
-    await store.atomically(async () => {
-      if (hasEnded((await findExecution(store, id))?.execution.state ?? 'done'))
-        await forgetSecrets(store.home, id);
-    });
-  }
+  for (const id of await holdersOfSecrets(store.home)) if (!knownLive.has(id)) await forgetIfEnded(store, id);
 }

@@ -2,6 +2,7 @@
  * A worker outlives the shell that has a token or an environment. The client leaves them here, in a private
  * file for each execution, so that they enter neither a history nor a database that a team shares.
  */
+import { existsSync } from 'node:fs';
 import { readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { checkId } from '../contracts/execution.ts';
@@ -11,6 +12,8 @@ import type { Home } from './home.ts';
 export type Secrets = Record<string, string>;
 
 const pathOf = (home: Home, execution: string): string => join(home.secrets, `${checkId(execution)}.json`);
+
+export const hasSecrets = (home: Home, execution: string): boolean => existsSync(pathOf(home, execution));
 
 export async function readSecrets(home: Home, execution: string): Promise<Secrets> {
   return (await readRecord<Secrets>(pathOf(home, execution))) ?? {};

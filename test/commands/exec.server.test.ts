@@ -83,7 +83,7 @@ describe('like running the program', () => {
     const history = Buffer.concat(events.map((event) => event.constructor.encode(event).finish())).toString();
     expect(history).toContain('oncely-host-');
     expect(history).not.toMatch(/-value|PLAIN/);
-    expect(readdirSync(join(home.root, 'secrets'))).toEqual([]);
+    await expect.poll(() => readdirSync(join(home.root, 'secrets'))).toEqual([]);
   });
 
   test('a missing program fails as in a shell', async () => {

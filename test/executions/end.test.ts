@@ -1,5 +1,5 @@
 import { expect, test, vi } from 'vitest';
-import { endExecution, sweepSecrets } from '../../src/executions/end.ts';
+import { abandonExecution, endExecution, sweepSecrets } from '../../src/executions/end.ts';
 import { addSecrets, holdersOfSecrets } from '../../src/home/secrets.ts';
 import { addExecution, readExecution, reopenExecution, saveStatus } from '../../src/store/executions.ts';
 import { reconcileAll } from '../../worker/reconciler.ts';
@@ -22,6 +22,21 @@ test("an end deletes the execution's secrets, and the same report made late leav
   await addSecrets(store.home, 'one', { token: 'new' });
   await report();
   expect(await holdersOfSecrets(store.home)).toEqual(['one']);
+});
+
+test('an end that is rolled back leaves the secrets, since the workflow may yet start again', async () => {
+  const store = await freshStore();
+  const terminated = { ...FAILED, error: { code: 'engine', message: 'Terminated.' } };
+  const abandon = async () => abandonExecution(store, await readExecution(store, 'one'), terminated);
+  await add(store, 'one');
+  await addSecrets(store.home, 'one', { token: 'needed' });
+  await store.query('alter table inbox rename to away');
+  await expect(abandon()).rejects.toThrow('inbox');
+  expect(await holdersOfSecrets(store.home)).toEqual(['one']);
+
+  await store.query('alter table away rename to inbox');
+  await abandon();
+  expect(await holdersOfSecrets(store.home)).toEqual([]);
 });
 
 test('a sweep leaves only the secrets of what is live', async () => {

@@ -80,7 +80,7 @@ test('a terminated work frees its slot, its secrets and its proposal', async () 
 
   await terminate(hanging.id);
   await stateOf(hanging.id).toBe('failed');
-  expect(hasSecrets(hanging.id)).toBe(false);
+  await expect.poll(() => hasSecrets(hanging.id)).toBe(false);
   await stateOf(queued.id).toBe('waiting');
   expect(isAlive(Number(noted(`pid-${first}`)))).toBe(false);
 

@@ -82,7 +82,7 @@ test("a delivery's key is its activity's ID, and the history holds no address an
   expect(
     Buffer.concat(events.map((event) => event.constructor.encode(event).finish())).includes('s3cret'),
   ).toBe(false);
-  expect(existsSync(join(home.root, 'secrets', `${id}.json`))).toBe(false);
+  await expect.poll(() => existsSync(join(home.root, 'secrets', `${id}.json`))).toBe(false);
 });
 
 test('retry sends only what failed, under the same key, while the reminder goes on', async () => {
