@@ -23,12 +23,8 @@ export async function advise(
   const bound = (target: string): typeof records =>
     records.filter(({ decision }) => (decision?.to ?? request.target) === target);
 
-  const { advice, present } = await survey(
-    tracker,
-    bound(request.target),
-    lifeOf(request, request.target),
-    mayBeShown,
-  );
+  const surveyed = await survey(tracker, bound(request.target), lifeOf(request, request.target), mayBeShown);
+  const { advice } = surveyed;
   for (const target of new Set(records.flatMap(({ decision }) => decision?.to ?? []))) {
     if (target === request.target) continue;
     try {
@@ -42,7 +38,7 @@ export async function advise(
     }
   }
 
-  const departures = await findDepartures(tracker, request, records, { advice, present });
+  const departures = await findDepartures(tracker, request, records, surveyed);
   await addNotes(store, id, departures.notes);
   const advised: [number, Advice][] = [];
   for (const { finding } of records) {

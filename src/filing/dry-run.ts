@@ -32,9 +32,12 @@ export async function compareWith(
     );
     const records = intake.findings.map((finding) => ({ finding, decision: decisions.get(finding.index) }));
     const here = records.filter(({ decision }) => !decision?.to);
-    const { advice, present } = await survey(tracker, here, lifeOf({ ...intake, target }, target), true);
-    const { added, notes, mass } = await findDepartures(tracker, intake, records, { advice, present });
-    const advised = records.map((record) => ({ ...record, advice: advice.get(record.finding.index) }));
+    const surveyed = await survey(tracker, here, lifeOf({ ...intake, target }, target), true);
+    const { added, notes, mass } = await findDepartures(tracker, intake, records, surveyed);
+    const advised = records.map((record) => ({
+      ...record,
+      advice: surveyed.advice.get(record.finding.index),
+    }));
     return {
       findings: [...advised, ...added].map(previewOf),
       notes: [

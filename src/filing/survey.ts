@@ -13,6 +13,8 @@ export interface Survey {
   advice: Map<number, Advice>;
   /** The numbers of the issues that the findings have. */
   present: Set<number>;
+  /** The numbers of the set's issues when it began. It may have missed the finding of one that joined since. */
+  earlier: Set<number>;
 }
 
 /** Without `suggest`, only findings that would become issues are compared by their words. */
@@ -25,6 +27,7 @@ export async function survey(
   const findings = records.map(({ finding }) => finding).filter(({ change }) => !change);
   const advice = new Map<number, Advice>();
   const present = new Set<number>();
+  const earlier = new Set((life.set ? await tracker.members(life.set) : []).map(({ number }) => number));
   const located = await locateAll(tracker, findings);
   const matches = await matchResults(tracker, findings, located, life);
 
@@ -49,7 +52,7 @@ export async function survey(
 
   const isNew = ({ index }: FingerprintedFinding): boolean => advice.get(index)?.plan?.action === 'create';
   const compared = suggest ? findings : findings.filter(isNew);
-  if (compared.length === 0) return { advice, present };
+  if (compared.length === 0) return { advice, present, earlier };
   const { comparerOf } = await import('./likeness/duplicates.ts');
   const compare = await comparerOf(await tracker.texts(), compared);
   for (const finding of compared) {
@@ -61,7 +64,7 @@ export async function survey(
     });
     await setImmediate();
   }
-  return { advice, present };
+  return { advice, present, earlier };
 }
 
 async function locateAll(tracker: Tracker, findings: FingerprintedFinding[]): Promise<Map<string, Located>> {

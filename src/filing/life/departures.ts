@@ -24,14 +24,16 @@ export async function findDepartures(
     unchecked = [],
   }: Pick<RunRequest, 'settings' | 'doubts' | 'incomplete' | 'unchecked'>,
   records: FindingRecord[],
-  { advice, present }: Survey,
+  { advice, present, earlier }: Survey,
 ): Promise<Departures> {
   const name = settings?.sync;
   if (name === undefined) return { added: [], notes: [], mass: false };
   const set = setOf(name);
   const spared = new Set([...(await tracker.locate(unchecked)).values()].map(({ number }) => number));
   const members = await tracker.members(set);
-  const absent = members.filter(({ number }) => !present.has(number) && !spared.has(number));
+  const absent = members.filter(
+    ({ number }) => earlier.has(number) && !present.has(number) && !spared.has(number),
+  );
   const notes = absent
     .filter(({ state, sets }) => state === 'open' && sets.length === 0)
     .map(({ number }) => `#${number} has left the set, but somebody reopened it, so it stays open.`);

@@ -1,0 +1,35 @@
+import { expect, test } from 'vitest';
+import { advise } from '../../src/filing/advice.ts';
+import { logStart } from '../../src/filing/audit.ts';
+import { BatchFiler } from '../../src/filing/batch.ts';
+import { keepInStore } from '../../src/filing/files.ts';
+import { takeIn } from '../../src/filing/intake.ts';
+import { addRun, readRun } from '../../src/filing/run.ts';
+import { readFindings } from '../../src/store/findings.ts';
+import { openTracker } from '../../src/trackers/open.ts';
+import { freshStore } from '../support/store.ts';
+
+test('an issue that is filed during a survey has not left the set', async () => {
+  const store = await freshStore();
+  const { findings, ...intake } = await takeIn({
+    cwd: '/',
+    sources: [{ name: 'notes', bytes: [Buffer.from('- The export stops\n- The logo is blurred')] }],
+    keep: keepInStore(store, 'one'),
+  });
+  const request = { ...intake, target: 'local', settings: { sync: 'notes' } };
+  await addRun(store, { id: 'one', request, findings, requestDigest: '', approved: true });
+  const run = await readRun(store, 'one');
+  await logStart(store, run, findings.length);
+
+  // An attempt that timed out goes on, while the workflow files after the attempt that replaced it.
+  const open = (target) => openTracker(store, target, {});
+  const slow = await open('local');
+  const texts = slow.texts.bind(slow);
+  slow.texts = async () => {
+    await new BatchFiler(store, run, open).fileBatch(new AbortController().signal);
+    return texts();
+  };
+  await advise(store, 'one', slow, open);
+
+  expect((await readFindings(store, 'one')).map(({ outcome }) => outcome)).toEqual(['created', 'created']);
+});
