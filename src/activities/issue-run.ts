@@ -68,7 +68,7 @@ export function mainActivities({ store }: Dependencies): IssueRunActivities {
       orPause(async () => {
         const run = await thisRun();
         const { id } = run.execution;
-        await logStart(store, run, (await countFindings(store, id)).all);
+        await logStart(store, run);
         await flushLog(store, id);
         const tracker = await open(run.request.target);
         await addNotes(store, id, await tracker.check());

@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import type { ErrorCode, Problem } from '../contracts/errors.ts';
 import type { IssueRunResult, Outcome } from '../contracts/issue-run.ts';
 import { addLine } from '../store/audit-lines.ts';
-import { amendFinding, type FindingRecord, type Result } from '../store/findings.ts';
+import { amendFinding, countFindings, type FindingRecord, type Result } from '../store/findings.ts';
 import type { Store } from '../store/store.ts';
 import { decided } from './draft.ts';
 import type { StoredRun } from './run.ts';
@@ -19,7 +19,8 @@ export function withHint(problem: Problem, run: string): Problem {
   return { hint: hint.replace('ID', run), ...problem };
 }
 
-export function logStart(store: Store, { execution, request }: StoredRun, findings: number): Promise<void> {
+export async function logStart(store: Store, { execution, request }: StoredRun): Promise<void> {
+  const { all: findings } = await countFindings(store, execution.id);
   const { target, sources, doubts, undoes, settings: { key, sync } = {} } = request;
   return addLine(store, execution.id, 'start', {
     event: 'start',

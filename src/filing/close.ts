@@ -50,7 +50,7 @@ export async function closeRun(
   { cancelled, error }: RunEnding,
 ): Promise<IssueRunResult & Status> {
   const { id } = run.execution;
-  await logStart(store, run, (await countFindings(store, id)).all);
+  await logStart(store, run);
   for await (const page of everyFinding(store, id)) {
     for (const record of page) {
       const { outcome, plan } = record;
@@ -103,8 +103,8 @@ export async function endingOf(
 }
 
 /** The file is known by its first line, so that line must not be rolled back with the end once it is written. */
-export async function prepare(store: Store, run: StoredRun): Promise<void> {
-  await logStart(store, run, (await countFindings(store, run.execution.id)).all);
+export function prepare(store: Store, run: StoredRun): Promise<void> {
+  return logStart(store, run);
 }
 
 export async function abandon(store: Store, run: StoredRun, status: Status): Promise<Status> {

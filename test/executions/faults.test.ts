@@ -32,7 +32,7 @@ test.each([
 test('a fault in the middle of a write fails that finding alone, and leaves nothing of it', async () => {
   const store = await freshStore();
   await admitInlineRun(store, 'run', { notes: '## One\n\nA.\n\n## Two\n\nB.\n\n## Three\n\nC.\n' });
-  await logStart(store, await readRun(store, 'run'), 3);
+  await logStart(store, await readRun(store, 'run'));
   const tracker = await openTracker(store, 'local', {});
   const create = tracker.create.bind(tracker);
   let tries = 0;

@@ -19,7 +19,7 @@ test('an issue that is filed during a survey has not left the set', async () => 
   const request = { ...intake, target: 'local', settings: { sync: 'notes' } };
   await addRun(store, { id: 'one', request, findings, requestDigest: '', approved: true });
   const run = await readRun(store, 'one');
-  await logStart(store, run, findings.length);
+  await logStart(store, run);
 
   // An attempt that timed out goes on, while the workflow files after the attempt that replaced it.
   const open = (target) => openTracker(store, target, {});
