@@ -1,4 +1,4 @@
-import { cancellationSignal } from '@temporalio/activity';
+import { activityInfo, cancellationSignal } from '@temporalio/activity';
 import { forgetSecrets, readSecrets } from '../home/secrets.ts';
 import type { CommandRequest } from '../processes/admit.ts';
 import { CommandFolder } from '../processes/command-folder.ts';
@@ -29,16 +29,21 @@ export function mainActivities({ store }: Dependencies) {
   };
 }
 
+/**
+ * From the activity's ID, which is `EXECUTION/ROUND/STEP`. The store's round would let a worker that was frozen
+ * stop the command of a retry.
+ */
+const ownRound = (): number => Number(activityInfo().activityId.split('/').at(-2));
+
 export function hostActivities({ store }: Dependencies) {
-  const folder = async (): Promise<CommandFolder> =>
-    CommandFolder.of(store.home.root, executionId(), (await readExecution(store, executionId())).round);
+  const folder = (): CommandFolder => CommandFolder.of(store.home.root, executionId(), ownRound());
 
   return {
     async startCommand() {
       const id = executionId();
-      const { request, round } = await readExecution<CommandRequest>(store, id);
+      const { request } = await readExecution<CommandRequest>(store, id);
       const { command, cwd, timeoutMs } = request;
-      await startSupervised(CommandFolder.of(store.home.root, id, round), {
+      await startSupervised(folder(), {
         command,
         cwd,
         timeoutMs,
@@ -46,18 +51,18 @@ export function hostActivities({ store }: Dependencies) {
       });
       // A worker that was frozen may get here after a retry has left its own environment.
       await store.atomically(async () => {
-        if ((await readExecution(store, id)).round === round) await forgetSecrets(store.home, id);
+        if ((await readExecution(store, id)).round === ownRound()) await forgetSecrets(store.home, id);
       });
     },
     /** Returns whether other processes of the command may be left. */
     async awaitExit() {
       const { idleMs } = (await readExecution<CommandRequest>(store, executionId())).request;
-      return awaitExit(await folder(), cancellationSignal(), idleMs);
+      return awaitExit(folder(), cancellationSignal(), idleMs);
     },
-    awaitExitInTime: async () => awaitExitInTime(await folder(), cancellationSignal()),
-    terminate: async () => terminate(await folder()),
-    awaitGone: async () => awaitGone(await folder(), cancellationSignal()),
-    killAll: async () => killAll(await folder()),
-    finishCommand: async () => finish(await folder()),
+    awaitExitInTime: () => awaitExitInTime(folder(), cancellationSignal()),
+    terminate: () => terminate(folder()),
+    awaitGone: () => awaitGone(folder(), cancellationSignal()),
+    killAll: () => killAll(folder()),
+    finishCommand: () => finish(folder()),
   };
 }
