@@ -33,5 +33,5 @@ export async function startWorkflow(
     workflowIdConflictPolicy: 'USE_EXISTING',
     workflowIdReusePolicy: round > 0 ? 'ALLOW_DUPLICATE' : 'REJECT_DUPLICATE',
   });
-  await markStarted(store, execution.id);
+  await markStarted(store, execution.id, round);
 }

@@ -371,8 +371,9 @@ export async function amendRequest(
   );
 }
 
-export async function markStarted(store: Store, id: string): Promise<void> {
-  await updateOf(store, id, { started: 1 }).where('started', '=', 0).execute();
+/** A caller that was held up until after a retry says nothing about the retry's workflow. */
+export async function markStarted(store: Store, id: string, round: number): Promise<void> {
+  await updateOf(store, id, { started: 1 }).where('started', '=', 0).where('round', '=', round).execute();
 }
 
 /** Returns false unless it has failed or is unconfirmed. */

@@ -74,7 +74,7 @@ export async function storeStep(
     };
     await admitCommand(store, id, { spec, env: { ...env, ...shared }, input });
     // The work's workflow starts it, as its child.
-    await markStarted(store, id);
+    await markStarted(store, id, 0);
     await amendWork(store, execution.id, { tell: text, begins: id, resumesAt: undefined });
   });
   return { id, ended: hasEnded((await readExecution(store, id)).execution.state) };

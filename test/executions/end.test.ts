@@ -1,5 +1,6 @@
 import { expect, test, vi } from 'vitest';
 import { abandonExecution, endExecution, sweepSecrets } from '../../src/executions/end.ts';
+import { startWorkflow } from '../../src/executions/start.ts';
 import { addSecrets, holdersOfSecrets } from '../../src/home/secrets.ts';
 import { addExecution, readExecution, reopenExecution, saveStatus } from '../../src/store/executions.ts';
 import { reconcileAll } from '../../worker/reconciler.ts';
@@ -37,6 +38,24 @@ test('an end that is rolled back leaves the secrets, since the workflow may yet 
   await store.query('alter table away rename to inbox');
   await abandon();
   expect(await holdersOfSecrets(store.home)).toEqual([]);
+});
+
+test('a start that is answered after a retry leaves the retry to be started', async () => {
+  const store = await freshStore();
+  await addExecution(store, {
+    id: 'one',
+    kind: 'webFetch',
+    summary: '',
+    requestDigest: '',
+    input: {},
+    request: {},
+  });
+  const start = async () => {
+    await endExecution(store, 'one', FAILED);
+    await reopenExecution(store, await readExecution(store, 'one'));
+  };
+  await startWorkflow(store, { start }, await readExecution(store, 'one'));
+  expect(await readExecution(store, 'one')).toMatchObject({ round: 1, started: false });
 });
 
 test('a sweep leaves only the secrets of what is live', async () => {
