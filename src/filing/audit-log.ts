@@ -30,7 +30,8 @@ export async function withLog<T>(
 ): Promise<T> {
   const file = await reserve(store, run);
   try {
-    let written = await intactLength(store, run, file);
+    // Whoever ends an abandoned run writes its last lines before committing them, and they must not pass for torn.
+    let written = await store.atomically(() => intactLength(store, run, file));
     if (whole) written = Math.min(written, await firstDamage(store, run, file));
     const flush = async (): Promise<void> => {
       for await (const lines of readLines(store, run, written)) {
