@@ -1,5 +1,6 @@
 /** `npm run chaos`. docs/crash-campaign.md says what it does. */
-import { spawnSync } from 'node:child_process';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -43,7 +44,11 @@ const ownMounts = Boolean(process.env.CHAOS_OWN_MOUNTS);
 if (!ownMounts) {
   const [program, ...args] = withOwnMounts() ?? [];
   const env = { ...process.env, CHAOS_OWN_MOUNTS: 'yes' };
-  if (program) process.exit(spawnSync(program, args, { stdio: 'inherit', env }).status ?? 1);
+  if (program) {
+    const inner = spawn(program, args, { stdio: 'inherit', env });
+    for (const signal of ['SIGINT', 'SIGTERM'] as const) process.on(signal, () => inner.kill(signal));
+    process.exit((await once(inner, 'exit'))[0] ?? 1);
+  }
   console.error('No disk is filled: `unshare --mount` is not allowed here.');
 }
 
