@@ -31,11 +31,8 @@ const home = homeWithEngine({ NODE_OPTIONS: `${process.env.NODE_OPTIONS ?? ''} -
 const starts = (role) =>
   readFileSync(join(home.root, 'logs/keeper.log'), 'utf8').split(`started the ${role}`).length - 1;
 
-test.each([
-  ['that the worker is ready', 'worker', '"ready":{[^}]*"worker"'],
-  ["the server's record", 'server', '^{"program"'],
-  ['its log', 'worker', 'the worker ended'],
-])('the engine comes back by itself after the keeper could not write %s', async (_what, role, pattern) => {
+/** Kills the process in `role` while the keeper cannot write what matches `pattern`. Gives how often it was started. */
+async function recover(role, pattern) {
   expect((await home.run(['up'])).status).toBe(0);
   const [before, started] = [home.processes(), starts(role)];
   rmSync(refused, { force: true });
@@ -46,6 +43,17 @@ test.each([
 
   await expect.poll(() => isReady(home.processes())).toBe(true);
   expect(isRunning(before.keeper)).toBe(true);
-  // The start's own line may still wait behind one that was refused.
-  expect(starts(role)).toBeLessThanOrEqual(started + 1);
+  return starts(role) - started;
+}
+
+test.each([
+  ['that the worker is ready', 'worker', '"ready":{[^}]*"worker"'],
+  ["the server's record", 'server', '^{"program"'],
+])('one start brings the engine back after the keeper could not write %s', async (_what, role, pattern) => {
+  expect(await recover(role, pattern)).toBe(1);
+});
+
+test('the engine comes back after the keeper could not write its log', async () => {
+  // The start's own line may still wait behind the one that was refused.
+  expect(await recover('worker', 'the worker ended')).toBeLessThanOrEqual(1);
 });
