@@ -22,10 +22,12 @@ export interface Front {
   stop(): void;
 }
 
+/** With `mostHeldMs` a request lands after that long, even if a fault still holds its reply. */
 export async function startFront(
   aim: Aim,
   gate: Gate,
   receive: (request: IncomingMessage, body: Buffer) => Promise<Reply> | Reply,
+  mostHeldMs?: number,
 ): Promise<Front> {
   const heldBack: string[] = [];
   const onTheirWay = new Set<Buffer>();
@@ -36,13 +38,16 @@ export async function startFront(
     if (!body) return;
     onTheirWay.add(body);
     const isOpen = (): boolean => socket.writable;
+    let received: Promise<Reply> | Reply | undefined;
+    const land = (): Promise<Reply> | Reply => (received ??= receive(request, body));
+    if (mostHeldMs) setTimeout(land, mostHeldMs).unref();
 
     async function pass(mishap?: Mishap): Promise<boolean> {
       if (mishap?.kind === 'late') {
         heldBack.push(String(body));
         await sleep(mishap.ms);
       }
-      const reply = await receive(request, body as Buffer);
+      const reply = await land();
       onTheirWay.delete(body as Buffer);
       const landed = mishap?.kind === 'late' ? !isOpen() : isOpen();
       const answer = (): unknown => response.writeHead(reply.status, reply.headers).end(reply.body);

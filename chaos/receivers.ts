@@ -1,6 +1,6 @@
 /** Everything outside the system that effects reach, each with a record of its own. */
 import { watch } from 'node:fs';
-import { request as send } from 'node:http';
+import { type IncomingMessage, request as send } from 'node:http';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { identify, isRunning } from '../src/processes/identity.ts';
@@ -9,6 +9,7 @@ import { type Aim, orderIn } from './aim.ts';
 import { type Front, type Reply, startFront } from './front.ts';
 import type { Mark } from './judge.ts';
 import { tail } from './tail.ts';
+import { TIMEOUTS } from './verbs.ts';
 
 export interface Receivers {
   gitea: Front;
@@ -63,10 +64,12 @@ export async function startReceivers(aim: Aim, folder: string, giteaUrl: string)
     return { status: 204 };
   });
 
-  const searchable = await startFront(aim, 'searchable service', ({ method, url = '' }, body) => {
+  function search({ method, url = '' }: IncomingMessage, body: Buffer): Reply {
     if (method === 'POST') record('searchable service', body);
     return { status: method === 'POST' || marks.some(({ token }) => `/${token}` === url) ? 204 : 404 };
-  });
+  }
+  // The promise ends where a request lands later than `settle` allows, and a fault may take seconds to strike.
+  const searchable = await startFront(aim, 'searchable service', search, TIMEOUTS.settleMs / 2);
 
   const pages = await startFront(aim, 'read', ({ url = '' }) => ({
     status: 200,
