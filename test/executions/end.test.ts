@@ -42,14 +42,7 @@ test('an end that is rolled back leaves the secrets, since the workflow may yet 
 
 test('a start that is answered after a retry leaves the retry to be started', async () => {
   const store = await freshStore();
-  await addExecution(store, {
-    id: 'one',
-    kind: 'webFetch',
-    summary: '',
-    requestDigest: '',
-    input: {},
-    request: {},
-  });
+  await add(store, 'one');
   const start = async () => {
     await endExecution(store, 'one', FAILED);
     await reopenExecution(store, await readExecution(store, 'one'));
