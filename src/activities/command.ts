@@ -1,4 +1,5 @@
 import { activityInfo, cancellationSignal } from '@temporalio/activity';
+import { roundOfStep } from '../contracts/command-step.ts';
 import { forgetSecrets, readSecrets } from '../home/secrets.ts';
 import type { CommandRequest } from '../processes/admit.ts';
 import { CommandFolder } from '../processes/command-folder.ts';
@@ -29,11 +30,8 @@ export function mainActivities({ store }: Dependencies) {
   };
 }
 
-/**
- * From the activity's ID, which is `EXECUTION/ROUND/STEP`. The store's round would let a worker that was frozen
- * stop the command of a retry.
- */
-const ownRound = (): number => Number(activityInfo().activityId.split('/').at(-2));
+/** The store's round would let a worker that was frozen stop the command of a retry. */
+const ownRound = (): number => roundOfStep(activityInfo().activityId);
 
 export function hostActivities({ store }: Dependencies) {
   const folder = (): CommandFolder => CommandFolder.of(store.home.root, executionId(), ownRound());
