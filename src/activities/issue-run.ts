@@ -1,5 +1,4 @@
 import { cancellationSignal } from '@temporalio/activity';
-import { OncelyError } from '../contracts/errors.ts';
 import type { Status } from '../contracts/execution.ts';
 import type { IssueRunInput, IssueRunResult } from '../contracts/issue-run.ts';
 import { literal, shorten } from '../contracts/text.ts';
@@ -7,14 +6,13 @@ import { advise } from '../filing/advice.ts';
 import { logStart } from '../filing/audit.ts';
 import { flushLog } from '../filing/audit-log.ts';
 import { BatchFiler } from '../filing/batch.ts';
-import { closeRun, endingOf, type RunEnding, skipTheRest } from '../filing/close.ts';
-import { acceptDoubts, parseDecisions, saveDecisions } from '../filing/decisions.ts';
+import { closeRun, endingOf, type RunEnding } from '../filing/close.ts';
 import { admitInlineRun } from '../filing/inline.ts';
 import { questionOf } from '../filing/question.ts';
 import { addNotes, closeTwinsOf, readRun, type StoredRun } from '../filing/run.ts';
+import { approveRun, rejectRun } from '../filing/verdict.ts';
 import { readSecrets } from '../home/secrets.ts';
-import { saveDetails } from '../store/executions.ts';
-import { countFindings, readFindings, reopenFindings } from '../store/findings.ts';
+import { countFindings, readFindings } from '../store/findings.ts';
 import { openTracker } from '../trackers/open.ts';
 import type { Tracker } from '../trackers/tracker.ts';
 import { type Dependencies, executionId } from './execution.ts';
@@ -95,31 +93,8 @@ export function mainActivities({ store }: Dependencies): IssueRunActivities {
         return { approved: false, findings: all, preview: shorten(lines.join('\n'), 10_000) };
       }),
 
-    async applyReview(approved, given) {
-      const run = await thisRun();
-      if (!approved) {
-        await skipTheRest(store, run);
-        return saveDetails(store, run.execution.id, { ...run.details, rejected: true, ifSure: undefined });
-      }
-      const decisions = parseDecisions(given || []);
-      if (decisions.some(({ to, allowSecret }) => to !== undefined || allowSecret)) {
-        throw new OncelyError(
-          'not_allowed',
-          '"to" and "allowSecret" are accepted only from `oncely review` and the SDK.',
-        );
-      }
-      await store.atomically(async () => {
-        await saveDecisions(store, run.execution.id, decisions);
-        await reopenFindings(store, run.execution.id, 'held');
-        await saveDetails(store, run.execution.id, {
-          ...run.details,
-          approved: true,
-          reviewed: true,
-          ifSure: undefined,
-        });
-        if (!run.details.approved || run.details.ifSure) await acceptDoubts(store, run.execution.id);
-      });
-    },
+    applyReview: (approved, decisions) =>
+      approved ? approveRun(store, executionId(), decisions) : rejectRun(store, executionId()),
 
     async fileBatch() {
       const run = await thisRun();
