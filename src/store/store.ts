@@ -56,7 +56,8 @@ export class Store {
 
   /**
    * Runs `work` as one transaction, which nested calls join. Only one runs at a time on either database,
-   * so `work` may read and then write, and must not wait on the network.
+   * so `work` may read and then write, and must not wait on the network. On PostgreSQL a write outside any
+   * transaction does not wait for one, so a write that could overturn what `work` has read needs its own.
    */
   atomically<T>(work: () => Promise<T>): Promise<T> {
     if (this.#transaction.getStore()) return work();
