@@ -1,9 +1,10 @@
 import { EventEmitter, once } from 'node:events';
 import { readFileSync } from 'node:fs';
-import { expect, test, vi } from 'vitest';
+import { expect, test } from 'vitest';
 import { flushLog, logPath, withLog } from '../../src/filing/audit-log.ts';
 import { addLine } from '../../src/store/audit-lines.ts';
 import { addExecution } from '../../src/store/executions.ts';
+import { runBeside } from '../support/interleave.ts';
 import { freshStore } from '../support/store.ts';
 
 test('a late attempt does not cut off the last line of a run whose end is about to be committed', async () => {
@@ -20,12 +21,9 @@ test('a late attempt does not cut off the last line of a run whose end is about 
     await once(steps, 'commit');
   });
   await once(steps, 'written');
-  const transactions = vi.spyOn(store, 'atomically');
-  const opened = vi.fn();
-  const late = withLog(store, id, opened);
-  await expect.poll(() => transactions.mock.calls.length + opened.mock.calls.length).toBeGreaterThan(0);
-  steps.emit('commit');
-  await Promise.all([ending, late]);
+  const late = () => withLog(store, id, async () => {});
+  await runBeside(store, late, () => steps.emit('commit'));
+  await ending;
 
   const lines = readFileSync(logPath(store.home, id), 'utf8').trimEnd().split('\n');
   expect(lines.map((line) => JSON.parse(line).event)).toEqual(['start', 'end']);
