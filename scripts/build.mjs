@@ -38,6 +38,7 @@ writeFileSync(
 const { bundleWorkflowCode, DefaultLogger } = await import('@temporalio/worker');
 const { code } = await bundleWorkflowCode({
   workflowsPath: join(process.cwd(), 'dist/src/workflows/index.js'),
+  workflowInterceptorModules: [join(process.cwd(), 'dist/src/workflows/local-results.js')],
   logger: new DefaultLogger('ERROR'),
 });
 writeFileSync('dist/workflows.js', code);
