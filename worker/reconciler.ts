@@ -1,6 +1,6 @@
 /**
  * Finds the executions on which the store and Temporal disagree, and repairs them without anybody asking. It
- * compares counts before it lists workflows, so that thousands of pending reminders cost one query a pass.
+ * compares counts before it lists workflows, so that thousands of pending reminders cost little.
  */
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client } from '@temporalio/client';
@@ -20,6 +20,7 @@ import type { Store } from '../src/store/store.ts';
 import { sessionOf } from '../src/store/work-sessions.ts';
 import { readWork } from '../src/work/record.ts';
 import { hasFreeSlot } from '../src/work/slots.ts';
+import { reportStuck } from './stuck.ts';
 
 const PASS_MS = Number(process.env.ONCELY_RECONCILE_MS) || 15_000;
 /** A kind with more live executions than this is counted first. */
@@ -88,6 +89,7 @@ export async function reconcileAll(context: Reconciling, listAll: boolean): Prom
     await repair(id, () => reconcile(store, workflows, id));
   await sweepSecrets(store, allLive);
   await reportDoubts(store);
+  await reportStuck(store, client, context.taskQueue);
   if (listAll && context.embedded) {
     const old = closedBefore(context.taskQueue, Date.now() - EARLIER_RUNS_MS);
     await deleteHistories(client, `${old} AND ExecutionStatus = "ContinuedAsNew"`);

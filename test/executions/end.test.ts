@@ -61,7 +61,7 @@ test('a sweep leaves only the secrets of what is live', async () => {
   expect(await holdersOfSecrets(store.home)).toEqual(['live']);
 });
 
-test('10,000 pending reminders cost one call a pass, and a terminated one among them is found', async () => {
+test('10,000 pending reminders are counted and not listed, and a terminated one among them is found', async () => {
   const store = await freshStore();
   await add(store, 'r0');
   await store.query(`with recursive n (i) as (select 1 union all select i + 1 from n where i < 9999)
@@ -71,15 +71,16 @@ test('10,000 pending reminders cost one call a pass, and a terminated one among 
   const running = Array.from({ length: 10_000 }, (_, n) => ({ workflowId: `r${n}` }));
   const workflow = {
     count: vi.fn(async () => ({ count: running.length })),
-    list: vi.fn(() => running),
+    list: vi.fn(({ query }) => (query.includes('TemporalReportedProblems') ? [] : running)),
     getHandle: vi.fn(() => ({ describe: async () => ({ status: { name: 'TERMINATED' } }) })),
   };
   const context = { store, taskQueue: 'oncely', client: { workflow, withDeadline: (_, call) => call() } };
   const calls = () => Object.values(workflow).map(({ mock }) => mock.calls.length);
 
   await reconcileAll(context, false);
-  expect(calls()).toEqual([1, 0, 0]);
+  // The one list is that of the stuck workflows.
+  expect(calls()).toEqual([1, 1, 0]);
   running.shift();
   await reconcileAll(context, false);
-  expect([calls(), (await readExecution(store, 'r0')).execution.state]).toEqual([[2, 1, 1], 'failed']);
+  expect([calls(), (await readExecution(store, 'r0')).execution.state]).toEqual([[2, 3, 1], 'failed']);
 });

@@ -185,3 +185,19 @@ test("whoever's update is lost with Temporal's database is told so", async () =>
   expect((await oncely.review(run.id, { approve: true })).state).toBe('done');
   expect((await oncely.pause(reminder.id)).paused).toBe(true);
 });
+
+test('the inbox hears of a workflow that fails at each try, and its advice gets the reminder delivered', async () => {
+  const id = 'stuck';
+  const reminder = await draftReminder(store, id, { text: 'Stuck', in: '0s', session: 'stuck' });
+  const { taskQueue } = client;
+  await client.workflow.start('unknown', { workflowId: id, taskQueue, workflowTaskTimeout: '1s' });
+  await addExecution(store, reminder);
+
+  await expect
+    .poll(async () => (await readInbox(store, {})).map(({ entry }) => entry.text))
+    .toContainEqual(expect.stringMatching(/^"Stuck" is stuck.*terminate stuck.*oncely retry stuck$/));
+  await terminate(id);
+  await stateOf(id).toBe('failed');
+  await oncely.retry(id);
+  await inbox('stuck').toBe(1);
+});
