@@ -4,10 +4,11 @@ import { plural, shorten } from '../contracts/text.ts';
 import type { Store } from '../store/store.ts';
 import type { Feedback, PullRequest } from '../trackers/pull-requests.ts';
 import type { Tracker } from '../trackers/tracker.ts';
+import { branchesOf } from './branch.ts';
 import { asData } from './prompts.ts';
 import { type Amendment, openStepOf, type StoredWork } from './record.ts';
 import { contains, remoteBranches } from './remote.ts';
-import { branchesOf, openPullRequestOf } from './start-point.ts';
+import { openPullRequestOf } from './start-point.ts';
 import { gitOf } from './worktree.ts';
 
 /** Why a work goes no further. */

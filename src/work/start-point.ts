@@ -1,11 +1,10 @@
 /** Where a work begins: its commit, its branch, and the pull request that it continues. */
 import { badInput } from '../contracts/errors.ts';
 import type { PullRequest, PullRequests } from '../trackers/pull-requests.ts';
-import { type Git, inRepository, succeeds } from './git.ts';
+import { branchesOf, freeBranch } from './branch.ts';
+import { type Git, inRepository } from './git.ts';
 import type { StartPoint, WorkSettings } from './record.ts';
 import { fetchCommit, type RemoteBranches, remoteBranches } from './remote.ts';
-
-export const branchesOf = (issue: number): string[] => [`oncely/issue-${issue}`, `oncely/issue-${issue}-*`];
 
 export async function startPointOf(
   git: Git,
@@ -71,12 +70,4 @@ async function commitOf(git: Git, ref: string): Promise<string> {
     if (commit) return commit;
   }
   throw badInput(`The base, ${ref}, is no branch, tag or commit of this repository.`);
-}
-
-/** An earlier work's branch is never used again: this one would reset it. */
-async function freeBranch(git: Git, issue: number, onRemote: Map<string, string>): Promise<string> {
-  for (let count = 1; ; count++) {
-    const branch = `oncely/issue-${issue}${count > 1 ? `-${count}` : ''}`;
-    if (!onRemote.has(branch) && !(await succeeds(git('show-ref', branch)))) return branch;
-  }
 }

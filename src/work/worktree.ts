@@ -6,6 +6,7 @@ import type { StagedFile } from '../contracts/issue.ts';
 import type { Home } from '../home/home.ts';
 import { stagedPath } from '../store/staged.ts';
 import type { Store } from '../store/store.ts';
+import { claimBranch } from './branch.ts';
 import { type Git, gitIn, namesIn, succeeds } from './git.ts';
 import { amendWork, environmentsOf, type StoredWork } from './record.ts';
 
@@ -19,14 +20,13 @@ export function attachmentPath({ name }: StagedFile, position: number): string {
   return join(ATTACHMENTS, `${position + 1}-${name.replace(/[/\\\0]/g, '_').slice(-60)}`);
 }
 
-export async function createWorktree(
-  store: Store,
-  { execution, request, details }: StoredWork,
-): Promise<void> {
-  const { repository, worktree, branch, base, baseBranch, push, continues } = request;
+export async function createWorktree(store: Store, work: StoredWork): Promise<void> {
+  const { execution, request, details } = work;
+  const { repository, worktree, base, baseBranch, push, continues } = request;
   if (details.gitDir && existsSync(worktree)) return;
   const { plain } = await environmentsOf(store, execution.id);
   const git = gitIn(repository, plain);
+  const branch = details.gitDir || continues ? request.branch : await claimBranch(store, git, work);
   // Whatever is there is from an attempt that died before any agent ran.
   await rm(worktree, { recursive: true, force: true });
   let where = ['-b', branch, worktree, details.commit ?? base];

@@ -2,41 +2,21 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { addSecrets } from '../../src/home/secrets.ts';
-import { addExecution } from '../../src/store/executions.ts';
 import { beginFollowUp } from '../../src/work/follow-up.ts';
-import { gitIn } from '../../src/work/git.ts';
 import { needOf } from '../../src/work/needs.ts';
-import { amendWork, ENVIRONMENTS, readWork } from '../../src/work/record.ts';
-import { startPointOf } from '../../src/work/start-point.ts';
+import { amendWork, readWork } from '../../src/work/record.ts';
 import { updateBranch } from '../../src/work/update.ts';
 import { createWorktree } from '../../src/work/worktree.ts';
-import { gitAt, teammateOf } from '../support/project.ts';
-import { scratch } from '../support/scratch.ts';
+import { cloned, storedWork } from '../support/cloned.ts';
+import { gitAt } from '../support/project.ts';
 import { freshStore } from '../support/store.ts';
-
-function cloned() {
-  const [repository, remote] = [scratch(), scratch()];
-  const git = gitAt(repository);
-  git('init', '--initial-branch=main');
-  git('commit', '--allow-empty', '--message', 'Start');
-  git('clone', '--bare', '.', remote);
-  git('remote', 'add', 'origin', remote);
-  const start = (options) =>
-    startPointOf(gitIn(repository, process.env), undefined, 1, { push: 'origin', ...options });
-  return { repository, remote, git, start, teammatePushes: teammateOf(remote) };
-}
 
 /** A work whose change, the file `a`, is verified and pushed. */
 async function pushedWork() {
   const { repository, start, ...project } = cloned();
   const store = await freshStore();
-  const worktree = join(scratch(), 'worktree');
-  const request = { ...(await start()), repository, worktree, push: 'origin', verify: 'true', rounds: 3 };
-  await addExecution(store, { id: 'w', kind: 'work', summary: '', requestDigest: '', input: {}, request });
-  await addSecrets(store.home, 'w', {
-    [ENVIRONMENTS]: JSON.stringify({ plain: { PATH: process.env.PATH } }),
-  });
+  const asked = { ...(await start()), repository, push: 'origin', verify: 'true', rounds: 3 };
+  const { worktree } = (await storedWork(store, 'w', asked)).request;
   await createWorktree(store, await readWork(store, 'w'));
   const inside = gitAt(worktree);
   writeFileSync(join(worktree, 'a'), 'ours\n');
