@@ -356,7 +356,7 @@ export async function saveDetails(store: Store, id: string, details: object): Pr
   await updateOf(store, id, { details: JSON.stringify(details) }).execute();
 }
 
-/** For a waiting execution whose question a person has changed. */
+/** For what changes after a request was stored: a question that a person corrects, or the branch of a work. */
 export async function amendRequest(
   store: Store,
   id: string,
