@@ -12,6 +12,7 @@ import { createActivities } from './activities.ts';
 import { connectWorker } from './connect.ts';
 import { HEARTBEAT_MS, interceptActivity } from './interceptor.ts';
 import { exportMetrics } from './metrics.ts';
+import { NO_TIME_LIMIT } from './no-time-limit.ts';
 import { keepReconciling } from './reconciler.ts';
 
 /** Runs until SIGINT or SIGTERM. */
@@ -43,6 +44,7 @@ export async function runWorker(log: Logger, onReady: () => void): Promise<void>
       ...common,
       taskQueue: service.taskQueue,
       workflowBundle: { codePath: builtFile('workflows.js') },
+      ...NO_TIME_LIMIT,
       activities: activities.main,
       // A dead worker's workflows wait this long before another worker gets them.
       stickyQueueScheduleToStartTimeout: '1 second',

@@ -1,10 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { DefaultLogger, Runtime, Worker } from '@temporalio/worker';
+import { Worker } from '@temporalio/worker';
 import { expect, test } from 'vitest';
 import { ROOT } from '../support/home.ts';
-
-Runtime.install({ logger: new DefaultLogger('ERROR') });
 
 // The crash campaign recorded it. A post ends in event 279, and `notePhase` two workflow tasks later, in event 289.
 test('a work replays in which a post ended while a local activity outlasted its workflow task', async () => {
