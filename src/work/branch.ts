@@ -8,10 +8,15 @@ import { remoteBranches } from './remote.ts';
 
 export const branchesOf = (issue: number): string[] => [`oncely/issue-${issue}`, `oncely/issue-${issue}-*`];
 
-const exists = (git: Git, branch: string): Promise<boolean> => succeeds(git('show-ref', branch));
+export const hasBranch = (git: Git, branch: string): Promise<boolean> =>
+  succeeds(git('show-ref', '--verify', `refs/heads/${branch}`));
 
+/** A tag or a remote-tracking branch takes a name too. */
 export function freeBranch(git: Git, issue: number, onRemote: Map<string, string>): Promise<string> {
-  return firstBranch(issue, async (branch) => !onRemote.has(branch) && !(await exists(git, branch)));
+  return firstBranch(
+    issue,
+    async (branch) => !onRemote.has(branch) && !(await succeeds(git('show-ref', branch))),
+  );
 }
 
 /**
@@ -30,7 +35,7 @@ export async function claimBranch(
     // The empty old value makes git refuse a branch that exists.
     await git('update-ref', '--create-reflog', '-m', mark, ref, request.base, '').catch(
       async (error: unknown) => {
-        if (!(await exists(git, ref))) throw error;
+        if (!(await hasBranch(git, branch))) throw error;
       },
     );
     return (await git('log', '--walk-reflogs', '--format=%gs', ref, '--')).split('\n').includes(mark);

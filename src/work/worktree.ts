@@ -6,7 +6,7 @@ import type { StagedFile } from '../contracts/issue.ts';
 import type { Home } from '../home/home.ts';
 import { stagedPath } from '../store/staged.ts';
 import type { Store } from '../store/store.ts';
-import { claimBranch } from './branch.ts';
+import { claimBranch, hasBranch } from './branch.ts';
 import { type Git, gitIn, namesIn, succeeds } from './git.ts';
 import { amendWork, environmentsOf, type StoredWork } from './record.ts';
 
@@ -31,7 +31,7 @@ export async function createWorktree(store: Store, work: StoredWork): Promise<vo
   await rm(worktree, { recursive: true, force: true });
   let where = ['-b', branch, worktree, details.commit ?? base];
   if (continues) where = ['--detach', worktree, details.commit ?? base];
-  else if (await succeeds(git('show-ref', '--verify', `refs/heads/${branch}`))) where = [worktree, branch];
+  else if (await hasBranch(git, branch)) where = [worktree, branch];
   await git('worktree', 'add', '--force', '--force', ...where);
   const onto = push && baseBranch ? ` for ${push}/${baseBranch}` : '';
   await amendWork(store, execution.id, {
