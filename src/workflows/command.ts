@@ -9,7 +9,7 @@ import {
 import type { CommandActivities, CommandHostActivities } from '../activities/command.ts';
 import type { CommandResult } from '../contracts/command.ts';
 import { commandStatus } from '../contracts/command-status.ts';
-import { stepId } from '../contracts/command-step.ts';
+import { activityIdOfStep } from '../contracts/command-step.ts';
 import { LOCAL, ON_HOST } from './options.ts';
 import { report } from './report.ts';
 
@@ -25,7 +25,7 @@ export async function command(): Promise<CommandResult> {
     proxyActivities({
       ...ON_HOST,
       taskQueue: queue,
-      activityId: stepId(workflowInfo().workflowId, round, step),
+      activityId: activityIdOfStep(workflowInfo().workflowId, round, step),
       summary: step,
       // A command may run for as long as it likes. Heartbeats tell when its watcher has died.
       startToCloseTimeout: '10 years',
