@@ -361,12 +361,12 @@ export async function amendRequest(
   store: Store,
   id: string,
   request: object,
-  progress: string,
+  progress?: string,
 ): Promise<void> {
   await store.query(
-    'update executions set request = ?, progress = ? where id = ?',
+    'update executions set request = ?, progress = coalesce(?, progress) where id = ?',
     JSON.stringify(request),
-    progress,
+    progress ?? null,
     id,
   );
 }

@@ -45,7 +45,7 @@ export async function claimBranch(
   const { number } = request.issue;
   const remote = request.push ? await remoteBranches(git, request.push, branchesOf(number)) : undefined;
   const branch = await firstBranch(number, async (name) => !remote?.commits.has(name) && claim(name));
-  await amendRequest(store, execution.id, { ...request, branch }, execution.progress);
+  await amendRequest(store, execution.id, { ...request, branch });
   return branch;
 }
 
