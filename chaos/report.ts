@@ -17,7 +17,7 @@ export function report(tally: Tally, asked: Record<string, number>, { failures, 
     row('Faults', 'landed', 'inside'),
     ...Object.entries(tally).map(([kind, { landed, inside }]) => row(`  ${kind}`, landed, inside)),
     row('  all', totalOf(tally, 'landed'), totalOf(tally, 'inside')),
-    'Asked for',
+    'Checked',
     ...Object.entries(asked).map(([name, count]) => row(`  ${name}`, count)),
     'Failures',
     ...Object.entries(failures).flatMap(([name, found]) => [

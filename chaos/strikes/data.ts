@@ -1,12 +1,11 @@
 /** Strikes at what the system has written down: the store, the disk and Temporal's workflows. */
-import { readdirSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Client, Connection } from '@temporalio/client';
 import { WORKFLOW_KINDS } from '../../src/contracts/execution.ts';
 import { sendSignal } from '../../src/processes/signal.ts';
 import { listLive } from '../../src/store/executions.ts';
 import type { Dice } from '../dice.ts';
+import { takeTemporalDatabase } from '../histories.ts';
 import type { Stage } from '../stage.ts';
 import { EVERY_TABLE } from '../store-breaker.ts';
 import { tail } from '../tail.ts';
@@ -53,8 +52,7 @@ export const loseTemporalDatabase: Strike = (stage, dice) =>
   aimed(stage, dice, async () => {
     const server = await readyServer(stage);
     if (!server || (await sendSignal(server, 'SIGSTOP')) !== 'sent') return false;
-    for (const name of readdirSync(stage.home.engine))
-      if (name.startsWith('temporal.db')) rmSync(join(stage.home.engine, name));
+    takeTemporalDatabase(stage);
     await sendSignal(server, 'SIGKILL');
     return true;
   });

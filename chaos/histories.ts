@@ -1,0 +1,60 @@
+/** Replays every history that Temporal recorded. One that does not replay would hang as soon as its worker died. */
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { copyFileSync, existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { Client, Connection } from '@temporalio/client';
+import { DefaultLogger, Runtime, Worker } from '@temporalio/worker';
+import { freePort } from '../src/engine/ports.ts';
+import { serverCommand } from '../src/engine/server.ts';
+import { readState } from '../src/engine/state.ts';
+import { type Home, homeAt } from '../src/home/home.ts';
+import { builtFile } from '../src/home/installation.ts';
+import { NO_TIME_LIMIT } from '../worker/no-time-limit.ts';
+import type { Stage } from './stage.ts';
+
+const lostHomes = ({ folder }: Stage): string => join(folder, 'lost-databases');
+
+/** Takes Temporal's database out of the home, and keeps it for the replay. The server must stand still. */
+export function takeTemporalDatabase(stage: Stage): void {
+  const kept = homeAt(join(lostHomes(stage), String(Date.now())));
+  mkdirSync(kept.engine, { recursive: true });
+  for (const name of readdirSync(stage.home.engine).filter((name) => name.startsWith('temporal.db'))) {
+    copyFileSync(join(stage.home.engine, name), join(kept.engine, name));
+    rmSync(join(stage.home.engine, name));
+  }
+}
+
+/** Gives a line for each history that fails, and the number of them all. */
+export async function replayHistories(stage: Stage): Promise<{ failures: string[]; count: number }> {
+  Runtime.install({ logger: new DefaultLogger('ERROR'), shutdownSignals: [] });
+  const outcome = { failures: [] as string[], count: 0 };
+  async function replayFrom(address: string): Promise<void> {
+    const connection = await Connection.connect({ address, connectTimeout: '1 minute' });
+    const histories = new Client({ connection }).workflow.list().intoHistories();
+    const options = { workflowBundle: { codePath: builtFile('workflows.js') }, ...NO_TIME_LIMIT };
+    for await (const { workflowId, error } of Worker.runReplayHistories(options, histories)) {
+      outcome.count++;
+      if (error) outcome.failures.push(`${workflowId}: ${error.message}`);
+    }
+    await connection.close();
+  }
+  await replayFrom(await stage.address());
+  for (const name of existsSync(lostHomes(stage)) ? readdirSync(lostHomes(stage)) : [])
+    await withServer(stage, homeAt(join(lostHomes(stage), name)), replayFrom);
+  return outcome;
+}
+
+async function withServer(stage: Stage, home: Home, use: (address: string) => Promise<void>): Promise<void> {
+  const record = (await readState(stage.home))?.orders.server;
+  if (!record) throw new Error('The engine has stopped, so its Temporal program is not known.');
+  const port = await freePort();
+  const [program = '', ...args] = serverCommand(home, { ...record, port, httpPort: 0, metricsPort: 0 });
+  const server = spawn(program, args, { stdio: 'ignore' });
+  const ended = once(server, 'exit');
+  const stop = (): void => void server.kill('SIGKILL');
+  process.once('exit', stop);
+  await use(`127.0.0.1:${port}`).finally(stop);
+  process.off('exit', stop);
+  await ended;
+}
