@@ -24,6 +24,7 @@ const MOST_REFUSALS = 5;
 const LONGEST_PAUSE_MS = 3_600_000;
 
 const DELIVERED: DeliveryResult = { state: 'delivered', reason: null };
+const CANCELLED: DeliveryResult = { state: 'cancelled', reason: null };
 
 /** Throws NotYet until the delivery has an end. `tries` counts this one too. */
 export async function deliver(
@@ -96,16 +97,13 @@ export async function withdraw(store: Store, id: string, delivery: DueDelivery):
     const status = await readDeliveryStatus(store, id, delivery);
     if (status.state !== 'scheduled') return status.state;
     // A tracker keeps its doubts under keys of its own.
-    const doubted = (await readEntry(store, key)) || (type === 'issue' && status.doubted);
+    if (!(type === 'issue' && status.doubted)) await takeFreeKey(store, id, key, CANCELLED);
     const { result } = await once<DeliveryResult>(store, {
       key,
       author: id,
       receiver: 'keyed',
       deadlineMs: 10_000,
-      send: async () =>
-        doubted
-          ? { state: 'unconfirmed', reason: 'it was cancelled while a request had no answer' }
-          : { state: 'cancelled', reason: null },
+      send: async () => ({ state: 'unconfirmed', reason: 'it was cancelled while a request had no answer' }),
     });
     return conclude(store, reminder, delivery, { ...status, ...result });
   });
@@ -113,12 +111,16 @@ export async function withdraw(store: Store, id: string, delivery: DueDelivery):
 
 /** A refusal frees the key. The failure takes it, or an attempt that wakes up late would still send. */
 async function closeKey(store: Store, id: string, key: string, reason: string): Promise<DeliveryResult> {
-  const failed: DeliveryResult = { state: 'failed', reason };
-  const entry = { key, owner: id, author: id, sends: 0, lease_until: 0, result: JSON.stringify(failed) };
-  if (await claimKey(store, entry, undefined)) return failed;
+  await takeFreeKey(store, id, key, { state: 'failed', reason });
   // An earlier attempt may have got through, whatever stopped this one.
   const result = (await readEntry(store, key))?.result;
   return result ? JSON.parse(result) : { state: 'unconfirmed', reason };
+}
+
+/** Gives the key this result, unless an attempt has claimed it. */
+async function takeFreeKey(store: Store, id: string, key: string, result: DeliveryResult): Promise<void> {
+  const entry = { key, owner: id, author: id, sends: 0, lease_until: 0, result: JSON.stringify(result) };
+  await claimKey(store, entry, undefined);
 }
 
 async function channelOf(

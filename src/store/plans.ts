@@ -52,5 +52,6 @@ export async function listLongReplies(store: Store, length: number): Promise<Lis
 
 /** Takes a session out of `oncely list`, unless a proposal has come since. Its state stays. */
 export async function unlistPlan(store: Store, id: string): Promise<void> {
-  await store.query("delete from executions where id = ? and kind = 'plan' and state != 'waiting'", id);
+  const text = "delete from executions where id = ? and kind = 'plan' and state != 'waiting'";
+  await store.atomically(() => store.query(text, id));
 }

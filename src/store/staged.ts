@@ -37,11 +37,12 @@ export async function heldPath(store: Store, file: StagedFile): Promise<string> 
   throw new OncelyError('not_found', `oncely holds no copy of ${file.name}.`);
 }
 
-export async function hold(store: Store, holder: string, files: StagedFile[]): Promise<void> {
-  for (const file of files) {
-    const text = 'insert into staged_holds (blob, holder, held_at) values (?, ?, ?) on conflict do nothing';
-    await store.query(text, blobOf(file), holder, Date.now());
-  }
+/** A transaction, so that it cannot come between a release's look for holders and its deletion. */
+export function hold(store: Store, holder: string, files: StagedFile[]): Promise<void> {
+  const text = 'insert into staged_holds (blob, holder, held_at) values (?, ?, ?) on conflict do nothing';
+  return store.atomically(async () => {
+    for (const file of files) await store.query(text, blobOf(file), holder, Date.now());
+  });
 }
 
 export async function handOver(store: Store, from: string, to: string): Promise<void> {

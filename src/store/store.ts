@@ -7,6 +7,8 @@ import { createHome, type Home } from '../home/home.ts';
 import { migrate } from './migrate.ts';
 import { damagedStore, witnessOf } from './witness.ts';
 
+/** Any number that other users of a PostgreSQL database are unlikely to lock. */
+const TRANSACTION_LOCK = 0x6f6e6365;
 const ENDED = new Error('A statement came after the end of its transaction.');
 
 /**
@@ -53,8 +55,10 @@ export class Store {
   }
 
   /**
-   * Runs `work` as one transaction, which nested calls join. On either database nobody else writes meanwhile,
-   * so `work` may read and then write, and must not wait on the network.
+   * Runs `work` as one transaction, which nested calls join. Only one runs at a time on either database,
+   * so `work` may read and then write, and must not wait on the network. On PostgreSQL a write outside any
+   * transaction does not wait for one, so a write that could overturn what `work` has read needs its own.
+   * If every write waited, one frozen client would hold up the results of all effects.
    */
   atomically<T>(work: () => Promise<T>): Promise<T> {
     if (this.#transaction.getStore()) return work();
@@ -62,6 +66,7 @@ export class Store {
       const transaction = { db, over: undefined as unknown };
       return this.#transaction.run(transaction, async () => {
         try {
+          if (this.shared) await this.query(`select pg_advisory_xact_lock(${TRANSACTION_LOCK})`);
           const result = await work();
           if (transaction.over) throw transaction.over;
           return result;

@@ -15,15 +15,12 @@ export function interruptBefore(store, start) {
   });
 }
 
-/** Starts `work` beside an open transaction, and calls `goOn` once it has either ended or waits for the store's lock. */
+/** Starts `work` beside an open transaction, and calls `goOn` once it has either ended or asked for a transaction. */
 export async function runBeside(store, work, goOn) {
+  const transactions = vi.spyOn(store, 'atomically');
   const ended = vi.fn();
   const running = work().finally(ended);
-  const waiting =
-    "select 1 from pg_stat_activity where datname = current_database() and wait_event = 'advisory'";
-  await expect
-    .poll(async () => (await store.query(waiting)).rows.length + ended.mock.calls.length)
-    .toBeGreaterThan(0);
+  await expect.poll(() => transactions.mock.calls.length + ended.mock.calls.length).toBeGreaterThan(0);
   goOn();
-  return running;
+  await running;
 }

@@ -4,10 +4,10 @@ import { draftReminder } from '../../src/reminders/admit.ts';
 import { withdraw } from '../../src/reminders/deliver.ts';
 import { addExecution } from '../../src/store/executions.ts';
 import { claimKey } from '../../src/store/ledger.ts';
-import { interruptBefore, runBeside } from '../support/interleave.ts';
+import { interruptBefore } from '../support/interleave.ts';
 import { freshStore } from '../support/store.ts';
 
-test('no attempt sends a delivery that is being cancelled', async () => {
+test('a delivery that goes unanswered while it is being cancelled is unconfirmed', async () => {
   const store = await freshStore();
   await addExecution(store, await draftReminder(store, 'r', { text: 'tick', in: '1s' }));
   const delivery = { channel: 'inbox', dueAt: 1, late: false, missed: 0, round: 0 };
@@ -15,8 +15,9 @@ test('no attempt sends a delivery that is being cancelled', async () => {
 
   const interrupted = interruptBefore(store, 'insert into ledger');
   const cancelling = withdraw(store, 'r', delivery);
-  const claim = { key, owner: 'sender', author: 'r', sends: 1, lease_until: 0, result: null };
-  const claimed = await runBeside(store, () => claimKey(store, claim, undefined), await interrupted);
+  const goOn = await interrupted;
+  await claimKey(store, { key, owner: 'sender', author: 'r', sends: 1, lease_until: 0, result: null });
+  goOn();
 
-  expect([claimed, await cancelling]).toEqual([false, 'cancelled']);
+  expect(await cancelling).toBe('unconfirmed');
 });
