@@ -1,10 +1,11 @@
 /** Replays every history that Temporal recorded. One that does not replay would hang as soon as its worker died. */
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { copyFileSync, existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
+import { closeSync, copyFileSync, existsSync, mkdirSync, openSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { Client, Connection } from '@temporalio/client';
 import { DefaultLogger, Runtime, Worker } from '@temporalio/worker';
+import { messageOf } from '../src/contracts/errors.ts';
 import { freePort } from '../src/engine/ports.ts';
 import { serverCommand } from '../src/engine/server.ts';
 import { readState } from '../src/engine/state.ts';
@@ -39,9 +40,14 @@ export async function replayHistories(stage: Stage): Promise<{ failures: string[
     }
     await connection.close();
   }
-  await replayFrom(await stage.address());
-  for (const name of existsSync(lostHomes(stage)) ? readdirSync(lostHomes(stage)) : [])
-    await withServer(stage, homeAt(join(lostHomes(stage), name)), replayFrom);
+  const unread = (home: Home) => (error: unknown) =>
+    outcome.failures.push(`those in ${home.engine} could not be read: ${messageOf(error)}`);
+  await replayFrom(await stage.address()).catch(unread(stage.home));
+  for (const name of existsSync(lostHomes(stage)) ? readdirSync(lostHomes(stage)) : []) {
+    const home = homeAt(join(lostHomes(stage), name));
+    await withServer(stage, home, replayFrom).catch(unread(home));
+  }
+  if (outcome.count === 0) outcome.failures.push('no history was found');
   return outcome;
 }
 
@@ -50,7 +56,9 @@ async function withServer(stage: Stage, home: Home, use: (address: string) => Pr
   if (!record) throw new Error('The engine has stopped, so its Temporal program is not known.');
   const port = await freePort();
   const [program = '', ...args] = serverCommand(home, { ...record, port, httpPort: 0, metricsPort: 0 });
-  const server = spawn(program, args, { stdio: 'ignore' });
+  const log = openSync(join(home.engine, 'server.log'), 'a');
+  const server = spawn(program, args, { stdio: ['ignore', log, log] });
+  closeSync(log);
   const ended = once(server, 'exit');
   const stop = (): void => void server.kill('SIGKILL');
   process.once('exit', stop);
