@@ -4,7 +4,14 @@ import { once } from 'node:events';
 import { closeSync, copyFileSync, existsSync, mkdirSync, openSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { Client, Connection } from '@temporalio/client';
-import { DefaultLogger, Runtime, Worker } from '@temporalio/worker';
+import type { History } from '@temporalio/common/proto-utils';
+import {
+  DefaultLogger,
+  type ReplayHistoriesIterable,
+  type ReplayResult,
+  Runtime,
+  Worker,
+} from '@temporalio/worker';
 import { messageOf } from '../src/contracts/errors.ts';
 import { freePort } from '../src/engine/ports.ts';
 import { serverCommand } from '../src/engine/server.ts';
@@ -32,9 +39,9 @@ export async function replayHistories(stage: Stage): Promise<{ failures: string[
   const outcome = { failures: [] as string[], count: 0 };
   async function replayFrom(address: string): Promise<void> {
     const connection = await Connection.connect({ address, connectTimeout: '1 minute' });
-    const histories = new Client({ connection }).workflow.list().intoHistories();
-    const options = { workflowBundle: { codePath: builtFile('workflows.js') }, ...NO_TIME_LIMIT };
-    for await (const { workflowId, error } of Worker.runReplayHistories(options, histories)) {
+    for await (const { workflowId, error } of replay(
+      new Client({ connection }).workflow.list().intoHistories(),
+    )) {
       outcome.count++;
       if (error) outcome.failures.push(`${workflowId}: ${error.message}`);
     }
@@ -49,6 +56,25 @@ export async function replayHistories(stage: Stage): Promise<{ failures: string[
   }
   if (outcome.count === 0) outcome.failures.push('no history was found');
   return outcome;
+}
+
+export function replay(histories: ReplayHistoriesIterable): AsyncIterable<ReplayResult> {
+  const options = { workflowBundle: { codePath: builtFile('workflows.js') }, ...NO_TIME_LIMIT };
+  return Worker.runReplayHistories(options, workedOn(histories));
+}
+
+/** Ends each history before a task that no worker completed, since a replay would carry that one out. */
+async function* workedOn(
+  histories: ReplayHistoriesIterable,
+): AsyncIterable<{ workflowId: string; history: History }> {
+  for await (const { workflowId, history } of histories) {
+    const events = (history as History).events ?? [];
+    const last = events.findLastIndex((event) => event.workflowTaskCompletedEventAttributes);
+    const next = events.findIndex(
+      (event, index) => index > last && event.workflowTaskScheduledEventAttributes,
+    );
+    if (last >= 0) yield { workflowId, history: { events: next < 0 ? events : events.slice(0, next) } };
+  }
 }
 
 async function withServer(stage: Stage, home: Home, use: (address: string) => Promise<void>): Promise<void> {
