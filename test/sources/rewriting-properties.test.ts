@@ -2,10 +2,14 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { literal, oneLine, printable, shorten } from '../../src/contracts/text.ts';
+import { fromOutside, untrusted } from '../../src/contracts/untrusted.ts';
+import { redact } from '../../src/home/log.ts';
 import { fenced } from '../../src/sources/fenced.ts';
 import { markdownOf } from '../../src/sources/jira.ts';
 import { titleOf } from '../../src/sources/title.ts';
 import { withClosedFence, withFooter, withStatus } from '../../src/trackers/text/body.ts';
+import { withoutLocalPictures } from '../../src/trackers/text/local-pictures.ts';
+import { defuse, withMarker } from '../../src/trackers/text/marker.ts';
 import { inertLine, inertMarkdown, maskHomes } from '../../src/trackers/text/quoting.ts';
 import { read } from './read-text.ts';
 
@@ -36,6 +40,11 @@ const PIECES = [
     '#12 ',
     'https://git.test/a/b/issues/7 ',
     '/home/ana/',
+    '![a](shot.png)',
+    '[a]: shot.png',
+    '<img src="shot.png">',
+    'https://ana:pw@git.test ',
+    '<!-- oncely:v1 key=one -->',
     '\x1b[31m',
     '\u202e',
     '\u{1f600}',
@@ -50,6 +59,10 @@ const REWRITERS = {
   inertLine: (text) => inertLine(text, 'git.test'),
   withFooter: (text) => withFooter(text, '<sub>oncely</sub>'),
   withStatus: (text) => withStatus('Body', text, '<sub>oncely</sub>'),
+  withMarker: (text) => withMarker(text, { key: 'one' }),
+  withoutLocalPictures: (text) => withoutLocalPictures(text, ['shot.png']),
+  redact: (text) => redact(text, { API_TOKEN: 'a long secret' }),
+  ...{ defuse, untrusted, fromOutside },
   ...{ maskHomes, withClosedFence, markdownOf, fenced, printable, oneLine, literal },
 };
 
