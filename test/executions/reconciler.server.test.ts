@@ -1,7 +1,7 @@
 // Nothing here names an execution to the SDK after a fault, since `show` and `wait` would repair it themselves.
 import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, expect, test } from 'vitest';
+import { afterAll, expect, onTestFinished, test, vi } from 'vitest';
 import { homeAt } from '../../src/home/home.ts';
 import { applyRequest } from '../../src/plans/apply.ts';
 import { readSession } from '../../src/plans/read.ts';
@@ -11,6 +11,7 @@ import { readInbox } from '../../src/store/inbox.ts';
 import { openStore } from '../../src/store/store.ts';
 import { admitWork } from '../../src/work/admit.ts';
 import { templateOf } from '../../src/work/options.ts';
+import { reconcileAll } from '../../worker/reconciler.ts';
 import { receiver } from '../reminders/receiver.ts';
 import { auditLines, homeWithEngine, isAlive } from '../support/home.ts';
 import { failingProject } from '../support/project.ts';
@@ -200,4 +201,25 @@ test('the inbox hears of a workflow that fails at each try, and its advice gets 
   await stateOf(id).toBe('failed');
   await oncely.retry(id);
   await inbox('stuck').toBe(1);
+});
+
+test("a recurring reminder's earlier runs are deleted after a day, and no other history is", async () => {
+  const { id } = await oncely.remind({ text: 'Long-lived', every: '1w' });
+  const count = async (query) => (await client.workflow.count(query)).count;
+  const earlier = () => count(`WorkflowId = "${id}" AND ExecutionStatus = "ContinuedAsNew"`);
+  while ((await earlier()) === 0) await oncely.pause(id).then(() => oncely.resume(id));
+  await oncely.exec({ command: ['true'] });
+  await expect.poll(() => count('ExecutionStatus = "Completed"')).toBeGreaterThan(0);
+  const deletions = vi.spyOn(client.workflowService, 'deleteWorkflowExecution');
+  onTestFinished(() => vi.useRealTimers());
+  async function deletedAfter(hours) {
+    vi.setSystemTime(vi.getRealSystemTime() + hours * 3600_000);
+    await reconcileAll({ store, client, taskQueue: client.taskQueue, embedded: true, log: console }, true);
+    return deletions.mock.calls.map(([{ workflowExecution }]) => workflowExecution.workflowId);
+  }
+
+  expect(await deletedAfter(23)).toEqual([]);
+  expect(await deletedAfter(25)).toEqual([id]);
+  await expect.poll(earlier).toBe(0);
+  expect((await client.workflow.getHandle(id).describe()).status.name).toBe('RUNNING');
 });

@@ -210,4 +210,14 @@ describe('the GitHub stand-in', () => {
     expect(value).toMatchObject({ state: 'failed', error: { code: 'tracker_access' } });
     expect(proxy.writes()).toEqual([]);
   });
+
+  test('a run that has waited for its review files with the token of whoever approves', async () => {
+    const { file, oncely, as } = await use(newRepository);
+    const { value: waiting } = await file(['--text', 'One']);
+    expect(waiting.state).toBe('waiting');
+    await oncely(['review', waiting.id, '--approve'], { login: 'teammate' });
+    expect(await as('owner', 'GET', '/issues')).toMatchObject([
+      { title: 'One', user: { login: 'teammate' } },
+    ]);
+  });
 });
