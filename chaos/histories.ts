@@ -4,7 +4,6 @@ import { once } from 'node:events';
 import { closeSync, copyFileSync, existsSync, mkdirSync, openSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { Client, Connection } from '@temporalio/client';
-import type { History } from '@temporalio/common/proto-utils';
 import {
   DefaultLogger,
   type ReplayHistoriesIterable,
@@ -35,7 +34,9 @@ export function takeTemporalDatabase(stage: Stage): void {
 
 /** Gives a line for each history that fails, and the number of them all. */
 export async function replayHistories(stage: Stage): Promise<{ failures: string[]; count: number }> {
-  Runtime.install({ logger: new DefaultLogger('ERROR'), shutdownSignals: [] });
+  // Past the end of an unfinished history, a replay warns that it has no activities. That is no failure.
+  const logging = { forward: {}, filter: { core: 'ERROR', other: 'ERROR' } } as const;
+  Runtime.install({ logger: new DefaultLogger('ERROR'), telemetryOptions: { logging }, shutdownSignals: [] });
   const outcome = { failures: [] as string[], count: 0 };
   async function replayFrom(address: string): Promise<void> {
     const connection = await Connection.connect({ address, connectTimeout: '1 minute' });
@@ -60,21 +61,7 @@ export async function replayHistories(stage: Stage): Promise<{ failures: string[
 
 export function replay(histories: ReplayHistoriesIterable): AsyncIterable<ReplayResult> {
   const options = { workflowBundle: { codePath: builtFile('workflows.js') }, ...NO_TIME_LIMIT };
-  return Worker.runReplayHistories(options, workedOn(histories));
-}
-
-/** Ends each history before a task that no worker completed, since a replay would carry that one out. */
-async function* workedOn(
-  histories: ReplayHistoriesIterable,
-): AsyncIterable<{ workflowId: string; history: History }> {
-  for await (const { workflowId, history } of histories) {
-    const events = (history as History).events ?? [];
-    const last = events.findLastIndex((event) => event.workflowTaskCompletedEventAttributes);
-    const next = events.findIndex(
-      (event, index) => index > last && event.workflowTaskScheduledEventAttributes,
-    );
-    if (last >= 0) yield { workflowId, history: { events: next < 0 ? events : events.slice(0, next) } };
-  }
+  return Worker.runReplayHistories(options, histories);
 }
 
 async function withServer(stage: Stage, home: Home, use: (address: string) => Promise<void>): Promise<void> {
