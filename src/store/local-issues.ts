@@ -107,7 +107,9 @@ export class LocalIssues {
   }
 
   async fingerprintsOf(number: number): Promise<string[]> {
-    const text = 'select mark from local_marks where target = ? and number = ? and comment = 0';
+    // SQLite would go through all of the target's rows in the primary key, because that has every column.
+    const index = this.#store.shared ? '' : 'indexed by local_marks_by_issue';
+    const text = `select mark from local_marks ${index} where target = ? and number = ? and comment = 0`;
     return (await this.#query<{ mark: string }>(text, number)).map(({ mark }) => mark).sort();
   }
 
