@@ -17,7 +17,6 @@ import { serverCommand } from '../src/engine/server.ts';
 import { readState } from '../src/engine/state.ts';
 import { type Home, homeAt } from '../src/home/home.ts';
 import { builtFile } from '../src/home/installation.ts';
-import { NO_TIME_LIMIT } from '../worker/no-time-limit.ts';
 import type { Stage } from './stage.ts';
 
 const lostHomes = ({ folder }: Stage): string => join(folder, 'lost-databases');
@@ -60,8 +59,7 @@ export async function replayHistories(stage: Stage): Promise<{ failures: string[
 }
 
 export function replay(histories: ReplayHistoriesIterable): AsyncIterable<ReplayResult> {
-  const options = { workflowBundle: { codePath: builtFile('workflows.js') }, ...NO_TIME_LIMIT };
-  return Worker.runReplayHistories(options, histories);
+  return Worker.runReplayHistories({ workflowBundle: { codePath: builtFile('workflows.js') } }, histories);
 }
 
 async function withServer(stage: Stage, home: Home, use: (address: string) => Promise<void>): Promise<void> {

@@ -7,6 +7,7 @@ import { join } from 'node:path';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { runCampaign } from './campaign.ts';
 import { withOwnMounts } from './disk.ts';
+import type { Tally } from './faults.ts';
 import { replayHistories } from './histories.ts';
 import { judge } from './judge.ts';
 import { judgeNight } from './night/judge.ts';
@@ -61,30 +62,37 @@ async function campaign(): Promise<boolean> {
   const { seed, faults, control } = options;
   console.error(`Seed ${seed}, on ${control ? 'the control' : 'oncely'}, in ${folder}`);
   const stage = await setStage(folder, { ...options, ownMounts }, (undo) => undoings.push(undo));
-  const { tally, records, judged, asked } = await (options.night ? night : workload)(stage);
-  const replayed = control ? undefined : await replayHistories(stage);
-  const verdict: Findings = {
-    ...judged,
-    failures: { ...judged.failures, ...(replayed && { 'histories that do not replay': replayed.failures }) },
-  };
+  const { tally, records, verdict, checked } = await (options.night ? night : workload)(stage);
+  if (!control) {
+    const { failures, count } = await replayHistories(stage);
+    verdict.failures['histories that do not replay'] = failures;
+    checked.histories = count;
+  }
   writeFileSync(join(folder, 'verdict.json'), JSON.stringify({ verdict, tally, records }, null, 2));
-  console.log(report(tally, { ...asked, ...(replayed && { histories: replayed.count }) }, verdict));
+  console.log(report(tally, checked, verdict));
   console.log(`It took ${Math.round((Date.now() - began) / 1000)} s.`);
   const short = options.night ? 0 : faults - totalOf(tally, 'landed');
   if (short > 0) console.log(`${short} faults found nothing to strike.`);
   return short === 0 && Object.values(verdict.failures).every((found) => found.length === 0);
 }
 
-async function workload(stage: Stage) {
+interface Outcome {
+  tally: Tally;
+  records: object;
+  verdict: Findings;
+  checked: Record<string, number>;
+}
+
+async function workload(stage: Stage): Promise<Outcome> {
   const { tally, records } = await runCampaign(stage, options.seed, options.faults);
   const executions = records.orders.flatMap((order) => Object.keys(order.executions)).length;
   const effects = records.orders.flatMap((order) => order.effects).length;
-  return { tally, records, judged: judge(records), asked: { executions, effects } };
+  return { tally, records, verdict: judge(records), checked: { executions, effects } };
 }
 
-async function night(stage: Stage) {
+async function night(stage: Stage): Promise<Outcome> {
   const { tally, records } = await runNight(stage, options.seed, options.faults);
-  return { tally, records, judged: judgeNight(records), asked: { issues: records.issues.length } };
+  return { tally, records, verdict: judgeNight(records), checked: { issues: records.issues.length } };
 }
 
 // The engine is detached, so it would outlive any other way out.

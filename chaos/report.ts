@@ -12,13 +12,17 @@ export function totalOf(tally: Tally, figure: 'landed' | 'inside'): number {
   return Object.values(tally).reduce((sum, kind) => sum + kind[figure], 0);
 }
 
-export function report(tally: Tally, asked: Record<string, number>, { failures, remarks }: Findings): string {
+export function report(
+  tally: Tally,
+  checked: Record<string, number>,
+  { failures, remarks }: Findings,
+): string {
   return [
     row('Faults', 'landed', 'inside'),
     ...Object.entries(tally).map(([kind, { landed, inside }]) => row(`  ${kind}`, landed, inside)),
     row('  all', totalOf(tally, 'landed'), totalOf(tally, 'inside')),
     'Checked',
-    ...Object.entries(asked).map(([name, count]) => row(`  ${name}`, count)),
+    ...Object.entries(checked).map(([name, count]) => row(`  ${name}`, count)),
     'Failures',
     ...Object.entries(failures).flatMap(([name, found]) => [
       row(`  ${name}`, found.length),
