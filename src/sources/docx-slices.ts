@@ -14,7 +14,10 @@ const TAG = /<(\/?)([\w:]+)((?:[^<>"]|"[^<"]*")*)>/g;
 const REVISION_IDS = /(<w:(?:p|r|t|tr))(?: (?:w:rsid\w*|w14:\w+|xml:space)="\w*")+/g;
 const LOOKS = /<w:(?:rFonts|lang|sz|szCs|color|spacing|ind|jc|proofErr|noProof|tcW|shd)(?: [^<>]*)?\/>/g;
 
-/** Cuts between paragraphs and between a table's rows, but not inside a field or a merged cell. */
+/**
+ * Cuts between paragraphs and between a table's rows, but not inside a field or a merged cell. Nor does it cut after a
+ * tracked deletion, which may be of the paragraph's break: its words then belong to the next one.
+ */
 export function* slicesOf(xml: string, characters: number): Generator<Slice> {
   const start = xml.indexOf('<w:body>') + '<w:body>'.length;
   const end = xml.lastIndexOf('</w:body>');
@@ -23,7 +26,7 @@ export function* slicesOf(xml: string, characters: number): Generator<Slice> {
     return;
   }
   const body = xml.slice(start, end);
-  let [from, depth, fields, continuesTable] = [0, 0, 0, false];
+  let [from, depth, fields, continuesTable, afterDeletion] = [0, 0, 0, false, false];
   const slice = (to: number, closing = ''): Slice => {
     const content = body
       .slice(from, to)
@@ -36,9 +39,12 @@ export function* slicesOf(xml: string, characters: number): Generator<Slice> {
 
   for (const { 0: tag, 1: closes, 2: name, 3: attributes = '', index } of body.matchAll(TAG)) {
     if (name === 'w:fldChar') fields += Number(tag.includes('"begin"')) - Number(tag.includes('"end"'));
+    if (name === 'w:del') afterDeletion = true;
+    else if (!closes && (name === 'w:p' ? depth === 0 : name === 'w:tr' && depth === 1))
+      afterDeletion = false;
     if (!attributes.endsWith('/')) depth += closes ? -1 : 1;
     const to = index + tag.length;
-    if (!closes || fields > 0 || to - from < characters) continue;
+    if (!closes || fields > 0 || afterDeletion || to - from < characters) continue;
     const inTable = depth === 1 && name === 'w:tr';
     if (inTable ? opensWithMergedRow(body, to) : depth > 0) continue;
     yield slice(to, inTable ? '</w:tbl>' : '');

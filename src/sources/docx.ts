@@ -1,29 +1,15 @@
 import mammoth from 'mammoth';
 import { OncelyError } from '../contracts/errors.ts';
 import { paragraphPlaces, withoutMentions } from './converted.ts';
-import { type Slice, slicesOf } from './docx-slices.ts';
-import { htmlToMarkdown } from './html-to-markdown.ts';
+import { converterOf, textOf } from './docx-to-markdown.ts';
 import { embeddedPicture } from './pictures.ts';
 import { readProse } from './prose/read-prose.ts';
 import { type Contents, type EmbeddedFile, nameOf, type ReadOptions, type Source } from './reading.ts';
 import { refuseEarly } from './refuse-early.ts';
 import { unpackOfficeFile } from './unpacking.ts';
 
-type Parts = Record<string, Uint8Array>;
-type Options = NonNullable<Parameters<typeof mammoth.convertToHtml>[1]>;
-type Result = Awaited<ReturnType<typeof mammoth.convertToHtml>>;
-
-/** The parser's model of a document, a table or a paragraph. */
-interface Element {
-  children: Element[];
-}
-
-const SLICE_CHARACTERS = 500_000;
 const MOST_PARAGRAPHS = 500_000;
 const MAIN_PART = /^word\/document\d*\.xml$/;
-const NOTE_PARTS = /^word\/(?:footnotes|endnotes|comments)\.xml$/;
-
-const textOf = (part: Uint8Array | undefined): string => new TextDecoder().decode(part);
 
 export async function read(source: Source, options: ReadOptions): Promise<Contents> {
   const carried = new Map<string, EmbeddedFile>();
@@ -42,16 +28,12 @@ export async function read(source: Source, options: ReadOptions): Promise<Conten
     includeEmbeddedStyleMap: false,
     styleMap: ['comment-reference => sup'],
   });
-  await refuseEarly(source, options, body.length, async (upTo) => (await convert(upTo)).value);
-  const { value, messages } = await convert(Infinity);
-  const text = htmlToMarkdown(value);
+  await refuseEarly(source, options, body.length, async (upTo) => (await convert(upTo)).markdown);
+  const { markdown, faults } = await convert(Infinity);
   const contents = withoutMentions(
-    await readProse(text, source, { ...options, carried, placeOf: paragraphPlaces(text) }),
+    await readProse(markdown, source, { ...options, carried, placeOf: paragraphPlaces(markdown) }),
   );
-  const faults = messages
-    .filter(({ type }) => type === 'error')
-    .map(({ message }) => `Left out: ${message}.`);
-  return { ...contents, notes: [...contents.notes, ...new Set(faults)] };
+  return { ...contents, notes: [...contents.notes, ...[...faults].map((fault) => `Left out: ${fault}.`)] };
 }
 
 function checkParagraphs(source: Source, xml: string): void {
@@ -63,47 +45,4 @@ function checkParagraphs(source: Source, xml: string): void {
       `${nameOf(source)} is over the limit of ${MOST_PARAGRAPHS.toLocaleString('en')} paragraphs and table cells. File it in parts.`,
     );
   }
-}
-
-/**
- * Gives a function that parses slices up to a place in the body, and converts all that are parsed together, so that
- * lists and notes go on across the cuts.
- */
-function converterOf(
-  parts: Parts,
-  main: string,
-  body: string,
-  options: Options,
-): (upTo: number) => Promise<Result> {
-  // The styles are parsed again for each slice, which must be worth that.
-  const slices = slicesOf(body, Math.max(SLICE_CHARACTERS, 12 * (parts['word/styles.xml']?.length ?? 0)));
-  const children: Element[] = [];
-  const result: Result = { value: '', messages: [] };
-  let parsed = 0;
-
-  return async (upTo) => {
-    while (parsed < upTo) {
-      const { xml, continuesTable, to } = slices.next().value as Slice;
-      parsed = to;
-      const isLast = parsed >= upTo;
-      // The parser takes an open archive in place of bytes, though its types do not say so.
-      const file = {
-        exists: (name: string): boolean => name in parts && (isLast || !NOTE_PARTS.test(name)),
-        read: async (name: string, encoding?: string): Promise<unknown> =>
-          name === main ? xml : encoding ? textOf(parts[name]) : parts[name],
-      };
-      const transformDocument = (document: Element): Element => {
-        if (continuesTable) children.at(-1)?.children.push(...(document.children.shift()?.children ?? []));
-        for (const child of document.children) children.push(child);
-        return { ...document, children: isLast ? children : [] };
-      };
-      const { value, messages } = await mammoth.convertToHtml({ file } as never, {
-        ...options,
-        transformDocument,
-      });
-      result.value = value;
-      result.messages = result.messages.concat(messages);
-    }
-    return result;
-  };
 }

@@ -7,7 +7,7 @@ import { refuseEarly } from './refuse-early.ts';
 
 export async function read(source: Source, options: ReadOptions): Promise<Contents> {
   const html = decode(source, options);
-  await refuseEarly(source, options, html.length, (characters) => html.slice(0, characters));
+  await refuseEarly(source, options, html.length, (upTo) => htmlToMarkdown(html.slice(0, upTo)));
   const hasHeadline = /<h1[\s>]/i.test(html);
   const leftovers: Leftover[] = [];
   let title: string | undefined;

@@ -39,6 +39,7 @@ export function docx(...paragraphs: string[]) {
     'word/document.xml': `<w:document ${WORD} xmlns:v="urn:schemas-microsoft-com:vml" xmlns:r="${OFFICE}"><w:body>${body.join('')}</w:body></w:document>`,
     'word/_rels/document.xml.rels': relationships(['image', 'media/a.png']),
     'word/media/a.png': PNG,
+    'word/numbering.xml': `<w:numbering ${WORD}><w:abstractNum w:abstractNumId="0"><w:lvl w:ilvl="0"><w:numFmt w:val="decimal"/></w:lvl></w:abstractNum><w:num w:numId="1"><w:abstractNumId w:val="0"/></w:num></w:numbering>`,
     'word/footnotes.xml': `<w:footnotes ${WORD}><w:footnote w:id="1">${paragraph('The footnote.')}</w:footnote></w:footnotes>`,
   });
 }

@@ -113,6 +113,30 @@ test('a long docx is read in slices, across which its table, its merged cells an
   expect(leftovers.filter(({ text }) => text.includes('Priority'))).toHaveLength(1);
 });
 
+const LONGER_THAN_A_SLICE = `${'word '.repeat(101_000)}end`;
+
+test('a long docx keeps the words of a paragraph whose break was deleted with changes tracked', async () => {
+  const joined = `<w:p><w:pPr><w:rPr><w:del w:id="1"/></w:rPr></w:pPr><w:r><w:t>${LONGER_THAN_A_SLICE}</w:t></w:r></w:p>`;
+  const { text } = await read(docx(joined, 'less.'), 'f.docx');
+  expect(text).toBe(`${LONGER_THAN_A_SLICE}less.`);
+});
+
+test('a long docx is converted in pieces, which join as if it were whole', async () => {
+  const item = (text) =>
+    `<w:p><w:pPr><w:numPr><w:ilvl w:val="0"/><w:numId w:val="1"/></w:numPr></w:pPr><w:r><w:t>${text}</w:t></w:r></w:p>`;
+  const noted = (text) => `<w:p><w:r><w:footnoteReference w:id="1"/><w:t>${text}</w:t></w:r></w:p>`;
+  const long = LONGER_THAN_A_SLICE;
+  const bytes = docx(long, item(long), item(long), `${long}\u00a0`, noted(long), noted('again'));
+  const { text } = await read(bytes, 'f.docx');
+  expect(text.replaceAll(long, 'long').split('\n\n').slice(0, 5)).toEqual([
+    'long',
+    '1. long\n2. long',
+    'long\u00a0',
+    '[[1]](#footnote-1)long',
+    '[[2]](#footnote-1)again',
+  ]);
+});
+
 test('a PDF is split at larger type, with its pictures and without page numbers', async () => {
   const prose = 'It happens each time that the page is loaded.';
   const { findings } = await read(

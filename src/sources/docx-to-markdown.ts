@@ -1,0 +1,85 @@
+/** Converts a docx a piece at a time, as the parsers' models of a long one would take gigabytes. */
+import mammoth from 'mammoth';
+import { type Slice, slicesOf } from './docx-slices.ts';
+import { htmlToMarkdown } from './html-to-markdown.ts';
+
+type Parts = Record<string, Uint8Array>;
+type Options = NonNullable<Parameters<typeof mammoth.convertToHtml>[1]>;
+
+/** The parser's model of a document, or of anything in it. */
+interface Element {
+  type: string;
+  children?: Element[];
+  /** A text's characters. */
+  value?: string;
+  /** A list item's level. */
+  numbering?: unknown;
+}
+
+export interface Converted {
+  markdown: string;
+  /** Why something was left out. */
+  faults: Set<string>;
+}
+
+const SLICE_CHARACTERS = 500_000;
+const NOTE_PARTS = /^word\/(?:footnotes|endnotes|comments)\.xml$/;
+const NOTE_REFERENCE = /:(?:footnote|endnote|comment)Reference\b/;
+
+export const textOf = (part: Uint8Array | undefined): string => new TextDecoder().decode(part);
+
+/**
+ * Gives a function that converts the document up to a place in `body`, the text of its part `main`. Each call goes on
+ * from the last. A list or a table is converted whole. So is all from the first note on, as notes are numbered through.
+ */
+export function converterOf(
+  parts: Parts,
+  main: string,
+  body: string,
+  options: Options,
+): (upTo: number) => Promise<Converted> {
+  // The styles are parsed again for each slice, which must be worth that.
+  const slices = slicesOf(body, Math.max(SLICE_CHARACTERS, 12 * (parts['word/styles.xml']?.length ?? 0)));
+  const faults = new Set<string>();
+  const pieces: string[] = [];
+  const waiting: Element[] = [];
+  let hasNotes = false;
+  let parsed = 0;
+  let rest = '';
+
+  return async (upTo) => {
+    while (parsed < upTo) {
+      const { xml, continuesTable, to } = slices.next().value as Slice;
+      parsed = to;
+      hasNotes ||= NOTE_REFERENCE.test(xml);
+      const isLast = parsed >= upTo;
+      // The parser takes an open archive in place of bytes, though its types do not say so.
+      const file = {
+        exists: (name: string): boolean => name in parts && (isLast || !NOTE_PARTS.test(name)),
+        read: async (name: string, encoding?: string): Promise<unknown> =>
+          name === main ? xml : encoding ? textOf(parts[name]) : parts[name],
+      };
+      const transformDocument = (document: Required<Element>): Element => {
+        if (continuesTable) waiting.at(-1)?.children?.push(...(document.children.shift()?.children ?? []));
+        for (const child of document.children) waiting.push(child);
+        const finished = hasNotes ? 0 : waiting.findLastIndex(endsPiece) + 1;
+        return { ...document, children: isLast ? waiting : waiting.splice(0, finished) };
+      };
+      const { value, messages } = await mammoth.convertToHtml({ file } as never, {
+        ...options,
+        transformDocument,
+      });
+      for (const { type, message } of messages) if (type === 'error') faults.add(message);
+      if (isLast) rest = htmlToMarkdown(value);
+      else pieces.push(htmlToMarkdown(value));
+    }
+    return { markdown: [...pieces, rest].filter(Boolean).join('\n\n'), faults };
+  };
+}
+
+/** After such a paragraph no list goes on, and a piece has no space at its end that converting would trim. */
+function endsPiece(element: Element): boolean {
+  let last: Element | undefined = element;
+  while (last?.children) last = last.children.at(-1);
+  return element.type === 'paragraph' && !element.numbering && /\S/.test(last?.value?.at(-1) ?? '');
+}
