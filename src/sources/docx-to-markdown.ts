@@ -1,5 +1,6 @@
 /** Converts a docx a piece at a time, as the parsers' models of a long one would take gigabytes. */
 import mammoth from 'mammoth';
+import { omissionOf } from './docx-omissions.ts';
 import { type Slice, slicesOf } from './docx-slices.ts';
 import { htmlToMarkdown } from './html-to-markdown.ts';
 
@@ -18,8 +19,8 @@ interface Element {
 
 export interface Converted {
   markdown: string;
-  /** Why something was left out. */
-  faults: Set<string>;
+  /** Sentences that say what was left out. */
+  omissions: string[];
 }
 
 const SLICE_CHARACTERS = 500_000;
@@ -40,7 +41,7 @@ export function converterOf(
 ): (upTo: number) => Promise<Converted> {
   // The styles are parsed again for each slice, which must be worth that.
   const slices = slicesOf(body, Math.max(SLICE_CHARACTERS, 12 * (parts['word/styles.xml']?.length ?? 0)));
-  const faults = new Set<string>();
+  const omissions = new Set<string>();
   const pieces: string[] = [];
   const waiting: Element[] = [];
   let hasNotes = false;
@@ -69,11 +70,11 @@ export function converterOf(
         ...options,
         transformDocument,
       });
-      for (const { type, message } of messages) if (type === 'error') faults.add(message);
+      for (const omission of messages.map(omissionOf)) if (omission) omissions.add(omission);
       if (isLast) rest = htmlToMarkdown(value);
       else pieces.push(htmlToMarkdown(value));
     }
-    return { markdown: [...pieces, rest].filter(Boolean).join('\n\n'), faults };
+    return { markdown: [...pieces, rest].filter(Boolean).join('\n\n'), omissions: [...omissions] };
   };
 }
 

@@ -29,11 +29,16 @@ export async function read(source: Source, options: ReadOptions): Promise<Conten
     styleMap: ['comment-reference => sup'],
   });
   await refuseEarly(source, options, body.length, async (upTo) => (await convert(upTo)).markdown);
-  const { markdown, faults } = await convert(Infinity);
+  const { markdown, omissions } = await convert(Infinity);
+  if (!markdown && omissions.length > 0)
+    throw new OncelyError(
+      'bad_source',
+      `${nameOf(source)} has no text that can be read. ${omissions.join(' ')}`,
+    );
   const contents = withoutMentions(
     await readProse(markdown, source, { ...options, carried, placeOf: paragraphPlaces(markdown) }),
   );
-  return { ...contents, notes: [...contents.notes, ...[...faults].map((fault) => `Left out: ${fault}.`)] };
+  return { ...contents, notes: [...contents.notes, ...omissions] };
 }
 
 function checkParagraphs(source: Source, xml: string): void {

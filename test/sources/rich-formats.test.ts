@@ -113,6 +113,28 @@ test('a long docx is read in slices, across which its table, its merged cells an
   expect(leftovers.filter(({ text }) => text.includes('Priority'))).toHaveLength(1);
 });
 
+const RUN = '<w:r><w:t>words</w:t></w:r>';
+const MATH = 'xmlns:m="http://schemas.openxmlformats.org/officeDocument/2006/math"';
+
+test.each([
+  ['fields', `<w:p><w:fldSimple w:instr="SEQ Figure">${RUN}</w:fldSimple></w:p>`],
+  ['direction', `<w:p><w:dir w:val="rtl">${RUN}</w:dir></w:p>`],
+  ['direction', `<w:p><w:bdo w:val="ltr">${RUN}</w:bdo></w:p>`],
+  ['phonetic guide', `<w:p><w:r><w:ruby><w:rubyBase>${RUN}</w:rubyBase></w:ruby></w:r></w:p>`],
+  ['embedded', '<w:altChunk r:id="r0"/>'],
+  ['formulas', `<w:p><m:oMath ${MATH}/></w:p>`],
+  ['ovals', '<w:p><w:r><w:pict><v:oval/></w:pict></w:r></w:p>'],
+])('a docx says that it left out words: %s', async (what, xml) => {
+  const { notes } = await read(docx('The total is wrong.', xml), 'f.docx');
+  expect(notes.filter((note) => note.startsWith('Left out'))).toEqual([expect.stringContaining(what)]);
+  await expect(read(docx(xml), 'f.docx')).rejects.toThrow(what);
+});
+
+test('a docx says nothing of marks that hold no words', async () => {
+  const { notes } = await read(docx(`<w:p><w:permStart w:id="1"/>${RUN}</w:p>`), 'f.docx');
+  expect(notes.join()).not.toContain('Left out');
+});
+
 const LONGER_THAN_A_SLICE = `${'word '.repeat(101_000)}end`;
 
 test('a long docx keeps the words of a paragraph whose break was deleted with changes tracked', async () => {
