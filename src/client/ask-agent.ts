@@ -5,7 +5,7 @@ import { OncelyError } from '../contracts/errors.ts';
 import { hasEnded } from '../contracts/execution.ts';
 import { findExecution } from '../store/executions.ts';
 import { readEntry, recordResult } from '../store/ledger.ts';
-import { readAgentRun } from '../work/agent-run.ts';
+import { answerLost, readAgentRun } from '../work/agent-run.ts';
 import { findAgent, variablesOf } from '../work/agents.ts';
 import { listIn } from '../work/answers.ts';
 import { asData, promptFor } from '../work/prompts.ts';
@@ -44,10 +44,6 @@ export async function askOnce<T>(
   if (recorded) return recorded;
   const agent = await findAgent(backend.home, name);
   const store = await backend.store();
-  const answerOf = async (id: string): Promise<unknown[] | undefined> => {
-    const { answer, error } = await readAgentRun(store, id, agent, ANSWER_BYTES);
-    return error ? undefined : listIn(answer, 'findings');
-  };
   // An earlier caller may have died while the agent ran. Only an attempt that ended without an answer is made again.
   for (let attempt = 1; ; attempt++) {
     const id = `${key}-${attempt}`;
@@ -67,12 +63,14 @@ export async function askOnce<T>(
     }
     await readChecked(backend, id);
     await waitFor(backend, id);
-    const list = await answerOf(id);
+    const { answer, error, outputLost } = await readAgentRun(store, id, agent, ANSWER_BYTES);
+    const list = error || outputLost ? undefined : listIn(answer, 'findings');
     if (list) {
       const entry = { key, owner: id, author: id, sends: attempt, lease_until: 0, result: null };
       return JSON.parse((await recordResult(store, entry, keep(list))).result ?? '[]');
     }
     if (!earlier || !hasEnded(earlier.execution.state)) {
+      if (outputLost) throw answerLost(id);
       throw new OncelyError('work_failed', `${name} gave no JSON list of findings. See: oncely log ${id}`);
     }
   }

@@ -41,7 +41,8 @@ if (!(await folder.claim({ supervisor: ownIdentity(), tag }))) process.exit(0);
 
 const output = new OutputWriter(path);
 const drained: Promise<unknown>[] = [];
-let spilled = false;
+/** The recording of lost output, once some was lost. */
+let spilled: Promise<void> | undefined;
 let exited = false;
 if (timeoutMs) {
   await folder.write('timeLeft', true).catch(() => {});
@@ -49,13 +50,15 @@ if (timeoutMs) {
 }
 const ending = await run().catch(notStarted);
 exited = true;
+// Whoever reads the status may take the output for whole.
+await spilled;
 await insist(() => folder.write('exit', ending));
 
 // Orphans have become this process's children. Collecting the last of them is the proof that the tree is gone.
 for (let reaped = libc?.reap() ?? -1; reaped >= 0; reaped = libc?.reap() ?? -1)
   if (reaped === 0) await sleep(LOOK_MS);
 await Promise.race([Promise.all(drained), sleep(DRAIN_MS)]);
-if (spilled) await insist(() => folder.write('spilled', true));
+await spilled;
 process.exit(0);
 
 /** Only this process knows how the command ended, so it outwaits a full disk. It gives up if the folder is gone. */
@@ -94,7 +97,7 @@ async function run(): Promise<Exit> {
     if (pipe) closeSync(pipe.write);
     const reader = pipe ? new Socket({ fd: pipe.read, readable: true, writable: false }) : child[stream];
     reader?.on('data', (bytes: Buffer) => {
-      if (!output.write({ stream, bytes })) spilled = true;
+      if (!output.write({ stream, bytes })) spilled ??= insist(() => folder.write('spilled', true));
     });
     drained.push(new Promise((resolve) => reader?.on('close', resolve).on('error', resolve)));
   }

@@ -95,11 +95,14 @@ export async function resetIn(words: string, now: number): Promise<number | unde
 /** Throws unless the agent succeeded, and all that it said is there. */
 export function answerOf({ answer, error, outputLost }: AgentRun, id: string): string {
   if (error) throw new OncelyError('work_failed', `The agent failed ${error}. See: oncely log ${id}`);
-  if (outputLost)
-    throw new OncelyError(
-      'storage',
-      `The disk was full, so the agent's answer is not whole. See: oncely log ${id}`,
-    );
+  if (outputLost) throw answerLost(id);
   if (!answer) throw new OncelyError('work_failed', `The agent gave no answer. See: oncely log ${id}`);
   return answer;
+}
+
+export function answerLost(id: string): OncelyError {
+  return new OncelyError(
+    'storage',
+    `The disk was full, so the agent's answer is not whole. See: oncely log ${id}`,
+  );
 }

@@ -23,7 +23,7 @@ export async function commitChange(store: Store, work: StoredWork, command: stri
   const { request, details } = work;
   const run = await readAgentRun(store, command, request.agent);
   // A script may let its change speak for it.
-  const answer = run.error || request.agent.output ? answerOf(run, command) : run.answer;
+  const answer = run.error || run.outputLost || request.agent.output ? answerOf(run, command) : run.answer;
   if (details.conflict) return { takes: command, ...(await concludeMerge(store, work, details.conflict)) };
 
   const git = await gitOf(store, work);

@@ -49,6 +49,13 @@ test('a command that ends on a full disk keeps its status', async () => {
   expect(await finish(folder)).toEqual({ exitCode: 7, signal: null, interrupted: false, spilled: false });
 });
 
+test('lost output is on record by the time the status is, though an orphan keeps the supervisor', async () => {
+  // The supervisor cannot create an output file that is there already.
+  const { folder } = supervise('touch output-0; sleep 600 & head -c 1000000 /dev/zero');
+  await expect.poll(() => folder.read('exit')).toBeTruthy();
+  expect(await finish(folder)).toMatchObject({ exitCode: 0, spilled: true });
+});
+
 test('a sleep longer than the timeout leaves the command its time', async () => {
   const { folder, file, child } = supervise('until [ -e go ]; do sleep 0.1; done; sleep 0.3', 3000);
   await expect.poll(() => folder.read('child')).toBeTruthy();

@@ -12,6 +12,8 @@ case "$prompt" in
     echo $! > "$NOTES/pid-$ONCELY_ISSUE"
     wait ;;
   *'Please get lost'*) first lost && kill -9 $PPID ;;
+  # The supervisor cannot create an output file that is there already, and takes that as it takes a full disk.
+  *'Please go unheard'*) touch "$ONCELY_HOME/commands/$ONCELY_WORK-implement-1/0/output-0" ;;
   *'Please run out'*) [ "$ONCELY_PHASE" = implement ] && first limit && echo 'Usage limit: try again in 3s' && exit 1 ;;
 esac
 

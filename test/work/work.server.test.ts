@@ -118,6 +118,15 @@ test('a guessed set-up that fails only warns, and a lost step is retried through
   await expect(oncely.retry(`${id}-diagnose-1`)).rejects.toThrow(new RegExp(`oncely retry ${id}$`));
 });
 
+test('a change whose summary the disk did not take fails, and a retry gets both', async () => {
+  const issue = await issueOf('Please go unheard. Please be right.');
+  const { id, state, error } = await choose(await work(issue));
+  expect([state, error?.message]).toEqual(['failed', expect.stringContaining('answer is not whole')]);
+  await oncely.retry(id);
+  expect((await oncely.wait(id)).state).toBe('done');
+  expect((await oncely.issue(issue)).comments.at(-1).body).toContain('It adds now.');
+});
+
 test('a usage limit costs no round and holds no slot, and a reviewer’s objection is a round', async () => {
   const issue = await issueOf('Please run out. Please be right. Please object.');
   const { id } = await work(issue, {
@@ -201,6 +210,13 @@ describe('--extract-with', () => {
     home.write('answer', 'I would rather not.');
     await expect(extract(talk)).rejects.toThrow('no JSON list');
     await expect(extract(talk, { dryRun: true })).rejects.toThrow('starts no agent');
+  });
+
+  test('a list of which the disk lost a part is not taken', async () => {
+    const markLost = `for run in "$0"/commands/*/0; do [ -e "$run/exit.json" ] || echo true > "$run/spilled.json"; done`;
+    const answer = `echo '[{"title": "Lunch", "quote": "lunch?"}]'`;
+    configure({ agents: { torn: { command: ['sh', '-c', `${markLost}; ${answer}`, home.root] } } });
+    await expect(extract(talk, { extractWith: 'torn' })).rejects.toThrow('answer is not whole');
   });
 
   test('only findings whose quote is in the source are kept, and the agent is asked once', async () => {
