@@ -2,7 +2,8 @@ import { activityInfo, getClient } from '@temporalio/activity';
 import { OncelyError } from '../contracts/errors.ts';
 import { hasEnded, type Kind, type Status } from '../contracts/execution.ts';
 import { endExecution } from '../executions/end.ts';
-import { findExecution, listExecutions, saveStatus } from '../store/executions.ts';
+import { findExecution, listExecutions } from '../store/executions.ts';
+import { type Run, saveStatus, takeOver } from '../store/statuses.ts';
 import type { Store } from '../store/store.ts';
 
 /** What the worker hands to every factory of activities. */
@@ -23,9 +24,17 @@ export function runId(): string {
   return activityInfo().workflowExecution?.runId ?? '';
 }
 
-/** Runs' IDs have no order, and a clock may be set back, so only Temporal can say. */
-async function isLatestRun(): Promise<boolean> {
-  return (await getClient().workflow.getHandle(executionId()).describe()).runId === runId();
+function ownRun(): Run {
+  const run = runId();
+  // Runs' IDs have no order, and a clock may be set back, so only Temporal can say.
+  const isLatest = async (): Promise<boolean> =>
+    (await getClient().workflow.getHandle(executionId()).describe()).runId === run;
+  return { run, isLatest };
+}
+
+/** From here on no earlier run can end the execution. Call it before reading whether the execution has ended. */
+export function takeOverExecution(store: Store, kind: Kind): Promise<void> {
+  return takeOver(store, executionId(), kind, ownRun());
 }
 
 export function mainActivities({ store, indexed }: Dependencies) {
@@ -33,11 +42,7 @@ export function mainActivities({ store, indexed }: Dependencies) {
     /** `event` is the length of the workflow's history. */
     async recordStatus(status: Status, event: number) {
       const id = executionId();
-      await (hasEnded(status.state) ? endExecution : saveStatus)(store, id, status, {
-        run: runId(),
-        event,
-        isLatest: isLatestRun,
-      });
+      await (hasEnded(status.state) ? endExecution : saveStatus)(store, id, status, { ...ownRun(), event });
       const [execution] = await listExecutions(store, { id });
       return { summary: execution?.summary ?? '', indexed };
     },
@@ -46,6 +51,7 @@ export function mainActivities({ store, indexed }: Dependencies) {
 
 /** For kinds that run programs. Their request comes from the store, so that no client of Temporal can supply one. */
 export async function admitStored<Request, Details = object>(store: Store, kind: Kind, verb: string) {
+  await takeOverExecution(store, kind);
   const stored = await findExecution<Request, Details>(store, executionId());
   if (stored?.execution.kind === kind && !hasEnded(stored.execution.state)) return stored;
   throw new OncelyError(

@@ -3,7 +3,7 @@ import { badInput } from '../contracts/errors.ts';
 import { checkName } from '../contracts/plan.ts';
 import { confirmEffect, effectId, releaseEffect, type StoredEffect } from '../effects/doubts.ts';
 import { sendOnce } from '../effects/send-once.ts';
-import { saveStatus } from '../store/executions.ts';
+import { saveStatus } from '../store/statuses.ts';
 import type { KindHandler } from './kind.ts';
 
 export interface EffectVerbs {

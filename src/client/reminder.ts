@@ -12,8 +12,9 @@ import { hostOf, ownDestinations, type RemindOptions, secretsOf } from '../remin
 import { outcomeOf } from '../reminders/outcome.ts';
 import { recurs } from '../reminders/schedule/schedule.ts';
 import { confirmDeliveries, readDeliveries, reopenDeliveries } from '../store/deliveries.ts';
-import { addExecution, idFor, saveDetails, saveStatus } from '../store/executions.ts';
+import { addExecution, idFor, saveDetails } from '../store/executions.ts';
 import { readInbox } from '../store/inbox.ts';
+import { saveStatus } from '../store/statuses.ts';
 import type { Backend } from './backend.ts';
 import type { KindHandler } from './kind.ts';
 import { launch, readChecked, relaunch, updateWorkflow, wakeForLiveWork } from './lifecycle.ts';

@@ -4,7 +4,8 @@ import { WATCH, type Watch, type WatchQueue } from '../contracts/watch.ts';
 import { adviseAtLogin } from '../engine/at-login.ts';
 import { ignoring } from '../engine/workflows.ts';
 import { addSecrets } from '../home/secrets.ts';
-import { idFor, type StoredExecution, saveStatus } from '../store/executions.ts';
+import { idFor, type StoredExecution } from '../store/executions.ts';
+import { saveStatus } from '../store/statuses.ts';
 import { withTracker } from '../trackers/with-tracker.ts';
 import type { WatchOptions } from '../watch/options.ts';
 import {

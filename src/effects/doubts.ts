@@ -5,9 +5,10 @@
 import { digest } from '../contracts/digest.ts';
 import type { OwnEffect } from '../contracts/effect.ts';
 import { OncelyError } from '../contracts/errors.ts';
-import { addExecution, findExecution, type StoredExecution, saveStatus } from '../store/executions.ts';
+import { addExecution, findExecution, type StoredExecution } from '../store/executions.ts';
 import { reportToInbox } from '../store/inbox.ts';
 import { amendClaim, type Entry, readEntry, readLapsedClaims, recordResult } from '../store/ledger.ts';
+import { saveStatus } from '../store/statuses.ts';
 import type { Store } from '../store/store.ts';
 
 /** A claim holds this as its author, since a process that is killed can say nothing afterwards. */

@@ -1,13 +1,8 @@
 import { hasEnded, type Kind, type Status } from '../contracts/execution.ts';
 import { forgetSecrets, hasSecrets, holdersOfSecrets } from '../home/secrets.ts';
-import {
-  findExecution,
-  type Reporter,
-  readExecution,
-  type StoredExecution,
-  saveStatus,
-} from '../store/executions.ts';
+import { findExecution, readExecution, type StoredExecution } from '../store/executions.ts';
 import { reportToInbox } from '../store/inbox.ts';
+import { type Reporter, saveStatus, silenceRun } from '../store/statuses.ts';
 import type { Store } from '../store/store.ts';
 
 /** What a kind has to do at its end, beyond what all kinds do. Each step may be repeated. */
@@ -62,6 +57,7 @@ export async function abandonExecution(store: Store, seen: StoredExecution, stat
     if (now?.execution.updatedAt !== updatedAt || hasEnded(now.execution.state)) return;
     const end = (await cleanUp?.abandon?.(store, now, status)) ?? status;
     await recordEnd(store, id, end);
+    await silenceRun(store, id);
     // Nobody may be waiting for it. A step's work speaks for the step.
     if (end.error && !partOf)
       await reportToInbox(store, id, `abandoned:${now.round}`, `"${summary}" failed. ${end.error.message}`);

@@ -43,11 +43,12 @@ export async function skipTheRest(store: Store, run: StoredRun): Promise<void> {
   }
 }
 
-/** Writes the log's last line. Returns the status to report. */
+/** Writes the log's last line. Returns the status to report. `write` may refuse each write that ends something. */
 export async function closeRun(
   store: Store,
   run: StoredRun,
   { cancelled, error }: RunEnding,
+  write = (work: () => Promise<void>): Promise<void> => work(),
 ): Promise<IssueRunResult & Status> {
   const { id } = run.execution;
   await logStart(store, run);
@@ -56,7 +57,7 @@ export async function closeRun(
       const { outcome, plan } = record;
       if (plan && !outcome) {
         const doubt = { action: plan.action, issue: null, warnings: [], refused: [], error: IN_DOUBT };
-        await settleFinding(store, run, record, 'failed', doubt, 0);
+        await write(() => settleFinding(store, run, record, 'failed', doubt, 0));
       }
     }
   }
@@ -72,7 +73,7 @@ export async function closeRun(
     : error || totals.failed > 0
       ? 'failed'
       : 'done';
-  await logEnd(store, run, { state, totals, error, notes: run.details.notes });
+  await write(() => logEnd(store, run, { state, totals, error, notes: run.details.notes }));
   try {
     await flushLog(store, id);
   } catch (failure) {

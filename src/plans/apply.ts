@@ -7,9 +7,10 @@ import { checkName, type PlanAnswer, type ProposalInput } from '../contracts/pla
 import type { ReminderInput } from '../contracts/reminder.ts';
 import { literal, oneLine, plural, shorten } from '../contracts/text.ts';
 import { draftReminder } from '../reminders/admit.ts';
-import { addExecution, saveStatus } from '../store/executions.ts';
+import { addExecution } from '../store/executions.ts';
 import { takeFromInbox } from '../store/inbox.ts';
 import { planId, readPlan, readReply, savePlan, saveReply } from '../store/plans.ts';
+import { saveStatus } from '../store/statuses.ts';
 import type { Store } from '../store/store.ts';
 import { isVouchedFor, vouchFor } from '../store/vouched-texts.ts';
 import { workOf } from '../store/work-sessions.ts';

@@ -23,7 +23,7 @@ import { oneLine, shorten } from '../contracts/text.ts';
 import { inParts } from './in-parts.ts';
 import type { Store } from './store.ts';
 
-interface Row {
+export interface Row {
   id: string;
   kind: Kind;
   part_of: string | null;
@@ -40,6 +40,7 @@ interface Row {
   request: string;
   created_at: number;
   updated_at: number;
+  /** The run that was admitted or reported last, and the length of its history then. */
   reported_run: string | null;
   reported_event: number | null;
   /** A digest of the agent session that it is for, by which the hook finds a session's reminders. */
@@ -96,7 +97,7 @@ const LISTED = [
 ] as const;
 const SUMMARY_LENGTH = 120;
 /** No history is this long, so the run that reported last has no more to say. */
-const PAST_EVERY_EVENT = 2 ** 31 - 1;
+export const PAST_EVERY_EVENT = 2 ** 31 - 1;
 
 /** A failure stops needing a person after a day, and a step's failure is its work's business. */
 const rankAt = (now: number): RawBuilder<number> => sql`case
@@ -292,59 +293,6 @@ export async function isRunningExecution(store: Store, id: string): Promise<bool
   );
 }
 
-/** Where a workflow's report comes from. */
-export interface Reporter {
-  run: string;
-  /** The length of the run's history. */
-  event: number;
-  /** Whether the workflow has no later run. */
-  isLatest(): Promise<boolean>;
-}
-
-/**
- * A workflow passes `from`. A worker that was frozen wakes up with a report from before those that another
- * worker has made since, in that run or in a later one, and that report is dropped. `andThen` runs only
- * if the status is saved, in the same transaction.
- */
-export async function saveStatus(
-  store: Store,
-  id: string,
-  status: Status,
-  from?: Reporter,
-  andThen?: () => Promise<void>,
-): Promise<void> {
-  const { state, progress, error, details } = status;
-  const saveIf = (condition: RawBuilder<boolean>): Promise<boolean> =>
-    store.atomically(async () => {
-      const { numUpdatedRows } = await updateOf(store, id, {
-        state,
-        progress: oneLine(progress),
-        started: 1,
-        dismissed: 0,
-        error: error ? JSON.stringify(error) : null,
-        details: details && JSON.stringify(details),
-        reported_run: from?.run,
-        reported_event: from?.event,
-      })
-        .where(condition)
-        .executeTakeFirstOrThrow();
-      if (numUpdatedRows > 0) await andThen?.();
-      return numUpdatedRows > 0;
-    });
-  const inOrder =
-    from &&
-    sql<boolean>`(reported_run is null or (reported_run = ${from.run} and reported_event <= ${from.event}))`;
-  if ((await saveIf(inOrder ?? sql`true`)) || !from) return;
-  const { rows } = await store.query<Pick<Row, 'reported_run'>>(
-    'select reported_run from executions where id = ?',
-    id,
-  );
-  const last = rows[0]?.reported_run;
-  if (!last || last === from.run || !(await from.isLatest())) return;
-  // A later run may have reported while that was asked.
-  if (!(await saveIf(sql`reported_run = ${last}`))) await saveStatus(store, id, status, from, andThen);
-}
-
 /** For activities. It never touches an execution that has moved on. */
 export async function saveProgress(store: Store, id: string, progress: string): Promise<void> {
   await updateOf(store, id, { progress: oneLine(progress) })
@@ -396,7 +344,7 @@ export async function reopenExecution(store: Store, { execution, round }: Stored
   }).execute();
 }
 
-function updateOf(
+export function updateOf(
   store: Store,
   id: string,
   change: Partial<Row>,

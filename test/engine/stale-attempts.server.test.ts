@@ -4,11 +4,14 @@ import { join } from 'node:path';
 import { asyncLocalStorage } from '@temporalio/activity';
 import { afterAll, expect, test } from 'vitest';
 import { homeAt } from '../../src/home/home.ts';
-import { readExecution, reopenExecution, saveStatus } from '../../src/store/executions.ts';
+import { readExecution, reopenExecution } from '../../src/store/executions.ts';
+import { saveStatus } from '../../src/store/statuses.ts';
 import { openStore } from '../../src/store/store.ts';
 import { createActivities } from '../../worker/activities.ts';
-import { testHome } from '../support/home.ts';
+import { startGitHub } from '../support/github-stand-in.ts';
+import { auditLines, testHome } from '../support/home.ts';
 import { failingProject } from '../support/project.ts';
+import { useHost } from '../support/trackers.ts';
 
 const home = testHome();
 const { git, agents } = failingProject(home);
@@ -19,6 +22,7 @@ afterAll(() => store.close());
 const { main, host } = createActivities({ store, indexed: false });
 
 const client = await home.temporal();
+const newRepository = useHost(startGitHub);
 
 /** Makes an attempt at the first activity of this type in the history of an execution, or of one of its runs. */
 async function late(execution, type, ...args) {
@@ -65,6 +69,37 @@ test('a run that is overtaken just after it was found to be the latest reports n
     return true;
   });
   expect((await readExecution(store, id)).execution.progress).toBe('third');
+});
+
+test('a run that was replaced, as after a lost database, ends nothing that its successor has begun', async () => {
+  const { proxy, target, settings } = await newRepository();
+  home.configure({ agents, ...settings() });
+  const notes = home.write('notes.md', '- The sum is wrong');
+  const { value: run } = await home.json(['file', notes, '--to', target], {
+    env: { GH_TOKEN: 'token-of-owner' },
+  });
+  const first = await client.workflow.getHandle(run.id).describe();
+
+  // The successor's first request to the tracker comes before its first report.
+  const lateEnd = new Promise((resolve) => {
+    proxy.fault = async () => {
+      proxy.fault = () => {};
+      const error = { code: 'unreachable', message: 'The tracker is away.' };
+      await late(first, 'closeRun', { error }).catch(() => {});
+      await late(first, 'recordStatus', { state: 'failed', progress: 'failed', error }, 1000);
+      resolve((await readExecution(store, run.id)).execution.state);
+    };
+  });
+  await client.workflow.start('issueRun', {
+    workflowId: run.id,
+    taskQueue: first.taskQueue,
+    workflowIdConflictPolicy: 'TERMINATE_EXISTING',
+  });
+  expect(await lateEnd).toBe('waiting');
+
+  await client.workflow.getHandle(run.id).executeUpdate('approve', { args: [] });
+  expect(await oncely.wait(run.id)).toMatchObject({ state: 'done', totals: { created: 1 } });
+  expect(auditLines(run.log).map(({ event, state }) => state ?? event)).toEqual(['start', 'finding', 'done']);
 });
 
 test("an old reset undoes neither the agent's change nor its commit", async () => {

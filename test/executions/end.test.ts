@@ -2,7 +2,8 @@ import { expect, test, vi } from 'vitest';
 import { abandonExecution, endExecution, sweepSecrets } from '../../src/executions/end.ts';
 import { startWorkflow } from '../../src/executions/start.ts';
 import { addSecrets, holdersOfSecrets } from '../../src/home/secrets.ts';
-import { addExecution, readExecution, reopenExecution, saveStatus } from '../../src/store/executions.ts';
+import { addExecution, readExecution, reopenExecution } from '../../src/store/executions.ts';
+import { saveStatus } from '../../src/store/statuses.ts';
 import { reconcileAll } from '../../worker/reconciler.ts';
 import { freshStore } from '../support/store.ts';
 

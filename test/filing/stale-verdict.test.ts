@@ -2,8 +2,8 @@ import { expect, test } from 'vitest';
 import { closeRun } from '../../src/filing/close.ts';
 import { readRun } from '../../src/filing/run.ts';
 import { approveRun, rejectRun } from '../../src/filing/verdict.ts';
-import { saveStatus } from '../../src/store/executions.ts';
 import { readFindings } from '../../src/store/findings.ts';
+import { saveStatus } from '../../src/store/statuses.ts';
 import { filerOn } from '../support/filer.ts';
 import { freshStore } from '../support/store.ts';
 

@@ -2,7 +2,8 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { endExecution } from '../../src/executions/end.ts';
-import { newId, saveStatus } from '../../src/store/executions.ts';
+import { newId } from '../../src/store/executions.ts';
+import { saveStatus } from '../../src/store/statuses.ts';
 import { withTracker } from '../../src/trackers/with-tracker.ts';
 import { dryRun } from '../../src/watch/dry-run.ts';
 import { look } from '../../src/watch/look.ts';

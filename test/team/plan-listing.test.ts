@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
-import { addExecution, findExecution, saveStatus } from '../../src/store/executions.ts';
+import { addExecution, findExecution } from '../../src/store/executions.ts';
 import { unlistPlan } from '../../src/store/plans.ts';
+import { saveStatus } from '../../src/store/statuses.ts';
 import { interruptBefore, runBeside } from '../support/interleave.ts';
 import { freshStore } from '../support/store.ts';
 

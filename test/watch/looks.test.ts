@@ -2,8 +2,8 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
-import { saveStatus } from '../../src/store/executions.ts';
 import { readInbox } from '../../src/store/inbox.ts';
+import { saveStatus } from '../../src/store/statuses.ts';
 import { amendWatch, readWatch } from '../../src/watch/record.ts';
 import { stopAll } from '../../src/watch/stop.ts';
 import { amendWork, readWork } from '../../src/work/record.ts';
