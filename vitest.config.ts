@@ -20,7 +20,7 @@ const REAL_AGENTS = tests('real-agents/*');
 const ON_BOTH = tests(
   'store/{once,staged,migrations,transactions}',
   'filing/{once,audit-log}.server',
-  'executions/end',
+  'executions/{end,replaced-runs}',
   'effects/{once,activity.server}',
   'reminders/channels',
   'trackers/github',
@@ -52,7 +52,7 @@ const project = (name: string, settings: object) => ({
 
 const quick = project('quick', {
   include: ALL,
-  exclude: [...SLOW, ...REAL_AGENTS],
+  exclude: [...SLOW, ...TEAM, ...REAL_AGENTS],
   env: { ONCELY_TEMPORAL_BIN: '/no-server-in-quick-tests' },
 });
 

@@ -1,5 +1,6 @@
 import { ApplicationFailure, CancelledFailure, type Context } from '@temporalio/activity';
 import type { ActivityInterceptors } from '@temporalio/worker';
+import { takeOverExecution } from '../src/activities/execution.ts';
 import { messageOf, OncelyError } from '../src/contracts/errors.ts';
 import { FAULT_TRIES, isFault, lastingFault } from '../src/contracts/faults.ts';
 import { redact } from '../src/home/log.ts';
@@ -9,8 +10,9 @@ import type { Store } from '../src/store/store.ts';
 export const HEARTBEAT_MS = 500;
 
 /**
- * What every activity gets: heartbeats while it runs; an error with a code ends it, and so does a fault that
- * repeats; any other error is shown as the execution's progress while Temporal tries again.
+ * What every activity gets: it does not begin for a run that has been overtaken; heartbeats while it runs; an error
+ * with a code ends it, and so does a fault that repeats; any other error is shown as the execution's progress while
+ * Temporal tries again.
  */
 export function interceptActivity(store: Store, context: Context): ActivityInterceptors {
   const { attempt, heartbeatTimeoutMs, isLocal, workflowExecution } = context.info;
@@ -21,6 +23,7 @@ export function interceptActivity(store: Store, context: Context): ActivityInter
       async execute(input, next) {
         const beating = heartbeatTimeoutMs ? setInterval(() => context.heartbeat(), HEARTBEAT_MS) : undefined;
         try {
+          await takeOverExecution(store);
           const result = await next(input);
           if (!isLocal) context.log.info('activity done');
           return result;

@@ -32,9 +32,9 @@ function ownRun(): Run {
   return { run, isLatest };
 }
 
-/** From here on no earlier run can end the execution. Call it before reading whether the execution has ended. */
-export function takeOverExecution(store: Store, kind: Kind): Promise<void> {
-  return takeOver(store, executionId(), kind, ownRun());
+/** The worker calls this before every activity. It throws for a run that has been overtaken. */
+export function takeOverExecution(store: Store): Promise<void> {
+  return takeOver(store, executionId(), activityInfo().workflowType ?? '', ownRun());
 }
 
 export function mainActivities({ store, indexed }: Dependencies) {
@@ -51,7 +51,6 @@ export function mainActivities({ store, indexed }: Dependencies) {
 
 /** For kinds that run programs. Their request comes from the store, so that no client of Temporal can supply one. */
 export async function admitStored<Request, Details = object>(store: Store, kind: Kind, verb: string) {
-  await takeOverExecution(store, kind);
   const stored = await findExecution<Request, Details>(store, executionId());
   if (stored?.execution.kind === kind && !hasEnded(stored.execution.state)) return stored;
   throw new OncelyError(

@@ -13,10 +13,10 @@ import { addNotes, closeTwinsOf, readRun, type StoredRun } from '../filing/run.t
 import { approveRun, rejectRun } from '../filing/verdict.ts';
 import { readSecrets } from '../home/secrets.ts';
 import { countFindings, readFindings } from '../store/findings.ts';
-import { unlessOvertaken } from '../store/statuses.ts';
+import { refuseOvertaken } from '../store/statuses.ts';
 import { openTracker } from '../trackers/open.ts';
 import type { Tracker } from '../trackers/tracker.ts';
-import { type Dependencies, executionId, runId, takeOverExecution } from './execution.ts';
+import { type Dependencies, executionId, runId } from './execution.ts';
 import { clock, orPause, type Pause } from './pause.ts';
 
 export interface Batch {
@@ -60,7 +60,6 @@ export function mainActivities({ store }: Dependencies): IssueRunActivities {
   return {
     async admitRun(input) {
       await admitInlineRun(store, executionId(), input);
-      await takeOverExecution(store, 'issueRun');
       return endingOf(store, await thisRun());
     },
 
@@ -119,12 +118,7 @@ export function mainActivities({ store }: Dependencies): IssueRunActivities {
       return { settled, more, held, question, pause, progress: progress.filter(Boolean).join('; ') };
     },
 
-    async closeRun(ending) {
-      // For a run that an older release admitted.
-      await takeOverExecution(store, 'issueRun');
-      return closeRun(store, await thisRun(), ending, (work) =>
-        unlessOvertaken(store, executionId(), runId(), work),
-      );
-    },
+    closeRun: async (ending) =>
+      closeRun(store, await thisRun(), ending, () => refuseOvertaken(store, executionId(), runId())),
   };
 }

@@ -18,7 +18,7 @@ import { reopenDeliveries } from '../store/deliveries.ts';
 import { addExecution, findExecution } from '../store/executions.ts';
 import { NotYet } from '../store/once.ts';
 import { isVouchedFor } from '../store/vouched-texts.ts';
-import { type Dependencies, executionId, takeOverExecution } from './execution.ts';
+import { type Dependencies, executionId } from './execution.ts';
 
 export interface Admitted {
   /** Histories hold the state under this name. */
@@ -55,7 +55,6 @@ export function mainActivities({ store }: Dependencies) {
           await addExecution(store, draft);
         }
       }
-      await takeOverExecution(store, 'reminder');
       const stored = await readReminder(store, id);
       const { execution, request } = stored;
       const { channels, schedule, host } = request;

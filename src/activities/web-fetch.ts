@@ -7,7 +7,7 @@ import { allowedBySettings } from '../fetch/settings.ts';
 import { checkUrl, withoutQuery } from '../fetch/url.ts';
 import { findExecution, saveDetails } from '../store/executions.ts';
 import { stage } from '../store/staged.ts';
-import { type Dependencies, executionId, takeOverExecution } from './execution.ts';
+import { type Dependencies, executionId } from './execution.ts';
 
 export type WebFetchActivities = ReturnType<typeof mainActivities>;
 
@@ -29,7 +29,6 @@ export function mainActivities({ store }: Dependencies) {
       else if ((await findExecution(store, id))?.execution.kind !== 'webFetch') {
         throw badInput('Give the page as input, such as {"url": "https://example.com"}.');
       }
-      await takeOverExecution(store, 'webFetch');
       const { execution, details } = await readFetch(store, id);
       return hasEnded(execution.state) ? { result: details.result && forHistory(details.result) } : undefined;
     },

@@ -43,14 +43,19 @@ export async function skipTheRest(store: Store, run: StoredRun): Promise<void> {
   }
 }
 
-/** Writes the log's last line. Returns the status to report. `write` may refuse each write that ends something. */
+/** Writes the log's last line. Returns the status to report. `check` comes before each write, in its transaction. */
 export async function closeRun(
   store: Store,
   run: StoredRun,
   { cancelled, error }: RunEnding,
-  write = (work: () => Promise<void>): Promise<void> => work(),
+  check?: () => Promise<void>,
 ): Promise<IssueRunResult & Status> {
   const { id } = run.execution;
+  const write = (work: () => Promise<void>): Promise<void> =>
+    store.atomically(async () => {
+      await check?.();
+      await work();
+    });
   await logStart(store, run);
   for await (const page of everyFinding(store, id)) {
     for (const record of page) {

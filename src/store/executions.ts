@@ -40,7 +40,7 @@ export interface Row {
   request: string;
   created_at: number;
   updated_at: number;
-  /** The run that was admitted or reported last, and the length of its history then. */
+  /** The run that has the execution, and the length of its history when it last reported. */
   reported_run: string | null;
   reported_event: number | null;
   /** A digest of the agent session that it is for, by which the hook finds a session's reminders. */

@@ -4,7 +4,7 @@
  */
 import { type RawBuilder, sql } from 'kysely';
 import { OncelyError } from '../contracts/errors.ts';
-import { hasEnded, type Kind, LIVE_STATES, type Status } from '../contracts/execution.ts';
+import { hasEnded, LIVE_STATES, type Status } from '../contracts/execution.ts';
 import { oneLine } from '../contracts/text.ts';
 import { PAST_EVERY_EVENT, type Row, updateOf } from './executions.ts';
 import type { Store } from './store.ts';
@@ -57,42 +57,35 @@ export async function saveStatus(
 }
 
 /**
- * A run does this before it reads whether its execution has ended. An earlier run's end is then either seen or
- * dropped, and cannot delete the secrets and files that this run goes on with.
+ * Makes a live execution this run's, unless a later run exists. Whatever an earlier run says of its end is from
+ * then on dropped, and so cannot delete the secrets and files that this run goes on with.
  */
-export async function takeOver(store: Store, id: string, kind: Kind, by: Run): Promise<void> {
-  const isLive = sql<boolean>`kind = ${kind} and state in (${sql.join(LIVE_STATES)})`;
+export async function takeOver(store: Store, id: string, kind: string, by: Run): Promise<void> {
+  const last = await lastReport(store, id);
+  if (last?.kind !== kind || hasEnded(last.state) || isOwn(last, by.run)) return;
   const takeIf: WriteIf = (condition) =>
     // On PostgreSQL a bare write could come between the read and the write of whoever abandons the execution.
     store.atomically(async () => {
       const { numUpdatedRows } = await updateOf(store, id, { reported_run: by.run, reported_event: 0 })
         .where(condition)
-        .where(isLive)
+        .where('state', 'in', LIVE_STATES)
         .executeTakeFirstOrThrow();
       return numUpdatedRows > 0;
     });
   await writeInOrder(store, id, { ...by, event: 0 }, takeIf);
+  await refuseOvertaken(store, id, by.run);
+}
+
+/** Throws if the execution goes on without this run. */
+export async function refuseOvertaken(store: Store, id: string, run: string): Promise<void> {
+  const last = await lastReport(store, id);
+  if (last?.reported_run && !hasEnded(last.state) && !isOwn(last, run))
+    throw new OncelyError('wrong_state', `A later run of its workflow has taken over ${id}.`);
 }
 
 /** Drops whatever the run that has the execution may still report. */
 export async function silenceRun(store: Store, id: string): Promise<void> {
   await updateOf(store, id, { reported_event: PAST_EVERY_EVENT }).execute();
-}
-
-/** Does `work` in a transaction. Throws instead if the execution goes on without this run. */
-export function unlessOvertaken(
-  store: Store,
-  id: string,
-  run: string,
-  work: () => Promise<void>,
-): Promise<void> {
-  return store.atomically(async () => {
-    const last = await lastReport(store, id);
-    const isOwn = last?.reported_run === run && last.reported_event !== PAST_EVERY_EVENT;
-    if (last && !isOwn && !hasEnded(last.state))
-      throw new OncelyError('wrong_state', `A later run of its workflow has taken over ${id}.`);
-    await work();
-  });
 }
 
 /** Writes unless the same run has reported from later in its history, or a later run exists. */
@@ -108,9 +101,12 @@ async function writeInOrder(store: Store, id: string, from: Reporter, writeIf: W
   }
 }
 
-type LastReport = Pick<Row, 'state' | 'reported_run' | 'reported_event'>;
+type LastReport = Pick<Row, 'kind' | 'state' | 'reported_run' | 'reported_event'>;
+
+const isOwn = (last: LastReport, run: string): boolean =>
+  last.reported_run === run && last.reported_event !== PAST_EVERY_EVENT;
 
 async function lastReport(store: Store, id: string): Promise<LastReport | undefined> {
-  const text = 'select state, reported_run, reported_event from executions where id = ?';
+  const text = 'select kind, state, reported_run, reported_event from executions where id = ?';
   return (await store.query<LastReport>(text, id)).rows[0];
 }

@@ -1,13 +1,13 @@
 // A worker that was frozen wakes up with attempts that another worker has long since done. Here they are made late.
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { asyncLocalStorage } from '@temporalio/activity';
 import { afterAll, expect, test } from 'vitest';
 import { homeAt } from '../../src/home/home.ts';
 import { readExecution, reopenExecution } from '../../src/store/executions.ts';
 import { saveStatus } from '../../src/store/statuses.ts';
 import { openStore } from '../../src/store/store.ts';
 import { createActivities } from '../../worker/activities.ts';
+import { attempt } from '../support/attempt.ts';
 import { startGitHub } from '../support/github-stand-in.ts';
 import { auditLines, testHome } from '../support/home.ts';
 import { failingProject } from '../support/project.ts';
@@ -28,14 +28,23 @@ const newRepository = useHost(startGitHub);
 async function late(execution, type, ...args) {
   const { workflowId = execution, runId: earlier } = execution;
   const handle = client.workflow.getHandle(workflowId, earlier);
-  const [{ runId }, { events }] = await Promise.all([handle.describe(), handle.fetchHistory()]);
+  const [{ runId, type: workflow }, { events }] = await Promise.all([
+    handle.describe(),
+    handle.fetchHistory(),
+  ]);
   const { activityId } =
     events
       .map((event) => event.activityTaskScheduledEventAttributes)
       .find((scheduled) => scheduled?.activityType.name === type) ?? {};
-  const context = { client, info: { activityId, workflowExecution: { workflowId, runId } } };
-  await asyncLocalStorage.run(context, () => ({ ...main, ...host })[type](...args));
+  const info = { activityId, workflowType: workflow, workflowExecution: { workflowId, runId } };
+  await attempt(store, { client, info }, () => ({ ...main, ...host })[type](...args)).catch((error) =>
+    expect(error.message).toContain('taken over'),
+  );
 }
+
+/** Starts a new run in the same round, as the reconciler does after a lost database. */
+const replace = ({ workflowId, type, taskQueue }) =>
+  client.workflow.start(type, { workflowId, taskQueue, workflowIdConflictPolicy: 'TERMINATE_EXISTING' });
 
 const RUNNING = { state: 'running', progress: 'running' };
 
@@ -71,7 +80,7 @@ test('a run that is overtaken just after it was found to be the latest reports n
   expect((await readExecution(store, id)).execution.progress).toBe('third');
 });
 
-test('a run that was replaced, as after a lost database, ends nothing that its successor has begun', async () => {
+test('a run that was replaced ends nothing that its successor has begun', async () => {
   const { proxy, target, settings } = await newRepository();
   home.configure({ agents, ...settings() });
   const notes = home.write('notes.md', '- The sum is wrong');
@@ -85,16 +94,12 @@ test('a run that was replaced, as after a lost database, ends nothing that its s
     proxy.fault = async () => {
       proxy.fault = () => {};
       const error = { code: 'unreachable', message: 'The tracker is away.' };
-      await late(first, 'closeRun', { error }).catch(() => {});
+      await late(first, 'closeRun', { error });
       await late(first, 'recordStatus', { state: 'failed', progress: 'failed', error }, 1000);
       resolve((await readExecution(store, run.id)).execution.state);
     };
   });
-  await client.workflow.start('issueRun', {
-    workflowId: run.id,
-    taskQueue: first.taskQueue,
-    workflowIdConflictPolicy: 'TERMINATE_EXISTING',
-  });
+  await replace(first);
   expect(await lateEnd).toBe('waiting');
 
   await client.workflow.getHandle(run.id).executeUpdate('approve', { args: [] });
@@ -119,4 +124,19 @@ test("an old reset undoes neither the agent's change nor its commit", async () =
   expect(readFileSync(join(worktree, 'add.sh'), 'utf8')).toContain('*');
   await late(id, 'resetWorktree');
   expect(git('rev-parse', branch)).toBe(commit);
+});
+
+test("a replaced run's reset leaves its successor's worktree alone", async () => {
+  const { findings } = await oncely.file({ text: 'The sum is still wrong', yes: true });
+  const { id, worktree } = await oncely.work({ issue: findings[0].issue.number, agent: 'scripted' });
+  const first = await client.workflow.getHandle(id).describe();
+  const { firstExecutionRunId } = await replace(first);
+  await expect
+    .poll(async () => (await readExecution(store, id)).details.lastStep.run)
+    .toBe(firstExecutionRunId);
+
+  writeFileSync(join(worktree, 'uncommitted'), '');
+  await late(first, 'resetWorktree');
+  expect(existsSync(join(worktree, 'uncommitted'))).toBe(true);
+  await oncely.cancel(id);
 });

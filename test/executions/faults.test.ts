@@ -9,7 +9,7 @@ import { addExecution } from '../../src/store/executions.ts';
 import { readFindings } from '../../src/store/findings.ts';
 import { once } from '../../src/store/once.ts';
 import { openTracker } from '../../src/trackers/open.ts';
-import { interceptActivity } from '../../worker/interceptor.ts';
+import { attempt } from '../support/attempt.ts';
 import { freshStore } from '../support/store.ts';
 
 const { signal } = new AbortController();
@@ -20,10 +20,9 @@ test.each([
   [new TypeError('not a function'), 3, true],
   [new TypeError('fetch failed', { cause: new Error('ECONNRESET') }), 50, false],
   [new Error('disk full'), 50, false],
-])('%s at attempt %i ends the activity: %s', async (error, attempt, nonRetryable) => {
-  const context = { info: { attempt }, cancellationSignal: signal, log: { error() {} } };
-  const { inbound } = interceptActivity(await freshStore(), context);
-  await expect(inbound.execute({}, () => Promise.reject(error))).rejects.toMatchObject({
+])('%s at attempt %i ends the activity: %s', async (error, number, nonRetryable) => {
+  const failing = attempt(await freshStore(), { info: { attempt: number } }, () => Promise.reject(error));
+  await expect(failing).rejects.toMatchObject({
     nonRetryable,
     message: expect.stringContaining(error.message),
   });
