@@ -10,9 +10,9 @@ import type { Store } from '../src/store/store.ts';
 export const HEARTBEAT_MS = 500;
 
 /**
- * What every activity gets: it does not begin for a run that has been overtaken; heartbeats while it runs; an error
- * with a code ends it, and so does a fault that repeats; any other error is shown as the execution's progress while
- * Temporal tries again.
+ * What every activity gets: it does not begin if its execution goes on in a later run; heartbeats while it runs; an
+ * error with a code ends it, and so does a fault that repeats; any other error is shown as the execution's progress
+ * while Temporal tries again.
  */
 export function interceptActivity(store: Store, context: Context): ActivityInterceptors {
   const { attempt, heartbeatTimeoutMs, isLocal, workflowExecution } = context.info;

@@ -32,7 +32,7 @@ function ownRun(): Run {
   return { run, isLatest };
 }
 
-/** The worker calls this before every activity. It throws for a run that has been overtaken. */
+/** The worker calls this before every activity. It throws if the execution goes on in a later run. */
 export function takeOverExecution(store: Store): Promise<void> {
   return takeOver(store, executionId(), activityInfo().workflowType ?? '', ownRun());
 }

@@ -22,14 +22,15 @@ export type PlanActivities = ReturnType<typeof mainActivities>;
 
 export function mainActivities({ store }: Dependencies) {
   return {
-    async admitPlan(session: string) {
-      const state = await readSession(store, session);
-      // Otherwise a session could have two writers.
-      if (planId(session) !== executionId())
-        throw badInput(`This session's workflow must have the ID ${planId(session)}.`);
-      if (state.proposal?.state === 'waiting') await listSession(store, state);
-      return summaryOf(state);
-    },
+    admitPlan: (session: string) =>
+      store.atomically(async () => {
+        const state = await readSession(store, session);
+        // Otherwise a session could have two writers.
+        if (planId(session) !== executionId())
+          throw badInput(`This session's workflow must have the ID ${planId(session)}.`);
+        if (state.proposal?.state === 'waiting') await listSession(store, state);
+        return summaryOf(state);
+      }),
 
     changePlan: async (session: string, requestId: string, request: PlanRequest) => ({
       ...(await applyRequest(store, session, requestId, request)),

@@ -43,7 +43,10 @@ export async function skipTheRest(store: Store, run: StoredRun): Promise<void> {
   }
 }
 
-/** Writes the log's last line. Returns the status to report. `check` comes before each write, in its transaction. */
+/**
+ * Writes the log's last line, and returns the status to report. `check` joins the transactions that end a finding
+ * or the log.
+ */
 export async function closeRun(
   store: Store,
   run: StoredRun,

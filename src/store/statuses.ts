@@ -57,8 +57,8 @@ export async function saveStatus(
 }
 
 /**
- * Makes a live execution this run's, unless a later run exists. Whatever an earlier run says of its end is from
- * then on dropped, and so cannot delete the secrets and files that this run goes on with.
+ * Makes a live execution this run's, if no run has it or this one is the latest. An earlier run's end is from then
+ * on dropped, and so cannot delete the secrets and files that this run goes on with.
  */
 export async function takeOver(store: Store, id: string, kind: string, by: Run): Promise<void> {
   const last = await lastReport(store, id);
@@ -88,7 +88,7 @@ export async function silenceRun(store: Store, id: string): Promise<void> {
   await updateOf(store, id, { reported_event: PAST_EVERY_EVENT }).execute();
 }
 
-/** Writes unless the same run has reported from later in its history, or a later run exists. */
+/** Writes if no run has the execution, if this one has it and has got no further, or else if this one is the latest. */
 async function writeInOrder(store: Store, id: string, from: Reporter, writeIf: WriteIf): Promise<void> {
   const { run, event } = from;
   const inOrder = sql<boolean>`(reported_run is null or (reported_run = ${run} and reported_event <= ${event}))`;
