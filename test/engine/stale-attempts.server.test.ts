@@ -1,13 +1,13 @@
 // A worker that was frozen wakes up with attempts that another worker has long since done. Here they are made late.
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { asyncLocalStorage } from '@temporalio/activity';
 import { afterAll, expect, test } from 'vitest';
 import { homeAt } from '../../src/home/home.ts';
 import { readExecution, reopenExecution } from '../../src/store/executions.ts';
 import { saveStatus } from '../../src/store/statuses.ts';
 import { openStore } from '../../src/store/store.ts';
 import { createActivities } from '../../worker/activities.ts';
-import { attempt } from '../support/attempt.ts';
 import { startGitHub } from '../support/github-stand-in.ts';
 import { auditLines, testHome } from '../support/home.ts';
 import { failingProject } from '../support/project.ts';
@@ -28,18 +28,13 @@ const newRepository = useHost(startGitHub);
 async function late(execution, type, ...args) {
   const { workflowId = execution, runId: earlier } = execution;
   const handle = client.workflow.getHandle(workflowId, earlier);
-  const [{ runId, type: workflow }, { events }] = await Promise.all([
-    handle.describe(),
-    handle.fetchHistory(),
-  ]);
+  const [{ runId }, { events }] = await Promise.all([handle.describe(), handle.fetchHistory()]);
   const { activityId } =
     events
       .map((event) => event.activityTaskScheduledEventAttributes)
       .find((scheduled) => scheduled?.activityType.name === type) ?? {};
-  const info = { activityId, workflowType: workflow, workflowExecution: { workflowId, runId } };
-  await attempt(store, { client, info }, () => ({ ...main, ...host })[type](...args)).catch((error) =>
-    expect(error.message).toContain('taken over'),
-  );
+  const context = { client, info: { activityId, workflowExecution: { workflowId, runId } } };
+  await asyncLocalStorage.run(context, () => ({ ...main, ...host })[type](...args));
 }
 
 /** Starts a new run in the same round, as the reconciler does after a lost database. */
@@ -90,17 +85,19 @@ test('a run that was replaced ends nothing that its successor has begun', async 
   const first = await client.workflow.getHandle(run.id).describe();
 
   // The successor's first request to the tracker comes before its first report.
-  const lateEnd = new Promise((resolve) => {
-    proxy.fault = async () => {
+  const held = new Promise((arrived) => {
+    proxy.fault = () => {
       proxy.fault = () => {};
-      const error = { code: 'unreachable', message: 'The tracker is away.' };
-      await late(first, 'closeRun', { error });
-      await late(first, 'recordStatus', { state: 'failed', progress: 'failed', error }, 1000);
-      resolve((await readExecution(store, run.id)).execution.state);
+      return new Promise(arrived);
     };
   });
   await replace(first);
-  expect(await lateEnd).toBe('waiting');
+  const goOn = await held;
+  const error = { code: 'unreachable', message: 'The tracker is away.' };
+  await expect(late(first, 'closeRun', { error })).rejects.toThrow('taken over');
+  await late(first, 'recordStatus', { state: 'failed', progress: 'failed', error }, 1000);
+  expect((await readExecution(store, run.id)).execution.state).toBe('waiting');
+  goOn();
 
   await client.workflow.getHandle(run.id).executeUpdate('approve', { args: [] });
   expect(await oncely.wait(run.id)).toMatchObject({ state: 'done', totals: { created: 1 } });
@@ -136,7 +133,7 @@ test("a replaced run's reset leaves its successor's worktree alone", async () =>
     .toBe(firstExecutionRunId);
 
   writeFileSync(join(worktree, 'uncommitted'), '');
-  await late(first, 'resetWorktree');
+  await expect(late(first, 'resetWorktree')).rejects.toThrow('taken over');
   expect(existsSync(join(worktree, 'uncommitted'))).toBe(true);
   await oncely.cancel(id);
 });

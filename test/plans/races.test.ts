@@ -6,7 +6,6 @@ import { abandonExecution } from '../../src/executions/end.ts';
 import { applyRequest } from '../../src/plans/apply.ts';
 import { readExecution } from '../../src/store/executions.ts';
 import { planId } from '../../src/store/plans.ts';
-
 import { runBeside } from '../support/interleave.ts';
 import { freshStore } from '../support/store.ts';
 
