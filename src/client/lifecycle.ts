@@ -24,12 +24,12 @@ export async function launch(backend: Backend, id: string, options: StartOptions
 
 /**
  * Runs an ended execution's workflow again, unless another caller did so after it was `seen`. `prepare` joins the
- * transaction that reopens it.
+ * transaction that reopens it, and gets the execution as it is then.
  */
 export async function relaunch(
   backend: Backend,
   seen: StoredExecution,
-  prepare?: () => Promise<void>,
+  prepare?: (now: StoredExecution) => Promise<void>,
 ): Promise<void> {
   const store = await backend.store();
   const { round } = seen;
@@ -41,7 +41,7 @@ export async function relaunch(
   await store.atomically(async () => {
     const stored = await readExecution(store, id);
     if (stored.round !== round || !hasEnded(stored.execution.state)) return;
-    await prepare?.();
+    await prepare?.(stored);
     await reopenExecution(store, stored);
   });
   await launch(backend, id, { detach: true });

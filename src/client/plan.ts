@@ -13,7 +13,7 @@ import {
 } from '../contracts/plan.ts';
 import { checkProposal, impliedVersion, type PlanState } from '../plans/plan-state.ts';
 import { glanceAt, type PlanGlance, readSession, soleSession, statusOf } from '../plans/read.ts';
-import { readExecution, type StoredExecution } from '../store/executions.ts';
+import type { StoredExecution } from '../store/executions.ts';
 import { vouchFor } from '../store/vouched-texts.ts';
 import { workOf } from '../store/work-sessions.ts';
 import type { Backend } from './backend.ts';
@@ -103,11 +103,8 @@ export const plan: KindHandler<Plan, PlanVerbs> = {
 
   async retry(backend, stored) {
     requireFailed(stored.execution);
-    const store = await backend.store();
     // An answer starts the session's workflow by itself, and may come first.
-    await relaunch(backend, stored, async () =>
-      requireFailed((await readExecution(store, stored.execution.id)).execution),
-    );
+    await relaunch(backend, stored, async (now) => requireFailed(now.execution));
   },
 };
 
