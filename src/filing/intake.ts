@@ -51,7 +51,8 @@ export interface Intake extends Omit<Preview<FingerprintedFinding>, 'target'> {
 
 export async function takeIn(options: CopyOptions & IntakeSettings & Readers): Promise<Intake> {
   const { one, level, format, encoding, map, labels, assignees, milestone, bundle, key, sync } = options;
-  const settings = { one, level, format, encoding, map, labels, assignees, milestone, bundle, key, sync };
+  const reading = { one, level, format, encoding, map, includeHidden: options.includeHidden };
+  const settings = { ...reading, labels, assignees, milestone, bundle, key, sync };
   return readCopies(await copyIn(options), settings, options);
 }
 

@@ -18,6 +18,8 @@ export interface FormatOptions {
   encoding?: string;
   /** Which column holds which field, as in `{ title: 'Headline' }`. */
   map?: Record<string, string>;
+  /** Also reads what the source's own program hides: rows, columns, sheets, text and comments. Default: those are left out. */
+  includeHidden?: boolean;
 }
 
 /** How a caller has a source read. Only running text can be corrected. */
@@ -129,6 +131,8 @@ export interface Reading {
   remembered?: Remembered;
   /** What to add to its `accepted` once a person approves this reading. */
   doubted?: string[];
+  /** True if the reader left out something that the source hides, which `includeHidden` would read. */
+  hasHiddenParts?: boolean;
   /** Why a finding that the source lacks may exist all the same, as in "a suite did not run". */
   incomplete?: string;
   /** The IDs that the source says nothing about, such as those of skipped tests. */

@@ -42,6 +42,7 @@ export function addFileCommand(program: Command, context: Context): void {
     .option('--format <name>', 'read as this format, whatever the name says')
     .option('--encoding <label>', 'such as windows-1252 (default: by its byte order mark, else utf-8)')
     .option('--map <field=column>', 'say which column holds a field, as in title=Headline', columnMap)
+    .option('--include-hidden', 'also read hidden rows, columns, sheets, text and comments')
     .option('--allow-missing', 'go on without attachments that cannot be read')
     .addOption(allowOption())
     .optionsGroup('Filing:')
