@@ -8,13 +8,13 @@ import { flushLog } from '../filing/audit-log.ts';
 import { BatchFiler } from '../filing/batch.ts';
 import { closeRun, endingOf, type RunEnding } from '../filing/close.ts';
 import { admitInlineRun } from '../filing/inline.ts';
+import { openTrackerFor } from '../filing/project.ts';
 import { questionOf } from '../filing/question.ts';
 import { addNotes, closeTwinsOf, readRun, type StoredRun } from '../filing/run.ts';
 import { approveRun, rejectRun } from '../filing/verdict.ts';
 import { readSecrets } from '../home/secrets.ts';
 import { countFindings, readFindings } from '../store/findings.ts';
 import { refuseOvertaken } from '../store/statuses.ts';
-import { openTracker } from '../trackers/open.ts';
 import type { Tracker } from '../trackers/tracker.ts';
 import { type Dependencies, executionId, runId } from './execution.ts';
 import { clock, orPause, type Pause } from './pause.ts';
@@ -54,8 +54,10 @@ const PREVIEWED = 20;
 
 export function mainActivities({ store }: Dependencies): IssueRunActivities {
   const thisRun = (): Promise<StoredRun> => readRun(store, executionId());
-  const open = async (target: string): Promise<Tracker> =>
-    openTracker(store, target, await readSecrets(store.home, executionId()));
+  const openerFor =
+    ({ request }: StoredRun) =>
+    async (target: string): Promise<Tracker> =>
+      openTrackerFor(request.project, store, target, await readSecrets(store.home, executionId()));
 
   return {
     async admitRun(input) {
@@ -67,6 +69,7 @@ export function mainActivities({ store }: Dependencies): IssueRunActivities {
       orPause(async () => {
         const run = await thisRun();
         const { id } = run.execution;
+        const open = openerFor(run);
         await logStart(store, run);
         await flushLog(store, id);
         const tracker = await open(run.request.target);
@@ -99,6 +102,7 @@ export function mainActivities({ store }: Dependencies): IssueRunActivities {
 
     async fileBatch() {
       const run = await thisRun();
+      const open = openerFor(run);
       const filed = await orPause(async () => {
         const more = await new BatchFiler(store, run, open).fileBatch(cancellationSignal());
         if (!more) await closeTwinsOf(store, run, open);

@@ -206,10 +206,11 @@ async function correct(backend: Backend, id: string, corrections: Corrections): 
   const { reread } = await import('../filing/reread.ts');
   await reread(store, run, corrections, await (await import('./reader.ts')).readerOf(backend, false));
   const { advise } = await import('../filing/advice.ts');
-  const { openTracker } = await import('../trackers/open.ts');
+  const { openTrackerFor } = await import('../filing/project.ts');
   try {
     const secrets = { ...(await readSecrets(backend.home, id)), ...(await tokensOf(backend, id)) };
-    const open = (target: string): Promise<Tracker> => openTracker(store, target, secrets);
+    const open = (target: string): Promise<Tracker> =>
+      openTrackerFor(run.request.project, store, target, secrets);
     await advise(store, id, await open(run.request.target), open);
   } catch (error) {
     // Filing looks at the tracker again, so only the advice is lost.

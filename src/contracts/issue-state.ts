@@ -15,6 +15,8 @@ export interface Standing extends IssueRef, Membership, Pick<Issue, 'title' | 's
   revision?: string;
   /** It was filed by mistake, and no finding is taken for it or compared with it. */
   withdrawn?: true;
+  /** It is on the tracker that all projects share, and nothing tells which of them it belongs to. */
+  unclaimed?: true;
 }
 
 export interface Snapshot
@@ -22,6 +24,8 @@ export interface Snapshot
     Pick<Issue, 'body' | 'labels' | 'assignees' | 'milestone' | 'comments'> {
   /** Those of its body, without its comments'. */
   fingerprints: string[];
+  /** Those of its labels that came from a document, and that no person has given since. */
+  sourceLabels?: string[];
 }
 
 /** Whatever is left out stays as it is. */

@@ -17,6 +17,7 @@ import { type Keep, keepInStore, keepNothing } from './files.ts';
 import { type Intake, type Readers, takeIn } from './intake.ts';
 import type { FileOptions } from './options.ts';
 import { publicPartOf } from './present.ts';
+import { findProject } from './project.ts';
 import { addRun, type RunRequest } from './run.ts';
 
 /** Who asks, and the things that only the SDK can do for them. */
@@ -54,7 +55,8 @@ export async function admitRun(caller: FilingCaller, options: FileOptions): Prom
   // The copies are held under a name of their own until it is certain that the ID is this request's.
   const holder = newId();
   try {
-    const { findings, ...intake } = await intakeOf(caller, options, labels, keepInStore(store, holder));
+    const taken = await intakeOf(caller, options, labels, keepInStore(store, holder));
+    const { findings, ...intake } = taken;
     const request: RunRequest = {
       ...intake,
       target,
@@ -63,6 +65,9 @@ export async function admitRun(caller: FilingCaller, options: FileOptions): Prom
       bundle,
       liveMentions,
       allowMassClose: options.allowMassClose,
+      project: await findProject(target, caller.cwd, taken),
+      // Only an agent's files are confined, and an agent's label is no person's request.
+      askedLabels: options.within === undefined ? (options.labels ?? []) : [],
       arguments: named,
       extracted: options.extractWith !== undefined,
     };
@@ -87,7 +92,7 @@ export async function admitRun(caller: FilingCaller, options: FileOptions): Prom
             Boolean(liveMentions),
             ...[intake.settings.sync ?? []].flat(),
           );
-    const decisions = await recallAnswers(store, target, findings);
+    const decisions = await recallAnswers(store, request, findings);
     let approved = Boolean(options.yes || options.ifSure);
     for (const other of new Set(decisions.flatMap(({ to }) => to ?? []))) {
       approved &&= await caller.mayFileTo(other);

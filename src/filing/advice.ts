@@ -52,7 +52,8 @@ export async function advise(
       for (const [index, advice] of some) await amendFinding(store, id, index, { advice });
     });
   }
-  if (departures.added.length === 0) return;
+  const { added, strangeSource } = departures;
+  if (added.length === 0 && !strangeSource) return;
   await store.atomically(async () => {
     // Another attempt may have added them meanwhile.
     if ((await readFindings(store, id, { after: records.at(-1)?.finding.index ?? 0, limit: 1 })).length > 0)
@@ -60,11 +61,11 @@ export async function advise(
     await addFindings(
       store,
       id,
-      departures.added.map(({ finding }) => finding),
+      added.map(({ finding }) => finding),
     );
-    for (const { finding, advice } of departures.added)
-      await amendFinding(store, id, finding.index, { advice });
-    if (departures.mass && !request.allowMassClose)
-      await saveDetails(store, id, { ...(await readRun(store, id)).details, massClosing: true });
+    for (const { finding, advice } of added) await amendFinding(store, id, finding.index, { advice });
+    const massClosing = departures.massClosing && !request.allowMassClose;
+    if (massClosing || strangeSource)
+      await saveDetails(store, id, { ...(await readRun(store, id)).details, massClosing, strangeSource });
   });
 }

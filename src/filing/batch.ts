@@ -158,7 +158,7 @@ export class BatchFiler {
       if (!plan) return;
       action = plan.action;
       const group: Filing['group'] = [decided(record), ...merged.map(decided)];
-      ({ outcome, result } = await perform({ store, run, tracker, plan, group }));
+      ({ outcome, result } = await perform({ store, run, tracker, plan, group, decision: record.decision }));
       result.warnings.push(...(await warningsOf(store, run, record, result)));
     } catch (error) {
       if (isFault(error)) {
@@ -180,7 +180,7 @@ export class BatchFiler {
     await this.#store.atomically(async () => {
       await settleFinding(this.#store, this.#run, record, outcome, result, took);
       for (const { finding, advice } of outcome === 'failed' ? [] : [record, ...merged])
-        await rememberAnswer(this.#store, this.#run.request.target, {
+        await rememberAnswer(this.#store, this.#run.request, {
           finding,
           advice,
           decision: record.decision,

@@ -5,7 +5,7 @@ import type { FindingRecord, FingerprintedFinding } from '../store/findings.ts';
 import { FOOTER_START, withClosedFence } from '../trackers/text/body.ts';
 import { inertLine, maskHomes } from '../trackers/text/quoting.ts';
 import type { Draft } from '../trackers/tracker.ts';
-import { aliasesOf, attachmentFingerprint, textFingerprints } from './fingerprints.ts';
+import { aliasesOf, attachmentFingerprint, hintsOf, textFingerprints } from './identity/fingerprints.ts';
 import { distinct } from './labels.ts';
 
 const ORIGINS_NAMED = 5;
@@ -61,7 +61,9 @@ export function draftOf(
       finding.attachments.map((file) => ({ ...file, fingerprint: attachmentFingerprint(finding, file) })),
     ),
     fingerprints: stated.flatMap(textFingerprints),
-    aliases: stated.flatMap((finding) => [...aliasesOf(finding), ...(finding.fingerprints.kinds ?? [])]),
+    aliases: stated.flatMap((finding) =>
+      [...aliasesOf(finding), ...hintsOf(finding), finding.fingerprints.ending ?? []].flat(),
+    ),
     liveMentions,
   };
 }

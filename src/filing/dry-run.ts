@@ -3,7 +3,6 @@ import { messageOf, OncelyError } from '../contracts/errors.ts';
 import type { Preview, PreviewFinding } from '../contracts/issue-run.ts';
 import type { FindingRecord } from '../store/findings.ts';
 import { NotYet } from '../store/once.ts';
-import { openTracker } from '../trackers/open.ts';
 import { isLocal } from '../trackers/targets/local.ts';
 import { secretsFor } from '../trackers/targets/target.ts';
 import type { FilingCaller } from './admit.ts';
@@ -11,6 +10,7 @@ import { recallAnswers } from './answers.ts';
 import type { Intake } from './intake.ts';
 import { findDepartures } from './life/departures.ts';
 import { presentFinding, publicPartOf } from './present.ts';
+import { findProject, openTrackerFor } from './project.ts';
 import { lifeOf } from './run.ts';
 import { survey } from './survey.ts';
 
@@ -23,17 +23,18 @@ export async function compareWith(
     const secrets = await secretsFor(target, caller);
     const store = await (isLocal(target) ? caller.existingStore() : caller.store());
     if (!store) return { findings: intake.findings.map((finding) => previewOf({ finding })) };
-    const tracker = await openTracker(store, target, secrets);
+    const project = await findProject(target, caller.cwd, intake);
+    const tracker = await openTrackerFor(project, store, target, secrets);
     await tracker.check();
     const caveats = await tracker.refresh(0);
 
     const decisions = new Map(
-      (await recallAnswers(store, target, intake.findings)).map((one) => [one.finding, one]),
+      (await recallAnswers(store, { target, project }, intake.findings)).map((one) => [one.finding, one]),
     );
     const records = intake.findings.map((finding) => ({ finding, decision: decisions.get(finding.index) }));
     const here = records.filter(({ decision }) => !decision?.to);
     const surveyed = await survey(tracker, here, lifeOf({ ...intake, target }, target), true);
-    const { added, notes, mass } = await findDepartures(tracker, intake, records, surveyed);
+    const { added, notes, massClosing } = await findDepartures(tracker, intake, records, surveyed);
     const advised = records.map((record) => ({
       ...record,
       advice: surveyed.advice.get(record.finding.index),
@@ -44,7 +45,7 @@ export async function compareWith(
         ...intake.notes,
         ...caveats,
         ...notes,
-        ...(mass ? ['This closes most of the set, so a run would ask first.'] : []),
+        ...(massClosing ? ['This closes most of the set, so a run would ask first.'] : []),
       ],
     };
   } catch (error) {

@@ -6,14 +6,21 @@ import type { Corrections, Preview } from '../contracts/issue-run.ts';
 import { LIMITS, tooManyFindings } from '../contracts/limits.ts';
 import { oneLine } from '../contracts/text.ts';
 import { readSource } from '../sources/read.ts';
-import type { Consultant, FormatOptions, ReadFinding, Remembered } from '../sources/reading.ts';
-import type { FingerprintedFinding } from '../store/findings.ts';
+import type { Consultant, FormatOptions, ReadFinding, ReadOptions, Remembered } from '../sources/reading.ts';
+import type { FingerprintedFinding, Fingerprints } from '../store/findings.ts';
 import { TRACKING_TEXT } from '../trackers/text/relations.ts';
 import { type CopiedDocument, type Copies, type CopyOptions, copyIn, type OpenCopies } from './copies.ts';
 import { correctionsFor } from './corrections.ts';
 import { ATTACHMENT_LIMIT, within } from './files.ts';
-import { fingerprintsWithin, identityOf, keyed } from './fingerprints.ts';
+import { compareWithHidden } from './hidden-findings.ts';
+import {
+  ENDS_IN_LINE_BREAK,
+  type Fingerprintable,
+  fingerprintAll,
+  withKey,
+} from './identity/fingerprints.ts';
 import { distinct } from './labels.ts';
+import { type Coverage, describeCoverage } from './life/coverage.ts';
 import { attach, place } from './placing.ts';
 
 /** All that decides what the copies give, apart from corrections. It is stored with the run. */
@@ -45,8 +52,12 @@ export interface Intake extends Omit<Preview<FingerprintedFinding>, 'target'> {
   settings: IntakeSettings;
   /** Why the sources may not be the whole of their set. */
   incomplete?: string;
-  /** The identities that they say nothing about. */
+  /** The fingerprints of the findings that they hide. */
   unchecked?: string[];
+  /** For a set: what each document vouches for. */
+  coverage?: Coverage[];
+  /** A scanner or a test runner wrote one of the findings. */
+  hasToolReport?: boolean;
 }
 
 export async function takeIn(options: CopyOptions & IntakeSettings & Readers): Promise<Intake> {
@@ -93,19 +104,18 @@ async function read(
 ): Promise<ReadFinding[]> {
   const { settings, copies } = intake;
   const source = document.name;
-  const reading = await (readers.read ?? readSource)(
-    { name: document.nameless ? undefined : source, bytes: await open.bytesOf(document) },
-    {
-      ...settings,
-      encoding: settings.encoding ?? document.encoding,
-      corrections: readers.corrections,
-      remembered: await readers.recall?.(document),
-      consultant: readers.consultant,
-      mayBeEmpty: settings.sync !== undefined,
-      checkoutOf: (paths) => readers.checkoutOf?.(paths, document.folder),
-      qualifier: copies.documents.length > 1 ? document.qualifier : undefined,
-    },
-  );
+  const copy = { name: document.nameless ? undefined : source, bytes: await open.bytesOf(document) };
+  const options: ReadOptions = {
+    ...settings,
+    encoding: settings.encoding ?? document.encoding,
+    corrections: readers.corrections,
+    remembered: await readers.recall?.(document),
+    consultant: readers.consultant,
+    mayBeEmpty: settings.sync !== undefined,
+    checkoutOf: (paths) => readers.checkoutOf?.(paths, document.folder),
+    qualifier: copies.documents.length > 1 ? document.qualifier : undefined,
+  };
+  const reading = await (readers.read ?? readSource)(copy, options);
   if (intake.findings.length + reading.findings.length > LIMITS.findings) throw tooManyFindings('The input');
   for (const note of reading.notes) intake.notes.push(`${source}: ${note}`);
   for (const leftover of reading.leftovers)
@@ -115,21 +125,26 @@ async function read(
   document.doubted = reading.doubted;
   if (copies.documents.length === 1) intake.reading = reading.remembered?.reading;
 
-  if (settings.sync !== undefined) {
-    intake.incomplete ??= reading.incomplete;
-    intake.unchecked = [...(intake.unchecked ?? []), ...(reading.unchecked ?? []).map(identityOf)];
-  }
+  intake.hasToolReport ||= reading.findings.some(({ reportedBy }) => reportedBy);
 
   // A set's source is the same one in any folder, and on stdin.
   const origin = settings.sync === undefined ? document.origin : `set ${settings.sync}/${document.qualifier}`;
-  const fingerprintsOf = fingerprintsWithin(reading.findings, origin);
-  for (const read of reading.findings) {
-    const finding = findingOf(
-      { ...read, lines: qualified(read.lines) },
-      source,
-      fingerprintsOf(read),
-      settings,
-    );
+  const all = fingerprintAll(reading.findings, origin);
+  const hidden = reading.hasHiddenParts
+    ? await compareWithHidden(copy, options, origin, reading.findings, all)
+    : [];
+  if (settings.sync !== undefined) {
+    intake.incomplete ??= hidden ? reading.incomplete : `the hidden parts of ${source} cannot be read`;
+    intake.unchecked = [...(intake.unchecked ?? []), ...(hidden ?? [])];
+    intake.coverage = [...(intake.coverage ?? []), describeCoverage(source, reading)];
+  }
+
+  const ending = reading.ending === 'after a line' ? ENDS_IN_LINE_BREAK : undefined;
+  const position = copies.documents.indexOf(document);
+  for (const [at, read] of reading.findings.entries()) {
+    const fingerprints = { ...(all[at] as Fingerprints), ending };
+    const finding = findingOf({ ...read, lines: qualified(read.lines) }, source, fingerprints, settings);
+    finding.document = position;
     for (const { name, bytes } of read.embedded) {
       attach({ file: await open.keep(name, within(ATTACHMENT_LIMIT, name, [bytes])) }, finding, intake);
     }
@@ -154,7 +169,7 @@ function giveKey(key: string, findings: FingerprintedFinding[]): void {
     );
   }
   for (const finding of findings)
-    Object.assign(finding, { id: key, fingerprints: keyed(key, finding.fingerprints) });
+    Object.assign(finding, { id: key, fingerprints: withKey(key, finding.fingerprints) });
 }
 
 type Stated = Omit<ReadFinding, 'mentions' | 'embedded'>;
@@ -162,7 +177,7 @@ type Stated = Omit<ReadFinding, 'mentions' | 'embedded'>;
 function findingOf(
   read: Stated,
   source: string,
-  fingerprints: FingerprintedFinding['fingerprints'],
+  fingerprints: Fingerprints,
   options: IntakeSettings,
 ): FingerprintedFinding {
   const { id, title, text, type, priority, closed, place, lines, heading, doubtful } = read;
@@ -188,8 +203,11 @@ function findingOf(
 }
 
 function standalone(stated: Stated, source: string, options: IntakeSettings): FingerprintedFinding {
-  return findingOf(stated, source, fingerprintsWithin([], undefined)(stated), options);
+  return findingOf(stated, source, fingerprintOne(stated), options);
 }
+
+const fingerprintOne = (finding: Fingerprintable): Fingerprints =>
+  fingerprintAll([finding])[0] as Fingerprints;
 
 function pictureFinding(file: StagedFile, options: IntakeSettings): FingerprintedFinding {
   const stated = { title: file.name, text: '', essence: file.sha256, labels: [], place: '' };
@@ -212,8 +230,16 @@ function joined(
   all: FingerprintedFinding[],
   formerTitle = first.title,
 ): FingerprintedFinding {
-  const essence = all.map(({ fingerprints }) => fingerprints.wording).join();
-  const text = all.map(({ fingerprints }) => (fingerprints.former?.[0] ?? fingerprints).wording).join();
+  // Each release knew the whole by the wordings of its parts.
+  const wordingsOf = (pick: (own: Fingerprints) => Fingerprints | undefined): string =>
+    all.map(({ fingerprints }) => (pick(fingerprints) ?? fingerprints).wording).join();
+  const whole = {
+    title: first.title,
+    text: '',
+    words: wordingsOf((own) => own),
+    essence: wordingsOf(({ former }) => former?.[0]),
+    former: [{ title: formerTitle, text: wordingsOf(({ former }) => former?.[1] ?? former?.[0]) }],
+  };
   return {
     ...first,
     text: all.flatMap(({ text }) => text || []).join('\n\n'),
@@ -223,9 +249,6 @@ function joined(
     source: distinct(all.map(({ source }) => source)).join(', '),
     place: '',
     lines: undefined,
-    fingerprints: fingerprintsWithin(
-      [],
-      undefined,
-    )({ title: first.title, text: '', essence, former: [{ title: formerTitle, text }] }),
+    fingerprints: fingerprintOne(whole),
   };
 }

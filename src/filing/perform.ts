@@ -2,13 +2,15 @@
 
 import { digest } from '../contracts/digest.ts';
 import type { IssueRef } from '../contracts/issue.ts';
-import type { Action, Outcome } from '../contracts/issue-run.ts';
+import type { Action, Decision, Outcome } from '../contracts/issue-run.ts';
 import type { FingerprintedFinding, PlannedWrite, Result, Trace } from '../store/findings.ts';
 import type { Store } from '../store/store.ts';
+import { hasLabel } from '../trackers/local/issue.ts';
 import type { Draft, Tracker, Write, Written } from '../trackers/tracker.ts';
 import { forgetAnswers } from './answers.ts';
 import { draftOf } from './draft.ts';
-import { wholeFingerprints } from './fingerprints.ts';
+import { wholeFingerprints } from './identity/fingerprints.ts';
+import { distinct } from './labels.ts';
 import { aspectsOf, commentsBy } from './life/reversal.ts';
 import { departed, joined } from './life/rules.ts';
 import { liveKey, retireKeys } from './life/undone-keys.ts';
@@ -22,6 +24,7 @@ export interface Filing {
   plan: PlannedWrite;
   /** The finding, then those merged into it. */
   group: [FingerprintedFinding, ...FingerprintedFinding[]];
+  decision?: Decision;
 }
 
 const OUTCOME_OF: Record<Action, Outcome> = {
@@ -140,8 +143,11 @@ class Writer {
   }
 
   #draft(): Draft {
-    const { run, plan } = this.#filing;
-    return draftOf(this.#members(), run.execution.id, plan.action, run.request.liveMentions ?? false);
+    const { run, plan, decision } = this.#filing;
+    const { liveMentions = false, settings, askedLabels = settings?.labels ?? [] } = run.request;
+    const draft = draftOf(this.#members(), run.execution.id, plan.action, liveMentions);
+    const asked = distinct([...askedLabels, ...(decision?.labels ?? []), decision?.type, decision?.priority]);
+    return { ...draft, sourceLabels: draft.labels.filter((label) => !hasLabel(asked, label)) };
   }
 
   #write(...parts: unknown[]): Write {

@@ -1,12 +1,21 @@
 /** Settles what to write for one entry, from the tracker as it is now, or holds the entry for a person. */
 import { problemOf } from '../contracts/errors.ts';
 import type { Snapshot } from '../contracts/issue-state.ts';
-import { amendFinding, type Change, type FindingRecord, type PlannedWrite } from '../store/findings.ts';
+import {
+  amendFinding,
+  type Change,
+  type FindingRecord,
+  type FingerprintedFinding,
+  type PlannedWrite,
+} from '../store/findings.ts';
 import type { Store } from '../store/store.ts';
+import { footerAt } from '../trackers/text/body.ts';
 import type { Tracker } from '../trackers/tracker.ts';
 import { decided } from './draft.ts';
+import { updateLines } from './identity/drift.ts';
+import { findIssue, fingerprintsToLocate } from './identity/recognise.ts';
 import { planChange } from './life/changes.ts';
-import { fingerprintsToLocate, knownAt, planWrite } from './planned-write.ts';
+import { type MatchedFinding, planWrite } from './planned-write.ts';
 import { awaitsReview, lifeOf, type StoredRun } from './run.ts';
 import { secretIn } from './secrets.ts';
 
@@ -70,20 +79,23 @@ async function freshWrite(
   const [record, ...merged] = group;
   async function planNow(): Promise<PlannedWrite> {
     const located = await tracker.locate(fingerprintsToLocate(group.map(({ finding }) => finding)));
-    for (const { finding, advice, decision } of group) {
-      const { wording, position } = finding.fingerprints;
-      if (!position || advice?.match === null || decision?.action === 'create' || knownAt(finding, located))
-        continue;
-      // Without a match, another run may have filed it since the survey.
-      const issue = advice?.match ? await tracker.snapshot(advice.match.number) : located.get(position);
-      if (issue) located.set(wording, { ...issue, ...advice?.match });
+    async function withMatch(member: FindingRecord): Promise<MatchedFinding> {
+      const { finding, advice: { match } = {} } = member;
+      const issue = match && (await tracker.snapshot(match.number));
+      // Without a match, another run may have filed a scanner's result since the survey.
+      const atPosition = match === undefined ? located.get(finding.fingerprints.position ?? '') : undefined;
+      const isUnknown = atPosition && !findIssue(finding, located);
+      return {
+        ...decided(member),
+        match: issue ? { ...issue, ...match } : isUnknown ? atPosition : undefined,
+      };
     }
-    return planWrite(
-      decided(record),
-      merged.map(decided),
-      record.decision,
-      located,
-      lifeOf(run.request, tracker.target),
+    const life = lifeOf(run.request, tracker.target);
+    const [finding, ...others] = await Promise.all([withMatch(record), ...merged.map(withMatch)]);
+    return withMovedLines(
+      tracker,
+      record.finding,
+      planWrite(finding, others, record.decision, located, life),
     );
   }
 
@@ -96,6 +108,25 @@ async function freshWrite(
   await tracker.reload(plan.issue.number);
   plan = await planNow();
   return withBefore(plan, plan.issue && (await tracker.snapshot(plan.issue.number)));
+}
+
+/** An issue whose finding has only moved gets the new line numbers. A tool's thousands of results move too often for that. */
+async function withMovedLines(
+  tracker: Tracker,
+  { title, text, fingerprints }: FingerprintedFinding,
+  plan: PlannedWrite,
+): Promise<PlannedWrite> {
+  const mayHaveMoved = plan.action === 'none' && fingerprints.steady && fingerprints.gist;
+  const issue =
+    mayHaveMoved && plan.issue && !plan.issue.commentUrl && (await tracker.snapshot(plan.issue.number));
+  if (!issue || issue.state === 'closed' || footerAt(issue.body) === issue.body.length) return plan;
+  const end = footerAt(issue.body);
+  const moved = {
+    title: updateLines(issue.title, title),
+    body: updateLines(issue.body.slice(0, end), text) + issue.body.slice(end),
+  };
+  if (moved.title === issue.title && moved.body === issue.body) return plan;
+  return { ...plan, amend: { ...plan.amend, ...moved }, occasion: issue.revision };
 }
 
 const postsText = ({ action }: PlannedWrite): boolean => action !== 'none' && action !== 'skip';

@@ -37,7 +37,13 @@ export async function presentRun(
 }
 
 export function publicPartOf(finding: FingerprintedFinding): Finding {
-  const { fingerprints: _fingerprints, change: _change, answer: _answer, ...shown } = finding;
+  const {
+    fingerprints: _fingerprints,
+    change: _change,
+    answer: _answer,
+    document: _document,
+    ...shown
+  } = finding;
   return shown;
 }
 

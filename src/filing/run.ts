@@ -12,13 +12,14 @@ import {
   readDecisions,
 } from '../store/findings.ts';
 import type { Store } from '../store/store.ts';
+import type { Project } from '../trackers/local/project.ts';
 import type { Tracker } from '../trackers/tracker.ts';
 import type { Intake } from './intake.ts';
 import { type Life, setOf } from './life/rules.ts';
 
 export interface RunRequest
   extends Omit<Preview, 'findings' | 'doubts'>,
-    Partial<Pick<Intake, 'doubts' | 'copies' | 'settings' | 'incomplete' | 'unchecked'>> {
+    Partial<Pick<Intake, 'doubts' | 'copies' | 'settings' | 'incomplete' | 'unchecked' | 'coverage'>> {
   sources: StagedFile[];
   /** An agent split the sources by quoting them. */
   extracted?: boolean;
@@ -30,6 +31,10 @@ export interface RunRequest
   bundle?: 'ordered' | 'unordered';
   liveMentions?: boolean;
   allowMassClose?: boolean;
+  /** Set on the tracker `local`, which all projects share. */
+  project?: Project;
+  /** The labels that a person gave to the whole run. All others come from its sources, its project or an agent. */
+  askedLabels?: string[];
   /** The ID of the run that this one takes back. */
   undoes?: string;
   /** A digest of the arguments alone, which still matches when the files that they name are gone. */
@@ -42,6 +47,8 @@ export interface RunDetails {
   ifSure?: boolean;
   /** It would close most of a large set, which waits for a person. */
   massClosing?: boolean;
+  /** Why a source does not look like its set. Every write then waits for a person. */
+  strangeSource?: string;
   /** A person has approved it. */
   reviewed?: boolean;
   /** A person has rejected what was not filed yet. */
@@ -100,12 +107,16 @@ export function addRun(
 /** Whether a write for this entry waits for a person, although the run as a whole was approved by a flag. */
 export function awaitsReview({ details }: StoredRun, { finding, advice, decision }: FindingRecord): boolean {
   if (details.reviewed) return false;
+  if (details.strangeSource) return true;
   if (finding.change)
     return (
-      Boolean(details.massClosing || (details.ifSure && advice?.rewordedAs)) &&
+      Boolean(details.massClosing || advice?.rewordedAs || advice?.unclaimed) &&
       advice?.plan?.action === 'close'
     );
-  return Boolean(details.ifSure && (finding.doubtful || (advice?.duplicateOf && !decision)));
+  const isUnanswered = advice?.duplicateOf && !decision;
+  return Boolean(
+    (details.ifSure && finding.doubtful) || (isUnanswered && (details.ifSure || advice.rewords)),
+  );
 }
 
 /** A set lives on the run's own target. */

@@ -20,8 +20,9 @@ export function conversation(source: Source, utterances: Utterance[], mentions: 
     .map(({ text }) => titleOf(text.split('\n', 1)[0] ?? ''))
     .find(Boolean);
   const place = `${first.time} to ${utterances.at(-1)?.time}`;
+  const title = opening ?? fallbackTitle(source);
   return {
-    findings: [{ title: opening ?? fallbackTitle(source), text, labels: [], place, mentions, embedded: [] }],
+    findings: [{ title, text, words: text, labels: [], place, mentions, embedded: [] }],
     leftovers: [],
     doubts: [],
     notes: ['A conversation has no structure that sets findings apart, so it is one finding.'],

@@ -8,6 +8,7 @@ const SEPARATORS = [',', ';', '\t', '|'];
 /** Text never holds this, so each line is one cell. */
 const NO_SEPARATOR = '\0';
 const BATCH = 500;
+const NEWLINE = 10;
 
 export function read(source: Source, options: ReadOptions): Contents {
   const bytes = Buffer.from(withoutFence(decode(source, options)).replace(/^sep=.\n/i, '\n'));
@@ -26,8 +27,10 @@ export function read(source: Source, options: ReadOptions): Contents {
   if (!header) throw noHeader(source, rows, options);
 
   const records = new Records(source);
-  readRows(rowsOf(bytes, width > 1 ? separator : NO_SEPARATOR), header, records);
-  return records.finish(options);
+  const last = readRows(rowsOf(bytes, width > 1 ? separator : NO_SEPARATOR), header, records);
+  const isShort = last && last.cells.length < header.row.cells.length;
+  const ending = bytes.at(-1) === NEWLINE ? 'after a line' : isShort ? 'within a row' : 'within a line';
+  return { ...records.finish(options), ending };
 }
 
 /** The rows that are not empty. A stray quote spoils its own row only. */

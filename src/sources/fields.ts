@@ -162,6 +162,20 @@ export function findingOfRecord(
   return finding;
 }
 
+/** Lists the cells that say what a row is about, whichever of them becomes its title. */
+export function listDescribingCells(
+  names: string[],
+  fields: (Field | undefined)[],
+  cells: string[],
+): string[] {
+  return cells.filter((cell, at) => {
+    const field = fields[at];
+    return (
+      cell && (field ? field === 'title' || field === 'text' : !DRIFTING.test(keyOf(names[at] ?? 'more')))
+    );
+  });
+}
+
 export function namesClosedState(state: string): boolean {
   return CLOSED.test(keyOf(state));
 }

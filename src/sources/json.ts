@@ -37,7 +37,10 @@ export function read(source: Source, options: ReadOptions): Contents {
       else take(item, `line ${at + 1}`);
     });
   } else {
-    const items = itemsOf(parseJson(text, source));
+    const value = parseJson(text, source);
+    const items = itemsOf(value);
+    const sign = isObject(value) && items[0] !== value && findSignOfMore(value, items.length);
+    if (sign) records.incomplete(`the field "${sign}" of ${nameOf(source)} says that its list is not whole`);
     for (const [at, item] of items.entries()) take(item, `item ${at + 1}`);
   }
   return records.finish(options);
@@ -73,6 +76,26 @@ function itemsOf(value: unknown): unknown[] {
   const lists = Object.entries(value).filter(([name, list]) => LISTS.test(name) && Array.isArray(list));
   const isFinding = 'title' in value && !lists.some(([name]) => /^(?:findings|issues)$/i.test(name));
   return lists.length === 0 || isFinding ? [value] : lists.flatMap(([, list]) => list);
+}
+
+/** Names the field with which a service's reply says that it failed, or that its list goes on in another page. */
+function findSignOfMore(reply: Record<string, unknown>, listed: number): string | undefined {
+  const found = Object.entries(reply).find(([name, value]) => {
+    const key = name.replace(/[_-]/g, '').toLowerCase();
+    if (/^(?:meta|paging|pagination|pageinfo|links)$/.test(key))
+      return isObject(value) && findSignOfMore(value, listed);
+    if (/^total(?:count|results|items)?$/.test(key)) return Number(value) > listed;
+    if (/^(?:ok|success|islast)$/.test(key)) return value === false;
+    if (/^status(?:code)?$/.test(key)) return /^(?:[45]\d\d|error|fail(?:ed|ure)?)$/i.test(String(value));
+    const isSet = typeof value === 'object' ? Object.keys(value ?? {}).length > 0 : Boolean(value);
+    return (
+      isSet &&
+      /^(?:error(?:s|messages?)?|incompleteresults|truncated|has(?:more|nextpage)|next(?:page\w*|cursor|link|token)?)$/.test(
+        key,
+      )
+    );
+  });
+  return found?.[0];
 }
 
 function withoutRunFields(item: Record<string, unknown>): Record<string, unknown> {

@@ -67,8 +67,16 @@ export interface ReadFinding {
   text: string;
   /** What stands for `text` in deciding whether it changed, where the text holds parts that drift, such as line numbers. */
   essence?: string;
+  /**
+   * The source's own words for the finding, which are its identity. A reader that makes up a title must set them.
+   * Default: the title, and the essence or the text.
+   */
+  words?: string;
+  /** Set if a tool wrote the finding. Its `id` then names it in any report, and its words are compared exactly. */
+  reportedBy?: 'scanner' | 'test runner';
   /** For a scanner's result, whose `id` may change with each scan. */
   result?: {
+    rule: string | undefined;
     /** Its rule, message, file and line. */
     position: string;
     /** The same without the line, in each spelling of its path. */
@@ -98,7 +106,7 @@ export interface ReadFinding {
   former?: FormerWording[];
 }
 
-/** What a tracker knows a finding again by. */
+/** What releases 0.1.0 and 0.2.0 made a finding's fingerprints from. */
 export type Wording = Pick<ReadFinding, 'title' | 'text' | 'essence'>;
 
 export interface FormerWording extends Wording {
@@ -135,12 +143,34 @@ export interface Reading {
   hasHiddenParts?: boolean;
   /** Why a finding that the source lacks may exist all the same, as in "a suite did not run". */
   incomplete?: string;
-  /** The IDs that the source says nothing about, such as those of skipped tests. */
-  unchecked?: string[];
+  /** For a scan: the names of the scanners that ran. */
+  scanners?: string[];
+  /** For a test report. */
+  tests?: TestCoverage;
+  /** For a table of text: where the file ends. A file that ends `within a row` lacks that row's last cells. */
+  ending?: 'after a line' | 'within a line' | 'within a row';
+}
+
+/** What a test report shows beside its failures. Tests and suites have their full names, with ` > ` between the parts. */
+export interface TestCoverage extends Record<'passed' | 'skipped' | 'flaky', string[]> {
+  /** A suite is complete if none of its tests was skipped. */
+  suites: { name: string; isComplete: boolean }[];
+  /** False if a file did not load, a package did not build or the runner stopped early. Any suite may then lack tests. */
+  ranToEnd: boolean;
 }
 
 /** What the reader of one format returns. */
 export type Contents = Omit<Reading, 'format'>;
+
+export function ownWordsOf({ title, text, essence, words }: Wording & Pick<ReadFinding, 'words'>): string {
+  return words ?? withOpening(title, essence ?? text);
+}
+
+/** Puts a finding's opening line before its text, unless the text begins with that line. */
+export function withOpening(opening: string, text: string): string {
+  const isRepeated = text.startsWith(opening) && !/[\p{L}\p{N}]/u.test(text.charAt(opening.length));
+  return isRepeated ? text : `${opening}\n${text}`;
+}
 
 /** The source as a sentence's subject. */
 export function nameOf(source: Source): string {

@@ -5,6 +5,7 @@ import { emptySource } from './decode.ts';
 import {
   type Contents,
   nameOf,
+  ownWordsOf,
   type ReadFinding,
   type ReadOptions,
   type Source,
@@ -102,6 +103,7 @@ function merged(findings: ReadFinding[], source: Source): ReadFinding {
     title,
     text: sections(({ text }) => text),
     essence: sections(essenceOf),
+    words: findings.map(ownWordsOf).join('\n'),
     former: [
       { title, text: sections((finding) => essenceOf(finding.former?.[0] ?? finding)), holds: 'less' },
     ],

@@ -2,6 +2,7 @@
 import { oneLine, shorten } from '../contracts/text.ts';
 import type { ReadFinding } from './reading.ts';
 import { type Checkout, pathOf } from './report-paths.ts';
+import { scannerLine } from './reporters.ts';
 import type { Result, Rule, Run } from './sarif-log.ts';
 import { titleOf } from './title.ts';
 
@@ -49,7 +50,7 @@ export function findingOf(
     message,
     places.length > 0 && `**Location:** ${places.map(({ exact }) => exact).join(', ')}`,
     snippet?.replace(/\r\n?/g, '\n').replace(/^/gm, '    '),
-    ruleId && `**Rule:** \`${ruleId}\`${tool ? ` (${tool})` : ''}`,
+    scannerLine(ruleId, tool),
     about !== message && about,
     rule?.helpUri,
   ];
@@ -83,7 +84,10 @@ export function findingOf(
     title: first ? titleWith(headline, first.file) : headline,
     text: parts.filter(Boolean).join('\n\n'),
     essence,
+    words: essence,
+    reportedBy: 'scanner',
     result: {
+      rule: ruleId,
       position: [essence, ...places.map(({ position }) => position)].join('\n'),
       // A root that was guessed may be guessed otherwise next time.
       kinds: [...new Set([essence, former.essence])],

@@ -50,7 +50,8 @@ export function read(source: Source, options: ReadOptions): Contents {
   }
   for (const [omission, count] of omitted) records.note(`Left out ${plural(count, `${omission} result`)}.`);
   if (seen.size === 0) records.note('The log holds no open result.');
-  return records.finish({ ...options, mayBeEmpty: true });
+  const scanners = runs.map(({ tool }) => tool?.driver?.name ?? '');
+  return { ...records.finish({ ...options, mayBeEmpty: true }), scanners };
 }
 
 /** A clean scan has an empty list of results. No list means that the tool did not get that far. */

@@ -61,15 +61,17 @@ export function noHeader(source: Source, rows: Row[], { map }: ReadOptions): Onc
       );
 }
 
-/** Adds a finding for each row below the header. */
-export function readRows(rows: Iterable<Row>, header: Header, records: Records): void {
+/** Adds a finding for each row below the header, and returns the last row. */
+export function readRows(rows: Iterable<Row>, header: Header, records: Records): Row | undefined {
   const names = header.row.cells;
   const readRow = isJiraExport(names) ? findingOfJiraRow : findingOfRecord;
   const findingOf = (cells: string[], place: string): ReadFinding | undefined =>
     readRow(names, header.fields, cells, place);
   let isBelow = false;
   let above: { cells: string[]; finding: ReadFinding } | undefined;
-  for (const { place, cells, fault } of rows) {
+  let last: Row | undefined;
+  for (last of rows) {
+    const { place, cells, fault } = last;
     const text = cells.filter(Boolean).join(', ');
     const continued = above;
     above = undefined;
@@ -96,6 +98,7 @@ export function readRows(rows: Iterable<Row>, header: Header, records: Records):
       above = finding && { cells, finding };
     }
   }
+  return last;
 }
 
 /**

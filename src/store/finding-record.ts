@@ -6,24 +6,37 @@ import type { Amendment, Membership, Snapshot } from '../contracts/issue-state.t
 
 /** The digests by which a tracker knows a finding again. */
 export interface Fingerprints {
-  /** The finding itself: its own ID, else its title and text. */
+  /** Names the finding itself: by its ID, by a short ID together with its title, or else by its words. */
   identity: string;
-  /** This wording of it. */
+  /** Names this wording of the finding. */
   wording: string;
-  /** Its title in its source, where that names one finding. */
+  /** Names its title within its source, where no other finding has that title. */
   topic?: string;
-  /** This wording, whatever its punctuation. */
+  /** Names this wording, whatever its punctuation and the case of its ordinary words. */
   gist?: string;
-  /** For a scanner's result: its rule, message, file and line. */
+  /** Names its words without their line numbers and package versions, where it has any. */
+  steady?: string;
+  /** Names its short ID, such as `F-1`, which unrelated findings may have too. */
+  shortId?: string;
+  /** Names a scanner's result by its rule, message, file and line. */
   position?: string;
-  /** The same without the line. */
+  /** Name a scanner's result by its rule, message and file. */
   kinds?: string[];
+  /** Set on each row of a table whose file ends in a line break, so that a later file without one is known to be cut off. */
+  ending?: string;
   /** What an earlier release may have filed it under. These are looked for, and never written. */
-  former?: (Fingerprints & { holds?: 'less' | 'piece' })[];
+  former?: FormerFingerprints[];
+}
+
+export interface FormerFingerprints extends Fingerprints {
+  /** An issue with these has `less` of the text than the finding, or only one `piece` of it. Default: it has all. */
+  holds?: 'less' | 'piece';
 }
 
 export interface FingerprintedFinding extends Finding {
   fingerprints: Fingerprints;
+  /** The position of its document among the run's, from 0. */
+  document?: number;
   /** Set on an entry that changes an issue, and is no finding of a source. */
   change?: Change;
   /** What a person said of it in an earlier run. */
@@ -66,10 +79,20 @@ export interface Advice {
   similar?: Similar[];
   duplicateOf?: Duplicate;
   secret?: string;
-  /** The issue of a scanner's result that has a new fingerprint. Null if a like one is another result's. */
-  match?: PlannedWrite['issue'] | null;
+  /** The issue of a finding whose fingerprints have changed. Null if an issue of its kind is another finding's. */
+  match?: Match | null;
+  /** The finding is a likely duplicate of an issue whose own finding is missing from the set. */
+  rewords?: true;
   /** For an issue that has left its set: the indexes of the findings that are likely duplicates of it. */
   rewordedAs?: number[];
+  /** For an issue that has left its set: it may belong to another project's set of that name. */
+  unclaimed?: true;
+}
+
+export interface Match extends IssueRef {
+  commentUrl?: string;
+  /** The finding's words have changed, and not only its lines or versions, so they become a comment. */
+  changed?: true;
 }
 
 export interface PlannedWrite {

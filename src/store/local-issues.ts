@@ -10,6 +10,12 @@ export interface LocalIssue extends Omit<Issue, 'url' | 'attachments' | 'comment
   withdrawn?: true;
   /** One for each removal, so that a watch can tell a label that was added again. */
   removedLabels?: string[];
+  /** The labels that came from a document and not from a person. They ask no watch for a work. */
+  sourceLabels?: string[];
+  /** On `local`: the names of the project that it belongs to. */
+  project?: string[];
+  /** On an issue from before projects were recorded: the folder of its source. */
+  filedFrom?: string;
 }
 
 interface Row extends Pick<Issue, 'number' | 'title' | 'body' | 'state'> {

@@ -20,6 +20,8 @@ export interface LabelRequest {
   by?: string;
   /** A person with write access added it. */
   allowed: boolean;
+  /** oncely added it, from a document that it filed. Such a label is never allowed. */
+  fromSource?: boolean;
   /** Somebody without write access who has written on the issue since. Not `certain` where the tracker does not say who edited. */
   outsider?: { login: string; certain: boolean };
   /** The key of the write that claimed it. */

@@ -22,6 +22,8 @@ export interface Draft {
   footer: string;
   /** `create` and `edit` add these to the issue, and make labels and the milestone where they are missing. */
   labels: string[];
+  /** Those of the labels that no person gave. Adding them asks no watch for a work. */
+  sourceLabels?: string[];
   assignees: string[];
   milestone?: string;
   /** Each comes with the fingerprint that says the issue has it. */

@@ -101,6 +101,12 @@ function waitOf(issue: Candidate, id: string, situation: Situation): Wait {
   const { request, blockers } = background;
   if (scope.label !== undefined) {
     if (!request) return wait('not asked', `the tracker does not say who added the label; ${again}`, true);
+    if (request.fromSource)
+      return wait(
+        'not asked',
+        `the label came from a document, and no person gave it; read the issue, then ${again}`,
+        true,
+      );
     if (!request.allowed)
       return wait(
         'not asked',

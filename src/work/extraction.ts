@@ -54,6 +54,7 @@ export function splitByQuotes(
     findings.push({
       title: title || shorten(oneLine(quote), 80),
       text: quote,
+      words: quote,
       labels: [],
       place: `from character ${start + 1}`,
       mentions,

@@ -18,7 +18,7 @@ import {
 import type { Store } from '../../store/store.ts';
 import { secretsFor, type TargetContext } from '../../trackers/targets/target.ts';
 import { answerNames } from '../answers.ts';
-import { wholeFingerprints } from '../fingerprints.ts';
+import { wholeFingerprints } from '../identity/fingerprints.ts';
 import { distinct } from '../labels.ts';
 import { addRun, type NewRun, type RunRequest, type StoredRun } from '../run.ts';
 import { entryOf } from './changes.ts';

@@ -2,6 +2,7 @@
 import { digest } from '../../contracts/digest.ts';
 import type { Snapshot, Standing } from '../../contracts/issue-state.ts';
 import type { Change, FingerprintedFinding, PlannedWrite } from '../../store/findings.ts';
+import { hasLabel } from '../../trackers/local/issue.ts';
 import { footerAt } from '../../trackers/text/body.ts';
 import { planReversal } from './reversal.ts';
 import { planDeparture } from './rules.ts';
@@ -45,10 +46,11 @@ export function planChange(
   }
 
   const { state, addLabels = [], removeLabels = [] } = change.amend;
-  const has = (name: string): boolean =>
-    now.labels.some((label) => label.toLowerCase() === name.toLowerCase());
+  const has = (name: string): boolean => hasLabel(now.labels, name);
   const moves = state !== undefined && state !== (now.reason ?? 'open');
-  const relabels = !addLabels.every(has) || removeLabels.some(has);
+  // A label that came from a document becomes a person's request when they add it.
+  const isGiven = (name: string): boolean => has(name) && !hasLabel(now.sourceLabels ?? [], name);
+  const relabels = !addLabels.every(isGiven) || removeLabels.some(has);
   const comments = entry.text !== '' && !isLastWord(entry.text, now);
   const ofState = state === 'open' ? 'reopen' : 'close';
   return {

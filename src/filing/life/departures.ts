@@ -1,76 +1,108 @@
-/** Finds the issues of a set whose findings the sources no longer have. */
+/** Finds the issues of a set whose findings the sources no longer have, and decides whether that shows them to be fixed. */
+import type { Snapshot, Standing } from '../../contracts/issue-state.ts';
 import { plural } from '../../contracts/text.ts';
 import type { FindingRecord } from '../../store/findings.ts';
 import type { Tracker } from '../../trackers/tracker.ts';
-import type { RunRequest } from '../run.ts';
+import type { RunDetails, RunRequest } from '../run.ts';
 import type { Survey } from '../survey.ts';
 import { departureOf } from './changes.ts';
+import { findUnprovenTests } from './missing-tests.ts';
 import { isMassClosing, planDeparture, setOf } from './rules.ts';
+import { findStrangeSource } from './strange-sources.ts';
 
-export interface Departures {
+export interface Departures extends Pick<RunDetails, 'massClosing' | 'strangeSource'> {
   /** The entries that the run lacks so far. */
   added: FindingRecord[];
   notes: string[];
-  /** They close most of a large set. */
-  mass: boolean;
 }
+
+type SetRequest = Pick<
+  RunRequest,
+  'settings' | 'doubts' | 'incomplete' | 'unchecked' | 'coverage' | 'leftovers'
+>;
+
+const ISSUES_NAMED = 10;
 
 export async function findDepartures(
   tracker: Tracker,
-  {
-    settings,
-    doubts = [],
-    incomplete,
-    unchecked = [],
-  }: Pick<RunRequest, 'settings' | 'doubts' | 'incomplete' | 'unchecked'>,
+  request: SetRequest,
   records: FindingRecord[],
   { advice, present, earlier }: Survey,
 ): Promise<Departures> {
-  const name = settings?.sync;
-  if (name === undefined) return { added: [], notes: [], mass: false };
+  const name = request.settings?.sync;
+  if (name === undefined) return { added: [], notes: [] };
+  const { coverage: sources = [], unchecked = [], doubts = [], leftovers } = request;
   const set = setOf(name);
   const spared = new Set([...(await tracker.locate(unchecked)).values()].map(({ number }) => number));
-  const members = await tracker.members(set);
-  const absent = members.filter(
-    ({ number }) => earlier.has(number) && !present.has(number) && !spared.has(number),
-  );
+  const members = (await tracker.members(set)).filter(({ number }) => earlier.has(number));
+  const absent = members.filter(({ number }) => !present.has(number) && !spared.has(number));
   const notes = absent
     .filter(({ state, sets }) => state === 'open' && sets.length === 0)
     .map(({ number }) => `#${number} has left the set, but somebody reopened it, so it stays open.`);
-  const gone = absent.filter(
-    ({ sets, reason = 'completed' }) => sets.includes(set) && reason === 'completed',
-  );
+
+  const missing: Snapshot[] = [];
+  for (const { number, sets, reason = 'completed' } of absent) {
+    const issue = sets.includes(set) && reason === 'completed' && (await tracker.snapshot(number));
+    if (issue) missing.push(issue);
+  }
+  const findings = records.map(({ finding }) => finding).filter(({ change }) => !change);
+  const comparison = {
+    tracker,
+    sources,
+    findings,
+    advice,
+    leftovers,
+    members,
+    absent: missing.filter((issue) => isOpen(issue) && !issue.unclaimed),
+  };
+  const strangeSource = await findStrangeSource(comparison);
+  if (strangeSource) notes.push(`${strangeSource} Nothing is filed or closed without a review.`);
 
   const obstacle =
-    incomplete ??
-    (doubts.length > 0
-      ? 'the reading has doubts. Correct or approve it in a review, and sync again'
-      : undefined);
-  if (obstacle) {
-    const open = gone.filter(({ state }) => state === 'open').length;
-    if (open > 0)
-      notes.push(
-        `The set lacks the findings of ${plural(open, 'open issue')}, but nothing is closed, since ${obstacle}.`,
-      );
-    return { added: [], notes, mass: false };
-  }
-  const listed = new Set(records.map(({ finding }) => finding.change?.issue.number));
+    request.incomplete ??
+    (doubts.length > 0 && 'the reading has doubts. Correct or approve it in a review, and sync again');
+  const unproven = obstacle ? missing : await findUnprovenTests(tracker, sources, missing);
+  const why =
+    obstacle ||
+    'the report shows neither those tests passing at the first try, nor their suites running to the end';
+  if (unproven.some(isOpen))
+    notes.push(
+      `The set lacks the findings of ${listIssues(unproven.filter(isOpen))}, but nothing is closed for them, since ${why}.`,
+    );
+  const kept = new Set(unproven);
+  // Marking a closed issue as gone would make it this project's, which nobody has said that it is.
+  const gone = missing.filter((issue) => !kept.has(issue) && (isOpen(issue) || !issue.unclaimed));
+
   const rewordings = new Map<string, number[]>();
   for (const [index, { duplicateOf }] of advice) {
     const url = duplicateOf?.issue?.url;
     if (url) rewordings.set(url, [...(rewordings.get(url) ?? []), index]);
   }
+  const listed = new Set(records.map(({ finding }) => finding.change?.issue.number));
   let index = records.at(-1)?.finding.index ?? 0;
   const added = gone
     .filter(({ number }) => !listed.has(number))
     .map((issue): FindingRecord => {
-      const plan = { action: 'none' as const, issue: { number: issue.number, url: issue.url }, members: [] };
+      const { number, url, unclaimed } = issue;
+      const plan = {
+        action: 'none' as const,
+        issue: { number, url },
+        members: [],
+        ...planDeparture(issue, set),
+      };
       return {
         finding: departureOf(++index, issue, set, name),
-        advice: { plan: { ...plan, ...planDeparture(issue, set) }, rewordedAs: rewordings.get(issue.url) },
+        advice: { plan, rewordedAs: rewordings.get(url), unclaimed },
       };
     });
   const closing = gone.filter((issue) => planDeparture(issue, set).action === 'close').length;
-  const open = members.filter(({ state, sets }) => state === 'open' && sets.includes(set)).length;
-  return { added, notes, mass: isMassClosing(closing, open) };
+  const open = members.filter((issue) => isOpen(issue) && issue.sets.includes(set)).length;
+  return { added, notes, massClosing: isMassClosing(closing, open), strangeSource };
+}
+
+const isOpen = ({ state }: Standing): boolean => state === 'open';
+
+function listIssues(issues: Standing[]): string {
+  const named = issues.slice(0, ISSUES_NAMED).map(({ number }) => `#${number}`);
+  return `${plural(issues.length, 'open issue')} (${named.join(', ')}${issues.length > ISSUES_NAMED ? ', …' : ''})`;
 }

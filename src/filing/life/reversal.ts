@@ -50,6 +50,8 @@ const leaving = (warnings: string[]): Partial<PlannedWrite> =>
 /** An issue that anybody has touched is theirs too, and stays whole. */
 function planWithdrawal({ after }: Trace, now: Snapshot, remove: string[]): Partial<PlannedWrite> {
   if (now.withdrawn) return { warnings: [`#${now.number} was withdrawn before.`] };
+  if (now.sets.some((set) => !after?.membership.sets.includes(set)))
+    return leaving([`#${now.number} stays, since a later run took it into a set.`]);
   const present = aspectsOf(now);
   // A run of an earlier release recorded nothing but that it made the issue.
   const changed = Object.entries(after ?? { state: 'open' })

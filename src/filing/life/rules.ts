@@ -41,7 +41,9 @@ export function planRepeat(issue: Standing, own: boolean, life: Life): Partial<P
     return { action: 'reopen', amend: { state: 'open', membership }, occasion };
   }
   if (issue.state === 'closed') return { issueClosed: issue.reason };
-  return set && own && !sets.includes(set) ? { amend: { membership: joined(issue, set) }, occasion } : {};
+  // Writing to an unclaimed issue makes it this project's.
+  const joins = set && own && (!sets.includes(set) || issue.unclaimed);
+  return joins ? { amend: { membership: joined(issue, set) }, occasion } : {};
 }
 
 /** For an issue whose finding is no longer in the set. A closed one is only marked, so that a return reopens it. */

@@ -1,14 +1,18 @@
 /** Which issues a finding is like, and whether it probably reports one of them again. docs/duplicates.md has the figures. */
 import type { Duplicate, Finding, Similar } from '../../contracts/issue-run.ts';
-import { FOOTER_START } from '../../trackers/text/body.ts';
+import { footerAt } from '../../trackers/text/body.ts';
+import { maskHomes } from '../../trackers/text/quoting.ts';
 import type { IssueText } from '../../trackers/tracker.ts';
-import { type Text, TextIndex } from './text-index.ts';
-import { areVariants, nameOtherFiles } from './variants.ts';
-import { termsOf, wordsOf } from './words.ts';
+import { removeDrift } from '../identity/drift.ts';
+import { COMPARED_LENGTH, type Neighbour, type Text, TextIndex } from './text-index.ts';
+import { areVariants, isRetitled, nameOtherFiles } from './variants.ts';
+import { shareOfTerms, termsIn } from './words.ts';
 
 export interface Comparison {
   similar: Similar[];
   duplicateOf?: Duplicate;
+  /** The original has the same text, and only ordinary words of its title differ. */
+  retitled?: boolean;
 }
 
 type Compared = Pick<Finding, 'index' | 'title' | 'text'>;
@@ -18,12 +22,25 @@ const LIKELY = 0.55;
 /** The share of their terms that two titles have in common, when they say the same. */
 const SAME_TITLE = 0.8;
 
+/** A text that this many findings have is a template, and says nothing of which problem one of them reports. */
+const TEMPLATE_USES = 3;
+
 /** Two people who meet one problem often agree on its title, and on little below it. */
-function titlesAgree(first: Text, second: Text): boolean {
-  const termsIn = ({ title }: Text): Set<string> => new Set(wordsOf(title).flatMap(termsOf));
-  const [a, b] = [termsIn(first), termsIn(second)];
-  const shared = [...a].filter((term) => b.has(term)).length;
-  return (2 * shared) / (a.size + b.size) >= SAME_TITLE;
+const titlesAgree = (first: Text, second: Text): boolean =>
+  shareOfTerms(termsIn(first.title), termsIn(second.title)) >= SAME_TITLE;
+
+const detailsOf = ({ title, body }: Text): string => body.slice(0, COMPARED_LENGTH).replace(title, '').trim();
+
+function countDetails(texts: Text[]): Map<string, number> {
+  const uses = new Map<string, number>();
+  for (const details of texts.map(detailsOf)) uses.set(details, (uses.get(details) ?? 0) + 1);
+  return uses;
+}
+
+/** Since an issue was filed, the lines that it names may have moved. A hosted tracker also has its home folders masked. */
+function steadyText({ title, body }: Text): Text {
+  const steady = (text: string): string => removeDrift(maskHomes(text)).replaceAll('\u200b', '');
+  return { title: steady(title), body: steady(body.slice(0, COMPARED_LENGTH)) };
 }
 
 /** Gives a function that compares one of `findings` with the issues, and with the findings before it. */
@@ -32,10 +49,11 @@ export async function comparerOf(
   findings: Compared[],
 ): Promise<(finding: Compared) => Comparison> {
   const texts: Text[] = [
-    ...issues.map(({ title, body }) => ({ title, body: body.split(FOOTER_START)[0] ?? '' })),
+    ...issues.map(({ title, body }) => ({ title, body: body.slice(0, footerAt(body)) })),
     ...findings.map(({ title, text }) => ({ title, body: text })),
   ];
   const index = await TextIndex.of(texts);
+  const [filedUses, newUses] = [texts.slice(0, issues.length), texts.slice(issues.length)].map(countDetails);
   const positions = new Map(findings.map((finding, at) => [finding.index, issues.length + at]));
 
   function named(position: number): Duplicate {
@@ -51,16 +69,23 @@ export async function comparerOf(
     const text = texts[own] as Text;
     const ofIssues = index.nearest(own, 0, issues.length).slice(0, SUGGESTED);
     const ofFindings = index.nearest(own, issues.length, own).slice(0, SUGGESTED);
-    const original = [...ofIssues, ...ofFindings].find(({ position, likeness }) => {
+    const uses = Math.max((filedUses?.get(detailsOf(text)) ?? 0) + 1, newUses?.get(detailsOf(text)) ?? 0);
+    const judge = ({ position, likeness }: Neighbour): 'retitled' | 'alike' | undefined => {
       const other = texts[position] as Text;
-      const isLike = likeness >= LIKELY || (titlesAgree(text, other) && !nameOtherFiles(text, other));
-      return isLike && !areVariants(text, other);
-    });
+      if (likeness < LIKELY && (!titlesAgree(text, other) || nameOtherFiles(text, other))) return undefined;
+      const [steady, otherSteady] = [steadyText(text), steadyText(other)];
+      const mayHaveMoved = position < issues.length && steady.title !== otherSteady.title;
+      const [a, b] = mayHaveMoved ? [steady, otherSteady] : [text, other];
+      if (uses < TEMPLATE_USES && isRetitled(a, b)) return 'retitled';
+      return areVariants(text, other) ? undefined : 'alike';
+    };
+    const original = [...ofIssues, ...ofFindings].find(judge);
     return {
       similar: ofIssues
         .flatMap(({ position }) => issues[position] ?? [])
         .map(({ number, url, title, state }) => ({ number, url, title, state })),
       duplicateOf: original && named(original.position),
+      retitled: original && judge(original) === 'retitled',
     };
   };
 }

@@ -1,6 +1,9 @@
 /** Tells two problems that are reported in the same words from one problem that is reported twice. */
+import { readFileSync } from 'node:fs';
+import dictionaryPath from 'word-list';
+import { readReporter } from '../../sources/reporters.ts';
 import { COMPARED_LENGTH, type Text } from './text-index.ts';
-import { isSymptom, termsOf, wordsOf } from './words.ts';
+import { isSymptom, shareOfTerms, termsIn, termsOf, wordsOf } from './words.ts';
 
 interface Token {
   written: string;
@@ -9,37 +12,89 @@ interface Token {
   isFiller: boolean;
 }
 
+type Tokens = Record<'title' | 'body' | 'all', Token[]>;
+
 /** A number, a path, a quoted word or an identifier. */
 const NAME = /\d|\w[/\\._]\w|^[`'"‘“].+[`'"’”]|\p{Ll}\p{Lu}/u;
 /** A file's name, without its folder. "e.g." is none. */
 const FILE = /(?<![\w.-])[\w.-]*[\w-]\.[a-z]{2,4}\b/g;
-/** The line that the readers of SARIF and JUnit put in each finding. */
-const BY_A_TOOL = /^\*\*(?:Rule|Test):\*\* `/m;
+/** A text with this many words of its own tells one problem from another, whatever the title says. */
+const TELLING_WORDS = 8;
 
-/** Whether they differ by a name, a number or a file, as "Bump lodash" and "Bump axios" do. */
+const isName = ({ written }: Token): boolean => NAME.test(written);
+const isCapitalised = ({ written }: Token): boolean => /^\p{Lu}/u.test(written);
+const isProper = (token: Token): boolean => isName(token) || isCapitalised(token);
+
+type Relation = (one: Tokens, other: Tokens) => boolean;
+const bothWays = (a: Tokens, b: Tokens, holds: Relation): boolean => holds(a, b) && holds(b, a);
+
+/** Says whether they differ by a name, a number or a file, as "Bump lodash" and "Bump axios" do. */
 export function areVariants(first: Text, second: Text): boolean {
   const [a, b] = [tokensOf(first), tokensOf(second)];
-  const bothHave = (own: (one: typeof a, other: typeof a) => boolean): boolean => own(a, b) && own(b, a);
-  const isName = ({ written }: Token): boolean => NAME.test(written);
-  const isProper = (token: Token): boolean => isName(token) || /^\p{Lu}/u.test(token.written);
-
+  if (bothWays(a, b, spellsCodeOtherwise)) return true;
   // A tool says the same thing in the same words.
-  if (BY_A_TOOL.test(first.body) && BY_A_TOOL.test(second.body))
-    return !bothHave((one, other) => lacking(one.all, other.all).length === 0);
-  if (bothHave((one, other) => lacking(one.title, other.all).some(isName))) return true;
-  const onlyNamesDiffer = bothHave((one, other) => {
+  if (readReporter(first.body) && readReporter(second.body))
+    return !bothWays(a, b, (one, other) => lacking(one.all, other.all).length === 0);
+  if (bothWays(a, b, (one, other) => lacking(one.title, other.all).some(isName))) return true;
+  const onlyNamesDiffer = bothWays(a, b, (one, other) => {
     const own = lacking(one.all, other.all);
     return own.some((token) => !token.isFiller) && own.every(isProper);
   });
   if (onlyNamesDiffer) return true;
-  // One title with other names in its blanks. A name in lower case looks like any word, so only symptoms are ruled out.
+  // These are one title with other words in its blanks. Any of those words may be a name, unless it says what goes wrong.
   const mayBeName = (token: Token): boolean =>
     isName(token) || (!isSymptom(token.key) && (!token.isFiller || isProper(token)));
   return (
     frameOf(a.title, b.title) === frameOf(b.title, a.title) &&
-    bothHave((one, other) => lacking(one.title, other.title).some(mayBeName))
+    bothWays(a, b, (one, other) => lacking(one.title, other.title).some(mayBeName))
   );
 }
+
+/** Says whether they have the same text, under titles that differ only in ordinary words. */
+export function isRetitled(first: Text, second: Text): boolean {
+  const [a, b] = [tokensOf(first), tokensOf(second)];
+  // A text may repeat its title.
+  const detailsOf = (tokens: Tokens): Token[] => lacking(tokens.body, [...a.title, ...b.title]);
+  const details = new Set(detailsOf(a).flatMap(({ key, isFiller }) => (isFiller ? [] : key)));
+  const titlesAreAlike = shareOfTerms(termsIn(first.title), termsIn(second.title)) >= 0.5;
+  return (
+    details.size >= (titlesAreAlike ? 1 : TELLING_WORDS) &&
+    bothWays(a, b, (one, other) => lacking(detailsOf(one), other.body).length === 0) &&
+    !(readReporter(first.body) || bothWays(a, b, spellsCodeOtherwise) || exchangeNames(a, b))
+  );
+}
+
+/** Says whether each title has a name that the other lacks. */
+function exchangeNames(a: Tokens, b: Tokens): boolean {
+  const exchanged = [...lacking(a.title, b.title), ...lacking(b.title, a.title)];
+  // The first word of a title has a capital anyway. It is a name if it was exchanged for one, as "Safari" for "Firefox".
+  const opensWithName = exchanged.every(isCapitalised) && exchanged.some(isUnknownWord);
+  return bothWays(a, b, ({ title }, other) => {
+    const isTitleCase = title.every((token) => token.isFiller || isProper(token));
+    const isProperNoun = (token: Token): boolean =>
+      isCapitalised(token) && (opensWithName || (token !== title[0] && !isTitleCase));
+    return lacking(title, other.title).some(
+      (token) => isName(token) || isProperNoun(token) || isUnknownWord(token),
+    );
+  });
+}
+
+let dictionary: string | undefined;
+
+/** A name in lower case, such as "lodash", looks like any word. Only a dictionary tells them apart. */
+function isUnknownWord({ written, isFiller }: Token): boolean {
+  dictionary ??= `\n${readFileSync(dictionaryPath, 'utf8')}\n`;
+  return !isFiller && wordsOf(written.toLowerCase()).some((word) => !dictionary?.includes(`\n${word}\n`));
+}
+
+/** Says whether one has a name, such as `Config.ts`, that the other has only in another letter case. */
+const spellsCodeOtherwise: Relation = (one, other) => {
+  const namesIn = ({ all }: Tokens): string[] =>
+    all.filter(isName).map(({ written }) => wordsOf(written).join());
+  const others = new Set(namesIn(other));
+  const folded = new Set([...others].map((name) => name.toLowerCase()));
+  return namesIn(one).some((name) => !others.has(name) && folded.has(name.toLowerCase()));
+};
 
 /** Whether each names a file, and none that the other does. */
 export function nameOtherFiles(first: Text, second: Text): boolean {
@@ -48,16 +103,16 @@ export function nameOtherFiles(first: Text, second: Text): boolean {
   return a.length > 0 && b.length > 0 && !a.some((file) => b.includes(file));
 }
 
-function tokensOf({ title, body }: Text): { title: Token[]; all: Token[] } {
-  const read = (text: string): Token[] =>
-    text.split(/\s+|(?=[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}])/u).flatMap((written) => {
+function tokensOf(text: Text): Tokens {
+  const read = (words: string): Token[] =>
+    words.split(/\s+|(?=[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}])/u).flatMap((written) => {
       const words = wordsOf(written);
       const terms = words.flatMap(termsOf);
       const key = (terms.length > 0 ? terms : words).join(' ').toLowerCase();
       return key ? [{ written, key, isFiller: terms.length === 0 }] : [];
     });
-  const ofTitle = read(title);
-  return { title: ofTitle, all: [...ofTitle, ...read(body.slice(0, COMPARED_LENGTH))] };
+  const [title, body] = [read(text.title), read(text.body.slice(0, COMPARED_LENGTH))];
+  return { title, body, all: [...title, ...body] };
 }
 
 function lacking(tokens: Token[], others: Token[]): Token[] {

@@ -49,3 +49,11 @@ export function termsOf(word: string): string[] {
     .map(stemmer)
     .map((stem) => SYNONYMS.get(stem) ?? stem);
 }
+
+export const termsIn = (text: string): Set<string> => new Set(wordsOf(text).flatMap(termsOf));
+
+/** Gives the share of their terms that two texts have in common, from 0 to 1. */
+export function shareOfTerms(a: Set<string>, b: Set<string>): number {
+  const shared = [...a].filter((term) => b.has(term)).length;
+  return shared && (2 * shared) / (a.size + b.size);
+}

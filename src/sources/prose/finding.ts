@@ -1,6 +1,6 @@
-import { fieldsOf, findingOfRecord } from '../fields.ts';
+import { fieldsOf, findingOfRecord, listDescribingCells } from '../fields.ts';
 import { picturesIn } from '../pictures.ts';
-import type { EmbeddedFile, ReadFinding, Source } from '../reading.ts';
+import { type EmbeddedFile, type ReadFinding, type Source, withOpening } from '../reading.ts';
 import { fallbackTitle, titleOf } from '../title.ts';
 import { formerPieces, formerWordings } from './former.ts';
 import { type Lines, lineRange, trimmed } from './lines.ts';
@@ -66,6 +66,7 @@ function findingOfText(
   const former = given ? [] : formerWordings(part, next, { words, title, to }, lines, show);
   if (part.kind === 'document' && !context.one) former.push(...formerPieces(part, lines, show));
   const finding: ReadFinding = { title, text, labels: [], place: '', mentions: [], embedded: [], former };
+  finding.words = withOpening(given ?? words, text);
   // An identifier such as SEC-03 is worth keeping, but may shift like any number.
   if (/^\[?[A-Z][A-Z\d-]*\d/.test(part.number ?? ''))
     [finding.text, finding.essence] = [textOf(`${part.number} ${words}`, body), text];
@@ -92,7 +93,8 @@ function recordOfRow(row: Part, shown: string, { map, source }: Context): ReadFi
   const read = (fields: typeof named): ReadFinding | undefined =>
     findingOfRecord(names, fields, cells, '', titleOf);
   const asNamed = read(named);
-  if (asNamed && !/^(?:[A-Z]{1,8}[-.]?|#)?\d+$/.test(asNamed.title)) return asNamed;
+  const words = listDescribingCells(names, named, cells).join('\n');
+  if (asNamed && !/^(?:[A-Z]{1,8}[-.]?|#)?\d+$/.test(asNamed.title)) return { ...asNamed, words };
   // Without a column for the title, it is the first cell that reads like a sentence, or else the longest.
   const lengths = cells.map((cell) => titleOf(cell).replace(/`[^`]*`|\S*[/.:]\S+/g, '').length);
   const sentence = lengths.findIndex((length) => length > 20);
@@ -110,5 +112,5 @@ function recordOfRow(row: Part, shown: string, { map, source }: Context): ReadFi
     mentions: [],
     embedded: [],
   };
-  return { ...(finding ?? blank), former: asNamed && [asNamed] };
+  return { ...(finding ?? blank), words: words || shown, former: asNamed && [asNamed] };
 }

@@ -1,4 +1,4 @@
-/** A finding's text. Trackers keep digests of it, so whatever changes here must still be found by `former.ts`. */
+/** Makes a finding's text from its opening line and the lines after it. */
 import type { Wording } from '../reading.ts';
 import { plainWords } from '../title.ts';
 import { indentOf, isBlank } from './lines.ts';

@@ -8,6 +8,7 @@ import doubts from './007-doubts.ts';
 import vouchedTexts from './008-vouched-texts.ts';
 import corrections from './009-corrections.ts';
 import issueLife from './010-issue-life.ts';
+import issueFolders from './011-issue-folders.ts';
 
 type Query = (text: string, ...values: unknown[]) => Promise<Record<string, string>[]>;
 
@@ -26,4 +27,5 @@ export const MIGRATIONS: readonly Migration[] = [
   vouchedTexts,
   corrections,
   issueLife,
+  issueFolders,
 ];

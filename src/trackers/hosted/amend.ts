@@ -9,6 +9,7 @@ import type { Connection } from './connection.ts';
 import { chooseFields, droppedFields, sameName } from './fields.ts';
 import { type Posts, withEdit } from './posts.ts';
 import { type Receipt, receiptOf, writtenOf } from './receipt.ts';
+import { entriesFor } from './source-labels.ts';
 import { authorOf, writeOnce } from './write-once.ts';
 
 export async function amend(
@@ -42,9 +43,12 @@ export async function amend(
     assignees: amendment.assignees && chosen.assignees,
     milestone: amendment.milestone === null ? null : chosen.milestone,
   };
-  if ((body ?? membership ?? fingerprints ?? withdrawn) !== undefined) {
-    const { text, marker } = readMarker(before.body);
-    const changed = { ...marker, ...membership, ...(fingerprints && { fingerprints }) };
+  const { text, marker } = readMarker(before.body);
+  // A label that came from a document is a person's own once they add it.
+  const given = entriesFor(addLabels, marker);
+  if ((body ?? membership ?? fingerprints ?? withdrawn) !== undefined || given.length > 0) {
+    const sourceLabels = marker?.sourceLabels?.filter((entry) => !given.includes(entry));
+    const changed = { ...marker, ...membership, ...(fingerprints && { fingerprints }), sourceLabels };
     // A person's issue gets its own text back, to the letter.
     const isForeign = body !== undefined && !withdrawn && !changed.key && !changed.fingerprints?.length;
     // A withdrawn issue keeps its key, so that a twin which lands later is known as one.

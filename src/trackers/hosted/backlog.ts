@@ -22,6 +22,7 @@ import { sameName } from './fields.ts';
 import type { Mirror } from './mirror.ts';
 import type { Posts } from './posts.ts';
 import type { HostedPullRequests } from './pull-requests.ts';
+import { wasAddedFromSource } from './source-labels.ts';
 
 const WORK_BRANCH = /^oncely\/issue-(\d+)(?:-\d+)?$/;
 
@@ -132,6 +133,8 @@ export class HostedBacklog implements Backlog {
     const added = events[place];
     if (!added) return undefined;
     const id = digest((await this.#connection.access()).identity, issue.number, added.id);
+    if (wasAddedFromSource(label, readMarker(issue.body).marker, events))
+      return { id, by: added.by, allowed: false, fromSource: true };
     if (!(await this.#people.mayWrite(added.by))) return { id, by: added.by, allowed: false };
 
     const authors = events

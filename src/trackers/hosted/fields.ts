@@ -20,8 +20,8 @@ export interface Chosen {
 
 export const namesNote = (kind: NameKind): string => `${FOR_THIS_RUN}${kind}s`;
 export const doubtNote = (kind: NameKind): string => `doubted-${kind}`;
-export const sameName = (a: string, b: string): boolean => fold(a) === fold(b);
-const fold = (name: string): string => oneLine(name).toLowerCase();
+export const sameName = (a: string, b: string): boolean => foldName(a) === foldName(b);
+export const foldName = (name: string): string => oneLine(name).toLowerCase();
 
 /** What the tracker can take of the draft's fields. Asking for the rest would fail the whole issue. */
 export async function chooseFields(connection: Connection, draft: Wanted, author: string): Promise<Chosen> {
@@ -32,7 +32,7 @@ export async function chooseFields(connection: Connection, draft: Wanted, author
     if (label && !chosen.labels.some(({ id }) => id === label.id)) chosen.labels.push(label);
   }
   for (const login of draft.assignees) {
-    const note = `${FOR_THIS_RUN}assignable/${fold(login)}`;
+    const note = `${FOR_THIS_RUN}assignable/${foldName(login)}`;
     if (await connection.notes.recall(note, () => connection.api.assignable(login)))
       chosen.assignees.push(login);
   }
@@ -67,7 +67,7 @@ async function named(
   const oldest = (all: Named[]): Named | undefined =>
     all.filter((other) => sameName(other.name, name)).sort((a, b) => a.id - b.id)[0];
   let all = await notes.recall(namesNote(kind), () => api.names(kind));
-  const refusedNote = `${FOR_THIS_RUN}refused/${digest(kind, fold(name))}`;
+  const refusedNote = `${FOR_THIS_RUN}refused/${digest(kind, foldName(name))}`;
   if (oldest(all) || (await notes.read(refusedNote))) return oldest(all);
   try {
     const find = async (): Promise<Named | undefined> => {
@@ -76,7 +76,13 @@ async function named(
     };
     const send = (signal: AbortSignal): Promise<Named> =>
       api.createName(kind, oneLine(name), MADE_BY_ONCELY, signal);
-    const step = { name: `${kind}/${digest(fold(name))}`, author, doubtNote: doubtNote(kind), send, find };
+    const step = {
+      name: `${kind}/${digest(foldName(name))}`,
+      author,
+      doubtNote: doubtNote(kind),
+      send,
+      find,
+    };
     // The list is as old as the run, and a person may have made it since.
     const made = (await find()) ?? (await ensure(connection, step));
     await notes.write(namesNote(kind), [...all, made]);

@@ -14,6 +14,7 @@ import type { Located } from '../tracker.ts';
 import type { HostedIssue } from './api.ts';
 import { reasonOf } from './close-reason.ts';
 import type { Connection } from './connection.ts';
+import { entriesFor } from './source-labels.ts';
 import { threadsOf } from './threads.ts';
 
 /** What a mirrored issue has beside its columns. It has its marker only if that counts. */
@@ -69,10 +70,12 @@ export async function snapshotOf(
   const [issue] = (await readMirroredIssues(store, target, number)).map(issueOf);
   if (!issue) return undefined;
   const comments = await readMirroredComments(store, target, number);
+  const labels = issue.labels.map(({ name }) => name);
   return {
     ...standingOf(issue),
     body: issue.body,
-    labels: issue.labels.map(({ name }) => name),
+    labels,
+    sourceLabels: labels.filter((label) => entriesFor([label], issue.marker).length > 0),
     assignees: issue.assignees,
     milestone: issue.milestone?.name ?? null,
     comments: comments.map(({ url, body }) => ({ url, body: readMarker(body).text })),

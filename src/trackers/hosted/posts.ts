@@ -109,7 +109,7 @@ export class Posts {
   async rewrite(
     { key, author }: Write,
     number: number,
-    fingerprints: string[],
+    { fingerprints, sourceLabels = [] }: Pick<Marker, 'fingerprints' | 'sourceLabels'>,
     footer: string,
     change: (text: string, issue: HostedIssue) => Fields & { body: string },
   ): Promise<Done<Receipt>> {
@@ -126,6 +126,7 @@ export class Posts {
       const body = withMarker(fields.body, {
         ...withEdit(marker, key),
         fingerprints: fit ? merged : marker.fingerprints,
+        sourceLabels: union(marker.sourceLabels ?? [], sourceLabels),
       });
       return receiptOf(await this.update(number, { ...fields, body }, signal));
     };

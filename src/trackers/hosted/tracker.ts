@@ -22,6 +22,7 @@ import { OtherWriter } from './other-writer.ts';
 import { Posts } from './posts.ts';
 import { HostedPullRequests } from './pull-requests.ts';
 import { NO_UPLOADS, type Receipt, receiptOf, writtenOf } from './receipt.ts';
+import { markSourceLabels } from './source-labels.ts';
 import { listThreads, readThread } from './threads.ts';
 import { closeTwins } from './twins.ts';
 import { type Uploaded, uploadAll } from './uploads.ts';
@@ -141,20 +142,19 @@ export class HostedTracker implements Tracker {
     const owed = draft.attachments
       .map(({ fingerprint }) => fingerprint)
       .filter((fingerprint) => !first.fingerprints.includes(fingerprint));
-    const marker = {
-      key,
-      fingerprints: first.fingerprints,
-      owed: owed.slice(0, FINGERPRINTS_IN_A_POST),
-      ...draft.membership,
-    };
-    const body = withMarker(withFooter(first.text, draft.footer), marker);
-
     const mirrored = async (): Promise<Receipt | undefined> => {
       const made = (await this.#mirror.madeBy(key)).find(({ comment }) => !comment);
       return made && { number: made.number, url: made.url };
     };
     const there = await mirrored();
     const { labels, ...fields } = there ? { labels: [] } : await chooseFields(connection, draft, author);
+    const body = withMarker(withFooter(first.text, draft.footer), {
+      key,
+      fingerprints: first.fingerprints,
+      owed: owed.slice(0, FINGERPRINTS_IN_A_POST),
+      ...draft.membership,
+      sourceLabels: markSourceLabels(labels, draft.sourceLabels),
+    });
     const send = async (signal: AbortSignal): Promise<Receipt> => {
       const issue = await api
         .createIssue({ title, body, ...fields }, labels, signal)
@@ -218,12 +218,19 @@ export class HostedTracker implements Tracker {
     const connection = this.#connection;
     const { service, host } = connection;
     const { author } = write;
-    await this.#posts.fetch(number);
+    const before = await this.#posts.fetch(number);
     const uploaded = await uploadAll(connection, number, draft.attachments, author);
     const { title, first, rest } = await compose(draft, 'issue', uploaded.shown, host);
     const { labels, assignees, milestone } = await chooseFields(connection, draft, author);
+    const added = labels.filter(({ id }) => !before.labels.some((label) => label.id === id));
+    const events =
+      added.length > 0 && draft.sourceLabels?.length ? await connection.api.backlog.timeline(number) : [];
+    const marks = {
+      fingerprints: first.fingerprints,
+      sourceLabels: markSourceLabels(added, draft.sourceLabels, events),
+    };
 
-    const done = await this.#posts.rewrite(write, number, first.fingerprints, draft.footer, (text, issue) => {
+    const done = await this.#posts.rewrite(write, number, marks, draft.footer, (text, issue) => {
       const kept = filesIn(text).filter(({ url }) => !first.text.includes(url));
       const body = withFooter([first.text, ...kept.map(fileLine)].join('\n\n'), draft.footer);
       return {
@@ -245,7 +252,7 @@ export class HostedTracker implements Tracker {
     await this.#posts.fetch(number);
     const uploaded = await uploadAll(this.#connection, number, draft.attachments, write.author);
     const { first, rest } = await compose(draft, 'status', uploaded.shown, this.#connection.host);
-    const done = await this.#posts.rewrite(write, number, first.fingerprints, draft.footer, (text) => ({
+    const done = await this.#posts.rewrite(write, number, first, draft.footer, (text) => ({
       body: withStatus(text, first.text, draft.footer),
     }));
     await this.#posts.postOverflow(write, number, rest, draft.footer);
@@ -330,7 +337,7 @@ export class HostedTracker implements Tracker {
       await this.#posts.rewrite(
         { key: digest(key, 'files', fingerprints), author },
         number,
-        fingerprints,
+        { fingerprints },
         draft.footer,
         change,
       );

@@ -6,7 +6,7 @@ import { blockersIn, saysTracking } from '../text/relations.ts';
 import { union } from '../union.ts';
 import { hasLabel } from './issue.ts';
 
-/** Whoever can label a local issue has the store, so every request is allowed. The store also tells who took one up. */
+/** Whoever can label a local issue has the store, so every person's request is allowed. The store also tells who took one up. */
 export class LocalBacklog implements Backlog {
   readonly #issues: LocalIssues;
   readonly #urlOf: (number: number) => string;
@@ -45,8 +45,12 @@ export class LocalBacklog implements Backlog {
       if (other !== number && (await this.openIssue(other))) blockers.push(`#${other}`);
     const name = label?.toLowerCase();
     const removals = issue.removedLabels?.filter((removed) => removed.toLowerCase() === name).length ?? 0;
+    const fromSource = hasLabel(issue.sourceLabels ?? [], name ?? '');
     return {
-      request: name === undefined ? undefined : { id: digest(number, name, removals), allowed: true },
+      request:
+        name === undefined
+          ? undefined
+          : { id: digest(number, name, removals), allowed: !fromSource, fromSource },
       blockers,
       tracking:
         saysTracking(issue.body, issue.labels) ||

@@ -9,11 +9,18 @@ export const hasLabel = (labels: string[], name: string): boolean =>
   labels.some((label) => label.toLowerCase() === name.toLowerCase());
 
 export function rewritten(issue: LocalIssue, draft: Draft): LocalIssue {
+  const { labels, sourceLabels = [] } = draft;
+  const given = labels.filter((label) => !sourceLabels.includes(label));
+  const unasked = [
+    ...(issue.sourceLabels ?? []),
+    ...sourceLabels.filter((label) => !hasLabel(issue.labels, label)),
+  ];
   return {
     ...issue,
     title: draft.title,
     body: withFooter(draft.text, draft.footer),
-    labels: union(issue.labels, draft.labels),
+    labels: union(issue.labels, labels),
+    sourceLabels: unasked.filter((label) => !hasLabel(given, label)),
     assignees: union(issue.assignees, draft.assignees),
     milestone: draft.milestone ?? issue.milestone,
   };
@@ -31,5 +38,6 @@ export function amended(issue: LocalIssue, amendment: Amendment): LocalIssue {
     ...{ title, body, assignees, milestone, withdrawn, ...membership },
     ...(state && (state === 'open' ? { state, reason: undefined } : { state: 'closed', reason: state })),
     labels: [...kept, ...addLabels.filter((label) => !hasLabel(kept, label))],
+    sourceLabels: issue.sourceLabels?.filter((label) => !hasLabel([...addLabels, ...removeLabels], label)),
   };
 }

@@ -1,4 +1,5 @@
 import { pathToFileURL } from 'node:url';
+import { digest } from '../../contracts/digest.ts';
 import { OncelyError } from '../../contracts/errors.ts';
 import type { Issue, IssueQuery } from '../../contracts/issue.ts';
 import type { Amendment, Snapshot, Standing } from '../../contracts/issue-state.ts';
@@ -12,6 +13,7 @@ import type { Draft, IssueText, Link, Located, Tracker, Write, Written } from '.
 import { union } from '../union.ts';
 import { LocalBacklog } from './backlog.ts';
 import { amended, hasLabel, rewritten } from './issue.ts';
+import { type Owner, ownerFinder, type Project } from './project.ts';
 
 interface Change {
   issue: LocalIssue;
@@ -25,9 +27,14 @@ export class LocalTracker implements Tracker {
   readonly backlog: LocalBacklog;
   readonly #store: Store;
   readonly #issues: LocalIssues;
+  readonly #project: Project | undefined;
+  readonly #findOwner: ((issue: LocalIssue) => Promise<Owner>) | undefined;
 
-  constructor(store: Store, target = 'local') {
+  /** New issues belong to `project`. If that is exclusive, no finding is matched with an issue of another project. */
+  constructor(store: Store, target = 'local', project?: Project) {
     this.target = target;
+    this.#project = project;
+    this.#findOwner = project?.exclusive ? ownerFinder(project) : undefined;
     this.#issues = new LocalIssues(store, target);
     this.#store = store;
     this.backlog = new LocalBacklog(this.#issues, (number) => this.#urlOf(number));
@@ -60,31 +67,42 @@ export class LocalTracker implements Tracker {
   }
 
   async locateAll(fingerprints: string[]): Promise<Map<string, Located[]>> {
-    return byFingerprint(
-      (await this.#issues.find(fingerprints)).map(({ fingerprint, comment, issue }) => [
-        fingerprint,
-        { ...this.#standingOf(issue), commentUrl: comment ? this.#urlOf(issue.number, comment) : undefined },
-      ]),
-    );
+    const places: [string, Located][] = [];
+    for (const { fingerprint, comment, issue } of await this.#issues.find(fingerprints)) {
+      const standing = await this.#standingInProject(issue);
+      const commentUrl = comment ? this.#urlOf(issue.number, comment) : undefined;
+      if (standing) places.push([fingerprint, { ...standing, commentUrl }]);
+    }
+    // An issue that is known to be this project's goes before one that may be another's.
+    return byFingerprint(places.sort(([, a], [, b]) => Number(a.unclaimed ?? 0) - Number(b.unclaimed ?? 0)));
   }
 
   async texts(): Promise<IssueText[]> {
-    return (await this.#issues.read())
-      .filter(({ withdrawn }) => !withdrawn)
-      .map((issue) => ({ ...issue, url: this.#urlOf(issue.number) }));
+    const texts: IssueText[] = [];
+    for (const issue of await this.#issues.read()) {
+      const standing = await this.#standingInProject(issue);
+      if (standing && !issue.withdrawn) texts.push({ ...standing, body: issue.body });
+    }
+    return texts;
   }
 
   async members(set: string): Promise<Standing[]> {
-    const all = (await this.#issues.read()).map((issue) => this.#standingOf(issue));
-    return all.filter(({ sets, left }) => sets.includes(set) || left.includes(set));
+    const members: Standing[] = [];
+    for (const issue of await this.#issues.read()) {
+      const standing =
+        (issue.sets?.includes(set) || issue.left?.includes(set)) && (await this.#standingInProject(issue));
+      if (standing) members.push(standing);
+    }
+    return members;
   }
 
   async snapshot(number: number): Promise<Snapshot | undefined> {
     const [issue] = await this.#issues.read(number);
     if (!issue) return undefined;
-    const { body, labels, assignees, milestone } = issue;
+    const { body, labels, sourceLabels, assignees, milestone } = issue;
+    const standing = (await this.#standingInProject(issue)) ?? this.#standingOf(issue);
     return {
-      ...{ ...this.#standingOf(issue), body, labels, assignees, milestone },
+      ...{ ...standing, body, labels, sourceLabels, assignees, milestone },
       comments: this.#shown(await this.#issues.comments(number)),
       fingerprints: await this.#issues.fingerprintsOf(number),
     };
@@ -113,10 +131,13 @@ export class LocalTracker implements Tracker {
   }
 
   create(write: Write, draft: Draft): Promise<Written> {
-    return this.#write(write, draft, async () => {
+    const project = this.#project?.names;
+    // Two projects may each have an issue for one finding, so each has its own key for making it.
+    const key = this.#findOwner ? digest(write.key, project) : write.key;
+    return this.#write({ ...write, key }, draft, async () => {
       const number = await this.#issues.nextNumber();
       const blank = { title: '', body: '', labels: [], assignees: [], milestone: null, attachments: [] };
-      return { issue: rewritten({ ...blank, ...draft.membership, number, state: 'open' }, draft) };
+      return { issue: rewritten({ ...blank, ...draft.membership, number, state: 'open', project }, draft) };
     });
   }
 
@@ -188,7 +209,9 @@ export class LocalTracker implements Tracker {
             !issue.attachments.some(({ name, sha256 }) => name === file.name && sha256 === file.sha256),
         )
         .map(({ name, sha256, size }) => ({ name, sha256, size }));
-      await this.#issues.save({ ...issue, attachments: [...issue.attachments, ...added] });
+      // The first project to write to an unclaimed issue owns it from then on.
+      const project = (await this.#findOwner?.(issue)) === 'unknown' ? this.#project?.names : issue.project;
+      await this.#issues.save({ ...issue, project, attachments: [...issue.attachments, ...added] });
       await hold(store, `${LASTING_HOLDER}${this.target}/${number}`, added);
       await this.#issues.addFingerprints({ number, comment: comment ?? 0 }, [
         ...fingerprints,
@@ -221,9 +244,20 @@ export class LocalTracker implements Tracker {
     for (const file of issue.attachments) {
       attachments.push({ ...file, url: pathToFileURL(await stagedPath(this.#store, file)).href });
     }
-    const { sets: _sets, left: _left, withdrawn: _withdrawn, removedLabels: _removed, ...shown } = issue;
+    const { number, title, body, state, labels, assignees, milestone, parent, blockedBy } = issue;
     const { url, reason } = this.#standingOf(issue);
-    return { ...shown, ...(reason && { reason }), url, attachments, comments: this.#shown(comments) };
+    return {
+      ...{ number, title, body, state, labels, assignees, milestone, url, attachments },
+      ...{ ...(reason && { reason }), ...(parent && { parent }), ...(blockedBy && { blockedBy }) },
+      comments: this.#shown(comments),
+    };
+  }
+
+  /** Gives nothing for an issue of another project. */
+  async #standingInProject(issue: LocalIssue): Promise<Standing | undefined> {
+    const owner = await this.#findOwner?.(issue);
+    if (owner === 'another project') return undefined;
+    return { ...this.#standingOf(issue), ...(owner === 'unknown' && { unclaimed: true }) };
   }
 
   #shown(comments: LocalComment[]): Issue['comments'] {

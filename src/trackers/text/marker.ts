@@ -1,7 +1,7 @@
 /**
  * The hidden line that ends whatever oncely posts. It is how any home learns what was filed, so its form
  * can never change: `<!-- oncely:v1 key=K edits=K,K marks=F,F owed=F,F parent=N blockedBy=N -->`, each field optional.
- * Fields may be added, as `sets=S,S left=S,S withdrawn=true` were.
+ * Fields may be added, as `sets=S,S left=S,S withdrawn=true sourceLabels=L,L` were.
  */
 import type { Membership } from '../../contracts/issue-state.ts';
 import { isClosingLine, linesOf, withClosedFence } from './body.ts';
@@ -19,6 +19,8 @@ export interface Marker extends Partial<Membership> {
   blockedBy?: number;
   /** `oncely undo` took the issue back. */
   withdrawn?: true;
+  /** The labels that oncely added from a document, in the form that `hosted/source-labels.ts` gives them. */
+  sourceLabels?: string[];
 }
 
 const MARKER = /^<!-- oncely:v1((?: \w+=[\w,]+)*) -->$/;
@@ -57,6 +59,7 @@ export function readMarker(body: string): { text: string; marker: Marker | undef
       sets: fields.get('sets')?.split(','),
       left: fields.get('left')?.split(','),
       withdrawn: fields.has('withdrawn') || undefined,
+      sourceLabels: fields.get('sourceLabels')?.split(','),
     },
   };
 }

@@ -1,0 +1,42 @@
+/**
+ * Line numbers and the versions of a vulnerable package drift: they change while the problem stays the same.
+ * Trackers keep digests of texts without them, so these patterns must never change.
+ */
+
+/** Matches the end of a file's name. A host's name is left out, because the number after it is a port. */
+const FILE = String.raw`(?:[\w-]\.(?!(?:com|org|net|io|dev|app|test|example|local|internal|lan)\b)[a-z]\w{0,9}|[a-z]file)`;
+const NUMBERS = String.raw`\d{1,7}(?:(?:[-–:]|, ?| - )L?\d{1,7}){0,9}\b(?!\.\d)`;
+/** Its groups are the words that announce a line, as in `a.ts:4`, `a.ts#L4`, `a.ts(4,2)`, `at line 4` or `Line: 4`, and the numbers. */
+const LINE_REFERENCE = new RegExp(
+  [
+    String.raw`(${FILE}[\`*]{0,2}(?::~?|\((?=\d+,)|[#:, (]{1,2}(?:L|lines? ~?))`,
+    String.raw`(?:\(|\b(?:at|on|in|around|near) )lines? ~?`,
+    String.raw`\blines?\*{0,2}:\*{0,2} )(${NUMBERS})`,
+  ].join('|'),
+  'gi',
+);
+const NAMES_A_FILE = new RegExp(String.raw`${FILE}\b`, 'i');
+
+const ABOUT_A_PACKAGE =
+  /\b(?:CVE|GHSA|RUSTSEC|PYSEC|SNYK|OSV|GO|D[LS]A|USN|RHSA|ALAS\d?|TEMP)-\w|installed version|(?:vulnerable|outdated) (?:version|package|dependency)/i;
+/** A scanner also rates an advisory anew, and learns of the version that fixes it. */
+const VERSION =
+  /(?<=version\*{0,2}:\*{0,2})[^\n]*|(?<![\w.])v?\d+(?:[.:]\d+)+[\w.+~-]*|\b(?:critical|high|medium|moderate|low|unknown)\b/gi;
+
+export function removeDrift(text: string): string {
+  const withoutLines = text.replace(LINE_REFERENCE, '$1');
+  return ABOUT_A_PACKAGE.test(text) ? withoutLines.replace(VERSION, '') : withoutLines;
+}
+
+/** Without a file or a package, a text such as "Typo on line 3" could be about anything. */
+export const namesItsSubject = (text: string): boolean =>
+  NAMES_A_FILE.test(text) || ABOUT_A_PACKAGE.test(text);
+
+/** Puts the line numbers of `now` into `filed`. It changes nothing unless both refer to lines in the same words. */
+export function updateLines(filed: string, now: string): string {
+  const [before, after] = [[...filed.matchAll(LINE_REFERENCE)], [...now.matchAll(LINE_REFERENCE)]];
+  const announcements = (references: RegExpMatchArray[]): string =>
+    references.map(([, words]) => words).join();
+  if (announcements(before) !== announcements(after)) return filed;
+  return filed.replace(LINE_REFERENCE, () => after.shift()?.[0] ?? '');
+}

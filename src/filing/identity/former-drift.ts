@@ -1,0 +1,33 @@
+/** Issues of releases 0.1.0 and 0.2.0 lack the fingerprint that survives a moved line or a new version, so their texts are compared. */
+import type { FingerprintedFinding } from '../../store/findings.ts';
+import { footerAt } from '../../trackers/text/body.ts';
+import { maskHomes } from '../../trackers/text/quoting.ts';
+import type { Located, Tracker } from '../../trackers/tracker.ts';
+import { namesItsSubject, removeDrift } from './drift.ts';
+
+/** The mirror keeps only the beginning of a text, so no more than this many letters are compared. */
+const LETTERS_COMPARED = 800;
+
+/** Publishing a text changes its signs and spaces, and so only its letters and digits count. */
+function keyOf(title: string, text: string): string {
+  const steady = removeDrift(maskHomes(`${title}\n${text.slice(0, 2000)}`));
+  return steady.replace(/[^\p{L}\p{N}]/gu, '').slice(0, LETTERS_COMPARED);
+}
+
+/** Pairs each finding with the issues that differ from it only in lines or versions. Alike findings share one list. */
+export async function findDriftedIssues(
+  tracker: Tracker,
+  findings: FingerprintedFinding[],
+): Promise<[FingerprintedFinding, Located[]][]> {
+  const keyed = findings
+    .filter(({ fingerprints, title, text }) => fingerprints.steady && namesItsSubject(`${title}\n${text}`))
+    .map((finding) => ({ finding, key: keyOf(finding.title, finding.text) }));
+  if (keyed.length === 0) return [];
+  const issues = new Map(keyed.map(({ key }): [string, Located[]] => [key, []]));
+  for (const { number, title, body } of await tracker.texts()) {
+    const alike = issues.get(keyOf(title, body.slice(0, footerAt(body))));
+    const issue = alike && (await tracker.snapshot(number));
+    if (issue) alike.push(issue);
+  }
+  return keyed.map(({ finding, key }) => [finding, issues.get(key) ?? []]);
+}

@@ -1,0 +1,66 @@
+/**
+ * Makes the fingerprints that releases 0.1.0 and 0.2.0 gave a finding, from the title and text that they made for it.
+ * These are looked for on a tracker, and never written.
+ */
+import { digest } from '../../contracts/digest.ts';
+import type { FormerWording, ReadFinding } from '../../sources/reading.ts';
+import type { Fingerprints, FormerFingerprints } from '../../store/findings.ts';
+import { collapseSpace, removePunctuation } from './gist.ts';
+import { identityOf, isShortId } from './ids.ts';
+
+type Filed = Pick<ReadFinding, 'id' | 'title' | 'text' | 'essence' | 'reportedBy' | 'result' | 'former'>;
+
+const titleKey = (title: string): string => collapseSpace(title).toLowerCase();
+const gistKey = (text: string): string => titleKey(removePunctuation(text));
+
+/** Gives a list for each finding of one source, with that of 0.2.0 first. `today` has each finding's own fingerprints. */
+export function formerFingerprints(
+  findings: Filed[],
+  today: Fingerprints[],
+  origin: string | undefined,
+): FormerFingerprints[][] {
+  const usesOfTitle = new Map<string, number>();
+  for (const { title } of findings)
+    usesOfTitle.set(titleKey(title), (usesOfTitle.get(titleKey(title)) ?? 0) + 1);
+  // Those releases ignored the case of code. Of two findings that they took for one, they filed the first.
+  const owners = new Map<string, string | undefined>();
+  const belongsTo = (owner: string | undefined, fingerprint: string): boolean => {
+    if (!owners.has(fingerprint)) owners.set(fingerprint, owner);
+    return owners.get(fingerprint) === owner;
+  };
+
+  return findings.map((finding, at) => {
+    const { id, title, text, essence, former = [] } = finding;
+    const fingerprint = (wording: FormerWording, usesAllowed: number): FormerFingerprints => {
+      const isOwnTitle = (usesOfTitle.get(titleKey(wording.title)) ?? 0) === usesAllowed;
+      return { ...fingerprintWording(finding, wording, origin, isOwnTitle), holds: wording.holds };
+    };
+    const latest = fingerprint({ title, text, essence }, 1);
+    if (essence === undefined) latest.gist = digest('gist', id, gistKey(title), gistKey(text));
+    if (!belongsTo(today[at]?.gist, latest.gist ?? latest.wording)) return [];
+    // A title of 0.1.0 names this finding only if no finding has that title today.
+    return [latest, ...former.map((wording) => fingerprint(wording, 0))];
+  });
+}
+
+function fingerprintWording(
+  finding: Filed,
+  { id = finding.id, title, text, essence }: FormerWording,
+  origin: string | undefined,
+  isOwnTitle: boolean,
+): Fingerprints {
+  const words = digest('words', titleKey(title), collapseSpace(essence ?? text));
+  if (id === undefined) {
+    // A scanner gives the results of different rules one title, so that title names none of them.
+    const hasTopic = origin !== undefined && isOwnTitle && !finding.result;
+    return {
+      identity: words,
+      wording: words,
+      topic: hasTopic ? digest('topic', origin, titleKey(title)) : undefined,
+    };
+  }
+  const wording = digest('id', id, words);
+  if (!/^#?\d+$/.test(id)) return { identity: isShortId(finding) ? wording : identityOf(id), wording };
+  const shortId = origin === undefined ? undefined : digest('topic', origin, { id });
+  return { identity: digest('id', id, { title: titleKey(title) }), wording, shortId };
+}

@@ -1,0 +1,31 @@
+/** The forms in which two texts are compared for sameness. Trackers keep digests of them, so they must never change. */
+
+const OPENING = /(?<=^|\s)(?:["'“‘„«([`¿¡]|\*\*){1,4}(?=[\p{L}\p{N}])/gu;
+const CLOSING = /(?<=[\p{L}\p{N}%])(?:[.,;:!?…"'”“’»)\]`]|\*\*){1,6}(?=\s|$)/gu;
+const DASH = /(?<=\p{L})[-–—](?=\p{L})|(?<=\p{L} )[-–—]{1,2}(?= \p{L})/gu;
+/** Matches a span of code, or a word that has a capital letter. */
+const CASED = /`[^`]*`|(?<![^\s`])[^\s`\p{Lu}]*\p{Lu}[^\s`]*/gu;
+/** Matches code in backticks, and a bare path, identifier or call. */
+const CODE = /^`|\w[./\\_]\w|\p{Ll}\p{Lu}|\w\(\)/u;
+
+export const collapseSpace = (text: string): string => text.normalize('NFC').replace(/\s+/g, ' ').trim();
+
+/** Lowers the case of ordinary words. Code keeps its case, because `Config.ts` and `config.ts` are two files. */
+export const foldCase = (text: string): string =>
+  text.replace(CASED, (word) => (CODE.test(word) ? word : word.toLowerCase()));
+
+/** Removes the marks that only shape a sentence. Marks that may be its subject, as in `a != b` or `';'`, stay. */
+export function removePunctuation(text: string): string {
+  const words = text
+    .replace(/(?<=\p{L})['’](?=\p{L})/gu, '')
+    .replace(OPENING, '')
+    .replace(CLOSING, '');
+  return collapseSpace(
+    collapseSpace(words)
+      .replace(DASH, ' ')
+      .replace(/[。、，！？：；]/g, ''),
+  );
+}
+
+/** Two texts have the same gist if they differ only in white space, punctuation and the case of ordinary words. */
+export const gistOf = (text: string): string => removePunctuation(foldCase(text));

@@ -1,0 +1,88 @@
+/**
+ * Finds the issues of findings whose fingerprints have changed: a line moved, a package was updated, a scanner gave a
+ * new hash, or a row with a short ID was edited. No issue is given to two findings, so a new finding beside an old one
+ * of the same kind is still filed.
+ */
+import type { FingerprintedFinding, Match } from '../../store/findings.ts';
+import type { Located, Tracker } from '../../trackers/tracker.ts';
+import { type Life, reopens } from '../life/rules.ts';
+import { hintsOf } from './fingerprints.ts';
+import { findDriftedIssues } from './former-drift.ts';
+import { findIssue, isWhollyThere, type Places } from './recognise.ts';
+
+/** Gives each match by the finding's index. A scanner's result gets null if the issue at its position is another's. */
+export async function matchFindings(
+  tracker: Tracker,
+  findings: FingerprintedFinding[],
+  places: Places,
+  life: Life,
+): Promise<Map<number, (Located & Match) | null>> {
+  const matches = new Map<number, (Located & Match) | null>();
+  const changed = findings.filter(
+    (finding) => hintsOf(finding).length > 0 && !isWhollyThere(finding, places),
+  );
+  if (changed.length === 0) return matches;
+  const hints = changed.flatMap((finding) => [
+    ...hintsOf(finding),
+    ...shortIdsOf(finding),
+    finding.fingerprints.position ?? '',
+  ]);
+  const candidates = await tracker.locateAll([...new Set(hints)]);
+  const taken = new Set(findings.map((finding) => findIssue(finding, places)?.number));
+  const revised = new Set(
+    findings.filter((finding) => findIssue(finding, places)).map(({ source }) => source),
+  );
+
+  const unknown = new Set<FingerprintedFinding>();
+  for (const finding of changed) {
+    const known = findIssue(finding, places);
+    const same = candidates
+      .get(finding.fingerprints.steady ?? '')
+      ?.find(({ number }) => number === known?.number);
+    if (same) matches.set(finding.index, same);
+    if (!known) unknown.add(finding);
+  }
+
+  function take(finding: FingerprintedFinding, issue: Located & Match): void {
+    matches.set(finding.index, issue);
+    taken.add(issue.number);
+    unknown.delete(finding);
+  }
+  /** Each candidate is considered once, so that thousands of findings of one kind cost no more than one pass. */
+  function takeFirst(
+    finding: FingerprintedFinding,
+    queue: Located[] = [],
+    fits = (_: Located) => true,
+  ): void {
+    while (unknown.has(finding) && queue.length > 0) {
+      const issue = queue.shift() as Located;
+      if (!taken.has(issue.number) && fits(issue)) take(finding, issue);
+      else matches.set(finding.index, null);
+    }
+  }
+
+  for (const finding of unknown) takeFirst(finding, candidates.get(finding.fingerprints.position ?? ''));
+  // On another line a scanner's result may be another result, so it must not vanish into an issue that stays closed.
+  const isLive = (issue: Located): boolean => issue.state === 'open' || reopens(issue, life);
+  for (const finding of unknown)
+    for (const kind of finding.fingerprints.kinds ?? []) takeFirst(finding, candidates.get(kind), isLive);
+  for (const finding of unknown) takeFirst(finding, candidates.get(finding.fingerprints.steady ?? ''));
+  for (const [finding, issues] of await findDriftedIssues(tracker, [...unknown])) takeFirst(finding, issues);
+
+  const numbered = [...unknown].filter((finding) => shortIdsOf(finding).some((id) => candidates.has(id)));
+  if (numbered.length === 0) return matches;
+  const { resemblanceTest } = await import('../likeness/resemblance.ts');
+  const resembles = resemblanceTest(findings);
+  for (const finding of numbered) {
+    for (const issue of shortIdsOf(finding).flatMap((id) => candidates.get(id) ?? [])) {
+      const filed =
+        unknown.has(finding) && !taken.has(issue.number) && (await tracker.snapshot(issue.number));
+      if (filed && resembles(finding, filed, revised.has(finding.source)))
+        take(finding, { ...issue, changed: true });
+    }
+  }
+  return matches;
+}
+
+const shortIdsOf = ({ fingerprints }: FingerprintedFinding): string[] =>
+  [fingerprints, ...(fingerprints.former ?? [])].flatMap(({ shortId }) => shortId ?? []);

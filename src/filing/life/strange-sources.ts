@@ -1,0 +1,102 @@
+/** Notices a source that no longer looks like its set, such as an error page, another tool's report or a file that was cut off. */
+import type { Snapshot, Standing } from '../../contracts/issue-state.ts';
+import { plural } from '../../contracts/text.ts';
+import { withOpening } from '../../sources/reading.ts';
+import { readReporter } from '../../sources/reporters.ts';
+import type { FingerprintedFinding } from '../../store/findings.ts';
+import { footerAt } from '../../trackers/text/body.ts';
+import type { Tracker } from '../../trackers/tracker.ts';
+import { ENDS_IN_LINE_BREAK } from '../identity/fingerprints.ts';
+import type { Intake } from '../intake.ts';
+import type { Survey } from '../survey.ts';
+import { type Coverage, isToolReport } from './coverage.ts';
+
+export interface SetComparison extends Pick<Intake, 'leftovers'> {
+  tracker: Tracker;
+  sources: Coverage[];
+  findings: FingerprintedFinding[];
+  advice: Survey['advice'];
+  /** The issues that are in the set, or have left it. */
+  members: Standing[];
+  /** The set's open issues whose findings the sources lack. */
+  absent: Snapshot[];
+}
+
+/** These formats can state a list without items. A page or a mail without findings states nothing. */
+const LISTS = new Set(['markdown', 'text', 'json', 'csv', 'xlsx', 'trello']);
+const ERROR_PAGE =
+  /\b(?:[45]\d\d|error|not found|unauthori[sz]ed|forbidden|denied|unavailable|bad gateway|timed? ?out|(?:sign|log) in)\b/i;
+
+/** Gives a sentence that says why the sources cannot be trusted to be the set, if there is a reason. */
+export async function findStrangeSource(set: SetComparison): Promise<string | undefined> {
+  if (set.members.length === 0) return undefined;
+  for (const [position, source] of set.sources.entries()) {
+    if (isToolReport(source)) continue;
+    const findings = set.findings.filter(({ document }) => document === position);
+    if (await isCutOff(set, source, findings.at(-1))) return `${source.name} seems to be cut off.`;
+    if (!isFamiliar(set, source, findings) && (set.absent.length > 0 || (await holdsOnlyReports(set))))
+      return `${source.name} has nothing in common with the set's earlier findings.`;
+  }
+  const uncovered = set.absent.filter((issue) => !isCovered(set, issue));
+  if (uncovered.length === 0) return undefined;
+  return `The sources hold no report of the kind that ${plural(uncovered.length, 'open issue')} of the set came from.`;
+}
+
+function isFamiliar(
+  { members, advice, leftovers }: SetComparison,
+  { name, format }: Coverage,
+  findings: FingerprintedFinding[],
+): boolean {
+  const numbers = new Set<number | undefined>(members.map(({ number }) => number));
+  const isMember = ({ index, answer }: FingerprintedFinding): boolean => {
+    const { plan, duplicateOf = answer?.duplicateOf } = advice.get(index) ?? {};
+    return numbers.has(plan?.issue?.number) || numbers.has(duplicateOf?.issue?.number);
+  };
+  if (findings.some(isMember)) return true;
+  // A task that was ticked is no finding any more, but its words are still there.
+  const rest = leftovers.flatMap(({ source, text }) => (source === name ? text : [])).join('\n');
+  const letters = lettersOf(rest);
+  if (letters && members.some(({ title }) => letters.includes(lettersOf(title)))) return true;
+  return findings.length === 0 && LISTS.has(format) && !ERROR_PAGE.test(rest);
+}
+
+/** A new finding that no tool wrote is strange among tools' reports, even while all of those are fixed. */
+async function holdsOnlyReports({ tracker, members }: SetComparison): Promise<boolean> {
+  for (const { number } of members)
+    if (!readReporter((await tracker.snapshot(number))?.body ?? '')) return false;
+  return true;
+}
+
+/** Says whether one of the sources is of the kind that could have reported this issue. */
+function isCovered({ sources, findings, advice }: SetComparison, { body }: Snapshot): boolean {
+  const reporter = readReporter(body);
+  // A person may have rewritten the issue of a tool's finding. The report then counts if it has other findings of the set.
+  if (!reporter)
+    return !sources.every(isToolReport) || findings.some(({ index }) => advice.get(index)?.plan?.issue);
+  return sources.some(({ tests, scanners }) =>
+    'test' in reporter ? tests : scanners?.includes(reporter.scanner.replaceAll('\u200b', '')),
+  );
+}
+
+/** Many files end without a line break, so that alone proves nothing. */
+async function isCutOff(
+  { tracker, absent, advice }: SetComparison,
+  { ending, format }: Coverage,
+  last: FingerprintedFinding | undefined,
+): Promise<boolean> {
+  if (absent.length === 0 || !ending || ending === 'after a line') return false;
+  if (ending === 'within a row') return true;
+  const fromWholeFiles = format === 'csv' ? await tracker.locateAll([ENDS_IN_LINE_BREAK]) : undefined;
+  const numbers = new Set(fromWholeFiles?.get(ENDS_IN_LINE_BREAK)?.map(({ number }) => number));
+  if (absent.some(({ number }) => numbers.has(number))) return true;
+
+  const plan = last && advice.get(last.index)?.plan;
+  if (!last || plan?.action === 'none') return false;
+  const own = plan?.issue && (await tracker.snapshot(plan.issue.number));
+  const start = lettersOf(withOpening(last.title, last.text));
+  return [...absent, ...(own ? [own] : [])].some(({ title, body }) =>
+    lettersOf(withOpening(title, body.slice(0, footerAt(body)))).startsWith(start),
+  );
+}
+
+const lettersOf = (text: string): string => text.replace(/[^\p{L}\p{N}]/gu, '');

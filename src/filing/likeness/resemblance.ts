@@ -1,0 +1,42 @@
+/** Decides whether a row with a short ID, such as `F-1`, is an edit of the issue that has that ID. */
+
+import type { Finding } from '../../contracts/issue-run.ts';
+import type { Snapshot } from '../../contracts/issue-state.ts';
+import { footerAt } from '../../trackers/text/body.ts';
+import { COMPARED_LENGTH } from './text-index.ts';
+import { shareOfTerms, termsIn } from './words.ts';
+
+type Row = Pick<Finding, 'title' | 'text'>;
+
+/** Matches a field's name. It also takes a value of a few words, such as an owner, which unrelated rows share. */
+const FIELD = /^\*\*[^*\n]+:\*\*(?:(?: \S+){1,4}$)?/gm;
+/** A shorter text, such as "See the screenshot", tells nothing of a problem. */
+const FEWEST_TERMS = 4;
+
+const describe = (text: string): string => text.slice(0, COMPARED_LENGTH).replace(FIELD, '').trim();
+
+/**
+ * Gives the test for the `rows` of one run. Its last argument says that other rows of the source are filed already, which
+ * makes it likely that this is the same table.
+ */
+export function resemblanceTest(rows: Row[]): (row: Row, issue: Snapshot, isRevision: boolean) => boolean {
+  const uses = new Map<string, number>();
+  for (const { text } of rows) uses.set(describe(text), (uses.get(describe(text)) ?? 0) + 1);
+
+  return (row, issue, isRevision) => {
+    const [title, filedTitle] = [termsIn(row.title), termsIn(issue.title)];
+    const ofTitles = shareOfTerms(title, filedTitle);
+    // A text that several rows have is a template, and describes none of them.
+    const text = termsIn(uses.get(describe(row.text)) === 1 ? describe(row.text) : '');
+    const filedText = termsIn(describe(issue.body.slice(0, footerAt(issue.body))));
+    const ofTexts =
+      Math.min(text.size, filedText.size) < FEWEST_TERMS ? undefined : shareOfTerms(text, filedText);
+
+    if (ofTexts !== undefined && ofTexts >= 0.6) return true;
+    const [shorter, longer] = title.size < filedTitle.size ? [title, filedTitle] : [filedTitle, title];
+    const addsDetail = shorter.size > 1 && [...shorter].every((term) => longer.has(term));
+    if (addsDetail) return true;
+    if (isRevision) return ofTitles >= 0.5;
+    return ofTexts === undefined ? ofTitles >= 0.7 : ofTitles >= 0.5 && ofTexts >= 0.25;
+  };
+}

@@ -1,0 +1,177 @@
+/** Turns the results of a test run into findings, one for each failing test, and says which tests the run vouches for. */
+import { OncelyError } from '../contracts/errors.ts';
+import { oneLine, plural, printable, shorten } from '../contracts/text.ts';
+import { fenced } from './fenced.ts';
+import {
+  type Contents,
+  nameOf,
+  type ReadFinding,
+  type ReadOptions,
+  type Source,
+  type TestCoverage,
+} from './reading.ts';
+import { Records } from './records.ts';
+import { Checkout, pathOf } from './report-paths.ts';
+import { codeSpan, testLine } from './reporters.ts';
+
+export interface TestResult {
+  suite?: string;
+  classname?: string;
+  /** Undefined where the suite failed or was skipped outside any test. */
+  name?: string;
+  file?: string;
+  line?: string;
+  /** A `flaky` test passed only when it was run again. */
+  status: 'passed' | 'failed' | 'skipped' | 'flaky';
+  /** A test may fail several times: in a rerun, or in its body and in its clean-up. */
+  failures: Failure[];
+}
+
+export interface Failure {
+  message: string;
+  details: string;
+  /** Where the report has it. */
+  place: string;
+}
+
+export interface TestReport {
+  results: TestResult[];
+  /** The runner may have stopped before it had run every test. */
+  stoppedEarly?: boolean;
+}
+
+/** Matches how runners report a file that did not load, a package that did not build, or a process that died. */
+const BROKE_OFF =
+  /^(?:collection failure|internal error|(?:Build|Runtime) error$|No test result found|panic: |fatal error: |FAIL\s+\S+ \[(?:build|setup) failed\])|Test suite failed to run|"before (?:all|each)" hook/m;
+/** Matches the names that runners give such a failure: a file's, or one that stands for no test. */
+const STANDS_FOR_SUITE =
+  /(?:^| > )(?:\S+\.[cm]?[jt]sx?|TestMain|\[(?:build|setup) failed\]|initializationError|classMethod)$/;
+const ABSOLUTE_PATH = /(?<![\w./:-])(?:file:\/\/)?\/[^\s:()'"]+/g;
+
+export function readTestReport(report: TestReport, source: Source, options: ReadOptions): Contents {
+  const { results } = report;
+  if (results.length === 0) {
+    throw new OncelyError(
+      'bad_source',
+      `${nameOf(source)} holds no test, so it does not show that anything passed. Run the tests again.`,
+    );
+  }
+  const failed = results.filter(({ status }) => status === 'failed');
+  const ofFailures = Checkout.find(failed.flatMap(pathsIn), options);
+  const checkout = ofFailures.root ? ofFailures : Checkout.find(results.flatMap(pathsIn), options);
+
+  const records = new Records(source);
+  const findings = new Map<string | undefined, ReadFinding>();
+  for (const written of failed) {
+    const result = withRelativePaths(written, ofFailures);
+    const finding = findingOf(result);
+    // Release 0.1.0 took each path as it was written.
+    const { id, title, essence } = findingOf(written);
+    if (ofFailures.root) finding.former = [{ id, title, essence, text: '' }];
+    const earlier = findings.get(finding.id);
+    if (earlier) earlier.text += `\n\n${evidenceOf(result)}`;
+    else {
+      findings.set(finding.id, finding);
+      records.add(finding);
+    }
+  }
+  records.note(`${findings.size} of ${plural(results.length, 'test')} failed.`);
+  const tests = coverageOf({ ...report, results: results.map((one) => withRelativePaths(one, checkout)) });
+  if (tests.flaky.length > 0) records.note(`${plural(tests.flaky.length, 'test')} passed only on a rerun.`);
+  return { ...records.finish({ ...options, mayBeEmpty: true }), tests };
+}
+
+/** Says whether a failure with this name and text is that of a whole file or package, whose other tests did not run. */
+export const hidesOtherTests = (name: string, text: string): boolean =>
+  STANDS_FOR_SUITE.test(name) || BROKE_OFF.test(text);
+
+export const testId = (name: string): string => `test ${name}`;
+
+function coverageOf({ results, stoppedEarly }: TestReport): TestCoverage {
+  const brokeOff = (result: TestResult): boolean =>
+    result.failures.some(
+      ({ message, details }) => !result.name || hidesOtherTests(fullNameOf(result), `${message}\n${details}`),
+    );
+  const suites = new Map<string, boolean>();
+  for (const result of results) {
+    const { suite, classname = '', name = '', status } = result;
+    // Jest and Mocha give each test a class of its own, which is then no part of its suite's name.
+    const isOwnClass = name !== '' && (classname.endsWith(name) || name.endsWith(` ${classname}`));
+    const key = fullNameOf({ suite, classname: isOwnClass ? undefined : classname });
+    suites.set(key, status !== 'skipped' && suites.get(key) !== false);
+  }
+  const namesOf = (wanted: TestResult['status']): string[] =>
+    results.filter(({ status }) => status === wanted).map(fullNameOf);
+  return {
+    passed: namesOf('passed'),
+    skipped: namesOf('skipped'),
+    flaky: namesOf('flaky'),
+    suites: [...suites].map(([name, isComplete]) => ({ name, isComplete })),
+    ranToEnd: !stoppedEarly && !results.some(brokeOff),
+  };
+}
+
+function pathsIn({ file, classname, name, suite, failures }: TestResult): string[] {
+  const texts = [file, classname, name, suite, ...failures.map(({ details }) => details.slice(0, 2000))];
+  return (texts.join('\n').match(ABSOLUTE_PATH) ?? []).map(pathOf);
+}
+
+function withRelativePaths(result: TestResult, checkout: Checkout): TestResult {
+  const within = (text: string | undefined): string | undefined => text && checkout.within(text);
+  const { suite, classname, name, file, failures } = result;
+  return {
+    ...result,
+    ...{ suite: within(suite), classname: within(classname), name: within(name), file: within(file) },
+    failures: failures.map(({ message, details, place }) => ({
+      message: checkout.within(message),
+      details: checkout.within(details),
+      place,
+    })),
+  };
+}
+
+function fullNameOf({ suite, classname, name }: Pick<TestResult, 'suite' | 'classname' | 'name'>): string {
+  const names = new Set([suite, classname, name].map((part) => oneLine(part ?? '')));
+  return [...names].filter(Boolean).join(' > ');
+}
+
+function findingOf(result: TestResult): ReadFinding {
+  const { suite, classname, file, line } = result;
+  const [{ message, details, place }] = result.failures as [Failure];
+  const group = oneLine(classname || suite || '');
+  const name = oneLine(result.name ?? '');
+  const [headline = ''] = printable(message || details)
+    .trim()
+    .split('\n', 1);
+  // Durations, addresses and line numbers differ between two runs of the same failure.
+  const essence = headline.replace(/[\da-f]*\d[\da-fx.]*/gi, '0');
+  return {
+    id: testId(fullNameOf(result)),
+    title: name
+      ? `Failing test: ${shorten(name, 120)}${group && group !== name ? ` (${shorten(group, 80)})` : ''}`
+      : `Failing suite: ${shorten(group, 120) || 'unnamed'}`,
+    text: [
+      testLine(fullNameOf(result)),
+      file && `**Location:** ${codeSpan(line ? `${file}:${line}` : file)}`,
+      evidenceOf(result),
+    ]
+      .filter(Boolean)
+      .join('\n\n'),
+    essence,
+    words: essence,
+    reportedBy: 'test runner',
+    labels: [],
+    place,
+    mentions: [],
+    embedded: [],
+  };
+}
+
+function evidenceOf({ failures }: TestResult): string {
+  const blocks = failures.map(({ message, details }) => {
+    const said = details.includes(message.trim()) ? details : `${message.trim()}\n\n${details}`;
+    const text = printable(said.replace(/&#(?:27|x1b);/gi, '\x1b')).trim();
+    return text && fenced(text);
+  });
+  return blocks.filter(Boolean).join('\n\n');
+}

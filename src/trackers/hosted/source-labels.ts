@@ -1,0 +1,41 @@
+/**
+ * A label that came from a document asks no watch for a work, although oncely adds it with the user's token. The issue's
+ * marker records which adding of the label was oncely's, so any home can tell it from a person's later one.
+ */
+import { digest } from '../../contracts/digest.ts';
+import type { Marker } from '../text/marker.ts';
+import type { Named } from './api.ts';
+import type { TimelineEvent } from './backlog-api.ts';
+import { foldName, sameName } from './fields.ts';
+
+const prefixOf = (label: string): string => `${digest('label', foldName(label))}_`;
+
+const countAddings = (label: string, events: TimelineEvent[]): number =>
+  events.filter((event) => event.kind === 'label' && sameName(event.label, label)).length;
+
+/** Gives the marker's entries for those of the `added` labels that came from a source. `events` are the issue's so far. */
+export function markSourceLabels(
+  added: Named[],
+  sourceLabels: string[] = [],
+  events: TimelineEvent[] = [],
+): string[] {
+  return sourceLabels
+    .filter((label) => added.some(({ name }) => sameName(name, label)))
+    .map((label) => `${prefixOf(label)}${countAddings(label, events) + 1}`);
+}
+
+/** Says whether the label was last added by oncely, from a source. */
+export function wasAddedFromSource(
+  label: string,
+  marker: Marker | undefined,
+  events: TimelineEvent[],
+): boolean {
+  return Boolean(marker?.sourceLabels?.includes(`${prefixOf(label)}${countAddings(label, events)}`));
+}
+
+/** Gives the marker's entries for these labels. */
+export function entriesFor(labels: string[], marker: Marker | undefined): string[] {
+  return (marker?.sourceLabels ?? []).filter((entry) =>
+    labels.some((label) => entry.startsWith(prefixOf(label))),
+  );
+}
