@@ -1,4 +1,4 @@
-// Checks that the built CLI reads each sample in FOLDER as FOLDER/expected.json says.
+// Checks that the built CLI reads each sample in FOLDER as FOLDER/expected.json says. Names after FOLDER choose some samples.
 import { spawnSync } from 'node:child_process';
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -6,9 +6,9 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 const cli = fileURLToPath(new URL('../dist/bin/oncely.cjs', import.meta.url));
-const [folder] = process.argv.slice(2);
+const [folder, ...chosen] = process.argv.slice(2);
 if (!folder) {
-  console.error('Usage: node scripts/check-samples.mjs FOLDER');
+  console.error('Usage: node scripts/check-samples.mjs FOLDER [SAMPLE...]');
   process.exit(2);
 }
 
@@ -20,7 +20,7 @@ function faultsOf(sample, expected, home) {
   });
   if (!run.stdout?.trim())
     return [`no output (exit ${run.status}): ${run.error?.message ?? run.stderr.trim()}`];
-  const { findings, error } = JSON.parse(run.stdout);
+  const { findings, doubts, error } = JSON.parse(run.stdout);
   if (expected.refused) {
     const isRefused =
       run.status === 2 && error?.message.toLowerCase().includes(expected.refused.toLowerCase());
@@ -47,10 +47,18 @@ function faultsOf(sample, expected, home) {
     ...(expected.labels ?? [])
       .filter((label) => !findings.some((finding) => finding.labels.includes(label)))
       .map((label) => `no finding has the label "${label}"`),
+    ...(expected.absent ?? [])
+      .filter((words) => JSON.stringify(findings).includes(words))
+      .map((words) => `a finding holds "${words}"`),
+    ...(expected.absentFromTitles ?? [])
+      .filter((words) => findings.some((finding) => finding.title.includes(words)))
+      .map((words) => `a title holds "${words}"`),
+    ...(expected.sure ? doubts.map(({ place }) => `a doubt about ${place}`) : []),
   ];
 }
 
-const samples = Object.entries(JSON.parse(readFileSync(join(folder, 'expected.json'), 'utf8')));
+const all = JSON.parse(readFileSync(join(folder, 'expected.json'), 'utf8'));
+const samples = chosen.length > 0 ? chosen.map((name) => [name, all[name]]) : Object.entries(all);
 const home = mkdtempSync(join(tmpdir(), 'oncely-samples-'));
 try {
   for (const [sample, expected] of samples) {

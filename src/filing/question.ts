@@ -14,7 +14,7 @@ export async function questionOf(store: Store, run: StoredRun): Promise<string |
   const doubts = details.ifSure ? (request.doubts?.length ?? 0) : 0;
   const unclaimed = held.filter(({ advice }) => advice?.unclaimed).length;
   const questions = [
-    held.length > 0 && details.strangeSource && 'a source does not look like its set',
+    details.strangeSource && !details.reviewed && !details.rejected && 'a source does not look like its set',
     doubts > 0 &&
       `${plural(doubts, 'doubt')} to review, with ${plural(held.length - closing, 'finding')} held`,
     duplicates > 0 && `${plural(duplicates, 'likely duplicate')} to review`,

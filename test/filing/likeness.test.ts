@@ -51,6 +51,43 @@ test.for([
   expect(Boolean(duplicateOf)).toBe(likely);
 });
 
+const TEXT = 'The nightly job starts at two, fetches every catalogue and ends after the shops have opened.';
+
+async function isFlagged(first, second, text = TEXT, others = []) {
+  const findings = [second, ...others].map((title, at) => ({ index: at + 1, title, text }));
+  const compare = await comparerOf([{ number: 1, title: first, body: text }], findings);
+  return Boolean(compare(findings[0]).duplicateOf);
+}
+
+test.for([
+  ['Stock counts are never verified', 'Stock counts are never checked'],
+  ['No limit on supplier calls', 'No limit on supplier requests'],
+  ['Large imports block the till', 'Big imports block the till'],
+  ['Import Runs Too Long', 'Import Takes Too Long'],
+  ['Shops recieve old prices', 'Shops receive old prices'],
+  ['Slow import', 'Slow job'],
+  ['Prices arrive late', 'Nobody can sell in the morning'],
+])('under the same text, "%s" is reported again by "%s"', async ([first, second]) => {
+  expect(await isFlagged(first, second)).toBe(true);
+});
+
+test.for([
+  ['Bump lodash', 'Bump axios'],
+  ['The import fails in Safari', 'The import fails in Chrome'],
+  ['Safari drops the import', 'Firefox drops the import'],
+  ['Shop 3 gets old prices', 'Shop 4 gets old prices'],
+  ['Split `import.ts`', 'Split `export.ts`'],
+  ['Remove Config.ts', 'Remove config.ts'],
+])('under the same text, "%s" is still not "%s"', async ([first, second]) => {
+  expect(await isFlagged(first, second)).toBe(false);
+});
+
+test('a short text or a template makes no duplicates of other titles', async () => {
+  expect(await isFlagged('Prices arrive late', 'Logo is blurred', 'Reported by support.')).toBe(false);
+  const others = ['Move the search service', 'Move the mail service'];
+  expect(await isFlagged('Move the billing service', 'Move the shipping service', TEXT, others)).toBe(false);
+});
+
 test.for([
   ['discounts', [1]],
   ['disc', [1]],

@@ -77,6 +77,17 @@ onEachTracker((newTracker, hosted) => {
     },
   );
 
+  test('an undo leaves an issue that a later run took into a set', async () => {
+    const { file, undo, issues } = await newTracker();
+    const text = sarifOf([['no-undef', 'a.js']]);
+    const run = await file({ text });
+    await file({ text, sync: 'lint' });
+    expect((await undo(run)).findings).toMatchObject([
+      { outcome: 'skipped', warnings: ['#1 stays, since a later run took it into a set.'] },
+    ]);
+    expect(await issues()).toMatchObject([{ state: 'open' }]);
+  });
+
   test('undoing a sync reopens what it closed, and the next sync closes it again', async () => {
     const { file, undo, issues } = await newTracker();
     await file({ text: sarifOf([['no-undef', 'a.js']]), sync: 'lint' });

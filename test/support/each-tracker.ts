@@ -24,6 +24,10 @@ async function localTracker() {
     close: (number, reason) => filer.change(number, { state: 'closed', reason }),
     reopen: (number) => filer.change(number, { state: 'open' }),
     comment: (number, comment) => filer.change(number, { comment }),
+    async relabel(number, label) {
+      await filer.change(number, { removeLabels: [label] });
+      await filer.change(number, { addLabels: [label] });
+    },
   };
   return { ...filer, person, another: async () => 'local:docs' };
 }
@@ -47,6 +51,14 @@ export const hostedTracker = (newRepository) => async () => {
     },
     reopen: (number) => edit(number, { state: 'open' }),
     comment: (number, body) => as('teammate', 'POST', `/issues/${number}/comments`, { body }),
+    /** Removes the label and adds it again. */
+    async relabel(number, label) {
+      const { labels } = await as('teammate', 'GET', `/issues/${number}`);
+      const { id, name } = labels.find((one) => one.name.toLowerCase() === label);
+      const handle = target.startsWith('github') ? name : id;
+      await as('teammate', 'DELETE', `/issues/${number}/labels/${handle}`);
+      await as('teammate', 'POST', `/issues/${number}/labels`, { labels: [handle] });
+    },
   };
   const another = async () => target.replace(path, await host.newRepository());
   return { ...repository, ...(await newHome()), newHome, person, another };

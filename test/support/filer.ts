@@ -66,8 +66,8 @@ export function filerOn(store, to, token = '') {
       return join(cwd, name);
     },
     /** With `yes`, unless the options say otherwise. */
-    file: async ({ cwd: from = cwd, ...options }) =>
-      start(await admitRun({ ...caller, cwd: from }, { to, yes: !options.ifSure, ...options })),
+    file: async ({ cwd: from = cwd, read, ...options }) =>
+      start(await admitRun({ ...caller, cwd: from, read }, { to, yes: !options.ifSure, ...options })),
     preview: (options) => previewRun(caller, { to, ...options }),
     async approve({ id }, decisions = []) {
       await saveDecisions(store, id, parseDecisions(decisions));

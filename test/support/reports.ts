@@ -25,3 +25,18 @@ export function junitOf(tests, root = '/work/shop') {
   );
   return `<testsuites><testsuite name="test/cart.test.ts">${cases.join('\n')}</testsuite></testsuites>`;
 }
+
+/** SARIF as an image scanner writes it, with one result for each advisory of one package. */
+export function advisoriesOf(ids, { installed = '1:3.2-6', fixed = '', severity = 'LOW' } = {}) {
+  const resultOf = (ruleId) => ({
+    ruleId,
+    message: {
+      text: `Package: libloom\nInstalled Version: ${installed}\nVulnerability ${ruleId}\nSeverity: ${severity}\nFixed Version: ${fixed}`,
+    },
+    locations: [{ physicalLocation: { artifactLocation: { uri: 'weavers/api' }, region: { startLine: 1 } } }],
+  });
+  return JSON.stringify({
+    version: '2.1.0',
+    runs: [{ tool: { driver: { name: 'images' } }, results: ids.map(resultOf) }],
+  });
+}

@@ -44,6 +44,35 @@ onEachTracker((newTracker, hosted) => {
     expect(outcomesOf(await look())).toEqual(['6 stopped', '2 stopped', '3 running', '5 running']);
   });
 
+  test('a label from a document or an agent asks for no work until a person gives it', async () => {
+    const { file, approve, change, person, reasons, cwd } = await setUp();
+    const row = (title, field = 'labels') => JSON.stringify([{ title, [field]: 'Agent' }]);
+    await file({ text: row('Weak hash') });
+    await file({ text: row('Stale session', 'type') });
+    await file({ text: 'Maps load slowly', labels: ['agent'], within: cwd });
+    await approve(await file({ text: row('Logo is blurred'), yes: false }));
+    await person.create('Dark mode', 'Please.');
+    await change(5, { addLabels: ['agent'] });
+    await change(5, { removeLabels: ['agent'] });
+    await approve(await file({ text: row('Night theme'), yes: false }), [
+      { finding: 1, action: 'edit', issue: 5 },
+    ]);
+    expect(await reasons()).toEqual([1, 2, 3, 4, 5].map((number) => `${number} not asked`));
+
+    await change(1, { addLabels: ['agent'] });
+    await person.relabel(2, 'agent');
+    await file({ text: row('Uploads have no limit'), labels: ['agent'] });
+    await approve(await file({ text: row('Backups are untested'), yes: false }), [
+      { finding: 1, labels: ['agent'] },
+    ]);
+    expect((await reasons()).filter((reason) => reason.endsWith('ready'))).toEqual([
+      '1 ready',
+      '2 ready',
+      '6 ready',
+      '7 ready',
+    ]);
+  });
+
   test.runIf(hosted)(
     "only a writer's label counts, and an outsider's later words hold the issue until it is added again",
     async () => {

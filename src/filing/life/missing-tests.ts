@@ -27,7 +27,9 @@ export async function findUnprovenTests(
     if (unproven.has(number)) return true;
     if (passed.has(number)) return false;
     const reporter = readReporter(body);
-    if (!reporter || !('test' in reporter)) return sources.every(({ tests }) => tests);
+    // Where a person has rewritten a test's issue, nothing tells its suite.
+    if (!reporter) return sources.every(({ tests }) => tests);
+    if (!('test' in reporter)) return false;
     if (!reports.every(({ ranToEnd }) => ranToEnd)) return true;
     // The failure of a whole file or package is gone once everything has run.
     if (title.startsWith('Failing suite') || hidesOtherTests(reporter.test, body)) return false;
