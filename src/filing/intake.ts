@@ -19,6 +19,7 @@ import {
   fingerprintAll,
   withKey,
 } from './identity/fingerprints.ts';
+import { formerJoinings } from './identity/former.ts';
 import { distinct } from './labels.ts';
 import { type Coverage, describeCoverage } from './life/coverage.ts';
 import { attach, place } from './placing.ts';
@@ -75,17 +76,17 @@ export async function readCopies(
   const { copies, sources } = open;
   const intake: Intake = { sources, copies, settings, findings: [], leftovers: [], notes: [], doubts: [] };
   const corrections = correctionsFor(copies.documents, readers.corrections);
-  const formerTitles: (string | undefined)[] = [];
+  let opening: ReadFinding | undefined;
   for (const document of copies.documents) {
     const [first] = await read(document, open, intake, {
       ...readers,
       corrections: corrections.get(document),
     });
-    formerTitles.push(first?.former?.[0]?.title);
+    opening ??= first;
   }
   if (copies.documents.length === 0) intake.findings = sources.map((file) => pictureFinding(file, settings));
   const [first, second] = intake.findings;
-  if (settings.one && first && second) intake.findings = [joined(first, intake.findings, formerTitles[0])];
+  if (settings.one && first && second) intake.findings = [joined(first, intake.findings, opening)];
   for (const attached of copies.loose) place(attached, intake);
   if (settings.key !== undefined) giveKey(settings.key, intake.findings);
 
@@ -228,18 +229,12 @@ function trackingFinding(
 function joined(
   first: FingerprintedFinding,
   all: FingerprintedFinding[],
-  formerTitle = first.title,
+  opening: ReadFinding | undefined,
 ): FingerprintedFinding {
-  // Each release knew the whole by the wordings of its parts.
-  const wordingsOf = (pick: (own: Fingerprints) => Fingerprints | undefined): string =>
-    all.map(({ fingerprints }) => (pick(fingerprints) ?? fingerprints).wording).join();
-  const whole = {
-    title: first.title,
-    text: '',
-    words: wordingsOf((own) => own),
-    essence: wordingsOf(({ former }) => former?.[0]),
-    former: [{ title: formerTitle, text: wordingsOf(({ former }) => former?.[1] ?? former?.[0]) }],
-  };
+  const parts = all.map(({ fingerprints }) => fingerprints);
+  const titles = [first, ...(opening?.former ?? [])].map(({ title }) => title);
+  const words = parts.map(({ wording }) => wording).join();
+  const whole = { title: first.title, text: '', words, former: formerJoinings(titles, parts) };
   return {
     ...first,
     text: all.flatMap(({ text }) => text || []).join('\n\n'),

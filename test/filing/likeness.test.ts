@@ -66,7 +66,7 @@ test.for([
   ['Import Runs Too Long', 'Import Takes Too Long'],
   ['Shops recieve old prices', 'Shops receive old prices'],
   ['Slow import', 'Slow job'],
-  ['Prices arrive late', 'Nobody can sell in the morning'],
+  ['Prices arrive late', 'Nobody can sell before the new prices are there'],
 ])('under the same text, "%s" is reported again by "%s"', async ([first, second]) => {
   expect(await isFlagged(first, second)).toBe(true);
 });
@@ -83,7 +83,9 @@ test.for([
 });
 
 test('a short text or a template makes no duplicates of other titles', async () => {
-  expect(await isFlagged('Prices arrive late', 'Logo is blurred', 'Reported by support.')).toBe(false);
+  expect(await isFlagged('Prices arrive late', 'Prices have the wrong font', 'Reported by support.')).toBe(
+    false,
+  );
   const others = ['Move the search service', 'Move the mail service'];
   expect(await isFlagged('Move the billing service', 'Move the shipping service', TEXT, others)).toBe(false);
 });

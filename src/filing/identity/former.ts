@@ -10,6 +10,8 @@ import { identityOf, isShortId } from './ids.ts';
 
 type Filed = Pick<ReadFinding, 'id' | 'title' | 'text' | 'essence' | 'reportedBy' | 'result' | 'former'>;
 
+const MOST_JOININGS = 200;
+
 const titleKey = (title: string): string => collapseSpace(title).toLowerCase();
 const gistKey = (text: string): string => titleKey(removePunctuation(text));
 
@@ -63,4 +65,16 @@ function fingerprintWording(
   if (!/^#?\d+$/.test(id)) return { identity: isShortId(finding) ? wording : identityOf(id), wording };
   const shortId = origin === undefined ? undefined : digest('topic', origin, { id });
   return { identity: digest('id', id, { title: titleKey(title) }), wording, shortId };
+}
+
+/** Gives the wordings that `--one` may have had for several sources. `titles` are those that the first source has had. */
+export function formerJoinings(titles: string[], parts: Fingerprints[]): FormerWording[] {
+  const [first = [], ...others] = parts.map(({ former = [] }) => former.map(({ wording }) => wording));
+  let joinings = first.map((text, at) => ({ title: titles[at] ?? '', text }));
+  for (const wordings of others) {
+    joinings = joinings
+      .flatMap(({ title, text }) => wordings.map((wording) => ({ title, text: `${text},${wording}` })))
+      .slice(0, MOST_JOININGS);
+  }
+  return joinings;
 }

@@ -18,7 +18,9 @@ type Tokens = Record<'title' | 'body' | 'all', Token[]>;
 const NAME = /\d|\w[/\\._]\w|^[`'"‘“].+[`'"’”]|\p{Ll}\p{Lu}/u;
 /** A file's name, without its folder. "e.g." is none. */
 const FILE = /(?<![\w.-])[\w.-]*[\w-]\.[a-z]{2,4}\b/g;
-/** A text with this many words of its own tells one problem from another, whatever the title says. */
+/** Matches code and paths. People write other names, such as "S3A", in any letter case. */
+const SPELT_EXACTLY = /^`|\w[./\\]\w/;
+/** A text with this many words of its own tells one problem from another, even if the titles share only one word. */
 const TELLING_WORDS = 8;
 
 const isName = ({ written }: Token): boolean => NAME.test(written);
@@ -56,9 +58,10 @@ export function isRetitled(first: Text, second: Text): boolean {
   // A text may repeat its title.
   const detailsOf = (tokens: Tokens): Token[] => lacking(tokens.body, [...a.title, ...b.title]);
   const details = new Set(detailsOf(a).flatMap(({ key, isFiller }) => (isFiller ? [] : key)));
-  const titlesAreAlike = shareOfTerms(termsIn(first.title), termsIn(second.title)) >= 0.5;
+  const ofTitles = shareOfTerms(termsIn(first.title), termsIn(second.title));
   return (
-    details.size >= (titlesAreAlike ? 1 : TELLING_WORDS) &&
+    ofTitles > 0 &&
+    details.size >= (ofTitles >= 0.5 ? 1 : TELLING_WORDS) &&
     bothWays(a, b, (one, other) => lacking(detailsOf(one), other.body).length === 0) &&
     !(readReporter(first.body) || bothWays(a, b, spellsCodeOtherwise) || exchangeNames(a, b))
   );
@@ -90,7 +93,7 @@ function isUnknownWord({ written, isFiller }: Token): boolean {
 /** Says whether one has a name, such as `Config.ts`, that the other has only in another letter case. */
 const spellsCodeOtherwise: Relation = (one, other) => {
   const namesIn = ({ all }: Tokens): string[] =>
-    all.filter(isName).map(({ written }) => wordsOf(written).join());
+    all.filter(({ written }) => SPELT_EXACTLY.test(written)).map(({ written }) => wordsOf(written).join());
   const others = new Set(namesIn(other));
   const folded = new Set([...others].map((name) => name.toLowerCase()));
   return namesIn(one).some((name) => !others.has(name) && folded.has(name.toLowerCase()));
