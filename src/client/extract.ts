@@ -13,10 +13,9 @@ export function extractingReader(backend: Backend, agent: string, dryRun: boolea
     const [whole] = reading.findings;
     if (!whole) return reading;
     const text = whole.text.includes(whole.title) ? whole.text : `${whole.title}\n\n${whole.text}`;
-    return {
-      ...reading,
-      ...splitByQuotes(whole, text, await askAgent(backend, agent, text, dryRun), agent),
-    };
+    const split = splitByQuotes(whole, text, await askAgent(backend, agent, text, dryRun), agent);
+    const omissions = reading.notes.filter((note) => note.startsWith('Left out'));
+    return { ...reading, ...split, notes: [...split.notes, ...omissions] };
   };
 }
 

@@ -32,25 +32,33 @@ export const textOf = (part: Uint8Array | undefined): string => new TextDecoder(
 /**
  * Gives a function that converts the document up to a place in `body`, the text of its part `main`. Each call goes on
  * from the last. A list or a table is converted whole. So is all from the first note on, as notes are numbered through.
+ * `strip` is called once with each slice and each other part, and gives what is to be converted of it.
  */
 export function converterOf(
   parts: Parts,
   main: string,
   body: string,
   options: Options,
+  strip: (xml: string) => string,
 ): (upTo: number) => Promise<Converted> {
   // The styles are parsed again for each slice, which must be worth that.
   const slices = slicesOf(body, Math.max(SLICE_CHARACTERS, 12 * (parts['word/styles.xml']?.length ?? 0)));
   const omissions = new Set<string>();
   const pieces: string[] = [];
   const waiting: Element[] = [];
+  const stripped = new Map<string, string>();
+  const readPart = (name: string): string => {
+    if (!stripped.has(name)) stripped.set(name, strip(textOf(parts[name])));
+    return stripped.get(name) as string;
+  };
   let hasNotes = false;
   let parsed = 0;
   let rest = '';
 
   return async (upTo) => {
     while (parsed < upTo) {
-      const { xml, continuesTable, to } = slices.next().value as Slice;
+      const { xml: whole, continuesTable, to } = slices.next().value as Slice;
+      const xml = strip(whole);
       parsed = to;
       hasNotes ||= NOTE_REFERENCE.test(xml);
       const isLast = parsed >= upTo;
@@ -58,7 +66,7 @@ export function converterOf(
       const file = {
         exists: (name: string): boolean => name in parts && (isLast || !NOTE_PARTS.test(name)),
         read: async (name: string, encoding?: string): Promise<unknown> =>
-          name === main ? xml : encoding ? textOf(parts[name]) : parts[name],
+          name === main ? xml : encoding ? readPart(name) : parts[name],
       };
       const transformDocument = (document: Required<Element>): Element => {
         if (continuesTable) waiting.at(-1)?.children?.push(...(document.children.shift()?.children ?? []));

@@ -1,7 +1,9 @@
 import mammoth from 'mammoth';
 import { OncelyError } from '../contracts/errors.ts';
 import { paragraphPlaces, withoutMentions } from './converted.ts';
+import { createHiddenTextStripper } from './docx-hidden.ts';
 import { converterOf, textOf } from './docx-to-markdown.ts';
+import { HiddenParts } from './hidden.ts';
 import { embeddedPicture } from './pictures.ts';
 import { readProse } from './prose/read-prose.ts';
 import { type Contents, type EmbeddedFile, nameOf, type ReadOptions, type Source } from './reading.ts';
@@ -10,6 +12,7 @@ import { unpackOfficeFile } from './unpacking.ts';
 
 const MOST_PARAGRAPHS = 500_000;
 const MAIN_PART = /^word\/document\d*\.xml$/;
+const STYLES_PART = /^\w+\/styles\d*\.xml$/;
 
 export async function read(source: Source, options: ReadOptions): Promise<Contents> {
   const carried = new Map<string, EmbeddedFile>();
@@ -19,17 +22,24 @@ export async function read(source: Source, options: ReadOptions): Promise<Conten
     return { src: file.name };
   });
   const parts = unpackOfficeFile(source);
-  const main = Object.keys(parts).find((name) => MAIN_PART.test(name)) ?? '';
+  const findPart = (pattern: RegExp): string => Object.keys(parts).find((name) => pattern.test(name)) ?? '';
+  const main = findPart(MAIN_PART);
   const body = textOf(parts[main]);
   checkParagraphs(source, body);
-  const convert = converterOf(parts, main, body, {
+  const hidden = new HiddenParts();
+  const strip = options.includeHidden
+    ? (xml: string): string => xml
+    : createHiddenTextStripper(textOf(parts[findPart(STYLES_PART)]), hidden);
+  const conversion = {
     convertImage,
     externalFileAccess: false,
     includeEmbeddedStyleMap: false,
     styleMap: ['comment-reference => sup'],
-  });
+  };
+  const convert = converterOf(parts, main, body, conversion, strip);
   await refuseEarly(source, options, body.length, async (upTo) => (await convert(upTo)).markdown);
   const { markdown, omissions } = await convert(Infinity);
+  if (!markdown) hidden.refuseIfAny(source);
   if (!markdown && omissions.length > 0)
     throw new OncelyError(
       'bad_source',
@@ -38,7 +48,7 @@ export async function read(source: Source, options: ReadOptions): Promise<Conten
   const contents = withoutMentions(
     await readProse(markdown, source, { ...options, carried, placeOf: paragraphPlaces(markdown) }),
   );
-  return { ...contents, notes: [...contents.notes, ...omissions] };
+  return hidden.reportIn({ ...contents, notes: [...contents.notes, ...omissions] });
 }
 
 function checkParagraphs(source: Source, xml: string): void {

@@ -2,10 +2,16 @@ import PostalMime, { type Attachment, type Email } from 'postal-mime';
 import { oneLine } from '../contracts/text.ts';
 import { paragraphPlaces, withoutMentions } from './converted.ts';
 import { decode } from './decode.ts';
+import { HiddenParts } from './hidden.ts';
 import { htmlToMarkdown } from './html-to-markdown.ts';
 import { embeddedPicture } from './pictures.ts';
 import { readProse } from './prose/read-prose.ts';
 import type { Contents, EmbeddedFile, ReadOptions, Source } from './reading.ts';
+
+interface Content {
+  text: string;
+  attachments: Attachment[];
+}
 
 const [LF, CR] = [10, 13];
 const PREFIXES = /^(?:(?:re|fwd?|aw|wg):\s*)+/i;
@@ -18,18 +24,20 @@ export async function read(source: Source, options: ReadOptions): Promise<Conten
     ? source.bytes
     : source.bytes.map((byte) => (byte === CR ? LF : byte));
   const mail = await PostalMime.parse(namesCharset && !options.encoding ? bytes : decode(source, options));
-  const { text, attachments } = await contentOf(mail);
+  const hidden = options.includeHidden ? undefined : new HiddenParts();
+  const { text, attachments } = await readContent(mail, hidden);
   const carried = new Map<string, EmbeddedFile>();
   const files = attachments.map(({ content, filename, mimeType, contentId }) => {
     const bytes = new Uint8Array(content as ArrayBuffer);
     const name = oneLine(filename?.split(/[\\/]/).at(-1) ?? '').replace(/^\.+$/, '');
     const file = name ? { name, bytes } : embeddedPicture(bytes, mimeType);
-    if (contentId) carried.set(`cid:${contentId.replace(/^<|>$/g, '')}`, file);
+    if (contentId) carried.set(addressOf(contentId), file);
     return file;
   });
 
   const title = mail.subject?.replace(PREFIXES, '') || undefined;
   const body = text.trim() || title ? text : files.map(({ name }) => name).join('\n');
+  if (!body.trim() && !title) hidden?.refuseIfAny(source);
   const contents = withoutMentions(
     await readProse(body, source, {
       ...options,
@@ -62,25 +70,41 @@ export async function read(source: Source, options: ReadOptions): Promise<Conten
     if (!naming && findings.length > 1)
       notes.push(`No finding names the attachment ${file.name}, so it goes with the first.`);
   }
-  return contents;
+  return hidden?.reportIn(contents) ?? contents;
 }
 
 /** What a mail forwards is its content, whether it is quoted or attached. What a reply quotes is not. */
-async function contentOf(mail: Email): Promise<{ text: string; attachments: Attachment[] }> {
-  if (!FORWARDED.test(mail.subject ?? '')) return { text: textOf(mail), attachments: mail.attachments };
-  const texts = [unquoted(textOf(mail))];
+async function readContent(mail: Email, hidden: HiddenParts | undefined): Promise<Content> {
+  const own = readBody(mail, hidden);
+  if (!FORWARDED.test(mail.subject ?? '')) return own;
+  const texts = [unquoted(own.text)];
   const attachments: Attachment[] = [];
-  for (const attachment of mail.attachments) {
-    const inner = attachment.mimeType === 'message/rfc822' && (await PostalMime.parse(attachment.content));
-    if (inner) texts.push(textOf(inner));
-    attachments.push(attachment, ...(inner ? inner.attachments : []));
+  for (const attachment of own.attachments) {
+    const hiddenBefore = hidden?.total;
+    const inner =
+      attachment.mimeType === 'message/rfc822' &&
+      readBody(await PostalMime.parse(attachment.content), hidden);
+    // The file of a forwarded mail would publish what that mail hides.
+    if (hidden?.total === hiddenBefore) attachments.push(attachment);
+    else hidden?.add('attachment');
+    if (!inner) continue;
+    texts.push(inner.text);
+    attachments.push(...inner.attachments);
   }
   return { text: texts.join('\n\n'), attachments };
 }
 
-function textOf({ html, text = '' }: Email): string {
-  return html ? htmlToMarkdown(html) : text.replace(/\r\n?/g, '\n');
+/** A picture that only hidden elements show is not among the attachments. */
+function readBody({ html, text = '', attachments }: Email, hidden: HiddenParts | undefined): Content {
+  if (!html) return { text: text.replace(/\r\n?/g, '\n'), attachments };
+  const hiddenPictures = new Set<string>();
+  const markdown = htmlToMarkdown(html, { hidden, hiddenPictures });
+  const isShown = ({ contentId = '' }: Attachment): boolean =>
+    !hiddenPictures.has(addressOf(contentId)) || markdown.includes(`(${addressOf(contentId)})`);
+  return { text: markdown, attachments: attachments.filter(isShown) };
 }
+
+const addressOf = (contentId: string): string => `cid:${contentId.replace(/^<|>$/g, '')}`;
 
 /** A forwarded mail is quoted with its sender's line, and a quote inside it is not. */
 function unquoted(text: string): string {

@@ -1,5 +1,7 @@
 import TurndownService from 'turndown';
 import { OncelyError } from '../contracts/errors.ts';
+import type { HiddenParts } from './hidden.ts';
+import { removeHiddenElements } from './html-hidden.ts';
 import { type Cell, tableToMarkdown } from './html-table.ts';
 
 /** The little of the DOM that the rules below use. */
@@ -14,11 +16,17 @@ interface Element {
 /** The parser needs about 600 bytes for each tag, and Node.js ends a program that outgrows its heap. */
 const MOST_TAGS = 3_000_000;
 
-/** Gets the page's title, and each menu, which then is no part of the Markdown. */
-export type SetAside = (tag: string, markdown: string) => void;
+export interface HtmlOptions {
+  /** Gets the page's title, and each menu, which then is no part of the Markdown. */
+  setAside?(tag: string, markdown: string): void;
+  /** With this, the elements that a browser hides are left out, and counted here. */
+  hidden?: HiddenParts | undefined;
+  /** Gets the addresses of the pictures among those. */
+  hiddenPictures?: Set<string>;
+}
 
-/** The visible content of a page or a fragment, as Markdown. Nothing is fetched and no script runs. */
-export function htmlToMarkdown(html: string, setAside?: SetAside): string {
+/** The content of a page or a fragment, as Markdown. Nothing is fetched and no script runs. */
+export function htmlToMarkdown(html: string, { setAside, hidden, hiddenPictures }: HtmlOptions = {}): string {
   checkTags(html);
   const service = new TurndownService({
     headingStyle: 'atx',
@@ -86,7 +94,7 @@ export function htmlToMarkdown(html: string, setAside?: SetAside): string {
       },
     });
   }
-  return service.turndown(html);
+  return service.turndown(hidden ? (removeHiddenElements(html, hidden, hiddenPictures) as string) : html);
 }
 
 function keep<Item>(lists: Map<Element, Item[]>, owner: Element, item: Item): '' {

@@ -1,5 +1,6 @@
 import { paragraphPlaces } from './converted.ts';
 import { decode } from './decode.ts';
+import { HiddenParts } from './hidden.ts';
 import { htmlToMarkdown } from './html-to-markdown.ts';
 import { readProse } from './prose/read-prose.ts';
 import type { Contents, Leftover, ReadOptions, Source } from './reading.ts';
@@ -7,18 +8,22 @@ import { refuseEarly } from './refuse-early.ts';
 
 export async function read(source: Source, options: ReadOptions): Promise<Contents> {
   const html = decode(source, options);
-  await refuseEarly(source, options, html.length, (upTo) => htmlToMarkdown(html.slice(0, upTo)));
+  const countHidden = (): HiddenParts | undefined => (options.includeHidden ? undefined : new HiddenParts());
+  await refuseEarly(source, options, html.length, (upTo) =>
+    htmlToMarkdown(html.slice(0, upTo), { hidden: countHidden() }),
+  );
   const hasHeadline = /<h1[\s>]/i.test(html);
   const leftovers: Leftover[] = [];
   let title: string | undefined;
   // Menus are lists, and would pass for findings.
-  const text = htmlToMarkdown(html, (tag, text) => {
+  const setAside = (tag: string, text: string): void => {
     if (tag !== 'title') leftovers.push({ place: `the page's <${tag}>`, text });
     else if (!hasHeadline) title ||= text || undefined;
-  });
-  const contents = await readProse(text, source, { ...options, title, placeOf: paragraphPlaces(text) });
-  return {
-    ...contents,
-    leftovers: [...contents.leftovers, ...leftovers.filter((leftover) => leftover.text)],
   };
+  const hidden = countHidden();
+  const text = htmlToMarkdown(html, { setAside, hidden });
+  if (!text) hidden?.refuseIfAny(source);
+  const contents = await readProse(text, source, { ...options, title, placeOf: paragraphPlaces(text) });
+  contents.leftovers = [...contents.leftovers, ...leftovers.filter((leftover) => leftover.text)];
+  return hidden?.reportIn(contents) ?? contents;
 }

@@ -1,15 +1,16 @@
 /** What the parser does not tell of a workbook's sheets, and what it must be spared. */
 import { OncelyError } from '../contracts/errors.ts';
 import { LIMITS } from '../contracts/limits.ts';
+import { listElements } from './office-xml.ts';
 import { nameOf, type Source } from './reading.ts';
 import { HEADER_ROWS } from './table.ts';
+import { findBlankStyles, type Layout, parseColumn, parseLayout } from './xlsx-layout.ts';
 
 export interface SheetFacts {
   hidden: boolean;
   /** It has more rows than a run can take, and the parser gets only those where a header may be. */
   cut: boolean;
-  /** Cells that are merged downwards. All count from 0. */
-  merges: { column: number; first: number; last: number }[];
+  layout: Layout;
 }
 
 /** The most findings, and as many rows that cannot be read. */
@@ -18,30 +19,36 @@ const MOST_ROWS = 2 * LIMITS.findings + HEADER_ROWS;
 const MOST_SLOTS = 30_000_000;
 
 /** The facts of each sheet, in the workbook's order. It replaces the sheets in `parts` with what is to be parsed. */
-export function prepareSheets(source: Source, parts: Record<string, Uint8Array>): SheetFacts[] {
+export function prepareSheets(
+  source: Source,
+  parts: Record<string, Uint8Array>,
+  includeHidden = false,
+): SheetFacts[] {
   const textOf = (path: string): string => new TextDecoder().decode(parts[path]);
   const targets = new Map(
-    tagsIn(textOf('xl/_rels/workbook.xml.rels'), 'Relationship').map((tag) => [
-      attributeOf(tag, 'Id'),
-      attributeOf(tag, 'Target'),
+    listElements(textOf('xl/_rels/workbook.xml.rels'), 'Relationship').map((link) => [
+      link('Id'),
+      link('Target'),
     ]),
   );
+  const blankStyles = findBlankStyles(textOf('xl/styles.xml'));
   let slots = 0;
-  return tagsIn(textOf('xl/workbook.xml'), 'sheet').map((tag) => {
-    const target = targets.get(attributeOf(tag, '\\w+:id')) ?? '';
+  return listElements(textOf('xl/workbook.xml'), 'sheet').map((attribute) => {
+    const target = targets.get(attribute('id')) ?? '';
     const path = target.startsWith('/') ? target.slice(1) : `xl/${target}`;
-    const hidden = /hidden/i.test(attributeOf(tag, 'state'));
-    const xml = hidden ? '<worksheet><sheetData/></worksheet>' : withAddresses(textOf(path));
+    const hidden = /hidden/i.test(attribute('state') ?? '');
+    const xml =
+      hidden && !includeHidden ? '<worksheet><sheetData/></worksheet>' : withAddresses(textOf(path));
     const { kept, lastRow, lastColumn } = extentOf(xml);
-    slots += lastRow * columnOf(lastColumn);
+    slots += lastRow * parseColumn(lastColumn);
     if (slots > MOST_SLOTS) {
       throw new OncelyError(
         'too_large',
-        `${nameOf(source)} has cells as far out as column ${lastColumn} and row ${lastRow}, in the sheet "${attributeOf(tag, 'name')}". Delete the stray ones, or file it in parts.`,
+        `${nameOf(source)} has cells as far out as column ${lastColumn} and row ${lastRow}, in the sheet "${attribute('name')}". Delete the stray ones, or file it in parts.`,
       );
     }
     if (parts[path]) parts[path] = Buffer.from(kept);
-    return { hidden, cut: kept !== xml, merges: kept === xml ? mergesIn(xml) : [] };
+    return { hidden, cut: kept !== xml, layout: parseLayout(kept, blankStyles) };
   });
 }
 
@@ -55,7 +62,7 @@ function extentOf(xml: string): { kept: string; lastRow: number; lastColumn: str
     const value = Math.max(row.lastIndexOf(`</${prefix}v>`), row.lastIndexOf(`</${prefix}is>`));
     if (value < 0 || !/<(?:\w+:)?[vt](?: [^<>]*)?>[^<]/.test(row)) continue;
     const [, column = '', number] = /^ r=.([A-Z]+)(\d+)/.exec(row.slice(row.lastIndexOf(' r=', value))) ?? [];
-    if (columnOf(column) > columnOf(extent.lastColumn)) extent.lastColumn = column;
+    if (parseColumn(column) > parseColumn(extent.lastColumn)) extent.lastColumn = column;
     extent.lastRow = Number(number ?? extent.lastRow);
     if (++rows === HEADER_ROWS) {
       const kept = `${xml.slice(0, index)}</${prefix}row></${prefix}sheetData></${prefix}worksheet>`;
@@ -71,31 +78,11 @@ function withAddresses(xml: string): string {
   if (!/<(?:\w+:)?c(?=[\s/>])(?![^<>]*\sr=)/.test(xml)) return xml;
   let [row, column] = [0, 0];
   return xml.replace(/(<(?:\w+:)?(row|c))(?=[\s/>])([^<>]*)/g, (tag, opening, name, rest) => {
-    const given = attributeOf(tag, 'r');
+    const given = /\sr=["']([^"']*)/.exec(tag)?.[1];
     if (name === 'row') [row, column] = [Number(given) || row + 1, 0];
-    else column = given ? columnOf(given.replace(/\d+/, '')) : column + 1;
+    else column = given ? parseColumn(given.replace(/\d+/, '')) : column + 1;
     return given ? tag : `${opening} r="${lettersOf(column)}${row}"${rest}`;
   });
-}
-
-function mergesIn(xml: string): SheetFacts['merges'] {
-  return tagsIn(xml, 'mergeCell').flatMap((tag) => {
-    const [, letters, first, last] = /^([A-Z]+)(\d+):[A-Z]+(\d+)$/.exec(attributeOf(tag, 'ref')) ?? [];
-    return letters ? { column: columnOf(letters) - 1, first: Number(first) - 1, last: Number(last) - 1 } : [];
-  });
-}
-
-function tagsIn(xml: string, name: string): string[] {
-  return xml.match(new RegExp(`<(?:\\w+:)?${name}\\s[^<]*`, 'g')) ?? [];
-}
-
-function attributeOf(tag: string, name: string): string {
-  return new RegExp(`\\s${name}=(["'])(.*?)\\1`).exec(tag)?.[2] ?? '';
-}
-
-/** A is 1. */
-function columnOf(letters: string): number {
-  return [...letters].reduce((sum, letter) => sum * 26 + Number.parseInt(letter, 36) - 9, 0);
 }
 
 function lettersOf(column: number): string {

@@ -2,12 +2,14 @@ import { zipSync } from 'fflate';
 import readWorkbook from 'read-excel-file/node';
 import { tooManyFindings } from '../contracts/limits.ts';
 import { emptySource } from './decode.ts';
-import { type MergedRow, unmerged } from './merged-cells.ts';
-import { type Contents, nameOf, type ReadOptions, type Source } from './reading.ts';
-import { Records } from './records.ts';
-import { HEADER_ROWS, headerIn, noHeader, type Row, readRows } from './table.ts';
+import { HiddenParts } from './hidden.ts';
+import { type Contents, nameOf, type ReadFinding, type ReadOptions, type Source } from './reading.ts';
+import { HEADER_ROWS, headerIn, noHeader } from './table.ts';
 import { unpackOfficeFile } from './unpacking.ts';
+import { blankHiddenCells } from './xlsx-hidden.ts';
+import type { Layout } from './xlsx-layout.ts';
 import { prepareSheets, type SheetFacts } from './xlsx-sheets.ts';
+import { readTable, readVisibleTable, SheetRecords, type SheetRow } from './xlsx-table.ts';
 
 /** A time of day or a duration is a date just after the day that spreadsheets count from. */
 const DAY_ZERO = Date.UTC(1899, 11, 30);
@@ -15,45 +17,70 @@ const LONGEST_DURATION_MS = 365 * 24 * 3600_000;
 
 export async function read(source: Source, options: ReadOptions): Promise<Contents> {
   const parts = unpackOfficeFile(source, /\.(?:xml|rels)$/);
-  const facts = prepareSheets(source, parts);
+  const facts = prepareSheets(source, parts, options.includeHidden);
   const workbook = await readWorkbook(Buffer.from(zipSync(parts, { level: 0 }).buffer));
-  const records = new Records(source);
+  const hidden = new HiddenParts();
   // A chart on a sheet of its own has no data.
   const sheets = workbook.flatMap(({ sheet, data = [] }, at) => {
-    const { hidden, cut, merges = [] } = facts[at] ?? {};
-    if (hidden) records.note(`Left out: the sheet "${sheet}" is hidden.`);
-    const rows = rowsOf(data, merges, workbook.length > 1 ? `${sheet}, ` : '');
-    return rows.length > 0 ? { sheet, cut, rows, header: headerIn(rows.slice(0, HEADER_ROWS), options) } : [];
+    const { hidden: isHidden, cut, layout } = facts[at] as SheetFacts;
+    if (isHidden && !options.includeHidden) hidden.add('sheet');
+    const prefix = workbook.length > 1 ? `${sheet}, ` : '';
+    const shown = options.includeHidden ? data : blankHiddenCells(data, layout, hidden);
+    const rows = listRows(shown, layout, prefix);
+    const allRows = shown === data ? undefined : listRows(data, layout, prefix);
+    const header = headerIn(rows.slice(0, HEADER_ROWS), options);
+    return rows.length > 0 ? { sheet, isHidden, cut, rows, allRows, header } : [];
   });
-  if (!sheets[0]) throw emptySource(source);
-  if (!sheets.some(({ header }) => header))
-    throw noHeader(source, sheets[0].rows.slice(0, HEADER_ROWS), options);
+  if (!sheets[0]) {
+    hidden.refuseIfAny(source);
+    throw emptySource(source);
+  }
+  if (!sheets.some(({ header }) => header)) {
+    const error = noHeader(source, sheets[0].rows.slice(0, HEADER_ROWS), options);
+    if (hidden.total > 0) error.message += ` ${hidden.describe()}`;
+    throw error;
+  }
 
-  for (const { sheet, cut, rows, header } of sheets) {
+  const records = new SheetRecords(source);
+  const ofHiddenSheets = new Set<ReadFinding>();
+  for (const { sheet, isHidden, cut, rows, allRows, header } of sheets) {
     if (header && cut) throw tooManyFindings(nameOf(source));
     if (header) {
-      const below = rows.splice(rows.indexOf(header.row));
-      readRows([...rows, ...unmerged(below, header.fields.indexOf('title'))], header, records);
+      const findings = allRows
+        ? readVisibleTable(rows, header, records, { allRows, source, options })
+        : readTable(rows, header, records);
+      if (isHidden) for (const finding of findings) ofHiddenSheets.add(finding);
     } else {
       const text = rows.map(({ cells }) => cells.filter(Boolean).join(', ')).join('\n');
       records.leave(`${cut ? 'the start of ' : ''}sheet ${sheet}`, text);
       records.note(`Left out: the sheet "${sheet}" has no title column.`);
     }
   }
-  return records.finish(options);
+  // An ID that two findings share is dropped, and a hidden copy of a sheet must not cost the visible one its IDs.
+  const visibleIds = new Set(
+    records.findings.flatMap((finding) => (ofHiddenSheets.has(finding) ? [] : finding.id)),
+  );
+  for (const finding of ofHiddenSheets) if (visibleIds.has(finding.id)) delete finding.id;
+  if (records.findings.length === 0 && !options.mayBeEmpty) hidden.refuseIfAny(source);
+  return hidden.reportIn(records.finish(options));
 }
 
 /** The rows that are not empty. */
-function rowsOf(data: unknown[][], merges: SheetFacts['merges'], prefix: string): (Row & MergedRow)[] {
+function listRows(data: unknown[][], { merges, hiddenRows }: Layout, prefix: string): SheetRow[] {
   const merged: number[][] = [];
-  for (const { column, first, last } of merges) {
+  for (const { left: column, top: first, bottom: last } of merges) {
     if (!textOf(data[first]?.[column])) continue;
     for (let at = first + 1; at <= last && at < data.length; at++)
       merged[at] = [...(merged[at] ?? []), column];
   }
   return data.flatMap((cells, at) =>
     cells.some((cell) => cell !== null)
-      ? { place: `${prefix}row ${at + 1}`, cells: cells.map(textOf), merged: merged[at] }
+      ? {
+          place: `${prefix}row ${at + 1}`,
+          cells: cells.map(textOf),
+          merged: merged[at],
+          isHidden: hiddenRows.has(at),
+        }
       : [],
   );
 }

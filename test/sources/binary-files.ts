@@ -25,7 +25,10 @@ export function wordTable(...rows: string[][]) {
 }
 
 /** `# ` makes a heading, and `PICTURE` a picture. What begins with `<` is XML. */
-export function docx(...paragraphs: string[]) {
+export const docx = (...paragraphs: string[]) => docxWith({}, ...paragraphs);
+
+/** `parts` has the content of the parts `styles`, `footnotes` and `comments`. */
+export function docxWith(parts: Record<string, string>, ...paragraphs: string[]) {
   const body = paragraphs.map((text) => {
     if (text.startsWith('<')) return text;
     if (text === 'PICTURE')
@@ -41,6 +44,12 @@ export function docx(...paragraphs: string[]) {
     'word/media/a.png': PNG,
     'word/numbering.xml': `<w:numbering ${WORD}><w:abstractNum w:abstractNumId="0"><w:lvl w:ilvl="0"><w:numFmt w:val="decimal"/></w:lvl></w:abstractNum><w:num w:numId="1"><w:abstractNumId w:val="0"/></w:num></w:numbering>`,
     'word/footnotes.xml': `<w:footnotes ${WORD}><w:footnote w:id="1">${paragraph('The footnote.')}</w:footnote></w:footnotes>`,
+    ...Object.fromEntries(
+      Object.entries(parts).map(([name, xml]) => [
+        `word/${name}.xml`,
+        `<w:${name} ${WORD}>${xml}</w:${name}>`,
+      ]),
+    ),
   });
 }
 

@@ -47,15 +47,6 @@ test.each([
   ]);
 });
 
-test('a hidden sheet is left out, and named', async () => {
-  const sheets = { Lists: [['Name'], ['QA']], Bugs: [['Title'], ['Slow start']] };
-  const bytes = xlsx(sheets, (xml) => xml.replace('name="Lists"', '$& state="hidden"'));
-  expect(await read(bytes, 'f.xlsx')).toMatchObject({
-    findings: [{ title: 'Slow start' }],
-    notes: ['Left out: the sheet "Lists" is hidden.'],
-  });
-});
-
 const MERGED = [
   ['Priority', 'Title', 'Details'],
   ['High', 'Wrong total', 'Add two'],

@@ -1,0 +1,97 @@
+/** Removes from a page what a browser does not show. No script runs, and no style sheet is fetched. */
+
+// @ts-expect-error The package declares its types under another name.
+import { createDocument } from '@mixmark-io/domino';
+import type { HiddenParts } from './hidden.ts';
+import { createStyleResolver, type StyledElement } from './html-styles.ts';
+
+/** The little of the DOM that is used here. A text has no `localName`. */
+interface Node extends StyledElement {
+  nodeName: string;
+  textContent: string;
+  firstChild: Node | null;
+  nextSibling: Node | null;
+  querySelectorAll(selector: string): Node[];
+  remove(): void;
+}
+
+/** What an element passes on to its content. */
+interface Look {
+  isGone?: boolean;
+  isInvisible?: boolean;
+  hasNoSize?: boolean;
+}
+
+/** A page that lacks all of these hides nothing. */
+const MAY_HIDE = /hidden|display|visibility|opacity|font-size|<dialog/i;
+const NEVER_READ = /^(?:title|script|style|template|noscript|svg|iframe)$/;
+const ZERO = /^(?:0+(?:\.0*)?|\.0+)(?:[a-z]+|%)?$/;
+
+/** Gives what Turndown is to convert. The addresses of hidden pictures are added to `pictures`. */
+export function removeHiddenElements(
+  html: string,
+  hidden: HiddenParts,
+  pictures?: Set<string>,
+): string | object {
+  if (!MAY_HIDE.test(html)) return html;
+  // Turndown parses a text in the same way, so a page that hides nothing gives the same Markdown either way.
+  const document = createDocument(`<x-turndown id="turndown-root">${html}</x-turndown>`);
+  const root = document.getElementById('turndown-root') as Node;
+  const sheets = Array.from(root.querySelectorAll('style')).filter(
+    (sheet) => sheet.getAttribute('media') !== 'print',
+  );
+  const resolveStyles = createStyleResolver(sheets.map(({ textContent }) => textContent));
+
+  /** Says whether the element's content has lost words or a picture. */
+  function prune(element: Node, look: Look): boolean {
+    let hasLost = false;
+    for (let node = element.firstChild, next = node; node; node = next) {
+      next = node.nextSibling;
+      if (!node.localName) {
+        if (!isUnseen(look) || !isWords(node)) continue;
+        node.remove();
+        hasLost = true;
+      } else if (!NEVER_READ.test(node.localName)) {
+        const own = lookAt(node, resolveStyles(node), look);
+        const isLostPicture = node.localName === 'img' && Boolean(own.isGone || own.isInvisible);
+        if (isLostPicture) pictures?.add(node.getAttribute('src') ?? '');
+        const lost = prune(node, own) || isLostPicture;
+        const isEmptied = lost && !/\S/.test(node.textContent) && !node.querySelectorAll('img')[0];
+        // An invisible cell keeps its place in its row.
+        if (own.isGone || (isEmptied && !/^t[dh]$/.test(node.localName))) node.remove();
+        if (lost && isUnseen(own) && !isUnseen(look)) hidden.add('element');
+        hasLost ||= lost;
+      }
+    }
+    return hasLost;
+  }
+  prune(root, {});
+  // Turndown would copy the whole tree first, which takes as much memory again.
+  return Object.defineProperty(root, 'cloneNode', { value: () => root });
+}
+
+function lookAt(element: Node, styles: Map<string, string>, outer: Look): Look {
+  const has = (attribute: string): boolean => element.getAttribute(attribute) !== null;
+  const isZero = (property: string): boolean => ZERO.test(styles.get(property) ?? '');
+  const isShut = has('hidden') || (element.localName === 'dialog' && !has('open'));
+  const isClipped =
+    styles.get('overflow') === 'hidden' && ['height', 'max-height', 'width', 'max-width'].some(isZero);
+  const visibility = styles.get('visibility') ?? '';
+  return {
+    isGone:
+      outer.isGone ||
+      (styles.get('display') ?? (isShut && 'none')) === 'none' ||
+      isClipped ||
+      isZero('opacity'),
+    isInvisible: /^(?:hidden|collapse)$/.test(visibility) || (visibility !== 'visible' && outer.isInvisible),
+    // Mail sets the size to 0 around its columns, and sets it again inside them.
+    hasNoSize:
+      isZero('font-size') ||
+      (outer.hasNoSize && !styles.has('font-size') && !styles.has('font') && !has('class')),
+  };
+}
+
+const isUnseen = ({ isGone, isInvisible, hasNoSize }: Look): boolean =>
+  Boolean(isGone || isInvisible || hasNoSize);
+
+const isWords = (node: Node): boolean => node.nodeName === '#text' && /\S/.test(node.textContent);

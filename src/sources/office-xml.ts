@@ -1,0 +1,42 @@
+/** Walks the XML of an Office file. Names lose their prefixes, since each program chooses its own. */
+import sax from 'sax';
+
+/** Gives the value of one of an element's attributes. */
+export type Attribute = (name: string) => string | undefined;
+
+export interface Visitor {
+  /** `start` is where the element begins in the text. */
+  open(name: string, attribute: Attribute, start: number): void;
+  /** `end` is where the text goes on after the element. */
+  close?(end: number): void;
+}
+
+const withoutPrefix = (name: string): string => name.slice(name.indexOf(':') + 1);
+
+export function walkXml(xml: string, { open, close }: Visitor): void {
+  const parser = sax.parser(true);
+  // The library that reads the content afterwards decides whether the file is too damaged.
+  parser.onerror = () => parser.resume();
+  parser.onopentag = ({ name, attributes }) => {
+    const attribute: Attribute = (wanted) => {
+      for (const key in attributes)
+        if (withoutPrefix(key) === wanted && !key.startsWith('xmlns:')) return attributes[key] as string;
+      return undefined;
+    };
+    open(withoutPrefix(name), attribute, parser.startTagPosition - 1);
+  };
+  parser.onclosetag = () => close?.(parser.position);
+  parser.write(xml);
+}
+
+/** The attributes of each element that has this name. */
+export function listElements(xml: string, wanted: string): Attribute[] {
+  const found: Attribute[] = [];
+  walkXml(xml, { open: (name, attribute) => name === wanted && found.push(attribute) });
+  return found;
+}
+
+/** Office writes a boolean as 1, true or on. */
+export function isOn(value: string | undefined): boolean {
+  return /^\s*(?:1|true|on)\s*$/i.test(value ?? '');
+}

@@ -1,0 +1,73 @@
+/** Reads the findings of one sheet's table. */
+import { type MergedRow, unmerged } from './merged-cells.ts';
+import type { ReadFinding, ReadOptions, Source } from './reading.ts';
+import { Records } from './records.ts';
+import { HEADER_ROWS, type Header, headerIn, type Row, readRows } from './table.ts';
+
+export type SheetRow = Row & MergedRow & { isHidden: boolean };
+
+/** Lets the reader amend the findings that it has added. */
+export class SheetRecords extends Records {
+  readonly findings: ReadFinding[] = [];
+
+  override add(finding: ReadFinding): void {
+    super.add(finding);
+    this.findings.push(finding);
+  }
+}
+
+/** Gives the findings that it has added to `records`. `keep` chooses among the rows, once merged cells are resolved. */
+export function readTable(
+  rows: SheetRow[],
+  header: Header,
+  records: SheetRecords,
+  keep: (row: SheetRow) => boolean = () => true,
+): ReadFinding[] {
+  const before = records.findings.length;
+  const start = rows.indexOf(header.row as SheetRow);
+  const below = unmerged(rows.slice(start), header.fields.indexOf('title')).filter(keep);
+  readRows([...rows.slice(0, start), ...below], header, records);
+  return records.findings.slice(before);
+}
+
+/**
+ * Reads a table some of whose cells are hidden. Every word comes from `rows`, which has only the visible ones.
+ * The whole table, `allRows`, decides which rows belong to one finding, and whether that finding is closed.
+ */
+export function readVisibleTable(
+  rows: SheetRow[],
+  header: Header,
+  records: SheetRecords,
+  { allRows, source, options }: { allRows: SheetRow[]; source: Source; options: ReadOptions },
+): ReadFinding[] {
+  const wholeHeader = headerIn(allRows.slice(0, HEADER_ROWS), options);
+  const wholes = wholeHeader ? readTable(allRows, wholeHeader, new SheetRecords(source)) : [];
+  const wholeAt = new Map(wholes.map((finding) => [firstRowOf(finding), finding]));
+
+  const title = header.fields.indexOf('title');
+  const titled = new Set(rows.flatMap(({ place, cells }) => (cells[title] ? place : [])));
+  const orphans = new Set<string>();
+  let isBelowHiddenTitle = false;
+  for (const { place } of allRows) {
+    if (titled.has(place) || wholeAt.has(place)) isBelowHiddenTitle = !titled.has(place);
+    if (isBelowHiddenTitle) orphans.add(place);
+  }
+  // The visible steps of a hidden finding would otherwise continue the finding above it.
+  for (const row of rows) if (orphans.has(row.place)) row.fault = 'belongs to a hidden title';
+
+  // A hidden row is still here if it begins a merged cell that is visible further down.
+  const findings = readTable(
+    rows,
+    header,
+    records,
+    ({ isHidden, cells }) => !isHidden || Boolean(cells[title]),
+  );
+  for (const finding of findings) {
+    const whole = wholeAt.get(firstRowOf(finding));
+    if (whole) finding.place = whole.place;
+    if (whole?.closed && !header.fields.includes('state')) finding.closed = true;
+  }
+  return findings;
+}
+
+const firstRowOf = ({ place }: ReadFinding): string => place.replace(/ to row \d+$/, '');
