@@ -54,6 +54,10 @@ await bundle(
 );
 // By itself, so that it splits none of the others' files further.
 await bundle({ page: 'src/page/main.ts' }, INLINED);
+// The SDK gets the secret scan's rules in this way, since their package is no dependency at run time.
+await bundle({ 'secret-rules': 'src/trackers/text/secret-rules.ts' }, [], {
+  output: { dir: 'dist/src/trackers/text' },
+});
 for (const path of await bundlePage()) keepLicence(path);
 writeFileSync('dist/bin/LICENSES.txt', [...notices.values()].sort().join('\n\n---\n\n'));
 

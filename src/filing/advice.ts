@@ -45,7 +45,7 @@ export async function advise(
     const own = advice.get(finding.index);
     if (!own || !(mayBeShown || own.duplicateOf || own.match !== undefined || finding.change)) continue;
     const leaves = mayBeShown && tracker.remote && own.plan?.action !== 'none';
-    advised.push([finding.index, { ...own, secret: leaves ? await secretIn(finding) : undefined }]);
+    advised.push([finding.index, { ...own, secret: leaves ? await secretIn(finding, tracker) : undefined }]);
   }
   for (const some of inParts(advised)) {
     await store.atomically(async () => {

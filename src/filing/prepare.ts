@@ -37,8 +37,8 @@ export async function prepare(
   }
   if (!tracker.remote) return plan;
 
-  for (const member of record.decision?.allowSecret || !postsText(plan) ? [] : group) {
-    const secret = await secretIn(decided(member));
+  for (const member of postsText(plan) ? group : []) {
+    const secret = await secretIn(decided(member), tracker, record.decision?.allowSecret);
     if (!secret) continue;
     await amendFinding(store, id, index, { outcome: 'held', advice: { ...record.advice, plan, secret } });
     return undefined;

@@ -1,11 +1,12 @@
 import { OncelyError } from '../contracts/errors.ts';
+import { readOwnSecrets } from '../home/own-secrets.ts';
 import type { Secrets } from '../home/secrets.ts';
 import type { Store } from '../store/store.ts';
 import { LocalTracker } from './local/tracker.ts';
 import { type Address, readAddress } from './targets/address.ts';
 import { isLocal } from './targets/local.ts';
 import { readTrackerSettings, type TrackerSettings } from './targets/settings.ts';
-import { findToken, isNamed } from './targets/tokens.ts';
+import { findToken, isNamed, listKeptTokens, listTokens } from './targets/tokens.ts';
 import type { Tracker } from './tracker.ts';
 
 /**
@@ -26,7 +27,13 @@ export async function openTracker(
     import('./hosted/connection.ts'),
     import('./hosted/tracker.ts'),
   ]);
-  return new HostedTracker(new Connection(store, address, token, settings, env));
+  const connection = new Connection(store, address, token, settings, env);
+  connection.heldSecrets.add(
+    ...listKeptTokens(secrets),
+    ...(await listTokens(settings, env)),
+    ...(await readOwnSecrets(store.home)),
+  );
+  return new HostedTracker(connection);
 }
 
 function ownToken(address: Address, settings: TrackerSettings, env: NodeJS.ProcessEnv): Promise<string> {

@@ -3,6 +3,7 @@ import type { Amendment, Membership, Snapshot, Standing } from '../contracts/iss
 import type { IssueText } from '../store/mirror-rows.ts';
 import type { Backlog } from './backlog.ts';
 import type { PullRequests } from './pull-requests.ts';
+import type { HeldSecrets } from './text/held-secrets.ts';
 
 /** Names one write. The same key never writes twice on one target, and returns the first result. */
 export interface Write {
@@ -65,6 +66,8 @@ export interface Tracker {
   readonly remote: boolean;
   /** Only a hosted tracker has them. */
   readonly pullRequests?: PullRequests;
+  /** The tokens and keys that no write may contain. Only a hosted tracker has them. */
+  readonly heldSecrets?: HeldSecrets;
   readonly backlog: Backlog;
 
   /** Throws unless the token may write issues here. Returns what the tracker is going to drop. */

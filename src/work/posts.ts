@@ -2,6 +2,7 @@
 import { digest } from '../contracts/digest.ts';
 import { shorten } from '../contracts/text.ts';
 import { FOOTER_START, linesOf, withClosedFence } from '../trackers/text/body.ts';
+import { HELD_SECRET } from '../trackers/text/held-secrets.ts';
 import type { Draft, Tracker, Write } from '../trackers/tracker.ts';
 import type { Amendment, StoredWork } from './record.ts';
 
@@ -14,9 +15,9 @@ export function writeOf({ execution }: StoredWork, ...name: unknown[]): Write {
 
 /** An agent may print anything that it has read, so words that look like a secret stay on this machine. */
 export async function quoted(tracker: Tracker, { execution }: StoredWork, words = ''): Promise<string> {
-  const secret = tracker.remote
-    ? await (await import('../trackers/text/secret-scan.ts')).findSecret(words)
-    : undefined;
+  if (!tracker.remote) return words;
+  const { findSecret } = await import('../trackers/text/secret-scan.ts');
+  const secret = tracker.heldSecrets?.areIn(words) ? HELD_SECRET : findSecret(words);
   return secret
     ? `_Left out, as it seems to hold a secret (${secret}). It is in the output of the work \`${execution.id}\`._`
     : words;

@@ -59,6 +59,7 @@ export function filerOn(store, to, token = '') {
 
   return {
     cwd,
+    env: caller.env,
     store,
     write(name, content) {
       mkdirSync(dirname(join(cwd, name)), { recursive: true });

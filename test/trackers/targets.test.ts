@@ -155,7 +155,7 @@ test.each([
     'two',
   ],
 ])('finds the token for %s in %j', async (target, options, token) => {
-  expect(await secretsFor(target, context(options))).toEqual({ [target]: token });
+  expect(await secretsFor(target, context(options))).toMatchObject({ [target]: token });
 });
 
 test('says which variable is missing, and does not quote a broken token', async () => {

@@ -2,12 +2,12 @@ import { randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import type { IncomingHttpHeaders } from 'node:http';
-import { join } from 'node:path';
 import { unescape as decodePercent } from 'node:querystring';
 import { Webhook } from 'standardwebhooks';
 import { codeOf, OncelyError } from '../../contracts/errors.ts';
 import { createFile } from '../../home/durable-file.ts';
 import type { Home } from '../../home/home.ts';
+import { webhookSecretFile } from '../../home/own-secrets.ts';
 import { Busy, type OpenChannel } from './channel.ts';
 import { checkSigningSecret, SECRET_NAMES } from './destinations.ts';
 import { BODIES } from './webhook-bodies.ts';
@@ -92,9 +92,8 @@ function judge({ status, headers }: Reply, idempotent: boolean): void {
   throw new OncelyError('unreachable', status < 400 ? `${answer}, and no redirect is followed` : answer);
 }
 
-/** Signs the webhooks that have no secret of their own. */
 async function homeSecret(home: Home): Promise<string> {
-  const path = join(home.root, 'webhook-secret');
+  const path = webhookSecretFile(home);
   if (!existsSync(path)) await createFile(path, `whsec_${randomBytes(32).toString('base64')}`);
   return (await readFile(path, 'utf8')).trim();
 }

@@ -6,6 +6,7 @@ import { TrackerNotes } from '../../store/tracker-notes.ts';
 import type { Address } from '../targets/address.ts';
 import { siteSettings, type TrackerSettings } from '../targets/settings.ts';
 import { loginToken } from '../targets/tokens.ts';
+import { HeldSecrets } from '../text/held-secrets.ts';
 import { type Api, Refusal, type Repository, type TrackerService } from './api.ts';
 import { trackerHttp } from './http.ts';
 import { RateLimiter } from './rate-limit.ts';
@@ -30,6 +31,7 @@ export class Connection {
   readonly notes: TrackerNotes;
   readonly rateLimiter: RateLimiter;
   readonly api: Api;
+  readonly heldSecrets: HeldSecrets = new HeldSecrets();
   readonly #accessNote: string;
   #access: Access | undefined;
 
@@ -57,13 +59,16 @@ export class Connection {
       // A token that never worked is the user's mistake, and no other account should write in its place.
       freshToken: async () =>
         (await this.notes.read(this.#accessNote)) ? loginToken(address, settings, env) : undefined,
-      httpFor: (token) =>
-        trackerHttp({
+      httpFor: (token) => {
+        this.heldSecrets.add(token);
+        return trackerHttp({
           name: service.name,
           token,
           deadlineMs: settings.deadlineMs,
           rateLimiter: this.rateLimiter,
-        }),
+          heldSecrets: this.heldSecrets,
+        });
+      },
     });
     this.api = service.connect(place, token, http);
     this.#accessNote = `access/${account}`;

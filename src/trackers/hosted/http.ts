@@ -4,6 +4,7 @@ import { codeOf, messageOf, OncelyError } from '../../contracts/errors.ts';
 import { oneLine, shorten } from '../../contracts/text.ts';
 import { newDispatcher } from '../../home/proxy.ts';
 import { NotYet } from '../../store/once.ts';
+import { type HeldSecrets, heldSecretError } from '../text/held-secrets.ts';
 import { type Http, type HttpReply, type HttpRequest, Refusal, timeOf } from './api.ts';
 import type { RateLimiter } from './rate-limit.ts';
 
@@ -17,6 +18,8 @@ export interface HttpOptions {
   /** For a read. A write brings its own signal. */
   deadlineMs: number;
   rateLimiter?: RateLimiter;
+  /** Every write passes here, and none is sent whose text has one of these. */
+  heldSecrets?: HeldSecrets;
 }
 
 const READ_TRIES = 3;
@@ -29,13 +32,15 @@ const dispatchers = new Map<string, Dispatcher>();
 
 const isWrite = ({ method, onlyReads }: HttpRequest): boolean => method !== 'GET' && !onlyReads;
 
-export function trackerHttp({ name, token, deadlineMs, rateLimiter }: HttpOptions): Http {
+export function trackerHttp({ name, token, deadlineMs, rateLimiter, heldSecrets }: HttpOptions): Http {
   const quote = (text: string): string => shorten(oneLine(text.replaceAll(token, '[token]')), 300);
   const unreachable = async (url: URL, reason: string): Promise<Unreachable> =>
     new Unreachable(`${url.host} cannot be reached (${reason})`, (await rateLimiter?.failed()) ?? Date.now());
 
   async function attempt(url: URL, request: HttpRequest): Promise<HttpReply> {
     const writes = isWrite(request);
+    if (writes && typeof request.body === 'string' && heldSecrets?.areIn(request.body))
+      throw heldSecretError();
     await rateLimiter?.wait(writes);
     if (request.signal?.aborted) throw new NotYet('the attempt ran out of time before it sent', Date.now());
 

@@ -7,6 +7,7 @@ import { firstOfEach } from '../located.ts';
 import { successorOf } from '../successor.ts';
 import { aboveFooter, FOOTER_START, withFooter, withStatus } from '../text/body.ts';
 import { compose, FINGERPRINTS_IN_A_POST, fileLine, filesIn, fingerprintsOf } from '../text/compose.ts';
+import type { HeldSecrets } from '../text/held-secrets.ts';
 import { readMarker, withMarker } from '../text/marker.ts';
 import type { Draft, IssueText, Link, Located, Tracker, Write, Written } from '../tracker.ts';
 import { union } from '../union.ts';
@@ -35,6 +36,7 @@ export class HostedTracker implements Tracker {
   readonly target: string;
   readonly remote = true;
   readonly pullRequests: HostedPullRequests;
+  readonly heldSecrets: HeldSecrets;
   readonly backlog: HostedBacklog;
   readonly #connection: Connection;
   readonly #mirror: Mirror;
@@ -45,6 +47,7 @@ export class HostedTracker implements Tracker {
 
   constructor(connection: Connection) {
     this.target = connection.target;
+    this.heldSecrets = connection.heldSecrets;
     this.#connection = connection;
     this.#mirror = new Mirror(connection);
     this.#posts = new Posts(connection, this.#mirror);

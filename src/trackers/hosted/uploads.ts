@@ -1,7 +1,10 @@
+import { readFile } from 'node:fs/promises';
 import type { StagedFile } from '../../contracts/issue.ts';
 import { oneLine } from '../../contracts/text.ts';
 import { findMirroredFingerprints } from '../../store/mirror-rows.ts';
+import { stagedPath } from '../../store/staged.ts';
 import { filesIn, type Shown } from '../text/compose.ts';
+import { HELD_SECRET } from '../text/held-secrets.ts';
 import type { Draft } from '../tracker.ts';
 import { Refusal, unless } from './api.ts';
 import type { Connection } from './connection.ts';
@@ -55,6 +58,9 @@ async function postedUrl(
 
 /** Takes the first route that the tracker allows. */
 async function upload(connection: Connection, wanted: Upload): Promise<string> {
+  const content = await readFile(await stagedPath(connection.store, wanted.file), 'latin1');
+  if (connection.heldSecrets.areIn(content))
+    throw new Refusal('not_allowed', `It contains ${HELD_SECRET}, which is never published.`, 403);
   let refusal = new Refusal('tracker_refused', `Issue ${wanted.number} takes no attachments.`, 404);
   for (const route of connection.wantsRelease ? [asAsset] : [asMedia, asAsset, asCommit]) {
     try {

@@ -10,7 +10,7 @@ import { readAddress, urlOf } from './address.ts';
 import { isLocal } from './local.ts';
 import { addressOfUrl, originTargets, remoteUrl, unnamedSite } from './origin.ts';
 import { readTrackerSettings } from './settings.ts';
-import { findToken, isNamed } from './tokens.ts';
+import { findToken, isNamed, keepTokens, listTokens } from './tokens.ts';
 
 export type TargetContext = Caller & Pick<TargetOptions, 'choose'>;
 
@@ -41,10 +41,15 @@ export async function resolveTarget(
   return { target, labels };
 }
 
-/** The token for a canonical target, under the target's name. */
+/**
+ * The token for a canonical target, under the target's name. The caller's other tokens come with it, so that
+ * a worker can keep them out of what it publishes.
+ */
 export async function secretsFor(target: string, { home, env }: TargetContext): Promise<Secrets> {
   if (isLocal(target)) return {};
-  return { [target]: await findToken(await readAddress(target), await readTrackerSettings(home), env) };
+  const settings = await readTrackerSettings(home);
+  const token = await findToken(await readAddress(target), settings, env);
+  return { ...keepTokens([token, ...(await listTokens(settings, env))]), [target]: token };
 }
 
 /** `projectFile` is given if the words are that file's, which may be a stranger's. */

@@ -1,10 +1,16 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
+import { digest } from '../../contracts/digest.ts';
 import { OncelyError } from '../../contracts/errors.ts';
+import type { Secrets } from '../../home/secrets.ts';
 import { type Address, sitesIn } from './address.ts';
+import { SERVICES } from './services.ts';
 import { siteSettings, type TrackerSettings } from './settings.ts';
 
 const TOKEN = /^[!-~]+$/;
+/** A site that is not a service's public one takes its token from the most variables. */
+const ANY_SITE = 'https://self-hosted.invalid';
+const OTHER_VARIABLES = ['ONCELY_WEBHOOK_SECRET', 'TEMPORAL_API_KEY'];
 
 /** Whether the user's own settings or environment name the site. Nothing else may lead a token to one. */
 export function isNamed(address: Address, settings: TrackerSettings, env: NodeJS.ProcessEnv): boolean {
@@ -54,6 +60,26 @@ export async function loginToken(
   const others = Object.entries(env).filter(([name]) => !variables.includes(name));
   const token = await printedBy(command, Object.fromEntries(others));
   return TOKEN.test(token) ? token : undefined;
+}
+
+/** Every token and key in `env` that oncely would use, for any site. */
+export async function listTokens({ sites }: TrackerSettings, env: NodeJS.ProcessEnv): Promise<string[]> {
+  const services = await Promise.all([...SERVICES.values()].map((load) => load()));
+  return [
+    ...services.flatMap(({ service }) => service.tokenVariables(ANY_SITE)),
+    ...Object.values(sites).flatMap(({ tokenVariable }) => tokenVariable ?? []),
+    ...OTHER_VARIABLES,
+  ].flatMap((variable) => env[variable] || []);
+}
+
+/** Names each token by its digest, so that an execution's later tokens are kept beside its earlier ones. */
+export function keepTokens(tokens: string[]): Secrets {
+  return Object.fromEntries(tokens.map((token) => [`token:${digest(token)}`, token]));
+}
+
+/** Among an execution's secrets, the names of targets and of kept tokens have a colon, and those of environments have none. */
+export function listKeptTokens(secrets: Secrets): string[] {
+  return Object.entries(secrets).flatMap(([name, value]) => (name.includes(':') ? value : []));
 }
 
 async function printedBy([program, ...args]: [string, ...string[]], env: NodeJS.ProcessEnv): Promise<string> {

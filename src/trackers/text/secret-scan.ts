@@ -1,12 +1,9 @@
-/**
- * Runs secretlint's recommended rules. They are called directly, because its `lintSource` keeps profiling
- * fingerprints for every text for as long as the process lives, and obeys `secretlint-disable` in untrusted text.
- */
-import type { rules } from '@secretlint/secretlint-rule-preset-recommend';
+/** Guesses whether a text holds a secret. secretlint knows the shapes of vendors' tokens, and our own patterns add the rest. */
+import { findPastedSecret } from './pasted-secrets.ts';
+import { type Report, runSecretlint } from './secret-rules.ts';
+import { isPlaceholder } from './secret-values.ts';
 
-type Rule = (typeof rules)[number];
-type Scan = (text: string) => string | undefined;
-
+/** A rule that is not named here gives "a token of NAME". */
 const KINDS: Record<string, string> = {
   '1password': 'a 1Password token',
   anthropic: 'an Anthropic API key',
@@ -14,6 +11,7 @@ const KINDS: Record<string, string> = {
   basicauth: 'a password in a URL',
   'database-connection-string': 'a database password',
   github: 'a GitHub token',
+  gitlab: 'a GitLab token',
   linear: 'a Linear API key',
   npm: 'an npm token',
   openai: 'an OpenAI API key',
@@ -21,48 +19,38 @@ const KINDS: Record<string, string> = {
   sendgrid: 'a SendGrid API key',
   shopify: 'a Shopify token',
   slack: 'a Slack token or webhook',
+  stripe: 'a Stripe key',
 };
 
-/** What turns up in pasted logs and is not among those rules. A value must mix letters and digits. */
+/** These shapes turn up in pasted logs, and are not among secretlint's rules. */
 const MORE_KINDS: [string, RegExp][] = [
   ['a private key', /-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,6}-----(?:\s|\\n){0,20}[\w+/]{40}/],
   ['an AWS access key', /\b(?:AKIA|ASIA)(?![A-Z0-9]{9}EXAMPLE)[A-Z0-9]{16}\b/],
-  ['a GitLab token', /\bglpat-[\w-]{20}/],
   ['a Google API key', /\bAIza[\w-]{35}(?![\w-])/],
-  ['a Stripe key', /\b[rs]k_live_[A-Za-z0-9]{20}/],
   ['a JSON Web Token', /(?<![\w-])eyJ[\w-]{10,2000}\.eyJ[\w-]{10,8000}\.[\w-]{20}/],
-  [
-    'a token or password',
-    /(?:(?:token|secret|password|api[_-]?key)["']? ?[:=] ?["']?|bearer |authorization: (?:token|basic) )(?=[\w+/-]{0,40}\d)(?=[\w+/-]{0,40}[a-z])[\w+/-]{24}/i,
-  ],
 ];
 
-let scanner: Promise<Scan> | undefined;
+/** A long text is scanned in pieces that overlap, so that no rule can take more than linear time. */
+const PIECE = 65_536;
+const OVERLAP = 12_288;
 
 /** The kind of secret that `text` seems to hold, such as "a GitHub token". Never the secret itself. */
-export async function findSecret(text: string): Promise<string | undefined> {
-  scanner ??= loadScanner();
-  // Markdown that a program wrote has `ghp\_…`, which a tracker shows without the backslash.
-  const shown = text.replace(/\\(?=[_.+=-])/g, '');
-  return (await scanner)(shown) ?? MORE_KINDS.find(([, pattern]) => pattern.test(shown))?.[0];
+export function findSecret(text: string): string | undefined {
+  for (let start = 0; start < text.length; start += PIECE) {
+    // Markdown that a program wrote has `ghp\_…`, which a tracker shows without the backslash.
+    const shown = text.slice(start, start + PIECE + OVERLAP).replace(/\\(?=[_.+=-])/g, '');
+    const rule = runSecretlint(shown).find((report) => !isSample(report))?.rule;
+    const kind = rule
+      ? (KINDS[rule] ?? `a token of ${rule}`)
+      : (MORE_KINDS.find(([, pattern]) => pattern.test(shown))?.[0] ?? findPastedSecret(shown));
+    if (kind) return kind;
+  }
+  return undefined;
 }
 
-async function loadScanner(): Promise<Scan> {
-  const preset = await import('@secretlint/secretlint-rule-preset-recommend');
-  let found: string | undefined;
-  const handlers = preset.rules.flatMap((rule) => {
-    const kind = KINDS[rule.meta.id.replace('@secretlint/secretlint-rule-', '')];
-    const context = {
-      createTranslator: () => () => ({}),
-      report: (): void => {
-        found ??= kind;
-      },
-    };
-    return kind ? [rule.create(context as unknown as Parameters<Rule['create']>[0], {})] : [];
-  });
-  return (content) => {
-    found = undefined;
-    for (const handler of handlers) handler.file?.({ content, ext: '', contentType: 'text' } as never);
-    return found;
-  };
+/** secretlint also reports a URL or a setting whose value is a placeholder, and a token that is masked. */
+function isSample({ rule, text }: Report): boolean {
+  const [, password, token] = /^[\w:+]+:\/\/[^:]*:([^@]*)@|^_authToken=["']?([^\s"'`]*)/.exec(text) ?? [];
+  const value = password ?? token;
+  return value === undefined ? rule !== 'privatekey' && /x{8}/i.test(text) : isPlaceholder(value);
 }

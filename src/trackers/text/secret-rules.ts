@@ -1,0 +1,34 @@
+/**
+ * Runs secretlint's recommended rules. They are called directly, because its `lintSource` keeps profiling
+ * fingerprints for every text for as long as the process lives, and obeys `secretlint-disable` in untrusted text.
+ * The build bundles the rules into this file: they run on Node.js 20, but their package asks npm for 22.
+ */
+import { rules } from 'secretlint-rules';
+
+type Context = Parameters<(typeof rules)[number]['create']>[0];
+
+export interface Report {
+  /** The rule's name, such as `github`. */
+  rule: string;
+  text: string;
+}
+
+/** One of these reads files from the disk, and the other finds no secrets. */
+const UNUSED = new Set(['gcp', 'filter-comments']);
+
+let found: { rule: string; range: [number, number] }[] = [];
+
+const handlers = rules.flatMap(({ meta, create }) => {
+  const rule = meta.id.replace('@secretlint/secretlint-rule-', '');
+  const context = {
+    createTranslator: () => () => ({}),
+    report: ({ range }: { range: [number, number] }): void => void found.push({ rule, range }),
+  };
+  return UNUSED.has(rule) ? [] : [create(context as unknown as Context, {})];
+});
+
+export function runSecretlint(content: string): Report[] {
+  found = [];
+  for (const handler of handlers) handler.file?.({ content, ext: '', contentType: 'text' } as never);
+  return found.map(({ rule, range }) => ({ rule, text: content.slice(...range) }));
+}
