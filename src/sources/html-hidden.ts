@@ -42,7 +42,7 @@ export function removeHiddenElements(
   );
   const resolveStyles = createStyleResolver(sheets.map(({ textContent }) => textContent));
 
-  /** Says whether the element's content has lost words or a picture. */
+  /** Says whether the element's content has lost words, a link or a picture. */
   function prune(element: Node, look: Look): boolean {
     let hasLost = false;
     for (let node = element.firstChild, next = node; node; node = next) {
@@ -55,7 +55,7 @@ export function removeHiddenElements(
         const own = lookAt(node, resolveStyles(node), look);
         const isLostPicture = node.localName === 'img' && Boolean(own.isGone || own.isInvisible);
         if (isLostPicture) pictures?.add(node.getAttribute('src') ?? '');
-        const lost = prune(node, own) || isLostPicture;
+        const lost = prune(node, own) || isLostPicture || Boolean(own.isGone && node.getAttribute('href'));
         const isEmptied = lost && !/\S/.test(node.textContent) && !node.querySelectorAll('img')[0];
         // An invisible cell keeps its place in its row.
         if (own.isGone || (isEmptied && !/^t[dh]$/.test(node.localName))) node.remove();
@@ -65,7 +65,8 @@ export function removeHiddenElements(
     }
     return hasLost;
   }
-  prune(root, {});
+  // Removing only empty elements would still change the text's spacing, with nothing to report.
+  if (!prune(root, {})) return html;
   // Turndown would copy the whole tree first, which takes as much memory again.
   return Object.defineProperty(root, 'cloneNode', { value: () => root });
 }

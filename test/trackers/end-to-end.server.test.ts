@@ -27,6 +27,15 @@ async function use(newRepository, options) {
 describe.skipIf(!gitea)('Gitea', () => {
   const newRepository = useHost(sharedGitea);
 
+  test("the run's own token is not published, even after --approve", async () => {
+    const { host, file, oncely, tracker } = await use(newRepository);
+    const { status, value } = await file(['--text', `It rejects ${host.tokens.owner} today.`, '--yes']);
+    expect([status, value.findings[0].secret]).toEqual([3, 'a token that oncely holds']);
+    const { findings } = (await oncely(['review', value.id, '--approve'])).value;
+    expect(findings).toMatchObject([{ outcome: 'failed', error: { code: 'not_allowed' } }]);
+    expect(await tracker.list({})).toEqual([]);
+  });
+
   test('100 findings with attachments are 100 open issues, whatever the network and the worker do', async () => {
     const { proxy, file, oncely, tracker, as, host } = await use(newRepository, { deadlineMs: 2000 });
     const sections = Array.from({ length: 100 }, (_, n) => {
