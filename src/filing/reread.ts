@@ -71,6 +71,11 @@ async function replaceFindings(
   findings: FingerprintedFinding[],
 ): Promise<{ open: number; notes: string[] }> {
   const keyOf = ({ fingerprints }: FingerprintedFinding): string => fingerprints.wording;
+  // An earlier release may have stored the run, with the fingerprints that are now former ones.
+  const keysOf = (finding: FingerprintedFinding): string[] => [
+    keyOf(finding),
+    ...(finding.fingerprints.former?.slice(0, 1).map(({ wording }) => wording) ?? []),
+  ];
   const isSettled = ({ outcome }: FindingRecord): boolean => outcome !== undefined && outcome !== 'held';
   const before = await readFindings(store, id);
   const settled = before.filter(isSettled);
@@ -80,7 +85,7 @@ async function replaceFindings(
   ];
   let index = 0;
   const open = findings
-    .filter((finding) => !settledKeys.has(keyOf(finding)))
+    .filter((finding) => !keysOf(finding).some((key) => settledKeys.has(key)))
     .map((finding) => {
       while (taken.has(++index));
       return { ...finding, index };
@@ -88,7 +93,7 @@ async function replaceFindings(
   await removeOpenFindings(store, id);
   await addFindings(store, id, open);
 
-  const indexes = new Map(open.map((finding) => [keyOf(finding), finding.index]));
+  const indexes = new Map(open.flatMap((finding) => keysOf(finding).map((key) => [key, finding.index])));
   const moved = new Map(before.map(({ finding }) => [finding.index, indexes.get(keyOf(finding))]));
   const notes: string[] = [];
   for (const { finding, decision } of before.filter((record) => !isSettled(record))) {
@@ -98,7 +103,7 @@ async function replaceFindings(
       notes.push(`Finding ${to} is no longer merged, since the one that it merged into is gone.`);
     else await amendFinding(store, id, to, { decision: { ...decision, finding: to, into } });
   }
-  const kept = new Set(findings.map(keyOf));
+  const kept = new Set(findings.flatMap(keysOf));
   for (const { finding, result } of settled) {
     if (result?.issue && !finding.change && !kept.has(keyOf(finding)))
       notes.push(

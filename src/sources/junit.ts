@@ -54,6 +54,7 @@ function parse(xml: string): TestReport {
     if (name === 'testsuite') suites.push({ attributes, found: 0 });
     if (name === 'testcase') test = addResult(attributes);
     if (name.startsWith('testsuite')) runner ??= RUNNER.exec(attributes.name ?? '')?.[0];
+    if (name === 'property' && attributes.name === 'go.version') runner ??= 'go';
     const status = STATUS_OF_TAG[name];
     if (!status) return;
     // A suite can fail outside any test, as in its set-up.
@@ -86,10 +87,12 @@ const RUNNER = /^(?:pytest|rspec|Mocha Tests|nextest-run)/;
 
 /** Adds what a runner's report means and does not say. */
 function applyHabits(runner: string | undefined, { results, stoppedEarly }: TestReport): TestReport {
-  // These runners leave no trace of stopping at a failure. nextest does that by default, while other tests finish.
+  // These runners leave no trace of stopping at a failure. nextest lets the tests finish that are running by then.
   const last = runner === 'nextest-run' ? results : results.slice(-1);
-  if (runner && last.some(({ status }) => status === 'failed')) stoppedEarly = true;
-  // pytest lists a test once for each time that it was rerun, and marks none of those as failed.
+  if (runner && runner !== 'go' && last.some(({ status }) => status === 'failed')) stoppedEarly = true;
+  // Go stops only that package, and its reports do not keep the order of the tests.
+  for (const result of runner === 'go' ? results : []) result.mayEndSuite = result.status === 'failed';
+  // Some versions of pytest's plugin for reruns list a test once for each try, and mark no try as failed.
   for (const [at, result] of runner === 'pytest' ? results.entries() : []) {
     const before = results[at - 1];
     const isRerun = before?.name === result.name && before?.classname === result.classname;

@@ -153,7 +153,7 @@ export interface Reading {
 
 /** What a test report shows beside its failures. Tests and suites have their full names, with ` > ` between the parts. */
 export interface TestCoverage extends Record<'passed' | 'skipped' | 'flaky', string[]> {
-  /** A suite is complete if none of its tests was skipped. */
+  /** A suite is complete unless one of its tests was skipped, or may have ended it. */
   suites: { name: string; isComplete: boolean }[];
   /** False if a file did not load, a package did not build or the runner stopped early. Any suite may then lack tests. */
   ranToEnd: boolean;

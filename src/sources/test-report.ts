@@ -25,6 +25,8 @@ export interface TestResult {
   status: 'passed' | 'failed' | 'skipped' | 'flaky';
   /** A test may fail several times: in a rerun, or in its body and in its clean-up. */
   failures: Failure[];
+  /** The runner may have left out the rest of the suite because of this test. */
+  mayEndSuite?: boolean;
 }
 
 export interface Failure {
@@ -94,11 +96,11 @@ function coverageOf({ results, stoppedEarly }: TestReport): TestCoverage {
     );
   const suites = new Map<string, boolean>();
   for (const result of results) {
-    const { suite, classname = '', name = '', status } = result;
+    const { suite, classname = '', name = '', status, mayEndSuite } = result;
     // Jest and Mocha give each test a class of its own, which is then no part of its suite's name.
     const isOwnClass = name !== '' && (classname.endsWith(name) || name.endsWith(` ${classname}`));
     const key = fullNameOf({ suite, classname: isOwnClass ? undefined : classname });
-    suites.set(key, status !== 'skipped' && suites.get(key) !== false);
+    suites.set(key, status !== 'skipped' && !mayEndSuite && suites.get(key) !== false);
   }
   const namesOf = (wanted: TestResult['status']): string[] =>
     results.filter(({ status }) => status === wanted).map(fullNameOf);

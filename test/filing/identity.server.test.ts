@@ -128,6 +128,8 @@ test.for([
   ['created', 'Close the port db.example.com:5432', 'Close the port db.example.com:6379'],
   ['created', 'Address line 1 is dropped in form.ts', 'Address line 2 is dropped in form.ts'],
   ['created', 'Typo on line 3', 'Typo on line 9'],
+  ['created', 'CVE-2031-1 affects 10.0.0.1', 'CVE-2031-1 affects 10.0.0.2'],
+  ['created', 'Plan the go-live of 2.1', 'Plan the go-live of 2.2'],
   ['created', 'Upgrade jackson to 2.14.3', 'Upgrade jackson to 2.15.0'],
 ])('%s: "%s", then "%s"', async ([outcome, first, second]) => {
   const { file } = await onLocal();
@@ -174,4 +176,12 @@ test('one changed word in a title waits with --if-sure, and a template filed twi
   expect((await save('Repair the shipping editor')).findings).toMatchObject([
     { outcome: 'created', warnings: [expect.stringContaining('likely duplicate of #1')] },
   ]);
+});
+
+test('two tests that fail at the same place are two problems', async () => {
+  const { file } = await onLocal();
+  const failing = (name) =>
+    `<testsuite name="cart"><testcase name="${name}"><failure message="Thrown at setup.ts:4"/></testcase></testsuite>`;
+  await file({ text: failing('adds') });
+  expect(outcomes(await file({ text: failing('empties') }))).toEqual(['created']);
 });

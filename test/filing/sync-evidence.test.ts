@@ -36,6 +36,11 @@ describe("a test's issue", () => {
     ['its package did not build', GO, report(BUILD_FAILED, OTHER)],
     ['its package is not in the report', GO, report(OTHER)],
     ['an earlier test panicked', GO, report(inGo(['TestMix', '<failure>panic: nil map</failure>']))],
+    [
+      'Go may have stopped at a failure',
+      GO,
+      inGo(['TestMix', FAILED], ['TestAir']).replace('>', '><property name="go.version" value="go1.24"/>'),
+    ],
     ['its parent was skipped', GO, report(inGo(['TestMix'], ['TestDry', '<skipped/>']))],
     ['the suite counts more tests than it lists', GO, inGo(['TestMix']).replace('>', ' tests="2">')],
     ['it passed only on a rerun', GO, report(inGo(['TestDry/thick', '<flakyFailure message="wrong"/>']))],

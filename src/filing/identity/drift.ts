@@ -18,10 +18,17 @@ const LINE_REFERENCE = new RegExp(
 const NAMES_A_FILE = new RegExp(String.raw`${FILE}\b`, 'i');
 
 const ABOUT_A_PACKAGE =
-  /\b(?:CVE|GHSA|RUSTSEC|PYSEC|SNYK|OSV|GO|D[LS]A|USN|RHSA|ALAS\d?|TEMP)-\w|installed version|(?:vulnerable|outdated) (?:version|package|dependency)/i;
-/** A scanner also rates an advisory anew, and learns of the version that fixes it. */
-const VERSION =
-  /(?<=version\*{0,2}:\*{0,2})[^\n]*|(?<![\w.])v?\d+(?:[.:]\d+)+[\w.+~-]*|\b(?:critical|high|medium|moderate|low|unknown)\b/gi;
+  /\b(?:CVE|RUSTSEC|PYSEC|OSV|GO|D[LS]A|USN|RHSA|ALAS\d?|TEMP)-\d{4}|\b(?:GHSA|SNYK)-\w+-|installed version|(?:vulnerable|outdated) (?:version|package|dependency)/i;
+const VERSION = new RegExp(
+  [
+    String.raw`(?<=version\*{0,2}:\*{0,2})[^\n]*|(?<=version |@)v?\d[\w.:+~-]*`,
+    // Four numbers that nothing calls a version are a host's address.
+    String.raw`(?<![\w.:])(?!\d+(?:\.\d+){3}(?![\w+~-]|\.\w))v?\d+(?:[.:]\d+)+[\w.+~-]*`,
+    // A scanner also rates an advisory anew.
+    String.raw`\b(?:critical|high|medium|moderate|low|unknown)\b`,
+  ].join('|'),
+  'gi',
+);
 
 export function removeDrift(text: string): string {
   const withoutLines = text.replace(LINE_REFERENCE, '$1');

@@ -49,9 +49,10 @@ function fingerprintWords(finding: Fingerprintable, origin: string | undefined):
   // A tool's words are exact.
   if (!reportedBy) own.gist = digest('own gist', id, gistOf(words));
 
-  const steady = removeDrift(words);
+  // A test has its name, and a scanner's ID may change with the version.
+  const steady = reportedBy === 'test runner' ? words : removeDrift(words);
   const scope = steady !== words && (namesItsSubject(words) ? 'anywhere' : origin);
-  if (scope) own.steady = digest('steady', scope, gistOf(steady));
+  if (scope) own.steady = digest('steady', scope, reportedBy ?? id, gistOf(steady));
 
   if (id === undefined) return own;
   if (!isShortId(finding)) return { ...own, identity: identityOf(id) };

@@ -74,8 +74,8 @@ export async function findDepartures(
   const gone = missing.filter((issue) => !kept.has(issue) && (isOpen(issue) || !issue.unclaimed));
 
   const rewordings = new Map<string, number[]>();
-  for (const [index, { duplicateOf }] of advice) {
-    const url = duplicateOf?.issue?.url;
+  for (const [index, { duplicateOf, rewords }] of advice) {
+    const url = rewords && duplicateOf?.issue?.url;
     if (url) rewordings.set(url, [...(rewordings.get(url) ?? []), index]);
   }
   const listed = new Set(records.map(({ finding }) => finding.change?.issue.number));
