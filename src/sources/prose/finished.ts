@@ -1,6 +1,6 @@
 /** Whether a part says of itself that it is done. This is a rule and no guess, so the model cannot overrule it. */
 import { fieldsOf } from '../fields.ts';
-import { isContainer, type Part } from './part.ts';
+import { isContainer, isHeaded, type Part, partsOf } from './part.ts';
 import { cellsOf } from './tokens.ts';
 
 const DONE = String.raw`(?:fixed|resolved|done|completed?|closed|implemented|remediated|addressed|won.?t ?(?:fix|do)|false positive|not an? (?:bug|issue)|duplicate(?= of| ?[)\]]|$)|erledigt|behoben|corrigée?|résolue?|corregid[oa]|resuelt[oa]|completad[oa]|hecho|corrigid[oa]|resolvid[oa]|concluíd[oa]|feito|исправлен[оа]?|решен[оа]?|выполнен[оа]?|已修复|已解决|已完成|已处理|[対修][応正]済み?|解決済み?|完了|완료|해결됨?)(?![\p{L}-])`;
@@ -17,13 +17,16 @@ const IN_TITLE = new RegExp(
   ].join('|'),
   'iu',
 );
-const IN_CAPITALS = /(?:^|\s)(?:FIXED|RESOLVED|DONE|COMPLETED)\W*$/;
+/** After a word such as "as" or "to", it is the name of a state, as in "Cannot mark a task as DONE". */
+const IN_CAPITALS =
+  /(?:^|(?<!\b(?:as|to|in|from|on|says|shows|stays|not))\s)(?:FIXED|RESOLVED|DONE|COMPLETED)\W*$/;
 const NAMES_DONE_WORK = new RegExp(
   `^\\P{L}*(?:(?:recent(?:ly)?|already|previously|verified|as|critical|issues|bugs|items|findings) ){0,3}${DONE}(?: (?:issues|bugs|items|tasks|findings|work|(?:in|since|this|during) .*))?(?: ?\\(.*\\))?\\P{L}*$`,
   'iu',
 );
 const AS_VALUE = new RegExp(`^\\P{L}{0,6}(?:fully |already |appears )?${DONE}|^${TICK}\\P{L}*$`, 'iu');
-const AS_SENTENCE = new RegExp(`^\\P{L}{0,6}${DONE}${ENDS}`, 'iu');
+/** In quotation marks, the word is the label of a button or of a state. */
+const AS_SENTENCE = new RegExp(`^[^\\p{L}"'“‘«]{0,6}${DONE}${ENDS}`, 'iu');
 const STATUS =
   /(?:^|[|·—,;.-]) *(?:status|state|resolution|estado|statut|статус|状态|状態|ステータス|상태) ?[:：|] *([^|·]+)/iu;
 const PARTLY =
@@ -39,7 +42,12 @@ const plain = (text: string): string =>
 
 export function isFinished(part: Part): boolean {
   if (part.task) return part.task === 'done' || STRUCK.test(part.words);
-  if (isContainer(part) || part.kind === 'document') return false;
+  // A file of one section has that section's heading as its title.
+  const isOneSection =
+    part.kind === 'document' &&
+    part.level > 0 &&
+    partsOf(part).every((inner) => !isContainer(inner) && !isHeaded(inner));
+  if (isContainer(part) || (part.kind === 'document' && !isOneSection)) return false;
   if (part.kind === 'row') return rowIsFinished(part);
   if (part.kind === 'field' && !/^(?:title|bug|issue)$/i.test(part.name ?? '')) return false;
   if (MAY_SAY_DONE.test(part.words.slice(0, 300))) {
@@ -93,6 +101,17 @@ const ALL_DONE =
 /** Words that may take a finding back, as "no action needed" does. They are too loose for a rule, and make a doubt. */
 export function dismisses(line: string): boolean {
   return DISMISSES.test(line);
+}
+
+/** Whether a sentence says no more than that nothing needs doing. "It does not work as intended" says the opposite. */
+export function isDismissal(sentence: string): boolean {
+  const at = sentence.search(DISMISSES);
+  return (
+    at >= 0 &&
+    /^\W*(?:(?:this|it|that|is|was|an?|works|working|probably|likely|status)\W+)*$/i.test(
+      sentence.slice(0, at),
+    )
+  );
 }
 
 export function saysAllIsDone(line: string): boolean {

@@ -1,4 +1,7 @@
-/** Turns the model's scores for single parts into odds that agree with their neighbours and with what they hold. */
+/**
+ * Gives each part its odds. A part of a regular document is certain. For any other, the model's scores are turned into
+ * odds that agree with its neighbours and with what it holds.
+ */
 import { type Evidence, evidenceIn } from './evidence.ts';
 import { type Facts, factsOf } from './facts.ts';
 import { isFinished, saysAllIsDone } from './finished.ts';
@@ -6,14 +9,22 @@ import type { Lines } from './lines.ts';
 import { logistic, type Model, modelOf, type Scores } from './model.ts';
 import { isContainer, type Part } from './part.ts';
 import { PRIORS } from './priors.ts';
+import { type Rulings, readByRule } from './regular.ts';
 import type { Series } from './series.ts';
 import { StandIns } from './stand-ins.ts';
-import type { Judge, Odds } from './verdicts.ts';
+import type { Judge, Odds, Verdict } from './verdicts.ts';
 import weights from './weights.json' with { type: 'json' };
 
 /** The most that a finding, or a document, is believed in where its own words seem to take it back. */
 const IF_TAKEN_BACK = 0.6;
+/** The most that a finding is believed in where the rule takes it for a piece of a report or a README. */
+const IF_SUSPECT = 0.8;
 const LEFT_OUT: Odds = { finding: 0, group: 0, context: 1 };
+const CERTAIN: Record<Verdict, Odds> = {
+  finding: { finding: 1, group: 0, context: 0 },
+  group: { finding: 0, group: 1, context: 0 },
+  context: LEFT_OUT,
+};
 
 const checkedIn = modelOf(weights);
 
@@ -25,11 +36,20 @@ export function judgeOf(
   model: Model = checkedIn,
 ): Judge {
   let odds: DocumentOdds | undefined;
+  let rulings: Rulings | undefined;
+  const askModel = (part: Part): Odds => {
+    odds ??= new DocumentOdds(lines, root, title, model);
+    return odds.of(part);
+  };
   return {
     isFinished,
     oddsOf(part) {
-      odds ??= new DocumentOdds(lines, root, title, model);
-      return odds.of(part);
+      rulings ??= readByRule(lines, root, title, () => askModel(root).finding > 0.5);
+      const ruling = rulings.get(part);
+      if (ruling && ruling !== 'suspect') return CERTAIN[ruling];
+      const { finding, group, context } = askModel(part);
+      const excess = ruling ? Math.max(0, finding - IF_SUSPECT) : 0;
+      return { finding: finding - excess, group, context: context + excess };
     },
   };
 }

@@ -1,0 +1,82 @@
+/**
+ * What a title or an introduction says about a document whose shape is regular.
+ * These words are apart from the model's vocabulary in `words.ts`, which cannot change without training again.
+ */
+import { plainWords } from '../title.ts';
+import { BIT, hintsIn, isNameOf, namesActionsOnly, termsIn } from './words.ts';
+
+/** A noun that is followed by one of these is what the title is about. In "Notes field drops text" it is not. */
+const ENDS_PHRASE = String.raw`(?:\P{L}*$|\s*[:(,.–—\d-]| (?:list|that|found|from|in|for|of|on|to|with|i|we|before|after|seen|left|reported|below)\b)`;
+const LIST_NOUN = new RegExp(
+  String.raw`\b(?:findings|issues|bugs|problems|defects|faults|fixes|things|items|tasks|tickets|ideas|requests|improvements|feedback|snags|to[- ]?dos?|backlog|wish ?list|punch list|to fix)${ENDS_PHRASE}`,
+  'iu',
+);
+const OCCASION = new RegExp(
+  String.raw`\b(?:notes|list|review|audit|test(?:s|ing)?|qa|sprint|release|round|pass|walk-?through|triage|week|session|q[1-4]|\p{L}*day|20\d\d)${ENDS_PHRASE}`,
+  'iu',
+);
+const OTHER_DOCUMENT =
+  /\b(?:readme|change ?log|release notes|what.s new|faq|guide|manual|tutorial|handbook|documentation|policy|how to)\b|^(?:\S+ is )?an? (?:\S+ ){0,4}(?:tool|library|framework|package|plugin|cli|program|module|service|app|application)\b/i;
+const MEETING =
+  /\b(?:meeting|minutes of|attendees|participants|apologies|agenda|stand-?up|retro(?:spective)?|post-?mortem|committee|council|(?:weekly|daily|team) sync)\b|\bpresent:|\bminutes(?:$|[,:]| [-–—\d])/i;
+const MANUAL_SECTION =
+  /^(?:install(?:ation|ing)?|set ?up|getting started|quick ?start|requirements|prerequisites|configuration|licen[sc]e|contribut\w+|credits|acknowledge?ments|support|contact|faq|troubleshooting|(?:table of )?contents|see also|further reading|any other business|next meeting|matters arising|(?:running|building|using|installing|deploying) (?:the |from |with )?\S+|(?:how (?:to|it|do|does|can)|what (?:i|we|it|is|should|went)|why (?:this|it|we|use)|my) .*)\W*$/i;
+/** The words of one of these groups make up a section's name. Words of two groups, as in "Broken links", make a title. */
+const SECTION_NAMES = [
+  BIT.part | BIT.steps,
+  BIT.summary | BIT.context | BIT.review,
+  BIT.findings | BIT.severity | BIT.advice | BIT.action,
+  BIT.action | BIT.plan,
+  BIT.severity | BIT.plan,
+  BIT.praise,
+  BIT.done,
+  BIT.meeting,
+];
+const VERB = /\S (?:is|are|was|were|has|have|does|can|will|should|gets?|keeps?|shows?|returns?|stops?) \S/i;
+const STEP =
+  /^(?:open|go|click|tap|press|select|choose|log|sign|enter|type|see|observe|notice|navigate|visit|scroll|wait|launch)\b/i;
+
+/** Whether a title is only the name of a section, such as "Summary", "Steps to reproduce" or "Getting started". */
+export function isSectionName(title: string): boolean {
+  if (title.length > 60) return false;
+  const words = plainWords(title);
+  const isTask = (hintsIn(words) & BIT.command) !== 0 && termsIn(words).length > 2;
+  return MANUAL_SECTION.test(words) || (!isTask && SECTION_NAMES.some((bits) => isNameOf(bits, words)));
+}
+
+/** Whether a text promises several findings, as "Known bugs" and "Things to fix before the launch" do. */
+export function announcesFindings(text: string): boolean {
+  return (
+    LIST_NOUN.test(text) || namesActionsOnly(text, hintsIn(text)) || isNameOf(BIT.findings | BIT.advice, text)
+  );
+}
+
+/** Whether a text belongs to minutes, a README, a changelog or a manual. */
+export function namesOtherDocument(text: string): boolean {
+  const isForeignMeeting = /[^\0-~]/.test(text) && (hintsIn(text) & BIT.meeting) !== 0;
+  return OTHER_DOCUMENT.test(text) || MEETING.test(text) || isNameOf(BIT.meeting, text) || isForeignMeeting;
+}
+
+/** Whether a text says that something is wrong or wanted, as "The export fails" and "Add dark mode" do. */
+export function statesProblem(text: string): boolean {
+  if (/^\W*(?:bug|issue|problem|feature)(?: report| request)?\b(?! list| triage| bash)/i.test(text))
+    return true;
+  const hints = hintsIn(text);
+  return (
+    (hints & BIT.fault) !== 0 || (!OCCASION.test(text) && ((hints & BIT.command) !== 0 || VERB.test(text)))
+  );
+}
+
+/** Whether a title names a list or an occasion, such as "Sprint 4", and states no problem of its own. */
+export function namesCollection(title: string): boolean {
+  return (announcesFindings(title) || OCCASION.test(title)) && !statesProblem(title);
+}
+
+/** A title of one or two words is more often the name of a product than of a problem. */
+export function mayNameOneProblem(title: string): boolean {
+  return termsIn(title.slice(0, 200)).length > 2 && !namesCollection(title);
+}
+
+export function readsAsStep(words: string): boolean {
+  return STEP.test(words);
+}
