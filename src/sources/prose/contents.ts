@@ -5,7 +5,7 @@ import { picturesIn } from '../pictures.ts';
 import type { Contents, FormerWording, Leftover, ReadDoubt, ReadFinding, ReadOptions } from '../reading.ts';
 import type { CloseCall } from './close-calls.ts';
 import type { Outline } from './corrections.ts';
-import { describeCall } from './doubts.ts';
+import { DOUBTS_NAMED, describeCall } from './doubts.ts';
 import { type Context, findingOf } from './finding.ts';
 import { firstFilled, isBlank, isRule, type Lines, lineRange, trimmed } from './lines.ts';
 import { ancestorsOf, isContainer, type Part } from './part.ts';
@@ -14,7 +14,6 @@ import { isPartName } from './words.ts';
 
 const SIGN_OFF =
   /^\W{0,3}(?:let me know|would you like|want me to|do you want me|shall i|should i|happy to|hope this helps|(?:best |kind )?regards\b|thanks\W*$|cheers\W*$)/i;
-const DOUBTS_NAMED = 12;
 
 export function contentsOf(
   outline: Outline,

@@ -1,4 +1,5 @@
 /** Puts a close call into words, with the flag that settles it. */
+import type { Corrections } from '../../contracts/issue-run.ts';
 import { shellWord, shorten } from '../../contracts/text.ts';
 import type { ReadDoubt } from '../reading.ts';
 import { plainWords } from '../title.ts';
@@ -6,6 +7,8 @@ import type { CloseCall } from './close-calls.ts';
 import { type Lines, lineRange } from './lines.ts';
 import { isContainer, type Part } from './part.ts';
 
+/** The most doubts of one kind that a reading names. The others are counted. */
+export const DOUBTS_NAMED = 12;
 const FLAGS = { take: '--take', leaveOut: '--leave-out', split: '--split', join: '--join' };
 
 export function describeCall(
@@ -16,15 +19,27 @@ export function describeCall(
   const { parts } = call;
   const [first] = parts as [Part];
   const [uncertainty, name] = first.parent ? aboutParts(call) : aboutDocument(call);
-  const ranges = (
+  const ranges =
     name === 'join'
       ? parts.map((part) => lineRange(lines, part.from, part.to))
-      : [lineRange(lines, first.from, (parts.at(-1) ?? first).to)]
-  ).map((range) => (qualifier ? `${qualifier}:${range}` : range));
-  const flags = ranges.map((range) => `${FLAGS[name]} ${shellWord(range)}`).join(' ');
+      : [lineRange(lines, first.from, (parts.at(-1) ?? first).to)];
+  const { flags, correction } = describeFlags(name, ranges, qualifier);
   return {
     message: `${uncertainty}, use ${flags}${name === 'join' && !first.parent ? ' or --one' : ''}.`,
-    correction: { [name]: ranges },
+    correction,
+  };
+}
+
+/** A correction of these ranges of lines, also as a person types it. */
+export function describeFlags(
+  name: keyof typeof FLAGS,
+  ranges: string[],
+  qualifier: string | undefined,
+): { flags: string; correction: Corrections } {
+  const qualified = ranges.map((range) => (qualifier ? `${qualifier}:${range}` : range));
+  return {
+    flags: qualified.map((range) => `${FLAGS[name]} ${shellWord(range)}`).join(' '),
+    correction: { [name]: qualified },
   };
 }
 

@@ -1,5 +1,6 @@
 import MarkdownIt, { type Token } from 'markdown-it';
 import { OncelyError } from '../../contracts/errors.ts';
+import { UnclosedBlocks } from './unclosed.ts';
 
 const MAX_LINES = 5_000_000;
 const LITERAL_HTML = /^\s*<(?:!--|pre|code|script|style)/i;
@@ -8,6 +9,8 @@ export interface Lines {
   all: string[];
   /** 1 for each line of a code block or a comment: it has no structure and mentions nothing. */
   literal: Uint8Array;
+  /** The code blocks and comments that have no closing line. Where each ends is a guess. */
+  unclosed: { from: number; to: number }[];
   /** The address that a link reference such as `[shot]` is defined as. */
   reference(label: string): string | undefined;
 }
@@ -22,7 +25,9 @@ export function linesOf(text: string, plain: boolean): Lines {
     );
   }
   const literal = new Uint8Array(all.length);
-  if (!/```|~~~|<[!a-z]|\]:| {4}|\t/i.test(text)) return { all, literal, reference: () => undefined };
+  const unclosed: Lines['unclosed'] = [];
+  if (!/```|~~~|<[!a-z]|\]:| {4}|\t/i.test(text))
+    return { all, literal, unclosed, reference: () => undefined };
 
   const parser = new MarkdownIt({ html: true }).disable(
     plain ? ['table', 'lheading', 'code'] : ['table', 'lheading'],
@@ -41,6 +46,16 @@ export function linesOf(text: string, plain: boolean): Lines {
   };
   // Tokens are dropped before each block, since a whole document's would take many times its size.
   parser.block.ruler.before('table', 'drain', (state) => drain(state.tokens));
+  const blocks = new UnclosedBlocks(all);
+  parser.block.ruler.before('fence', 'unclosed', (state, from) => {
+    // A block within an item or a quotation ends with it, and hides nothing.
+    const to = state.level === 0 ? blocks.guessEnd(from) : undefined;
+    if (to === undefined) return false;
+    unclosed.push({ from, to });
+    literal.fill(1, from, to);
+    state.line = to;
+    return true;
+  });
   const tokens: Token[] = [];
   const env: { references?: Record<string, { href: string; title: string }> } = {};
   parser.block.parse(text, parser, env, tokens);
@@ -49,6 +64,7 @@ export function linesOf(text: string, plain: boolean): Lines {
   return {
     all,
     literal,
+    unclosed,
     reference: (label) => env.references?.[parser.utils.normalizeReference(label)]?.href,
   };
 }

@@ -1,6 +1,6 @@
 /**
  * Splits Markdown or plain text into findings. Every format that holds running text ends here.
- * The text becomes an outline, the model gives odds for each part, and the likeliest verdicts are the reading.
+ * The text becomes an outline, a rule or the model gives odds for each part, and the likeliest verdicts are the reading.
  */
 import { OncelyError } from '../../contracts/errors.ts';
 import { emptySource } from '../decode.ts';
@@ -9,13 +9,14 @@ import { type CloseCall, closeCallsOf, DOUBTFUL } from './close-calls.ts';
 import { consult } from './consult.ts';
 import { contentsOf } from './contents.ts';
 import { anchorsOf, correct, exactAnchorOf, type Outline, pinsOf } from './corrections.ts';
+import { findFlawedTitles, findUnclosedBlocks, listDoubts } from './flaws.ts';
 import { frontMatterOf, withFrontMatter } from './front-matter.ts';
 import { judgeOf } from './judge.ts';
 import { linesOf } from './lines.ts';
 import type { Model } from './model.ts';
 import { outlineOf } from './outline.ts';
 import { type Part, partsOf } from './part.ts';
-import { type Pins, verdictsOf } from './verdicts.ts';
+import { findingsOf, type Pins, verdictsOf } from './verdicts.ts';
 
 export interface ProseOptions extends ReadOptions {
   /** Plain text, where indentation does not make code. */
@@ -70,7 +71,18 @@ export async function readProse(text: string, source: Source, options: ProseOpti
         (call) => !isAccepted(call),
       );
   const placeOf = options.placeOf ?? ((a, b) => (b - a > 1 ? `lines ${a + 1}-${b}` : `line ${a + 1}`));
-  const contents = contentsOf(outline, verdicts, calls, { ...options, lines, source, placeOf, title });
+  const context = { ...options, lines, source, placeOf, title };
+  const contents = contentsOf(outline, verdicts, calls, context);
+  const parts = findingsOf(verdicts);
+  const unclosed = options.one ? [] : findUnclosedBlocks(parts, contents.findings, context);
+  // `--level` raises no doubt, but the headings that it finds still depend on where the code ends.
+  if (flagged) notes.push(...unclosed.slice(0, 1).map(({ doubt }) => doubt.message));
+  const flaws = flagged
+    ? []
+    : [...unclosed, ...findFlawedTitles(parts, contents.findings, context)].filter(
+        ({ anchor }) => !accepted.has(anchor),
+      );
+  for (const { finding } of flaws) if (finding) finding.doubtful = true;
   const [whole] = contents.findings;
   if (front && whole && verdicts.get(root) === 'finding') contents.findings = [withFrontMatter(whole, front)];
 
@@ -86,7 +98,8 @@ export async function readProse(text: string, source: Source, options: ProseOpti
     text,
     notes: [...contents.notes, ...notes],
     remembered: flagged ? undefined : toRemember,
-    doubted,
+    doubts: [...listDoubts(flaws), ...contents.doubts],
+    doubted: [...doubted, ...flaws.map(({ anchor }) => anchor)],
   };
 }
 

@@ -1,0 +1,71 @@
+/** The doubts that a rule raises about a finding's own text, however sure the split is. */
+import { digest } from '../../contracts/digest.ts';
+import { shorten } from '../../contracts/text.ts';
+import type { ReadDoubt, ReadFinding, ReadOptions } from '../reading.ts';
+import { exactAnchorOf } from './corrections.ts';
+import { DOUBTS_NAMED, describeFlags } from './doubts.ts';
+import type { Context } from './finding.ts';
+import { findFaultOfTitle } from './fragments.ts';
+import { lineRange, trimmed } from './lines.ts';
+import type { Part } from './part.ts';
+
+export interface Flaw {
+  doubt: ReadDoubt;
+  /** The name under which an approval of it is remembered. It holds while the text stays the same. */
+  anchor: string;
+  /** The finding that it is about. A block outside every finding has none. */
+  finding: ReadFinding | undefined;
+}
+
+type Setting = Pick<Context, 'lines' | 'placeOf'> & Pick<ReadOptions, 'qualifier'>;
+
+/** `findings` were made of `parts`, in the same order. */
+export function findFlawedTitles(
+  parts: Part[],
+  findings: ReadFinding[],
+  { lines, placeOf, qualifier }: Setting,
+): Flaw[] {
+  return findings.flatMap((finding, at) => {
+    const part = parts[at] as Part;
+    const fault = findFaultOfTitle(finding.title, part, lines);
+    if (!fault) return [];
+    const { flags, correction } = describeFlags(
+      'leaveOut',
+      [lineRange(lines, part.from, part.to)],
+      qualifier,
+    );
+    const message = `The title "${shorten(finding.title, 60)}" ${fault}. Reword it, or approve it in the review.`;
+    const place = placeOf(...trimmed(lines, part.from, part.to));
+    const doubt = part.parent
+      ? { place, message: `${message} To leave it out, use ${flags}.`, correction }
+      : { place, message };
+    return { doubt, anchor: exactAnchorOf(lines, part), finding };
+  });
+}
+
+export function findUnclosedBlocks(
+  parts: Part[],
+  findings: ReadFinding[],
+  { lines, placeOf }: Setting,
+): Flaw[] {
+  let holder = 0;
+  return lines.unclosed.map(({ from, to }) => {
+    while ((parts[holder]?.to ?? to) <= from) holder++;
+    const place = placeOf(from, from + 1);
+    const opener = shorten(lines.all[from]?.slice(0, 100).trim() ?? '', 20);
+    const end = trimmed(lines, from, to)[1];
+    const message = `The block that "${opener}" opens at ${place} is never closed, so it was taken to end with ${placeOf(end - 1, end)}. Add its closing line, or approve this reading in the review.`;
+    return {
+      doubt: { place, message },
+      anchor: digest('unclosed', lines.all.slice(from, end)),
+      finding: (parts[holder]?.from ?? to) <= from ? findings[holder] : undefined,
+    };
+  });
+}
+
+export function listDoubts(flaws: Flaw[]): ReadDoubt[] {
+  const doubts = flaws.slice(0, DOUBTS_NAMED).map(({ doubt }) => doubt);
+  const more = flaws.length - doubts.length;
+  const message = `There are more doubts about titles or unclosed blocks, ${more} in all. They are named once these are settled.`;
+  return more > 0 ? [...doubts, { place: 'elsewhere', message }] : doubts;
+}
