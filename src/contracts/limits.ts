@@ -7,6 +7,7 @@ export const LIMITS = {
   sourceBytes: 50 * MB,
   unpackedBytes: 200 * MB,
   findings: 20_000,
+  findingCharacters: 1_000_000,
   attachmentBytes: 100 * MB,
   reminderBytes: 64 * KB,
   fetchBytes: 5 * MB,

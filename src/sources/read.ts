@@ -3,6 +3,7 @@ import { LIMITS, tooLarge, tooManyFindings } from '../contracts/limits.ts';
 import { emptySource } from './decode.ts';
 import { FORMATS, formatOf } from './formats.ts';
 import { type Contents, nameOf, type Reading, type ReadOptions, type Source } from './reading.ts';
+import { refuseLongFinding, refuseLongTextOfPage } from './too-long.ts';
 
 /** Reads a document's findings. Every refusal is an `OncelyError` that names the source. */
 export async function readSource(source: Source, options: ReadOptions = {}): Promise<Reading> {
@@ -15,6 +16,7 @@ export async function readSource(source: Source, options: ReadOptions = {}): Pro
   if (source.bytes.length === 0) throw emptySource(source);
 
   const format = await formatOf(source, options);
+  if (format === 'html') refuseLongTextOfPage(source);
   const { read } = await FORMATS[format].load();
   let contents: Contents;
   try {
@@ -31,5 +33,6 @@ export async function readSource(source: Source, options: ReadOptions = {}): Pro
     );
   }
   if (contents.findings.length > LIMITS.findings) throw tooManyFindings(name);
+  for (const finding of contents.findings) refuseLongFinding(finding, source);
   return { format, ...contents };
 }

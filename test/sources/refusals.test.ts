@@ -100,6 +100,35 @@ test.each([
   );
 });
 
+test.each([
+  ['f.md', '@'],
+  ['f.txt', '@'],
+  [undefined, '@'],
+  ['f.csv', 'title,body\nLid cracks,@'],
+  ['f.csv', 'title,labels\nLid cracks,@'],
+  ['f.json', '[{"title":"@"}]'],
+  ['f.html', '<p>@</p>'],
+])('%s with the text %j is refused if that makes one finding too long', async (name, text) => {
+  const fill = (characters) => text.replace('@', 'word '.repeat(characters / 5));
+  expect(await titles(fill(LIMITS.findingCharacters - 500), name)).toHaveLength(1);
+  await expect(read(fill(LIMITS.findingCharacters + 500), name)).rejects.toMatchObject(
+    refusal('too_large', '1,000,000 characters'),
+  );
+});
+
+test('a page with a far too long paragraph is refused before it is converted, but one with a long script is read', async () => {
+  const long = 'word '.repeat(LIMITS.findingCharacters);
+  await expect(read(`<p>${long}`, 'f.html')).rejects.toMatchObject(refusal('too_large', 'has a paragraph'));
+  expect(await titles(`<script>a > "${long}"</script><p>Lid cracks</p>`, 'f.html')).toEqual(['Lid cracks']);
+});
+
+test('a picture inside a line does not count towards the length of its finding', async () => {
+  const picture = Buffer.concat([PNG, Buffer.alloc(LIMITS.findingCharacters)]).toString('base64');
+  expect(await titles(`## Lid cracks\n\n![](data:image/png;base64,${picture})`, 'f.md')).toEqual([
+    'Lid cracks',
+  ]);
+});
+
 test('refuses what unpacks too far, also when its headers deny it', async () => {
   expect(LIMITS.unpackedBytes).toBe(200 * 2 ** 20);
   lowerLimit('unpackedBytes', 2 * 2 ** 20);
