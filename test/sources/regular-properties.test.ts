@@ -36,6 +36,7 @@ const PREFACES = [
   '',
   '# Known bugs\n\n',
   '# Allotment app\n\n',
+  '# Test results\n\nWe followed the user guide after the meeting.\n\n',
   '# Sprint 14\n\nFound while trying the new build.\n\n',
   '# Things to fix before the launch\n\nThese are not in any order.\n\n',
   'From the test on Tuesday.\n\n',

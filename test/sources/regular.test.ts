@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { read, titles } from './read-text.ts';
 
 const faults = (count: number): string[] =>
-  Array.from({ length: count }, (_, at) => `Widget ${at + 1} leaks memory`);
+  Array.from({ length: count }, (_, at) => `Problem with widget number ${at + 1}`);
 const asSections = (names: string[]): string =>
   names.map((name) => `## ${name}\n\nIt was seen twice.\n`).join('\n');
 
@@ -63,6 +63,15 @@ test.each([
   [
     'minutes',
     `# Garden club meeting\n\n${asSections(['Shed roof fund', 'Summer open day', 'New water butts'])}`,
+  ],
+  [
+    'minutes that only record decisions',
+    '# Board\n\n## Shed roof\nWe agreed to wait.\n\n## Open day\nIt was decided to ask.',
+  ],
+  ['questions and answers', `# Help\n\n${asSections(['Can I fire glass?', 'Where is the fuse?'])}`],
+  [
+    'the details of a report',
+    '# Draft vanishes overnight\n\n- Happens on Android 14\n- Started with release 2.3',
   ],
   ['a list that is all done', '# Bugs\n\nAll issues have been fixed.\n\n- Lid cracks\n- Glaze runs'],
 ])('the rule does not split %s into sure findings', async (_, text) => {

@@ -9,7 +9,7 @@ import type { Lines } from './lines.ts';
 import { logistic, type Model, modelOf, type Scores } from './model.ts';
 import { isContainer, type Part } from './part.ts';
 import { PRIORS } from './priors.ts';
-import { type Rulings, readByRule } from './regular.ts';
+import { type Rulings, readByRule, type Surroundings } from './regular.ts';
 import type { Series } from './series.ts';
 import { StandIns } from './stand-ins.ts';
 import type { Judge, Odds, Verdict } from './verdicts.ts';
@@ -28,23 +28,18 @@ const CERTAIN: Record<Verdict, Odds> = {
 
 const checkedIn = modelOf(weights);
 
-/** `title` is one from outside the text. Nothing is measured until odds are asked for. */
-export function judgeOf(
-  lines: Lines,
-  root: Part,
-  title: string | undefined,
-  model: Model = checkedIn,
-): Judge {
+/** Nothing is measured until odds are asked for. */
+export function judgeOf(lines: Lines, root: Part, given: Surroundings, model: Model = checkedIn): Judge {
   let odds: DocumentOdds | undefined;
   let rulings: Rulings | undefined;
   const askModel = (part: Part): Odds => {
-    odds ??= new DocumentOdds(lines, root, title, model);
+    odds ??= new DocumentOdds(lines, root, given.title, model);
     return odds.of(part);
   };
   return {
     isFinished,
     oddsOf(part) {
-      rulings ??= readByRule(lines, root, title, () => askModel(root).finding > 0.5);
+      rulings ??= readByRule(lines, root, given, () => askModel(root).finding > 0.5);
       const ruling = rulings.get(part);
       if (ruling && ruling !== 'suspect') return CERTAIN[ruling];
       const { finding, group, context } = askModel(part);

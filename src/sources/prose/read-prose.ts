@@ -40,7 +40,12 @@ export async function readProse(text: string, source: Source, options: ProseOpti
   const title = front?.title ?? options.title;
   const root = outlineOf(lines, front?.next ?? 0);
   if (root.from === root.to && !title) throw emptySource(source);
-  const outline = { name: nameOf(source), lines, root, judge: judgeOf(lines, root, title, options.model) };
+  const outline = {
+    name: nameOf(source),
+    lines,
+    root,
+    judge: judgeOf(lines, root, { name: source.name, title }, options.model),
+  };
   const { judge } = outline;
 
   const notes: string[] = [];

@@ -8,19 +8,19 @@ import { BIT, hintsIn, isNameOf, namesActionsOnly, termsIn } from './words.ts';
 /** A noun that is followed by one of these is what the title is about. In "Notes field drops text" it is not. */
 const ENDS_PHRASE = String.raw`(?:\P{L}*$|\s*[:(,.–—\d-]| (?:list|that|found|from|in|for|of|on|to|with|i|we|before|after|seen|left|reported|below)\b)`;
 const LIST_NOUN = new RegExp(
-  String.raw`\b(?:findings|issues|bugs|problems|defects|faults|fixes|things|items|tasks|tickets|ideas|requests|improvements|feedback|snags|to[- ]?dos?|backlog|wish ?list|punch list|to fix)${ENDS_PHRASE}`,
+  String.raw`\b(?:findings|issues|bugs|bug reports|problems|defects|faults|fixes|things|items|tasks|tickets|ideas|requests|improvements|feedback|snags|to[- ]?dos?|backlog|wish ?list|punch list|to fix)${ENDS_PHRASE}`,
   'iu',
 );
 const OCCASION = new RegExp(
   String.raw`\b(?:notes|list|review|audit|test(?:s|ing)?|qa|sprint|release|round|pass|walk-?through|triage|week|session|q[1-4]|\p{L}*day|20\d\d)${ENDS_PHRASE}`,
   'iu',
 );
-const OTHER_DOCUMENT =
-  /\b(?:readme|change ?log|release notes|what.s new|faq|guide|manual|tutorial|handbook|documentation|policy|how to)\b|^(?:\S+ is )?an? (?:\S+ ){0,4}(?:tool|library|framework|package|plugin|cli|program|module|service|app|application)\b/i;
-const MEETING =
-  /\b(?:meeting|minutes of|attendees|participants|apologies|agenda|stand-?up|retro(?:spective)?|post-?mortem|committee|council|(?:weekly|daily|team) sync)\b|\bpresent:|\bminutes(?:$|[,:]| [-–—\d])/i;
+const OTHER_TITLE =
+  /\b(?:meeting|agenda|stand-?up|retro(?:spective)?|post-?mortem|committee|council|(?:weekly|daily|team) sync|change ?log|release notes|what.s new|how to)\b|\bminutes(?:$|[,:]| [-–—\d]| of\b)|\b(?:readme|faq|guide|manual|tutorial|handbook|documentation|policy)\W*$/i;
+const OTHER_INTRODUCTION =
+  /\b(?:present|participants|attendees|apologies):|\bminutes of the\b|^(?:\S+ is )?an? (?:\S+ ){0,4}(?:tool|library|framework|package|plugin|cli|program|module|service|app|application)\b/i;
 const MANUAL_SECTION =
-  /^(?:install(?:ation|ing)?|set ?up|getting started|quick ?start|requirements|prerequisites|configuration|licen[sc]e|contribut\w+|credits|acknowledge?ments|support|contact|faq|troubleshooting|(?:table of )?contents|see also|further reading|any other business|next meeting|matters arising|(?:running|building|using|installing|deploying) (?:the |from |with )?\S+|(?:how (?:to|it|do|does|can)|what (?:i|we|it|is|should|went)|why (?:this|it|we|use)|my) .*)\W*$/i;
+  /^(?:install(?:ation|ing)?|set ?up|getting started|quick ?start|requirements|prerequisites|configuration|features|development|licen[sc]e|contribut\w+|credits|acknowledge?ments|support|contact|faq|troubleshooting|(?:table of )?contents|see also|further reading|any other business|next meeting|matters arising|(?:running|building|using|installing|deploying) (?:the |from |with )?\S+|(?:how (?:to|it|do|does|can)|what (?:i|we|it|is|should|went)|why (?:this|it|we|use)|my) .*)\W*$/i;
 /** The words of one of these groups make up a section's name. Words of two groups, as in "Broken links", make a title. */
 const SECTION_NAMES = [
   BIT.part | BIT.steps,
@@ -32,7 +32,9 @@ const SECTION_NAMES = [
   BIT.done,
   BIT.meeting,
 ];
-const VERB = /\S (?:is|are|was|were|has|have|does|can|will|should|gets?|keeps?|shows?|returns?|stops?) \S/i;
+const VERB = /\S (?:is|are|was|were|has|have|can|will|should|\p{Ll}{2,}[^\Wsu]s) \S/u;
+/** These first words are nouns in "Test results" and "Support inbox". */
+const NOUN_OR_VERB = /^\W*(?:test|review|document|support|build|setup|research|run|check|update|schedule)\b/i;
 const STEP =
   /^(?:open|go|click|tap|press|select|choose|log|sign|enter|type|see|observe|notice|navigate|visit|scroll|wait|launch)\b/i;
 
@@ -51,19 +53,41 @@ export function announcesFindings(text: string): boolean {
   );
 }
 
-/** Whether a text belongs to minutes, a README, a changelog or a manual. */
-export function namesOtherDocument(text: string): boolean {
-  const isForeignMeeting = /[^\0-~]/.test(text) && (hintsIn(text) & BIT.meeting) !== 0;
-  return OTHER_DOCUMENT.test(text) || MEETING.test(text) || isNameOf(BIT.meeting, text) || isForeignMeeting;
+/** Whether a title is that of minutes, a changelog or a manual. */
+export function namesOtherDocument(title: string): boolean {
+  const isForeignMeeting = /(?![a-z])\p{L}/iu.test(title) && (hintsIn(title) & BIT.meeting) !== 0;
+  return OTHER_TITLE.test(title) || isNameOf(BIT.meeting, title) || isForeignMeeting;
+}
+
+/** Whether a paragraph lists who came to a meeting, or says what a program is, as a README does. */
+export function opensOtherDocument(text: string): boolean {
+  return OTHER_INTRODUCTION.test(text);
+}
+
+/** Whether a text has a word such as "fails" or "not". */
+export function statesFault(text: string): boolean {
+  return (hintsIn(text) & BIT.fault) !== 0;
 }
 
 /** Whether a text says that something is wrong or wanted, as "The export fails" and "Add dark mode" do. */
 export function statesProblem(text: string): boolean {
-  if (/^\W*(?:bug|issue|problem|feature)(?: report| request)?\b(?! list| triage| bash)/i.test(text))
+  if (
+    statesFault(text) ||
+    /^\W*(?:bug|issue|problem|feature)(?: report| request)?(?:[:\]]| [-–—]) /i.test(text)
+  )
     return true;
-  const hints = hintsIn(text);
-  return (
-    (hints & BIT.fault) !== 0 || (!OCCASION.test(text) && ((hints & BIT.command) !== 0 || VERB.test(text)))
+  const isCommand = (hintsIn(text) & BIT.command) !== 0 && !NOUN_OR_VERB.test(text);
+  return !OCCASION.test(text) && (isCommand || VERB.test(text));
+}
+
+/** Whether a name says what kind of finding follows it, as in "Bug: the menu flickers". */
+export function namesKind(name: string): boolean {
+  return /^\W*(?:bug|issue|fix|change|suggestion)\W*$/i.test(name);
+}
+
+export function recordsDecision(text: string): boolean {
+  return /^(?:decision|decided|agreed):|\b(?:we|was|board|group) (?:agreed|decided|discussed|voted)\b/i.test(
+    text.slice(0, 400),
   );
 }
 
@@ -74,7 +98,7 @@ export function namesCollection(title: string): boolean {
 
 /** A title of one or two words is more often the name of a product than of a problem. */
 export function mayNameOneProblem(title: string): boolean {
-  return termsIn(title.slice(0, 200)).length > 2 && !namesCollection(title);
+  return (termsIn(title.slice(0, 200)).length > 2 || /\bbug\b/i.test(title)) && !namesCollection(title);
 }
 
 export function readsAsStep(words: string): boolean {

@@ -2,39 +2,34 @@
  * Reads a regular document by rule: one run of sections with plain text under each, one flat list, or one table.
  * Every entry of such a run is a finding, whatever word it starts with. The model reads all other documents.
  *
- * A single bug report, a README and minutes can have the same shape, so the rule gives way when the words above the run,
- * or the titles in it, belong to one of those. It asks for no least number of entries, because a to-do file that
- * shrinks must go on being read in the same way.
+ * A single bug report, a README and minutes can have the same shape, and `lookalikes.ts` tells those apart.
+ * The rule asks for no least number of entries, because a to-do file that shrinks must go on being read in the same way.
  */
-import { fieldsOf } from '../fields.ts';
 import { plainWords } from '../title.ts';
 import { isDismissal, isFinished, saysAllIsDone } from './finished.ts';
 import { isBlank, type Lines } from './lines.ts';
+import { findPartNames, isOtherDocument, marksActions, mayBeOneReport, type Run } from './lookalikes.ts';
 import { ancestorsOf, isContainer, isHeaded, type Part } from './part.ts';
 import {
   announcesFindings,
   isSectionName,
   mayNameOneProblem,
   namesCollection,
-  namesOtherDocument,
-  readsAsStep,
-  statesProblem,
+  namesKind,
 } from './regular-words.ts';
 import { cellsOf } from './tokens.ts';
 import type { Verdict } from './verdicts.ts';
-import { isPartName, termsIn } from './words.ts';
+import { isPartName } from './words.ts';
 
 /** The most paragraphs that may stand around the run, or in one of its sections. */
 const MAX_PARAGRAPHS = 3;
 /** A run stays regular while less than this share of its entries are odd ones, such as a closing "Summary". */
 const ODD_SHARE = 0.2;
-/** A single report has no more bullets or sections than this. */
-const MAX_PARTS_OF_REPORT = 12;
+/** The most characters of a paragraph that only introduces or closes the run. */
 const MAX_REMARK = 400;
-const KIND = /^\W*(?:bug|issue|fix|change|suggestion)\W*$/i;
 const REFERENCE_COLUMN = /^(?:option|flag|parameter|argument|variable|default|metric|value)s?$/i;
 
-interface Run {
+interface Shape {
   entries: Part[];
   /** The title and the paragraphs around the entries. */
   frame: Part[];
@@ -43,43 +38,39 @@ interface Run {
 /** A `suspect` part looks like a piece of a report or a README. The model reads it, but may not be sure that it is a finding. */
 export type Rulings = Map<Part, Verdict | 'suspect'>;
 
-/**
- * The model reads each part that gets no ruling, and so all of an irregular document.
- * `given` is a title from outside the text, and `seemsOneReport` asks the model about the whole.
- */
+/** What the rule knows of a document besides its text. */
+export interface Surroundings {
+  /** The file's name. */
+  name: string | undefined;
+  /** A title from outside the text, such as a mail's subject. */
+  title: string | undefined;
+}
+
+/** The model reads each part that gets no ruling. `seemsOneReport` asks the model about the whole document. */
 export function readByRule(
   lines: Lines,
   root: Part,
-  given: string | undefined,
+  given: Surroundings,
   seemsOneReport: () => boolean,
 ): Rulings {
   const { entries = [], frame = [] } = findRun(root) ?? {};
   const [first] = entries;
-  const title = plainWords(given ?? root.words);
   if (!first) return new Map(isOneSection(root) ? [[root, 'finding']] : []);
   if (frame.some(isFinished) || !frame.every((part) => isRemark(lines, part))) return new Map();
+
+  const title = plainWords(given.title ?? root.words);
   const remarks = frame.map((part) => joinOwnLines(lines, part));
-  const captions = [title, ...remarks];
-  const isAnnounced = captions.some(announcesFindings);
-  const isMeant = isAnnounced || entries.every(({ task }) => task);
-  const isShort = entries.length <= MAX_PARTS_OF_REPORT;
-
   const names = findPartNames(entries);
-  const areNames = names.size > 1 && names.size >= entries.length / 2;
-  if (!isMeant && (areNames || captions.some(namesOtherDocument) || (isShort && areSteps(entries))))
-    return new Map(entries.map((entry) => [entry, 'suspect']));
+  const run: Run = { entries, names, title, remarks };
+  if (isOtherDocument(run, given.name)) return new Map(entries.map((entry) => [entry, 'suspect']));
 
-  // Under a title that promises no findings, single words are topics, as "Budget" and "Hiring" are.
-  const needsWords = !isMeant && (isHeaded(first) || title !== '');
-  const odd = entries.filter(
-    (entry) => names.has(entry) || !isSimple(entry) || (needsWords && isOneWord(entry)),
-  );
+  const odd = entries.filter((entry) => names.has(entry) || !isSimple(entry));
   const ending = entries.at(-1)?.from === root.to - 1 ? '' : (lines.all[root.to - 1] ?? '');
   if (
-    areMinutes(entries) ||
     odd.length >= ODD_SHARE * entries.length ||
-    [...captions, ending.slice(0, 300)].some(saysAllIsDone) ||
-    (isShort && mayBeOneReport(entries, title, remarks, seemsOneReport))
+    marksActions(entries) ||
+    [title, ...remarks, ending.slice(0, 300)].some(saysAllIsDone) ||
+    mayBeOneReport(run, seemsOneReport)
   )
     return new Map();
 
@@ -97,7 +88,7 @@ export function readByRule(
 }
 
 /** Looks below the title, and below a line such as "To do:" that holds all the rest. */
-function findRun(holder: Part, frame: Part[] = []): Run | undefined {
+function findRun(holder: Part, frame: Part[] = []): Shape | undefined {
   const blocks = holder.children.filter((block) => !isPlainText(block) || isHeaded(block));
   const around = [...frame, ...holder.children.filter((block) => isPlainText(block) && !isHeaded(block))];
   const [first] = blocks;
@@ -131,30 +122,6 @@ function isReferenceTable({ kind, words }: Part): boolean {
   return kind === 'table' && cellsOf(words).some((cell) => REFERENCE_COLUMN.test(plainWords(cell)));
 }
 
-/** The entries that only name a part of a document, as "Expected" and "Version: 2.1" do. */
-function findPartNames(entries: Part[]): Set<Part> {
-  const fields = new Map(entries.map((entry) => [entry, findFieldName(entry)]));
-  // One such name may be an area of the product, as in "Location: the prompt repeats".
-  const areFields = new Set([...fields.values()].filter(Boolean)).size > 1;
-  return new Set(
-    entries.filter(
-      (entry) =>
-        !entry.task &&
-        ((areFields && fields.get(entry)) || (entry.kind !== 'row' && isSectionName(entry.words))),
-    ),
-  );
-}
-
-function findFieldName({ kind, words, parent }: Part): string | undefined {
-  let name = /^(.{1,40}?)(?:[:：]| [-–—] )/.exec(words.slice(0, 50))?.[1] ?? '';
-  if (kind === 'row') {
-    // A table of two columns may hold the fields of one report, with their names on the left.
-    const columns = cellsOf(parent?.words ?? '');
-    name = columns.length === 2 && fieldsOf(columns)[1] !== 'title' ? (cellsOf(words)[0] ?? '') : '';
-  }
-  return isPartName(name) && !KIND.test(name) ? name : undefined;
-}
-
 /** An entry with a structure or a long text of its own may be a group of findings, or a chapter. */
 function isSimple(entry: Part): boolean {
   const paragraphs = entry.children.filter(({ kind }) => kind === 'paragraph');
@@ -166,7 +133,7 @@ function isSimple(entry: Part): boolean {
 function isOneSection(root: Part): boolean {
   const { level, words, children } = root;
   const isTitle = level > 1 ? !namesCollection(words) : mayNameOneProblem(words);
-  const hasNotes = children.some(({ name }) => name !== undefined && (KIND.test(name) || !isPartName(name)));
+  const hasNotes = children.some(({ name }) => name !== undefined && (namesKind(name) || !isPartName(name)));
   return isTitle && !isSectionName(words) && isSimple(root) && !hasNotes && !isFinished(root);
 }
 
@@ -174,43 +141,6 @@ function isOneSection(root: Part): boolean {
 function isRemark(lines: Lines, part: Part): boolean {
   const bare = part.children.filter(({ kind, words }) => kind === 'line' && !/[.!?:。：]\W*$/.test(words));
   return bare.length < 2 && joinOwnLines(lines, part).length <= MAX_REMARK;
-}
-
-/** Minutes mark some of their lines as decisions or actions, and the rest is talk. */
-function areMinutes(entries: Part[]): boolean {
-  const isAction = ({ name }: Part): boolean => name === 'Action';
-  const isDecision = ({ name = '' }: Part): boolean => /^(?:decision|decided|agreed)$/i.test(name);
-  const parts = entries.flatMap((entry) => [entry, ...entry.children]);
-  return parts.some(isDecision) || (entries.some(isAction) && !entries.every(isAction));
-}
-
-function areSteps(entries: Part[]): boolean {
-  const steps = entries.filter(({ kind, number, words }) => kind === 'item' && number && readsAsStep(words));
-  return steps.length > 1 && steps.length >= entries.length / 2;
-}
-
-function isOneWord({ kind, words }: Part): boolean {
-  return kind !== 'row' && termsIn(words.slice(0, 200)).length === 1;
-}
-
-/** The entries may be the cases or the sections of the one problem that the words above them state. */
-function mayBeOneReport(
-  entries: Part[],
-  title: string,
-  remarks: string[],
-  seemsOneReport: () => boolean,
-): boolean {
-  const isSections = isHeaded(entries[0] as Part);
-  const isProblem = (text: string): boolean => statesProblem(text) && !announcesFindings(text);
-  if (isProblem(title)) return true;
-  const isAnnounced = [title, ...remarks].some(announcesFindings);
-  const leadsIn = (text: string): boolean => !isAnnounced || /[:：]\W*$/.test(text);
-  if (!isSections && remarks.some((text) => leadsIn(text) && (isProblem(text) || isPartName(text))))
-    return true;
-  if (isAnnounced) return false;
-  // Sections that each state a problem are no parts of another.
-  if (isSections && entries.every(({ words }) => statesProblem(words))) return false;
-  return mayNameOneProblem(title || (remarks[0] ?? '')) && seemsOneReport();
 }
 
 /** A sentence such as "No action needed." may take an entry back. The model then makes a doubt of it. */

@@ -1,0 +1,109 @@
+/** Tells the documents that have a regular shape but are no list of findings: a single report, a README, minutes. */
+import { fieldsOf } from '../fields.ts';
+import { isHeaded, type Part } from './part.ts';
+import {
+  announcesFindings,
+  isSectionName,
+  mayNameOneProblem,
+  namesCollection,
+  namesKind,
+  namesOtherDocument,
+  opensOtherDocument,
+  readsAsStep,
+  recordsDecision,
+  statesFault,
+  statesProblem,
+} from './regular-words.ts';
+import { cellsOf } from './tokens.ts';
+import { isPartName, termsIn } from './words.ts';
+
+/** A single report has no more bullets or sections than this. */
+const MAX_PARTS_OF_REPORT = 12;
+const PROJECT_DOCUMENT = /^(?:readme|changelog|contributing|faq)\b/i;
+
+/** The sections, items or rows of a regular document, and the words around them. */
+export interface Run {
+  entries: Part[];
+  /** What `findPartNames` gives for the entries. */
+  names: Set<Part>;
+  /** The document's title, or the empty string. */
+  title: string;
+  /** The text of each paragraph around the entries. */
+  remarks: string[];
+}
+
+/** The entries that only name a part of a document, as "Expected" and "Version: 2.1" do. */
+export function findPartNames(entries: Part[]): Set<Part> {
+  const fields = entries.map(findFieldName);
+  // One such name may be an area of the product, as in "Location: the prompt repeats".
+  const areFields = new Set(fields.filter(Boolean)).size > 1;
+  return new Set(
+    entries.filter(
+      ({ task, kind, words }, at) =>
+        !task && ((areFields && fields[at]) || (kind !== 'row' && isSectionName(words))),
+    ),
+  );
+}
+
+function findFieldName({ kind, words, parent }: Part): string | undefined {
+  let name = /^(.{1,40}?)(?:[:：]| [-–—] )/.exec(words.slice(0, 50))?.[1] ?? '';
+  if (kind === 'row') {
+    // A table of two columns may hold the fields of one report, with their names on the left.
+    const columns = cellsOf(parent?.words ?? '');
+    name = columns.length === 2 && fieldsOf(columns)[1] !== 'title' ? (cellsOf(words)[0] ?? '') : '';
+  }
+  return isPartName(name) && !namesKind(name) ? name : undefined;
+}
+
+/** Whether the entries are chapters, agenda items or steps. Checkboxes, and a title such as "Bugs", say that they are not. */
+export function isOtherDocument({ entries, names, title, remarks }: Run, fileName = ''): boolean {
+  if ([title, ...remarks].some(announcesFindings) || entries.every(({ task }) => task)) return false;
+  const areMost = (test: (entry: Part) => boolean): boolean =>
+    entries.filter(test).length >= Math.max(2, entries.length / 2);
+  // Under a title of another kind than "Notes", single words are topics, as "Budget" and "Hiring" are.
+  const mayBeTopics = title !== '' && !namesCollection(title);
+  const isTopic = (entry: Part): boolean =>
+    isHeaded(entry) &&
+    mayBeTopics &&
+    (termsIn(entry.words.slice(0, 200)).length === 1 || entry.words.endsWith('?'));
+  const isStep = ({ kind, number, words }: Part): boolean =>
+    kind === 'item' && number !== undefined && readsAsStep(words);
+  return (
+    PROJECT_DOCUMENT.test(fileName) ||
+    namesOtherDocument(title) ||
+    remarks.some(opensOtherDocument) ||
+    areMost((entry) => names.has(entry) || isTopic(entry)) ||
+    areMost(
+      ({ words, children }) =>
+        !statesProblem(words.slice(0, 200)) && children.some((child) => recordsDecision(child.words)),
+    ) ||
+    (entries.length <= MAX_PARTS_OF_REPORT && areMost(isStep))
+  );
+}
+
+/** Minutes mark some of their lines as actions or decisions, and the rest is talk. */
+export function marksActions(entries: Part[]): boolean {
+  const marked = entries.filter(({ name }) => name === 'Action').length;
+  return (
+    (marked > 0 && marked < entries.length) || entries.some(({ name = '' }) => recordsDecision(`${name}:`))
+  );
+}
+
+/** Whether the entries may be the cases or the sections of one problem that the words above them state. */
+export function mayBeOneReport({ entries, title, remarks }: Run, seemsOneReport: () => boolean): boolean {
+  if (entries.length > MAX_PARTS_OF_REPORT) return false;
+  if (statesProblem(title) && !announcesFindings(title)) return true;
+  const isAnnounced = [title, ...remarks].some(announcesFindings);
+  if (isHeaded(entries[0] as Part)) {
+    // Sections that each state a problem are no parts of another one.
+    const areProblems = entries.every(({ words }) => statesProblem(words.slice(0, 200)));
+    return !isAnnounced && !areProblems && mayNameOneProblem(title) && seemsOneReport();
+  }
+  const faults = remarks.filter(
+    (text) => (statesFault(text) || isPartName(text)) && !announcesFindings(text),
+  );
+  if (faults.some((text) => /[:：]\W*$/.test(text))) return true;
+  return (
+    !isAnnounced && (faults.length > 0 || mayNameOneProblem(title || (remarks[0] ?? ''))) && seemsOneReport()
+  );
+}
