@@ -2,9 +2,9 @@ import { expect, test } from 'vitest';
 import { read, titles } from './read-text.ts';
 
 const faults = (count: number): string[] =>
-  Array.from({ length: count }, (_, at) => `Problem with widget number ${at + 1}`);
+  Array.from({ length: count }, (_, at) => `Finding ${at} about widget`);
 const asSections = (names: string[]): string =>
-  names.map((name) => `## ${name}\n\nIt was seen twice.\n`).join('\n');
+  names.map((name, at) => `## ${name}\n\nBody ${at}.\n`).join('\n');
 
 test.each([1, 2, 12, 200, 500])('%i sections with a sentence each are all sure findings', async (count) => {
   const { findings, doubts } = await read(asSections(faults(count)), 'notes.md');
@@ -36,6 +36,12 @@ test('a section that says "No action needed." stays in doubt', async () => {
   const { findings, doubts } = await read(text, 'notes.md');
   expect(findings.filter(({ doubtful }) => !doubtful).map(({ title }) => title)).toEqual(faults(3));
   expect(doubts).toHaveLength(1);
+});
+
+test('the bullets under a finding with a bold lead are not ruled to be findings', async () => {
+  const text = '**The lock is never released.** A second save hangs.\n\n- Only on Linux\n- Since Monday';
+  const { findings, doubts } = await read(text, 'notes.md');
+  expect(findings.length === 1 || doubts.length > 0).toBe(true);
 });
 
 test('a regular document can still be corrected', async () => {

@@ -9,7 +9,7 @@ import { plainWords } from '../title.ts';
 import { isDismissal, isFinished, saysAllIsDone } from './finished.ts';
 import { isBlank, type Lines } from './lines.ts';
 import { findPartNames, isOtherDocument, marksActions, mayBeOneReport, type Run } from './lookalikes.ts';
-import { ancestorsOf, isContainer, isHeaded, type Part } from './part.ts';
+import { ancestorsOf, isContainer, isHeaded, type Part, partsOf } from './part.ts';
 import {
   announcesFindings,
   isSectionName,
@@ -21,8 +21,8 @@ import { cellsOf } from './tokens.ts';
 import type { Verdict } from './verdicts.ts';
 import { isPartName } from './words.ts';
 
-/** The most paragraphs that may stand around the run, or in one of its sections. */
-const MAX_PARAGRAPHS = 3;
+/** The most paragraphs and fields that may stand around the run, or in one of its sections. */
+const MAX_PARAGRAPHS = 4;
 /** A run stays regular while less than this share of its entries are odd ones, such as a closing "Summary". */
 const ODD_SHARE = 0.2;
 /** The most characters of a paragraph that only introduces or closes the run. */
@@ -56,7 +56,9 @@ export function readByRule(
   const { entries = [], frame = [] } = findRun(root) ?? {};
   const [first] = entries;
   if (!first) return new Map(isOneSection(root) ? [[root, 'finding']] : []);
-  if (frame.some(isFinished) || !frame.every((part) => isRemark(lines, part))) return new Map();
+  const isTooMany = (odd: Part[]): boolean => odd.length >= ODD_SHARE * entries.length;
+  const complex = entries.filter((entry) => !isSimple(entry));
+  if (isTooMany(complex) || !frame.every((part) => isRemark(lines, part))) return new Map();
 
   const title = plainWords(given.title ?? root.words);
   const remarks = frame.map((part) => joinOwnLines(lines, part));
@@ -64,20 +66,21 @@ export function readByRule(
   const run: Run = { entries, names, title, remarks };
   if (isOtherDocument(run, given.name)) return new Map(entries.map((entry) => [entry, 'suspect']));
 
-  const odd = entries.filter((entry) => names.has(entry) || !isSimple(entry));
   const ending = entries.at(-1)?.from === root.to - 1 ? '' : (lines.all[root.to - 1] ?? '');
   if (
-    odd.length >= ODD_SHARE * entries.length ||
+    isTooMany([...new Set([...complex, ...names])]) ||
     marksActions(entries) ||
     [title, ...remarks, ending.slice(0, 300)].some(saysAllIsDone) ||
     mayBeOneReport(run, seemsOneReport)
   )
     return new Map();
 
-  // A remark below the first entry may be one more finding, so the model reads it.
-  const rulings: Rulings = new Map(
-    frame.filter(({ from }) => from < first.from).map((part) => [part, 'context']),
+  // Any paragraph but the opening one may be one more finding, so the model reads it.
+  const opening = frame.find(({ kind }) => kind === 'paragraph');
+  const introduction = frame.filter(
+    (part) => part.from < first.from && (part === opening || !['paragraph', 'lead'].includes(part.kind)),
   );
+  const rulings: Rulings = new Map(introduction.map((part) => [part, 'context']));
   for (const entry of entries) {
     for (const above of ancestorsOf(entry)) rulings.set(above, 'group');
     if (isFinished(entry)) rulings.set(entry, 'context');
@@ -99,7 +102,7 @@ function findRun(holder: Part, frame: Part[] = []): Shape | undefined {
     return isReferenceTable(first) ? undefined : { entries, frame: around };
   }
   const isSection = first.kind === 'heading' || first.kind === 'signpost';
-  const isCaption = !isSection || (isSectionName(first.words) && announcesFindings(first.words));
+  const isCaption = first.kind === 'label' || (isSectionName(first.words) && announcesFindings(first.words));
   if (blocks.length === 1 && isCaption) return findRun(first, [...around, first]);
   if (!isSection) return undefined;
   // Some people write the document's title at the level of its sections.
@@ -124,7 +127,7 @@ function isReferenceTable({ kind, words }: Part): boolean {
 
 /** An entry with a structure or a long text of its own may be a group of findings, or a chapter. */
 function isSimple(entry: Part): boolean {
-  const paragraphs = entry.children.filter(({ kind }) => kind === 'paragraph');
+  const paragraphs = partsOf(entry).filter((part) => part !== entry && part.kind !== 'line');
   // The lines of a comment in a script look like headings, and may hold a list.
   return isPlainText(entry) && paragraphs.length <= MAX_PARAGRAPHS && !/^[-*#] /.test(entry.words);
 }
@@ -140,7 +143,7 @@ function isOneSection(root: Part): boolean {
 /** A remark is short, and is no list of bare lines, as some people write their tasks. */
 function isRemark(lines: Lines, part: Part): boolean {
   const bare = part.children.filter(({ kind, words }) => kind === 'line' && !/[.!?:。：]\W*$/.test(words));
-  return bare.length < 2 && joinOwnLines(lines, part).length <= MAX_REMARK;
+  return bare.length < 2 && joinOwnLines(lines, part).length <= MAX_REMARK && !isFinished(part);
 }
 
 /** A sentence such as "No action needed." may take an entry back. The model then makes a doubt of it. */
@@ -155,6 +158,6 @@ function isTakenBack({ all, literal }: Lines, { from, next, to }: Part): boolean
 /** The text of a part above its first list, table or section, as one line. */
 function joinOwnLines({ all }: Lines, part: Part): string {
   const end = isPlainText(part) ? part.to : (part.children[0]?.from ?? part.to);
-  const own = all.slice(part.from, Math.min(end, part.from + 10)).filter((line) => !isBlank(line));
+  const own = all.slice(part.from, Math.min(end, part.from + MAX_REMARK)).filter((line) => !isBlank(line));
   return plainWords(own.map((line) => line.slice(0, 2 * MAX_REMARK).replace(/^#+ /, '')).join(' '));
 }
