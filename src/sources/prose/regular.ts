@@ -1,0 +1,163 @@
+/**
+ * Reads a regular document by rule: one run of sections with plain text under each, one flat list, or one table.
+ * Every entry of such a run is a finding, whatever word it starts with. The model reads all other documents.
+ *
+ * A single bug report, a README and minutes can have the same shape, and `lookalikes.ts` tells those apart.
+ * The rule asks for no least number of entries, because a to-do file that shrinks must go on being read in the same way.
+ */
+import { plainWords } from '../title.ts';
+import { isDismissal, isFinished, saysAllIsDone } from './finished.ts';
+import { isBlank, type Lines } from './lines.ts';
+import { findPartNames, isOtherDocument, marksActions, mayBeOneReport, type Run } from './lookalikes.ts';
+import { ancestorsOf, isContainer, isHeaded, type Part, partsOf } from './part.ts';
+import {
+  announcesFindings,
+  isSectionName,
+  mayNameOneProblem,
+  namesCollection,
+  namesKind,
+} from './regular-words.ts';
+import { cellsOf } from './tokens.ts';
+import type { Verdict } from './verdicts.ts';
+import { isPartName } from './words.ts';
+
+/** The most paragraphs and fields that may stand around the run, or in one of its sections. */
+const MAX_PARAGRAPHS = 4;
+/** A run stays regular while less than this share of its entries are odd ones, such as a closing "Summary". */
+const ODD_SHARE = 0.2;
+/** The most characters of a paragraph that only introduces or closes the run. */
+const MAX_REMARK = 400;
+const REFERENCE_COLUMN = /^(?:option|flag|parameter|argument|variable|default|metric|value)s?$/i;
+
+interface Shape {
+  entries: Part[];
+  /** The title and the paragraphs around the entries. */
+  frame: Part[];
+}
+
+/** A `suspect` part looks like a piece of a report or a README. The model reads it, but may not be sure that it is a finding. */
+export type Rulings = Map<Part, Verdict | 'suspect'>;
+
+/** What the rule knows of a document besides its text. */
+export interface Surroundings {
+  /** The file's name. */
+  name: string | undefined;
+  /** A title from outside the text, such as a mail's subject. */
+  title: string | undefined;
+}
+
+/** The model reads each part that gets no ruling. `seemsOneReport` asks the model about the whole document. */
+export function readByRule(
+  lines: Lines,
+  root: Part,
+  given: Surroundings,
+  seemsOneReport: () => boolean,
+): Rulings {
+  const { entries = [], frame = [] } = findRun(root) ?? {};
+  const [first] = entries;
+  if (!first) return new Map(isOneSection(root) ? [[root, 'finding']] : []);
+  const isTooMany = (odd: Part[]): boolean => odd.length >= ODD_SHARE * entries.length;
+  const complex = entries.filter((entry) => !isSimple(entry));
+  if (isTooMany(complex) || !frame.every((part) => isRemark(lines, part))) return new Map();
+
+  const title = plainWords(given.title ?? root.words);
+  const remarks = frame.map((part) => joinOwnLines(lines, part));
+  const names = findPartNames(entries);
+  const run: Run = { entries, names, title, remarks };
+  if (isOtherDocument(run, given.name)) return new Map(entries.map((entry) => [entry, 'suspect']));
+
+  const ending = entries.at(-1)?.from === root.to - 1 ? '' : (lines.all[root.to - 1] ?? '');
+  if (
+    isTooMany([...new Set([...complex, ...names])]) ||
+    marksActions(entries) ||
+    [title, ...remarks, ending.slice(0, 300)].some(saysAllIsDone) ||
+    mayBeOneReport(run, seemsOneReport)
+  )
+    return new Map();
+
+  // Any paragraph but the opening one may be one more finding, so the model reads it.
+  const opening = frame.find(({ kind }) => kind === 'paragraph');
+  const introduction = frame.filter(
+    (part) => part.from < first.from && (part === opening || !['paragraph', 'lead'].includes(part.kind)),
+  );
+  const rulings: Rulings = new Map(introduction.map((part) => [part, 'context']));
+  for (const entry of entries) {
+    for (const above of ancestorsOf(entry)) rulings.set(above, 'group');
+    if (isFinished(entry)) rulings.set(entry, 'context');
+    else if (isHeaded(entry) && names.has(entry)) rulings.set(entry, 'suspect');
+    else if (isSimple(entry) && !isTakenBack(lines, entry)) rulings.set(entry, 'finding');
+  }
+  return rulings;
+}
+
+/** Looks below the title, and below a line such as "To do:" that holds all the rest. */
+function findRun(holder: Part, frame: Part[] = []): Shape | undefined {
+  const blocks = holder.children.filter((block) => !isPlainText(block) || isHeaded(block));
+  const around = [...frame, ...holder.children.filter((block) => isPlainText(block) && !isHeaded(block))];
+  const [first] = blocks;
+  if (!first || around.length > MAX_PARAGRAPHS || blocks.some(({ kind }) => kind !== first.kind))
+    return undefined;
+  if (first.kind === 'list' || (first.kind === 'table' && blocks.length === 1)) {
+    const entries = blocks.flatMap(({ children }) => children);
+    return isReferenceTable(first) ? undefined : { entries, frame: around };
+  }
+  const isSection = first.kind === 'heading' || first.kind === 'signpost';
+  const isCaption = first.kind === 'label' || (isSectionName(first.words) && announcesFindings(first.words));
+  if (blocks.length === 1 && isCaption) return findRun(first, [...around, first]);
+  if (!isSection) return undefined;
+  // Some people write the document's title at the level of its sections.
+  return isCaption && isPlainText(first) && !first.number && holder.words === ''
+    ? { entries: blocks.slice(1), frame: [...around, first] }
+    : { entries: blocks, frame: around };
+}
+
+function isPlainText(part: Part): boolean {
+  return (
+    !isContainer(part) &&
+    part.children.every(
+      (child) => child.kind !== 'heading' && !(isHeaded(child) && child.children[0]) && isPlainText(child),
+    )
+  );
+}
+
+/** A table of options or of figures lists no findings. */
+function isReferenceTable({ kind, words }: Part): boolean {
+  return kind === 'table' && cellsOf(words).some((cell) => REFERENCE_COLUMN.test(plainWords(cell)));
+}
+
+/** An entry with a structure or a long text of its own may be a group of findings, or a chapter. */
+function isSimple(entry: Part): boolean {
+  const paragraphs = partsOf(entry).filter((part) => part !== entry && part.kind !== 'line');
+  // The lines of a comment in a script look like headings, and may hold a list.
+  return isPlainText(entry) && paragraphs.length <= MAX_PARAGRAPHS && !/^[-*#] /.test(entry.words);
+}
+
+/** A file of one section has that section's heading as its title. */
+function isOneSection(root: Part): boolean {
+  const { level, words, children } = root;
+  const isTitle = level > 1 ? !namesCollection(words) : mayNameOneProblem(words);
+  const hasNotes = children.some(({ name }) => name !== undefined && (namesKind(name) || !isPartName(name)));
+  return isTitle && !isSectionName(words) && isSimple(root) && !hasNotes && !isFinished(root);
+}
+
+/** A remark is short, and is no list of bare lines, as some people write their tasks. */
+function isRemark(lines: Lines, part: Part): boolean {
+  const bare = part.children.filter(({ kind, words }) => kind === 'line' && !/[.!?:。：]\W*$/.test(words));
+  return bare.length < 2 && joinOwnLines(lines, part).length <= MAX_REMARK && !isFinished(part);
+}
+
+/** A sentence such as "No action needed." may take an entry back. The model then makes a doubt of it. */
+function isTakenBack({ all, literal }: Lines, { from, next, to }: Part): boolean {
+  for (let at = from; at < to; at++) {
+    const sentences = literal[at] ? [] : (all[at] ?? '').slice(0, 400).split(/(?<=\D[.!;]) | [-–—|] |\(/);
+    if (sentences.slice(at < next ? 1 : 0).some(isDismissal)) return true;
+  }
+  return false;
+}
+
+/** The text of a part above its first list, table or section, as one line. */
+function joinOwnLines({ all }: Lines, part: Part): string {
+  const end = isPlainText(part) ? part.to : (part.children[0]?.from ?? part.to);
+  const own = all.slice(part.from, Math.min(end, part.from + MAX_REMARK)).filter((line) => !isBlank(line));
+  return plainWords(own.map((line) => line.slice(0, 2 * MAX_REMARK).replace(/^#+ /, '')).join(' '));
+}
