@@ -44,6 +44,12 @@ test('the bullets under a finding with a bold lead are not ruled to be findings'
   expect(findings.length === 1 || doubts.length > 0).toBe(true);
 });
 
+test('the comments of a script that is pasted into a report are not ruled to be findings', async () => {
+  const text =
+    '[bug] The kiln log skips a day\n\nProblem\n\nMonday is lost.\n\nSuggested fix\n\n  # Count the days from zero.\n  # Then none is lost.\n  print "$day"';
+  expect(await titles(text, 'notes.txt')).toEqual(['[bug] The kiln log skips a day']);
+});
+
 test('a regular document can still be corrected', async () => {
   const text = asSections(faults(3));
   expect(await titles(text, 'notes.md', { corrections: { leaveOut: ['1'] } })).toEqual(faults(3).slice(1));

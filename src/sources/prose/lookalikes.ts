@@ -99,9 +99,7 @@ export function mayBeOneReport({ entries, title, remarks }: Run, seemsOneReport:
     const areProblems = entries.every(({ words }) => statesProblem(words.slice(0, 200)));
     return !isAnnounced && !areProblems && mayNameOneProblem(title) && seemsOneReport();
   }
-  const faults = remarks.filter(
-    (text) => (statesFault(text) || isPartName(text)) && !announcesFindings(text),
-  );
+  const faults = remarks.filter((text) => statesFault(text) && !announcesFindings(text));
   if (faults.some((text) => /[:：]\W*$/.test(text))) return true;
   return (
     !isAnnounced && (faults.length > 0 || mayNameOneProblem(title || (remarks[0] ?? ''))) && seemsOneReport()

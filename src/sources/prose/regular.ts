@@ -140,8 +140,9 @@ function isOneSection(root: Part): boolean {
   return isTitle && !isSectionName(words) && isSimple(root) && !hasNotes && !isFinished(root);
 }
 
-/** A remark is short, and is no list of bare lines, as some people write their tasks. */
+/** A remark is short. It is no part of a report, such as "Problem", and no list of bare lines, as some people write their tasks. */
 function isRemark(lines: Lines, part: Part): boolean {
+  if (part.kind !== 'field' && isPartName(part.words) && !announcesFindings(part.words)) return false;
   const bare = part.children.filter(({ kind, words }) => kind === 'line' && !/[.!?:。：]\W*$/.test(words));
   return bare.length < 2 && joinOwnLines(lines, part).length <= MAX_REMARK && !isFinished(part);
 }
