@@ -1,4 +1,6 @@
 /** Works out the styles that decide whether an element is seen, from its `style` and the page's own style sheets. */
+import type { AtRule, Container, Root } from 'postcss';
+import parseCss from 'postcss-safe-parser';
 
 export interface StyledElement {
   localName: string;
@@ -22,11 +24,13 @@ const [ORDER, TAG, CLASS, ID, INLINE, IMPORTANT] = [1, 1e7, 1e9, 1e11, 1e13, 1e1
 /** This keeps the time for each element short, whatever a page's style sheets hold. */
 const MOST_RULES_FOR_A_NAME = 200;
 /** Rules for print, or for some widths of the screen, do not apply. */
-const ALWAYS_APPLIES = /^@(?:layer|supports|media\s+(?:only\s+)?(?:screen|all)$)/;
+const ALWAYS_APPLIES = /^(?:layer|supports|media (?:only )?(?:screen|all)$)/;
 
 /** Gives a function that lists an element's own styles by property. Nothing is inherited here. */
 export function createStyleResolver(sheets: string[]): (element: StyledElement) => Map<string, string> {
-  const rules = indexRules(withoutComments(sheets.join('\n')));
+  const rules = indexRules(sheets.join('\n').replaceAll('<!--', ''));
+  // Thousands of elements may have one style.
+  const inline = new Map<string, Declaration[]>();
   return (element) => {
     const classes = element.getAttribute('class')?.split(/\s+/) ?? [];
     const names = [
@@ -35,10 +39,12 @@ export function createStyleResolver(sheets: string[]): (element: StyledElement) 
       `#${element.getAttribute('id')}`,
       ...classes.map((name) => `.${name}`),
     ];
+    const style = element.getAttribute('style') ?? '';
+    if (!inline.has(style)) inline.set(style, listDeclarations(parseCss(style) as Root, INLINE));
     const declarations = [...new Set(names)]
       .flatMap((name) => rules.get(name) ?? [])
       .flatMap(({ selector, declarations }) => (matches(element, selector) ? declarations : []))
-      .concat(parseDeclarations(withoutComments(element.getAttribute('style') ?? ''), INLINE));
+      .concat(inline.get(style) ?? []);
     return new Map(
       declarations.sort((a, b) => a.weight - b.weight).map(({ property, value }) => [property, value]),
     );
@@ -48,24 +54,13 @@ export function createStyleResolver(sheets: string[]): (element: StyledElement) 
 /** Files each rule about `display` or `visibility` under a class, an ID or a tag that its elements must have. */
 function indexRules(css: string): Map<string, Rule[]> {
   const rules = new Map<string, Rule[]>();
-  const blocks: { selectors: string; applies: boolean }[] = [];
   let order = 0;
-  for (const [, text = '', brace] of css.matchAll(/([^{}]*)([{}]|$)/g)) {
-    if (brace === '{') {
-      const selectors = text
-        .slice(text.lastIndexOf(';') + 1)
-        .replace('<!--', '')
-        .trim();
-      const outer = blocks.at(-1);
-      blocks.push({ selectors, applies: !outer || (outer.applies && ALWAYS_APPLIES.test(outer.selectors)) });
-      continue;
-    }
-    const block = blocks.pop();
-    const stated = parseDeclarations(text, ORDER * order++).filter(({ property }) =>
+  (parseCss(css) as Root).walkRules((rule) => {
+    const stated = listDeclarations(rule, ORDER * order++).filter(({ property }) =>
       /^(?:display|visibility)$/.test(property),
     );
-    if (!block?.applies || stated.length === 0) continue;
-    for (const selector of block.selectors.split(',').map((written) => written.trim())) {
+    if (stated.length === 0 || !alwaysApplies(rule.parent)) return;
+    for (const selector of rule.selectors) {
       const last =
         selector
           .split(/[\s>+~]/)
@@ -77,8 +72,14 @@ function indexRules(css: string): Map<string, Rule[]> {
       const filed = rules.get(name) ?? [];
       if (filed.length < MOST_RULES_FOR_A_NAME) rules.set(name, [...filed, { selector, declarations }]);
     }
-  }
+  });
   return rules;
+}
+
+function alwaysApplies(block: Container | undefined): boolean {
+  if (block?.type !== 'atrule') return block?.type === 'root';
+  const { name, params, parent } = block as AtRule;
+  return ALWAYS_APPLIES.test(`${name} ${params}`) && alwaysApplies(parent);
 }
 
 function weigh(selector: string): number {
@@ -86,14 +87,16 @@ function weigh(selector: string): number {
   return ID * count(/#/g) + CLASS * count(/[.:[]/g) + TAG * count(/(?:^|[\s>+~])[a-z]/gi);
 }
 
-function parseDeclarations(css: string, weight: number): Declaration[] {
-  return css
-    .toLowerCase()
-    .split(';')
-    .flatMap((declaration) => {
-      const [property = '', value, priority] = declaration.split(/[:!]/, 3).map((part) => part.trim());
-      return value ? { property, value, weight: weight + (priority === 'important' ? IMPORTANT : 0) } : [];
-    });
+function listDeclarations({ nodes = [] }: Container, weight: number): Declaration[] {
+  return nodes.flatMap((node) =>
+    node.type === 'decl'
+      ? {
+          property: node.prop.toLowerCase(),
+          value: node.value.trim().toLowerCase(),
+          weight: weight + (node.important ? IMPORTANT : 0),
+        }
+      : [],
+  );
 }
 
 function matches(element: StyledElement, selector: string): boolean {
@@ -104,5 +107,3 @@ function matches(element: StyledElement, selector: string): boolean {
     return false;
   }
 }
-
-const withoutComments = (css: string): string => css.replace(/\/\*.*?(?:\*\/|$)/gs, '');

@@ -27,6 +27,11 @@ const NAMES_DONE_WORK = new RegExp(
 const AS_VALUE = new RegExp(`^\\P{L}{0,6}(?:fully |already |appears )?${DONE}|^${TICK}\\P{L}*$`, 'iu');
 /** In quotation marks, the word is the label of a button or of a state. */
 const AS_SENTENCE = new RegExp(`^[^\\p{L}"'“‘«]{0,6}${DONE}${ENDS}`, 'iu');
+/** A note that names no version, date, commit or branch, as "Closed on Sundays" does not, describes the problem. */
+const NAMES_NO_OCCASION = new RegExp(
+  String.raw`^\P{L}*(?:${DONE} (?:in|on|at|as)|complete \p{L}+) (?!.{0,60}(?:\d|\b(?:commit|pr|pull|branch|main|master|head|upstream|release|version|patch|fix|dup|won)))`,
+  'iu',
+);
 const STATUS =
   /(?:^|[|·—,;.-]) *(?:status|state|resolution|estado|statut|статус|状态|状態|ステータス|상태) ?[:：|] *([^|·]+)/iu;
 const PARTLY =
@@ -72,7 +77,7 @@ function statesDone(part: Part, depth: number): boolean {
     const isOwnField = part.kind !== 'item' && part.kind !== 'row' ? true : STATUS.exec(text)?.index === 0;
     if (value && isOwnField) return AS_VALUE.test(value) && !PARTLY.test(value);
     const isNote = part.kind === 'paragraph' || part.kind === 'lead' || part.kind === 'field';
-    if (isNote && AS_SENTENCE.test(text) && !PARTLY.test(text)) return true;
+    if (isNote && AS_SENTENCE.test(text) && !PARTLY.test(text) && !NAMES_NO_OCCASION.test(text)) return true;
   }
   return (
     depth > 0 &&

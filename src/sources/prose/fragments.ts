@@ -17,7 +17,7 @@ const PREPOSITION = endingIn(
 const PARTICLE = endingIn('in on');
 /** A clause may end in a verb or a preposition, as in "Export works but import does not" and "Say what it is for". */
 const MAY_END_EARLY =
-  /\b(?:but|than|as|though|while|what|which|who|where|how|why|nothing|nowhere|hard|easy|impossible)\b \S|\bnice to have$|\b(?:accounted|asked|paid|waited|searched) for$|\b(?:dealt|interacted) with$|\b(?:cannot|can.t|never|not) (?:be )?\w+ed to$|\b(?:trash|user|business) (?:can|needs)$|\b(?:and|or) after$/i;
+  /\b(?:but|than|as|though|while|what|which|who|where|how|why|nothing|nowhere|hard|easy|impossible)\b \S|\b(?:if|when) .+n['’]t$|\bnice to have$|\b(?:accounted|asked|paid|waited|searched) for$|\b(?:dealt|interacted) with$|\b(?:cannot|can.t|never|not) (?:be )?\w+ed to$|\b(?:trash|user|business) (?:can|needs)$|\b(?:and|or) after$/i;
 const PHRASAL_VERB =
   /\b(?:log|sign|check|opt|zoom|fill|plug|built|bake|fade|slide|kick|dial|clock|drop|let|turn|switch|toggl|stay|left|leave|keep|kept|mov|go|carr|click|tap|power|pull|hand|com|is|are|so|always)(?:e|s|es|ing|ed|ged|ging|ped)?\b(?: \S+){0,3} (?:in|on)$/i;
 const LEADS_IN = /\b(?:(?:the following|these)(?: \w+)?(?=:)|the following|as follows|includes?(?=:)):?$/i;

@@ -3,7 +3,7 @@
  * fingerprints for every text for as long as the process lives, and obeys `secretlint-disable` in untrusted text.
  * The build bundles the rules into this file: they run on Node.js 20, but their package asks npm for 22.
  */
-import { rules } from 'secretlint-rules';
+import { rules } from '@secretlint/secretlint-rule-preset-recommend';
 
 type Context = Parameters<(typeof rules)[number]['create']>[0];
 
