@@ -127,10 +127,9 @@ test("a replaced run's reset leaves its successor's worktree alone", async () =>
   const { findings } = await oncely.file({ text: 'The sum is still wrong', yes: true });
   const { id, worktree } = await oncely.work({ issue: findings[0].issue.number, agent: 'scripted' });
   const first = await client.workflow.getHandle(id).describe();
-  const { firstExecutionRunId } = await replace(first);
-  await expect
-    .poll(async () => (await readExecution(store, id)).details.lastStep.run)
-    .toBe(firstExecutionRunId);
+  const successor = await replace(first);
+  // The successor resets the worktree too, until it waits for a plan.
+  await expect.poll(() => successor.query('status')).toMatchObject({ state: 'waiting' });
 
   writeFileSync(join(worktree, 'uncommitted'), '');
   await expect(late(first, 'resetWorktree')).rejects.toThrow('taken over');

@@ -26,7 +26,7 @@ const reviewOf = (name) => `# Review
 At midnight.
 
 ### 2. The ${name} door is slow
-It takes a second. No action needed.
+The ${name} one takes a second. No action needed.
 
 ### 3. The ${name} shelves warp
 Above cone 6.

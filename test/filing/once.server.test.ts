@@ -55,8 +55,10 @@ test('two findings with one title are two issues', async () => {
 });
 
 test('a finding with its own ID stays one issue when it is reworded', async () => {
-  const first = await file('a.json', JSON.stringify([{ id: 'SEC-7', title: 'Weak hash' }]));
-  const second = await file('b.json', JSON.stringify([{ id: 'SEC-7', title: 'MD5 is used for passwords' }]));
+  const row = (title) =>
+    JSON.stringify([{ id: 'SEC-7', title, text: 'A leaked table gives up every login within hours.' }]);
+  const first = await file('a.json', row('Weak hash'));
+  const second = await file('b.json', row('MD5 is used for passwords'));
   expect(second.findings[0]).toMatchObject({ outcome: 'commented', issue: first.findings[0].issue });
 });
 
@@ -69,7 +71,7 @@ test('row numbers of different files are not taken for the same finding', async 
     'exists',
   ]);
   expect(
-    outcomes(await file('shop.json', JSON.stringify([{ id: 1, title: 'The cart forgets its items' }]))),
+    outcomes(await file('shop.json', JSON.stringify([{ id: 1, title: 'The cart is empty after a login' }]))),
   ).toEqual(['commented']);
 });
 

@@ -133,7 +133,10 @@ describe('a docx', () => {
 
   test('leaves out hidden words in each piece of a long document', async () => {
     const long = paragraph(run('word '.repeat(101_000)) + SECRET);
-    const { notes } = await readShown(docx(long, long, long), 'f.docx');
+    const { notes } = await readShown(
+      docx('# Slow start', long, '# Wrong total', long, '# Lost mail', long),
+      'f.docx',
+    );
     expect(notes.at(-1)).toContain('3 passages');
   });
 

@@ -29,9 +29,11 @@ describe.skipIf(!gitea)('Gitea', () => {
 
   test("the run's own token is not published, even after --approve", async () => {
     const { host, file, oncely, tracker } = await use(newRepository);
-    const { status, value } = await file(['--text', `It rejects ${host.tokens.owner} today.`, '--yes']);
+    // The pasted token stays in this home's store as the finding's text, so no other test may use that home.
+    const user = { from: testHome() };
+    const { status, value } = await file(['--text', `It rejects ${host.tokens.owner} today.`, '--yes'], user);
     expect([status, value.findings[0].secret]).toEqual([3, 'a token that oncely holds']);
-    const { findings } = (await oncely(['review', value.id, '--approve'])).value;
+    const { findings } = (await oncely(['review', value.id, '--approve'], user)).value;
     expect(findings).toMatchObject([{ outcome: 'failed', error: { code: 'not_allowed' } }]);
     expect(await tracker.list({})).toEqual([]);
   });
