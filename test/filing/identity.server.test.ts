@@ -122,6 +122,7 @@ test.for([
   ['exists', 'Null check is missing in src/a.py#L12-L14', 'Null check is missing in src/a.py#L2'],
   ['exists', 'Null check is missing in a.cs(12,4)', 'Null check is missing in a.cs(13,4)'],
   ['exists', 'Null check is missing in a.go (lines 12-14)', 'Null check is missing in a.go (lines 20-22)'],
+  ['exists', 'Null check is missing in a.go. Location: Lines 4-9', 'Null check is missing in a.go. Location: Lines 6-11'],
   ['exists', 'Pin the image in Dockerfile:3', 'Pin the image in Dockerfile:4'],
   ['exists', 'qs@6.5.2 is affected by GHSA-hrpp-h998', 'qs@6.7.0 is affected by GHSA-hrpp-h998'],
   ['created', 'Null check is missing in a.py:12', 'Null check is missing in b.py:12'],

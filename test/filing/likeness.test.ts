@@ -82,6 +82,19 @@ test.for([
   expect(await isFlagged(first, second)).toBe(false);
 });
 
+test('a list item whose lead was reworded is a likely duplicate, unless that word changed in its text too', async () => {
+  const item = (lead, word) => ({
+    title: `${lead} on import`,
+    body: `**${lead} on import** - We never ${word} a price.`,
+  });
+  async function isDuplicate(first, { title, body }) {
+    const finding = { index: 1, title, text: body };
+    return Boolean((await comparerOf([{ number: 1, ...first }], [finding]))(finding).duplicateOf);
+  }
+  expect(await isDuplicate(item('Validation', 'validate'), item('Checks', 'validate'))).toBe(true);
+  expect(await isDuplicate(item('Validation', 'validate'), item('Rounding', 'round'))).toBe(false);
+});
+
 test('a short text or a template makes no duplicates of other titles', async () => {
   expect(await isFlagged('Prices arrive late', 'Prices have the wrong font', 'Reported by support.')).toBe(
     false,

@@ -10,7 +10,8 @@ const NUMBERS = String.raw`\d{1,7}(?:(?:[-–:]|, ?| - )L?\d{1,7}){0,9}\b(?!\.\d
 const LINE_REFERENCE = new RegExp(
   [
     String.raw`(${FILE}[\`*]{0,2}(?::~?|\((?=\d+,)|[#:, (]{1,2}(?:L|lines? ~?))`,
-    String.raw`(?:\(|\b(?:at|on|in|around|near) )lines? ~?`,
+    // After another word, a line with one digit may be a name, as in "address line 2".
+    String.raw`(?:(?<!\w ?)|\b(?:at|on|in|around|near|after|from) )lines? ~?|\blines? ~?(?=\d\d)`,
     String.raw`\blines?\*{0,2}:\*{0,2} )(${NUMBERS})`,
   ].join('|'),
   'gi',

@@ -22,6 +22,7 @@ const FILE = /(?<![\w.-])[\w.-]*[\w-]\.[a-z]{2,4}\b/g;
 const SPELT_EXACTLY = /^`|\w[./\\]\w/;
 /** A text with this many words of its own tells one problem from another, even if the titles share only one word. */
 const TELLING_WORDS = 8;
+const WORDS_COMPARED = 120;
 
 const isName = ({ written }: Token): boolean => NAME.test(written);
 const isCapitalised = ({ written }: Token): boolean => /^\p{Lu}/u.test(written);
@@ -55,16 +56,28 @@ export function areVariants(first: Text, second: Text): boolean {
 /** Says whether they have the same text, under titles that differ only in ordinary words. */
 export function isRetitled(first: Text, second: Text): boolean {
   const [a, b] = [tokensOf(first), tokensOf(second)];
-  // A text may repeat its title.
-  const detailsOf = (tokens: Tokens): Token[] => lacking(tokens.body, [...a.title, ...b.title]);
-  const details = new Set(detailsOf(a).flatMap(({ key, isFiller }) => (isFiller ? [] : key)));
+  const [details, otherDetails] = [listDetails(a), listDetails(b)];
+  const words = new Set(details.flatMap(({ key, isFiller }) => (isFiller ? [] : key)));
   const ofTitles = shareOfTerms(termsIn(first.title), termsIn(second.title));
   return (
     ofTitles > 0 &&
-    details.size >= (ofTitles >= 0.5 ? 1 : TELLING_WORDS) &&
-    bothWays(a, b, (one, other) => lacking(detailsOf(one), other.body).length === 0) &&
+    words.size >= (ofTitles >= 0.5 ? 1 : TELLING_WORDS) &&
+    (spell(details) === spell(otherDetails) || spell(a.body) === spell(b.body)) &&
     !(readReporter(first.body) || bothWays(a, b, spellsCodeOtherwise) || exchangeNames(a, b))
   );
+}
+
+/** Long texts are cut after a number of characters, and so at different words. Only their first words are compared. */
+const spell = (tokens: Token[]): string =>
+  tokens
+    .slice(0, WORDS_COMPARED)
+    .map(({ key }) => key)
+    .join('|');
+
+/** Lists the words of a text, without its title where the text repeats that, as a list item's does. */
+function listDetails({ title, body }: Tokens): Token[] {
+  const start = body.findIndex((_, at) => title.every(({ key }, offset) => body[at + offset]?.key === key));
+  return start < 0 ? body : body.toSpliced(start, title.length);
 }
 
 /** Says whether each title has a name that the other lacks. */
@@ -106,15 +119,17 @@ export function nameOtherFiles(first: Text, second: Text): boolean {
   return a.length > 0 && b.length > 0 && !a.some((file) => b.includes(file));
 }
 
+function readTokens(text: string): Token[] {
+  return text.split(/\s+|(?=[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}])/u).flatMap((written) => {
+    const words = wordsOf(written);
+    const terms = words.flatMap(termsOf);
+    const key = (terms.length > 0 ? terms : words).join(' ').toLowerCase();
+    return key ? [{ written, key, isFiller: terms.length === 0 }] : [];
+  });
+}
+
 function tokensOf(text: Text): Tokens {
-  const read = (words: string): Token[] =>
-    words.split(/\s+|(?=[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}])/u).flatMap((written) => {
-      const words = wordsOf(written);
-      const terms = words.flatMap(termsOf);
-      const key = (terms.length > 0 ? terms : words).join(' ').toLowerCase();
-      return key ? [{ written, key, isFiller: terms.length === 0 }] : [];
-    });
-  const [title, body] = [read(text.title), read(text.body.slice(0, COMPARED_LENGTH))];
+  const [title, body] = [readTokens(text.title), readTokens(text.body.slice(0, COMPARED_LENGTH))];
   return { title, body, all: [...title, ...body] };
 }
 
