@@ -122,7 +122,11 @@ test.for([
   ['exists', 'Null check is missing in src/a.py#L12-L14', 'Null check is missing in src/a.py#L2'],
   ['exists', 'Null check is missing in a.cs(12,4)', 'Null check is missing in a.cs(13,4)'],
   ['exists', 'Null check is missing in a.go (lines 12-14)', 'Null check is missing in a.go (lines 20-22)'],
-  ['exists', 'Null check is missing in a.go. Location: Lines 4-9', 'Null check is missing in a.go. Location: Lines 6-11'],
+  [
+    'exists',
+    'Null check is missing in a.go. Location: Lines 4-9',
+    'Null check is missing in a.go. Location: Lines 6-11',
+  ],
   ['exists', 'Pin the image in Dockerfile:3', 'Pin the image in Dockerfile:4'],
   ['exists', 'qs@6.5.2 is affected by GHSA-hrpp-h998', 'qs@6.7.0 is affected by GHSA-hrpp-h998'],
   ['created', 'Null check is missing in a.py:12', 'Null check is missing in b.py:12'],
@@ -144,6 +148,14 @@ test('a new comment beside a moved one with the same words is still filed', asyn
   await file({ text: at(3) });
   expect(outcomes(await file({ text: at(5, 40) }))).toEqual(['exists', 'created']);
   expect((await issues()).map(({ title }) => title.split(':')[1])).toEqual(['5', '40']);
+});
+
+test('a reworded comment is recognised although its long title was cut short', async () => {
+  const { file } = await onLocal();
+  const deep = (text) => text.replaceAll('/src/', `/${'packages/payments/'.repeat(8)}`);
+  await file({ text: deep(reviewOf(10)) });
+  const reworded = deep(reviewOf(24, 'Refunds are never checked'));
+  expect(outcomes(await file({ text: reworded }))).toEqual(['commented', 'exists']);
 });
 
 test("another advisory of the same package is no comment on the first one's issue", async () => {

@@ -37,6 +37,11 @@ function countDetails(texts: Text[]): Map<string, number> {
   return uses;
 }
 
+/** A long title was cut short, and then the first line of its text has all of it. */
+function withWholeTitle({ title, body }: Text): Text {
+  return { title: title.endsWith('…') ? body.slice(0, COMPARED_LENGTH).replace(/\n.*/s, '') : title, body };
+}
+
 /** Since an issue was filed, the lines that it names may have moved. A hosted tracker also has its home folders masked. */
 function steadyText({ title, body }: Text): Text {
   const steady = (text: string): string => removeDrift(maskHomes(text)).replaceAll('\u200b', '');
@@ -73,9 +78,10 @@ export async function comparerOf(
     const judge = ({ position, likeness }: Neighbour): 'retitled' | 'alike' | undefined => {
       const other = texts[position] as Text;
       if (likeness < LIKELY && (!titlesAgree(text, other) || nameOtherFiles(text, other))) return undefined;
-      const [steady, otherSteady] = [steadyText(text), steadyText(other)];
+      const [whole, otherWhole] = [withWholeTitle(text), withWholeTitle(other)];
+      const [steady, otherSteady] = [steadyText(whole), steadyText(otherWhole)];
       const mayHaveMoved = position < issues.length && steady.title !== otherSteady.title;
-      const [a, b] = mayHaveMoved ? [steady, otherSteady] : [text, other];
+      const [a, b] = mayHaveMoved ? [steady, otherSteady] : [whole, otherWhole];
       if (uses < TEMPLATE_USES && isRetitled(a, b)) return 'retitled';
       return areVariants(text, other) ? undefined : 'alike';
     };
