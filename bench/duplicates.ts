@@ -6,7 +6,7 @@ import { readFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { parse } from 'csv-parse/sync';
 import { test } from 'vitest';
-import { comparerOf } from '../src/filing/likeness/duplicates.ts';
+import { comparerOf } from '../src/filing/identity/duplicates.ts';
 
 const rowsOf = (path) => parse(readFileSync(path), { columns: true, bom: true });
 const asFinding = ({ number, title, body }) => ({ index: number, title, text: body });

@@ -1,7 +1,7 @@
 /** Reads every receiver's own record, once the faults are over. */
 import { existsSync, readFileSync } from 'node:fs';
 import { Client, Connection } from '@temporalio/client';
-import { logPath } from '../src/filing/audit-log.ts';
+import { logPath } from '../src/filing/writing/audit-log.ts';
 import { readInbox } from '../src/store/inbox.ts';
 import { LocalIssues } from '../src/store/local-issues.ts';
 import { stagedPath } from '../src/store/staged.ts';

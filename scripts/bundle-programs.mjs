@@ -17,7 +17,11 @@ const INLINED = [
 ];
 
 /** Each of these becomes one file, with all that it imports and that no earlier one took. */
-const CLI_PARTS = [/src\/cli\/program\.ts$/, /src\/store\/(?:store|sqlite)\.ts$/, /src\/filing\/admit\.ts$/];
+const CLI_PARTS = [
+  /src\/cli\/program\.ts$/,
+  /src\/store\/(?:store|sqlite)\.ts$/,
+  /src\/filing\/intake\/admit\.ts$/,
+];
 
 const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
 const notices = new Map();

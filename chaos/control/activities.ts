@@ -6,7 +6,7 @@ import { appendFile, readFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ApplicationFailure, cancellationSignal } from '@temporalio/activity';
-import { logPath } from '../../src/filing/audit-log.ts';
+import { logPath } from '../../src/filing/writing/audit-log.ts';
 import { addToInbox, takeFromInbox } from '../../src/store/inbox.ts';
 import { type LocalIssue, LocalIssues } from '../../src/store/local-issues.ts';
 import { stage } from '../../src/store/staged.ts';

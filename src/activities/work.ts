@@ -1,4 +1,5 @@
 import { activityInfo } from '@temporalio/activity';
+import { codeHostOf } from '../code-hosts/open.ts';
 import { OncelyError } from '../contracts/errors.ts';
 import { hasEnded, type Status } from '../contracts/execution.ts';
 import type { Phase } from '../contracts/work.ts';
@@ -10,16 +11,16 @@ import { sessionOf } from '../store/work-sessions.ts';
 import { openTracker } from '../trackers/open.ts';
 import { isLocal } from '../trackers/targets/local.ts';
 import type { Tracker } from '../trackers/tracker.ts';
-import { readAgentRun } from '../work/agent-run.ts';
-import { plansIn } from '../work/answers.ts';
-import { briefOf } from '../work/brief.ts';
+import { plansIn } from '../work/agent/answers.ts';
+import { briefOf } from '../work/agent/brief.ts';
+import { readAgentRun } from '../work/agent/run.ts';
 import { answerIn, commitChange, judgeChange, judgeReview } from '../work/change.ts';
 import { answered, chosen } from '../work/choice.ts';
-import { clearMerged } from '../work/clear-merged.ts';
-import { beginFollowUp, newsOf, type Stop, whyStop } from '../work/follow-up.ts';
-import { needOf, progressOf } from '../work/needs.ts';
-import { noticeOf, tell } from '../work/notices.ts';
-import { answerInComments, postPlans } from '../work/plan-comments.ts';
+import { clearMerged } from '../work/git/clear-merged.ts';
+import { confirmPush, updateBranch } from '../work/git/merge.ts';
+import { judgeSetup, prepareWorktree } from '../work/git/setup.ts';
+import { createWorktree, resetWorktree } from '../work/git/worktree.ts';
+import { withWorktreeLock } from '../work/git/worktree-lock.ts';
 import {
   answerFeedback,
   openPullRequest,
@@ -27,7 +28,11 @@ import {
   postStatus,
   postSummary,
   writeOf,
-} from '../work/posts.ts';
+} from '../work/issue-posts.ts';
+import { needOf, progressOf } from '../work/needs.ts';
+import { noticeOf, tell } from '../work/notices.ts';
+import { answerInComments, postPlans } from '../work/plan-comments.ts';
+import { beginFollowUp, newsOf, type Stop, whyStop } from '../work/pull-request/news.ts';
 import {
   type Amendment,
   amendWork,
@@ -39,12 +44,8 @@ import {
 } from '../work/record.ts';
 import { type Setbacks, setbackOf } from '../work/setbacks.ts';
 import { readWorkSettings } from '../work/settings.ts';
-import { judgeSetup, prepareWorktree } from '../work/setup.ts';
 import { freeSlot, takeSlot } from '../work/slots.ts';
 import { agentOf, nextSteps, type StepName, storeStep } from '../work/steps.ts';
-import { confirmPush, updateBranch } from '../work/update.ts';
-import { createWorktree, resetWorktree } from '../work/worktree.ts';
-import { withWorktreeLock } from '../work/worktree-lock.ts';
 import { admitStored, type Dependencies, executionId, runId } from './execution.ts';
 import { lookUntilFound } from './look.ts';
 import { orPause } from './pause.ts';
@@ -173,7 +174,7 @@ export function hostActivities({ store }: Dependencies) {
           const { number } = request.issue;
           const token = (await readSecrets(store.home, execution.id))[request.target];
           const signedUrls = async (): Promise<string[]> =>
-            (await tracker.pullRequests?.signedUrls(number)) ?? [];
+            (await codeHostOf(tracker)?.signedUrls(number)) ?? [];
           await amend(await briefOf(store, execution.id, await tracker.get(number), token, signedUrls));
         }
         await inOrder(async (work) => {

@@ -6,7 +6,7 @@ import type { Home } from '../home/home.ts';
 import { readSettings } from '../home/settings.ts';
 import { configuredDestination } from '../reminders/channels/settings.ts';
 import { readTrackerSettings } from '../trackers/targets/settings.ts';
-import { findAgent } from '../work/agents.ts';
+import { findAgent } from '../work/agent/agents.ts';
 import { readWorkSettings } from '../work/settings.ts';
 import { readPermissions } from './agent/permissions.ts';
 

@@ -3,7 +3,7 @@ import { digest } from '../contracts/digest.ts';
 import { OncelyError } from '../contracts/errors.ts';
 import { readSource } from '../sources/read.ts';
 import type { Reading, ReadOptions, Source } from '../sources/reading.ts';
-import { type QuotedFinding, quotedFindingsOf, splitByQuotes } from '../work/extraction.ts';
+import { type QuotedFinding, quotedFindingsOf, splitByQuotes } from '../work/agent/extraction.ts';
 import { askOnce, recordedAnswer } from './ask-agent.ts';
 import type { Backend } from './backend.ts';
 

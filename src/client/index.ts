@@ -11,7 +11,7 @@ export type {
 } from '../contracts/options.ts';
 export type { EngineStatus } from '../engine/control.ts';
 export type { Check } from '../engine/doctor.ts';
-export type { FileOptions } from '../filing/options.ts';
+export type { FileOptions } from '../filing/intake/options.ts';
 export type { PlanGlance } from '../plans/read.ts';
 export type { ExecOptions } from '../processes/admit.ts';
 export type { RemindOptions } from '../reminders/options.ts';

@@ -11,11 +11,11 @@ import {
   type SourceText,
 } from '../contracts/issue-run.ts';
 import type { StartOptions, TargetOptions } from '../contracts/options.ts';
-import type { FilingCaller } from '../filing/admit.ts';
-import { flushLog } from '../filing/audit-log.ts';
-import type { FileOptions } from '../filing/options.ts';
-import { presentRun } from '../filing/present.ts';
+import type { FilingCaller } from '../filing/intake/admit.ts';
+import type { FileOptions } from '../filing/intake/options.ts';
+import { presentRun } from '../filing/review/present.ts';
 import { addNotes, awaitsReview, type RunDetails, readRun, type StoredRun } from '../filing/run.ts';
+import { flushLog } from '../filing/writing/audit-log.ts';
 import { addSecrets, readSecrets, type Secrets } from '../home/secrets.ts';
 import { readLines } from '../store/audit-lines.ts';
 import { readExecution, type StoredExecution } from '../store/executions.ts';
@@ -63,7 +63,7 @@ async function file(
   backend: Backend,
   options: FileOptions & { dryRun?: boolean },
 ): Promise<Preview | IssueRun> {
-  const { admitRun, previewRun } = await import('../filing/admit.ts');
+  const { admitRun, previewRun } = await import('../filing/intake/admit.ts');
   const { dryRun = false, allow = [], extractWith, choose } = options;
   const caller: FilingCaller = {
     ...backend,
@@ -136,7 +136,7 @@ export const issueRun: KindHandler<IssueRun, IssueRunVerbs> = {
     async sources(id) {
       await requireWaiting(backend, id);
       const store = await backend.store();
-      return (await import('../filing/source-texts.ts')).sourceTexts(store, await readRun(store, id));
+      return (await import('../filing/review/source-texts.ts')).sourceTexts(store, await readRun(store, id));
     },
     async review(id, options = {}) {
       await sendReview(backend, await readChecked(backend, id), options);
@@ -203,10 +203,10 @@ async function correct(backend: Backend, id: string, corrections: Corrections): 
   await requireWaiting(backend, id);
   const store = await backend.store();
   const run = await readRun(store, id);
-  const { reread } = await import('../filing/reread.ts');
+  const { reread } = await import('../filing/review/reread.ts');
   await reread(store, run, corrections, await (await import('./reader.ts')).readerOf(backend, false));
-  const { advise } = await import('../filing/advice.ts');
-  const { openTrackerFor } = await import('../filing/project.ts');
+  const { advise } = await import('../filing/review/advice.ts');
+  const { openTrackerFor } = await import('../filing/intake/project.ts');
   try {
     const secrets = { ...(await readSecrets(backend.home, id)), ...(await tokensOf(backend, id)) };
     const open = (target: string): Promise<Tracker> =>
@@ -223,7 +223,7 @@ async function correct(backend: Backend, id: string, corrections: Corrections): 
 /** Decisions go through the store: they may be many, and only there may they name a target or release a secret. */
 async function decide(backend: Backend, id: string, options: ReviewOptions): Promise<void> {
   const store = await backend.store();
-  const { parseDecisions, saveDecisions } = await import('../filing/decisions.ts');
+  const { parseDecisions, saveDecisions } = await import('../filing/review/decisions.ts');
   const { resolveTarget } = await import('../trackers/targets/target.ts');
   const run = await readRun(store, id);
   // A finding that is held for another reason has not been asked about as a secret yet.

@@ -56,7 +56,7 @@ export function issueVerbs(backend: Backend): IssueVerbs {
         if (search === undefined) return tracker.list(query);
         await tracker.refresh(0);
         const issues = await tracker.listKnown(query);
-        return search ? (await import('../filing/likeness/search.ts')).searchIssues(issues, search) : issues;
+        return search ? (await import('../filing/identity/search.ts')).searchIssues(issues, search) : issues;
       }),
 
     issue: (number, options = {}) => use(options, (tracker) => tracker.get(number)),

@@ -52,7 +52,7 @@ export const work: KindHandler<Work, WorkVerbs> = {
       const { kind } = stored.execution;
       if (kind !== 'work') throw new OncelyError('wrong_state', `${id} is a ${kind}, which has no diff.`);
       await requireOwnHost(backend, stored);
-      return (await import('../work/worktree.ts')).diffOf(stored, backend.env);
+      return (await import('../work/git/worktree.ts')).diffOf(stored, backend.env);
     },
 
     trust: async () => (await import('../work/project.ts')).trustProject(backend),
@@ -82,7 +82,7 @@ export const work: KindHandler<Work, WorkVerbs> = {
 
   async *log(backend, { execution: { id } }, { follow, signal }) {
     const store = await backend.store();
-    const reader = new (await import('../work/story.ts')).StoryReader(store);
+    const reader = new (await import('../work/log.ts')).StoryReader(store);
     const left = new AbortController();
     const until = ({ state }: Execution): boolean => !follow || hasEnded(state);
     // It also keeps the engine running.

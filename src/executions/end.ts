@@ -17,7 +17,7 @@ interface CleanUp {
 
 const CLEAN_UPS: Partial<Record<Kind, () => Promise<CleanUp>>> = {
   command: () => import('../processes/clean-up.ts'),
-  issueRun: () => import('../filing/close.ts'),
+  issueRun: () => import('../filing/writing/end-run.ts'),
   watch: () => import('../watch/clean-up.ts'),
   work: () => import('../work/clean-up.ts'),
 };

@@ -14,7 +14,7 @@ import {
 import type { Store } from '../store/store.ts';
 import type { Project } from '../trackers/local/project.ts';
 import type { Tracker } from '../trackers/tracker.ts';
-import type { Intake } from './intake.ts';
+import type { Intake } from './intake/read-sources.ts';
 import { type Life, setOf } from './life/rules.ts';
 
 export interface RunRequest

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { OncelyError } from '../contracts/errors.ts';
-import { ATTACHMENT_LIMIT, mediaSuffix, withFile } from '../filing/files.ts';
+import { ATTACHMENT_LIMIT, mediaSuffix, withFile } from '../filing/intake/files.ts';
 import type { Home } from '../home/home.ts';
 import { keepPasted, sweepPasted } from '../home/pasted.ts';
 import type { Pasted } from './pasted-images.ts';

@@ -1,8 +1,8 @@
+import type { CodeHost } from '../code-hosts/code-host.ts';
 import type { Issue, IssueQuery, IssueRef, StagedFile } from '../contracts/issue.ts';
 import type { Amendment, Membership, Snapshot, Standing } from '../contracts/issue-state.ts';
 import type { IssueText } from '../store/mirror-rows.ts';
 import type { Backlog } from './backlog.ts';
-import type { PullRequests } from './pull-requests.ts';
 import type { HeldSecrets } from './text/held-secrets.ts';
 
 /** Names one write. The same key never writes twice on one target, and returns the first result. */
@@ -67,7 +67,7 @@ export interface Tracker {
   /** False if it lives in the store: then nothing leaves the machine, and its writes join the caller's transaction. */
   readonly remote: boolean;
   /** Only a hosted tracker has them. */
-  readonly pullRequests?: PullRequests;
+  readonly pullRequests?: CodeHost;
   /** The tokens and keys that no write may contain. Only a hosted tracker has them. */
   readonly heldSecrets?: HeldSecrets;
   readonly backlog: Backlog;

@@ -14,11 +14,11 @@ import { openTracker } from '../trackers/open.ts';
 import type { TargetContext } from '../trackers/targets/target.ts';
 import type { Tracker } from '../trackers/tracker.ts';
 import { waitOutBriefly } from '../trackers/with-tracker.ts';
-import { type Git, gitIn } from '../work/git.ts';
+import { type Git, gitIn } from '../work/git/git.ts';
+import { startPointOf } from '../work/git/start-point.ts';
 import { templateOf, type WorkOptions } from '../work/options.ts';
 import { environmentsIn, type WorkSettings } from '../work/record.ts';
 import { readWorkSettings } from '../work/settings.ts';
-import { startPointOf } from '../work/start-point.ts';
 import { FIRST_PROGRESS, NEW_DETAILS, type Scope, type WatchDetails, type WatchRequest } from './record.ts';
 
 export interface WatchOptions extends Omit<WorkOptions, 'issue'> {

@@ -7,7 +7,7 @@ import { NotYet } from '../store/once.ts';
 import { FOOTER_START } from '../trackers/text/body.ts';
 import type { Draft } from '../trackers/tracker.ts';
 import { draftWork, prepareRetry, storeWork } from '../work/admit.ts';
-import { briefOf } from '../work/brief.ts';
+import { briefOf } from '../work/agent/brief.ts';
 import { amendWork, readWork } from '../work/record.ts';
 import type { LookContext } from './context.ts';
 import { failedAgain, holdOf, retryTimeOf, whyPause } from './limits.ts';

@@ -2,10 +2,10 @@
 import { existsSync } from 'node:fs';
 import { OncelyError } from '../contracts/errors.ts';
 import { hasEnded } from '../contracts/execution.ts';
-import { clearWorktree } from '../work/clear-merged.ts';
-import { gitIn, succeeds } from '../work/git.ts';
+import { clearWorktree } from '../work/git/clear-merged.ts';
+import { gitIn, succeeds } from '../work/git/git.ts';
+import { hasChanges, worktreeGit } from '../work/git/worktree.ts';
 import { environmentsIn, readWork, type StoredWork, totalOf } from '../work/record.ts';
-import { hasChanges, worktreeGit } from '../work/worktree.ts';
 import type { LookContext } from './context.ts';
 import { isUnderWay } from './limits.ts';
 import { amendTaken, amendWatch, readWatch, type TakenWork, type WatchDetails } from './record.ts';

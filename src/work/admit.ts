@@ -1,4 +1,5 @@
 /** Stores a work. It needs no client, working folder or environment, so an activity can call it too. */
+import { codeHostOf } from '../code-hosts/open.ts';
 import { digest } from '../contracts/digest.ts';
 import { badInput, OncelyError } from '../contracts/errors.ts';
 import { hostQueue } from '../home/home.ts';
@@ -6,7 +7,9 @@ import { addSecrets, type Secrets } from '../home/secrets.ts';
 import { addExecution, findExecution, type NewExecution } from '../store/executions.ts';
 import type { Store } from '../store/store.ts';
 import { openTracker } from '../trackers/open.ts';
-import { gitIn } from './git.ts';
+import { gitIn } from './git/git.ts';
+import { startPointOf } from './git/start-point.ts';
+import { worktreeOf } from './git/worktree.ts';
 import { retried } from './needs.ts';
 import {
   amendWork,
@@ -17,8 +20,6 @@ import {
   type WorkRequest,
   type WorkSettings,
 } from './record.ts';
-import { startPointOf } from './start-point.ts';
-import { worktreeOf } from './worktree.ts';
 
 /** All that a work needs besides its issue, as `templateOf` takes it from a caller. One template serves many issues. */
 export interface WorkTemplate {
@@ -61,7 +62,7 @@ export async function draftWork(
   if (state === 'closed' && !first)
     throw new OncelyError('wrong_state', `Issue ${number} is closed. Reopen it first.`);
 
-  const { open, ...start } = await startPointOf(git, tracker.pullRequests, number, settings);
+  const { open, ...start } = await startPointOf(git, codeHostOf(tracker), number, settings);
   const request: WorkRequest = {
     ...settings,
     ...start,

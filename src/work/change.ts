@@ -2,14 +2,14 @@
 import { OncelyError } from '../contracts/errors.ts';
 import { shorten } from '../contracts/text.ts';
 import type { Store } from '../store/store.ts';
-import { answerOf, readAgentRun } from './agent-run.ts';
-import { approves, commitMessageOf } from './answers.ts';
-import { namesIn, succeeds } from './git.ts';
-import { asData } from './prompts.ts';
+import { approves, commitMessageOf } from './agent/answers.ts';
+import { asData } from './agent/prompts.ts';
+import { answerOf, readAgentRun } from './agent/run.ts';
+import { namesIn, succeeds } from './git/git.ts';
+import { mergeSubject } from './git/merge.ts';
+import { commitAll, dropUncommitted, gitOf } from './git/worktree.ts';
 import type { Amendment, StoredWork } from './record.ts';
 import { agentOf, outputOf } from './steps.ts';
-import { mergeSubject } from './update.ts';
-import { commitAll, dropUncommitted, gitOf } from './worktree.ts';
 
 const FEEDBACK_BYTES = 16 * 1024;
 const SUMMARY_LENGTH = 20_000;

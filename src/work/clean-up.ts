@@ -1,9 +1,9 @@
 import type { Status } from '../contracts/execution.ts';
 import { release } from '../store/staged.ts';
 import type { Store } from '../store/store.ts';
+import { removeLock } from './git/worktree-lock.ts';
 import { noticeOf, storeForChannels } from './notices.ts';
 import { amendWork, type StoredWork } from './record.ts';
-import { removeLock } from './worktree-lock.ts';
 
 /** The inbox hears of every abandoned execution. */
 export async function abandon(store: Store, work: StoredWork, status: Status): Promise<undefined> {

@@ -1,10 +1,11 @@
 /** Plans on the issue, and the comments by which a teammate with write access answers them. */
 
+import { codeHostOf } from '../code-hosts/open.ts';
 import type { Proposal } from '../contracts/plan.ts';
 import { shorten } from '../contracts/text.ts';
 import type { Verdict } from '../plans/plan-state.ts';
 import type { Tracker } from '../trackers/tracker.ts';
-import { draftOf, quoted, writeOf } from './posts.ts';
+import { draftOf, quoted, writeOf } from './issue-posts.ts';
 import type { StoredWork } from './record.ts';
 
 /** At the start of a comment, so that quoting the instructions answers nothing. */
@@ -39,7 +40,7 @@ export async function answerInComments(
   proposal: Proposal,
 ): Promise<{ author: string; verdict: Verdict } | undefined> {
   const { number } = work.request.issue;
-  const replies = await tracker.pullRequests?.repliesTo(
+  const replies = await codeHostOf(tracker)?.repliesTo(
     writeOf(work, 'plans', proposal.version),
     number,
     ADDRESSED,

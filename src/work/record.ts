@@ -4,7 +4,7 @@ import type { Usage, WorkEvent, WorkResult } from '../contracts/work.ts';
 import { readSecrets, type Secrets } from '../home/secrets.ts';
 import { listExecutions, readExecution, type StoredExecution, saveDetails } from '../store/executions.ts';
 import type { Store } from '../store/store.ts';
-import type { Agent } from './agents.ts';
+import type { Agent } from './agent/agents.ts';
 
 /** What the user chose with the options. */
 export interface WorkSettings {

@@ -1,6 +1,6 @@
 /** Runs of an agent that came to nothing through no fault of the change, and are made again. */
 import { OncelyError } from '../contracts/errors.ts';
-import type { AgentRun } from './agent-run.ts';
+import type { AgentRun } from './agent/run.ts';
 
 /** How many of each kind came in a row before this run. */
 export type Setbacks = Record<'silent' | 'limit', number>;

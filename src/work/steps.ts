@@ -8,10 +8,10 @@ import { CommandFolder } from '../processes/command-folder.ts';
 import { readTail } from '../processes/output.ts';
 import { findExecution, markStarted, readExecution } from '../store/executions.ts';
 import type { Store } from '../store/store.ts';
-import type { Agent } from './agents.ts';
-import { promptOfStep } from './prompts.ts';
+import type { Agent } from './agent/agents.ts';
+import { promptOfStep } from './agent/prompts.ts';
+import { diffOf } from './git/worktree.ts';
 import { amendWork, environmentsOf, type StoredWork } from './record.ts';
-import { diffOf } from './worktree.ts';
 
 export const STEP_NAMES = ['setup', 'diagnose', 'plan', 'implement', 'verify', 'review', 'push'] as const;
 export type StepName = (typeof STEP_NAMES)[number];

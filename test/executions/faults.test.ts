@@ -1,8 +1,8 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { logStart } from '../../src/filing/audit.ts';
-import { BatchFiler } from '../../src/filing/batch.ts';
-import { admitInlineRun } from '../../src/filing/inline.ts';
+import { admitInlineRun } from '../../src/filing/intake/admit-inline.ts';
 import { readRun } from '../../src/filing/run.ts';
+import { logStart } from '../../src/filing/writing/audit.ts';
+import { BatchFiler } from '../../src/filing/writing/batch.ts';
 import { draftReminder } from '../../src/reminders/admit.ts';
 import { deliver } from '../../src/reminders/deliver.ts';
 import { addExecution } from '../../src/store/executions.ts';

@@ -1,9 +1,9 @@
 /** What a workflow had done, but not yet reported, when it was terminated or Temporal's database was lost. */
 import { expect, test } from 'vitest';
 import { abandonExecution } from '../../src/executions/end.ts';
-import { closeRun } from '../../src/filing/close.ts';
-import { admitInlineRun } from '../../src/filing/inline.ts';
+import { admitInlineRun } from '../../src/filing/intake/admit-inline.ts';
 import { readRun } from '../../src/filing/run.ts';
+import { closeRun } from '../../src/filing/writing/end-run.ts';
 import { applyRequest, remindsOfNothing } from '../../src/plans/apply.ts';
 import { CommandFolder } from '../../src/processes/command-folder.ts';
 import { draftReminder, readReminder } from '../../src/reminders/admit.ts';

@@ -5,7 +5,7 @@ import { abandonExecution } from '../../src/executions/end.ts';
 import { addSecrets, holdersOfSecrets } from '../../src/home/secrets.ts';
 import { readLine } from '../../src/store/audit-lines.ts';
 import { addExecution, readExecution, reopenExecution } from '../../src/store/executions.ts';
-import { withWorktreeLock } from '../../src/work/worktree-lock.ts';
+import { withWorktreeLock } from '../../src/work/git/worktree-lock.ts';
 import { createActivities } from '../../worker/activities.ts';
 import { attempt } from '../support/attempt.ts';
 import { freshStore } from '../support/store.ts';

@@ -1,10 +1,10 @@
 /** The audit log, when an end is rolled back or an attempt outlives its workflow. */
 import { expect, test, vi } from 'vitest';
 import { abandonExecution } from '../../src/executions/end.ts';
-import { settleFinding } from '../../src/filing/audit.ts';
-import { flushLog, logPath } from '../../src/filing/audit-log.ts';
-import { admitInlineRun } from '../../src/filing/inline.ts';
+import { admitInlineRun } from '../../src/filing/intake/admit-inline.ts';
 import { readRun } from '../../src/filing/run.ts';
+import { settleFinding } from '../../src/filing/writing/audit.ts';
+import { flushLog, logPath } from '../../src/filing/writing/audit-log.ts';
 import { readExecution, reopenExecution } from '../../src/store/executions.ts';
 import { amendFinding, readFindings, reopenFindings } from '../../src/store/findings.ts';
 import { auditLines } from '../support/home.ts';

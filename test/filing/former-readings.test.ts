@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
-import { keepNothing } from '../../src/filing/files.ts';
 import { fingerprintsToLocate } from '../../src/filing/identity/recognise.ts';
-import { takeIn } from '../../src/filing/intake.ts';
-import { planWrite } from '../../src/filing/planned-write.ts';
+import { keepNothing } from '../../src/filing/intake/files.ts';
+import { takeIn } from '../../src/filing/intake/read-sources.ts';
+import { planWrite } from '../../src/filing/writing/planned-write.ts';
 // The titles and fingerprints are those that a build of 0.1.0 gave these texts.
 import CASES from './read-by-0.1.0.json' with { type: 'json' };
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { comparerOf } from '../../src/filing/likeness/duplicates.ts';
-import { searchIssues } from '../../src/filing/likeness/search.ts';
+import { comparerOf } from '../../src/filing/identity/duplicates.ts';
+import { searchIssues } from '../../src/filing/identity/search.ts';
 
 const issuesOf = (...titles) => titles.map((title, at) => ({ number: at + 1, title, body: title }));
 

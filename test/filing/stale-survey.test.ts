@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
-import { advise } from '../../src/filing/advice.ts';
-import { logStart } from '../../src/filing/audit.ts';
-import { BatchFiler } from '../../src/filing/batch.ts';
-import { keepInStore } from '../../src/filing/files.ts';
-import { takeIn } from '../../src/filing/intake.ts';
+import { keepInStore } from '../../src/filing/intake/files.ts';
+import { takeIn } from '../../src/filing/intake/read-sources.ts';
+import { advise } from '../../src/filing/review/advice.ts';
 import { addRun, readRun } from '../../src/filing/run.ts';
+import { logStart } from '../../src/filing/writing/audit.ts';
+import { BatchFiler } from '../../src/filing/writing/batch.ts';
 import { readFindings } from '../../src/store/findings.ts';
 import { openTracker } from '../../src/trackers/open.ts';
 import { freshStore } from '../support/store.ts';

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { closeRun } from '../../src/filing/close.ts';
+import { approveRun, rejectRun } from '../../src/filing/review/approve.ts';
 import { readRun } from '../../src/filing/run.ts';
-import { approveRun, rejectRun } from '../../src/filing/verdict.ts';
+import { closeRun } from '../../src/filing/writing/end-run.ts';
 import { readFindings } from '../../src/store/findings.ts';
 import { saveStatus } from '../../src/store/statuses.ts';
 import { filerOn } from '../support/filer.ts';

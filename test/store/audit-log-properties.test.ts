@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { escapeForTerminal } from '../../src/cli/terminal.ts';
-import { flushLog, logPath } from '../../src/filing/audit-log.ts';
+import { flushLog, logPath } from '../../src/filing/writing/audit-log.ts';
 import { addLine, readLines } from '../../src/store/audit-lines.ts';
 import { freshStore } from '../support/store.ts';
 

@@ -2,9 +2,9 @@
 import { join } from 'node:path';
 import { addSecrets } from '../../src/home/secrets.ts';
 import { addExecution } from '../../src/store/executions.ts';
-import { gitIn } from '../../src/work/git.ts';
+import { gitIn } from '../../src/work/git/git.ts';
+import { startPointOf } from '../../src/work/git/start-point.ts';
 import { ENVIRONMENTS, readWork } from '../../src/work/record.ts';
-import { startPointOf } from '../../src/work/start-point.ts';
 import { gitAt, teammateOf } from './project.ts';
 import { scratch } from './scratch.ts';
 

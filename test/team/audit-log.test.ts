@@ -1,7 +1,7 @@
 import { EventEmitter, once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { flushLog, logPath, withLog } from '../../src/filing/audit-log.ts';
+import { flushLog, logPath, withLog } from '../../src/filing/writing/audit-log.ts';
 import { addLine } from '../../src/store/audit-lines.ts';
 import { addExecution } from '../../src/store/executions.ts';
 import { runBeside } from '../support/interleave.ts';

@@ -2,7 +2,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { openTracker } from '../../src/trackers/open.ts';
-import { quoted } from '../../src/work/posts.ts';
+import { quoted } from '../../src/work/issue-posts.ts';
 import { filerOn, outcomes } from '../support/filer.ts';
 import { startGitHub } from '../support/github-stand-in.ts';
 import { attachment, draft, useHost, write } from '../support/trackers.ts';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { draftOf } from '../../src/filing/draft.ts';
+import { draftOf } from '../../src/filing/writing/draft.ts';
 import { inertLine, inertMarkdown, maskHomes } from '../../src/trackers/text/quoting.ts';
 
 const visible = (text) => text.replaceAll('\u200b', '·');

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { secretIn } from '../../src/filing/secrets.ts';
+import { secretIn } from '../../src/filing/review/secrets.ts';
 import { findSecret } from '../../src/trackers/text/secret-scan.ts';
 
 // Made up here, so that no scanner takes this file for a leak.

@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { homeAt } from '../../src/home/home.ts';
-import { eventReader } from '../../src/work/agent-events.ts';
-import { answerOf, resetIn } from '../../src/work/agent-run.ts';
-import { agentEnvironment, findAgent } from '../../src/work/agents.ts';
+import { agentEnvironment, findAgent } from '../../src/work/agent/agents.ts';
+import { eventReader } from '../../src/work/agent/events.ts';
+import { answerOf, resetIn } from '../../src/work/agent/run.ts';
 import { setbackOf } from '../../src/work/setbacks.ts';
 import { scratch } from '../support/scratch.ts';
 

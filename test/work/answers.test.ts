@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { approves, commitMessageOf, plansIn } from '../../src/work/answers.ts';
+import { approves, commitMessageOf, plansIn } from '../../src/work/agent/answers.ts';
 import { verdictIn } from '../../src/work/plan-comments.ts';
 
 test.each([

@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { createWorktree } from '../../src/work/git/worktree.ts';
 import { amendWork, readWork } from '../../src/work/record.ts';
-import { createWorktree } from '../../src/work/worktree.ts';
 import { cloned, storedWork } from '../support/cloned.ts';
 import { gitAt } from '../support/project.ts';
 import { freshStore } from '../support/store.ts';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { briefOf } from '../../src/work/brief.ts';
+import { briefOf } from '../../src/work/agent/brief.ts';
 import { startGitHub } from '../support/github-stand-in.ts';
 import { PNG } from '../support/notes.ts';
 import { useHost } from '../support/trackers.ts';

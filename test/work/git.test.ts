@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { OncelyError } from '../../src/contracts/errors.ts';
-import { gitIn } from '../../src/work/git.ts';
+import { gitIn } from '../../src/work/git/git.ts';
 import { gitAt } from '../support/project.ts';
 import { scratch } from '../support/scratch.ts';
 

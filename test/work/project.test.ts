@@ -2,8 +2,8 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { homeAt } from '../../src/home/home.ts';
+import { guessSetup } from '../../src/work/git/setup.ts';
 import { trustProject, withProjectDefaults } from '../../src/work/project.ts';
-import { guessSetup } from '../../src/work/setup.ts';
 import { scratch } from '../support/scratch.ts';
 
 function folderWith(files, folder = scratch()) {

@@ -2,11 +2,11 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { beginFollowUp } from '../../src/work/follow-up.ts';
+import { updateBranch } from '../../src/work/git/merge.ts';
+import { createWorktree } from '../../src/work/git/worktree.ts';
 import { needOf } from '../../src/work/needs.ts';
+import { beginFollowUp } from '../../src/work/pull-request/news.ts';
 import { amendWork, readWork } from '../../src/work/record.ts';
-import { updateBranch } from '../../src/work/update.ts';
-import { createWorktree } from '../../src/work/worktree.ts';
 import { cloned, storedWork } from '../support/cloned.ts';
 import { gitAt } from '../support/project.ts';
 import { freshStore } from '../support/store.ts';

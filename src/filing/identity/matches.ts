@@ -71,7 +71,7 @@ export async function matchFindings(
 
   const numbered = [...unknown].filter((finding) => shortIdsOf(finding).some((id) => candidates.has(id)));
   if (numbered.length === 0) return matches;
-  const { resemblanceTest } = await import('../likeness/resemblance.ts');
+  const { resemblanceTest } = await import('./resemblance.ts');
   const resembles = resemblanceTest(findings);
   for (const finding of numbered) {
     for (const issue of shortIdsOf(finding).flatMap((id) => candidates.get(id) ?? [])) {

@@ -17,9 +17,9 @@ import {
 } from '../../store/findings.ts';
 import type { Store } from '../../store/store.ts';
 import { secretsFor, type TargetContext } from '../../trackers/targets/target.ts';
-import { answerNames } from '../answers.ts';
 import { wholeFingerprints } from '../identity/fingerprints.ts';
-import { distinct } from '../labels.ts';
+import { distinct } from '../intake/labels.ts';
+import { answerNames } from '../review/remembered-answers.ts';
 import { addRun, type NewRun, type RunRequest, type StoredRun } from '../run.ts';
 import { entryOf } from './changes.ts';
 

@@ -7,8 +7,8 @@ import type { FingerprintedFinding } from '../../store/findings.ts';
 import { footerAt } from '../../trackers/text/body.ts';
 import type { Tracker } from '../../trackers/tracker.ts';
 import { ENDS_IN_LINE_BREAK } from '../identity/fingerprints.ts';
-import type { Intake } from '../intake.ts';
-import type { Survey } from '../survey.ts';
+import type { Intake } from '../intake/read-sources.ts';
+import type { Survey } from '../review/compare.ts';
 import { type Coverage, isToolReport } from './coverage.ts';
 
 export interface SetComparison extends Pick<Intake, 'leftovers'> {

@@ -1,5 +1,5 @@
 /** What oncely needs from a hosted tracker's pull requests. As with `Api`, an adapter only translates. */
-import type { PullRequest } from '../pull-requests.ts';
+import type { PullRequest } from '../../code-hosts/code-host.ts';
 import type { PostJson } from './api.ts';
 
 export type HostedPullRequest = PullRequest & { body: string };

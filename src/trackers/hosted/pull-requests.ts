@@ -1,6 +1,6 @@
+import type { CodeHost, Feedback, PullRequest } from '../../code-hosts/code-host.ts';
 import { digest } from '../../contracts/digest.ts';
 import type { IssueRef } from '../../contracts/issue.ts';
-import type { Feedback, PullRequest, PullRequests } from '../pull-requests.ts';
 import { withFooter } from '../text/body.ts';
 import { compose } from '../text/compose.ts';
 import { readMarker, withMarker } from '../text/marker.ts';
@@ -13,7 +13,7 @@ import { isTried, writeOnce, writeRepeatable } from './write-once.ts';
 /** The lines of a diff that are quoted with a comment on the last of them. */
 const HUNK_LINES = 8;
 
-export class HostedPullRequests implements PullRequests {
+export class HostedPullRequests implements CodeHost {
   readonly #connection: Connection;
   /** An activity opens its tracker anew, so this does not outlast a change of rights. */
   readonly #writers = new Map<string, boolean>();

@@ -1,0 +1,97 @@
+/** Which issues a finding is like, and whether it probably reports one of them again. docs/duplicates.md has the figures. */
+import type { Duplicate, Finding, Similar } from '../../contracts/issue-run.ts';
+import { footerAt } from '../../trackers/text/body.ts';
+import { maskHomes } from '../../trackers/text/quoting.ts';
+import type { IssueText } from '../../trackers/tracker.ts';
+import { removeDrift } from './drift.ts';
+import { COMPARED_LENGTH, type Neighbour, type Text, TextIndex } from './text-index.ts';
+import { areVariants, isRetitled, nameOtherFiles } from './variants.ts';
+import { shareOfTerms, termsIn } from './words.ts';
+
+export interface Comparison {
+  similar: Similar[];
+  duplicateOf?: Duplicate;
+  /** The original has the same text, and only ordinary words of its title differ. */
+  retitled?: boolean;
+}
+
+type Compared = Pick<Finding, 'index' | 'title' | 'text'>;
+
+const SUGGESTED = 3;
+const LIKELY = 0.55;
+/** The share of their terms that two titles have in common, when they say the same. */
+const SAME_TITLE = 0.8;
+
+/** A text that this many findings have is a template, and says nothing of which problem one of them reports. */
+const TEMPLATE_USES = 3;
+
+/** Two people who meet one problem often agree on its title, and on little below it. */
+const titlesAgree = (first: Text, second: Text): boolean =>
+  shareOfTerms(termsIn(first.title), termsIn(second.title)) >= SAME_TITLE;
+
+const detailsOf = ({ title, body }: Text): string => body.slice(0, COMPARED_LENGTH).replace(title, '').trim();
+
+function countDetails(texts: Text[]): Map<string, number> {
+  const uses = new Map<string, number>();
+  for (const details of texts.map(detailsOf)) uses.set(details, (uses.get(details) ?? 0) + 1);
+  return uses;
+}
+
+/** A long title was cut short, and then the first line of its text has all of it. */
+function withWholeTitle({ title, body }: Text): Text {
+  return { title: title.endsWith('…') ? body.slice(0, COMPARED_LENGTH).replace(/\n.*/s, '') : title, body };
+}
+
+/** Since an issue was filed, the lines that it names may have moved. A hosted tracker also has its home folders masked. */
+function steadyText({ title, body }: Text): Text {
+  const steady = (text: string): string => removeDrift(maskHomes(text)).replaceAll('\u200b', '');
+  return { title: steady(title), body: steady(body.slice(0, COMPARED_LENGTH)) };
+}
+
+/** Gives a function that compares one of `findings` with the issues, and with the findings before it. */
+export async function comparerOf(
+  issues: IssueText[],
+  findings: Compared[],
+): Promise<(finding: Compared) => Comparison> {
+  const texts: Text[] = [
+    ...issues.map(({ title, body }) => ({ title, body: body.slice(0, footerAt(body)) })),
+    ...findings.map(({ title, text }) => ({ title, body: text })),
+  ];
+  const index = await TextIndex.of(texts);
+  const [filedUses, newUses] = [texts.slice(0, issues.length), texts.slice(issues.length)].map(countDetails);
+  const positions = new Map(findings.map((finding, at) => [finding.index, issues.length + at]));
+
+  function named(position: number): Duplicate {
+    const issue = issues[position];
+    if (issue)
+      return { title: issue.title, state: issue.state, issue: { number: issue.number, url: issue.url } };
+    const { title, index } = findings[position - issues.length] as Compared;
+    return { title, finding: index, issue: null };
+  }
+
+  return (finding) => {
+    const own = positions.get(finding.index) ?? 0;
+    const text = texts[own] as Text;
+    const ofIssues = index.nearest(own, 0, issues.length).slice(0, SUGGESTED);
+    const ofFindings = index.nearest(own, issues.length, own).slice(0, SUGGESTED);
+    const uses = Math.max((filedUses?.get(detailsOf(text)) ?? 0) + 1, newUses?.get(detailsOf(text)) ?? 0);
+    const judge = ({ position, likeness }: Neighbour): 'retitled' | 'alike' | undefined => {
+      const other = texts[position] as Text;
+      if (likeness < LIKELY && (!titlesAgree(text, other) || nameOtherFiles(text, other))) return undefined;
+      const [whole, otherWhole] = [withWholeTitle(text), withWholeTitle(other)];
+      const [steady, otherSteady] = [steadyText(whole), steadyText(otherWhole)];
+      const mayHaveMoved = position < issues.length && steady.title !== otherSteady.title;
+      const [a, b] = mayHaveMoved ? [steady, otherSteady] : [whole, otherWhole];
+      if (uses < TEMPLATE_USES && isRetitled(a, b)) return 'retitled';
+      return areVariants(text, other) ? undefined : 'alike';
+    };
+    const original = [...ofIssues, ...ofFindings].find(judge);
+    return {
+      similar: ofIssues
+        .flatMap(({ position }) => issues[position] ?? [])
+        .map(({ number, url, title, state }) => ({ number, url, title, state })),
+      duplicateOf: original && named(original.position),
+      retitled: original && judge(original) === 'retitled',
+    };
+  };
+}

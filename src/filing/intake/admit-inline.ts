@@ -1,0 +1,38 @@
+import { digest } from '../../contracts/digest.ts';
+import { OncelyError } from '../../contracts/errors.ts';
+import { checkId } from '../../contracts/execution.ts';
+import type { IssueRunInput } from '../../contracts/issue-run.ts';
+import { findExecution } from '../../store/executions.ts';
+import type { Store } from '../../store/store.ts';
+import { addRun } from '../run.ts';
+import { keepInStore } from './files.ts';
+import { takeIn } from './read-sources.ts';
+
+/** Stores a run whose notes came in its workflow's input. Anyone may send those, so they name no file and no target. */
+export async function admitInlineRun(
+  store: Store,
+  id: string,
+  { notes, yes, one }: IssueRunInput,
+): Promise<void> {
+  if (typeof notes !== 'string') {
+    if ((await findExecution(store, id))?.execution.kind === 'issueRun') return;
+    throw new OncelyError(
+      'bad_input',
+      'Give the notes as input, such as {"notes": "- First finding\\n- Second finding"}.',
+    );
+  }
+  const { findings, ...intake } = await takeIn({
+    cwd: '/',
+    sources: [{ name: 'notes', nameless: true, bytes: [Buffer.from(notes)] }],
+    one: one === true,
+    keep: keepInStore(store, checkId(id)),
+  });
+  const request = { ...intake, target: 'local' };
+  await addRun(store, {
+    id,
+    request,
+    findings,
+    requestDigest: digest(notes, one === true),
+    approved: yes === true,
+  });
+}

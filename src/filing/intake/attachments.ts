@@ -1,0 +1,61 @@
+/** Turns the files that a user names, and those that a document mentions, into staged attachments. */
+import { homedir } from 'node:os';
+import { basename, resolve } from 'node:path';
+import { OncelyError } from '../../contracts/errors.ts';
+import type { StagedFile } from '../../contracts/issue.ts';
+import { ATTACHMENT_LIMIT, type Keep, mediaSuffix, withFile } from './files.ts';
+import { type FileAccess, locate } from './permitted-paths.ts';
+
+/** A copy, the name of a file that could not be read, or the name of a file that may not be attached. */
+export type Attached = { file: StagedFile } | { missing: string } | { refused: string };
+
+export interface AttachOptions extends FileAccess {
+  keep: Keep;
+  allowMissing?: boolean;
+}
+
+export function resolvePath(written: string, folder: string): string {
+  return resolve(folder, written.replace(/^~(?=\/|$)/, homedir));
+}
+
+export class Attachments {
+  readonly #options: AttachOptions;
+  readonly #mentioned = new Map<string, Attached>();
+
+  constructor(options: AttachOptions) {
+    this.#options = options;
+  }
+
+  /** The user named it, so it may be of any type. */
+  named(path: string): Promise<Attached> {
+    return this.#attach(path, true);
+  }
+
+  /** A document is untrusted: it gets a file only if the bytes are an image or a video. */
+  async mentioned(path: string): Promise<Attached> {
+    const attached = this.#mentioned.get(path) ?? (await this.#attach(path, false));
+    this.#mentioned.set(path, attached);
+    return attached;
+  }
+
+  async #attach(path: string, trusted: boolean): Promise<Attached> {
+    const name = basename(path);
+    try {
+      const pipes = trusted && this.#options.within === undefined;
+      return await withFile(await locate(path, this.#options), pipes, async ({ head, read }) =>
+        trusted || (await mediaSuffix(head))
+          ? { file: await this.#options.keep(name, read(ATTACHMENT_LIMIT)) }
+          : { refused: name },
+      );
+    } catch (error) {
+      if (!(error instanceof OncelyError) || !['missing_file', 'not_allowed'].includes(error.code))
+        throw error;
+      if (this.#options.allowMissing) return { missing: name };
+      if (error.code === 'not_allowed') throw error;
+      throw new OncelyError(
+        'missing_file',
+        `${error.message} Nothing was filed. Give the file again, or go on without it with --allow-missing.`,
+      );
+    }
+  }
+}

@@ -1,0 +1,157 @@
+/** Everything is copied before it is read, so the originals may vanish afterwards. */
+import { existsSync } from 'node:fs';
+import { readFile, realpath } from 'node:fs/promises';
+import { basename, dirname, join, relative } from 'node:path';
+import { buffer } from 'node:stream/consumers';
+import type { StagedFile } from '../../contracts/issue.ts';
+import { oneLine } from '../../contracts/text.ts';
+import type { Bytes } from '../../home/staged-files.ts';
+import type { Remembered } from '../../sources/reading.ts';
+import { stagedPath } from '../../store/staged.ts';
+import type { Store } from '../../store/store.ts';
+import { type Attached, Attachments, type AttachOptions, resolvePath } from './attachments.ts';
+import {
+  ATTACHMENT_LIMIT,
+  type Keep,
+  keepInStore,
+  mediaSuffix,
+  SOURCE_LIMIT,
+  withFile,
+  within,
+} from './files.ts';
+import { locate } from './permitted-paths.ts';
+
+/** A source that is no file on this machine. */
+export interface GivenSource {
+  /** What to call it. A suffix picks the format. */
+  name: string;
+  bytes: Bytes;
+  /** A lasting name, such as a URL. With one, changed text under the same title becomes a comment. */
+  origin?: string;
+  /** Where to look for files that it mentions. Without one, it can attach none. */
+  folder?: string;
+  /** What its sender says that it is in. The `encoding` option overrides it. */
+  encoding?: string;
+  /** It has no name of its own, as stdin has none. */
+  nameless?: boolean;
+}
+
+export interface CopyOptions extends AttachOptions {
+  cwd: string;
+  sources: (string | GivenSource)[];
+  attach?: (string | Pick<GivenSource, 'name' | 'bytes'>)[];
+}
+
+export interface CopiedDocument extends Omit<GivenSource, 'bytes'> {
+  file: StagedFile;
+  /** What a correction calls it: its name, with a number where two sources share one. */
+  qualifier: string;
+  /** Each picture that it mentions, by the path as written. */
+  mentioned: [string, Attached][];
+  /** What to remember of the corrections that its last reading was given. */
+  corrected?: Remembered;
+  /** The parts that its last reading doubted. */
+  doubted?: string[];
+}
+
+/** It is stored with the run. */
+export interface Copies {
+  documents: CopiedDocument[];
+  /** Files that were given beside the documents. */
+  loose: Attached[];
+}
+
+export interface OpenCopies {
+  sources: StagedFile[];
+  copies: Copies;
+  keep: Keep;
+  bytesOf(document: CopiedDocument): Promise<Uint8Array>;
+  mentioned(document: CopiedDocument, path: string): Promise<Attached>;
+}
+
+interface Document extends Omit<GivenSource, 'bytes'> {
+  bytes: Uint8Array;
+}
+
+export async function copyIn(options: CopyOptions): Promise<OpenCopies> {
+  const attachments = new Attachments(options);
+  const contents = new Map<CopiedDocument, Uint8Array>();
+  const sources: StagedFile[] = [];
+  const pictures: Attached[] = [];
+  const uses = new Map<string, number>();
+  for (const source of options.sources) {
+    const { copy: file, document } = await copySource(source, options);
+    sources.push(file);
+    if (!document) {
+      pictures.push({ file });
+      continue;
+    }
+    const { bytes, origin, folder, encoding, nameless } = document;
+    const name = oneLine(document.name);
+    uses.set(name, (uses.get(name) ?? 0) + 1);
+    const qualifier = uses.get(name) === 1 ? name : `${name}#${uses.get(name)}`;
+    contents.set({ name, qualifier, origin, folder, encoding, nameless, file, mentioned: [] }, bytes);
+  }
+  const loose = contents.size > 0 ? pictures : [];
+  for (const given of options.attach ?? []) {
+    if (typeof given === 'string') loose.push(await attachments.named(resolvePath(given, options.cwd)));
+    else
+      loose.push({ file: await options.keep(given.name, within(ATTACHMENT_LIMIT, given.name, given.bytes)) });
+  }
+  return {
+    sources,
+    copies: { documents: [...contents.keys()], loose },
+    keep: options.keep,
+    bytesOf: async (document) => contents.get(document) ?? new Uint8Array(),
+    async mentioned(document, path) {
+      const attached = await attachments.mentioned(resolvePath(path, document.folder ?? options.cwd));
+      document.mentioned.push([path, attached]);
+      return attached;
+    },
+  };
+}
+
+/** The copies that a run holds. No file outside the store is opened again. */
+export function storedCopies(store: Store, run: string, sources: StagedFile[], copies: Copies): OpenCopies {
+  const pictures = new Map(copies.documents.map((document) => [document, new Map(document.mentioned)]));
+  return {
+    sources,
+    copies,
+    keep: keepInStore(store, run),
+    bytesOf: async ({ file }) => readFile(await stagedPath(store, file)),
+    mentioned: async (document, path) => pictures.get(document)?.get(path) ?? { missing: basename(path) },
+  };
+}
+
+/** An image or a video is no document: it becomes an attachment. */
+async function copySource(
+  source: string | GivenSource,
+  options: CopyOptions,
+): Promise<{ copy: StagedFile; document?: Document }> {
+  const { cwd, keep } = options;
+  if (typeof source !== 'string') {
+    const bytes = await buffer(within(SOURCE_LIMIT, source.name, source.bytes));
+    const suffix = await mediaSuffix(bytes);
+    const copy = await keep(suffix && source.nameless ? `image.${suffix}` : source.name, [bytes]);
+    return { copy, document: suffix ? undefined : { ...source, bytes } };
+  }
+  const path = resolvePath(source, cwd);
+  const name = basename(path);
+  return withFile(await locate(path, options), options.within === undefined, async ({ head, read }) => {
+    if (await mediaSuffix(head)) return { copy: await keep(name, read(ATTACHMENT_LIMIT)) };
+    const bytes = await buffer(within(SOURCE_LIMIT, path, read(SOURCE_LIMIT)));
+    const where = head
+      ? { folder: dirname(path), origin: await originOf(path) }
+      : { folder: cwd, nameless: true };
+    return { copy: await keep(name, [bytes]), document: { name, bytes, ...where } };
+  });
+}
+
+/** A file in a repository is the same source in every clone of it. */
+async function originOf(written: string): Promise<string> {
+  const path = await realpath(written).catch(() => written);
+  for (let folder = dirname(path); folder !== dirname(folder); folder = dirname(folder)) {
+    if (existsSync(join(folder, '.git'))) return relative(dirname(folder), path);
+  }
+  return path;
+}

@@ -1,0 +1,64 @@
+/** Which source a correction is for, and how it is remembered for the next time that source is filed. */
+import { digest } from '../../contracts/digest.ts';
+import { badInput } from '../../contracts/errors.ts';
+import type { Corrections } from '../../contracts/issue-run.ts';
+import type { Remembered } from '../../sources/reading.ts';
+import { readCorrections, saveCorrections } from '../../store/corrections.ts';
+import type { Store } from '../../store/store.ts';
+import type { CopiedDocument } from './copies.ts';
+
+/** So many approved parts are kept for each source. */
+const ACCEPTED = 5000;
+
+export function correctionsFor(
+  documents: CopiedDocument[],
+  { reading, ...lists }: Corrections = {},
+): Map<CopiedDocument, Corrections> {
+  const byDocument = new Map<CopiedDocument, Corrections>();
+  const only = documents.length === 1 ? documents[0] : undefined;
+  if (reading !== undefined) {
+    if (!Number.isInteger(reading) || reading < 1) throw badInput('A reading is a number from 1 on.');
+    if (!only && reading > 1)
+      throw badInput('--reading 2 and later go with a single source. File the sources one by one.');
+    for (const document of documents) byDocument.set(document, { reading });
+  }
+  for (const [name, values] of Object.entries(lists) as [keyof typeof lists, string[]][]) {
+    for (const value of [values].flat().map(String)) {
+      const at = value.lastIndexOf(':');
+      const document = at < 0 ? only : documents.find(({ qualifier }) => qualifier === value.slice(0, at));
+      if (!document) {
+        const names = documents.map(({ qualifier }) => qualifier);
+        throw badInput(
+          `Name the source of "${value}" first, as in ${names[0] ?? 'notes.md'}:${value.slice(at + 1)}. The documents are: ${names.join(', ') || 'none'}.`,
+        );
+      }
+      const earlier = byDocument.get(document);
+      byDocument.set(document, { ...earlier, [name]: [...(earlier?.[name] ?? []), value.slice(at + 1)] });
+    }
+  }
+  return byDocument;
+}
+
+/** Text without a lasting name, such as stdin, is the same source while it is the same text. */
+const keyOf = ({ origin, file }: CopiedDocument): string => digest('corrections', origin ?? file.sha256);
+
+export function recall(store: Store, document: CopiedDocument): Promise<Remembered | undefined> {
+  return readCorrections(store, keyOf(document));
+}
+
+export async function rememberCorrections(store: Store, documents: CopiedDocument[]): Promise<void> {
+  for (const document of documents)
+    if (document.corrected) await saveCorrections(store, keyOf(document), document.corrected);
+}
+
+/** A person saw the doubts and approved, so the same parts raise none again while their text stays the same. */
+export async function rememberApproval(store: Store, documents: CopiedDocument[]): Promise<void> {
+  for (const document of documents) {
+    if (!document.doubted?.length) continue;
+    const earlier = (await recall(store, document)) ?? { pins: {}, accepted: [] };
+    await saveCorrections(store, keyOf(document), {
+      ...earlier,
+      accepted: [...earlier.accepted, ...document.doubted].slice(-ACCEPTED),
+    });
+  }
+}

@@ -1,0 +1,128 @@
+/** Opens the user's files and keeps copies of them, within the limits. */
+
+import { createHash } from 'node:crypto';
+import { constants } from 'node:fs';
+import { type FileHandle, open, stat } from 'node:fs/promises';
+import { codeOf, messageOf, OncelyError } from '../../contracts/errors.ts';
+import type { StagedFile } from '../../contracts/issue.ts';
+import { LIMITS, tooLarge } from '../../contracts/limits.ts';
+import { oneLine } from '../../contracts/text.ts';
+import type { Bytes } from '../../home/staged-files.ts';
+import { stage } from '../../store/staged.ts';
+import type { Store } from '../../store/store.ts';
+
+/** Takes a copy of the bytes under a name. */
+export type Keep = (name: string, bytes: Bytes) => Promise<StagedFile>;
+
+export interface Limit {
+  bytes: number;
+  advice: string;
+}
+
+export const SOURCE_LIMIT: Limit = { bytes: LIMITS.sourceBytes, advice: 'File it in parts.' };
+export const ATTACHMENT_LIMIT: Limit = {
+  bytes: LIMITS.attachmentBytes,
+  advice: 'Shrink it, or link to it instead.',
+};
+
+/** As much as the check of a file's type reads. */
+const HEAD_BYTES = 4100;
+
+const REASONS: Record<string, string> = {
+  ENOENT: 'it does not exist',
+  ENOTDIR: 'it does not exist',
+  EACCES: 'permission is denied',
+  EPERM: 'permission is denied',
+  EISDIR: 'it is a folder',
+  ENOSPC: 'the disk is full',
+  EDQUOT: 'the disk quota is used up',
+};
+
+const reasonFor = (error: unknown): string => REASONS[codeOf(error) ?? ''] ?? messageOf(error);
+
+export function keepInStore(store: Store, holder: string): Keep {
+  return async (name, bytes) => {
+    try {
+      return await stage(store, holder, oneLine(name), bytes);
+    } catch (cause) {
+      if (cause instanceof OncelyError) throw cause;
+      throw new OncelyError(
+        'storage',
+        `Cannot copy ${name} to ${store.home.staged}: ${reasonFor(cause)}. Nothing was filed. Fix that, and give the file again.`,
+        { cause },
+      );
+    }
+  };
+}
+
+/** For a dry run: measures the bytes and drops them. */
+export const keepNothing: Keep = async (name, bytes) => {
+  const hash = createHash('sha256');
+  let size = 0;
+  for await (const chunk of bytes) {
+    hash.update(chunk);
+    size += chunk.length;
+  }
+  return { name: oneLine(name), sha256: hash.digest('hex'), size };
+};
+
+export interface OpenFile {
+  /** Undefined for what is no regular file: a pipe can be read only once. */
+  head: Uint8Array | undefined;
+  /** Refuses a file past the limit before it reads any of it, and a pipe when it gets there. */
+  read(limit: Limit): Bytes;
+}
+
+/** `pipes` lets it wait for a pipe's writer, which only a path from the command line deserves. */
+export async function withFile<T>(
+  path: string,
+  pipes: boolean,
+  use: (file: OpenFile) => Promise<T>,
+): Promise<T> {
+  const unreadable = (cause: unknown): OncelyError =>
+    new OncelyError('missing_file', `Cannot read ${path}: ${reasonFor(cause)}.`, { cause });
+  let handle: FileHandle;
+  try {
+    const kind = await stat(path);
+    if (kind.isDirectory()) throw Object.assign(new Error(), { code: 'EISDIR' });
+    if (!kind.isFile() && !pipes) throw new Error('it is not a regular file');
+    handle = await open(path, constants.O_RDONLY);
+  } catch (cause) {
+    throw unreadable(cause);
+  }
+  try {
+    const kind = await handle.stat();
+    const head = kind.isFile() ? await handle.read(Buffer.alloc(HEAD_BYTES), 0, HEAD_BYTES, 0) : undefined;
+    return await use({
+      head: head?.buffer.subarray(0, head.bytesRead),
+      async *read(limit) {
+        if (kind.size > limit.bytes) throw tooLarge(path, limit.bytes, limit.advice);
+        try {
+          yield* within(limit, path, handle.createReadStream({ autoClose: false }));
+        } catch (cause) {
+          throw cause instanceof OncelyError ? cause : unreadable(cause);
+        }
+      },
+    });
+  } finally {
+    await handle.close();
+  }
+}
+
+export async function* within(limit: Limit, name: string, bytes: Bytes): AsyncIterable<Uint8Array> {
+  let size = 0;
+  for await (const chunk of bytes) {
+    size += chunk.length;
+    if (size > limit.bytes) throw tooLarge(name, limit.bytes, limit.advice);
+    yield chunk;
+  }
+}
+
+/** The usual suffix for these bytes if they are an image or a video, whatever the file's name says. */
+export async function mediaSuffix(head: Uint8Array | undefined): Promise<string | undefined> {
+  // Some kinds are told by two or three plain letters, which a text may start with as well.
+  if (!head?.subarray(0, 1024).some((byte) => byte < 9)) return undefined;
+  const { fileTypeFromBuffer } = await import('file-type');
+  const type = await fileTypeFromBuffer(head.subarray(0, HEAD_BYTES)).catch(() => undefined);
+  return type && /^(image|video)\//.test(type.mime) ? type.ext : undefined;
+}

@@ -1,0 +1,48 @@
+/** Decides which file a path stands for: the file itself, the copy of a pasted image, or none. */
+import { existsSync } from 'node:fs';
+import { realpath } from 'node:fs/promises';
+import { homedir } from 'node:os';
+import { basename, dirname, join, relative, sep } from 'node:path';
+import { OncelyError } from '../../contracts/errors.ts';
+import type { Home } from '../../home/home.ts';
+import { findPasted } from '../../home/pasted.ts';
+
+export interface FileAccess {
+  /** Has the copies of pasted images. Default: there are none. */
+  home?: Home;
+  /** Only files in this folder, and pasted images, may be read. Default: any file. */
+  within?: string;
+}
+
+export async function locate(path: string, { home, within }: FileAccess): Promise<string> {
+  const pasted = (): string | undefined => home && findPasted(home, path)?.path;
+  const permitted = within === undefined ? path : await confined(path, within, home);
+  if (permitted) return existsSync(permitted) ? permitted : (pasted() ?? permitted);
+  const copy = pasted();
+  if (copy) return copy;
+  // The same words whether or not it exists, so that a refusal tells nothing of what lies outside.
+  throw new OncelyError(
+    'not_allowed',
+    `${path} is neither a file of the project ${within} nor a pasted image. The user can file it with: oncely file`,
+  );
+}
+
+/** The path with its links resolved, if that lies in the folder. oncely's own home holds tokens, so it never counts. */
+export async function confined(path: string, folder: string, home?: Home): Promise<string | undefined> {
+  const [real, root] = [await resolveLinks(path), await resolveLinks(folder)];
+  if (holds(root, await resolveLinks(homedir()))) {
+    throw new OncelyError(
+      'not_allowed',
+      `${folder} holds all of the user's files, so it is no project. Start oncely in a project's folder.`,
+    );
+  }
+  const own = home && (await resolveLinks(home.root));
+  return holds(root, real) && !(own && holds(root, own) && holds(own, real)) ? real : undefined;
+}
+
+const holds = (folder: string, path: string): boolean => relative(folder, path).split(sep)[0] !== '..';
+
+/** Also for a path whose end is missing. */
+function resolveLinks(path: string): Promise<string> {
+  return realpath(path).catch(async () => join(await resolveLinks(dirname(path)), basename(path)));
+}

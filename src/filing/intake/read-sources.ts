@@ -1,0 +1,255 @@
+/** Copies of sources in, findings out. A review that corrects a split reads the same copies again. */
+
+import { OncelyError } from '../../contracts/errors.ts';
+import type { StagedFile } from '../../contracts/issue.ts';
+import type { Corrections, Preview } from '../../contracts/issue-run.ts';
+import { LIMITS, tooManyFindings } from '../../contracts/limits.ts';
+import { oneLine } from '../../contracts/text.ts';
+import { readSource } from '../../sources/read.ts';
+import type {
+  Consultant,
+  FormatOptions,
+  ReadFinding,
+  ReadOptions,
+  Remembered,
+} from '../../sources/reading.ts';
+import type { FingerprintedFinding, Fingerprints } from '../../store/findings.ts';
+import { TRACKING_TEXT } from '../../trackers/text/relations.ts';
+import {
+  ENDS_IN_LINE_BREAK,
+  type Fingerprintable,
+  fingerprintAll,
+  withKey,
+} from '../identity/fingerprints.ts';
+import { formerJoinings } from '../identity/former.ts';
+import { type Coverage, describeCoverage } from '../life/coverage.ts';
+import { attach, place } from './assign-attachments.ts';
+import { type CopiedDocument, type Copies, type CopyOptions, copyIn, type OpenCopies } from './copies.ts';
+import { correctionsFor } from './corrections.ts';
+import { ATTACHMENT_LIMIT, within } from './files.ts';
+import { compareWithHidden } from './hidden-findings.ts';
+import { distinct } from './labels.ts';
+
+/** All that decides what the copies give, apart from corrections. It is stored with the run. */
+export interface IntakeSettings extends FormatOptions {
+  /** Added to every finding. */
+  labels?: string[];
+  assignees?: string[];
+  milestone?: string;
+  /** The title of a tracking issue, which becomes the first finding. */
+  bundle?: string;
+  key?: string;
+  sync?: string;
+}
+
+export interface Readers {
+  corrections?: Corrections;
+  /** Default: the readers of the formats. */
+  read?: typeof readSource;
+  consultant?: Consultant;
+  /** The root of the checkout that a report's absolute paths are in. `folder` is the report's own. */
+  checkoutOf?(paths: string[], folder: string | undefined): string | undefined;
+  /** What a person said of this source before. */
+  recall?(document: CopiedDocument): Promise<Remembered | undefined>;
+}
+
+export interface Intake extends Omit<Preview<FingerprintedFinding>, 'target'> {
+  sources: StagedFile[];
+  copies: Copies;
+  settings: IntakeSettings;
+  /** Why the sources may not be the whole of their set. */
+  incomplete?: string;
+  /** The fingerprints of the findings that they hide. */
+  unchecked?: string[];
+  /** For a set: what each document vouches for. */
+  coverage?: Coverage[];
+  /** A scanner or a test runner wrote one of the findings. */
+  hasToolReport?: boolean;
+}
+
+export async function takeIn(options: CopyOptions & IntakeSettings & Readers): Promise<Intake> {
+  const { one, level, format, encoding, map, labels, assignees, milestone, bundle, key, sync } = options;
+  const reading = { one, level, format, encoding, map, includeHidden: options.includeHidden };
+  const settings = { ...reading, labels, assignees, milestone, bundle, key, sync };
+  return readCopies(await copyIn(options), settings, options);
+}
+
+export async function readCopies(
+  open: OpenCopies,
+  settings: IntakeSettings,
+  readers: Readers,
+): Promise<Intake> {
+  const { copies, sources } = open;
+  const intake: Intake = { sources, copies, settings, findings: [], leftovers: [], notes: [], doubts: [] };
+  const corrections = correctionsFor(copies.documents, readers.corrections);
+  let opening: ReadFinding | undefined;
+  for (const document of copies.documents) {
+    const [first] = await read(document, open, intake, {
+      ...readers,
+      corrections: corrections.get(document),
+    });
+    opening ??= first;
+  }
+  if (copies.documents.length === 0) intake.findings = sources.map((file) => pictureFinding(file, settings));
+  const [first, second] = intake.findings;
+  if (settings.one && first && second) intake.findings = [joined(first, intake.findings, opening)];
+  for (const attached of copies.loose) place(attached, intake);
+  if (settings.key !== undefined) giveKey(settings.key, intake.findings);
+
+  if (settings.bundle !== undefined)
+    intake.findings.unshift(trackingFinding(settings.bundle, intake, settings));
+  if (intake.findings.length > LIMITS.findings) throw tooManyFindings('The input');
+  for (const [position, finding] of intake.findings.entries()) finding.index = position + 1;
+  return intake;
+}
+
+async function read(
+  document: CopiedDocument,
+  open: OpenCopies,
+  intake: Intake,
+  readers: Readers,
+): Promise<ReadFinding[]> {
+  const { settings, copies } = intake;
+  const source = document.name;
+  const copy = { name: document.nameless ? undefined : source, bytes: await open.bytesOf(document) };
+  const options: ReadOptions = {
+    ...settings,
+    encoding: settings.encoding ?? document.encoding,
+    corrections: readers.corrections,
+    remembered: await readers.recall?.(document),
+    consultant: readers.consultant,
+    mayBeEmpty: settings.sync !== undefined,
+    checkoutOf: (paths) => readers.checkoutOf?.(paths, document.folder),
+    qualifier: copies.documents.length > 1 ? document.qualifier : undefined,
+  };
+  const reading = await (readers.read ?? readSource)(copy, options);
+  if (intake.findings.length + reading.findings.length > LIMITS.findings) throw tooManyFindings('The input');
+  for (const note of reading.notes) intake.notes.push(`${source}: ${note}`);
+  for (const leftover of reading.leftovers)
+    intake.leftovers.push({ source, ...leftover, lines: qualified(leftover.lines) });
+  for (const doubt of reading.doubts) intake.doubts.push({ source, ...doubt });
+  document.corrected = readers.corrections && reading.remembered;
+  document.doubted = reading.doubted;
+  if (copies.documents.length === 1) intake.reading = reading.remembered?.reading;
+
+  intake.hasToolReport ||= reading.findings.some(({ reportedBy }) => reportedBy);
+
+  // A set's source is the same one in any folder, and on stdin.
+  const origin = settings.sync === undefined ? document.origin : `set ${settings.sync}/${document.qualifier}`;
+  const all = fingerprintAll(reading.findings, origin);
+  const hidden = reading.hasHiddenParts
+    ? await compareWithHidden(copy, options, origin, reading.findings, all)
+    : [];
+  if (settings.sync !== undefined) {
+    intake.incomplete ??= hidden ? reading.incomplete : `the hidden parts of ${source} cannot be read`;
+    intake.unchecked = [...(intake.unchecked ?? []), ...(hidden ?? [])];
+    intake.coverage = [...(intake.coverage ?? []), describeCoverage(source, reading)];
+  }
+
+  const ending = reading.ending === 'after a line' ? ENDS_IN_LINE_BREAK : undefined;
+  const position = copies.documents.indexOf(document);
+  for (const [at, read] of reading.findings.entries()) {
+    const fingerprints = { ...(all[at] as Fingerprints), ending };
+    const finding = findingOf({ ...read, lines: qualified(read.lines) }, source, fingerprints, settings);
+    finding.document = position;
+    for (const { name, bytes } of read.embedded) {
+      attach({ file: await open.keep(name, within(ATTACHMENT_LIMIT, name, [bytes])) }, finding, intake);
+    }
+    for (const mention of read.mentions) {
+      if (document.folder) attach(await open.mentioned(document, mention), finding, intake);
+      else intake.notes.push(`${source} may not attach local files, so ${oneLine(mention)} stays text.`);
+    }
+    intake.findings.push(finding);
+  }
+  return reading.findings;
+
+  function qualified(lines: string | undefined): string | undefined {
+    return lines && copies.documents.length > 1 ? `${document.qualifier}:${lines}` : lines;
+  }
+}
+
+function giveKey(key: string, findings: FingerprintedFinding[]): void {
+  if (findings.length > 1) {
+    throw new OncelyError(
+      'bad_input',
+      `--key names one finding, and the input holds ${findings.length}. Add --one to file it as one, or use --sync for a set.`,
+    );
+  }
+  for (const finding of findings)
+    Object.assign(finding, { id: key, fingerprints: withKey(key, finding.fingerprints) });
+}
+
+type Stated = Omit<ReadFinding, 'mentions' | 'embedded'>;
+
+function findingOf(
+  read: Stated,
+  source: string,
+  fingerprints: Fingerprints,
+  options: IntakeSettings,
+): FingerprintedFinding {
+  const { id, title, text, type, priority, closed, place, lines, heading, doubtful } = read;
+  return {
+    index: 0,
+    id,
+    title,
+    text,
+    labels: distinct([...read.labels, type, priority, ...(options.labels ?? [])]),
+    type,
+    priority,
+    assignees: distinct([...(read.assignees ?? []), ...(options.assignees ?? [])]),
+    milestone: options.milestone ?? read.milestone,
+    closed,
+    attachments: [],
+    source,
+    place,
+    lines,
+    heading,
+    doubtful,
+    fingerprints,
+  };
+}
+
+function standalone(stated: Stated, source: string, options: IntakeSettings): FingerprintedFinding {
+  return findingOf(stated, source, fingerprintOne(stated), options);
+}
+
+const fingerprintOne = (finding: Fingerprintable): Fingerprints =>
+  fingerprintAll([finding])[0] as Fingerprints;
+
+function pictureFinding(file: StagedFile, options: IntakeSettings): FingerprintedFinding {
+  const stated = { title: file.name, text: '', essence: file.sha256, labels: [], place: '' };
+  return { ...standalone(stated, file.name, options), attachments: [file] };
+}
+
+function trackingFinding(
+  written: string,
+  { sources }: Intake,
+  options: IntakeSettings,
+): FingerprintedFinding {
+  const title = oneLine(written);
+  if (!title) throw new OncelyError('bad_input', '--bundle needs a title for the tracking issue.');
+  const stated = { title, text: TRACKING_TEXT, labels: [], place: '' };
+  return standalone(stated, sources.map(({ name }) => name).join(', '), options);
+}
+
+function joined(
+  first: FingerprintedFinding,
+  all: FingerprintedFinding[],
+  opening: ReadFinding | undefined,
+): FingerprintedFinding {
+  const parts = all.map(({ fingerprints }) => fingerprints);
+  const titles = [first, ...(opening?.former ?? [])].map(({ title }) => title);
+  const words = parts.map(({ wording }) => wording).join();
+  const whole = { title: first.title, text: '', words, former: formerJoinings(titles, parts) };
+  return {
+    ...first,
+    text: all.flatMap(({ text }) => text || []).join('\n\n'),
+    labels: distinct(all.flatMap(({ labels }) => labels)),
+    attachments: all.flatMap(({ attachments }) => attachments),
+    missing: all.flatMap(({ missing }) => missing ?? []),
+    source: distinct(all.map(({ source }) => source)).join(', '),
+    place: '',
+    lines: undefined,
+    fingerprints: fingerprintOne(whole),
+  };
+}

@@ -1,0 +1,71 @@
+/** Stores with each entry of a run what its survey found, before anything is filed. */
+import { OncelyError } from '../../contracts/errors.ts';
+import { saveDetails } from '../../store/executions.ts';
+import { type Advice, addFindings, amendFinding, readFindings } from '../../store/findings.ts';
+import { inParts } from '../../store/in-parts.ts';
+import type { Store } from '../../store/store.ts';
+import type { Tracker } from '../../trackers/tracker.ts';
+import { findDepartures } from '../life/departures.ts';
+import { addNotes, lifeOf, readRun } from '../run.ts';
+import { survey } from './compare.ts';
+import { secretIn } from './secrets.ts';
+
+/** `tracker` is the run's own, and fresh. */
+export async function advise(
+  store: Store,
+  id: string,
+  tracker: Tracker,
+  open: (target: string) => Promise<Tracker>,
+): Promise<void> {
+  const { request, details } = await readRun(store, id);
+  const mayBeShown = !details.approved || Boolean(details.ifSure);
+  const records = await readFindings(store, id);
+  const bound = (target: string): typeof records =>
+    records.filter(({ decision }) => (decision?.to ?? request.target) === target);
+
+  const surveyed = await survey(tracker, bound(request.target), lifeOf(request, request.target), mayBeShown);
+  const { advice } = surveyed;
+  for (const target of new Set(records.flatMap(({ decision }) => decision?.to ?? []))) {
+    if (target === request.target) continue;
+    try {
+      const other = await open(target);
+      await addNotes(store, id, await other.refresh(0));
+      for (const found of (await survey(other, bound(target), lifeOf(request, target), mayBeShown)).advice)
+        advice.set(...found);
+    } catch (error) {
+      // Each of these findings fails by itself, with this reason.
+      if (!(error instanceof OncelyError)) throw error;
+    }
+  }
+
+  const departures = await findDepartures(tracker, request, records, surveyed);
+  await addNotes(store, id, departures.notes);
+  const advised: [number, Advice][] = [];
+  for (const { finding } of records) {
+    const own = advice.get(finding.index);
+    if (!own || !(mayBeShown || own.duplicateOf || own.match !== undefined || finding.change)) continue;
+    const leaves = mayBeShown && tracker.remote && own.plan?.action !== 'none';
+    advised.push([finding.index, { ...own, secret: leaves ? await secretIn(finding, tracker) : undefined }]);
+  }
+  for (const some of inParts(advised)) {
+    await store.atomically(async () => {
+      for (const [index, advice] of some) await amendFinding(store, id, index, { advice });
+    });
+  }
+  const { added, strangeSource } = departures;
+  if (added.length === 0 && !strangeSource) return;
+  await store.atomically(async () => {
+    // Another attempt may have added them meanwhile.
+    if ((await readFindings(store, id, { after: records.at(-1)?.finding.index ?? 0, limit: 1 })).length > 0)
+      return;
+    await addFindings(
+      store,
+      id,
+      added.map(({ finding }) => finding),
+    );
+    for (const { finding, advice } of added) await amendFinding(store, id, finding.index, { advice });
+    const massClosing = departures.massClosing && !request.allowMassClose;
+    if (massClosing || strangeSource)
+      await saveDetails(store, id, { ...(await readRun(store, id)).details, massClosing, strangeSource });
+  });
+}

@@ -1,0 +1,38 @@
+/** Stores the answer to a run's review. A worker that was frozen may bring it again after the run has ended. */
+import { OncelyError } from '../../contracts/errors.ts';
+import { hasEnded } from '../../contracts/execution.ts';
+import { saveDetails } from '../../store/executions.ts';
+import { reopenFindings } from '../../store/findings.ts';
+import type { Store } from '../../store/store.ts';
+import { readRun } from '../run.ts';
+import { skipTheRest } from '../writing/end-run.ts';
+import { acceptDoubts, parseDecisions, saveDecisions } from './decisions.ts';
+
+/** `given` came through Temporal, so from a client that may have no access to the home. */
+export async function approveRun(store: Store, id: string, given: unknown): Promise<void> {
+  const decisions = parseDecisions(given || []);
+  if (decisions.some(({ to, allowSecret }) => to !== undefined || allowSecret)) {
+    throw new OncelyError(
+      'not_allowed',
+      '"to" and "allowSecret" are accepted only from `oncely review` and the SDK.',
+    );
+  }
+  await store.atomically(async () => {
+    const { execution, details } = await readRun(store, id);
+    if (hasEnded(execution.state)) return;
+    await saveDecisions(store, id, decisions);
+    await reopenFindings(store, id, 'held');
+    await saveDetails(store, id, { ...details, approved: true, reviewed: true, ifSure: undefined });
+    if (!details.approved || details.ifSure) await acceptDoubts(store, id);
+  });
+}
+
+export async function rejectRun(store: Store, id: string): Promise<void> {
+  const run = await readRun(store, id);
+  if (hasEnded(run.execution.state)) return;
+  await skipTheRest(store, run);
+  await store.atomically(async () => {
+    const { details } = await readRun(store, id);
+    await saveDetails(store, id, { ...details, rejected: true, ifSure: undefined });
+  });
+}

@@ -1,0 +1,88 @@
+/** Compares a run's entries with what a tracker has. It writes nothing, and serves the review, the dry run and `--yes` alike. */
+import { setImmediate } from 'node:timers/promises';
+import type { Advice, FindingRecord, FingerprintedFinding } from '../../store/findings.ts';
+import { inParts } from '../../store/in-parts.ts';
+import type { Located, Tracker } from '../../trackers/tracker.ts';
+import { matchFindings } from '../identity/matches.ts';
+import { fingerprintsToLocate } from '../identity/recognise.ts';
+import { planChange } from '../life/changes.ts';
+import type { Life } from '../life/rules.ts';
+import { planWrite, refOf } from '../writing/planned-write.ts';
+
+export interface Survey {
+  /** By index. */
+  advice: Map<number, Advice>;
+  /** The numbers of the issues that the findings have. */
+  present: Set<number>;
+  /** The numbers of the set's issues when it began. It may have missed the finding of one that joined since. */
+  earlier: Set<number>;
+}
+
+/** Without `suggest`, only findings that would become issues are compared by their words. */
+export async function survey(
+  tracker: Tracker,
+  records: FindingRecord[],
+  life: Life,
+  suggest: boolean,
+): Promise<Survey> {
+  const findings = records.map(({ finding }) => finding).filter(({ change }) => !change);
+  const advice = new Map<number, Advice>();
+  const present = new Set<number>();
+  const members = life.set ? await tracker.members(life.set) : [];
+  const earlier = new Set(members.map(({ number }) => number));
+  const located = await locateAll(tracker, findings);
+  const matches = await matchFindings(tracker, findings, located, life);
+  /** The sources of which the tracker has a finding, and which are therefore new versions of an earlier source. */
+  const revised = new Set<string>();
+
+  for (const { finding } of records) {
+    const { index, change } = finding;
+    if (change) {
+      advice.set(index, { plan: planChange(finding, change, await tracker.snapshot(change.issue.number)) });
+      await setImmediate();
+      continue;
+    }
+    const match = matches.get(index);
+    let plan = planWrite({ ...finding, match }, [], undefined, located, life);
+    if (plan.action === 'comment' && plan.issue && (await tracker.readSkipped(plan.issue.number))) {
+      for (const found of await locateAll(tracker, [finding])) located.set(...found);
+      plan = planWrite({ ...finding, match }, [], undefined, located, life);
+    }
+    const issue = plan.issue ?? finding.answer?.duplicateOf?.issue;
+    if (issue) revised.add(finding.source);
+    if (issue && !finding.closed) present.add(issue.number);
+    advice.set(index, { plan, match: match && { ...refOf(match), changed: match.changed } });
+  }
+
+  const isNew = ({ index }: FingerprintedFinding): boolean => advice.get(index)?.plan?.action === 'create';
+  const compared = suggest ? findings : findings.filter(isNew);
+  if (compared.length === 0) return { advice, present, earlier };
+  const { comparerOf } = await import('../identity/duplicates.ts');
+  const compare = await comparerOf(await tracker.texts(), compared);
+  for (const finding of compared) {
+    const { similar, duplicateOf, retitled } = compare(finding);
+    const own: Advice = { ...advice.get(finding.index), ...(suggest && { similar }) };
+    if (isNew(finding)) own.duplicateOf = duplicateOf;
+    const number = own.duplicateOf?.issue?.number;
+    // No other finding has that issue, so this finding may be the one that it was made of.
+    const original = number && !present.has(number) && (await tracker.snapshot(number));
+    if (original && retitled && (earlier.has(number) || revised.has(finding.source))) {
+      const match = { ...original, changed: true as const };
+      own.plan = planWrite({ ...finding, match }, [], undefined, located, life);
+      own.match = { ...refOf(match), changed: true };
+      if (!finding.closed) present.add(number);
+    } else if (original && original.state === 'open' && earlier.has(number)) own.rewords = true;
+    advice.set(finding.index, own);
+    await setImmediate();
+  }
+  return { advice, present, earlier };
+}
+
+async function locateAll(tracker: Tracker, findings: FingerprintedFinding[]): Promise<Map<string, Located>> {
+  const located = new Map<string, Located>();
+  for (const some of inParts(findings)) {
+    for (const found of await tracker.locate(fingerprintsToLocate(some))) located.set(...found);
+    await setImmediate();
+  }
+  return located;
+}

@@ -1,0 +1,107 @@
+/** Checks a person's decisions, stores them, and applies them to findings. */
+import * as z from 'zod';
+import { OncelyError } from '../../contracts/errors.ts';
+import { ACTIONS, type Decision } from '../../contracts/issue-run.ts';
+import { oneLine } from '../../contracts/text.ts';
+import { amendFinding, countFindings, readDecisions, readFindings } from '../../store/findings.ts';
+import type { Store } from '../../store/store.ts';
+import { rememberApproval } from '../intake/corrections.ts';
+import { readRun } from '../run.ts';
+import { mergeTargets } from './merges.ts';
+
+const line = z.string().transform(oneLine);
+/** A list, or one text with commas. */
+const names = z.preprocess((value) => (typeof value === 'string' ? value.split(',') : value), z.array(line));
+const counted = z.preprocess(
+  (value) => (typeof value === 'string' ? Number(value.replace(/^#/, '')) : value),
+  z.int().positive(),
+);
+
+const DecisionList = z.array(
+  z
+    .strictObject({
+      finding: counted,
+      action: z.string().trim().toLowerCase().pipe(z.enum(ACTIONS)).optional(),
+      issue: counted.optional(),
+      into: counted.optional(),
+      title: line.pipe(z.string().min(1)).optional(),
+      text: z.string().optional(),
+      type: line.optional(),
+      priority: line.optional(),
+      labels: names.optional(),
+      assignees: names.optional(),
+      to: z.string().optional(),
+      allowSecret: z.boolean().optional(),
+    })
+    .refine(
+      ({ action, issue }) => ['comment', 'edit', 'status'].includes(action ?? '') === (issue !== undefined),
+      {
+        message: '"issue" goes with the actions comment, edit and status, and they need it',
+      },
+    )
+    .refine(({ action, into }) => (action === 'merge') === (into !== undefined), {
+      message: '"into" goes with the action merge, which needs it',
+    }),
+);
+
+/** Takes a list, or an object with the list under `decisions`. */
+export function parseDecisions(value: unknown): Decision[] {
+  const parsed = DecisionList.safeParse((value as { decisions?: unknown } | null)?.decisions ?? value);
+  if (parsed.success) return parsed.data;
+  throw new OncelyError(
+    'bad_input',
+    `Decisions are a list such as [{"finding": 2, "action": "comment", "issue": 7}].\n${z.prettifyError(parsed.error)}`,
+  );
+}
+
+/** Stores all of them or none. A later decision on a finding replaces the earlier one. */
+export function saveDecisions(store: Store, run: string, decisions: Decision[]): Promise<void> {
+  return store.atomically(async () => {
+    const { all } = await countFindings(store, run);
+    for (const decision of decisions) {
+      for (const index of [decision.finding, ...(decision.into ? [decision.into] : [])]) {
+        const [record] = await readFindings(store, run, { index });
+        if (!record) {
+          const range = index > all ? `: they go from 1 to ${all}` : '';
+          throw new OncelyError('bad_input', `The run has no finding ${index}${range}.`);
+        }
+        const { outcome = 'held' } = record;
+        if (outcome !== 'held')
+          throw new OncelyError('wrong_state', `Finding ${index} is settled already: ${outcome}.`);
+        const { action = 'skip', to = record.decision?.to } = decision;
+        if (record.finding.change && (action !== 'skip' || to !== record.decision?.to))
+          throw new OncelyError(
+            'bad_input',
+            `Entry ${index} changes an issue that exists, so it can only be skipped.`,
+          );
+      }
+      // An issue's number counts on the run's own target, unless the decision names another.
+      const [record] = await readFindings(store, run, { index: decision.finding });
+      const sent = record?.finding.change ? record.decision?.to : record?.finding.answer?.to;
+      const to = decision.to ?? (decision.issue ? undefined : sent);
+      await amendFinding(store, run, decision.finding, { decision: { ...decision, to } });
+    }
+    const standing = await readDecisions(store, run);
+    const skipped = new Set(standing.filter(({ action }) => action === 'skip').map(({ finding }) => finding));
+    for (const [mergedFinding, target] of mergeTargets(standing)) {
+      if (!skipped.has(target)) continue;
+      throw new OncelyError(
+        'bad_input',
+        `Finding ${mergedFinding} merges into ${target}, which is skipped. Skip both or neither.`,
+      );
+    }
+  });
+}
+
+/** An approval settles a source's doubts, unless it skips a doubtful finding: the next run would file that unasked. */
+export async function acceptDoubts(store: Store, run: string): Promise<void> {
+  const { doubts, copies } = (await readRun(store, run)).request;
+  if (!doubts?.length || !copies) return;
+  const skipped = (await readFindings(store, run)).filter(
+    ({ finding, decision }) => finding.doubtful && decision?.action === 'skip',
+  );
+  await rememberApproval(
+    store,
+    copies.documents.filter(({ name }) => !skipped.some(({ finding }) => finding.source === name)),
+  );
+}

@@ -1,0 +1,62 @@
+/** Says what filing would do on a tracker. It writes nothing but the tracker's mirror. */
+import { messageOf, OncelyError } from '../../contracts/errors.ts';
+import type { Preview, PreviewFinding } from '../../contracts/issue-run.ts';
+import type { FindingRecord } from '../../store/findings.ts';
+import { NotYet } from '../../store/once.ts';
+import { isLocal } from '../../trackers/targets/local.ts';
+import { secretsFor } from '../../trackers/targets/target.ts';
+import type { FilingCaller } from '../intake/admit.ts';
+import { findProject, openTrackerFor } from '../intake/project.ts';
+import type { Intake } from '../intake/read-sources.ts';
+import { findDepartures } from '../life/departures.ts';
+import { lifeOf } from '../run.ts';
+import { survey } from './compare.ts';
+import { presentFinding, publicPartOf } from './present.ts';
+import { recallAnswers } from './remembered-answers.ts';
+
+export async function compareWith(
+  caller: FilingCaller,
+  target: string,
+  intake: Intake,
+): Promise<Partial<Preview>> {
+  try {
+    const secrets = await secretsFor(target, caller);
+    const store = await (isLocal(target) ? caller.existingStore() : caller.store());
+    if (!store) return { findings: intake.findings.map((finding) => previewOf({ finding })) };
+    const project = await findProject(target, caller.cwd, intake);
+    const tracker = await openTrackerFor(project, store, target, secrets);
+    await tracker.check();
+    const caveats = await tracker.refresh(0);
+
+    const decisions = new Map(
+      (await recallAnswers(store, { target, project }, intake.findings)).map((one) => [one.finding, one]),
+    );
+    const records = intake.findings.map((finding) => ({ finding, decision: decisions.get(finding.index) }));
+    const here = records.filter(({ decision }) => !decision?.to);
+    const surveyed = await survey(tracker, here, lifeOf({ ...intake, target }, target), true);
+    const { added, notes, massClosing } = await findDepartures(tracker, intake, records, surveyed);
+    const advised = records.map((record) => ({
+      ...record,
+      advice: surveyed.advice.get(record.finding.index),
+    }));
+    return {
+      findings: [...advised, ...added].map(previewOf),
+      notes: [
+        ...intake.notes,
+        ...caveats,
+        ...notes,
+        ...(massClosing ? ['This closes most of the set, so a run would ask first.'] : []),
+      ],
+    };
+  } catch (error) {
+    if (!(error instanceof OncelyError || error instanceof NotYet)) throw error;
+    return { notes: [...intake.notes, `Not compared with ${target}: ${messageOf(error)}`] };
+  }
+}
+
+/** A finding that was sent to another tracker is not compared. */
+function previewOf(record: FindingRecord): PreviewFinding {
+  const { action, issue, issueClosed, similar, duplicateOf, target } = presentFinding(record);
+  const compared = target ? { target } : { action, issue, issueClosed, similar, duplicateOf };
+  return { ...publicPartOf(record.finding), ...compared };
+}

@@ -1,0 +1,20 @@
+import { OncelyError } from '../../contracts/errors.ts';
+import type { Decision } from '../../contracts/issue-run.ts';
+
+/** For each merged finding, the finding at the end of its chain of merges. */
+export function mergeTargets(decisions: Decision[]): Map<number, number> {
+  const into = new Map(decisions.flatMap(({ finding, into }) => (into ? [[finding, into] as const] : [])));
+  const targets = new Map<number, number>();
+  for (const mergedFinding of into.keys()) {
+    const chain = new Set<number>();
+    let at = mergedFinding;
+    for (let next = into.get(at); next !== undefined && !targets.has(at); next = into.get(at)) {
+      if (chain.has(at)) throw new OncelyError('bad_input', `Finding ${at} would be merged into itself.`);
+      chain.add(at);
+      at = next;
+    }
+    const target = targets.get(at) ?? at;
+    for (const member of chain) targets.set(member, target);
+  }
+  return targets;
+}

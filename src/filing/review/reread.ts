@@ -1,0 +1,114 @@
+/** Reads a waiting run's sources again with a person's corrections, and puts the result in place of what is not filed yet. */
+import { OncelyError } from '../../contracts/errors.ts';
+import type { Corrections } from '../../contracts/issue-run.ts';
+import { plural } from '../../contracts/text.ts';
+import type { Consultant } from '../../sources/reading.ts';
+import { addLine } from '../../store/audit-lines.ts';
+import { amendRequest, newId } from '../../store/executions.ts';
+import {
+  addFindings,
+  amendFinding,
+  type FindingRecord,
+  type FingerprintedFinding,
+  readFindings,
+  removeOpenFindings,
+} from '../../store/findings.ts';
+import type { Store } from '../../store/store.ts';
+import { checkoutOf } from '../intake/checkout.ts';
+import { storedCopies } from '../intake/copies.ts';
+import { recall, rememberCorrections } from '../intake/corrections.ts';
+import { type Readers, readCopies } from '../intake/read-sources.ts';
+import { readRun, type StoredRun } from '../run.ts';
+
+export async function reread(
+  store: Store,
+  { execution, request }: StoredRun,
+  corrections: Corrections,
+  consultant?: Consultant,
+): Promise<void> {
+  const { id } = execution;
+  const { sources, copies, settings } = request;
+  if (!copies || !settings || request.extracted || settings.one || settings.level) {
+    throw new OncelyError(
+      'wrong_state',
+      `The split of ${id} was set by a flag or by an earlier release, and cannot be corrected here. Reject it, and file the notes again.`,
+    );
+  }
+  const readers: Readers = {
+    corrections,
+    consultant,
+    recall: recall.bind(null, store),
+    checkoutOf: (paths, folder) => checkoutOf(paths, folder ? [folder] : []),
+  };
+  const { findings, ...intake } = await readCopies(
+    storedCopies(store, id, sources, copies),
+    settings,
+    readers,
+  );
+  await store.atomically(async () => {
+    const now = await readRun(store, id);
+    if (now.execution.state !== 'waiting' || now.request.revision !== request.revision)
+      throw new OncelyError(
+        'wrong_state',
+        `${id} was answered or corrected meanwhile. Look at it again: oncely review ${id}`,
+      );
+    const { open, notes } = await replaceFindings(store, id, findings);
+    const revised = { ...request, ...intake, notes: [...intake.notes, ...notes], revision: newId() };
+    await amendRequest(store, id, revised, `${plural(open, 'finding')} to review`);
+    await rememberCorrections(store, copies.documents);
+    await addLine(store, id, `correction/${revised.revision}`, {
+      event: 'correction',
+      ...corrections,
+      findings: findings.length,
+    });
+  });
+}
+
+/** A finding that has an outcome keeps its index, and one that is unchanged keeps its decision. */
+async function replaceFindings(
+  store: Store,
+  id: string,
+  findings: FingerprintedFinding[],
+): Promise<{ open: number; notes: string[] }> {
+  const keyOf = ({ fingerprints }: FingerprintedFinding): string => fingerprints.wording;
+  // An earlier release may have stored the run, with the fingerprints that are now former ones.
+  const keysOf = (finding: FingerprintedFinding): string[] => [
+    keyOf(finding),
+    ...(finding.fingerprints.former?.slice(0, 1).map(({ wording }) => wording) ?? []),
+  ];
+  const isSettled = ({ outcome }: FindingRecord): boolean => outcome !== undefined && outcome !== 'held';
+  const before = await readFindings(store, id);
+  const settled = before.filter(isSettled);
+  const [settledKeys, taken] = [
+    new Set(settled.map(({ finding }) => keyOf(finding))),
+    new Set(settled.map(({ finding }) => finding.index)),
+  ];
+  let index = 0;
+  const open = findings
+    .filter((finding) => !keysOf(finding).some((key) => settledKeys.has(key)))
+    .map((finding) => {
+      while (taken.has(++index));
+      return { ...finding, index };
+    });
+  await removeOpenFindings(store, id);
+  await addFindings(store, id, open);
+
+  const indexes = new Map(open.flatMap((finding) => keysOf(finding).map((key) => [key, finding.index])));
+  const moved = new Map(before.map(({ finding }) => [finding.index, indexes.get(keyOf(finding))]));
+  const notes: string[] = [];
+  for (const { finding, decision } of before.filter((record) => !isSettled(record))) {
+    const [to, into] = [moved.get(finding.index), decision?.into && moved.get(decision.into)];
+    if (!decision || !to) continue;
+    if (decision.into && !into)
+      notes.push(`Finding ${to} is no longer merged, since the one that it merged into is gone.`);
+    else await amendFinding(store, id, to, { decision: { ...decision, finding: to, into } });
+  }
+  const kept = new Set(findings.flatMap(keysOf));
+  for (const { finding, result } of settled) {
+    if (result?.issue && !finding.change && !kept.has(keyOf(finding)))
+      notes.push(
+        `"${finding.title}" is no finding of this reading, but is filed already as #${result.issue.number}.`,
+      );
+  }
+  return { open: open.length, notes };
+}

@@ -1,0 +1,225 @@
+/** Files the next pending findings of a run, in source order. Any number of attempts may do so at once. */
+
+import { setImmediate } from 'node:timers/promises';
+import { OncelyError, problemOf } from '../../contracts/errors.ts';
+import { FAULT_TRIES, isFault, lastingFault } from '../../contracts/faults.ts';
+import type { Action, Outcome } from '../../contracts/issue-run.ts';
+import { isRunningExecution, saveProgress } from '../../store/executions.ts';
+import {
+  countFindings,
+  type FindingRecord,
+  type Result,
+  readDecisions,
+  readFindings,
+  readPending,
+} from '../../store/findings.ts';
+import type { Store } from '../../store/store.ts';
+import { isLocal } from '../../trackers/targets/local.ts';
+import type { Tracker } from '../../trackers/tracker.ts';
+import { mergeTargets } from '../review/merges.ts';
+import { rememberAnswer } from '../review/remembered-answers.ts';
+import { addNotes, checkOtherTarget, type StoredRun } from '../run.ts';
+import { settleFinding, withHint } from './audit.ts';
+import { withLog } from './audit-log.ts';
+import { decided } from './draft.ts';
+import { type Filing, perform } from './perform.ts';
+import { prepare } from './prepare.ts';
+import { warningsOf } from './warnings.ts';
+
+/** A batch ends after this long, so that the workflow can show progress and its history stays short. */
+const BATCH_MS = 15_000;
+/** On the local tracker this many writes, with their results and audit lines, are one transaction. */
+const LOCAL_AT_ONCE = 50;
+const PROGRESS_MS = 400;
+/** How old a tracker's listing may be when a batch starts. */
+const FRESH_MS = 30_000;
+
+class FindingFault extends Error {}
+
+export class BatchFiler {
+  readonly #store: Store;
+  readonly #run: StoredRun;
+  readonly #id: string;
+  readonly #open: (target: string) => Promise<Tracker>;
+  readonly #trackers = new Map<string, Tracker>();
+  /** The findings merged into each finding. */
+  readonly #merged = new Map<number, number[]>();
+  /** The faults that each finding has met. */
+  readonly #faults = new Map<number, Error[]>();
+  /** The issues that a person gave a finding to. */
+  #claimed = new Set<number>();
+  /** The findings that a person skipped. */
+  #skipped = new Set<number>();
+
+  constructor(store: Store, run: StoredRun, open: (target: string) => Promise<Tracker>) {
+    this.#store = store;
+    this.#run = run;
+    this.#id = run.execution.id;
+    this.#open = open;
+  }
+
+  /** Returns whether findings are left that it could go on with. Throws NotYet when a tracker asks for time. */
+  async fileBatch(signal: AbortSignal): Promise<boolean> {
+    const decisions = await readDecisions(this.#store, this.#id);
+    this.#claimed = new Set(
+      decisions.flatMap(({ issue, to = this.#run.request.target }) =>
+        issue && to === this.#run.request.target ? issue : [],
+      ),
+    );
+    this.#skipped = new Set(
+      decisions.filter(({ action }) => action === 'skip').map(({ finding }) => finding),
+    );
+    const targets = mergeTargets(decisions);
+    for (const [mergedFinding, target] of targets)
+      this.#merged.set(target, [...(this.#merged.get(target) ?? []), mergedFinding]);
+    const { all, totals } = await countFindings(this.#store, this.#id);
+    const began = Date.now();
+    let [done, shown] = [all - totals.pending, began];
+
+    return withLog(this.#store, this.#id, async (flush) => {
+      for (let after = 0; !signal.aborted && Date.now() - began < BATCH_MS; ) {
+        const [next] = await this.#pending(after, 1);
+        if (!next) return false;
+        let indexes = [next.finding.index];
+        if (isLocal(this.#targetOf(next))) indexes = await this.#pastFaults(() => this.#fileLocally(after));
+        else await this.#pastFaults(() => this.#fileAsStored(next.finding.index));
+        await flush();
+        after = indexes.at(-1) ?? next.finding.index;
+        done += indexes.length;
+        if (Date.now() - shown >= PROGRESS_MS) {
+          shown = Date.now();
+          await saveProgress(this.#store, this.#id, `${Math.min(done, all)} of ${all} findings`);
+        }
+        // SQLite never yields by itself, and heartbeats need the event loop.
+        await setImmediate();
+      }
+      return true;
+    });
+  }
+
+  /** A finding's fault undoes the transaction around it. `write` is repeated until that finding passes or fails. */
+  async #pastFaults<T>(write: () => Promise<T>): Promise<T> {
+    for (;;) {
+      try {
+        return await write();
+      } catch (error) {
+        if (!(error instanceof FindingFault)) throw error;
+        await setImmediate();
+      }
+    }
+  }
+
+  /** Reads it anew, since an earlier try may have stored its plan. */
+  async #fileAsStored(index: number): Promise<void> {
+    const [record] = await this.#pending(index - 1, 1);
+    if (record?.finding.index === index) await this.#file(record);
+  }
+
+  /** None if the run has ended behind this attempt's back. */
+  async #pending(after: number, limit: number): Promise<FindingRecord[]> {
+    return (await isRunningExecution(this.#store, this.#id))
+      ? readPending(this.#store, this.#id, after, limit)
+      : [];
+  }
+
+  /** Returns the indexes that it dealt with. */
+  #fileLocally(after: number): Promise<number[]> {
+    return this.#store.atomically(async () => {
+      const indexes: number[] = [];
+      for (const record of await this.#pending(after, LOCAL_AT_ONCE)) {
+        // A transaction must not wait on the network.
+        if (!isLocal(this.#targetOf(record))) break;
+        await this.#file(record);
+        indexes.push(record.finding.index);
+      }
+      return indexes;
+    });
+  }
+
+  /** A failure is the finding's own, and stops no other. */
+  async #file(record: FindingRecord): Promise<void> {
+    // A merged finding is filed with the one that it merges into.
+    if (record.decision?.action === 'merge') return;
+    const began = performance.now();
+    const merged: FindingRecord[] = [];
+    for (const index of this.#merged.get(record.finding.index) ?? []) {
+      merged.push(...(await readFindings(this.#store, this.#id, { index })));
+    }
+    let action: Action =
+      record.plan?.action ?? record.decision?.action ?? record.advice?.plan?.action ?? 'create';
+    let outcome: Outcome;
+    let result: Result;
+    const faults = this.#faults.get(record.finding.index) ?? [];
+    try {
+      const lasting = faults[FAULT_TRIES - 1];
+      if (lasting) throw lastingFault(lasting);
+      const [store, run, tracker] = [this.#store, this.#run, await this.#tracker(this.#targetOf(record))];
+      const plan = await prepare(store, run, tracker, [this.#unlessClaimed(record), ...merged]);
+      if (!plan) return;
+      action = plan.action;
+      const group: Filing['group'] = [decided(record), ...merged.map(decided)];
+      ({ outcome, result } = await perform({ store, run, tracker, plan, group, decision: record.decision }));
+      result.warnings.push(...(await warningsOf(store, run, record, result)));
+    } catch (error) {
+      if (isFault(error)) {
+        this.#faults.set(record.finding.index, [...faults, error]);
+        throw new FindingFault();
+      }
+      if (!(error instanceof OncelyError)) throw error;
+      outcome = 'failed';
+      result = {
+        action,
+        issue: null,
+        warnings: [],
+        refused: [],
+        error: withHint(problemOf(error), this.#id),
+      };
+    }
+    const took = performance.now() - began;
+    const outcomeOfMerged = outcome === 'failed' || outcome === 'exists' ? outcome : 'merged';
+    await this.#store.atomically(async () => {
+      await settleFinding(this.#store, this.#run, record, outcome, result, took);
+      for (const { finding, advice } of outcome === 'failed' ? [] : [record, ...merged])
+        await rememberAnswer(this.#store, this.#run.request, {
+          finding,
+          advice,
+          decision: record.decision,
+        });
+      for (const mergedFinding of merged) {
+        await settleFinding(
+          this.#store,
+          this.#run,
+          mergedFinding,
+          outcomeOfMerged,
+          { ...result, action: 'merge', warnings: [], trace: undefined },
+          took,
+        );
+      }
+    });
+  }
+
+  /** An issue that has been given a finding, or whose likely duplicate was skipped, has not left the set after all. */
+  #unlessClaimed(record: FindingRecord): FindingRecord {
+    const { index, change } = record.finding;
+    const stays =
+      change?.kind === 'departure' &&
+      (this.#claimed.has(change.issue.number) ||
+        record.advice?.rewordedAs?.some((other) => this.#skipped.has(other)));
+    return stays ? { ...record, decision: { finding: index, action: 'skip' } } : record;
+  }
+
+  #targetOf({ decision }: FindingRecord): string {
+    return decision?.to ?? this.#run.request.target;
+  }
+
+  async #tracker(target: string): Promise<Tracker> {
+    let tracker = this.#trackers.get(target);
+    if (!tracker) {
+      tracker = await this.#open(target);
+      await checkOtherTarget(this.#store, this.#run, tracker);
+      await addNotes(this.#store, this.#id, await tracker.refresh(FRESH_MS));
+      this.#trackers.set(target, tracker);
+    }
+    return tracker;
+  }
+}

@@ -1,0 +1,89 @@
+/** What a finding says once it is on a tracker. */
+import type { Action } from '../../contracts/issue-run.ts';
+import { literal, oneLine, shorten } from '../../contracts/text.ts';
+import type { FindingRecord, FingerprintedFinding } from '../../store/findings.ts';
+import { FOOTER_START, withClosedFence } from '../../trackers/text/body.ts';
+import { inertLine, maskHomes } from '../../trackers/text/quoting.ts';
+import type { Draft } from '../../trackers/tracker.ts';
+import { aliasesOf, attachmentFingerprint, hintsOf, textFingerprints } from '../identity/fingerprints.ts';
+import { distinct } from '../intake/labels.ts';
+
+const ORIGINS_NAMED = 5;
+
+/** The finding with a person's changes. Its fingerprints stay, so the same notes still add nothing. */
+export function decided({ finding, decision }: FindingRecord): FingerprintedFinding {
+  if (!decision) return finding;
+  const {
+    title = finding.title,
+    text = finding.text,
+    type = finding.type,
+    priority = finding.priority,
+    assignees = finding.assignees,
+  } = decision;
+  const replaced = [finding.type, finding.priority].map((label) => label?.toLowerCase());
+  const others = decision.labels ?? finding.labels.filter((label) => !replaced.includes(label.toLowerCase()));
+  return {
+    ...finding,
+    title,
+    text,
+    type,
+    priority,
+    assignees: distinct(assignees),
+    labels: distinct([...others, type, priority]),
+  };
+}
+
+/** `from` is Markdown that says where the words come from. */
+function footerOf(run: string, action: Action, from?: string): string {
+  const parts = [`run \`${run}\``, action, from && `from ${from}`, `log \`runs/${run}.jsonl\``];
+  return `${FOOTER_START} ${parts.filter(Boolean).join(' · ')}</sub>`;
+}
+
+/** The first finding gives the title. The others are merged in below it. */
+export function draftOf(
+  findings: FingerprintedFinding[],
+  run: string,
+  action: Action,
+  liveMentions: boolean,
+): Draft {
+  const [first] = findings;
+  const stated = findings.filter(({ change }) => !change);
+  const titled = (position: number): boolean => position > 0 || (action !== 'create' && action !== 'edit');
+  const sections = findings.map((finding, position) => section(finding, !finding.change && titled(position)));
+  return {
+    title: first?.title ?? '',
+    text: [...(action === 'reopen' && stated.length > 0 ? ['This is back.'] : []), ...sections].join('\n\n'),
+    footer: footerOf(run, action, stated.slice(0, ORIGINS_NAMED).map(originOf).join('; ')),
+    labels: distinct(findings.flatMap(({ labels }) => labels)),
+    assignees: distinct(findings.flatMap(({ assignees }) => assignees)),
+    milestone: first?.milestone,
+    attachments: findings.flatMap((finding) =>
+      finding.attachments.map((file) => ({ ...file, fingerprint: attachmentFingerprint(finding, file) })),
+    ),
+    fingerprints: stated.flatMap(textFingerprints),
+    aliases: stated.flatMap((finding) =>
+      [...aliasesOf(finding), ...hintsOf(finding), finding.fingerprints.ending ?? []].flat(),
+    ),
+    liveMentions,
+  };
+}
+
+function section({ title, text, missing = [] }: FingerprintedFinding, titled: boolean): string {
+  return [
+    titled && !text.includes(title) && `**${title}**`,
+    // PostgreSQL holds no NUL in a text.
+    withClosedFence(text.replaceAll('\0', '\ufffd')),
+    missing.length > 0 && `Missing when this was filed, and not attached: ${missing.map(code).join(', ')}.`,
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+function originOf({ source, place, heading }: FingerprintedFinding): string {
+  // A place may hold a sheet's name.
+  return [code(source), literal(inertLine(place, '')), heading && `under ${code(heading)}`]
+    .filter(Boolean)
+    .join(', ');
+}
+
+const code = (text: string): string => `\`${shorten(maskHomes(oneLine(text)), 200).replaceAll('`', "'")}\``;

@@ -1,0 +1,30 @@
+import { readFindings } from '../../store/findings.ts';
+import type { Store } from '../../store/store.ts';
+import type { Link } from '../../trackers/tracker.ts';
+import type { StoredRun } from '../run.ts';
+
+/** The parent and the blockers of a new issue. Issue numbers belong to the run's own target, so an issue elsewhere gets none. */
+export async function linksOf(
+  store: Store,
+  run: StoredRun,
+  to: string,
+  index: number,
+): Promise<[Link, number][]> {
+  const { target, parent, blockedBy = [], bundle } = run.request;
+  if (to !== target) return [];
+  const issueOf = async (index: number): Promise<number | undefined> => {
+    const [other] = await readFindings(store, run.execution.id, { index });
+    const own = (other?.decision?.to ?? target) === target && other?.outcome !== 'merged';
+    return own ? other?.result?.issue?.number : undefined;
+  };
+  const child = bundle !== undefined && index > 1;
+  const above = child ? await issueOf(1) : parent;
+  let before: number | undefined;
+  for (let earlier = index - 1; bundle === 'ordered' && earlier > 1 && !before; earlier--)
+    before = await issueOf(earlier);
+  const blockers = child ? (before ? [before] : []) : blockedBy;
+  return [
+    ...(above ? [['parent', above] as [Link, number]] : []),
+    ...blockers.map((number): [Link, number] => ['blockedBy', number]),
+  ];
+}

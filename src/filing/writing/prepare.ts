@@ -1,0 +1,142 @@
+/** Settles what to write for one entry, from the tracker as it is now, or holds the entry for a person. */
+import { problemOf } from '../../contracts/errors.ts';
+import type { Snapshot } from '../../contracts/issue-state.ts';
+import {
+  amendFinding,
+  type Change,
+  type FindingRecord,
+  type FingerprintedFinding,
+  type PlannedWrite,
+} from '../../store/findings.ts';
+import type { Store } from '../../store/store.ts';
+import { footerAt } from '../../trackers/text/body.ts';
+import type { Tracker } from '../../trackers/tracker.ts';
+import { updateLines } from '../identity/drift.ts';
+import { findIssue, fingerprintsToLocate } from '../identity/recognise.ts';
+import { planChange } from '../life/changes.ts';
+import { secretIn } from '../review/secrets.ts';
+import { awaitsReview, lifeOf, type StoredRun } from '../run.ts';
+import { decided } from './draft.ts';
+import { type MatchedFinding, planWrite } from './planned-write.ts';
+
+/** `group` is the entry, then the findings merged into it. Gives nothing for an entry that it holds. */
+export async function prepare(
+  store: Store,
+  run: StoredRun,
+  tracker: Tracker,
+  group: [FindingRecord, ...FindingRecord[]],
+): Promise<PlannedWrite | undefined> {
+  const [record] = group;
+  if (record.plan) return record.plan;
+  const { id } = run.execution;
+  const { index, change } = record.finding;
+  if (change && record.decision?.action === 'skip')
+    return { action: 'skip', issue: change.issue, members: [] };
+  // A change that is held needs no request.
+  const held = awaitsReview(run, record);
+  const plan = change
+    ? held
+      ? undefined
+      : await freshChange(tracker, record, change)
+    : await freshWrite(run, tracker, group);
+  if (plan && !plan.amend && !postsText(plan)) return plan;
+  if (!plan || (held && plan.action !== 'none')) {
+    await amendFinding(store, id, index, { outcome: 'held' });
+    return undefined;
+  }
+  if (!tracker.remote) return plan;
+
+  for (const member of postsText(plan) ? group : []) {
+    const secret = await secretIn(decided(member), tracker, record.decision?.allowSecret);
+    if (!secret) continue;
+    await amendFinding(store, id, index, { outcome: 'held', advice: { ...record.advice, plan, secret } });
+    return undefined;
+  }
+  // From here on the finding is in doubt until it has an outcome, and a later attempt makes the same writes.
+  await amendFinding(store, id, index, { plan });
+  return plan;
+}
+
+async function freshChange(tracker: Tracker, record: FindingRecord, change: Change): Promise<PlannedWrite> {
+  const { number } = change.issue;
+  let now: Snapshot | undefined;
+  try {
+    // Only the tracker itself knows which comments were deleted.
+    const live = await (change.kind === 'departure' ? tracker.reload(number) : tracker.get(number));
+    now = await tracker.snapshot(number);
+    if (now && live) now.comments = live.comments;
+  } catch (error) {
+    if (change.kind === 'asked' || problemOf(error).code !== 'not_found') throw error;
+  }
+  return withBefore(planChange(decided(record), change, now), now);
+}
+
+async function freshWrite(
+  run: StoredRun,
+  tracker: Tracker,
+  group: [FindingRecord, ...FindingRecord[]],
+): Promise<PlannedWrite> {
+  const [record, ...merged] = group;
+  async function planNow(): Promise<PlannedWrite> {
+    const located = await tracker.locate(fingerprintsToLocate(group.map(({ finding }) => finding)));
+    async function withMatch(member: FindingRecord): Promise<MatchedFinding> {
+      const { finding, advice: { match } = {} } = member;
+      const issue = match && (await tracker.snapshot(match.number));
+      // Without a match, another run may have filed a scanner's result since the survey.
+      const atPosition = match === undefined ? located.get(finding.fingerprints.position ?? '') : undefined;
+      const isUnknown = atPosition && !findIssue(finding, located);
+      return {
+        ...decided(member),
+        match: issue ? { ...issue, ...match } : isUnknown ? atPosition : undefined,
+      };
+    }
+    const life = lifeOf(run.request, tracker.target);
+    const [finding, ...others] = await Promise.all([withMatch(record), ...merged.map(withMatch)]);
+    return withMovedLines(
+      tracker,
+      record.finding,
+      planWrite(finding, others, record.decision, located, life),
+    );
+  }
+
+  let plan = await planNow();
+  // The finding may be in a comment that the mirror skipped.
+  const original = plan.action === 'create' ? record.advice?.duplicateOf?.issue : undefined;
+  const likely = plan.action === 'comment' ? plan.issue : original;
+  if (likely && (await tracker.readSkipped(likely.number))) plan = await planNow();
+  if (!plan.issue || !changesFields(plan)) return plan;
+  await tracker.reload(plan.issue.number);
+  plan = await planNow();
+  return withBefore(plan, plan.issue && (await tracker.snapshot(plan.issue.number)));
+}
+
+/** An issue whose finding has only moved gets the new line numbers. A tool's thousands of results move too often for that. */
+async function withMovedLines(
+  tracker: Tracker,
+  { title, text, fingerprints }: FingerprintedFinding,
+  plan: PlannedWrite,
+): Promise<PlannedWrite> {
+  const mayHaveMoved = plan.action === 'none' && fingerprints.steady && fingerprints.gist;
+  const issue =
+    mayHaveMoved && plan.issue && !plan.issue.commentUrl && (await tracker.snapshot(plan.issue.number));
+  if (!issue || issue.state === 'closed' || footerAt(issue.body) === issue.body.length) return plan;
+  const end = footerAt(issue.body);
+  const moved = {
+    title: updateLines(issue.title, title),
+    body: updateLines(issue.body.slice(0, end), text) + issue.body.slice(end),
+  };
+  if (moved.title === issue.title && moved.body === issue.body) return plan;
+  return { ...plan, amend: { ...plan.amend, ...moved }, occasion: issue.revision };
+}
+
+const postsText = ({ action }: PlannedWrite): boolean => action !== 'none' && action !== 'skip';
+
+const changesFields = ({ action, amend }: PlannedWrite): boolean =>
+  action === 'edit' || action === 'status' || amend !== undefined;
+
+/** What an undo goes back to. */
+function withBefore(plan: PlannedWrite, now: Snapshot | undefined): PlannedWrite {
+  if (!now || !changesFields(plan)) return plan;
+  const { comments: _, ...before } = now;
+  return { ...plan, before };
+}

@@ -1,0 +1,38 @@
+/** What a person should know of a finding that was filed without a fault. */
+import type { Duplicate } from '../../contracts/issue-run.ts';
+import { shorten } from '../../contracts/text.ts';
+import { type FindingRecord, type Result, readFindings } from '../../store/findings.ts';
+import type { Store } from '../../store/store.ts';
+import type { StoredRun } from '../run.ts';
+
+export async function warningsOf(
+  store: Store,
+  { execution, request, details }: StoredRun,
+  { finding, advice, decision }: FindingRecord,
+  { action, issue, issueClosed }: Result,
+): Promise<string[]> {
+  const { key, sync } = request.settings ?? {};
+  if (issueClosed) {
+    const how = issueClosed === 'completed' ? '' : ` as ${issueClosed.replace('_', ' ')}`;
+    const advice = `To reopen it: oncely issues ${issue?.number} --reopen --to ${decision?.to ?? request.target}`;
+    return (key ?? sync) === undefined
+      ? [`#${issue?.number} is closed${how}, and this may be a regression. ${advice}`]
+      : [`Somebody closed #${issue?.number}${how}, so it stays closed although its finding is still there.`];
+  }
+  if (action === 'skip' && finding.answer?.duplicateOf)
+    return [`It was skipped before, as a duplicate of ${nameOf(finding.answer.duplicateOf)}.`];
+  const duplicate = advice?.duplicateOf;
+  if (action !== 'create' || !duplicate || details.reviewed) return [];
+  const [earlier] = duplicate.finding
+    ? await readFindings(store, execution.id, { index: duplicate.finding })
+    : [];
+  const original = earlier?.result?.issue ?? duplicate.issue;
+  // A repeat within the run has its original's issue.
+  return original?.url === issue?.url
+    ? []
+    : [`It is a likely duplicate of ${nameOf({ ...duplicate, issue: original })}.`];
+}
+
+function nameOf({ issue, finding, title }: Duplicate): string {
+  return `${issue ? `#${issue.number}` : `finding ${finding}`}, "${shorten(title, 80)}"`;
+}

@@ -1,0 +1,120 @@
+/** An agent is a program that gets a prompt on stdin and answers on stdout. Only the user's own settings name one. */
+import * as z from 'zod';
+import { badInput } from '../../contracts/errors.ts';
+import type { Home } from '../../home/home.ts';
+import { readSettings } from '../../home/settings.ts';
+import { environmentFor } from '../../processes/environment.ts';
+
+export type AgentPhase = 'extract' | 'read' | 'diagnose' | 'plan' | 'implement' | 'review';
+
+const Words = z.array(z.string()).min(1);
+const Agent = z.strictObject({
+  command: Words,
+  /** Takes the place of `command` in the one phase that may change files. */
+  implement: Words.optional(),
+  /** Credentials that it gets, where they are set: NAME, PREFIX_* or NAME=VALUE. */
+  env: z.array(z.string()).default([]),
+  /** Whose JSON events it writes on stdout. Default: it writes its answer. */
+  output: z.enum(['claude', 'codex', 'opencode']).optional(),
+});
+export type Agent = z.infer<typeof Agent>;
+
+const Settings = z.object({ agents: z.record(z.string(), Agent).default({}) });
+
+const CLOUDS = ['AWS_*', 'AZURE_*', 'GOOGLE_APPLICATION_CREDENTIALS', 'CLOUDSDK_*'];
+
+const CLAUDE = ['claude', '--print', '--output-format', 'stream-json', '--verbose'];
+const CODEX = ['codex', 'exec', '--json'];
+/** Only its log says that it is waiting out a usage limit. */
+const OPENCODE = ['opencode', 'run', '--format', 'json', '--print-logs', '--log-level', 'ERROR', '--agent'];
+
+/** Its own `plan` agent has an open shell. These rules come after the user's, and the last that matches wins. */
+const OPENCODE_AGENTS = {
+  'oncely-read': {
+    mode: 'primary',
+    permission: {
+      '*': 'deny',
+      read: { '*': 'allow', '*.env': 'deny', '*.env.*': 'deny', '*.env.example': 'allow' },
+      grep: 'allow',
+      glob: 'allow',
+      list: 'allow',
+    },
+  },
+  // With nobody to ask, a question would end the run. A refusal lets it go on.
+  'oncely-implement': {
+    mode: 'primary',
+    permission: { edit: 'allow', bash: 'allow', external_directory: 'deny' },
+  },
+};
+
+const PRESETS: Record<string, Agent> = {
+  claude: {
+    // A mode alone would leave it what the user's own rules allow, so it does not get the tools that write.
+    command: [...CLAUDE, '--permission-mode', 'dontAsk', '--tools', 'Read,Grep,Glob'],
+    implement: [...CLAUDE, '--permission-mode', 'acceptEdits', '--allowedTools', 'Bash'],
+    env: ['ANTHROPIC_*', 'CLAUDE_CODE_*', 'MAX_THINKING_TOKENS', 'MAX_MCP_OUTPUT_TOKENS', ...CLOUDS],
+    output: 'claude',
+  },
+  codex: {
+    command: [...CODEX, '--skip-git-repo-check', '--sandbox', 'read-only', '-'],
+    implement: [...CODEX, '--sandbox', 'workspace-write', '-'],
+    env: ['OPENAI_*', 'CODEX_*', ...CLOUDS],
+    output: 'codex',
+  },
+  opencode: {
+    command: [...OPENCODE, 'oncely-read'],
+    implement: [...OPENCODE, 'oncely-implement'],
+    env: [
+      ...[
+        'ANTHROPIC_*',
+        'OPENAI_*',
+        'OPENROUTER_*',
+        'OPENCODE_*',
+        'GEMINI_API_KEY',
+        'GOOGLE_GENERATIVE_AI_API_KEY',
+      ],
+      ...CLOUDS,
+    ],
+    output: 'opencode',
+  },
+};
+
+export async function findAgent(home: Home, name: string): Promise<Agent> {
+  const agents = new Map(
+    Object.entries({ ...PRESETS, ...(await readSettings(home.config, Settings)).agents }),
+  );
+  const agent = agents.get(name);
+  if (agent) return agent;
+  throw badInput(
+    `No agent is called "${name}". Use ${[...agents.keys()].join(', ')}, or add it to ${home.config}: {"agents": {"NAME": {"command": ["program", "arg"]}}}`,
+  );
+}
+
+/** The agent's credentials that `env` has, and the variables that it is given, as `--env` takes them. */
+export function variablesOf(agent: Agent, env: NodeJS.ProcessEnv): string[] {
+  const set = Object.keys(env).filter((name) => env[name] !== undefined);
+  const entries = agent.env.flatMap((entry) => {
+    if (entry.includes('=')) return entry;
+    return set.filter((name) => (entry.endsWith('*') ? name.startsWith(entry.slice(0, -1)) : name === entry));
+  });
+  return agent.output === 'opencode' ? [...entries, opencodeSettings(env)] : entries;
+}
+
+function opencodeSettings({ OPENCODE_CONFIG_CONTENT: written }: NodeJS.ProcessEnv): string {
+  try {
+    const own = JSON.parse(written || '{}');
+    return `OPENCODE_CONFIG_CONTENT=${JSON.stringify({ ...own, agent: { ...own.agent, ...OPENCODE_AGENTS } })}`;
+  } catch {
+    throw badInput(
+      'OPENCODE_CONFIG_CONTENT is not plain JSON, so oncely cannot add its agents. Correct or unset it.',
+    );
+  }
+}
+
+export function agentEnvironment(
+  agent: Agent,
+  env: NodeJS.ProcessEnv,
+  named: string[],
+): Record<string, string> {
+  return environmentFor(env, [...named, ...variablesOf(agent, env)]).env;
+}
