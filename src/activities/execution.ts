@@ -1,10 +1,14 @@
 import { activityInfo, getClient } from '@temporalio/activity';
 import { OncelyError } from '../contracts/errors.ts';
 import { hasEnded, type Kind, type Status } from '../contracts/execution.ts';
+import { overGrpc } from '../engine/workflows.ts';
 import { endExecution } from '../executions/end.ts';
 import { findExecution, listExecutions } from '../store/executions.ts';
 import { type Run, saveStatus, takeOver } from '../store/statuses.ts';
 import type { Store } from '../store/store.ts';
+import { wakeWatch } from '../watch/wake.ts';
+
+const SIGNAL_TIMEOUT_MS = 5000;
 
 /** What the worker hands to every factory of activities. */
 export interface Dependencies {
@@ -42,9 +46,14 @@ export function mainActivities({ store, indexed }: Dependencies) {
     /** `event` is the length of the workflow's history. */
     async recordStatus(status: Status, event: number) {
       const id = executionId();
+      const [before] = await listExecutions(store, { id });
       await (hasEnded(status.state) ? endExecution : saveStatus)(store, id, status, { ...ownRun(), event });
-      const [execution] = await listExecutions(store, { id });
-      return { summary: execution?.summary ?? '', indexed };
+      // An earlier attempt of this activity may have saved the end and died, so an end is always signalled.
+      if (before?.kind === 'work' && (before.state !== status.state || hasEnded(status.state))) {
+        const workflows = overGrpc((call) => call(getClient(), activityInfo()));
+        await getClient().withDeadline(Date.now() + SIGNAL_TIMEOUT_MS, () => wakeWatch(store, workflows, id));
+      }
+      return { summary: before?.summary ?? '', indexed };
     },
   };
 }

@@ -2,7 +2,6 @@ import { badInput, OncelyError } from '../contracts/errors.ts';
 import { hasEnded } from '../contracts/execution.ts';
 import { WATCH, type Watch, type WatchQueue } from '../contracts/watch.ts';
 import { adviseAtLogin } from '../engine/at-login.ts';
-import { ignoring } from '../engine/workflows.ts';
 import { addSecrets } from '../home/secrets.ts';
 import { idFor, type StoredExecution } from '../store/executions.ts';
 import { saveStatus } from '../store/statuses.ts';
@@ -51,20 +50,18 @@ export const watch: KindHandler<Watch, WatchVerbs> = {
   async setPaused(backend, stored: StoredWatch, paused) {
     const { id } = stored.execution;
     const store = await backend.store();
-    const { statusOf } = await import('../watch/status.ts');
-    if (!paused && !hasEnded(stored.execution.state)) await renewAll(backend, stored);
+    const { computeStatus } = await import('../watch/status.ts');
+    if (!paused && !hasEnded(stored.execution.state)) await renewAllSecrets(backend, stored);
     await store.atomically(async () => {
       const watch = await amendWatch(store, id, ({ execution: { state }, details }) => {
         if (hasEnded(state)) throw new OncelyError('wrong_state', `${id} has ended as ${state}.`);
         return paused ? { paused: details.paused ?? {} } : freshStart();
       });
       // Only its workflow may end it.
-      const status = statusOf(watch, Date.now());
+      const status = computeStatus(watch, Date.now());
       if (!hasEnded(status.state)) await saveStatus(store, id, status);
     });
-    await backend.temporal((client) =>
-      client.workflow.getHandle(id).signal(WATCH.wake).catch(ignoring('WorkflowNotFoundError')),
-    );
+    await backend.workflows().signal(id, WATCH.wake);
   },
 
   async retry(backend, stored: StoredWatch) {
@@ -94,7 +91,7 @@ async function start(
     return withTracker(store, caller, options.to, (tracker) => dryRun(store, tracker, options));
   }
   const id = idFor(options.id);
-  await (await import('../watch/options.ts')).admitWatch(store, caller, id, options);
+  await (await import('../watch/options.ts')).storeWatch(store, caller, id, options);
   const { embedded } = await backend.engine();
   await launch(backend, id, { detach: true });
   if (embedded && !options.issues) adviseAtLogin(backend.home, backend.notify);
@@ -109,7 +106,10 @@ async function start(
 }
 
 /** The watch takes the tokens and the agents' keys of whoever resumes it, and keeps those that this caller lacks. */
-async function renewAll(backend: Backend, { execution, request, details }: StoredWatch): Promise<void> {
+async function renewAllSecrets(
+  backend: Backend,
+  { execution, request, details }: StoredWatch,
+): Promise<void> {
   const { renewSecrets, renewSecretsOf } = await import('../work/renew-secrets.ts');
   const store = await backend.store();
   const { withheld } = (await import('../processes/environment.ts')).environmentFor(backend.env, []);
@@ -119,16 +119,16 @@ async function renewAll(backend: Backend, { execution, request, details }: Store
 
 async function present(backend: Backend, stored: StoredExecution): Promise<Watch> {
   const store = await backend.store();
-  const [{ watchOf }, { refreshed }, { notesOf }] = await Promise.all([
+  const [{ presentWatch }, { refreshSnapshots }, { watchNotes }] = await Promise.all([
     import('../watch/status.ts'),
-    import('../watch/taken-works.ts'),
-    import('../watch/survey.ts'),
+    import('../watch/work-snapshots.ts'),
+    import('../watch/backlog-cache.ts'),
   ]);
   const watch = stored as StoredWatch;
-  const details = { ...watch.details, works: await refreshed(store, watch.details.works) };
-  return watchOf(
+  const details = { ...watch.details, works: await refreshSnapshots(store, watch.details.works) };
+  return presentWatch(
     { ...watch, details },
     Date.now(),
-    await notesOf(store, watch.execution.id).read('lookedAt'),
+    await watchNotes(store, watch.execution.id).read('lookedAt'),
   );
 }

@@ -19,6 +19,7 @@ const UNTIL_CLOSED =
 
 export function withHttpShortcut(connect: () => Promise<TemporalService>, client: Workflows): Workflows {
   return {
+    signal: client.signal,
     async start(type, start) {
       const service = await connect();
       const reply = await call(service, start.workflowId, '', AbortSignal.timeout(DEADLINE_MS), {

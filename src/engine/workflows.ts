@@ -4,12 +4,14 @@ export type Start = Required<
   Pick<WorkflowOptions, 'workflowId' | 'staticSummary' | 'workflowIdConflictPolicy' | 'workflowIdReusePolicy'>
 > & { args: unknown[]; priority?: { priorityKey: number } };
 
-/** The three calls that almost every command makes on Temporal. */
+/** The calls on Temporal that starting, repairing and waiting for an execution need. */
 export interface Workflows {
   /** Does nothing if the policies in `start` say that the workflow exists already. */
   start(type: string, start: Start): Promise<void>;
   /** The status of its latest run, or undefined if Temporal does not know the ID. */
   describe(id: string): Promise<WorkflowExecutionStatusName | undefined>;
+  /** Sends a signal without arguments. It does nothing if the workflow is not running. */
+  signal(id: string, name: string): Promise<void>;
   /** Returns when the workflow closes, and may return earlier. It never throws. */
   wait(id: string, signal: AbortSignal): Promise<void>;
 }
@@ -38,6 +40,8 @@ export function overGrpc(
           (await client.workflow.getHandle(id).describe().catch(ignoring('WorkflowNotFoundError')))?.status
             .name,
       ),
+    signal: (id, name) =>
+      call((client) => client.workflow.getHandle(id).signal(name).catch(ignoring('WorkflowNotFoundError'))),
     wait: (id, signal) =>
       call((client) =>
         client.withAbortSignal(signal, () => client.workflow.getHandle(id).result()).catch(() => {}),

@@ -2,6 +2,7 @@ import { hasEnded, type Status } from '../contracts/execution.ts';
 import type { Workflows } from '../engine/workflows.ts';
 import { readExecution } from '../store/executions.ts';
 import type { Store } from '../store/store.ts';
+import { wakeWatch } from '../watch/wake.ts';
 import { abandonExecution } from './end.ts';
 import { startWorkflow } from './start.ts';
 
@@ -27,4 +28,5 @@ export async function reconcile(store: Store, workflows: Workflows, id: string):
     end = { state: 'failed', progress, error: { code: 'engine', message } };
   }
   await abandonExecution(store, stored, end);
+  if (kind === 'work') await wakeWatch(store, workflows, id);
 }

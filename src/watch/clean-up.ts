@@ -1,8 +1,8 @@
 import type { Store } from '../store/store.ts';
+import { watchNotes } from './backlog-cache.ts';
 import type { StoredWatch } from './record.ts';
-import { notesOf } from './survey.ts';
 
 /** A retry reads the tracker anew. */
 export async function free(store: Store, { execution }: StoredWatch): Promise<void> {
-  await notesOf(store, execution.id).forget('survey');
+  await watchNotes(store, execution.id).forget('survey');
 }

@@ -1,8 +1,8 @@
 import type { Secrets } from '../home/secrets.ts';
 import type { Store } from '../store/store.ts';
 import type { Tracker } from '../trackers/tracker.ts';
+import type { BacklogCache } from './backlog-cache.ts';
 import type { WatchRequest } from './record.ts';
-import type { Survey } from './survey.ts';
 
 /** What a watch asks of Temporal about other executions. Each call may be repeated. */
 export interface Engine {
@@ -13,7 +13,7 @@ export interface Engine {
 }
 
 /** What the steps of one look share. */
-export interface LookContext {
+export interface PollContext {
   store: Store;
   engine: Engine;
   /** The watch's. */
@@ -21,5 +21,5 @@ export interface LookContext {
   request: WatchRequest;
   secrets: Secrets;
   tracker: Tracker;
-  survey: Survey;
+  cache: BacklogCache;
 }

@@ -2,21 +2,21 @@ import type { WatchQueue } from '../contracts/watch.ts';
 import type { Store } from '../store/store.ts';
 import type { Tracker } from '../trackers/tracker.ts';
 import { waitOutBriefly } from '../trackers/with-tracker.ts';
-import { checkScope, scopeOf, type WatchOptions } from './options.ts';
-import { queueOf } from './queue.ts';
+import { emptyCache, ownPullRequests, refreshCache } from './backlog-cache.ts';
+import { checkScope, parseScope, type WatchOptions } from './options.ts';
+import { buildQueue } from './queue.ts';
+import { loadQueueInputs } from './queue-inputs.ts';
 import { NEW_DETAILS } from './record.ts';
-import { situationOf } from './situation.ts';
-import { shownHold } from './status.ts';
-import { emptySurvey, ownPullRequests, updateSurvey } from './survey.ts';
+import { findHoldToShow } from './status.ts';
 
 /** The queue that a new watch would have. It writes nothing to the tracker. */
 export async function dryRun(store: Store, tracker: Tracker, options: WatchOptions): Promise<WatchQueue> {
-  const scope = await scopeOf(store.home, tracker.target, options);
+  const scope = await parseScope(store.home, tracker.target, options);
   const { target, label, issues, everyMs, limits } = scope;
-  const survey = emptySurvey();
+  const cache = emptyCache();
   await checkScope(tracker, scope);
-  await waitOutBriefly(target, () => updateSurvey(survey, tracker.backlog, scope));
-  const queue = queueOf(survey.issues, await situationOf(store, scope, NEW_DETAILS, survey));
-  const details = { ...NEW_DETAILS, queue, openPullRequests: ownPullRequests(survey) };
-  return { target, label, issues, everyMs, limits, queue, hold: shownHold(scope, details, Date.now()) };
+  await waitOutBriefly(target, () => refreshCache(cache, tracker.backlog, scope));
+  const queue = buildQueue(cache.issues, await loadQueueInputs(store, scope, NEW_DETAILS, cache));
+  const details = { ...NEW_DETAILS, queue, openPullRequests: ownPullRequests(cache) };
+  return { target, label, issues, everyMs, limits, queue, hold: findHoldToShow(scope, details, Date.now()) };
 }

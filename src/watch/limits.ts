@@ -2,42 +2,42 @@
 import { hasEnded } from '../contracts/execution.ts';
 import { plural } from '../contracts/text.ts';
 import type { Watch, WatchHold } from '../contracts/watch.ts';
-import type { FailedStart, Scope, TakenWork, WatchDetails } from './record.ts';
+import type { FailedStart, Scope, WatchDetails, WorkSnapshot } from './record.ts';
 
 const DAY_MS = 24 * 3600_000;
 const FIRST_BACKOFF_MS = 10_000;
 const LONGEST_BACKOFF_MS = 5 * 60_000;
 /** For an interrupted work, and for one that cannot be started. */
-export const MOST_RETRIES = 6;
+export const MAX_RETRIES = 6;
 const PAUSES_FORGIVEN = 2;
 
 export const backoffMs = (earlier: number): number =>
   Math.min(FIRST_BACKOFF_MS * 2 ** earlier, LONGEST_BACKOFF_MS);
 
 /** When the watch retries this work, if it does. */
-export function retryTimeOf({
+export function nextRetryTime({
   state,
   interrupted,
   stopped,
   retries,
   endedAt = '',
-}: TakenWork): number | undefined {
-  const isDue = state === 'failed' && interrupted && !stopped && retries < MOST_RETRIES;
+}: WorkSnapshot): number | undefined {
+  const isDue = state === 'failed' && interrupted && !stopped && retries < MAX_RETRIES;
   return isDue ? Date.parse(endedAt) + backoffMs(retries) : undefined;
 }
 
-export const isUnderWay = (work: TakenWork): boolean =>
-  !hasEnded(work.state) || retryTimeOf(work) !== undefined;
+export const isUnderWay = (work: WorkSnapshot): boolean =>
+  !hasEnded(work.state) || nextRetryTime(work) !== undefined;
 
 /** It needs an agent now, or will once a usage limit is reset. */
-export const isActive = ({ state, awaitsMerge }: TakenWork): boolean =>
+export const isActive = ({ state, awaitsMerge }: WorkSnapshot): boolean =>
   state === 'running' || (state === 'scheduled' && !awaitsMerge);
 
 /** `until` is the tracker's own time for another try. That is all the wait at first, so a short pause costs an issue no place. */
-export const nextTryOf = (earlier: number, now: number, until?: number): number =>
+export const nextAttemptTime = (earlier: number, now: number, until?: number): number =>
   until !== undefined && earlier < PAUSES_FORGIVEN ? until : Math.max(until ?? 0, now) + backoffMs(earlier);
 
-export function failedAgain(
+export function countFailedStart(
   { count = 0 }: Partial<FailedStart> = {},
   message: string,
   now: number,
@@ -46,11 +46,15 @@ export function failedAgain(
   return {
     count: count + 1,
     message,
-    retryAt: count < MOST_RETRIES ? nextTryOf(count, now, until) : undefined,
+    retryAt: count < MAX_RETRIES ? nextAttemptTime(count, now, until) : undefined,
   };
 }
 
-export function usedOf(scope: Scope, { works, openPullRequests }: WatchDetails, now: number): Watch['used'] {
+export function measureUsage(
+  scope: Scope,
+  { works, openPullRequests }: WatchDetails,
+  now: number,
+): Watch['used'] {
   const isRecent = (time: string): boolean => Date.parse(time) > now - DAY_MS;
   const open = new Set(openPullRequests);
   for (const { pullRequest, fate } of works)
@@ -69,7 +73,7 @@ export function usedOf(scope: Scope, { works, openPullRequests }: WatchDetails, 
 }
 
 /** Why no new work may start now. A retry is no new work, so it adds no pull request and counts for no day. */
-export function holdOf(
+export function findHold(
   scope: Scope,
   details: WatchDetails,
   now: number,
@@ -85,7 +89,7 @@ export function holdOf(
   const reset = Math.max(...works.map(({ resumesAt }) => (resumesAt ? Date.parse(resumesAt) : 0)));
   if (reset > now)
     return { reason: 'usage limit', message: 'the agent is at a usage limit', until: at(reset) };
-  const used = usedOf(scope, details, now);
+  const used = measureUsage(scope, details, now);
   if (used.costPerDay >= limits.costPerDay)
     return {
       reason: 'costPerDay',

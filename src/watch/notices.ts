@@ -9,13 +9,13 @@ import { type Notice, storeReminder } from '../work/notices.ts';
 import type { Engine } from './context.ts';
 import { whyPause } from './limits.ts';
 import { amendWatch, type StoredWatch } from './record.ts';
-import { watchOf } from './status.ts';
+import { presentWatch } from './status.ts';
 
 /** Of each section. A chat takes only short messages. */
 const LINES_SENT = 10;
 
 /** Pauses the watch if it has to, and sends a digest that is due. Each notice is stored with the change that it tells of. */
-export async function pauseAndTell(
+export async function pauseAndNotify(
   store: Store,
   engine: Engine,
   id: string,
@@ -54,7 +54,7 @@ export async function pauseAndTell(
       const { lastAt, nextAt } = details.digest;
       await tell(request.digest.to, {
         key: `digest-${nextAt}`,
-        text: digestOf({ ...watch, details }, lastAt, now),
+        text: buildDigestText({ ...watch, details }, lastAt, now),
       });
       details.digest = {
         lastAt: now,
@@ -67,8 +67,8 @@ export async function pauseAndTell(
   return watch;
 }
 
-export function digestOf(stored: StoredWatch, since: number, now: number): string {
-  const watch = watchOf(stored, now);
+export function buildDigestText(stored: StoredWatch, since: number, now: number): string {
+  const watch = presentWatch(stored, now);
   // A pull request may be merged days after its work has ended, and that changes the work.
   const isNews = new Set(stored.details.works.filter(({ seenAt }) => seenAt >= since).map(({ id }) => id));
   const works = watch.works.filter(

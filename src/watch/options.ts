@@ -46,15 +46,15 @@ export interface WatchOptions extends Omit<WorkOptions, 'issue'> {
 
 /** The IDs of its digests are longer. */
 const LONGEST_ID = 160;
-const MOST_ISSUES = 1000;
+const MAX_ISSUES = 1000;
 
-export async function scopeOf(home: Home, target: string, options: WatchOptions): Promise<Scope> {
+export async function parseScope(home: Home, target: string, options: WatchOptions): Promise<Scope> {
   const { issues, maxCost = 25 } = options;
   const label = options.label === undefined ? undefined : oneLine(options.label);
   if (label === '' || (label === undefined) === (issues === undefined))
     throw badInput('Name the label of the issues to work on, as in: oncely watch --label agent');
-  if (issues && !(issues.length > 0 && issues.length <= MOST_ISSUES && issues.every(isCount)))
-    throw badInput(`Give the numbers of 1 to ${MOST_ISSUES} issues.`);
+  if (issues && !(issues.length > 0 && issues.length <= MAX_ISSUES && issues.every(isCount)))
+    throw badInput(`Give the numbers of 1 to ${MAX_ISSUES} issues.`);
   const everyMs = parseDuration(options.every ?? '30s', '--every');
   if (everyMs < 100 || everyMs > 24 * 3600_000) throw badInput('Give --every a duration from 100ms to 1d.');
   if (!(Number.isFinite(maxCost) && maxCost > 0))
@@ -97,7 +97,7 @@ export async function checkScope(tracker: Tracker, { issues = [], pullRequest }:
 }
 
 /** The caller then starts the workflow `watch` under this ID. */
-export async function admitWatch(
+export async function storeWatch(
   store: Store,
   caller: TargetContext,
   id: string,
@@ -106,14 +106,14 @@ export async function admitWatch(
   if (id.length > LONGEST_ID) throw badInput(`A watch's ID may have up to ${LONGEST_ID} characters.`);
   const { secrets, ...template } = await templateOf(caller, options);
   const { target, repository, settings } = template;
-  const scope = await scopeOf(store.home, target, options);
+  const scope = await parseScope(store.home, target, options);
   const first = await findExecution<Partial<WatchRequest>>(store, id);
   const request: WatchRequest = { ...template, ...scope, asked: digest(id, Date.now()) };
   if (!first) {
-    request.digest = await digestOf(store.home, options);
+    request.digest = await parseDigestOptions(store.home, options);
     const tracker = await openTracker(store, target, secrets);
     await waitOutBriefly(target, () => checkScope(tracker, scope));
-    const baseRef = await baseOf(gitIn(repository, environmentsIn(secrets).plain), settings);
+    const baseRef = await chooseBase(gitIn(repository, environmentsIn(secrets).plain), settings);
     request.settings = { ...settings, baseRef };
   }
   const details: WatchDetails = {
@@ -137,14 +137,14 @@ export async function admitWatch(
 }
 
 /** Is chosen once, since the user goes on working in the checkout, on other branches. */
-async function baseOf(git: Git, settings: WorkSettings): Promise<string> {
+async function chooseBase(git: Git, settings: WorkSettings): Promise<string> {
   // A wrong remote or base would otherwise show only when the first issue is labelled. No issue has the number 0.
   const { base, baseBranch } = await startPointOf(git, undefined, 0, settings);
   if (settings.baseRef) return settings.baseRef;
   return settings.push ? `${settings.push}/${baseBranch}` : (await git('branch', '--show-current')) || base;
 }
 
-async function digestOf(
+async function parseDigestOptions(
   home: Home,
   { digestAt, digestTo, remindTo }: WatchOptions,
 ): Promise<WatchRequest['digest']> {

@@ -3,17 +3,17 @@ import { digest } from '../contracts/digest.ts';
 import { hasEnded } from '../contracts/execution.ts';
 import type { QueuedIssue, WaitReason } from '../contracts/watch.ts';
 import type { OpenPullRequest } from '../trackers/backlog.ts';
-import { MOST_RETRIES } from './limits.ts';
+import type { Candidate } from './backlog-cache.ts';
+import { MAX_RETRIES } from './limits.ts';
 import type { Scope, WatchDetails } from './record.ts';
-import type { Candidate } from './survey.ts';
 
 /** All that bears on an issue besides the issue itself. */
-export interface Situation extends Pick<WatchDetails, 'works' | 'failedStarts'> {
+export interface QueueInputs extends Pick<WatchDetails, 'works' | 'failedStarts'> {
   scope: Scope;
   pullRequests: OpenPullRequest[];
   /** The IDs of the works that are under way in this home, by their issue. */
   liveWorks: Map<number, string>;
-  /** Which of the IDs that `workIdOf` gives the store has. */
+  /** Which of the IDs that `deriveWorkId` gives the store has. */
   existing: Set<string>;
   now: number;
 }
@@ -27,7 +27,7 @@ const RANKS = [
 ];
 
 /** Reads `P1`, `high`, `priority: high`, `Priority/High`, `high-priority` and `priority 1`. Any other label ranks last. */
-function rankOf(label: string): number {
+function rankPriority(label: string): number {
   const words = label.toLowerCase().replace(/[^a-z0-9]/g, '');
   const level = words
     .replace(/^(?:priority|prio|severity)|priority$/, '')
@@ -40,44 +40,44 @@ const requestOf = ({ background }: Candidate, { label, asked }: Scope): string |
   label === undefined ? asked : background?.request?.id;
 
 /** One request has one work, whichever watch takes it up. */
-export const workIdOf = (issue: Candidate, scope: Scope): string =>
+export const deriveWorkId = (issue: Candidate, scope: Scope): string =>
   `issue-${issue.number}-${digest(scope.target, issue.number, requestOf(issue, scope)).slice(0, 12)}`;
 
 /** The key of this home's claim on the request. */
-export const claimKeyOf = (issue: Candidate, scope: Scope): string =>
+export const deriveClaimKey = (issue: Candidate, scope: Scope): string =>
   digest('claim', requestOf(issue, scope), scope.queue);
 
 export const isUnread = ({ background, error }: Candidate): boolean => !background && !error;
 
 /** By priority, and then by number, which is by age. */
-export function inOrder(issues: Candidate[]): Candidate[] {
+export function sortByPriority(issues: Candidate[]): Candidate[] {
   return issues
-    .map((issue) => ({ issue, rank: Math.min(RANKS.length, ...issue.labels.map(rankOf)) }))
+    .map((issue) => ({ issue, rank: Math.min(RANKS.length, ...issue.labels.map(rankPriority)) }))
     .sort((a, b) => a.rank - b.rank || a.issue.number - b.issue.number)
     .map(({ issue }) => issue);
 }
 
 /** It leaves out what the watch has taken up. */
-export const queueOf = (issues: Candidate[], situation: Situation): QueuedIssue[] =>
-  inOrder(issues).flatMap((issue) => placeOf(issue, situation) ?? []);
+export const buildQueue = (issues: Candidate[], inputs: QueueInputs): QueuedIssue[] =>
+  sortByPriority(issues).flatMap((issue) => buildQueueEntry(issue, inputs) ?? []);
 
-export function placeOf(issue: Candidate, situation: Situation): QueuedIssue | undefined {
+export function buildQueueEntry(issue: Candidate, inputs: QueueInputs): QueuedIssue | undefined {
   const { number, url, title, labels } = issue;
-  const id = workIdOf(issue, situation.scope);
-  const isTakenUp = situation.works.some(
+  const id = deriveWorkId(issue, inputs.scope);
+  const isTakenUp = inputs.works.some(
     (work) => work.issue.number === number && (work.id === id || !hasEnded(work.state) || !issue.background),
   );
   if (isTakenUp) return undefined;
   const [priority] = labels
-    .filter((label) => rankOf(label) < RANKS.length)
-    .sort((a, b) => rankOf(a) - rankOf(b));
-  return { number, url, title, priority, ...waitOf(issue, id, situation) };
+    .filter((label) => rankPriority(label) < RANKS.length)
+    .sort((a, b) => rankPriority(a) - rankPriority(b));
+  return { number, url, title, priority, ...explainWait(issue, id, inputs) };
 }
 
 type Wait = Pick<QueuedIssue, 'reason' | 'message' | 'needsPerson' | 'retryAt'>;
 
-function waitOf(issue: Candidate, id: string, situation: Situation): Wait {
-  const { scope, pullRequests, liveWorks, existing, failedStarts, now } = situation;
+function explainWait(issue: Candidate, id: string, inputs: QueueInputs): Wait {
+  const { scope, pullRequests, liveWorks, existing, failedStarts, now } = inputs;
   const { number, background, error, failures = 0, dueAt = now } = issue;
   const wait = (reason: WaitReason, message: string, needsPerson = false): Wait => ({
     reason,
@@ -93,7 +93,7 @@ function waitOf(issue: Candidate, id: string, situation: Situation): Wait {
   if (!background) {
     const message = error ? `it cannot be read: ${error}` : 'it has not been read yet';
     // It is still read now and then, but nobody should wait for that.
-    if (failures > MOST_RETRIES) return wait('error', message, true);
+    if (failures > MAX_RETRIES) return wait('error', message, true);
     return { ...wait('error', message), retryAt: new Date(dueAt).toISOString() };
   }
   if (background.tracking) return wait('tracking', 'it tracks other issues');
@@ -114,7 +114,7 @@ function waitOf(issue: Candidate, id: string, situation: Situation): Wait {
         true,
       );
     if (existing.has(id)) return wait('taken', `${id} has worked on it; for another attempt, ${again}`);
-    if (request.claim && request.claim !== claimKeyOf(issue, scope))
+    if (request.claim && request.claim !== deriveClaimKey(issue, scope))
       return wait('taken', `another machine took it up; for another attempt, ${again}`);
     if (request.outsider) {
       const { login, certain } = request.outsider;

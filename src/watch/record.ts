@@ -27,7 +27,7 @@ export interface WatchRequest extends Scope, Omit<WorkTemplate, 'secrets'> {
 }
 
 /** A work that the watch started, as it was last seen. */
-export interface TakenWork extends Omit<WatchedWork, 'outcome' | 'message' | 'retryAt'> {
+export interface WorkSnapshot extends Omit<WatchedWork, 'outcome' | 'message' | 'retryAt'> {
   progress: string;
   error?: Problem;
   /** The work's own `updatedAt`, in milliseconds. */
@@ -56,7 +56,7 @@ export interface FailedStart {
 
 export interface WatchDetails {
   /** Oldest first. */
-  works: TakenWork[];
+  works: WorkSnapshot[];
   /** Of the works that were dropped from that list. */
   earlierUsage?: Usage;
   queue: QueuedIssue[];
@@ -100,11 +100,11 @@ export function amendWatch(
   });
 }
 
-export function amendTaken(
+export function amendSnapshot(
   store: Store,
   id: string,
   work: string,
-  change: Partial<TakenWork>,
+  change: Partial<WorkSnapshot>,
 ): Promise<StoredWatch> {
   return amendWatch(store, id, ({ details }) => ({
     works: details.works.map((taken) => (taken.id === work ? { ...taken, ...change } : taken)),

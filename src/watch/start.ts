@@ -9,51 +9,51 @@ import type { Draft } from '../trackers/tracker.ts';
 import { draftWork, prepareRetry, storeWork } from '../work/admit.ts';
 import { briefOf } from '../work/agent/brief.ts';
 import { amendWork, readWork } from '../work/record.ts';
-import type { LookContext } from './context.ts';
-import { failedAgain, holdOf, retryTimeOf, whyPause } from './limits.ts';
-import { claimKeyOf, inOrder, isUnread, placeOf, workIdOf } from './queue.ts';
-import { amendWatch, readWatch, type StoredWatch, type TakenWork } from './record.ts';
-import { situationOf } from './situation.ts';
-import { type Candidate, readBackground } from './survey.ts';
-import { refreshed, takenOf } from './taken-works.ts';
+import { type Candidate, readBackground } from './backlog-cache.ts';
+import type { PollContext } from './context.ts';
+import { countFailedStart, findHold, nextRetryTime, whyPause } from './limits.ts';
+import { buildQueueEntry, deriveClaimKey, deriveWorkId, isUnread, sortByPriority } from './queue.ts';
+import { loadQueueInputs } from './queue-inputs.ts';
+import { amendWatch, readWatch, type StoredWatch, type WorkSnapshot } from './record.ts';
+import { refreshSnapshots, snapshotWork } from './work-snapshots.ts';
 
 /** A worker that was frozen may wake up long after its look, so this is asked again in the transaction that starts a work. */
 function hasRoom({ execution, request, details }: StoredWatch, retry = false): boolean {
   const isOver = hasEnded(execution.state) || details.closing;
-  return !isOver && !holdOf(request, details, Date.now(), retry) && !whyPause(request, details);
+  return !isOver && !findHold(request, details, Date.now(), retry) && !whyPause(request, details);
 }
 
-export async function startReady(context: LookContext): Promise<void> {
-  const { store, id, request, survey } = context;
+export async function startReady(context: PollContext): Promise<void> {
+  const { store, id, request, cache } = context;
   let watch = await readWatch(store, id);
   if (!hasRoom(watch)) return;
-  const situation = await situationOf(store, request, watch.details, survey);
-  for (const issue of inOrder(survey.issues)) {
-    const place = placeOf(issue, situation);
+  const inputs = await loadQueueInputs(store, request, watch.details, cache);
+  for (const issue of sortByPriority(cache.issues)) {
+    const place = buildQueueEntry(issue, inputs);
     // No issue may pass one that has yet to be read.
     if (!hasRoom(watch) || (place && isUnread(issue))) return;
     if (place?.reason !== 'ready') continue;
-    const work = workIdOf(issue, request);
-    await takeUp(context, issue).catch(async (error: unknown) => {
+    const work = deriveWorkId(issue, request);
+    await startWorkIfReady(context, issue).catch(async (error: unknown) => {
       const message = redact(messageOf(error));
       const until = error instanceof NotYet ? error.until : undefined;
       await amendWatch(store, id, ({ details: { failedStarts } }) => ({
         failedStarts: {
           ...failedStarts,
-          [work]: failedAgain(failedStarts[work], message, Date.now(), until),
+          [work]: countFailedStart(failedStarts[work], message, Date.now(), until),
         },
       }));
       if (error instanceof NotYet) throw error;
     });
     watch = await amendWatch(store, id, async ({ details }) => ({
-      works: await refreshed(store, details.works),
+      works: await refreshSnapshots(store, details.works),
     }));
   }
 }
 
 /** Reads the issue again, and starts its work if it is still ready. */
-async function takeUp(context: LookContext, issue: Candidate): Promise<void> {
-  const { store, engine, id, request, secrets, tracker, survey } = context;
+async function startWorkIfReady(context: PollContext, issue: Candidate): Promise<void> {
+  const { store, engine, id, request, secrets, tracker, cache } = context;
   const { number } = issue;
   const { label, target } = request;
   const readAgain = (): Promise<void> => readBackground(tracker.backlog, issue, request);
@@ -62,22 +62,24 @@ async function takeUp(context: LookContext, issue: Candidate): Promise<void> {
   const isLabelled =
     label === undefined || thread.labels.some((name) => name.toLowerCase() === label.toLowerCase());
   if (thread.state === 'closed' || !isLabelled) {
-    survey.issues = survey.issues.filter((other) => other !== issue);
+    cache.issues = cache.issues.filter((other) => other !== issue);
     return;
   }
   await readAgain();
   const { details } = await readWatch(store, id);
-  if (placeOf(issue, await situationOf(store, request, details, survey))?.reason !== 'ready') return;
+  if (buildQueueEntry(issue, await loadQueueInputs(store, request, details, cache))?.reason !== 'ready')
+    return;
 
-  const work = workIdOf(issue, request);
+  const work = deriveWorkId(issue, request);
   const draft = await draftWork(store, work, number, { ...request, secrets });
   if (draft.request.continues) {
-    survey.pullRequests = await tracker.backlog.openPullRequests();
+    cache.pullRequests = await tracker.backlog.openPullRequests();
     return;
   }
   const asked = issue.background?.request;
-  const write = { key: claimKeyOf(issue, request), author: id };
-  if (asked && !(await tracker.backlog.claim(write, number, asked.id, claimOf(work)))) return readAgain();
+  const write = { key: deriveClaimKey(issue, request), author: id };
+  if (asked && !(await tracker.backlog.claim(write, number, asked.id, buildClaimComment(work))))
+    return readAgain();
   const signedUrls = async (): Promise<string[]> => (await tracker.pullRequests?.signedUrls(number)) ?? [];
   const brief = await briefOf(store, work, thread, secrets[target], signedUrls);
 
@@ -89,12 +91,12 @@ async function takeUp(context: LookContext, issue: Candidate): Promise<void> {
       works,
       failedStarts: { [work]: _, ...failedStarts },
     } = watch.details;
-    return { works: [...works, await takenOf(store, await readWork(store, work))], failedStarts };
+    return { works: [...works, await snapshotWork(store, await readWork(store, work))], failedStarts };
   });
   if (watch.details.works.some((taken) => taken.id === work)) await engine.start(work);
 }
 
-function claimOf(work: string): Draft {
+function buildClaimComment(work: string): Draft {
   const none = {
     title: '',
     labels: [],
@@ -107,18 +109,18 @@ function claimOf(work: string): Draft {
   return { ...none, text, footer: `${FOOTER_START} work \`${work}\`</sub>` };
 }
 
-export async function retryInterrupted({ store, engine, id, secrets }: LookContext): Promise<void> {
-  const isDue = (work: TakenWork): boolean => (retryTimeOf(work) ?? Infinity) <= Date.now();
+export async function retryInterrupted({ store, engine, id, secrets }: PollContext): Promise<void> {
+  const isDue = (work: WorkSnapshot): boolean => (nextRetryTime(work) ?? Infinity) <= Date.now();
   for (const due of (await readWatch(store, id)).details.works.filter(isDue)) {
     // A workflow reports its end just before it closes, and a start would join it.
     if (await engine.isRunning(due.id)) continue;
     await amendWatch(store, id, async (watch) => {
-      const works = await refreshed(store, watch.details.works);
+      const works = await refreshSnapshots(store, watch.details.works);
       const taken = works.find((work) => work.id === due.id);
       if (!taken || !isDue(taken) || !hasRoom({ ...watch, details: { ...watch.details, works } }, true))
         return {};
       const work = await readWork(store, due.id);
-      let change: Partial<TakenWork> = { retries: taken.retries + 1 };
+      let change: Partial<WorkSnapshot> = { retries: taken.retries + 1 };
       try {
         await prepareRetry(store, work, secrets);
         await reopenExecution(store, work);
@@ -127,7 +129,7 @@ export async function retryInterrupted({ store, engine, id, secrets }: LookConte
         change = { stopped: error.message };
       }
       return {
-        works: await refreshed(
+        works: await refreshSnapshots(
           store,
           works.map((other) => (other === taken ? { ...taken, ...change } : other)),
         ),

@@ -3,13 +3,13 @@ import { hasEnded, type Status } from '../contracts/execution.ts';
 import { plural } from '../contracts/text.ts';
 import type { Watch, WatchedWork, WatchHold, WatchOutcome } from '../contracts/watch.ts';
 import { totalOf } from '../work/record.ts';
-import { holdOf, isUnderWay, retryTimeOf, usedOf } from './limits.ts';
-import type { Scope, StoredWatch, TakenWork, WatchDetails } from './record.ts';
+import { findHold, isUnderWay, measureUsage, nextRetryTime } from './limits.ts';
+import type { Scope, StoredWatch, WatchDetails, WorkSnapshot } from './record.ts';
 
-const timeOf = (time: number | undefined): string | undefined =>
+const toIsoTime = (time: number | undefined): string | undefined =>
   time === undefined ? undefined : new Date(time).toISOString();
 
-function outcomeOf(work: TakenWork): WatchOutcome {
+function classifyWork(work: WorkSnapshot): WatchOutcome {
   const { state, fate, awaitsMerge } = work;
   if (fate) return fate === 'merged' ? 'merged' : 'stopped';
   if (state === 'done' || awaitsMerge) return 'ready';
@@ -18,18 +18,18 @@ function outcomeOf(work: TakenWork): WatchOutcome {
   return state === 'cancelled' ? 'stopped' : 'failed';
 }
 
-function shown(work: TakenWork): WatchedWork {
+function presentWork(work: WorkSnapshot): WatchedWork {
   const { id, issue, state, startedAt, endedAt, pullRequest, usage, retries, fate, error, stopped } = work;
   let message = (state === 'cancelled' && stopped) || work.progress;
   if (error) message = `${message}: ${error.message}`;
   if (fate)
     message = `pull request #${pullRequest?.number} ${fate === 'merged' ? 'is merged' : 'was closed without a merge'}`;
-  const retryAt = timeOf(retryTimeOf(work));
+  const retryAt = toIsoTime(nextRetryTime(work));
   return {
     id,
     issue,
     state,
-    outcome: outcomeOf(work),
+    outcome: classifyWork(work),
     message,
     startedAt,
     endedAt,
@@ -41,19 +41,24 @@ function shown(work: TakenWork): WatchedWork {
 }
 
 /** A limit is news only while it holds something back. */
-export function shownHold(scope: Scope, details: WatchDetails, now: number): WatchHold | undefined {
+export function findHoldToShow(scope: Scope, details: WatchDetails, now: number): WatchHold | undefined {
   const { paused, trouble, queue, works } = details;
-  if (paused || trouble || queue.some(({ reason }) => reason === 'ready')) return holdOf(scope, details, now);
-  return works.some((work) => (retryTimeOf(work) ?? Infinity) <= now)
-    ? holdOf(scope, details, now, true)
+  if (paused || trouble || queue.some(({ reason }) => reason === 'ready'))
+    return findHold(scope, details, now);
+  return works.some((work) => (nextRetryTime(work) ?? Infinity) <= now)
+    ? findHold(scope, details, now, true)
     : undefined;
 }
 
-export function watchOf({ execution, request, details }: StoredWatch, now: number, lookedAt?: number): Watch {
+export function presentWatch(
+  { execution, request, details }: StoredWatch,
+  now: number,
+  lookedAt?: number,
+): Watch {
   const { target, label, issues, everyMs, limits, settings, digest } = request;
   const { works, earlierUsage, queue } = details;
   const live = !hasEnded(execution.state);
-  const nextAt = live && timeOf(details.digest?.nextAt);
+  const nextAt = live && toIsoTime(details.digest?.nextAt);
   return {
     ...execution,
     kind: 'watch',
@@ -61,18 +66,19 @@ export function watchOf({ execution, request, details }: StoredWatch, now: numbe
     agent: settings.agentName,
     base: settings.baseRef,
     paused: live && Boolean(details.paused),
-    hold: live ? shownHold(request, details, now) : undefined,
-    lookedAt: timeOf(lookedAt),
-    works: works.map(shown),
+    hold: live ? findHoldToShow(request, details, now) : undefined,
+    lookedAt: toIsoTime(lookedAt),
+    works: works.map(presentWork),
     usage: totalOf([earlierUsage, ...works.map(({ usage }) => usage)].filter((usage) => usage !== undefined)),
-    used: usedOf(request, details, now),
+    used: measureUsage(request, details, now),
     digest: digest && nextAt ? { to: digest.to, nextAt } : undefined,
   };
 }
 
-export function statusOf({ execution, request, details }: StoredWatch, now: number): Status {
+export function computeStatus({ execution, request, details }: StoredWatch, now: number): Status {
   const { works, queue, paused, trouble, begun } = details;
-  const count = (outcome: WatchOutcome): number => works.filter((work) => outcomeOf(work) === outcome).length;
+  const count = (outcome: WatchOutcome): number =>
+    works.filter((work) => classifyWork(work) === outcome).length;
   const counts = {
     running: count('running'),
     queued: queue.length,
@@ -83,7 +89,7 @@ export function statusOf({ execution, request, details }: StoredWatch, now: numb
     stopped: count('stopped'),
   };
   const tally = Object.entries(counts).flatMap(([name, count]) => (count > 0 ? `${count} ${name}` : []));
-  const hold = shownHold(request, details, now);
+  const hold = findHoldToShow(request, details, now);
   const progress =
     [hold?.reason !== 'atOnce' && hold?.message, tally.join(', ')].filter(Boolean).join('; ') ||
     'no issue to work on';

@@ -2,36 +2,36 @@
 import { hasEnded } from '../contracts/execution.ts';
 import type { Store } from '../store/store.ts';
 import { amendWork, readWork } from '../work/record.ts';
-import type { Engine, LookContext } from './context.ts';
+import { readBackground } from './backlog-cache.ts';
+import type { Engine, PollContext } from './context.ts';
 import { isUnderWay } from './limits.ts';
-import { workIdOf } from './queue.ts';
-import { amendTaken, amendWatch, readWatch, type TakenWork } from './record.ts';
-import { readBackground } from './survey.ts';
-import { refreshed } from './taken-works.ts';
+import { deriveWorkId } from './queue.ts';
+import { amendSnapshot, amendWatch, readWatch, type WorkSnapshot } from './record.ts';
+import { refreshSnapshots } from './work-snapshots.ts';
 
 /** Notes which works have lost their label or their issue. */
-export async function callOffUnwanted(context: LookContext): Promise<void> {
+export async function markUnwantedWorks(context: PollContext): Promise<void> {
   const { store, id } = context;
   for (const work of (await readWatch(store, id)).details.works) {
     if (!isUnderWay(work) || work.stopped) continue;
     const stopped = await whyUnwanted(context, work);
     if (!stopped) continue;
     await store.atomically(async () => {
-      await amendTaken(store, id, work.id, { stopped });
+      await amendSnapshot(store, id, work.id, { stopped });
       await amendWork(store, work.id, { tell: `The watch stops it, as ${stopped}` });
     });
   }
 }
 
 async function whyUnwanted(
-  { store, tracker, request, survey }: LookContext,
-  work: TakenWork,
+  { store, tracker, request, cache }: PollContext,
+  work: WorkSnapshot,
 ): Promise<string | undefined> {
-  const listed = survey.issues.find(({ number }) => number === work.issue.number);
+  const listed = cache.issues.find(({ number }) => number === work.issue.number);
   if (listed) {
     const isAskedAgain = (): boolean =>
-      Boolean(listed.background?.request) && workIdOf(listed, request) !== work.id;
-    // The survey of a worker that was frozen may be older than the work.
+      Boolean(listed.background?.request) && deriveWorkId(listed, request) !== work.id;
+    // The cache of a worker that was frozen may be older than the work.
     if (isAskedAgain()) await readBackground(tracker.backlog, listed, request);
     // Another machine may take up the new request, and two works must not meet on one issue.
     return isAskedAgain() ? 'its label was removed and added again' : undefined;
@@ -51,7 +51,7 @@ async function whyUnwanted(
 }
 
 /** Asks at every look until they have ended, since a request to cancel is lost with Temporal's database. */
-export async function cancelCalledOff(engine: Engine, works: TakenWork[]): Promise<void> {
+export async function cancelUnwantedWorks(engine: Engine, works: WorkSnapshot[]): Promise<void> {
   for (const { id, state, stopped } of works) if (stopped && !hasEnded(state)) await engine.cancel(id);
 }
 
@@ -59,10 +59,10 @@ export async function cancelCalledOff(engine: Engine, works: TakenWork[]): Promi
 export async function stopAll(store: Store, engine: Engine, id: string): Promise<boolean> {
   const { details } = await amendWatch(store, id, async ({ details }) => ({
     closing: true,
-    works: (await refreshed(store, details.works)).map((work) =>
+    works: (await refreshSnapshots(store, details.works)).map((work) =>
       isUnderWay(work) ? { ...work, stopped: work.stopped ?? 'its watch was cancelled' } : work,
     ),
   }));
-  await cancelCalledOff(engine, details.works);
+  await cancelUnwantedWorks(engine, details.works);
   return details.works.every(({ state }) => hasEnded(state));
 }

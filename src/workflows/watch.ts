@@ -17,52 +17,61 @@ import { confirmCancel } from './cancellation.ts';
 import { LOCAL, ON_HOST } from './options.ts';
 import { refusal, report } from './report.ts';
 
-const { admitWatch } = proxyLocalActivities<WatchActivities>(LOCAL);
+const { loadWatch } = proxyLocalActivities<WatchActivities>(LOCAL);
 
-/** All that a watch knows is in the store, so a new run needs nothing from the last. */
+/** After this many history events the workflow continues as new. The new run reads its whole state from the store. */
 const EVENTS_IN_A_RUN = 1000;
+/** A cancelled watch checks this often whether its works have ended, in case a work's signal was lost. */
+const STOP_CHECK_INTERVAL = '30 seconds';
 
-/** Looks at a tracker again and again, and starts a work for each issue that is ready. */
+const CANCELLED: Status = { state: 'cancelled', progress: 'cancelled, with the works that it had under way' };
+
+/**
+ * Polls a tracker, and starts a work for each issue that is ready. Between polls the workflow sleeps on a timer. The
+ * `wake` signal ends the sleep early: it is sent when one of the watch's works changes state, and on pause and resume.
+ */
 export async function watch(): Promise<void> {
   const { taskQueue } = workflowInfo();
-  const host = proxyActivities<WatchHostActivities>({
-    ...ON_HOST,
-    taskQueue: await CancellationScope.nonCancellable(admitWatch),
+  let woken = false;
+  setHandler(defineSignal(WATCH.wake), () => {
+    woken = true;
   });
+  const { hostQueue, closing } = await CancellationScope.nonCancellable(loadWatch);
+  const host = proxyActivities<WatchHostActivities>({ ...ON_HOST, taskQueue: hostQueue });
+
+  /** Returns the watch's final status, or undefined when it is time to continue as new. */
+  async function pollUntilEnd(): Promise<Status | undefined> {
+    for (let isFirst = true; workflowInfo().historyLength < EVENTS_IN_A_RUN; isFirst = false) {
+      woken = false;
+      const { status, statusChanged, sleepMs } = await host.pollWatch(taskQueue);
+      if (hasEnded(status.state)) return status;
+      if (statusChanged || isFirst) await report(status);
+      await condition(() => woken, sleepMs);
+    }
+    return undefined;
+  }
+
+  async function stopWorks(): Promise<void> {
+    for (woken = false; !(await host.cancelWorks(taskQueue)); woken = false)
+      await condition(() => woken, STOP_CHECK_INTERVAL);
+  }
+
   let end: Status | undefined;
   try {
-    end = await keepLooking(host, taskQueue);
+    // `closing` means that an earlier run was cancelled, and was replaced before all its works had stopped.
+    end = closing ? CANCELLED : await pollUntilEnd();
     await confirmCancel();
   } catch (error) {
     end = isCancellation(error)
-      ? { state: 'cancelled', progress: 'cancelled, with the works that it had under way' }
+      ? CANCELLED
       : { state: 'failed', progress: 'failed; its works go on', error: problemOf(error) };
   }
   if (!end) return continueAsNew({});
   const status = end;
   await CancellationScope.nonCancellable(async () => {
-    if (status.state === 'cancelled') await host.stopWorks(taskQueue);
+    if (status.state === 'cancelled') await stopWorks();
     await report(status);
   });
   if (status.error) throw refusal(status.error.code, status.error.message);
   await confirmCancel();
-}
-
-/** Gives undefined once this run's history is long enough. */
-async function keepLooking(host: WatchHostActivities, taskQueue: string): Promise<Status | undefined> {
-  let woken = false;
-  setHandler(defineSignal(WATCH.wake), () => {
-    woken = true;
-  });
-  for (let isFirst = true; workflowInfo().historyLength < EVENTS_IN_A_RUN; isFirst = false) {
-    woken = false;
-    const { status, isNews, restMs, busy } = await host.lookAtBacklog(taskQueue);
-    if (hasEnded(status.state)) return status;
-    if (isNews || isFirst) await report(status);
-    let rested = false;
-    if (busy) await Promise.race([host.awaitWorks(restMs), condition(() => woken || rested)]);
-    else await condition(() => woken, restMs);
-    rested = true;
-  }
-  return undefined;
 }

@@ -6,6 +6,7 @@ import Database from 'better-sqlite3';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { Backend } from '../../src/client/backend.ts';
 import { verbsOf } from '../../src/client/connect.ts';
+import { WORKFLOW_VERSIONS } from '../../src/contracts/workflow-versions.ts';
 import { fingerprintsToLocate } from '../../src/filing/identity/recognise.ts';
 import { keepNothing } from '../../src/filing/intake/files.ts';
 import { takeIn } from '../../src/filing/intake/read-sources.ts';
@@ -33,8 +34,10 @@ class BackendWithoutEngine extends Backend {
 describe.each(readdirSync(FIXTURES).filter((name) => /^\d+\.\d+\./.test(name)))('from %s', (version) => {
   const read = (...path) => readFileSync(join(FIXTURES, version, ...path), 'utf8');
 
-  test('every history replays', async () => {
-    const names = readdirSync(join(FIXTURES, version, 'histories'));
+  test('every history replays, apart from the kinds that the worker restarts from the store', async () => {
+    const names = readdirSync(join(FIXTURES, version, 'histories')).filter(
+      (name) => !(name.split('-')[0] in WORKFLOW_VERSIONS),
+    );
     const histories = names.map((name) => {
       const history = historyFromJSON(JSON.parse(read('histories', name)));
       return { history, workflowId: history.events[0].workflowExecutionStartedEventAttributes.workflowId };

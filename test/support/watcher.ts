@@ -6,10 +6,10 @@ import { newId } from '../../src/store/executions.ts';
 import { saveStatus } from '../../src/store/statuses.ts';
 import { withTracker } from '../../src/trackers/with-tracker.ts';
 import { dryRun } from '../../src/watch/dry-run.ts';
-import { look } from '../../src/watch/look.ts';
-import { admitWatch } from '../../src/watch/options.ts';
+import { storeWatch } from '../../src/watch/options.ts';
+import { poll } from '../../src/watch/poll.ts';
 import { readWatch } from '../../src/watch/record.ts';
-import { watchOf } from '../../src/watch/status.ts';
+import { presentWatch } from '../../src/watch/status.ts';
 import { gitAt } from './project.ts';
 import { scratch } from './scratch.ts';
 
@@ -35,7 +35,7 @@ export function watcherOn(store, to, token = '') {
 
   async function watch(options) {
     const id = newId();
-    await admitWatch(store, caller, id, {
+    await storeWatch(store, caller, id, {
       to,
       agent: 'idle',
       ...(!options?.issues && { label: 'agent' }),
@@ -47,24 +47,24 @@ export function watcherOn(store, to, token = '') {
       cancel: (work) => endExecution(store, work, { state: 'cancelled', progress: 'cancelled' }),
       isRunning: async () => false,
     };
-    const show = async () => watchOf(await readWatch(store, id), Date.now());
-    async function lookOnce() {
-      const { status, restMs } = await look(store, engine, id);
+    const show = async () => presentWatch(await readWatch(store, id), Date.now());
+    async function pollOnce() {
+      const { status, sleepMs } = await poll(store, engine, id);
       await saveStatus(store, id, status);
-      return { ...(await show()), restMs };
+      return { ...(await show()), sleepMs };
     }
     return {
       id,
       engine,
       /** The IDs of the works and reminders that it has started. */
       started,
-      lookOnce,
+      pollOnce,
       /** Waits out the tracker's pauses. */
-      async look() {
+      async poll() {
         for (;;) {
-          const seen = await lookOnce();
+          const seen = await pollOnce();
           if (seen.hold?.reason !== 'tracker') return seen;
-          await sleep(seen.restMs);
+          await sleep(seen.sleepMs);
         }
       },
       async end(number, code) {

@@ -1,10 +1,10 @@
 /** The rules that need no store and no tracker. */
 import { expect, test } from 'vitest';
 import { blockersIn, closedBy, saysTracking } from '../../src/trackers/text/relations.ts';
-import { backoffMs, holdOf, MOST_RETRIES, retryTimeOf, whyPause } from '../../src/watch/limits.ts';
-import { queueOf } from '../../src/watch/queue.ts';
+import { withoutOldWorks } from '../../src/watch/ended-works.ts';
+import { backoffMs, findHold, MAX_RETRIES, nextRetryTime, whyPause } from '../../src/watch/limits.ts';
+import { buildQueue } from '../../src/watch/queue.ts';
 import { NEW_DETAILS } from '../../src/watch/record.ts';
-import { withoutOldWorks } from '../../src/watch/tidy.ts';
 
 const NOW = Date.parse('2030-03-04T06:00:00Z');
 const ago = (hours) => new Date(NOW - hours * 3600_000).toISOString();
@@ -20,7 +20,7 @@ const work = (state, more = {}) => ({
   ...more,
 });
 const hold = (works, more = {}, retry = false) =>
-  holdOf(scope, { ...NEW_DETAILS, works, ...more }, NOW, retry);
+  findHold(scope, { ...NEW_DETAILS, works, ...more }, NOW, retry);
 
 test('the order is by priority and then by age, and no priority comes last', () => {
   const labels = [
@@ -35,7 +35,7 @@ test('the order is by priority and then by age, and no priority comes last', () 
   ];
   const background = { blockers: [], request: { id: 'x', allowed: true } };
   const issues = labels.map((labels, place) => ({ number: place + 1, labels, background })).reverse();
-  const situation = {
+  const inputs = {
     ...NEW_DETAILS,
     scope,
     pullRequests: [],
@@ -43,7 +43,7 @@ test('the order is by priority and then by age, and no priority comes last', () 
     existing: new Set(),
     now: NOW,
   };
-  expect(queueOf(issues, situation).map(({ number, priority }) => [number, priority])).toEqual([
+  expect(buildQueue(issues, inputs).map(({ number, priority }) => [number, priority])).toEqual([
     [4, 'Priority/Critical'],
     [3, 'P1'],
     [5, 'high-priority'],
@@ -77,7 +77,7 @@ test('blockers, closed issues and task lists are read from prose, and not from c
 test('a work that waits for a choice or a review takes no place of those that run at once', () => {
   const resting = [work('waiting'), work('scheduled', { awaitsMerge: true, startedAt: ago(30) })];
   const local = { ...scope, pullRequest: false };
-  expect(holdOf(local, { ...NEW_DETAILS, works: [...resting, work('running')] }, NOW)).toBeUndefined();
+  expect(findHold(local, { ...NEW_DETAILS, works: [...resting, work('running')] }, NOW)).toBeUndefined();
   expect(hold([work('running'), work('scheduled')])).toMatchObject({ reason: 'atOnce' });
 });
 
@@ -92,7 +92,7 @@ test("open pull requests count with other machines' and those to come, and a mer
   ).toBeUndefined();
 });
 
-test('the limits of a day look back 24 hours, and that of works holds no retry', () => {
+test('the limits of a day poll back 24 hours, and that of works holds no retry', () => {
   const works = [25, 23, 3, 2, 1].map((hours) =>
     work('done', { startedAt: ago(hours), endedAt: ago(hours) }),
   );
@@ -118,13 +118,9 @@ test('retries wait 10 s, doubling up to 5 minutes, and come to an end', () => {
   expect([0, 1, 2, 3, 4, 5, 6].map((count) => backoffMs(count) / 1000)).toEqual([
     10, 20, 40, 80, 160, 300, 300,
   ]);
-  const failed = (more) => retryTimeOf(work('failed', { interrupted: true, endedAt: ago(0), ...more }));
+  const failed = (more) => nextRetryTime(work('failed', { interrupted: true, endedAt: ago(0), ...more }));
   expect(failed({ retries: 2 })).toBe(NOW + 40_000);
-  for (const more of [
-    { retries: MOST_RETRIES },
-    { interrupted: false },
-    { stopped: 'its label was removed' },
-  ])
+  for (const more of [{ retries: MAX_RETRIES }, { interrupted: false }, { stopped: 'its label was removed' }])
     expect(failed(more)).toBeUndefined();
 });
 

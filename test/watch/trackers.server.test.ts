@@ -35,13 +35,13 @@ onEachTracker((newTracker, hosted) => {
     expect(await reasons({ issues: [4] })).toEqual(['4 tracking']);
     expect(await reasons({ label: 'absent' })).toEqual([]);
 
-    const { look } = await watch({ atOnce: 5 });
-    expect(outcomesOf(await look())).toEqual(['6 running', '2 running']);
+    const { poll } = await watch({ atOnce: 5 });
+    expect(outcomesOf(await poll())).toEqual(['6 running', '2 running']);
     await person.close(2);
     await person.close(4);
     await change(6, { removeLabels: labels });
-    await look();
-    expect(outcomesOf(await look())).toEqual(['6 stopped', '2 stopped', '3 running', '5 running']);
+    await poll();
+    expect(outcomesOf(await poll())).toEqual(['6 stopped', '2 stopped', '3 running', '5 running']);
   });
 
   test('a label from a document or an agent asks for no work until a person gives it', async () => {
@@ -127,7 +127,7 @@ onEachTracker((newTracker, hosted) => {
         await vi.waitUntil(() => claims > 1, { timeout: 60_000 });
         return place === 1 ? 'drop' : undefined;
       };
-      const seen = await Promise.all(watches.map(({ look }) => look()));
+      const seen = await Promise.all(watches.map(({ poll }) => poll()));
       expect(seen.flatMap(outcomesOf).sort()).toEqual(['1 running', '2 running']);
       expect(seen.flatMap(({ queue }) => queue.map(({ reason }) => reason))).toEqual(['taken', 'taken']);
       expect([claims, (await as('owner', 'GET', '/issues/1/comments')).length]).toEqual([2, 1]);
@@ -147,35 +147,35 @@ describe('on GitHub', () => {
     return { ...repository, store, tracker, ...(await watcherOn(store, target, host.tokens.owner).watch()) };
   }
 
-  test('an idle look is one conditional request, among 10,000 issues', async () => {
-    const { host, path, proxy, look, as } = await watching();
+  test('an idle poll is one conditional request, among 10,000 issues', async () => {
+    const { host, path, proxy, poll, as } = await watching();
     const repo = host.repositories.get(path);
     fill(repo, host.url, { issues: 10_000, comments: 0 });
     await as('owner', 'POST', '/issues', { title: 'Waits', body: 'Blocked by #1', labels: ['agent'] });
-    await look();
+    await poll();
     // A change of the last seconds is asked for again.
     const settled = new Date(Date.now() - 10_000).toISOString().replace(/\.\d+/, '');
     for (const issue of [repo.issues[0], repo.issues.at(-1)]) issue.updated_at = settled;
-    await look();
+    await poll();
     proxy.requests.length = 0;
-    await look();
+    await poll();
     expect(proxy.requests.map(({ headers }) => headers['if-none-match'])).toEqual([expect.any(String)]);
     await as('owner', 'POST', '/issues/77/labels', { labels: ['agent'] });
-    expect(outcomesOf(await look())).toEqual(['1 running', '77 running']);
+    expect(outcomesOf(await poll())).toEqual(['1 running', '77 running']);
   });
 
   test.each(['GET /issues/1/timeline', 'POST /issues/1/comments'])(
     'an issue holds up no other while %s keeps failing',
     async (request) => {
       const [failing, end] = request.split(' ');
-      const { as, proxy, lookOnce } = await watching();
+      const { as, proxy, pollOnce } = await watching();
       await as('owner', 'POST', '/issues', { title: 'Login hangs', labels: ['agent'] });
       proxy.fault = ({ method, path }) =>
         method === failing && path.includes(end) ? { status: 500 } : undefined;
-      let seen = await lookOnce();
+      let seen = await pollOnce();
       for (let looks = 0; looks < 6 && seen.works.length === 0; looks++) {
-        vi.setSystemTime(Date.now() + seen.restMs);
-        seen = await lookOnce();
+        vi.setSystemTime(Date.now() + seen.sleepMs);
+        seen = await pollOnce();
       }
       expect(seen).toMatchObject({
         works: [{ issue: { number: 2 } }],
@@ -183,27 +183,27 @@ describe('on GitHub', () => {
       });
       proxy.fault = () => undefined;
       vi.setSystemTime(Date.now() + 300_000);
-      expect(outcomesOf(await lookOnce())).toEqual(['2 running', '1 running']);
+      expect(outcomesOf(await pollOnce())).toEqual(['2 running', '1 running']);
     },
   );
 
   test('the first work of a backlog that is slow to read does not wait for the rest', async () => {
-    const { as, proxy, lookOnce } = await watching();
+    const { as, proxy, pollOnce } = await watching();
     await as('owner', 'POST', '/issues', { title: 'Login hangs', labels: ['agent', 'P1'] });
     proxy.fault = ({ path }) => void (path.includes('/2/timeline') && vi.setSystemTime(Date.now() + 11_000));
-    expect(await lookOnce()).toMatchObject({
+    expect(await pollOnce()).toMatchObject({
       works: [{ issue: { number: 2 } }],
       queue: [{ number: 1, message: 'it has not been read yet' }],
-      restMs: 1,
+      sleepMs: 1,
     });
   });
 
-  test('a twin of a pull request is closed after a doubt, or by a later look', async () => {
-    const { host, path, proxy, store, tracker, look, end } = await watching();
+  test('a twin of a pull request is closed after a doubt, or by a later poll', async () => {
+    const { host, path, proxy, store, tracker, poll, end } = await watching();
     const { issues } = host.repositories.get(path);
     const addTwin = () =>
       issues.push({ ...issues[1], id: -issues.length, number: issues.length + 1, state: 'open' });
-    const [{ id }] = (await look()).works;
+    const [{ id }] = (await poll()).works;
     const { pullRequests } = tracker;
     proxy.fault = () => void (issues.length === 2 && addTwin());
     proxy.failNext(/^POST .*pulls$/, 'late');
@@ -215,21 +215,21 @@ describe('on GitHub', () => {
     expect(states()).toEqual(['open', 'closed']);
     await end(1);
     addTwin();
-    await look();
+    await poll();
     expect([states(), issues[3].body]).toEqual([['open', 'closed', 'closed'], 'Duplicate of #2']);
   });
 
   test('works go on while it cannot be reached, and a token that stays refused pauses the watch', async () => {
-    const { proxy, look, lookOnce } = await watching();
-    await look();
+    const { proxy, poll, pollOnce } = await watching();
+    await poll();
     proxy.fault = () => ({ status: 503 });
     const hold = { reason: 'tracker', message: expect.stringContaining('cannot be reached') };
-    expect(await lookOnce()).toMatchObject({ hold, works: [{ state: 'running' }] });
+    expect(await pollOnce()).toMatchObject({ hold, works: [{ state: 'running' }] });
     proxy.fault = () => ({ status: 401 });
     const states = [];
     for (let count = 0; count < 3; count++) {
       vi.setSystemTime(Date.now() + 60_000);
-      states.push((await lookOnce()).state);
+      states.push((await pollOnce()).state);
     }
     expect(states).toEqual(['running', 'running', 'waiting']);
   });

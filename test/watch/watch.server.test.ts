@@ -1,6 +1,9 @@
 /** A watch with real works, on the GitHub stand-in and with a bare repository as the remote. */
 import { existsSync } from 'node:fs';
-import { expect, test, vi } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { homeAt } from '../../src/home/home.ts';
+import { openStore } from '../../src/store/store.ts';
+import { amendWatch } from '../../src/watch/record.ts';
 import { startGitHub } from '../support/github-stand-in.ts';
 import { isAlive, testHome } from '../support/home.ts';
 import { failingProject } from '../support/project.ts';
@@ -56,4 +59,64 @@ test('a hanging issue holds up no other, and the watch follows pauses, merges an
     '4 stopped',
     false,
   ]);
+});
+
+/** A watch on the local tracker that polls once a day and runs one work at a time, so only a signal can move it on. */
+async function slowWatch(name, titles) {
+  home.configure({ agents });
+  const oncely = await home.sdk();
+  const to = `local:${name}`;
+  for (const title of titles)
+    await oncely.file({ text: `# ${title}`, one: true, yes: true, to, labels: ['agent'] });
+  const { id } = await oncely.watch({
+    to,
+    agent: 'scripted',
+    auto: true,
+    label: 'agent',
+    every: '1d',
+    atOnce: 1,
+  });
+  return { oncely, id, outcomes: async () => outcomesOf(await oncely.show(id)) };
+}
+
+test('a work that ends or is terminated wakes its watch, which otherwise sleeps on a timer', async () => {
+  const { oncely, id, outcomes } = await slowWatch('signals', [
+    'Please be right',
+    'Please hang',
+    'Menus hang too',
+  ]);
+  await expect.poll(outcomes).toEqual(['1 ready', '2 running']);
+  const temporal = await home.temporal();
+  const handle = temporal.workflow.getHandle(id);
+  await expect.poll(async () => (await handle.describe()).raw.pendingActivities).toEqual([]);
+
+  const { id: work } = (await oncely.show(id)).works[1];
+  const signals = async () =>
+    (await handle.fetchHistory()).events.filter((event) => event.workflowExecutionSignaledEventAttributes)
+      .length;
+  const before = await signals();
+  await temporal.workflow.getHandle(work).terminate();
+  await expect.poll(async () => (await oncely.show(work)).state).toBe('failed');
+  await expect.poll(signals).toBeGreaterThan(before);
+  expect((await oncely.cancel(id)).state).toBe('cancelled');
+});
+
+test('a watch that is started again from the store repeats no work, and completes a cancel that had begun', async () => {
+  const { oncely, id, outcomes } = await slowWatch('restarts', ['Please hang']);
+  const temporal = await home.temporal();
+  const restart = () =>
+    temporal.workflow.start('watch', {
+      workflowId: id,
+      taskQueue: temporal.taskQueue,
+      workflowIdConflictPolicy: 'TERMINATE_EXISTING',
+    });
+  const second = await restart();
+  await expect.poll(() => second.query('status').catch(() => {})).toMatchObject({ progress: '1 running' });
+  expect(await outcomes()).toEqual(['1 running']);
+
+  const store = await openStore(homeAt(home.root));
+  onTestFinished(() => store.close());
+  await amendWatch(store, id, () => ({ closing: true }));
+  await (await restart()).result();
+  expect([(await oncely.show(id)).state, await outcomes()]).toEqual(['cancelled', ['1 stopped']]);
 });

@@ -6,24 +6,24 @@ import { clearWorktree } from '../work/git/clear-merged.ts';
 import { gitIn, succeeds } from '../work/git/git.ts';
 import { hasChanges, worktreeGit } from '../work/git/worktree.ts';
 import { environmentsIn, readWork, type StoredWork, totalOf } from '../work/record.ts';
-import type { LookContext } from './context.ts';
+import type { PollContext } from './context.ts';
 import { isUnderWay } from './limits.ts';
-import { amendTaken, amendWatch, readWatch, type TakenWork, type WatchDetails } from './record.ts';
+import { amendSnapshot, amendWatch, readWatch, type WatchDetails, type WorkSnapshot } from './record.ts';
 
 /** How long the worktree of a work that has ended stays, unless its pull request is merged. */
 const KEPT_MS = 7 * 24 * 3600_000;
 const OLD_WORKS_KEPT = 100;
 
-const isOld = (work: TakenWork, now: number): boolean =>
+const isOld = (work: WorkSnapshot, now: number): boolean =>
   !isUnderWay(work) && Date.parse(work.endedAt ?? '') < now - KEPT_MS;
 
-export async function tidy(context: LookContext): Promise<void> {
+export async function cleanUpEndedWorks(context: PollContext): Promise<void> {
   const now = Date.now();
   const { store, id, secrets } = context;
   const { plain } = environmentsIn(secrets);
   for (const work of (await readWatch(store, id)).details.works.filter(({ state }) => hasEnded(state))) {
     await closeTwins(context, work);
-    const fate = work.fate ?? (await fateOf(context, work));
+    const fate = work.fate ?? (await readPullRequestFate(context, work));
     const clears = !work.tidied && (fate === 'merged' || isOld(work, now));
     if (clears) {
       const stored = await readWork(store, work.id);
@@ -31,31 +31,31 @@ export async function tidy(context: LookContext): Promise<void> {
       else if (!stored.details.cleared) await clearWorktree(store, stored, plain);
     }
     if (clears || fate !== work.fate)
-      await amendTaken(store, id, work.id, { fate, ...(clears && { tidied: true }) });
+      await amendSnapshot(store, id, work.id, { fate, ...(clears && { tidied: true }) });
   }
   await amendWatch(store, id, ({ details }) => withoutOldWorks(details, now));
 }
 
 /** A twin may land after its work has ended. Each suspect is asked about once, so that an idle look stays one request. */
 async function closeTwins(
-  { store, id, tracker, survey }: LookContext,
-  { id: work, issue, pullRequest, fate, suspectedTwin }: TakenWork,
+  { store, id, tracker, cache }: PollContext,
+  { id: work, issue, pullRequest, fate, suspectedTwin }: WorkSnapshot,
 ): Promise<void> {
   if (!pullRequest || fate) return;
-  const suspect = survey.pullRequests.find(
+  const suspect = cache.pullRequests.find(
     ({ number, issues, byOncely }) =>
       byOncely && number !== pullRequest.number && issues.includes(issue.number),
   );
   if (!suspect || suspect.number === suspectedTwin) return;
   await tracker.pullRequests?.closeTwins(pullRequest.number);
-  await amendTaken(store, id, work, { suspectedTwin: suspect.number });
+  await amendSnapshot(store, id, work, { suspectedTwin: suspect.number });
 }
 
-async function fateOf(
-  { tracker, survey }: LookContext,
-  { pullRequest }: TakenWork,
-): Promise<TakenWork['fate']> {
-  if (!pullRequest || survey.pullRequests.some(({ number }) => number === pullRequest.number))
+async function readPullRequestFate(
+  { tracker, cache }: PollContext,
+  { pullRequest }: WorkSnapshot,
+): Promise<WorkSnapshot['fate']> {
+  if (!pullRequest || cache.pullRequests.some(({ number }) => number === pullRequest.number))
     return undefined;
   const pull = await tracker.pullRequests?.get(pullRequest.number).catch((error: unknown) => {
     if (!(error instanceof OncelyError && error.code === 'tracker_refused')) throw error;
@@ -73,7 +73,7 @@ async function removeWorktree(work: StoredWork, env: NodeJS.ProcessEnv): Promise
 }
 
 export function withoutOldWorks({ works, earlierUsage }: WatchDetails, now: number): Partial<WatchDetails> {
-  const isSettled = (work: TakenWork): boolean => isOld(work, now) && !(work.pullRequest && !work.fate);
+  const isSettled = (work: WorkSnapshot): boolean => isOld(work, now) && !(work.pullRequest && !work.fate);
   const dropped = works.filter(isSettled).slice(0, -OLD_WORKS_KEPT);
   const usages = [earlierUsage, ...dropped.map(({ usage }) => usage)].filter((usage) => usage !== undefined);
   return { works: works.filter((work) => !dropped.includes(work)), earlierUsage: totalOf(usages) };

@@ -4,14 +4,14 @@ import { shorten } from '../contracts/text.ts';
 import { findExecution, readStates } from '../store/executions.ts';
 import type { Store } from '../store/store.ts';
 import { readWork, resultOf, type StoredWork } from '../work/record.ts';
-import type { TakenWork } from './record.ts';
+import type { WorkSnapshot } from './record.ts';
 
 /** The codes of failures that have nothing to do with the issue. */
 const INTERRUPTIONS: (string | undefined)[] = ['engine', 'lost', 'storage', 'unreachable'];
 const MESSAGE_LENGTH = 500;
 
 /** Reads only the works that have changed. */
-export async function refreshed(store: Store, works: TakenWork[]): Promise<TakenWork[]> {
+export async function refreshSnapshots(store: Store, works: WorkSnapshot[]): Promise<WorkSnapshot[]> {
   const states = await readStates(
     store,
     works.map(({ id }) => id),
@@ -20,12 +20,16 @@ export async function refreshed(store: Store, works: TakenWork[]): Promise<Taken
   for (const work of works) {
     const now = states.get(work.id);
     const isSame = !now || (now.state === work.state && now.updated_at === work.seenAt);
-    fresh.push(isSame ? work : await takenOf(store, await readWork(store, work.id), work));
+    fresh.push(isSame ? work : await snapshotWork(store, await readWork(store, work.id), work));
   }
   return fresh;
 }
 
-export async function takenOf(store: Store, work: StoredWork, before?: TakenWork): Promise<TakenWork> {
+export async function snapshotWork(
+  store: Store,
+  work: StoredWork,
+  before?: WorkSnapshot,
+): Promise<WorkSnapshot> {
   const { id, state, progress, error, createdAt, updatedAt } = work.execution;
   const { phase, pullRequest, merged, usage, resumesAt } = resultOf(work.details);
   // Clearing its worktree away changes a work that has ended.

@@ -1,21 +1,21 @@
 import { readStates } from '../store/executions.ts';
 import type { Store } from '../store/store.ts';
 import { liveWorks } from '../work/record.ts';
-import { type Situation, workIdOf } from './queue.ts';
+import type { BacklogCache } from './backlog-cache.ts';
+import { deriveWorkId, type QueueInputs } from './queue.ts';
 import type { Scope, WatchDetails } from './record.ts';
-import type { Survey } from './survey.ts';
 
 /** Gathers from the store what the queue's rules need. */
-export async function situationOf(
+export async function loadQueueInputs(
   store: Store,
   scope: Scope,
   { works, failedStarts }: WatchDetails,
-  { issues, pullRequests }: Survey,
-): Promise<Situation> {
+  { issues, pullRequests }: BacklogCache,
+): Promise<QueueInputs> {
   const live = (await liveWorks(store)).filter(({ request }) => request.target === scope.target);
   const existing = await readStates(
     store,
-    issues.map((issue) => workIdOf(issue, scope)),
+    issues.map((issue) => deriveWorkId(issue, scope)),
   );
   return {
     ...{ scope, works, failedStarts, pullRequests },

@@ -4,8 +4,8 @@ import { NotYet } from '../store/once.ts';
 import type { Store } from '../store/store.ts';
 import { TrackerNotes } from '../store/tracker-notes.ts';
 import type { Background, Backlog, ChangeCursor, OpenIssue, OpenPullRequest } from '../trackers/backlog.ts';
-import { nextTryOf } from './limits.ts';
-import { inOrder, isUnread } from './queue.ts';
+import { nextAttemptTime } from './limits.ts';
+import { isUnread, sortByPriority } from './queue.ts';
 import type { Scope } from './record.ts';
 
 export interface Candidate extends OpenIssue {
@@ -17,7 +17,7 @@ export interface Candidate extends OpenIssue {
   dueAt?: number;
 }
 
-export interface Survey {
+export interface BacklogCache {
   cursor?: ChangeCursor;
   issues: Candidate[];
   pullRequests: OpenPullRequest[];
@@ -26,38 +26,38 @@ export interface Survey {
 /** No listing tells that a blocker in another repository was closed. */
 const READ_AGAIN_MS = 3600_000;
 
-export const emptySurvey = (): Survey => ({ issues: [], pullRequests: [] });
+export const emptyCache = (): BacklogCache => ({ issues: [], pullRequests: [] });
 
-/** Where a watch keeps its `survey` and the time `lookedAt`, which change too often for its details. */
-export const notesOf = (store: Store, id: string): TrackerNotes => new TrackerNotes(store, `watch ${id}`);
+/** Where a watch keeps its `cache` and the time `lookedAt`, which change too often for its details. */
+export const watchNotes = (store: Store, id: string): TrackerNotes => new TrackerNotes(store, `watch ${id}`);
 
 /**
- * Brings `survey` up to date, in the queue's order. Issues that it has not reached after `patienceMs` stay unread. If it
+ * Brings `cache` up to date, in the queue's order. Issues that it has not reached after `timeLimitMs` stay unread. If it
  * throws, what it has read stays.
  */
-export async function updateSurvey(
-  survey: Survey,
+export async function refreshCache(
+  cache: BacklogCache,
   backlog: Backlog,
   scope: Scope,
-  patienceMs = Number.POSITIVE_INFINITY,
+  timeLimitMs = Number.POSITIVE_INFINITY,
 ): Promise<void> {
-  const { cursor, numbers } = await backlog.changes(survey.cursor);
+  const { cursor, numbers } = await backlog.changes(cache.cursor);
   if (numbers === 'all' || numbers.length > 0) {
     const changed = new Set(numbers === 'all' ? [] : numbers.map((number) => `#${number}`));
-    const known = new Map(survey.issues.map((issue) => [issue.number, issue]));
+    const known = new Map(cache.issues.map((issue) => [issue.number, issue]));
     const holds = ({ number, background }: Candidate): boolean =>
       numbers !== 'all' && ![`#${number}`, ...(background?.blockers ?? [])].some((name) => changed.has(name));
-    const issues = (await listOf(backlog, scope)).map((issue) => {
+    const issues = (await listOpenIssues(backlog, scope)).map((issue) => {
       const before = known.get(issue.number);
       // One that cannot be read keeps its back-off.
       return before && (holds(before) || before.error) ? { ...before, ...issue } : issue;
     });
-    Object.assign(survey, { issues, pullRequests: await backlog.openPullRequests() });
+    Object.assign(cache, { issues, pullRequests: await backlog.openPullRequests() });
   }
-  survey.cursor = cursor;
+  cache.cursor = cursor;
 
-  const deadline = Date.now() + patienceMs;
-  for (const issue of inOrder(survey.issues)) {
+  const deadline = Date.now() + timeLimitMs;
+  for (const issue of sortByPriority(cache.issues)) {
     if (Date.now() > deadline) return;
     if (isUnread(issue) || (issue.dueAt ?? Infinity) <= Date.now())
       await readBackground(backlog, issue, scope);
@@ -74,18 +74,18 @@ export async function readBackground(backlog: Backlog, issue: Candidate, { label
     const isPause = error instanceof NotYet;
     if (!(isPause || error instanceof OncelyError)) throw error;
     const { failures = 0 } = issue;
-    const dueAt = nextTryOf(failures, Date.now(), isPause ? error.until : undefined);
+    const dueAt = nextAttemptTime(failures, Date.now(), isPause ? error.until : undefined);
     Object.assign(issue, { background: undefined, dueAt, error: error.message, failures: failures + 1 });
     if (isPause) throw error;
   }
 }
 
-async function listOf(backlog: Backlog, { label, issues = [] }: Scope): Promise<OpenIssue[]> {
+async function listOpenIssues(backlog: Backlog, { label, issues = [] }: Scope): Promise<OpenIssue[]> {
   if (label !== undefined) return backlog.labelled(label);
   const open = [];
   for (const number of issues) open.push(await backlog.openIssue(number));
   return open.filter((issue) => issue !== undefined);
 }
 
-export const ownPullRequests = ({ pullRequests }: Survey): number[] =>
+export const ownPullRequests = ({ pullRequests }: BacklogCache): number[] =>
   pullRequests.filter(({ byOncely }) => byOncely).map(({ number }) => number);

@@ -1,0 +1,16 @@
+import { WATCH } from '../contracts/watch.ts';
+import type { Workflows } from '../engine/workflows.ts';
+import { listLive, readExecution } from '../store/executions.ts';
+import type { Store } from '../store/store.ts';
+import type { WatchDetails } from './record.ts';
+
+/**
+ * Signals the watch that started this work, if a watch did, so that the watch polls at once. Call it after the work's
+ * new state is saved. A signal that cannot be sent is dropped, since the watch's next regular poll finds the change too.
+ */
+export async function wakeWatch(store: Store, workflows: Workflows, workId: string): Promise<void> {
+  for (const { id } of await listLive(store, 'watch')) {
+    const { works } = (await readExecution<unknown, WatchDetails>(store, id)).details;
+    if (works.some((work) => work.id === workId)) await workflows.signal(id, WATCH.wake).catch(() => {});
+  }
+}
