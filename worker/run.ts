@@ -2,6 +2,7 @@ import { Client } from '@temporalio/client';
 import { Runtime, type Logger as TemporalLogger, Worker, type WorkerOptions } from '@temporalio/worker';
 import type { Logger } from 'pino';
 import { OncelyError } from '../src/contracts/errors.ts';
+import { restartDeadKeeper } from '../src/engine/control.ts';
 import { embeddedService, outsideService, type TemporalService } from '../src/engine/service.ts';
 import { readState } from '../src/engine/state.ts';
 import { type Home, homeAt, hostQueue } from '../src/home/home.ts';
@@ -14,6 +15,8 @@ import { HEARTBEAT_MS, interceptActivity } from './interceptor.ts';
 import { exportMetrics } from './metrics.ts';
 import { NO_TIME_LIMIT } from './no-time-limit.ts';
 import { keepReconciling } from './reconciler.ts';
+
+const KEEPER_CHECK_MS = 5000;
 
 /** Runs until SIGINT or SIGTERM. */
 export async function runWorker(log: Logger, onReady: () => void): Promise<void> {
@@ -70,7 +73,14 @@ export async function runWorker(log: Logger, onReady: () => void): Promise<void>
       { store, client, taskQueue: service.taskQueue, embedded: service.embedded, log },
       stopped.signal,
     );
-    await running.finally(() => stopped.abort());
+    const keeperCheck = setInterval(() => {
+      if (main.getState() === 'RUNNING')
+        restartDeadKeeper(home).catch((error: unknown) => log.error({ error }, 'cannot restart the keeper'));
+    }, KEEPER_CHECK_MS);
+    await running.finally(() => {
+      clearInterval(keeperCheck);
+      stopped.abort();
+    });
   } finally {
     await store.close();
   }

@@ -9,7 +9,7 @@ import type { Watch } from '../../src/contracts/index.ts';
 import { readState } from '../../src/engine/state.ts';
 import { isRunning } from '../../src/processes/identity.ts';
 import { readWatch } from '../../src/watch/record.ts';
-import { watchOf } from '../../src/watch/status.ts';
+import { presentWatch } from '../../src/watch/status.ts';
 import { inflict, type Tally } from '../faults.ts';
 import { runningWorkflows, stepsWithLostOutput } from '../records.ts';
 import { totalOf } from '../report.ts';
@@ -103,7 +103,8 @@ async function awaitMorning(
   let [deadline, mostEnded, toldAt] = [Date.now() + REST_MS, 0, 0];
   for (let watches: Watch[] = []; ; await sleep(1000)) {
     // Unlike `show`, this leaves every repair to the workers. It fails while the disk is full.
-    const read = async (id: string): Promise<Watch> => watchOf(await readWatch(stage.store, id), Date.now());
+    const read = async (id: string): Promise<Watch> =>
+      presentWatch(await readWatch(stage.store, id), Date.now());
     watches = await Promise.all(WATCHES.map(read)).catch(() => watches);
     for (const { id } of watches.filter(({ state }) => hasEnded(state)))
       await oncely.retry(id, { detach: true }).then(

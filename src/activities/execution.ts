@@ -3,10 +3,10 @@ import { OncelyError } from '../contracts/errors.ts';
 import { hasEnded, type Kind, type Status } from '../contracts/execution.ts';
 import { overGrpc } from '../engine/workflows.ts';
 import { endExecution } from '../executions/end.ts';
+import { wakeWatch } from '../executions/wake-watch.ts';
 import { findExecution, listExecutions } from '../store/executions.ts';
 import { type Run, saveStatus, takeOver } from '../store/statuses.ts';
 import type { Store } from '../store/store.ts';
-import { wakeWatch } from '../watch/wake.ts';
 
 const SIGNAL_TIMEOUT_MS = 5000;
 

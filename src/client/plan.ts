@@ -11,7 +11,8 @@ import {
   type ProposalInput,
   type Selection,
 } from '../contracts/plan.ts';
-import { checkProposal, impliedVersion, type PlanState } from '../plans/plan-state.ts';
+import { checkProposal } from '../contracts/plan-checks.ts';
+import { impliedVersion, type PlanState } from '../plans/plan-state.ts';
 import { glanceAt, type PlanGlance, readSession, soleSession, statusOf } from '../plans/read.ts';
 import type { StoredExecution } from '../store/executions.ts';
 import { vouchFor } from '../store/vouched-texts.ts';
@@ -96,9 +97,11 @@ export const plan: KindHandler<Plan, PlanVerbs> = {
 
   async cancel(backend, stored) {
     const { session: name, proposal } = await stateOf(backend, stored);
-    await update(backend, name, PLAN.withdraw, { version: proposal?.version }).catch((error: unknown) => {
-      if (!(error instanceof OncelyError && error.code === 'wrong_state')) throw error;
-    });
+    await update(backend, name, PLAN.withdraw, { version: proposal?.version ?? 0 }).catch(
+      (error: unknown) => {
+        if (!(error instanceof OncelyError && error.code === 'wrong_state')) throw error;
+      },
+    );
   },
 
   async retry(backend, stored) {

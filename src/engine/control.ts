@@ -6,7 +6,7 @@ import { digest } from '../contracts/digest.ts';
 import { OncelyError } from '../contracts/errors.ts';
 import { createHome, type Home } from '../home/home.ts';
 import { builtFile, installedBuild } from '../home/installation.ts';
-import { withLock } from '../home/lock.ts';
+import { tryLock, withLock } from '../home/lock.ts';
 import { type Identity, isRunning } from '../processes/identity.ts';
 import { stopProcess } from '../processes/signal.ts';
 import { logFile, withLogFile } from './log-files.ts';
@@ -14,7 +14,14 @@ import { stopPage } from './page-process.ts';
 import type { Notify } from './program.ts';
 import { checkServerDatabase, chooseProgram, prepareServer, readServerRecord } from './server.ts';
 import { embeddedService, outsideService, type TemporalService } from './service.ts';
-import { type EngineState, engineFile, isReady, type KeeperConfig, readState } from './state.ts';
+import {
+  type EngineState,
+  engineFile,
+  isReady,
+  type KeeperConfig,
+  RESTARTED_BY_WORKER,
+  readState,
+} from './state.ts';
 
 const START_MS = 120_000;
 const GRACE_MS = 5000;
@@ -111,8 +118,12 @@ async function startKeeper(
     notify(embedded ? 'Starting the engine' : 'Starting the worker');
   }
 
+  return spawnKeeper(home, { ...orders, server });
+}
+
+function spawnKeeper(home: Home, orders: KeeperConfig, ...flags: string[]): { ended(): string | undefined } {
   const { started: child, lastMessage } = withLogFile(home, 'keeper', (fd) =>
-    spawn(process.execPath, [builtFile('bin/keeper.js'), JSON.stringify({ ...orders, server })], {
+    spawn(process.execPath, [builtFile('bin/keeper.js'), JSON.stringify(orders), ...flags], {
       detached: true,
       cwd: '/',
       stdio: ['ignore', fd, fd],
@@ -121,6 +132,30 @@ async function startKeeper(
   );
   child.unref();
   return { ended: () => ((child.exitCode ?? child.signalCode) === null ? undefined : lastMessage()) };
+}
+
+/**
+ * The background worker calls this every few seconds, to restart a keeper that was killed. It never undoes an intended
+ * stop: `oncely down` and an upgrade hold the start lock until they have stopped this worker.
+ */
+export async function restartDeadKeeper(home: Home): Promise<void> {
+  const needsRestart = (state: EngineState | undefined): state is EngineState =>
+    state?.worker?.pid === process.pid && !isRunning(state.keeper);
+  if (!needsRestart(await readState(home))) return;
+  const unlock = await tryLock(engineFile(home, 'start.lock'));
+  if (!unlock) return;
+  try {
+    const state = await readState(home);
+    if (!needsRestart(state)) return;
+    const keeper = spawnKeeper(home, state.orders, RESTARTED_BY_WORKER);
+    // The lock is held until the new keeper is in the state file, where `oncely down` will find it.
+    while (needsRestart(await readState(home))) {
+      if (keeper.ended()) throw new Error(keeper.ended());
+      await sleep(POLL_MS);
+    }
+  } finally {
+    unlock();
+  }
 }
 
 /** Returns whether anything was running. Nothing in flight is lost: it goes on at the next start. */

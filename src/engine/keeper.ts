@@ -21,6 +21,7 @@ import {
   type EngineState,
   engineFile,
   type KeeperConfig,
+  RESTARTED_BY_WORKER,
   readState,
   type ServerRecord,
   writeState,
@@ -120,7 +121,8 @@ async function runOnce(role: Role): Promise<string | undefined> {
 
 /** Between two starts the program may have been upgraded in place, or a port taken. */
 async function renewServer(last: ServerRecord): Promise<void> {
-  const next = state.server ? await prepareServer(home, last.program, (message) => log.warn(message)) : last;
+  const isPrepared = !state.server && process.argv[3] !== RESTARTED_BY_WORKER;
+  const next = isPrepared ? last : await prepareServer(home, last.program, (message) => log.warn(message));
   const metricsPort = await blockedPort('metrics');
   if (!metricsPort) log.warn("no port that browsers refuse is free for Temporal's metrics");
   const webUiPort = wantsWebUi ? await blockedPort('webUi') : undefined;

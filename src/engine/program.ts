@@ -6,7 +6,6 @@ import { mkdir, mkdtemp, realpath, rename, rm } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { promisify } from 'node:util';
-import type { Response } from 'undici';
 import { messageOf, OncelyError } from '../contracts/errors.ts';
 import { formatBytes } from '../contracts/limits.ts';
 import { CACHE_FOLDER } from '../home/home.ts';
@@ -16,6 +15,14 @@ import { findProgram, isProgram } from '../processes/find-program.ts';
 const run = promisify(execFile);
 
 export const PINNED_VERSION = '1.7.0';
+/** The SHA-256 of each archive of that version. They are kept here, so that a tampered server or mirror cannot supply its own. */
+const CHECKSUMS: Record<string, string> = {
+  linux_amd64: '8b5de72e622f4ae062d0d5d948ca398de6212d63b2f25766a1cb810a3dc2d0ed',
+  linux_arm64: 'f78d8cf0353b4e04c9024f11e66eaba372f07efe9956de0f41cf03bd31c302f3',
+  darwin_amd64: 'a289156e464bdbb667a125b5e94abeab98a74814771ea4828731970cab4e907c',
+  darwin_arm64: '88a59ea7b1a51309a873e2a914360865123d5b36528d55f8d7c34c6d79007fda',
+};
+const PLATFORM = `${process.platform}_${process.arch === 'x64' ? 'amd64' : process.arch}`;
 const RELEASE = `https://github.com/temporalio/cli/releases/download/v${PINNED_VERSION}`;
 /** A download that stays silent this long gives way to the next source. */
 const SILENCE_MS = 8000;
@@ -27,6 +34,8 @@ export interface Places {
   env: NodeJS.ProcessEnv;
   cache: string;
   release: string;
+  /** The SHA-256 that the downloaded archive must have. Default: the pinned one for this platform. */
+  checksum?: string;
 }
 
 const usual = (): Places => ({
@@ -99,24 +108,25 @@ export async function versionOf(program: string): Promise<string> {
   }
 }
 
-async function download(folder: string, { release }: Places, notify: Notify): Promise<string> {
-  const name = `temporal_cli_${PINNED_VERSION}_${process.platform}_${process.arch === 'x64' ? 'amd64' : process.arch}.tar.gz`;
+async function download(
+  folder: string,
+  { release, checksum = CHECKSUMS[PLATFORM] }: Places,
+  notify: Notify,
+): Promise<string> {
+  if (!checksum) throw new Error(`there is none for ${PLATFORM}`);
+  const name = `temporal_cli_${PINNED_VERSION}_${PLATFORM}.tar.gz`;
   const archive = join(folder, name);
   const [{ fetch }, { newDispatcher }] = await Promise.all([import('undici'), import('../home/proxy.ts')]);
   const dispatcher = newDispatcher(new URL(release));
   const stalled = new AbortController();
   const timer = setTimeout(() => stalled.abort(new Error('no answer')), SILENCE_MS);
-  const get = async (file: string): Promise<Response> => {
-    const response = await fetch(`${release}/${file}`, { signal: stalled.signal, dispatcher });
-    if (!response.ok) throw new Error(`HTTP ${response.status}`);
-    return response;
-  };
   try {
-    const sums = await (await get('checksums.txt')).text();
+    const response = await fetch(`${release}/${name}`, { signal: stalled.signal, dispatcher });
+    if (!response.ok) throw new Error(`HTTP ${response.status}`);
     const hash = createHash('sha256');
     let [size, told] = [0, 0];
     await pipeline(
-      (await get(name)).body ?? [],
+      response.body ?? [],
       async function* (chunks: AsyncIterable<Uint8Array> | Iterable<Uint8Array>) {
         for await (const chunk of chunks) {
           timer.refresh();
@@ -131,7 +141,7 @@ async function download(folder: string, { release }: Places, notify: Notify): Pr
       },
       createWriteStream(archive),
     );
-    if (!sums.includes(`${hash.digest('hex')}  ${name}`)) throw new Error('its checksum is wrong');
+    if (hash.digest('hex') !== checksum) throw new Error('its checksum is wrong');
   } finally {
     clearTimeout(timer);
     await dispatcher.destroy();

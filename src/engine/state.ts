@@ -40,6 +40,9 @@ export interface EngineState {
   failure?: { of: 'server' | 'worker'; at: number; said: string };
 }
 
+/** The keeper's second argument when the worker starts it. No command has then prepared the server's database and ports. */
+export const RESTARTED_BY_WORKER = '--restarted';
+
 export const engineFile = (home: Home, name: string): string => join(home.engine, name);
 
 export const readState = (home: Home): Promise<EngineState | undefined> =>

@@ -2,9 +2,9 @@ import { hasEnded, type Status } from '../contracts/execution.ts';
 import type { Workflows } from '../engine/workflows.ts';
 import { readExecution } from '../store/executions.ts';
 import type { Store } from '../store/store.ts';
-import { wakeWatch } from '../watch/wake.ts';
 import { abandonExecution } from './end.ts';
 import { startWorkflow } from './start.ts';
+import { wakeWatch } from './wake-watch.ts';
 
 /**
  * Makes the store and Temporal agree on one execution. A workflow that is missing, because its client died or

@@ -4,6 +4,7 @@ import { digest } from '../contracts/digest.ts';
 import { OncelyError } from '../contracts/errors.ts';
 import type { Status } from '../contracts/execution.ts';
 import { checkName, type PlanAnswer, type ProposalInput } from '../contracts/plan.ts';
+import { checkProposal } from '../contracts/plan-checks.ts';
 import type { ReminderInput } from '../contracts/reminder.ts';
 import { literal, oneLine, plural, shorten } from '../contracts/text.ts';
 import { draftReminder } from '../reminders/admit.ts';
@@ -16,7 +17,6 @@ import { isVouchedFor, vouchFor } from '../store/vouched-texts.ts';
 import { workOf } from '../store/work-sessions.ts';
 import {
   answer,
-  checkProposal,
   describe,
   expire,
   type PlanState,

@@ -1,8 +1,8 @@
 /** A session's plan mode and its proposal, and every change to them. It reads no clock and no store. */
 import { parseDuration } from '../contracts/duration.ts';
 import { badInput, OncelyError } from '../contracts/errors.ts';
-import { PROPOSAL_BYTES, tooLarge } from '../contracts/limits.ts';
 import type { OfferedPlan, PlanStep, Proposal, ProposalInput, Selection } from '../contracts/plan.ts';
+import { checkAnswer, checkProposal } from '../contracts/plan-checks.ts';
 import { oneLine, shorten } from '../contracts/text.ts';
 import { fromOutside } from '../contracts/untrusted.ts';
 
@@ -23,16 +23,10 @@ export type Verdict = { version: number; comment?: string } & (
   | { state: 'revise' | 'rejected' | 'withdrawn' }
 );
 
-/** Like a proposal, it passes through a history, and with a step's reminders must stay under a payload's 2 MB. */
-const COMMENT_BYTES = 64 * 1024;
-const MOST_PLANS = 20;
-
 const NOTHING: PlanState['untold'] = { plan: null, choice: null, remark: null };
 const ON =
   'Plan mode is on. Read and plan, propose what you would do, and change nothing until a plan is chosen.';
 const OFF = 'Plan mode is off. You may make changes.';
-
-const sizeOf = (value: unknown): number => Buffer.byteLength(JSON.stringify(value));
 
 export const newSession = (session: string): PlanState => ({
   session,
@@ -68,23 +62,6 @@ export function step(state: PlanState): [PlanState, Omit<PlanStep, 'reminders'>]
   ];
 }
 
-export function checkProposal(input: ProposalInput): void {
-  const { plans, remindIn, remindEvery, to, expireIn, notify } = input ?? {};
-  if (!Array.isArray(plans) || plans.length === 0 || plans.length > MOST_PLANS)
-    throw badInput(`Give 1 to ${MOST_PLANS} plans, such as {"plans": ["# First way"]}.`);
-  const empty = plans.findIndex((plan) => typeof plan !== 'string' || !plan.trim());
-  if (empty >= 0) throw badInput(`Plan ${empty + 1} has no text.`);
-  if (sizeOf(plans) > PROPOSAL_BYTES) throw tooLarge('The proposal', PROPOSAL_BYTES, 'Shorten its plans.');
-  for (const duration of [remindIn, remindEvery, expireIn]) {
-    if (duration !== undefined && parseDuration(duration) < 1000)
-      throw badInput(`${duration} is too short. Give at least 1s.`);
-  }
-  if (to?.length && remindIn === undefined && remindEvery === undefined)
-    throw badInput('--to goes with --remind-in or --remind-every.');
-  if (notify !== undefined && typeof notify !== 'string')
-    throw badInput('Give "notify" as the ID of a workflow.');
-}
-
 /** `trusted` is false for a client with no access to the home, here and in `answer`. */
 export function propose(state: PlanState, input: ProposalInput, now: number, trusted = true): PlanState {
   checkProposal(input);
@@ -117,8 +94,7 @@ export function answer(state: PlanState, verdict: Verdict, now: number, trusted 
   const { version, comment } = verdict;
   const { proposal } = expire(state, now);
   if (!proposal) throw new OncelyError('wrong_state', 'Nothing was proposed in this session.');
-  if (!Number.isInteger(version))
-    throw badInput(`Name the version that you saw, such as {"version": ${proposal.version}}.`);
+  checkAnswer(verdict);
   if (version !== proposal.version) {
     throw new OncelyError(
       'wrong_state',
@@ -130,8 +106,6 @@ export function answer(state: PlanState, verdict: Verdict, now: number, trusted 
       'wrong_state',
       `Version ${version} no longer waits for an answer: ${describe(proposal)}.`,
     );
-  if (comment !== undefined && typeof comment !== 'string') throw badInput('Give the comment as text.');
-  if (sizeOf(comment ?? '') > COMMENT_BYTES) throw tooLarge('The comment', COMMENT_BYTES, 'Shorten it.');
   const quoted = trusted
     ? `The user's comment:\n${comment}`
     : `With it came a comment. ${fromOutside(comment ?? '')}`;
@@ -148,7 +122,6 @@ export function answer(state: PlanState, verdict: Verdict, now: number, trusted 
     const closed = close(state, { ...change, choice: plan.number });
     return { ...closed, active: false, pending: null, untold: { plan, choice, remark: null } };
   }
-  if (verdict.state === 'revise' && !said) throw badInput('Say what should be revised.');
   const remark = {
     revise: 'The user asks for a revised proposal.',
     rejected: 'The user rejected the proposal. Carry out none of its plans.',

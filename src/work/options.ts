@@ -1,8 +1,8 @@
 import { parseDuration } from '../contracts/duration.ts';
 import { badInput } from '../contracts/errors.ts';
 import type { StartOptions, TargetOptions } from '../contracts/options.ts';
+import { checkProposal } from '../contracts/plan-checks.ts';
 import type { Caller } from '../home/home.ts';
-import { checkProposal } from '../plans/plan-state.ts';
 import { environmentFor } from '../processes/environment.ts';
 import { findProgram } from '../processes/find-program.ts';
 import { namedDestination } from '../reminders/channels/names.ts';

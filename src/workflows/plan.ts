@@ -14,12 +14,13 @@ import {
   workflowInfo,
 } from '@temporalio/workflow';
 import type { PlanActivities, PlanRequest, PlanSummary, Reply } from '../activities/plan.ts';
-import { PLAN, type PlanInput } from '../contracts/plan.ts';
+import { checkName, PLAN, type PlanInput } from '../contracts/plan.ts';
+import { checkAnswer, checkProposal } from '../contracts/plan-checks.ts';
 import { REMINDER } from '../contracts/reminder.ts';
 import { confirmCancel, withDeferredCancel } from './cancellation.ts';
 import { LOCAL, REPEATABLE } from './options.ts';
 import { report } from './report.ts';
-import { UpdateQueue } from './update-queue.ts';
+import { UpdateQueue, validate } from './update-queue.ts';
 
 const { admitPlan, retirePlan } = proxyLocalActivities<PlanActivities>(LOCAL);
 
@@ -30,7 +31,7 @@ const { changePlan } = proxyActivities<PlanActivities>(REPEATABLE);
 const IDLE_MS = 10 * 60_000;
 const LONGEST_HISTORY = 500;
 
-/** Anybody may send these, so the activity checks every field. */
+/** The fields of all updates together. Any Temporal client can send an update, so none of these types can be trusted. */
 type Fields = { stepId: string; plans: string[]; version: number; plan: number; comment?: string };
 
 const UPDATES: [name: string, description: string, request: (input: Fields) => PlanRequest][] = [
@@ -58,6 +59,13 @@ function decline(
   return { type: 'answer', verdict: { state, version, comment } };
 }
 
+/** Rejects malformed input. Whether an answer is for the current proposal is checked later, against the store. */
+function checkRequest(request: PlanRequest): void {
+  if (request.type === 'step') checkName('the step ID', request.stepId);
+  if (request.type === 'propose') checkProposal(request.proposal);
+  if (request.type === 'answer') checkAnswer(request.verdict);
+}
+
 /** The only writer of one session's plan mode and proposals. It ends when idle, and the next call goes on from the store. */
 export async function plan(input: PlanInput): Promise<void> {
   const session = input?.session;
@@ -83,7 +91,9 @@ export async function plan(input: PlanInput): Promise<void> {
       const requestId = currentUpdateInfo()?.id ?? uuid4();
       return updates.ask(async () => apply(requestId, request(fields ?? ({} as Fields))));
     };
-    setHandler(defineUpdate<unknown, [Fields?]>(name), handle, { description });
+    const validator = (fields?: Fields): void =>
+      validate(() => checkRequest(request(fields ?? ({} as Fields))));
+    setHandler(defineUpdate<unknown, [Fields?]>(name), handle, { description, validator });
   }
 
   const unfinished = await withDeferredCancel(async (cancelled) => {

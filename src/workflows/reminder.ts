@@ -26,7 +26,7 @@ import { confirmCancel, withDeferredCancel } from './cancellation.ts';
 import { LOCAL } from './options.ts';
 import { Outbox } from './reminder-outbox.ts';
 import { refusal, report } from './report.ts';
-import { UpdateQueue } from './update-queue.ts';
+import { UpdateQueue, validate } from './update-queue.ts';
 
 const { admitReminder, findOccurrence, reopenDeliveries, closeReminder } =
   proxyLocalActivities<ReminderActivities>(LOCAL);
@@ -34,6 +34,8 @@ const { admitReminder, findOccurrence, reopenDeliveries, closeReminder } =
 /** A reminder that left the worker's cache is replayed before it can fire, so its history is kept short. */
 const LONGEST_HISTORY = 500;
 
+const parseSnooze = (duration?: string): number => parseDuration(String(duration || '10m'));
+const ended = (): Error => refusal('not_found', 'This reminder has ended.');
 const timeUntil = (dueAt: number): number => dueAt - LEAD_MS - Date.now();
 
 /** Delivers each occurrence to each channel, once. Without input it goes on from what the store holds. */
@@ -42,19 +44,37 @@ export async function reminder(input: ReminderInput | Record<string, never> = {}
   let run: ReminderLoop | undefined;
   const change = (how: (run: ReminderLoop) => void | Promise<void>): Promise<void> =>
     updates.ask(async () => {
-      if (!run || run.over) throw refusal('not_found', 'This reminder has ended.');
+      if (!run || run.over) throw ended();
       await how(run);
       await run.save();
     });
+  // `tryOut` applies the update to the current state, and its result is thrown away. While the reminder is still loading,
+  // or an earlier update is unfinished, that state is not known yet, so only the handler can refuse the update.
+  const checkState = (tryOut?: (state: ReminderState) => unknown): void =>
+    validate(() => {
+      if (run?.over) throw ended();
+      if (run && allHandlersFinished()) tryOut?.(run.state);
+    });
   setHandler(
     defineUpdate<void, [duration?: string]>(REMINDER.snooze),
-    (duration) => change((run) => run.snooze(String(duration || '10m'))),
-    { description: 'Put it off, or bring it back. Input: a duration such as "10m".' },
+    (duration) => change((run) => run.snooze(parseSnooze(duration))),
+    {
+      description: 'Put it off, or bring it back. Input: a duration such as "10m".',
+      validator(duration) {
+        validate(() => parseSnooze(duration));
+        checkState((state) => snooze(state, 0, 0));
+      },
+    },
   );
-  setHandler(defineUpdate(REMINDER.pause), () => change((run) => run.pause()));
-  setHandler(defineUpdate(REMINDER.resume), () => change((run) => run.resume()));
+  setHandler(defineUpdate(REMINDER.pause), () => change((run) => run.pause()), {
+    validator: () => checkState(pause),
+  });
+  setHandler(defineUpdate(REMINDER.resume), () => change((run) => run.resume()), {
+    validator: () => checkState(),
+  });
   setHandler(defineUpdate(REMINDER.retry), () => change((run) => run.retry()), {
     description: 'Send again what failed or is unconfirmed.',
+    validator: () => checkState(),
   });
 
   const state = await withDeferredCancel(async (cancelled) => {
@@ -73,24 +93,24 @@ export async function reminder(input: ReminderInput | Record<string, never> = {}
 
 class ReminderLoop {
   over = false;
-  #state: ReminderState;
+  state: ReminderState;
   readonly #admitted: Admitted;
   readonly #outbox: Outbox;
 
   constructor(admitted: Admitted) {
     this.#admitted = admitted;
-    this.#state = admitted.course;
+    this.state = admitted.course;
     this.#outbox = new Outbox(admitted.host);
   }
 
   /** Returns how the reminder ended, or undefined if a new run is to go on. */
   async follow(updates: UpdateQueue, cancelled: () => boolean): Promise<State | undefined> {
     const outbox = this.#outbox;
-    for (const delivery of this.#state.sending) outbox.send(delivery);
+    for (const delivery of this.state.sending) outbox.send(delivery);
     await this.save();
     while (!cancelled()) {
       await condition(() => updates.waiting || allHandlersFinished());
-      const { next, paused } = this.#state;
+      const { next, paused } = this.state;
       const { retrying, full } = outbox;
       const woken = (): boolean =>
         cancelled() || updates.waiting || retrying !== outbox.retrying || full !== outbox.full;
@@ -104,12 +124,12 @@ class ReminderLoop {
       } else if (next === null || paused || full)
         await condition(() => woken() || (next === null && outbox.empty));
       else await this.#awaitOccurrence(next, woken);
-      if (retrying && !outbox.retrying && this.#state.next !== null) await this.save();
+      if (retrying && !outbox.retrying && this.state.next !== null) await this.save();
     }
     this.over = true;
-    const stopped = (await outbox.withdraw()) || this.#state.next !== null;
+    const stopped = (await outbox.withdraw()) || this.state.next !== null;
     const status = await closeReminder(stopped);
-    await report({ ...status, details: { ...this.#state, next: null, paused: false, sending: [] } });
+    await report({ ...status, details: { ...this.state, next: null, paused: false, sending: [] } });
     return status.state;
   }
 
@@ -124,39 +144,39 @@ class ReminderLoop {
     const late = missed > 0 || Date.now() - dueAt > LATE_MS;
     for (const channel of this.#admitted.channels)
       this.#outbox.send({ channel, dueAt, late, missed, round: 0 });
-    this.#state = fire(this.#state, occurrence, this.#admitted.count);
+    this.state = fire(this.state, occurrence, this.#admitted.count);
     // A local activity would hold the deliveries back until it ends, so the store hears of them afterwards.
-    if (this.#state.next === null) return;
+    if (this.state.next === null) return;
     await condition(
       () => this.#outbox.empty || woken(),
-      Math.max(Math.min(timeUntil(this.#state.next), 1000), 1),
+      Math.max(Math.min(timeUntil(this.state.next), 1000), 1),
     );
     await this.save();
   }
 
   get #recurs(): boolean {
     const { recurring, count = Infinity } = this.#admitted;
-    return recurring && this.#state.fired < count;
+    return recurring && this.state.fired < count;
   }
 
   async #occurrence(next: number): Promise<Occurrence> {
     return this.#recurs ? findOccurrence(next, Date.now()) : { dueAt: next, missed: 0, following: null };
   }
 
-  snooze(duration: string): void {
-    this.#state = snooze(this.#state, Date.now(), parseDuration(duration));
+  snooze(ms: number): void {
+    this.state = snooze(this.state, Date.now(), ms);
   }
 
   async pause(): Promise<void> {
-    this.#state = pause(this.#state);
+    this.state = pause(this.state);
     // What is already on its way should arrive before the pause is acknowledged, not after.
     if (!this.#outbox.empty) await condition(() => this.#outbox.empty, 3 * LEAD_MS);
   }
 
   async resume(): Promise<void> {
-    const { next } = this.#state;
+    const { next } = this.state;
     const latest = this.#recurs && next !== null ? await this.#occurrence(next) : undefined;
-    this.#state = resume(this.#state, Date.now(), latest);
+    this.state = resume(this.state, Date.now(), latest);
   }
 
   async retry(): Promise<void> {
@@ -166,6 +186,6 @@ class ReminderLoop {
   }
 
   save(): Promise<void> {
-    return report(statusOf({ ...this.#state, sending: this.#outbox.sending }));
+    return report(statusOf({ ...this.state, sending: this.#outbox.sending }));
   }
 }

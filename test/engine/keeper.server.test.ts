@@ -5,14 +5,20 @@ import {
   existsSync,
   readdirSync,
   readFileSync,
+  rmSync,
   statSync,
   writeFileSync,
 } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { identify, isRunning } from '../../src/processes/identity.ts';
+import { restartDeadKeeper } from '../../src/engine/control.ts';
+import { engineFile, isReady, writeState } from '../../src/engine/state.ts';
+import { createHome, homeAt } from '../../src/home/home.ts';
+import { withLock } from '../../src/home/lock.ts';
+import { identify, isRunning, ownIdentity } from '../../src/processes/identity.ts';
 import { homeWithEngine, isAlive } from '../support/home.ts';
+import { scratch } from '../support/scratch.ts';
 
 // These run in order, on one home.
 const home = homeWithEngine();
@@ -48,6 +54,31 @@ test('a command restarts the keeper, which adopts server and worker and restarts
     ...before.engine,
     pid: expect.toSatisfy((pid) => pid !== before.engine.pid),
   });
+});
+
+test('without any command, the worker restarts a killed keeper, which restarts a killed server', async () => {
+  const before = home.processes();
+  await home.kill('keeper', 'server');
+  await expect.poll(() => isReady(home.processes())).toBe(true);
+  expect(home.processes().worker).toEqual(before.worker);
+});
+
+test('the worker does not restart the keeper during `oncely down`, or after it', async () => {
+  const stopping = homeAt(scratch());
+  createHome(stopping);
+  const state = {
+    orders: { setup: 'any' },
+    keeper: { ...ownIdentity(), start: '1' },
+    worker: ownIdentity(),
+    ready: {},
+  };
+  await writeState(stopping, state);
+  await withLock(engineFile(stopping, 'start.lock'), async () => {
+    await restartDeadKeeper(stopping);
+    rmSync(engineFile(stopping, 'state.json'));
+  });
+  await restartDeadKeeper(stopping);
+  expect(readdirSync(stopping.logs)).toEqual([]);
 });
 
 test('after an upgrade the next command replaces the worker and leaves the server', async () => {

@@ -15,14 +15,15 @@ function script(name, body, folder = scratch()) {
 }
 
 /** Serves a release as Temporal publishes one. */
-async function release({ checksum } = {}) {
+async function release() {
   const folder = script('temporal', 'echo downloaded');
   create({ gzip: true, sync: true, cwd: folder, file: join(folder, 'archive') }, ['temporal']);
   const archive = readFileSync(join(folder, 'archive'));
   const name = `temporal_cli_${PINNED_VERSION}_${process.platform}_${process.arch.replace('x64', 'amd64')}.tar.gz`;
+  const checksum = createHash('sha256').update(archive).digest('hex');
   const files = {
     [`/${name}`]: archive,
-    '/checksums.txt': `${checksum ?? createHash('sha256').update(archive).digest('hex')}  ${name}\n`,
+    '/checksums.txt': `${checksum}  ${name}\n`,
   };
   const requests = [];
   const { url, stop } = await serve((request, _body, response) => {
@@ -30,7 +31,7 @@ async function release({ checksum } = {}) {
     response.end(files[request.url]);
   });
   onTestFinished(stop);
-  return { url, requests };
+  return { url, requests, checksum };
 }
 
 const obtain = async (places) =>
@@ -50,32 +51,33 @@ test('the variable comes before PATH, and PATH before any download', async () =>
 
 test("the download goes through the user's proxy", async () => {
   const proxy = await useForwardProxy();
-  expect(await obtain({ release: proxy.notLoopback((await release()).url) })).toBe('downloaded');
-  expect(proxy.requests).toHaveLength(2);
+  const { url, checksum } = await release();
+  expect(await obtain({ release: proxy.notLoopback(url), checksum })).toBe('downloaded');
+  expect(proxy.requests).toHaveLength(1);
 });
 
 test('homes that ask at once share one download', async () => {
-  const { url, requests } = await release();
+  const { url, requests, checksum } = await release();
   const cache = scratch();
-  expect(await Promise.all([1, 2, 3].map(() => obtain({ release: url, cache })))).toEqual(
+  expect(await Promise.all([1, 2, 3].map(() => obtain({ release: url, cache, checksum })))).toEqual(
     Array(3).fill('downloaded'),
   );
-  expect(requests).toHaveLength(2);
+  expect(requests).toHaveLength(1);
 });
 
-test('a download with a wrong checksum gives way to conda-forge, pinned', async () => {
+test('a download that only its own server vouches for gives way to conda-forge, pinned', async () => {
   const PATH = script(
     'mamba',
     `/bin/mkdir -p "$5/bin"; printf '#!/bin/sh\\necho %s\\n' "$8 $9" > "$5/bin/temporal"; /bin/chmod +x "$5/bin/temporal"`,
   );
-  expect(await obtain({ release: (await release({ checksum: '0' })).url, env: { PATH } })).toBe(
+  expect(await obtain({ release: (await release()).url, env: { PATH } })).toBe(
     `conda-forge temporalio-cli=${PINNED_VERSION}`,
   );
 });
 
 test('when every source fails, the error says why and how to install it', async () => {
   const cache = scratch();
-  await expect(obtain({ release: (await release({ checksum: '0' })).url, cache })).rejects.toThrow(
+  await expect(obtain({ release: (await release()).url, cache })).rejects.toThrow(
     /checksum.*micromamba.*brew install temporal/s,
   );
   expect(existsSync(join(cache, `temporal-${PINNED_VERSION}`, 'temporal'))).toBe(false);

@@ -3,6 +3,7 @@ import { DefaultLogger, NativeConnection, Runtime, Worker } from '@temporalio/wo
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { homeWithEngine } from '../support/home.ts';
+import { acceptedUpdates } from '../support/updates.ts';
 import { action, modelOf } from './model.ts';
 
 const home = homeWithEngine();
@@ -148,4 +149,21 @@ test('a workflow that proposes is signalled with the answer', async () => {
   });
   await connection.close();
   expect(answer).toMatchObject({ session: 'work', version: 1, state: 'chosen', plan: { text: 'B' } });
+});
+
+test('a malformed update is refused before it enters the history', async () => {
+  const { id } = await oncely.plan('validated').propose({ plans: ['# One'] });
+  const handle = client.workflow.getHandle(id);
+  for (const [name, input, type = 'bad_input'] of [
+    ['step', {}],
+    ['propose', { plans: [] }],
+    ['propose', { plans: ['x'.repeat(300_000)] }, 'too_large'],
+    ['propose', { plans: ['# Two'], expireIn: 'soon' }],
+    ['choose', { version: 1, plan: 'first' }],
+    ['revise', { version: 1 }],
+    ['reject', { version: 1, comment: 7 }],
+    ['withdraw', null],
+  ])
+    await expect(handle.executeUpdate(name, { args: [input] })).rejects.toMatchObject({ cause: { type } });
+  expect(await acceptedUpdates(handle)).toEqual(['propose']);
 });

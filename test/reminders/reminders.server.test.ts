@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { launchdAgent, systemdUnit } from '../../src/engine/at-login.ts';
 import { testHome } from '../support/home.ts';
 import { scratch } from '../support/scratch.ts';
+import { acceptedUpdates } from '../support/updates.ts';
 import { receiver, statesOf } from './receiver.ts';
 
 const user = scratch();
@@ -115,6 +116,17 @@ test('a snooze puts a reminder off, and brings a delivered one back', async () =
   await oncely.wait(id);
   expect(await texts('snooze')).toEqual(['back', 'back']);
   for (const { dueAt, deliveredAt } of await oncely.inbox()) expect(deliveredAt >= dueAt).toBe(true);
+});
+
+test('a snooze that is malformed, or that a pause forbids, is refused before it enters the history', async () => {
+  const { id } = await oncely.remind({ text: 'validated', in: '1h' });
+  const handle = client.workflow.getHandle(id);
+  await expect(handle.executeUpdate('snooze', { args: ['soon'] })).rejects.toMatchObject({
+    cause: { type: 'bad_input' },
+  });
+  await oncely.pause(id);
+  await expect(oncely.snooze(id)).rejects.toMatchObject({ code: 'wrong_state' });
+  expect(await acceptedUpdates(handle)).toEqual(['pause']);
 });
 
 test('a paused reminder stays silent, and goes on when resumed', async () => {

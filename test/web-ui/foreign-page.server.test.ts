@@ -131,7 +131,7 @@ describe.skipIf(!CHROMIUM || process.platform !== 'linux')('a page on another or
   });
 
   test('a server from before the guards is replaced, not adopted', async () => {
-    await home.kill('keeper');
+    await home.kill('keeper', 'worker');
     const state = home.processes();
     delete state.orders.server.httpHost;
     writeFileSync(join(home.root, 'engine/state.json'), JSON.stringify(state));

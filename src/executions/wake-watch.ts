@@ -2,7 +2,7 @@ import { WATCH } from '../contracts/watch.ts';
 import type { Workflows } from '../engine/workflows.ts';
 import { listLive, readExecution } from '../store/executions.ts';
 import type { Store } from '../store/store.ts';
-import type { WatchDetails } from './record.ts';
+import type { WatchDetails } from '../watch/record.ts';
 
 /**
  * Signals the watch that started this work, if a watch did, so that the watch polls at once. Call it after the work's
