@@ -11,6 +11,13 @@ export interface PullRequest extends IssueRef {
   behind: boolean;
 }
 
+export interface OpenPullRequest extends IssueRef {
+  /** The issues that the pull request says it closes, or that its branch is named after. */
+  issues: number[];
+  /** True if the pull request comes from the branch of one of oncely's works. */
+  byOncely: boolean;
+}
+
 /** A review, a comment or a failed check. */
 export interface Feedback {
   /** An answer names this, so that every home knows what was answered. */
@@ -22,9 +29,7 @@ export interface Feedback {
 
 /** What a work needs of a hosted tracker besides its issues. Errors are as for `Tracker`. */
 export interface CodeHost {
-  /** Whether this person has write access now. An app is no person. */
-  mayWrite(login: string): Promise<boolean>;
-
+  listOpen(): Promise<OpenPullRequest[]>;
   /** The open one from this branch of the repository itself. */
   from(head: string): Promise<PullRequest | undefined>;
   get(number: number): Promise<PullRequest>;

@@ -1,5 +1,14 @@
 import type { Tracker } from '../trackers/tracker.ts';
 import type { CodeHost } from './code-host.ts';
+import { giteaPullRequests } from './gitea/api.ts';
+import { githubPullRequests } from './github/api.ts';
+import { HostedCodeHost } from './hosted/code-host.ts';
 
-/** Gives the code host that goes with a tracker. The local tracker has none. */
-export const codeHostOf = (tracker: Tracker): CodeHost | undefined => tracker.pullRequests;
+/** Returns the code host of the tracker's repository, or undefined for the local tracker, which has no pull requests. */
+export function codeHostOf({ connection }: Tracker): CodeHost | undefined {
+  if (!connection) return undefined;
+  const { api, place } = connection;
+  const pulls =
+    place.service === 'github' ? githubPullRequests(api.rest, place.owner) : giteaPullRequests(api.rest);
+  return new HostedCodeHost(connection, pulls);
+}

@@ -6,13 +6,6 @@ export interface OpenIssue extends IssueRef {
   labels: string[];
 }
 
-export interface OpenPullRequest extends IssueRef {
-  /** The issues that it says it closes, or that its branch is named after. */
-  issues: number[];
-  /** Its branch is a work's. */
-  byOncely: boolean;
-}
-
 /** One adding of a label. */
 export interface LabelRequest {
   /** The same in every home, and another each time that the label is added. */
@@ -52,7 +45,6 @@ export interface Backlog {
   labelled(label: string): Promise<OpenIssue[]>;
   /** Undefined once it is closed or gone. */
   openIssue(number: number): Promise<OpenIssue | undefined>;
-  openPullRequests(): Promise<OpenPullRequest[]>;
   /** Throws `not_found`. */
   background(number: number, label: string | undefined): Promise<Background>;
   /** Says on the issue that the request is taken up, and returns whether this write was the first of any home to say so. */

@@ -1,8 +1,8 @@
-import type { CodeHost } from '../code-hosts/code-host.ts';
 import type { Issue, IssueQuery, IssueRef, StagedFile } from '../contracts/issue.ts';
 import type { Amendment, Membership, Snapshot, Standing } from '../contracts/issue-state.ts';
 import type { IssueText } from '../store/mirror-rows.ts';
 import type { Backlog } from './backlog.ts';
+import type { Connection } from './hosted/connection.ts';
 import type { HeldSecrets } from './text/held-secrets.ts';
 
 /** Names one write. The same key never writes twice on one target, and returns the first result. */
@@ -66,8 +66,8 @@ export interface Tracker {
   readonly target: string;
   /** False if it lives in the store: then nothing leaves the machine, and its writes join the caller's transaction. */
   readonly remote: boolean;
-  /** Only a hosted tracker has them. */
-  readonly pullRequests?: CodeHost;
+  /** The authenticated connection to a hosted tracker's repository. The local tracker has none. */
+  readonly connection?: Connection;
   /** The tokens and keys that no write may contain. Only a hosted tracker has them. */
   readonly heldSecrets?: HeldSecrets;
   readonly backlog: Backlog;

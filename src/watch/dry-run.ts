@@ -15,7 +15,7 @@ export async function dryRun(store: Store, tracker: Tracker, options: WatchOptio
   const { target, label, issues, everyMs, limits } = scope;
   const survey = emptySurvey();
   await checkScope(tracker, scope);
-  await waitOutBriefly(target, () => updateSurvey(survey, tracker.backlog, scope));
+  await waitOutBriefly(target, () => updateSurvey(survey, tracker, scope));
   const queue = queueOf(survey.issues, await situationOf(store, scope, NEW_DETAILS, survey));
   const details = { ...NEW_DETAILS, queue, openPullRequests: ownPullRequests(survey) };
   return { target, label, issues, everyMs, limits, queue, hold: shownHold(scope, details, Date.now()) };

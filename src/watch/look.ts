@@ -85,7 +85,7 @@ async function followTracker(
   const secrets = await readSecrets(store.home, id);
   const tracker = await openTracker(store, request.target, secrets);
   const context = { store, engine, id, request, secrets, tracker, survey };
-  await updateSurvey(survey, tracker.backlog, request, READING_MS);
+  await updateSurvey(survey, tracker, request, READING_MS);
   await notesOf(store, id).write('lookedAt', Date.now());
   await amendWatch(store, id, () => ({ trouble: undefined, openPullRequests: ownPullRequests(survey) }));
   // An old issue or pull request that cannot be read must not keep new works from starting.

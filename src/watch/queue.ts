@@ -1,8 +1,9 @@
 /** The queue's rules: the order of the issues, and why each waits. They read no clock, store or tracker. */
+
+import type { OpenPullRequest } from '../code-hosts/code-host.ts';
 import { digest } from '../contracts/digest.ts';
 import { hasEnded } from '../contracts/execution.ts';
 import type { QueuedIssue, WaitReason } from '../contracts/watch.ts';
-import type { OpenPullRequest } from '../trackers/backlog.ts';
 import { MOST_RETRIES } from './limits.ts';
 import type { Scope, WatchDetails } from './record.ts';
 import type { Candidate } from './survey.ts';

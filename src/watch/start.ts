@@ -1,4 +1,5 @@
 /** Starts the works that the queue and the limits allow, and retries those that were interrupted. */
+import { codeHostOf } from '../code-hosts/open.ts';
 import { messageOf, OncelyError } from '../contracts/errors.ts';
 import { hasEnded } from '../contracts/execution.ts';
 import { redact } from '../home/log.ts';
@@ -72,13 +73,13 @@ async function takeUp(context: LookContext, issue: Candidate): Promise<void> {
   const work = workIdOf(issue, request);
   const draft = await draftWork(store, work, number, { ...request, secrets });
   if (draft.request.continues) {
-    survey.pullRequests = await tracker.backlog.openPullRequests();
+    survey.pullRequests = (await codeHostOf(tracker)?.listOpen()) ?? [];
     return;
   }
   const asked = issue.background?.request;
   const write = { key: claimKeyOf(issue, request), author: id };
   if (asked && !(await tracker.backlog.claim(write, number, asked.id, claimOf(work)))) return readAgain();
-  const signedUrls = async (): Promise<string[]> => (await tracker.pullRequests?.signedUrls(number)) ?? [];
+  const signedUrls = async (): Promise<string[]> => (await codeHostOf(tracker)?.signedUrls(number)) ?? [];
   const brief = await briefOf(store, work, thread, secrets[target], signedUrls);
 
   const watch = await amendWatch(store, id, async (watch) => {

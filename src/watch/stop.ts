@@ -1,4 +1,5 @@
 /** Stops the works that are no longer wanted. */
+import { codeHostOf } from '../code-hosts/open.ts';
 import { hasEnded } from '../contracts/execution.ts';
 import type { Store } from '../store/store.ts';
 import { amendWork, readWork } from '../work/record.ts';
@@ -46,7 +47,7 @@ async function whyUnwanted(
   // The work itself, or the merge of its pull request, may have closed the issue. It then ends by itself.
   const { phase, pullRequest } = (await readWork(store, work.id)).details;
   if (phase === 'finishing' && request.settings.close) return undefined;
-  const pull = pullRequest && (await tracker.pullRequests?.get(pullRequest.number));
+  const pull = pullRequest && (await codeHostOf(tracker)?.get(pullRequest.number));
   return pull?.state === 'merged' ? undefined : 'its issue was closed';
 }
 

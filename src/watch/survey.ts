@@ -1,9 +1,13 @@
 /** What a watch knows of the tracker. It is read once, and after that only where something has changed. */
+
+import type { OpenPullRequest } from '../code-hosts/code-host.ts';
+import { codeHostOf } from '../code-hosts/open.ts';
 import { OncelyError } from '../contracts/errors.ts';
 import { NotYet } from '../store/once.ts';
 import type { Store } from '../store/store.ts';
 import { TrackerNotes } from '../store/tracker-notes.ts';
-import type { Background, Backlog, ChangeCursor, OpenIssue, OpenPullRequest } from '../trackers/backlog.ts';
+import type { Background, Backlog, ChangeCursor, OpenIssue } from '../trackers/backlog.ts';
+import type { Tracker } from '../trackers/tracker.ts';
 import { nextTryOf } from './limits.ts';
 import { inOrder, isUnread } from './queue.ts';
 import type { Scope } from './record.ts';
@@ -37,10 +41,11 @@ export const notesOf = (store: Store, id: string): TrackerNotes => new TrackerNo
  */
 export async function updateSurvey(
   survey: Survey,
-  backlog: Backlog,
+  tracker: Tracker,
   scope: Scope,
   patienceMs = Number.POSITIVE_INFINITY,
 ): Promise<void> {
+  const { backlog } = tracker;
   const { cursor, numbers } = await backlog.changes(survey.cursor);
   if (numbers === 'all' || numbers.length > 0) {
     const changed = new Set(numbers === 'all' ? [] : numbers.map((number) => `#${number}`));
@@ -52,7 +57,7 @@ export async function updateSurvey(
       // One that cannot be read keeps its back-off.
       return before && (holds(before) || before.error) ? { ...before, ...issue } : issue;
     });
-    Object.assign(survey, { issues, pullRequests: await backlog.openPullRequests() });
+    Object.assign(survey, { issues, pullRequests: (await codeHostOf(tracker)?.listOpen()) ?? [] });
   }
   survey.cursor = cursor;
 

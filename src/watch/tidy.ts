@@ -1,5 +1,7 @@
 /** Follows the pull requests of works that have ended, and keeps a watch of many months small. */
+
 import { existsSync } from 'node:fs';
+import { codeHostOf } from '../code-hosts/open.ts';
 import { OncelyError } from '../contracts/errors.ts';
 import { hasEnded } from '../contracts/execution.ts';
 import { clearWorktree } from '../work/git/clear-merged.ts';
@@ -47,7 +49,7 @@ async function closeTwins(
       byOncely && number !== pullRequest.number && issues.includes(issue.number),
   );
   if (!suspect || suspect.number === suspectedTwin) return;
-  await tracker.pullRequests?.closeTwins(pullRequest.number);
+  await codeHostOf(tracker)?.closeTwins(pullRequest.number);
   await amendTaken(store, id, work, { suspectedTwin: suspect.number });
 }
 
@@ -57,9 +59,11 @@ async function fateOf(
 ): Promise<TakenWork['fate']> {
   if (!pullRequest || survey.pullRequests.some(({ number }) => number === pullRequest.number))
     return undefined;
-  const pull = await tracker.pullRequests?.get(pullRequest.number).catch((error: unknown) => {
-    if (!(error instanceof OncelyError && error.code === 'tracker_refused')) throw error;
-  });
+  const pull = await codeHostOf(tracker)
+    ?.get(pullRequest.number)
+    .catch((error: unknown) => {
+      if (!(error instanceof OncelyError && error.code === 'tracker_refused')) throw error;
+    });
   // One that was deleted counts as closed.
   return pull?.state === 'open' ? undefined : (pull?.state ?? 'closed');
 }

@@ -128,7 +128,7 @@ test('a pull request whose reply is lost is opened once', async () => {
   const { tracker } = await home();
   proxy.failNext(/POST .*pulls/, 'drop');
   const fields = { head: 'oncely/issue-1', base: 'main', closes: 7 };
-  const { url } = await tracker.pullRequests.open(write('a'), fields, draft('One'));
+  const { url } = await tracker.codeHost.open(write('a'), fields, draft('One'));
   expect(host.repositories.get(path).issues).toMatchObject([{ html_url: url }]);
 });
 

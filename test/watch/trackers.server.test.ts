@@ -204,12 +204,12 @@ describe('on GitHub', () => {
     const addTwin = () =>
       issues.push({ ...issues[1], id: -issues.length, number: issues.length + 1, state: 'open' });
     const [{ id }] = (await look()).works;
-    const { pullRequests } = tracker;
+    const { codeHost } = tracker;
     proxy.fault = () => void (issues.length === 2 && addTwin());
     proxy.failNext(/^POST .*pulls$/, 'late');
     const branches = { head: 'oncely/issue-1', base: 'main', closes: 1 };
     await amendWork(store, id, {
-      pullRequest: await pullRequests.open(write('pull'), branches, draft('Fix')),
+      pullRequest: await codeHost.open(write('pull'), branches, draft('Fix')),
     });
     const states = () => issues.slice(1).map(({ state }) => state);
     expect(states()).toEqual(['open', 'closed']);

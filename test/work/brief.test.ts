@@ -20,7 +20,7 @@ test('what people attached on GitHub is copied for the agent, and no other link 
   await as('outsider', 'POST', '/issues/1/comments', { body });
 
   const { store, tracker } = await home();
-  const signedUrls = () => tracker.pullRequests.signedUrls(1);
+  const signedUrls = () => tracker.codeHost.signedUrls(1);
   const { brief, attachments } = await briefOf(
     store,
     'work',

@@ -1,6 +1,5 @@
-import { allOf, type RepositoryPlace, requestJson, unless } from '../hosted/api.ts';
-import { type BacklogApi, issueName, type OpenPullJson, type TimelineEvent } from '../hosted/backlog-api.ts';
-import type { Requests } from './pull-requests.ts';
+import { type RepositoryPlace, type RestClient, requestJson, unless } from '../hosted/api.ts';
+import { type BacklogApi, issueName, type TimelineEvent } from '../hosted/backlog-api.ts';
 
 interface EventJson {
   id: number;
@@ -19,21 +18,17 @@ interface BlockerJson {
 
 export function backlog(
   { site, owner, repo }: Omit<RepositoryPlace, 'service'>,
-  { base, headers, http, page }: Requests,
+  { headers, http, page, all }: RestClient,
 ): BacklogApi {
-  const all = <T>(path: string, query = {}): Promise<T[]> => allOf((next) => page(base + path, query, next));
-
   return {
-    changed: (since, next) =>
-      page(`${base}/issues`, { state: 'all', since: new Date(since).toISOString() }, next),
+    changed: (since, next) => page('/issues', { state: 'all', since: new Date(since).toISOString() }, next),
 
     // Its `x-total-count` counts only the page, and events that the user may not see leave gaps in one.
     async timeline(number) {
       const events = new Map<number, EventJson>();
       for (let next = 1, before = -1; events.size > before; next++) {
         before = events.size;
-        for (const event of (await page<EventJson>(`${base}/issues/${number}/timeline`, {}, `${next} 0`))
-          .items)
+        for (const event of (await page<EventJson>(`/issues/${number}/timeline`, {}, `${next} 0`)).items)
           events.set(event.id, event);
       }
       return [...events.values()].flatMap(eventOf);
@@ -59,9 +54,6 @@ export function backlog(
         .filter(({ state }) => state === 'open')
         .map((other) => issueName(`${owner}/${repo}`, other.repository.full_name, other.number));
     },
-
-    // A repository without commits, or with pull requests turned off, answers 404.
-    openPullRequests: async () => (await unless([404], all<OpenPullJson>('/pulls', { state: 'open' }))) ?? [],
   };
 }
 

@@ -1,4 +1,5 @@
 /** Gitea and Forgejo, which share this part of their API. */
+
 import {
   type Api,
   type Asset,
@@ -14,13 +15,13 @@ import {
   type PostJson,
   postOf,
   type RepositoryPlace,
+  type RestClient,
   requestJson,
   type TrackerService,
   timeOf,
   unless,
 } from '../hosted/api.ts';
 import { backlog } from './backlog.ts';
-import { pullRequests } from './pull-requests.ts';
 
 export const service: TrackerService = {
   name: 'Gitea',
@@ -93,6 +94,12 @@ function connect({ site, owner, repo }: RepositoryPlace, token: string, http: Ht
   }
   const all = <T>(url: string, query: Record<string, string> = {}): Promise<T[]> =>
     allOf((next) => page(url, query, next));
+  const rest: RestClient = {
+    ...{ base, headers, http, send },
+    get: (path) => get(base + path),
+    page: (path, query, next) => page(base + path, query, next),
+    all: (path, query) => all(base + path, query),
+  };
 
   return {
     login: async () => (await unless([403], get<{ login: string }>(`${api}/user`)))?.login,
@@ -155,8 +162,8 @@ function connect({ site, owner, repo }: RepositoryPlace, token: string, http: Ht
       postOf(await send('POST', `/issues/${number}/comments`, { body }, signal), number),
     deleteComment: (id, signal) => remove(`/issues/comments/${id}`, signal),
 
-    pullRequests: pullRequests({ base, headers, http, page }),
-    backlog: backlog({ site, owner, repo }, { base, headers, http, page }),
+    rest,
+    backlog: backlog({ site, owner, repo }, rest),
 
     async names(kind) {
       if (kind === 'milestone')

@@ -1,6 +1,5 @@
-import { requestJson, timeOf, unless } from '../hosted/api.ts';
+import { type RepositoryPlace, type RestClient, requestJson, timeOf, unless } from '../hosted/api.ts';
 import { type BacklogApi, type Changed, issueName, type TimelineEvent } from '../hosted/backlog-api.ts';
-import type { Requests } from './pull-requests.ts';
 
 type User = { login: string } | null;
 interface EventJson {
@@ -25,9 +24,8 @@ const VERSIONS = `query($owner: String!, $repo: String!, $number: Int!) {
 }`;
 
 export function backlog(
-  site: string,
-  repo: string,
-  { base, owner, headers, http, all }: Requests,
+  { site, owner, repo }: Omit<RepositoryPlace, 'service'>,
+  { base, headers, http, all }: RestClient,
 ): BacklogApi {
   return {
     async changed(since, page = '1', etag) {
@@ -72,8 +70,6 @@ export function backlog(
           issueName(`${owner}/${repo}`, other.repository_url.split('/').slice(-2).join('/'), other.number),
         );
     },
-
-    openPullRequests: () => all('/pulls', { state: 'open' }),
   };
 }
 

@@ -15,6 +15,7 @@ import {
   type PostJson,
   postOf,
   type RepositoryPlace,
+  type RestClient,
   requestJson,
   type TrackerService,
   timeOf,
@@ -24,7 +25,6 @@ import {
 import { backlog } from './backlog.ts';
 import { commentedOn } from './commented-on.ts';
 import { repositoryFiles } from './files.ts';
-import { pullRequests } from './pull-requests.ts';
 import { racing } from './racing.ts';
 
 const PUBLIC_SITE = 'https://api.github.com';
@@ -136,6 +136,7 @@ function connect({ site, owner, repo }: RepositoryPlace, token: string, http: Ht
     return { items: reply.data, next: link && new URL(link).search, at: timeOf(reply.headers.get('date')) };
   }
   const all = <T>(path: string, query: object = {}): Promise<T[]> => allOf((next) => page(path, query, next));
+  const rest: RestClient = { base, headers, http, get, send, page, all };
 
   let fullName = `${owner}/${repo}`;
   /** A transferred issue answers from its new repository, and so does every issue of a renamed one. */
@@ -209,8 +210,8 @@ function connect({ site, owner, repo }: RepositoryPlace, token: string, http: Ht
       commentOf(await post(`/issues/${number}/comments`, { body }, signal)),
     deleteComment: (id, signal) => send('DELETE', `/issues/comments/${id}`, undefined, signal),
 
-    pullRequests: pullRequests({ base, owner, headers, http, all }),
-    backlog: backlog(site, repo, { base, owner, headers, http, all }),
+    rest,
+    backlog: backlog({ site, owner, repo }, rest),
 
     names: async (kind) =>
       (await all<NameJson>(`/${kind}s`, kind === 'milestone' ? { state: 'all' } : {})).map(namedOf),

@@ -1,9 +1,9 @@
 /** What oncely needs from a hosted tracker. An adapter only translates; it decides nothing and repeats nothing. */
+
 import { type ErrorCode, OncelyError } from '../../contracts/errors.ts';
 import type { CloseReason, Issue } from '../../contracts/issue.ts';
 import type { Link } from '../tracker.ts';
 import type { BacklogApi } from './backlog-api.ts';
-import type { PullRequestApi } from './pull-request-api.ts';
 
 /** A repository. `site` is the URL that its token is sent to, without a final slash. */
 export interface RepositoryPlace {
@@ -209,6 +209,18 @@ export async function allOf<T>(read: (page?: string) => Promise<Page<T>>): Promi
   return items;
 }
 
+/** Sends authenticated requests to one repository's REST API. Each path is relative to `base`. */
+export interface RestClient {
+  base: string;
+  headers: Record<string, string>;
+  http: Http;
+  get<T>(path: string): Promise<T>;
+  send<T>(method: string, path: string, body: unknown, signal: AbortSignal): Promise<T>;
+  page<T>(path: string, query: Record<string, string>, next?: string): Promise<Page<T>>;
+  /** Reads every page of a listing. */
+  all<T>(path: string, query?: Record<string, string>): Promise<T[]>;
+}
+
 export function timeOf(date: string | null | undefined): number {
   return Date.parse(date ?? '') || Date.now();
 }
@@ -238,7 +250,7 @@ export interface Api {
   createComment(number: number, body: string, signal: AbortSignal): Promise<Post>;
   deleteComment(id: number, signal: AbortSignal): Promise<void>;
 
-  pullRequests: PullRequestApi;
+  rest: RestClient;
   backlog: BacklogApi;
 
   names(kind: NameKind): Promise<Named[]>;

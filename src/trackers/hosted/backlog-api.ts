@@ -1,6 +1,6 @@
 /** What a watch needs from a hosted tracker. As with `Api`, an adapter only translates. */
+
 import type { Page } from './api.ts';
-import type { PullJson } from './pull-request-api.ts';
 
 export type TimelineEvent = { id: number; by: string; at: number } & (
   | { kind: 'label'; label: string }
@@ -21,11 +21,6 @@ export interface Changed {
   updated_at: string;
 }
 
-export type OpenPullJson = PullJson & { title: string } & Record<
-    'head' | 'base',
-    { repo: { id: number } | null }
-  >;
-
 export interface BacklogApi {
   /** Issues and pull requests alike. Undefined if the listing with this ETag still holds. */
   changed(
@@ -39,7 +34,6 @@ export interface BacklogApi {
   versions(number: number): Promise<Edit[] | undefined>;
   /** The open ones among those that the tracker's own links name, as `#12` or `OWNER/REPO#12`. */
   blockers(number: number): Promise<string[]>;
-  openPullRequests(): Promise<OpenPullJson[]>;
 }
 
 /** `here` and `there` are OWNER/REPO. */

@@ -1,17 +1,10 @@
 import { digest } from '../../contracts/digest.ts';
 import { NotYet } from '../../store/once.ts';
-import type {
-  Background,
-  Backlog,
-  ChangeCursor,
-  LabelRequest,
-  OpenIssue,
-  OpenPullRequest,
-} from '../backlog.ts';
+import type { Background, Backlog, ChangeCursor, LabelRequest, OpenIssue } from '../backlog.ts';
 import { withFooter } from '../text/body.ts';
 import { compose } from '../text/compose.ts';
 import { readMarker } from '../text/marker.ts';
-import { blockersIn, closedBy, saysTracking } from '../text/relations.ts';
+import { blockersIn, saysTracking } from '../text/relations.ts';
 import type { Draft, Write } from '../tracker.ts';
 import { union } from '../union.ts';
 import { allOf, type HostedIssue } from './api.ts';
@@ -21,10 +14,7 @@ import type { Connection } from './connection.ts';
 import { sameName } from './fields.ts';
 import type { Mirror } from './mirror.ts';
 import type { Posts } from './posts.ts';
-import type { HostedPullRequests } from './pull-requests.ts';
 import { wasAddedFromSource } from './source-labels.ts';
-
-const WORK_BRANCH = /^oncely\/issue-(\d+)(?:-\d+)?$/;
 
 const claimOn = (request: string): string => digest('claim', request);
 
@@ -32,13 +22,11 @@ export class HostedBacklog implements Backlog {
   readonly #connection: Connection;
   readonly #mirror: Mirror;
   readonly #posts: Posts;
-  readonly #people: Pick<HostedPullRequests, 'mayWrite'>;
 
-  constructor(connection: Connection, mirror: Mirror, posts: Posts, people: HostedPullRequests) {
+  constructor(connection: Connection, mirror: Mirror, posts: Posts) {
     this.#connection = connection;
     this.#mirror = mirror;
     this.#posts = posts;
-    this.#people = people;
   }
 
   changes(cursor: ChangeCursor | undefined): ReturnType<Backlog['changes']> {
@@ -63,17 +51,6 @@ export class HostedBacklog implements Backlog {
   async openIssue(number: number): Promise<OpenIssue | undefined> {
     const issue = await this.#mirror.fetch(number);
     return issue?.state === 'open' ? openIssueOf(issue) : undefined;
-  }
-
-  async openPullRequests(): Promise<OpenPullRequest[]> {
-    return (await this.#connection.api.backlog.openPullRequests()).map(
-      ({ number, html_url, title, body, head, base }) => {
-        // A stranger's fork may have a branch of any name.
-        const own = head.repo?.id === base.repo?.id && WORK_BRANCH.exec(head.ref)?.[1];
-        const issues = own ? [Number(own)] : closedBy(`${title}\n${body ?? ''}`);
-        return { number, url: html_url, issues, byOncely: Boolean(own) };
-      },
-    );
   }
 
   async background(number: number, label: string | undefined): Promise<Background> {
@@ -135,7 +112,7 @@ export class HostedBacklog implements Backlog {
     const id = digest((await this.#connection.access()).identity, issue.number, added.id);
     if (wasAddedFromSource(label, readMarker(issue.body).marker, events))
       return { id, by: added.by, allowed: false, fromSource: true };
-    if (!(await this.#people.mayWrite(added.by))) return { id, by: added.by, allowed: false };
+    if (!(await this.#connection.isWriter(added.by))) return { id, by: added.by, allowed: false };
 
     const authors = events
       .filter(({ kind }) => kind === 'comment' || kind === 'title')
@@ -176,7 +153,7 @@ export class HostedBacklog implements Backlog {
 
   /** An app can post only where an administrator has installed it. */
   async #isInsider(login: string): Promise<boolean> {
-    return login.endsWith('[bot]') || this.#people.mayWrite(login);
+    return login.endsWith('[bot]') || this.#connection.isWriter(login);
   }
 }
 

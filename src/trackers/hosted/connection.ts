@@ -7,7 +7,7 @@ import type { Address } from '../targets/address.ts';
 import { siteSettings, type TrackerSettings } from '../targets/settings.ts';
 import { loginToken } from '../targets/tokens.ts';
 import { HeldSecrets } from '../text/held-secrets.ts';
-import { type Api, Refusal, type Repository, type TrackerService } from './api.ts';
+import { type Api, Refusal, type Repository, type RepositoryPlace, type TrackerService } from './api.ts';
 import { trackerHttp } from './http.ts';
 import { RateLimiter } from './rate-limit.ts';
 import { withTokenRenewal } from './token-renewal.ts';
@@ -23,6 +23,7 @@ export const FOR_THIS_RUN = 'run/';
 export class Connection {
   readonly store: Store;
   readonly target: string;
+  readonly place: RepositoryPlace;
   readonly service: TrackerService;
   readonly host: string;
   readonly settings: TrackerSettings;
@@ -34,6 +35,8 @@ export class Connection {
   readonly heldSecrets: HeldSecrets = new HeldSecrets();
   readonly #accessNote: string;
   #access: Access | undefined;
+  /** Caches `isWriter`. Each activity opens a new connection, so a change of permissions is soon noticed. */
+  readonly #writers = new Map<string, boolean>();
 
   constructor(
     store: Store,
@@ -47,6 +50,7 @@ export class Connection {
     const limits = service.limits && { ...service.limits, ...siteSettings(settings, address)?.limits };
     this.store = store;
     this.target = target;
+    this.place = place;
     this.service = service;
     this.host = service.webHost(place.site);
     this.settings = settings;
@@ -78,6 +82,16 @@ export class Connection {
   async access(): Promise<Access> {
     this.#access ??= (await this.notes.read<Access>(this.#accessNote)) ?? (await this.askAccess());
     return this.#access;
+  }
+
+  /** Tells whether this login is a person with write access to the repository. Apps do not count. */
+  async isWriter(login: string): Promise<boolean> {
+    if (!login || login.endsWith('[bot]')) return false;
+    const { api } = this;
+    // Not every token may read another user's permission, but every token may ask who can be assigned.
+    const may = this.#writers.get(login) ?? (await api.mayWrite(login)) ?? (await api.assignable(login));
+    this.#writers.set(login, may);
+    return may;
   }
 
   async askAccess(): Promise<Access> {

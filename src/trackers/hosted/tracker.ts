@@ -21,7 +21,6 @@ import { Mirror } from './mirror.ts';
 import { isWithdrawn, listMirrored, locateAll, membersOf, snapshotOf } from './mirrored.ts';
 import { OtherWriter } from './other-writer.ts';
 import { Posts } from './posts.ts';
-import { HostedPullRequests } from './pull-requests.ts';
 import { NO_UPLOADS, type Receipt, receiptOf, writtenOf } from './receipt.ts';
 import { markSourceLabels } from './source-labels.ts';
 import { listThreads, readThread } from './threads.ts';
@@ -36,10 +35,9 @@ const DENIALS_IN_A_ROW = 3;
 export class HostedTracker implements Tracker {
   readonly target: string;
   readonly remote = true;
-  readonly pullRequests: HostedPullRequests;
   readonly heldSecrets: HeldSecrets;
   readonly backlog: HostedBacklog;
-  readonly #connection: Connection;
+  readonly connection: Connection;
   readonly #mirror: Mirror;
   readonly #posts: Posts;
   readonly #otherWriter: OtherWriter;
@@ -49,16 +47,15 @@ export class HostedTracker implements Tracker {
   constructor(connection: Connection) {
     this.target = connection.target;
     this.heldSecrets = connection.heldSecrets;
-    this.#connection = connection;
+    this.connection = connection;
     this.#mirror = new Mirror(connection);
     this.#posts = new Posts(connection, this.#mirror);
     this.#otherWriter = new OtherWriter(connection, this.#mirror);
-    this.pullRequests = new HostedPullRequests(connection);
-    this.backlog = new HostedBacklog(connection, this.#mirror, this.#posts, this.pullRequests);
+    this.backlog = new HostedBacklog(connection, this.#mirror, this.#posts);
   }
 
   async check(): Promise<string[]> {
-    const { login, writable, obstacle } = await this.#connection.askAccess().catch((error: unknown) => {
+    const { login, writable, obstacle } = await this.connection.askAccess().catch((error: unknown) => {
       if (!(error instanceof Unreachable)) throw error;
       throw new OncelyError('unreachable', `${error.message}. Check the address and your connection.`);
     });
@@ -85,11 +82,11 @@ export class HostedTracker implements Tracker {
   }
 
   closeTwins(): Promise<string[]> {
-    return closeTwins(this.#connection, this.#mirror);
+    return closeTwins(this.connection, this.#mirror);
   }
 
   expectedEnd(writes: number): Promise<number | undefined> {
-    return this.#connection.rateLimiter.expectedEnd(writes);
+    return this.connection.rateLimiter.expectedEnd(writes);
   }
 
   async locate(fingerprints: string[]): Promise<Map<string, Located>> {
@@ -97,32 +94,32 @@ export class HostedTracker implements Tracker {
   }
 
   locateAll(fingerprints: string[]): Promise<Map<string, Located[]>> {
-    return locateAll(this.#connection, fingerprints);
+    return locateAll(this.connection, fingerprints);
   }
 
   texts(): Promise<IssueText[]> {
-    return readMirroredTexts(this.#connection.store, this.target);
+    return readMirroredTexts(this.connection.store, this.target);
   }
 
   members(set: string): Promise<Standing[]> {
-    return membersOf(this.#connection, set);
+    return membersOf(this.connection, set);
   }
 
   snapshot(number: number): Promise<Snapshot | undefined> {
-    return snapshotOf(this.#connection, number);
+    return snapshotOf(this.connection, number);
   }
 
   listKnown(query: IssueQuery): Promise<Issue[]> {
-    return listMirrored(this.#connection, query);
+    return listMirrored(this.connection, query);
   }
 
   async list(query: IssueQuery): Promise<Issue[]> {
-    await this.#connection.access();
-    return listThreads(this.#connection.api, query);
+    await this.connection.access();
+    return listThreads(this.connection.api, query);
   }
 
   async get(number: number): Promise<Issue> {
-    const { api } = this.#connection;
+    const { api } = this.connection;
     const issue = await this.#posts.fetch(number);
     const comments = await api.commentsOn(number);
     await this.#mirror.saveComments(comments);
@@ -130,7 +127,7 @@ export class HostedTracker implements Tracker {
   }
 
   async create(write: Write, draft: Draft): Promise<Written> {
-    const connection = this.#connection;
+    const connection = this.connection;
     const { api, store, service, host } = connection;
     const { key, author } = write;
     // Otherwise a token that may only read would spend hours of GitHub's rate limit on refusals.
@@ -208,8 +205,8 @@ export class HostedTracker implements Tracker {
       const uploaded = await this.#attachRest({ key, author: write.author }, number, draft);
       return writtenOf({ result: receiptOf(issue), author: ANOTHER_HOME }, uploaded);
     }
-    const uploaded = await uploadAll(this.#connection, number, draft.attachments, write.author);
-    const { first, rest } = await compose(draft, 'comment', uploaded.shown, this.#connection.host);
+    const uploaded = await uploadAll(this.connection, number, draft.attachments, write.author);
+    const { first, rest } = await compose(draft, 'comment', uploaded.shown, this.connection.host);
     const done = await this.#posts.post(write, issue, withFooter(first.text, draft.footer), {
       fingerprints: first.fingerprints,
     });
@@ -218,7 +215,7 @@ export class HostedTracker implements Tracker {
   }
 
   async edit(write: Write, number: number, draft: Draft): Promise<Written> {
-    const connection = this.#connection;
+    const connection = this.connection;
     const { service, host } = connection;
     const { author } = write;
     const before = await this.#posts.fetch(number);
@@ -253,8 +250,8 @@ export class HostedTracker implements Tracker {
 
   async setStatus(write: Write, number: number, draft: Draft): Promise<Written> {
     await this.#posts.fetch(number);
-    const uploaded = await uploadAll(this.#connection, number, draft.attachments, write.author);
-    const { first, rest } = await compose(draft, 'status', uploaded.shown, this.#connection.host);
+    const uploaded = await uploadAll(this.connection, number, draft.attachments, write.author);
+    const { first, rest } = await compose(draft, 'status', uploaded.shown, this.connection.host);
     const done = await this.#posts.rewrite(write, number, first, draft.footer, (text) => ({
       body: withStatus(text, first.text, draft.footer),
     }));
@@ -271,11 +268,11 @@ export class HostedTracker implements Tracker {
     // A close that found nothing to do is recorded too, so that a repeat leaves a reopened issue alone.
     const send = async (signal: AbortSignal): Promise<Receipt> =>
       there ?? receiptOf(await this.#posts.update(number, { state: 'completed' }, signal));
-    return writtenOf(await writeOnce(this.#connection, { name: `close/${key}`, author, send, find }));
+    return writtenOf(await writeOnce(this.connection, { name: `close/${key}`, author, send, find }));
   }
 
   amend(write: Write, number: number, amendment: Amendment): Promise<Written> {
-    return amend(this.#connection, this.#posts, write, number, amendment);
+    return amend(this.connection, this.#posts, write, number, amendment);
   }
 
   /** A comment's ID is key enough. */
@@ -284,7 +281,7 @@ export class HostedTracker implements Tracker {
   }
 
   async link(write: Write, number: number, link: Link, other: number): Promise<Written> {
-    const { api } = this.#connection;
+    const { api } = this.connection;
     const [issue, otherIssue] = [await this.#posts.fetch(number), await this.#posts.fetch(other)];
     const receipt = receiptOf(issue);
     const saidInComment = (await this.#mirror.madeBy(write.key)).length > 0;
@@ -299,7 +296,7 @@ export class HostedTracker implements Tracker {
       };
       try {
         return writtenOf(
-          await writeOnce(this.#connection, step, linked.includes(other) ? receipt : undefined),
+          await writeOnce(this.connection, step, linked.includes(other) ? receipt : undefined),
         );
       } catch (error) {
         if (!(error instanceof Refusal) || error.status === 401) throw error;
@@ -321,7 +318,7 @@ export class HostedTracker implements Tracker {
       ({ fingerprint }) => !found.some((at) => at.fingerprint === fingerprint && at.number === number),
     );
     if (owed.length === 0) return NO_UPLOADS;
-    const uploaded = await uploadAll(this.#connection, number, owed, author);
+    const uploaded = await uploadAll(this.connection, number, owed, author);
     const fingerprints = fingerprintsOf(uploaded.shown);
     const change = (text: string): { body: string } => {
       let body = text;

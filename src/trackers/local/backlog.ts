@@ -1,7 +1,7 @@
 import { digest } from '../../contracts/digest.ts';
 import { OncelyError } from '../../contracts/errors.ts';
 import type { LocalIssue, LocalIssues } from '../../store/local-issues.ts';
-import type { Background, Backlog, OpenIssue, OpenPullRequest } from '../backlog.ts';
+import type { Background, Backlog, OpenIssue } from '../backlog.ts';
 import { blockersIn, saysTracking } from '../text/relations.ts';
 import { union } from '../union.ts';
 import { hasLabel } from './issue.ts';
@@ -31,10 +31,6 @@ export class LocalBacklog implements Backlog {
   async openIssue(number: number): Promise<OpenIssue | undefined> {
     const [issue] = await this.#issues.read(number);
     return issue?.state === 'open' ? this.#shown(issue) : undefined;
-  }
-
-  async openPullRequests(): Promise<OpenPullRequest[]> {
-    return [];
   }
 
   async background(number: number, label: string | undefined): Promise<Background> {

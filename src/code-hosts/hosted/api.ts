@@ -1,6 +1,7 @@
 /** What oncely needs from a hosted tracker's pull requests. As with `Api`, an adapter only translates. */
-import type { PullRequest } from '../../code-hosts/code-host.ts';
-import type { PostJson } from './api.ts';
+
+import type { PostJson } from '../../trackers/hosted/api.ts';
+import type { PullRequest } from '../code-host.ts';
 
 export type HostedPullRequest = PullRequest & { body: string };
 
@@ -23,6 +24,7 @@ export interface FailedCheck {
 export interface PullRequestApi {
   /** From this branch of the repository itself. Closed ones may be only the latest. */
   from(head: string, state: 'open' | 'all'): Promise<HostedPullRequest[]>;
+  listOpen(): Promise<OpenPullJson[]>;
   get(number: number): Promise<HostedPullRequest>;
   create(
     fields: Record<'head' | 'base' | 'title' | 'body', string>,
@@ -42,6 +44,11 @@ export interface PullJson extends PostJson {
   head: { ref: string; sha: string };
   base: { ref: string };
 }
+
+export type OpenPullJson = PullJson & { title: string } & Record<
+    'head' | 'base',
+    { repo: { id: number } | null }
+  >;
 
 export function pullRequestOf(pull: PullJson, behind: boolean): HostedPullRequest {
   return {

@@ -1,19 +1,12 @@
-import { allOf, type Http, type Page, type PostJson, requestJson } from '../hosted/api.ts';
+import { type PostJson, type RestClient, unless } from '../../trackers/hosted/api.ts';
 import {
   type HostedPullRequest,
+  type OpenPullJson,
   type PullJson,
   type PullRequestApi,
   pullRequestOf,
   type Review,
-} from '../hosted/pull-request-api.ts';
-
-/** The service's way to one repository, whose address in the API is `base`. */
-export interface Requests {
-  base: string;
-  headers: Record<string, string>;
-  http: Http;
-  page<T>(url: string, query: Record<string, string>, next?: string): Promise<Page<T>>;
-}
+} from '../hosted/api.ts';
 
 type GiteaPull = PullJson &
   Record<'head' | 'base', { repo_id: number }> & { mergeable: boolean; draft?: boolean };
@@ -32,26 +25,20 @@ const VERDICTS: Record<string, Review['verdict']> = {
 /** A draft is never mergeable, so that says nothing of its base. */
 const pullOf = (pull: GiteaPull): HostedPullRequest => pullRequestOf(pull, !pull.mergeable && !pull.draft);
 
-export function pullRequests({ base, headers, http, page }: Requests): PullRequestApi {
-  const get = async <T>(path: string): Promise<T> =>
-    (await requestJson<T>(http, base + path, { method: 'GET', headers })).data;
-  const all = <T>(path: string, query = {}): Promise<T[]> => allOf((next) => page(base + path, query, next));
-
+export function giteaPullRequests({ get, send, page, all }: RestClient): PullRequestApi {
   return {
     // The API has no filter by branch.
     async from(head, state) {
       const open = await all<GiteaPull>('/pulls', { state: 'open' });
-      const closed =
-        state === 'all' ? (await page<GiteaPull>(`${base}/pulls`, { state: 'closed' })).items : [];
+      const closed = state === 'all' ? (await page<GiteaPull>('/pulls', { state: 'closed' })).items : [];
       return [...open, ...closed]
         .filter((pull) => pull.head.ref === head && pull.head.repo_id === pull.base.repo_id)
         .map(pullOf);
     },
     get: async (number) => pullOf(await get(`/pulls/${number}`)),
-    async create(body, signal) {
-      const request = { method: 'POST', headers, body, signal };
-      return pullOf((await requestJson<GiteaPull>(http, `${base}/pulls`, request)).data);
-    },
+    create: async (body, signal) => pullOf(await send('POST', '/pulls', body, signal)),
+    // Gitea answers 404 for a repository that has no commits, or has pull requests turned off.
+    listOpen: async () => (await unless([404], all<OpenPullJson>('/pulls', { state: 'open' }))) ?? [],
 
     async reviews(number) {
       const reviews: Review[] = [];

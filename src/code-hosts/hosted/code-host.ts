@@ -1,42 +1,44 @@
-import type { CodeHost, Feedback, PullRequest } from '../../code-hosts/code-host.ts';
 import { digest } from '../../contracts/digest.ts';
 import type { IssueRef } from '../../contracts/issue.ts';
-import { withFooter } from '../text/body.ts';
-import { compose } from '../text/compose.ts';
-import { readMarker, withMarker } from '../text/marker.ts';
-import type { Draft, Write } from '../tracker.ts';
-import { type Post, Refusal } from './api.ts';
-import type { Connection } from './connection.ts';
-import type { HostedPullRequest, Review } from './pull-request-api.ts';
-import { isTried, writeOnce, writeRepeatable } from './write-once.ts';
+import { type Post, Refusal } from '../../trackers/hosted/api.ts';
+import type { Connection } from '../../trackers/hosted/connection.ts';
+import { isTried, writeOnce, writeRepeatable } from '../../trackers/hosted/write-once.ts';
+import { withFooter } from '../../trackers/text/body.ts';
+import { compose } from '../../trackers/text/compose.ts';
+import { readMarker, withMarker } from '../../trackers/text/marker.ts';
+import { closedBy } from '../../trackers/text/relations.ts';
+import type { Draft, Write } from '../../trackers/tracker.ts';
+import type { CodeHost, Feedback, OpenPullRequest, PullRequest } from '../code-host.ts';
+import type { HostedPullRequest, PullRequestApi, Review } from './api.ts';
 
 /** The lines of a diff that are quoted with a comment on the last of them. */
 const HUNK_LINES = 8;
+const WORK_BRANCH = /^oncely\/issue-(\d+)(?:-\d+)?$/;
 
-export class HostedPullRequests implements CodeHost {
+export class HostedCodeHost implements CodeHost {
   readonly #connection: Connection;
-  /** An activity opens its tracker anew, so this does not outlast a change of rights. */
-  readonly #writers = new Map<string, boolean>();
+  readonly #pulls: PullRequestApi;
 
-  constructor(connection: Connection) {
+  constructor(connection: Connection, pulls: PullRequestApi) {
     this.#connection = connection;
+    this.#pulls = pulls;
   }
 
-  async mayWrite(login: string): Promise<boolean> {
-    if (!login || login.endsWith('[bot]')) return false;
-    const { api } = this.#connection;
-    // Only some may ask for another person's permission. Anybody may ask who can be assigned.
-    const may = this.#writers.get(login) ?? (await api.mayWrite(login)) ?? (await api.assignable(login));
-    this.#writers.set(login, may);
-    return may;
+  async listOpen(): Promise<OpenPullRequest[]> {
+    return (await this.#pulls.listOpen()).map(({ number, html_url, title, body, head, base }) => {
+      // A branch in a fork can have any name, so only a branch of the repository itself counts as a work's.
+      const own = head.repo?.id === base.repo?.id && WORK_BRANCH.exec(head.ref)?.[1];
+      const issues = own ? [Number(own)] : closedBy(`${title}\n${body ?? ''}`);
+      return { number, url: html_url, issues, byOncely: Boolean(own) };
+    });
   }
 
   async from(head: string): Promise<HostedPullRequest | undefined> {
-    return (await this.#connection.api.pullRequests.from(head, 'open'))[0];
+    return (await this.#pulls.from(head, 'open'))[0];
   }
 
   get(number: number): Promise<PullRequest> {
-    return this.#connection.api.pullRequests.get(number);
+    return this.#pulls.get(number);
   }
 
   async open(
@@ -44,15 +46,15 @@ export class HostedPullRequests implements CodeHost {
     { head, base, closes }: { head: string; base: string; closes: number },
     draft: Draft,
   ): Promise<IssueRef> {
-    const { api, host } = this.#connection;
+    const { host } = this.#connection;
     const { title, first } = await compose(draft, 'issue', [], host);
     const body = withMarker(withFooter(`Closes #${closes}\n\n${first.text}`, draft.footer), { key });
     const find = async (): Promise<HostedPullRequest | undefined> =>
-      (await api.pullRequests.from(head, 'all')).find(
+      (await this.#pulls.from(head, 'all')).find(
         (pull) => pull.state === 'open' || readMarker(pull.body).marker?.key === key,
       );
     const send = (signal: AbortSignal): Promise<HostedPullRequest> =>
-      api.pullRequests.create({ head, base, title, body }, signal).catch(async (error: unknown) => {
+      this.#pulls.create({ head, base, title, body }, signal).catch(async (error: unknown) => {
         // Both trackers refuse a second one between the same branches.
         const there = error instanceof Refusal && (await this.from(head));
         if (there) return there;
@@ -68,10 +70,10 @@ export class HostedPullRequests implements CodeHost {
   /** Gitea looks for an open one before it makes another, and two requests at once both pass. */
   async closeTwins(number: number): Promise<void> {
     const { api } = this.#connection;
-    const kept = await api.pullRequests.get(number);
+    const kept = await this.#pulls.get(number);
     const key = readMarker(kept.body).marker?.key;
     if (!key || kept.state !== 'open') return;
-    for (const twin of await api.pullRequests.from(kept.head, 'open')) {
+    for (const twin of await this.#pulls.from(kept.head, 'open')) {
       if (twin.number === number || readMarker(twin.body).marker?.key !== key) continue;
       // Without its marker it is nobody's twin, so it stays open if a person reopens it.
       const fields = { body: `Duplicate of #${number}`, state: 'not_planned' } as const;
@@ -92,10 +94,10 @@ export class HostedPullRequests implements CodeHost {
         answered.add(fingerprint);
 
     const said = [
-      ...(await api.pullRequests.reviews(number)).map(reviewOf),
+      ...(await this.#pulls.reviews(number)).map(reviewOf),
       ...comments.filter(isByPerson).map(commentOf),
     ];
-    const checks = (await api.pullRequests.failedChecks(commit)).map(({ name, details }) => ({
+    const checks = (await this.#pulls.failedChecks(commit)).map(({ name, details }) => ({
       fingerprint: digest('check', commit, name),
       text: [name, ...details].filter(Boolean).join('\n'),
     }));
@@ -124,12 +126,12 @@ export class HostedPullRequests implements CodeHost {
   }
 
   async signedUrls(issue: number): Promise<string[]> {
-    return (await this.#connection.api.pullRequests.signedUrls?.(issue)) ?? [];
+    return (await this.#pulls.signedUrls?.(issue)) ?? [];
   }
 
   async #byWriters(all: Required<Feedback>[]): Promise<Required<Feedback>[]> {
     const kept = [];
-    for (const feedback of all) if (await this.mayWrite(feedback.author)) kept.push(feedback);
+    for (const feedback of all) if (await this.#connection.isWriter(feedback.author)) kept.push(feedback);
     return kept;
   }
 
@@ -139,7 +141,8 @@ export class HostedPullRequests implements CodeHost {
     const own = [];
     for (const comment of comments.filter((comment) => !isByPerson(comment))) {
       const { author } = comment;
-      if (author === login || author.endsWith('[bot]') || (await this.mayWrite(author))) own.push(comment);
+      if (author === login || author.endsWith('[bot]') || (await this.#connection.isWriter(author)))
+        own.push(comment);
     }
     return own;
   }

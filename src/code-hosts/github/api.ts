@@ -1,20 +1,11 @@
-import { type Http, type PostJson, requestJson, unless } from '../hosted/api.ts';
+import { type PostJson, type RestClient, requestJson, unless } from '../../trackers/hosted/api.ts';
 import {
   type HostedPullRequest,
   type PullJson,
   type PullRequestApi,
   pullRequestOf,
   type Review,
-} from '../hosted/pull-request-api.ts';
-
-/** The service's way to one repository. Paths are below `base`. */
-export interface Requests {
-  base: string;
-  owner: string;
-  headers: Record<string, string>;
-  http: Http;
-  all<T>(path: string, query?: object): Promise<T[]>;
-}
+} from '../hosted/api.ts';
 
 /** A listing leaves this field out. */
 type GitHubPull = PullJson & { mergeable_state?: string };
@@ -46,18 +37,14 @@ const VERDICTS: Record<string, Review['verdict']> = {
 const pullOf = (pull: GitHubPull): HostedPullRequest =>
   pullRequestOf(pull, ['dirty', 'behind'].includes(pull.mergeable_state ?? ''));
 
-export function pullRequests({ base, owner, headers, http, all }: Requests): PullRequestApi {
-  const get = async <T>(path: string, more = {}): Promise<T> =>
-    (await requestJson<T>(http, base + path, { method: 'GET', headers: { ...headers, ...more } })).data;
-
+export function githubPullRequests(rest: RestClient, owner: string): PullRequestApi {
+  const { base, http, get, send, all } = rest;
   return {
     from: async (head, state) =>
       (await all<GitHubPull>('/pulls', { head: `${owner}:${head}`, state })).map(pullOf),
     get: async (number) => pullOf(await get(`/pulls/${number}`)),
-    async create(body, signal) {
-      const request = { method: 'POST', headers, body, signal };
-      return pullOf((await requestJson<GitHubPull>(http, `${base}/pulls`, request)).data);
-    },
+    create: async (body, signal) => pullOf(await send('POST', '/pulls', body, signal)),
+    listOpen: () => all('/pulls', { state: 'open' }),
 
     async reviews(number) {
       const reviews = await all<ReviewJson>(`/pulls/${number}/reviews`);
@@ -96,10 +83,12 @@ export function pullRequests({ base, owner, headers, http, all }: Requests): Pul
     // A private repository's pictures refuse fine-grained tokens. The rendered posts link to signed copies.
     async signedUrls(issue) {
       type Rendered = { body_html?: string };
-      const html = { accept: 'application/vnd.github.html+json' };
+      const headers = { ...rest.headers, accept: 'application/vnd.github.html+json' };
+      const getHtml = async <T>(path: string): Promise<T> =>
+        (await requestJson<T>(http, base + path, { method: 'GET', headers })).data;
       const posts = [
-        await get<Rendered>(`/issues/${issue}`, html),
-        ...(await get<Rendered[]>(`/issues/${issue}/comments?per_page=100`, html)),
+        await getHtml<Rendered>(`/issues/${issue}`),
+        ...(await getHtml<Rendered[]>(`/issues/${issue}/comments?per_page=100`)),
       ];
       return posts.flatMap(({ body_html = '' }) =>
         [...body_html.matchAll(/ src="([^"]+\?jwt=[^"]+)"/g)].map(([, url = '']) =>

@@ -6,9 +6,9 @@ const newRepository = useHost(startGitHub);
 
 test('feedback is what writers and checks said, until a writer’s home has answered it', async () => {
   const { host, path, as, home } = await newRepository();
-  const { pullRequests } = (await home()).tracker;
-  await pullRequests.open(write('pull'), { head: 'fix', base: 'main', closes: 9 }, draft('Fix'));
-  const pull = await pullRequests.get(1);
+  const { codeHost } = (await home()).tracker;
+  await codeHost.open(write('pull'), { head: 'fix', base: 'main', closes: 9 }, draft('Fix'));
+  const pull = await codeHost.get(1);
   const review = (login, fields) => as(login, 'POST', '/pulls/1/reviews', fields);
   await review('teammate', { event: 'APPROVE', body: 'Fine.' });
   await review('teammate', { body: 'Not sent yet.' });
@@ -18,19 +18,18 @@ test('feedback is what writers and checks said, until a writer’s home has answ
   const run = (name, conclusion) => ({ kind: 'run', head_sha: pull.commit, name, conclusion });
   host.repositories.get(path).checks = [run('lint', 'failure'), run('test', 'success')];
 
-  const feedback = await pullRequests.unanswered(pull);
+  const feedback = await codeHost.unanswered(pull);
   expect(feedback).toMatchObject([
     { author: 'teammate', text: expect.stringMatching(/^On a\.js.*Why\?$/s) },
     { author: 'owner' },
     { text: 'lint' },
   ]);
   const answer = draft('Done', { fingerprints: feedback.map(({ fingerprint }) => fingerprint) });
-  const answerAs = async (login) =>
-    (await home(login)).tracker.pullRequests.answer(write('answer'), 1, answer);
+  const answerAs = async (login) => (await home(login)).tracker.codeHost.answer(write('answer'), 1, answer);
   await answerAs('outsider');
-  expect(await pullRequests.unanswered(pull)).toEqual(feedback);
+  expect(await codeHost.unanswered(pull)).toEqual(feedback);
   await answerAs('teammate');
   await answerAs('owner');
-  expect(await pullRequests.unanswered(pull)).toEqual([]);
+  expect(await codeHost.unanswered(pull)).toEqual([]);
   expect(await as('owner', 'GET', '/issues/1/comments')).toHaveLength(3);
 });
