@@ -1,9 +1,13 @@
 /** What a watch knows of the tracker. It is read once, and after that only where something has changed. */
+
+import type { OpenPullRequest } from '../code-hosts/code-host.ts';
+import { codeHostOf } from '../code-hosts/open.ts';
 import { OncelyError } from '../contracts/errors.ts';
 import { NotYet } from '../store/once.ts';
 import type { Store } from '../store/store.ts';
 import { TrackerNotes } from '../store/tracker-notes.ts';
-import type { Background, Backlog, ChangeCursor, OpenIssue, OpenPullRequest } from '../trackers/backlog.ts';
+import type { Background, Backlog, ChangeCursor, OpenIssue } from '../trackers/backlog.ts';
+import type { Tracker } from '../trackers/tracker.ts';
 import { nextAttemptTime } from './limits.ts';
 import { isUnread, sortByPriority } from './queue.ts';
 import type { Scope } from './record.ts';
@@ -37,10 +41,11 @@ export const watchNotes = (store: Store, id: string): TrackerNotes => new Tracke
  */
 export async function refreshCache(
   cache: BacklogCache,
-  backlog: Backlog,
+  tracker: Tracker,
   scope: Scope,
   timeLimitMs = Number.POSITIVE_INFINITY,
 ): Promise<void> {
+  const { backlog } = tracker;
   const { cursor, numbers } = await backlog.changes(cache.cursor);
   if (numbers === 'all' || numbers.length > 0) {
     const changed = new Set(numbers === 'all' ? [] : numbers.map((number) => `#${number}`));
@@ -52,7 +57,7 @@ export async function refreshCache(
       // One that cannot be read keeps its back-off.
       return before && (holds(before) || before.error) ? { ...before, ...issue } : issue;
     });
-    Object.assign(cache, { issues, pullRequests: await backlog.openPullRequests() });
+    Object.assign(cache, { issues, pullRequests: (await codeHostOf(tracker)?.listOpen()) ?? [] });
   }
   cache.cursor = cursor;
 

@@ -85,7 +85,7 @@ async function followTracker(
   const secrets = await readSecrets(store.home, id);
   const tracker = await openTracker(store, request.target, secrets);
   const context = { store, engine, id, request, secrets, tracker, cache };
-  await refreshCache(cache, tracker.backlog, request, READING_MS);
+  await refreshCache(cache, tracker, request, READING_MS);
   await watchNotes(store, id).write('lookedAt', Date.now());
   await amendWatch(store, id, () => ({ trouble: undefined, openPullRequests: ownPullRequests(cache) }));
   // An old issue or pull request that cannot be read must not keep new works from starting.

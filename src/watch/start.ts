@@ -1,4 +1,5 @@
 /** Starts the works that the queue and the limits allow, and retries those that were interrupted. */
+import { codeHostOf } from '../code-hosts/open.ts';
 import { messageOf, OncelyError } from '../contracts/errors.ts';
 import { hasEnded } from '../contracts/execution.ts';
 import { redact } from '../home/log.ts';
@@ -73,14 +74,14 @@ async function startWorkIfReady(context: PollContext, issue: Candidate): Promise
   const work = deriveWorkId(issue, request);
   const draft = await draftWork(store, work, number, { ...request, secrets });
   if (draft.request.continues) {
-    cache.pullRequests = await tracker.backlog.openPullRequests();
+    cache.pullRequests = (await codeHostOf(tracker)?.listOpen()) ?? [];
     return;
   }
   const asked = issue.background?.request;
   const write = { key: deriveClaimKey(issue, request), author: id };
   if (asked && !(await tracker.backlog.claim(write, number, asked.id, buildClaimComment(work))))
     return readAgain();
-  const signedUrls = async (): Promise<string[]> => (await tracker.pullRequests?.signedUrls(number)) ?? [];
+  const signedUrls = async (): Promise<string[]> => (await codeHostOf(tracker)?.signedUrls(number)) ?? [];
   const brief = await briefOf(store, work, thread, secrets[target], signedUrls);
 
   const watch = await amendWatch(store, id, async (watch) => {

@@ -74,7 +74,7 @@ test('a work stops when its label is removed, its issue is closed or its watch i
   ]);
 });
 
-test('a label that is removed and added between two looks stops the work, and another follows', async () => {
+test('a label that is removed and added between two polls stops the work, and another follows', async () => {
   const { watch, change } = await backlog(1);
   const { poll } = await watch();
   await poll();
