@@ -13,6 +13,7 @@ const INLINED = [
   'kysely',
   'markdown-it',
   'pino',
+  'which',
   'zod',
 ];
 

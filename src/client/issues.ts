@@ -1,4 +1,3 @@
-import { OncelyError } from '../contracts/errors.ts';
 import type { Issue, IssueChange, IssueQuery, StagedFile } from '../contracts/issue.ts';
 import type { IssueRun } from '../contracts/issue-run.ts';
 import type { StartOptions, TargetOptions } from '../contracts/options.ts';
@@ -26,8 +25,6 @@ export interface IssueVerbs {
    *     await oncely.changeIssue(12, { comment: 'Works as designed.', state: 'closed', reason: 'not_planned' });
    */
   changeIssue(number: number, options: ChangeOptions): Promise<IssueRun>;
-  /** Closes it with `changeIssue`, throws if that fails, and returns the issue. */
-  closeIssue(number: number, options?: TargetOptions & Pick<IssueChange, 'reason'>): Promise<Issue>;
   /** The local trackers that have an issue, as `to` names them. */
   localTrackers(): Promise<string[]>;
   /** The path of an attachment of a local issue, or of a finding that waits. */
@@ -37,18 +34,6 @@ export interface IssueVerbs {
 export function issueVerbs(backend: Backend): IssueVerbs {
   const use = async <T>({ to, choose }: TargetOptions, work: (tracker: Tracker) => Promise<T>): Promise<T> =>
     withTracker(await backend.store(), { ...backend, choose }, to, work);
-
-  async function changeIssue(number: number, options: ChangeOptions): Promise<IssueRun> {
-    const { admitChange, checkChange } = await import('../filing/life/admit.ts');
-    checkChange(options);
-    const id = idFor(options.id);
-    const [target, issue] = await use(
-      options,
-      async (tracker) => [tracker.target, await tracker.get(number)] as const,
-    );
-    await admitChange(backend, id, target, issue, options, options.review ?? false);
-    return issueRun.present(backend, await launch(backend, id, options));
-  }
 
   return {
     issues: ({ search, ...query } = {}) =>
@@ -61,17 +46,20 @@ export function issueVerbs(backend: Backend): IssueVerbs {
 
     issue: (number, options = {}) => use(options, (tracker) => tracker.get(number)),
 
-    changeIssue,
+    async changeIssue(number, options) {
+      const { admitChange, checkChange } = await import('../filing/life/admit.ts');
+      checkChange(options);
+      const id = idFor(options.id);
+      const [target, issue] = await use(
+        options,
+        async (tracker) => [tracker.target, await tracker.get(number)] as const,
+      );
+      await admitChange(backend, id, target, issue, options, options.review ?? false);
+      return issueRun.present(backend, await launch(backend, id, options));
+    },
 
     localTrackers: async () => localTargets(await backend.store()),
 
     attachment: async (file) => heldPath(await backend.store(), file),
-
-    async closeIssue(number, { to, choose, reason } = {}) {
-      const { target, error, findings } = await changeIssue(number, { to, choose, reason, state: 'closed' });
-      const problem = error ?? findings[0]?.error;
-      if (problem) throw new OncelyError(problem.code, problem.message);
-      return use({ to: target }, (tracker) => tracker.get(number));
-    },
   };
 }

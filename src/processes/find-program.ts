@@ -1,26 +1,17 @@
-import { accessSync, constants, statSync } from 'node:fs';
-import { delimiter, isAbsolute, join } from 'node:path';
+import { delimiter, isAbsolute } from 'node:path';
+import which from 'which';
 import { codeOf } from '../contracts/errors.ts';
 
-export function isProgram(path: string): boolean {
-  try {
-    accessSync(path, constants.X_OK);
-    return statSync(path).isFile();
-  } catch {
-    return false;
-  }
-}
+export const isProgram = (path: string): boolean =>
+  isAbsolute(path) && which.sync(path, { nothrow: true }) !== null;
 
-/** Looks on PATH, but not in its relative entries, which would name whatever folder a command is run in. */
+/** Searches PATH for a program. Relative entries such as `.` are skipped, so that the current folder cannot supply it. */
 export function findProgram(name: string, env: NodeJS.ProcessEnv = process.env): string | undefined {
-  return (env.PATH ?? '')
-    .split(delimiter)
-    .filter((folder) => isAbsolute(folder))
-    .map((folder) => join(folder, name))
-    .find(isProgram);
+  const path = (env.PATH ?? '').split(delimiter).filter(isAbsolute).join(delimiter);
+  return (path && which.sync(name, { path, nothrow: true })) || undefined;
 }
 
-/** Whether a spawn failed for lack of the program. A folder on PATH that may not be read turns that into EACCES. */
+/** Whether a spawn failed because the program does not exist. If a folder on PATH is unreadable, the system reports that as EACCES. */
 export function isMissing(program: string, error: unknown): boolean {
   return codeOf(error) === 'ENOENT' || (codeOf(error) === 'EACCES' && !program.includes('/'));
 }

@@ -1,6 +1,6 @@
 // Drives one home through every workflow, and writes this version's fixtures: npm run record
 import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { historyToJSON } from '@temporalio/common/proto-utils';
 import Database from 'better-sqlite3';
 import { expect, onTestFinished, test, vi } from 'vitest';
@@ -13,6 +13,7 @@ import { scratch } from '../support/scratch.ts';
 import { answersOf } from './answers.ts';
 import { FILED_NOTES, MENTIONED_FILES } from './filed-notes.ts';
 import { scrub, scrubHistory } from './scrub.ts';
+import { listShownSdkNames } from './sdk-names.ts';
 import { SURFACES } from './surfaces.ts';
 
 const { version } = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'));
@@ -64,6 +65,11 @@ test('records the histories and the store', async () => {
 test.each(Object.keys(SURFACES))('records the surface of the %s', async (name) => {
   expect(existsSync(join(fixture, `${name}.txt`)), RECORDED).toBe(false);
   write(`${name}.txt`, `${[...new Set(await SURFACES[name]())].sort().join('\n')}\n`);
+});
+
+test("records the SDK's names that the manual shows", async () => {
+  const path = join(import.meta.dirname, 'sdk-names', `${basename(fixture)}.txt`);
+  writeFileSync(path, `${(await listShownSdkNames(ROOT)).sort().join('\n')}\n`, { flag: 'wx' });
 });
 
 /** One is followed up and merged, and one still awaits its merge. */

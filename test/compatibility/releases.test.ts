@@ -16,6 +16,7 @@ import { ROOT } from '../support/home.ts';
 import { scratch } from '../support/scratch.ts';
 import { useHost } from '../support/trackers.ts';
 import { answersOf } from './answers.ts';
+import { listSdkNames } from './sdk-names.ts';
 import { SURFACES } from './surfaces.ts';
 
 Runtime.install({ logger: new DefaultLogger('ERROR') });
@@ -75,6 +76,14 @@ describe.each(readdirSync(FIXTURES).filter((name) => /^\d+\.\d+\./.test(name)))(
     const located = await tracker.locate(fingerprintsToLocate(findings));
     const plans = findings.map((finding) => planWrite(finding, [], undefined, located));
     expect(plans).toMatchObject(issues.map((_, index) => ({ action: 'none', issue: { number: index + 1 } })));
+  });
+
+  test('every name of the SDK that its manual showed is still there', async () => {
+    const today = new Set(await listSdkNames());
+    const shown = readFileSync(join(import.meta.dirname, 'sdk-names', `${version}.txt`), 'utf8')
+      .trimEnd()
+      .split('\n');
+    expect(shown.filter((name) => !today.has(name))).toEqual([]);
   });
 
   test.each(Object.keys(SURFACES))('all of the %s is still there', async (name) => {

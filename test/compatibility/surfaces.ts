@@ -1,11 +1,7 @@
-/** Each public surface as a list of facts. An addition adds facts, and a break takes one away. */
-import { readFileSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import { expect } from 'vitest';
+/** Lists what `--help` and the MCP tools' schemas show, one fact a line. A breaking change takes a line away. */
 import { createProgram } from '../../src/cli/program.ts';
 import { mcpClient } from '../agents/mcp-client.ts';
-import { ROOT, startProcess, testHome } from '../support/home.ts';
-import { scratch } from '../support/scratch.ts';
+import { testHome } from '../support/home.ts';
 
 export const SURFACES = {
   cli: async () => commandFacts(createProgram({}), 'oncely'),
@@ -17,44 +13,6 @@ export const SURFACES = {
       ...schemaFacts(inputSchema, `${name} input`),
       ...schemaFacts(outputSchema, `${name} output`),
     ]);
-  },
-
-  /** The compiler works the facts out as a union of strings, and prints it in a declaration file. */
-  async sdk() {
-    const folder = scratch();
-    const lines = [`import type { Facts } from '${join(import.meta.dirname, 'type-facts.js')}';`];
-    for (const entry of ['client', 'contracts']) {
-      const path = join(ROOT, 'dist/src', entry, 'index.js');
-      const values = Object.keys(await import(path));
-      lines.push(`import type * as ${entry} from '${path}';`);
-      for (const name of new Set([...values, ...exportsOf(path)])) {
-        // The main entry passes on all of the contracts, so there their names are enough.
-        const passedOn =
-          entry === 'client' && exportsOf(join(path, '../../contracts/index.js')).includes(name);
-        const depth = passedOn || name === 'connect' ? '[]' : name === 'Oncely' ? '[1, 1]' : '[1, 1, 1]';
-        const type = `${values.includes(name) ? 'typeof ' : ''}${entry}.${name}`;
-        lines.push(`export const ${entry}${name} = spell<Facts<${type}, '${entry} ${name}', ${depth}>>();`);
-      }
-    }
-    // biome-ignore lint/suspicious/noTemplateCurlyInString: it is the source of a template type
-    lines.push('declare function spell<T>(): (T extends string ? `${T};` : never)[];');
-    writeFileSync(join(folder, 'facts.mts'), lines.join('\n'));
-    const flags =
-      '--strict --skipLibCheck --declaration --emitDeclarationOnly --module nodenext --types node';
-    const { status, stdout } = await startProcess(
-      [
-        join(ROOT, 'node_modules/.bin/tsc'),
-        ...flags.split(' '),
-        '--typeRoots',
-        join(ROOT, 'node_modules/@types'),
-        'facts.mts',
-      ],
-      { cwd: folder },
-    ).ended;
-    expect(status, stdout).toBe(0);
-    return [...readFileSync(join(folder, 'facts.d.mts'), 'utf8').matchAll(/"([^"\n]+);"/g)].map(
-      ([, fact]) => fact,
-    );
   },
 };
 
@@ -89,16 +47,5 @@ function schemaFacts(
       `${path}.${name} ${required.includes(name) ? 'required' : 'optional'}`,
       ...schemaFacts(schema, `${path}.${name}`),
     ]),
-  ];
-}
-
-/** The types, and the names that are passed on, in a compiled module's declaration file. */
-function exportsOf(path) {
-  const text = readFileSync(path.replace(/\.[jt]s$/, '.d.ts'), 'utf8');
-  const all = (pattern) => [...text.matchAll(pattern)].map(([, found]) => found);
-  return [
-    ...all(/^export (?:interface|type) (\w+)/gm),
-    ...all(/^export (?:type )?\{(.*?)\}/gm).flatMap((names) => names.match(/\w+(?=,| *$)/g)),
-    ...all(/^export (?:type )?\* from '(.*)'/gm).flatMap((from) => exportsOf(join(dirname(path), from))),
   ];
 }

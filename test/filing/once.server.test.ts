@@ -41,7 +41,7 @@ test('changed text under the same title becomes one comment, but only from the s
     expect.stringContaining('At row 20.'),
   ]);
   expect(outcomes(await file('elsewhere/topic.md', notes('At row 30.')))[0]).toBe('created');
-  await oncely.closeIssue(number);
+  await oncely.changeIssue(number, { state: 'closed' });
   expect(outcomes(await file('topic.md', notes('At row 10.')))[0]).toBe('exists');
   expect(outcomes(await file('topic.md', notes('At row 40.')))[0]).toBe('created');
 });
