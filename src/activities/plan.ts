@@ -25,7 +25,8 @@ export function mainActivities({ store }: Dependencies) {
     admitPlan: (session: string) =>
       store.atomically(async () => {
         const state = await readSession(store, session);
-        // Otherwise a session could have two writers.
+        // Each session has one fixed workflow ID. A workflow with another ID is refused, or two could change the same
+        // session.
         if (planId(session) !== executionId())
           throw badInput(`This session's workflow must have the ID ${planId(session)}.`);
         if (state.proposal?.state === 'waiting') await listSession(store, state);
@@ -40,8 +41,8 @@ export function mainActivities({ store }: Dependencies) {
     retirePlan: () => unlistPlan(store, executionId()),
 
     /**
-     * For other workflows, which cannot send an update themselves. The caller gets the signal `planAnswered`.
-     * The same plans under the same activity ID and workflow ID are the same proposal.
+     * Proposes plans on behalf of another workflow, because a workflow cannot send an update itself. That workflow gets
+     * the signal `planAnswered` later. A retry of this activity does not make a second proposal.
      */
     proposePlans: (session: string, proposal: Omit<ProposalInput, 'notify'>) =>
       update(session, PLAN.propose, { ...proposal, notify: executionId() }),
@@ -52,7 +53,7 @@ export function mainActivities({ store }: Dependencies) {
   };
 }
 
-/** Does nothing if that version no longer waits. */
+/** Answers a session's proposal. It does nothing if that version no longer waits for an answer. */
 async function answerProposal(session: string, { state, ...fields }: Verdict): Promise<void> {
   const name = { chosen: PLAN.choose, revise: PLAN.revise, rejected: PLAN.reject, withdrawn: PLAN.withdraw }[
     state

@@ -21,13 +21,13 @@ import { isVouchedFor } from '../store/vouched-texts.ts';
 import { type Dependencies, executionId } from './execution.ts';
 
 export interface Admitted {
-  /** Histories hold the state under this name. */
+  /** The reminder's state. The field cannot be renamed, because existing workflow histories contain it. */
   course: ReminderState;
   channels: string[];
   recurring: boolean;
   count?: number;
   host?: HostChannels;
-  /** Set if this ID's reminder is over. */
+  /** The reminder's final state, if it has already ended. */
   ended?: State;
 }
 
@@ -63,7 +63,10 @@ export function mainActivities({ store }: Dependencies) {
       return { course, channels, recurring: recurs(schedule), count: schedule.count, host, ended };
     },
 
-    /** An activity, because zone data changes and a replay must not. */
+    /**
+     * Finds the latest due time. This is an activity because time zone data can change, and workflow code must replay
+     * the same way.
+     */
     async findOccurrence(next: number, now: number) {
       const { latestOccurrence } = await import('../reminders/schedule/occurrences.ts');
       return latestOccurrence((await readReminder(store, executionId())).request.schedule, next, now);
@@ -71,7 +74,8 @@ export function mainActivities({ store }: Dependencies) {
 
     async deliver(delivery: DueDelivery) {
       const early = delivery.dueAt - Date.now();
-      // A timer may be a millisecond short, and a worker's clock may differ from the server's.
+      // The activity is started a little early, and sleeps until the exact time. The sleep is capped in case this
+      // machine's clock is behind the server's.
       if (early > 0) await sleep(Math.min(early + 1, 2 * LEAD_MS));
       return deliver(store, executionId(), delivery, activityInfo().attempt).catch(later);
     },
@@ -88,7 +92,7 @@ export function hostActivities(dependencies: Dependencies): Pick<ReminderActivit
   return { deliver: mainActivities(dependencies).deliver };
 }
 
-/** Temporal keeps the timer until the next attempt, so the wait takes none of the worker's slots. */
+/** Turns NotYet into a failure that Temporal retries at the given time, so that the wait does not occupy the worker. */
 function later(error: unknown): never {
   if (!(error instanceof NotYet)) throw error;
   throw ApplicationFailure.create({

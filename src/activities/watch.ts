@@ -10,7 +10,10 @@ import { admitStored, type Dependencies, executionId } from './execution.ts';
 
 export type WatchActivities = ReturnType<typeof mainActivities>;
 
-/** These run on the queue of the host that has the repository. `taskQueue` is the one that workflows run on. */
+/**
+ * These activities run on the machine that has the git repository. Their argument `taskQueue` is the queue on which to
+ * start workflows.
+ */
 export type WatchHostActivities = ReturnType<typeof hostActivities>;
 
 export function mainActivities({ store }: Dependencies) {

@@ -1,7 +1,10 @@
 import type { AnyExecution } from '../client/kinds.ts';
 import { type Context, conclude, print, showProgress } from './context.ts';
 
-/** Holds the dialogue, where there is a person to hold it with, and concludes. A rejection is no failure. */
+/**
+ * If the execution waits for a decision and the terminal is interactive, this asks the user. It then prints the result
+ * and sets the exit status, which is 0 if the user rejected.
+ */
 export async function askAndConclude(context: Context, execution: AnyExecution): Promise<void> {
   if (execution.state !== 'waiting' || !context.terminal.interactive) return conclude(context, execution);
   if (execution.kind === 'issueRun') {

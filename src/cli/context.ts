@@ -7,7 +7,7 @@ import type { State } from '../contracts/execution.ts';
 import type { Terminal } from './terminal.ts';
 import { viewOf } from './views/index.ts';
 
-/** What every command is handed. */
+/** The objects that every CLI command needs. */
 export interface Context {
   oncely: Oncely;
   backend: Backend;
@@ -32,13 +32,16 @@ export function print({ terminal }: Context, execution: AnyExecution): void {
   terminal.result(execution, () => viewOf(execution));
 }
 
-/** Prints an execution that the command started or waited for, and exits as its state says. */
+/** Prints an execution, and sets the process's exit status from its state. */
 export function conclude(context: Context, execution: AnyExecution): void {
   print(context, execution);
   process.exitCode = exitStatusOf(execution);
 }
 
-/** An error of the whole, such as a refused token or address, may mean bad input and nothing done. */
+/**
+ * Returns the exit status for an execution. A failed one uses the status of its error code, which is 2 for bad input
+ * such as a rejected token.
+ */
 export function exitStatusOf({ state, error }: AnyExecution): number {
   return state === 'failed' && error ? ERROR_CODES[error.code] : EXIT_STATUS[state];
 }

@@ -1,6 +1,6 @@
 import { oneLine } from '../contracts/text.ts';
 
-/** Lines up columns. The last one is not padded, so it may hold text of any width. */
+/** Formats rows as aligned columns. The last column is not padded, so it can hold text of any width. */
 export function table(rows: string[][], indent = ''): string {
   const cells = rows.map((row) => row.map(oneLine));
   const widths = cells.reduce<number[]>(
@@ -14,7 +14,7 @@ export function table(rows: string[][], indent = ''): string {
     .join('\n');
 }
 
-/** An indented table of the facts that have a value. */
+/** Formats names and values as an indented table, leaving out the rows with no value. */
 export function factTable(facts: [name: string, value: string | false | 0 | null | undefined][]): string {
   return table(
     facts.flatMap(([name, value]) => (value ? [[name, value]] : [])),

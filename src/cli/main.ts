@@ -3,16 +3,18 @@ import { runHook } from '../hook/run.ts';
 
 const args = process.argv.slice(2);
 
-// The hook runs before every prompt and edit, so it does without the parser and the SDK.
+// The hook runs before each of an agent's prompts and edits, so it skips loading the argument parser and the SDK.
 if (args.length === 1 && args[0] === 'hook') {
   void runHook();
 } else {
-  // A reader such as `head` may leave early. That is no fault, and the work goes on in the engine.
+  // A reader such as `head` may close the pipe early. That is not an error, and the execution continues in the
+  // background.
   process.stdout.on('error', (error: NodeJS.ErrnoException) => {
     if (error.code !== 'EPIPE') throw error;
     process.exit();
   });
-  // Node.js ends a process that has nothing left to wait for, and that must not pass for success.
+  // Node.js exits with status 0 if the event loop empties while a promise is still pending. That must count as a
+  // failure.
   const unfinished = (): void => {
     process.exitCode ||= 1;
   };

@@ -26,13 +26,13 @@ export function collect(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
 }
 
-/** A whole number from 1, also as `#12`. */
+/** Parses a positive integer. A leading `#`, as in `#12`, is allowed. */
 export function counted(value: string): number {
   if (/^#?0*[1-9]\d{0,8}$/.test(value)) return Number(value.replace('#', ''));
   throw new InvalidArgumentError('Give a whole number from 1.');
 }
 
-/** For a flag that may repeat, or hold several values with commas. */
+/** Parses a flag that can be repeated, and whose value can be a comma-separated list. */
 export function list(value: string, earlier: string[] = []): string[] {
   return [...earlier, ...value.split(',').map((item) => item.trim())];
 }

@@ -4,7 +4,7 @@ import type { Proposal } from '../contracts/plan.ts';
 import { printable } from '../contracts/text.ts';
 import type { Context } from './context.ts';
 
-/** Gives nothing if the person leaves it for later. */
+/** Shows the proposed plans and asks the user what to do. It returns undefined if the user wants to decide later. */
 export async function askAboutPlans(
   { terminal }: Context,
   offered: Proposal | null,

@@ -2,7 +2,7 @@ import { createReadStream } from 'node:fs';
 import { codeOf, messageOf, OncelyError } from '../contracts/errors.ts';
 import { PROPOSAL_BYTES, tooLarge } from '../contracts/limits.ts';
 
-/** The text of each file. `-` is stdin. */
+/** Reads the text of each plan file. The path `-` means stdin. */
 export function readPlanFiles(paths: string[]): Promise<string[]> {
   return Promise.all(paths.map(readPlanFile));
 }

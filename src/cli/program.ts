@@ -59,7 +59,8 @@ export function createProgram(context: Context): Command {
 }
 
 export async function runCli(args: string[]): Promise<void> {
-  // Known before parsing, so that a parser's error is JSON too. What follows `--` belongs to another program.
+  // `--json` is detected before parsing, so that a parsing error is printed as JSON too. Arguments after `--` belong to
+  // another program.
   const terminal = new Terminal(
     args.slice(0, args.includes('--') ? args.indexOf('--') : undefined).includes('--json'),
   );

@@ -1,4 +1,4 @@
-/** Questions in a terminal. A person who leaves one, as with Ctrl-C, ends the dialogue through `Left`. */
+/** Helpers for interactive prompts. If the user cancels a prompt, such as with Ctrl-C, they throw `Left`. */
 import { isCancel, select } from '@clack/prompts';
 
 export class Left extends Error {}

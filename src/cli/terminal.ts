@@ -3,7 +3,10 @@ import { oneLine, printable, shorten } from '../contracts/text.ts';
 
 const QUIET_PROGRESS_MS = 5000;
 
-/** JSON leaves these as they are, and a terminal obeys them. */
+/**
+ * Escapes the control and bidirectional characters that JSON.stringify leaves alone, because a terminal would act on
+ * them.
+ */
 export function escapeForTerminal(json: string): string {
   return json.replace(
     /[\u007f-\u009f\u202a-\u202e\u2066-\u2069]/g,
@@ -11,7 +14,7 @@ export function escapeForTerminal(json: string): string {
   );
 }
 
-/** Results go to stdout, and everything else to stderr. No text reaches either with its control characters. */
+/** Prints results to stdout, and notes and progress to stderr. Control characters are removed or escaped in both. */
 export class Terminal {
   json: boolean;
   #progressShown = false;
@@ -21,7 +24,7 @@ export class Terminal {
     this.json = json;
   }
 
-  /** A person can be asked. */
+  /** Whether the CLI can prompt the user. */
   get interactive(): boolean {
     return !this.json && Boolean(process.stdin.isTTY && process.stdout.isTTY);
   }
@@ -37,7 +40,7 @@ export class Terminal {
     process.stderr.write(`${printable(message)}\n`);
   }
 
-  /** One line that is rewritten in place, or in a file a line now and then. */
+  /** Shows progress. On a terminal it rewrites one line in place, and otherwise it prints a line every few seconds. */
   progress(message: string): void {
     if (process.stderr.isTTY) {
       process.stderr.write(`\r\x1b[K${shorten(oneLine(message), (process.stderr.columns || 80) - 1)}`);

@@ -2,7 +2,7 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { collect, counted, targetOption } from './options.ts';
 
-/** The names under which `withQueueOptions` gives its flags. */
+/** The option names of the flags that `withQueueOptions` adds, apart from `--dry-run`. */
 export const QUEUE_FLAGS = [
   'every',
   'atOnce',

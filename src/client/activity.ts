@@ -1,4 +1,4 @@
-// `oncely/activity`: the once-only rule for activities in your own Temporal worker.
+// The `oncely/activity` entry point, which makes activities in your own Temporal worker run only once.
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { ApplicationFailure, Context, type Info } from '@temporalio/activity';
 import { digest } from '../contracts/digest.ts';
@@ -18,27 +18,31 @@ import { openStore, type Store } from '../store/store.ts';
 
 export { type Attempt, NotSent };
 
-/** `find` gets the key and then the activity's arguments. */
+/** The options of `once`. `find` is called with the effect's key, followed by the activity's arguments. */
 export type ActivityOptions<Args extends unknown[], Result> = OnceTiming &
   Receiver<(effect: { key: string }, ...args: Args) => Found<Result>> & {
-    /** The home whose store is used, unless ONCELY_DATABASE_URL names another. Default: as for `connect`. */
+    /**
+     * The oncely data folder whose database records the effects, unless ONCELY_DATABASE_URL is set. Default: the same
+     * as for `connect`.
+     */
     home?: string;
   };
 
 const attempts = new AsyncLocalStorage<Attempt>();
-/** By home. They stay open for the life of the process, and do not keep it from ending. */
+/** The open databases, by data folder. They are never closed, and do not keep the process from exiting. */
 const stores = new Map<string, Promise<Store>>();
 
 /**
- * Wraps an activity so that it runs once for its workflow ID and activity ID, however often Temporal tries it.
+ * Wraps an activity so that it runs once for its workflow ID and activity ID, however often Temporal retries it.
  *
  *     export const charge = once(async (order: Order) => {
  *       const { key, signal } = currentAttempt();
  *       return payments.charge(order, { idempotencyKey: key, signal });
  *     }, { receiver: 'keyed' });
  *
- * A doubt that cannot be settled fails each attempt with the type `unconfirmed`, without running the activity.
- * Under Temporal's default retry policy the workflow therefore waits until a person has settled it.
+ * If an attempt's outcome is unknown and sending again is not safe, later attempts fail with the type `unconfirmed`
+ * without running the activity. With Temporal's default retry policy, the workflow then waits until the user runs
+ * `oncely confirm` or `oncely retry`.
  */
 export function once<Args extends unknown[], Result>(
   activity: (...args: Args) => Result | Promise<Result>,
@@ -78,7 +82,10 @@ export function once<Args extends unknown[], Result>(
   };
 }
 
-/** Inside an activity that `once` wraps: its key, which is 32 hex digits, and the signal of its timeout. */
+/**
+ * Call this inside an activity that `once` wraps. It returns the effect's key, which is 32 hex digits, and a signal
+ * that aborts at the timeout.
+ */
 export function currentAttempt(): Attempt {
   const attempt = attempts.getStore();
   if (attempt) return attempt;
@@ -86,8 +93,9 @@ export function currentAttempt(): Attempt {
 }
 
 /**
- * Temporal numbers activities from 1 in each run, so such an ID names another effect after a continue-as-new.
- * All activities of one proxy share an ID that the workflow gives, so the type counts too.
+ * Derives the effect's key. Temporal's default activity IDs restart from 1 in each run of a workflow, so a numeric ID
+ * is combined with the run ID. An ID that the workflow sets is shared by all activities of one proxy, so the activity's
+ * type is included too.
  */
 function keyOf({ namespace, workflowExecution, activityType, activityId, isLocal }: Info): string {
   const run = /^\d+$/.test(activityId) ? [workflowExecution?.runId, isLocal] : null;

@@ -13,19 +13,30 @@ import type { Store } from '../store/store.ts';
 export interface ConnectOptions {
   /** The folder that holds all state. Default: ONCELY_HOME, else the platform's data folder. */
   home?: string;
-  /** Where relative paths start, and where `oncely.json` and the git remote are looked for. Default: the process's. */
+  /**
+   * The base folder for relative paths, and for finding `oncely.json` and the git remote. Default: the current folder.
+   */
   cwd?: string;
-  /** Hears of slow one-time work, such as fetching Temporal or starting the engine. Default: nobody. */
+  /** Called with a message when something slow happens, such as downloading Temporal or starting the engine. */
   onNotice?: (message: string) => void;
 }
 
-/** gRPC's CANCELLED, DEADLINE_EXCEEDED and UNAVAILABLE, which are what a restarting server causes. */
+/**
+ * The gRPC codes CANCELLED, DEADLINE_EXCEEDED and UNAVAILABLE. A restarting server causes these, so the call is
+ * retried.
+ */
 const PASSING_CODES = [1, 4, 14];
-/** FAILED_PRECONDITION: a workflow turns updates away while its task is being tried again, as after a worker's crash. */
+/**
+ * The gRPC code FAILED_PRECONDITION. Temporal refuses updates with it while it retries a workflow task, such as after a
+ * worker's crash.
+ */
 const NOT_READY_CODES = [9];
 const ATTEMPTS = 4;
 
-/** What the SDK's verbs share. The store and Temporal's client are slow to load, so each waits until it is needed. */
+/**
+ * The connections that the SDK's methods share. The database and Temporal's client are slow to load, so each is opened
+ * on first use.
+ */
 export class Backend implements Caller {
   readonly home: Home;
   readonly cwd: string;
@@ -50,19 +61,25 @@ export class Backend implements Caller {
     return this.#store;
   }
 
-  /** For a verb that only reads, and must not make a home. */
+  /** Returns the database only if it already exists, for read-only calls that must not create oncely's data folder. */
   async existingStore(): Promise<Store | undefined> {
     return this.#store || this.env.ONCELY_DATABASE_URL || existsSync(this.home.store)
       ? this.store()
       : undefined;
   }
 
-  /** Starts whatever part of the engine is not running. With `waiting` it fails instead if `oncely down` stopped it. */
+  /**
+   * Starts the Temporal server and the worker if they are not running. With `waiting`, it throws instead if `oncely
+   * down` stopped them.
+   */
   engine(waiting = false): Promise<TemporalService> {
     return ensureEngine(this.home, this.notify, waiting);
   }
 
-  /** With `waiting`, as for `engine`, the calls do not undo an `oncely down`. */
+  /**
+   * Returns the calls that start, check and wait for workflows. With `waiting`, they do not restart an engine that
+   * `oncely down` stopped.
+   */
   workflows(waiting = false): Workflows {
     return withHttpShortcut(
       () => this.engine(waiting),
@@ -70,7 +87,10 @@ export class Backend implements Caller {
     );
   }
 
-  /** Makes a call on Temporal. It is made again after a server's restart, so it must be safe to repeat. */
+  /**
+   * Calls Temporal, starting the engine first if needed. `call` is retried if the server restarts, so it must be safe
+   * to repeat.
+   */
   async temporal<T>(
     call: (client: Client, service: TemporalService) => Promise<T>,
     waiting = false,

@@ -1,4 +1,4 @@
-/** Reads each part of config.json as its user will, so that `doctor` finds a fault before a workflow does. */
+/** Validates every section of config.json, so that `oncely doctor` reports a mistake before a workflow runs into it. */
 import * as z from 'zod';
 import { allowanceOf } from '../fetch/addresses.ts';
 import { allowedBySettings } from '../fetch/settings.ts';

@@ -20,7 +20,7 @@ import { launch, relaunch } from './lifecycle.ts';
 import { waitFor } from './wait.ts';
 
 export interface CommandVerbs {
-  /** Runs a command once. It outlives this client, the worker and the server. */
+  /** Runs a command once. The command keeps running even if this client, the worker or the Temporal server dies. */
   exec(options: ExecOptions): Promise<CommandRun>;
 }
 
@@ -68,7 +68,7 @@ export const command: KindHandler<CommandRun, CommandVerbs> = {
       CommandFolder.of(backend.home.root, id, number),
     ) as [CommandFolder, CommandFolder];
     const input = statSync(before.stdin, { throwIfNoEntry: false });
-    // No environment is kept, so the command gets today's.
+    // The environment of an ended command is not kept, so a retry uses the caller's current one.
     const { env } = environmentFor(process.env, request.named);
     await relaunch(backend, stored, async () => {
       await next.reset();

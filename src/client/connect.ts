@@ -17,11 +17,11 @@ export interface Oncely
     PageVerbs,
     PruneVerbs,
     VersionVerbs {
-  /** Closes this client's connections. The engine and its work go on. */
+  /** Closes this client's connections. The background engine and its executions keep running. */
   close(): Promise<void>;
 }
 
-/** Opens nothing yet: each verb starts what it needs. Verbs throw OncelyError. */
+/** Creates an SDK client. Nothing is opened or started until a method needs it. The methods throw OncelyError. */
 export async function connect(options: ConnectOptions = {}): Promise<Oncely> {
   return verbsOf(new Backend(options));
 }

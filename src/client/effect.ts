@@ -8,13 +8,14 @@ import type { KindHandler } from './kind.ts';
 
 export interface EffectVerbs {
   /**
-   * Runs `send` in this process unless it has run under this key, and gives its result as it was stored, as JSON.
-   * It needs the store, and no engine.
+   * Runs `send` in this process, unless it has already run under this key. It returns the result, which is stored as
+   * JSON. It needs only the database, and does not start Temporal.
    *
    *     const { id } = await oncely.once(`welcome/${user.id}`, ({ signal }) => mailer.send(mail, { signal }));
    *
-   * If `send` throws anything but NotSent, or its process dies, nobody knows whether the effect happened. A blind
-   * receiver, the default, is not sent to again: this throws the code `unconfirmed` until a person settles it.
+   * If `send` throws anything but NotSent, or its process dies, it is unknown whether the effect happened. By default
+   * it is then not run again: this throws the code `unconfirmed` until the user runs `oncely confirm` or `oncely
+   * retry`.
    */
   once<Result>(
     key: string,

@@ -7,16 +7,16 @@ import { builtFile, installedBuild } from '../home/installation.ts';
 import type { Backend } from './backend.ts';
 
 export interface UpOptions {
-  /** True has the system start the engine at each login, and false undoes that. Default: as it is. */
+  /** True makes the system start the engine at each login, and false undoes that. Default: no change. */
   atLogin?: boolean;
 }
 
 export interface EngineVerbs {
-  /** Starts server and worker. Every verb that needs them does so by itself. */
+  /** Starts the Temporal server and the worker. Other methods do this by themselves when they need them. */
   up(options?: UpOptions): Promise<EngineStatus>;
-  /** Stops them. Work in flight goes on at the next start. */
+  /** Stops the server and the worker. Unfinished executions continue at the next start. */
   down(): Promise<EngineStatus>;
-  /** Starts nothing. */
+  /** Reports which background processes are running, without starting any. */
   status(): Promise<EngineStatus>;
   doctor(): Promise<{ ok: boolean; checks: Check[] }>;
 }
@@ -26,7 +26,7 @@ export function engineVerbs(backend: Backend): EngineVerbs {
   return {
     status,
     async up({ atLogin } = {}) {
-      // A store that cannot be opened is better reported from here than from the worker's log.
+      // The database is opened first, so that an error in it is shown to the user and not only in the worker's log.
       await backend.store();
       await backend.engine();
       if (atLogin !== undefined)
@@ -46,7 +46,10 @@ export function engineVerbs(backend: Backend): EngineVerbs {
   };
 }
 
-/** Turns this process into a worker, which logs to stdout and ends the process when it is told to stop. */
+/**
+ * Runs a worker in this process, for `oncely worker`. The worker logs to stdout, and exits the process when it is
+ * stopped.
+ */
 export async function becomeWorker(backend: Backend): Promise<void> {
   if (!(await outsideService(backend.home))) await backend.engine();
   process.env.ONCELY_HOME = backend.home.root;

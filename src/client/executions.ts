@@ -1,4 +1,4 @@
-/** The verbs that work on every kind of execution. */
+/** The SDK methods that apply to every kind of execution, such as `list`, `show`, `retry` and `cancel`. */
 
 import { parseDuration } from '../contracts/duration.ts';
 import { badInput, OncelyError } from '../contracts/errors.ts';
@@ -33,51 +33,56 @@ import { listedOfWork } from './work.ts';
 export interface ListOptions {
   kind?: Kind;
   state?: State;
-  /** Only what has changed since then: a duration such as `12h`, or an ISO date or time. */
+  /** Lists only what has changed since this time: a duration such as `12h`, or an ISO date or time. */
   since?: string;
-  /** False gives a work one row, without its steps, plans and reminders. Default: true. */
+  /** False leaves out the commands, plans and reminders that a work started. Default: true. */
   parts?: boolean;
-  /** Default: all. */
+  /** The most rows to return. Default: all. */
   limit?: number;
 }
 
-/** A work's row also has its tracker and its pull request. */
+/** A row of `list`. The row of a work also has its tracker and its pull request. */
 export type Listed = Execution & Partial<Pick<Work, 'target' | 'pullRequest'>>;
 
 export interface RetryOptions extends Omit<StartOptions, 'id'> {
-  /** For a work: words for its agent. */
+  /** When retrying a work: advice that is added to the agent's prompt. */
   hint?: string;
 }
 
 export interface ExecutionVerbs {
-  /** Executions of every kind, with those that need a person first. */
+  /** Lists executions of every kind. Those that need the user's attention come first. */
   list(options?: ListOptions): Promise<Listed[]>;
   show(id: string): Promise<AnyExecution>;
   /** Returns once the execution has ended or needs a decision. */
   wait(id: string, options?: WaitOptions): Promise<AnyExecution>;
   /**
-   * Answers a run's findings, or the plans of a work or a session, and returns as `wait` does.
+   * Answers an execution that waits for a decision: the review of findings, or the choice of a plan. It then waits as
+   * `wait` does.
    *
    *     await oncely.answer(run.id, { decisions: [{ finding: 2, action: 'skip' }] });
    *     await oncely.answer(work.id, { plan: 2, comment: 'Keep the API' });
    */
   answer(id: string, answer?: Answer): Promise<AnyExecution>;
-  /** Does again, on purpose, only what failed or is unconfirmed. */
+  /** Repeats the parts of an execution that failed or are unconfirmed. Parts that succeeded are not repeated. */
   retry(id: string, options?: RetryOptions): Promise<AnyExecution>;
-  /** Holds a reminder back, or lets a watch start no more works. For a watch's type, write `pause<Watch>(id)`. */
+  /**
+   * Pauses a reminder, or keeps a watch from starting more works. To get a watch's type back, write `pause<Watch>(id)`.
+   */
   pause<Paused extends Reminder | Watch = Reminder>(id: string): Promise<Paused>;
   /**
-   * A one-off reminder whose time has passed comes at once, and a recurring one goes on at its next time. A watch
-   * forgets its failures in a row, and takes the caller's tokens.
+   * Resumes a paused reminder or watch. An overdue one-off reminder fires at once, and a recurring one continues at its
+   * next time. A watch resets its count of failures, and uses the caller's current tokens.
    */
   resume<Resumed extends Reminder | Watch = Reminder>(id: string): Promise<Resumed>;
-  /** Settles a doubt the other way: what is unconfirmed did happen, and is not sent again. */
+  /** Records that an unconfirmed effect or delivery did happen, so it is not sent again. */
   confirm(id: string, options?: ConfirmOptions): Promise<AnyExecution>;
-  /** Takes a failure or a doubt off the top of `list`. Its state stays, and it can still be retried. */
+  /** Stops listing a failed or unconfirmed execution first. Its state does not change, and it can still be retried. */
   dismiss(id: string): Promise<AnyExecution>;
-  /** Stops it and returns how it ended, which is not `cancelled` if it finished first. */
+  /** Cancels an execution and returns it once it has ended. Its state is not `cancelled` if it finished first. */
   cancel(id: string): Promise<AnyExecution>;
-  /** A run's audit log, a command's output, or a work's story with the output of its steps. */
+  /**
+   * Yields the audit log of a filing run, the output of a command, or the log of a work with the output of its steps.
+   */
   log(id: string, options?: LogOptions): AsyncIterable<LogChunk>;
 }
 
@@ -92,10 +97,13 @@ export function executionVerbs(backend: Backend): ExecutionVerbs {
     return KINDS[stored.execution.kind].present(backend, stored);
   };
 
-  /** An answer takes a moment to reach the workflow, and until then the execution shows as waiting for it. */
+  /**
+   * Waits until the execution ends or needs a decision. An execution still shows as `waiting` for a moment after it was
+   * answered, so this waits past that.
+   */
   async function wait(id: string, options?: WaitOptions, until?: () => boolean): Promise<AnyExecution> {
     const [, { question }] = await load(id);
-    // Only the user's own program can take it further.
+    // An effect has no workflow to wait for. Only the user's own program can continue it.
     if (isEffectId(id)) return present(id);
     for (;;) {
       const seen = await waitFor(backend, id, options, until);
@@ -175,7 +183,8 @@ export function executionVerbs(backend: Backend): ExecutionVerbs {
     async cancel(id) {
       const store = await backend.store();
       const seen = await readExecution(store, id);
-      // Its client died before it began, and it is not started only to be cancelled.
+      // The execution was stored, but its client died before starting the workflow. It is marked as cancelled without
+      // starting one.
       if (!seen.started && !(await backend.workflows().describe(id)))
         await abandonExecution(store, seen, { state: 'cancelled', progress: 'cancelled before it started' });
       const [stored, { cancel }] = await load(id);
@@ -198,7 +207,7 @@ export function executionVerbs(backend: Backend): ExecutionVerbs {
 
 function timeOf(since: string): number {
   if (!/^\s*\d{4}-/.test(since)) return Date.now() - parseDuration(since, '--since');
-  // A date alone would be read as midnight in UTC.
+  // A date without a time gets `T00:00`, so that it means local midnight and not midnight in UTC.
   const time = Date.parse(since.trim().replace(/^(\d{4}-\d\d-\d\d)$/, '$1T00:00'));
   if (Number.isNaN(time))
     throw badInput(`--since: "${since}" is no date. Give one such as 2026-03-01, or a duration such as 12h.`);

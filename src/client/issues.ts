@@ -11,23 +11,23 @@ import { issueRun } from './issue-run.ts';
 import { launch } from './lifecycle.ts';
 
 export interface ChangeOptions extends IssueChange, TargetOptions, StartOptions {
-  /** The run waits for `review`. Default: it goes ahead. */
+  /** True makes the change wait for the user's review. By default it is made at once. */
   review?: boolean;
 }
 
 export interface IssueVerbs {
-  /** A tracker's issues, in order of number. It needs no engine. */
+  /** Lists a tracker's issues by number. It does not start Temporal. */
   issues(query?: IssueQuery & TargetOptions): Promise<Issue[]>;
   issue(number: number, options?: TargetOptions): Promise<Issue>;
   /**
-   * Comments on an issue, closes, reopens or relabels it. That is a run, with its audit log, and `undo` takes it back.
+   * Comments on an issue, closes, reopens or relabels it. The change gets an audit log, and `undo` can reverse it.
    *
    *     await oncely.changeIssue(12, { comment: 'Works as designed.', state: 'closed', reason: 'not_planned' });
    */
   changeIssue(number: number, options: ChangeOptions): Promise<IssueRun>;
-  /** The local trackers that have an issue, as `to` names them. */
+  /** Lists the local trackers that have at least one issue, by the names that the option `to` accepts. */
   localTrackers(): Promise<string[]>;
-  /** The path of an attachment of a local issue, or of a finding that waits. */
+  /** Returns the path on disk of a file that is attached to a local issue, or to a finding under review. */
   attachment(file: StagedFile): Promise<string>;
 }
 

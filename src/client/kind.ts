@@ -5,26 +5,32 @@ import { isOnThisHost } from '../home/home.ts';
 import type { StoredExecution } from '../store/executions.ts';
 import type { Backend } from './backend.ts';
 
-/** One kind of execution in the SDK: its own verbs, and its part in the verbs that all kinds share. */
+/**
+ * What each kind of execution adds to the SDK: its own methods, and its implementation of shared ones such as `retry`
+ * and `cancel`.
+ */
 export interface KindHandler<Shown extends Execution = Execution, Verbs = object> {
   verbs(backend: Backend): Verbs;
   present(backend: Backend, stored: StoredExecution): Promise<Shown>;
-  /** Only for a kind that asks a person something. */
+  /** This is present only for kinds that can wait for the user's decision. */
   question?: {
-    /** Whether the execution is still working its question out. */
+    /** Whether the execution is still preparing its question, so that a caller should wait for it. */
     isComing?(stored: StoredExecution): boolean;
-    /** Records the answer, and does not wait for what follows from it. */
+    /** Records the answer, and returns without waiting for the workflow to act on it. */
     answer(backend: Backend, stored: StoredExecution, answer: Answer): Promise<void>;
-    /** For one that shows as waiting: whether its answer is given, and only on its way to the workflow. */
+    /**
+     * Whether an execution that shows as `waiting` has been answered already, and the workflow has not seen the answer
+     * yet.
+     */
     isAnswered?(backend: Backend, execution: Execution): Promise<boolean>;
   };
-  /** Only for a kind that can be unconfirmed. */
+  /** Records that an unconfirmed effect did happen. Only kinds that can end as `unconfirmed` have this. */
   confirm?(backend: Backend, stored: StoredExecution, options: ConfirmOptions): Promise<void>;
-  /** Only for a kind that `pause` and `resume` apply to. */
+  /** Pauses or resumes the execution. Only kinds that can be paused have this. */
   setPaused?(backend: Backend, stored: StoredExecution, paused: boolean): Promise<void>;
-  /** Begins the retry and returns, or throws `wrong_state`. */
+  /** Starts a retry without waiting for it. It throws `wrong_state` if there is nothing to retry. */
   retry?(backend: Backend, stored: StoredExecution, hint?: string): Promise<void>;
-  /** Default: cancels the workflow and waits for its end. */
+  /** Cancels the execution. If a kind leaves this out, its workflow is cancelled and awaited. */
   cancel?(backend: Backend, stored: StoredExecution): Promise<void>;
   log?(backend: Backend, stored: StoredExecution, options: LogOptions): AsyncIterable<LogChunk>;
 }
@@ -34,7 +40,10 @@ export function requireFailed({ id, state }: Execution, advice = ''): void {
     throw new OncelyError('wrong_state', `${id} is ${state}, so it has no failure to retry.${advice}`);
 }
 
-/** A command's folder and a work's worktree exist only where it was asked for. */
+/**
+ * Throws unless the execution was started from this machine and data folder. A command's output and a work's git
+ * worktree exist only there.
+ */
 export async function requireOwnHost(
   { home }: Backend,
   { execution, request }: StoredExecution<{ queue: string }>,

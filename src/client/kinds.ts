@@ -16,12 +16,12 @@ export const KINDS = { issueRun, reminder, plan, command, webFetch, work, watch,
 
 type AnyKind = (typeof KINDS)[Kind];
 
-/** An execution with the fields of its kind. Tell them apart by `kind`. */
+/** An execution of any kind, with that kind's own fields. Check `kind` to narrow the type. */
 export type AnyExecution = Awaited<ReturnType<AnyKind['present']>>;
 
 type AllOf<Union> = (Union extends unknown ? (each: Union) => void : never) extends (all: infer All) => void
   ? All
   : never;
 
-/** The verbs of every kind together. */
+/** The SDK methods of all kinds of execution, as one type. */
 export type KindVerbs = AllOf<ReturnType<AnyKind['verbs']>>;

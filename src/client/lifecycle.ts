@@ -1,4 +1,4 @@
-/** How the SDK's verbs start, restart, update and check an execution's workflow. */
+/** The helpers with which the SDK starts, restarts, updates and cancels an execution's workflow. */
 
 import { randomUUID } from 'node:crypto';
 import { OncelyError } from '../contracts/errors.ts';
@@ -13,7 +13,10 @@ import { waitFor } from './wait.ts';
 
 const CANCEL_AGAIN_MS = 5000;
 
-/** Starts a stored execution unless it was started. Without `detach`, waits until it ends or needs a decision. */
+/**
+ * Starts the workflow of a stored execution, if it has not been started. Unless `detach` is set, it then waits until
+ * the execution ends or needs a decision.
+ */
 export async function launch(backend: Backend, id: string, options: StartOptions): Promise<StoredExecution> {
   const store = await backend.store();
   const stored = await readExecution(store, id);
@@ -23,8 +26,8 @@ export async function launch(backend: Backend, id: string, options: StartOptions
 }
 
 /**
- * Runs an ended execution's workflow again, unless another caller did so after it was `seen`. `prepare` joins the
- * transaction that reopens it, and gets the execution as it is then.
+ * Starts an ended execution's workflow again. If another caller has restarted it since `seen` was read, it is not
+ * restarted twice. `prepare` runs inside the transaction that reopens the execution, and gets its current record.
  */
 export async function relaunch(
   backend: Backend,
@@ -34,7 +37,8 @@ export async function relaunch(
   const store = await backend.store();
   const { round } = seen;
   const { id } = seen.execution;
-  // A workflow reports its end just before it closes, and a start would join it.
+  // A workflow saves its final state just before it closes. Until it has closed, starting it again would do nothing, so
+  // this waits.
   const workflows = backend.workflows();
   while ((await workflows.describe(id)) === 'RUNNING' && (await readExecution(store, id)).round === round)
     await workflows.wait(id, AbortSignal.timeout(1000));
@@ -48,8 +52,8 @@ export async function relaunch(
 }
 
 /**
- * Returns false if the execution ended without taking the update. An update that is lost with Temporal's database
- * may have reached the store, so it is not sent again.
+ * Sends a Temporal update to an execution's workflow, and returns false if the execution has already ended. If Temporal
+ * lost the workflow, this throws instead of sending again, because the update may have been applied.
  */
 export async function updateWorkflow(
   backend: Backend,
@@ -72,7 +76,10 @@ export async function updateWorkflow(
   );
 }
 
-/** Returns once the execution has ended. It asks again and again, since a request is lost with Temporal's database. */
+/**
+ * Cancels an execution's workflow, and returns once it has ended. The request is repeated every few seconds, in case
+ * Temporal lost it.
+ */
 export async function cancelWorkflow(backend: Backend, id: string): Promise<void> {
   for (let [ended, waiting] = [false, false]; !ended; waiting = true) {
     await backend.temporal(
@@ -85,14 +92,20 @@ export async function cancelWorkflow(backend: Backend, id: string): Promise<void
   }
 }
 
-/** Reads an execution after checking it against Temporal, which the worker does only every few seconds. */
+/**
+ * Reads an execution, after repairing any mismatch between its record and its workflow. The worker does that too, but
+ * only every few seconds.
+ */
 export async function readChecked(backend: Backend, id: string): Promise<StoredExecution> {
   const store = await backend.store();
   await reconcile(store, backend.workflows(), id);
   return readExecution(store, id);
 }
 
-/** For verbs that only read the store: work that a reboot interrupted goes on with the next command. */
+/**
+ * Starts the engine if any execution is unfinished. Read-only commands call this, so that any command resumes what a
+ * reboot interrupted.
+ */
 export async function wakeForLiveWork(backend: Backend): Promise<void> {
   const live = await listExecutions(await backend.store(), { live: true, limit: 1 });
   if (live.length > 0) await backend.engine();

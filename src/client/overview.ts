@@ -5,16 +5,22 @@ import type { Backend } from './backend.ts';
 import { wakeForLiveWork } from './lifecycle.ts';
 
 export interface Group {
-  /** Of all that are in it, also beyond the limit. */
+  /** The total number of executions in the group, including those beyond the limit. */
   count: number;
   executions: Execution[];
 }
 
-/** `needsYou` has what waits or is unconfirmed, and the last day's failures, unless they were dismissed. */
+/**
+ * Executions in groups. `needsYou` has those that are waiting or unconfirmed, and the last day's failures, unless they
+ * were dismissed.
+ */
 export type Overview = Record<GroupName, Group>;
 
 export interface OverviewVerbs {
-  /** What `list` gives without a work's parts, in groups. `limit` is for each group. Default: 20. */
+  /**
+   * Returns the executions in groups by state, leaving out those that a work started. `limit` applies to each group.
+   * Default: 20.
+   */
   overview(options?: { kind?: Kind; limit?: number }): Promise<Overview>;
 }
 

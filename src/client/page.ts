@@ -2,14 +2,20 @@ import { LOOPBACK } from '../contracts/own-request.ts';
 import type { Backend } from './backend.ts';
 
 export interface OpenOptions {
-  /** The execution to show. Default: what needs you. */
+  /** The ID of the execution to show. Default: the list of everything that needs the user's attention. */
   id?: string;
-  /** The address works once, within a minute. That suits a browser's command line, which other users can read. */
+  /**
+   * Returns a URL that works only once, within a minute. Use it on a browser's command line, which other users of the
+   * machine can read.
+   */
   singleUse?: boolean;
 }
 
 export interface PageVerbs {
-  /** Serves the page in the background, and gives its address. Whoever has that can do all that the page can. */
+  /**
+   * Starts oncely's web page in the background, and returns its URL. The URL contains an access key, so keep it
+   * private.
+   */
   open(options?: OpenOptions): Promise<{ url: string }>;
 }
 

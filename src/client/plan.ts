@@ -22,39 +22,55 @@ import { type KindHandler, requireFailed } from './kind.ts';
 import { relaunch, wakeForLiveWork } from './lifecycle.ts';
 
 export interface ProposeOptions extends ProposalInput {
-  /** In a session, the same ID returns the first answer, or refuses another proposal. Default: every call is a new version. */
+  /**
+   * An idempotency key within the session. Repeating it returns the first reply, and using it for a different proposal
+   * is an error. By default every call makes a new version.
+   */
   id?: string;
 }
 
 export interface AnswerOptions {
-  /** The version that the person saw. Any other than the waiting one is refused. Default: the latest, unless it replaced one that nobody had answered. */
+  /**
+   * The version of the proposal that the user read. The answer is refused if another version is waiting. Default: the
+   * latest. It is required if the latest replaced an unanswered proposal.
+   */
   version?: number;
   comment?: string;
 }
 
-/** One agent session. `choose`, `revise`, `reject`, `on` and `off` are a person's: do not hand them to the agent. */
+/**
+ * The plan mode of one agent session. `choose`, `revise`, `reject`, `on` and `off` are the user's decisions, so do not
+ * let the agent call them.
+ */
 export interface PlanSession {
   on(): Promise<Selection>;
   off(): Promise<Selection>;
   status(): Promise<PlanStatus>;
-  /** Reads only the store: it starts no engine and does not load Temporal's client. */
+  /**
+   * Returns the mode, and whether the next step has news. It is quick, because it reads only the database and does not
+   * start Temporal.
+   */
   glance(): Promise<PlanGlance>;
-  /** Call it before each step. The same ID gets the same answer, and no other step gets that notice or those reminders. */
+  /**
+   * Call this before each of the agent's steps, to get new notices and reminders. Each is returned for only one step
+   * ID, and repeating that ID returns the same reply.
+   */
   step(stepId: string): Promise<PlanStep>;
-  /** Replaces a proposal that still waits. */
+  /** Offers plans to the user. This replaces any proposal that is still waiting. */
   propose(options: ProposeOptions): Promise<PlanStatus>;
-  /** Ends plan mode. The next step gets the plan. */
+  /** Chooses a plan, which ends plan mode. The agent gets the plan at its next step. */
   choose(options: AnswerOptions & { plan: number }): Promise<PlanStatus>;
   revise(options: AnswerOptions & { comment: string }): Promise<PlanStatus>;
   reject(options: AnswerOptions): Promise<PlanStatus>;
 }
 
 export interface PlanVerbs {
-  /** A session's name is any text. */
+  /** Returns the plan mode of the agent session with this name, which can be any text. */
   plan(session: string): PlanSession;
   /**
-   * The name of the only session that a call can mean: for an `answer`, the one whose proposal waits; for the `mode`,
-   * the one that is no work's; for the `status`, the first of those that there is. Otherwise it throws `bad_input`.
+   * Returns the name of the session to use when the user named none, or throws if there is not exactly one. For
+   * `answer`, it is the session with a waiting proposal. For `mode`, it is the session that no work started. For
+   * `status`, it tries both in that order.
    */
   soleSession(purpose: 'answer' | 'mode' | 'status'): Promise<string>;
 }
@@ -106,12 +122,16 @@ export const plan: KindHandler<Plan, PlanVerbs> = {
 
   async retry(backend, stored) {
     requireFailed(stored.execution);
-    // An answer starts the session's workflow by itself, and may come first.
+    // The state is checked again in the transaction, because an answer to the proposal also restarts the workflow and
+    // may have come first.
     await relaunch(backend, stored, async (now) => requireFailed(now.execution));
   },
 };
 
-/** Answers the proposal of the session `name`, for which the execution `id` waits. */
+/**
+ * Answers the proposal of the session `name`. `id` is the execution that waits for the answer, and is used in error
+ * messages.
+ */
 export async function answerPlans(backend: Backend, id: string, name: string, answer: Answer): Promise<void> {
   const { reject, revise, comment } = answer;
   if (answer.decisions !== undefined)
@@ -156,7 +176,7 @@ async function update<T>(backend: Backend, name: string, verb: string, argument:
         updatePlan<T>(client, taskQueue, name, request),
       );
     } catch (error) {
-      // An update that meets a workflow just as it ends is turned away.
+      // Temporal rejects an update that arrives just as the workflow ends, so other errors are retried.
       if (error instanceof OncelyError || attempt === ATTEMPTS) throw error;
     }
   }

@@ -18,16 +18,16 @@ import { release, sweepStaged } from '../store/staged.ts';
 import type { Backend } from './backend.ts';
 
 export interface PruneOptions {
-  /** A duration. Default: 30d. */
+  /** Only what ended longer ago than this duration is deleted. Default: 30d. */
   olderThan?: string;
 }
 
 export interface PruneVerbs {
   /**
-   * Deletes the bulky files of executions that ended long ago: commands' output, fetched pages, and copies
-   * kept for a retry. It also deletes old inbox entries, old deliveries and the texts of old plan answers,
-   * and the embedded server's old histories.
-   * Records, keys, audit logs, issues and worktrees stay. Returns how many of each it went through.
+   * Frees disk space. It deletes the large files of old executions (commands' output, fetched pages, and copies kept
+   * for a retry), old inbox entries and deliveries, the texts of old plan replies, and the embedded server's old
+   * histories. Executions' records, idempotency keys, audit logs, issues and worktrees stay. It returns a count for
+   * each category.
    */
   prune(options?: PruneOptions): Promise<{
     executions: number;
@@ -38,7 +38,9 @@ export interface PruneVerbs {
   }>;
 }
 
-/** What the server has not deleted by then is compacted at a later start. */
+/**
+ * How long to wait for Temporal to finish deleting histories. Space that it frees later is reclaimed at a later start.
+ */
 const DELETING_MS = 60_000;
 
 export function pruneVerbs(backend: Backend): PruneVerbs {
@@ -49,7 +51,7 @@ export function pruneVerbs(backend: Backend): PruneVerbs {
       let executions = 0;
       for (const id of await listPrunable(store, before)) {
         const stored = await findExecution<object, StoredFetch['details']>(store, id);
-        // A command's output is only on its own machine, which prunes it.
+        // A command's output is on the machine that ran it, so other machines' executions are skipped.
         if (!stored || !(await isOnThisHost(backend.home, stored.request))) continue;
         const { execution, details, round } = stored;
         if (execution.kind === 'command')
@@ -73,7 +75,10 @@ export function pruneVerbs(backend: Backend): PruneVerbs {
   };
 }
 
-/** An outside service has a retention of its own. */
+/**
+ * Deletes old workflow histories from the embedded server. An external Temporal service has its own retention period,
+ * and is left alone.
+ */
 async function pruneHistories(backend: Backend, before: number): Promise<number> {
   const { home } = backend;
   if ((await outsideService(home)) || !(await readServerRecord(home))) return 0;
@@ -84,7 +89,7 @@ async function pruneHistories(backend: Backend, before: number): Promise<number>
     while ((await client.workflow.count(query)).count > 0 && Date.now() < deadline) await sleep(200);
     return count;
   });
-  // The keeper compacts the database before it starts the next server.
+  // Restarting the server shrinks its database file, because the keeper process vacuums it before each start.
   if (count > 0 && (await isWorthCompacting(home))) {
     await stopProcess((await readState(home))?.server, 0);
     await backend.engine();

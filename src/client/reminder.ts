@@ -21,18 +21,21 @@ import { launch, readChecked, relaunch, updateWorkflow, wakeForLiveWork } from '
 import { waitFor } from './wait.ts';
 
 export interface InboxOptions {
-  /** Default: every session's entries, and those of none. */
+  /** Returns only the entries for this agent session. Default: all entries. */
   session?: string;
 }
 
 export interface ReminderVerbs {
-  /** Returns once the reminder is scheduled. */
+  /** Sets a reminder, and returns once it is scheduled. */
   remind(options: RemindOptions): Promise<Reminder>;
-  /** Puts off a reminder that has not come yet, or brings back one that has. Default: by 10 minutes. */
+  /** Delays a reminder that has not fired yet, or repeats one that has. Default: by 10 minutes. */
   snooze(id: string, duration?: string): Promise<Reminder>;
-  /** Oldest first. `latest` keeps only that many of the newest. Reading takes nothing out. */
+  /**
+   * Returns the inbox's entries, oldest first, without removing them. `latest` limits the result to that many of the
+   * newest.
+   */
   inbox(options?: InboxOptions & { latest?: number }): Promise<InboxEntry[]>;
-  /** What the inbox holds, and then each entry as it arrives, until `signal` ends it. */
+  /** Yields the inbox's entries, and then each new one as it arrives, until `signal` aborts. */
   followInbox(options?: InboxOptions & { signal?: AbortSignal }): AsyncIterable<InboxEntry>;
 }
 
@@ -49,7 +52,7 @@ function verbs(backend: Backend): ReminderVerbs {
       const { embedded } = await backend.engine();
       if (draft && secrets) {
         if (store.shared) draft.request.host = await hostOf(backend, draft.request);
-        // One transaction, so that nobody can start the reminder before its secrets are in place.
+        // Both are saved in one transaction, so that the reminder cannot start before its secrets are saved.
         await store.atomically(async () => {
           if (await addExecution(store, draft)) await addSecrets(backend.home, id, secrets);
         });
@@ -121,7 +124,8 @@ export const reminder: KindHandler<Reminder, ReminderVerbs> = {
     if (!ended) return;
     if (ended.execution.state === 'done')
       throw new OncelyError('wrong_state', `${id} was delivered. To have it again: oncely snooze ${id}`);
-    // Whoever retries a terminated workflow has not been asked about its doubts, so it only goes on.
+    // If the workflow was terminated, the retry only continues it. Unconfirmed deliveries are not sent again, because
+    // the user has not been told about them yet.
     const goesOn = ended.execution.error?.code === 'engine';
     await reopen(backend, ended, async () => ({
       ...ended.details,
@@ -130,7 +134,10 @@ export const reminder: KindHandler<Reminder, ReminderVerbs> = {
   },
 };
 
-/** Sends an update. If the reminder has ended, it gives the reminder instead. */
+/**
+ * Sends an update to the reminder's workflow, and returns undefined. If the reminder has already ended, it returns the
+ * stored reminder instead.
+ */
 async function sendUpdate(
   backend: Backend,
   id: string,
@@ -164,7 +171,10 @@ async function reopen(
   });
 }
 
-/** The caller's current token and environment. If the caller has no token, the worker's own may do. */
+/**
+ * Collects the caller's current token and environment. A missing token is not an error here, because the worker may
+ * have its own.
+ */
 function freshSecrets(backend: Backend, { request }: StoredReminder): Promise<Secrets> {
   return secretsOf(backend, request).catch((error: unknown) => {
     if (error instanceof OncelyError) return {};

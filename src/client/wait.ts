@@ -1,4 +1,4 @@
-/** Waiting for an execution, whatever its kind. */
+/** Waits for an execution of any kind to reach a state. */
 
 import { setTimeout as sleep } from 'node:timers/promises';
 import { OncelyError } from '../contracts/errors.ts';
@@ -9,14 +9,17 @@ import { listExecutions } from '../store/executions.ts';
 import type { Backend } from './backend.ts';
 
 const LOOK_MS = 100;
-/** A wait that has lasted this long looks at the store less often. The end still wakes it at once. */
+/** After this long, the database is polled less often. The end of the workflow still wakes the wait at once. */
 const BRIEF_MS = 2000;
 const LOOK_LATER_MS = 400;
 const CHECK_ENGINE_MS = 1000;
 
 const isSettled = ({ state }: Execution): boolean => state === 'waiting' || hasEnded(state);
 
-/** Waits until `until` holds, across restarts of the engine. By default: until it ends or needs a decision. */
+/**
+ * Waits until `until` is true for the execution, even across restarts of the engine. By default it waits until the
+ * execution ends or needs a decision.
+ */
 export async function waitFor(
   backend: Backend,
   id: string,
@@ -41,7 +44,7 @@ export async function waitFor(
       if (!closed || Date.now() - checked > CHECK_ENGINE_MS) {
         await backend.engine(true);
         checked = Date.now();
-        // Only a wake-up call: the store has the answer.
+        // Temporal's long poll only wakes this loop early. The result is always read from the database.
         closed ??= workflows.wait(id, over.signal).then(() => true);
       }
       const pause = Date.now() - began < BRIEF_MS ? LOOK_MS : LOOK_LATER_MS;

@@ -20,16 +20,16 @@ import { launch, relaunch } from './lifecycle.ts';
 import { waitFor } from './wait.ts';
 
 export interface WatchVerbs {
-  /** Gives the queue that the watch would have, and starts nothing. It needs no agent. */
+  /** Returns the queue of issues that the watch would have, and starts nothing. No agent needs to be configured. */
   watch(options: WatchOptions & { dryRun: true }): Promise<WatchQueue>;
   /**
-   * Starts a work for each issue with the label, and goes on until it is cancelled. It returns after its first look.
-   * With `issues` it returns once no work runs and none is about to.
+   * Starts a watch, which starts a work for each issue with the label until it is cancelled. The call returns after the
+   * first poll of the tracker. With `issues`, it returns once no work is running or about to start.
    */
   watch(options: WatchOptions & { dryRun?: false }): Promise<Watch>;
 }
 
-/** What a person's `resume` or `retry` forgives. */
+/** The changes that `oncely resume` makes: the watch is unpaused, and its earlier failures are forgotten. */
 const freshStart = (): Partial<WatchDetails> => ({
   paused: undefined,
   trouble: undefined,
@@ -57,7 +57,7 @@ export const watch: KindHandler<Watch, WatchVerbs> = {
         if (hasEnded(state)) throw new OncelyError('wrong_state', `${id} has ended as ${state}.`);
         return paused ? { paused: details.paused ?? {} } : freshStart();
       });
-      // Only its workflow may end it.
+      // A final status is not saved here, because only the watch's workflow may end it.
       const status = computeStatus(watch, Date.now());
       if (!hasEnded(status.state)) await saveStatus(store, id, status);
     });
@@ -105,7 +105,10 @@ async function start(
   return present(backend, await readWatch(store, id));
 }
 
-/** The watch takes the tokens and the agents' keys of whoever resumes it, and keeps those that this caller lacks. */
+/**
+ * Gives the watch and its works the caller's current tokens and API keys. Stored ones that the caller does not have are
+ * kept.
+ */
 async function renewAllSecrets(
   backend: Backend,
   { execution, request, details }: StoredWatch,

@@ -13,14 +13,16 @@ import { launch, relaunch } from './lifecycle.ts';
 
 export interface FetchOptions extends StartOptions {
   url: string;
-  /** Private hosts, addresses or ranges to open, beside those in the settings. Default: none. */
+  /**
+   * Private hosts, addresses or ranges that this fetch may reach, in addition to those in the settings. Default: none.
+   */
   allow?: string[];
-  /** Gives a page as it came. Default: as readable Markdown. */
+  /** Returns a page's HTML unchanged. By default it is converted to Markdown. */
   raw?: boolean;
 }
 
 export interface FetchVerbs {
-  /** Fetches a page. A refused address or an error status ends it as `failed`. */
+  /** Fetches a web page. A forbidden address or an HTTP error status ends the execution as `failed`. */
   fetch(options: FetchOptions): Promise<WebFetch>;
 }
 

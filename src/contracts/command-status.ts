@@ -1,17 +1,23 @@
-/** How a command's ending is reported, by its workflow or, if that is gone, by the worker. */
+/**
+ * Turns the way a command ended into the status that oncely shows. The command's workflow uses this, and so does the
+ * worker if that workflow is lost.
+ */
 import type { CommandResult } from './command.ts';
 import type { Status } from './execution.ts';
 
 export interface CommandEnding {
   exitCode: number | null;
   signal: string | null;
-  /** Why the program did not start. */
+  /** The error message, if the program could not be started. */
   failure?: string;
-  /** Why nobody knows its status. */
+  /**
+   * This is set if the exit status is unknown: the machine rebooted, or the process that supervised the command was
+   * killed.
+   */
   lost?: 'reboot' | 'supervisor';
-  /** A stop found it still running. */
+  /** The command was still running when oncely began to stop it. */
   interrupted: boolean;
-  /** It has a timeout, and that had not run out. */
+  /** The command has a timeout, and the timeout had not run out. */
   inTime?: boolean;
   spilled: boolean;
 }

@@ -1,4 +1,7 @@
-/** The activity ID of a command's step. Running workflows hold these IDs, so their form must stay. */
+/**
+ * Builds the activity ID for one step of running a command. Running workflows contain these IDs, so the format must not
+ * change.
+ */
 
 export const activityIdOfStep = (execution: string, round: number, step: string): string =>
   `${execution}/${round}/${step}`;

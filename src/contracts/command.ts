@@ -1,21 +1,24 @@
 import type { Execution } from './execution.ts';
 
-/** Its input is `{}`. What to run is never part of it: the SDK leaves that in the private store. */
+/**
+ * The `command` workflow. Its input is `{}`: the SDK stores the program in oncely's database, so a Temporal client
+ * cannot choose what runs.
+ */
 export const COMMAND = { workflow: 'command' } as const;
 
 export interface CommandResult {
-  /** Null if a signal ended it, or if nobody knows. */
+  /** The exit code. It is null if a signal ended the command, or if the status is unknown. */
   exitCode: number | null;
   signal: string | null;
   timedOut: boolean;
-  /** What stopping it, or what it left behind, took. Absent if nothing had to be stopped. */
+  /** This is present if oncely had to stop the command, or processes that it left behind. */
   stop?: {
-    /** How many processes got TERM, and how many then got KILL. */
+    /** How many processes were sent SIGTERM, and how many of them then needed SIGKILL. */
     terminated: number;
     killed: number;
-    /** Recorded PIDs that had passed to other processes, which got nothing. */
+    /** The recorded PIDs that now belonged to other processes. They were not signalled. */
     mismatches: number[];
-    /** PIDs that could not be ended: another user's, or stuck in the kernel. */
+    /** The PIDs that could not be killed, because they belong to another user or are stuck in the kernel. */
     survivors: number[];
   };
   /** The disk was full, and some of the output is missing. */
@@ -26,9 +29,9 @@ export interface CommandRun extends Execution, CommandResult {
   kind: 'command';
   command: string[];
   cwd: string;
-  /** Names of the variables that were left out because they look like credentials. */
+  /** The names of the environment variables that were not passed to the command, because they look like credentials. */
   withheld: string[];
-  /** The last 64 KB of each. `oncely log` has all that is kept. */
+  /** The last 64 KB of stdout and of stderr. `oncely log` prints the full output. */
   stdout: string;
   stderr: string;
   outputCut: boolean;

@@ -20,7 +20,10 @@ const SPOKEN: [RegExp, string][] = [
 const PART = /(\d+(?:\.\d+)?|\.\d+) ?([a-z]+)(?:,? (?:and )?)?/gy;
 const LONGEST_MS = 100 * 365 * 86_400_000;
 
-/** Milliseconds from words such as `90s`, `1h30m` or `2 days`. `flag` names the place in an error. */
+/**
+ * Parses a duration such as `90s`, `1h30m` or `2 days` into milliseconds. `flag` is the option to name in an error
+ * message.
+ */
 export function parseDuration(text: string, flag?: string): number {
   const words = plainDuration(text).toLowerCase();
   if (words === '0') return 0;
@@ -35,7 +38,7 @@ export function parseDuration(text: string, flag?: string): number {
   );
 }
 
-/** Rewrites how people say it, such as "an hour", "daily" or "1h30", as numbers with units. */
+/** Rewrites informal durations, such as "an hour", "daily" or "1h30", as numbers with units. */
 export function plainDuration(text: string): string {
   const words = String(text).trim().replace(/\s+/g, ' ');
   return SPOKEN.reduce((plain, [spoken, written]) => plain.replace(spoken, written), words);

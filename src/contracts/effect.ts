@@ -1,28 +1,39 @@
-/** The user's own effects, for `oncely.once` and `oncely/activity`. */
+/** The types for running your own side effects once, with `oncely.once` or `oncely/activity`. */
 import type { Execution } from './execution.ts';
 
-/** What the function that causes an effect is told. */
+/** The argument of the function that performs the side effect. */
 export interface Attempt {
-  /** Hand it to the receiver, as an idempotency key or as something to search for. */
+  /** The effect's key. Send it to the receiving service as an idempotency key, or as a value to search for later. */
   key: string;
-  /** Aborts when the timeout is up. Pass it to your request: after that, a doubt may be settled without you. */
+  /**
+   * This aborts at the timeout. Pass it to your request, because after the timeout oncely may let another attempt run.
+   */
   signal: AbortSignal;
 }
 
 export interface OnceTiming {
-  /** How long a send may take, as a duration. Default: 30s, and for an activity its start-to-close timeout. */
+  /** How long one attempt may take, as a duration. Default: 30s, or an activity's start-to-close timeout. */
   timeout?: string;
-  /** How long a request may still land after its sender gave up. Default: 2s. */
+  /** How long to allow for a request to still arrive after its sender gave up. Default: 2s. */
   settle?: string;
-  /** What `oncely list` shows if there is a doubt. Default: the key, or an activity's type and workflow. */
+  /**
+   * The text that `oncely list` shows if the effect's outcome is unknown. Default: the key, or an activity's type and
+   * workflow ID.
+   */
   summary?: string;
 }
 
-/** What may be done after a doubt. */
+/** The kind of service that receives the effect. It decides what oncely does when an attempt's outcome is unknown. */
 export type Receiver<Find> =
-  /** `blind`, the default, is never sent to twice. `keyed` drops a key that it has seen, so it is sent to again. */
+  /**
+   * A `blind` receiver, the default, is never sent to twice. A `keyed` receiver ignores a repeated key, so it is sent
+   * to again.
+   */
   | { receiver?: 'blind' | 'keyed'; find?: undefined }
-  /** `find` asks the receiver for the effect. It gives the result, or undefined, null or false if the effect is certainly absent. */
+  /**
+   * A `searchable` receiver is checked with `find` first. `find` returns the result, or undefined, null or false if the
+   * effect certainly did not happen.
+   */
   | { receiver: 'searchable'; find: Find };
 
 type Absent = undefined | null | false;
@@ -31,12 +42,15 @@ export type Found<Result> = Result | Absent | Promise<Result | Absent>;
 
 export type OnceOptions<Result = unknown> = OnceTiming & Receiver<(effect: { key: string }) => Found<Result>>;
 
-/** Throw it with proof that nothing was done, such as a refused connection. Any other error is a doubt. */
+/**
+ * Throw this when it is certain that the effect did not happen, such as after a refused connection. Any other error
+ * means that the outcome is unknown.
+ */
 export class NotSent extends Error {
   override readonly name = 'NotSent';
 }
 
-/** An effect of the user's own that is in doubt, or was. One that went well is not listed. */
+/** One of your own effects whose outcome is or was unknown. Effects that simply succeeded are not listed. */
 export interface OwnEffect extends Execution {
   kind: 'effect';
   key: string;

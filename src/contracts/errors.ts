@@ -1,64 +1,67 @@
-/** Every error code, with the CLI's exit status for it: 2 is bad input and nothing done, 1 is a failure. */
+/**
+ * Every error code, with the CLI's exit status for it. Status 2 means that the input was bad and nothing was done, and
+ * 1 that something failed.
+ */
 export const ERROR_CODES = {
   /** A flag, an argument or a setting is wrong. */
   bad_input: 2,
-  /** A source cannot be read as its format, or is empty. */
+  /** An input document is empty, or is not valid in its format. */
   bad_source: 2,
-  /** A source's bytes are not valid text in the chosen encoding. */
+  /** An input document is not valid text in the chosen encoding. */
   bad_encoding: 2,
   /** A named file is missing, or may not be read. */
   missing_file: 2,
-  /** Input is past a documented limit. */
+  /** The input exceeds a documented size limit. */
   too_large: 2,
-  /** No execution or issue goes by that name. */
+  /** No execution or issue has that ID or number. */
   not_found: 2,
   /** The ID was already used for another request. */
   id_conflict: 2,
   /** The execution is not in a state that allows this. */
   wrong_state: 2,
-  /** The execution has changed since the person saw it. */
+  /** The execution has changed since the user saw it, so the answer was not applied. */
   changed: 2,
-  /** The user's settings do not allow it. */
+  /** The user's settings do not allow this action. */
   not_allowed: 2,
-  /** The tracker has no token, refuses it, or grants it too little. */
+  /** There is no token for the tracker, or the token is rejected or lacks a permission. */
   tracker_access: 2,
   /** The tracker refused one write. */
   tracker_refused: 1,
-  /** A receiver could not be reached, or kept failing. */
+  /** A tracker, a webhook or another service could not be reached, or kept failing. */
   unreachable: 1,
   /** Something was sent, and nobody can tell whether it arrived. */
   unconfirmed: 1,
   /** A command's program cannot be started. */
   cannot_start: 1,
-  /** Nobody saw how a command ended: the machine restarted, or its supervisor was killed. */
+  /** A command's exit status is unknown, because the machine restarted or the process that supervised it was killed. */
   lost: 1,
-  /** An agent, git or a verification failed, or an agent gave no usable answer. */
+  /** `oncely work` failed in the agent, in git or in the verification command, or the agent gave no usable answer. */
   work_failed: 1,
-  /** A page answered with an error status. */
+  /** A fetched web page returned an HTTP error status. */
   http_status: 1,
-  /** The audit log's name is taken by something that oncely did not write. */
+  /** The audit log's path holds a file or a link that oncely did not create. */
   log_unsafe: 1,
-  /** The home folder cannot be written: a full disk or a denied permission. */
+  /** oncely's data folder cannot be written, because the disk is full or permission is denied. */
   storage: 1,
-  /** A newer oncely wrote the store. */
+  /** The database was written by a newer version of oncely. */
   store_too_new: 1,
   /** The Temporal server or the worker cannot be found or started. */
   engine: 1,
-  /** A fault in oncely itself. */
+  /** oncely itself has a bug. */
   internal: 1,
 } as const;
 
 export type ErrorCode = keyof typeof ERROR_CODES;
 
-/** An error as JSON output and audit logs hold it. */
+/** The form that an error has in JSON output and in audit logs. */
 export interface Problem {
   code: ErrorCode;
   message: string;
-  /** What to do about it, where the message does not say. */
+  /** Advice on how to fix the error, if the message has none. */
   hint?: string;
 }
 
-/** An error that trying again will not cure. Its message names the cause and says what to do. */
+/** An expected error that a retry would not fix. Its message names the cause and says what to do. */
 export class OncelyError extends Error {
   override readonly name = 'OncelyError';
   readonly code: ErrorCode;
@@ -83,7 +86,10 @@ export function codeOf(error: unknown): string | undefined {
   return typeof code === 'string' ? code : undefined;
 }
 
-/** Finds the error that oncely raised, also under the failures that Temporal wraps around it. */
+/**
+ * Extracts the code and the message from an error, looking through the failures that Temporal wraps around it. An
+ * unknown error gets the code `internal`.
+ */
 export function problemOf(error: unknown): Problem {
   let innermost = error;
   for (let at = error; at instanceof Error; at = at.cause) {

@@ -4,8 +4,8 @@ import { badInput, type Problem } from './errors.ts';
 export const TASK_QUEUE = 'oncely';
 
 /**
- * The one list of workflows. Each name is a workflow type and a kind, and in kebab case the name of its file in
- * `workflows/`, `activities/` and `client/`. The workflow bundle, the worker, `oncely list` and the MCP tools follow from it.
+ * The list of all workflow types. In kebab case, each is also the name of a file in `workflows/`, `activities/` and
+ * `client/`. The workflow bundle, the worker, `oncely list` and the MCP tools are all built from this list.
  */
 export const WORKFLOW_KINDS = [
   'issueRun',
@@ -17,18 +17,18 @@ export const WORKFLOW_KINDS = [
   'watch',
 ] as const;
 
-/** An `effect` is a doubt about a user's own effect. It has no workflow. */
+/** All kinds of execution. An `effect` is a call of `oncely.once` whose outcome is unknown, and it has no workflow. */
 export const KIND_NAMES = [...WORKFLOW_KINDS, 'effect'] as const;
 export type Kind = (typeof KIND_NAMES)[number];
 
 export const STATES = [
-  /** It needs a person's decision. */
+  /** The execution needs a person's decision. */
   'waiting',
-  /** It waits for a time, or an effect for its program's next call. */
+  /** The execution waits for a later time. An `effect` waits for your program to call `once` again. */
   'scheduled',
   'running',
   'done',
-  /** Some or all of it was not done. */
+  /** Some or all of the request was not done. */
   'failed',
   /** Something was sent, and nobody can tell whether it arrived. */
   'unconfirmed',
@@ -44,44 +44,53 @@ export function hasEnded(state: State): boolean {
   return ENDED_STATES.includes(state);
 }
 
-/** What every execution has, whatever its kind. */
+/**
+ * The fields of every execution. An execution is one request to oncely, such as a reminder or a command, and is one row
+ * of `oncely list`.
+ */
 export interface Execution {
-  /** Also its workflow ID. */
+  /** The execution's ID, which is also its Temporal workflow ID. */
   id: string;
   kind: Kind;
   state: State;
-  /** One line on what was asked for. */
+  /** A one-line description of the request. */
   summary: string;
-  /** One line on how far it is, or on what it waits for. */
+  /** A one-line description of how far the execution is, or of what it waits for. */
   progress: string;
   error?: Problem;
-  /** The ID of the work that it belongs to: as a step, its plans or a reminder of it. */
+  /** The ID of the `oncely work` that started this execution, if one did. */
   partOf?: string;
-  /** A person has seen its failure or doubt, so `list` no longer puts it first. */
+  /** The user has dismissed this failed or unconfirmed execution, so `list` no longer puts it first. */
   dismissed?: true;
   createdAt: string;
   updatedAt: string;
 }
 
-/** What a workflow tells the store about itself. */
+/** The status that a workflow saves to the database. */
 export interface Status {
   state: State;
   progress: string;
   error?: Problem;
-  /** The kind's own fields, which `oncely show` adds to those above. Left out, they stay as they are. */
+  /** The fields that are specific to this kind of execution. If this is left out, the stored ones stay unchanged. */
   details?: object;
 }
 
-/** Every workflow answers this query with the Status that it last reported, once it has reported one. */
+/** The name of the Temporal query that returns a workflow's last saved Status. */
 export const STATUS_QUERY = 'status';
 
-/** The signal that wakes a work which waits for a slot. Histories hold this name. */
+/**
+ * The signal that tells a queued work that it may now run. Existing workflow histories contain this name, so it must
+ * not change.
+ */
 export const SLOT_IS_FREE = 'turnIsFree';
 
-/** Keyword search attributes, for the Web UI's list. Workflows set them where the namespace has them. */
+/**
+ * The Temporal search attributes that appear in the Web UI's list. Workflows set them only if the namespace has them
+ * registered.
+ */
 export const SEARCH_ATTRIBUTES = { state: 'OncelyState', summary: 'OncelySummary' } as const;
 
-/** An ID is used as a file name, so it is held to characters that are safe in one. */
+/** Validates an execution's ID. IDs are used as file names, so only characters that are safe in one are allowed. */
 export function checkId(id: string): string {
   if (/^[A-Za-z0-9][\w.:@+=-]{0,199}$/.test(id)) return id;
   throw badInput(

@@ -1,9 +1,14 @@
-/** Faults in oncely's own code. Unlike a full disk or a lost connection, they come again however long one waits. */
+/**
+ * Recognises bugs in oncely's own code. Unlike a full disk or a lost connection, a bug does not go away with time, so
+ * it gets only a few retries.
+ */
 import { OncelyError } from './errors.ts';
 
 export const FAULT_TRIES = 3;
 
-/** `fetch` reports a network's failure as a TypeError too, but gives that a cause. */
+/**
+ * Whether an error looks like a bug. `fetch` throws a TypeError for network failures too, but that one has a `cause`.
+ */
 export function isFault(error: unknown): error is Error {
   return (
     [TypeError, RangeError, ReferenceError, URIError].some((type) => error instanceof type) &&

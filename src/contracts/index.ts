@@ -1,4 +1,5 @@
-// `oncely/contracts`: what a plain Temporal client needs. Whatever is exported here can never break.
+// The `oncely/contracts` entry point, with the names and types that a plain Temporal client needs. Everything exported
+// here is public API.
 
 export * from './command.ts';
 export type { Attempt, OnceOptions, OwnEffect } from './effect.ts';

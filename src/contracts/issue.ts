@@ -1,4 +1,4 @@
-/** A file in the store, by the hash of its bytes. */
+/** A file that oncely has copied into its own storage, where it is found by its SHA-256. */
 export interface StagedFile {
   name: string;
   sha256: string;
@@ -16,39 +16,48 @@ export interface Issue extends IssueRef {
   title: string;
   body: string;
   state: 'open' | 'closed';
-  /** Why it is closed. */
+  /** The reason why the issue was closed. */
   reason?: CloseReason;
   labels: string[];
   assignees: string[];
   milestone: string | null;
-  /** A local tracker also gives `sha256` and `size`. */
+  /** The attached files. Only the local tracker fills in `sha256` and `size`. */
   attachments: ({ name: string; url: string } & Partial<StagedFile>)[];
   comments: { body: string; url: string }[];
-  /** On a hosted tracker. A search of a very large repository gives fewer `comments` than this. */
+  /**
+   * The total number of comments, on GitHub or Gitea. After a search of a very large repository, `comments` may hold
+   * fewer.
+   */
   commentCount?: number;
-  /** Given where the tracker's listing has them. */
+  /** The numbers of the parent issue and of the blocking issues, if the tracker's list of issues includes them. */
   parent?: number;
   blockedBy?: number[];
 }
 
 export interface IssueQuery {
-  /** Default: all. */
+  /** Only issues in this state are returned. Default: all. */
   state?: 'open' | 'closed' | 'all';
   label?: string;
-  /** Words to look for in titles and bodies. The best match comes first. A search reads oncely's mirror of a hosted tracker. */
+  /**
+   * Words to search for in titles and bodies. The best match comes first. For GitHub and Gitea, oncely searches its
+   * local copy of the issues.
+   */
   search?: string;
 }
 
-/** What to do to an issue. Several may go together, and the comment then comes first. */
+/** The changes to make to an issue. They can be combined, and the comment is then posted first. */
 export interface IssueChange {
-  /** Markdown. It is not posted again while it is the issue's last comment. */
+  /** A comment to add, in Markdown. It is not posted if it is already the issue's last comment. */
   comment?: string;
   state?: 'open' | 'closed';
-  /** With the state `closed`. Default: completed. On Gitea the other two are the labels `wontfix` and `duplicate`. */
+  /**
+   * The reason for closing. Default: completed. On Gitea, the other two reasons become the labels `wontfix` and
+   * `duplicate`.
+   */
   reason?: CloseReason;
-  /** They are made where they are missing. */
+  /** The labels to add. Any that do not exist yet are created. */
   addLabels?: string[];
   removeLabels?: string[];
-  /** Lets `@name` and `#12` in the comment notify and link. Default: true. */
+  /** Whether `@name` in the comment notifies that user, and `#12` links to that issue. Default: true. */
   liveMentions?: boolean;
 }

@@ -1,4 +1,4 @@
-/** Options that several of the SDK's verbs take. */
+/** The options that several of the SDK's methods share. */
 
 import type { Execution } from './execution.ts';
 import type { Corrections, Decision } from './issue-run.ts';
@@ -6,33 +6,44 @@ import type { Corrections, Decision } from './issue-run.ts';
 export interface WaitOptions {
   /** Called whenever the state or the progress changes. */
   onProgress?: (execution: Execution) => void;
-  /** Ends the wait, not the execution. */
+  /** Aborting this signal stops the wait. The execution itself continues. */
   signal?: AbortSignal;
 }
 
 export interface StartOptions extends WaitOptions {
-  /** The same ID with the same request returns the first execution, and with another request is an error. Default: a new one. */
+  /**
+   * The execution's ID. Repeating a request with the same ID returns the first execution, and a different request with
+   * that ID is an error. Default: a new ID.
+   */
   id?: string;
-  /** Returns once the execution has begun. Default: waits until it ends or needs a decision. */
+  /** Returns as soon as the execution has started. By default the call waits until it ends or needs a decision. */
   detach?: boolean;
 }
 
 export interface TargetOptions {
-  /** `local`, `github:OWNER/REPO`, `gitea:URL/OWNER/REPO` or `origin`. Default: the project's `oncely.json`, else `local`. */
+  /**
+   * The tracker: `local`, `github:OWNER/REPO`, `gitea:URL/OWNER/REPO` or `origin`. Default: the one in the project's
+   * `oncely.json`, or else `local`.
+   */
   to?: string;
-  /** Asks a person which target is meant, as for a fork. Default: such a doubt is an error that names them. */
+  /**
+   * Called to let the user pick when several trackers could be meant, such as a fork and its upstream. Without it, that
+   * case is an error.
+   */
   choose?: (question: string, targets: string[]) => Promise<string>;
 }
 
 export interface ConfirmOptions {
-  /** For an effect of your own: what `once` gives from now on. Default: undefined. */
+  /**
+   * When confirming one of your own effects: the value that `once` returns for its key from now on. Default: undefined.
+   */
   result?: unknown;
-  /** For a reminder: the key of one delivery. Default: all that are unconfirmed. */
+  /** When confirming a reminder: the key of the one delivery to confirm. Default: all unconfirmed deliveries. */
   delivery?: string;
 }
 
 export interface LogOptions {
-  /** Goes on until the execution ends. */
+  /** Keeps yielding new output until the execution ends. */
   follow?: boolean;
   signal?: AbortSignal;
 }
@@ -42,7 +53,10 @@ export interface LogChunk {
   bytes: Uint8Array;
 }
 
-/** A person's answer to whatever an execution waits for. With none of the first five, it only waits for the question. */
+/**
+ * The user's answer to an execution that waits for a decision. Without `approve`, `reject`, `decisions`, `plan`,
+ * `revise` or a correction, the call only waits until there is a question.
+ */
 export interface Answer extends Omit<StartOptions, 'id'>, Pick<TargetOptions, 'choose'>, Corrections {
   /** Files the findings as they stand, or chooses the only plan. */
   approve?: boolean;
@@ -53,8 +67,11 @@ export interface Answer extends Omit<StartOptions, 'id'>, Pick<TargetOptions, 'c
   plan?: number;
   /** Asks for other plans, and says what should change. */
   revise?: string;
-  /** For the agent, with a choice or a rejection. */
+  /** A comment for the agent, sent with a choice or a rejection. */
   comment?: string;
-  /** The version of the proposal that the person read. Default: the latest, unless it replaced an unanswered one. */
+  /**
+   * The version of the proposal that the user read. Default: the latest. It is required if the latest replaced an
+   * unanswered proposal.
+   */
   version?: number;
 }

@@ -3,8 +3,8 @@ export const LOOPBACK = '127.0.0.1';
 type Headers = Record<string, string | string[] | undefined>;
 
 /**
- * Whether a request to a loopback port comes from the address bar, from that port's own pages, or from a program that
- * is no browser. A web page can send requests there too, and can point its own name at loopback to read the answers.
+ * Whether a request to a local port comes from the browser's address bar, from that port's own pages, or from a program
+ * other than a browser. This blocks cross-site requests and DNS rebinding from other web pages.
  */
 export function isUsersOwn(headers: Headers, port: number): boolean {
   const { host, origin, referer, 'sec-fetch-site': site = 'none' } = headers;
@@ -15,7 +15,7 @@ export function isUsersOwn(headers: Headers, port: number): boolean {
   );
 }
 
-/** Whether the user followed a link from a page on the port `from` to the port `port`. */
+/** Whether the request is the user following a link to the local port `port` from a page on the local port `from`. */
 export function isLinkFrom(from: number | undefined, headers: Headers, port: number): boolean {
   const referrer = URL.parse(String(headers.referer));
   return (

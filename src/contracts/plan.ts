@@ -2,7 +2,10 @@ import { badInput } from './errors.ts';
 import type { Execution } from './execution.ts';
 import type { InboxEntry } from './reminder.ts';
 
-/** The `plan` workflow's type and updates, and the signal that it sends to a proposal's `notify`. */
+/**
+ * The names of the `plan` workflow and its updates. `answered` is the signal that it sends to the workflow named in a
+ * proposal's `notify`.
+ */
 export const PLAN = {
   workflow: 'plan',
   on: 'on',
@@ -18,55 +21,67 @@ export const PLAN = {
 
 export interface PlanInput {
   session: string;
-  /** With no call and no waiting proposal for this long, the workflow ends. Its state stays. Default: 10 minutes. */
+  /**
+   * The workflow ends after this long without a call or a waiting proposal. The session's state stays in the database.
+   * Default: 10 minutes.
+   */
   idleMs?: number;
 }
 
 export interface ProposalInput {
-  /** Markdown. A plan's first line is its title. */
+  /** The plans to choose from, each in Markdown. A plan's first line is its title. */
   plans: string[];
-  /** Reminds once after this duration, if there is no answer by then. Default: never. */
+  /** Reminds the user once after this duration, if there is no answer by then. Default: never. */
   remindIn?: string;
-  /** Reminds at this interval until there is an answer. Default: never. */
+  /** Reminds the user at this interval until there is an answer. Default: never. */
   remindEvery?: string;
-  /** The reminder's channels, by name. Default: the inbox. */
+  /** The names of the channels that the reminder is sent to. Default: the inbox. */
   to?: string[];
-  /** After this duration nobody can choose, and nothing is chosen. Default: never. */
+  /** After this duration the proposal expires, with no plan chosen. Default: never. */
   expireIn?: string;
-  /** The ID of a workflow that gets the signal `planAnswered`, with a PlanAnswer, once the proposal stops waiting. */
+  /**
+   * The ID of a workflow to notify when the proposal is answered, expires or is withdrawn. It gets the signal
+   * `planAnswered` with a PlanAnswer.
+   */
   notify?: string;
 }
 
 export interface OfferedPlan {
-  /** From 1. */
+  /** The plan's number within its proposal, counting from 1. */
   number: number;
   title: string;
   text: string;
-  /** It came from a Temporal client with no access to the home. */
+  /** The plan was sent straight through Temporal, by a client that cannot prove that it is the user. */
   untrusted?: true;
 }
 
 export type ProposalState =
   | 'waiting'
   | 'chosen'
-  /** The person asked for another proposal, with a comment. */
+  /** The user asked for a new proposal, and said in a comment what to change. */
   | 'revise'
   | 'rejected'
   | 'expired'
-  /** It was cancelled or replaced, or plan mode was turned off. */
+  /** The proposal was cancelled or replaced, or plan mode was turned off. */
   | 'withdrawn';
 
 export interface Proposal {
-  /** Counts a session's proposals from 1. An answer names the version that it saw. */
+  /**
+   * The proposal's number within its session, counting from 1. An answer must name it, so that it cannot apply to a
+   * newer proposal by mistake.
+   */
   version: number;
   state: ProposalState;
   plans: OfferedPlan[];
   /** The chosen plan's number. */
   choice: number | null;
   comment: string | null;
-  /** The comment came from a Temporal client with no access to the home, such as the Web UI. */
+  /**
+   * The comment was sent straight through Temporal, such as from its Web UI, by a client that cannot prove that it is
+   * the user.
+   */
   untrustedComment?: true;
-  /** It took the place of a proposal that nobody had answered: one that was still waiting, or had expired. */
+  /** This proposal replaced one that was never answered, because it was still waiting or had expired. */
   replaces: boolean;
   proposedAt: string;
   expiresAt: string | null;
@@ -81,38 +96,43 @@ export interface PlanAnswer {
 }
 
 export interface PlanStatus {
-  /** The workflow's ID. */
+  /** The ID of the session's plan workflow. */
   id: string;
   session: string;
   active: boolean;
-  /** The selection that the next step applies. */
+  /** The value that `active` will take at the agent's next step, or null if no change of mode is queued. */
   pending: boolean | null;
-  /** The latest one. */
+  /** The session's latest proposal. */
   proposal: Proposal | null;
 }
 
 export interface Selection extends PlanStatus {
-  /** `cancelled`: it undid a pending selection. */
+  /**
+   * `queued` means that the mode changes at the next step, `cancelled` that a queued change was undone, and `noop` that
+   * nothing changed.
+   */
   result: 'queued' | 'cancelled' | 'noop';
 }
 
 export interface PlanStep {
   active: boolean;
-  /** What to narrate. It holds the chosen plan's text. */
+  /** The text to add to the agent's prompt, such as a change of mode or the chosen plan. */
   notice: string | null;
   /** The plan that was chosen since the last step. */
   plan: OfferedPlan | null;
   reminders: InboxEntry[];
 }
 
-/** A session, as `oncely show` gives it while a proposal waits and shortly after. */
+/** An agent session's plan state, as `oncely show` returns it while a proposal waits and shortly after. */
 export interface Plan extends Execution, PlanStatus {
   kind: 'plan';
 }
 
 const NAME_LENGTH = 1024;
 
-/** A session's name or a step's ID: any text. */
+/**
+ * Validates a free-form name, such as a session's name or a step's ID. Any text of 1 to 1,024 characters is allowed.
+ */
 export function checkName(what: string, name: unknown): string {
   if (typeof name === 'string' && name !== '' && name.length <= NAME_LENGTH) return name;
   throw badInput(`Give ${what} as text of 1 to ${NAME_LENGTH} characters.`);

@@ -1,36 +1,36 @@
-/** How far a reminder has come, and every change to that. Times are milliseconds since 1970. */
+/** The state of a reminder, and the pure functions that change it. Times are milliseconds since 1970. */
 import { OncelyError } from './errors.ts';
 import type { Status } from './execution.ts';
 
-/** One occurrence on its way to one channel. */
+/** The delivery of one due reminder to one channel. */
 export interface DueDelivery {
   channel: string;
   dueAt: number;
   late: boolean;
   missed: number;
-  /** How often `oncely retry` asked for it again. */
+  /** How many times `oncely retry` has asked for this delivery to be sent again. */
   round: number;
 }
 
 export interface ReminderState {
   next: number | null;
-  /** Occurrences sent so far. */
+  /** How many times the reminder has fired so far. */
   fired: number;
   paused: boolean;
-  /** `next` repeats a snoozed occurrence, so it does not count. */
+  /** The firing at `next` is a snoozed repeat, so it does not add to `fired`. */
   again: boolean;
-  /** What a new run of the workflow must see to its end. */
+  /** The unfinished deliveries, which the next run of the workflow must complete. */
   sending: DueDelivery[];
 }
 
-/** The latest occurrence that is due, how many earlier ones were missed, and the one after it. */
+/** The latest time at which the reminder was due, how many earlier times were missed, and the next time after it. */
 export interface Occurrence {
   dueAt: number;
   missed: number;
   following: number | null;
 }
 
-/** Channels that are served from one machine's own task queue. */
+/** The channels that only one particular machine can serve, and that machine's task queue. */
 export interface HostChannels {
   queue: string;
   channels: string[];
@@ -39,16 +39,22 @@ export interface HostChannels {
 export const LATE_MS = 2000;
 
 /**
- * A delivery starts this much early and waits out the rest itself. That hides what lies between a timer and
- * its activity: a workflow task, and often a replay.
+ * A delivery's activity is started this much early, and sleeps until the exact time. That hides the delay between a
+ * Temporal timer firing and its activity starting.
  */
 export const LEAD_MS = 300;
 
-/** What a receiver sees. A retry keeps it, so that an idempotent receiver can tell. */
+/**
+ * The idempotency key that the receiver sees. It stays the same after `oncely retry`, so the receiver can detect a
+ * repeat.
+ */
 export const deliveryKey = (id: string, { dueAt, channel }: Pick<DueDelivery, 'dueAt' | 'channel'>): string =>
   `${id}:${dueAt}:${channel}`;
 
-/** The key in the ledger, and the activity's ID. A retry is a new effect. */
+/**
+ * The key under which oncely records a delivery, which is also the activity's ID. Each `oncely retry` gets a new one,
+ * so that it can be sent again.
+ */
 export const effectKey = (id: string, delivery: DueDelivery): string =>
   deliveryKey(id, delivery) + (delivery.round > 0 ? `:${delivery.round}` : '');
 
@@ -69,7 +75,7 @@ export function fire(
   return { ...reminder, fired, again: false, next: count !== undefined && fired >= count ? null : following };
 }
 
-/** Puts off a reminder that has not come yet, and brings back one that has. */
+/** Delays a reminder by `ms` if it has not fired yet. If it has, it fires again `ms` from now. */
 export function snooze(reminder: ReminderState, now: number, ms: number): ReminderState {
   if (reminder.paused) throw new OncelyError('wrong_state', 'This reminder is paused. Resume it first.');
   const again = reminder.fired > 0;
@@ -82,7 +88,10 @@ export function pause(reminder: ReminderState): ReminderState {
   return { ...reminder, paused: true };
 }
 
-/** A recurring reminder passes its latest occurrence, to skip what fell into the pause. */
+/**
+ * Unpauses a reminder. For a recurring one, pass its `latest` due time, and the times that fell in the pause are
+ * skipped.
+ */
 export function resume(reminder: ReminderState, now: number, latest?: Occurrence): ReminderState {
   const skips = reminder.paused && latest !== undefined && latest.dueAt <= now;
   return { ...reminder, paused: false, ...(skips && { next: latest.following, again: false }) };

@@ -9,30 +9,39 @@ export const REMINDER = {
   retry: 'retry',
 } as const;
 
-/** When a reminder is due. Give one of `in`, `at`, `every` and `cron`; `in` or `at` may also start an `every`. */
+/**
+ * When a reminder is due. Give one of `in`, `at`, `every` and `cron`. `in` or `at` can also be combined with `every`,
+ * to set the first time.
+ */
 export interface Timing {
   /** A duration from now, such as `10m` or `1h30m`. */
   in?: string;
-  /** ISO 8601, or English such as `tomorrow 9am`. A day without a time means 09:00. */
+  /** A time in ISO 8601, or in English such as `tomorrow 9am`. A day without a time means 09:00. */
   at?: string;
-  /** A duration of at least a second. Days and weeks keep the time of day when clocks change. */
+  /**
+   * The interval between repeats, of at least a second. Days and weeks keep the local time of day when daylight saving
+   * changes.
+   */
   every?: string;
-  /** Five fields, or six with seconds first. */
+  /** A cron expression with five fields, or six with the seconds first. */
   cron?: string;
-  /** An IANA zone. Default: the machine's. */
+  /** An IANA time zone, such as `Europe/Berlin`. Default: the machine's. */
   tz?: string;
-  /** Nothing is due after this. A day without a time includes that day. Default: no end. */
+  /** The reminder stops repeating after this time. A day without a time includes that whole day. Default: no end. */
   until?: string;
-  /** Ends after this many occurrences were sent; missed ones do not count. Default: no end. */
+  /** The reminder ends after it has fired this many times. Missed times do not count. Default: no end. */
   count?: number;
 }
 
-/** What anybody may send, from the Web UI too: it names no program and no address. */
+/** The input of the `reminder` workflow. Any Temporal client may send it, so it cannot name a command or a URL. */
 export interface ReminderInput extends Timing {
   text: string;
-  /** The agent session whose inbox, and whose next `plan step`, gets it. */
+  /** The name of the agent session that the reminder is for. The agent gets it at its next `plan step`. */
   session?: string;
-  /** `inbox`, `desktop`, or names under `channels` in config.json. Default: the inbox, if no other channel is given. */
+  /**
+   * The channels to send to: `inbox`, `desktop`, or names under `channels` in config.json. Default: the inbox, if no
+   * other channel is given.
+   */
   to?: string[];
 }
 
@@ -40,17 +49,17 @@ export const WEBHOOK_FORMATS = ['json', 'slack', 'discord', 'ntfy'] as const;
 export type WebhookFormat = (typeof WEBHOOK_FORMATS)[number];
 
 export type DeliveryState =
-  /** It is being sent, or waits for another try. */
+  /** The delivery is being sent, or is waiting for a retry. */
   | 'scheduled'
   | 'delivered'
-  /** The receiver did not take it. */
+  /** The receiver did not accept the delivery. */
   | 'failed'
-  /** It was sent, and nobody can tell whether it arrived. */
+  /** The delivery was sent, but it is unknown whether it arrived. */
   | 'unconfirmed'
-  /** A cancel came first. */
+  /** The reminder was cancelled before this delivery was sent. */
   | 'cancelled';
 
-/** One occurrence on one channel. */
+/** The delivery of a reminder to one channel, for one of its due times. */
 export interface Delivery {
   key: string;
   channel: string;
@@ -58,7 +67,7 @@ export interface Delivery {
   dueAt: string;
   deliveredAt: string | null;
   late: boolean;
-  /** How many earlier occurrences passed while nothing was running. */
+  /** How many earlier due times were missed because oncely was not running. */
   missed: number;
   reason: string | null;
 }
@@ -69,22 +78,24 @@ export interface Reminder extends Execution {
   session: string | null;
   channels: string[];
   zone: string;
-  /** The next few times. */
+  /** The next few times at which the reminder is due, in ISO 8601. */
   next: string[];
   paused: boolean;
-  /** The newest 100, oldest first. */
+  /** The latest 100 deliveries, oldest first. */
   deliveries: Delivery[];
 }
 
 export interface InboxEntry {
   key: string;
-  /** A `report` tells of a delivery that failed or is unconfirmed, or of a doubt about an effect of your own. */
+  /**
+   * A `report` is a notice from oncely itself, such as that a delivery failed or that an effect's outcome is unknown.
+   */
   kind: 'reminder' | 'report';
-  /** The reminder's ID, or the effect's. */
+  /** The ID of the reminder, or of the execution that a report is about. */
   reminder: string;
   session: string | null;
   text: string;
-  /** The text came from a Temporal client with no access to the home. */
+  /** The text was sent straight through Temporal, by a client that cannot prove that it is the user. */
   untrusted?: true;
   dueAt: string;
   deliveredAt: string;

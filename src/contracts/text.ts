@@ -2,17 +2,17 @@
 const ESCAPE_SEQUENCE = /\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\p{Cc}]*(?:\x07|\x1b\\))/gu;
 const UNSAFE = /[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu;
 
-/** Text without terminal escapes, control or direction-override characters. Line breaks and tabs stay. */
+/** Removes terminal escape sequences, control characters and bidirectional overrides. Line breaks and tabs are kept. */
 export function printable(text: string): string {
   return text.replace(ESCAPE_SEQUENCE, '').replace(UNSAFE, '');
 }
 
-/** Printable text on one line, as titles and table cells need it. */
+/** Collapses text to one line without control characters, for titles and table cells. */
 export function oneLine(text: string): string {
   return printable(text.replace(/\s+/g, ' ')).trim();
 }
 
-/** Cuts to at most `length` UTF-16 units, never inside a character, and marks the cut. */
+/** Truncates text to at most `length` UTF-16 units, ending in `…`. It never splits a surrogate pair. */
 export function shorten(text: string, length: number): string {
   if (text.length <= length) return text;
   return `${text
@@ -25,12 +25,12 @@ export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }
 
-/** One line of Markdown that shows `text` as it is. */
+/** Escapes text so that Markdown shows it literally, on one line. */
 export function literal(text: string): string {
   return oneLine(text).replace(/[\\`*_[\]<>&|~#!]/g, '\\$&');
 }
 
-/** One word that a POSIX shell reads as `word`. */
+/** Quotes a string as one argument for a POSIX shell. */
 export function shellWord(word: string): string {
   return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }

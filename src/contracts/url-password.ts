@@ -1,4 +1,7 @@
-/** A bare quote ends a match, so that in a line of JSON none runs on into the next string. */
+/**
+ * Matches the password in a URL. An unescaped double quote ends the match, so that in a line of JSON it cannot run into
+ * the next string.
+ */
 const URL_PASSWORD = /(:\/\/[^\s/:@"]*:)(?:[^\s/@"]|(?<=\\)")+@/g;
 
 export function maskUrlPasswords(text: string, mask: string): string {

@@ -1,12 +1,12 @@
-/** A watch's night in groups, as `oncely show` prints it and as the daily digest tells it. */
+/** Groups a watch's works and queued issues into sections, for `oncely show` and for the daily digest. */
 import type { IssueRef } from './issue.ts';
 import type { QueuedIssue, Watch, WatchedWork, WatchOutcome } from './watch.ts';
 
 export interface DigestLine {
   issue: IssueRef & { title: string };
-  /** With what to do next. It may quote the agent, git or the tracker. */
+  /** The full line, with advice on what to do next. It may quote the agent, git or the tracker. */
   text: string;
-  /** In oncely's own words alone. */
+  /** A short form that quotes no outside text, so it is safe to send as a notification. */
   brief: string;
 }
 
@@ -37,7 +37,7 @@ export const queueLine = (issue: QueuedIssue): DigestLine => ({
   brief: QUEUED[issue.reason],
 });
 
-/** Only the groups that have a line. Works come latest first. */
+/** Returns the sections that are not empty. Within a section, the latest work comes first. */
 export function sectionsOf({
   works,
   queue,

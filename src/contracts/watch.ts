@@ -2,122 +2,137 @@ import type { Execution, State } from './execution.ts';
 import type { IssueRef } from './issue.ts';
 import type { Usage } from './work.ts';
 
-/** Its input is `{}`: the label, the limits and the works' options are in the private store. `wake` is a signal to look now. */
+/**
+ * The `watch` workflow. Its input is `{}`, because its options are in oncely's database. The signal `wake` makes it
+ * poll the tracker at once.
+ */
 export const WATCH = { workflow: 'watch', wake: 'wake' } as const;
 
-/** A day is the last 24 hours. A limit holds back the next work, and stops none that runs. */
+/**
+ * A watch's limits. "Per day" means in the last 24 hours. A limit only keeps new works from starting, and never stops a
+ * running one.
+ */
 export interface WatchLimits {
-  /** Works that run. One that waits for a choice or a review does not count. */
+  /** How many works may run at once. A work that waits for a choice or a review does not count. */
   atOnce: number;
-  /** oncely's open pull requests in the repository, with those that its works are about to open. */
+  /**
+   * How many of oncely's pull requests may be open in the repository, counting those that running works are about to
+   * open.
+   */
   pullRequests: number;
   worksPerDay: number;
-  /** In US dollars, where the agent reports a cost. */
+  /** The most that agents may cost in a day, in US dollars. It applies only to agents that report their cost. */
   costPerDay: number;
-  /** This many failed works in a row pause the watch. */
+  /** The watch pauses after this many works in a row have failed. */
   failures: number;
 }
 
 export type WaitReason =
-  /** Nothing is in its way but the issues before it, or the watch's `hold`. */
+  /** The issue can start as soon as the issues before it have, and the watch's limits allow it. */
   | 'ready'
   | 'blocked'
   | 'tracking'
-  /** A work that this watch did not start is under way. */
+  /** A work that this watch did not start is already running on the issue. */
   | 'has work'
   | 'has pull request'
-  /** This request was taken up before, by another watch or machine. */
+  /** Another watch or machine has already worked on the issue since the label was added. */
   | 'taken'
-  /** Whoever added the label has no write access. */
+  /** The label was not added by a person with write access. */
   | 'not asked'
-  /** Somebody without write access wrote on it after the label was added. */
+  /** Somebody without write access commented on the issue or edited it after the label was added. */
   | 'changed'
-  /** It could not be read, or not yet, or its work could not be started. */
+  /** The issue has not been read yet or could not be read, or its work could not be started. */
   | 'error';
 
 export interface QueuedIssue extends IssueRef {
   title: string;
-  /** The label that gives its place in the queue. */
+  /** The priority label that decides the issue's place in the queue. */
   priority?: string;
   reason: WaitReason;
-  /** The reason in words, with what a person can do about it. */
+  /** An explanation of `reason`, with what the user can do about it. */
   message: string;
-  /** It waits until a person acts. */
+  /** The issue will not start until a person does something. */
   needsPerson: boolean;
-  /** With `error`: when it is tried again. */
+  /** If `reason` is `error`, the time of the next attempt. */
   retryAt?: string;
 }
 
 export type WatchOutcome =
-  /** It runs, or waits for a slot, a usage limit's reset or a retry. */
+  /** The work is running, or is waiting for its turn, for the agent's usage limit to reset, or for a retry. */
   | 'running'
-  /** Its plans wait for a choice. */
+  /** The work is waiting for the user to choose a plan. */
   | 'needs you'
-  /** Its pull request is open, or without one, its change is committed. */
+  /** The work's pull request is open. If the watch opens no pull requests, the change is committed. */
   | 'ready'
   | 'merged'
   | 'failed'
-  /** It was cancelled, or its pull request was closed without a merge. */
+  /** The work was cancelled, or its pull request was closed without a merge. */
   | 'stopped';
 
 /** A work that a watch started. */
 export interface WatchedWork {
-  /** The work's own, for `show`, `log`, `retry` and `cancel`. */
+  /** The work's ID, which `oncely show`, `log`, `retry` and `cancel` accept. */
   id: string;
   issue: IssueRef & { title: string };
   state: State;
   outcome: WatchOutcome;
-  /** How far it is, or why it failed or stopped. It may quote the agent. */
+  /** The work's progress, or why it failed or stopped. It may quote the agent. */
   message: string;
   startedAt: string;
-  /** Absent while the work is under way, as one that waits for its merge is. */
+  /** When the work ended. It is absent while the work runs or waits for its pull request to be merged. */
   endedAt?: string;
   pullRequest?: IssueRef;
   usage?: Usage;
-  /** How often the watch has retried it after a failure that was not the agent's. */
+  /** How many times the watch has retried the work after a failure with an outside cause, such as a crash. */
   retries: number;
-  /** When it next does so. */
+  /** When the watch will next retry the work. */
   retryAt?: string;
 }
 
-/** Why no work starts, although an issue is ready. */
+/** The reason why the watch starts no work, even if an issue is ready. */
 export interface WatchHold {
   reason: 'paused' | 'tracker' | 'usage limit' | Exclude<keyof WatchLimits, 'failures'>;
   message: string;
-  /** Where the end is known. */
+  /** When the hold will end, if that is known. */
   until?: string;
 }
 
-/** What a watch would do now. A dry run gives this. */
+/** A watch's settings and its queue of issues. This is what a dry run returns. */
 export interface WatchQueue {
   target: string;
-  /** A watch has a label, or else the issues that it was given. It ends once it is through with those. */
+  /** A watch has either `label` or a fixed list of `issues`. With a list, it ends once those issues are done. */
   label?: string;
   issues?: number[];
-  /** The time between two looks at the tracker. */
+  /** The time between two polls of the tracker. */
   everyMs: number;
   limits: WatchLimits;
-  /** The issues that have no work of this watch's yet, in the order in which they would get one. */
+  /** The issues for which this watch has not started a work yet, in the order in which it would start them. */
   queue: QueuedIssue[];
   hold?: WatchHold;
 }
 
-/** It is `running` while a work runs, `waiting` once it has paused itself, and otherwise `scheduled`. */
+/**
+ * A watch's state is `running` while one of its works runs, `waiting` after it has paused itself, and otherwise
+ * `scheduled`.
+ */
 export interface Watch extends Execution, WatchQueue {
   kind: 'watch';
   agent: string;
-  /** Where its works start: `--base`, or else the branch of the day on which the watch began. */
+  /**
+   * The git ref that the watch's works branch from: `--base`, or else the branch that was chosen when the watch
+   * started.
+   */
   base?: string;
-  /** `hold` says why. */
+  /** Whether the watch is paused. `hold` gives the reason. */
   paused: boolean;
-  /** The last look that the tracker answered. */
+  /** The time of the last successful poll of the tracker. */
   lookedAt?: string;
-  /** Oldest first. Of those that ended over a week ago, only the latest 100 stay. */
+  /** The watch's works, oldest first. Of those that ended over a week ago, only the latest 100 are kept. */
   works: WatchedWork[];
-  /** Of all its works, ever. */
+  /** The total tokens and cost of all the works that the watch has ever started. */
   usage?: Usage;
-  /** What counts against each limit now. */
+  /** How much of each limit is used now. */
   used: Omit<WatchLimits, 'failures'>;
-  /** Where the daily digest goes, and when it next does. */
+  /** The channels of the daily digest, and the time of the next one. */
   digest?: { to: string[]; nextAt: string };
 }

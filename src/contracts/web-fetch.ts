@@ -2,13 +2,16 @@ import type { Execution } from './execution.ts';
 
 export const WEB_FETCH = { workflow: 'webFetch' } as const;
 
-/** The SDK leaves its request in the store and passes `{}`. Any client may pass a URL, but none can allow an address. */
+/**
+ * The input of the `webFetch` workflow. The SDK stores its request in the database and passes `{}`. Any Temporal client
+ * may pass a `url` instead, but cannot allow private addresses.
+ */
 export interface WebFetchInput {
   url?: string;
 }
 
 export interface WebFetchResult {
-  /** After redirects. */
+  /** The URL after following redirects. */
   finalUrl: string;
   status: number;
   contentType: string;
@@ -19,9 +22,12 @@ export interface WebFetch extends Execution, Partial<WebFetchResult> {
   kind: 'webFetch';
   url: string;
   title?: string;
-  /** Untrusted. A page as Markdown unless it was asked for raw, any other text as it is, and null for what is no text. */
+  /**
+   * The fetched text, which is untrusted. HTML is converted to Markdown unless `raw` was set. It is null if the body is
+   * not text.
+   */
   content: string | null;
-  /** The body as it came, once decompressed. */
+  /** The path of a file with the response's body, decompressed but otherwise unchanged. */
   path?: string;
   notes: string[];
 }

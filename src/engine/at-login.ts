@@ -1,4 +1,4 @@
-/** Has the system run `oncely up` for a home at each login: a systemd user unit, or a launchd agent. */
+/** Makes the system run `oncely up` at each login, through a systemd user unit on Linux or a launchd agent on macOS. */
 import { existsSync, writeFileSync } from 'node:fs';
 import { mkdir, rm, symlink } from 'node:fs/promises';
 import { homedir } from 'node:os';
@@ -11,10 +11,13 @@ import { builtFile } from '../home/installation.ts';
 import type { Notify } from './program.ts';
 import { engineFile } from './state.ts';
 
-/** What decides which engine a command starts. */
+/**
+ * The environment variables that decide which Temporal server and database are used. They are copied into the login
+ * entry.
+ */
 const KEPT = /^(?:PATH|TEMPORAL_\w+|ONCELY_(?:TEMPORAL_(?:BIN|HTTP_URL|MIRROR)|DATABASE_URL|UI_URL))$/;
 
-/** What decides how it reaches other machines. */
+/** The proxy and certificate variables, which are copied into the login entry too. */
 const NETWORK = /^(?:(?:HTTPS?|NO)_PROXY|NODE_EXTRA_CA_CERTS|NODE_USE_SYSTEM_CA|SSL_CERT_(?:FILE|DIR))$/i;
 
 const darwin = process.platform === 'darwin';
@@ -26,7 +29,7 @@ function entryOf(home: Home): string {
     : join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'systemd/user', `${name}.service`);
 }
 
-/** The link that `systemctl --user enable` would make. */
+/** The path of the symlink that `systemctl --user enable` would create for this unit. */
 const linkOf = (unit: string): string => join(dirname(unit), 'default.target.wants', basename(unit));
 
 export async function installAtLogin(home: Home, notify: Notify): Promise<void> {
@@ -61,7 +64,7 @@ export async function removeAtLogin(home: Home, notify: Notify): Promise<void> {
   notify('The engine will not start at login.');
 }
 
-/** Speaks once for each home. */
+/** Suggests `oncely up --at-login` to the user. A marker file makes sure that the tip is shown only once. */
 export function adviseAtLogin(home: Home, notify: Notify): void {
   const told = engineFile(home, 'advised-at-login');
   if (existsSync(told) || existsSync(entryOf(home))) return;
@@ -79,7 +82,8 @@ export function systemdUnit(command: string[], env: Record<string, string>): str
     'Description=oncely engine',
     '',
     '[Service]',
-    // `oncely up` returns once the engine runs, and what it started must stay.
+    // `oncely up` exits once the engine runs. These two settings keep systemd from killing the processes that it
+    // started.
     'Type=oneshot',
     'RemainAfterExit=yes',
     ...Object.entries(env).map(([name, value]) => `Environment=${quote(`${name}=${value}`)}`),

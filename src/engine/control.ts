@@ -1,4 +1,6 @@
-/** Starts, stops and inspects a home's background processes. */
+/**
+ * Starts, stops and inspects the engine: the Temporal server, the worker, and the keeper process that restarts them.
+ */
 import { spawn } from 'node:child_process';
 import { rm } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -28,7 +30,7 @@ const GRACE_MS = 5000;
 const POLL_MS = 25;
 
 export interface EngineStatus {
-  /** `pid` is null while it is down, and for an outside service. */
+  /** The Temporal server. `pid` is null while it is stopped, and when an external Temporal service is used. */
   engine: {
     embedded: boolean;
     address: string | null;
@@ -43,8 +45,11 @@ export interface EngineStatus {
 }
 
 /**
- * Returns once server and worker are ready. Any number of commands may call it at once. A command that is
- * only waiting passes `waiting`: it repairs a crash, but undoes neither `oncely down` nor an upgrade.
+ * Starts the engine if needed, and returns once the server and the worker are ready. Many commands may call this at
+ * once.
+ *
+ * A command that is only waiting for a result passes `waiting`. It then restarts a crashed engine, but it does not
+ * start one that `oncely down` stopped, and does not replace one that another version of oncely started.
  */
 export async function ensureEngine(home: Home, notify: Notify, waiting = false): Promise<TemporalService> {
   const outside = await outsideService(home);
@@ -72,7 +77,8 @@ export async function ensureEngine(home: Home, notify: Notify, waiting = false):
         );
       }
       const kept = (waiting || state?.orders.setup === setup) && isRunning(state?.keeper);
-      // A keeper with an old failure may be waiting out a long pause, or holding a setting that has since been fixed.
+      // A running keeper that has recorded a failed start is replaced too. It may be in a long back-off, or still use a
+      // setting that the user has since fixed.
       const failure =
         kept && state?.failure && state.ready[state.failure.of] === undefined ? state.failure : undefined;
       if (!keeper && (!kept || failure)) {
@@ -107,7 +113,8 @@ async function startKeeper(
   await stopProcess(old?.keeper, 0);
   const last = await readState(home);
   if (last?.orders.setup !== orders.setup) await stopProcess(last?.worker, GRACE_MS);
-  // A server that 0.1.0 started has no secret host name, and is open to web pages.
+  // A running server is reused only if it has a secret `httpHost`. One started by oncely 0.1.0 has none, so any web
+  // page could call its HTTP API.
   const guarded = embedded && last?.orders.server?.httpHost;
   const adopted = guarded && last?.ready.server === last?.server?.pid && isRunning(last?.server);
   let server = adopted ? last?.orders.server : undefined;
@@ -158,10 +165,13 @@ export async function restartDeadKeeper(home: Home): Promise<void> {
   }
 }
 
-/** Returns whether anything was running. Nothing in flight is lost: it goes on at the next start. */
+/**
+ * Stops all background processes, and returns whether any was running. Unfinished workflows continue at the next start.
+ */
 export async function stopEngine(home: Home): Promise<boolean> {
   if (!(await readState(home))) return stopPage(home);
-  // The keeper would start the page again, and the page the keeper, once it has this lock.
+  // The keeper restarts the web page's process, and that process restarts the keeper. Both are stopped under the start
+  // lock, so that neither brings the other back.
   return withLock(engineFile(home, 'start.lock'), async () =>
     [await stopAll(home), await stopPage(home)].includes(true),
   );
@@ -169,7 +179,7 @@ export async function stopEngine(home: Home): Promise<boolean> {
 
 async function stopAll(home: Home): Promise<boolean> {
   const keeper = await stopProcess((await readState(home))?.keeper, 0);
-  // Read again: the keeper may have started something just before it ended.
+  // The state is read again, because the keeper may have started a process just before it was stopped.
   const state = await readState(home);
   const worker = await stopProcess(state?.worker, GRACE_MS);
   const server = await stopProcess(state?.server, GRACE_MS);
@@ -177,7 +187,7 @@ async function stopAll(home: Home): Promise<boolean> {
   return keeper || worker || server;
 }
 
-/** Starts nothing. */
+/** Reports which background processes are running, without starting any. */
 export async function engineStatus(home: Home): Promise<EngineStatus> {
   const state = await readState(home);
   const record = state?.orders.server ?? (await readServerRecord(home));

@@ -15,11 +15,11 @@ import { outsideService } from './service.ts';
 export interface Check {
   name: string;
   ok: boolean;
-  /** What was found, or what is wrong and what to do. */
+  /** What the check found. If it failed, this says what is wrong and how to fix it. */
   detail: string;
 }
 
-/** Checks what oncely depends on. It starts and fetches nothing. */
+/** Runs the checks of `oncely doctor`. It starts no process of the engine and downloads nothing. */
 export async function examine(home: Home, settings: () => Promise<string>): Promise<Check[]> {
   const checks: Record<string, () => Promise<string>> = {
     async installation() {

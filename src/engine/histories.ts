@@ -1,14 +1,20 @@
-/** Deletes histories from the embedded server, which would keep each for a year. The store has what must last. */
+/**
+ * Deletes workflow histories from the embedded Temporal server, which would otherwise keep each for a year. Results are
+ * not lost, because oncely's own database has them.
+ */
 import type { Client } from '@temporalio/client';
 
-/** gRPC's status for a workflow that an earlier call has deleted. */
+/** The gRPC status code that Temporal returns for a workflow that is already deleted. */
 const NOT_FOUND = 5;
 
-/** The query for oncely's workflows that closed before a time. */
+/** Builds the Temporal list query that matches oncely's workflows that closed before `time`. */
 export const closedBefore = (taskQueue: string, time: number): string =>
   `TaskQueue = "${taskQueue}" AND CloseTime < "${new Date(time).toISOString()}"`;
 
-/** Gives their number. The server finishes the deleting in the background. */
+/**
+ * Deletes every workflow that matches `query`, and returns how many. The server finishes the deletion in the
+ * background.
+ */
 export async function deleteHistories(client: Client, query: string): Promise<number> {
   const { namespace } = client.options;
   let count = 0;

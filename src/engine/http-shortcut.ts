@@ -1,7 +1,7 @@
 /**
- * Loading Temporal's gRPC client takes longer than all the rest of a short command. So the calls that every
- * command makes try the server's HTTP API first. Whatever does not succeed
- * there is asked again through the client, which alone retries and explains.
+ * Calls Temporal over its HTTP API, to avoid loading the gRPC client, which would about double the time of a short
+ * command (see docs/performance.md). If an HTTP call fails, the same call is made with the gRPC client, which has the
+ * retries and the error messages.
  */
 import { once } from 'node:events';
 import { type IncomingMessage, request } from 'node:http';
@@ -13,7 +13,7 @@ type Reply = { workflowExecutionInfo?: { status?: string } };
 
 const DEADLINE_MS = 10_000;
 
-/** The server ends this poll after about 20 seconds. */
+/** The URL suffix of a long poll that returns when the workflow closes. The server ends it after about 20 seconds. */
 const UNTIL_CLOSED =
   '/history?waitNewEvent=true&historyEventFilterType=HISTORY_EVENT_FILTER_TYPE_CLOSE_EVENT';
 
@@ -54,7 +54,7 @@ async function call(
   signal: AbortSignal,
   body?: object,
 ): Promise<Reply | undefined> {
-  // The server decodes a path before it routes it, so an ID with a slash would name something else.
+  // The server decodes `%2F` before it routes a request, so an ID with a slash cannot be sent over HTTP.
   if (!http || id.includes('/')) return undefined;
   try {
     const url = `${http}/api/v1/namespaces/${namespace}/workflows/${encodeURIComponent(id)}${rest}`;

@@ -1,6 +1,7 @@
 /**
- * The keeper: a small background process that starts a home's server and worker, and starts them again when
- * they die. They outlive it, and the next keeper adopts them. It also guards the Web UI, and brings back a page that is in use.
+ * The keeper is a small background process that starts the Temporal server and the worker, and restarts them when they
+ * die. If the keeper dies they keep running, and the next keeper takes them over. It also serves the proxy in front of
+ * Temporal's Web UI, and restarts the process behind `oncely open`.
  */
 import { spawn } from 'node:child_process';
 import { existsSync } from 'node:fs';
@@ -36,7 +37,8 @@ const LONGEST_PAUSE_MS = 30_000;
 const home = homeAt();
 const log = createLogger('keeper');
 const orders: KeeperConfig = JSON.parse(process.argv[2] ?? '');
-// The listener also keeps the lock from being collected.
+// Only one keeper may run, so this one exits if the lock is taken. The exit listener holds a reference to the lock,
+// which would otherwise be released by garbage collection.
 process.on('exit', (await tryLock(engineFile(home, 'keeper.lock'))) ?? process.exit(0));
 
 const found = await readState(home);
@@ -51,7 +53,7 @@ let saving = Promise.resolve();
 let isSaved = true;
 let wantsWebUi = Boolean(orders.server?.webUiPort);
 
-/** Writes run one after another. One that fails, as on a full disk, is made again at the keeper's next look. */
+/** Writes the state file, one write at a time. If a write fails, as on a full disk, the main loop below tries again. */
 function save(): Promise<void> {
   const write = saving.then(() => writeState(home, state));
   saving = write.then(
@@ -81,7 +83,10 @@ async function keep(role: Role): Promise<void> {
   }
 }
 
-/** Runs it until it ends. Gives its last log message if it ended by itself before it was ready. */
+/**
+ * Starts the server or the worker, and waits until it exits. If it failed during start-up, this returns its last log
+ * message.
+ */
 async function runOnce(role: Role): Promise<string | undefined> {
   if (role === 'server' && orders.server) await renewServer(orders.server);
   const command =
@@ -89,7 +94,8 @@ async function runOnce(role: Role): Promise<string | undefined> {
       ? serverCommand(home, orders.server)
       : [process.execPath, builtFile('bin/worker.js')];
   const { started: child, lastMessage } = withLogFile(home, role, (fd) =>
-    // The shell waits for a line before it becomes the program, so none runs without its identity on disk.
+    // The shell waits for a line on stdin before it runs the program. The line is sent once the PID is in the state
+    // file, so no process ever runs unrecorded.
     spawn('/bin/sh', ['-c', 'read _ && exec "$@"', 'sh', ...command], {
       detached: true,
       stdio: role === 'server' ? ['pipe', 'ignore', fd] : ['pipe', fd, fd, 'pipe'],
@@ -119,7 +125,10 @@ async function runOnce(role: Role): Promise<string | undefined> {
   return (await ended) === 'SIGKILL' || wasReady ? undefined : lastMessage();
 }
 
-/** Between two starts the program may have been upgraded in place, or a port taken. */
+/**
+ * Refreshes the server's settings before a start. Since the last start, the Temporal program may have been upgraded, or
+ * another process may have taken a port.
+ */
 async function renewServer(last: ServerRecord): Promise<void> {
   const isPrepared = !state.server && process.argv[3] !== RESTARTED_BY_WORKER;
   const next = isPrepared ? last : await prepareServer(home, last.program, (message) => log.warn(message));
@@ -130,7 +139,10 @@ async function renewServer(last: ServerRecord): Promise<void> {
   if (next.port !== last.port) await stopProcess(state.worker, 0);
 }
 
-/** Temporal has its Web UI from its start or not at all, so a change restarts it. That loses nothing. */
+/**
+ * Turns Temporal's Web UI on or off. That can only be set when the server starts, so the server is restarted, which
+ * loses no data.
+ */
 async function switchWebUi(on: boolean): Promise<void> {
   await untilServerIsReady();
   wantsWebUi = on;
@@ -154,7 +166,10 @@ async function untilServerIsReady(): Promise<void> {
     await sleep(25, undefined, { signal });
 }
 
-/** It must not throw while the server runs, or a second one would be started on the same database. */
+/**
+ * Waits until the server accepts connections, and returns false if it exits first. This must not throw while the server
+ * runs, or the keeper would start a second server on the same database.
+ */
 async function serverListens(): Promise<boolean> {
   const { server } = state;
   for (; orders.server && isRunning(server); await sleep(25)) {
@@ -176,13 +191,17 @@ async function serverListens(): Promise<boolean> {
   return false;
 }
 
-/** Temporal's own variables would reconfigure it, and it needs no token of the user's. */
+/**
+ * The server gets a minimal environment. The user's TEMPORAL_* variables would change its settings, and it needs none
+ * of the user's tokens.
+ */
 function serverEnvironment(): NodeJS.ProcessEnv {
   const { PATH, HOME, TMPDIR, TZ } = process.env;
   return { PATH, HOME, TMPDIR, TZ };
 }
 
-// A process that an earlier keeper started, and that is not ready yet, has no way to tell this keeper when it does.
+// A process that an earlier keeper started cannot tell this keeper when it becomes ready. If it is not ready yet, it is
+// stopped here and started again below.
 for (const role of ['server', 'worker'] as const) {
   if (state.ready[role] !== state[role]?.pid) await stopProcess(state[role], 0);
   if (!isRunning(state[role])) state[role] = undefined;
@@ -209,6 +228,7 @@ while (existsSync(engineFile(home, 'keeper.lock'))) {
   });
   await sleep(LOOK_MS * 2);
 }
-// The home was deleted, so nothing could stop these later.
+// The lock file is gone, so oncely's data folder was deleted. No command could find the server and the worker now, so
+// the keeper stops them.
 await Promise.all([stopProcess(state.worker, 0), stopProcess(state.server, 0)]);
 process.exit(0);

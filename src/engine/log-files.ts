@@ -1,4 +1,7 @@
-/** The background processes append to files, not to pipes, so that each can outlive the others. */
+/**
+ * The log files of the background processes. Each process writes straight to a file rather than a pipe, so it keeps
+ * running if the process that started it dies.
+ */
 import { closeSync, copyFileSync, openSync, readFileSync, statSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Home } from '../home/home.ts';
@@ -12,7 +15,10 @@ export const logFile = (home: Home, role: Role): string => join(home.logs, `${ro
 
 const sizeOf = (path: string): number => statSync(path, { throwIfNoEntry: false })?.size ?? 0;
 
-/** Lends `start` the role's log, and gives a function that returns the last thing written to it since. */
+/**
+ * Opens the process's log file and passes its descriptor to `start`. The returned `lastMessage` reads the last error,
+ * or else the last line, written since then.
+ */
 export function withLogFile<T>(
   home: Home,
   role: Role,
@@ -40,7 +46,10 @@ export function withLogFile<T>(
   }
 }
 
-/** Keeps each log, and one older part of it, under the limit. */
+/**
+ * Rotates each log that is over the size limit to `NAME.log.1`. The file is copied and then truncated, as with
+ * logrotate's `copytruncate`, because a running process holds it open and would keep writing to a renamed file.
+ */
 export function trimLogs(home: Home): void {
   for (const role of ROLES) {
     const path = logFile(home, role);

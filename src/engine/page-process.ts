@@ -1,4 +1,4 @@
-/** Starts and stops the process that serves the page of `oncely open`. A home that never opens the page has none. */
+/** Starts and stops the process that serves oncely's web page. It runs only after the user has run `oncely open`. */
 import { spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
@@ -19,9 +19,9 @@ import { engineFile } from './state.ts';
 
 interface PageRecord {
   port: number;
-  /** Where the page looks for `oncely.json` and the git remote. */
+  /** The folder in which the page's server looks for `oncely.json` and the git remote. */
   cwd: string;
-  /** A digest of the build, the folder and the environment. */
+  /** A hash of the oncely build, the working folder and the environment that the process was started with. */
   setup: string;
   process?: Identity;
 }
@@ -32,7 +32,10 @@ const readPage = (home: Home): Promise<PageRecord | undefined> => readRecord(eng
 const inTurn = <T>(home: Home, work: () => Promise<T>): Promise<T> =>
   withLock(engineFile(home, 'page.lock'), work);
 
-/** A page that runs with another folder or environment is replaced. Its port and key stay, so open tabs carry on. */
+/**
+ * Starts the page's server if needed, and returns its port and access key. A server that was started with another
+ * folder or environment is replaced. The port and the key are kept, so open browser tabs keep working.
+ */
 export function ensurePage(caller: Caller): Promise<{ port: number; key: string }> {
   const { home } = caller;
   return inTurn(home, async () => {
@@ -43,7 +46,10 @@ export function ensurePage(caller: Caller): Promise<{ port: number; key: string 
   });
 }
 
-/** For the keeper: a page that is in use comes back after a crash, an upgrade, or `oncely down` and `up`. */
+/**
+ * Restarts the page's server if it is down while still in use, such as after a crash or an upgrade. The keeper calls
+ * this every second.
+ */
 export async function revivePage(home: Home): Promise<void> {
   if (!isInUse(home) || (await pagePort(home))) return;
   await inTurn(home, async () => {
@@ -58,7 +64,7 @@ export async function stopPage(home: Home): Promise<boolean> {
   return inTurn(home, async () => stopProcess((await readPage(home))?.process, GRACE_MS));
 }
 
-/** Undefined while no page is served. */
+/** Returns the port of the page's server, or undefined if it is not running. */
 export async function pagePort(home: Home): Promise<number | undefined> {
   const last = await readPage(home);
   return last && isRunning(last.process) ? last.port : undefined;
@@ -71,7 +77,7 @@ async function startPage(caller: Caller, last: PageRecord | undefined): Promise<
   const { home, cwd, env } = caller;
   await stopProcess(last?.process, GRACE_MS);
   const port = await freePort(last?.port);
-  // Open tabs have sent the key to whichever program took the port.
+  // If another program has taken the old port, open tabs may have sent it the access key. So a new port gets a new key.
   if (port !== last?.port || !isInUse(home))
     await replaceFile(pageKeyFile(home), randomBytes(32).toString('base64url'));
 
@@ -89,7 +95,7 @@ async function startPage(caller: Caller, last: PageRecord | undefined): Promise<
     once(child, 'exit').then(() => false),
   ]);
   child.stdin?.on('error', () => {});
-  // It listens only once it has this line, so none serves without its identity on disk.
+  // The server starts listening only when it gets this line on stdin, so it never runs without its PID being recorded.
   await replaceFile(engineFile(home, 'page.json'), JSON.stringify(record)).then(
     () => child.stdin?.end('\n'),
     () => child.stdin?.end(),

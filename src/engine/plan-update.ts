@@ -3,7 +3,10 @@ import { PLAN } from '../contracts/plan.ts';
 import { literal, shorten } from '../contracts/text.ts';
 import { planId } from '../store/plans.ts';
 
-/** Sends an update to a session's workflow, which it starts if need be. The same `updateId` gets the same reply. */
+/**
+ * Sends a Temporal update to an agent session's plan workflow, and starts that workflow if needed. Repeating an
+ * `updateId` returns the first reply.
+ */
 export function updatePlan<T>(
   client: Client,
   taskQueue: string,

@@ -4,7 +4,10 @@ import { createServer } from 'node:net';
 
 import { LOOPBACK } from '../contracts/own-request.ts';
 
-/** A new one is below the range that the system hands to outgoing connections, so that none takes it while the server is down. */
+/**
+ * Returns `preferred` if it is free, and otherwise a random free port. Random ports are below the system's ephemeral
+ * range, so that no outgoing connection takes one while the server is down.
+ */
 export async function freePort(preferred?: number, ...taken: number[]): Promise<number> {
   if (preferred && !taken.includes(preferred) && (await isFree(preferred))) return preferred;
   for (;;) {
@@ -14,8 +17,9 @@ export async function freePort(preferred?: number, ...taken: number[]): Promise<
 }
 
 /**
- * Browsers never connect to these: they are among the Fetch standard's "bad ports". That guards a port of Temporal's
- * that checks no request. Those with a common use, such as NFS's and X11's, are left out.
+ * Ports on the Fetch standard's "bad ports" list, to which browsers refuse to connect. Temporal's metrics and Web UI
+ * servers do not check who calls them, so they listen on these to be out of reach of web pages. Ports in common use,
+ * such as those of NFS and X11, are left out.
  */
 const BLOCKED = {
   metrics: [1719, 1720, 3659, 4045, 6665, 6668, 6666, 6667],
@@ -23,7 +27,7 @@ const BLOCKED = {
 };
 const claimed = new Set<number>();
 
-/** Undefined if other homes or programs have them all. */
+/** Returns a free port to which browsers refuse to connect, or undefined if all such ports are in use. */
 export async function blockedPort(use: keyof typeof BLOCKED): Promise<number | undefined> {
   for (const port of BLOCKED[use]) {
     if (!(await isFree(port)) || !(claimed.has(port) || (await claim(port)))) continue;
@@ -43,8 +47,8 @@ function isFree(port: number): Promise<boolean> {
 }
 
 /**
- * The server binds its ports a second or more after they are chosen. Holding the UDP port of that number until
- * this process ends keeps another home from choosing it meanwhile.
+ * Reserves a TCP port number by binding the UDP port of the same number until this process exits. The server binds its
+ * ports a second or more after they are chosen, and another oncely process must not choose the same ones meanwhile.
  */
 function claim(port: number): Promise<boolean> {
   return new Promise((resolve, reject) => {

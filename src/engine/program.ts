@@ -1,4 +1,4 @@
-/** Finds the `temporal` program, or installs the pinned version into a cache that all homes share. */
+/** Finds the `temporal` program, or installs the pinned version into the user's cache folder. */
 import { execFile } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { createWriteStream } from 'node:fs';
@@ -24,7 +24,7 @@ const CHECKSUMS: Record<string, string> = {
 };
 const PLATFORM = `${process.platform}_${process.arch === 'x64' ? 'amd64' : process.arch}`;
 const RELEASE = `https://github.com/temporalio/cli/releases/download/v${PINNED_VERSION}`;
-/** A download that stays silent this long gives way to the next source. */
+/** If a download receives no data for this long, it is aborted and conda-forge is tried instead. */
 const SILENCE_MS = 8000;
 const CONDA_MS = 600_000;
 
@@ -45,7 +45,9 @@ const usual = (): Places => ({
 });
 const cached = (cache: string): string => join(cache, `temporal-${PINNED_VERSION}`, 'temporal');
 
-/** The program that ONCELY_TEMPORAL_BIN names. A wrong name is an error, not a reason to use another. */
+/**
+ * Returns the program that ONCELY_TEMPORAL_BIN names, if the variable is set. It throws if there is no such program.
+ */
 export function namedProgram(env: NodeJS.ProcessEnv = process.env): string | undefined {
   const named = env.ONCELY_TEMPORAL_BIN;
   if (!named) return undefined;
@@ -99,7 +101,10 @@ export async function obtainProgram(notify: Notify, places: Places = usual()): P
   });
 }
 
-/** The whole line, as it also names the server's version: conda-forge's build calls itself 0.0.0-DEV. */
+/**
+ * Returns the whole output of `temporal --version`. The CLI's version alone is not enough, because conda-forge's build
+ * reports it as 0.0.0-DEV.
+ */
 export async function versionOf(program: string): Promise<string> {
   try {
     return (await run(program, ['--version'], { timeout: 60_000 })).stdout.trim();
@@ -164,6 +169,6 @@ async function fromConda(folder: string, { env }: Places): Promise<string> {
       timeout: CONDA_MS,
     },
   );
-  // The program needs nothing else from its environment.
+  // The binary is self-contained, so it can be moved out of the conda environment.
   return realpath(join(prefix, 'bin', 'temporal'));
 }

@@ -1,4 +1,4 @@
-/** Chooses the program, the ports and the settings of a home's embedded Temporal server. */
+/** Chooses the program, the ports and the settings of the Temporal server that oncely runs on this machine. */
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { copyFile, mkdir, readdir, realpath, rename } from 'node:fs/promises';
@@ -17,15 +17,16 @@ import { engineFile, type ServerRecord } from './state.ts';
 const DATABASE = 'temporal.db';
 
 export const DYNAMIC_CONFIG = {
-  // The defaults hold every step of a workflow to 50 ms or more.
+  // With the default polling rates, every step of a workflow takes 50 ms or more.
   'history.transferProcessorMaxPollRPS': 1000,
   'history.timerProcessorMaxPollRPS': 1000,
   'system.enableActivityEagerExecution': true,
   // By default no timer, and so no retry, fires sooner than a second after it is set.
   'history.timerProcessorMaxTimeShift': '50ms',
-  // The server's waits do not count a laptop's sleep. This bounds how late it looks at its timers after one.
+  // The server's clock stops while a laptop sleeps. With this setting it notices overdue timers within 5 seconds of
+  // waking.
   'history.timerProcessorMaxPollInterval': '5s',
-  // One worker serves the queue, and with several partitions a task may wait where nobody polls.
+  // There is only one worker. With several partitions, a task could wait in a partition that the worker is not polling.
   'matching.numTaskqueueReadPartitions': 1,
   'matching.numTaskqueueWritePartitions': 1,
 };
@@ -33,11 +34,17 @@ export const DYNAMIC_CONFIG = {
 export const readServerRecord = (home: Home): Promise<ServerRecord | undefined> =>
   readRecord(engineFile(home, 'server.json'));
 
-/** It has a version only once a server has listened: then its database is known to be whole. */
+/**
+ * Saves the server's program and ports. A `version` is saved only after the server has started listening, so it shows
+ * that the database was fully created.
+ */
 export const writeServerRecord = (home: Home, record: ServerRecord): Promise<void> =>
   replaceFile(engineFile(home, 'server.json'), JSON.stringify(record));
 
-/** A missing database is no damage, nor is one that a first start has not finished: both are made anew. */
+/**
+ * Throws if Temporal's SQLite database is corrupt. A missing or half-created database passes, because the next start
+ * creates a new one.
+ */
 export async function checkServerDatabase(home: Home): Promise<void> {
   const path = engineFile(home, DATABASE);
   if (!existsSync(path) || !(await readServerRecord(home))?.version) return;
@@ -49,7 +56,9 @@ export async function checkServerDatabase(home: Home): Promise<void> {
   );
 }
 
-/** Whether a quarter of the database, and at least a megabyte, is freed space, which SQLite reuses but keeps. */
+/**
+ * Whether a VACUUM is worthwhile: more than a quarter of the database file, and more than a megabyte, is free pages.
+ */
 export function isWorthCompacting(home: Home): Promise<boolean> {
   return withDatabase(home, (database) => {
     const figure = (name: string): number => Number(database.pragma(name, { simple: true }));
@@ -58,7 +67,7 @@ export function isWorthCompacting(home: Home): Promise<boolean> {
   });
 }
 
-/** No server may be running. A database that cannot be compacted, as on a full disk, is left as it is. */
+/** Shrinks Temporal's database file. The server must be stopped. A failure, as on a full disk, is ignored. */
 async function compact(home: Home): Promise<void> {
   try {
     if (await isWorthCompacting(home)) await withDatabase(home, (database) => database.exec('vacuum'));
@@ -75,7 +84,10 @@ async function withDatabase<T>(home: Home, use: (database: Database) => T): Prom
   }
 }
 
-/** The program that wrote the home's database, unless it is gone or the user names another. */
+/**
+ * Chooses the Temporal program: the one in ONCELY_TEMPORAL_BIN, else the one that was used last time, else one that is
+ * found or installed.
+ */
 export async function chooseProgram(home: Home, notify: Notify): Promise<string> {
   const last = await readServerRecord(home);
   return realpath(
@@ -83,14 +95,18 @@ export async function chooseProgram(home: Home, notify: Notify): Promise<string>
   );
 }
 
-/** Makes the database ready for `program`. No server may be running. */
+/**
+ * Prepares a server start: backs up the database if the program's version changed, and chooses the ports. The server
+ * must be stopped.
+ */
 export async function prepareServer(home: Home, program: string, notify: Notify): Promise<ServerRecord> {
   const last = await readServerRecord(home);
   const version = await versionOf(program);
   if (!existsSync(engineFile(home, DATABASE))) {
     if (last) await writeServerRecord(home, { ...last, version: '' });
   } else if (last?.version !== version) {
-    // Temporal promises no migration. Without a version on record, a start was killed while it made the tables.
+    // Temporal does not promise that one version can read another's database, so it is copied first. If no version was
+    // recorded, the first start was killed while it created the tables, and the half-made files are moved away instead.
     const folder = engineFile(home, `backup-${new Date().toISOString().replace(/[-:.]/g, '')}`);
     await mkdir(folder);
     for (const name of await readdir(home.engine)) {

@@ -1,4 +1,4 @@
-/** Which Temporal service a home uses, and how to reach it. */
+/** Works out which Temporal service to use, the embedded server or an external one, and how to connect to it. */
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
@@ -15,11 +15,11 @@ export interface TemporalService {
   connection: Pick<ConnectionOptions, 'tls' | 'metadata'> & { address: string; apiKey?: string };
   namespace: string;
   taskQueue: string;
-  /** The Web UI's address, where it is known. */
+  /** The address of Temporal's Web UI, or null if it is unknown. */
   ui: string | null;
-  /** Its HTTP API, where that is known. */
+  /** The base URL of Temporal's HTTP API, if it is known. */
   http?: string;
-  /** The `Host` that its HTTP API asks for. */
+  /** The `Host` header that the HTTP API requires. */
   httpHost?: string;
 }
 
@@ -35,7 +35,10 @@ export function embeddedService({ port, uiPort, httpPort, httpHost }: ServerReco
   };
 }
 
-/** The service that Temporal's standard variables or profiles name, if they name an address. */
+/**
+ * Returns the external Temporal service that the TEMPORAL_* variables or `temporal.toml` name, or undefined if they
+ * give no address.
+ */
 export async function outsideService(home: Home): Promise<TemporalService | undefined> {
   if (!mayBeConfigured()) return undefined;
   const { loadClientConnectConfig } = await import('@temporalio/envconfig');
@@ -51,14 +54,17 @@ export async function outsideService(home: Home): Promise<TemporalService | unde
     embedded: false,
     connection: { ...config.connectionOptions, address },
     namespace: config.namespace || 'default',
-    // Only this home's workers can read its SQLite store, so they get a queue of their own.
+    // With PostgreSQL, all workers share one database and one task queue. A SQLite database can be read only by this
+    // installation's workers, so they get a task queue of their own.
     taskQueue: process.env.ONCELY_DATABASE_URL ? TASK_QUEUE : `${TASK_QUEUE}-${await homeId(home)}`,
     ui: process.env.ONCELY_UI_URL || null,
     http: process.env.ONCELY_TEMPORAL_HTTP_URL || undefined,
   };
 }
 
-/** Spares most commands the time that loading the settings reader takes. */
+/**
+ * A quick test for any Temporal configuration, so that most commands need not load the slow `@temporalio/envconfig`.
+ */
 function mayBeConfigured(): boolean {
   const folders = [
     process.env.XDG_CONFIG_HOME,

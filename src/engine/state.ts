@@ -1,42 +1,50 @@
-/** The files in a home's `engine` folder. */
+/**
+ * The files in the `engine` folder, which record the background processes: the Temporal server, the worker, and the
+ * keeper that restarts them.
+ */
 import { join } from 'node:path';
 import { readRecord, replaceFile } from '../home/durable-file.ts';
 import type { Home } from '../home/home.ts';
 import { type Identity, isRunning } from '../processes/identity.ts';
 
-/** What the keeper is to keep running. The command that starts it passes this as its argument. */
+/** Which processes the keeper must keep running. It gets this as JSON in its first argument. */
 export interface KeeperConfig {
-  /** A digest of the build and the settings. A command that finds another one replaces keeper and worker. */
+  /**
+   * A hash of the oncely build and its settings. A command whose own hash differs replaces the keeper and the worker.
+   */
   setup: string;
-  /** Left out for an outside service. */
+  /** This is absent when an external Temporal service is used. */
   server?: ServerRecord;
   worker: boolean;
 }
 
-/** Which program writes this home's database, and its ports. It outlasts `oncely down`. */
+/** The Temporal program that last wrote the database, and the server's ports. This is kept after `oncely down`. */
 export interface ServerRecord {
   program: string;
   version: string;
   port: number;
-  /** The keeper's, which guards the Web UI. */
+  /** The port of the keeper's proxy in front of Temporal's Web UI. */
   uiPort: number;
   httpPort?: number;
-  /** The only `Host` that the HTTP port answers. It is a secret, so no web page can send it. */
+  /** The only `Host` header that the server's HTTP API accepts. It is random and secret, so no web page can send it. */
   httpHost?: string;
-  /** The keeper chooses these two at each start. The server has a Web UI only while that is in use. */
+  /**
+   * The keeper chooses these two ports at each start of the server. `webUiPort` is set only while somebody uses the Web
+   * UI.
+   */
   metricsPort?: number;
   webUiPort?: number;
 }
 
-/** Written by the keeper alone, and removed by `oncely down`. */
+/** The content of `state.json`. Only the keeper writes it, and `oncely down` removes it. */
 export interface EngineState {
   orders: KeeperConfig;
   keeper: Identity;
   server?: Identity;
   worker?: Identity;
-  /** The worker's PID once it polls, and the server's once it listens. */
+  /** The PID of each process, set once it is ready: when the server listens, and when the worker polls for tasks. */
   ready: { server?: number; worker?: number };
-  /** Which of them last ended before it was ready, and when. */
+  /** The last failed start: which process it was, when it exited, and its last log message. */
   failure?: { of: 'server' | 'worker'; at: number; said: string };
 }
 

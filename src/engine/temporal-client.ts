@@ -1,4 +1,7 @@
-/** Temporal's client, which is slow to load. Import this file with `import()`, and not the package: a bundle keeps a CommonJS package's names only when they are static. */
+/**
+ * Opens Temporal's gRPC client. The package is slow to load, so load this file with `import()` when it is needed. Do
+ * not `import()` the package itself: the bundler keeps a CommonJS package's named exports only for static imports.
+ */
 import { Client, Connection, defaultGrpcRetryOptions, makeGrpcRetryInterceptor } from '@temporalio/client';
 import type { TemporalService } from './service.ts';
 
@@ -24,7 +27,8 @@ export function openClient({ connection, namespace }: TemporalService): {
 } {
   let closed = false;
   const retrying = makeGrpcRetryInterceptor(defaultGrpcRetryOptions());
-  // Temporal's retry comes from a timer, where the error of a closed connection would end the whole program.
+  // Temporal retries a failed call from a timer. If the connection was closed meanwhile, that retry would throw an
+  // uncaught error and crash the process, so it is reported as cancelled instead.
   const interceptor: Interceptor = (options, next) =>
     closed
       ? retrying(options, next)

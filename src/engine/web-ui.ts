@@ -1,6 +1,7 @@
 /**
- * The Web UI's address, which the keeper serves. Temporal's own UI server answers any name, so a web page could point
- * its name at loopback and use it. This passes on only the user's own requests, and keeps that server closed between them.
+ * A reverse proxy in front of Temporal's Web UI. Temporal's UI server accepts any `Host` header, so a web page could
+ * reach it by DNS rebinding. The proxy forwards only the user's own requests, and turns the UI server off when it is
+ * idle.
  */
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, request, type ServerResponse } from 'node:http';
@@ -9,18 +10,21 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../contracts/errors.ts';
 import { isLinkFrom, isUsersOwn, LOOPBACK } from '../contracts/own-request.ts';
 
-/** Temporal's UI server. The keeper is asked for one change at a time. */
+/** Turns Temporal's UI server on and off. The proxy makes only one of these calls at a time. */
 export interface WebUiServer {
-  /** Gives its port, once its process has started. */
+  /** Starts the UI server if needed, and returns its port. */
   open(): Promise<number>;
-  /** Does nothing if it is closed. */
+  /** Stops the UI server if it is running. */
   close(): Promise<void>;
 }
 
 const IDLE_MS = Number(process.env.ONCELY_UI_IDLE_MS) || 10 * 60_000;
 const START_MS = 60_000;
 
-/** `pagePort` gives the port of oncely's own page, which may link here. */
+/**
+ * Starts the proxy on `port`. `pagePort` returns the port of oncely's own web page, whose links to the Web UI are
+ * allowed.
+ */
 export async function serveWebUi(
   port: number,
   temporal: WebUiServer,
@@ -39,7 +43,7 @@ export async function serveWebUi(
     answering = opened;
     return opened;
   }
-  // It also runs once after the start, for a Web UI that an earlier keeper left open.
+  // This timer also fires if no request ever comes, which closes a UI server that was left on before the proxy started.
   const idle = setTimeout(() => {
     answering = undefined;
     void inTurn(temporal.close).catch(() => idle.refresh());
@@ -79,7 +83,10 @@ async function forward(asked: IncomingMessage, reply: ServerResponse, port: numb
   await pipeline(answer, reply.writeHead(answer.statusCode ?? 502, answer.headers));
 }
 
-/** It listens before it has reached the rest of the server. `fetch` would refuse its port, as a browser does. */
+/**
+ * Waits until the UI server can answer an API request, which is a little after it starts listening. This uses
+ * `http.request`, because the server is on a port that `fetch` blocks.
+ */
 async function untilItAnswers(port: number): Promise<void> {
   for (const signal = AbortSignal.timeout(START_MS); ; await sleep(50, undefined, { signal })) {
     const asked = request({ host: LOOPBACK, port, path: '/api/v1/namespaces/default', agent: false, signal });

@@ -4,11 +4,11 @@ export type Start = Required<
   Pick<WorkflowOptions, 'workflowId' | 'staticSummary' | 'workflowIdConflictPolicy' | 'workflowIdReusePolicy'>
 > & { args: unknown[]; priority?: { priorityKey: number } };
 
-/** The calls on Temporal that starting, repairing and waiting for an execution need. */
+/** The Temporal calls that oncely needs to start, check, signal and wait for a workflow. */
 export interface Workflows {
-  /** Does nothing if the policies in `start` say that the workflow exists already. */
+  /** Starts a workflow. If the ID policies in `start` reject it as a duplicate, this does nothing. */
   start(type: string, start: Start): Promise<void>;
-  /** The status of its latest run, or undefined if Temporal does not know the ID. */
+  /** Returns the status of the workflow's latest run, or undefined if Temporal does not know the ID. */
   describe(id: string): Promise<WorkflowExecutionStatusName | undefined>;
   /** Sends a signal without arguments. It does nothing if the workflow is not running. */
   signal(id: string, name: string): Promise<void>;
@@ -16,7 +16,7 @@ export interface Workflows {
   wait(id: string, signal: AbortSignal): Promise<void>;
 }
 
-/** For `catch`: passes over the one error of Temporal's client that has this name. */
+/** Returns a `catch` handler that ignores the Temporal error with this name, and rethrows any other. */
 export const ignoring =
   (name: 'WorkflowNotFoundError' | 'WorkflowExecutionAlreadyStartedError') =>
   (error: Error): undefined => {

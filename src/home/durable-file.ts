@@ -7,7 +7,10 @@ export type Content = Parameters<typeof writeFile>[1];
 
 export const DRAFT_PREFIX = '.draft-';
 
-/** Writes and syncs a private file in `folder`, for `place` to give it its real name. No reader sees it half-written. */
+/**
+ * Writes `content` to a temporary file in `folder` and syncs it to disk. `place` then gives the file its real name, so
+ * no reader ever sees it half-written.
+ */
 export async function withDraft<T>(
   folder: string,
   content: Content,
@@ -29,7 +32,7 @@ export function replaceFile(path: string, content: Content): Promise<void> {
   return withDraft(dirname(path), content, (draft) => rename(draft, path));
 }
 
-/** Returns false, and changes nothing, if the name is taken, also by a symlink. */
+/** Creates a file atomically. If the path already exists, even as a symlink, this changes nothing and returns false. */
 export async function createFile(path: string, content: Content): Promise<boolean> {
   try {
     await withDraft(dirname(path), content, (draft) => link(draft, path));
@@ -40,7 +43,7 @@ export async function createFile(path: string, content: Content): Promise<boolea
   }
 }
 
-/** Reads a JSON file that oncely wrote, or gives undefined if there is none. */
+/** Reads a JSON file that oncely wrote, or returns undefined if the file does not exist. */
 export async function readRecord<T>(path: string): Promise<T | undefined> {
   try {
     return JSON.parse(await readFile(path, 'utf8')) as T;

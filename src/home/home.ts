@@ -6,20 +6,20 @@ import envPaths from 'env-paths';
 import { messageOf, OncelyError } from '../contracts/errors.ts';
 import { createFile } from './durable-file.ts';
 
-/** Where one home keeps each kind of state. */
+/** The paths inside a home. The home is the folder that holds all of a user's oncely state (ONCELY_HOME). */
 export interface Home {
   root: string;
   config: string;
   store: string;
   runs: string;
   staged: string;
-  /** Tokens and environments of executions in flight. */
+  /** The folder with the tokens and environment variables that unfinished executions need. */
   secrets: string;
   engine: string;
   logs: string;
 }
 
-/** Who asks for something: their home, their working folder and their environment. */
+/** The context of whoever makes a request: their oncely home, their working folder and their environment. */
 export interface Caller {
   home: Home;
   cwd: string;
@@ -28,7 +28,7 @@ export interface Caller {
 
 const platform = envPaths('oncely', { suffix: '' });
 
-/** Downloaded programs, shared by all homes. */
+/** The folder for downloaded programs, which all of a user's homes share. */
 export const CACHE_FOLDER: string = platform.cache;
 
 export function homeAt(folder: string = process.env.ONCELY_HOME || platform.data): Home {
@@ -60,17 +60,23 @@ export function createHome(home: Home): void {
   }
 }
 
-/** The task queue that only this home's workers poll, as only they can see its folders and processes. */
+/**
+ * Returns the name of the task queue that only this home's workers poll. It is for activities that need this machine's
+ * files or processes.
+ */
 export async function hostQueue(home: Home): Promise<string> {
   return `oncely-host-${await homeId(home)}`;
 }
 
-/** False for a request that is tied to another home's task queue, as a command or a work is. */
+/** Whether this home can serve a stored request. It cannot if the request names another home's task queue. */
 export async function isOnThisHost(home: Home, { queue }: { queue?: string }): Promise<boolean> {
   return queue === undefined || queue === (await hostQueue(home));
 }
 
-/** A random name that stays with the home, for task queues that only its own workers may serve. */
+/**
+ * Returns this home's random ID, and creates it on first use. The ID is part of the names of the home's own task
+ * queues.
+ */
 export async function homeId(home: Home): Promise<string> {
   const path = join(home.root, 'id');
   if (!existsSync(path)) {

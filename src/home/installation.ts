@@ -4,12 +4,15 @@ import { dirname, join } from 'node:path';
 
 const root = dirname(createRequire(import.meta.url).resolve('oncely/package.json'));
 
-/** The path of a built file, whether this code runs from the sources, from `dist`, or from the CLI's bundle. */
+/** Returns the path of a file in `dist`. It works from the sources, from `dist` and from the CLI's bundle. */
 export function builtFile(path: string): string {
   return join(root, 'dist', path);
 }
 
-/** Read anew each time, so that a long-lived client notices an upgrade. `id` is a hash of the built code. */
+/**
+ * Returns the installed version, and in `id` a hash of the built code. The file is read on every call, so that a
+ * long-running process notices an upgrade.
+ */
 export function installedBuild(): { version: string; id: string } {
   return JSON.parse(readFileSync(builtFile('build.json'), 'utf8'));
 }

@@ -4,8 +4,9 @@ import { codeOf } from '../contracts/errors.ts';
 const POLL_MS = 40;
 
 /**
- * Takes a lock that the kernel frees when its holder dies, so it is never stale. Node.js has no flock;
- * SQLite's exclusive lock on an empty database is one. Gives the function that frees it, unless it is taken.
+ * Takes a file lock without waiting. It returns the function that releases the lock, or undefined if the lock is taken.
+ * Node.js has no flock, so this uses SQLite's exclusive lock on an empty database, which the kernel releases if the
+ * holder dies.
  */
 export async function tryLock(path: string): Promise<(() => void) | undefined> {
   const { default: Database } = await import('better-sqlite3');

@@ -5,7 +5,7 @@ const SECRET_KEYS = ['token', 'taskToken', 'authorization', 'apiKey', 'password'
 const SECRET_NAME = /TOKEN|SECRET|PASSWORD|API_?KEY|KEY_DATA/i;
 const MASK = '[redacted]';
 
-/** Masks passwords in URLs, and the values of this process's secret-looking variables. */
+/** Masks passwords in URLs, and the values of environment variables whose names look like secrets. */
 export function redact(text: string, env: NodeJS.ProcessEnv = process.env): string {
   let masked = maskUrlPasswords(text, MASK);
   for (const [name, value = ''] of Object.entries(env)) {
@@ -14,10 +14,16 @@ export function redact(text: string, env: NodeJS.ProcessEnv = process.env): stri
   return masked;
 }
 
-/** A line that cannot be written, as on a full disk, goes out with the next one. It must not end the process. */
+/**
+ * Write errors, as on a full disk, are ignored so that they do not crash the process. pino sends the failed line again
+ * with the next one.
+ */
 const standardOutput = (): DestinationStream => pino.destination({ sync: true }).on('error', () => {});
 
-/** JSON lines on stdout. In the background that is a file in the home's `logs`, which the keeper holds to a size. */
+/**
+ * Creates a logger that writes JSON lines to stdout, with secrets masked. For a background process, stdout is a file in
+ * the `logs` folder.
+ */
 export function createLogger(name: string, destination: DestinationStream = standardOutput()): Logger {
   const env = { ...process.env };
   return pino(

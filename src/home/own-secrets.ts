@@ -1,4 +1,7 @@
-/** The secrets that a home keeps for itself, whatever is running. */
+/**
+ * Reads oncely's own long-lived secrets, such as the web page's key and the webhook signing keys, so that they can be
+ * kept out of issues.
+ */
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as z from 'zod';
@@ -7,10 +10,13 @@ import type { Home } from './home.ts';
 import { pageKeyFile } from './page-key.ts';
 import { readSettings } from './settings.ts';
 
-/** The key that signs the webhooks that have no secret of their own. */
+/** The file with the default key for signing webhooks. A channel may set a secret of its own instead. */
 export const webhookSecretFile = (home: Home): string => join(home.root, 'webhook-secret');
 
-/** A mistake in the channels is reported where they are used, and must not stop a write to a tracker. */
+/**
+ * Invalid channel settings are ignored here, so that they do not block a write to a tracker. They are reported when the
+ * channel is used.
+ */
 const Settings = z.object({
   channels: z.record(z.string(), z.object({ secret: z.string().optional() }).catch({})).catch({}),
 });

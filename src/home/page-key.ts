@@ -1,5 +1,5 @@
 import { join } from 'node:path';
 import type { Home } from './home.ts';
 
-/** The key to the page of `oncely open`. The file exists for as long as the page is in use. */
+/** The file with the access key of the web page that `oncely open` serves. It exists only while the page is in use. */
 export const pageKeyFile = (home: Home): string => join(home.engine, 'page.key');

@@ -1,4 +1,7 @@
-/** Copies of images that a person pasted into an agent's prompt, found again by the path that they had. */
+/**
+ * Keeps copies of the images that a user pasted into an agent's prompt. A copy is looked up by the image's original
+ * path.
+ */
 import { mkdirSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { digest } from '../contracts/digest.ts';
@@ -6,7 +9,10 @@ import type { Home } from './home.ts';
 
 const KEPT_MS = 30 * 24 * 3600_000;
 
-/** Plain files and not the database: a path means something on this machine only, and the hook must be quick. */
+/**
+ * The copies are files rather than database rows, because the paths only make sense on this machine, and files are
+ * quicker for the hook to reach.
+ */
 const folderOf = (home: Home): string => join(home.root, 'pasted');
 
 export function findPasted(home: Home, original: string): { path: string; keptAt: number } | undefined {
@@ -25,7 +31,7 @@ export async function keepPasted(
   await replaceFile(join(folderOf(home), digest(original)), bytes);
 }
 
-/** Removes whatever in the folder was last changed longer ago than pasted images are kept. */
+/** Deletes the entries of `folder` that have not changed for 30 days. */
 export function sweepFolder(folder: string): void {
   if (!statSync(folder, { throwIfNoEntry: false })) return;
   for (const name of readdirSync(folder)) {

@@ -3,9 +3,12 @@ import { Agent, type Dispatcher, EnvHttpProxyAgent } from 'undici';
 
 const isLoopback = ({ hostname }: URL): boolean => /^(?:localhost|127\.[\d.]+|\[::1\])$/.test(hostname);
 
-/** A new pool of connections for this URL's host. The caller brings the deadlines. */
+/**
+ * Creates a connection pool for the URL. Loopback addresses bypass the proxy. The pool has no timeout for a response,
+ * so the caller must set one.
+ */
 export function newDispatcher(url: URL): Dispatcher {
-  // Many proxies tunnel only to port 443, so plain HTTP asks for no tunnel.
+  // Many proxies allow CONNECT only to port 443, so plain HTTP requests are not tunnelled.
   return isLoopback(url)
     ? new Agent({ headersTimeout: 0 })
     : new EnvHttpProxyAgent({ headersTimeout: 0, proxyTunnel: false });

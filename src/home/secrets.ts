@@ -1,6 +1,6 @@
 /**
- * A worker outlives the shell that has a token or an environment. The client leaves them here, in a private
- * file for each execution, so that they enter neither a history nor a database that a team shares.
+ * Passes tokens and environment variables from the user's shell to the background worker, in one private file for each
+ * execution. This keeps them out of Temporal's history and out of a database that a team may share.
  */
 import { existsSync } from 'node:fs';
 import { readdir, rm } from 'node:fs/promises';
@@ -31,7 +31,7 @@ export function forgetSecrets(home: Home, execution: string): Promise<void> {
   return rm(pathOf(home, execution), { force: true });
 }
 
-/** The executions that have secrets in this home. */
+/** Returns the IDs of the executions that have a secrets file. */
 export async function holdersOfSecrets(home: Home): Promise<string[]> {
   return (await readdir(home.secrets)).flatMap((name) => /^(\w.*)\.json$/.exec(name)?.[1] ?? []);
 }

@@ -3,8 +3,8 @@ import * as z from 'zod';
 import { badInput, codeOf, messageOf } from '../contracts/errors.ts';
 
 /**
- * Reads a settings file that a person wrote: the home's `config.json`, or a project's `oncely.json`.
- * Each part of oncely passes the schema of its own keys. A missing file counts as `{}`.
+ * Reads and validates a settings file: the user's `config.json` or a project's `oncely.json`. Each caller passes a
+ * schema for only the keys that it needs. A missing file counts as `{}`.
  */
 export async function readSettings<T>(path: string, schema: z.ZodType<T>): Promise<T> {
   let value: unknown = {};
@@ -12,7 +12,7 @@ export async function readSettings<T>(path: string, schema: z.ZodType<T>): Promi
     value = JSON.parse(new TextDecoder().decode(await readFile(path)));
   } catch (cause) {
     if (codeOf(cause) !== 'ENOENT') {
-      // The parser quotes the text around a fault, and settings may hold secrets.
+      // JSON.parse quotes the text around a syntax error, which could be a secret. So only the position is shown.
       const reason =
         cause instanceof SyntaxError
           ? `it is not valid JSON${/ at position \d+/.exec(cause.message)?.[0] ?? ''}`

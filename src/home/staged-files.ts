@@ -1,4 +1,7 @@
-/** The folder of staged files: copies of sources and attachments, each named by its content. */
+/**
+ * Writes staged files, which are oncely's own copies of input documents and attachments. Each is named by the hash of
+ * its content.
+ */
 import { createHash } from 'node:crypto';
 import { readdir, rename, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
@@ -8,12 +11,17 @@ import type { Home } from './home.ts';
 
 export type Bytes = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
 
-/** The suffix stays, so that viewers and agents know what the file is. */
+/**
+ * Returns a staged file's name on disk: its hash, plus the original extension so that viewers and agents know its type.
+ */
 export function blobOf({ name, sha256 }: StagedFile): string {
   return sha256 + (/\.[a-z0-9]{1,8}$/.exec(name.toLowerCase())?.[0] ?? '');
 }
 
-/** `register` runs once the bytes are on disk at `draft`, and before they get their name. */
+/**
+ * Copies `content` into the staged folder. `register` is called when the bytes are in the temporary file `draft`,
+ * before that gets its final name.
+ */
 export function writeStaged(
   home: Home,
   name: string,
@@ -37,7 +45,7 @@ export function writeStaged(
   });
 }
 
-/** Removes half-written copies that were last changed before this time. */
+/** Deletes leftover temporary files that were last changed before this time. */
 export async function sweepDrafts(home: Home, before: number): Promise<void> {
   for (const name of await readdir(home.staged)) {
     if (!name.startsWith(DRAFT_PREFIX)) continue;

@@ -1,4 +1,7 @@
-/** What the hook must know of a session, read without the query layer, which takes longer to load than Node.js to start. */
+/**
+ * Reads what the hook needs to know about an agent session, straight from SQLite. The hook runs before every prompt and
+ * edit, and loading the usual query layer would make it much slower (see docs/performance.md).
+ */
 
 import { existsSync, statSync } from 'node:fs';
 import { createRequire } from 'node:module';
@@ -12,7 +15,7 @@ import { planId } from '../store/plans.ts';
 import { witnessOf } from '../store/witness.ts';
 
 export interface Glance extends PlanGlance {
-  /** One of its reminders should have come, so the engine is probably down. */
+  /** A reminder of this session is past its time, so the engine is probably not running. */
   overdue: boolean;
 }
 
@@ -41,14 +44,18 @@ export async function glance(home: Home, session: string): Promise<Glance> {
   };
 }
 
-/** The hook's process ends at once, and that closes the connection. */
+/**
+ * Opens the database and returns a query function. Nothing closes the connection, because the hook's process exits
+ * right after.
+ */
 async function connect(home: Home): Promise<Query> {
   const local = !process.env.ONCELY_DATABASE_URL;
   if (local && !existsSync(home.store) && !existsSync(witnessOf(home))) return async () => [];
   if (local && statSync(home.store, { throwIfNoEntry: false })?.size) {
     const Database: typeof Sqlite = createRequire(import.meta.url)('better-sqlite3');
     const database = new Database(home.store, { readonly: true, timeout: BUSY_MS });
-    // After an upgrade the store is opened in full once, which migrates it.
+    // The direct read needs the current schema. After an upgrade the code falls through to `openStore`, which runs the
+    // migrations.
     if (database.prepare('select 1 from migrations where number = ?').get(MIGRATIONS.length))
       return async (sql, ...values) => database.prepare<string[], Record<string, string>>(sql).all(...values);
   }

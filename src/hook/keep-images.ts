@@ -5,7 +5,7 @@ import type { Home } from '../home/home.ts';
 import { keepPasted, sweepPasted } from '../home/pasted.ts';
 import type { Pasted } from './pasted-images.ts';
 
-/** Keeps only what really is an image or a video. One that cannot be read does not cost the others. */
+/** Copies the pasted files that really are images or videos. A file that cannot be read is skipped. */
 export async function keepImages(home: Home, images: Pasted[]): Promise<void> {
   for (const { path, base64 = '' } of images) {
     if (existsSync(path)) {

@@ -1,4 +1,7 @@
-/** What the hook remembers of one session between prompts, as files, which are quicker to reach than the database. */
+/**
+ * What the hook remembers about an agent session between prompts. It is kept in files, which are quicker to reach than
+ * the database.
+ */
 import { randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, unlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -20,7 +23,10 @@ export class HookNotes {
     sweepFolder(join(home.root, 'hook'));
   }
 
-  /** IDs of steps that were asked for and whose answers the agent has not got yet, oldest first. */
+  /**
+   * Returns the IDs of the plan steps that the hook has requested but whose replies it has not printed yet, oldest
+   * first.
+   */
   unreportedSteps(): string[] {
     const names = existsSync(this.#folder) ? readdirSync(this.#folder) : [];
     return names.filter((name) => name.startsWith(STEP)).sort();
@@ -32,7 +38,7 @@ export class HookNotes {
     return id;
   }
 
-  /** True for just one of the hooks that hold this step's answer: the one that prints it. */
+  /** Claims the right to print a step's reply. If several hook processes have the same reply, only one gets true. */
   claimStep(id: string): boolean {
     try {
       unlinkSync(join(this.#folder, id));
@@ -43,7 +49,7 @@ export class HookNotes {
     }
   }
 
-  /** How many bytes of a transcript were searched for images. */
+  /** Returns how many bytes of this transcript file have already been searched for images. */
   searched(transcript: string): number {
     const path = join(this.#folder, digest(transcript));
     return existsSync(path) ? Number(readFileSync(path, 'utf8')) || 0 : 0;

@@ -1,4 +1,4 @@
-/** Finds the images that a person pasted into a session, and copies them before the agent's program deletes them. */
+/** Finds the images that the user pasted into an agent session, and copies them before Claude Code deletes them. */
 import { closeSync, existsSync, openSync, readdirSync, readSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, isAbsolute, join, normalize } from 'node:path';
@@ -9,7 +9,7 @@ import type { HookEvent } from './protocol.ts';
 
 export interface Pasted {
   path: string;
-  /** The transcript's own copy, for when the file is gone. */
+  /** The image's data from the transcript. It is used if the file no longer exists. */
   base64?: string;
 }
 
@@ -31,7 +31,7 @@ export async function stagePastedImages(event: HookEvent, home: Home, notes: Hoo
     ...[...annotated(event.prompt ?? ''), ...inCaches(event)].map((path) => ({ path })),
   ];
   const fresh = found.filter(({ path, base64 }) => {
-    // A resumed session may number its images from 1 again, so a newer file replaces the copy.
+    // A resumed session may reuse file names such as `1.png`, so a file that is newer than its copy is copied again.
     const changedAt = existsSync(path) ? statSync(path).mtimeMs : base64 ? 1 : 0;
     return changedAt > (findPasted(home, path)?.keptAt ?? 0);
   });
@@ -47,7 +47,10 @@ function annotated(text: string): string[] {
     .filter((path) => isAbsolute(path));
 }
 
-/** Claude Code's caches are no documented interface. Older versions use the first, and newer ones the others. */
+/**
+ * Lists the files in Claude Code's image caches for this session. These folders are undocumented: older versions use
+ * the first, and newer versions the other two.
+ */
 function inCaches({
   session_id: id,
   transcript_path: transcript,
@@ -71,7 +74,10 @@ function inCaches({
   );
 }
 
-/** The whole lines that were added since the last prompt, if they speak of an image at all. */
+/**
+ * Reads what was added to the transcript since the last prompt. `lines` is empty if none of it mentions an image, and
+ * `end` is where to continue next time.
+ */
 function unsearched(path: string, searched: number): { lines: string[]; end?: number } {
   const size = existsSync(path) ? statSync(path).size : 0;
   if (size === 0 || size === searched) return { lines: [] };
@@ -84,7 +90,10 @@ function unsearched(path: string, searched: number): { lines: string[]; end?: nu
   return { lines, end: from + added.lastIndexOf('\n') + 1 };
 }
 
-/** Only a user's block that is nothing but annotations counts: a reply or a tool's result may name any file. */
+/**
+ * Finds pasted images in transcript lines. Only a user's text block that holds nothing but `[Image: source: …]` notes
+ * counts, because an agent's reply or a tool's output could name any file.
+ */
 function inTranscript(lines: string[]): Pasted[] {
   let images: (string | undefined)[] = [];
   return lines.flatMap((line) => {
@@ -111,7 +120,7 @@ function usersBlocks(line: string): Block[] {
       ? message.content
       : [{ type: 'text', text: String(message.content) }];
   } catch {
-    // The first line may be cut, and the last one half written.
+    // The line is not valid JSON. The first line that was read may be cut off, and the last may be half-written.
     return [];
   }
 }

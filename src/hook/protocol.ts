@@ -1,4 +1,7 @@
-/** Claude Code's hook protocol, which Codex speaks too: one JSON event on stdin, at most one JSON answer on stdout. */
+/**
+ * The hook protocol of Claude Code, which Codex uses too: one JSON event on stdin, and at most one JSON reply on
+ * stdout.
+ */
 
 export interface HookEvent {
   hook_event_name?: string;
@@ -16,10 +19,10 @@ export interface HookAnswer {
   permissionDecisionReason?: string;
 }
 
-/** The last is Codex's. */
+/** The names of the tools that edit files. `apply_patch` belongs to Codex, and the others to Claude Code. */
 export const EDIT_TOOLS = ['Edit', 'Write', 'MultiEdit', 'NotebookEdit', 'apply_patch'];
 
-/** Each event that oncely answers, with the tools that it wants to hear of. */
+/** The hook events that oncely handles. `matcher` limits an event to certain tools. */
 export const HOOK_EVENTS: Record<string, { matcher?: string }> = {
   SessionStart: {},
   UserPromptSubmit: {},

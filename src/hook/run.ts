@@ -7,10 +7,13 @@ import { HookNotes } from './notes.ts';
 import { stagePastedImages } from './pasted-images.ts';
 import { EDIT_TOOLS, type HookAnswer, type HookEvent } from './protocol.ts';
 
-/** How long a prompt waits for the engine. */
+/** The longest that the hook delays a prompt while it waits for the database or for Temporal. */
 const TIMEOUT_MS = 3000;
 
-/** Answers one event and ends the process, always with status 0: any other would block or mark the prompt. */
+/**
+ * Handles one hook event and exits. The status is always 0, because any other would block the user's prompt or show an
+ * error.
+ */
 export async function runHook(): Promise<never> {
   try {
     const answer = await answerTo(JSON.parse(readFileSync(0, 'utf8')), homeAt());
@@ -46,7 +49,8 @@ async function answerTo(event: HookEvent, home: Home): Promise<HookAnswer | unde
 
   if (hookEventName !== 'UserPromptSubmit') return undefined;
   const notes = new HookNotes(home, session);
-  // In a phase of oncely's own the prompt quotes an issue, and nobody pasted what that names.
+  // ONCELY_PHASE is set when oncely itself runs the agent. The prompt then quotes an issue, and image paths in it were
+  // not pasted by the user.
   if (!process.env.ONCELY_PHASE) await stagePastedImages(event, home, notes).catch(complain);
   const { news, overdue } = await inTime(glance(home, session));
   if (!news && !overdue && notes.unreportedSteps().length === 0) return undefined;

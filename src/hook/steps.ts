@@ -1,7 +1,11 @@
-/** The hook's slow path, which needs the engine. */
+/**
+ * Fetches the plan notices and reminders that are waiting for an agent session. This is the slow part of the hook,
+ * because it needs Temporal.
+ */
 import type { PlanStep } from '../contracts/plan.ts';
 import { fromOutside } from '../contracts/untrusted.ts';
-// Loaded before the hook starts its timeout, which on a busy machine this import alone could use up.
+// This slow import is static so that it finishes before the hook starts its timeout. On a busy machine it could use up
+// the whole timeout.
 import '../engine/temporal-client.ts';
 import { Backend } from '../client/backend.ts';
 import { plan as planKind } from '../client/plan.ts';
@@ -10,8 +14,9 @@ import { readStep } from '../plans/read.ts';
 import type { HookNotes } from './notes.ts';
 
 /**
- * Fills `answered` as it goes, since the caller may stop waiting. A step's ID is saved before it is sent, and
- * kept until its answer is printed, so the next prompt asks under the same ID and gets what this one missed.
+ * Requests the session's next plan step, and any earlier steps whose replies were never printed. Replies are put into
+ * `answered` as they arrive, because the caller may time out first. Each step's ID is saved before it is sent, so the
+ * next prompt can ask with the same ID and get a missed reply.
  */
 export async function takeSteps(
   home: Home,

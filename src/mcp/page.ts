@@ -1,4 +1,4 @@
-/** Cuts long text into pages that fit an agent's context. */
+/** Splits long text into pages that are small enough for an agent's context. */
 import * as z from 'zod';
 import { untrusted } from '../contracts/untrusted.ts';
 
@@ -16,7 +16,10 @@ export const Page = z.object({
 
 type Chunks = Iterable<{ bytes: Uint8Array }> | AsyncIterable<{ bytes: Uint8Array }>;
 
-/** `read` starts from the beginning each time. No more than a page of it is held. */
+/**
+ * Returns the page that starts at byte `wanted`, which counts from the end if it is negative. `read` may be called
+ * twice, and must start from the beginning each time. Only one page is held in memory.
+ */
 export async function pageOf(read: () => Chunks, wanted: number): Promise<z.infer<typeof Page>> {
   let from = wanted;
   if (wanted < 0) for await (const { bytes } of read()) from += bytes.length;

@@ -1,4 +1,7 @@
-/** An execution of any kind, as an agent gets it: oncely's own facts as fields, and others' words as untrusted text. */
+/**
+ * Builds the result that an MCP tool returns for an execution. Facts that oncely knows are plain fields, and text
+ * written by others is wrapped as untrusted.
+ */
 import * as z from 'zod';
 import type { AnyExecution } from '../client/kinds.ts';
 import { type Execution, KIND_NAMES, STATES } from '../contracts/execution.ts';

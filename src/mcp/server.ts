@@ -30,7 +30,7 @@ const TOOLS = [
 
 const INSTRUCTIONS = `oncely does side effects once, and keeps them going through crashes. Repeating a call is safe. Reviews, plan choices and permissions are the user's alone: ask them, and do not work round a refusal. ${UNTRUSTED_RULE}`;
 
-/** Serves until the client closes stdin, and then answers the calls that it still has. */
+/** Runs the MCP server on stdio. It returns when the client has closed stdin and all pending calls are answered. */
 export async function serveMcp(backend: Backend): Promise<void> {
   const agent = agentVerbs(backend);
   const server = new McpServer(
@@ -40,7 +40,7 @@ export async function serveMcp(backend: Backend): Promise<void> {
   for (const { name, description, annotations, input, output, run } of TOOLS) {
     const settings = { description, annotations, inputSchema: input, outputSchema: output };
     server.registerTool(name, settings, async (args, { signal, _meta }): Promise<CallToolResult> => {
-      // Codex names its session in each call.
+      // Codex sends its session's ID with each call, as `threadId`.
       const thread = typeof _meta?.threadId === 'string' ? _meta.threadId : undefined;
       try {
         const result = await run(args, { agent, signal, session: process.env.ONCELY_SESSION || thread });

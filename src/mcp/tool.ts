@@ -1,4 +1,4 @@
-/** What a tool is, and the arguments that several share. */
+/** The type of an MCP tool, and the input fields that several tools share. */
 import type { ToolAnnotations } from '@modelcontextprotocol/sdk/types.js';
 import * as z from 'zod';
 import { REPEAT_MINUTES } from '../client/agent/repeats.ts';
@@ -6,9 +6,9 @@ import type { AgentVerbs } from '../client/agent/verbs.ts';
 
 export interface Call {
   agent: AgentVerbs;
-  /** The session that the user or the agent's program named, if any. */
+  /** The agent session's name, from ONCELY_SESSION or from the MCP client, if either gave one. */
   session: string | undefined;
-  /** The client stopped waiting. */
+  /** This aborts when the MCP client cancels the call. */
   signal: AbortSignal;
 }
 
@@ -38,7 +38,9 @@ export const idempotencyKey = z
     `The same key always gives the first call's result. Without one, an identical call is a retry while the first is under way and for ${REPEAT_MINUTES} minutes after. To do the same thing again on purpose, give a new key.`,
   );
 
-/** Codex gives up on a tool after a minute. */
+/**
+ * The input field for how long a tool waits. It is at most 50 seconds, because Codex gives up on a tool after a minute.
+ */
 export const waitSeconds = (byDefault: number): z.ZodDefault<z.ZodNumber> =>
   z.number().min(0).max(50).default(byDefault).describe('How long to wait. The work goes on after that.');
 

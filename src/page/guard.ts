@@ -1,4 +1,7 @@
-/** Who may use the page, and what a browser may do with what it gets. */
+/**
+ * The security middleware of the page's server. It checks each request's origin and access key, and sets the security
+ * headers.
+ */
 import { randomUUID } from 'node:crypto';
 import { Hono } from 'hono';
 import { timingSafeEqual } from 'hono/utils/buffer';
@@ -7,17 +10,23 @@ import { isUsersOwn } from '../contracts/own-request.ts';
 export interface Guarded {
   port: number;
   key: string;
-  /** Called for each request that has the key. */
+  /** Called for each request that has the right access key. */
   onUse(): void;
 }
 
 const TICKET_MS = 60_000;
 
-/** Trusted Types make the browser refuse any text that would be parsed as HTML or run as a script. */
+/**
+ * The Content Security Policy of the app. With Trusted Types, the browser refuses to parse any string as HTML or run it
+ * as a script.
+ */
 const APP_POLICY =
   "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; media-src 'self'; connect-src 'self'; " +
   "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'";
-/** An attachment that is opened in a tab of its own, such as an SVG, can run nothing and fetch nothing. */
+/**
+ * The Content Security Policy of API responses. An attachment that is opened in its own tab, such as an SVG, cannot run
+ * scripts or load anything.
+ */
 const DATA_POLICY =
   "sandbox allow-downloads; default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'";
 
@@ -30,7 +39,10 @@ const HEADERS = {
   'x-dns-prefetch-control': 'off',
 };
 
-/** The key is never a cookie, since a browser sends those to every port of a host. */
+/**
+ * Creates the middleware. The access key is sent in a header or the URL, never as a cookie, because a browser sends
+ * cookies to every port on localhost.
+ */
 export function guard({ port, key, onUse }: Guarded): Hono {
   const tickets = new Map<string, number>();
   const refusal = (message: string): object => ({ error: { code: 'not_allowed', message } });

@@ -1,4 +1,7 @@
-/** The process that serves the page. `engine/page-process.ts` starts it, with its port and its project's folder. */
+/**
+ * The entry point of the process that serves oncely's web page. `engine/page-process.ts` starts it, with the port and
+ * the project folder as arguments.
+ */
 import { once } from 'node:events';
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { text } from 'node:stream/consumers';
@@ -10,7 +13,7 @@ import { installedBuild } from '../home/installation.ts';
 import { pageKeyFile } from '../home/page-key.ts';
 import { createServer } from './server.ts';
 
-/** An open tab asks at least once a minute. */
+/** The process exits after this long without a request. An open tab sends one at least every minute. */
 const IDLE_MS = Number(process.env.ONCELY_PAGE_IDLE_MS) || 30 * 60_000;
 const LOOK_MS = 1000;
 
@@ -33,7 +36,8 @@ const idle = setTimeout(() => {
 await once(serve({ fetch, port, hostname: LOOPBACK }), 'listening');
 process.stdout.write('listening\n');
 
-// It ends with its home, and after an upgrade the keeper starts the new one.
+// The process exits if the key file is deleted, or if oncely was upgraded. After an upgrade, the keeper process starts
+// the new version.
 setInterval(() => {
   if (!existsSync(keyFile) || installedBuild().id !== build) process.exit(0);
 }, LOOK_MS);

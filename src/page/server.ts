@@ -1,4 +1,4 @@
-/** The page's server: the app's files, and under `/api/` the SDK. */
+/** The HTTP server of oncely's web page. It serves the app's static files, and exposes the SDK under `/api/`. */
 import { readFileSync } from 'node:fs';
 import { Hono } from 'hono';
 import type { Oncely } from '../client/connect.ts';
@@ -10,7 +10,7 @@ import { fileRoutes } from './routes/files.ts';
 import { issueRoutes } from './routes/issues.ts';
 import { statusRoutes } from './routes/status.ts';
 
-/** They hold nothing of the user's, and so need no key. */
+/** The static files and their content types. They contain no user data, so they are served without the access key. */
 const APP_FILES = {
   'index.html': 'text/html; charset=utf-8',
   'app.js': 'text/javascript; charset=utf-8',

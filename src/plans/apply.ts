@@ -1,4 +1,7 @@
-/** Applies one request to a session: the change, the reply and the list's row are one transaction. */
+/**
+ * Applies one request to an agent session's plan state. The new state, the reply and the row in `oncely list` are saved
+ * in one transaction.
+ */
 
 import { digest } from '../contracts/digest.ts';
 import { OncelyError } from '../contracts/errors.ts';
@@ -34,28 +37,36 @@ export type PlanRequest =
   | { type: 'answer'; verdict: Verdict }
   | { type: 'expire'; now: number };
 
-/** What the caller gets, and what the workflow has to do about it. */
+/**
+ * The result of a request. `value` goes back to the caller, and `closed` and `reminder` tell the workflow what to do
+ * next.
+ */
 export interface Reply {
   value: unknown;
-  /** A digest of the proposal, stored under this name, so that its ID cannot be used for something else. */
+  /** A hash of the proposal. It detects a proposal ID that is reused with different content. */
   fingerprint?: string;
-  /** A proposal stopped waiting. */
+  /**
+   * This is set if the request ended a waiting proposal. It names the workflow to notify and the reminder to cancel.
+   */
   closed?: { answer: PlanAnswer; notify: string | null; reminder: string | null };
   reminder?: { id: string; input: ReminderInput };
 }
 
-/** What the workflow needs to know of the state. */
+/** The part of a session's state that the plan workflow needs. */
 export interface PlanSummary {
   waiting: { version: number; expiresAt: number | null } | null;
   status: Status;
-  /** For the Web UI. */
+  /** The text that Temporal's Web UI shows for the workflow. */
   markdown: string;
 }
 
-/** The Web UI's details may hold 20 KB. */
+/** The space for the plans' texts in Temporal's Web UI, whose details field is limited to 20 KB. */
 const SHOWN_BYTES = 12_000;
 
-/** `requestId` makes a repeat return the first reply. A step's or a proposal's own ID takes its place. */
+/**
+ * Applies a request once: a repeat returns the first reply. A repeat is recognised by the step's or the proposal's own
+ * ID if there is one, and otherwise by `requestId`.
+ */
 export function applyRequest(
   store: Store,
   session: string,
@@ -135,13 +146,14 @@ async function reminderFor(store: Store, state: PlanState, input: ProposalInput)
     id: `${id}-v${proposal?.version}`,
     input: { text, session, to, in: remindIn, every: remindEvery },
   };
-  // Stored with the proposal, so that the worker starts it if the session's workflow does not get to.
+  // The reminder is stored in the proposal's transaction. If the plan workflow dies before starting it, the worker
+  // finds it and starts it.
   const draft = await draftReminder(store, reminder.id, reminder.input);
   if (draft) await addExecution(store, draft);
   return reminder;
 }
 
-/** Whether this is the reminder of a proposal that no longer waits. */
+/** Whether `id` is the reminder of a proposal that no longer waits for an answer. */
 export async function remindsOfNothing(store: Store, id: string): Promise<boolean> {
   const [, plan] = /^(plan-.+)-v\d+$/.exec(id) ?? [];
   const state = plan && (await readPlan<PlanState>(store, plan));

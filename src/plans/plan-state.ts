@@ -1,4 +1,7 @@
-/** A session's plan mode and its proposal, and every change to them. It reads no clock and no store. */
+/**
+ * The state machine of an agent session's plan mode and its proposal. The functions are pure: they read neither the
+ * clock nor the database.
+ */
 import { parseDuration } from '../contracts/duration.ts';
 import { badInput, OncelyError } from '../contracts/errors.ts';
 import type { OfferedPlan, PlanStep, Proposal, ProposalInput, Selection } from '../contracts/plan.ts';
@@ -11,10 +14,13 @@ export interface PlanState {
   active: boolean;
   pending: boolean | null;
   proposal: Proposal | null;
-  /** The waiting proposal's workflow to signal, and the reminder to cancel. */
+  /**
+   * When the proposal is answered, the workflow with the ID `notify` is signalled, and the reminder with the ID
+   * `reminder` is cancelled.
+   */
   notify: string | null;
   reminder: string | null;
-  /** What the next step is to hear. */
+  /** What the agent has not been told yet. It gets this in the reply to its next step. */
   untold: { plan: OfferedPlan | null; choice: string | null; remark: string | null };
 }
 
@@ -62,7 +68,10 @@ export function step(state: PlanState): [PlanState, Omit<PlanStep, 'reminders'>]
   ];
 }
 
-/** `trusted` is false for a client with no access to the home, here and in `answer`. */
+/**
+ * Replaces the session's proposal with a new one. `trusted` is false if it came straight through Temporal, from a
+ * client that cannot prove that it is the user.
+ */
 export function propose(state: PlanState, input: ProposalInput, now: number, trusted = true): PlanState {
   checkProposal(input);
   const proposal: Proposal = {
@@ -164,7 +173,10 @@ export function titleOf(text: string): string {
   return shorten(oneLine(first.replace(/^#+\s*/, '')), 100);
 }
 
-/** For an answer that names no version: the latest, unless the person may have read the one that it replaced. */
+/**
+ * Returns the version to use for an answer that names none, which is the latest. It throws if the latest replaced an
+ * unanswered proposal, because the user may have read the older one.
+ */
 export function impliedVersion(proposal: Proposal | null, readWith: string): number {
   if (proposal?.state !== 'waiting' || !proposal.replaces) return proposal?.version ?? 0;
   throw new OncelyError(

@@ -1,4 +1,7 @@
-/** Takes the texts out of old replies. Their keys stay, so a request that is repeated is still not applied again. */
+/**
+ * Removes the long texts from old stored replies to plan requests, to save space. The rows stay, so a repeated request
+ * is still recognised.
+ */
 import type { PlanStatus, PlanStep } from '../contracts/plan.ts';
 import { listLongReplies, readReply, saveReply } from '../store/plans.ts';
 import type { Store } from '../store/store.ts';
@@ -6,12 +9,13 @@ import type { Reply } from './apply.ts';
 
 type StoredReply = Reply & { value: PlanStep | PlanStatus };
 
-/** A step that had nothing to tell is shorter than this, and so is never read. */
+/** Replies shorter than this hold no text to remove, so they are not loaded. */
 const EMPTY_LENGTH = 100;
 
-/** Returns how many it changed. */
+/** Shortens the replies from before the time `before`, and returns how many it changed. */
 export async function pruneReplies(store: Store, before: number): Promise<number> {
-  // An agent that crashed will repeat its last step, and a workflow that was interrupted its last request.
+  // Each session's latest step reply and latest other reply stay whole, because a crashed agent or workflow will repeat
+  // its last request.
   const latest = new Map<string, number>();
   let count = 0;
   for (const { plan, key, replied_at: at } of await listLongReplies(store, EMPTY_LENGTH)) {

@@ -1,4 +1,4 @@
-/** What the store alone says of a session. Nothing here loads Temporal's client or starts an engine. */
+/** Reads an agent session's plan state from the database, without loading Temporal's client or starting the engine. */
 
 import { digest } from '../contracts/digest.ts';
 import { badInput, OncelyError } from '../contracts/errors.ts';
@@ -13,7 +13,7 @@ import { hasNotice, newSession, type PlanState } from './plan-state.ts';
 export interface PlanGlance {
   active: boolean;
   pending: boolean | null;
-  /** A new step would get a notice or a reminder. */
+  /** A notice or a reminder is waiting for the agent's next step. */
   news: boolean;
 }
 
@@ -33,7 +33,7 @@ export async function glanceAt(store: Store, session: string): Promise<PlanGlanc
 
 export const stepKey = (stepId: string): string => digest('step', checkName('the step ID', stepId));
 
-/** What a step was told, if it has been taken. */
+/** Returns the stored reply to a step, or undefined if no step has used this ID. */
 export async function readStep(store: Store, session: string, stepId: string): Promise<PlanStep | undefined> {
   return (await readReply<{ value: PlanStep }>(store, planId(session), stepKey(stepId)))?.value;
 }

@@ -1,4 +1,4 @@
-/** Checks a request to run a program, and stores it with its environment and its input. */
+/** Validates a request to run a command, and stores it with its environment and its stdin. */
 
 import { createHash } from 'node:crypto';
 import { statSync } from 'node:fs';
@@ -16,36 +16,42 @@ import { CommandFolder } from './command-folder.ts';
 import { environmentFor } from './environment.ts';
 
 export interface ExecOptions extends StartOptions {
-  /** The program and its arguments. No shell reads them. */
+  /** The program and its arguments. They are not passed through a shell. */
   command: string[];
-  /** Default: the client's. */
+  /** The folder to run it in. Default: the `cwd` that was given to `connect`. */
   cwd?: string;
-  /** `NAME` passes on a variable that looks like a credential, and `NAME=VALUE` sets one. Default: the rest of this process's. */
+  /**
+   * The command inherits this process's environment, except for variables that look like credentials. Here `NAME`
+   * passes such a variable on, and `NAME=VALUE` sets one.
+   */
   env?: string[];
-  /** What the command reads. Default: nothing. */
+  /** The command's stdin. Default: none. */
   input?: string | Uint8Array;
-  /** The command reads this process's stdin instead. */
+  /** Passes this process's stdin to the command, if `input` is not given. */
   inheritStdin?: boolean;
-  /** Such as `90s` or `10m`. Default: none. */
+  /** Stops the command after this long, such as `90s` or `10m`. Default: no limit. */
   timeout?: string;
-  /** The time between TERM and KILL. Default: 5s. */
+  /** When the command is stopped, the time between SIGTERM and SIGKILL. Default: 5s. */
   grace?: string;
-  /** Gets the output as it comes, and holds it up until its promise settles. */
+  /** Called with each chunk of output. If it returns a promise, the next chunk waits for that. */
   onOutput?: (chunk: LogChunk) => void | Promise<void>;
 }
 
 export interface CommandSpec {
   command: string[];
   cwd: string;
-  /** Default: none. */
+  /** The command is stopped after this long. Default: no limit. */
   timeoutMs?: number;
-  /** It is stopped once it has written nothing for this long. Default: never. */
+  /** The command is stopped if it writes no output for this long. Default: no limit. */
   idleMs?: number;
   graceMs: number;
-  /** Names that were passed with `--env`. The environment itself is among the execution's secrets. */
+  /**
+   * The names of the variables that were passed with `--env`. Their values are in the execution's secrets file, not in
+   * the database.
+   */
   named: string[];
   withheld: string[];
-  /** The work that it is a step of, and what to call that step. */
+  /** Set if the command is a step of an `oncely work`: the ID of that work, and the step's display name. */
   partOf?: { id: string; as: string };
 }
 
@@ -59,7 +65,7 @@ export interface NewCommand {
   spec: CommandSpec;
   env: Record<string, string>;
   input?: string | Uint8Array;
-  /** Whatever else tells it from another request under the same ID. */
+  /** Extra data for the request's hash, which detects an ID that is reused for a different request. */
   identity?: unknown;
 }
 
@@ -85,8 +91,8 @@ export function checkCommand(caller: Caller, options: ExecOptions): NewCommand {
 }
 
 /**
- * Stores a command for this host, and returns false if it is stored already. It is one transaction, so that nobody
- * can start the command before its environment and its input are in place.
+ * Stores a command to run on this machine, and returns false if it was already stored. It all happens in one
+ * transaction, so that the command cannot start before its environment and its stdin are saved.
  */
 export function admitCommand(
   store: Store,
@@ -100,7 +106,8 @@ export function admitCommand(
       id,
       request: { ...spec, queue: await hostQueue(store.home) } satisfies CommandRequest,
       kind: 'command',
-      // The summary enters the history, and arguments may hold secrets: only a subcommand is shown.
+      // The summary appears in Temporal's history, and arguments may hold secrets. So it has only the program and a
+      // subcommand, such as `npm test`.
       summary:
         spec.partOf?.as ?? (/^[a-z]{2,12}$/.test(verb) ? `${basename(program)} ${verb}` : basename(program)),
       partOf: spec.partOf?.id,
@@ -116,7 +123,7 @@ export function admitCommand(
   });
 }
 
-/** A bare number is seconds, as for timeout(1). */
+/** Parses a duration. A number without a unit means seconds, as in timeout(1). */
 function durationOf(text: string, flag: string): number {
   return parseDuration(/^[\d.]+$/.test(text) ? `${text}s` : text, flag);
 }

@@ -6,7 +6,7 @@ import { DEFAULT_GRACE_MS } from './admit.ts';
 import { CommandFolder } from './command-folder.ts';
 import { awaitGone, finish, killAll, terminate } from './supervised.ts';
 
-/** Stops a command that has no workflow any more, so that a retry does not run beside it. */
+/** Kills the processes of a command whose workflow is gone, so that a retry does not run alongside them. */
 export async function prepare(store: Store, { execution, round }: StoredExecution): Promise<void> {
   const folder = CommandFolder.of(store.home.root, execution.id, round);
   await terminate(folder);
@@ -14,7 +14,10 @@ export async function prepare(store: Store, { execution, round }: StoredExecutio
   await killAll(folder);
 }
 
-/** A command that had ended by itself keeps its own status, so that nobody is advised to run it again. */
+/**
+ * Returns the real status of a command that exited by itself before its workflow was lost, so that the user is not told
+ * to run it again. Otherwise it returns undefined.
+ */
 export async function abandon(
   store: Store,
   { execution, round }: StoredExecution,

@@ -1,4 +1,7 @@
-/** The folder in which a supervisor records one run of a command. It is all that a later worker needs. */
+/**
+ * The folder with the records of one run of a command. The supervisor process that runs the command writes them, and
+ * any worker can read them later, even after a crash.
+ */
 import { mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { CommandEnding } from '../contracts/command-status.ts';
@@ -8,31 +11,45 @@ import type { Identity } from './identity.ts';
 export type Exit = Pick<CommandEnding, 'exitCode' | 'signal' | 'failure'>;
 
 interface Records {
-  /** Who may start the command. Without a supervisor, it was cancelled before it started. */
+  /**
+   * Which supervisor has the right to start the command. A claim without `supervisor` means that the command was
+   * cancelled before it started.
+   */
   claim: { supervisor?: Identity; tag: string };
   child: Identity;
   exit: Exit;
-  /** There until the command has been awake for its whole timeout. A full disk can still delete it. */
+  /**
+   * This file exists until the command's timeout has run out, not counting system sleep. Deleting a file is the signal
+   * because that works on a full disk.
+   */
   timeLeft: true;
-  /** What was left of the command's process group at its exit, where the supervisor cannot adopt orphans. */
+  /**
+   * The processes left in the command's process group when it exited. It is written only on macOS, where the supervisor
+   * cannot adopt orphans.
+   */
   orphans: Identity[];
-  /** The process that copies the caller's stdin into the folder's pipe. */
+  /** The process that copies the caller's stdin into the named pipe `stdin`. */
   feeder: Identity;
-  /** What the feeder read, if it was to take note and the input came to an end. */
+  /**
+   * The size and hash of the stdin that was copied. It is written only if hashing was asked for and the input reached
+   * its end.
+   */
   fed: { bytes: number; sha256: string };
-  /** A stop found the command still running. */
+  /** The command was still running when oncely began to stop it. */
   interrupted: true;
-  /** It was stopped because it wrote nothing for too long. */
+  /** The command was stopped because it wrote no output for too long. */
   silent: true;
-  /** Who got TERM. KILL finds them by this even if they have left the tree since. */
+  /** The processes that were sent SIGTERM. They get SIGKILL later even if they have left the command's process tree. */
   terminated: Identity[];
-  /** The disk did not take all of the output. */
+  /** Some output could not be written, as on a full disk. */
   spilled: true;
 }
 
 export class CommandFolder {
   readonly path: string;
-  /** A pipe or a file, if the command has input. */
+  /**
+   * The path of the command's stdin, which is a named pipe or a file. It does not exist if the command has no input.
+   */
   readonly stdin: string;
 
   constructor(path: string) {
@@ -40,12 +57,12 @@ export class CommandFolder {
     this.stdin = join(path, 'stdin');
   }
 
-  /** The folder that holds every round of a command. */
+  /** Returns the parent folder of all runs of a command. */
   static allOf(homeRoot: string, id: string): string {
     return join(homeRoot, 'commands', id);
   }
 
-  /** Each retry is another round, with a folder of its own. */
+  /** Returns the folder of one run. `round` is 0 for the first run, and goes up by one with each retry. */
   static of(homeRoot: string, id: string, round: number): CommandFolder {
     return new CommandFolder(join(CommandFolder.allOf(homeRoot, id), String(round)));
   }
@@ -54,7 +71,7 @@ export class CommandFolder {
     await mkdir(this.path, { recursive: true, mode: 0o700 });
   }
 
-  /** For a command that is being stored: a client that died at this point may have left its input here. */
+  /** Empties the folder before a command is stored. An earlier client may have crashed and left its stdin here. */
   async reset(): Promise<void> {
     await rm(this.path, { recursive: true, force: true });
     await this.create();
@@ -72,7 +89,10 @@ export class CommandFolder {
     return rm(join(this.path, `${name}.json`), { force: true });
   }
 
-  /** Only the first claim is written, and it is on disk before this returns. So a command starts once. */
+  /**
+   * Writes the claim file unless it exists, and returns whether it did. Only the first caller succeeds, so a command
+   * never starts twice.
+   */
   claim(record: Records['claim']): Promise<boolean> {
     return createFile(join(this.path, 'claim.json'), JSON.stringify(record));
   }

@@ -5,8 +5,8 @@ const CREDENTIAL_NAME =
   /TOKEN(?!IZ)|SECRET|PASSW|PASSPHRASE|CREDENTIAL|COOKIE|(API|ACCESS|PRIVATE|SIGNING|LICENSE)_?KEY|_(KEY|KEY_DATA|PAT|PWD|PASS|DSN)$|(^|_)AUTH(ORIZATION)?$|WEBHOOK/i;
 
 /**
- * The environment that a command gets: `from` without what looks like a credential. `named` lets some
- * through as NAME, or sets them as NAME=VALUE.
+ * Builds a command's environment: `from` without the variables that look like credentials. An entry `NAME` in `named`
+ * lets such a variable through, and `NAME=VALUE` sets one. `withheld` lists the names that were left out.
  */
 export function environmentFor(
   from: NodeJS.ProcessEnv,

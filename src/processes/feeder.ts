@@ -7,15 +7,15 @@ import type { CommandFolder } from './command-folder.ts';
 import { identify } from './identity.ts';
 
 /**
- * Gives this process's stdin to a command that is yet to start. A `cat` copies it into a named pipe, so the
- * command reads at its own pace, and goes on reading after this process has left. With `noted`,
- * `differsFromFed` can later tell another input from this one.
+ * Passes this process's stdin to a command that has not started yet. A background process copies it into a named pipe,
+ * so the command can keep reading after this process exits. With `hashed`, the input's hash is recorded for
+ * `differsFromFirstInput`.
  */
 export async function feedStdin(
   folder: CommandFolder,
   { detached, noted }: { detached: boolean; noted: boolean },
 ): Promise<void> {
-  // That leaves out /dev/null, and a terminal that the shell is about to take back.
+  // There is nothing to copy from /dev/null, or from a terminal that `--detach` is about to hand back to the shell.
   if (isatty(0) ? detached : fstatSync(0).isCharacterDevice()) return;
   const env = { PATH: `/usr/bin:/bin:${process.env.PATH}` };
   execFileSync('mkfifo', ['-m', '600', folder.stdin], { env });
@@ -24,7 +24,7 @@ export async function feedStdin(
       ? [process.execPath, [builtFile('src/processes/noting-feeder.js'), folder.path]]
       : ['/bin/sh', ['-c', 'exec cat > "$0"', folder.stdin]];
   const feeder = spawn(program, args, {
-    // On a terminal it must end with this process's job, or it would take the shell's input.
+    // On a terminal the copying process must end with this job, or it would steal what the user types at the shell.
     detached: !isatty(0),
     env,
     stdio: [0, 'ignore', 'ignore'],
@@ -34,7 +34,10 @@ export async function feedStdin(
   if (identity) await folder.write('feeder', identity);
 }
 
-/** Reads this process's stdin only if the command's input had an end, since a pipe may stay open for ever. */
+/**
+ * Whether this process's stdin differs from the input that the command got the first time. If that input never ended,
+ * this returns false without reading, because a pipe may stay open forever.
+ */
 export async function differsFromFed(folder: CommandFolder): Promise<boolean> {
   const fed = await folder.read('fed');
   if (!fed) return false;

@@ -11,7 +11,10 @@ export function findProgram(name: string, env: NodeJS.ProcessEnv = process.env):
   return (path && which.sync(name, { path, nothrow: true })) || undefined;
 }
 
-/** Whether a spawn failed because the program does not exist. If a folder on PATH is unreadable, the system reports that as EACCES. */
+/**
+ * Whether a spawn failed because the program does not exist. If a folder on PATH is unreadable, the system reports that
+ * as EACCES.
+ */
 export function isMissing(program: string, error: unknown): boolean {
   return codeOf(error) === 'ENOENT' || (codeOf(error) === 'EACCES' && !program.includes('/'));
 }

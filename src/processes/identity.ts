@@ -1,13 +1,13 @@
-/** Tells a process from any other that has had, or will have, its number. */
+/** Identifies one process for good. A PID alone does not, because the system reuses PIDs. */
 import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync, readlinkSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { readProcess } from './process-table.ts';
 
 export interface Identity {
-  /** The machine, and on Linux the PID namespace: containers share a boot. */
+  /** The machine's ID. On Linux it includes the PID namespace, because containers share the host's boot ID. */
   host: string;
-  /** Start times repeat across boots. */
+  /** The ID of the system's boot. Start times count from the boot, so they can repeat after a reboot. */
   boot: string;
   pid: number;
   start: string;
@@ -21,7 +21,7 @@ export function thisSystem(): System {
   const read = (path: string): string => (existsSync(path) ? readFileSync(path, 'utf8').trim() : '');
   const sysctl = (name: string): string =>
     execFileSync('/usr/sbin/sysctl', ['-n', name], { encoding: 'utf8' }).trim();
-  // A laptop's host name changes with its network, so it is the last choice.
+  // The host name is only a fallback, because a laptop's host name can change with its network.
   system ??=
     process.platform === 'linux'
       ? {
@@ -32,7 +32,7 @@ export function thisSystem(): System {
   return system;
 }
 
-/** The identity of the process that has this number now. A zombie counts as gone. */
+/** Returns the identity of the process that has this PID now, or undefined if there is none or it is a zombie. */
 export function identify(pid: number): Identity | undefined {
   const row = readProcess(pid);
   return row && !row.zombie ? { ...thisSystem(), pid, start: row.start } : undefined;

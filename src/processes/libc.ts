@@ -1,14 +1,19 @@
-/** The few Linux calls that Node.js lacks. Each returns what the C call does, with a failure as minus its errno. */
+/** The Linux system calls that Node.js lacks. Each returns the C function's result, or the negated errno on failure. */
 export interface Libc {
   pidfdOpen(pid: number): number;
   pidfdSendSignal(pidfd: number, signal: number): number;
-  /** Makes this process the parent of its orphaned descendants, so that none can leave its tree. */
+  /**
+   * Makes this process a subreaper: its orphaned descendants become its children, so none can escape its process tree.
+   */
   adoptOrphans(): number;
-  /** Collects one ended child: its PID, 0 if all still run, or a failure if there is none. */
+  /**
+   * Reaps one exited child and returns its PID. It returns 0 if all children still run, and a negative number if there
+   * are none.
+   */
   reap(): number;
-  /** Collects ended children, but stops at `spared`, whose status somebody else wants. */
+  /** Reaps exited children, but never the PID `spared`, whose exit status the caller needs to get from Node.js. */
   reapOthers(spared: number): void;
-  /** A real pipe. Node.js gives children sockets, on which `> /dev/stdout` fails. */
+  /** Creates a real pipe. Node.js connects a child's stdio with sockets, on which a shell's `> /dev/stdout` fails. */
   pipe(): { read: number; write: number };
 }
 
@@ -19,13 +24,13 @@ const P_ALL = 0;
 const WNOHANG = 1;
 const WEXITED = 4;
 const WNOWAIT = 0x1000000;
-/** Where a 64-bit system's siginfo_t has si_pid, in 32-bit words. */
+/** The offset of `si_pid` in `siginfo_t` on a 64-bit system, in 32-bit words. */
 const SI_PID = 4;
 const O_CLOEXEC = 0o2000000;
 
 let loading: Promise<Libc | undefined> | undefined;
 
-/** Undefined on any system but Linux. */
+/** Loads the system calls on Linux. On any other system it returns undefined. */
 export function loadLibc(): Promise<Libc | undefined> {
   loading ??= process.platform === 'linux' ? load() : Promise.resolve(undefined);
   return loading;

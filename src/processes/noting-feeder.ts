@@ -1,4 +1,6 @@
-/** A program that copies stdin into a command's pipe, as `cat` would, and notes what it was. */
+/**
+ * A small program that copies its stdin into a command's named pipe, like `cat`, and records the input's size and hash.
+ */
 import { createHash } from 'node:crypto';
 import { open } from 'node:fs/promises';
 import { CommandFolder } from './command-folder.ts';
@@ -10,9 +12,9 @@ let bytes = 0;
 for await (const chunk of process.stdin) {
   hash.update(chunk);
   bytes += chunk.length;
-  // A command need not read all of its input.
+  // The write fails if the command has closed its stdin, which it is allowed to do.
   await pipe.writeFile(chunk).catch(() => {});
 }
-// Before the command sees the end of its input, and so before it ends.
+// The hash is saved before the pipe is closed, so it is on disk before the command sees the end of its input.
 if (bytes > 0) await folder.write('fed', { bytes, sha256: hash.digest('hex') });
 await pipe.close();

@@ -1,6 +1,7 @@
 /**
- * A command's output on disk: numbered segments of frames, each frame one byte for the stream, four for the
- * length, and the bytes. Past the limit the oldest segment is deleted, so a missing number marks a cut.
+ * Writes and reads a command's output on disk. The output is split into numbered segment files. A segment is a series
+ * of frames: one byte for the stream, four bytes for the length, and then the data. Over the size limit, the oldest
+ * segment is deleted.
  */
 
 import { closeSync, openSync, rmSync, writevSync } from 'node:fs';
@@ -30,7 +31,10 @@ export class OutputWriter {
     this.#segmentBytes = limitBytes / SEGMENTS;
   }
 
-  /** Returns false if the disk did not take it. The command goes on regardless. */
+  /**
+   * Appends a chunk of output. It returns false instead of throwing if the write failed, so that the command keeps
+   * running.
+   */
   write({ stream, bytes }: LogChunk): boolean {
     const header = Buffer.alloc(HEADER, stream === 'stdout' ? 1 : 2);
     header.writeUInt32BE(bytes.length, 1);
@@ -45,7 +49,7 @@ export class OutputWriter {
       this.#size += length;
       if (writevSync(this.#fd, [header, bytes]) === length) return true;
     } catch {}
-    // Nothing may follow a torn frame.
+    // The frame may be half-written, and nothing after it could be read. So the next write starts a new segment.
     this.#close();
     return false;
   }
@@ -63,7 +67,7 @@ const CUT: LogChunk = {
   bytes: Buffer.from('[oncely: older output was cut here, to stay within the limit]\n'),
 };
 
-/** Remembers its place, so that a follower can ask again for what is new. */
+/** Reads a command's output. It remembers its position, so each call of `unread` yields only what is new. */
 export class OutputReader {
   readonly #folder: string;
   #number = 0;
@@ -73,14 +77,15 @@ export class OutputReader {
     this.#folder = folder;
   }
 
-  /** Starts near the end instead. Returns whether that skips anything. */
+  /** Moves the position to the last `segments` segment files, and returns whether any output was skipped. */
   async skipToLast(segments: number): Promise<boolean> {
     this.#number = Math.max(((await segmentsIn(this.#folder)).at(-1) ?? 0) + 1 - segments, 0);
     return this.#number > 0;
   }
 
   async *unread(): AsyncIterable<LogChunk> {
-    // Listed first: a segment that has a successor is complete.
+    // The segments are listed before they are read. A segment with a later one in the list is complete, so moving on
+    // from it misses nothing.
     for (const number of await segmentsIn(this.#folder)) {
       if (number < this.#number) continue;
       const file = await open(segmentPath(this.#folder, number)).catch(unlessMissing);
@@ -116,13 +121,13 @@ async function segmentsIn(folder: string): Promise<number[]> {
     .sort((a, b) => a - b);
 }
 
-/** Changes whenever the command writes. */
+/** Returns a string that changes whenever the command writes more output. */
 export async function endOfOutput(folder: string): Promise<string> {
   const last = (await segmentsIn(folder)).at(-1) ?? 0;
   return `${last}:${(await stat(segmentPath(folder, last)).catch(unlessMissing))?.size}`;
 }
 
-/** The last `limit` bytes of each stream, as text. `cut` says that there was more. */
+/** Returns the last `limit` bytes of stdout and of stderr as text. `cut` is true if there was more. */
 export async function readTail(
   folder: string,
   limit: number,

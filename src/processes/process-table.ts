@@ -6,10 +6,10 @@ import { codeOf } from '../contracts/errors.ts';
 export interface ProcessRow {
   pid: number;
   parent: number;
-  /** Its process group, which has the PID of the process that began it. */
+  /** The ID of the process group, which is the PID of the group's leader. */
   group: number;
   start: string;
-  /** It has ended, and only waits for its parent to collect it. */
+  /** The process has exited, but its parent has not reaped it yet. */
   zombie: boolean;
 }
 
@@ -24,7 +24,10 @@ export function readProcesses(): ProcessRow[] {
   return linux ? readdirSync('/proc').flatMap((name) => readProcess(Number(name)) ?? []) : fromPs('-A');
 }
 
-/** Gives a test of whether a process was started with `NAME=value` in its environment. macOS hides that of its own programs. */
+/**
+ * Returns a function that tests whether a process has `NAME=value` in its environment. On macOS the test is always
+ * false for Apple's own programs, whose environment is hidden.
+ */
 export function startedWith(variable: string): (pid: number) => boolean {
   if (linux) return (pid) => `\0${readProc(pid, 'environ')}`.includes(`\0${variable}\0`);
   const lines = ps('-A', '-E', '-ww', '-o', 'pid=', '-o', 'command=').filter((line) =>
@@ -34,7 +37,7 @@ export function startedWith(variable: string): (pid: number) => boolean {
   return (pid) => pids.has(pid);
 }
 
-/** Empty for a process that is gone, or is another user's. */
+/** Reads a file in /proc/PID. It returns an empty string if the process is gone or belongs to another user. */
 function readProc(pid: number, file: string): string {
   try {
     return readFileSync(`/proc/${pid}/${file}`, 'latin1');
@@ -46,10 +49,11 @@ function readProc(pid: number, file: string): string {
 
 function fromProc(pid: number): ProcessRow | undefined {
   const stat = readProc(pid, 'stat');
-  // The program's name may hold spaces and brackets, so fields count from its last bracket.
+  // The program's name may contain spaces and parentheses, so the fields are counted from the last `)`.
   const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
   const [state, parent, threads, start] = [fields[0], Number(fields[1]), Number(fields[17]), fields[19]];
-  // A process shows as a zombie once its first thread ends, while the others may still run.
+  // Linux shows a process as a zombie once its main thread exits, even if other threads still run. So the thread count
+  // is checked too.
   return start === undefined
     ? undefined
     : {

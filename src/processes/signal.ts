@@ -1,4 +1,7 @@
-/** Every signal that oncely sends to another process goes through here, and goes to an identity, never to a number. */
+/**
+ * Sends signals to other processes. Each target is checked by its start time as well as its PID, so a process that has
+ * reused the PID is never hit.
+ */
 import { closeSync } from 'node:fs';
 import { constants } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -6,15 +9,18 @@ import { codeOf } from '../contracts/errors.ts';
 import { type Identity, identify, isRunning } from './identity.ts';
 import { loadLibc } from './libc.ts';
 
-/** `mismatch`: the number belongs to another process now, which got nothing. `denied`: it runs as another user. */
+/**
+ * `mismatch` means that the PID now belongs to another process, so no signal was sent. `denied` means that the process
+ * belongs to another user.
+ */
 export type SignalOutcome = 'sent' | 'gone' | 'mismatch' | 'denied';
 
 const POLL_MS = 20;
 
 export async function sendSignal(identity: Identity, signal: NodeJS.Signals): Promise<SignalOutcome> {
   const libc = await loadLibc();
-  // A pidfd stays with the process that it was opened on, so a check after opening it holds for the signal too.
-  // Without one (macOS, a kernel before 5.3, a strict seccomp filter) a moment remains between the two.
+  // A pidfd always refers to the process that it was opened on, so the PID cannot be reused between the check and the
+  // signal. Without pidfds (macOS, Linux before 5.3, a strict seccomp filter) a tiny race remains.
   const pidfd = libc?.pidfdOpen(identity.pid) ?? -1;
   try {
     if (!isRunning(identity)) return identify(identity.pid) ? 'mismatch' : 'gone';
@@ -33,7 +39,9 @@ export async function sendSignal(identity: Identity, signal: NodeJS.Signals): Pr
   }
 }
 
-/** Ends one process: TERM, then KILL after the grace period. Returns whether it was running. */
+/**
+ * Stops one process with SIGTERM, and with SIGKILL after the grace period. It returns whether the process was running.
+ */
 export async function stopProcess(identity: Identity | undefined, graceMs: number): Promise<boolean> {
   if (!identity || (await sendSignal(identity, 'SIGTERM')) !== 'sent') return false;
   for (const deadline = Date.now() + graceMs; isRunning(identity); await sleep(POLL_MS)) {

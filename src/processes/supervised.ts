@@ -1,4 +1,7 @@
-/** The worker's side of a supervised command. Every step may be repeated, by this worker or the next. */
+/**
+ * The functions with which the worker starts, waits for and stops a command that runs under a supervisor process. Each
+ * is safe to repeat, even from a new worker after a crash.
+ */
 import { spawn } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { CommandEnding } from '../contracts/command-status.ts';
@@ -10,26 +13,32 @@ import { sendSignal, stopProcess } from './signal.ts';
 import type { SupervisorInput } from './supervisor.ts';
 import { findTree } from './tree.ts';
 
-/** What one round of signals, TERM or KILL, did. */
+/** The result of sending SIGTERM or SIGKILL to all of a command's processes. */
 export interface SignalResult {
   /** How many processes were signalled. */
   reached: number;
-  /** Recorded PIDs that belong to other processes now. Those got nothing. */
+  /** The recorded PIDs that now belong to other processes. They were not signalled. */
   mismatches: number[];
 }
 
-/** After the command's exit, how long its supervisor gets to leave before other processes are looked for. */
+/**
+ * How long the supervisor gets to exit after its command does. If it stays longer, the command may have left processes
+ * behind.
+ */
 const LINGER_MS = 150;
-/** A process that KILL has not ended by then is stuck in the kernel, or another user's. */
+/** How long to keep sending SIGKILL. A process that survives this is stuck in the kernel or belongs to another user. */
 const KILL_MS = 15_000;
 
-/** Most waits are short, so they begin with quick looks. */
+/** Polls until `holds` returns true. Most waits are short, so the interval starts at 2 ms and grows to 200 ms. */
 async function until(holds: () => Promise<boolean> | boolean, signal?: AbortSignal): Promise<void> {
   for (let pause = 2; !(await holds()); pause = Math.min(pause * 1.2, 200))
     await sleep(pause, undefined, { signal });
 }
 
-/** Starts a supervisor unless the command is claimed. Of several supervisors, only the first to claim it starts it. */
+/**
+ * Starts a supervisor process for the command, unless one has already claimed it. If several supervisors start at once,
+ * only the first to write the claim file runs the command.
+ */
 export async function startSupervised(
   folder: CommandFolder,
   input: Omit<SupervisorInput, 'folder'>,
@@ -52,8 +61,8 @@ export async function startSupervised(
 }
 
 /**
- * Waits for the command's exit, its supervisor's death, or `idleMs` without output. Returns whether processes of it
- * may be left.
+ * Waits until the command exits, its supervisor dies, or it writes no output for `idleMs`. It returns true if some of
+ * the command's processes may still be running.
  */
 export async function awaitExit(
   folder: CommandFolder,
@@ -74,7 +83,10 @@ export async function awaitExit(
   return isRunning(supervisor) || (await membersOf(folder)).length > 0;
 }
 
-/** Counts on a clock that stands still while the machine sleeps. A new worker counts from the start. */
+/**
+ * Returns a function that tests whether the command has written nothing for `idleMs`. Time in system sleep does not
+ * count, and the count restarts when the worker does.
+ */
 function silenceOf(folder: CommandFolder, idleMs: number): () => Promise<boolean> {
   let [seen, since] = ['', performance.now()];
   return async () => {
@@ -84,7 +96,7 @@ function silenceOf(folder: CommandFolder, idleMs: number): () => Promise<boolean
   };
 }
 
-/** As `awaitExit`, but only until the command has been awake for its whole timeout. */
+/** Like `awaitExit`, but it gives up and returns true when the command's timeout runs out. */
 export async function awaitExitInTime(folder: CommandFolder, signal: AbortSignal): Promise<boolean> {
   const supervisor = (await folder.read('claim'))?.supervisor;
   const ended = async (): Promise<boolean> =>
@@ -99,19 +111,22 @@ export function awaitGone(folder: CommandFolder, signal: AbortSignal): Promise<v
 
 export async function terminate(folder: CommandFolder): Promise<SignalResult> {
   await folder.create();
-  // A supervisor that has not claimed the command yet now never will.
+  // Taking the claim here keeps a supervisor that is still starting from ever running the command.
   await folder.claim({ tag: 'called off' });
   const supervisor = (await folder.read('claim'))?.supervisor;
-  // Written first: after a crash, the exit that this signal causes must not pass for the command's own.
+  // This is recorded before the signal is sent. If the worker crashes in between, the next one still knows that the
+  // command did not exit by itself.
   if (isRunning(supervisor) && !(await folder.read('exit'))) await folder.write('interrupted', true);
   await folder.write('terminated', await membersOf(folder));
   const { sent, mismatches } = await signalAll(folder, 'SIGTERM');
-  // A stopped process acts on TERM only once it goes on.
+  // A suspended process handles SIGTERM only after it is continued.
   for (const member of sent) await sendSignal(member, 'SIGCONT');
   return { reached: sent.length, mismatches };
 }
 
-/** Kills until no process of the command is left, and its supervisor has left too. */
+/**
+ * Sends SIGKILL repeatedly, until all of the command's processes and its supervisor are gone or 15 seconds have passed.
+ */
 export async function killAll(folder: CommandFolder): Promise<SignalResult & { survivors: number[] }> {
   const supervisor = (await folder.read('claim'))?.supervisor;
   const deadline = Date.now() + KILL_MS;
@@ -167,7 +182,7 @@ async function recordedIn(folder: CommandFolder): Promise<Identity[]> {
   ];
 }
 
-/** The command's live processes. Its supervisor is none of them. */
+/** Returns the command's running processes, not counting its supervisor. */
 async function membersOf(folder: CommandFolder): Promise<Identity[]> {
   const { supervisor, tag = '' } = (await folder.read('claim')) ?? {};
   if (!supervisor) return [];

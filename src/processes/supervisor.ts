@@ -1,6 +1,7 @@
 /**
- * The supervisor: a detached process that starts one command, records its output and its exit, and stays
- * until nothing of the command is left. It needs neither the worker nor the server, and sends no signal.
+ * The supervisor is a detached process that runs one command, records its output and exit status on disk, and stays
+ * until all of the command's processes are gone. It keeps working if the worker or the Temporal server dies. It never
+ * sends signals: the worker does that.
  */
 import { spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
@@ -16,7 +17,10 @@ import { loadLibc } from './libc.ts';
 import { OutputWriter } from './output.ts';
 import { groupOf, TAG_VARIABLE } from './tree.ts';
 
-/** Comes on stdin, so that neither the arguments nor the environment show in the process list as the supervisor's. */
+/**
+ * The supervisor reads this as JSON from stdin, so that the command's arguments and environment do not appear on the
+ * supervisor in `ps`.
+ */
 export interface SupervisorInput {
   folder: string;
   command: string[];
@@ -26,10 +30,16 @@ export interface SupervisorInput {
 }
 
 const LOOK_MS = 20;
-/** How long a pipe may stay open after the command's end: something outside its tree may hold it. */
+/**
+ * How long to wait for the output pipes to close after the command has ended. An unrelated process could hold them open
+ * forever.
+ */
 const DRAIN_MS = 1000;
 const TICK_MS = 250;
-/** Whatever a tick takes beyond this was sleep. No clock leaves sleep out on every system. */
+/**
+ * One tick of the timeout counts for at most this long. A longer tick means that the machine was asleep, which must not
+ * count.
+ */
 const LONGEST_TICK_MS = 1000;
 
 const { folder: path, command, cwd, env, timeoutMs } = (await json(process.stdin)) as SupervisorInput;
@@ -41,7 +51,7 @@ if (!(await folder.claim({ supervisor: ownIdentity(), tag }))) process.exit(0);
 
 const output = new OutputWriter(path);
 const drained: Promise<unknown>[] = [];
-/** The recording of lost output, once some was lost. */
+/** This is set when some output could not be written. It resolves once that loss is recorded on disk. */
 let spilled: Promise<void> | undefined;
 let exited = false;
 if (timeoutMs) {
@@ -50,18 +60,23 @@ if (timeoutMs) {
 }
 const ending = await run().catch(notStarted);
 exited = true;
-// Whoever reads the status may take the output for whole.
+// Any loss of output is recorded before the exit status, so that a reader who sees the status also knows whether the
+// output is complete.
 await spilled;
 await insist(() => folder.write('exit', ending));
 
-// Orphans have become this process's children. Collecting the last of them is the proof that the tree is gone.
+// On Linux the command's orphans become children of this process. When no child is left to reap, all of the command's
+// processes are gone.
 for (let reaped = libc?.reap() ?? -1; reaped >= 0; reaped = libc?.reap() ?? -1)
   if (reaped === 0) await sleep(LOOK_MS);
 await Promise.race([Promise.all(drained), sleep(DRAIN_MS)]);
 await spilled;
 process.exit(0);
 
-/** Only this process knows how the command ended, so it outwaits a full disk. It gives up if the folder is gone. */
+/**
+ * Retries a write until it succeeds, such as when a full disk has room again, because only this process knows the
+ * result. It gives up if the folder is deleted.
+ */
 async function insist(write: () => Promise<void>): Promise<void> {
   for (; existsSync(path); await sleep(TICK_MS)) {
     try {
@@ -86,7 +101,7 @@ async function run(): Promise<Exit> {
   const child = spawn(program, args, {
     cwd,
     env: { ...env, [TAG_VARIABLE]: tag },
-    // In a session of its own, so that a `kill 0` of the command's does not end its supervisor.
+    // The command gets its own session and process group, so that it cannot kill the supervisor with `kill 0`.
     detached: true,
     stdio: [stdin ?? 'ignore', pipes.stdout?.write ?? 'pipe', pipes.stderr?.write ?? 'pipe'],
   });
@@ -101,7 +116,8 @@ async function run(): Promise<Exit> {
     });
     drained.push(new Promise((resolve) => reader?.on('close', resolve).on('error', resolve)));
   }
-  // Orphans that end while the command runs would stay zombies. Node.js collects the command itself.
+  // Orphans that exit while the command runs are reaped here, or they would stay zombies. Node.js reaps the command
+  // itself.
   process.on('SIGCHLD', () => libc?.reapOthers(child.pid ?? 0));
   const [exit] = await Promise.all([
     new Promise<Exit>((resolve, reject) =>
@@ -113,7 +129,10 @@ async function run(): Promise<Exit> {
   return exit;
 }
 
-/** Opening a pipe waits for its writer, so a pipe whose feeder is gone counts as no input. */
+/**
+ * Opens the command's stdin, if it has one. Opening a named pipe blocks until there is a writer, so a pipe whose writer
+ * has died is treated as no input.
+ */
 async function openInput(): Promise<number | undefined> {
   const input = statSync(folder.stdin, { throwIfNoEntry: false });
   return input?.isFile() || (input && isRunning(await folder.read('feeder')))
@@ -121,7 +140,7 @@ async function openInput(): Promise<number | undefined> {
     : undefined;
 }
 
-/** With the statuses that a shell gives. */
+/** Describes a failure to start, with a shell's exit codes: 127 if the program is missing, and otherwise 126. */
 function notStarted(error: unknown): Exit {
   const missing = isMissing(command[0] ?? '', error);
   const reason = !existsSync(cwd)

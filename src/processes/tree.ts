@@ -1,13 +1,19 @@
-/** Finds every process that belongs to a command, without trusting a PID or a process group's number. */
+/** Finds every process that belongs to a command, in a way that is safe against reused PIDs. */
 import { type Identity, isRunning, thisSystem } from './identity.ts';
 import { type ProcessRow, readProcesses, startedWith } from './process-table.ts';
 
-/** Every process of a command inherits this variable, with a value of that command's own. */
+/**
+ * The environment variable that marks a command's processes. Each command sets it to a unique value, which its
+ * descendants inherit.
+ */
 export const TAG_VARIABLE = 'ONCELY_COMMAND';
 
 const identityOf = ({ pid, start }: ProcessRow): Identity => ({ ...thisSystem(), pid, start });
 
-/** Only for a leader that has ended this very moment: later its number may be another group's. */
+/**
+ * Lists the processes in a process group. Call it right after the leader exits, because the group's ID may be reused
+ * later.
+ */
 export function groupOf(leader: number): Identity[] {
   return readProcesses()
     .filter(({ group, zombie }) => group === leader && !zombie)
@@ -15,8 +21,8 @@ export function groupOf(leader: number): Identity[] {
 }
 
 /**
- * The roots that still run, the processes that carry the tag, all their descendants, and the process groups that
- * any of these lead. Parents come first.
+ * Returns the running processes among `roots` and those with `tag` in their environment, with all their descendants and
+ * the members of the process groups that they lead. Parents come before their children.
  */
 export function findTree(roots: Identity[], tag: string): Identity[] {
   const rows = readProcesses().filter(({ zombie }) => !zombie);
@@ -33,7 +39,8 @@ export function findTree(roots: Identity[], tag: string): Identity[] {
   const members = new Map<number, Identity>();
   const queue = [...roots, ...rows.filter(({ pid }) => tagged(pid)).map(identityOf)];
   for (const candidate of queue) {
-    // Checked after the table was read: only then did its number mean this process while its children were listed.
+    // This check comes after the process table was read. If the process is still the same one now, the children listed
+    // under its PID were really its own.
     if (members.has(candidate.pid) || !isRunning(candidate)) continue;
     members.set(candidate.pid, candidate);
     for (const child of children.get(candidate.pid) ?? []) queue.push(identityOf(child));

@@ -1,4 +1,4 @@
-/** Checks what was asked for, and stores it as a reminder. */
+/** Validates a request for a reminder, and builds the record that is stored for it. */
 
 import { digest } from '../contracts/digest.ts';
 import { badInput, OncelyError } from '../contracts/errors.ts';
@@ -22,14 +22,19 @@ import type { Schedule } from './schedule/schedule.ts';
 
 export interface ReminderRequest {
   text: string;
-  /** The text came from a Temporal client with no access to the home. */
+  /** The reminder was started straight through Temporal, by a client that cannot prove that it is the user. */
   untrusted?: true;
   session: string | null;
   schedule: Schedule;
   channels: string[];
-  /** Channels that came with the request. The others are looked up by name at each delivery. */
+  /**
+   * The channels that the request itself defined, such as with `--webhook`. Other channels are looked up in the
+   * settings at each delivery.
+   */
   own: Record<string, Destination>;
-  /** On a team's store: the channels that only the machine that asked may serve, and its task queue. */
+  /**
+   * With a shared database: the channels that must be served on the user's own machine, and that machine's task queue.
+   */
   host?: HostChannels;
 }
 
@@ -52,7 +57,10 @@ export async function destinationOf(
   return (Object.hasOwn(own, channel) && own[channel]) || namedDestination(home, channel);
 }
 
-/** Gives undefined if the ID already belongs to the same request, whose time may have passed since. */
+/**
+ * Validates the input and returns the record to store. If the same request is already stored under this ID, it returns
+ * undefined without checking the time, which may have passed by now.
+ */
 export async function draftReminder(
   store: Store,
   id: string,

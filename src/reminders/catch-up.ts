@@ -5,8 +5,9 @@ import type { StoredReminder } from './admit.ts';
 import { recurs } from './schedule/schedule.ts';
 
 /**
- * The state that a workflow goes on from. An occurrence is sent before it is saved, so a workflow that was
- * terminated or lost may have begun one more than its state says. That one counts, and is seen to its end.
+ * Returns the state from which a reminder's workflow continues. The workflow starts deliveries before it saves its
+ * state, so one that was terminated or lost may have started deliveries that the state lacks. They are added here, so
+ * that they are finished and not sent twice.
  */
 export async function caughtUp(
   store: Store,

@@ -1,4 +1,4 @@
-/** Takes one occurrence to one channel through the once-only rule, and records how that ended. */
+/** Delivers a due reminder to one channel at most once, and records the result. */
 
 import { OncelyError } from '../contracts/errors.ts';
 import { FAULT_TRIES, isFault, lastingFault } from '../contracts/faults.ts';
@@ -19,14 +19,17 @@ import { adviceFor } from './outcome.ts';
 
 type DeliveryResult = Pick<DeliveryStatus, 'state' | 'reason'>;
 
-/** With pauses that double from a second, a receiver has 15 seconds to come back. */
+/** How many times a busy receiver is tried. The pauses double from one second, which gives it 15 seconds in all. */
 const MOST_REFUSALS = 5;
 const LONGEST_PAUSE_MS = 3_600_000;
 
 const DELIVERED: DeliveryResult = { state: 'delivered', reason: null };
 const CANCELLED: DeliveryResult = { state: 'cancelled', reason: null };
 
-/** Throws NotYet until the delivery has an end. `tries` counts this one too. */
+/**
+ * Makes one attempt at a delivery, and returns its final state. It throws NotYet if the delivery must be tried again.
+ * `tries` is the number of this attempt, from 1.
+ */
 export async function deliver(
   store: Store,
   id: string,
@@ -44,10 +47,12 @@ export async function deliver(
 
   try {
     const channel = await channelOf(store, reminder, delivery);
-    // A receiver that may see a key twice must see the same message with it.
+    // The message is marked as late only if it cannot be sent twice, because a repeat must be identical to the first
+    // message.
     if (Date.now() - delivery.dueAt > LATE_MS && (channel.local || channel.receiver === 'blind'))
       delivery = { ...delivery, late: true };
-    // By this row a workflow that has lost its history knows of the occurrence.
+    // This row is saved before sending, so that a workflow that is restarted without its history knows that the
+    // delivery began.
     if (!channel.local) await saveDeliveryStatus(store, id, delivery, status);
     const attempt = async (): Promise<DeliveryState> => {
       const { result } = await once<DeliveryResult>(store, {
@@ -83,8 +88,8 @@ export async function deliver(
 }
 
 /**
- * A cancel claims the delivery's own key, so the ledger decides which of the two won.
- * Throws NotYet while a request may be on its way.
+ * Cancels a delivery. The cancel competes with the send for the same key in the `once` ledger, so exactly one of them
+ * wins. It throws NotYet while a send may still be in flight.
  */
 export async function withdraw(store: Store, id: string, delivery: DueDelivery): Promise<DeliveryState> {
   const key = effectKey(id, delivery);
@@ -96,7 +101,8 @@ export async function withdraw(store: Store, id: string, delivery: DueDelivery):
   return store.atomically(async () => {
     const status = await readDeliveryStatus(store, id, delivery);
     if (status.state !== 'scheduled') return status.state;
-    // A tracker keeps its doubts under keys of its own.
+    // A comment on an issue is tracked under the tracker's own key. If one may already have been posted, the delivery
+    // cannot be recorded as cancelled.
     if (!(type === 'issue' && status.doubted)) await takeFreeKey(store, id, key, CANCELLED);
     const { result } = await once<DeliveryResult>(store, {
       key,
@@ -109,15 +115,18 @@ export async function withdraw(store: Store, id: string, delivery: DueDelivery):
   });
 }
 
-/** A refusal frees the key. The failure takes it, or an attempt that wakes up late would still send. */
+/**
+ * Records a final failure under the delivery's key. A refused send leaves the key free, so without this a delayed
+ * attempt could still send.
+ */
 async function closeKey(store: Store, id: string, key: string, reason: string): Promise<DeliveryResult> {
   await takeFreeKey(store, id, key, { state: 'failed', reason });
-  // An earlier attempt may have got through, whatever stopped this one.
+  // If an earlier attempt holds the key, its result counts. If that attempt has no result, it may have been delivered.
   const result = (await readEntry(store, key))?.result;
   return result ? JSON.parse(result) : { state: 'unconfirmed', reason };
 }
 
-/** Gives the key this result, unless an attempt has claimed it. */
+/** Stores `result` under the key in the `once` ledger, unless an attempt has already claimed the key. */
 async function takeFreeKey(store: Store, id: string, key: string, result: DeliveryResult): Promise<void> {
   const entry = { key, owner: id, author: id, sends: 0, lease_until: 0, result: JSON.stringify(result) };
   await claimKey(store, entry, undefined);

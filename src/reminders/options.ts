@@ -15,23 +15,35 @@ import {
   webhookDestination,
 } from './channels/destinations.ts';
 
-/** What this adds to ReminderInput names addresses and programs: never fill it from words that you do not trust. */
+/**
+ * The options of `oncely.remind`. Those declared here can name URLs and commands, so never fill them from untrusted
+ * input.
+ */
 export interface RemindOptions extends ReminderInput {
-  /** The same ID with the same words returns the first reminder, and with others is an error. Default: a new one. */
+  /**
+   * The reminder's ID. Repeating a request with the same ID returns the first reminder, and a different request with
+   * that ID is an error. Default: a new ID.
+   */
   id?: string;
-  /** A URL to POST to. */
+  /** A URL to which the reminder is sent as a POST request. */
   webhook?: string;
-  /** The webhook's body. Default: by its host, else `json`. */
+  /** The format of the webhook's body. Default: chosen from the URL's host, or else `json`. */
   format?: WebhookFormat;
-  /** The webhook honours `Idempotency-Key`, so a request in doubt is sent again. Default: it ends `unconfirmed`. */
+  /**
+   * Set this if the webhook honours `Idempotency-Key`. A request with an unknown outcome is then sent again, instead of
+   * ending as `unconfirmed`.
+   */
   idempotent?: boolean;
-  /** A shell command, or a program and its arguments. It gets the text on stdin. */
+  /** A command to run: a shell line, or a program and its arguments. It gets the reminder's text on stdin. */
   run?: string | string[];
   /** The number of an issue to comment on. */
   issue?: number;
-  /** That issue's tracker. Default: the project's, else `local`. */
+  /** The tracker that has `issue`. Default: the project's tracker, or else `local`. */
   tracker?: string;
-  /** How long the webhook or the command may take before it counts as a doubt. Default: 10 s and 30 s. */
+  /**
+   * How long a delivery may take before its outcome counts as unknown. Default: 10s for a webhook, and 30s for a
+   * command.
+   */
   timeout?: string;
 }
 
@@ -58,7 +70,10 @@ export async function ownDestinations(
   return own;
 }
 
-/** The caller's own command and desktop are on this machine, where a team's other workers are not. */
+/**
+ * Returns the channels that must be served on this machine, which are desktop notifications and a `--run` command. A
+ * team's other workers must not take those.
+ */
 export async function hostOf({ home }: Caller, request: ReminderRequest): Promise<HostChannels | undefined> {
   const channels: string[] = [];
   for (const channel of request.channels) {
@@ -69,7 +84,10 @@ export async function hostOf({ home }: Caller, request: ReminderRequest): Promis
   return channels.length > 0 ? { queue: await hostQueue(home), channels } : undefined;
 }
 
-/** What the reminder's channels need from this process, which will be gone by then. */
+/**
+ * Collects the tokens and the environment that the reminder's channels will need, because this process will have exited
+ * when the reminder is due.
+ */
 export async function secretsOf(caller: Caller, request: ReminderRequest): Promise<Secrets> {
   const secrets: Secrets = {};
   const signing = caller.env[SECRET_NAMES.signing];

@@ -2,7 +2,7 @@ import type { Status } from '../contracts/execution.ts';
 import { countDeliveries } from '../store/deliveries.ts';
 import type { Store } from '../store/store.ts';
 
-/** How a reminder that has ended stands, by its deliveries. */
+/** Computes the final status of a reminder from the states of its deliveries. */
 export async function outcomeOf(store: Store, id: string, cancelled: boolean): Promise<Status> {
   const counts = await countDeliveries(store, id);
   const progress =
@@ -10,7 +10,7 @@ export async function outcomeOf(store: Store, id: string, cancelled: boolean): P
       .map(([state, count]) => `${count} ${state}`)
       .join(', ') || 'nothing was sent';
   if (cancelled) return { state: 'cancelled', progress };
-  // A retry that was reopened and then lost in a crash is still `scheduled`.
+  // A delivery can still be `scheduled` here if a crash lost its retry. That counts as a failure.
   if (!counts.unconfirmed && !counts.failed && !counts.scheduled) return { state: 'done', progress };
   const message = `Not every delivery is known to have arrived. ${adviceFor(id, Boolean(counts.unconfirmed))}`;
   return {

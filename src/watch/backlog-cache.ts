@@ -1,4 +1,7 @@
-/** What a watch knows of the tracker. It is read once, and after that only where something has changed. */
+/**
+ * A watch's cache of the tracker's open issues and pull requests. After the first full read, only what has changed is
+ * read again.
+ */
 
 import type { OpenPullRequest } from '../code-hosts/code-host.ts';
 import { codeHostOf } from '../code-hosts/open.ts';
@@ -15,9 +18,9 @@ import type { Scope } from './record.ts';
 export interface Candidate extends OpenIssue {
   background?: Background;
   error?: string;
-  /** How many reads in a row have failed. */
+  /** How many attempts in a row to read this issue have failed. */
   failures?: number;
-  /** When it is read again, even if it has not changed. */
+  /** The time at which to read this issue again, even if it has not changed. */
   dueAt?: number;
 }
 
@@ -27,17 +30,23 @@ export interface BacklogCache {
   pullRequests: OpenPullRequest[];
 }
 
-/** No listing tells that a blocker in another repository was closed. */
+/**
+ * A blocked issue is read again this often, because the tracker's list of changes does not show when a blocker in
+ * another repository closes.
+ */
 const READ_AGAIN_MS = 3600_000;
 
 export const emptyCache = (): BacklogCache => ({ issues: [], pullRequests: [] });
 
-/** Where a watch keeps its `cache` and the time `lookedAt`, which change too often for its details. */
+/**
+ * The key-value storage for a watch's cache and the time of its last poll. They change too often to be saved in the
+ * watch's own row.
+ */
 export const watchNotes = (store: Store, id: string): TrackerNotes => new TrackerNotes(store, `watch ${id}`);
 
 /**
- * Brings `cache` up to date, in the queue's order. Issues that it has not reached after `timeLimitMs` stay unread. If it
- * throws, what it has read stays.
+ * Updates `cache` in place, reading issues in priority order. Issues that are not reached within `timeLimitMs` are left
+ * for the next call. If this throws, what was read so far stays in the cache.
  */
 export async function refreshCache(
   cache: BacklogCache,
@@ -54,7 +63,7 @@ export async function refreshCache(
       numbers !== 'all' && ![`#${number}`, ...(background?.blockers ?? [])].some((name) => changed.has(name));
     const issues = (await listOpenIssues(backlog, scope)).map((issue) => {
       const before = known.get(issue.number);
-      // One that cannot be read keeps its back-off.
+      // An issue whose last read failed keeps its error and its retry time, even if it has changed.
       return before && (holds(before) || before.error) ? { ...before, ...issue } : issue;
     });
     Object.assign(cache, { issues, pullRequests: (await codeHostOf(tracker)?.listOpen()) ?? [] });
@@ -69,7 +78,11 @@ export async function refreshCache(
   }
 }
 
-/** Changes `issue`, also when it throws NotYet: a later look then passes over an issue that the tracker keeps failing on. */
+/**
+ * Reads who labelled an issue and what blocks it, and saves that on `issue`. A failure is saved on `issue` too, with a
+ * retry time, so that later polls skip an issue that keeps failing. Only NotYet (a rate limit or an outage) is
+ * rethrown.
+ */
 export async function readBackground(backlog: Backlog, issue: Candidate, { label }: Scope): Promise<void> {
   try {
     const background = await backlog.background(issue.number, label);

@@ -4,19 +4,19 @@ import type { Tracker } from '../trackers/tracker.ts';
 import type { BacklogCache } from './backlog-cache.ts';
 import type { WatchRequest } from './record.ts';
 
-/** What a watch asks of Temporal about other executions. Each call may be repeated. */
+/** The Temporal calls with which a watch controls the works that it starts. Each is safe to repeat. */
 export interface Engine {
-  /** Starts the workflow of a stored execution. */
+  /** Starts the workflow of an execution that is already in the database. */
   start(id: string): Promise<void>;
   cancel(id: string): Promise<void>;
   isRunning(id: string): Promise<boolean>;
 }
 
-/** What the steps of one look share. */
+/** The data that the steps of one poll of the tracker share. */
 export interface PollContext {
   store: Store;
   engine: Engine;
-  /** The watch's. */
+  /** The ID of the watch. */
   id: string;
   request: WatchRequest;
   secrets: Secrets;

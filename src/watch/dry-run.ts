@@ -9,7 +9,7 @@ import { loadQueueInputs } from './queue-inputs.ts';
 import { NEW_DETAILS } from './record.ts';
 import { findHoldToShow } from './status.ts';
 
-/** The queue that a new watch would have. It writes nothing to the tracker. */
+/** Returns the queue of issues that a new watch with these options would have. It writes nothing to the tracker. */
 export async function dryRun(store: Store, tracker: Tracker, options: WatchOptions): Promise<WatchQueue> {
   const scope = await parseScope(store.home, tracker.target, options);
   const { target, label, issues, everyMs, limits } = scope;

@@ -1,4 +1,7 @@
-/** Follows the pull requests of works that have ended, and keeps a watch of many months small. */
+/**
+ * Cleans up after a watch's ended works: records whether their pull requests were merged, removes their git worktrees,
+ * and drops old works from the watch's list.
+ */
 
 import { existsSync } from 'node:fs';
 import { codeHostOf } from '../code-hosts/open.ts';
@@ -12,7 +15,7 @@ import type { PollContext } from './context.ts';
 import { isUnderWay } from './limits.ts';
 import { amendSnapshot, amendWatch, readWatch, type WatchDetails, type WorkSnapshot } from './record.ts';
 
-/** How long the worktree of a work that has ended stays, unless its pull request is merged. */
+/** An ended work's worktree is kept for this long. If its pull request is merged, it is removed at once. */
 const KEPT_MS = 7 * 24 * 3600_000;
 const OLD_WORKS_KEPT = 100;
 
@@ -38,7 +41,10 @@ export async function cleanUpEndedWorks(context: PollContext): Promise<void> {
   await amendWatch(store, id, ({ details }) => withoutOldWorks(details, now));
 }
 
-/** A twin may land after its work has ended. Each suspect is asked about once, so that an idle look stays one request. */
+/**
+ * Closes a duplicate pull request for the work's issue, which a delayed request can create even after the work has
+ * ended. Each suspected duplicate is checked only once, so that an idle poll still costs one request.
+ */
 async function closeTwins(
   { store, id, tracker, cache }: PollContext,
   { id: work, issue, pullRequest, fate, suspectedTwin }: WorkSnapshot,
@@ -64,11 +70,14 @@ async function readPullRequestFate(
     .catch((error: unknown) => {
       if (!(error instanceof OncelyError && error.code === 'tracker_refused')) throw error;
     });
-  // One that was deleted counts as closed.
+  // A pull request that the tracker no longer returns was deleted, and counts as closed.
   return pull?.state === 'open' ? undefined : (pull?.state ?? 'closed');
 }
 
-/** Its branch stays, and a retry makes the worktree again. One with changes that were not committed is left to the user. */
+/**
+ * Removes an old worktree unless it has uncommitted changes. The branch stays, so a retry can create the worktree
+ * again.
+ */
 async function removeWorktree(work: StoredWork, env: NodeJS.ProcessEnv): Promise<void> {
   const { repository, worktree } = work.request;
   if (!existsSync(worktree) || !hasEnded(work.execution.state)) return;

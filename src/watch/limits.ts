@@ -1,4 +1,7 @@
-/** What a watch may spend, and how it backs off. These rules read no clock, store or tracker. */
+/**
+ * A watch's limits on cost and concurrency, and its retry delays. The functions are pure: they read no clock, database
+ * or tracker.
+ */
 import { hasEnded } from '../contracts/execution.ts';
 import { plural } from '../contracts/text.ts';
 import type { Watch, WatchHold } from '../contracts/watch.ts';
@@ -7,14 +10,14 @@ import type { FailedStart, Scope, WatchDetails, WorkSnapshot } from './record.ts
 const DAY_MS = 24 * 3600_000;
 const FIRST_BACKOFF_MS = 10_000;
 const LONGEST_BACKOFF_MS = 5 * 60_000;
-/** For an interrupted work, and for one that cannot be started. */
+/** How often a watch retries a work that was interrupted or could not be started. */
 export const MAX_RETRIES = 6;
 const PAUSES_FORGIVEN = 2;
 
 export const backoffMs = (earlier: number): number =>
   Math.min(FIRST_BACKOFF_MS * 2 ** earlier, LONGEST_BACKOFF_MS);
 
-/** When the watch retries this work, if it does. */
+/** Returns the time at which the watch will retry this failed work, or undefined if it will not. */
 export function nextRetryTime({
   state,
   interrupted,
@@ -29,11 +32,15 @@ export function nextRetryTime({
 export const isUnderWay = (work: WorkSnapshot): boolean =>
   !hasEnded(work.state) || nextRetryTime(work) !== undefined;
 
-/** It needs an agent now, or will once a usage limit is reset. */
+/** Whether the work counts against `--at-once`: it is running, or will continue when the agent's usage limit resets. */
 export const isActive = ({ state, awaitsMerge }: WorkSnapshot): boolean =>
   state === 'running' || (state === 'scheduled' && !awaitsMerge);
 
-/** `until` is the tracker's own time for another try. That is all the wait at first, so a short pause costs an issue no place. */
+/**
+ * Returns when to try again after `earlier` failures. `until` is the retry time that the tracker gave, if any. For the
+ * first two failures no back-off is added to it, so that a short rate limit does not cost an issue its place in the
+ * queue.
+ */
 export const nextAttemptTime = (earlier: number, now: number, until?: number): number =>
   until !== undefined && earlier < PAUSES_FORGIVEN ? until : Math.max(until ?? 0, now) + backoffMs(earlier);
 
@@ -60,7 +67,8 @@ export function measureUsage(
   for (const { pullRequest, fate } of works)
     if (pullRequest) open[fate ? 'delete' : 'add'](pullRequest.number);
   const coming = works.filter((work) => scope.pullRequest && !work.pullRequest && isUnderWay(work));
-  // A work's cost has no times, so all of it counts until a day after the work last changed.
+  // oncely does not know when a work spent its money, so the whole cost counts for 24 hours after the work last
+  // changed.
   const cost = works
     .filter(({ endedAt, seenAt }) => (endedAt ? isRecent(endedAt) : seenAt > now - DAY_MS))
     .reduce((sum, { usage }) => sum + (usage?.costUsd ?? 0), 0);
@@ -72,7 +80,10 @@ export function measureUsage(
   };
 }
 
-/** Why no new work may start now. A retry is no new work, so it adds no pull request and counts for no day. */
+/**
+ * Returns the reason why no work may start now, or undefined if one may. With `retry`, the limits on works per day and
+ * on open pull requests do not apply.
+ */
 export function findHold(
   scope: Scope,
   details: WatchDetails,
@@ -116,8 +127,9 @@ export function findHold(
 }
 
 /**
- * Why the watch should pause itself. Works count in the order of their starts: failures tend to end first, and in the
- * order of their ends, scattered ones would seem to come in a row.
+ * Returns the reason why the watch should pause itself, or undefined. Failures in a row are counted in the order in
+ * which the works started. Failing works tend to end first, so in order of ending, scattered failures would look
+ * consecutive.
  */
 export function whyPause(
   { limits }: Scope,

@@ -1,4 +1,7 @@
-/** What a watch tells the inbox and its channels. As with a work, the text holds nothing that a stranger or an agent wrote. */
+/**
+ * The notifications that a watch sends: that it has paused, and its daily digest. They never quote text written by an
+ * issue's author or by an agent.
+ */
 import { digest } from '../contracts/digest.ts';
 import { OncelyError } from '../contracts/errors.ts';
 import { costOf, sectionsOf } from '../contracts/watch-digest.ts';
@@ -11,10 +14,13 @@ import { whyPause } from './limits.ts';
 import { amendWatch, type StoredWatch } from './record.ts';
 import { presentWatch } from './status.ts';
 
-/** Of each section. A chat takes only short messages. */
+/** The most lines in each section of the digest, because chat services limit a message's length. */
 const LINES_SENT = 10;
 
-/** Pauses the watch if it has to, and sends a digest that is due. Each notice is stored with the change that it tells of. */
+/**
+ * Pauses the watch if it has failed too often, and sends the daily digest if it is due. Each notification is stored in
+ * the same transaction as the change, so it is sent exactly once.
+ */
 export async function pauseAndNotify(
   store: Store,
   engine: Engine,
@@ -43,7 +49,7 @@ export async function pauseAndNotify(
     const because = details.paused ? undefined : whyPause(request, details);
     if (because) {
       details.paused = { because };
-      // What follows the colon may quote the agent.
+      // The reason is cut at its first colon, because the rest may quote the agent.
       const text = `The watch of ${watch.execution.summary} has paused, as ${because.split(':')[0]}. See why with: oncely show ${id}\nThen go on with: oncely resume ${id}`;
       await tell(['inbox', ...request.settings.remindTo], {
         key: `paused-${digest(details.resumedAt).slice(0, 8)}`,
@@ -69,7 +75,8 @@ export async function pauseAndNotify(
 
 export function buildDigestText(stored: StoredWatch, since: number, now: number): string {
   const watch = presentWatch(stored, now);
-  // A pull request may be merged days after its work has ended, and that changes the work.
+  // Works are picked by when they last changed, not when they ended, so that a pull request that is merged days later
+  // still appears.
   const isNews = new Set(stored.details.works.filter(({ seenAt }) => seenAt >= since).map(({ id }) => id));
   const works = watch.works.filter(
     ({ id, outcome, pullRequest }) =>

@@ -1,4 +1,4 @@
-/** Checks what was asked for, and stores it as a watch. */
+/** Validates the options of `oncely watch`, and stores the new watch. */
 import { digest } from '../contracts/digest.ts';
 import { parseDuration } from '../contracts/duration.ts';
 import { badInput, OncelyError } from '../contracts/errors.ts';
@@ -22,29 +22,34 @@ import { readWorkSettings } from '../work/settings.ts';
 import { FIRST_PROGRESS, NEW_DETAILS, type Scope, type WatchDetails, type WatchRequest } from './record.ts';
 
 export interface WatchOptions extends Omit<WorkOptions, 'issue'> {
-  /** Takes up the open issues that have this label, until it is cancelled. */
+  /** Works on the open issues that have this label, until the watch is cancelled. */
   label?: string;
-  /** In place of a label: takes up these, and then ends. */
+  /** Instead of a label: works on the issues with these numbers, and then ends. */
   issues?: number[];
-  /** The time between two looks at the tracker. Default: 30s. */
+  /** The time between two polls of the tracker. Default: 30s. */
   every?: string;
-  /** Default: `work.atOnce` of the settings, which also bounds all the works of the home together. */
+  /**
+   * How many works may run at once. Default: the setting `work.atOnce`, which also limits all of the user's works
+   * together.
+   */
   atOnce?: number;
-  /** Default: 10. */
+  /** No work starts while oncely has this many pull requests open. Default: 10. */
   maxPullRequests?: number;
-  /** Default: 20. */
+  /** How many works may start in 24 hours. Default: 20. */
   maxPerDay?: number;
-  /** In US dollars a day. Default: 25. */
+  /** No work starts once the agents have cost this many US dollars in 24 hours. Default: 25. */
   maxCost?: number;
-  /** This many failed works in a row pause the watch. Default: 3. */
+  /** The watch pauses after this many works in a row have failed. Default: 3. */
   maxFailures?: number;
   /** The time of day for a daily digest, such as `08:00`. Default: none. */
   digestAt?: string;
-  /** The digest's channels. Default: those of `remindTo`. */
+  /** The channels that the daily digest is sent to. Default: the same as `remindTo`. */
   digestTo?: string[];
 }
 
-/** The IDs of its digests are longer. */
+/**
+ * A watch's ID must be shorter than the usual 200 characters, because the IDs of its notifications add a suffix to it.
+ */
 const LONGEST_ID = 160;
 const MAX_ISSUES = 1000;
 
@@ -84,7 +89,10 @@ export async function parseScope(home: Home, target: string, options: WatchOptio
 
 const isCount = (value: number): boolean => Number.isInteger(value) && value > 0;
 
-/** Throws unless the tracker can serve this scope. */
+/**
+ * Throws if the tracker cannot be used, if it has no pull requests although they are needed, or if a named issue is
+ * closed.
+ */
 export async function checkScope(tracker: Tracker, { issues = [], pullRequest }: Scope): Promise<void> {
   if (pullRequest && !tracker.remote)
     throw badInput('The local tracker has no pull requests. Name a hosted one with --to.');
@@ -96,7 +104,7 @@ export async function checkScope(tracker: Tracker, { issues = [], pullRequest }:
   }
 }
 
-/** The caller then starts the workflow `watch` under this ID. */
+/** Validates the options and stores the watch. The caller must then start the `watch` workflow with this ID. */
 export async function storeWatch(
   store: Store,
   caller: TargetContext,
@@ -120,7 +128,8 @@ export async function storeWatch(
     ...NEW_DETAILS,
     digest: request.digest && { lastAt: Date.now(), nextAt: request.digest.schedule.first },
   };
-  // What a preset runs may change with a release, and the request is still the same.
+  // A repeated request is hashed with the agent command that was stored the first time, because a built-in agent's
+  // command may change between releases.
   const asked = { ...settings, agent: first?.request.settings?.agent ?? settings.agent };
   await store.atomically(async () => {
     const added = await addExecution(store, {
@@ -136,9 +145,13 @@ export async function storeWatch(
   });
 }
 
-/** Is chosen once, since the user goes on working in the checkout, on other branches. */
+/**
+ * Chooses the git ref that all of the watch's works branch from. It is fixed now, because the user may switch branches
+ * while the watch runs.
+ */
 async function chooseBase(git: Git, settings: WorkSettings): Promise<string> {
-  // A wrong remote or base would otherwise show only when the first issue is labelled. No issue has the number 0.
+  // This call also checks the remote and the base, so that a mistake shows now rather than at the first issue. 0 is a
+  // placeholder issue number.
   const { base, baseBranch } = await startPointOf(git, undefined, 0, settings);
   if (settings.baseRef) return settings.baseRef;
   return settings.push ? `${settings.push}/${baseBranch}` : (await git('branch', '--show-current')) || base;

@@ -1,4 +1,7 @@
-/** One look of a watch: it reads what has changed, stops and starts works, and says when to look again. It may be repeated. */
+/**
+ * One poll of a watch: it reads what has changed on the tracker, stops and starts works, and returns when to poll
+ * again. It is safe to repeat.
+ */
 import { OncelyError } from '../contracts/errors.ts';
 import type { Status } from '../contracts/execution.ts';
 import { readSecrets } from '../home/secrets.ts';
@@ -20,15 +23,18 @@ import { refreshSnapshots } from './work-snapshots.ts';
 
 export interface PollResult {
   status: Status;
-  /** The store has another status. */
+  /** `status` differs from the one in the database. */
   statusChanged: boolean;
-  /** Until the next look. */
+  /** How long to sleep until the next poll. */
   sleepMs: number;
 }
 
-/** After a look that failed, however soon the tracker would take another. */
+/** The shortest wait after a failed poll, even if the tracker allows an earlier retry. */
 const SHORTEST_PAUSE_MS = 1000;
-/** A long backlog is read over several looks, so that its first works need not wait for the rest. */
+/**
+ * The time that one poll may spend reading issues. A long backlog is read over several polls, so the first works can
+ * start early.
+ */
 const READING_MS = 10_000;
 
 export async function poll(store: Store, engine: Engine, id: string): Promise<PollResult> {
@@ -88,20 +94,24 @@ async function followTracker(
   await refreshCache(cache, tracker, request, READING_MS);
   await watchNotes(store, id).write('lookedAt', Date.now());
   await amendWatch(store, id, () => ({ trouble: undefined, openPullRequests: ownPullRequests(cache) }));
-  // An old issue or pull request that cannot be read must not keep new works from starting.
+  // Every step runs even if an earlier one fails, so that one unreadable issue or pull request does not keep new works
+  // from starting.
   const errors: unknown[] = [];
   for (const step of [markUnwantedWorks, cleanUpEndedWorks, retryInterrupted, startReady])
     await step(context).catch((error: unknown) => errors.push(error));
   if (errors.length > 0) throw errors[0];
 }
 
-/** Throws what is not the tracker's doing, and Temporal then repeats the look. */
+/**
+ * Turns a tracker's error into a record with a retry time. Any other error is rethrown, and Temporal then retries the
+ * poll.
+ */
 function recordTrackerError(error: unknown, refusals: number): WatchDetails['trouble'] {
   const now = Date.now();
   if (error instanceof NotYet)
     return { message: error.message, until: Math.max(error.until, now + SHORTEST_PAUSE_MS), refusals };
   if (!(error instanceof OncelyError)) throw error;
-  // A bad certificate may be a hotel's network, which passes.
+  // Connection errors do not count towards pausing the watch. Even a bad certificate may only be a hotel's login page.
   return {
     message: error.message,
     until: now + backoffMs(refusals),

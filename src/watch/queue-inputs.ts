@@ -5,7 +5,7 @@ import type { BacklogCache } from './backlog-cache.ts';
 import { deriveWorkId, type QueueInputs } from './queue.ts';
 import type { Scope, WatchDetails } from './record.ts';
 
-/** Gathers from the store what the queue's rules need. */
+/** Loads from the database what `buildQueue` needs to decide which issues are ready. */
 export async function loadQueueInputs(
   store: Store,
   scope: Scope,

@@ -1,4 +1,7 @@
-/** The queue's rules: the order of the issues, and why each waits. They read no clock, store or tracker. */
+/**
+ * The rules of a watch's queue: the order of the issues, and why each one waits. The functions are pure: they read no
+ * clock, database or tracker.
+ */
 
 import type { OpenPullRequest } from '../code-hosts/code-host.ts';
 import { digest } from '../contracts/digest.ts';
@@ -8,13 +11,13 @@ import type { Candidate } from './backlog-cache.ts';
 import { MAX_RETRIES } from './limits.ts';
 import type { Scope, WatchDetails } from './record.ts';
 
-/** All that bears on an issue besides the issue itself. */
+/** Everything besides the issue itself that decides whether an issue is ready. */
 export interface QueueInputs extends Pick<WatchDetails, 'works' | 'failedStarts'> {
   scope: Scope;
   pullRequests: OpenPullRequest[];
-  /** The IDs of the works that are under way in this home, by their issue. */
+  /** The IDs of the user's unfinished works on this tracker, by issue number. */
   liveWorks: Map<number, string>;
-  /** Which of the IDs that `deriveWorkId` gives the store has. */
+  /** The IDs from `deriveWorkId` that already exist in the database. */
   existing: Set<string>;
   now: number;
 }
@@ -27,7 +30,10 @@ const RANKS = [
   /^(?:p4|lowest|trivial)$/,
 ];
 
-/** Reads `P1`, `high`, `priority: high`, `Priority/High`, `high-priority` and `priority 1`. Any other label ranks last. */
+/**
+ * Ranks a priority label, with 0 as the most urgent. It understands forms such as `P1`, `high`, `priority: high`,
+ * `high-priority` and `priority 1`. Any other label ranks last.
+ */
 function rankPriority(label: string): number {
   const words = label.toLowerCase().replace(/[^a-z0-9]/g, '');
   const level = words
@@ -40,17 +46,20 @@ function rankPriority(label: string): number {
 const requestOf = ({ background }: Candidate, { label, asked }: Scope): string | undefined =>
   label === undefined ? asked : background?.request?.id;
 
-/** One request has one work, whichever watch takes it up. */
+/**
+ * Derives a work's ID from the issue and the event that added its label. Every watch derives the same ID, so one
+ * labelling starts only one work.
+ */
 export const deriveWorkId = (issue: Candidate, scope: Scope): string =>
   `issue-${issue.number}-${digest(scope.target, issue.number, requestOf(issue, scope)).slice(0, 12)}`;
 
-/** The key of this home's claim on the request. */
+/** Derives the idempotency key of the comment with which this machine claims the issue. */
 export const deriveClaimKey = (issue: Candidate, scope: Scope): string =>
   digest('claim', requestOf(issue, scope), scope.queue);
 
 export const isUnread = ({ background, error }: Candidate): boolean => !background && !error;
 
-/** By priority, and then by number, which is by age. */
+/** Sorts issues by their priority label, and then by number, so that older issues come first. */
 export function sortByPriority(issues: Candidate[]): Candidate[] {
   return issues
     .map((issue) => ({ issue, rank: Math.min(RANKS.length, ...issue.labels.map(rankPriority)) }))
@@ -58,7 +67,7 @@ export function sortByPriority(issues: Candidate[]): Candidate[] {
     .map(({ issue }) => issue);
 }
 
-/** It leaves out what the watch has taken up. */
+/** Lists the waiting issues in order. Issues for which this watch has already started a work are left out. */
 export const buildQueue = (issues: Candidate[], inputs: QueueInputs): QueuedIssue[] =>
   sortByPriority(issues).flatMap((issue) => buildQueueEntry(issue, inputs) ?? []);
 
@@ -93,7 +102,8 @@ function explainWait(issue: Candidate, id: string, inputs: QueueInputs): Wait {
   if (pull) return wait('has pull request', `pull request #${pull.number} is open for it`);
   if (!background) {
     const message = error ? `it cannot be read: ${error}` : 'it has not been read yet';
-    // It is still read now and then, but nobody should wait for that.
+    // After this many failures the issue is shown as needing a person, although the watch still tries to read it now
+    // and then.
     if (failures > MAX_RETRIES) return wait('error', message, true);
     return { ...wait('error', message), retryAt: new Date(dueAt).toISOString() };
   }

@@ -1,4 +1,4 @@
-/** A watch as the store holds it. */
+/** The types of a stored watch, and the functions that read and update it. */
 import type { Problem } from '../contracts/errors.ts';
 import type { QueuedIssue, WatchedWork, WatchLimits } from '../contracts/watch.ts';
 import type { Usage } from '../contracts/work.ts';
@@ -7,18 +7,21 @@ import { readExecution, type StoredExecution, saveDetails } from '../store/execu
 import type { Store } from '../store/store.ts';
 import type { WorkTemplate } from '../work/admit.ts';
 
-/** Which issues a watch takes up, and how many. */
+/** Which issues a watch works on, and its limits. */
 export interface Scope {
   target: string;
   label?: string;
   issues?: number[];
   everyMs: number;
   limits: WatchLimits;
-  /** Whether its works open pull requests. */
+  /** Whether the watch's works open pull requests. */
   pullRequest: boolean;
-  /** The task queue of the home that has the repository. */
+  /** The Temporal task queue of the machine that has the git repository. */
   queue: string;
-  /** For `issues`: tells this watch's works from those of another watch of the same issues. */
+  /**
+   * A unique value that goes into the IDs of the works when `issues` is used, so that two watches of the same issues
+   * get different works.
+   */
   asked?: string;
 }
 
@@ -26,28 +29,28 @@ export interface WatchRequest extends Scope, Omit<WorkTemplate, 'secrets'> {
   digest?: { to: string[]; schedule: Schedule };
 }
 
-/** A work that the watch started, as it was last seen. */
+/** The watch's copy of the state of a work that it started, as of the last poll. */
 export interface WorkSnapshot extends Omit<WatchedWork, 'outcome' | 'message' | 'retryAt'> {
   progress: string;
   error?: Problem;
-  /** The work's own `updatedAt`, in milliseconds. */
+  /** The work's `updatedAt` when this copy was made, in milliseconds. */
   seenAt: number;
   resumesAt?: string;
-  /** Its pull request is open, and it waits for news of that. */
+  /** The work's pull request is open, and the work is waiting for a review or a merge. */
   awaitsMerge?: boolean;
-  /** It failed through no fault of the agent's or the change's. */
+  /** The work failed for an outside reason, such as a crash or a network error, so the watch may retry it. */
   interrupted?: boolean;
-  /** What became of its pull request. */
+  /** How the work's pull request ended. It is absent while the pull request is open. */
   fate?: 'merged' | 'closed';
-  /** The last other pull request for its issue that was compared with its own. */
+  /** The number of the last pull request that was checked for being a duplicate of this work's. */
   suspectedTwin?: number;
-  /** Why the watch has called it off. */
+  /** The reason why the watch is cancelling this work. */
   stopped?: string;
-  /** Its worktree is removed, or left to the user. */
+  /** The clean-up is done: the work's worktree was removed, or was kept because it has uncommitted changes. */
   tidied?: true;
 }
 
-/** Attempts to start one work that came to nothing. Without `retryAt` there are no more. */
+/** The failed attempts to start one work. `retryAt` is absent once the watch has given up. */
 export interface FailedStart {
   count: number;
   message: string;
@@ -55,38 +58,41 @@ export interface FailedStart {
 }
 
 export interface WatchDetails {
-  /** Oldest first. */
+  /** The works that the watch has started, oldest first. */
   works: WorkSnapshot[];
-  /** Of the works that were dropped from that list. */
+  /** The total tokens and cost of the old works that were dropped from `works`. */
   earlierUsage?: Usage;
   queue: QueuedIssue[];
-  /** The numbers of oncely's open pull requests, from any home. */
+  /** The numbers of the open pull requests that oncely created, on this machine or any other. */
   openPullRequests: number[];
-  /** By the ID that the work would have. */
+  /** The failed attempts to start works, by the ID that each work would have. */
   failedStarts: Record<string, FailedStart>;
-  /** `because` is there if the watch paused itself. */
+  /** This is set while the watch is paused. `because` gives the reason if it paused itself. */
   paused?: { because?: string };
-  /** Works that started before this do not count as failures in a row. */
+  /** When the user last resumed the watch. Works that started earlier no longer count towards `--max-failures`. */
   resumedAt?: string;
-  /** Why the last look came to nothing, and how many in a row the tracker has refused. */
+  /** The tracker's error in the last poll, when to try again, and how many polls in a row it has refused. */
   trouble?: { message: string; until: number; refusals: number };
-  /** It has looked at the tracker, or tried to. */
+  /** The watch has polled the tracker at least once, successfully or not. */
   begun?: true;
-  /** It was cancelled, and waits for its works to stop. */
+  /** The watch was cancelled, and is waiting for its works to stop. */
   closing?: true;
   digest?: { lastAt: number; nextAt: number };
 }
 
 export type StoredWatch = StoredExecution<WatchRequest, WatchDetails>;
 
-/** Its progress until its first look is over. */
+/** The progress text that a watch shows until its first poll has finished. */
 export const FIRST_PROGRESS = 'reading the queue';
 
 export const NEW_DETAILS: WatchDetails = { works: [], queue: [], openPullRequests: [], failedStarts: {} };
 
 export const readWatch = (store: Store, id: string): Promise<StoredWatch> => readExecution(store, id);
 
-/** A client and an activity both write the details, so a change is worked out inside its transaction. */
+/**
+ * Updates a watch's details. `change` runs inside the transaction, because both the CLI and the worker write these
+ * details.
+ */
 export function amendWatch(
   store: Store,
   id: string,

@@ -1,4 +1,7 @@
-/** Starts the works that the queue and the limits allow, and retries those that were interrupted. */
+/**
+ * Starts works for the issues that are ready, as far as the watch's limits allow, and retries works that were
+ * interrupted.
+ */
 import { codeHostOf } from '../code-hosts/open.ts';
 import { messageOf, OncelyError } from '../contracts/errors.ts';
 import { hasEnded } from '../contracts/execution.ts';
@@ -18,7 +21,10 @@ import { loadQueueInputs } from './queue-inputs.ts';
 import { amendWatch, readWatch, type StoredWatch, type WorkSnapshot } from './record.ts';
 import { refreshSnapshots, snapshotWork } from './work-snapshots.ts';
 
-/** A worker that was frozen may wake up long after its look, so this is asked again in the transaction that starts a work. */
+/**
+ * Whether the watch may start a work now. This is checked again inside the transaction that stores a work, because a
+ * worker that was suspended may continue with stale data.
+ */
 function hasRoom({ execution, request, details }: StoredWatch, retry = false): boolean {
   const isOver = hasEnded(execution.state) || details.closing;
   return !isOver && !findHold(request, details, Date.now(), retry) && !whyPause(request, details);
@@ -31,7 +37,7 @@ export async function startReady(context: PollContext): Promise<void> {
   const inputs = await loadQueueInputs(store, request, watch.details, cache);
   for (const issue of sortByPriority(cache.issues)) {
     const place = buildQueueEntry(issue, inputs);
-    // No issue may pass one that has yet to be read.
+    // The loop stops at an issue that has not been read yet, so that no issue of lower priority starts before it.
     if (!hasRoom(watch) || (place && isUnread(issue))) return;
     if (place?.reason !== 'ready') continue;
     const work = deriveWorkId(issue, request);
@@ -58,7 +64,8 @@ async function startWorkIfReady(context: PollContext, issue: Candidate): Promise
   const { number } = issue;
   const { label, target } = request;
   const readAgain = (): Promise<void> => readBackground(tracker.backlog, issue, request);
-  // The text before its history: the agent then gets no word that the check of the history has not covered.
+  // The issue's text is read before its edit history is checked. In the other order, an edit by an outsider between the
+  // two reads would reach the agent unchecked.
   const thread = await tracker.get(number);
   const isLabelled =
     label === undefined || thread.labels.some((name) => name.toLowerCase() === label.toLowerCase());
@@ -113,7 +120,7 @@ function buildClaimComment(work: string): Draft {
 export async function retryInterrupted({ store, engine, id, secrets }: PollContext): Promise<void> {
   const isDue = (work: WorkSnapshot): boolean => (nextRetryTime(work) ?? Infinity) <= Date.now();
   for (const due of (await readWatch(store, id)).details.works.filter(isDue)) {
-    // A workflow reports its end just before it closes, and a start would join it.
+    // A workflow saves its final state just before it closes. Until it has closed, starting it again would do nothing.
     if (await engine.isRunning(due.id)) continue;
     await amendWatch(store, id, async (watch) => {
       const works = await refreshSnapshots(store, watch.details.works);

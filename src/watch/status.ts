@@ -1,4 +1,4 @@
-/** What a watch says of itself. It reads no clock, store or tracker. */
+/** Computes the status that a watch shows. The functions are pure: they read no clock, database or tracker. */
 import { hasEnded, type Status } from '../contracts/execution.ts';
 import { plural } from '../contracts/text.ts';
 import type { Watch, WatchedWork, WatchHold, WatchOutcome } from '../contracts/watch.ts';
@@ -40,7 +40,10 @@ function presentWork(work: WorkSnapshot): WatchedWork {
   };
 }
 
-/** A limit is news only while it holds something back. */
+/**
+ * Returns the reason why no work can start. A limit that is reached is shown only while it actually keeps a work from
+ * starting.
+ */
 export function findHoldToShow(scope: Scope, details: WatchDetails, now: number): WatchHold | undefined {
   const { paused, trouble, queue, works } = details;
   if (paused || trouble || queue.some(({ reason }) => reason === 'ready'))
@@ -105,7 +108,8 @@ export function computeStatus({ execution, request, details }: StoredWatch, now:
     return { state: 'failed', progress: tally.join(', '), error: { code: 'work_failed', message } };
   }
   if (paused?.because) return { state: 'waiting', progress };
-  // Whoever named the issues may be waiting for them, so a short wait counts as running.
+  // With a fixed list of issues, the user's command may be waiting for the end. The watch stays `running` during short
+  // delays, so that the command keeps waiting.
   const goesOn =
     request.issues && !paused && (counts.running > 0 || (isToCome && (!hold || hold.reason === 'tracker')));
   if (goesOn || works.some(({ state }) => state === 'running')) return { state: 'running', progress };

@@ -1,4 +1,4 @@
-/** Stops the works that are no longer wanted. */
+/** Stops a watch's works when their issue is closed or loses its label, or when the watch is cancelled. */
 import { codeHostOf } from '../code-hosts/open.ts';
 import { hasEnded } from '../contracts/execution.ts';
 import type { Store } from '../store/store.ts';
@@ -10,7 +10,7 @@ import { deriveWorkId } from './queue.ts';
 import { amendSnapshot, amendWatch, readWatch, type WorkSnapshot } from './record.ts';
 import { refreshSnapshots } from './work-snapshots.ts';
 
-/** Notes which works have lost their label or their issue. */
+/** Marks the works whose issue was closed or lost its label. `cancelUnwantedWorks` cancels them afterwards. */
 export async function markUnwantedWorks(context: PollContext): Promise<void> {
   const { store, id } = context;
   for (const work of (await readWatch(store, id)).details.works) {
@@ -32,31 +32,36 @@ async function whyUnwanted(
   if (listed) {
     const isAskedAgain = (): boolean =>
       Boolean(listed.background?.request) && deriveWorkId(listed, request) !== work.id;
-    // The cache of a worker that was frozen may be older than the work.
+    // The issue is read again to be sure, because a worker that was suspended may have a cache that is older than the
+    // work.
     if (isAskedAgain()) await readBackground(tracker.backlog, listed, request);
-    // Another machine may take up the new request, and two works must not meet on one issue.
+    // Adding the label again asks for a new work, possibly on another machine. This one stops, so that the issue never
+    // has two.
     return isAskedAgain() ? 'its label was removed and added again' : undefined;
   }
-  // A listing may skip an issue while others move between its pages.
+  // The issue is missing from the list, but a paginated list can skip an entry. So the issue is fetched directly.
   const issue = await tracker.backlog.openIssue(work.issue.number);
   const label = request.label?.toLowerCase();
   if (issue)
     return !label || issue.labels.some((name) => name.toLowerCase() === label)
       ? undefined
       : 'its label was removed';
-  // The work itself, or the merge of its pull request, may have closed the issue. It then ends by itself.
+  // The issue is closed. If the work itself or its merged pull request closed it, the work is left to finish.
   const { phase, pullRequest } = (await readWork(store, work.id)).details;
   if (phase === 'finishing' && request.settings.close) return undefined;
   const pull = pullRequest && (await codeHostOf(tracker)?.get(pullRequest.number));
   return pull?.state === 'merged' ? undefined : 'its issue was closed';
 }
 
-/** Asks at every look until they have ended, since a request to cancel is lost with Temporal's database. */
+/**
+ * Cancels the works that are marked as stopped. Each poll repeats this until they have ended, in case Temporal lost a
+ * request.
+ */
 export async function cancelUnwantedWorks(engine: Engine, works: WorkSnapshot[]): Promise<void> {
   for (const { id, state, stopped } of works) if (stopped && !hasEnded(state)) await engine.cancel(id);
 }
 
-/** For a watch that is cancelled. Returns whether all its works have ended. */
+/** Cancels all the works of a cancelled watch, and returns whether they have all ended. */
 export async function stopAll(store: Store, engine: Engine, id: string): Promise<boolean> {
   const { details } = await amendWatch(store, id, async ({ details }) => ({
     closing: true,

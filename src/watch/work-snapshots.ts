@@ -1,4 +1,4 @@
-/** Keeps a watch's list of its works in step with the works themselves. */
+/** Keeps a watch's copies of its works' states up to date. */
 import { hasEnded } from '../contracts/execution.ts';
 import { shorten } from '../contracts/text.ts';
 import { findExecution, readStates } from '../store/executions.ts';
@@ -6,11 +6,11 @@ import type { Store } from '../store/store.ts';
 import { readWork, resultOf, type StoredWork } from '../work/record.ts';
 import type { WorkSnapshot } from './record.ts';
 
-/** The codes of failures that have nothing to do with the issue. */
+/** The error codes of failures that have an outside cause, such as a crash or the network. The watch retries these. */
 const INTERRUPTIONS: (string | undefined)[] = ['engine', 'lost', 'storage', 'unreachable'];
 const MESSAGE_LENGTH = 500;
 
-/** Reads only the works that have changed. */
+/** Returns up-to-date snapshots. Only the works that have changed are read in full. */
 export async function refreshSnapshots(store: Store, works: WorkSnapshot[]): Promise<WorkSnapshot[]> {
   const states = await readStates(
     store,
@@ -32,7 +32,7 @@ export async function snapshotWork(
 ): Promise<WorkSnapshot> {
   const { id, state, progress, error, createdAt, updatedAt } = work.execution;
   const { phase, pullRequest, merged, usage, resumesAt } = resultOf(work.details);
-  // Clearing its worktree away changes a work that has ended.
+  // Removing a worktree changes `updatedAt` after a work has ended, so the first end time is kept.
   const endedAt = state === before?.state && state !== 'failed' ? before.endedAt : updatedAt;
   return {
     retries: 0,
@@ -52,7 +52,7 @@ export async function snapshotWork(
 
 async function wasInterrupted(store: Store, { execution: { error }, details }: StoredWork): Promise<boolean> {
   if (error?.code !== 'work_failed') return INTERRUPTIONS.includes(error?.code);
-  // A remote that cannot be reached fails the push, or one of oncely's own git commands.
+  // A failure while pushing, or in a git command that oncely ran, usually means that the remote could not be reached.
   if (details.phase === 'finishing' || error.message.startsWith('git failed')) return true;
   const step = details.story?.findLast(({ command }) => command)?.command;
   return (

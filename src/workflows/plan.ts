@@ -24,8 +24,8 @@ import { UpdateQueue, validate } from './update-queue.ts';
 
 const { admitPlan, retirePlan } = proxyLocalActivities<PlanActivities>(LOCAL);
 
-// Not a local activity: an update must be in the history before it changes the store, or a crash could
-// leave a choice that nobody is told of.
+// This is a regular activity, not a local one, so that an update is in Temporal's history before it changes the
+// database. Otherwise a crash could save a choice without anybody being notified.
 const { changePlan } = proxyActivities<PlanActivities>(REPEATABLE);
 
 const IDLE_MS = 10 * 60_000;
@@ -66,7 +66,10 @@ function checkRequest(request: PlanRequest): void {
   if (request.type === 'answer') checkAnswer(request.verdict);
 }
 
-/** The only writer of one session's plan mode and proposals. It ends when idle, and the next call goes on from the store. */
+/**
+ * The workflow that makes all changes to one agent session's plan mode and proposals. It ends when idle. The next
+ * update starts it again, with the state from the database.
+ */
 export async function plan(input: PlanInput): Promise<void> {
   const session = input?.session;
   const idleMs = Number(input?.idleMs) > 0 ? Number(input.idleMs) : IDLE_MS;
@@ -126,8 +129,9 @@ export async function plan(input: PlanInput): Promise<void> {
 const expiry = (): PlanRequest => ({ type: 'expire', now: Date.now() });
 
 /**
- * Tells the proposer of an answer, and starts or ends the proposal's reminder. The request itself has succeeded, so
- * a failure here is only logged. The worker's reconciler wakes a work that missed its signal.
+ * Signals an answer to the workflow that made the proposal, and starts or cancels the proposal's reminder. The request
+ * itself has succeeded, so a failure here is only logged. The worker's periodic check wakes a workflow that missed its
+ * signal.
  */
 async function announce({ closed, reminder }: Reply): Promise<void> {
   const results = await Promise.allSettled([

@@ -3,7 +3,7 @@ import type { ReminderActivities } from '../activities/reminder.ts';
 import { type DueDelivery, effectKey, type HostChannels } from '../contracts/reminder-state.ts';
 import { ON_HOST, REPEATABLE } from './options.ts';
 
-/** Temporal allows a workflow 2,000 pending activities. */
+/** The most deliveries in flight at once. Temporal allows a workflow 2,000 pending activities. */
 const CAPACITY = 500;
 
 const step = (activityId: string, summary: string, taskQueue?: string): ReminderActivities =>
@@ -15,7 +15,9 @@ const step = (activityId: string, summary: string, taskQueue?: string): Reminder
     cancellationType: 'TRY_CANCEL',
   });
 
-/** A reminder's deliveries in flight. Each is an activity of its own, and none waits for another. */
+/**
+ * Tracks a reminder's deliveries in flight. Each is a separate activity, so a slow channel does not delay the others.
+ */
 export class Outbox {
   readonly #open = new Map<string, { delivery: DueDelivery; scope: CancellationScope }>();
   readonly #host: HostChannels | undefined;
@@ -56,7 +58,10 @@ export class Outbox {
       .finally(() => this.#open.delete(key));
   }
 
-  /** Stops what has not been sent, and waits for what has. Returns whether it stopped anything. */
+  /**
+   * Cancels the deliveries that have not been sent, and waits for the others to finish. It returns whether any was
+   * cancelled.
+   */
   async withdraw(): Promise<boolean> {
     if (this.#failure) throw this.#failure;
     const states = await Promise.all(

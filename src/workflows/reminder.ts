@@ -31,14 +31,20 @@ import { UpdateQueue, validate } from './update-queue.ts';
 const { admitReminder, findOccurrence, reopenDeliveries, closeReminder } =
   proxyLocalActivities<ReminderActivities>(LOCAL);
 
-/** A reminder that left the worker's cache is replayed before it can fire, so its history is kept short. */
+/**
+ * The workflow continues as new after this many events. A long history would delay the reminder, because the worker may
+ * have to replay it first.
+ */
 const LONGEST_HISTORY = 500;
 
 const parseSnooze = (duration?: string): number => parseDuration(String(duration || '10m'));
 const ended = (): Error => refusal('not_found', 'This reminder has ended.');
 const timeUntil = (dueAt: number): number => dueAt - LEAD_MS - Date.now();
 
-/** Delivers each occurrence to each channel, once. Without input it goes on from what the store holds. */
+/**
+ * The reminder workflow. Each time the reminder is due, it sends it once to each channel. With empty input, it
+ * continues from the state in the database.
+ */
 export async function reminder(input: ReminderInput | Record<string, never> = {}): Promise<{ state: State }> {
   const updates = new UpdateQueue();
   let run: ReminderLoop | undefined;
@@ -103,7 +109,10 @@ class ReminderLoop {
     this.#outbox = new Outbox(admitted.host);
   }
 
-  /** Returns how the reminder ended, or undefined if a new run is to go on. */
+  /**
+   * Runs until the reminder ends, and returns its final state. It returns undefined when the workflow should continue
+   * as new.
+   */
   async follow(updates: UpdateQueue, cancelled: () => boolean): Promise<State | undefined> {
     const outbox = this.#outbox;
     for (const delivery of this.state.sending) outbox.send(delivery);
@@ -119,7 +128,8 @@ class ReminderLoop {
       else if (next === null && outbox.empty) break;
       else if (workflowInfo().historyLength > LONGEST_HISTORY) {
         await this.save();
-        // A cancel or an update that came meanwhile would not reach the new run.
+        // A cancel or an update that arrived during the save would be lost by continuing as new, so it is handled
+        // first.
         if (!woken()) return undefined;
       } else if (next === null || paused || full)
         await condition(() => woken() || (next === null && outbox.empty));
@@ -134,7 +144,7 @@ class ReminderLoop {
   }
 
   async #awaitOccurrence(next: number, woken: () => boolean): Promise<void> {
-    // Worked out before the wait, so that nothing stands between the timer and the delivery.
+    // This is computed before the timer, so that the delivery can start as soon as the timer fires.
     let occurrence = await this.#occurrence(next);
     if (timeUntil(next) > 0) await condition(woken, timeUntil(next));
     if (woken()) return;
@@ -145,7 +155,8 @@ class ReminderLoop {
     for (const channel of this.#admitted.channels)
       this.#outbox.send({ channel, dueAt, late, missed, round: 0 });
     this.state = fire(this.state, occurrence, this.#admitted.count);
-    // A local activity would hold the deliveries back until it ends, so the store hears of them afterwards.
+    // Saving is a local activity, which would delay the deliveries that were just scheduled. So the state is saved
+    // after they finish, or after a second at most.
     if (this.state.next === null) return;
     await condition(
       () => this.#outbox.empty || woken(),
@@ -169,7 +180,8 @@ class ReminderLoop {
 
   async pause(): Promise<void> {
     this.state = pause(this.state);
-    // What is already on its way should arrive before the pause is acknowledged, not after.
+    // Deliveries in flight get a moment to finish, so that none arrives after the user is told that the reminder is
+    // paused.
     if (!this.#outbox.empty) await condition(() => this.#outbox.empty, 3 * LEAD_MS);
   }
 

@@ -15,7 +15,7 @@ export function validate(check: () => unknown): void {
   }
 }
 
-/** Updates wait here until the workflow's loop takes them, so no two changes ever interleave. */
+/** A queue of Temporal updates. The workflow's main loop runs them one at a time, so their changes never interleave. */
 export class UpdateQueue {
   readonly #waiting: (() => Promise<void>)[] = [];
 
@@ -23,7 +23,7 @@ export class UpdateQueue {
     return this.#waiting.length > 0;
   }
 
-  /** For a handler. Settles once the loop has run `work`. */
+  /** An update handler calls this to queue `work`. The promise settles when the main loop has run it. */
   ask<T>(work: () => Promise<T>): Promise<T> {
     return new Promise((resolve, reject) => {
       this.#waiting.push(() => work().then(resolve, (error: unknown) => reject(toRefusal(error))));

@@ -48,7 +48,7 @@ async function attach({ oncely, terminal }: Context, options: ExecOptions): Prom
   let id: string | undefined;
   let stoppedBy: NodeJS.Signals | undefined;
   const cancel = (): void => {
-    // The wait below reports how it ended, and any fault in reaching the engine.
+    // Errors are ignored here, because the call of `oncely.exec` below reports the outcome and any connection error.
     if (id && stoppedBy) oncely.cancel(id).catch(() => {});
   };
   const stop = (signal: NodeJS.Signals): void => {
@@ -58,7 +58,7 @@ async function attach({ oncely, terminal }: Context, options: ExecOptions): Prom
     cancel();
   };
   process.on('SIGINT', stop).on('SIGTERM', stop);
-  // As in `yes | head`: a reader that leaves ends the program.
+  // If the reader of stdout exits, the command is stopped, as `yes` is in `yes | head`.
   process.stdout.removeAllListeners('error').on('error', () => stop('SIGPIPE'));
 
   const run = await oncely.exec({
@@ -80,7 +80,10 @@ async function attach({ oncely, terminal }: Context, options: ExecOptions): Prom
   process.exitCode = shellStatusOf(run, stoppedBy);
 }
 
-/** As a shell and timeout(1) give it. */
+/**
+ * Returns the exit status that a shell would give: 128 plus the number of a signal, or 124 after a timeout, as in
+ * timeout(1).
+ */
 function shellStatusOf(
   { state, exitCode, signal, timedOut }: CommandRun,
   stoppedBy: NodeJS.Signals | undefined,

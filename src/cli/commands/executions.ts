@@ -8,7 +8,7 @@ import { table } from '../layout.ts';
 import { counted, withExamples } from '../options.ts';
 import { escapeForTerminal } from '../terminal.ts';
 
-/** How many a person is shown. JSON has them all. */
+/** The default number of rows in `oncely list`. With `--json` there is no default limit. */
 const LISTED = 50;
 
 export function addExecutionCommands(program: Command, context: Context): void {
@@ -28,7 +28,8 @@ export function addExecutionCommands(program: Command, context: Context): void {
     .option('--limit <count>', `at most this many (default: ${LISTED}; with --json, all)`, counted)
     .action(async (flags: ListOptions) => {
       const limit = flags.limit ?? (terminal.json ? undefined : LISTED);
-      // A work's steps, plans and reminders would bury it. JSON has them.
+      // The commands, plans and reminders that a work started would crowd the list, so they appear only with `--json`
+      // or `--kind`.
       const parts = terminal.json || flags.kind !== undefined;
       const executions = await oncely.list({ ...flags, limit, parts });
       terminal.result(executions, () => listView(executions));
@@ -80,7 +81,7 @@ export function addExecutionCommands(program: Command, context: Context): void {
   );
 }
 
-/** Wrapped, since the parser takes a null for a missing value. */
+/** Parses the value of `--result`. It is wrapped in an object, because Commander treats null as a missing value. */
 function json(text: string): ConfirmOptions {
   try {
     return { result: JSON.parse(text) };
@@ -102,7 +103,10 @@ function listView(executions: Listed[]): string {
   return table(rows) || 'Nothing yet. Try: oncely file --help';
 }
 
-/** An audit log is JSON lines, safe to print once escaped. A command's output passes as the command wrote it. */
+/**
+ * Prints an execution's log. An audit log has its control characters escaped, while a command's output is printed
+ * unchanged.
+ */
 async function printLog({ oncely, terminal }: Context, id: string, options: LogOptions): Promise<void> {
   const audit = (await oncely.show(id)).kind === 'issueRun';
   const gathered: Record<'stdout' | 'stderr', Uint8Array[]> = { stdout: [], stderr: [] };

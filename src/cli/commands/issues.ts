@@ -70,7 +70,7 @@ export function addIssuesCommand(program: Command, context: Context): void {
   );
 }
 
-/** Prints the issue as it is afterwards, or the run if that did not get through. */
+/** Changes an issue and prints it. If the change is detached or unfinished, the execution is printed instead. */
 async function change(
   context: Context,
   number: number,

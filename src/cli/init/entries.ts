@@ -1,4 +1,7 @@
-/** oncely's entries in an agent's settings. Each function changes parsed settings in place, and returns its own part. */
+/**
+ * Adds oncely's MCP server and hooks to the settings of Claude Code or Codex. Each `add` function changes the parsed
+ * settings in place, and returns only oncely's part, to show to the user.
+ */
 import { realpathSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { shellWord } from '../../contracts/text.ts';
@@ -7,7 +10,7 @@ import { HOOK_EVENTS } from '../../hook/protocol.ts';
 
 export type Table = Record<string, unknown>;
 
-/** Settings that have another shape than their program documents. */
+/** Thrown when a settings file does not have the structure that its program documents. */
 export class WrongShape extends Error {}
 
 const HOOK_SECONDS = 10;
@@ -15,7 +18,10 @@ const OWN_HOOK = /(?:^|[\s/])oncely(?:\.c?js)?['"]? hook$/;
 
 const named = (prefix: string, names: string): string[] => names.split(' ').map((name) => prefix + name);
 
-/** Codex gives a server only the variables that are listed, and with other settings than the user's it would replace their worker. */
+/**
+ * The environment variables that Codex must pass to the MCP server, as it passes only those listed. Without them, the
+ * MCP server would restart the user's worker with different settings.
+ */
 const PASSED_ON = [
   ...named('ONCELY_', 'HOME SESSION DATABASE_URL UI_URL TEMPORAL_BIN TEMPORAL_HTTP_URL WORKER'),
   ...named('TEMPORAL_', 'ADDRESS NAMESPACE API_KEY PROFILE CONFIG_FILE TLS'),
@@ -34,7 +40,7 @@ export function addCodexServer(settings: Table): Table {
   const servers = tableAt(settings, 'mcp_servers');
   const server = addServer(servers);
   const entry = tableAt(servers, 'oncely');
-  // Codex waits only a second for a server that is not required, and then goes on without its tools.
+  // Codex waits only one second for a server that is not `required`, and then continues without its tools.
   entry.required ??= true;
   const names = listAt(entry, 'env_vars');
   names.push(...PASSED_ON.filter((name) => !names.includes(name)));
@@ -52,7 +58,7 @@ export function addHooks(settings: Table): Table {
     const group = { ...filter, hooks: [{ type: 'command', command, timeout: HOOK_SECONDS }] };
     hooks[event] = [group];
     if (!own) groups.push(group);
-    // Variables that the user put before the program stay.
+    // An existing hook is updated. Any `NAME=value` that the user put before its command is kept.
     else own.command = (/^(?:\w+=(?:'[^']*'|"[^"]*"|\S)* +)*/.exec(String(own.command))?.[0] ?? '') + command;
   }
   return { hooks };
@@ -71,7 +77,10 @@ function addServer(servers: Table): Table {
   return start;
 }
 
-/** The bare name where PATH leads to this installation. What npm and npx add to PATH, an agent will not have. */
+/**
+ * Returns the command that starts oncely: `oncely` if PATH leads to this installation, and otherwise absolute paths.
+ * PATH entries in `node_modules` are ignored, because npm and npx add them only for the moment.
+ */
 function launcher(): string[] {
   const program = realpathSync(builtFile('bin/oncely.cjs'));
   const leadsHere = (folder: string): boolean => {

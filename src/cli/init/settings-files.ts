@@ -1,4 +1,4 @@
-/** Works out, and writes, the changes that connect Claude Code and Codex to oncely. */
+/** Computes and writes the changes to settings files that connect Claude Code and Codex to oncely. */
 import { existsSync } from 'node:fs';
 import { chmod, mkdir, readFile, realpath, rename, stat } from 'node:fs/promises';
 import { homedir } from 'node:os';
@@ -18,7 +18,7 @@ export interface InitOptions {
 export interface SettingsChange {
   path: string;
   action: 'create' | 'update' | 'none';
-  /** oncely's part alone: the rest of the file may hold secrets. */
+  /** oncely's part of the file, to show to the user. The rest is not shown, because it may hold secrets. */
   entry: string;
   content: string;
 }
@@ -48,7 +48,7 @@ const TOML_FORMAT: Format = {
       : toml.stringify(settings, { inlineTableStart: 2 }),
 };
 
-/** Writes nothing. If one file cannot be read, the whole fails. */
+/** Computes the changes without writing anything. It throws if any of the files cannot be read. */
 export function planSettings({ agents, project }: InitOptions): Promise<SettingsChange[]> {
   const { CLAUDE_CONFIG_DIR, CODEX_HOME } = process.env;
   const claude = project ? join(project, '.claude') : CLAUDE_CONFIG_DIR || join(homedir(), '.claude');
@@ -67,7 +67,10 @@ export function planSettings({ agents, project }: InitOptions): Promise<Settings
   return Promise.all(agents.flatMap((agent) => files[agent]()));
 }
 
-/** Reads the files anew, since their programs may have written them while a person read the plan. */
+/**
+ * Writes the changes. They are computed again first, because an agent may have changed its settings while the user read
+ * the preview.
+ */
 export async function writeSettings(options: InitOptions): Promise<SettingsChange[]> {
   const changes = await planSettings(options);
   for (const { path, action, content } of changes) {
@@ -92,7 +95,7 @@ async function changeOf(
   add: (settings: Table) => Table,
 ): Promise<SettingsChange> {
   const exists = existsSync(named);
-  // Dotfiles are often links, and must stay so.
+  // Settings files are often symlinks into a dotfiles repository, so the link's target is written and the link stays.
   const path = exists ? await realpath(named) : named;
   try {
     const old = exists ? new TextDecoder('utf-8', { fatal: true }).decode(await readFile(path)) : '';
@@ -101,7 +104,7 @@ async function changeOf(
     if (isDeepStrictEqual(settings, format.parse(old))) return { path, action: 'none', entry, content: old };
     return { path, action: exists ? 'update' : 'create', entry, content: format.write(old, settings) };
   } catch (cause) {
-    // A parser quotes the text around a fault, and settings may hold secrets.
+    // A parser's error quotes the text around the mistake, which could be a secret. So that message is not shown.
     const told = cause instanceof WrongShape || (cause as { syscall?: string }).syscall;
     const reason = told ? messageOf(cause) : `it is not valid ${format.name} in UTF-8`;
     throw badInput(`Cannot add to ${path}: ${reason}. Nothing was written. Correct the file.`);

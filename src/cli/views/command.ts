@@ -2,7 +2,7 @@ import type { CommandRun } from '../../contracts/command.ts';
 import { shellWord } from '../../contracts/text.ts';
 import { table } from '../layout.ts';
 
-/** What oncely has to add to the command's own output. Usually nothing. */
+/** Returns oncely's own notes about how a command ended, such as a timeout. Usually there are none. */
 export function commandRemarks({ state, timedOut, progress, error, stop, outputLost }: CommandRun): string[] {
   return [
     error?.message,

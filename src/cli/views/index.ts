@@ -21,7 +21,7 @@ const VIEWS: Views = {
   effect: effectView,
 };
 
-/** An execution as a person reads it. A kind without a view of its own gets one line. */
+/** Formats an execution of any kind for the terminal. */
 export function viewOf(execution: AnyExecution): string {
   const { id, kind, state, summary, progress } = execution;
   const view = VIEWS[kind] as ((execution: AnyExecution) => string) | undefined;

@@ -4,7 +4,9 @@ import { indented, paragraphs, table } from '../layout.ts';
 
 const DELIVERIES_LISTED = 10;
 
-/** Swedish writes a time as 2030-03-04 09:00:00. */
+/**
+ * Returns a formatter for times in a zone. The Swedish locale is used because it writes them as 2030-03-04 09:00:00.
+ */
 const clockIn = (timeZone?: string): ((time: string) => string) => {
   const format = new Intl.DateTimeFormat('sv', { timeZone, dateStyle: 'short', timeStyle: 'medium' });
   return (time) => format.format(new Date(time));

@@ -4,7 +4,7 @@ import type { Watch, WatchQueue } from '../../contracts/watch.ts';
 import { costOf, type DigestLine, queueLine, sectionsOf } from '../../contracts/watch-digest.ts';
 import { factTable, paragraphs, table } from '../layout.ts';
 
-/** Of each group. The rest are named by their numbers. */
+/** How many issues each section shows in full. The rest are listed only by number. */
 const LINES_SHOWN = 8;
 const NUMBERS_SHOWN = 30;
 const TITLE_LENGTH = 40;
@@ -65,5 +65,5 @@ function limitsOf({ limits }: WatchQueue): string {
 
 const spanOf = (ms: number): string => (ms % 60_000 === 0 ? `${ms / 60_000}m` : `${ms / 1000}s`);
 
-/** In this machine's time zone, as 2026-03-01 08:00:00. */
+/** Formats a time in this machine's zone, as in 2026-03-01 08:00:00. */
 const clock = (time: string): string => new Date(time).toLocaleString('sv');

@@ -1,4 +1,7 @@
-/** What the user allows an agent. Read at every call, and only from the home's config.json: a project may be a stranger's. */
+/**
+ * Checks what the user allows an agent to do. The permissions are read on every call, and only from the user's own
+ * config.json, because a project's settings may come from a stranger.
+ */
 import * as z from 'zod';
 import { OncelyError } from '../../contracts/errors.ts';
 import type { Home } from '../../home/home.ts';
@@ -14,7 +17,7 @@ const Settings = z.object({
   permissions: z
     .strictObject({
       runCommands: z.boolean().default(false),
-      /** Every remote tracker, or only these. */
+      /** True lets an agent write to every remote tracker without a review. A list allows only those trackers. */
       fileWithoutReview: z.union([z.boolean(), z.array(z.string())]).default(false),
     })
     .prefault({}),
@@ -40,7 +43,10 @@ export async function writesUnreviewed({ home }: Backend, target: string): Promi
   return addresses.some((address) => address.target === target);
 }
 
-/** A host that the user types gets the token. One that an agent names gets it only if the user's settings name it too. */
+/**
+ * Resolves the tracker that an agent named. It throws if the host is neither the service's public site nor listed in
+ * the user's settings, so that an agent cannot send the user's token to a host of its choice.
+ */
 export async function permittedTarget(backend: Backend, written: string | undefined): Promise<string> {
   const { target } = await resolveTarget(written, backend);
   if (isLocal(target)) return target;

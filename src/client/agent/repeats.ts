@@ -1,4 +1,4 @@
-/** Gives each of an agent's requests the ID that makes a repeat of it harmless. */
+/** Derives execution IDs for an agent's requests, so that a repeated request does not run twice. */
 
 import { digest } from '../../contracts/digest.ts';
 import { OncelyError } from '../../contracts/errors.ts';
@@ -8,18 +8,24 @@ import type { Backend } from '../backend.ts';
 
 export interface Started {
   id: string;
-  /** An earlier call started it, and this one did nothing. */
+  /** An earlier call started this execution, and this call did nothing. */
   repeated: boolean;
 }
 
 export const REPEAT_MINUTES = 10;
 
-/** Marks what agents started in one project. Their keys can never meet the user's IDs, or another project's. */
+/**
+ * The prefix of the IDs of executions that agents started in this project. It keeps them apart from the user's own IDs
+ * and from other projects.
+ */
 export const ownPrefix = ({ cwd }: Backend): string => `agent-${digest(cwd).slice(0, 8)}-`;
 
 export const isRecent = (time: string): boolean => Date.now() - Date.parse(time) < REPEAT_MINUTES * 60_000;
 
-/** Without a key the ID comes from the request and a count, so it holds across servers and their restarts. */
+/**
+ * Starts an execution unless the request is a repeat. The ID comes from the idempotency `key`, or without one from the
+ * request's content and a counter, so repeats are recognised even after the MCP server restarts.
+ */
 export async function startOnce(
   backend: Backend,
   kind: Kind,
@@ -44,14 +50,17 @@ export async function startOnce(
     try {
       return await attempt(`${stem}-${count}`);
     } catch (error) {
-      // The same words, but a file that they name has changed.
+      // A conflict means that a file named in the request has changed since the last call, so this is a new request.
       if (!(error instanceof OncelyError && error.code === 'id_conflict')) throw error;
     }
   }
   return attempt(`${stem}-${count + 1}`);
 }
 
-/** A fetch or a filing that failed is safe to do again. A command that failed has still had its effects. */
+/**
+ * Whether an identical request should return this execution instead of starting a new one. A cancelled or failed
+ * execution may be started again at once, except for a failed command, which may have had side effects.
+ */
 function countsAsRepeat({ kind, state, updatedAt }: Execution): boolean {
   if (!hasEnded(state)) return true;
   if (state === 'cancelled' || (state === 'failed' && kind !== 'command')) return false;

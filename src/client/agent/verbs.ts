@@ -1,4 +1,7 @@
-/** The SDK as an agent may use it. What is a person's to decide is not here: review, choose, retry, plan mode. */
+/**
+ * The part of the SDK that an agent may use, with permission checks. It leaves out what only the user may do: approving
+ * reviews, choosing plans, retrying, and switching plan mode.
+ */
 
 import { resolve } from 'node:path';
 import { digest } from '../../contracts/digest.ts';
@@ -31,14 +34,17 @@ type Filing = Pick<
   sources?: string[];
 };
 
-/** Each verb that starts something returns at once, and takes the caller's idempotency key last. */
+/**
+ * Each method that starts an execution returns without waiting for it. Its last argument is an optional idempotency
+ * key.
+ */
 export interface AgentVerbs extends Pick<Oncely, 'list' | 'show' | 'wait' | 'log'> {
   file(request: Filing, key?: string): Promise<Started>;
   comment(request: { number: number; text: string } & Target, key?: string): Promise<Started>;
   issues(query: IssueQuery & Target): Promise<Issue[]>;
   issue(number: number, target: Target): Promise<Issue>;
   remind(request: ReminderInput, key?: string): Promise<Started>;
-  /** Not before this long from now, so that a repeat adds nothing. */
+  /** Delays the reminder until at least `duration` from now. Repeating the call does not add to the delay. */
   snooze(id: string, duration: string): Promise<unknown>;
   pause(id: string): Promise<unknown>;
   resume(id: string): Promise<unknown>;
@@ -49,7 +55,10 @@ export interface AgentVerbs extends Pick<Oncely, 'list' | 'show' | 'wait' | 'log
   cancel(id: string, kind: Kind): Promise<unknown>;
 }
 
-/** The session's folder is the project. Requests are copied field by field, so that no other option slips through. */
+/**
+ * Creates the agent's methods, with `backend.cwd` as the project folder. Requests are copied field by field, so that an
+ * agent cannot pass any other option.
+ */
 export function agentVerbs(backend: Backend): AgentVerbs {
   const oncely = verbsOf(backend);
   const { list, show, wait, log } = oncely;
@@ -69,7 +78,8 @@ export function agentVerbs(backend: Backend): AgentVerbs {
     to: string | undefined,
   ): Promise<{ target: string | undefined; unreviewed: boolean }> {
     const target = await permittedTarget(backend, to);
-    // Naming the target keeps a change to oncely.json from sending an approved run elsewhere.
+    // The resolved tracker is passed on by its full name, so that an edit of oncely.json after this check cannot
+    // redirect the write.
     const pinned = (await permittedTarget(backend, target)) === target;
     return { target: pinned ? target : to, unreviewed: pinned && (await writesUnreviewed(backend, target)) };
   }

@@ -1,4 +1,7 @@
-/** Sends a person's answers, each with the version that they saw. */
+/**
+ * Hooks that send the user's answers to the server. Each answer names the version of the execution that the user saw,
+ * so a stale one is refused.
+ */
 import { useRef, useState } from 'preact/hooks';
 import { messageOf } from '../../contracts/errors.ts';
 import type { PageAnswer } from '../routes/answers.ts';
@@ -7,12 +10,12 @@ import { executionPath, post } from './api.ts';
 
 export interface Sending {
   busy: boolean;
-  /** Why the last one failed. */
+  /** The error message of the last request, if it failed. */
   error?: string;
 }
 
 export interface Answering extends Sending {
-  /** Says whether the answer was taken. `version` defaults to the one on the screen. */
+  /** Sends an answer, and resolves to whether the server accepted it. `version` defaults to the one on the screen. */
   send(answer: PageAnswer, version?: string): Promise<boolean>;
 }
 
@@ -35,7 +38,8 @@ export function useSending(): Sending & { run(work: () => Promise<unknown>): Pro
 
 export function useAnswering(seen: Seen, show: (answered: Seen) => void): Answering {
   const { run, ...sending } = useSending();
-  // A quick typist decides on the next finding before the last decision's new version has come back.
+  // The answers that are queued or in flight. A fast user can decide on the next finding before the last reply has
+  // arrived, so each reply's new version is passed on to the answers behind it.
   const overtaken = useRef<{ version: string }[]>([]);
   return {
     ...sending,

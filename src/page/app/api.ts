@@ -1,11 +1,14 @@
-/** Requests to the page's server. */
+/** Makes requests from the browser to the page's server. */
 import { OncelyError, type Problem } from '../../contracts/errors.ts';
 import type { StagedFile } from '../../contracts/issue.ts';
 
-/** Read for each request, so that a new key from another tab serves this one too. */
+/** The access key is read for each request, so that this tab picks up a new key that another tab has saved. */
 const key = (): string => localStorage.getItem('key') ?? '';
 
-/** Moves the key out of the address, where it would stay in the history. */
+/**
+ * Saves the access key from the URL in localStorage, and removes it from the URL so that it does not stay in the
+ * browser's history.
+ */
 export async function takeKey(): Promise<void> {
   const query = new URLSearchParams(location.search);
   history.replaceState(null, '', `/${location.hash}`);
@@ -16,7 +19,9 @@ export async function takeKey(): Promise<void> {
   if (given) localStorage.setItem('key', given);
 }
 
-/** Throws OncelyError, with the code `unreachable` if the server gave no answer. */
+/**
+ * Calls the server's API. It throws OncelyError on failure, with the code `unreachable` if the server did not answer.
+ */
 export async function request(path: string, init: RequestInit = {}): Promise<Response> {
   const headers = { ...init.headers, authorization: `Bearer ${key()}` };
   const response = await fetch(`/api/${path}`, { ...init, headers }).catch(() => {

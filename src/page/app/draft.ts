@@ -1,6 +1,9 @@
 import { useReducer } from 'preact/hooks';
 
-/** Typed text that outlasts a reload and a visit to another screen. Setting undefined goes back to `initial`. */
+/**
+ * A hook for typed text that survives a reload or a visit to another screen. Setting it to undefined restores
+ * `initial`.
+ */
 export function useDraft(name: string, initial = ''): [string, (text: string | undefined) => void] {
   const [, redraw] = useReducer((count: number) => count + 1, 0);
   return [
@@ -27,6 +30,6 @@ function keep(name: string, text: string): void {
   try {
     sessionStorage.setItem(name, text);
   } catch {
-    // Text over the browser's quota lasts until the next reload.
+    // The text is over the browser's storage quota. It stays in memory until the next reload.
   }
 }

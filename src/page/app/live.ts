@@ -1,22 +1,29 @@
-/** Keeps a value from the server up to date by asking again. That also carries on by itself after a restart. */
+/** A hook that keeps a value from the server up to date by polling. It recovers by itself after the server restarts. */
 import { useEffect, useRef, useState } from 'preact/hooks';
 import { type Problem, problemOf } from '../../contracts/errors.ts';
 import { request } from './api.ts';
 
 export interface Live<T> {
-  /** It stays through an error, and while a new query for the same resource loads. */
+  /**
+   * The last value that was loaded. It is kept during an error, and while the same path loads with a new query string.
+   */
   value?: T;
   problem?: Problem;
-  /** Shows what an answer returned, and drops a reply that was asked for before it. */
+  /** Replaces the value, such as with the reply to a POST. A poll that was already in flight is then ignored. */
   set(value: T): void;
 }
 
 const LOOK_MS = 500;
 const HIDDEN_MS = 10_000;
-/** A slow reply is asked for less often, so that a tab takes at most about a fifth of the server's time. */
+/**
+ * The pause between polls is this many times as long as the last request took, so one tab uses about a fifth of the
+ * server's time at most.
+ */
 const REST = 4;
 
-/** With `changes` it loads once, and again whenever that differs. */
+/**
+ * Polls `path`. If `changes` is given, it does not poll: it loads once, and again whenever `changes` gets a new value.
+ */
 export function useLive<T>(path: string, changes?: string): Live<T> {
   const resource = path.split('?')[0];
   const [state, setState] = useState<{ resource?: string; value?: T; problem?: Problem }>({});

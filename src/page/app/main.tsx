@@ -42,7 +42,8 @@ function App(): VNode {
           ))}
         </nav>
         {histories && (
-          // The Web UI opens only for a link whose referrer is this page.
+          // The proxy in front of Temporal's Web UI allows a link only if its referrer is this page, so the link must
+          // send one.
           <a
             class="histories"
             href={id ? `${histories}/${encodeURIComponent(id)}` : histories}

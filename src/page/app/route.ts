@@ -2,7 +2,7 @@ import { useEffect, useState } from 'preact/hooks';
 
 export const href = (...parts: (string | number)[]): string => `#/${parts.map(encodeURIComponent).join('/')}`;
 
-/** The parts of the address after `#/`. */
+/** Returns the segments of the URL after `#/`, and re-renders when they change. */
 export function useRoute(): string[] {
   const [hash, setHash] = useState(location.hash);
   useEffect(() => {

@@ -1,4 +1,4 @@
-/** Each answer that the page can give, and the SDK's verb for it. */
+/** The answers that the browser can send about an execution, and the SDK call that each one makes. */
 import * as z from 'zod';
 import type { Oncely } from '../../client/connect.ts';
 import type { Decision } from '../../contracts/issue-run.ts';
@@ -10,7 +10,7 @@ const verb = <Name extends string, Shape extends z.ZodRawShape>(
 ): z.ZodObject<{ verb: z.ZodLiteral<Name> } & Shape> => z.strictObject({ verb: z.literal(name), ...shape });
 
 export const PageAnswer = z.discriminatedUnion('verb', [
-  // The SDK checks what a decision holds.
+  // The content of a decision is not validated here, because the SDK does that.
   verb('decide', { decisions: z.array(z.custom<Decision>()) }),
   verb('correct', { take: lines, leaveOut: lines, split: lines, join: lines, reading: z.int().optional() }),
   verb('approve', {}),
@@ -33,7 +33,8 @@ export function giveAnswer(
   version: string,
   answer: PageAnswer,
 ): Promise<unknown> {
-  // These approve nothing, and twice is the same as once. They must also work on what changes every second.
+  // These three skip the version check. They approve nothing, are safe to repeat, and must work on an execution that
+  // changes every second.
   if (answer.verb === 'pause' || answer.verb === 'resume' || answer.verb === 'cancel')
     return oncely[answer.verb](id);
   const detach = true;
@@ -44,7 +45,8 @@ export function giveAnswer(
       case 'correct':
         return oncely.review(id, answer);
       case 'approve':
-        // Without a list of decisions, an approval would also release findings that are held as secrets.
+        // The empty `decisions` matters: without it, an approval would also file findings that are held back as
+        // possible secrets.
         return oncely.answer(id, { approve: true, decisions: [], detach });
       case 'reject':
         return oncely.answer(id, { reject: true, version: answer.proposal, comment: answer.comment, detach });

@@ -9,7 +9,10 @@ import { KIND_NAMES } from '../../contracts/execution.ts';
 import { giveAnswer, PageAnswer } from './answers.ts';
 import { counted, parse } from './parse.ts';
 
-/** An execution with the version that an answer to it names. */
+/**
+ * An execution with its current version. The browser sends that version back with an answer, so that a stale answer is
+ * refused.
+ */
 export type Seen<Shown = AnyExecution> = Shown & { version: string };
 
 const Listing = z.object({ kind: z.enum(KIND_NAMES).optional(), limit: counted.optional() });

@@ -1,4 +1,4 @@
-/** Notes and pictures in, and attachments out. */
+/** The routes that upload notes and images to be filed, and download attachments. */
 import { createReadStream } from 'node:fs';
 import { Readable } from 'node:stream';
 import { Hono } from 'hono';
@@ -15,7 +15,7 @@ const Files = z
   .array(z.instanceof(File).transform((file) => ({ name: file.name, bytes: file.stream() })))
   .default([]);
 const Filing = z.object({
-  /** The same form, sent twice, is one run. */
+  /** The browser chooses the run's ID, so that submitting the same form twice starts only one run. */
   id: z.string(),
   text: z.string(),
   to: z.string().trim(),
@@ -38,12 +38,12 @@ export function fileRoutes(oncely: Oncely): Hono {
   return new Hono()
     .post('/runs', limit, async (c) => {
       const { id, text, to, 'read[]': read, 'attach[]': attach } = parse(Filing, await c.req.parseBody());
-      // They have no folder, so a path that they mention attaches nothing from this machine.
+      // Uploads are passed as bytes with no folder, so a path mentioned in them cannot attach a file from this machine.
       const sources = [
         ...(text.trim() ? [{ name: 'pasted notes', nameless: true, bytes: [Buffer.from(text)] }] : []),
         ...read,
       ];
-      // Pictures without notes are each a finding.
+      // If there are only attachments and no notes, each attachment becomes a finding.
       const given = sources.length > 0 ? { sources, attach } : { sources: attach };
       await oncely.file({ ...given, id, to: to || undefined, detach: true });
       return c.json({ id });

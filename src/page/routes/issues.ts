@@ -1,4 +1,4 @@
-/** The local trackers. A hosted one has pages of its own. */
+/** The routes for issues in local trackers. GitHub and Gitea have web pages of their own. */
 import { Hono } from 'hono';
 import { etag } from 'hono/etag';
 import * as z from 'zod';
@@ -22,7 +22,7 @@ const Search = z.object({
 });
 const Place = z.object({ to: local, number: counted });
 const Change = z.strictObject({
-  /** The same change, sent twice, is made once. */
+  /** The browser chooses the ID, so that a change that is submitted twice is made only once. */
   id: z.string(),
   comment: z.string().optional(),
   state: z.enum(['open', 'closed']).optional(),

@@ -7,5 +7,5 @@ export function parse<T>(schema: z.ZodType<T>, value: unknown): T {
   throw badInput(z.prettifyError(parsed.error));
 }
 
-/** A number in an address. */
+/** A positive integer in a URL's path or query. */
 export const counted = z.coerce.number().int().positive();

@@ -4,11 +4,11 @@ import { messageOf } from '../../contracts/errors.ts';
 
 export interface PageStatus {
   running: boolean;
-  /** Why the engine did not start again. */
+  /** The error message, if the last attempt to restart the engine failed. */
   failure?: string;
-  /** Changes when the server or the worker is restarted. */
+  /** A value that changes whenever the Temporal server or the worker is restarted. */
   processes: string;
-  /** The Web UI's address for histories. */
+  /** The URL of the list of workflows in Temporal's Web UI. */
   histories: string | null;
   build: string;
 }
@@ -17,7 +17,9 @@ export function statusRoutes(oncely: Oncely, build: string): Hono {
   let isStarting = false;
   let failure: string | undefined;
 
-  /** As any command does. `oncely down` stops the page too, so this never undoes it. */
+  /**
+   * Restarts the engine after a crash. This never undoes `oncely down`, because that command stops this process too.
+   */
   async function startEngine(): Promise<void> {
     isStarting = true;
     failure = await oncely.up().then(() => undefined, messageOf);
@@ -26,7 +28,7 @@ export function statusRoutes(oncely: Oncely, build: string): Hono {
 
   return new Hono().get('/status', async (c) => {
     const { engine, worker, keeper } = await oncely.status();
-    // With an outside service and no worker of its own, a home has no process at all.
+    // With an external Temporal service and no local worker, there is no local process that needs to be running.
     const running = Boolean(engine.embedded ? engine.pid && worker.pid : worker.pid || !keeper.pid);
     if (running) failure = undefined;
     else if (!isStarting) void startEngine();

@@ -4,7 +4,7 @@ import { NotYet } from '../../store/once.ts';
 import type { Store } from '../../store/store.ts';
 import type { Destination } from './destinations.ts';
 
-/** One occurrence, as a receiver gets it. */
+/** The message that a channel sends when a reminder is due. */
 export interface Message {
   key: string;
   /** The reminder's ID. */
@@ -18,14 +18,18 @@ export interface Message {
 }
 
 export interface Channel {
-  /** A keyed receiver drops a key that it has seen, so a doubt is sent again. A blind one is never sent to twice. */
+  /**
+   * A `keyed` receiver ignores a repeat of the same key, so a send with an unknown outcome is retried. A `blind`
+   * receiver cannot detect repeats, so it is never sent to twice.
+   */
   receiver: 'keyed' | 'blind';
-  /** It writes only to the store, so the claim and the effect are one transaction. */
+  /** The channel writes only to oncely's own database, so the delivery and its record are one transaction. */
   local?: boolean;
   timeoutMs: number;
   /**
-   * Throws Busy or OncelyError only with proof that nothing was done; any other error is a doubt.
-   * A receiver that acted and then reported a failure gives the reason. No message holds an address or a secret.
+   * Sends the message. Throw Busy or OncelyError only if it is certain that nothing was sent: any other error means
+   * that the outcome is unknown. Return `failure` if the receiver got the message but reported an error. Error texts
+   * must not contain a URL or a secret.
    */
   send(message: Message, signal: AbortSignal): Promise<{ failure: string } | undefined>;
 }
@@ -40,10 +44,10 @@ export type OpenChannel<Type extends Destination['type']> = (
   context: ChannelContext,
 ) => Channel | Promise<Channel>;
 
-/** The receiver certainly did nothing, and may take it later. */
+/** Thrown when the receiver certainly did not take the message, but may take it later. */
 export class Busy extends NotYet {}
 
-/** For channels that show only text. The remark comes first, so a cut cannot take it. */
+/** Formats a message as plain text. A note about lateness comes first, so that it survives if the text is truncated. */
 export function textOf({ text, dueAt, late, missed }: Message): string {
   const remarks = [
     late && `late: due ${dueAt.slice(0, 19).replace('T', ' ')} UTC`,

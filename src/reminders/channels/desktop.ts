@@ -4,7 +4,7 @@ import { environmentOf, runProgram } from './program.ts';
 
 const LENGTH = 1000;
 
-/** The text is an argument of the script, never a part of it. */
+/** The reminder's text is passed to this script as an argument, so it can never be run as AppleScript. */
 const APPLE_SCRIPT = [
   'on run argv',
   'display notification (item 2 of argv) with title (item 1 of argv)',
@@ -14,7 +14,7 @@ const APPLE_SCRIPT = [
 function notifier(text: string): string[] {
   if (process.platform === 'darwin')
     return ['osascript', ...APPLE_SCRIPT.flatMap((line) => ['-e', line]), 'Reminder', text];
-  // notify-send reads backslash escapes in a body, and the desktop reads markup.
+  // notify-send interprets backslash escapes, and the desktop interprets HTML-like markup, so both are escaped.
   const body = text
     .replaceAll('\\', '\\\\')
     .replaceAll('&', '&amp;')

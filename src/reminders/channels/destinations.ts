@@ -1,4 +1,7 @@
-/** Where a reminder goes. Addresses and programs stay in the store and in config.json; a workflow knows only names. */
+/**
+ * Describes and validates where a reminder is sent. URLs and commands are kept in the database and in config.json.
+ * Workflows see only channel names.
+ */
 import { parseDuration } from '../../contracts/duration.ts';
 import { badInput } from '../../contracts/errors.ts';
 import { WEBHOOK_FORMATS, type WebhookFormat } from '../../contracts/reminder.ts';
@@ -11,7 +14,10 @@ export type Destination = { timeoutMs?: number } & (
   | { type: 'issue'; number: number; target: string }
 );
 
-/** Among a reminder's secrets: the environment of its commands as JSON, and what signs its webhooks. */
+/**
+ * The keys in a reminder's secrets file: the environment for its commands, as JSON, and the key that signs its
+ * webhooks.
+ */
 export const SECRET_NAMES = { environment: 'environment', signing: 'ONCELY_WEBHOOK_SECRET' } as const;
 
 const FORMAT_OF_HOST: Record<string, WebhookFormat> = {
@@ -23,7 +29,7 @@ const FORMAT_OF_HOST: Record<string, WebhookFormat> = {
 
 export function webhookDestination(address: string, format?: WebhookFormat, idempotent = false): Destination {
   const url = URL.parse(address.trim());
-  // An address is often a secret, so no message quotes it.
+  // A webhook's URL is often a secret, so the error does not quote it.
   if (url?.protocol !== 'http:' && url?.protocol !== 'https:')
     throw badInput("A webhook's address must be a URL that starts with https:// or http://.");
   const shape = format ?? FORMAT_OF_HOST[url.hostname] ?? 'json';

@@ -3,7 +3,7 @@ import { openTracker } from '../../trackers/open.ts';
 import { FOOTER_START } from '../../trackers/text/body.ts';
 import { type OpenChannel, textOf } from './channel.ts';
 
-/** A tracker writes each key once, so from here it is a keyed receiver. */
+/** Sends a reminder as a comment on an issue. The tracker posts each key only once, so sending again is safe. */
 export const issueChannel: OpenChannel<'issue'> = async ({ target, number }, { store, secrets }) => {
   const tracker = await openTracker(store, target, secrets);
   return {

@@ -1,7 +1,9 @@
 import type { Home } from '../../home/home.ts';
 import type { Destination } from './destinations.ts';
 
-/** The reader of settings is slow to load, and the two built-in channels do without it. */
+/**
+ * Looks up a channel by its name. The settings reader is slow to load, so it is skipped for the two built-in channels.
+ */
 export async function namedDestination(home: Home, name: string): Promise<Destination> {
   const type = name.toLowerCase();
   if (type === 'inbox' || type === 'desktop') return { type };

@@ -1,4 +1,4 @@
-/** Runs the program behind a channel. */
+/** Runs the program that delivers a reminder: the user's own command, or the desktop's notifier. */
 
 import { spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
@@ -18,7 +18,7 @@ const GRACE_MS = 1000;
 const STDERR_KEPT = 300;
 const STDERR_WAIT_MS = 200;
 
-/** The environment of whoever set the reminder, else the worker's. */
+/** Returns the environment that was saved when the reminder was set, or else the worker's own. */
 export function environmentOf(secrets: Secrets): NodeJS.ProcessEnv {
   const saved = secrets[SECRET_NAMES.environment];
   return saved ? JSON.parse(saved) : process.env;
@@ -57,7 +57,7 @@ export async function runProgram(
   });
   if (signal) throw new Error(`the command was ended by ${signal}`);
   if (status === 0) return undefined;
-  // What it left running may hold the pipe open.
+  // The wait for the rest of stderr is short, because a background child of the command may keep the pipe open.
   await Promise.race([closed, sleep(STDERR_WAIT_MS)]);
   const words = oneLine(redact(said, env)).slice(-STDERR_KEPT);
   return { failure: `the command exited with status ${status}${words && `: ${words}`}` };

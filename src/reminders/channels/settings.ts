@@ -1,4 +1,4 @@
-/** The `channels` of config.json. */
+/** Reads the reminder channels that the user has defined under `channels` in config.json. */
 import { homedir } from 'node:os';
 import * as z from 'zod';
 import { badInput } from '../../contracts/errors.ts';
@@ -32,7 +32,7 @@ const Channel = z
     'Give one of "webhook", "command" and "issue"',
   );
 
-// A name becomes part of a key, and so of a header.
+// Channel names are limited to safe characters, because they become part of the Idempotency-Key header.
 const Settings = z.object({ channels: z.record(z.string().regex(/^[\w-]{1,64}$/), Channel).default({}) });
 
 export async function configuredDestination(home: Home, name: string): Promise<Destination> {

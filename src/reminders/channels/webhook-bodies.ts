@@ -1,4 +1,4 @@
-/** What each kind of webhook expects. No text notifies anybody by mention. */
+/** Builds the request body for each webhook format. An @-mention in a reminder's text never notifies anybody. */
 import type { WebhookFormat } from '../../contracts/reminder.ts';
 import { shorten } from '../../contracts/text.ts';
 import { type Message, textOf } from './channel.ts';
@@ -10,7 +10,7 @@ export interface Body {
 
 const SLACK_LENGTH = 40_000;
 const DISCORD_LENGTH = 2000;
-/** ntfy turns a message of 4,096 bytes into an attachment. */
+/** ntfy turns a message of 4,096 bytes or more into an attachment, so texts are cut below that. */
 const NTFY_BYTES = 4000;
 
 const json = (value: object): Body => ({ type: 'application/json', text: JSON.stringify(value) });
@@ -18,7 +18,7 @@ const json = (value: object): Body => ({ type: 'application/json', text: JSON.st
 export const BODIES: Record<WebhookFormat, (message: Message) => Body> = {
   json: (message) => json({ type: 'reminder.due', ...message }),
 
-  // Slack's mentions are all written in angle brackets.
+  // Slack writes every mention in angle brackets, so escaping those disables mentions.
   slack: (message) =>
     json({
       text: shorten(textOf(message), SLACK_LENGTH)

@@ -20,7 +20,7 @@ export const webhookChannel: OpenChannel<'webhook'> = async (destination, { stor
     timeoutMs: 10_000,
     async send(message, signal) {
       const body = BODIES[destination.format](message);
-      // A dot separates the signed parts, so the standard allows none in an ID.
+      // The Standard Webhooks specification forbids dots in an ID, because a dot separates the signed parts.
       const [id, now] = [message.key.replaceAll('.', '~'), new Date()];
       const headers = {
         'content-type': body.type,
@@ -31,7 +31,7 @@ export const webhookChannel: OpenChannel<'webhook'> = async (destination, { stor
         'webhook-signature': signer.sign(id, now, body.text),
       };
       const url = new URL(destination.url);
-      // Without this Discord answers before it has saved the message, and says nothing if that fails.
+      // Without `wait`, Discord replies before it has saved the message, and never reports a failure to save it.
       if (destination.format === 'discord') url.searchParams.set('wait', 'true');
       judge(await post(url, headers, body.text, signal), destination.idempotent);
     },
@@ -43,7 +43,10 @@ interface Reply {
   headers: IncomingHttpHeaders;
 }
 
-/** Each request has a connection of its own, so whatever fails before it is open proves that nothing was sent. */
+/**
+ * Sends a POST on a new connection. If it fails before the connection is open, nothing was sent, and this throws Busy
+ * so that it is safe to retry.
+ */
 async function post(
   url: URL,
   given: Record<string, string>,
@@ -87,7 +90,8 @@ function judge({ status, headers }: Reply, idempotent: boolean): void {
     const wait = headers['retry-after'] ?? '';
     throw new Busy(answer, (/^\d+$/.test(wait) ? Date.now() + Number(wait) * 1000 : Date.parse(wait)) || 0);
   }
-  // 409 is how an idempotent receiver says that it is still at work on this key.
+  // After these statuses the outcome is unknown. An idempotent receiver returns 409 while it is still processing the
+  // same key.
   if (status >= 500 || (status === 409 && idempotent)) throw new Error(answer);
   throw new OncelyError('unreachable', status < 400 ? `${answer}, and no redirect is followed` : answer);
 }

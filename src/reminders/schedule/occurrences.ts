@@ -1,4 +1,4 @@
-/** Schedule arithmetic. It reads no clock. */
+/** Computes the times at which a recurring reminder is due. The functions never read the clock. */
 import { Cron } from 'croner';
 import type { Occurrence } from '../../contracts/reminder-state.ts';
 import type { Schedule } from './schedule.ts';
@@ -14,7 +14,10 @@ const onGrid =
   (after) =>
     origin + Math.max(Math.floor((after - origin) / gap) + 1, 0) * gap;
 
-/** Times that clocks skip fall together just after the gap, and times that they repeat come only the first time. */
+/**
+ * Turns a schedule in local time into one in real time. Times that daylight saving skips fire once, right after the
+ * jump. Times that it repeats fire only the first time.
+ */
 function onWallClock(nextWall: Step, zone: string): Step {
   return (after) => {
     for (let wall = nextWall(wallAt(after, zone)); wall !== null; wall = nextWall(wall)) {
@@ -25,7 +28,10 @@ function onWallClock(nextWall: Step, zone: string): Step {
   };
 }
 
-/** Gives the first occurrence after a time, or null past the schedule's end. The count is the caller's to keep. */
+/**
+ * Returns a function that gives the first due time after a given time, or null after the schedule's end. The caller
+ * must enforce the schedule's `count`.
+ */
 export function stepOf({ zone, first, everyMs, everyDays, cron, until = Infinity }: Schedule): Step {
   let step: Step = () => null;
   if (everyMs) step = onGrid(first, everyMs);
@@ -48,13 +54,17 @@ export function upcoming(schedule: Schedule, next: number, most: number): number
   return times;
 }
 
-/** Goes from `next` to the latest occurrence that is due at `now`. If `next` is still to come, it stays there. */
+/**
+ * Returns the latest due time up to `now`, starting from `next`, and how many earlier ones were missed. If `next` is in
+ * the future, it returns `next`.
+ */
 export function latestOccurrence(schedule: Schedule, next: number, now: number): Occurrence {
   const { zone, everyMs, cron, until = Infinity } = schedule;
   const step = stepOf(schedule);
   const end = Math.min(now, until);
   let [dueAt, missed, following] = [next, 0, step(next)];
-  // A cron fires alike in every hour in which it fires, so a long absence is counted by the hour.
+  // A cron expression fires at the same minutes in every hour that it matches. So missed times are counted a whole hour
+  // at a time, which is much faster after a long outage.
   let hourly: { count: number; span: number } | undefined;
 
   while (following !== null && following <= end) {

@@ -1,4 +1,4 @@
-/** Reads a time as a person writes it. */
+/** Parses a time that a user typed, in ISO 8601 or in English. */
 import type { Component, ParsedComponents } from 'chrono-node';
 import { badInput, type OncelyError } from '../../contracts/errors.ts';
 import { offsetAt, timeAt, wallAt } from './wall-clock.ts';
@@ -10,7 +10,7 @@ const DAY_MS = 24 * 3_600_000;
 const YEAR_AND_MONTH = /\b\d{4}[-/.](\d\d?)[-/.]\d/;
 const PART_OF_DAY = /morning|noon|evening|night/i;
 
-/** The library would silently pick one meaning for each of these. */
+/** Patterns of ambiguous input, each with its error message. chrono-node would silently pick one meaning. */
 const AMBIGUOUS: [RegExp, string][] = [
   [/^(?!in ).*\b\d\d?h(?:\d\d)?\b/i, 'it could be a time of day or a duration. Write 09:00, or "in 9h".'],
   [
@@ -23,11 +23,14 @@ const AMBIGUOUS: [RegExp, string][] = [
 interface Reading {
   start: ParsedComponents;
   time: number;
-  /** Set if a time on the zone's clocks was named, which a gap may skip. */
+  /** The local time that the text named, if it named one. It is checked later, because daylight saving may skip it. */
   wall?: number;
 }
 
-/** `timeOfDay` is used for a day that comes without one. */
+/**
+ * Parses `given` into milliseconds since 1970. If it names a day without a time, `timeOfDay` (milliseconds after
+ * midnight) is used.
+ */
 export async function readTime(given: string, zone: string, now: number, timeOfDay: number): Promise<number> {
   const text = given.trim().replace(/\s+/g, ' ');
   const refuse = (cause: string): OncelyError => badInput(`"${text}" ${cause}`);
@@ -59,7 +62,7 @@ export async function readTime(given: string, zone: string, now: number, timeOfD
   const words = text
     .slice(0, LONGEST + 1)
     .replace(/^(?:(?:today|tonight) (?:at )?midnight|(?:at )?midnight (?:today|tonight))$/i, 'midnight')
-    // Past 12, the second number cannot be a month.
+    // Input such as `9.30` is read as a time when the second number cannot be a month.
     .replace(/^(\d\d?)\.(00|1[3-9]|[2-5]\d)$/, '$1:$2');
   const [, doubt] = AMBIGUOUS.find(([pattern]) => pattern.test(words)) ?? [];
   if (doubt) throw refuse(`is ambiguous: ${doubt}`);
@@ -68,7 +71,8 @@ export async function readTime(given: string, zone: string, now: number, timeOfD
   const read = (daysOn: number, forwardDate = false): Reading | undefined => {
     const reference = { instant: new Date(now + daysOn * DAY_MS), timezone: offsetAt(now, zone) / 60_000 };
     const [found] = text.length > LONGEST ? [] : parse(words, reference, { forwardDate });
-    // Words that are left over could change the meaning.
+    // The input is rejected if chrono-node understood only part of it, because the other words could change the
+    // meaning.
     if (!found || found.end || !/^(?:at|on)?[\s.,]*$/i.test(words.replace(found.text, ''))) return undefined;
     const { start } = found;
     if (start.isCertain('timezoneOffset')) return { start, time: start.date().getTime() };
@@ -80,8 +84,9 @@ export async function readTime(given: string, zone: string, now: number, timeOfD
   let reading = read(0);
   if (!reading || (reading.time < now && !/\b(?:last|past)\b/i.test(words))) {
     const named = (part: Component): boolean => reading?.start.isCertain(part) ?? false;
-    // The library's own look forward goes wrong for days outside the machine's zone. It takes the nearest
-    // match, so seen from a week or nine months on, that is the next one.
+    // The parsed time is in the past, so the next match is wanted. chrono-node's `forwardDate` gets days wrong outside
+    // the machine's time zone. It picks the nearest match, so the text is parsed again as if it were a week or nine
+    // months later.
     if (named('weekday') && !named('day')) reading = read(7);
     else if (named('month') && !named('year')) reading = read(270);
     else reading = read(0, true);

@@ -1,4 +1,7 @@
-/** Turns a timing into a schedule. The calendar's libraries are slow to load, and `in` needs none of them. */
+/**
+ * Turns a reminder's options `in`, `at`, `every` and `cron` into a schedule. The date libraries are slow to load, so
+ * they are imported only when needed.
+ */
 import { parseDuration, plainDuration } from '../../contracts/duration.ts';
 import { badInput, messageOf } from '../../contracts/errors.ts';
 import type { Timing } from '../../contracts/reminder.ts';
@@ -43,19 +46,22 @@ export async function readTiming(timing: Timing, now: number): Promise<Schedule>
 
 function readZone(name: string | undefined): string {
   const words = name?.trim().replaceAll(' ', '_');
-  // Intl would take BST for Dhaka, and EST for a zone without summer time.
+  // Abbreviations are refused, because Intl reads BST as Bangladesh time, and EST as a zone without daylight saving.
   if (words && /^(?!gmt|[cew]et)[a-z]{2}t$/i.test(words))
     throw badInput(`"${name}" is ambiguous as a time zone. Give an IANA name, such as America/New_York.`);
   try {
     const { timeZone } = new Intl.DateTimeFormat('en', { timeZone: words }).resolvedOptions();
-    // With TZ set to something unknown, clocks show UTC and the zone has no name.
+    // If TZ is set to an unknown value, the system uses UTC and Intl reports no zone name.
     return !timeZone || timeZone === 'Etc/Unknown' ? 'UTC' : timeZone;
   } catch {
     throw badInput(`"${name}" is an unknown time zone. Give an IANA name, such as Europe/Berlin.`);
   }
 }
 
-/** `otherwise` says what to do with a month, a year or a weekday. */
+/**
+ * Parses a duration. Months, years and weekdays have no fixed length, so they are refused with the advice in
+ * `otherwise`.
+ */
 function readDuration(text: string, otherwise: string): number {
   if (/month|year|[a-z]day/i.test(text))
     throw badInput(`"${text}" is not a fixed length of time. ${otherwise}`);
@@ -75,7 +81,7 @@ async function firstOnCalendar(schedule: Schedule, now: number): Promise<number>
   const { cron } = schedule;
   let first: number | null;
   try {
-    // The library would take a date for a pattern.
+    // croner would accept an ISO date as a pattern, so text with a colon is refused here.
     if (cron === '' || cron?.includes(':')) throw new Error('it needs five fields');
     first = stepOf(schedule)(now);
   } catch (error) {

@@ -1,9 +1,9 @@
-/** A timing once it is understood. It is stored. Times are milliseconds since 1970. */
+/** A reminder's parsed schedule, as it is stored. Times are milliseconds since 1970. */
 export interface Schedule {
   zone: string;
   first: number;
   everyMs?: number;
-  /** Counted on the calendar, so the time of day stays. */
+  /** An interval in calendar days, so the local time of day stays the same when daylight saving changes. */
   everyDays?: number;
   cron?: string;
   until?: number;

@@ -1,4 +1,4 @@
-/** The answers that any kind of execution may take. */
+/** The buttons that apply to any kind of execution: retry, confirm, dismiss, cancel and pause. */
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { hasEnded } from '../../../contracts/execution.ts';
@@ -14,10 +14,12 @@ export interface Answerable<Shown = Seen> {
   answering: Answering;
 }
 
-/** The commands that a doubt's message ends with. Here the buttons stand for them. */
+/**
+ * Matches the CLI advice at the end of an "unconfirmed" error. The page removes it, because it shows buttons instead.
+ */
 const HOW_TO_SETTLE = / If it (?:did|arrived), say so with `oncely confirm [^`]+`\.[^`]*$/;
 
-/** For what has failed or is unconfirmed. */
+/** Shows the error of a failed or unconfirmed execution, with buttons to retry, confirm or dismiss it. */
 export function Settle({ seen, answering: { send, busy } }: Answerable): VNode | null {
   const hint = useDraft(`hint ${seen.id}`);
   const { state, kind, dismissed } = seen;

@@ -7,7 +7,10 @@ import { Dialog } from './dialog.tsx';
 
 const PICTURE = /\.(png|jpe?g|gif|webp|avif|bmp|svg)$/i;
 
-/** A picture is only ever an `img`, in which an SVG can run and fetch nothing. Other files are downloads. */
+/**
+ * Shows attached images as thumbnails, and other files as download links. Images always go in an `img` element, where
+ * an SVG cannot run scripts or load anything.
+ */
 export function Attachments({ files }: { files: StagedFile[] }): VNode | null {
   const [enlarged, setEnlarged] = useState<StagedFile>();
   const [broken, setBroken] = useState<string[]>([]);

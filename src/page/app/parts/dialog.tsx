@@ -8,7 +8,7 @@ interface Props {
   children: ComponentChildren;
 }
 
-/** The browser keeps the focus inside, closes it on Escape, and gives the focus back. */
+/** A modal dialog. The native `dialog` element traps the focus, closes on Escape, and restores the focus afterwards. */
 export function Dialog({ title, wide, onClose, children }: Props): VNode {
   const dialog = useRef<HTMLDialogElement>(null);
   const heading = useId();

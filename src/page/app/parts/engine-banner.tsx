@@ -5,7 +5,9 @@ import type { Live } from '../live.ts';
 
 const SHOWN_MS = 8000;
 
-/** Says when the engine or the page's server is away, and when it is back. */
+/**
+ * Shows a banner when the Temporal server, the worker or the page's own server is down, and another after a restart.
+ */
 export function EngineBanner({ status: { value, problem } }: { status: Live<PageStatus> }): VNode {
   const [restarted, setRestarted] = useState(false);
   const last = useRef<PageStatus | undefined>(undefined);
@@ -15,7 +17,7 @@ export function EngineBanner({ status: { value, problem } }: { status: Live<Page
     if (!value?.running || problem) return;
     const before = last.current ?? value;
     last.current = value;
-    // What was typed is in the tab's storage.
+    // oncely was upgraded, so the page reloads. Typed text is not lost, because it is in sessionStorage.
     if (before.build !== value.build) location.reload();
     if (before.processes !== value.processes) setRestarted(true);
   }, [value, problem]);

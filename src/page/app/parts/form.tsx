@@ -4,7 +4,7 @@ import { useId } from 'preact/hooks';
 interface FieldProps {
   label: string;
   draft: [string, (text: string) => void];
-  /** It takes several lines. */
+  /** If this is set, the field is a textarea with this many rows. */
   rows?: number;
   placeholder?: string;
   required?: boolean;
@@ -26,7 +26,7 @@ export function Field({ label, draft: [value, set], rows, ...rest }: FieldProps)
   );
 }
 
-/** Ctrl-Enter also sends it from a field of several lines. */
+/** A form that can also be submitted with Ctrl-Enter or Cmd-Enter, even from a textarea. */
 export function Form({ onSubmit, children }: { onSubmit(): unknown; children: ComponentChildren }): VNode {
   return (
     <form
@@ -46,16 +46,19 @@ export function Form({ onSubmit, children }: { onSubmit(): unknown; children: Co
 }
 
 interface ButtonProps {
-  /** Without it, the button sends its form. */
+  /** Without `onClick`, the button submits its form. */
   onClick?(): unknown;
   primary?: boolean;
   disabled?: boolean;
-  /** Its key in a review. */
+  /** The keyboard shortcut to show on the button. */
   shortcut?: string;
   children: ComponentChildren;
 }
 
-/** The second click of a double click is dropped: by then another button may have moved under the pointer. */
+/**
+ * A button that ignores the second click of a double click, because by then a different button may be under the
+ * pointer.
+ */
 export function Button({ onClick, primary, disabled, shortcut, children }: ButtonProps): VNode {
   return (
     <button

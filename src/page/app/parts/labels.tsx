@@ -50,13 +50,13 @@ export function Time({ at }: { at: string }): VNode {
   );
 }
 
-/** Messages name times in UTC. */
+/** Replaces the UTC timestamps in a message with times in the browser's zone. */
 export const withLocalTimes = (text: string): string =>
   text.replace(/\d{4}-\d\d-\d\dT[\d:.]+Z/g, (at) => (Date.parse(at) ? timeText(at) : at));
 
 export const progressText = ({ progress }: Execution): string => withLocalTimes(progress);
 
-/** Rows without a value are left out. */
+/** Shows a list of names and values, leaving out the rows with no value. */
 export function Facts({ rows }: { rows: Record<string, ComponentChildren> }): VNode {
   return (
     <dl class="facts">

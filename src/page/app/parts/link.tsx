@@ -3,7 +3,10 @@ import { href } from '../route.ts';
 
 const LOCAL_ISSUE = /^oncely:\/\/local(?:\/([^/]+))?\/issues\/(\d+)/;
 
-/** For an address that anybody may have written. Only web pages and local issues become links. */
+/**
+ * A link to an untrusted URL. Only http(s) URLs and local issues become links, and anything else is shown as plain
+ * text.
+ */
 export function Link({ to, children }: { to: string; children: ComponentChildren }): VNode {
   const [, project, number] = LOCAL_ISSUE.exec(to) ?? [];
   if (number) return <a href={href('issues', project ? `local:${project}` : 'local', number)}>{children}</a>;

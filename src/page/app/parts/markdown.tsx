@@ -1,11 +1,14 @@
-/** Strangers' Markdown as elements. No text is ever parsed as HTML, and a picture's address is never fetched. */
+/**
+ * Renders untrusted Markdown as Preact elements. Nothing is parsed as HTML, and images become links so that they are
+ * never fetched.
+ */
 import MarkdownIt, { type Token } from 'markdown-it';
 import { type ComponentChildren, h, type VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
 import { printable } from '../../../contracts/text.ts';
 import { Link } from './link.tsx';
 
-/** Longer text is shown as it is, since parsing it could hold up the tab. */
+/** Text longer than this is shown as plain text, because parsing it could freeze the tab. */
 const PARSED_CHARACTERS = 50_000;
 
 const parser = new MarkdownIt({ linkify: true, breaks: true, maxNesting: 20 });
@@ -38,7 +41,7 @@ function elementsOf(tokens: Token[]): ComponentChildren[] {
 function parentOf(token: Token, children: ComponentChildren[]): ComponentChildren {
   if (token.hidden) return children;
   if (token.type === 'link_open') return <Link to={String(token.attrGet('href'))}>{children}</Link>;
-  // A stranger's headings stay out of the page's own outline.
+  // Headings become styled paragraphs, so that they do not disturb the page's own heading structure.
   if (token.type === 'heading_open') return <p class="heading">{children}</p>;
   return h(token.tag, token.tag === 'ol' ? { start: Number(token.attrGet('start') ?? 1) } : null, children);
 }

@@ -1,4 +1,4 @@
-/** Each execution that needs a person, with its answers at hand. */
+/** Shows a card for each execution that needs the user's attention, with the buttons to answer it. */
 import type { VNode } from 'preact';
 import type { Group } from '../../../client/overview.ts';
 import type { Execution } from '../../../contracts/execution.ts';
@@ -62,7 +62,10 @@ function Question({ seen, show }: { seen: Seen; show(answered: Seen): void }): V
   );
 }
 
-/** What a person needs to see before a retry, where the execution's own error does not say it. */
+/**
+ * Shows details that help the user decide on a retry: a command's last output, or the errors of single findings or
+ * deliveries.
+ */
 function Evidence({ seen }: { seen: Seen }): VNode | null {
   const reasons =
     seen.kind === 'command'

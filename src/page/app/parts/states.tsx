@@ -1,4 +1,4 @@
-/** What a screen shows while it loads, when it has nothing, and when something failed. */
+/** The components for a screen's loading, empty and error states. */
 import type { ComponentChildren, VNode } from 'preact';
 import type { Live } from '../live.ts';
 
@@ -14,7 +14,10 @@ export function Alert({ text }: { text: string | undefined }): VNode | null {
   ) : null;
 }
 
-/** The banner speaks for a server that is away. */
+/**
+ * Renders a value once it has loaded, or its error. An unreachable server is not reported here, because the banner at
+ * the top says so.
+ */
 export function Loaded<T>({
   live,
   children,

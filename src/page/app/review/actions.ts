@@ -1,14 +1,17 @@
-/** What a person can do with a finding, each by a button and by a key. */
+/** The actions that the user can take on a finding during a review. Each has a button and a keyboard shortcut. */
 import type { Decision, RunFinding } from '../../../contracts/issue-run.ts';
 import type { PageAnswer } from '../../routes/answers.ts';
 import { isChange, isHeld, isOpen } from './words.ts';
 
 export type FormName = 'edit' | 'merge' | 'comment' | 'reroute';
 
-/** It is an answer, or opens a form. */
+/** An action either sends an answer at once, or opens a form. */
 export type Action = { key: string; label: string } & ({ answer: PageAnswer } | { form: FormName });
 
-/** A decision replaces the earlier one, so it carries on what that had. */
+/**
+ * Builds the answer that applies `change` to a finding. The server replaces the finding's whole decision, so the
+ * earlier decision's fields are included.
+ */
 export function deciding(finding: RunFinding, change: Partial<Decision>): PageAnswer {
   const cleared = 'action' in change && { issue: undefined, into: undefined };
   return {

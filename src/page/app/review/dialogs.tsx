@@ -1,4 +1,7 @@
-/** Each dialog answers the version of the run that it opened on, whatever has come since. */
+/**
+ * The dialogs of a review. Each sends the version of the run from when it was opened, so the server refuses the answer
+ * if the run has changed since.
+ */
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { IssueRun, RunFinding } from '../../../contracts/issue-run.ts';
@@ -21,7 +24,8 @@ export function FindingDialog(props: Props & { name: FormName; finding: RunFindi
   const [{ seen, finding }] = useState(props);
   const [refused, setRefused] = useState(false);
   const form = formOf(name, finding, seen);
-  // A correction numbers the findings anew, and leaves their places.
+  // The draft is keyed by the finding's place in the source, because the findings are renumbered when the user splits
+  // or joins them.
   const draft = `${name} ${seen.id} ${finding.source} ${finding.place || finding.index}`;
   async function save(): Promise<void> {
     setRefused(false);

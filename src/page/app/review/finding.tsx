@@ -9,7 +9,7 @@ import { Markdown } from '../parts/markdown.tsx';
 import { type Action, actionsFor } from './actions.ts';
 import { isHeld, toneOf } from './words.ts';
 
-/** Of a finding that is not the selected one. */
+/** How many characters of a finding's text are shown when it is not selected. */
 const GLANCE_CHARACTERS = 400;
 
 interface Props {

@@ -1,4 +1,4 @@
-/** The forms that change one finding. What is typed stays until it is saved. */
+/** The forms for changing one finding. Typed text is kept as a draft until it is saved. */
 import type { VNode } from 'preact';
 import type { Decision, IssueRun, RunFinding } from '../../../contracts/issue-run.ts';
 import { forgetDraft, readDraft, useDraft } from '../draft.ts';
@@ -17,7 +17,10 @@ interface FieldSpec {
 interface FormSpec {
   title: string;
   fields: Record<string, FieldSpec>;
-  /** `typed` has only the fields that differ from how they began, and `all` has every one. */
+  /**
+   * Builds the decision from the form's values. `typed` has only the fields that the user changed, and `all` has every
+   * field.
+   */
   decision(typed: Record<string, string>, all: Record<string, string>): Partial<Decision>;
 }
 
@@ -77,7 +80,10 @@ export function formOf(name: FormName, finding: RunFinding, run: IssueRun): Form
   return forms[name];
 }
 
-/** `name` stands for the form and its finding. */
+/**
+ * Renders a form's fields. `name` is the prefix under which their drafts are stored, and is unique to the form and the
+ * finding.
+ */
 export function Fields({ name, form }: { name: string; form: FormSpec }): VNode {
   return (
     <div class="fields">

@@ -9,7 +9,10 @@ import { isHeld, isOpen, planWords } from './words.ts';
 
 const SHOWN = 5;
 
-/** A waiting run in a few lines. One that is shown whole and raises no question can be approved from here. */
+/**
+ * A short preview of findings that wait for review. It has an Approve button only if all are shown, with no doubts,
+ * duplicates or secrets.
+ */
 export function ReviewGlance({ seen, answering }: Answerable<Seen<IssueRun>>): VNode {
   const open = seen.findings.filter(isOpen);
   const duplicates = open.filter(({ duplicateOf }) => duplicateOf).length;

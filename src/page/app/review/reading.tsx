@@ -1,4 +1,6 @@
-/** What may be wrong with how the sources were read: doubts, and text that is in no finding. */
+/**
+ * Shows where oncely may have split a document into findings wrongly: its doubts, and the text that is in no finding.
+ */
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Corrections, IssueRun } from '../../../contracts/issue-run.ts';
@@ -7,7 +9,10 @@ import { Button } from '../parts/form.tsx';
 import { More } from '../parts/states.tsx';
 
 const PAGE_ROWS = 10;
-/** The sentence that names a flag. Here a button stands for it. */
+/**
+ * Matches the last sentence of a message if it suggests a CLI flag. The page removes it, because it shows a button
+ * instead.
+ */
 const ADVICE = / (?:To|If) [^."]*, use --[^"]*$/;
 
 interface Props {

@@ -8,7 +8,7 @@ import { toneOf } from './words.ts';
 
 const PAGE_ROWS = 100;
 
-/** A run that does not wait. Failures and warnings come first. */
+/** Lists what happened to each finding of a run that is filing or has ended. Failures and warnings come first. */
 export function RunResults({ run }: { run: IssueRun }): VNode {
   const [limit, setLimit] = useState(PAGE_ROWS);
   const rank = ({ error, warnings }: IssueRun['findings'][number]): number =>

@@ -1,4 +1,7 @@
-/** A run that waits: the source on one side, and the findings on the other. Each answer is stored at once. */
+/**
+ * The review screen, with the source document on one side and its findings on the other. Each decision is saved at
+ * once.
+ */
 import type { VNode } from 'preact';
 import { useLayoutEffect, useState } from 'preact/hooks';
 import type { Corrections, IssueRun } from '../../../contracts/issue-run.ts';
@@ -112,7 +115,7 @@ export function Review({ seen, answering }: Answerable<Seen<IssueRun>>): VNode {
           Approve
         </Button>
       </div>
-      {/* A dialog waits for the answers before it, so that it opens on what they made. */}
+      {/* A dialog opens only after earlier answers are saved, so that it shows their result. */}
       {dialog && <Pending {...{ seen, answering, dialog, selected, onClose }} />}
     </div>
   );

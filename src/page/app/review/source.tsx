@@ -1,4 +1,6 @@
-/** The source beside the findings. Its margin shows which lines are in a finding, and which are left out. */
+/**
+ * Shows the source document beside the findings. The margin marks which lines are in a finding, and which are left out.
+ */
 import type { VNode } from 'preact';
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import type { Finding, IssueRun, SourceText } from '../../../contracts/issue-run.ts';
@@ -7,7 +9,7 @@ import { executionPath } from '../api.ts';
 import { useLive } from '../live.ts';
 import { Empty, Loaded } from '../parts/states.tsx';
 
-/** So many lines are shown before and after the selected finding's first. */
+/** How many lines are shown before and after the start of the selected finding. */
 const AROUND = 200;
 const LINE_CHARACTERS = 5000;
 
@@ -17,7 +19,7 @@ interface Props {
   onSelect(index: number): void;
 }
 
-/** `lines` is `12`, `12-20`, or with several sources `notes.md:12-20`. */
+/** Parses a line range, which is written as `12` or `12-20`, or as `notes.md:12-20` if there are several sources. */
 function rangeOf(lines = ''): { name?: string; from: number; to: number } {
   const [, name, from, to = from] = /^(?:(.*):)?(\d+)(?:-(\d+))?$/.exec(lines) ?? [];
   return { name, from: Number(from), to: Number(to) };

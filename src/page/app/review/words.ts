@@ -3,11 +3,11 @@ import type { Tone } from '../parts/labels.tsx';
 
 export const isOpen = ({ outcome }: RunFinding): boolean => outcome === null;
 
-/** It is not filed until a person says that it holds no secret. */
+/** Whether the finding seems to contain a secret, and is held back until the user says that it does not. */
 export const isHeld = ({ secret, decision, action }: RunFinding): boolean =>
   secret !== undefined && !decision?.allowSecret && action !== 'skip';
 
-/** It changes an issue that exists, and can only be done or skipped. */
+/** Whether the entry changes an existing issue. Such an entry can only be approved or skipped. */
 export const isChange = ({ action }: RunFinding): boolean => ['close', 'label', 'undo'].includes(action);
 
 export function toneOf({ action, outcome }: RunFinding): Tone {
@@ -16,7 +16,7 @@ export function toneOf({ action, outcome }: RunFinding): Tone {
   return outcome ? 'good' : 'accent';
 }
 
-/** What approving would do, as in "3 new issues, 1 comment". */
+/** Summarises what an approval would do, as in "3 to create, 1 skipped". */
 export function planWords(findings: RunFinding[]): string {
   const counts = new Map<string, number>();
   for (const finding of findings.filter(isOpen)) {

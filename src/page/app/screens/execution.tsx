@@ -1,4 +1,4 @@
-/** One execution: what all kinds share, and then its kind's own view. */
+/** The screen for one execution: a header that all kinds share, and then the view for its kind. */
 import type { VNode } from 'preact';
 import { shellWord } from '../../../contracts/text.ts';
 import type { Seen } from '../../routes/executions.ts';

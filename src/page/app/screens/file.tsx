@@ -18,7 +18,10 @@ interface Chosen {
   use: 'read' | 'attach';
 }
 
-/** Files cannot be kept in the tab's storage, so these last until a reload. */
+/**
+ * The files that the user has added. They cannot go into sessionStorage, so they survive a change of screen but not a
+ * reload.
+ */
 let chosen: Chosen[] = [];
 
 export function FileScreen(): VNode {
@@ -34,7 +37,10 @@ export function FileScreen(): VNode {
     showFiles(next);
   }
 
-  /** A pasted screenshot is named where the cursor is, so that it goes to that finding. */
+  /**
+   * Adds files to the form. A pasted screenshot's name is inserted at the cursor, so that it is attached to the finding
+   * at that place.
+   */
   function add(added: File[], cursor?: HTMLTextAreaElement): void {
     for (const file of added) {
       const name = unusedName(file.name);
@@ -48,7 +54,7 @@ export function FileScreen(): VNode {
     const left = new AbortController();
     const take = (event: Event, data: DataTransfer | null): void => {
       if (!data?.files.length) return;
-      // A word processor puts a picture of the copied text beside the text.
+      // A word processor puts an image of the copied text on the clipboard too. Such a paste is treated as text.
       if (event.type === 'paste' && data.types.includes('text/plain') && data.types.includes('text/html'))
         return;
       event.preventDefault();
@@ -125,7 +131,7 @@ export function FileScreen(): VNode {
   );
 }
 
-/** Every pasted screenshot is called image.png. */
+/** Adds a number to a file name that is already taken. Browsers name every pasted screenshot image.png. */
 function unusedName(wanted: string): string {
   for (let [name, count] = [wanted, 2]; ; name = wanted.replace(/(\.\w+)?$/, `-${count++}$1`))
     if (!chosen.some(({ file }) => file.name === name)) return name;

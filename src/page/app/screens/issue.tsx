@@ -85,7 +85,7 @@ export function IssueScreen({ to, number }: { to: string; number: string }): VNo
   );
 }
 
-/** oncely ends what it posts with a footer in small print. */
+/** Renders an issue's body or a comment. The `<sub>` footer that oncely adds to its posts is shown in small print. */
 function Post({ body }: { body: string }): VNode {
   const at = body.lastIndexOf('\n---\n<sub>');
   if (at < 0 || !body.endsWith('</sub>')) return <Markdown text={body} />;

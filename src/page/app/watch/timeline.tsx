@@ -1,4 +1,4 @@
-/** A watch's works, each with a bar from its start to its end. */
+/** A timeline of the works that a watch started. Each has a bar from its start to its end. */
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { WatchedWork, WatchOutcome } from '../../../contracts/watch.ts';

@@ -32,7 +32,7 @@ export function WatchView({ seen, answering }: Answerable<Seen<Watch>>): VNode {
   );
 }
 
-/** Why no work starts, if something is in the way, and the button that pauses or resumes. */
+/** Shows the watch's Pause or Resume button, and the reason why no work can start, if there is one. */
 export function Hold({ seen: { hold, paused, state }, answering }: Answerable<Seen<Watch>>): VNode | null {
   if (hasEnded(state)) return null;
   return (

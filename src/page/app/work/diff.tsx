@@ -6,7 +6,7 @@ const PAGE_LINES = 400;
 const PAGE_FILES = 30;
 const CLASSES: Record<string, string> = { '+': 'added', '-': 'removed', '@': 'hunk' };
 
-/** A reviewer must see characters that would hide or reorder code. */
+/** Makes control and bidirectional characters visible, because they could hide or reorder code in a review. */
 const revealed = (line: string): string =>
   line
     .replace(/\r$/, '')
@@ -15,7 +15,7 @@ const revealed = (line: string): string =>
       (sign) => `‹U+${sign.charCodeAt(0).toString(16)}›`,
     );
 
-/** Git's unified diff, file by file. */
+/** Renders a unified diff from git, with one section for each file. */
 export function Diff({ diff }: { diff: string }): VNode {
   const [limit, setLimit] = useState(PAGE_FILES);
   const files = `\n${diff.trimEnd()}`.split('\ndiff --git ').slice(1);

@@ -6,7 +6,7 @@ import { executionPath, request } from '../api.ts';
 const KEPT_CHARACTERS = 200_000;
 const AGAIN_MS = 1000;
 
-/** A program's output. It stays at its end unless the person scrolls up. */
+/** Shows a program's output. It keeps scrolling to the end, unless the user has scrolled up. */
 export function Output({ title, text }: { title: string; text: string }): VNode {
   const pane = useRef<HTMLElement>(null);
   const atEnd = useRef(true);
@@ -32,7 +32,10 @@ export function Output({ title, text }: { title: string; text: string }): VNode 
   );
 }
 
-/** The end of an execution's log, as it is written. A browser has few connections, so a hidden tab holds none. */
+/**
+ * Streams an execution's log, and returns its latest part. A hidden tab stops streaming, because a browser allows only
+ * a few connections to one server.
+ */
 export function useLog(id: string, ended: boolean): string {
   const [text, setText] = useState('');
   const [hidden, setHidden] = useState(document.hidden);
@@ -52,7 +55,7 @@ export function useLog(id: string, ended: boolean): string {
         }
         isWhole = ended;
       } catch {
-        // The banner says when the server is away.
+        // The error is ignored, because the banner at the top already says when the server is down.
       }
       if (!isWhole && !left.signal.aborted) setTimeout(follow, AGAIN_MS);
     }

@@ -9,7 +9,7 @@ import { Button, Field } from '../parts/form.tsx';
 import { Badge } from '../parts/labels.tsx';
 import { Markdown } from '../parts/markdown.tsx';
 
-/** A proposal's plans side by side. */
+/** Shows the plans of a proposal side by side, with the buttons to choose, revise or reject. */
 export function Plans({ seen, answering: { send, busy } }: Answerable<Seen<Work | Plan>>): VNode | null {
   const draft = useDraft(`plan comment ${seen.id}`);
   if (!seen.proposal) return null;

@@ -15,7 +15,10 @@ import { Diff } from './diff.tsx';
 import { Output, useLog } from './output.tsx';
 import { Plans } from './plans.tsx';
 
-/** In order. Those marked false are shown only once a work has come to them. */
+/**
+ * The phases of a work, in order. Those marked true are always shown, and the others only once the work has reached
+ * them.
+ */
 const PHASES: Record<Phase, boolean> = {
   'setting up': false,
   diagnosing: true,
