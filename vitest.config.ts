@@ -29,7 +29,7 @@ const ON_BOTH = tests(
 /** These use no store, or are about a home's SQLite file, or run where no other process's port can be reached. */
 const NEVER_ON_POSTGRES = tests(
   'sources/*',
-  'agents/{glance,init}',
+  'agents/{quick-read,init}',
   'real-agents/*',
   'compatibility/*',
   'engine/upkeep.server',

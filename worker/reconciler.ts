@@ -13,7 +13,7 @@ import { ignoring, overGrpc } from '../src/engine/workflows.ts';
 import { sweepSecrets } from '../src/executions/end.ts';
 import { reconcile } from '../src/executions/reconcile.ts';
 import { isOnThisHost } from '../src/home/home.ts';
-import { remindsOfNothing } from '../src/plans/apply.ts';
+import { isObsoletePlanReminder } from '../src/plans/apply.ts';
 import { readSession } from '../src/plans/read.ts';
 import { findExecution, listLive, readExecution } from '../src/store/executions.ts';
 import type { Store } from '../src/store/store.ts';
@@ -70,7 +70,7 @@ export async function reconcileAll(context: Reconciling, listAll: boolean): Prom
       allLive.add(id);
       if (kind === 'work') await repair(id, () => wakeWork(context, id));
       if (kind === 'plan') await repair(id, () => withdrawOrphanedProposal(context, id));
-      if (kind === 'reminder' && (await remindsOfNothing(store, id)))
+      if (kind === 'reminder' && (await isObsoletePlanReminder(store, id)))
         await repair(id, () =>
           client.workflow
             .getHandle(id)

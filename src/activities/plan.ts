@@ -9,7 +9,7 @@ import {
   type PlanRequest,
   type PlanSummary,
   type Reply,
-  summaryOf,
+  summarizeSession,
 } from '../plans/apply.ts';
 import type { Verdict } from '../plans/plan-state.ts';
 import { readSession } from '../plans/read.ts';
@@ -30,12 +30,12 @@ export function mainActivities({ store }: Dependencies) {
         if (planId(session) !== executionId())
           throw badInput(`This session's workflow must have the ID ${planId(session)}.`);
         if (state.proposal?.state === 'waiting') await listSession(store, state);
-        return summaryOf(state);
+        return summarizeSession(state);
       }),
 
     changePlan: async (session: string, requestId: string, request: PlanRequest) => ({
       ...(await applyRequest(store, session, requestId, request)),
-      outlook: summaryOf(await readSession(store, session)),
+      outlook: summarizeSession(await readSession(store, session)),
     }),
 
     retirePlan: () => unlistPlan(store, executionId()),

@@ -10,9 +10,9 @@ import {
   type ReminderState,
 } from '../contracts/reminder-state.ts';
 import { draftReminder, INPUT_FIELDS, readReminder } from '../reminders/admit.ts';
-import { caughtUp } from '../reminders/catch-up.ts';
+import { recoverState } from '../reminders/catch-up.ts';
 import { deliver, withdraw } from '../reminders/deliver.ts';
-import { outcomeOf } from '../reminders/outcome.ts';
+import { computeFinalStatus } from '../reminders/outcome.ts';
 import { recurs } from '../reminders/schedule/schedule.ts';
 import { reopenDeliveries } from '../store/deliveries.ts';
 import { addExecution, findExecution } from '../store/executions.ts';
@@ -59,7 +59,7 @@ export function mainActivities({ store }: Dependencies) {
       const { execution, request } = stored;
       const { channels, schedule, host } = request;
       const ended = hasEnded(execution.state) ? execution.state : undefined;
-      const course = await caughtUp(store, stored);
+      const course = await recoverState(store, stored);
       return { course, channels, recurring: recurs(schedule), count: schedule.count, host, ended };
     },
 
@@ -84,7 +84,7 @@ export function mainActivities({ store }: Dependencies) {
 
     reopenDeliveries: () => reopenDeliveries(store, executionId()),
 
-    closeReminder: (cancelled: boolean) => outcomeOf(store, executionId(), cancelled),
+    closeReminder: (cancelled: boolean) => computeFinalStatus(store, executionId(), cancelled),
   };
 }
 

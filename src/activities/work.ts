@@ -4,7 +4,7 @@ import { OncelyError } from '../contracts/errors.ts';
 import { hasEnded, type Status } from '../contracts/execution.ts';
 import type { Phase } from '../contracts/work.ts';
 import { readSecrets } from '../home/secrets.ts';
-import { titleOf, type Verdict } from '../plans/plan-state.ts';
+import { extractTitle, type Verdict } from '../plans/plan-state.ts';
 import { readSession } from '../plans/read.ts';
 import { vouchFor } from '../store/vouched-texts.ts';
 import { sessionOf } from '../store/work-sessions.ts';
@@ -221,7 +221,7 @@ export function hostActivities({ store }: Dependencies) {
     takeFirstPlan: (command: string) =>
       inOrder(async (work) => {
         const [text = ''] = plansIn(await answerIn(store, work, command));
-        return chosen({ title: titleOf(text), text });
+        return chosen({ title: extractTitle(text), text });
       }),
     /** Asks the store, not a signal, which anybody could send. */
     async readChoice(version: number, command?: string) {

@@ -5,7 +5,7 @@ import type { AnyExecution } from '../client/kinds.ts';
 import { ERROR_CODES } from '../contracts/errors.ts';
 import type { State } from '../contracts/execution.ts';
 import type { Terminal } from './terminal.ts';
-import { viewOf } from './views/index.ts';
+import { formatExecution } from './views/index.ts';
 
 /** The objects that every CLI command needs. */
 export interface Context {
@@ -29,19 +29,19 @@ export function showProgress({ terminal }: Context): WaitOptions {
 }
 
 export function print({ terminal }: Context, execution: AnyExecution): void {
-  terminal.result(execution, () => viewOf(execution));
+  terminal.result(execution, () => formatExecution(execution));
 }
 
 /** Prints an execution, and sets the process's exit status from its state. */
 export function conclude(context: Context, execution: AnyExecution): void {
   print(context, execution);
-  process.exitCode = exitStatusOf(execution);
+  process.exitCode = toExitStatus(execution);
 }
 
 /**
  * Returns the exit status for an execution. A failed one uses the status of its error code, which is 2 for bad input
  * such as a rejected token.
  */
-export function exitStatusOf({ state, error }: AnyExecution): number {
+export function toExitStatus({ state, error }: AnyExecution): number {
   return state === 'failed' && error ? ERROR_CODES[error.code] : EXIT_STATUS[state];
 }

@@ -3,8 +3,8 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 
 export function withStartOptions(command: Command): Command {
   return command
-    .option('--detach', 'return at once; follow it with `oncely wait ID`')
-    .option('--id <id>', 'name the execution; the same ID and request give the first one again');
+    .option('--detach', 'return without waiting; wait later with `oncely wait ID`')
+    .option('--id <id>', "the execution's ID; repeating a request with the same ID does not run it again");
 }
 
 export function withExamples(command: Command, ...examples: string[]): Command {

@@ -33,7 +33,7 @@ export async function askAboutPlans(
   if (choice !== 'revise') return undefined;
   const revise = await text({
     message: 'What should change?',
-    validate: (value) => (value?.trim() ? undefined : 'Say what.'),
+    validate: (value) => (value?.trim() ? undefined : 'Say what should change.'),
   });
   return isCancel(revise) ? undefined : { version, revise };
 }

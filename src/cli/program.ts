@@ -1,6 +1,6 @@
 import { Command, CommanderError } from 'commander';
 import { Backend } from '../client/backend.ts';
-import { verbsOf } from '../client/connect.ts';
+import { createVerbs } from '../client/connect.ts';
 import { installedVersion } from '../client/engine.ts';
 import { problemOf } from '../contracts/errors.ts';
 import { addAgentCommands } from './commands/agents.ts';
@@ -32,7 +32,7 @@ const GROUPS: Record<string, ((program: Command, context: Context) => void)[]> =
   ],
   'Reminders and plans:': [addReminderCommands, addPlanCommands],
   'Commands and pages:': [addExecCommand, addFetchCommand],
-  'Anything that was started:': [addOpenCommand, addExecutionCommands],
+  'Managing executions:': [addOpenCommand, addExecutionCommands],
   'Agents:': [addAgentCommands],
   'The engine:': [addEngineCommands],
 };
@@ -66,7 +66,9 @@ export async function runCli(args: string[]): Promise<void> {
   );
   const backend = new Backend({ onNotice: (message) => terminal.note(message) });
   try {
-    await createProgram({ oncely: verbsOf(backend), backend, terminal }).parseAsync(args, { from: 'user' });
+    await createProgram({ oncely: createVerbs(backend), backend, terminal }).parseAsync(args, {
+      from: 'user',
+    });
   } catch (error) {
     if (!(error instanceof CommanderError)) {
       terminal.fail(problemOf(error));

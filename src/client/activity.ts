@@ -51,14 +51,14 @@ export function once<Args extends unknown[], Result>(
   return async (...args) => {
     const context = Context.current();
     const { info } = context;
-    const key = keyOf(info);
+    const key = deriveKey(info);
     const { find } = options;
     const timeoutMs = Math.min(
       info.startToCloseTimeoutMs || info.scheduleToCloseTimeoutMs || 30_000,
       LONGEST_TIMEOUT_MS,
     );
     try {
-      return await sendOnce<Result>(await storeOf(options.home), {
+      return await sendOnce<Result>(await openSharedStore(options.home), {
         id: effectId('activity', key),
         key,
         send: (attempt) => attempts.run(attempt, activity, ...args),
@@ -77,7 +77,7 @@ export function once<Args extends unknown[], Result>(
       });
     } catch (error) {
       context.cancellationSignal.throwIfAborted();
-      throw failureOf(error);
+      throw toActivityFailure(error);
     }
   };
 }
@@ -97,12 +97,12 @@ export function currentAttempt(): Attempt {
  * is combined with the run ID. An ID that the workflow sets is shared by all activities of one proxy, so the activity's
  * type is included too.
  */
-function keyOf({ namespace, workflowExecution, activityType, activityId, isLocal }: Info): string {
+function deriveKey({ namespace, workflowExecution, activityType, activityId, isLocal }: Info): string {
   const run = /^\d+$/.test(activityId) ? [workflowExecution?.runId, isLocal] : null;
   return digest(namespace, workflowExecution?.workflowId, run, activityType, activityId);
 }
 
-function failureOf(error: unknown): unknown {
+function toActivityFailure(error: unknown): unknown {
   if (error instanceof NotSent && error.cause instanceof ApplicationFailure) return error.cause;
   if (!(error instanceof OncelyError)) return error;
   const { message, code, cause } = error;
@@ -114,7 +114,7 @@ function failureOf(error: unknown): unknown {
   });
 }
 
-function storeOf(folder: string | undefined): Promise<Store> {
+function openSharedStore(folder: string | undefined): Promise<Store> {
   const home = homeAt(folder);
   const store =
     stores.get(home.root) ??

@@ -106,7 +106,7 @@ export class Backend implements Caller {
           if (attempt >= ATTEMPTS)
             throw new OncelyError(
               'engine',
-              `Temporal cannot take this yet (${message}). Ask again in a moment.`,
+              `Temporal cannot take this yet (${message}). Try again in a moment.`,
               { cause },
             );
           await sleep(500 * 2 ** attempt);

@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import { link } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { CommandResult, CommandRun } from '../contracts/command.ts';
-import { OncelyError } from '../contracts/errors.ts';
+import { OncelyError, wrongState } from '../contracts/errors.ts';
 import { hasEnded } from '../contracts/execution.ts';
 import type { LogChunk, StartOptions } from '../contracts/options.ts';
 import { addSecrets, forgetSecrets } from '../home/secrets.ts';
@@ -10,7 +10,7 @@ import type { ExecOptions } from '../processes/admit.ts';
 import { admitCommand, type CommandRequest, checkCommand } from '../processes/admit.ts';
 import { CommandFolder } from '../processes/command-folder.ts';
 import { environmentFor } from '../processes/environment.ts';
-import { differsFromFed, feedStdin } from '../processes/feeder.ts';
+import { differsFromFirstInput, feedStdin } from '../processes/feeder.ts';
 import { OutputReader, readTail } from '../processes/output.ts';
 import { idFor, readExecution, type StoredExecution, saveDetails } from '../store/executions.ts';
 import type { Backend } from './backend.ts';
@@ -37,10 +37,10 @@ async function exec(backend: Backend, options: ExecOptions): Promise<CommandRun>
   const added = await store.atomically(async () => {
     if (!(await admitCommand(store, id, checked))) return false;
     if (options.inheritStdin && options.input === undefined)
-      await feedStdin(folder, { detached: detach, noted: options.id !== undefined });
+      await feedStdin(folder, { detached: detach, hashed: options.id !== undefined });
     return true;
   });
-  if (!added && options.inheritStdin && (await differsFromFed(folder)))
+  if (!added && options.inheritStdin && (await differsFromFirstInput(folder)))
     throw new OncelyError(
       'id_conflict',
       `${id} was started with other input. Give a new ID, or read its output with: oncely log ${id}`,
@@ -59,10 +59,9 @@ export const command: KindHandler<CommandRun, CommandVerbs> = {
   async retry(backend, stored: StoredExecution<CommandRequest>) {
     const { execution, round, request } = stored;
     const { id, state, partOf } = execution;
-    if (partOf)
-      throw new OncelyError('wrong_state', `${id} is a step of a work. Go on with: oncely retry ${partOf}`);
+    if (partOf) throw wrongState(`${id} is a step of a work. Retry the work with: oncely retry ${partOf}`);
     if (state !== 'failed' && state !== 'cancelled')
-      throw new OncelyError('wrong_state', `${id} is ${state}, so there is nothing to run again.`);
+      throw wrongState(`${id} is ${state}, so there is nothing to run again.`);
     await requireOwnHost(backend, stored);
     const [before, next] = [round, round + 1].map((number) =>
       CommandFolder.of(backend.home.root, id, number),

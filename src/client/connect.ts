@@ -23,10 +23,10 @@ export interface Oncely
 
 /** Creates an SDK client. Nothing is opened or started until a method needs it. The methods throw OncelyError. */
 export async function connect(options: ConnectOptions = {}): Promise<Oncely> {
-  return verbsOf(new Backend(options));
+  return createVerbs(new Backend(options));
 }
 
-export function verbsOf(backend: Backend): Oncely {
+export function createVerbs(backend: Backend): Oncely {
   const executions = executionVerbs(backend);
   return {
     ...engineVerbs(backend),

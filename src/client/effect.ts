@@ -36,7 +36,7 @@ export const effect: KindHandler<OwnEffect, EffectVerbs> = {
   },
 
   async confirm(backend, { execution: { id } }, { result, delivery }) {
-    if (delivery !== undefined) throw badInput('Only a reminder has deliveries. Leave it out.');
+    if (delivery !== undefined) throw badInput('Only a reminder has deliveries. Leave out --delivery.');
     await confirmEffect(await backend.store(), id, result);
   },
 

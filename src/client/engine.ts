@@ -38,9 +38,9 @@ export function engineVerbs(backend: Backend): EngineVerbs {
       return status();
     },
     async doctor() {
-      const { examine } = await import('../engine/doctor.ts');
+      const { runChecks } = await import('../engine/doctor.ts');
       const { checkSettings } = await import('./check-settings.ts');
-      const checks = await examine(backend.home, () => checkSettings(backend.home));
+      const checks = await runChecks(backend.home, () => checkSettings(backend.home));
       return { ok: checks.every(({ ok }) => ok), checks };
     },
   };

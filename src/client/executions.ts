@@ -1,7 +1,7 @@
 /** The SDK methods that apply to every kind of execution, such as `list`, `show`, `retry` and `cancel`. */
 
 import { parseDuration } from '../contracts/duration.ts';
-import { badInput, OncelyError } from '../contracts/errors.ts';
+import { badInput, wrongState } from '../contracts/errors.ts';
 import { type Execution, hasEnded, type Kind, type State } from '../contracts/execution.ts';
 import { correctionsIn } from '../contracts/issue-run.ts';
 import type {
@@ -114,8 +114,7 @@ export function executionVerbs(backend: Backend): ExecutionVerbs {
 
   async function pauseOrResume<Shown>(id: string, paused: boolean): Promise<Shown> {
     const [stored, { setPaused }] = await load(id);
-    if (!setPaused)
-      throw new OncelyError('wrong_state', `${id} is a ${stored.execution.kind}, not a reminder or a watch.`);
+    if (!setPaused) throw wrongState(`${id} is a ${stored.execution.kind}, not a reminder or a watch.`);
     await setPaused(backend, stored, paused);
     return present(id) as Promise<Shown>;
   }
@@ -126,7 +125,7 @@ export function executionVerbs(backend: Backend): ExecutionVerbs {
     resume: (id) => pauseOrResume(id, false),
 
     async list({ since, ...filter } = {}) {
-      const from = since === undefined ? undefined : timeOf(since);
+      const from = since === undefined ? undefined : parseSince(since);
       await wakeForLiveWork(backend);
       const store = await backend.store();
       await reportDoubts(store);
@@ -142,12 +141,11 @@ export function executionVerbs(backend: Backend): ExecutionVerbs {
 
     async answer(id, answer = {}) {
       const [stored, { question }] = await load(id);
-      if (!question)
-        throw new OncelyError('wrong_state', `${id} is a ${stored.execution.kind}, which has no review.`);
+      if (!question) throw wrongState(`${id} is a ${stored.execution.kind}, which has no review.`);
       const { approve, reject, decisions, plan, revise } = answer;
       const corrections = correctionsIn(answer);
       if (corrections && stored.execution.kind !== 'issueRun')
-        throw new OncelyError('bad_input', `${id} has plans, and no split to correct.`);
+        throw badInput(`${id} has plans, not findings, so there is no split to correct.`);
       const given = approve || reject || (decisions ?? plan ?? revise ?? corrections) !== undefined;
       if (given) await question.answer(backend, stored, answer);
       if (!answer.detach) return given || question.isComing?.(stored) ? wait(id, answer) : present(id);
@@ -156,7 +154,7 @@ export function executionVerbs(backend: Backend): ExecutionVerbs {
 
     async retry(id, options = {}) {
       const [stored, { retry }] = await load(id);
-      if (!retry) throw new OncelyError('wrong_state', `A ${stored.execution.kind} has nothing to retry.`);
+      if (!retry) throw wrongState(`A ${stored.execution.kind} has nothing to retry.`);
       if (options.hint !== undefined && stored.execution.kind !== 'work')
         throw badInput(`Only a work takes a hint, and ${id} is a ${stored.execution.kind}.`);
       await retry(backend, stored, options.hint);
@@ -168,7 +166,7 @@ export function executionVerbs(backend: Backend): ExecutionVerbs {
       const [stored, { confirm }] = await load(id);
       if (!confirm) {
         const advice = `To take a failure off the top of the list: oncely dismiss ${id}`;
-        throw new OncelyError('wrong_state', `A ${stored.execution.kind} has nothing to confirm. ${advice}`);
+        throw wrongState(`A ${stored.execution.kind} has nothing to confirm. ${advice}`);
       }
       await confirm(backend, stored, options);
       return present(id);
@@ -177,7 +175,7 @@ export function executionVerbs(backend: Backend): ExecutionVerbs {
     async dismiss(id) {
       const [{ execution }] = await load(id);
       if (await dismissExecution(await backend.store(), id)) return present(id);
-      throw new OncelyError('wrong_state', `${id} is ${execution.state}, so it has no failure to dismiss.`);
+      throw wrongState(`${id} is ${execution.state}, so it has no failure to dismiss.`);
     },
 
     async cancel(id) {
@@ -195,21 +193,19 @@ export function executionVerbs(backend: Backend): ExecutionVerbs {
 
     async *log(id, options = {}) {
       const [stored, { log }] = await load(id);
-      if (!log)
-        throw new OncelyError(
-          'wrong_state',
-          `A ${stored.execution.kind} keeps no log. See it with: oncely show ${id}`,
-        );
+      if (!log) throw wrongState(`A ${stored.execution.kind} keeps no log. See it with: oncely show ${id}`);
       yield* log(backend, stored, options);
     },
   };
 }
 
-function timeOf(since: string): number {
+function parseSince(since: string): number {
   if (!/^\s*\d{4}-/.test(since)) return Date.now() - parseDuration(since, '--since');
   // A date without a time gets `T00:00`, so that it means local midnight and not midnight in UTC.
   const time = Date.parse(since.trim().replace(/^(\d{4}-\d\d-\d\d)$/, '$1T00:00'));
   if (Number.isNaN(time))
-    throw badInput(`--since: "${since}" is no date. Give one such as 2026-03-01, or a duration such as 12h.`);
+    throw badInput(
+      `--since: "${since}" is not a date. Give one such as 2026-03-01, or a duration such as 12h.`,
+    );
   return time;
 }

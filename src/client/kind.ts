@@ -1,4 +1,4 @@
-import { OncelyError } from '../contracts/errors.ts';
+import { wrongState } from '../contracts/errors.ts';
 import type { Execution } from '../contracts/execution.ts';
 import type { Answer, ConfirmOptions, LogChunk, LogOptions } from '../contracts/options.ts';
 import { isOnThisHost } from '../home/home.ts';
@@ -36,8 +36,7 @@ export interface KindHandler<Shown extends Execution = Execution, Verbs = object
 }
 
 export function requireFailed({ id, state }: Execution, advice = ''): void {
-  if (state !== 'failed')
-    throw new OncelyError('wrong_state', `${id} is ${state}, so it has no failure to retry.${advice}`);
+  if (state !== 'failed') throw wrongState(`${id} is ${state}, so it has no failure to retry.${advice}`);
 }
 
 /**
@@ -49,8 +48,5 @@ export async function requireOwnHost(
   { execution, request }: StoredExecution<{ queue: string }>,
 ): Promise<void> {
   if (await isOnThisHost(home, request)) return;
-  throw new OncelyError(
-    'wrong_state',
-    `This ${execution.kind} belongs to another machine or home. Ask there.`,
-  );
+  throw wrongState(`This ${execution.kind} belongs to another machine or home. Run this command there.`);
 }

@@ -72,7 +72,7 @@ export async function updateWorkflow(
   if (hasEnded((await readChecked(backend, id)).execution.state)) return false;
   throw new OncelyError(
     'engine',
-    `The workflow of ${id} was lost before it confirmed this request, and has been started anew. If the request had no effect, make it again. See: oncely show ${id}`,
+    `The workflow of ${id} was lost before it confirmed this request, and has been restarted. If the request had no effect, make it again. See: oncely show ${id}`,
   );
 }
 

@@ -13,7 +13,7 @@ import {
 } from '../contracts/plan.ts';
 import { checkProposal } from '../contracts/plan-checks.ts';
 import { impliedVersion, type PlanState } from '../plans/plan-state.ts';
-import { glanceAt, type PlanGlance, readSession, soleSession, statusOf } from '../plans/read.ts';
+import { type PlanGlance, readQuickStatus, readSession, soleSession, toPlanStatus } from '../plans/read.ts';
 import type { StoredExecution } from '../store/executions.ts';
 import { vouchFor } from '../store/vouched-texts.ts';
 import { workOf } from '../store/work-sessions.ts';
@@ -84,9 +84,9 @@ export const plan: KindHandler<Plan, PlanVerbs> = {
       off: () => update(backend, name, PLAN.off),
       async status() {
         await wakeForLiveWork(backend);
-        return statusOf(await readSession(await backend.store(), name));
+        return toPlanStatus(await readSession(await backend.store(), name));
       },
-      glance: async () => glanceAt(await backend.store(), name),
+      glance: async () => readQuickStatus(await backend.store(), name),
       step: async (stepId) => update(backend, name, PLAN.step, { stepId: checkName('the step ID', stepId) }),
       async propose(proposal) {
         checkProposal(proposal);
@@ -107,12 +107,12 @@ export const plan: KindHandler<Plan, PlanVerbs> = {
 
   present: async (backend, stored): Promise<Plan> => ({
     ...stored.execution,
-    ...statusOf(await stateOf(backend, stored)),
+    ...toPlanStatus(await readPlanState(backend, stored)),
     kind: 'plan',
   }),
 
   async cancel(backend, stored) {
-    const { session: name, proposal } = await stateOf(backend, stored);
+    const { session: name, proposal } = await readPlanState(backend, stored);
     await update(backend, name, PLAN.withdraw, { version: proposal?.version ?? 0 }).catch(
       (error: unknown) => {
         if (!(error instanceof OncelyError && error.code === 'wrong_state')) throw error;
@@ -161,7 +161,7 @@ async function sendAnswer(
   return update(backend, name, verb, { ...options, version });
 }
 
-async function stateOf(backend: Backend, { input }: StoredExecution): Promise<PlanState> {
+async function readPlanState(backend: Backend, { input }: StoredExecution): Promise<PlanState> {
   return readSession(await backend.store(), (input as PlanInput).session);
 }
 

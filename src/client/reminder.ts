@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseDuration } from '../contracts/duration.ts';
-import { badInput, OncelyError } from '../contracts/errors.ts';
+import { badInput, OncelyError, wrongState } from '../contracts/errors.ts';
 import { hasEnded } from '../contracts/execution.ts';
 import { type InboxEntry, REMINDER, type Reminder } from '../contracts/reminder.ts';
 import { type ReminderState, snooze } from '../contracts/reminder-state.ts';
@@ -8,8 +8,13 @@ import { reportDoubts } from '../effects/doubts.ts';
 import { adviseAtLogin } from '../engine/at-login.ts';
 import { addSecrets, type Secrets } from '../home/secrets.ts';
 import { draftReminder, readReminder, type StoredReminder } from '../reminders/admit.ts';
-import { hostOf, ownDestinations, type RemindOptions, secretsOf } from '../reminders/options.ts';
-import { outcomeOf } from '../reminders/outcome.ts';
+import {
+  collectSecrets,
+  findHostChannels,
+  ownDestinations,
+  type RemindOptions,
+} from '../reminders/options.ts';
+import { computeFinalStatus } from '../reminders/outcome.ts';
 import { recurs } from '../reminders/schedule/schedule.ts';
 import { confirmDeliveries, readDeliveries, reopenDeliveries } from '../store/deliveries.ts';
 import { addExecution, idFor, saveDetails } from '../store/executions.ts';
@@ -48,10 +53,10 @@ function verbs(backend: Backend): ReminderVerbs {
       const id = idFor(options.id);
       const store = await backend.store();
       const draft = await draftReminder(store, id, options, await ownDestinations(store, backend, options));
-      const secrets = draft && (await secretsOf(backend, draft.request));
+      const secrets = draft && (await collectSecrets(backend, draft.request));
       const { embedded } = await backend.engine();
       if (draft && secrets) {
-        if (store.shared) draft.request.host = await hostOf(backend, draft.request);
+        if (store.shared) draft.request.host = await findHostChannels(backend, draft.request);
         // Both are saved in one transaction, so that the reminder cannot start before its secrets are saved.
         await store.atomically(async () => {
           if (await addExecution(store, draft)) await addSecrets(backend.home, id, secrets);
@@ -98,21 +103,21 @@ export const reminder: KindHandler<Reminder, ReminderVerbs> = {
 
   async setPaused(backend, { execution: { id } }, paused) {
     const ended = await sendUpdate(backend, id, paused ? REMINDER.pause : REMINDER.resume);
-    if (ended) throw new OncelyError('wrong_state', `${id} has ended as ${ended.execution.state}.`);
+    if (ended) throw wrongState(`${id} has ended as ${ended.execution.state}.`);
   },
 
   async confirm(backend, { execution: { id } }, { delivery, result }) {
-    if (result !== undefined) throw badInput('A reminder has no result. Leave it out.');
+    if (result !== undefined) throw badInput('A reminder has no result. Leave out --result.');
     const store = await backend.store();
     await store.atomically(async () => {
       const found = await confirmDeliveries(store, id, delivery);
       const { state } = (await readReminder(store, id)).execution;
       if (!found && (delivery !== undefined || state !== 'unconfirmed')) {
         const what = delivery === undefined ? 'delivery' : `delivery ${delivery}`;
-        throw new OncelyError('wrong_state', `${id} has no unconfirmed ${what}. See: oncely show ${id}`);
+        throw wrongState(`${id} has no unconfirmed ${what}. See: oncely show ${id}`);
       }
       if (state === 'unconfirmed' || state === 'cancelled')
-        await saveStatus(store, id, await outcomeOf(store, id, state === 'cancelled'));
+        await saveStatus(store, id, await computeFinalStatus(store, id, state === 'cancelled'));
     });
   },
 
@@ -123,7 +128,7 @@ export const reminder: KindHandler<Reminder, ReminderVerbs> = {
     const ended = await sendUpdate(backend, id, REMINDER.retry);
     if (!ended) return;
     if (ended.execution.state === 'done')
-      throw new OncelyError('wrong_state', `${id} was delivered. To have it again: oncely snooze ${id}`);
+      throw wrongState(`${id} was delivered. To get it again: oncely snooze ${id}`);
     // If the workflow was terminated, the retry only continues it. Unconfirmed deliveries are not sent again, because
     // the user has not been told about them yet.
     const goesOn = ended.execution.error?.code === 'engine';
@@ -162,7 +167,7 @@ async function reopen(
   nextState: () => Promise<ReminderState>,
 ): Promise<void> {
   const { id, state } = ended.execution;
-  if (state === 'cancelled') throw new OncelyError('wrong_state', `${id} was cancelled. Set a new reminder.`);
+  if (state === 'cancelled') throw wrongState(`${id} was cancelled. Set a new reminder.`);
   const store = await backend.store();
   const secrets = await freshSecrets(backend, ended);
   await relaunch(backend, ended, async () => {
@@ -176,7 +181,7 @@ async function reopen(
  * have its own.
  */
 function freshSecrets(backend: Backend, { request }: StoredReminder): Promise<Secrets> {
-  return secretsOf(backend, request).catch((error: unknown) => {
+  return collectSecrets(backend, request).catch((error: unknown) => {
     if (error instanceof OncelyError) return {};
     throw error;
   });

@@ -8,10 +8,10 @@ import { reconcile } from '../executions/reconcile.ts';
 import { listExecutions } from '../store/executions.ts';
 import type { Backend } from './backend.ts';
 
-const LOOK_MS = 100;
+const POLL_MS = 100;
 /** After this long, the database is polled less often. The end of the workflow still wakes the wait at once. */
 const BRIEF_MS = 2000;
-const LOOK_LATER_MS = 400;
+const SLOW_POLL_MS = 400;
 const CHECK_ENGINE_MS = 1000;
 
 const isSettled = ({ state }: Execution): boolean => state === 'waiting' || hasEnded(state);
@@ -47,13 +47,13 @@ export async function waitFor(
         // Temporal's long poll only wakes this loop early. The result is always read from the database.
         closed ??= workflows.wait(id, over.signal).then(() => true);
       }
-      const pause = Date.now() - began < BRIEF_MS ? LOOK_MS : LOOK_LATER_MS;
+      const pause = Date.now() - began < BRIEF_MS ? POLL_MS : SLOW_POLL_MS;
       if (await Promise.race([closed, sleep(pause, false, { signal: over.signal }).catch(() => false)])) {
         closed = undefined;
         const [now] = await listExecutions(store, { id });
         if (now && until(now)) return now;
         await reconcile(store, workflows, id);
-        await sleep(LOOK_MS);
+        await sleep(POLL_MS);
       }
     }
   } finally {

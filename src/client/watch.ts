@@ -1,4 +1,4 @@
-import { badInput, OncelyError } from '../contracts/errors.ts';
+import { badInput, wrongState } from '../contracts/errors.ts';
 import { hasEnded } from '../contracts/execution.ts';
 import { WATCH, type Watch, type WatchQueue } from '../contracts/watch.ts';
 import { adviseAtLogin } from '../engine/at-login.ts';
@@ -43,7 +43,9 @@ export const watch: KindHandler<Watch, WatchVerbs> = {
 
   question: {
     async answer(_backend, { execution: { id } }) {
-      throw badInput(`A watch asks nothing itself. See which of its works do with: oncely show ${id}`);
+      throw badInput(
+        `A watch has no question of its own. To see which of its works are waiting: oncely show ${id}`,
+      );
     },
   },
 
@@ -54,7 +56,7 @@ export const watch: KindHandler<Watch, WatchVerbs> = {
     if (!paused && !hasEnded(stored.execution.state)) await renewAllSecrets(backend, stored);
     await store.atomically(async () => {
       const watch = await amendWatch(store, id, ({ execution: { state }, details }) => {
-        if (hasEnded(state)) throw new OncelyError('wrong_state', `${id} has ended as ${state}.`);
+        if (hasEnded(state)) throw wrongState(`${id} has ended as ${state}.`);
         return paused ? { paused: details.paused ?? {} } : freshStart();
       });
       // A final status is not saved here, because only the watch's workflow may end it.
@@ -69,7 +71,7 @@ export const watch: KindHandler<Watch, WatchVerbs> = {
     const { id } = execution;
     requireFailed(execution, details.paused ? ` Go on with: oncely resume ${id}` : '');
     if (execution.error?.code === 'work_failed')
-      throw new OncelyError('wrong_state', `Retry its works one by one. See them with: oncely show ${id}`);
+      throw wrongState(`Retry its works one by one. See them with: oncely show ${id}`);
     await requireOwnHost(backend, stored);
     const { secretsOfWork } = await import('../work/options.ts');
     const secrets = await secretsOfWork(backend, { ...request.settings, target: request.target });

@@ -74,7 +74,9 @@ async function present(backend: Backend, stored: StoredExecution): Promise<WebFe
     const { title, markdown } = await readablePage(shown.content, details.result.finalUrl);
     return { ...shown, title, content: markdown };
   } catch (error) {
-    notes.push(`The page could not be made readable (${messageOf(error)}), so it is given as it came.`);
+    notes.push(
+      `The page could not be made readable (${messageOf(error)}), so its HTML is returned unchanged.`,
+    );
     return shown;
   }
 }

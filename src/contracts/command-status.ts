@@ -29,10 +29,10 @@ export function commandStatus(
 ): Status & { details: CommandResult } {
   const { exitCode, signal, spilled } = ending;
   const details = { exitCode, signal, timedOut, stop, outputLost: spilled || undefined };
-  return { ...statusOf(id, ending, details), details };
+  return { ...describeEnding(id, ending, details), details };
 }
 
-function statusOf(
+function describeEnding(
   id: string,
   { exitCode, signal, failure, lost, interrupted }: CommandEnding,
   { timedOut, stop }: CommandResult,

@@ -101,3 +101,5 @@ export function problemOf(error: unknown): Problem {
 }
 
 export const badInput = (message: string): OncelyError => new OncelyError('bad_input', message);
+export const wrongState = (message: string): OncelyError => new OncelyError('wrong_state', message);
+export const notAllowed = (message: string): OncelyError => new OncelyError('not_allowed', message);

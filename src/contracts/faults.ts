@@ -19,6 +19,6 @@ export function isFault(error: unknown): error is Error {
 export function lastingFault(fault: Error): OncelyError {
   return new OncelyError(
     'internal',
-    `A fault in oncely stopped this after ${FAULT_TRIES} tries (${fault.name}: ${fault.message}). Please report it.`,
+    `A bug in oncely stopped this after ${FAULT_TRIES} tries (${fault.name}: ${fault.message}). Please report it.`,
   );
 }

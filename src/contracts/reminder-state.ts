@@ -1,5 +1,5 @@
 /** The state of a reminder, and the pure functions that change it. Times are milliseconds since 1970. */
-import { OncelyError } from './errors.ts';
+import { wrongState } from './errors.ts';
 import type { Status } from './execution.ts';
 
 /** The delivery of one due reminder to one channel. */
@@ -77,14 +77,13 @@ export function fire(
 
 /** Delays a reminder by `ms` if it has not fired yet. If it has, it fires again `ms` from now. */
 export function snooze(reminder: ReminderState, now: number, ms: number): ReminderState {
-  if (reminder.paused) throw new OncelyError('wrong_state', 'This reminder is paused. Resume it first.');
+  if (reminder.paused) throw wrongState('This reminder is paused. Resume it first.');
   const again = reminder.fired > 0;
   return { ...reminder, again, next: (again ? now : Math.max(now, reminder.next ?? now)) + ms };
 }
 
 export function pause(reminder: ReminderState): ReminderState {
-  if (reminder.next === null)
-    throw new OncelyError('wrong_state', 'This reminder has nothing left to pause.');
+  if (reminder.next === null) throw wrongState('This reminder has nothing left to pause.');
   return { ...reminder, paused: true };
 }
 
@@ -97,7 +96,7 @@ export function resume(reminder: ReminderState, now: number, latest?: Occurrence
   return { ...reminder, paused: false, ...(skips && { next: latest.following, again: false }) };
 }
 
-export function statusOf(reminder: ReminderState): Status {
+export function toReminderStatus(reminder: ReminderState): Status {
   if (reminder.next === null || reminder.sending.some(({ round }) => round > 0))
     return { state: 'running', progress: 'sending', details: reminder };
   const progress = reminder.paused

@@ -38,7 +38,7 @@ export const queueLine = (issue: QueuedIssue): DigestLine => ({
 });
 
 /** Returns the sections that are not empty. Within a section, the latest work comes first. */
-export function sectionsOf({
+export function buildSections({
   works,
   queue,
 }: Pick<Watch, 'works' | 'queue'>): { heading: string; lines: DigestLine[] }[] {
@@ -59,7 +59,7 @@ export function sectionsOf({
   return Object.entries(sections).flatMap(([heading, lines]) => (lines.length > 0 ? { heading, lines } : []));
 }
 
-export function costOf({ usage, used, works }: Watch): string | undefined {
+export function formatCost({ usage, used, works }: Watch): string | undefined {
   if (!usage) return works.length > 0 ? 'Cost: the agent has reported none.' : undefined;
   const tokens = `${usage.inputTokens.toLocaleString('en')} tokens in, ${usage.outputTokens.toLocaleString('en')} out`;
   if (usage.costUsd === undefined) return `Cost: the agent reports only tokens (${tokens}).`;

@@ -1,10 +1,12 @@
 /** Makes the system run `oncely up` at each login, through a systemd user unit on Linux or a launchd agent on macOS. */
+
 import { existsSync, writeFileSync } from 'node:fs';
 import { mkdir, rm, symlink } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import { digest } from '../contracts/digest.ts';
 import { messageOf, OncelyError } from '../contracts/errors.ts';
+import { escapeMarkup } from '../contracts/text.ts';
 import { replaceFile } from '../home/durable-file.ts';
 import type { Home } from '../home/home.ts';
 import { builtFile } from '../home/installation.ts';
@@ -22,7 +24,7 @@ const NETWORK = /^(?:(?:HTTPS?|NO)_PROXY|NODE_EXTRA_CA_CERTS|NODE_USE_SYSTEM_CA|
 
 const darwin = process.platform === 'darwin';
 
-function entryOf(home: Home): string {
+function loginEntryPath(home: Home): string {
   const name = `oncely-${digest(home.root).slice(0, 8)}`;
   return darwin
     ? join(homedir(), 'Library/LaunchAgents', `${name}.plist`)
@@ -30,23 +32,23 @@ function entryOf(home: Home): string {
 }
 
 /** The path of the symlink that `systemctl --user enable` would create for this unit. */
-const linkOf = (unit: string): string => join(dirname(unit), 'default.target.wants', basename(unit));
+const enableLinkPath = (unit: string): string => join(dirname(unit), 'default.target.wants', basename(unit));
 
 export async function installAtLogin(home: Home, notify: Notify): Promise<void> {
-  const path = entryOf(home);
+  const path = loginEntryPath(home);
   const command = [process.execPath, builtFile('bin/oncely.cjs'), 'up'];
   const kept = Object.entries(process.env).filter(([name]) => KEPT.test(name) || NETWORK.test(name));
   const env: Record<string, string> = { ...Object.fromEntries(kept), ONCELY_HOME: home.root };
   if (env.NODE_EXTRA_CA_CERTS) env.NODE_EXTRA_CA_CERTS = resolve(env.NODE_EXTRA_CA_CERTS);
   try {
-    await mkdir(dirname(darwin ? path : linkOf(path)), { recursive: true });
+    await mkdir(dirname(darwin ? path : enableLinkPath(path)), { recursive: true });
     await replaceFile(
       path,
       darwin ? launchdAgent(basename(path, '.plist'), command, env) : systemdUnit(command, env),
     );
     if (!darwin) {
-      await rm(linkOf(path), { force: true });
-      await symlink(path, linkOf(path));
+      await rm(enableLinkPath(path), { force: true });
+      await symlink(path, enableLinkPath(path));
     }
   } catch (cause) {
     throw new OncelyError('storage', `Cannot write ${path}: ${messageOf(cause)}`, { cause });
@@ -59,18 +61,18 @@ export async function installAtLogin(home: Home, notify: Notify): Promise<void> 
 }
 
 export async function removeAtLogin(home: Home, notify: Notify): Promise<void> {
-  const path = entryOf(home);
-  for (const file of [linkOf(path), path]) await rm(file, { force: true });
+  const path = loginEntryPath(home);
+  for (const file of [enableLinkPath(path), path]) await rm(file, { force: true });
   notify('The engine will not start at login.');
 }
 
 /** Suggests `oncely up --at-login` to the user. A marker file makes sure that the tip is shown only once. */
 export function adviseAtLogin(home: Home, notify: Notify): void {
   const told = engineFile(home, 'advised-at-login');
-  if (existsSync(told) || existsSync(entryOf(home))) return;
+  if (existsSync(told) || existsSync(loginEntryPath(home))) return;
   writeFileSync(told, '');
   notify(
-    'After a reboot, reminders and watches wait for the next oncely command. To have them go on: oncely up --at-login',
+    'After a reboot, reminders and watches wait for the next oncely command. To start them at login instead: oncely up --at-login',
   );
 }
 
@@ -96,8 +98,7 @@ export function systemdUnit(command: string[], env: Record<string, string>): str
 }
 
 export function launchdAgent(label: string, command: string[], env: Record<string, string>): string {
-  const string = (text: string): string =>
-    `<string>${text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;')}</string>`;
+  const string = (text: string): string => `<string>${escapeMarkup(text)}</string>`;
   const variables = Object.entries(env).map(([name, value]) => `<key>${name}</key>${string(value)}`);
   return [
     '<?xml version="1.0" encoding="UTF-8"?>',

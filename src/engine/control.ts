@@ -73,7 +73,7 @@ export async function ensureEngine(home: Home, notify: Notify, waiting = false):
       if (waiting && !state) {
         throw new OncelyError(
           'engine',
-          'The engine was stopped. Nothing is lost: the work goes on with the next command.',
+          'The engine was stopped. Nothing is lost: unfinished executions continue when you next run oncely.',
         );
       }
       const kept = (waiting || state?.orders.setup === setup) && isRunning(state?.keeper);

@@ -8,7 +8,7 @@ import { isProgram } from '../processes/find-program.ts';
 import { openStore } from '../store/store.ts';
 import { damagedStore } from '../store/witness.ts';
 import { engineStatus } from './control.ts';
-import { installedProgram, namedProgram, PINNED_VERSION, versionOf } from './program.ts';
+import { installedProgram, namedProgram, PINNED_VERSION, readProgramVersion } from './program.ts';
 import { checkServerDatabase, readServerRecord } from './server.ts';
 import { outsideService } from './service.ts';
 
@@ -20,7 +20,7 @@ export interface Check {
 }
 
 /** Runs the checks of `oncely doctor`. It starts no process of the engine and downloads nothing. */
-export async function examine(home: Home, settings: () => Promise<string>): Promise<Check[]> {
+export async function runChecks(home: Home, settings: () => Promise<string>): Promise<Check[]> {
   const checks: Record<string, () => Promise<string>> = {
     async installation() {
       await access(builtFile('workflows.js'), constants.R_OK);
@@ -31,7 +31,7 @@ export async function examine(home: Home, settings: () => Promise<string>): Prom
       const { bavail, bsize } = await statfs(home.root);
       const free = formatBytes(bavail * bsize);
       if (bavail * bsize < LIMITS.attachmentBytes)
-        throw new Error(`Only ${free} are free in ${home.root}. Make room.`);
+        throw new Error(`Only ${free} are free in ${home.root}. Free some disk space.`);
       return `${home.root}, mode ${((await stat(home.root)).mode & 0o777).toString(8)}, ${free} free`;
     },
     settings,
@@ -59,14 +59,14 @@ export async function examine(home: Home, settings: () => Promise<string>): Prom
         [(await readServerRecord(home))?.program ?? ''].find(isProgram) ??
         installedProgram();
       return program
-        ? `${program}: ${await versionOf(program)}`
+        ? `${program}: ${await readProgramVersion(program)}`
         : `not installed; the first command fetches ${PINNED_VERSION}`;
     },
     async engine() {
       const { engine, worker, keeper } = await engineStatus(home);
       if (!keeper.pid) return 'no keeper is running; the next command starts one';
       if (engine.embedded && !engine.pid)
-        throw new Error(`The server keeps ending. See the logs in ${home.logs}`);
+        throw new Error(`The Temporal server keeps exiting. See the logs in ${home.logs}`);
       return worker.pid
         ? `running at ${engine.address}`
         : `running at ${engine.address}, without a worker of its own`;

@@ -1,5 +1,5 @@
 /**
- * Calls Temporal over its HTTP API, to avoid loading the gRPC client, which would about double the time of a short
+ * Calls Temporal over its HTTP API, to avoid loading the gRPC client, which would about triple the time of a short
  * command (see docs/performance.md). If an HTTP call fails, the same call is made with the gRPC client, which has the
  * retries and the error messages.
  */

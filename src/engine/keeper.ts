@@ -14,7 +14,7 @@ import { tryLock } from '../home/lock.ts';
 import { createLogger } from '../home/log.ts';
 import { identify, isRunning, ownIdentity } from '../processes/identity.ts';
 import { stopProcess } from '../processes/signal.ts';
-import { trimLogs, withLogFile } from './log-files.ts';
+import { rotateLogs, withLogFile } from './log-files.ts';
 import { pagePort, revivePage } from './page-process.ts';
 import { blockedPort, freePort } from './ports.ts';
 import { prepareServer, serverCommand, writeServerRecord } from './server.ts';
@@ -31,7 +31,7 @@ import { serveWebUi } from './web-ui.ts';
 
 type Role = 'server' | 'worker';
 
-const LOOK_MS = 500;
+const POLL_MS = 500;
 const LONGEST_PAUSE_MS = 30_000;
 
 const home = homeAt();
@@ -68,8 +68,8 @@ function save(): Promise<void> {
   return write;
 }
 
-async function keep(role: Role): Promise<void> {
-  while (isRunning(state[role])) await sleep(LOOK_MS);
+async function keepRunning(role: Role): Promise<void> {
+  while (isRunning(state[role])) await sleep(POLL_MS);
   for (let failures = 0; ; ) {
     const said = await runOnce(role).catch((error: unknown) => String(error));
     log.warn({ said }, `the ${role} ended`);
@@ -156,7 +156,7 @@ async function openWebUi(): Promise<number> {
   if (orders.server?.webUiPort || (await blockedPort('webUi'))) await switchWebUi(true);
   if (orders.server?.webUiPort) return orders.server.webUiPort;
   throw new Error(
-    'other homes or programs have every port that it can use safely. Stop one with: oncely down',
+    'other programs or oncely installations hold every port that it can use safely. Stop one with: oncely down',
   );
 }
 
@@ -185,7 +185,7 @@ async function serverListens(): Promise<boolean> {
       return true;
     } catch (error) {
       log.error({ error }, "cannot write the server's record");
-      await sleep(LOOK_MS * 2);
+      await sleep(POLL_MS * 2);
     }
   }
   return false;
@@ -213,12 +213,12 @@ if (orders.server) {
   );
 }
 await save();
-for (const role of ['server', 'worker'] as const) if (orders[role]) void keep(role);
+for (const role of ['server', 'worker'] as const) if (orders[role]) void keepRunning(role);
 
 while (existsSync(engineFile(home, 'keeper.lock'))) {
   if (!isSaved) await save().catch(() => {});
   try {
-    trimLogs(home);
+    rotateLogs(home);
   } catch (error) {
     log.error({ error }, 'cannot trim the logs');
   }
@@ -226,7 +226,7 @@ while (existsSync(engineFile(home, 'keeper.lock'))) {
     log.error({ error }, 'cannot start the page');
     return sleep(LONGEST_PAUSE_MS);
   });
-  await sleep(LOOK_MS * 2);
+  await sleep(POLL_MS * 2);
 }
 // The lock file is gone, so oncely's data folder was deleted. No command could find the server and the worker now, so
 // the keeper stops them.

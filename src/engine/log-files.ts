@@ -13,7 +13,7 @@ const LOG_BYTES = 10 * 1024 * 1024;
 
 export const logFile = (home: Home, role: Role): string => join(home.logs, `${role}.log`);
 
-const sizeOf = (path: string): number => statSync(path, { throwIfNoEntry: false })?.size ?? 0;
+const fileSize = (path: string): number => statSync(path, { throwIfNoEntry: false })?.size ?? 0;
 
 /**
  * Opens the process's log file and passes its descriptor to `start`. The returned `lastMessage` reads the last error,
@@ -25,7 +25,7 @@ export function withLogFile<T>(
   start: (fd: number) => T,
 ): { started: T; lastMessage: () => string } {
   const path = logFile(home, role);
-  const from = sizeOf(path);
+  const from = fileSize(path);
   const fd = openSync(path, 'a', 0o600);
   const lastMessage = (): string => {
     const lines = readFileSync(path)
@@ -36,7 +36,7 @@ export function withLogFile<T>(
     const line =
       lines.findLast((text) => /"level":60|^\w*Error|^panic/.test(text)) ??
       lines.at(-1) ??
-      'it gave no reason';
+      'it logged no reason';
     return JSON.parse(/"msg":("(?:[^"\\]|\\.)*")/.exec(line)?.[1] ?? JSON.stringify(line));
   };
   try {
@@ -50,10 +50,10 @@ export function withLogFile<T>(
  * Rotates each log that is over the size limit to `NAME.log.1`. The file is copied and then truncated, as with
  * logrotate's `copytruncate`, because a running process holds it open and would keep writing to a renamed file.
  */
-export function trimLogs(home: Home): void {
+export function rotateLogs(home: Home): void {
   for (const role of ROLES) {
     const path = logFile(home, role);
-    if (sizeOf(path) <= LOG_BYTES) continue;
+    if (fileSize(path) <= LOG_BYTES) continue;
     copyFileSync(path, `${path}.1`);
     truncateSync(path);
   }

@@ -29,7 +29,7 @@ interface PageRecord {
 const GRACE_MS = 2000;
 
 const readPage = (home: Home): Promise<PageRecord | undefined> => readRecord(engineFile(home, 'page.json'));
-const inTurn = <T>(home: Home, work: () => Promise<T>): Promise<T> =>
+const withPageLock = <T>(home: Home, work: () => Promise<T>): Promise<T> =>
   withLock(engineFile(home, 'page.lock'), work);
 
 /**
@@ -38,9 +38,9 @@ const inTurn = <T>(home: Home, work: () => Promise<T>): Promise<T> =>
  */
 export function ensurePage(caller: Caller): Promise<{ port: number; key: string }> {
   const { home } = caller;
-  return inTurn(home, async () => {
+  return withPageLock(home, async () => {
     const last = await readPage(home);
-    const serves = last?.setup === setupOf(caller) && isRunning(last.process) && isInUse(home);
+    const serves = last?.setup === hashSetup(caller) && isRunning(last.process) && isInUse(home);
     const { port } = serves ? last : await startPage(caller, last);
     return { port, key: await readFile(pageKeyFile(home), 'utf8') };
   });
@@ -52,7 +52,7 @@ export function ensurePage(caller: Caller): Promise<{ port: number; key: string 
  */
 export async function revivePage(home: Home): Promise<void> {
   if (!isInUse(home) || (await pagePort(home))) return;
-  await inTurn(home, async () => {
+  await withPageLock(home, async () => {
     const last = await readPage(home);
     if (last && !isRunning(last.process) && isInUse(home))
       await startPage({ home, cwd: existsSync(last.cwd) ? last.cwd : '/', env: process.env }, last);
@@ -61,7 +61,7 @@ export async function revivePage(home: Home): Promise<void> {
 
 export async function stopPage(home: Home): Promise<boolean> {
   if (!existsSync(engineFile(home, 'page.lock'))) return false;
-  return inTurn(home, async () => stopProcess((await readPage(home))?.process, GRACE_MS));
+  return withPageLock(home, async () => stopProcess((await readPage(home))?.process, GRACE_MS));
 }
 
 /** Returns the port of the page's server, or undefined if it is not running. */
@@ -71,7 +71,7 @@ export async function pagePort(home: Home): Promise<number | undefined> {
 }
 
 const isInUse = (home: Home): boolean => existsSync(pageKeyFile(home));
-const setupOf = ({ cwd, env }: Caller): string => digest(installedBuild().id, cwd, env);
+const hashSetup = ({ cwd, env }: Caller): string => digest(installedBuild().id, cwd, env);
 
 async function startPage(caller: Caller, last: PageRecord | undefined): Promise<PageRecord> {
   const { home, cwd, env } = caller;
@@ -89,7 +89,7 @@ async function startPage(caller: Caller, last: PageRecord | undefined): Promise<
       env: { ...env, ONCELY_HOME: home.root },
     }),
   );
-  const record = { port, cwd, setup: setupOf(caller), process: identify(child.pid ?? 0) };
+  const record = { port, cwd, setup: hashSetup(caller), process: identify(child.pid ?? 0) };
   const listens = Promise.race([
     once(child.stdout as NodeJS.ReadableStream, 'data').then(() => true),
     once(child, 'exit').then(() => false),

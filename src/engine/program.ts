@@ -79,7 +79,7 @@ export async function obtainProgram(notify: Notify, places: Places = usual()): P
       try {
         notify(`Getting Temporal ${PINNED_VERSION} from ${name}`);
         const program = await install(folder, places, notify);
-        await versionOf(program);
+        await readProgramVersion(program);
         await rename(program, target);
       } catch (error) {
         failures.push(
@@ -105,7 +105,7 @@ export async function obtainProgram(notify: Notify, places: Places = usual()): P
  * Returns the whole output of `temporal --version`. The CLI's version alone is not enough, because conda-forge's build
  * reports it as 0.0.0-DEV.
  */
-export async function versionOf(program: string): Promise<string> {
+export async function readProgramVersion(program: string): Promise<string> {
   try {
     return (await run(program, ['--version'], { timeout: 60_000 })).stdout.trim();
   } catch (cause) {
@@ -118,7 +118,7 @@ async function download(
   { release, checksum = CHECKSUMS[PLATFORM] }: Places,
   notify: Notify,
 ): Promise<string> {
-  if (!checksum) throw new Error(`there is none for ${PLATFORM}`);
+  if (!checksum) throw new Error(`there is no official archive for ${PLATFORM}`);
   const name = `temporal_cli_${PINNED_VERSION}_${PLATFORM}.tar.gz`;
   const archive = join(folder, name);
   const [{ fetch }, { newDispatcher }] = await Promise.all([import('undici'), import('../home/proxy.ts')]);

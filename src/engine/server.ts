@@ -11,7 +11,7 @@ import { readRecord, replaceFile } from '../home/durable-file.ts';
 import type { Home } from '../home/home.ts';
 import { isProgram } from '../processes/find-program.ts';
 import { freePort } from './ports.ts';
-import { type Notify, namedProgram, obtainProgram, versionOf } from './program.ts';
+import { type Notify, namedProgram, obtainProgram, readProgramVersion } from './program.ts';
 import { engineFile, type ServerRecord } from './state.ts';
 
 const DATABASE = 'temporal.db';
@@ -52,7 +52,7 @@ export async function checkServerDatabase(home: Home): Promise<void> {
   if (!damage) return;
   throw new OncelyError(
     'engine',
-    `Temporal's database ${path} is damaged (${damage}). Run \`oncely down\`, move the files ${DATABASE}* out of that folder, and run \`oncely up\`. What was in flight goes on from the store, and no effect is repeated. The Web UI loses its histories.`,
+    `Temporal's database ${path} is damaged (${damage}). Run \`oncely down\`, move the files ${DATABASE}* out of that folder, and run \`oncely up\`. Unfinished executions then continue from oncely's own database, and no effect is repeated. The Web UI loses its histories.`,
   );
 }
 
@@ -101,7 +101,7 @@ export async function chooseProgram(home: Home, notify: Notify): Promise<string>
  */
 export async function prepareServer(home: Home, program: string, notify: Notify): Promise<ServerRecord> {
   const last = await readServerRecord(home);
-  const version = await versionOf(program);
+  const version = await readProgramVersion(program);
   if (!existsSync(engineFile(home, DATABASE))) {
     if (last) await writeServerRecord(home, { ...last, version: '' });
   } else if (last?.version !== version) {

@@ -31,7 +31,7 @@ export async function serveWebUi(
   pagePort: () => Promise<number | undefined>,
 ): Promise<void> {
   let changes: Promise<unknown> = Promise.resolve();
-  const inTurn = <T>(change: () => Promise<T>): Promise<T> => {
+  const enqueue = <T>(change: () => Promise<T>): Promise<T> => {
     const changed = changes.then(change);
     changes = changed.catch(() => {});
     return changed;
@@ -46,31 +46,31 @@ export async function serveWebUi(
   // This timer also fires if no request ever comes, which closes a UI server that was left on before the proxy started.
   const idle = setTimeout(() => {
     answering = undefined;
-    void inTurn(temporal.close).catch(() => idle.refresh());
+    void enqueue(temporal.close).catch(() => idle.refresh());
   }, IDLE_MS);
 
   const server = createServer(async (asked, reply) => {
     const { headers } = asked;
     if (!isUsersOwn(headers, port) && !isLinkFrom(await pagePort().catch(() => undefined), headers, port))
-      return say(
+      return sendText(
         reply,
         403,
         `No other page may open the Web UI. Enter http://${LOOPBACK}:${port} in the address bar.`,
       );
     idle.refresh();
     try {
-      const to = await inTurn(open);
+      const to = await enqueue(open);
       idle.refresh();
       await forward(asked, reply, to);
     } catch (error) {
       if (reply.headersSent) reply.destroy();
-      else say(reply, 502, `The Web UI is not there: ${messageOf(error)}`);
+      else sendText(reply, 502, `The Web UI is not available: ${messageOf(error)}`);
     }
   });
   await once(server.listen(port, LOOPBACK), 'listening');
 }
 
-function say(reply: ServerResponse, status: number, text: string): void {
+function sendText(reply: ServerResponse, status: number, text: string): void {
   reply.writeHead(status, { 'content-type': 'text/plain; charset=utf-8' }).end(`${text}\n`);
 }
 

@@ -1,5 +1,5 @@
 import { hasEnded, type Kind, type Status } from '../contracts/execution.ts';
-import { forgetSecrets, hasSecrets, holdersOfSecrets } from '../home/secrets.ts';
+import { forgetSecrets, hasSecrets, listExecutionsWithSecrets } from '../home/secrets.ts';
 import { findExecution, readExecution, type StoredExecution } from '../store/executions.ts';
 import { reportToInbox } from '../store/inbox.ts';
 import { type Reporter, saveStatus, silenceRun } from '../store/statuses.ts';
@@ -67,5 +67,6 @@ export async function abandonExecution(store: Store, seen: StoredExecution, stat
 
 /** Deletes the secrets of what another machine's worker ended, and of what a client that died never stored. */
 export async function sweepSecrets(store: Store, knownLive: Set<string> = new Set()): Promise<void> {
-  for (const id of await holdersOfSecrets(store.home)) if (!knownLive.has(id)) await forgetIfEnded(store, id);
+  for (const id of await listExecutionsWithSecrets(store.home))
+    if (!knownLive.has(id)) await forgetIfEnded(store, id);
 }

@@ -13,10 +13,10 @@ const KEPT_MS = 30 * 24 * 3600_000;
  * The copies are files rather than database rows, because the paths only make sense on this machine, and files are
  * quicker for the hook to reach.
  */
-const folderOf = (home: Home): string => join(home.root, 'pasted');
+const pastedFolder = (home: Home): string => join(home.root, 'pasted');
 
 export function findPasted(home: Home, original: string): { path: string; keptAt: number } | undefined {
-  const path = join(folderOf(home), digest(original));
+  const path = join(pastedFolder(home), digest(original));
   const keptAt = statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
   return keptAt > Date.now() - KEPT_MS ? { path, keptAt } : undefined;
 }
@@ -27,8 +27,8 @@ export async function keepPasted(
   bytes: AsyncIterable<Uint8Array> | Iterable<Uint8Array>,
 ): Promise<void> {
   const { replaceFile } = await import('./durable-file.ts');
-  mkdirSync(folderOf(home), { recursive: true, mode: 0o700 });
-  await replaceFile(join(folderOf(home), digest(original)), bytes);
+  mkdirSync(pastedFolder(home), { recursive: true, mode: 0o700 });
+  await replaceFile(join(pastedFolder(home), digest(original)), bytes);
 }
 
 /** Deletes the entries of `folder` that have not changed for 30 days. */
@@ -41,4 +41,4 @@ export function sweepFolder(folder: string): void {
   }
 }
 
-export const sweepPasted = (home: Home): void => sweepFolder(folderOf(home));
+export const sweepPasted = (home: Home): void => sweepFolder(pastedFolder(home));

@@ -11,27 +11,29 @@ import type { Home } from './home.ts';
 
 export type Secrets = Record<string, string>;
 
-const pathOf = (home: Home, execution: string): string => join(home.secrets, `${checkId(execution)}.json`);
+const secretsPath = (home: Home, execution: string): string =>
+  join(home.secrets, `${checkId(execution)}.json`);
 
-export const hasSecrets = (home: Home, execution: string): boolean => existsSync(pathOf(home, execution));
+export const hasSecrets = (home: Home, execution: string): boolean =>
+  existsSync(secretsPath(home, execution));
 
 export async function readSecrets(home: Home, execution: string): Promise<Secrets> {
-  return (await readRecord<Secrets>(pathOf(home, execution))) ?? {};
+  return (await readRecord<Secrets>(secretsPath(home, execution))) ?? {};
 }
 
 export async function addSecrets(home: Home, execution: string, secrets: Secrets): Promise<void> {
   if (Object.keys(secrets).length === 0) return;
   await replaceFile(
-    pathOf(home, execution),
+    secretsPath(home, execution),
     JSON.stringify({ ...(await readSecrets(home, execution)), ...secrets }),
   );
 }
 
 export function forgetSecrets(home: Home, execution: string): Promise<void> {
-  return rm(pathOf(home, execution), { force: true });
+  return rm(secretsPath(home, execution), { force: true });
 }
 
 /** Returns the IDs of the executions that have a secrets file. */
-export async function holdersOfSecrets(home: Home): Promise<string[]> {
+export async function listExecutionsWithSecrets(home: Home): Promise<string[]> {
   return (await readdir(home.secrets)).flatMap((name) => /^(\w.*)\.json$/.exec(name)?.[1] ?? []);
 }

@@ -14,7 +14,7 @@ export type Bytes = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
 /**
  * Returns a staged file's name on disk: its hash, plus the original extension so that viewers and agents know its type.
  */
-export function blobOf({ name, sha256 }: StagedFile): string {
+export function storedFileName({ name, sha256 }: StagedFile): string {
   return sha256 + (/\.[a-z0-9]{1,8}$/.exec(name.toLowerCase())?.[0] ?? '');
 }
 
@@ -40,7 +40,7 @@ export function writeStaged(
   return withDraft(home.staged, measured(), async (draft) => {
     const file = { name, sha256: hash.digest('hex'), size };
     await register(file, draft);
-    await rename(draft, join(home.staged, blobOf(file)));
+    await rename(draft, join(home.staged, storedFileName(file)));
     return file;
   });
 }

@@ -24,11 +24,11 @@ const ANNOTATION = /\[Image: source: ((?:[^[\]\n]|\[[^[\]\n]{0,50}\]){1,1000})\]
 const TRANSCRIPT_BYTES = 32 * 1024 * 1024;
 
 export async function stagePastedImages(event: HookEvent, home: Home, notes: HookNotes): Promise<void> {
-  const transcript = event.transcript_path && withHome(event.transcript_path);
-  const { lines, end } = transcript ? unsearched(transcript, notes.searched(transcript)) : { lines: [] };
+  const transcript = event.transcript_path && expandTilde(event.transcript_path);
+  const { lines, end } = transcript ? readNewLines(transcript, notes.searched(transcript)) : { lines: [] };
   const found: Pasted[] = [
-    ...inTranscript(lines),
-    ...[...annotated(event.prompt ?? ''), ...inCaches(event)].map((path) => ({ path })),
+    ...findTranscriptImages(lines),
+    ...[...findAnnotatedPaths(event.prompt ?? ''), ...listCachedImages(event)].map((path) => ({ path })),
   ];
   const fresh = found.filter(({ path, base64 }) => {
     // A resumed session may reuse file names such as `1.png`, so a file that is newer than its copy is copied again.
@@ -39,11 +39,11 @@ export async function stagePastedImages(event: HookEvent, home: Home, notes: Hoo
   if (transcript && end) notes.markSearched(transcript, end);
 }
 
-const withHome = (path: string): string => path.replace(/^~(?=\/)/, homedir);
+const expandTilde = (path: string): string => path.replace(/^~(?=\/)/, homedir);
 
-function annotated(text: string): string[] {
+function findAnnotatedPaths(text: string): string[] {
   return [...text.matchAll(ANNOTATION)]
-    .map(([, path = '']) => normalize(withHome(path.trim())))
+    .map(([, path = '']) => normalize(expandTilde(path.trim())))
     .filter((path) => isAbsolute(path));
 }
 
@@ -51,7 +51,7 @@ function annotated(text: string): string[] {
  * Lists the files in Claude Code's image caches for this session. These folders are undocumented: older versions use
  * the first, and newer versions the other two.
  */
-function inCaches({
+function listCachedImages({
   session_id: id,
   transcript_path: transcript,
   scratchpad_dir: scratch,
@@ -78,7 +78,7 @@ function inCaches({
  * Reads what was added to the transcript since the last prompt. `lines` is empty if none of it mentions an image, and
  * `end` is where to continue next time.
  */
-function unsearched(path: string, searched: number): { lines: string[]; end?: number } {
+function readNewLines(path: string, searched: number): { lines: string[]; end?: number } {
   const size = existsSync(path) ? statSync(path).size : 0;
   if (size === 0 || size === searched) return { lines: [] };
   const from = Math.max(searched < size ? searched : 0, size - TRANSCRIPT_BYTES);
@@ -94,15 +94,15 @@ function unsearched(path: string, searched: number): { lines: string[]; end?: nu
  * Finds pasted images in transcript lines. Only a user's text block that holds nothing but `[Image: source: …]` notes
  * counts, because an agent's reply or a tool's output could name any file.
  */
-function inTranscript(lines: string[]): Pasted[] {
+function findTranscriptImages(lines: string[]): Pasted[] {
   let images: (string | undefined)[] = [];
   return lines.flatMap((line) => {
-    const blocks = line.includes(OPENING) || line.includes('"image"') ? usersBlocks(line) : [];
+    const blocks = line.includes(OPENING) || line.includes('"image"') ? parseUserBlocks(line) : [];
     const shown = blocks.filter((block) => block?.type === 'image');
     if (shown.length > 0) images = shown.map(({ source }) => source?.data);
     const paths = blocks.flatMap((block) =>
       block?.type === 'text' && block.text?.replace(ANNOTATION, '').trim() === ''
-        ? annotated(block.text)
+        ? findAnnotatedPaths(block.text)
         : [],
     );
     if (paths.length === 0) return [];
@@ -112,7 +112,7 @@ function inTranscript(lines: string[]): Pasted[] {
   });
 }
 
-function usersBlocks(line: string): Block[] {
+function parseUserBlocks(line: string): Block[] {
   try {
     const { type, isSidechain, message } = JSON.parse(line);
     if (type !== 'user' || isSidechain) return [];

@@ -2,10 +2,10 @@ import { readFileSync, writeSync } from 'node:fs';
 import { messageOf } from '../contracts/errors.ts';
 import { type Home, homeAt } from '../home/home.ts';
 import { sweepPasted } from '../home/pasted.ts';
-import { glance } from './glance.ts';
 import { HookNotes } from './notes.ts';
 import { stagePastedImages } from './pasted-images.ts';
 import { EDIT_TOOLS, type HookAnswer, type HookEvent } from './protocol.ts';
+import { quickRead } from './quick-read.ts';
 
 /** The longest that the hook delays a prompt while it waits for the database or for Temporal. */
 const TIMEOUT_MS = 3000;
@@ -16,18 +16,18 @@ const TIMEOUT_MS = 3000;
  */
 export async function runHook(): Promise<never> {
   try {
-    const answer = await answerTo(JSON.parse(readFileSync(0, 'utf8')), homeAt());
+    const answer = await handleEvent(JSON.parse(readFileSync(0, 'utf8')), homeAt());
     if (answer) {
       const text = `${JSON.stringify({ hookSpecificOutput: answer })}\n`;
       await new Promise((done) => process.stdout.on('error', done).write(text, done));
     }
   } catch (error) {
-    complain(error);
+    printError(error);
   }
   process.exit(0);
 }
 
-async function answerTo(event: HookEvent, home: Home): Promise<HookAnswer | undefined> {
+async function handleEvent(event: HookEvent, home: Home): Promise<HookAnswer | undefined> {
   const hookEventName = event.hook_event_name;
   const session = process.env.ONCELY_SESSION || event.session_id;
   if (!session) return undefined;
@@ -40,7 +40,7 @@ async function answerTo(event: HookEvent, home: Home): Promise<HookAnswer | unde
   }
 
   if (hookEventName === 'PreToolUse' && EDIT_TOOLS.includes(event.tool_name ?? '')) {
-    const { active, pending } = await inTime(glance(home, session));
+    const { active, pending } = await withTimeout(quickRead(home, session));
     if (!active && !pending) return undefined;
     const permissionDecisionReason =
       "oncely's plan mode is on, so files may not be changed by any means. Propose plans, and wait for the user to choose one.";
@@ -51,23 +51,25 @@ async function answerTo(event: HookEvent, home: Home): Promise<HookAnswer | unde
   const notes = new HookNotes(home, session);
   // ONCELY_PHASE is set when oncely itself runs the agent. The prompt then quotes an issue, and image paths in it were
   // not pasted by the user.
-  if (!process.env.ONCELY_PHASE) await stagePastedImages(event, home, notes).catch(complain);
-  const { news, overdue } = await inTime(glance(home, session));
+  if (!process.env.ONCELY_PHASE) await stagePastedImages(event, home, notes).catch(printError);
+  const { news, overdue } = await withTimeout(quickRead(home, session));
   if (!news && !overdue && notes.unreportedSteps().length === 0) return undefined;
-  const { takeSteps, narrate } = await import('./steps.ts');
+  const { takeSteps, formatSteps } = await import('./steps.ts');
   const answered: Parameters<typeof takeSteps>[3] = new Map();
-  await inTime(takeSteps(home, session, notes, answered)).catch(complain);
-  const additionalContext = narrate([...answered].flatMap(([id, step]) => (notes.claimStep(id) ? step : [])));
+  await withTimeout(takeSteps(home, session, notes, answered)).catch(printError);
+  const additionalContext = formatSteps(
+    [...answered].flatMap(([id, step]) => (notes.claimStep(id) ? step : [])),
+  );
   return additionalContext ? { hookEventName, additionalContext } : undefined;
 }
 
-function inTime<T>(work: Promise<T>): Promise<T> {
+function withTimeout<T>(work: Promise<T>): Promise<T> {
   return new Promise((resolve, reject) => {
     setTimeout(() => reject(new Error('no answer in time; the next prompt asks again')), TIMEOUT_MS);
     work.then(resolve, reject);
   });
 }
 
-function complain(error: unknown): void {
+function printError(error: unknown): void {
   writeSync(2, `oncely hook: ${messageOf(error)}\n`);
 }

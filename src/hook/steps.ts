@@ -34,7 +34,7 @@ export async function takeSteps(
   answered.set(id, await plan.step(id));
 }
 
-export function narrate(steps: PlanStep[]): string {
+export function formatSteps(steps: PlanStep[]): string {
   return steps
     .flatMap(({ notice, reminders }) => [
       ...(notice ? [`oncely: ${notice}`] : []),

@@ -11,7 +11,10 @@ export const offset = z
 
 export const Page = z.object({
   text: z.string().describe('Untrusted.'),
-  nextOffset: z.int().optional().describe('Present if the text was cut. Pass it as "offset" to read on.'),
+  nextOffset: z
+    .int()
+    .optional()
+    .describe('Present if the text was cut. Pass it as "offset" to get the next page.'),
 });
 
 type Chunks = Iterable<{ bytes: Uint8Array }> | AsyncIterable<{ bytes: Uint8Array }>;
@@ -20,7 +23,7 @@ type Chunks = Iterable<{ bytes: Uint8Array }> | AsyncIterable<{ bytes: Uint8Arra
  * Returns the page that starts at byte `wanted`, which counts from the end if it is negative. `read` may be called
  * twice, and must start from the beginning each time. Only one page is held in memory.
  */
-export async function pageOf(read: () => Chunks, wanted: number): Promise<z.infer<typeof Page>> {
+export async function readPage(read: () => Chunks, wanted: number): Promise<z.infer<typeof Page>> {
   let from = wanted;
   if (wanted < 0) for await (const { bytes } of read()) from += bytes.length;
   from = Math.max(from, 0);
@@ -40,9 +43,9 @@ export async function pageOf(read: () => Chunks, wanted: number): Promise<z.infe
   return { text: untrusted(bytes.toString('utf8', 0, end)), nextOffset: from + end };
 }
 
-export function pageOfText(text: string, wanted: number): Promise<z.infer<typeof Page>> {
+export function readTextPage(text: string, wanted: number): Promise<z.infer<typeof Page>> {
   const bytes = Buffer.from(text);
-  return pageOf(() => [{ bytes }], wanted);
+  return readPage(() => [{ bytes }], wanted);
 }
 
 const continuesCharacter = (byte: number): boolean => byte >> 6 === 0b10;

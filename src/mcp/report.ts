@@ -6,7 +6,7 @@ import * as z from 'zod';
 import type { AnyExecution } from '../client/kinds.ts';
 import { type Execution, KIND_NAMES, STATES } from '../contracts/execution.ts';
 import { untrusted } from '../contracts/untrusted.ts';
-import { PAGE_BYTES, Page, pageOf, pageOfText } from './page.ts';
+import { PAGE_BYTES, Page, readPage, readTextPage } from './page.ts';
 import type { Call } from './tool.ts';
 
 const FINDINGS_LISTED = 50;
@@ -69,7 +69,7 @@ interface Wanted {
   offset?: number;
 }
 
-export function briefOf({ id, kind, state, summary, progress, createdAt }: Execution): z.infer<typeof Brief> {
+export function toBrief({ id, kind, state, summary, progress, createdAt }: Execution): z.infer<typeof Brief> {
   return { id, kind, state, summary: untrusted(`${summary}: ${progress}`), createdAt };
 }
 
@@ -79,11 +79,11 @@ export async function report(
 ): Promise<Report> {
   const execution = await afterWaiting(call, id, waitSeconds);
   const { state, error } = execution;
-  const particulars = await particularsOf(call, execution, offset);
+  const particulars = await buildKindFields(call, execution, offset);
   const advice = [
     repeated &&
       'An earlier call did this, and it was not done again. To do it again, give a new idempotencyKey.',
-    state === 'running' && 'It goes on. Wait for it with show_execution.',
+    state === 'running' && 'It is still running. Wait for it with show_execution.',
     state === 'waiting' &&
       `It waits for the user. Ask them to run: oncely ${execution.kind === 'watch' ? 'show' : 'review'} ${id} (or, for the page: oncely open ${id})`,
     particulars.doubts?.[0] && 'The notes may have been split wrongly: see doubts.',
@@ -93,7 +93,7 @@ export async function report(
       `The text is cut. Call show_execution with offset ${particulars.nextOffset} to read on, or -${PAGE_BYTES} for its end.`,
   ].filter(Boolean);
   return {
-    ...briefOf(execution),
+    ...toBrief(execution),
     repeated,
     advice: advice.join(' ') || undefined,
     error: error && { code: error.code, message: untrusted(error.message) },
@@ -119,22 +119,22 @@ async function afterWaiting(
   }
 }
 
-async function particularsOf(
+async function buildKindFields(
   { agent }: Call,
   execution: AnyExecution,
   offset: number,
 ): Promise<Partial<Report> & z.infer<typeof Page>> {
   const paged = (...lines: (string | undefined | null)[]): Promise<z.infer<typeof Page>> =>
-    pageOfText(lines.filter(Boolean).join('\n'), offset);
+    readTextPage(lines.filter(Boolean).join('\n'), offset);
 
   switch (execution.kind) {
     case 'command': {
       const { id, exitCode, signal, timedOut } = execution;
-      return { exitCode, signal, timedOut, ...(await pageOf(() => agent.log(id), offset)) };
+      return { exitCode, signal, timedOut, ...(await readPage(() => agent.log(id), offset)) };
     }
     case 'webFetch': {
       const { status, title, content, contentType, notes } = execution;
-      const body = content ?? (contentType && `The body is ${contentType}, which is no text.`);
+      const body = content ?? (contentType && `The body is ${contentType}, which is not text.`);
       return { status, ...(await paged(...notes, title, body)) };
     }
     case 'reminder': {

@@ -42,7 +42,12 @@ export const idempotencyKey = z
  * The input field for how long a tool waits. It is at most 50 seconds, because Codex gives up on a tool after a minute.
  */
 export const waitSeconds = (byDefault: number): z.ZodDefault<z.ZodNumber> =>
-  z.number().min(0).max(50).default(byDefault).describe('How long to wait. The work goes on after that.');
+  z
+    .number()
+    .min(0)
+    .max(50)
+    .default(byDefault)
+    .describe('How many seconds to wait for the result. The execution keeps running after that.');
 
 export const sessionName = z
   .string()

@@ -15,7 +15,7 @@ import { createServer } from './server.ts';
 
 /** The process exits after this long without a request. An open tab sends one at least every minute. */
 const IDLE_MS = Number(process.env.ONCELY_PAGE_IDLE_MS) || 30 * 60_000;
-const LOOK_MS = 1000;
+const POLL_MS = 1000;
 
 const [port, cwd] = [Number(process.argv[2]), process.argv[3]];
 const keyFile = pageKeyFile(homeAt());
@@ -40,4 +40,4 @@ process.stdout.write('listening\n');
 // the new version.
 setInterval(() => {
   if (!existsSync(keyFile) || installedBuild().id !== build) process.exit(0);
-}, LOOK_MS);
+}, POLL_MS);

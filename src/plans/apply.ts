@@ -28,7 +28,7 @@ import {
   step,
   type Verdict,
 } from './plan-state.ts';
-import { readSession, statusOf, stepKey } from './read.ts';
+import { readSession, stepKey, toPlanStatus } from './read.ts';
 
 export type PlanRequest =
   | { type: 'select'; on: boolean }
@@ -74,8 +74,8 @@ export function applyRequest(
   request: PlanRequest,
 ): Promise<Reply> {
   const id = planId(session);
-  const key = ownKeyOf(request) ?? digest(requestId);
-  const fingerprint = request.type === 'propose' ? digestOf(request.proposal) : undefined;
+  const key = deriveRequestKey(request) ?? digest(requestId);
+  const fingerprint = request.type === 'propose' ? hashProposal(request.proposal) : undefined;
   return store.atomically(async () => {
     const first = await readReply<Reply>(store, id, key);
     if (first?.fingerprint && first.fingerprint !== fingerprint)
@@ -87,7 +87,7 @@ export function applyRequest(
     const before = await readSession(store, session);
     const [after, reply] = await change(store, before, request);
     reply.fingerprint = fingerprint;
-    reply.closed = closedBy(before, after);
+    reply.closed = findClosedProposal(before, after);
     await savePlan(store, id, after);
     await saveReply(store, id, key, reply);
     if (after.proposal !== before.proposal) await listSession(store, after);
@@ -95,22 +95,22 @@ export function applyRequest(
   });
 }
 
-function ownKeyOf(request: PlanRequest): string | undefined {
+function deriveRequestKey(request: PlanRequest): string | undefined {
   if (request.type === 'step') return stepKey(request.stepId);
   if (request.type !== 'propose' || request.proposal.id === undefined) return undefined;
   return digest('propose', checkName("the proposal's ID", request.proposal.id));
 }
 
-function digestOf({ plans, remindIn, remindEvery, to, expireIn, notify }: ProposalInput): string {
+function hashProposal({ plans, remindIn, remindEvery, to, expireIn, notify }: ProposalInput): string {
   return digest(plans, remindIn, remindEvery, to, expireIn, notify);
 }
 
 async function change(store: Store, state: PlanState, request: PlanRequest): Promise<[PlanState, Reply]> {
-  const told = (after: PlanState): [PlanState, Reply] => [after, { value: statusOf(after) }];
+  const told = (after: PlanState): [PlanState, Reply] => [after, { value: toPlanStatus(after) }];
   switch (request.type) {
     case 'select': {
       const [after, result] = select(state, request.on);
-      return [after, { value: { result, ...statusOf(after) } }];
+      return [after, { value: { result, ...toPlanStatus(after) } }];
     }
     case 'step': {
       const [after, value] = step(state);
@@ -120,10 +120,10 @@ async function change(store: Store, state: PlanState, request: PlanRequest): Pro
       checkProposal(request.proposal);
       const trusted = await isVouchedFor(store, state.session, request.proposal.plans);
       const proposed = propose(state, request.proposal, Date.now(), trusted);
-      const reminder = await reminderFor(store, proposed, request.proposal);
+      const reminder = await storeProposalReminder(store, proposed, request.proposal);
       return [
         { ...proposed, reminder: reminder?.id ?? null },
-        { value: statusOf(proposed), reminder },
+        { value: toPlanStatus(proposed), reminder },
       ];
     }
     case 'answer': {
@@ -135,7 +135,11 @@ async function change(store: Store, state: PlanState, request: PlanRequest): Pro
   }
 }
 
-async function reminderFor(store: Store, state: PlanState, input: ProposalInput): Promise<Reply['reminder']> {
+async function storeProposalReminder(
+  store: Store,
+  state: PlanState,
+  input: ProposalInput,
+): Promise<Reply['reminder']> {
   const { remindIn, remindEvery, to } = input;
   if (remindIn === undefined && remindEvery === undefined) return undefined;
   const { session, proposal } = state;
@@ -154,13 +158,13 @@ async function reminderFor(store: Store, state: PlanState, input: ProposalInput)
 }
 
 /** Whether `id` is the reminder of a proposal that no longer waits for an answer. */
-export async function remindsOfNothing(store: Store, id: string): Promise<boolean> {
+export async function isObsoletePlanReminder(store: Store, id: string): Promise<boolean> {
   const [, plan] = /^(plan-.+)-v\d+$/.exec(id) ?? [];
   const state = plan && (await readPlan<PlanState>(store, plan));
   return Boolean(state && (state.reminder !== id || state.proposal?.state !== 'waiting'));
 }
 
-function closedBy(
+function findClosedProposal(
   { session, proposal: was, notify, reminder }: PlanState,
   { proposal }: PlanState,
 ): Reply['closed'] {
@@ -184,10 +188,10 @@ export async function listSession(store: Store, state: PlanState): Promise<void>
     request: { session },
     partOf: await workOf(store, session),
   });
-  await saveStatus(store, id, summaryOf(state).status);
+  await saveStatus(store, id, summarizeSession(state).status);
 }
 
-export function summaryOf({ proposal, active }: PlanState): PlanSummary {
+export function summarizeSession({ proposal, active }: PlanState): PlanSummary {
   if (proposal?.state !== 'waiting') {
     const progress = proposal ? describe(proposal) : `plan mode is ${active ? 'on' : 'off'}`;
     const state = proposal?.state === 'withdrawn' ? 'cancelled' : 'done';

@@ -3,7 +3,7 @@
  * clock nor the database.
  */
 import { parseDuration } from '../contracts/duration.ts';
-import { badInput, OncelyError } from '../contracts/errors.ts';
+import { badInput, wrongState } from '../contracts/errors.ts';
 import type { OfferedPlan, PlanStep, Proposal, ProposalInput, Selection } from '../contracts/plan.ts';
 import { checkAnswer, checkProposal } from '../contracts/plan-checks.ts';
 import { oneLine, shorten } from '../contracts/text.ts';
@@ -79,7 +79,7 @@ export function propose(state: PlanState, input: ProposalInput, now: number, tru
     state: 'waiting',
     plans: input.plans.map((text, index) => ({
       number: index + 1,
-      title: titleOf(text),
+      title: extractTitle(text),
       text,
       ...(!trusted && { untrusted: true as const }),
     })),
@@ -102,19 +102,15 @@ export function propose(state: PlanState, input: ProposalInput, now: number, tru
 export function answer(state: PlanState, verdict: Verdict, now: number, trusted = true): PlanState {
   const { version, comment } = verdict;
   const { proposal } = expire(state, now);
-  if (!proposal) throw new OncelyError('wrong_state', 'Nothing was proposed in this session.');
+  if (!proposal) throw wrongState('Nothing was proposed in this session.');
   checkAnswer(verdict);
   if (version !== proposal.version) {
-    throw new OncelyError(
-      'wrong_state',
+    throw wrongState(
       `That answer is stale: it is for version ${version}, and the proposal is at version ${proposal.version}. Read that one first.`,
     );
   }
   if (proposal.state !== 'waiting')
-    throw new OncelyError(
-      'wrong_state',
-      `Version ${version} no longer waits for an answer: ${describe(proposal)}.`,
-    );
+    throw wrongState(`Version ${version} no longer waits for an answer: ${describe(proposal)}.`);
   const quoted = trusted
     ? `The user's comment:\n${comment}`
     : `With it came a comment. ${fromOutside(comment ?? '')}`;
@@ -165,7 +161,7 @@ function close(state: PlanState, change: Partial<Proposal>, remark: string | nul
   return { ...state, proposal: { ...state.proposal, ...change }, untold: { ...state.untold, remark } };
 }
 
-export function titleOf(text: string): string {
+export function extractTitle(text: string): string {
   const [first = ''] = text
     .trim()
     .replace(/^---\r?\n.*?\n---\s*(?=\S)/s, '')
@@ -179,8 +175,7 @@ export function titleOf(text: string): string {
  */
 export function impliedVersion(proposal: Proposal | null, readWith: string): number {
   if (proposal?.state !== 'waiting' || !proposal.replaces) return proposal?.version ?? 0;
-  throw new OncelyError(
-    'wrong_state',
+  throw wrongState(
     `Version ${proposal.version} replaced a proposal that nobody had answered. Read it with \`${readWith}\`, and add --proposal ${proposal.version}.`,
   );
 }

@@ -1,7 +1,7 @@
 /** Reads an agent session's plan state from the database, without loading Temporal's client or starting the engine. */
 
 import { digest } from '../contracts/digest.ts';
-import { badInput, OncelyError } from '../contracts/errors.ts';
+import { badInput, wrongState } from '../contracts/errors.ts';
 import { checkName, type PlanInput, type PlanStatus, type PlanStep } from '../contracts/plan.ts';
 import { listExecutions, readExecution } from '../store/executions.ts';
 import { readInbox } from '../store/inbox.ts';
@@ -21,11 +21,11 @@ export async function readSession(store: Store, session: string): Promise<PlanSt
   return (await readPlan<PlanState>(store, planId(checkName('the session', session)))) ?? newSession(session);
 }
 
-export function statusOf({ session, active, pending, proposal }: PlanState): PlanStatus {
+export function toPlanStatus({ session, active, pending, proposal }: PlanState): PlanStatus {
   return { id: planId(session), session, active, pending, proposal };
 }
 
-export async function glanceAt(store: Store, session: string): Promise<PlanGlance> {
+export async function readQuickStatus(store: Store, session: string): Promise<PlanGlance> {
   const state = await readSession(store, session);
   const news = hasNotice(state) || (await readInbox(store, { session, untaken: true, limit: 1 })).length > 0;
   return { active: state.active, pending: state.pending, news };
@@ -50,8 +50,7 @@ export async function soleSession(store: Store, purpose: 'answer' | 'mode' | 'st
   }
   const [first, second] = names;
   if (first && !second) return first;
-  if (!first && purpose === 'answer')
-    throw new OncelyError('wrong_state', 'No proposal waits for an answer.');
+  if (!first && purpose === 'answer') throw wrongState('No proposal waits for an answer.');
   const some = names
     .slice(0, 5)
     .map((name) => JSON.stringify(name))

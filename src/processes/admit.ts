@@ -76,8 +76,8 @@ export function checkCommand(caller: Caller, options: ExecOptions): NewCommand {
     throw badInput('Name a program to run, as in: oncely exec -- npm test');
   }
   if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) throw badInput(`${cwd} is not a folder.`);
-  const timeoutMs = options.timeout === undefined ? undefined : durationOf(options.timeout, '--timeout');
-  const graceMs = options.grace === undefined ? DEFAULT_GRACE_MS : durationOf(options.grace, '--grace');
+  const timeoutMs = options.timeout === undefined ? undefined : parseTimeLimit(options.timeout, '--timeout');
+  const graceMs = options.grace === undefined ? DEFAULT_GRACE_MS : parseTimeLimit(options.grace, '--grace');
   const { env, withheld } = environmentFor(caller.env, entries);
   const named = entries.map((entry) => entry.split('=')[0] ?? '');
 
@@ -124,6 +124,6 @@ export function admitCommand(
 }
 
 /** Parses a duration. A number without a unit means seconds, as in timeout(1). */
-function durationOf(text: string, flag: string): number {
+function parseTimeLimit(text: string, flag: string): number {
   return parseDuration(/^[\d.]+$/.test(text) ? `${text}s` : text, flag);
 }

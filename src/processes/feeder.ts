@@ -13,15 +13,15 @@ import { identify } from './identity.ts';
  */
 export async function feedStdin(
   folder: CommandFolder,
-  { detached, noted }: { detached: boolean; noted: boolean },
+  { detached, hashed }: { detached: boolean; hashed: boolean },
 ): Promise<void> {
   // There is nothing to copy from /dev/null, or from a terminal that `--detach` is about to hand back to the shell.
   if (isatty(0) ? detached : fstatSync(0).isCharacterDevice()) return;
   const env = { PATH: `/usr/bin:/bin:${process.env.PATH}` };
   execFileSync('mkfifo', ['-m', '600', folder.stdin], { env });
   const [program, args] =
-    noted && !isatty(0)
-      ? [process.execPath, [builtFile('src/processes/noting-feeder.js'), folder.path]]
+    hashed && !isatty(0)
+      ? [process.execPath, [builtFile('src/processes/hashing-feeder.js'), folder.path]]
       : ['/bin/sh', ['-c', 'exec cat > "$0"', folder.stdin]];
   const feeder = spawn(program, args, {
     // On a terminal the copying process must end with this job, or it would steal what the user types at the shell.
@@ -38,7 +38,7 @@ export async function feedStdin(
  * Whether this process's stdin differs from the input that the command got the first time. If that input never ended,
  * this returns false without reading, because a pipe may stay open forever.
  */
-export async function differsFromFed(folder: CommandFolder): Promise<boolean> {
+export async function differsFromFirstInput(folder: CommandFolder): Promise<boolean> {
   const fed = await folder.read('fed');
   if (!fed) return false;
   if (isatty(0)) return true;

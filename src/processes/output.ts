@@ -79,14 +79,14 @@ export class OutputReader {
 
   /** Moves the position to the last `segments` segment files, and returns whether any output was skipped. */
   async skipToLast(segments: number): Promise<boolean> {
-    this.#number = Math.max(((await segmentsIn(this.#folder)).at(-1) ?? 0) + 1 - segments, 0);
+    this.#number = Math.max(((await listSegments(this.#folder)).at(-1) ?? 0) + 1 - segments, 0);
     return this.#number > 0;
   }
 
   async *unread(): AsyncIterable<LogChunk> {
     // The segments are listed before they are read. A segment with a later one in the list is complete, so moving on
     // from it misses nothing.
-    for (const number of await segmentsIn(this.#folder)) {
+    for (const number of await listSegments(this.#folder)) {
       if (number < this.#number) continue;
       const file = await open(segmentPath(this.#folder, number)).catch(unlessMissing);
       if (!file) continue;
@@ -114,7 +114,7 @@ export class OutputReader {
   }
 }
 
-async function segmentsIn(folder: string): Promise<number[]> {
+async function listSegments(folder: string): Promise<number[]> {
   const names = (await readdir(folder).catch(unlessMissing)) ?? [];
   return names
     .flatMap((name) => (name.startsWith(PREFIX) ? Number(name.slice(PREFIX.length)) : []))
@@ -123,7 +123,7 @@ async function segmentsIn(folder: string): Promise<number[]> {
 
 /** Returns a string that changes whenever the command writes more output. */
 export async function endOfOutput(folder: string): Promise<string> {
-  const last = (await segmentsIn(folder)).at(-1) ?? 0;
+  const last = (await listSegments(folder)).at(-1) ?? 0;
   return `${last}:${(await stat(segmentPath(folder, last)).catch(unlessMissing))?.size}`;
 }
 

@@ -72,7 +72,7 @@ export async function awaitExit(
   const supervisor = (await folder.read('claim'))?.supervisor;
   const ended = async (): Promise<boolean> =>
     !isRunning(supervisor) || (await folder.read('exit')) !== undefined;
-  const isSilent = idleMs ? silenceOf(folder, idleMs) : undefined;
+  const isSilent = idleMs ? createSilenceCheck(folder, idleMs) : undefined;
   await until(async () => (await ended()) || Boolean(await isSilent?.()), signal);
   if (!(await ended())) {
     await folder.write('silent', true);
@@ -80,14 +80,14 @@ export async function awaitExit(
   }
   const deadline = Date.now() + LINGER_MS;
   await until(() => !isRunning(supervisor) || Date.now() > deadline, signal);
-  return isRunning(supervisor) || (await membersOf(folder)).length > 0;
+  return isRunning(supervisor) || (await findLiveProcesses(folder)).length > 0;
 }
 
 /**
  * Returns a function that tests whether the command has written nothing for `idleMs`. Time in system sleep does not
  * count, and the count restarts when the worker does.
  */
-function silenceOf(folder: CommandFolder, idleMs: number): () => Promise<boolean> {
+function createSilenceCheck(folder: CommandFolder, idleMs: number): () => Promise<boolean> {
   let [seen, since] = ['', performance.now()];
   return async () => {
     const end = await endOfOutput(folder.path);
@@ -106,7 +106,7 @@ export async function awaitExitInTime(folder: CommandFolder, signal: AbortSignal
 }
 
 export function awaitGone(folder: CommandFolder, signal: AbortSignal): Promise<void> {
-  return until(async () => (await membersOf(folder)).length === 0, signal);
+  return until(async () => (await findLiveProcesses(folder)).length === 0, signal);
 }
 
 export async function terminate(folder: CommandFolder): Promise<SignalResult> {
@@ -117,7 +117,7 @@ export async function terminate(folder: CommandFolder): Promise<SignalResult> {
   // This is recorded before the signal is sent. If the worker crashes in between, the next one still knows that the
   // command did not exit by itself.
   if (isRunning(supervisor) && !(await folder.read('exit'))) await folder.write('interrupted', true);
-  await folder.write('terminated', await membersOf(folder));
+  await folder.write('terminated', await findLiveProcesses(folder));
   const { sent, mismatches } = await signalAll(folder, 'SIGTERM');
   // A suspended process handles SIGTERM only after it is continued.
   for (const member of sent) await sendSignal(member, 'SIGCONT');
@@ -138,7 +138,7 @@ export async function killAll(folder: CommandFolder): Promise<SignalResult & { s
     for (const pid of result.mismatches) mismatches.add(pid);
     return (result.sent.length === 0 && !isRunning(supervisor)) || Date.now() > deadline;
   });
-  const survivors = (await membersOf(folder)).map(({ pid }) => pid);
+  const survivors = (await findLiveProcesses(folder)).map(({ pid }) => pid);
   return { reached: reached.size, mismatches: [...mismatches], survivors };
 }
 
@@ -163,7 +163,7 @@ async function signalAll(
   folder: CommandFolder,
   signal: NodeJS.Signals,
 ): Promise<{ sent: Identity[]; mismatches: number[] }> {
-  const candidates = [...(await recordedIn(folder)), ...(await membersOf(folder))];
+  const candidates = [...(await readRecordedProcesses(folder)), ...(await findLiveProcesses(folder))];
   const [sent, mismatches]: [Identity[], number[]] = [[], []];
   for (const identity of new Map(candidates.map((candidate) => [candidate.pid, candidate])).values()) {
     const outcome = await sendSignal(identity, signal);
@@ -173,7 +173,7 @@ async function signalAll(
   return { sent, mismatches };
 }
 
-async function recordedIn(folder: CommandFolder): Promise<Identity[]> {
+async function readRecordedProcesses(folder: CommandFolder): Promise<Identity[]> {
   const child = await folder.read('child');
   return [
     ...(child ? [child] : []),
@@ -183,9 +183,9 @@ async function recordedIn(folder: CommandFolder): Promise<Identity[]> {
 }
 
 /** Returns the command's running processes, not counting its supervisor. */
-async function membersOf(folder: CommandFolder): Promise<Identity[]> {
+async function findLiveProcesses(folder: CommandFolder): Promise<Identity[]> {
   const { supervisor, tag = '' } = (await folder.read('claim')) ?? {};
   if (!supervisor) return [];
-  const tree = findTree([supervisor, ...(await recordedIn(folder))], tag);
+  const tree = findTree([supervisor, ...(await readRecordedProcesses(folder))], tag);
   return tree.filter(({ pid, start }) => pid !== supervisor.pid || start !== supervisor.start);
 }

@@ -15,7 +15,7 @@ import { isMissing } from './find-program.ts';
 import { identify, isRunning, ownIdentity } from './identity.ts';
 import { loadLibc } from './libc.ts';
 import { OutputWriter } from './output.ts';
-import { groupOf, TAG_VARIABLE } from './tree.ts';
+import { listProcessGroup, TAG_VARIABLE } from './tree.ts';
 
 /**
  * The supervisor reads this as JSON from stdin, so that the command's arguments and environment do not appear on the
@@ -29,7 +29,7 @@ export interface SupervisorInput {
   timeoutMs?: number;
 }
 
-const LOOK_MS = 20;
+const POLL_MS = 20;
 /**
  * How long to wait for the output pipes to close after the command has ended. An unrelated process could hold them open
  * forever.
@@ -63,12 +63,12 @@ exited = true;
 // Any loss of output is recorded before the exit status, so that a reader who sees the status also knows whether the
 // output is complete.
 await spilled;
-await insist(() => folder.write('exit', ending));
+await retryUntilWritten(() => folder.write('exit', ending));
 
 // On Linux the command's orphans become children of this process. When no child is left to reap, all of the command's
 // processes are gone.
 for (let reaped = libc?.reap() ?? -1; reaped >= 0; reaped = libc?.reap() ?? -1)
-  if (reaped === 0) await sleep(LOOK_MS);
+  if (reaped === 0) await sleep(POLL_MS);
 await Promise.race([Promise.all(drained), sleep(DRAIN_MS)]);
 await spilled;
 process.exit(0);
@@ -77,7 +77,7 @@ process.exit(0);
  * Retries a write until it succeeds, such as when a full disk has room again, because only this process knows the
  * result. It gives up if the folder is deleted.
  */
-async function insist(write: () => Promise<void>): Promise<void> {
+async function retryUntilWritten(write: () => Promise<void>): Promise<void> {
   for (; existsSync(path); await sleep(TICK_MS)) {
     try {
       return await write();
@@ -112,7 +112,8 @@ async function run(): Promise<Exit> {
     if (pipe) closeSync(pipe.write);
     const reader = pipe ? new Socket({ fd: pipe.read, readable: true, writable: false }) : child[stream];
     reader?.on('data', (bytes: Buffer) => {
-      if (!output.write({ stream, bytes })) spilled ??= insist(() => folder.write('spilled', true));
+      if (!output.write({ stream, bytes }))
+        spilled ??= retryUntilWritten(() => folder.write('spilled', true));
     });
     drained.push(new Promise((resolve) => reader?.on('close', resolve).on('error', resolve)));
   }
@@ -125,7 +126,7 @@ async function run(): Promise<Exit> {
     ),
     identity && folder.write('child', identity).catch(() => {}),
   ]);
-  if (!libc && child.pid) await folder.write('orphans', groupOf(child.pid)).catch(() => {});
+  if (!libc && child.pid) await folder.write('orphans', listProcessGroup(child.pid)).catch(() => {});
   return exit;
 }
 

@@ -8,16 +8,16 @@ import { type ProcessRow, readProcesses, startedWith } from './process-table.ts'
  */
 export const TAG_VARIABLE = 'ONCELY_COMMAND';
 
-const identityOf = ({ pid, start }: ProcessRow): Identity => ({ ...thisSystem(), pid, start });
+const toIdentity = ({ pid, start }: ProcessRow): Identity => ({ ...thisSystem(), pid, start });
 
 /**
  * Lists the processes in a process group. Call it right after the leader exits, because the group's ID may be reused
  * later.
  */
-export function groupOf(leader: number): Identity[] {
+export function listProcessGroup(leader: number): Identity[] {
   return readProcesses()
     .filter(({ group, zombie }) => group === leader && !zombie)
-    .map(identityOf);
+    .map(toIdentity);
 }
 
 /**
@@ -37,13 +37,13 @@ export function findTree(roots: Identity[], tag: string): Identity[] {
   const tagged = startedWith(`${TAG_VARIABLE}=${tag}`);
 
   const members = new Map<number, Identity>();
-  const queue = [...roots, ...rows.filter(({ pid }) => tagged(pid)).map(identityOf)];
+  const queue = [...roots, ...rows.filter(({ pid }) => tagged(pid)).map(toIdentity)];
   for (const candidate of queue) {
     // This check comes after the process table was read. If the process is still the same one now, the children listed
     // under its PID were really its own.
     if (members.has(candidate.pid) || !isRunning(candidate)) continue;
     members.set(candidate.pid, candidate);
-    for (const child of children.get(candidate.pid) ?? []) queue.push(identityOf(child));
+    for (const child of children.get(candidate.pid) ?? []) queue.push(toIdentity(child));
   }
   return [...members.values()];
 }

@@ -1,11 +1,16 @@
 /** Validates a request for a reminder, and builds the record that is stored for it. */
 
 import { digest } from '../contracts/digest.ts';
-import { badInput, OncelyError } from '../contracts/errors.ts';
+import { badInput, wrongState } from '../contracts/errors.ts';
 import { LIMITS, tooLarge } from '../contracts/limits.ts';
 import { checkName } from '../contracts/plan.ts';
 import type { ReminderInput } from '../contracts/reminder.ts';
-import { begin, type HostChannels, type ReminderState, statusOf } from '../contracts/reminder-state.ts';
+import {
+  begin,
+  type HostChannels,
+  type ReminderState,
+  toReminderStatus,
+} from '../contracts/reminder-state.ts';
 import type { Home } from '../home/home.ts';
 import {
   findExecution,
@@ -46,10 +51,10 @@ export const INPUT_FIELDS: readonly string[] = [...WORDS, 'count', 'to'];
 export async function readReminder(store: Store, id: string): Promise<StoredReminder> {
   const stored = await readExecution<ReminderRequest, ReminderState>(store, id);
   if (stored.execution.kind === 'reminder') return stored;
-  throw new OncelyError('wrong_state', `${id} is a ${stored.execution.kind}, not a reminder.`);
+  throw wrongState(`${id} is a ${stored.execution.kind}, not a reminder.`);
 }
 
-export async function destinationOf(
+export async function resolveDestination(
   home: Home,
   { own }: ReminderRequest,
   channel: string,
@@ -95,7 +100,7 @@ export async function draftReminder(
   }
   const given = [...named, ...Object.keys(own)];
   const request = { text, session, schedule, own, channels: given.length > 0 ? given : ['inbox'] };
-  const status = statusOf(begin(schedule.first));
+  const status = toReminderStatus(begin(schedule.first));
   const partOf = await workOf(store, session);
   return { id, kind: 'reminder', summary: text, session, partOf, requestDigest, input: {}, request, status };
 }

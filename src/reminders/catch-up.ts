@@ -9,7 +9,7 @@ import { recurs } from './schedule/schedule.ts';
  * state, so one that was terminated or lost may have started deliveries that the state lacks. They are added here, so
  * that they are finished and not sent twice.
  */
-export async function caughtUp(
+export async function recoverState(
   store: Store,
   { execution, request, details }: StoredReminder,
 ): Promise<ReminderState> {

@@ -12,7 +12,7 @@ import { claimKey, readEntry } from '../store/ledger.ts';
 import { measure } from '../store/metrics.ts';
 import { NotYet, once, Unconfirmed } from '../store/once.ts';
 import type { Store } from '../store/store.ts';
-import { destinationOf, readReminder, type StoredReminder } from './admit.ts';
+import { readReminder, resolveDestination, type StoredReminder } from './admit.ts';
 import { Busy, type Channel, type Message } from './channels/channel.ts';
 import { openChannel } from './channels/open.ts';
 import { adviceFor } from './outcome.ts';
@@ -46,7 +46,7 @@ export async function deliver(
     end(await closeKey(store, id, effectKey(id, delivery), reason));
 
   try {
-    const channel = await channelOf(store, reminder, delivery);
+    const channel = await openDeliveryChannel(store, reminder, delivery);
     // The message is marked as late only if it cannot be sent twice, because a repeat must be identical to the first
     // message.
     if (Date.now() - delivery.dueAt > LATE_MS && (channel.local || channel.receiver === 'blind'))
@@ -61,7 +61,7 @@ export async function deliver(
         receiver: channel.receiver,
         deadlineMs: channel.timeoutMs,
         async send(signal) {
-          const outcome = await channel.send(messageOf(reminder, delivery), signal);
+          const outcome = await channel.send(buildMessage(reminder, delivery), signal);
           if (!outcome)
             measure('reminder_lateness', Date.now() - delivery.dueAt, { receiver: channel.receiver });
           return outcome ? { state: 'failed', reason: outcome.failure } : DELIVERED;
@@ -94,7 +94,7 @@ export async function deliver(
 export async function withdraw(store: Store, id: string, delivery: DueDelivery): Promise<DeliveryState> {
   const key = effectKey(id, delivery);
   const reminder = await readReminder(store, id);
-  const type = await destinationOf(store.home, reminder.request, delivery.channel).then(
+  const type = await resolveDestination(store.home, reminder.request, delivery.channel).then(
     (destination) => destination.type,
     () => undefined,
   );
@@ -132,17 +132,17 @@ async function takeFreeKey(store: Store, id: string, key: string, result: Delive
   await claimKey(store, entry, undefined);
 }
 
-async function channelOf(
+async function openDeliveryChannel(
   store: Store,
   { execution, request }: StoredReminder,
   delivery: DueDelivery,
 ): Promise<Channel> {
-  const destination = await destinationOf(store.home, request, delivery.channel);
+  const destination = await resolveDestination(store.home, request, delivery.channel);
   const secrets = destination.type === 'inbox' ? {} : await readSecrets(store.home, execution.id);
   return openChannel(destination, { store, secrets });
 }
 
-function messageOf(
+function buildMessage(
   { execution: { id }, request: { text, untrusted, session } }: StoredReminder,
   delivery: DueDelivery,
 ): Message {
@@ -174,7 +174,7 @@ function conclude(
     const what = `The delivery of "${shorten(oneLine(reminder.request.text), 200)}" to ${delivery.channel}`;
     const how = state === 'failed' ? 'failed' : 'is unconfirmed, and may have arrived';
     await addToInbox(store, {
-      ...messageOf(reminder, delivery),
+      ...buildMessage(reminder, delivery),
       key: `${effectKey(id, delivery)}:${state}`,
       kind: 'report',
       text: `${what} ${how}: ${reason?.replace(/\.$/, '')}. ${adviceFor(id, state === 'unconfirmed')}`,

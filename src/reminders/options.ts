@@ -5,7 +5,7 @@ import { type Caller, hostQueue } from '../home/home.ts';
 import type { Secrets } from '../home/secrets.ts';
 import type { Store } from '../store/store.ts';
 import { withTracker } from '../trackers/with-tracker.ts';
-import { destinationOf, type ReminderRequest } from './admit.ts';
+import { type ReminderRequest, resolveDestination } from './admit.ts';
 import {
   checkSigningSecret,
   commandDestination,
@@ -74,10 +74,13 @@ export async function ownDestinations(
  * Returns the channels that must be served on this machine, which are desktop notifications and a `--run` command. A
  * team's other workers must not take those.
  */
-export async function hostOf({ home }: Caller, request: ReminderRequest): Promise<HostChannels | undefined> {
+export async function findHostChannels(
+  { home }: Caller,
+  request: ReminderRequest,
+): Promise<HostChannels | undefined> {
   const channels: string[] = [];
   for (const channel of request.channels) {
-    const { type } = await destinationOf(home, request, channel);
+    const { type } = await resolveDestination(home, request, channel);
     if (type === 'desktop' || (type === 'command' && Object.hasOwn(request.own, channel)))
       channels.push(channel);
   }
@@ -88,11 +91,11 @@ export async function hostOf({ home }: Caller, request: ReminderRequest): Promis
  * Collects the tokens and the environment that the reminder's channels will need, because this process will have exited
  * when the reminder is due.
  */
-export async function secretsOf(caller: Caller, request: ReminderRequest): Promise<Secrets> {
+export async function collectSecrets(caller: Caller, request: ReminderRequest): Promise<Secrets> {
   const secrets: Secrets = {};
   const signing = caller.env[SECRET_NAMES.signing];
   for (const channel of request.channels) {
-    const destination = await destinationOf(caller.home, request, channel);
+    const destination = await resolveDestination(caller.home, request, channel);
     const { type } = destination;
     if (type === 'command' || type === 'desktop')
       secrets[SECRET_NAMES.environment] = JSON.stringify(caller.env);

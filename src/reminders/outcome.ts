@@ -3,7 +3,7 @@ import { countDeliveries } from '../store/deliveries.ts';
 import type { Store } from '../store/store.ts';
 
 /** Computes the final status of a reminder from the states of its deliveries. */
-export async function outcomeOf(store: Store, id: string, cancelled: boolean): Promise<Status> {
+export async function computeFinalStatus(store: Store, id: string, cancelled: boolean): Promise<Status> {
   const counts = await countDeliveries(store, id);
   const progress =
     Object.entries(counts)

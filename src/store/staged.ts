@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { OncelyError } from '../contracts/errors.ts';
 import type { StagedFile } from '../contracts/issue.ts';
 import { replaceFile } from '../home/durable-file.ts';
-import { type Bytes, blobOf, sweepDrafts, writeStaged } from '../home/staged-files.ts';
+import { type Bytes, storedFileName, sweepDrafts, writeStaged } from '../home/staged-files.ts';
 import type { Store } from './store.ts';
 
 const CHUNK_BYTES = 1024 * 1024;
@@ -19,20 +19,23 @@ export function stage(store: Store, holder: string, name: string, content: Bytes
   return writeStaged(store.home, name, content, async (file, draft) => {
     // The hold comes first, so that no clean-up can take the file from under it.
     await hold(store, holder, [file]);
-    if (store.shared) await share(store, blobOf(file), draft);
+    if (store.shared) await share(store, storedFileName(file), draft);
   });
 }
 
 /** Where the bytes are on this machine. */
 export async function stagedPath(store: Store, file: StagedFile): Promise<string> {
-  const path = join(store.home.staged, blobOf(file));
+  const path = join(store.home.staged, storedFileName(file));
   if (!existsSync(path)) await replaceFile(path, sharedBytes(store, file));
   return path;
 }
 
 /** The same for a file that a caller names, which may be none of the store's. */
 export async function heldPath(store: Store, file: StagedFile): Promise<string> {
-  const { rows } = await store.query('select 1 from staged_holds where blob = ? limit 1', blobOf(file));
+  const { rows } = await store.query(
+    'select 1 from staged_holds where blob = ? limit 1',
+    storedFileName(file),
+  );
   if (rows.length > 0) return stagedPath(store, file);
   throw new OncelyError('not_found', `oncely holds no copy of ${file.name}.`);
 }
@@ -41,7 +44,7 @@ export async function heldPath(store: Store, file: StagedFile): Promise<string> 
 export function hold(store: Store, holder: string, files: StagedFile[]): Promise<void> {
   const text = 'insert into staged_holds (blob, holder, held_at) values (?, ?, ?) on conflict do nothing';
   return store.atomically(async () => {
-    for (const file of files) await store.query(text, blobOf(file), holder, Date.now());
+    for (const file of files) await store.query(text, storedFileName(file), holder, Date.now());
   });
 }
 
@@ -52,7 +55,7 @@ export async function handOver(store: Store, from: string, to: string): Promise<
 /** Lets go of all of a holder's files but `keep`, and deletes those that nothing else holds. */
 export async function release(store: Store, holder: string, keep: StagedFile[] = []): Promise<void> {
   const held = await store.query<{ blob: string }>('select blob from staged_holds where holder = ?', holder);
-  const kept = new Set(keep.map(blobOf));
+  const kept = new Set(keep.map(storedFileName));
   for (const { blob } of held.rows) {
     if (kept.has(blob)) continue;
     await store.atomically(async () => {
@@ -87,7 +90,7 @@ async function share(store: Store, blob: string, path: string): Promise<void> {
 async function* sharedBytes(store: Store, file: StagedFile): AsyncIterable<Buffer> {
   for (let position = 0, size = 0; size < file.size; position++) {
     const text = 'select bytes from staged_chunks where blob = ? and position = ?';
-    const [chunk] = (await store.query<{ bytes: Buffer }>(text, blobOf(file), position)).rows;
+    const [chunk] = (await store.query<{ bytes: Buffer }>(text, storedFileName(file), position)).rows;
     if (!chunk)
       throw new OncelyError('missing_file', `The staged copy of ${file.name} is gone. File it again.`);
     size += chunk.bytes.length;

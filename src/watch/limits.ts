@@ -33,7 +33,7 @@ export const isUnderWay = (work: WorkSnapshot): boolean =>
   !hasEnded(work.state) || nextRetryTime(work) !== undefined;
 
 /** Whether the work counts against `--at-once`: it is running, or will continue when the agent's usage limit resets. */
-export const isActive = ({ state, awaitsMerge }: WorkSnapshot): boolean =>
+const isActive = ({ state, awaitsMerge }: WorkSnapshot): boolean =>
   state === 'running' || (state === 'scheduled' && !awaitsMerge);
 
 /**

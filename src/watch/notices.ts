@@ -4,8 +4,8 @@
  */
 import { digest } from '../contracts/digest.ts';
 import { OncelyError } from '../contracts/errors.ts';
-import { costOf, sectionsOf } from '../contracts/watch-digest.ts';
-import { stepOf } from '../reminders/schedule/occurrences.ts';
+import { buildSections, formatCost } from '../contracts/watch-digest.ts';
+import { createStepper } from '../reminders/schedule/occurrences.ts';
 import { reportToInbox } from '../store/inbox.ts';
 import type { Store } from '../store/store.ts';
 import { type Notice, storeReminder } from '../work/notices.ts';
@@ -38,7 +38,7 @@ export async function pauseAndNotify(
         store,
         id,
         notice.key,
-        `${notice.text}\n\nOnly the inbox was told. ${error.message}`,
+        `${notice.text}\n\nThis was sent only to the inbox. ${error.message}`,
       );
     }
   }
@@ -50,7 +50,7 @@ export async function pauseAndNotify(
     if (because) {
       details.paused = { because };
       // The reason is cut at its first colon, because the rest may quote the agent.
-      const text = `The watch of ${watch.execution.summary} has paused, as ${because.split(':')[0]}. See why with: oncely show ${id}\nThen go on with: oncely resume ${id}`;
+      const text = `The watch of ${watch.execution.summary} has paused, as ${because.split(':')[0]}. See why with: oncely show ${id}\nThen continue with: oncely resume ${id}`;
       await tell(['inbox', ...request.settings.remindTo], {
         key: `paused-${digest(details.resumedAt).slice(0, 8)}`,
         text,
@@ -64,7 +64,7 @@ export async function pauseAndNotify(
       });
       details.digest = {
         lastAt: now,
-        nextAt: stepOf(request.digest.schedule)(now) ?? Number.MAX_SAFE_INTEGER,
+        nextAt: createStepper(request.digest.schedule)(now) ?? Number.MAX_SAFE_INTEGER,
       };
     }
     return details;
@@ -73,7 +73,7 @@ export async function pauseAndNotify(
   return watch;
 }
 
-export function buildDigestText(stored: StoredWatch, since: number, now: number): string {
+function buildDigestText(stored: StoredWatch, since: number, now: number): string {
   const watch = presentWatch(stored, now);
   // Works are picked by when they last changed, not when they ended, so that a pull request that is merged days later
   // still appears.
@@ -85,7 +85,7 @@ export function buildDigestText(stored: StoredWatch, since: number, now: number)
       outcome === 'needs you' ||
       (outcome === 'ready' && pullRequest),
   );
-  const sections = sectionsOf({ ...watch, works }).map(({ heading, lines }) =>
+  const sections = buildSections({ ...watch, works }).map(({ heading, lines }) =>
     [
       `${heading} (${lines.length})`,
       ...lines.slice(0, LINES_SENT).map(({ issue, brief }) => `- ${issue.url}: ${brief}`),
@@ -97,7 +97,7 @@ export function buildDigestText(stored: StoredWatch, since: number, now: number)
     `The watch of ${watch.summary}`,
     hold,
     ...(sections.length > 0 ? sections : ['Nothing has happened.']),
-    costOf(watch),
+    formatCost(watch),
     `See: oncely show ${watch.id}`,
   ]
     .filter(Boolean)

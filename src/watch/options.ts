@@ -1,7 +1,7 @@
 /** Validates the options of `oncely watch`, and stores the new watch. */
 import { digest } from '../contracts/digest.ts';
 import { parseDuration } from '../contracts/duration.ts';
-import { badInput, OncelyError } from '../contracts/errors.ts';
+import { badInput, wrongState } from '../contracts/errors.ts';
 import { oneLine } from '../contracts/text.ts';
 import type { WatchLimits } from '../contracts/watch.ts';
 import { type Home, hostQueue } from '../home/home.ts';
@@ -100,7 +100,7 @@ export async function checkScope(tracker: Tracker, { issues = [], pullRequest }:
   for (const number of issues) {
     if (await tracker.backlog.openIssue(number)) continue;
     await tracker.get(number);
-    throw new OncelyError('wrong_state', `Issue ${number} is closed. Reopen it first.`);
+    throw wrongState(`Issue ${number} is closed. Reopen it first.`);
   }
 }
 

@@ -43,7 +43,7 @@ function rankPriority(label: string): number {
   return rank < 0 ? RANKS.length : rank;
 }
 
-const requestOf = ({ background }: Candidate, { label, asked }: Scope): string | undefined =>
+const requestId = ({ background }: Candidate, { label, asked }: Scope): string | undefined =>
   label === undefined ? asked : background?.request?.id;
 
 /**
@@ -51,11 +51,11 @@ const requestOf = ({ background }: Candidate, { label, asked }: Scope): string |
  * labelling starts only one work.
  */
 export const deriveWorkId = (issue: Candidate, scope: Scope): string =>
-  `issue-${issue.number}-${digest(scope.target, issue.number, requestOf(issue, scope)).slice(0, 12)}`;
+  `issue-${issue.number}-${digest(scope.target, issue.number, requestId(issue, scope)).slice(0, 12)}`;
 
 /** Derives the idempotency key of the comment with which this machine claims the issue. */
 export const deriveClaimKey = (issue: Candidate, scope: Scope): string =>
-  digest('claim', requestOf(issue, scope), scope.queue);
+  digest('claim', requestId(issue, scope), scope.queue);
 
 export const isUnread = ({ background, error }: Candidate): boolean => !background && !error;
 

@@ -1,6 +1,6 @@
 /** The types of a stored watch, and the functions that read and update it. */
 import type { Problem } from '../contracts/errors.ts';
-import type { QueuedIssue, WatchedWork, WatchLimits } from '../contracts/watch.ts';
+import type { QueuedIssue, WatchedWork, WatchQueue } from '../contracts/watch.ts';
 import type { Usage } from '../contracts/work.ts';
 import type { Schedule } from '../reminders/schedule/schedule.ts';
 import { readExecution, type StoredExecution, saveDetails } from '../store/executions.ts';
@@ -8,12 +8,7 @@ import type { Store } from '../store/store.ts';
 import type { WorkTemplate } from '../work/admit.ts';
 
 /** Which issues a watch works on, and its limits. */
-export interface Scope {
-  target: string;
-  label?: string;
-  issues?: number[];
-  everyMs: number;
-  limits: WatchLimits;
+export interface Scope extends Omit<WatchQueue, 'queue' | 'hold'> {
   /** Whether the watch's works open pull requests. */
   pullRequest: boolean;
   /** The Temporal task queue of the machine that has the git repository. */

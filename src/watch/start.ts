@@ -2,14 +2,14 @@
  * Starts works for the issues that are ready, as far as the watch's limits allow, and retries works that were
  * interrupted.
  */
+
 import { codeHostOf } from '../code-hosts/open.ts';
 import { messageOf, OncelyError } from '../contracts/errors.ts';
 import { hasEnded } from '../contracts/execution.ts';
 import { redact } from '../home/log.ts';
 import { findExecution, reopenExecution } from '../store/executions.ts';
 import { NotYet } from '../store/once.ts';
-import { FOOTER_START } from '../trackers/text/body.ts';
-import type { Draft } from '../trackers/tracker.ts';
+import { buildPlainComment } from '../trackers/plain-comment.ts';
 import { draftWork, prepareRetry, storeWork } from '../work/admit.ts';
 import { briefOf } from '../work/agent/brief.ts';
 import { amendWork, readWork } from '../work/record.ts';
@@ -20,6 +20,8 @@ import { buildQueueEntry, deriveClaimKey, deriveWorkId, isUnread, sortByPriority
 import { loadQueueInputs } from './queue-inputs.ts';
 import { amendWatch, readWatch, type StoredWatch, type WorkSnapshot } from './record.ts';
 import { refreshSnapshots, snapshotWork } from './work-snapshots.ts';
+
+const CLAIM_TEXT = 'An agent has taken this issue up. To stop it, remove the label that asked for it.';
 
 /**
  * Whether the watch may start a work now. This is checked again inside the transaction that stores a work, because a
@@ -85,9 +87,9 @@ async function startWorkIfReady(context: PollContext, issue: Candidate): Promise
     return;
   }
   const asked = issue.background?.request;
+  const comment = buildPlainComment(CLAIM_TEXT, 'work', work);
   const write = { key: deriveClaimKey(issue, request), author: id };
-  if (asked && !(await tracker.backlog.claim(write, number, asked.id, buildClaimComment(work))))
-    return readAgain();
+  if (asked && !(await tracker.backlog.claim(write, number, asked.id, comment))) return readAgain();
   const signedUrls = async (): Promise<string[]> => (await codeHostOf(tracker)?.signedUrls(number)) ?? [];
   const brief = await briefOf(store, work, thread, secrets[target], signedUrls);
 
@@ -102,19 +104,6 @@ async function startWorkIfReady(context: PollContext, issue: Candidate): Promise
     return { works: [...works, await snapshotWork(store, await readWork(store, work))], failedStarts };
   });
   if (watch.details.works.some((taken) => taken.id === work)) await engine.start(work);
-}
-
-function buildClaimComment(work: string): Draft {
-  const none = {
-    title: '',
-    labels: [],
-    assignees: [],
-    attachments: [],
-    fingerprints: [],
-    liveMentions: false,
-  };
-  const text = 'An agent has taken this issue up. To stop it, remove the label that asked for it.';
-  return { ...none, text, footer: `${FOOTER_START} work \`${work}\`</sub>` };
 }
 
 export async function retryInterrupted({ store, engine, id, secrets }: PollContext): Promise<void> {

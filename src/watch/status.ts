@@ -104,7 +104,7 @@ export function computeStatus({ execution, request, details }: StoredWatch, now:
       (number) => !works.some(({ issue, state }) => issue.number === number && state === 'done'),
     );
     if (undone.length === 0) return { state: 'done', progress: tally.join(', ') };
-    const message = `${plural(undone.length, 'issue')} of ${request.issues.length} came to no change. See: oncely show ${execution.id}`;
+    const message = `${plural(undone.length, 'issue')} of ${request.issues.length} did not result in a change. See: oncely show ${execution.id}`;
     return { state: 'failed', progress: tally.join(', '), error: { code: 'work_failed', message } };
   }
   if (paused?.because) return { state: 'waiting', progress };

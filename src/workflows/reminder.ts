@@ -20,7 +20,7 @@ import {
   type ReminderState,
   resume,
   snooze,
-  statusOf,
+  toReminderStatus,
 } from '../contracts/reminder-state.ts';
 import { confirmCancel, withDeferredCancel } from './cancellation.ts';
 import { LOCAL } from './options.ts';
@@ -198,6 +198,6 @@ class ReminderLoop {
   }
 
   save(): Promise<void> {
-    return report(statusOf({ ...this.state, sending: this.#outbox.sending }));
+    return report(toReminderStatus({ ...this.state, sending: this.#outbox.sending }));
   }
 }

@@ -5,7 +5,7 @@ import { DefaultLogger, Runtime, Worker } from '@temporalio/worker';
 import Database from 'better-sqlite3';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { Backend } from '../../src/client/backend.ts';
-import { verbsOf } from '../../src/client/connect.ts';
+import { createVerbs } from '../../src/client/connect.ts';
 import { WORKFLOW_VERSIONS } from '../../src/contracts/workflow-versions.ts';
 import { fingerprintsToLocate } from '../../src/filing/identity/recognise.ts';
 import { keepNothing } from '../../src/filing/intake/files.ts';
@@ -54,7 +54,7 @@ describe.each(readdirSync(FIXTURES).filter((name) => /^\d+\.\d+\./.test(name)))(
     const home = scratch();
     cpSync(join(FIXTURES, version, 'home'), home, { recursive: true });
     new Database(join(home, 'store.db')).exec(`begin; ${read('store.sql')} commit;`).close();
-    const oncely = verbsOf(new BackendWithoutEngine({ home, cwd: home }));
+    const oncely = createVerbs(new BackendWithoutEngine({ home, cwd: home }));
     onTestFinished(() => oncely.close());
 
     const answers = await answersOf(oncely);

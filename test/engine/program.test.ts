@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { create } from 'tar';
 import { expect, onTestFinished, test } from 'vitest';
-import { obtainProgram, PINNED_VERSION, versionOf } from '../../src/engine/program.ts';
+import { obtainProgram, PINNED_VERSION, readProgramVersion } from '../../src/engine/program.ts';
 import { useForwardProxy } from '../support/forward-proxy.ts';
 import { serve } from '../support/loopback-server.ts';
 import { scratch } from '../support/scratch.ts';
@@ -35,7 +35,7 @@ async function release() {
 }
 
 const obtain = async (places) =>
-  versionOf(await obtainProgram(() => {}, { cache: scratch(), env: {}, ...places }));
+  readProgramVersion(await obtainProgram(() => {}, { cache: scratch(), env: {}, ...places }));
 
 test('the variable comes before PATH, and PATH before any download', async () => {
   const { url, requests } = await release();

@@ -1,7 +1,7 @@
 import { expect, test, vi } from 'vitest';
 import { abandonExecution, endExecution, sweepSecrets } from '../../src/executions/end.ts';
 import { startWorkflow } from '../../src/executions/start.ts';
-import { addSecrets, holdersOfSecrets } from '../../src/home/secrets.ts';
+import { addSecrets, listExecutionsWithSecrets } from '../../src/home/secrets.ts';
 import { addExecution, readExecution, reopenExecution } from '../../src/store/executions.ts';
 import { saveStatus } from '../../src/store/statuses.ts';
 import { reconcileAll } from '../../worker/reconciler.ts';
@@ -18,12 +18,12 @@ test("an end deletes the execution's secrets, and the same report made late leav
   await add(store, 'one');
   await addSecrets(store.home, 'one', { token: 'old' });
   await report();
-  expect(await holdersOfSecrets(store.home)).toEqual([]);
+  expect(await listExecutionsWithSecrets(store.home)).toEqual([]);
 
   await reopenExecution(store, await readExecution(store, 'one'));
   await addSecrets(store.home, 'one', { token: 'new' });
   await report();
-  expect(await holdersOfSecrets(store.home)).toEqual(['one']);
+  expect(await listExecutionsWithSecrets(store.home)).toEqual(['one']);
 });
 
 test('an end that is rolled back leaves the secrets, since the workflow may yet start again', async () => {
@@ -34,11 +34,11 @@ test('an end that is rolled back leaves the secrets, since the workflow may yet 
   await addSecrets(store.home, 'one', { token: 'needed' });
   await store.query('alter table inbox rename to away');
   await expect(abandon()).rejects.toThrow('inbox');
-  expect(await holdersOfSecrets(store.home)).toEqual(['one']);
+  expect(await listExecutionsWithSecrets(store.home)).toEqual(['one']);
 
   await store.query('alter table away rename to inbox');
   await abandon();
-  expect(await holdersOfSecrets(store.home)).toEqual([]);
+  expect(await listExecutionsWithSecrets(store.home)).toEqual([]);
 });
 
 test('a start that is answered after a retry leaves the retry to be started', async () => {
@@ -59,7 +59,7 @@ test('a sweep leaves only the secrets of what is live', async () => {
     await addSecrets(store.home, id, { token: id });
   await saveStatus(store, 'ended-elsewhere', FAILED);
   await sweepSecrets(store);
-  expect(await holdersOfSecrets(store.home)).toEqual(['live']);
+  expect(await listExecutionsWithSecrets(store.home)).toEqual(['live']);
 });
 
 test('10,000 pending reminders are counted and not listed, and a terminated one among them is found', async () => {

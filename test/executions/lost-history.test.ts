@@ -4,10 +4,10 @@ import { abandonExecution } from '../../src/executions/end.ts';
 import { admitInlineRun } from '../../src/filing/intake/admit-inline.ts';
 import { readRun } from '../../src/filing/run.ts';
 import { closeRun } from '../../src/filing/writing/end-run.ts';
-import { applyRequest, remindsOfNothing } from '../../src/plans/apply.ts';
+import { applyRequest, isObsoletePlanReminder } from '../../src/plans/apply.ts';
 import { CommandFolder } from '../../src/processes/command-folder.ts';
 import { draftReminder, readReminder } from '../../src/reminders/admit.ts';
-import { caughtUp } from '../../src/reminders/catch-up.ts';
+import { recoverState } from '../../src/reminders/catch-up.ts';
 import { deliver } from '../../src/reminders/deliver.ts';
 import { addLine } from '../../src/store/audit-lines.ts';
 import { addExecution, listExecutions, readExecution } from '../../src/store/executions.ts';
@@ -28,11 +28,11 @@ test('an occurrence that was sent and not saved counts, and its other channels s
   const input = { text: 'Tick', every: '1m', count: 2, to: ['inbox', 'desktop'] };
   await addExecution(store, await draftReminder(store, 'tick', input));
   const stored = await readReminder(store, 'tick');
-  expect(await caughtUp(store, stored)).toEqual(stored.details);
+  expect(await recoverState(store, stored)).toEqual(stored.details);
 
   const sent = { channel: 'inbox', dueAt: stored.details.next + 120_000, late: true, missed: 2, round: 0 };
   await deliver(store, 'tick', sent);
-  expect(await caughtUp(store, stored)).toMatchObject({
+  expect(await recoverState(store, stored)).toMatchObject({
     fired: 1,
     next: sent.dueAt + 60_000,
     sending: [sent, { ...sent, channel: 'desktop' }],
@@ -78,10 +78,10 @@ test("a proposal's reminder is stored with it, and is known for an orphan once t
     proposal: { plans: ['Mend it'], remindEvery: '1d' },
   });
   const [{ id }] = await listExecutions(store, { kind: 'reminder' });
-  expect(await remindsOfNothing(store, id)).toBe(false);
+  expect(await isObsoletePlanReminder(store, id)).toBe(false);
   await applyRequest(store, 's', 'b', {
     type: 'answer',
     verdict: { state: 'chosen', version: 1, choice: 1 },
   });
-  expect(await remindsOfNothing(store, id)).toBe(true);
+  expect(await isObsoletePlanReminder(store, id)).toBe(true);
 });

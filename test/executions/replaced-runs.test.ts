@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { abandonExecution } from '../../src/executions/end.ts';
-import { addSecrets, holdersOfSecrets } from '../../src/home/secrets.ts';
+import { addSecrets, listExecutionsWithSecrets } from '../../src/home/secrets.ts';
 import { readLine } from '../../src/store/audit-lines.ts';
 import { addExecution, readExecution, reopenExecution } from '../../src/store/executions.ts';
 import { withWorktreeLock } from '../../src/work/git/worktree-lock.ts';
@@ -56,7 +56,7 @@ test.each([
     ({ recordStatus }) => recordStatus(FAILED, 20),
     () => newRun()(admit, {}),
   );
-  expect([await state(), await holdersOfSecrets(store.home)]).toEqual([
+  expect([await state(), await listExecutionsWithSecrets(store.home)]).toEqual([
     expect.not.stringMatching('failed'),
     ['one'],
   ]);

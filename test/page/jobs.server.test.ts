@@ -222,14 +222,14 @@ describe.skipIf(!CHROMIUM)('the page', () => {
       detach: true,
     });
     await tab.go('');
-    await page.getByLabel('A word for the agent').fill('Show me two ways');
+    await page.getByLabel('A comment for the agent').fill('Show me two ways');
     await button('Ask for other plans').click();
     await button('Choose plan 2').waitFor();
     await tab.expectSound();
     await tab.go('executions', id);
     await button('Choose plan 2').dblclick();
 
-    await sees('Still thinking', page.getByRole('region', { name: 'Story and output' }));
+    await sees('Still thinking', page.getByRole('region', { name: 'Log and output' }));
     await sees('implementing', page.locator('[aria-current=step]'));
     writeFileSync(join(home.cwd, 'go-on'), '');
     await page.getByLabel('A hint for the agent').fill('Use a plus');

@@ -11,7 +11,7 @@ import {
   select,
   step,
 } from '../../src/plans/plan-state.ts';
-import { glanceAt } from '../../src/plans/read.ts';
+import { readQuickStatus } from '../../src/plans/read.ts';
 import { listExecutions } from '../../src/store/executions.ts';
 import { addToInbox } from '../../src/store/inbox.ts';
 import { unlistPlan } from '../../src/store/plans.ts';
@@ -43,7 +43,7 @@ test('any mix of requests keeps to the model, although each is applied twice', a
         choose: ({ version, plan }) =>
           twice({ type: 'answer', verdict: { state: 'chosen', version, choice: plan } }),
         remind: (text) => addToInbox(store, { key: randomUUID(), session, text }),
-        glance: () => glanceAt(store, session),
+        glance: () => readQuickStatus(store, session),
       });
       for (const one of actions) await play(one);
     }),

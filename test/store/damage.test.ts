@@ -2,16 +2,16 @@ import { copyFileSync, existsSync, readFileSync, renameSync, rmSync, writeFileSy
 import { join } from 'node:path';
 import Database from 'better-sqlite3';
 import { beforeEach, expect, test, vi } from 'vitest';
-import { examine } from '../../src/engine/doctor.ts';
+import { runChecks } from '../../src/engine/doctor.ts';
 import { createHome, homeAt } from '../../src/home/home.ts';
-import { glance } from '../../src/hook/glance.ts';
+import { quickRead } from '../../src/hook/quick-read.ts';
 import { openStore } from '../../src/store/store.ts';
 import { scratch } from '../support/scratch.ts';
 
 beforeEach(() => void vi.stubEnv('ONCELY_DATABASE_URL', '').stubEnv('TEMPORAL_ADDRESS', ''));
 
 const open = async (home) => (await openStore(home)).close();
-const check = async (home, name) => (await examine(home, async () => '')).find((one) => one.name === name);
+const check = async (home, name) => (await runChecks(home, async () => '')).find((one) => one.name === name);
 const ADVICE = /To restore it: .* To start afresh: /;
 
 function spoilLastPage(path) {
@@ -30,7 +30,7 @@ test.each([
   copyFileSync(home.store, `${home.root}.backup`);
   damage(home.store);
   await expect(open(home)).rejects.toMatchObject({ code: 'storage', message: expect.stringMatching(ADVICE) });
-  await expect(glance(home, 'session')).rejects.toThrow();
+  await expect(quickRead(home, 'session')).rejects.toThrow();
   expect(await check(home, 'store')).toMatchObject({ ok: false, detail: expect.stringMatching(ADVICE) });
 
   copyFileSync(`${home.root}.backup`, home.store);

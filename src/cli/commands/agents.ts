@@ -20,10 +20,10 @@ export function addAgentCommands(program: Command, context: Context): void {
   const init = program
     .command('init')
     .description('connect Claude Code and Codex to oncely: show the settings, then write them')
-    .addOption(new Option('--agent <name>', 'only this one').choices(AGENTS))
-    .option('--user', 'for all of your projects (default: this folder)')
+    .addOption(new Option('--agent <name>', 'set up only this agent').choices(AGENTS))
+    .option('--user', 'set up all of your projects (default: only this folder)')
     .option('-y, --yes', 'write without asking')
-    .option('--dry-run', 'only show')
+    .option('--dry-run', 'show the changes without writing them')
     .action((flags: InitFlags) => initialise(context, flags));
   withExamples(init, 'oncely init', 'oncely init --user --agent codex --yes');
 
@@ -65,7 +65,7 @@ async function initialise(
   const files = changes.map(({ content: _content, ...change }) => change);
   terminal.result({ written, files }, () => {
     if (!written) return `\nNothing was written.${unanswered ? ' To write it, add --yes.' : ''}`;
-    return '\nWritten. Start the agent anew, and accept the server and the hooks when it asks (in Codex, under /hooks).';
+    return '\nWritten. Restart the agent, and accept the server and the hooks when it asks (in Codex, under /hooks).';
   });
 }
 

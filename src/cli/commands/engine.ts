@@ -13,16 +13,22 @@ export function addEngineCommands(program: Command, { oncely, backend, terminal 
     withExamples(program.command(name).description(description), `oncely ${name}`, ...examples);
   const show = (status: EngineStatus): void => terminal.result(status, () => statusView(status));
 
-  add('up', 'start the server and the worker; any command that needs them does', 'oncely up --at-login')
+  add(
+    'up',
+    'start the Temporal server and the worker; other commands do this when needed',
+    'oncely up --at-login',
+  )
     .option('--at-login', 'also start them at each login, so that reminders fire after a reboot')
-    .option('--no-at-login', 'undo that')
+    .option('--no-at-login', 'stop starting them at login')
     .action(async (flags: UpOptions) => show(await oncely.up(flags)));
 
-  add('down', 'stop them; work in flight goes on at the next start').action(async () =>
-    terminal.result(await oncely.down(), () => 'The engine is stopped.'),
+  add('down', 'stop the server and the worker; unfinished executions continue at the next start').action(
+    async () => terminal.result(await oncely.down(), () => 'The engine is stopped.'),
   );
 
-  add('status', 'show what is running').action(async () => show(await oncely.status()));
+  add('status', 'show which background processes are running').action(async () =>
+    show(await oncely.status()),
+  );
 
   add('ui', "print the Temporal Web UI's address", 'oncely ui --open')
     .option('--open', 'open it in a browser')
@@ -44,7 +50,10 @@ export function addEngineCommands(program: Command, { oncely, backend, terminal 
     "delete old commands' output, fetched pages, copies kept for a retry, inbox entries and histories",
     'oncely prune --older-than 7d',
   )
-    .option('--older-than <duration>', 'what ended or arrived this long ago (default: 30d)')
+    .option(
+      '--older-than <duration>',
+      'delete only what ended or arrived at least this long ago (default: 30d)',
+    )
     .action(async (options: PruneOptions) => {
       const pruned = await oncely.prune(options);
       terminal.result(
@@ -55,13 +64,15 @@ export function addEngineCommands(program: Command, { oncely, backend, terminal 
       );
     });
 
-  add('doctor', 'check the installation, the home and the engine').action(async () => {
-    const report = await oncely.doctor();
-    terminal.result(report, () =>
-      table(report.checks.map(({ ok, name, detail }) => [ok ? 'ok' : 'FAULT', name, detail])),
-    );
-    if (!report.ok) process.exitCode = 1;
-  });
+  add('doctor', 'check the installation, the data folder, the settings and the Temporal server').action(
+    async () => {
+      const report = await oncely.doctor();
+      terminal.result(report, () =>
+        table(report.checks.map(({ ok, name, detail }) => [ok ? 'ok' : 'FAULT', name, detail])),
+      );
+      if (!report.ok) process.exitCode = 1;
+    },
+  );
 }
 
 function statusView({ engine, worker, keeper, home }: EngineStatus): string {

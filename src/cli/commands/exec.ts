@@ -12,14 +12,14 @@ const TIMED_OUT = 124;
 export function addExecCommand(program: Command, context: Context): void {
   const exec = program
     .command('exec')
-    .description('run a program once; it outlives this terminal and the engine')
+    .description('run a program once; it keeps running if this terminal closes or oncely restarts')
     .usage('[options] -- PROGRAM [ARG...]')
     .argument('<program...>')
     .option('--timeout <duration>', 'stop it after this long, as in 90s or 10m')
-    .option('--grace <duration>', 'the time between TERM and KILL (default: 5s)')
+    .option('--grace <duration>', 'when stopping it, the time between SIGTERM and SIGKILL (default: 5s)')
     .option('--env <name[=value]>', 'pass a variable that looks like a credential, or set one', collect)
-    .option('--cwd <folder>', 'run it there')
-    .option('--shell', 'run the words as a line of /bin/sh')
+    .option('--cwd <folder>', 'run it in this folder')
+    .option('--shell', 'run the arguments as one command line with /bin/sh')
     .exitOverride((error) => {
       if (error.code === 'commander.unknownOption')
         error.message += '\nPut -- before a program that has flags of its own: oncely exec -- ls -l';
@@ -77,14 +77,14 @@ async function attach({ oncely, terminal }: Context, options: ExecOptions): Prom
   });
   if (terminal.json) terminal.result(run, () => '');
   else for (const remark of commandRemarks(run)) terminal.note(`oncely: ${remark}`);
-  process.exitCode = shellStatusOf(run, stoppedBy);
+  process.exitCode = toShellStatus(run, stoppedBy);
 }
 
 /**
  * Returns the exit status that a shell would give: 128 plus the number of a signal, or 124 after a timeout, as in
  * timeout(1).
  */
-function shellStatusOf(
+function toShellStatus(
   { state, exitCode, signal, timedOut }: CommandRun,
   stoppedBy: NodeJS.Signals | undefined,
 ): number {

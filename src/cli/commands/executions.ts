@@ -15,13 +15,16 @@ export function addExecutionCommands(program: Command, context: Context): void {
   const { oncely, terminal } = context;
   const byId = (name: string, description: string): Command =>
     withExamples(
-      program.command(name).description(description).argument('<id>', 'as `oncely list` shows it'),
+      program
+        .command(name)
+        .description(description)
+        .argument('<id>', "the execution's ID, as `oncely list` shows it"),
       `oncely ${name} 20260301T091500123Z-9f2c4e6a8b0d1f35`,
     );
 
   const list = program
     .command('list')
-    .description('list everything, with what needs you first')
+    .description('list all executions, starting with those that need your attention')
     .addOption(new Option('--kind <kind>', 'only this kind').choices(KIND_NAMES))
     .addOption(new Option('--state <state>', 'only this state').choices(STATES))
     .option('--since <time>', 'only what has changed since then, such as 12h or 2026-03-01')
@@ -40,17 +43,17 @@ export function addExecutionCommands(program: Command, context: Context): void {
 
   byId('show', 'show one execution').action(async (id: string) => print(context, await oncely.show(id)));
 
-  byId('wait', 'wait until it ends or needs a decision').action(async (id: string) =>
+  byId('wait', 'wait until an execution ends or needs a decision').action(async (id: string) =>
     conclude(context, await oncely.wait(id, showProgress(context))),
   );
 
-  byId('log', "print a run's audit log, a command's output or a work's story")
-    .option('-f, --follow', 'go on until it ends')
+  byId('log', "print a filing run's audit log, a command's output or a work's log")
+    .option('-f, --follow', 'keep printing until the execution ends')
     .action((id: string, flags: LogOptions) => printLog(context, id, flags));
 
-  byId('retry', 'do again what failed or is unconfirmed, and only that')
-    .option('--hint <text>', "for a work's agent")
-    .option('--detach', 'return at once')
+  byId('retry', 'repeat only the parts of an execution that failed or are unconfirmed')
+    .option('--hint <text>', 'when retrying a work: advice for its agent')
+    .option('--detach', 'return without waiting for the result')
     .action(async (id: string, flags: RetryOptions) =>
       (flags.detach ? print : conclude)(
         context,
@@ -58,25 +61,25 @@ export function addExecutionCommands(program: Command, context: Context): void {
       ),
     );
 
-  byId('pause', 'hold a reminder back, or let a watch start no more works').action(async (id: string) =>
+  byId('pause', 'pause a reminder, or keep a watch from starting more works').action(async (id: string) =>
     print(context, await oncely.pause(id)),
   );
-  byId('resume', 'let a paused reminder or watch go on').action(async (id: string) =>
+  byId('resume', 'resume a paused reminder or watch').action(async (id: string) =>
     print(context, await oncely.resume(id)),
   );
 
-  byId('confirm', 'say that what is unconfirmed did happen')
-    .option('--delivery <key>', "only this one of a reminder's deliveries")
-    .option('--result <json>', 'what `once` gives from now on, for an effect of your own', json)
+  byId('confirm', 'record that an unconfirmed delivery or effect did happen')
+    .option('--delivery <key>', 'confirm only this delivery of a reminder')
+    .option('--result <json>', 'for an effect of your own: the value that `once` returns from now on', json)
     .action(async (id: string, flags: { delivery?: string; result?: ConfirmOptions }) =>
       print(context, await oncely.confirm(id, { delivery: flags.delivery, ...flags.result })),
     );
 
-  byId('dismiss', 'take a failure or a doubt off the top of the list').action(async (id: string) =>
+  byId('dismiss', 'stop listing a failed or unconfirmed execution first').action(async (id: string) =>
     terminal.result(await oncely.dismiss(id), () => `Dismissed ${id}.`),
   );
 
-  byId('cancel', 'stop it, and record what was done').action(async (id: string) =>
+  byId('cancel', 'stop an execution, and record what it has already done').action(async (id: string) =>
     print(context, await oncely.cancel(id)),
   );
 }

@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import type { Command } from 'commander';
 import type { FetchOptions } from '../../client/web-fetch.ts';
-import { type Context, exitStatusOf, print, showProgress } from '../context.ts';
+import { type Context, print, showProgress, toExitStatus } from '../context.ts';
 import { allowOption, withExamples, withStartOptions } from '../options.ts';
 import { fetchFacts } from '../views/web-fetch.ts';
 
@@ -9,10 +9,10 @@ export function addFetchCommand(program: Command, context: Context): void {
   const { oncely, terminal } = context;
   const fetch = program
     .command('fetch')
-    .description('get a page as Markdown, without reaching a private address')
+    .description('fetch a web page as Markdown; private addresses are refused')
     .argument('<url>')
     .addOption(allowOption())
-    .option('--raw', 'give the body as it came');
+    .option('--raw', 'print the body unchanged, instead of as Markdown');
   withStartOptions(fetch).action(async (url: string, flags: Omit<FetchOptions, 'url'>) => {
     const page = await oncely.fetch({ ...flags, url, ...showProgress(context) });
     if (flags.detach) return print(context, page);
@@ -24,7 +24,7 @@ export function addFetchCommand(program: Command, context: Context): void {
       if (flags.raw && page.path && !process.stdout.isTTY) process.stdout.write(await readFile(page.path));
       else terminal.result(page, () => page.content ?? '');
     }
-    process.exitCode = exitStatusOf(page);
+    process.exitCode = toExitStatus(page);
   });
   withExamples(
     fetch,

@@ -34,7 +34,13 @@ export function addIssuesCommand(program: Command, context: Context): void {
     .addOption(targetOption())
     .option('--search <words>', 'only issues with these words, best match first')
     .option('--label <name>', 'only issues with this label')
-    .addOption(new Option('--state <state>', 'only these (default: all)').choices(['open', 'closed', 'all']))
+    .addOption(
+      new Option('--state <state>', 'only issues in this state (default: all)').choices([
+        'open',
+        'closed',
+        'all',
+      ]),
+    )
     .optionsGroup('Changing an issue:')
     .option('--comment <text>', 'add a comment')
     .option('--close', 'close the issue')

@@ -6,7 +6,7 @@ import { withExamples } from '../options.ts';
 export function addOpenCommand(program: Command, { oncely, terminal }: Context): void {
   const open = program
     .command('open')
-    .description('open the page for what needs you; with --json, only give its address')
+    .description("open oncely's web page in a browser; with --json, only print its URL")
     .argument('[id]', 'go straight to this execution')
     .action(async (id: string | undefined) => {
       const page = await oncely.open({ id });

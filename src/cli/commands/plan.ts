@@ -24,7 +24,7 @@ export function addPlanCommands(program: Command, { oncely, terminal }: Context)
       plan
         .command(name)
         .description(description)
-        .option('--session <name>', 'the agent session (default: the only one that can be meant)')
+        .option('--session <name>', 'the agent session (default: the only session that fits)')
         .hook('preAction', async (command) => {
           command.setOptionValue('session', command.opts().session ?? (await oncely.soleSession(purpose)));
         }),
@@ -33,7 +33,7 @@ export function addPlanCommands(program: Command, { oncely, terminal }: Context)
   const answering = (name: string, description: string, example?: string): Command =>
     add(name, description, example, 'answer').option(
       '--proposal <version>',
-      'the version that you read',
+      'the version of the proposal that you read',
       counted,
     );
   const show = (status: PlanStatus): void => terminal.result(status, () => planView(status));
@@ -49,27 +49,31 @@ export function addPlanCommands(program: Command, { oncely, terminal }: Context)
     show(await oncely.plan(session).status()),
   );
 
-  add('step', 'for the agent, before each step: apply the selection, and get what to narrate', '--step-id 7')
-    .requiredOption('--step-id <id>', 'the same ID gets the same answer')
+  add(
+    'step',
+    'for the agent, before each step: apply a queued change of mode, and print new notices and reminders',
+    '--step-id 7',
+  )
+    .requiredOption('--step-id <id>', "the step's ID; repeating an ID prints the same reply")
     .action(async ({ session, stepId }: Flags & { stepId: string }) => {
       const step = await oncely.plan(session).step(stepId);
       terminal.result(step, () => stepView(step));
     });
 
   add('propose', 'offer plans to choose from', 'quick.md thorough.md')
-    .argument('<file...>', 'one plan each, in Markdown; - is stdin')
+    .argument('<file...>', 'Markdown files with one plan each; - is stdin')
     .option('--remind-in <duration>', 'remind once, if there is no answer by then')
     .option('--remind-every <duration>', 'remind until there is an answer')
     .option('--to <channel>', 'where to remind (default: the inbox); repeatable', collect)
-    .option('--expire-in <duration>', 'after this, nothing can be chosen')
-    .option('--id <id>', 'the same ID and plans give the first proposal again')
+    .option('--expire-in <duration>', 'let the proposal expire after this long')
+    .option('--id <id>', 'an idempotency key; repeating it with the same plans makes no new proposal')
     .action(async (files: string[], { session, ...flags }: Flags & Omit<ProposeOptions, 'plans'>) =>
       show(await oncely.plan(session).propose({ ...flags, plans: await readPlanFiles(files) })),
     );
 
   answering('choose', 'choose a plan, which ends plan mode', '2')
     .argument('<number>', "the plan's number", counted)
-    .option('--comment <text>', 'a word for the agent')
+    .option('--comment <text>', 'a comment for the agent')
     .action(async (number: number, flags: Flags) => {
       const { session, comment } = flags;
       show(await oncely.plan(session).choose({ plan: number, comment, version: flags.proposal }));
@@ -82,7 +86,7 @@ export function addPlanCommands(program: Command, { oncely, terminal }: Context)
     );
 
   answering('reject', 'turn down every plan; plan mode stays as it is')
-    .option('--comment <text>', 'a word for the agent')
+    .option('--comment <text>', 'a comment for the agent')
     .action(async (flags: Flags) =>
       show(await oncely.plan(flags.session).reject({ comment: flags.comment, version: flags.proposal })),
     );

@@ -12,7 +12,7 @@ export function addReminderCommands(program: Command, context: Context): void {
   const remind = program
     .command('remind')
     .description('set a reminder that arrives once')
-    .argument('<text>', 'what to say')
+    .argument('<text>', "the reminder's text")
     .option('--in <duration>', 'after this long, such as 10m or 1h30m')
     .option('--at <time>', 'at this time, such as 2030-03-04T09:00 or "tomorrow 9am"')
     .option('--every <duration>', 'at this interval; --in or --at gives the first time')
@@ -24,9 +24,15 @@ export function addReminderCommands(program: Command, context: Context): void {
     .option('--to <channel>', 'inbox (the default), desktop, or a name from config.json; repeatable', collect)
     .option('--webhook <url>', 'POST it to this address')
     .addOption(
-      new Option('--format <format>', "the webhook's body (default: by its host)").choices(WEBHOOK_FORMATS),
+      new Option(
+        '--format <format>',
+        "the format of the webhook's body (default: chosen from its host)",
+      ).choices(WEBHOOK_FORMATS),
     )
-    .option('--idempotent', 'the webhook honours Idempotency-Key, so a doubt is sent again')
+    .option(
+      '--idempotent',
+      'the webhook honours Idempotency-Key, so a request with an unknown outcome is sent again',
+    )
     .option('--run <command>', 'run this shell command, with the text on its stdin')
     .option('--timeout <duration>', 'how long the webhook or command may take (default: 10s and 30s)')
     .option('--issue <number>', 'comment on this issue', counted)
@@ -43,8 +49,8 @@ export function addReminderCommands(program: Command, context: Context): void {
   const inbox = program
     .command('inbox')
     .description('show the reminders that have arrived')
-    .option('--session <name>', "only this session's")
-    .option('-f, --follow', 'go on as more arrive; with --json, one object a line')
+    .option('--session <name>', 'only the reminders for this agent session')
+    .option('-f, --follow', 'keep printing as more arrive; with --json, one object on each line')
     .action(async ({ follow, ...options }: InboxOptions & { follow?: boolean }) => {
       if (!follow) {
         const entries = await oncely.inbox(options);
@@ -59,7 +65,7 @@ export function addReminderCommands(program: Command, context: Context): void {
 
   const snooze = program
     .command('snooze')
-    .description('put a reminder off, or bring back one that has arrived')
+    .description('delay a reminder, or repeat one that has already arrived')
     .argument('<id>', "the reminder's ID")
     .argument('[duration]', 'for how long', '10m')
     .action(async (id: string, duration: string) => print(context, await oncely.snooze(id, duration)));

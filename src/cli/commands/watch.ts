@@ -11,11 +11,15 @@ export type WatchFlags = WatchOptions & { dryRun?: boolean };
 export function addWatchCommand(program: Command, context: Context): void {
   const watch = program
     .command('watch')
-    .description('start a work for each issue with a label, unattended')
-    .requiredOption('--label <name>', 'the label by which a person with write access asks for a work');
+    .description('run `oncely work` in the background on each issue that has a label')
+    .requiredOption('--label <name>', 'the label to watch for; only a person with write access may add it');
   withQueueOptions(watch)
     .option('--digest-at <time>', 'send a digest every day at this time, such as 08:00')
-    .option('--digest-to <channel>', 'where to send it (default: as --remind-to); repeatable', collect);
+    .option(
+      '--digest-to <channel>',
+      'where to send the digest (default: the same as --remind-to); repeatable',
+      collect,
+    );
   withStartOptions(withWorkOptions(watch)).action((flags: WatchFlags) => runWatch(context, flags));
   withExamples(
     watch,
@@ -23,7 +27,7 @@ export function addWatchCommand(program: Command, context: Context): void {
     'oncely watch --label agent --to origin --agent claude --auto --pull-request',
   ).addHelpText(
     'after',
-    '\nIt goes on in the background. `oncely show`, `pause`, `resume` and `cancel` take its ID.',
+    '\nThe watch runs in the background. `oncely show`, `pause`, `resume` and `cancel` take its ID.',
   );
 }
 

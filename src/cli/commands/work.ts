@@ -13,7 +13,7 @@ export function addWorkCommand(program: Command, context: Context): void {
     .description('have an agent take an issue from a diagnosis to a verified change and a pull request')
     .argument(
       '<number...>',
-      "the issue's number; several go through a queue",
+      "the issue's number; several issues are queued",
       (value, earlier: number[] = []) => [...earlier, counted(value)],
     );
   withStartOptions(withWorkOptions(work));
@@ -39,13 +39,13 @@ export function addWorkCommand(program: Command, context: Context): void {
     'oncely work 9 11 14 --agent claude --to origin --auto --pull-request',
   ).addHelpText(
     'after',
-    "\nThe agent, set-up, verification, reviewer and base can stand in oncely.json.\nThe agent runs with your rights, on an issue's text that a stranger may have written.",
+    "\nThe agent, set-up, verification, reviewer and base can also be set in oncely.json.\nThe agent runs with your rights, on an issue's text that a stranger may have written.",
   );
 
   withExamples(
     program
       .command('trust')
-      .description("let works run the commands of this project's oncely.json, as they are now"),
+      .description("allow `oncely work` to run the commands that are now in this project's oncely.json"),
     'oncely trust',
   ).action(async () => {
     const trusted = await context.oncely.trust();

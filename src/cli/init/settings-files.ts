@@ -56,12 +56,12 @@ export function planSettings({ agents, project }: InitOptions): Promise<Settings
   const servers = project ? join(project, '.mcp.json') : join(CLAUDE_CONFIG_DIR || homedir(), '.claude.json');
   const files = {
     claude: () => [
-      changeOf(servers, JSON_FORMAT, addClaudeServer),
-      changeOf(join(claude, 'settings.json'), JSON_FORMAT, addHooks),
+      planFileChange(servers, JSON_FORMAT, addClaudeServer),
+      planFileChange(join(claude, 'settings.json'), JSON_FORMAT, addHooks),
     ],
     codex: () => [
-      changeOf(join(codex, 'config.toml'), TOML_FORMAT, addCodexServer),
-      changeOf(join(codex, 'hooks.json'), JSON_FORMAT, addHooks),
+      planFileChange(join(codex, 'config.toml'), TOML_FORMAT, addCodexServer),
+      planFileChange(join(codex, 'hooks.json'), JSON_FORMAT, addHooks),
     ],
   };
   return Promise.all(agents.flatMap((agent) => files[agent]()));
@@ -89,7 +89,7 @@ export async function writeSettings(options: InitOptions): Promise<SettingsChang
   return changes;
 }
 
-async function changeOf(
+async function planFileChange(
   named: string,
   format: Format,
   add: (settings: Table) => Table,

@@ -1,6 +1,6 @@
 import type { CommandRun } from '../../contracts/command.ts';
 import { shellWord } from '../../contracts/text.ts';
-import { table } from '../layout.ts';
+import { factTable } from '../layout.ts';
 
 /** Returns oncely's own notes about how a command ended, such as a timeout. Usually there are none. */
 export function commandRemarks({ state, timedOut, progress, error, stop, outputLost }: CommandRun): string[] {
@@ -14,14 +14,12 @@ export function commandRemarks({ state, timedOut, progress, error, stop, outputL
 }
 
 export function commandView(run: CommandRun): string {
-  const rows = [
+  const facts = factTable([
     ['command', run.command.map(shellWord).join(' ')],
     ['in', run.cwd],
     ['state', `${run.state}: ${run.progress}`],
-    ...(run.withheld.length > 0 ? [['left out', `${run.withheld.join(', ')} (pass one with --env)`]] : []),
+    ['left out', run.withheld.length && `${run.withheld.join(', ')} (pass one with --env)`],
     ['output', `oncely log ${run.id}${run.state === 'running' ? ' --follow' : ''}`],
-  ];
-  return [run.id, table(rows, '  '), ...commandRemarks(run).filter((remark) => remark !== run.progress)].join(
-    '\n',
-  );
+  ]);
+  return [run.id, facts, ...commandRemarks(run).filter((remark) => remark !== run.progress)].join('\n');
 }

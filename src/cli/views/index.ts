@@ -8,7 +8,7 @@ import { watchView } from './watch.ts';
 import { webFetchView } from './web-fetch.ts';
 import { workView } from './work.ts';
 
-type Views = { [K in AnyExecution['kind']]?: (execution: Extract<AnyExecution, { kind: K }>) => string };
+type Views = { [K in AnyExecution['kind']]: (execution: Extract<AnyExecution, { kind: K }>) => string };
 
 const VIEWS: Views = {
   issueRun: issueRunView,
@@ -22,8 +22,6 @@ const VIEWS: Views = {
 };
 
 /** Formats an execution of any kind for the terminal. */
-export function viewOf(execution: AnyExecution): string {
-  const { id, kind, state, summary, progress } = execution;
-  const view = VIEWS[kind] as ((execution: AnyExecution) => string) | undefined;
-  return view?.(execution) ?? `${id} is ${state}: ${summary} (${progress})`;
+export function formatExecution(execution: AnyExecution): string {
+  return (VIEWS[execution.kind] as (execution: AnyExecution) => string)(execution);
 }

@@ -1,7 +1,7 @@
 import type { OfferedPlan, PlanStatus, PlanStep, Proposal } from '../../contracts/plan.ts';
 import { oneLine, shellWord } from '../../contracts/text.ts';
 import { fromOutside } from '../../contracts/untrusted.ts';
-import { indented, paragraphs, table } from '../layout.ts';
+import { indented, paragraphs } from '../layout.ts';
 import { inboxView } from './reminder.ts';
 
 const mode = (on: boolean): string => (on ? 'on' : 'off');
@@ -36,13 +36,13 @@ function proposalView(
     return `Proposal ${version}: ${end}.${comment ? `\n${indented(comment)}` : ''}`;
   }
   const flags = `--session ${shellWord(session)} --proposal ${version}`;
+  const answers = ['choose N', 'revise "what to change"', 'reject'].map(
+    (verb) => `  oncely plan ${verb} ${oneLine(flags)}`,
+  );
   return [
     `Proposal ${version} waits for a choice${expiresAt ? `, until ${expiresAt}` : ''}.`,
     ...plans.map(offeredPlanView),
-    `Go on with one of:\n${table(
-      ['choose N', 'revise "what to change"', 'reject'].map((verb) => [`oncely plan ${verb} ${flags}`]),
-      '  ',
-    )}\n${onThePage(id)}`,
+    `Go on with one of:\n${answers.join('\n')}\n${onThePage(id)}`,
   ].join('\n\n');
 }
 

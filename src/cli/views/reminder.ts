@@ -7,7 +7,7 @@ const DELIVERIES_LISTED = 10;
 /**
  * Returns a formatter for times in a zone. The Swedish locale is used because it writes them as 2030-03-04 09:00:00.
  */
-const clockIn = (timeZone?: string): ((time: string) => string) => {
+const createTimeFormatter = (timeZone?: string): ((time: string) => string) => {
   const format = new Intl.DateTimeFormat('sv', { timeZone, dateStyle: 'short', timeStyle: 'medium' });
   return (time) => format.format(new Date(time));
 };
@@ -19,7 +19,7 @@ const remarks = ({ late, missed }: Pick<InboxEntry, 'late' | 'missed'>): string[
 
 export function reminderView(reminder: Reminder): string {
   const { id, state, progress, summary, zone, next, paused, session, channels, deliveries, error } = reminder;
-  const clock = clockIn(zone);
+  const clock = createTimeFormatter(zone);
   const head = state === 'scheduled' ? (paused ? 'paused' : state) : `${state} (${progress})`;
   const rows = [
     ...(paused ? [] : next).map((time, index) => [index === 0 ? 'next' : 'then', `${clock(time)} ${zone}`]),
@@ -44,7 +44,7 @@ export function reminderView(reminder: Reminder): string {
 }
 
 export function inboxView(entries: InboxEntry[]): string {
-  const clock = clockIn();
+  const clock = createTimeFormatter();
   return entries
     .map((entry) => {
       const notes = [

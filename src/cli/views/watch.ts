@@ -1,7 +1,7 @@
 import { hasEnded } from '../../contracts/execution.ts';
 import { oneLine, plural, shorten } from '../../contracts/text.ts';
 import type { Watch, WatchQueue } from '../../contracts/watch.ts';
-import { costOf, type DigestLine, queueLine, sectionsOf } from '../../contracts/watch-digest.ts';
+import { buildSections, type DigestLine, formatCost, queueLine } from '../../contracts/watch-digest.ts';
 import { factTable, paragraphs, table } from '../layout.ts';
 
 /** How many issues each section shows in full. The rest are listed only by number. */
@@ -16,11 +16,11 @@ export function watchView(watch: Watch): string {
     ['held until', hold?.until && clock(hold.until)],
     ['agent', watch.agent],
     ['base', watch.base],
-    ['limits', limitsOf(watch)],
-    ['looks', `every ${spanOf(watch.everyMs)}${lookedAt ? `, last at ${clock(lookedAt)}` : ''}`],
+    ['limits', formatLimits(watch)],
+    ['polls', `every ${formatInterval(watch.everyMs)}${lookedAt ? `, last at ${clock(lookedAt)}` : ''}`],
     ['digest', digest && `to ${digest.to.join(', ')}, next at ${clock(digest.nextAt)}`],
   ]);
-  const sections = sectionsOf(watch).map(({ heading, lines }) => {
+  const sections = buildSections(watch).map(({ heading, lines }) => {
     const more = lines.slice(LINES_SHOWN).map(({ issue }) => `#${issue.number}`);
     const rest = `  and ${more.slice(0, NUMBERS_SHOWN).join(' ')}${more.length > NUMBERS_SHOWN ? ' … (--json has all)' : ''}`;
     return [
@@ -31,11 +31,11 @@ export function watchView(watch: Watch): string {
   });
   const advice = paused
     ? `Go on with: oncely resume ${id}`
-    : `It goes on in the background. \`oncely show ${id}\` tells how far it is; \`pause\` holds it, and \`cancel\` ends it.`;
+    : `It runs in the background. \`oncely show ${id}\` shows its progress, \`pause\` pauses it, and \`cancel\` ends it.`;
   return paragraphs(
     `Watch ${id} of ${oneLine(watch.summary)}\n${facts}`,
     ...sections,
-    costOf(watch),
+    formatCost(watch),
     watch.error?.code !== 'work_failed' && watch.error?.message,
     !hasEnded(state) && advice,
   );
@@ -46,7 +46,7 @@ export function queueView(watch: WatchQueue): string {
   const ready = queue.filter(({ reason }) => reason === 'ready').length;
   return paragraphs(
     queue.length > 0 ? linesView(queue.map(queueLine)) : `No open issue of ${target} has the label ${label}.`,
-    `A dry run: ${ready} of ${plural(queue.length, 'issue')} would get a work, in this order.\nLimits: ${limitsOf(watch)}.`,
+    `A dry run: ${ready} of ${plural(queue.length, 'issue')} would get a work, in this order.\nLimits: ${formatLimits(watch)}.`,
     hold && `None would start now, as ${hold.message}.`,
   );
 }
@@ -58,12 +58,12 @@ function linesView(lines: DigestLine[]): string {
   );
 }
 
-function limitsOf({ limits }: WatchQueue): string {
+function formatLimits({ limits }: WatchQueue): string {
   const { atOnce, pullRequests, worksPerDay, costPerDay, failures } = limits;
   return `${atOnce} at once, ${plural(pullRequests, 'open pull request')}, ${plural(worksPerDay, 'work')} and $${costPerDay} a day; pauses after ${plural(failures, 'failure')} in a row`;
 }
 
-const spanOf = (ms: number): string => (ms % 60_000 === 0 ? `${ms / 60_000}m` : `${ms / 1000}s`);
+const formatInterval = (ms: number): string => (ms % 60_000 === 0 ? `${ms / 60_000}m` : `${ms / 1000}s`);
 
 /** Formats a time in this machine's zone, as in 2026-03-01 08:00:00. */
 const clock = (time: string): string => new Date(time).toLocaleString('sv');

@@ -3,7 +3,7 @@
  * config.json, because a project's settings may come from a stranger.
  */
 import * as z from 'zod';
-import { OncelyError } from '../../contracts/errors.ts';
+import { notAllowed } from '../../contracts/errors.ts';
 import type { Home } from '../../home/home.ts';
 import { readSettings } from '../../home/settings.ts';
 import { readAddress } from '../../trackers/targets/address.ts';
@@ -29,8 +29,7 @@ export async function readPermissions(home: Home): Promise<z.infer<typeof Settin
 
 export async function requireCommands({ home }: Backend): Promise<void> {
   if ((await readPermissions(home)).runCommands) return;
-  throw new OncelyError(
-    'not_allowed',
+  throw notAllowed(
     `Running commands is off. Only the user may turn it on, with {"permissions": {"runCommands": true}} in ${home.config}`,
   );
 }
@@ -54,8 +53,7 @@ export async function permittedTarget(backend: Backend, written: string | undefi
   const { site } = address.place;
   if (site === address.service.publicSite) return target;
   if (isNamed(address, await readTrackerSettings(backend.home), process.env)) return target;
-  throw new OncelyError(
-    'not_allowed',
-    `The user's settings do not name ${site}, so it gets no token. Only the user may add it to trackers.sites in ${backend.home.config}`,
+  throw notAllowed(
+    `The user's settings do not name ${site}, so oncely sends it no token. Only the user may add it to trackers.sites in ${backend.home.config}`,
   );
 }

@@ -6,7 +6,7 @@
 import { resolve } from 'node:path';
 import { digest } from '../../contracts/digest.ts';
 import { parseDuration } from '../../contracts/duration.ts';
-import { badInput, OncelyError } from '../../contracts/errors.ts';
+import { badInput, notAllowed, wrongState } from '../../contracts/errors.ts';
 import type { Kind } from '../../contracts/execution.ts';
 import type { Issue, IssueQuery } from '../../contracts/issue.ts';
 import type { TargetOptions } from '../../contracts/options.ts';
@@ -20,7 +20,7 @@ import { readReminder } from '../../reminders/admit.ts';
 import { namedDestination } from '../../reminders/channels/names.ts';
 import { readExecution } from '../../store/executions.ts';
 import type { Backend } from '../backend.ts';
-import { type Oncely, verbsOf } from '../connect.ts';
+import { createVerbs, type Oncely } from '../connect.ts';
 import type { FetchOptions } from '../web-fetch.ts';
 import { permittedTarget, requireCommands, writesUnreviewed } from './permissions.ts';
 import { isRecent, ownPrefix, type Started, startOnce } from './repeats.ts';
@@ -60,18 +60,14 @@ export interface AgentVerbs extends Pick<Oncely, 'list' | 'show' | 'wait' | 'log
  * agent cannot pass any other option.
  */
 export function agentVerbs(backend: Backend): AgentVerbs {
-  const oncely = verbsOf(backend);
+  const oncely = createVerbs(backend);
   const { list, show, wait, log } = oncely;
 
   async function own(id: string, kind: Kind): Promise<string> {
     const { execution } = await readExecution(await backend.store(), id);
-    if (execution.kind !== kind)
-      throw new OncelyError('wrong_state', `${id} is a ${execution.kind}, not a ${kind}.`);
+    if (execution.kind !== kind) throw wrongState(`${id} is a ${execution.kind}, not a ${kind}.`);
     if (id.startsWith(ownPrefix(backend))) return id;
-    throw new OncelyError(
-      'not_allowed',
-      `No agent in this project started ${id}, so only the user may change it.`,
-    );
+    throw notAllowed(`No agent in this project started ${id}, so only the user may change it.`);
   }
 
   async function writable(
@@ -88,10 +84,7 @@ export function agentVerbs(backend: Backend): AgentVerbs {
     const channel = await namedDestination(backend.home, name);
     if (channel.type === 'command') await requireCommands(backend);
     if (channel.type === 'issue' && !(await writesUnreviewed(backend, channel.target)))
-      throw new OncelyError(
-        'not_allowed',
-        `The channel ${name} writes to ${channel.target} without a review.`,
-      );
+      throw notAllowed(`The channel ${name} writes to ${channel.target} without a review.`);
   }
 
   return {
@@ -151,10 +144,7 @@ export function agentVerbs(backend: Backend): AgentVerbs {
       const { proposal, notify } = await readSession(await backend.store(), name);
       const waiting = proposal?.state === 'waiting';
       if (waiting && notify)
-        throw new OncelyError(
-          'not_allowed',
-          `${notify} waits for this session's proposal, so it may not be replaced.`,
-        );
+        throw notAllowed(`${notify} waits for this session's proposal, so it may not be replaced.`);
       const same = proposal && digest(proposal.plans.map(({ text }) => text)) === digest(plans);
       if (key !== undefined || !same || !(waiting || isRecent(proposal.proposedAt)))
         await oncely.plan(name).propose({ plans, id: digest(key ?? [proposal?.version, plans]) });
@@ -166,7 +156,7 @@ export function agentVerbs(backend: Backend): AgentVerbs {
     async exec({ command, cwd = '.', input, timeout }, key) {
       await requireCommands(backend);
       const folder = await confined(resolve(backend.cwd, cwd), backend.cwd, backend.home);
-      if (!folder) throw new OncelyError('not_allowed', `${cwd} is outside the project ${backend.cwd}.`);
+      if (!folder) throw notAllowed(`${cwd} is outside the project ${backend.cwd}.`);
       const request = { command, cwd: folder, input, timeout };
       return startOnce(backend, 'command', key, request, (id) =>
         oncely.exec({ ...request, id, detach: true }),

@@ -8,9 +8,15 @@ export const runCommand: Tool = tool({
   description: `Run a program once. It outlives this session, and gets no variable that looks like a credential. Off until the user allows it. An identical call within ${REPEAT_MINUTES} minutes returns the first result and runs nothing, so to run the same command again, as with tests after an edit, give a new idempotencyKey.`,
   annotations: { destructiveHint: true, idempotentHint: true, openWorldHint: true },
   input: z.strictObject({
-    command: z.array(z.string()).min(1).describe('The program and its arguments. No shell reads them.'),
-    cwd: z.string().optional().describe('A folder in the project. Default: its top.'),
-    input: z.string().optional().describe('What the program reads.'),
+    command: z
+      .array(z.string())
+      .min(1)
+      .describe('The program and its arguments. They are not passed through a shell.'),
+    cwd: z
+      .string()
+      .optional()
+      .describe('The folder to run it in, inside the project. Default: the project root.'),
+    input: z.string().optional().describe('The text to pass on stdin.'),
     timeout: z.string().optional().describe('Stop it after this long, such as 10m. Default: never.'),
     idempotencyKey,
     waitSeconds: waitSeconds(20),

@@ -1,14 +1,15 @@
 import * as z from 'zod';
 import { KIND_NAMES, STATES } from '../../contracts/execution.ts';
 import { offset } from '../page.ts';
-import { Brief, briefOf, Report, report } from '../report.ts';
+import { Brief, Report, report, toBrief } from '../report.ts';
 import { READS, type Tool, tool, waitSeconds } from '../tool.ts';
 
 const LISTED = 30;
 
 export const showExecution: Tool = tool({
   name: 'show_execution',
-  description: 'Show any execution by its ID: wait for work that goes on, or read on in text that was cut.',
+  description:
+    'Show an execution by its ID. Use it to wait for one that is still running, or to get the next page of a long result.',
   annotations: READS,
   input: z.strictObject({ id: z.string(), offset, waitSeconds: waitSeconds(0) }),
   output: Report,
@@ -23,14 +24,14 @@ export const listExecutions: Tool = tool({
   input: z.strictObject({
     kind: z.enum(KIND_NAMES).optional(),
     state: z.enum(STATES).optional(),
-    offset: z.int().min(0).default(0).describe('A nextOffset, to read on.'),
+    offset: z.int().min(0).default(0).describe('The nextOffset of an earlier result, to get the next page.'),
   }),
   output: z.object({ executions: z.array(Brief), nextOffset: z.int().optional() }),
   async run({ kind, state, offset }, { agent }) {
     const end = offset + LISTED;
     const found = await agent.list({ kind, state, limit: end + 1 });
     return {
-      executions: found.slice(offset, end).map(briefOf),
+      executions: found.slice(offset, end).map(toBrief),
       nextOffset: found.length > end ? end : undefined,
     };
   },

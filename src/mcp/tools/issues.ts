@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { Issue } from '../../contracts/issue.ts';
 import { untrusted } from '../../contracts/untrusted.ts';
-import { offset, Page, pageOfText } from '../page.ts';
+import { offset, Page, readTextPage } from '../page.ts';
 import { Report, report } from '../report.ts';
 import { ADDS, idempotencyKey, READS, type Tool, target, tool, waitSeconds } from '../tool.ts';
 
@@ -21,7 +21,9 @@ export const fileFindings: Tool = tool({
     attach: z
       .array(z.string())
       .optional()
-      .describe('Paths. Each goes to the findings that name it, else to the first.'),
+      .describe(
+        'Paths of files to attach. Each goes to the findings that mention it, or else to the first finding.',
+      ),
     one: z.boolean().optional().describe('The whole input is one finding.'),
     key: z
       .string()
@@ -33,10 +35,10 @@ export const fileFindings: Tool = tool({
       .boolean()
       .optional()
       .describe(
-        'File only what was surely read right and is no likely duplicate. The rest waits for the user.',
+        'File only the findings that were parsed without doubt and are not likely duplicates. The rest wait for the user.',
       ),
     labels: z.array(z.string()).optional(),
-    allowMissing: z.boolean().optional().describe('Go on without attachments that cannot be read.'),
+    allowMissing: z.boolean().optional().describe('Continue even if an attachment cannot be read.'),
     to: target,
     idempotencyKey,
     waitSeconds: waitSeconds(20),
@@ -74,7 +76,9 @@ export const searchIssues: Tool = tool({
     state: z.enum(['open', 'closed', 'all']).optional(),
     label: z.string().optional(),
     to: target,
-    offset: offset.describe('A nextOffset, to read on in a list or an issue.'),
+    offset: offset.describe(
+      'The nextOffset of an earlier result, to get the next page of a list or an issue.',
+    ),
   }),
   output: z.object({
     total: z.int(),
@@ -90,7 +94,7 @@ export const searchIssues: Tool = tool({
     });
     if (number !== undefined) {
       const issue = await agent.issue(number, query);
-      return { total: 1, issues: [listed(issue)], ...(await pageOfText(wholeText(issue), offset)) };
+      return { total: 1, issues: [listed(issue)], ...(await readTextPage(wholeText(issue), offset)) };
     }
     const found = await agent.issues(query);
     const from = offset < 0 ? Math.max(found.length + offset, 0) : offset;

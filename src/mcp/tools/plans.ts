@@ -16,10 +16,12 @@ import {
   waitSeconds,
 } from '../tool.ts';
 
-const LOOK_MS = 250;
+const POLL_MS = 250;
 
 const Choice = z.object({
-  id: z.string().describe('show_execution takes it, while the proposal waits and shortly after.'),
+  id: z
+    .string()
+    .describe('The ID to pass to show_execution. It is valid while the proposal waits, and shortly after.'),
   session: z.string(),
   planMode: z.boolean().describe('While true, change nothing.'),
   version: z.int().nullable(),
@@ -41,7 +43,7 @@ export const proposePlans: Tool = tool({
   }),
   output: Choice,
   run: async ({ plans, session, idempotencyKey }, call) =>
-    choiceOf(await call.agent.propose(named(session, call), plans, idempotencyKey)),
+    toChoice(await call.agent.propose(named(session, call), plans, idempotencyKey)),
 });
 
 export const readChoice: Tool = tool({
@@ -51,9 +53,9 @@ export const readChoice: Tool = tool({
   input: z.strictObject({ session: sessionName, waitSeconds: waitSeconds(0) }),
   output: Choice,
   async run({ session, waitSeconds }, call) {
-    for (const end = Date.now() + waitSeconds * 1000; ; await sleep(LOOK_MS, null, { signal: call.signal })) {
+    for (const end = Date.now() + waitSeconds * 1000; ; await sleep(POLL_MS, null, { signal: call.signal })) {
       const status = await call.agent.planStatus(named(session, call));
-      if (status.proposal?.state !== 'waiting' || Date.now() >= end) return choiceOf(status);
+      if (status.proposal?.state !== 'waiting' || Date.now() >= end) return toChoice(status);
     }
   },
 });
@@ -61,10 +63,10 @@ export const readChoice: Tool = tool({
 function named(session: string | undefined, call: Call): string {
   const name = session ?? call.session;
   if (name) return name;
-  throw badInput('Give "session". If you were told none, make one up and keep to it.');
+  throw badInput('Give "session". If you were not given a session name, make one up and keep using it.');
 }
 
-function choiceOf({ id, session, active, pending, proposal }: PlanStatus): z.infer<typeof Choice> {
+function toChoice({ id, session, active, pending, proposal }: PlanStatus): z.infer<typeof Choice> {
   const plan = proposal?.plans.find(({ number }) => number === proposal.choice);
   const text = shorten(plan?.text ?? '', PAGE_BYTES);
   const comment = proposal?.comment ?? null;

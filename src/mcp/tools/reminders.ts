@@ -8,17 +8,17 @@ const words = (description: string): z.ZodOptional<z.ZodString> =>
 export const setReminder: Tool = tool({
   name: 'set_reminder',
   description:
-    'Set a reminder that survives restarts. Give one of in, at, every and cron. With a session, it joins the first prompt after it is due. An identical call returns the first reminder.',
+    'Set a reminder that survives restarts. Give one of in, at, every and cron. With a session, it is added to the first prompt after it is due. An identical call returns the first reminder.',
   annotations: ADDS,
   input: z.strictObject({
     text: z.string(),
     in: words('A duration, such as 10m or 1h30m.'),
     at: words('ISO 8601, or English such as "tomorrow 9am".'),
-    every: words('A duration.'),
-    cron: words('Five fields.'),
+    every: words('The interval between repeats, such as 1d.'),
+    cron: words('A cron expression with five fields.'),
     tz: words("An IANA zone. Default: the machine's."),
     until: words('When a recurring reminder ends.'),
-    count: z.int().positive().optional().describe('How often a recurring reminder comes.'),
+    count: z.int().positive().optional().describe('How many times a recurring reminder fires.'),
     to: z
       .array(z.string())
       .optional()
@@ -38,7 +38,10 @@ export const changeReminder: Tool = tool({
   input: z.strictObject({
     id: z.string(),
     action: z.enum(['snooze', 'pause', 'resume', 'cancel']),
-    for: z.string().default('10m').describe('A snoozed reminder comes no sooner than this long from now.'),
+    for: z
+      .string()
+      .default('10m')
+      .describe('With snooze: the reminder fires no sooner than this long from now.'),
   }),
   output: Report,
   async run({ id, action, for: duration }, call) {

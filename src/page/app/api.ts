@@ -27,7 +27,7 @@ export async function request(path: string, init: RequestInit = {}): Promise<Res
   const response = await fetch(`/api/${path}`, { ...init, headers }).catch(() => {
     throw new OncelyError(
       'unreachable',
-      'oncely did not answer. Once it is back, look whether this was done.',
+      'oncely did not answer. Once it is back, check whether this was done.',
     );
   });
   if (response.status < 400) return response;

@@ -13,13 +13,13 @@ export interface Live<T> {
   set(value: T): void;
 }
 
-const LOOK_MS = 500;
+const POLL_MS = 500;
 const HIDDEN_MS = 10_000;
 /**
  * The pause between polls is this many times as long as the last request took, so one tab uses about a fifth of the
  * server's time at most.
  */
-const REST = 4;
+const PAUSE_FACTOR = 4;
 
 /**
  * Polls `path`. If `changes` is given, it does not poll: it loads once, and again whenever `changes` gets a new value.
@@ -34,7 +34,7 @@ export function useLive<T>(path: string, changes?: string): Live<T> {
     const left = new AbortController();
     let timer: number | undefined;
     tag.current = '';
-    async function look(): Promise<void> {
+    async function poll(): Promise<void> {
       const [began, before] = [performance.now(), answers.current];
       const isCurrent = (): boolean => !left.signal.aborted && before === answers.current;
       timer = undefined;
@@ -58,16 +58,16 @@ export function useLive<T>(path: string, changes?: string): Live<T> {
             problem: problemOf(error),
           }));
       }
-      const rest = Math.min(Math.max(LOOK_MS, REST * (performance.now() - began)), HIDDEN_MS / 2);
-      if (!left.signal.aborted) timer = window.setTimeout(look, document.hidden ? HIDDEN_MS : rest);
+      const rest = Math.min(Math.max(POLL_MS, PAUSE_FACTOR * (performance.now() - began)), HIDDEN_MS / 2);
+      if (!left.signal.aborted) timer = window.setTimeout(poll, document.hidden ? HIDDEN_MS : rest);
     }
-    function lookNow(): void {
+    function pollNow(): void {
       if (timer === undefined || document.hidden) return;
       clearTimeout(timer);
-      void look();
+      void poll();
     }
-    document.addEventListener('visibilitychange', lookNow, { signal: left.signal });
-    void look();
+    document.addEventListener('visibilitychange', pollNow, { signal: left.signal });
+    void poll();
     return () => {
       left.abort();
       clearTimeout(timer);

@@ -14,7 +14,7 @@ import { RemindersScreen } from './screens/reminders.tsx';
 
 const TABS = { '': 'Now', file: 'File', reminders: 'Reminders', issues: 'Issues' };
 
-function screenOf([name, first, second]: string[]): VNode {
+function renderScreen([name, first, second]: string[]): VNode {
   if (name === 'executions' && first) return <ExecutionScreen key={first} id={first} />;
   if (name === 'issues' && first && second) return <IssueScreen key={second} to={first} number={second} />;
   if (name === 'issues') return <IssuesScreen to={first || 'local'} />;
@@ -65,7 +65,7 @@ function App(): VNode {
             </Empty>
           </>
         ) : (
-          screenOf(route)
+          renderScreen(route)
         )}
       </main>
     </>

@@ -14,9 +14,9 @@ export const PageAnswer = z.discriminatedUnion('verb', [
   verb('decide', { decisions: z.array(z.custom<Decision>()) }),
   verb('correct', { take: lines, leaveOut: lines, split: lines, join: lines, reading: z.int().optional() }),
   verb('approve', {}),
-  verb('reject', { proposal: z.int().optional(), comment: z.string().optional() }),
-  verb('choose', { proposal: z.int(), plan: z.int(), comment: z.string().optional() }),
-  verb('revise', { proposal: z.int(), comment: z.string() }),
+  verb('reject', { version: z.int().optional(), comment: z.string().optional() }),
+  verb('choose', { version: z.int(), plan: z.int(), comment: z.string().optional() }),
+  verb('revise', { version: z.int(), revise: z.string() }),
   verb('retry', { hint: z.string().optional() }),
   verb('confirm', { delivery: z.string().optional() }),
   verb('dismiss', {}),
@@ -49,16 +49,9 @@ export function giveAnswer(
         // possible secrets.
         return oncely.answer(id, { approve: true, decisions: [], detach });
       case 'reject':
-        return oncely.answer(id, { reject: true, version: answer.proposal, comment: answer.comment, detach });
       case 'choose':
-        return oncely.answer(id, {
-          plan: answer.plan,
-          version: answer.proposal,
-          comment: answer.comment,
-          detach,
-        });
       case 'revise':
-        return oncely.answer(id, { revise: answer.comment, version: answer.proposal, detach });
+        return oncely.answer(id, { ...answer, reject: answer.verb === 'reject', detach });
       case 'retry':
         return oncely.retry(id, { hint: answer.hint, detach });
       case 'confirm':

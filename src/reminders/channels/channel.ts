@@ -1,3 +1,4 @@
+import type { InboxEntry } from '../../contracts/reminder.ts';
 import { plural } from '../../contracts/text.ts';
 import type { Secrets } from '../../home/secrets.ts';
 import { NotYet } from '../../store/once.ts';
@@ -5,17 +6,7 @@ import type { Store } from '../../store/store.ts';
 import type { Destination } from './destinations.ts';
 
 /** The message that a channel sends when a reminder is due. */
-export interface Message {
-  key: string;
-  /** The reminder's ID. */
-  reminder: string;
-  session: string | null;
-  text: string;
-  untrusted?: true;
-  dueAt: string;
-  late: boolean;
-  missed: number;
-}
+export type Message = Omit<InboxEntry, 'kind' | 'deliveredAt'>;
 
 export interface Channel {
   /**
@@ -48,7 +39,7 @@ export type OpenChannel<Type extends Destination['type']> = (
 export class Busy extends NotYet {}
 
 /** Formats a message as plain text. A note about lateness comes first, so that it survives if the text is truncated. */
-export function textOf({ text, dueAt, late, missed }: Message): string {
+export function formatMessage({ text, dueAt, late, missed }: Message): string {
   const remarks = [
     late && `late: due ${dueAt.slice(0, 19).replace('T', ' ')} UTC`,
     missed > 0 && `${plural(missed, 'earlier time')} missed`,

@@ -1,12 +1,12 @@
 import type { OpenChannel } from './channel.ts';
-import { environmentOf, runProgram } from './program.ts';
+import { restoreEnvironment, runProgram } from './program.ts';
 
 export const commandChannel: OpenChannel<'command'> = ({ command, cwd }, { secrets }) => ({
   receiver: 'blind',
   timeoutMs: 30_000,
   send({ key, reminder, text, dueAt, late, missed }, signal) {
     const env = {
-      ...environmentOf(secrets),
+      ...restoreEnvironment(secrets),
       ONCELY_REMINDER_ID: reminder,
       ONCELY_REMINDER_KEY: key,
       ONCELY_REMINDER_DUE_AT: dueAt,

@@ -1,6 +1,6 @@
-import { printable, shorten } from '../../contracts/text.ts';
-import { type OpenChannel, textOf } from './channel.ts';
-import { environmentOf, runProgram } from './program.ts';
+import { escapeMarkup, printable, shorten } from '../../contracts/text.ts';
+import { formatMessage, type OpenChannel } from './channel.ts';
+import { restoreEnvironment, runProgram } from './program.ts';
 
 const LENGTH = 1000;
 
@@ -15,11 +15,7 @@ function notifier(text: string): string[] {
   if (process.platform === 'darwin')
     return ['osascript', ...APPLE_SCRIPT.flatMap((line) => ['-e', line]), 'Reminder', text];
   // notify-send interprets backslash escapes, and the desktop interprets HTML-like markup, so both are escaped.
-  const body = text
-    .replaceAll('\\', '\\\\')
-    .replaceAll('&', '&amp;')
-    .replaceAll('<', '&lt;')
-    .replaceAll('>', '&gt;');
+  const body = escapeMarkup(text.replaceAll('\\', '\\\\'));
   return ['notify-send', '--app-name=oncely', '--', 'Reminder', body];
 }
 
@@ -28,8 +24,8 @@ export const desktopChannel: OpenChannel<'desktop'> = (_destination, { secrets }
   timeoutMs: 10_000,
   send: (message, signal) =>
     runProgram(
-      notifier(shorten(printable(textOf(message)), LENGTH)),
-      { input: '', cwd: '/', env: environmentOf(secrets) },
+      notifier(shorten(printable(formatMessage(message)), LENGTH)),
+      { input: '', cwd: '/', env: restoreEnvironment(secrets) },
       signal,
     ),
 });

@@ -1,7 +1,7 @@
 import { digest } from '../../contracts/digest.ts';
 import { openTracker } from '../../trackers/open.ts';
-import { FOOTER_START } from '../../trackers/text/body.ts';
-import { type OpenChannel, textOf } from './channel.ts';
+import { buildPlainComment } from '../../trackers/plain-comment.ts';
+import { formatMessage, type OpenChannel } from './channel.ts';
 
 /** Sends a reminder as a comment on an issue. The tracker posts each key only once, so sending again is safe. */
 export const issueChannel: OpenChannel<'issue'> = async ({ target, number }, { store, secrets }) => {
@@ -11,16 +11,9 @@ export const issueChannel: OpenChannel<'issue'> = async ({ target, number }, { s
     local: !tracker.remote,
     timeoutMs: 30_000,
     async send(message) {
-      await tracker.comment({ key: digest('reminder', message.key), author: message.reminder }, number, {
-        title: '',
-        text: textOf(message).replaceAll('\0', '\ufffd'),
-        footer: `${FOOTER_START} reminder \`${message.reminder}\`</sub>`,
-        labels: [],
-        assignees: [],
-        attachments: [],
-        fingerprints: [],
-        liveMentions: false,
-      });
+      const text = formatMessage(message).replaceAll('\0', '\ufffd');
+      const write = { key: digest('reminder', message.key), author: message.reminder };
+      await tracker.comment(write, number, buildPlainComment(text, 'reminder', message.reminder));
     },
   };
 };

@@ -19,7 +19,7 @@ const STDERR_KEPT = 300;
 const STDERR_WAIT_MS = 200;
 
 /** Returns the environment that was saved when the reminder was set, or else the worker's own. */
-export function environmentOf(secrets: Secrets): NodeJS.ProcessEnv {
+export function restoreEnvironment(secrets: Secrets): NodeJS.ProcessEnv {
   const saved = secrets[SECRET_NAMES.environment];
   return saved ? JSON.parse(saved) : process.env;
 }

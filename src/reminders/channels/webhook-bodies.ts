@@ -1,7 +1,7 @@
 /** Builds the request body for each webhook format. An @-mention in a reminder's text never notifies anybody. */
 import type { WebhookFormat } from '../../contracts/reminder.ts';
-import { shorten } from '../../contracts/text.ts';
-import { type Message, textOf } from './channel.ts';
+import { escapeMarkup, shorten } from '../../contracts/text.ts';
+import { formatMessage, type Message } from './channel.ts';
 
 export interface Body {
   type: string;
@@ -20,19 +20,13 @@ export const BODIES: Record<WebhookFormat, (message: Message) => Body> = {
 
   // Slack writes every mention in angle brackets, so escaping those disables mentions.
   slack: (message) =>
-    json({
-      text: shorten(textOf(message), SLACK_LENGTH)
-        .replaceAll('&', '&amp;')
-        .replaceAll('<', '&lt;')
-        .replaceAll('>', '&gt;'),
-      mrkdwn: false,
-    }),
+    json({ text: escapeMarkup(shorten(formatMessage(message), SLACK_LENGTH)), mrkdwn: false }),
 
   discord: (message) =>
-    json({ content: shorten(textOf(message), DISCORD_LENGTH), allowed_mentions: { parse: [] } }),
+    json({ content: shorten(formatMessage(message), DISCORD_LENGTH), allowed_mentions: { parse: [] } }),
 
   ntfy(message) {
-    const text = textOf(message);
+    const text = formatMessage(message);
     const { read } = new TextEncoder().encodeInto(text, new Uint8Array(NTFY_BYTES));
     return { type: 'text/plain; charset=utf-8', text: shorten(text, read) };
   },

@@ -33,7 +33,7 @@ export const webhookChannel: OpenChannel<'webhook'> = async (destination, { stor
       const url = new URL(destination.url);
       // Without `wait`, Discord replies before it has saved the message, and never reports a failure to save it.
       if (destination.format === 'discord') url.searchParams.set('wait', 'true');
-      judge(await post(url, headers, body.text, signal), destination.idempotent);
+      checkReply(await post(url, headers, body.text, signal), destination.idempotent);
     },
   };
 };
@@ -83,7 +83,7 @@ async function post(
   }
 }
 
-function judge({ status, headers }: Reply, idempotent: boolean): void {
+function checkReply({ status, headers }: Reply, idempotent: boolean): void {
   const answer = `the receiver answered ${status}`;
   if (status >= 200 && status < 300) return;
   if (status === 429 || status === 408) {

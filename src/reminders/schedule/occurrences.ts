@@ -32,7 +32,7 @@ function onWallClock(nextWall: Step, zone: string): Step {
  * Returns a function that gives the first due time after a given time, or null after the schedule's end. The caller
  * must enforce the schedule's `count`.
  */
-export function stepOf({ zone, first, everyMs, everyDays, cron, until = Infinity }: Schedule): Step {
+export function createStepper({ zone, first, everyMs, everyDays, cron, until = Infinity }: Schedule): Step {
   let step: Step = () => null;
   if (everyMs) step = onGrid(first, everyMs);
   if (everyDays) step = onWallClock(onGrid(wallAt(first, zone), everyDays * DAY), zone);
@@ -47,7 +47,7 @@ export function stepOf({ zone, first, everyMs, everyDays, cron, until = Infinity
 }
 
 export function upcoming(schedule: Schedule, next: number, most: number): number[] {
-  const step = stepOf(schedule);
+  const step = createStepper(schedule);
   const times = [];
   for (let time: number | null = next; time !== null && times.length < most; time = step(time))
     times.push(time);
@@ -60,7 +60,7 @@ export function upcoming(schedule: Schedule, next: number, most: number): number
  */
 export function latestOccurrence(schedule: Schedule, next: number, now: number): Occurrence {
   const { zone, everyMs, cron, until = Infinity } = schedule;
-  const step = stepOf(schedule);
+  const step = createStepper(schedule);
   const end = Math.min(now, until);
   let [dueAt, missed, following] = [next, 0, step(next)];
   // A cron expression fires at the same minutes in every hour that it matches. So missed times are counted a whole hour

@@ -77,8 +77,8 @@ export async function readTime(given: string, zone: string, now: number, timeOfD
     const { start } = found;
     if (start.isCertain('timezoneOffset')) return { start, time: start.date().getTime() };
     if (!start.isCertain('hour') && !PART_OF_DAY.test(words))
-      return { start, time: timeAt(wallOf(start, 'year', 'month', 'day') + timeOfDay, zone) };
-    const wall = wallOf(start, 'year', 'month', 'day', 'hour', 'minute', 'second');
+      return { start, time: timeAt(toWallTime(start, 'year', 'month', 'day') + timeOfDay, zone) };
+    const wall = toWallTime(start, 'year', 'month', 'day', 'hour', 'minute', 'second');
     return { start, time: timeAt(wall, zone), wall };
   };
   let reading = read(0);
@@ -94,13 +94,13 @@ export async function readTime(given: string, zone: string, now: number, timeOfD
   if (!reading)
     throw refuse('is not a time that oncely can read. Write it like 2030-03-04T09:00 or "tomorrow 9am".');
   const { start, time, wall } = reading;
-  const weekday = new Date(wallOf(start, 'year', 'month', 'day')).getUTCDay();
+  const weekday = new Date(toWallTime(start, 'year', 'month', 'day')).getUTCDay();
   if (start.isCertain('weekday') && start.isCertain('day') && start.get('weekday') !== weekday)
     throw refuse('names a weekday that this date does not fall on. Check both.');
   return wall === undefined ? time : onClocks(wall);
 }
 
-function wallOf(parsed: ParsedComponents, ...parts: Component[]): number {
+function toWallTime(parsed: ParsedComponents, ...parts: Component[]): number {
   const [year = 0, month = 1, ...rest] = parts.map((part) => parsed.get(part) ?? 0);
   return Date.UTC(year, month - 1, ...rest);
 }

@@ -77,17 +77,17 @@ function readInterval(text: string): Pick<Schedule, 'everyMs' | 'everyDays'> {
 }
 
 async function firstOnCalendar(schedule: Schedule, now: number): Promise<number> {
-  const { stepOf } = await import('./occurrences.ts');
+  const { createStepper } = await import('./occurrences.ts');
   const { cron } = schedule;
   let first: number | null;
   try {
     // croner would accept an ISO date as a pattern, so text with a colon is refused here.
     if (cron === '' || cron?.includes(':')) throw new Error('it needs five fields');
-    first = stepOf(schedule)(now);
+    first = createStepper(schedule)(now);
   } catch (error) {
     const cause = messageOf(error).replace(/^CronPattern: |\.$/g, '');
     throw badInput(`"${cron}" is not a cron expression: ${cause}. Write it like "0 9 * * mon-fri".`);
   }
-  if (first === null) throw badInput(`The cron expression "${cron}" matches no day to come.`);
+  if (first === null) throw badInput(`The cron expression "${cron}" matches no future date.`);
   return first;
 }

@@ -16,7 +16,11 @@ const parser = new MarkdownIt({ linkify: true, breaks: true, maxNesting: 20 });
 export function Markdown({ text }: { text: string }): VNode {
   const content = useMemo(
     () =>
-      text.length > PARSED_CHARACTERS ? <Code text={text} /> : elementsOf(parser.parse(printable(text), {})),
+      text.length > PARSED_CHARACTERS ? (
+        <Code text={text} />
+      ) : (
+        renderTokens(parser.parse(printable(text), {}))
+      ),
     [text],
   );
   return <div class="prose">{content}</div>;
@@ -26,19 +30,21 @@ export function Code({ text }: { text: string }): VNode {
   return <pre>{printable(text)}</pre>;
 }
 
-function elementsOf(tokens: Token[]): ComponentChildren[] {
+function renderTokens(tokens: Token[]): ComponentChildren[] {
   const open: { token?: Token; children: ComponentChildren[] }[] = [{ children: [] }];
   for (const token of tokens) {
     if (token.nesting === 1) open.push({ token, children: [] });
     else {
       const closed = token.nesting === -1 ? open.pop() : undefined;
-      open.at(-1)?.children.push(closed?.token ? parentOf(closed.token, closed.children) : leafOf(token));
+      open
+        .at(-1)
+        ?.children.push(closed?.token ? renderParent(closed.token, closed.children) : renderLeaf(token));
     }
   }
   return open[0]?.children ?? [];
 }
 
-function parentOf(token: Token, children: ComponentChildren[]): ComponentChildren {
+function renderParent(token: Token, children: ComponentChildren[]): ComponentChildren {
   if (token.hidden) return children;
   if (token.type === 'link_open') return <Link to={String(token.attrGet('href'))}>{children}</Link>;
   // Headings become styled paragraphs, so that they do not disturb the page's own heading structure.
@@ -46,10 +52,10 @@ function parentOf(token: Token, children: ComponentChildren[]): ComponentChildre
   return h(token.tag, token.tag === 'ol' ? { start: Number(token.attrGet('start') ?? 1) } : null, children);
 }
 
-function leafOf(token: Token): ComponentChildren {
+function renderLeaf(token: Token): ComponentChildren {
   switch (token.type) {
     case 'inline':
-      return elementsOf(token.children ?? []);
+      return renderTokens(token.children ?? []);
     case 'fence':
     case 'code_block':
       return <Code text={token.content} />;

@@ -7,7 +7,7 @@ import type { Seen } from '../../routes/executions.ts';
 import { useAnswering } from '../answering.ts';
 import { executionPath } from '../api.ts';
 import { useLive } from '../live.ts';
-import { ReviewGlance } from '../review/glance.tsx';
+import { ReviewPreview } from '../review/preview.tsx';
 import { href } from '../route.ts';
 import { Hold } from '../watch/watch.tsx';
 import { Plans } from '../work/plans.tsx';
@@ -51,7 +51,7 @@ function Question({ seen, show }: { seen: Seen; show(answered: Seen): void }): V
   return (
     <>
       {seen.state === 'waiting' && seen.kind === 'issueRun' && (
-        <ReviewGlance seen={seen} answering={answering} />
+        <ReviewPreview seen={seen} answering={answering} />
       )}
       {seen.state === 'waiting' && 'proposal' in seen && <Plans seen={seen} answering={answering} />}
       {seen.kind === 'watch' && seen.paused && <Hold seen={seen} answering={answering} />}

@@ -12,7 +12,7 @@ import { Dialog } from '../parts/dialog.tsx';
 import { Button, Form } from '../parts/form.tsx';
 import { Alert } from '../parts/states.tsx';
 import { deciding, type FormName } from './actions.ts';
-import { decisionIn, Fields, forgetFields, formOf } from './forms.tsx';
+import { buildForm, Fields, forgetFields, readDecision } from './forms.tsx';
 import { planWords } from './words.ts';
 
 interface Props extends Answerable<Seen<IssueRun>> {
@@ -23,13 +23,13 @@ export function FindingDialog(props: Props & { name: FormName; finding: RunFindi
   const { answering, name, onClose } = props;
   const [{ seen, finding }] = useState(props);
   const [refused, setRefused] = useState(false);
-  const form = formOf(name, finding, seen);
+  const form = buildForm(name, finding, seen);
   // The draft is keyed by the finding's place in the source, because the findings are renumbered when the user splits
   // or joins them.
   const draft = `${name} ${seen.id} ${finding.source} ${finding.place || finding.index}`;
   async function save(): Promise<void> {
     setRefused(false);
-    if (!(await answering.send(deciding(finding, decisionIn(draft, form)), seen.version)))
+    if (!(await answering.send(deciding(finding, readDecision(draft, form)), seen.version)))
       return setRefused(true);
     forgetFields(draft, form);
     onClose();

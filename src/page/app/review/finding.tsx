@@ -7,10 +7,10 @@ import { Badge } from '../parts/labels.tsx';
 import { Link } from '../parts/link.tsx';
 import { Markdown } from '../parts/markdown.tsx';
 import { type Action, actionsFor } from './actions.ts';
-import { isHeld, toneOf } from './words.ts';
+import { chooseTone, isHeld } from './words.ts';
 
 /** How many characters of a finding's text are shown when it is not selected. */
-const GLANCE_CHARACTERS = 400;
+const PREVIEW_CHARACTERS = 400;
 
 interface Props {
   finding: RunFinding;
@@ -23,7 +23,7 @@ export function FindingCard({ finding, selected, onSelect, onAction }: Props): V
   const { index, title, text, outcome, target, labels, assignees, duplicateOf, missing = [] } = finding;
   const facts = [finding.place, ...labels, ...assignees.map((login) => `@${login}`)].filter(Boolean);
   const similar = finding.similar.filter(({ url }) => url !== duplicateOf?.issue?.url);
-  const tone = toneOf(finding);
+  const tone = chooseTone(finding);
   return (
     <article
       id={`finding-${index}`}
@@ -43,7 +43,7 @@ export function FindingCard({ finding, selected, onSelect, onAction }: Props): V
         </Badge>
       </header>
       <p class="quiet">{facts.join(' · ')}</p>
-      <Markdown text={selected ? text : shorten(text, GLANCE_CHARACTERS)} />
+      <Markdown text={selected ? text : shorten(text, PREVIEW_CHARACTERS)} />
       <Attachments files={finding.attachments} />
       {isHeld(finding) && <p class="notice bad">Held: it seems to hold a secret ({finding.secret}).</p>}
       {missing.length > 0 && <p class="notice warn">Missing: {missing.join(', ')}</p>}

@@ -25,10 +25,10 @@ interface FormSpec {
 }
 
 const NUMBER = { required: true, pattern: '#?[1-9][0-9]*' };
-const numberIn = (text = ''): number => Number(text.replace('#', ''));
-const namesIn = (text: string): string[] => text.split(',').flatMap((name) => name.trim() || []);
+const parseNumber = (text = ''): number => Number(text.replace('#', ''));
+const splitNames = (text: string): string[] => text.split(',').flatMap((name) => name.trim() || []);
 
-export function formOf(name: FormName, finding: RunFinding, run: IssueRun): FormSpec {
+export function buildForm(name: FormName, finding: RunFinding, run: IssueRun): FormSpec {
   const { index, type = '', priority = '', decision, duplicateOf, similar } = finding;
   const labels = finding.labels.filter((label) => label !== type && label !== priority);
   const likely = decision?.issue ?? duplicateOf?.issue?.number ?? similar[0]?.number;
@@ -45,8 +45,8 @@ export function formOf(name: FormName, finding: RunFinding, run: IssueRun): Form
       },
       decision: ({ labels, assignees, ...texts }) => ({
         ...texts,
-        ...(labels !== undefined && { labels: namesIn(labels) }),
-        ...(assignees !== undefined && { assignees: namesIn(assignees) }),
+        ...(labels !== undefined && { labels: splitNames(labels) }),
+        ...(assignees !== undefined && { assignees: splitNames(assignees) }),
       }),
     },
     merge: {
@@ -58,12 +58,12 @@ export function formOf(name: FormName, finding: RunFinding, run: IssueRun): Form
           ...NUMBER,
         },
       },
-      decision: (_, { into }) => ({ action: 'merge', into: numberIn(into) }),
+      decision: (_, { into }) => ({ action: 'merge', into: parseNumber(into) }),
     },
     comment: {
       title: `Add finding ${index} to an issue, as a comment`,
       fields: { issue: { label: 'Issue number', initial: String(likely ?? ''), ...NUMBER } },
-      decision: (_, { issue }) => ({ action: 'comment', issue: numberIn(issue) }),
+      decision: (_, { issue }) => ({ action: 'comment', issue: parseNumber(issue) }),
     },
     reroute: {
       title: `Send finding ${index} to another tracker`,
@@ -98,7 +98,7 @@ function DraftField({ name, initial, ...spec }: FieldSpec & { name: string }): V
   return <Field {...spec} draft={useDraft(name, initial)} />;
 }
 
-export function decisionIn(name: string, { fields, decision }: FormSpec): Partial<Decision> {
+export function readDecision(name: string, { fields, decision }: FormSpec): Partial<Decision> {
   const all = Object.entries(fields).map(
     ([field, { initial }]) => [field, readDraft(`${name} ${field}`) ?? initial] as const,
   );

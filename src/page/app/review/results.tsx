@@ -4,7 +4,7 @@ import type { IssueRun } from '../../../contracts/issue-run.ts';
 import { Badge } from '../parts/labels.tsx';
 import { Link } from '../parts/link.tsx';
 import { More } from '../parts/states.tsx';
-import { toneOf } from './words.ts';
+import { chooseTone } from './words.ts';
 
 const PAGE_ROWS = 100;
 
@@ -31,7 +31,7 @@ export function RunResults({ run }: { run: IssueRun }): VNode {
                     {[error?.message, error?.hint, ...warnings].join(' ').trim()}
                   </span>
                 </span>
-                <Badge tone={outcome ? toneOf(finding) : 'plain'}>
+                <Badge tone={outcome ? chooseTone(finding) : 'plain'}>
                   {outcome === 'exists' ? 'already there' : (outcome ?? 'not filed')}
                 </Badge>
               </div>

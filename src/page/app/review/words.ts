@@ -10,7 +10,7 @@ export const isHeld = ({ secret, decision, action }: RunFinding): boolean =>
 /** Whether the entry changes an existing issue. Such an entry can only be approved or skipped. */
 export const isChange = ({ action }: RunFinding): boolean => ['close', 'label', 'undo'].includes(action);
 
-export function toneOf({ action, outcome }: RunFinding): Tone {
+export function chooseTone({ action, outcome }: RunFinding): Tone {
   if (outcome === 'failed') return 'bad';
   if (['skip', 'none', 'merge'].includes(action)) return 'plain';
   return outcome ? 'good' : 'accent';

@@ -22,7 +22,7 @@ export function WatchView({ seen, answering }: Answerable<Seen<Watch>>): VNode {
           'Cost in 24 hours':
             usage?.costUsd !== undefined && `$${used.costPerDay.toFixed(2)} of $${limits.costPerDay}`,
           'Cost in all': usage && usageText(usage),
-          'Last look': lookedAt && <Time at={lookedAt} />,
+          'Last poll': lookedAt && <Time at={lookedAt} />,
           'Next digest': digest && <Time at={digest.nextAt} />,
         }}
       />

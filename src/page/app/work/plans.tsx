@@ -13,7 +13,7 @@ import { Markdown } from '../parts/markdown.tsx';
 export function Plans({ seen, answering: { send, busy } }: Answerable<Seen<Work | Plan>>): VNode | null {
   const draft = useDraft(`plan comment ${seen.id}`);
   if (!seen.proposal) return null;
-  const { version: proposal, plans, state, choice, replaces } = seen.proposal;
+  const { version, plans, state, choice, replaces } = seen.proposal;
   const isOpen = state === 'waiting' && seen.state === 'waiting';
   const comment = draft[0].trim() || undefined;
   async function answer(given: PageAnswer): Promise<void> {
@@ -42,7 +42,7 @@ export function Plans({ seen, answering: { send, busy } }: Answerable<Seen<Work 
               <Button
                 primary
                 disabled={busy}
-                onClick={() => answer({ verb: 'choose', proposal, plan: number, comment })}
+                onClick={() => answer({ verb: 'choose', version, plan: number, comment })}
               >
                 Choose plan {number}
               </Button>
@@ -52,14 +52,14 @@ export function Plans({ seen, answering: { send, busy } }: Answerable<Seen<Work 
       </ol>
       {isOpen && (
         <div class="buttons">
-          <Field label="A word for the agent" draft={draft} placeholder="Goes with your answer" />
+          <Field label="A comment for the agent" draft={draft} placeholder="Goes with your answer" />
           <Button
             disabled={busy || !comment}
-            onClick={() => answer({ verb: 'revise', proposal, comment: comment ?? '' })}
+            onClick={() => answer({ verb: 'revise', version, revise: comment ?? '' })}
           >
             Ask for other plans
           </Button>
-          <Button disabled={busy} onClick={() => answer({ verb: 'reject', proposal, comment })}>
+          <Button disabled={busy} onClick={() => answer({ verb: 'reject', version, comment })}>
             Reject all
           </Button>
         </div>

@@ -78,7 +78,7 @@ export function WorkView({ seen, answering }: Answerable<Seen<Work>>): VNode {
         </details>
       )}
       {seen.commit && <Change id={id} commit={seen.commit} />}
-      <Output title="Story and output" text={log} />
+      <Output title="Log and output" text={log} />
     </>
   );
 }
@@ -108,7 +108,7 @@ function Change({ id, commit }: { id: string; commit: string }): VNode {
     <section aria-label="The change">
       <h2>The change</h2>
       <Loaded live={live}>
-        {(diff) => (diff ? <Diff diff={diff} /> : <Empty>It differs in nothing from its base.</Empty>)}
+        {(diff) => (diff ? <Diff diff={diff} /> : <Empty>There are no changes from the base.</Empty>)}
       </Loaded>
     </section>
   );

@@ -13,7 +13,7 @@ const SHOWN = 5;
  * A short preview of findings that wait for review. It has an Approve button only if all are shown, with no doubts,
  * duplicates or secrets.
  */
-export function ReviewGlance({ seen, answering }: Answerable<Seen<IssueRun>>): VNode {
+export function ReviewPreview({ seen, answering }: Answerable<Seen<IssueRun>>): VNode {
   const open = seen.findings.filter(isOpen);
   const duplicates = open.filter(({ duplicateOf }) => duplicateOf).length;
   const remarks = [
@@ -23,7 +23,7 @@ export function ReviewGlance({ seen, answering }: Answerable<Seen<IssueRun>>): V
   const isPlain = open.length <= SHOWN && remarks.length === 0 && !open.some(isHeld);
   return (
     <>
-      <ul class="glance">
+      <ul class="preview">
         {open.slice(0, SHOWN).map(({ index, title }) => (
           <li key={index}>{title}</li>
         ))}

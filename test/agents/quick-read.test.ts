@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import Database from 'better-sqlite3';
 import { expect, test } from 'vitest';
 import { homeAt } from '../../src/home/home.ts';
-import { glance } from '../../src/hook/glance.ts';
+import { quickRead } from '../../src/hook/quick-read.ts';
 import { ROOT } from '../support/home.ts';
 import { scratch } from '../support/scratch.ts';
 
@@ -15,8 +15,8 @@ test("the hook reads no other session's reminders, also in a store of 0.1.0", as
     database.prepare("update executions set details = ? where id = 'reminder-daily'").run(details);
 
   setDetails(JSON.stringify({ next: 0, paused: false }));
-  expect((await glance(home, 'chosen')).overdue).toBe(true);
+  expect((await quickRead(home, 'chosen')).overdue).toBe(true);
   setDetails('whoever reads this fails');
-  expect((await glance(home, 'another')).overdue).toBe(false);
+  expect((await quickRead(home, 'another')).overdue).toBe(false);
   database.close();
 });

@@ -14,7 +14,7 @@ import { MIGRATIONS } from '../store/migrations/index.ts';
 import { planId } from '../store/plans.ts';
 import { witnessOf } from '../store/witness.ts';
 
-export interface Glance extends PlanGlance {
+export interface SessionFacts extends PlanGlance {
   /** A reminder of this session is past its time, so the engine is probably not running. */
   overdue: boolean;
 }
@@ -23,7 +23,7 @@ type Query = (sql: string, ...values: string[]) => Promise<Record<string, string
 
 const BUSY_MS = 500;
 
-export async function glance(home: Home, session: string): Promise<Glance> {
+export async function quickRead(home: Home, session: string): Promise<SessionFacts> {
   const query = await connect(home);
   const [plan] = await query('select state from plans where id = ?', planId(session));
   const state: PlanState = plan?.state ? JSON.parse(plan.state) : newSession(session);
