@@ -1,19 +1,19 @@
-/** Lets a face that shows an execution for a long time answer only what the person saw. */
+/** Optimistic locking for user interfaces: an answer is refused if the execution has changed since it was shown. */
 import { digest } from '../contracts/digest.ts';
 import { OncelyError } from '../contracts/errors.ts';
 import type { AnyExecution } from './kinds.ts';
 
 export interface VersionVerbs {
   /**
-   * Calls `answer` only if the execution still has the version that `versionOf` gave for what the person saw, and
-   * otherwise throws `changed`. One client's calls for an execution take turns, so a double click answers once.
+   * Calls `answer` only if the execution still has `version`, which came from `versionOf`. Otherwise it throws
+   * `changed`. One client's calls for the same execution run one at a time, so a double click answers only once.
    *
    *     await oncely.ifUnchanged(run.id, versionOf(run), () => oncely.retry(run.id, { detach: true }));
    */
   ifUnchanged<T>(id: string, version: string, answer: () => Promise<T>): Promise<T>;
 }
 
-/** Changes whenever the question, a decision on it, or the failure does. */
+/** Returns a hash that changes when an execution's findings or proposal change, or when its state is updated. */
 export function versionOf(execution: AnyExecution): string {
   const { state, updatedAt } = execution;
   if (state === 'waiting' && 'findings' in execution) return digest(execution.findings);
