@@ -1,6 +1,7 @@
 /** Turns a labelled document into what the model learns from. */
 import { type Evidence, evidenceIn } from '../../src/sources/prose/evidence.ts';
-import { type Facts, factsOf } from '../../src/sources/prose/facts.ts';
+import type { Facts } from '../../src/sources/prose/facts.ts';
+import { factsOf } from '../../src/sources/prose/gather-facts.ts';
 import { linesOf } from '../../src/sources/prose/lines.ts';
 import { outlineOf } from '../../src/sources/prose/outline.ts';
 import { isContainer } from '../../src/sources/prose/part.ts';

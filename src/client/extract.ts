@@ -15,7 +15,7 @@ export function extractingReader(backend: Backend, agent: string, dryRun: boolea
     const text = whole.text.includes(whole.title) ? whole.text : `${whole.title}\n\n${whole.text}`;
     const split = splitByQuotes(whole, text, await askAgent(backend, agent, text, dryRun), agent);
     const omissions = reading.notes.filter((note) => note.startsWith('Left out'));
-    return { ...reading, ...split, notes: [...split.notes, ...omissions] };
+    return { ...reading, ...split, outline: undefined, notes: [...split.notes, ...omissions] };
   };
 }
 

@@ -11,7 +11,6 @@ import {
   type SourceText,
 } from '../contracts/issue-run.ts';
 import type { StartOptions, TargetOptions } from '../contracts/options.ts';
-import type { FilingCaller } from '../filing/intake/admit.ts';
 import type { FileOptions } from '../filing/intake/options.ts';
 import { presentRun } from '../filing/review/present.ts';
 import { addNotes, awaitsReview, type RunDetails, readRun, type StoredRun } from '../filing/run.ts';
@@ -20,6 +19,7 @@ import { addSecrets, readSecrets, type Secrets } from '../home/secrets.ts';
 import { readLines } from '../store/audit-lines.ts';
 import { readExecution, type StoredExecution } from '../store/executions.ts';
 import { readDecisions, readFindings, reopenFindings } from '../store/findings.ts';
+import { isLocal } from '../trackers/targets/local.ts';
 import type { Tracker } from '../trackers/tracker.ts';
 import type { Backend } from './backend.ts';
 import { type KindHandler, requireFailed } from './kind.ts';
@@ -58,31 +58,32 @@ export interface IssueRunVerbs {
 }
 
 const FOLLOW_MS = 200;
+const IS_URL = /^[a-z][a-z0-9+.-]*:\/\//i;
 
 async function file(
   backend: Backend,
   options: FileOptions & { dryRun?: boolean },
 ): Promise<Preview | IssueRun> {
-  const { admitRun, previewRun } = await import('../filing/intake/admit.ts');
+  const { admitRun, parseFileRequest, previewRun } = await import('../filing/intake/admit.ts');
   const { dryRun = false, allow = [], extractWith, choose } = options;
-  const caller: FilingCaller = {
-    ...backend,
-    choose,
-    store: () => backend.store(),
-    existingStore: () => backend.existingStore(),
-    consultant: await (await import('./reader.ts')).readerOf(backend, !dryRun),
-    // Only an agent's files are confined.
-    mayFileTo: async (target) =>
-      options.within === undefined ||
-      (await import('./agent/permissions.ts')).writesUnreviewed(backend, target),
-    startEngine: () => backend.engine(),
-    fetchSource: async (url) => (await import('./url-source.ts')).fetchSource(backend, url, allow, dryRun),
-    read: extractWith
-      ? (await import('./extract.ts')).extractingReader(backend, extractWith, dryRun)
-      : undefined,
-  };
-  if (dryRun) return previewRun(caller, options);
-  const id = await admitRun(caller, options);
+  const request = await parseFileRequest(options, { ...backend, choose });
+  const { id, input } = request;
+  input.consultant = await (await import('./reader.ts')).readerOf(backend, !dryRun);
+  if (extractWith) input.read = (await import('./extract.ts')).extractingReader(backend, extractWith, dryRun);
+  for (const [at, source] of input.sources.entries()) {
+    if (typeof source === 'string' && IS_URL.test(source))
+      input.sources[at] = await (await import('./url-source.ts')).fetchSource(backend, source, allow, dryRun);
+  }
+  if (dryRun) {
+    const needsMirror = request.compares && !isLocal(request.target);
+    return previewRun(await (needsMirror ? backend.store() : backend.existingStore()), request);
+  }
+  await admitRun(await backend.store(), request, async (run) => {
+    // An earlier review may have sent a finding to a tracker to which an agent may not write without a review.
+    for (const to of new Set(input.within === undefined ? [] : run.decisions?.map(({ to }) => to)))
+      if (to) run.approved &&= await (await import('./agent/permissions.ts')).writesUnreviewed(backend, to);
+    await backend.engine();
+  });
   await backend.engine();
   await launch(backend, id, options);
   return present(backend, id);

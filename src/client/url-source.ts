@@ -2,7 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { OncelyError } from '../contracts/errors.ts';
 import type { Page } from '../fetch/guarded-fetch.ts';
 import { checkUrl, withoutQuery } from '../fetch/url.ts';
-import type { GivenSource } from '../filing/intake/copies.ts';
+import type { GivenSource } from '../filing/intake/options.ts';
 import { typeOf } from '../sources/web-page.ts';
 import type { Backend } from './backend.ts';
 import { webFetch } from './web-fetch.ts';

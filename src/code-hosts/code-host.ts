@@ -1,5 +1,5 @@
 import type { IssueRef } from '../contracts/issue.ts';
-import type { Draft, Write } from '../trackers/tracker.ts';
+import type { Draft, Write } from '../trackers/write.ts';
 
 export interface PullRequest extends IssueRef {
   state: 'open' | 'merged' | 'closed';

@@ -1,4 +1,5 @@
 /** An issue run as the store holds it. */
+
 import { OncelyError } from '../contracts/errors.ts';
 import type { StagedFile } from '../contracts/issue.ts';
 import type { Decision, Preview } from '../contracts/issue-run.ts';
@@ -15,30 +16,20 @@ import type { Store } from '../store/store.ts';
 import type { Project } from '../trackers/local/project.ts';
 import type { Tracker } from '../trackers/tracker.ts';
 import type { Intake } from './intake/read-sources.ts';
+import type { FilingSettings } from './intake/request.ts';
 import { type Life, setOf } from './life/rules.ts';
 
 export interface RunRequest
   extends Omit<Preview, 'findings' | 'doubts'>,
+    FilingSettings,
     Partial<Pick<Intake, 'doubts' | 'copies' | 'settings' | 'incomplete' | 'unchecked' | 'coverage'>> {
   sources: StagedFile[];
-  /** An agent split the sources by quoting them. */
-  extracted?: boolean;
   /** Changes with each correction in the review. */
   revision?: string;
-  parent?: number;
-  blockedBy?: number[];
-  /** The first finding is a tracking issue for the others. In an ordered bundle each is blocked by the one before. */
-  bundle?: 'ordered' | 'unordered';
-  liveMentions?: boolean;
-  allowMassClose?: boolean;
   /** Set on the tracker `local`, which all projects share. */
   project?: Project;
-  /** The labels that a person gave to the whole run. All others come from its sources, its project or an agent. */
-  askedLabels?: string[];
   /** The ID of the run that this one takes back. */
   undoes?: string;
-  /** A digest of the arguments alone, which still matches when the files that they name are gone. */
-  arguments?: string;
 }
 
 export interface RunDetails {

@@ -1,5 +1,7 @@
 /** The parser needs 60 times the size of a document's XML in memory, so it is given a slice at a time. */
 
+import { walkXmlInSteps } from './office-xml.ts';
+
 export interface Slice {
   /** A whole document. */
   xml: string;
@@ -9,7 +11,6 @@ export interface Slice {
   to: number;
 }
 
-const TAG = /<(\/?)([\w:]+)((?:[^<>"]|"[^<"]*")*)>/g;
 /** Editing marks and looks, which are most of what Word writes and nothing of what is read. */
 const REVISION_IDS = /(<w:(?:p|r|t|tr))(?: (?:w:rsid\w*|w14:\w+|xml:space)="\w*")+/g;
 const LOOKS = /<w:(?:rFonts|lang|sz|szCs|color|spacing|ind|jc|proofErr|noProof|tcW|shd)(?: [^<>]*)?\/>/g;
@@ -37,22 +38,32 @@ export function* slicesOf(xml: string, characters: number): Generator<Slice> {
     return { xml: xml.slice(0, start) + opening + content + closing + xml.slice(end), continuesTable, to };
   };
 
-  for (const { 0: tag, 1: closes, 2: name, 3: attributes = '', index } of body.matchAll(TAG)) {
-    if (name === 'w:fldChar') fields += Number(tag.includes('"begin"')) - Number(tag.includes('"end"'));
-    if (name === 'w:del') afterDeletion = true;
-    else if (!closes && (name === 'w:p' ? depth === 0 : name === 'w:tr' && depth === 1))
-      afterDeletion = false;
-    if (!attributes.endsWith('/')) depth += closes ? -1 : 1;
-    const to = index + tag.length;
-    if (!closes || fields > 0 || afterDeletion || to - from < characters) continue;
-    const inTable = depth === 1 && name === 'w:tr';
-    if (inTable ? opensWithMergedRow(body, to) : depth > 0) continue;
-    yield slice(to, inTable ? '</w:tbl>' : '');
+  const ready: Slice[] = [];
+  const cut = (to: number, inTable: boolean): void => {
+    ready.push(slice(to, inTable ? '</w:tbl>' : ''));
     [from, continuesTable] = [to, inTable];
-  }
+  };
+  // A cut after a table row waits for the end of the next row, which may continue a merged cell.
+  let afterRow: number | undefined;
+  const steps = walkXmlInSteps(body, {
+    open(name, attribute) {
+      if (name === 'fldChar')
+        fields += Number(attribute('fldCharType') === 'begin') - Number(attribute('fldCharType') === 'end');
+      if (name === 'vMerge' && attribute('val') !== 'restart') afterRow = undefined;
+      if (name === 'del') afterDeletion = true;
+      else if (name === 'p' ? depth === 0 : name === 'tr' && depth === 1) afterDeletion = false;
+      depth++;
+    },
+    close(to, name) {
+      const isRow = --depth === 1 && name === 'tr';
+      if (!isRow && depth > 0) return;
+      if (isRow && afterRow) cut(afterRow, true);
+      afterRow = undefined;
+      if (fields > 0 || afterDeletion || to - from < characters) return;
+      if (isRow) afterRow = to;
+      else cut(to, false);
+    },
+  });
+  for (const _ of steps) yield* ready.splice(0);
   yield slice(Infinity);
-}
-
-function opensWithMergedRow(body: string, at: number): boolean {
-  return /<w:vMerge(?! w:val="restart")/.test(body.slice(at, Math.max(body.indexOf('</w:tr>', at), at)));
 }

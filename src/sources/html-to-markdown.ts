@@ -1,5 +1,6 @@
 import TurndownService from 'turndown';
 import { OncelyError } from '../contracts/errors.ts';
+import { fenced } from './fenced.ts';
 import type { HiddenParts } from './hidden.ts';
 import { removeHiddenElements } from './html-hidden.ts';
 import { type Cell, tableToMarkdown } from './html-table.ts';
@@ -56,7 +57,7 @@ export function htmlToMarkdown(html: string, { setAside, hidden, hiddenPictures 
   rule('input', (_, node) =>
     node.getAttribute('type') === 'checkbox' ? `[${node.hasAttribute('checked') ? 'x' : ' '}] ` : '',
   );
-  rule('pre', (_, node) => fenced(node.textContent ?? ''));
+  rule('pre', (_, node) => `\n\n${fenced((node.textContent ?? '').trimEnd())}\n\n`);
   rule('img', (_, node) => {
     const address = node
       .getAttribute('src')
@@ -110,10 +111,4 @@ function checkTags(html: string): void {
       `The source is over the limit of ${MOST_TAGS.toLocaleString('en')} tags of formatting. File it in parts.`,
     );
   }
-}
-
-function fenced(code: string): string {
-  const longest = (code.match(/`{3,}/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
-  const fence = '`'.repeat(longest + 1);
-  return `\n\n${fence}\n${code.trimEnd()}\n${fence}\n\n`;
 }

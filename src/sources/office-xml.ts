@@ -8,12 +8,20 @@ export interface Visitor {
   /** `start` is where the element begins in the text. */
   open(name: string, attribute: Attribute, start: number): void;
   /** `end` is where the text goes on after the element. */
-  close?(end: number): void;
+  close?(end: number, name: string): void;
+  text?(): void;
 }
 
 const withoutPrefix = (name: string): string => name.slice(name.indexOf(':') + 1);
 
-export function walkXml(xml: string, { open, close }: Visitor): void {
+const STEP_CHARACTERS = 65_536;
+
+export function walkXml(xml: string, visitor: Visitor): void {
+  Array.from(walkXmlInSteps(xml, visitor));
+}
+
+/** Pauses after each piece of the text, so that the caller can stop early in a large file. */
+export function* walkXmlInSteps(xml: string, { open, close, text }: Visitor): Generator<void> {
   const parser = sax.parser(true);
   // The library that reads the content afterwards decides whether the file is too damaged.
   parser.onerror = () => parser.resume();
@@ -25,8 +33,12 @@ export function walkXml(xml: string, { open, close }: Visitor): void {
     };
     open(withoutPrefix(name), attribute, parser.startTagPosition - 1);
   };
-  parser.onclosetag = () => close?.(parser.position);
-  parser.write(xml);
+  parser.onclosetag = (name) => close?.(parser.position, withoutPrefix(name));
+  if (text) parser.ontext = text;
+  for (let at = 0; at < xml.length; at += STEP_CHARACTERS) {
+    parser.write(xml.slice(at, at + STEP_CHARACTERS));
+    yield;
+  }
 }
 
 /** The attributes of each element that has this name. */

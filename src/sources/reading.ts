@@ -1,4 +1,6 @@
 import type { Corrections, Doubt } from '../contracts/issue-run.ts';
+import type { Lines } from './prose/lines.ts';
+import type { Verdicts } from './prose/verdicts.ts';
 
 /** A document's bytes, and the name that people know it by. */
 export interface Source {
@@ -102,6 +104,8 @@ export interface ReadFinding {
   embedded: EmbeddedFile[];
   /** A doubt is about it. */
   doubtful?: boolean;
+  /** For prose: the finding's opening line, its title and the line after its end. `filing/former/` reads this. */
+  opening?: { words: string; title: string; to: number };
   /** Other words that an earlier release may have filed it in. */
   former?: FormerWording[];
 }
@@ -135,6 +139,8 @@ export interface Reading {
   doubts: ReadDoubt[];
   /** For running text: the text that `lines` count in. */
   text?: string;
+  /** For prose: how the document was split. `findings` has one entry for each part that was taken as a finding, in order. */
+  outline?: { verdicts: Verdicts; context: ProseContext };
   /** For running text: what to pass as `remembered` next time. */
   remembered?: Remembered;
   /** What to add to its `accepted` once a person approves this reading. */
@@ -157,6 +163,17 @@ export interface TestCoverage extends Record<'passed' | 'skipped' | 'flaky', str
   suites: { name: string; isComplete: boolean }[];
   /** False if a file did not load, a package did not build or the runner stopped early. Any suite may then lack tests. */
   ranToEnd: boolean;
+}
+
+export interface ProseContext {
+  lines: Lines;
+  source: Source;
+  placeOf(from: number, to: number): string;
+  carried?: Map<string, EmbeddedFile>;
+  map?: Record<string, string>;
+  one?: boolean;
+  /** A title from outside the text, for when the whole text is one finding. */
+  title?: string;
 }
 
 /** What the reader of one format returns. */

@@ -1,7 +1,7 @@
 /** What the parser does not tell of a workbook's sheets, and what it must be spared. */
 import { OncelyError } from '../contracts/errors.ts';
 import { LIMITS } from '../contracts/limits.ts';
-import { listElements } from './office-xml.ts';
+import { listElements, walkXmlInSteps } from './office-xml.ts';
 import { nameOf, type Source } from './reading.ts';
 import { HEADER_ROWS } from './table.ts';
 import { findBlankStyles, type Layout, parseColumn, parseLayout } from './xlsx-layout.ts';
@@ -37,52 +37,64 @@ export function prepareSheets(
     const target = targets.get(attribute('id')) ?? '';
     const path = target.startsWith('/') ? target.slice(1) : `xl/${target}`;
     const hidden = /hidden/i.test(attribute('state') ?? '');
-    const xml =
-      hidden && !includeHidden ? '<worksheet><sheetData/></worksheet>' : withAddresses(textOf(path));
-    const { kept, lastRow, lastColumn } = extentOf(xml);
-    slots += lastRow * parseColumn(lastColumn);
+    const xml = hidden && !includeHidden ? '<worksheet><sheetData/></worksheet>' : textOf(path);
+    const { kept, cut, lastRow, lastColumn } = scanSheet(xml);
+    slots += lastRow * lastColumn;
     if (slots > MOST_SLOTS) {
       throw new OncelyError(
         'too_large',
-        `${nameOf(source)} has cells as far out as column ${lastColumn} and row ${lastRow}, in the sheet "${attribute('name')}". Delete the stray ones, or file it in parts.`,
+        `${nameOf(source)} has cells as far out as column ${lettersOf(lastColumn)} and row ${lastRow}, in the sheet "${attribute('name')}". Delete the stray ones, or file it in parts.`,
       );
     }
     if (parts[path]) parts[path] = Buffer.from(kept);
-    return { hidden, cut: kept !== xml, layout: parseLayout(kept, blankStyles) };
+    return { hidden, cut, layout: parseLayout(kept, blankStyles) };
   });
 }
 
-function extentOf(xml: string): { kept: string; lastRow: number; lastColumn: string } {
-  const extent = { kept: xml, lastRow: 0, lastColumn: '' };
-  let [from, rows] = [0, 0];
-  let start = extent;
-  for (const { 1: prefix = '', index } of xml.matchAll(/<\/(\w+:)?row>/g)) {
-    const row = xml.slice(from, index);
-    from = index;
-    const value = Math.max(row.lastIndexOf(`</${prefix}v>`), row.lastIndexOf(`</${prefix}is>`));
-    if (value < 0 || !/<(?:\w+:)?[vt](?: [^<>]*)?>[^<]/.test(row)) continue;
-    const [, column = '', number] = /^ r=.([A-Z]+)(\d+)/.exec(row.slice(row.lastIndexOf(' r=', value))) ?? [];
-    if (parseColumn(column) > parseColumn(extent.lastColumn)) extent.lastColumn = column;
-    extent.lastRow = Number(number ?? extent.lastRow);
-    if (++rows === HEADER_ROWS) {
-      const kept = `${xml.slice(0, index)}</${prefix}row></${prefix}sheetData></${prefix}worksheet>`;
-      start = { ...extent, kept };
-    }
-    if (rows > MOST_ROWS) return start;
-  }
-  return extent;
+interface Scan {
+  /** The XML to give to the parser, in which every cell has an address. */
+  kept: string;
+  cut: boolean;
+  lastRow: number;
+  lastColumn: number;
 }
 
-/** A cell's address is optional, and some programs leave it out. The parser needs it. */
-function withAddresses(xml: string): string {
-  if (!/<(?:\w+:)?c(?=[\s/>])(?![^<>]*\sr=)/.test(xml)) return xml;
-  let [row, column] = [0, 0];
-  return xml.replace(/(<(?:\w+:)?(row|c))(?=[\s/>])([^<>]*)/g, (tag, opening, name, rest) => {
-    const given = /\sr=["']([^"']*)/.exec(tag)?.[1];
-    if (name === 'row') [row, column] = [Number(given) || row + 1, 0];
-    else column = given ? parseColumn(given.replace(/\d+/, '')) : column + 1;
-    return given ? tag : `${opening} r="${lettersOf(column)}${row}"${rest}`;
+/** Finds how far a sheet's values reach. It also adds the cell addresses that some programs leave out, since the parser needs them. */
+function scanSheet(xml: string): Scan {
+  const extent = { lastRow: 0, lastColumn: 0 };
+  let [row, column, cellRow, filledRows, copiedTo] = [0, 0, 0, 0, 0];
+  let [addressed, isInValue, isFilled, lastValue] = ['', false, false, extent];
+  let firstRows: Scan | undefined;
+  const steps = walkXmlInSteps(xml, {
+    open(name, attribute, start) {
+      isInValue = name === 'v' || name === 't';
+      if (isInValue) lastValue = { lastRow: cellRow, lastColumn: column };
+      if (name !== 'row' && name !== 'c') return;
+      const given = attribute('r');
+      if (name === 'row') [row, column, isFilled] = [Number(given) || row + 1, 0, false];
+      else column = given ? parseColumn(given.replace(/\d+/, '')) : column + 1;
+      cellRow = Number(given?.replace(/\D+/, '')) || row;
+      if (given) return;
+      const afterName = start + xml.slice(start, start + 100).search(/[\s/>]/);
+      addressed += `${xml.slice(copiedTo, afterName)} r="${lettersOf(column)}${row}"`;
+      copiedTo = afterName;
+    },
+    text() {
+      isFilled ||= isInValue;
+    },
+    close(end, name) {
+      isInValue = false;
+      if (name !== 'row' || !isFilled) return;
+      extent.lastRow = lastValue.lastRow;
+      extent.lastColumn = Math.max(extent.lastColumn, lastValue.lastColumn);
+      if (++filledRows !== HEADER_ROWS) return;
+      const prefix = xml.slice(xml.lastIndexOf('</', end - 1), xml.lastIndexOf('row', end - 1));
+      const kept = `${addressed}${xml.slice(copiedTo, end)}${prefix}sheetData>${prefix}worksheet>`;
+      firstRows = { ...extent, kept, cut: true };
+    },
   });
+  for (const _ of steps) if (firstRows && filledRows > MOST_ROWS) return firstRows;
+  return { ...extent, kept: addressed + xml.slice(copiedTo), cut: false };
 }
 
 function lettersOf(column: number): string {

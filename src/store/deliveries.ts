@@ -1,5 +1,4 @@
 /** What became of each occurrence on each channel. */
-import { sql } from 'kysely';
 import type { Delivery, DeliveryState } from '../contracts/reminder.ts';
 import { type DueDelivery, deliveryKey } from '../contracts/reminder-state.ts';
 import type { Store } from './store.ts';
@@ -22,10 +21,6 @@ interface Row extends DeliveryStatus {
   missed: number;
   round: number;
   delivered_at: number | null;
-}
-
-interface Tables {
-  deliveries: Row;
 }
 
 const PAGE = 100;
@@ -51,33 +46,17 @@ export async function saveDeliveryStatus(
   status: DeliveryStatus,
 ): Promise<boolean> {
   const { channel, dueAt, late, missed, round } = delivery;
-  const change = {
-    ...status,
-    late: Number(late),
-    delivered_at: status.state === 'delivered' ? Date.now() : null,
-  };
-  const written = await store
-    .db<Tables>()
-    .insertInto('deliveries')
-    .values({
-      key: deliveryKey(reminder, delivery),
-      reminder,
-      channel,
-      due_at: dueAt,
-      missed,
-      round,
-      ...change,
-    })
-    .onConflict((conflict) =>
-      conflict
-        .column('key')
-        .doUpdateSet(change)
-        .where('deliveries.state', '=', 'scheduled')
-        .where('deliveries.round', '=', round),
-    )
-    .returning('key')
-    .execute();
-  return written.length > 0;
+  const { state, reason, refusals, doubted } = status;
+  const { changed } = await store.query(
+    `insert into deliveries (key, reminder, channel, due_at, missed, round, late, state, reason, refusals, doubted, delivered_at)
+    values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+    on conflict (key) do update set late = excluded.late, state = excluded.state, reason = excluded.reason,
+      refusals = excluded.refusals, doubted = excluded.doubted, delivered_at = excluded.delivered_at
+    where deliveries.state = 'scheduled' and deliveries.round = excluded.round`,
+    ...[deliveryKey(reminder, delivery), reminder, channel, dueAt, missed, round, Number(late)],
+    ...[state, reason, refusals, doubted, state === 'delivered' ? Date.now() : null],
+  );
+  return changed;
 }
 
 /** The newest 100, oldest first. */
@@ -115,19 +94,13 @@ export async function confirmDeliveries(store: Store, reminder: string, key?: st
 
 /** Opens a new round for the newest 100 that failed or are unconfirmed. Returns every retry that is open. */
 export async function reopenDeliveries(store: Store, reminder: string): Promise<DueDelivery[]> {
-  const db = store.db<Tables>();
-  const own = db.selectFrom('deliveries').where('reminder', '=', reminder);
-  await db
-    .updateTable('deliveries')
-    .set({ ...UNTRIED, round: sql`round + 1` })
-    .where(
-      'key',
-      'in',
-      own.select('key').where('state', 'in', ['failed', 'unconfirmed']).orderBy('due_at', 'desc').limit(PAGE),
-    )
-    .execute();
-  const rows = await own.selectAll().where('state', '=', 'scheduled').where('round', '>', 0).execute();
-  return rows.map(dueDeliveryOf);
+  await store.query(
+    `update deliveries set state = 'scheduled', reason = null, refusals = 0, doubted = 0, round = round + 1 where key in (
+      select key from deliveries where reminder = ? and state in ('failed', 'unconfirmed') order by due_at desc limit ${PAGE})`,
+    reminder,
+  );
+  const text = "select * from deliveries where reminder = ? and state = 'scheduled' and round > 0";
+  return (await store.query<Row>(text, reminder)).rows.map(dueDeliveryOf);
 }
 
 /** The deliveries that have begun for occurrences from this time on. */

@@ -16,10 +16,6 @@ interface Row extends Record<(typeof JSON_COLUMNS)[number], string | null> {
   outcome: Outcome | 'held' | null;
 }
 
-interface Tables {
-  findings: Row;
-}
-
 export async function addFindings(
   store: Store,
   run: string,
@@ -27,12 +23,15 @@ export async function addFindings(
 ): Promise<void> {
   for (const some of inParts(findings)) {
     // The stored name of a finding's fingerprints is `marks`.
-    const rows = some.map(({ fingerprints: marks, ...finding }) => ({
+    const values = some.flatMap(({ fingerprints: marks, ...finding }) => [
       run,
-      position: finding.index,
-      finding: JSON.stringify({ ...finding, marks }),
-    }));
-    await store.db<Tables>().insertInto('findings').values(rows).execute();
+      finding.index,
+      JSON.stringify({ ...finding, marks }),
+    ]);
+    await store.query(
+      `insert into findings (run, position, finding) values ${some.map(() => '(?, ?, ?)').join()}`,
+      ...values,
+    );
   }
 }
 
@@ -50,30 +49,18 @@ export async function readFindings(
   run: string,
   filter: FindingFilter = {},
 ): Promise<FindingRecord[]> {
-  let query = store
-    .db<Tables>()
-    .selectFrom('findings')
-    .selectAll()
-    .where('run', '=', run)
-    .orderBy('position');
-  if (filter.outcome !== undefined)
-    query = query.where('outcome', filter.outcome ? '=' : 'is', filter.outcome);
-  if (filter.index !== undefined) query = query.where('position', '=', filter.index);
-  if (filter.after !== undefined) query = query.where('position', '>', filter.after);
-  if (filter.limit !== undefined) query = query.limit(filter.limit);
-  return (await query.execute()).map(recordOf);
-}
-
-/** The next findings without an outcome. */
-export async function readPending(
-  store: Store,
-  run: string,
-  after: number,
-  limit: number,
-): Promise<FindingRecord[]> {
-  const text =
-    'select * from findings where run = ? and outcome is null and position > ? order by position limit ?';
-  return (await store.query<Row>(text, run, after, limit)).rows.map(recordOf);
+  const { outcome, index, after, limit } = filter;
+  const clauses = Object.entries({
+    'and outcome = ?': outcome,
+    'and position = ?': index,
+    'and position > ?': after,
+  }).filter(([, value]) => value !== undefined && value !== null);
+  const { rows } = await store.query<Row>(
+    `select * from findings where run = ? ${outcome === null ? 'and outcome is null' : ''}
+    ${clauses.map(([clause]) => clause).join(' ')} order by position ${limit === undefined ? '' : 'limit ?'}`,
+    ...[run, ...clauses.map(([, value]) => value), ...(limit === undefined ? [] : [limit])],
+  );
+  return rows.map(recordOf);
 }
 
 function recordOf(row: Row): FindingRecord {
@@ -84,14 +71,8 @@ function recordOf(row: Row): FindingRecord {
 }
 
 export async function readDecisions(store: Store, run: string): Promise<Decision[]> {
-  const rows = await store
-    .db<Tables>()
-    .selectFrom('findings')
-    .select('decision')
-    .where('run', '=', run)
-    .where('decision', 'is not', null)
-    .orderBy('position')
-    .execute();
+  const text = 'select decision from findings where run = ? and decision is not null order by position';
+  const { rows } = await store.query<Row>(text, run);
   return rows.map(({ decision }) => JSON.parse(decision ?? ''));
 }
 
@@ -120,13 +101,11 @@ export async function removeOpenFindings(store: Store, run: string): Promise<voi
 
 /** Makes the failed or the held findings pending again. */
 export async function reopenFindings(store: Store, run: string, outcome: 'failed' | 'held'): Promise<void> {
-  await store
-    .db<Tables>()
-    .updateTable('findings')
-    .set({ outcome: null, result: null })
-    .where('run', '=', run)
-    .where('outcome', '=', outcome)
-    .execute();
+  await store.query(
+    'update findings set outcome = null, result = null where run = ? and outcome = ?',
+    run,
+    outcome,
+  );
 }
 
 /** `held` is part of `totals.pending`. */
@@ -134,13 +113,8 @@ export async function countFindings(
   store: Store,
   run: string,
 ): Promise<{ totals: Totals; held: number; all: number }> {
-  const rows = await store
-    .db<Tables>()
-    .selectFrom('findings')
-    .select(({ fn }) => ['outcome', fn.countAll().as('count')])
-    .where('run', '=', run)
-    .groupBy('outcome')
-    .execute();
+  const text = 'select outcome, count(*) as count from findings where run = ? group by outcome';
+  const { rows } = await store.query<Pick<Row, 'outcome'> & { count: unknown }>(text, run);
   const count = (outcome: Row['outcome']): number =>
     Number(rows.find((row) => row.outcome === outcome)?.count ?? 0);
   const totals = Object.fromEntries(OUTCOMES.map((outcome) => [outcome, count(outcome)]));

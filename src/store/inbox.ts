@@ -2,17 +2,11 @@ import { digest } from '../contracts/digest.ts';
 import type { InboxEntry } from '../contracts/reminder.ts';
 import type { Store } from './store.ts';
 
-interface Tables {
-  inbox: {
-    /** Rises in the order of commits, so a follower misses nothing. */
-    position: number;
-    key: string;
-    /** A digest, because a session's name may be any text. */
-    session: string;
-    /** 1 once a step has got it. */
-    taken: number;
-    entry: string;
-  };
+/** The table also has `session`, a digest of the session's name, and `taken`, which is 1 once an agent's step has received the entry. */
+interface Row {
+  /** Positions rise in the order of the commits, so a reader that follows the inbox misses nothing. */
+  position: number;
+  entry: string;
 }
 
 /** A step's answer passes through a history, where a payload is at most 2 MB. The rest waits for the next step. */
@@ -54,14 +48,11 @@ export async function readInbox(
   store: Store,
   { session, after = 0, untaken, limit, fromEnd }: InboxFilter,
 ): Promise<{ position: number; entry: InboxEntry }[]> {
-  let query = store.db<Tables>().selectFrom('inbox').select(['position', 'entry']);
-  if (session !== undefined) query = query.where('session', '=', digest(session));
-  if (untaken) query = query.where('taken', '=', 0);
-  if (limit) query = query.limit(limit);
-  const rows = await query
-    .where('position', '>', after)
-    .orderBy('position', fromEnd ? 'desc' : 'asc')
-    .execute();
+  const { rows } = await store.query<Row>(
+    `select position, entry from inbox where position > ? ${session === undefined ? '' : 'and session = ?'}
+    ${untaken ? 'and taken = 0' : ''} order by position ${fromEnd ? 'desc' : 'asc'} ${limit ? 'limit ?' : ''}`,
+    ...[after, ...(session === undefined ? [] : [digest(session)]), ...(limit ? [limit] : [])],
+  );
   return (fromEnd ? rows.reverse() : rows).map(({ position, entry }) => ({
     position,
     entry: JSON.parse(entry),
@@ -87,29 +78,19 @@ export async function takeFromInbox(store: Store, session: string): Promise<Inbo
  * so that no position is used twice. Returns how many went.
  */
 export async function pruneInbox(store: Store, before: number): Promise<number> {
-  const db = store.db<Tables>();
+  const candidates = `select position, entry from inbox where position > ? and position < (select max(position) from inbox)
+    and (taken = 1 or session = ?) order by position limit ${PRUNED_AT_ONCE}`;
   let count = 0;
   for (let after = 0; ; ) {
-    const rows = await db
-      .selectFrom('inbox')
-      .select(['position', 'entry'])
-      .where('position', '>', after)
-      .where(
-        'position',
-        '<',
-        db.selectFrom('inbox').select(({ fn }) => fn.max('position').as('newest')),
-      )
-      .where(({ or, eb }) => or([eb('taken', '=', 1), eb('session', '=', digest(null))]))
-      .orderBy('position')
-      .limit(PRUNED_AT_ONCE)
-      .execute();
+    const { rows } = await store.query<Row>(candidates, after, digest(null));
     const last = rows.at(-1);
     if (!last) return count;
     after = last.position;
     const old = rows
       .filter(({ entry }) => Date.parse((JSON.parse(entry) as InboxEntry).deliveredAt) <= before)
       .map(({ position }) => position);
-    if (old.length > 0) await db.deleteFrom('inbox').where('position', 'in', old).execute();
+    if (old.length > 0)
+      await store.query(`delete from inbox where position in (${old.map(() => '?').join()})`, ...old);
     count += old.length;
   }
 }

@@ -1,5 +1,5 @@
 import type { IssueRef } from '../contracts/issue.ts';
-import type { Draft, Write } from './tracker.ts';
+import type { Draft, Write } from './write.ts';
 
 export interface OpenIssue extends IssueRef {
   title: string;

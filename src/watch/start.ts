@@ -6,7 +6,7 @@ import { redact } from '../home/log.ts';
 import { findExecution, reopenExecution } from '../store/executions.ts';
 import { NotYet } from '../store/once.ts';
 import { FOOTER_START } from '../trackers/text/body.ts';
-import type { Draft } from '../trackers/tracker.ts';
+import type { Draft } from '../trackers/write.ts';
 import { draftWork, prepareRetry, storeWork } from '../work/admit.ts';
 import { briefOf } from '../work/agent/brief.ts';
 import { amendWork, readWork } from '../work/record.ts';

@@ -4,7 +4,8 @@ import { digest } from '../contracts/digest.ts';
 import { shorten } from '../contracts/text.ts';
 import { FOOTER_START, linesOf, withClosedFence } from '../trackers/text/body.ts';
 import { HELD_SECRET } from '../trackers/text/held-secrets.ts';
-import type { Draft, Tracker, Write } from '../trackers/tracker.ts';
+import type { Tracker } from '../trackers/tracker.ts';
+import type { Draft, Write } from '../trackers/write.ts';
 import type { Amendment, StoredWork } from './record.ts';
 
 /** Four of these fit in the text of a pull request. */

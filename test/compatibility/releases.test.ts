@@ -68,7 +68,7 @@ describe.each(readdirSync(FIXTURES).filter((name) => /^\d+\.\d+\./.test(name)))(
     await tracker.refresh(0);
 
     const cwd = join(FIXTURES, version, 'filed');
-    const { findings } = await takeIn({ cwd, home: store.home, sources, keep: keepNothing });
+    const { findings } = await takeIn({ cwd, home: store.home, sources, settings: {} }, keepNothing);
     const located = await tracker.locate(fingerprintsToLocate(findings));
     const plans = findings.map((finding) => planWrite(finding, [], undefined, located));
     expect(plans).toMatchObject(issues.map((_, index) => ({ action: 'none', issue: { number: index + 1 } })));

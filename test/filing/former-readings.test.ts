@@ -8,7 +8,7 @@ import CASES from './read-by-0.1.0.json' with { type: 'json' };
 
 async function plans(file, text, filed, { origin, state }) {
   const sources = [{ name: file, bytes: [Buffer.from(text)], origin }];
-  const { findings } = await takeIn({ cwd: '/', sources, keep: keepNothing });
+  const { findings } = await takeIn({ cwd: '/', sources, settings: {} }, keepNothing);
   const wanted = new Set(fingerprintsToLocate(findings));
   const located = filed.flatMap(({ fingerprints }, at) =>
     fingerprints.filter((one) => wanted.has(one)).map((one) => [one, { number: at + 1, url: '', state }]),

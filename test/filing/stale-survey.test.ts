@@ -11,11 +11,14 @@ import { freshStore } from '../support/store.ts';
 
 test('an issue that is filed during a survey has not left the set', async () => {
   const store = await freshStore();
-  const { findings, ...intake } = await takeIn({
-    cwd: '/',
-    sources: [{ name: 'notes', bytes: [Buffer.from('- The export stops\n- The logo is blurred')] }],
-    keep: keepInStore(store, 'one'),
-  });
+  const { findings, ...intake } = await takeIn(
+    {
+      cwd: '/',
+      sources: [{ name: 'notes', bytes: [Buffer.from('- The export stops\n- The logo is blurred')] }],
+      settings: {},
+    },
+    keepInStore(store, 'one'),
+  );
   const request = { ...intake, target: 'local', settings: { sync: 'notes' } };
   await addRun(store, { id: 'one', request, findings, requestDigest: '', approved: true });
   const run = await readRun(store, 'one');

@@ -6,7 +6,7 @@ import { asyncLocalStorage } from '@temporalio/activity';
 import { mainActivities } from '../../src/activities/issue-run.ts';
 import { issueVerbs } from '../../src/client/issues.ts';
 import { endExecution } from '../../src/executions/end.ts';
-import { admitRun, previewRun } from '../../src/filing/intake/admit.ts';
+import { admitRun, parseFileRequest, previewRun } from '../../src/filing/intake/admit.ts';
 import { admitChange, admitUndo } from '../../src/filing/life/admit.ts';
 import { parseDecisions, saveDecisions } from '../../src/filing/review/decisions.ts';
 import { presentRun } from '../../src/filing/review/present.ts';
@@ -28,8 +28,6 @@ export function filerOn(store, to, token = '') {
     store: async () => store,
     existingStore: async () => store,
     engine: async () => {},
-    startEngine: async () => {},
-    mayFileTo: async () => true,
   };
   const activities = mainActivities({ store });
 
@@ -67,9 +65,17 @@ export function filerOn(store, to, token = '') {
       return join(cwd, name);
     },
     /** With `yes`, unless the options say otherwise. */
-    file: async ({ cwd: from = cwd, read, ...options }) =>
-      start(await admitRun({ ...caller, cwd: from, read }, { to, yes: !options.ifSure, ...options })),
-    preview: (options) => previewRun(caller, { to, ...options }),
+    async file({ cwd: from = cwd, read, ...options }) {
+      const request = await parseFileRequest(
+        { to, yes: !options.ifSure, ...options },
+        { ...caller, cwd: from },
+      );
+      request.input.read = read;
+      await admitRun(store, request);
+      return start(request.id);
+    },
+    preview: async (options) =>
+      previewRun(store, await parseFileRequest({ to, ...options, dryRun: true }, caller)),
     async approve({ id }, decisions = []) {
       await saveDecisions(store, id, parseDecisions(decisions));
       for (const { to } of decisions) if (to) await addSecrets(store.home, id, await secretsFor(to, caller));

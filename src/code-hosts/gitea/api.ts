@@ -1,4 +1,5 @@
-import { type PostJson, type RestClient, unless } from '../../trackers/hosted/api.ts';
+import type { PostJson } from '../../trackers/hosted/api.ts';
+import { type RestClient, unless } from '../../trackers/hosted/rest.ts';
 import {
   type HostedPullRequest,
   type OpenPullJson,

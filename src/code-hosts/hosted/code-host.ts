@@ -1,13 +1,14 @@
 import { digest } from '../../contracts/digest.ts';
 import type { IssueRef } from '../../contracts/issue.ts';
-import { type Post, Refusal } from '../../trackers/hosted/api.ts';
+import type { Post } from '../../trackers/hosted/api.ts';
 import type { Connection } from '../../trackers/hosted/connection.ts';
+import { Refusal } from '../../trackers/hosted/rest.ts';
 import { isTried, writeOnce, writeRepeatable } from '../../trackers/hosted/write-once.ts';
 import { withFooter } from '../../trackers/text/body.ts';
 import { compose } from '../../trackers/text/compose.ts';
 import { readMarker, withMarker } from '../../trackers/text/marker.ts';
 import { closedBy } from '../../trackers/text/relations.ts';
-import type { Draft, Write } from '../../trackers/tracker.ts';
+import type { Draft, Write } from '../../trackers/write.ts';
 import type { CodeHost, Feedback, OpenPullRequest, PullRequest } from '../code-host.ts';
 import type { HostedPullRequest, PullRequestApi, Review } from './api.ts';
 

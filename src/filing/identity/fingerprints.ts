@@ -8,7 +8,6 @@ import type { StagedFile } from '../../contracts/issue.ts';
 import { ownWordsOf, type ReadFinding } from '../../sources/reading.ts';
 import type { FingerprintedFinding, Fingerprints } from '../../store/findings.ts';
 import { namesItsSubject, removeDrift } from './drift.ts';
-import { formerFingerprints } from './former.ts';
 import { collapseSpace, gistOf } from './gist.ts';
 import { identityOf, isShortId } from './ids.ts';
 
@@ -26,7 +25,7 @@ export function fingerprintAll(findings: Fingerprintable[], origin?: string): Fi
   for (const topic of topics) count(usesOfTopic, topic);
   const positions = new Map<string, number>();
 
-  const all = findings.map((finding, at): Fingerprints => {
+  return findings.map((finding, at): Fingerprints => {
     const { id, result } = finding;
     const own = fingerprintWords(finding, origin);
     if (id === undefined && origin !== undefined && usesOfTopic.get(topics[at] as string) === 1)
@@ -37,8 +36,6 @@ export function fingerprintAll(findings: Fingerprintable[], origin?: string): Fi
     }
     return own;
   });
-  const former = formerFingerprints(findings, all, origin);
-  return all.map((own, at) => ({ ...own, former: former[at] }));
 }
 
 function fingerprintWords(finding: Fingerprintable, origin: string | undefined): Fingerprints {

@@ -11,7 +11,7 @@ const CODE = /^`|\w[./\\_]\w|\p{Ll}\p{Lu}|\w\(\)/u;
 export const collapseSpace = (text: string): string => text.normalize('NFC').replace(/\s+/g, ' ').trim();
 
 /** Lowers the case of ordinary words. Code keeps its case, because `Config.ts` and `config.ts` are two files. */
-export const foldCase = (text: string): string =>
+const foldCase = (text: string): string =>
   text.replace(CASED, (word) => (CODE.test(word) ? word : word.toLowerCase()));
 
 /** Removes the marks that only shape a sentence. Marks that may be its subject, as in `a != b` or `';'`, stay. */

@@ -5,9 +5,9 @@
  */
 import type { FingerprintedFinding, Match } from '../../store/findings.ts';
 import type { Located, Tracker } from '../../trackers/tracker.ts';
+import { findDriftedIssues } from '../earlier-releases.ts';
 import { type Life, reopens } from '../life/rules.ts';
 import { hintsOf } from './fingerprints.ts';
-import { findDriftedIssues } from './former-drift.ts';
 import { findIssue, isWhollyThere, type Places } from './recognise.ts';
 
 /** Gives each match by the finding's index. A scanner's result gets null if the issue at its position is another's. */

@@ -21,12 +21,14 @@ export async function admitInlineRun(
       'Give the notes as input, such as {"notes": "- First finding\\n- Second finding"}.',
     );
   }
-  const { findings, ...intake } = await takeIn({
-    cwd: '/',
-    sources: [{ name: 'notes', nameless: true, bytes: [Buffer.from(notes)] }],
-    one: one === true,
-    keep: keepInStore(store, checkId(id)),
-  });
+  const { findings, ...intake } = await takeIn(
+    {
+      cwd: '/',
+      sources: [{ name: 'notes', nameless: true, bytes: [Buffer.from(notes)] }],
+      settings: { one: one === true },
+    },
+    keepInStore(store, checkId(id)),
+  );
   const request = { ...intake, target: 'local' };
   await addRun(store, {
     id,

@@ -1,29 +1,28 @@
 /** Turns the files that a user names, and those that a document mentions, into staged attachments. */
+
 import { homedir } from 'node:os';
 import { basename, resolve } from 'node:path';
 import { OncelyError } from '../../contracts/errors.ts';
 import type { StagedFile } from '../../contracts/issue.ts';
 import { ATTACHMENT_LIMIT, type Keep, mediaSuffix, withFile } from './files.ts';
-import { type FileAccess, locate } from './permitted-paths.ts';
+import { locate } from './permitted-paths.ts';
+import type { Input } from './request.ts';
 
 /** A copy, the name of a file that could not be read, or the name of a file that may not be attached. */
 export type Attached = { file: StagedFile } | { missing: string } | { refused: string };
-
-export interface AttachOptions extends FileAccess {
-  keep: Keep;
-  allowMissing?: boolean;
-}
 
 export function resolvePath(written: string, folder: string): string {
   return resolve(folder, written.replace(/^~(?=\/|$)/, homedir));
 }
 
 export class Attachments {
-  readonly #options: AttachOptions;
+  readonly #input: Input;
+  readonly #keep: Keep;
   readonly #mentioned = new Map<string, Attached>();
 
-  constructor(options: AttachOptions) {
-    this.#options = options;
+  constructor(input: Input, keep: Keep) {
+    this.#input = input;
+    this.#keep = keep;
   }
 
   /** The user named it, so it may be of any type. */
@@ -41,16 +40,16 @@ export class Attachments {
   async #attach(path: string, trusted: boolean): Promise<Attached> {
     const name = basename(path);
     try {
-      const pipes = trusted && this.#options.within === undefined;
-      return await withFile(await locate(path, this.#options), pipes, async ({ head, read }) =>
+      const pipes = trusted && this.#input.within === undefined;
+      return await withFile(await locate(path, this.#input), pipes, async ({ head, read }) =>
         trusted || (await mediaSuffix(head))
-          ? { file: await this.#options.keep(name, read(ATTACHMENT_LIMIT)) }
+          ? { file: await this.#keep(name, read(ATTACHMENT_LIMIT)) }
           : { refused: name },
       );
     } catch (error) {
       if (!(error instanceof OncelyError) || !['missing_file', 'not_allowed'].includes(error.code))
         throw error;
-      if (this.#options.allowMissing) return { missing: name };
+      if (this.#input.allowMissing) return { missing: name };
       if (error.code === 'not_allowed') throw error;
       throw new OncelyError(
         'missing_file',

@@ -1,15 +1,15 @@
 /** Everything is copied before it is read, so the originals may vanish afterwards. */
+
 import { existsSync } from 'node:fs';
 import { readFile, realpath } from 'node:fs/promises';
 import { basename, dirname, join, relative } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import type { StagedFile } from '../../contracts/issue.ts';
 import { oneLine } from '../../contracts/text.ts';
-import type { Bytes } from '../../home/staged-files.ts';
 import type { Remembered } from '../../sources/reading.ts';
 import { stagedPath } from '../../store/staged.ts';
 import type { Store } from '../../store/store.ts';
-import { type Attached, Attachments, type AttachOptions, resolvePath } from './attachments.ts';
+import { type Attached, Attachments, resolvePath } from './attachments.ts';
 import {
   ATTACHMENT_LIMIT,
   type Keep,
@@ -19,28 +19,9 @@ import {
   withFile,
   within,
 } from './files.ts';
+import type { GivenSource } from './options.ts';
 import { locate } from './permitted-paths.ts';
-
-/** A source that is no file on this machine. */
-export interface GivenSource {
-  /** What to call it. A suffix picks the format. */
-  name: string;
-  bytes: Bytes;
-  /** A lasting name, such as a URL. With one, changed text under the same title becomes a comment. */
-  origin?: string;
-  /** Where to look for files that it mentions. Without one, it can attach none. */
-  folder?: string;
-  /** What its sender says that it is in. The `encoding` option overrides it. */
-  encoding?: string;
-  /** It has no name of its own, as stdin has none. */
-  nameless?: boolean;
-}
-
-export interface CopyOptions extends AttachOptions {
-  cwd: string;
-  sources: (string | GivenSource)[];
-  attach?: (string | Pick<GivenSource, 'name' | 'bytes'>)[];
-}
+import type { Input } from './request.ts';
 
 export interface CopiedDocument extends Omit<GivenSource, 'bytes'> {
   file: StagedFile;
@@ -73,14 +54,14 @@ interface Document extends Omit<GivenSource, 'bytes'> {
   bytes: Uint8Array;
 }
 
-export async function copyIn(options: CopyOptions): Promise<OpenCopies> {
-  const attachments = new Attachments(options);
+export async function copyIn(input: Input, keep: Keep): Promise<OpenCopies> {
+  const attachments = new Attachments(input, keep);
   const contents = new Map<CopiedDocument, Uint8Array>();
   const sources: StagedFile[] = [];
   const pictures: Attached[] = [];
   const uses = new Map<string, number>();
-  for (const source of options.sources) {
-    const { copy: file, document } = await copySource(source, options);
+  for (const source of input.sources) {
+    const { copy: file, document } = await copySource(source, input, keep);
     sources.push(file);
     if (!document) {
       pictures.push({ file });
@@ -93,18 +74,17 @@ export async function copyIn(options: CopyOptions): Promise<OpenCopies> {
     contents.set({ name, qualifier, origin, folder, encoding, nameless, file, mentioned: [] }, bytes);
   }
   const loose = contents.size > 0 ? pictures : [];
-  for (const given of options.attach ?? []) {
-    if (typeof given === 'string') loose.push(await attachments.named(resolvePath(given, options.cwd)));
-    else
-      loose.push({ file: await options.keep(given.name, within(ATTACHMENT_LIMIT, given.name, given.bytes)) });
+  for (const given of input.attach ?? []) {
+    if (typeof given === 'string') loose.push(await attachments.named(resolvePath(given, input.cwd)));
+    else loose.push({ file: await keep(given.name, within(ATTACHMENT_LIMIT, given.name, given.bytes)) });
   }
   return {
     sources,
     copies: { documents: [...contents.keys()], loose },
-    keep: options.keep,
+    keep,
     bytesOf: async (document) => contents.get(document) ?? new Uint8Array(),
     async mentioned(document, path) {
-      const attached = await attachments.mentioned(resolvePath(path, document.folder ?? options.cwd));
+      const attached = await attachments.mentioned(resolvePath(path, document.folder ?? input.cwd));
       document.mentioned.push([path, attached]);
       return attached;
     },
@@ -126,9 +106,10 @@ export function storedCopies(store: Store, run: string, sources: StagedFile[], c
 /** An image or a video is no document: it becomes an attachment. */
 async function copySource(
   source: string | GivenSource,
-  options: CopyOptions,
+  input: Input,
+  keep: Keep,
 ): Promise<{ copy: StagedFile; document?: Document }> {
-  const { cwd, keep } = options;
+  const { cwd } = input;
   if (typeof source !== 'string') {
     const bytes = await buffer(within(SOURCE_LIMIT, source.name, source.bytes));
     const suffix = await mediaSuffix(bytes);
@@ -137,7 +118,7 @@ async function copySource(
   }
   const path = resolvePath(source, cwd);
   const name = basename(path);
-  return withFile(await locate(path, options), options.within === undefined, async ({ head, read }) => {
+  return withFile(await locate(path, input), input.within === undefined, async ({ head, read }) => {
     if (await mediaSuffix(head)) return { copy: await keep(name, read(ATTACHMENT_LIMIT)) };
     const bytes = await buffer(within(SOURCE_LIMIT, path, read(SOURCE_LIMIT)));
     const where = head

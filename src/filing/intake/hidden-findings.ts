@@ -1,9 +1,10 @@
 /** A part that a source hides is not filed, but it is not gone either. It may have an issue from when it was shown or read. */
+
 import { OncelyError } from '../../contracts/errors.ts';
 import { readSource } from '../../sources/read.ts';
 import type { ReadFinding, ReadOptions, Source } from '../../sources/reading.ts';
 import type { Fingerprints } from '../../store/findings.ts';
-import { fingerprintAll } from '../identity/fingerprints.ts';
+import { fingerprintReading } from '../earlier-releases.ts';
 
 /**
  * Reads the source with its hidden parts. Each of the `shown` findings gains, in `fingerprints`, those that it has
@@ -26,7 +27,7 @@ export async function compareWithHidden(
   const byName = new Map(shown.map(({ title, place }, at) => [isTable ? place : title, fingerprints[at]]));
   const hasSameFindings = !isTable && reading.findings.length === shown.length;
 
-  return fingerprintAll(reading.findings, origin).flatMap(({ former = [], ...own }, at) => {
+  return fingerprintReading(reading, origin).flatMap(({ former = [], ...own }, at) => {
     const { title, place } = reading.findings[at] as ReadFinding;
     const versions = [own, ...former];
     const visible = hasSameFindings ? fingerprints[at] : byName.get(isTable ? place : title);

@@ -1,7 +1,7 @@
 import type { Corrections } from '../../contracts/issue-run.ts';
 import type { StartOptions, TargetOptions } from '../../contracts/options.ts';
+import type { Bytes } from '../../home/staged-files.ts';
 import type { FormatOptions } from '../../sources/reading.ts';
-import type { CopyOptions, GivenSource } from './copies.ts';
 
 export interface FileOptions extends StartOptions, TargetOptions, FormatOptions, Corrections {
   /** Paths, URLs, `-` for stdin, or bytes with a name. */
@@ -9,7 +9,7 @@ export interface FileOptions extends StartOptions, TargetOptions, FormatOptions,
   /** Notes given inline, read after the sources. */
   text?: string;
   /** Files of any type, as paths or as bytes with a name. Each goes to the findings that name it, else to the first. */
-  attach?: CopyOptions['attach'];
+  attach?: (string | Pick<GivenSource, 'name' | 'bytes'>)[];
   /** Files, named or mentioned, must lie in this folder once links are resolved, or be pasted images. Default: anywhere. */
   within?: string;
   /** Private targets, addresses or ranges that a URL among the sources may reach. */
@@ -43,4 +43,19 @@ export interface FileOptions extends StartOptions, TargetOptions, FormatOptions,
   ordered?: boolean;
   /** Lets `@name` and `#12` in the sources notify and link. Default: they are made inert on a remote tracker. */
   liveMentions?: boolean;
+}
+
+/** A source that is no file on this machine. */
+export interface GivenSource {
+  /** What to call it. A suffix picks the format. */
+  name: string;
+  bytes: Bytes;
+  /** A lasting name, such as a URL. With one, changed text under the same title becomes a comment. */
+  origin?: string;
+  /** Where to look for files that it mentions. Without one, it can attach none. */
+  folder?: string;
+  /** What its sender says that it is in. The `encoding` option overrides it. */
+  encoding?: string;
+  /** It has no name of its own, as stdin has none. */
+  nameless?: boolean;
 }

@@ -1,4 +1,5 @@
 /** Decides which file a path stands for: the file itself, the copy of a pasted image, or none. */
+
 import { existsSync } from 'node:fs';
 import { realpath } from 'node:fs/promises';
 import { homedir } from 'node:os';
@@ -6,15 +7,9 @@ import { basename, dirname, join, relative, sep } from 'node:path';
 import { OncelyError } from '../../contracts/errors.ts';
 import type { Home } from '../../home/home.ts';
 import { findPasted } from '../../home/pasted.ts';
+import type { Input } from './request.ts';
 
-export interface FileAccess {
-  /** Has the copies of pasted images. Default: there are none. */
-  home?: Home;
-  /** Only files in this folder, and pasted images, may be read. Default: any file. */
-  within?: string;
-}
-
-export async function locate(path: string, { home, within }: FileAccess): Promise<string> {
+export async function locate(path: string, { home, within }: Input): Promise<string> {
   const pasted = (): string | undefined => home && findPasted(home, path)?.path;
   const permitted = within === undefined ? path : await confined(path, within, home);
   if (permitted) return existsSync(permitted) ? permitted : (pasted() ?? permitted);

@@ -2,56 +2,26 @@
 
 import { OncelyError } from '../../contracts/errors.ts';
 import type { StagedFile } from '../../contracts/issue.ts';
-import type { Corrections, Preview } from '../../contracts/issue-run.ts';
+import type { Preview } from '../../contracts/issue-run.ts';
 import { LIMITS, tooManyFindings } from '../../contracts/limits.ts';
 import { oneLine } from '../../contracts/text.ts';
 import { readSource } from '../../sources/read.ts';
-import type {
-  Consultant,
-  FormatOptions,
-  ReadFinding,
-  ReadOptions,
-  Remembered,
-} from '../../sources/reading.ts';
+import type { ReadFinding, ReadOptions } from '../../sources/reading.ts';
 import type { FingerprintedFinding, Fingerprints } from '../../store/findings.ts';
+import type { Store } from '../../store/store.ts';
 import { TRACKING_TEXT } from '../../trackers/text/relations.ts';
-import {
-  ENDS_IN_LINE_BREAK,
-  type Fingerprintable,
-  fingerprintAll,
-  withKey,
-} from '../identity/fingerprints.ts';
-import { formerJoinings } from '../identity/former.ts';
+import { fingerprintReading, fingerprintWithFormer, formerJoinings } from '../earlier-releases.ts';
+import { ENDS_IN_LINE_BREAK, type Fingerprintable, withKey } from '../identity/fingerprints.ts';
 import { type Coverage, describeCoverage } from '../life/coverage.ts';
 import { attach, place } from './assign-attachments.ts';
-import { type CopiedDocument, type Copies, type CopyOptions, copyIn, type OpenCopies } from './copies.ts';
-import { correctionsFor } from './corrections.ts';
+import { checkoutOf } from './checkout.ts';
+import { type CopiedDocument, type Copies, copyIn, type OpenCopies } from './copies.ts';
+import { correctionsFor, recall } from './corrections.ts';
+import type { Keep } from './files.ts';
 import { ATTACHMENT_LIMIT, within } from './files.ts';
 import { compareWithHidden } from './hidden-findings.ts';
 import { distinct } from './labels.ts';
-
-/** All that decides what the copies give, apart from corrections. It is stored with the run. */
-export interface IntakeSettings extends FormatOptions {
-  /** Added to every finding. */
-  labels?: string[];
-  assignees?: string[];
-  milestone?: string;
-  /** The title of a tracking issue, which becomes the first finding. */
-  bundle?: string;
-  key?: string;
-  sync?: string;
-}
-
-export interface Readers {
-  corrections?: Corrections;
-  /** Default: the readers of the formats. */
-  read?: typeof readSource;
-  consultant?: Consultant;
-  /** The root of the checkout that a report's absolute paths are in. `folder` is the report's own. */
-  checkoutOf?(paths: string[], folder: string | undefined): string | undefined;
-  /** What a person said of this source before. */
-  recall?(document: CopiedDocument): Promise<Remembered | undefined>;
-}
+import type { Input, IntakeSettings } from './request.ts';
 
 export interface Intake extends Omit<Preview<FingerprintedFinding>, 'target'> {
   sources: StagedFile[];
@@ -67,27 +37,29 @@ export interface Intake extends Omit<Preview<FingerprintedFinding>, 'target'> {
   hasToolReport?: boolean;
 }
 
-export async function takeIn(options: CopyOptions & IntakeSettings & Readers): Promise<Intake> {
-  const { one, level, format, encoding, map, labels, assignees, milestone, bundle, key, sync } = options;
-  const reading = { one, level, format, encoding, map, includeHidden: options.includeHidden };
-  const settings = { ...reading, labels, assignees, milestone, bundle, key, sync };
-  return readCopies(await copyIn(options), settings, options);
+/** `store` supplies the corrections that a person made to these sources in earlier runs. */
+export async function takeIn(input: Input, keep: Keep, store?: Store): Promise<Intake> {
+  return readCopies(await copyIn(input, keep), input, store);
 }
 
 export async function readCopies(
   open: OpenCopies,
-  settings: IntakeSettings,
-  readers: Readers,
+  input: Omit<Input, 'cwd' | 'sources'>,
+  store?: Store,
 ): Promise<Intake> {
+  const { settings } = input;
   const { copies, sources } = open;
   const intake: Intake = { sources, copies, settings, findings: [], leftovers: [], notes: [], doubts: [] };
-  const corrections = correctionsFor(copies.documents, readers.corrections);
+  const corrections = correctionsFor(copies.documents, input.corrections);
   let opening: ReadFinding | undefined;
   for (const document of copies.documents) {
-    const [first] = await read(document, open, intake, {
-      ...readers,
-      corrections: corrections.get(document),
-    });
+    const [first] = await read(
+      document,
+      open,
+      intake,
+      { ...input, corrections: corrections.get(document) },
+      store,
+    );
     opening ??= first;
   }
   if (copies.documents.length === 0) intake.findings = sources.map((file) => pictureFinding(file, settings));
@@ -107,7 +79,8 @@ async function read(
   document: CopiedDocument,
   open: OpenCopies,
   intake: Intake,
-  readers: Readers,
+  input: Omit<Input, 'cwd' | 'sources'>,
+  store: Store | undefined,
 ): Promise<ReadFinding[]> {
   const { settings, copies } = intake;
   const source = document.name;
@@ -115,20 +88,21 @@ async function read(
   const options: ReadOptions = {
     ...settings,
     encoding: settings.encoding ?? document.encoding,
-    corrections: readers.corrections,
-    remembered: await readers.recall?.(document),
-    consultant: readers.consultant,
+    corrections: input.corrections,
+    remembered: store && (await recall(store, document)),
+    consultant: input.consultant,
     mayBeEmpty: settings.sync !== undefined,
-    checkoutOf: (paths) => readers.checkoutOf?.(paths, document.folder),
+    checkoutOf: (paths) =>
+      input.checkoutFolders && checkoutOf(paths, input.checkoutFolders.concat(document.folder ?? [])),
     qualifier: copies.documents.length > 1 ? document.qualifier : undefined,
   };
-  const reading = await (readers.read ?? readSource)(copy, options);
+  const reading = await (input.read ?? readSource)(copy, options);
   if (intake.findings.length + reading.findings.length > LIMITS.findings) throw tooManyFindings('The input');
   for (const note of reading.notes) intake.notes.push(`${source}: ${note}`);
   for (const leftover of reading.leftovers)
     intake.leftovers.push({ source, ...leftover, lines: qualified(leftover.lines) });
   for (const doubt of reading.doubts) intake.doubts.push({ source, ...doubt });
-  document.corrected = readers.corrections && reading.remembered;
+  document.corrected = input.corrections && reading.remembered;
   document.doubted = reading.doubted;
   if (copies.documents.length === 1) intake.reading = reading.remembered?.reading;
 
@@ -136,7 +110,7 @@ async function read(
 
   // A set's source is the same one in any folder, and on stdin.
   const origin = settings.sync === undefined ? document.origin : `set ${settings.sync}/${document.qualifier}`;
-  const all = fingerprintAll(reading.findings, origin);
+  const all = fingerprintReading(reading, origin);
   const hidden = reading.hasHiddenParts
     ? await compareWithHidden(copy, options, origin, reading.findings, all)
     : [];
@@ -214,7 +188,7 @@ function standalone(stated: Stated, source: string, options: IntakeSettings): Fi
 }
 
 const fingerprintOne = (finding: Fingerprintable): Fingerprints =>
-  fingerprintAll([finding])[0] as Fingerprints;
+  fingerprintWithFormer([finding])[0] as Fingerprints;
 
 function pictureFinding(file: StagedFile, options: IntakeSettings): FingerprintedFinding {
   const stated = { title: file.name, text: '', essence: file.sha256, labels: [], place: '' };

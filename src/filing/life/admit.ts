@@ -1,4 +1,5 @@
 /** Stores the runs that change issues instead of filing notes: `oncely undo`, and the writes of `oncely issues`. */
+
 import { digest } from '../../contracts/digest.ts';
 import { badInput, OncelyError } from '../../contracts/errors.ts';
 import { hasEnded } from '../../contracts/execution.ts';
@@ -13,11 +14,10 @@ import {
   type FindingRecord,
   type FingerprintedFinding,
   readFindings,
-  type Trace,
 } from '../../store/findings.ts';
 import type { Store } from '../../store/store.ts';
 import { secretsFor, type TargetContext } from '../../trackers/targets/target.ts';
-import { wholeFingerprints } from '../identity/fingerprints.ts';
+import { traceOfEarlierRelease } from '../earlier-releases.ts';
 import { distinct } from '../intake/labels.ts';
 import { answerNames } from '../review/remembered-answers.ts';
 import { addRun, type NewRun, type RunRequest, type StoredRun } from '../run.ts';
@@ -144,14 +144,6 @@ function changesOf(run: string, records: FindingRecord[]): (Change & { title: st
     });
   }
   return [...byIssue.values()];
-}
-
-function traceOfEarlierRelease({ finding, outcome, result }: FindingRecord): Trace | undefined {
-  if (outcome === 'created')
-    return { created: true, keys: [digest('create', finding.fingerprints.identity)] };
-  if (outcome === 'commented')
-    return { keys: [digest('comment', result?.issue?.number, wholeFingerprints(finding))] };
-  return outcome === 'edited' ? { before: null, keys: [] } : undefined;
 }
 
 const emptyRequest = (target: string): RunRequest => ({ target, sources: [], leftovers: [], notes: [] });

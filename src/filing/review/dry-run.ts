@@ -1,13 +1,14 @@
 /** Says what filing would do on a tracker. It writes nothing but the tracker's mirror. */
+
 import { messageOf, OncelyError } from '../../contracts/errors.ts';
 import type { Preview, PreviewFinding } from '../../contracts/issue-run.ts';
 import type { FindingRecord } from '../../store/findings.ts';
 import { NotYet } from '../../store/once.ts';
-import { isLocal } from '../../trackers/targets/local.ts';
+import type { Store } from '../../store/store.ts';
 import { secretsFor } from '../../trackers/targets/target.ts';
-import type { FilingCaller } from '../intake/admit.ts';
 import { findProject, openTrackerFor } from '../intake/project.ts';
 import type { Intake } from '../intake/read-sources.ts';
+import type { FileRequest } from '../intake/request.ts';
 import { findDepartures } from '../life/departures.ts';
 import { lifeOf } from '../run.ts';
 import { survey } from './compare.ts';
@@ -15,13 +16,12 @@ import { presentFinding, publicPartOf } from './present.ts';
 import { recallAnswers } from './remembered-answers.ts';
 
 export async function compareWith(
-  caller: FilingCaller,
-  target: string,
+  store: Store | undefined,
+  { caller, target }: FileRequest,
   intake: Intake,
 ): Promise<Partial<Preview>> {
   try {
     const secrets = await secretsFor(target, caller);
-    const store = await (isLocal(target) ? caller.existingStore() : caller.store());
     if (!store) return { findings: intake.findings.map((finding) => previewOf({ finding })) };
     const project = await findProject(target, caller.cwd, intake);
     const tracker = await openTrackerFor(project, store, target, secrets);

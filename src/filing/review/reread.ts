@@ -14,10 +14,9 @@ import {
   removeOpenFindings,
 } from '../../store/findings.ts';
 import type { Store } from '../../store/store.ts';
-import { checkoutOf } from '../intake/checkout.ts';
 import { storedCopies } from '../intake/copies.ts';
-import { recall, rememberCorrections } from '../intake/corrections.ts';
-import { type Readers, readCopies } from '../intake/read-sources.ts';
+import { rememberCorrections } from '../intake/corrections.ts';
+import { readCopies } from '../intake/read-sources.ts';
 import { readRun, type StoredRun } from '../run.ts';
 
 export async function reread(
@@ -34,17 +33,8 @@ export async function reread(
       `The split of ${id} was set by a flag or by an earlier release, and cannot be corrected here. Reject it, and file the notes again.`,
     );
   }
-  const readers: Readers = {
-    corrections,
-    consultant,
-    recall: recall.bind(null, store),
-    checkoutOf: (paths, folder) => checkoutOf(paths, folder ? [folder] : []),
-  };
-  const { findings, ...intake } = await readCopies(
-    storedCopies(store, id, sources, copies),
-    settings,
-    readers,
-  );
+  const input = { settings, corrections, consultant, checkoutFolders: [] };
+  const { findings, ...intake } = await readCopies(storedCopies(store, id, sources, copies), input, store);
   await store.atomically(async () => {
     const now = await readRun(store, id);
     if (now.execution.state !== 'waiting' || now.request.revision !== request.revision)

@@ -11,7 +11,6 @@ import {
   type Result,
   readDecisions,
   readFindings,
-  readPending,
 } from '../../store/findings.ts';
 import type { Store } from '../../store/store.ts';
 import { isLocal } from '../../trackers/targets/local.ts';
@@ -118,7 +117,7 @@ export class BatchFiler {
   /** None if the run has ended behind this attempt's back. */
   async #pending(after: number, limit: number): Promise<FindingRecord[]> {
     return (await isRunningExecution(this.#store, this.#id))
-      ? readPending(this.#store, this.#id, after, limit)
+      ? readFindings(this.#store, this.#id, { outcome: null, after, limit })
       : [];
   }
 

@@ -4,7 +4,7 @@ import { literal, oneLine, shorten } from '../../contracts/text.ts';
 import type { FindingRecord, FingerprintedFinding } from '../../store/findings.ts';
 import { FOOTER_START, withClosedFence } from '../../trackers/text/body.ts';
 import { inertLine, maskHomes } from '../../trackers/text/quoting.ts';
-import type { Draft } from '../../trackers/tracker.ts';
+import type { Draft } from '../../trackers/write.ts';
 import { aliasesOf, attachmentFingerprint, hintsOf, textFingerprints } from '../identity/fingerprints.ts';
 import { distinct } from '../intake/labels.ts';
 

@@ -1,6 +1,6 @@
 import { readFindings } from '../../store/findings.ts';
 import type { Store } from '../../store/store.ts';
-import type { Link } from '../../trackers/tracker.ts';
+import type { Link } from '../../trackers/write.ts';
 import type { StoredRun } from '../run.ts';
 
 /** The parent and the blockers of a new issue. Issue numbers belong to the run's own target, so an issue elsewhere gets none. */

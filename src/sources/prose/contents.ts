@@ -1,12 +1,13 @@
 /** Turns verdicts into what a reader returns: findings, left-over text, notes and doubts. */
+
 import { LIMITS, tooManyFindings } from '../../contracts/limits.ts';
 import { plural } from '../../contracts/text.ts';
 import { picturesIn } from '../pictures.ts';
-import type { Contents, FormerWording, Leftover, ReadDoubt, ReadFinding, ReadOptions } from '../reading.ts';
+import type { Contents, Leftover, ProseContext, ReadDoubt, ReadFinding, ReadOptions } from '../reading.ts';
 import type { CloseCall } from './close-calls.ts';
 import type { Outline } from './corrections.ts';
 import { DOUBTS_NAMED, describeCall } from './doubts.ts';
-import { type Context, findingOf } from './finding.ts';
+import { findingOf } from './finding.ts';
 import { firstFilled, isBlank, isRule, type Lines, lineRange, trimmed } from './lines.ts';
 import { ancestorsOf, isContainer, type Part } from './part.ts';
 import { findingsOf, type Judge, type Verdicts } from './verdicts.ts';
@@ -19,7 +20,7 @@ export function contentsOf(
   outline: Outline,
   verdicts: Verdicts,
   calls: CloseCall[],
-  context: Context & ReadOptions,
+  context: ProseContext & ReadOptions,
 ): Contents {
   const { name, lines, root, judge } = outline;
   const parts = findingsOf(verdicts);
@@ -28,13 +29,9 @@ export function contentsOf(
     from: part === root ? 0 : part.from,
     to: at === parts.length - 1 && part !== root ? beforeFooter(lines, part) : part.to,
   }));
-  const followers = followersOf(verdicts);
-  const shared = sharedGroups(parts);
   const doubted = new Set(calls.flatMap((call) => call.parts));
   const findings = parts.map((part, at) => {
-    const finding = findingOf(part, spans[at]?.to ?? part.to, followers.get(part) ?? [], context);
-    if (part.parent && !shared.has(part.parent))
-      finding.former = [...(finding.former ?? []), ...formerGroups(part, shared, context)];
+    const finding = findingOf(part, spans[at]?.to ?? part.to, context);
     if (doubted.size > 0 && [part, ...ancestorsOf(part)].some((outer) => doubted.has(outer)))
       finding.doubtful = true;
     return finding;
@@ -44,7 +41,7 @@ export function contentsOf(
   const finished = countFinished(verdicts, judge);
   if (finished > 0) notes.push(`Left out ${plural(finished, 'finished task')}.`);
   const leftovers = leftoversOf(spans, findings[0], notes, context);
-  return { findings, leftovers, notes, doubts: doubtsOf(calls, context) };
+  return { findings, leftovers, notes, doubts: doubtsOf(calls, context), outline: { verdicts, context } };
 }
 
 /** Where the last finding ends, if a sign-off or a short footer under a rule follows it. */
@@ -59,38 +56,6 @@ function beforeFooter(lines: Lines, part: Part): number {
     return isPartName(below.split(':', 1)[0] ?? '') ? end : at;
   }
   return end;
-}
-
-/** For each finding, the parts that are left out right after it, before any heading of another section. */
-function followersOf(verdicts: Verdicts): Map<Part, Part[]> {
-  const followers = new Map<Part, Part[]>();
-  let last: Part | undefined;
-  for (const [part, verdict] of verdicts) {
-    if (verdict === 'finding') last = part;
-    else if (part.kind === 'heading' && part.parent !== last?.parent) last = undefined;
-    else if (last) followers.get(last)?.push(part) ?? followers.set(last, [part]);
-  }
-  return followers;
-}
-
-/** The parts that hold more than one finding. */
-function sharedGroups(findings: Part[]): Set<Part> {
-  const [seen, shared] = [new Set<Part>(), new Set<Part>()];
-  for (const { parent } of findings)
-    for (let group = parent; group && !shared.has(group); group = group.parent)
-      (seen.has(group) ? shared : seen).add(group);
-  return shared;
-}
-
-/** Release 0.1.0 may have filed a section that holds this finding alone, under the section's title. */
-function formerGroups(part: Part, shared: Set<Part>, context: Context): FormerWording[] {
-  const wordings: FormerWording[] = [];
-  for (let group = part.parent; group && !shared.has(group); group = group.parent) {
-    if (group.kind !== 'heading' && group.kind !== 'document') continue;
-    const { title, text, essence, former = [] } = findingOf(group, group.to, [], { ...context, one: true });
-    wordings.push({ title, text, essence }, ...former.filter(({ holds }) => !holds));
-  }
-  return wordings;
 }
 
 function howItWasSplit(parts: Part[], root: Part): string {
@@ -121,7 +86,7 @@ function leftoversOf(
   spans: { from: number; to: number }[],
   first: ReadFinding | undefined,
   notes: string[],
-  { lines, placeOf, carried }: Context,
+  { lines, placeOf, carried }: ProseContext,
 ): Leftover[] {
   const leftovers: Leftover[] = [];
   let at = 0;
@@ -142,7 +107,10 @@ function leftoversOf(
 }
 
 /** The closest calls, in the order of the text. */
-function doubtsOf(calls: CloseCall[], { lines, placeOf, qualifier }: Context & ReadOptions): ReadDoubt[] {
+function doubtsOf(
+  calls: CloseCall[],
+  { lines, placeOf, qualifier }: ProseContext & ReadOptions,
+): ReadDoubt[] {
   const startOf = ({ parts }: CloseCall): number => parts[0]?.from ?? 0;
   const doubts = calls
     .slice(0, DOUBTS_NAMED)

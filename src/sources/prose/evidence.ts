@@ -2,7 +2,9 @@
  * All that the model sees of a part: its own traits, those of the parts around it, and where it stands in the document.
  * It is a row of numbers, one for each of `EVIDENCE`, and a few words.
  */
-import { areMinutes, type Facts } from './facts.ts';
+
+import type { Facts } from './facts.ts';
+import { areMinutes } from './gather-facts.ts';
 import { isContainer, isHeaded } from './part.ts';
 import { TRAITS } from './traits.ts';
 import { BIT } from './words.ts';

@@ -1,10 +1,4 @@
-/** What is read once from each part's text, and how the parts' titles relate to one another. */
-import { dismisses, isFinished } from './finished.ts';
-import type { Lines } from './lines.ts';
-import { isContainer, isHeaded, type Part } from './part.ts';
-import { findSeries, type Series } from './series.ts';
-import { StandIns } from './stand-ins.ts';
-import { BIT, hintsIn, isPartName, termsIn } from './words.ts';
+import type { Part } from './part.ts';
 
 export interface Facts {
   part: Part;
@@ -34,7 +28,7 @@ export interface Facts {
 }
 
 /** Shared by all the parts that have these words as their title. */
-interface Title {
+export interface Title {
   words: string;
   terms: string[];
   hints: number;
@@ -42,142 +36,8 @@ interface Title {
   uses: number;
 }
 
-export const PLACE = /\w\.[a-z]{1,5}(?::\d|#L\d|`)|\w\/[\w-]{1,60}\.[a-z]{1,4}\b|\b[Ll]ines? \d|\bL\d{2}/;
-const BOLD_LEAD = /^(?:\P{L}{1,4} )?\*\*([^*]{1,200})\*\*/u;
-/** A word that more titles than this have tells none of them apart. */
-const COMMON = 12;
-
-/** In the order of the text. `given` is a title from outside the text. */
-export function factsOf(
-  root: Part,
-  lines: Lines,
-  given: string | undefined,
-  standIns = new StandIns(),
-): Facts[] {
-  const all: Facts[] = [];
-  const titles = new Map<string, Title>();
-  const titleOf = (words: string): Title => {
-    const title = titles.get(words) ?? {
-      words,
-      terms: termsIn(words),
-      hints: hintsIn(words),
-      isPartName: isPartName(words),
-      uses: 0,
-    };
-    if (title.uses++ === 0) titles.set(words, title);
-    return title;
-  };
-  const visit = (part: Part, parent: Facts | undefined): Facts => {
-    const opening = (part === root ? (given ?? (root.words || firstWords(root))) : part.words).slice(0, 200);
-    const title = titleOf(
-      part.kind === 'field' ? (part.name ?? '') : (BOLD_LEAD.exec(opening)?.[1] ?? part.name ?? opening),
-    );
-    const rest = title.words === opening ? '' : opening.replace(title.words, '');
-    let [codeLines, text] = [0, rest];
-    for (
-      let at = part.next;
-      at < (part.kind === 'paragraph' ? part.to : (part.children[0]?.from ?? part.to));
-      at++
-    ) {
-      if (lines.literal[at]) codeLines++;
-      else if (text.length < 400 && lines.all[at]) text += ` ${lines.all[at]?.slice(0, 400)}`;
-    }
-    const facts: Facts = {
-      part,
-      parent,
-      children: [],
-      members: [],
-      order: all.length,
-      lastOrder: 0,
-      title,
-      terms: rest ? [...title.terms, ...termsIn(rest)] : title.terms,
-      textHints: title.hints | (text ? hintsIn(text) : 0),
-      isFinished: isFinished(part),
-      isDismissed: dismisses(opening) || dismisses(text),
-      places: Number(PLACE.test(opening) || PLACE.test(text)),
-      codeLines,
-      echoOfEarlier: 0,
-      echoOfLater: 0,
-      series: undefined,
-    };
-    all.push(facts);
-    for (const child of standIns.measuredIn(part)) {
-      const inner = visit(child, facts);
-      facts.children.push(inner);
-      for (const member of isContainer(child) ? inner.members : [inner]) facts.members.push(member);
-      facts.isDismissed ||=
-        inner.isDismissed &&
-        !isHeaded(child) &&
-        child.kind !== 'row' &&
-        (child.kind !== 'item' || inner.title.isPartName);
-      facts.places += inner.places;
-      facts.codeLines += inner.codeLines;
-    }
-    facts.lastOrder = all.length - 1;
-    return facts;
-  };
-  visit(root, undefined);
-  findEchoes(all);
-  findSeries(all);
-  return all;
-}
-
-/** Minutes and postmortems say so in their title or in one of their first sections. */
-export function areMinutes(root: Facts): boolean {
-  return [root, ...root.members.slice(0, 8)].some(({ title }) => title.hints & BIT.meeting);
-}
-
-/** Plain text has its title in its first line, and so has a text whose sections are at the level of its title. */
-function firstWords({ children: [first] }: Part): string {
-  return first && !isContainer(first) && !first.number ? first.words : '';
-}
-
-/** A recap or an index says again, in short, what stands in full elsewhere. */
-function findEchoes(all: Facts[]): void {
-  const sizeOf = ({ part }: Facts): number => part.to - part.from;
-  const candidates = all.filter(
-    ({ part, parent, title }) =>
-      parent && !isContainer(part) && !title.isPartName && part.kind !== 'paragraph',
-  );
-  const stems = new Map(candidates.map((facts) => [facts, stemsOf(facts)]));
-  const holders = new Map<string, Facts[]>();
-  for (const [facts, own] of stems)
-    for (const stem of own) holders.get(stem)?.push(facts) ?? holders.set(stem, [facts]);
-  const weightOf = (stem: string): number => 1 / Math.sqrt(holders.get(stem)?.length ?? 1);
-  for (const [facts, own] of stems) {
-    const shared = new Map<Facts, number>();
-    for (const stem of own) {
-      const others = holders.get(stem) ?? [];
-      if (others.length < 2 || others.length > COMMON) continue;
-      for (const other of others) {
-        const isApart =
-          other.parent !== facts.parent && (other.lastOrder < facts.order || facts.lastOrder < other.order);
-        const saysMore =
-          sizeOf(other) > sizeOf(facts) ||
-          other.part.words.length > facts.part.words.length * 1.5 ||
-          sizeOf(other) === sizeOf(facts);
-        if (isApart && saysMore && (isHeaded(other.part) || other.part.kind !== 'line'))
-          shared.set(other, (shared.get(other) ?? 0) + weightOf(stem));
-      }
-    }
-    for (const [other, weight] of shared) {
-      const echo = Math.min(
-        1,
-        weight / Math.sqrt(Math.min(own.length, 8) * Math.min(stems.get(other)?.length ?? 1, 8)) / 0.5,
-      );
-      if (other.order < facts.order) facts.echoOfEarlier = Math.max(facts.echoOfEarlier, echo);
-      else facts.echoOfLater = Math.max(facts.echoOfLater, echo);
-    }
-  }
-}
-
-function stemsOf({ terms }: Facts): string[] {
-  const telling = terms
-    .slice(0, 16)
-    .filter(
-      (term) =>
-        (term.length > 2 || term > '\u3000') &&
-        !(hintsIn(term, [term]) & (BIT.filler | BIT.severity | BIT.command)),
-    );
-  return [...new Set(telling.map((term) => term.slice(0, 5)))];
+export interface Series {
+  parts: Facts[];
+  /** How many lines they take up. */
+  lines: number;
 }

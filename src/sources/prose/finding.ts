@@ -1,28 +1,17 @@
 import { fieldsOf, findingOfRecord, listDescribingCells } from '../fields.ts';
 import { picturesIn } from '../pictures.ts';
-import { type EmbeddedFile, type ReadFinding, type Source, withOpening } from '../reading.ts';
+import type { ProseContext } from '../reading.ts';
+import { type ReadFinding, withOpening } from '../reading.ts';
 import { fallbackTitle, titleOf } from '../title.ts';
-import { formerPieces, formerWordings } from './former.ts';
-import { type Lines, lineRange, trimmed } from './lines.ts';
+import { lineRange, trimmed } from './lines.ts';
 import { ancestorsOf, isContainer, type Part } from './part.ts';
 import { statedIn } from './stated.ts';
 import { titleOfPart } from './titles.ts';
 import { cellsOf } from './tokens.ts';
 import { textOf, wordingOf } from './wording.ts';
 
-export interface Context {
-  lines: Lines;
-  source: Source;
-  placeOf(from: number, to: number): string;
-  carried?: Map<string, EmbeddedFile>;
-  map?: Record<string, string>;
-  one?: boolean;
-  /** A title from outside the text, for when the whole text is one finding. */
-  title?: string;
-}
-
 /** The finding that a part holds up to the line `end`. `next` are the parts between it and the next finding of its section. */
-export function findingOf(part: Part, end: number, next: Part[], context: Context): ReadFinding {
+export function findingOf(part: Part, end: number, context: ProseContext): ReadFinding {
   const { lines, placeOf, carried } = context;
   const [from, to] = trimmed(lines, part.from, end);
   const above = ancestorsOf(part)
@@ -32,7 +21,7 @@ export function findingOf(part: Part, end: number, next: Part[], context: Contex
   const stated =
     part.kind === 'row'
       ? findingOfRow(part, whole, above, context)
-      : findingOfText(part, to, whole, above, next, context);
+      : findingOfText(part, to, whole, above, context);
   stated.place = placeOf(from, Math.max(to, from + 1));
   stated.lines = lineRange(lines, from, to);
   return Object.assign(stated, { heading: above[0] && titleOf(above[0]), mentions, embedded });
@@ -44,10 +33,9 @@ function findingOfText(
   to: number,
   whole: string,
   above: string[],
-  next: Part[],
-  context: Context,
+  context: ProseContext,
 ): ReadFinding {
-  const { lines, source, carried } = context;
+  const { lines, source } = context;
   const { from } = part;
   const given = part.kind === 'document' ? context.title : undefined;
   const all = whole.split('\n');
@@ -61,11 +49,8 @@ function findingOfText(
   const prose = body.filter((_, at) => !lines.literal[to - body.length + at]);
   const title = (given && titleOf(given)) || titleOfPart(part, words, prose, lines) || fallbackTitle(source);
   const { text } = wordingOf(title, words, body, part.kind === 'heading' || part.kind === 'document');
-  const show = (first: number, last: number): string[] =>
-    first < last ? picturesIn(lines, first, last, carried).text.split('\n') : [];
-  const former = given ? [] : formerWordings(part, next, { words, title, to }, lines, show);
-  if (part.kind === 'document' && !context.one) former.push(...formerPieces(part, lines, show));
-  const finding: ReadFinding = { title, text, labels: [], place: '', mentions: [], embedded: [], former };
+  const finding: ReadFinding = { title, text, labels: [], place: '', mentions: [], embedded: [] };
+  if (!given) finding.opening = { words, title, to };
   finding.words = withOpening(given ?? words, text);
   // An identifier such as SEC-03 is worth keeping, but may shift like any number.
   if (/^\[?[A-Z][A-Z\d-]*\d/.test(part.number ?? ''))
@@ -76,7 +61,7 @@ function findingOfText(
   );
 }
 
-function findingOfRow(row: Part, shown: string, above: string[], context: Context): ReadFinding {
+function findingOfRow(row: Part, shown: string, above: string[], context: ProseContext): ReadFinding {
   const finding = recordOfRow(row, shown, context);
   const { type, priority } = statedIn(finding.title, [], above);
   if (type) finding.type ??= type;
@@ -86,7 +71,7 @@ function findingOfRow(row: Part, shown: string, above: string[], context: Contex
   return finding;
 }
 
-function recordOfRow(row: Part, shown: string, { map, source }: Context): ReadFinding {
+function recordOfRow(row: Part, shown: string, { map, source }: ProseContext): ReadFinding {
   const names = cellsOf(row.parent?.words ?? '');
   const cells = cellsOf(shown);
   const named = fieldsOf(names, { map, lenient: true });

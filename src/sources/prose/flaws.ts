@@ -1,10 +1,10 @@
 /** The doubts that a rule raises about a finding's own text, however sure the split is. */
+
 import { digest } from '../../contracts/digest.ts';
 import { shorten } from '../../contracts/text.ts';
-import type { ReadDoubt, ReadFinding, ReadOptions } from '../reading.ts';
+import type { ProseContext, ReadDoubt, ReadFinding, ReadOptions } from '../reading.ts';
 import { exactAnchorOf } from './corrections.ts';
 import { DOUBTS_NAMED, describeFlags } from './doubts.ts';
-import type { Context } from './finding.ts';
 import { findFaultOfTitle } from './fragments.ts';
 import { lineRange, trimmed } from './lines.ts';
 import type { Part } from './part.ts';
@@ -17,7 +17,7 @@ export interface Flaw {
   finding: ReadFinding | undefined;
 }
 
-type Setting = Pick<Context, 'lines' | 'placeOf'> & Pick<ReadOptions, 'qualifier'>;
+type Setting = Pick<ProseContext, 'lines' | 'placeOf'> & Pick<ReadOptions, 'qualifier'>;
 
 /** `findings` were made of `parts`, in the same order. */
 export function findFlawedTitles(

@@ -3,14 +3,14 @@
  * odds that agree with its neighbours and with what it holds.
  */
 import { type Evidence, evidenceIn } from './evidence.ts';
-import { type Facts, factsOf } from './facts.ts';
+import type { Facts, Series } from './facts.ts';
 import { isFinished, saysAllIsDone } from './finished.ts';
+import { factsOf } from './gather-facts.ts';
 import type { Lines } from './lines.ts';
 import { logistic, type Model, modelOf, type Scores } from './model.ts';
 import { isContainer, type Part } from './part.ts';
 import { PRIORS } from './priors.ts';
 import { type Rulings, readByRule, type Surroundings } from './regular.ts';
-import type { Series } from './series.ts';
 import { StandIns } from './stand-ins.ts';
 import type { Judge, Odds, Verdict } from './verdicts.ts';
 import weights from './weights.json' with { type: 'json' };

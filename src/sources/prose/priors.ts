@@ -2,7 +2,9 @@
  * Shapes that all but decide a question. The labelled documents hold too few of each for the model to learn
  * how strong they are, so each adds to its scores.
  */
-import { areMinutes, type Facts } from './facts.ts';
+
+import type { Facts } from './facts.ts';
+import { areMinutes } from './gather-facts.ts';
 import type { Scores } from './model.ts';
 import { isContainer, isHeaded } from './part.ts';
 import { isNamed } from './series.ts';

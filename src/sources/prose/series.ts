@@ -1,13 +1,7 @@
 /** Parts that are set out alike mostly share one fate. */
-import type { Facts } from './facts.ts';
+import type { Facts, Series } from './facts.ts';
 import { isContainer, isHeaded } from './part.ts';
 import { BIT, namesActionsOnly } from './words.ts';
-
-export interface Series {
-  parts: Facts[];
-  /** How many lines they take up. */
-  lines: number;
-}
 
 const SETS_APART =
   BIT.summary |

@@ -1,5 +1,7 @@
 /** What can be measured of one part. `evidence.ts` adds the same measures of the parts around it. */
-import { type Facts, PLACE } from './facts.ts';
+
+import type { Facts } from './facts.ts';
+import { PLACE } from './gather-facts.ts';
 import { isHeaded, type Kind } from './part.ts';
 import { BIT, HINTS, namesActionsOnly } from './words.ts';
 

@@ -1,5 +1,5 @@
 import { digest } from '../../contracts/digest.ts';
-import type { Migration } from './index.ts';
+import type { Migration } from './migration.ts';
 
 export default [
   'alter table executions add column session text',

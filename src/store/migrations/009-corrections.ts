@@ -1,4 +1,4 @@
-import type { Migration } from './index.ts';
+import type { Migration } from './migration.ts';
 
 export default [
   'create table corrections (source text primary key, remembered text not null)',

@@ -1,4 +1,4 @@
-import type { Migration } from './index.ts';
+import type { Migration } from './migration.ts';
 
 /** SQLite cannot change a primary key, so the table is made again. */
 const remade = (table: string, columns: string, copied: string): string[] => [

@@ -1,4 +1,4 @@
-import type { Migration } from './index.ts';
+import type { Migration } from './migration.ts';
 
 /** Gives each issue of the shared local tracker the folder of its source, so that its project can be told. */
 export default [

@@ -9,11 +9,7 @@ import vouchedTexts from './008-vouched-texts.ts';
 import corrections from './009-corrections.ts';
 import issueLife from './010-issue-life.ts';
 import issueFolders from './011-issue-folders.ts';
-
-type Query = (text: string, ...values: unknown[]) => Promise<Record<string, string>[]>;
-
-/** SQL that both databases take, and functions for what they have no common SQL for. */
-export type Migration = readonly (string | ((query: Query) => Promise<void>))[];
+import type { Migration } from './migration.ts';
 
 /** A migration's number is its place here. A released one never changes; add another. */
 export const MIGRATIONS: readonly Migration[] = [

@@ -1,5 +1,6 @@
-import { type RepositoryPlace, type RestClient, requestJson, unless } from '../hosted/api.ts';
+import type { RepositoryPlace } from '../hosted/api.ts';
 import { type BacklogApi, issueName, type TimelineEvent } from '../hosted/backlog-api.ts';
+import { type RestClient, requestJson, unless } from '../hosted/rest.ts';
 
 interface EventJson {
   id: number;

@@ -3,24 +3,18 @@
 import {
   type Api,
   type Asset,
-  allOf,
   type CommentJson,
   commentOf,
   type Fields,
   type HostedIssue,
-  type Http,
   type Listing,
   type Named,
-  type Page,
   type PostJson,
   postOf,
   type RepositoryPlace,
-  type RestClient,
-  requestJson,
   type TrackerService,
-  timeOf,
-  unless,
 } from '../hosted/api.ts';
+import { allOf, type Http, type Page, type RestClient, requestJson, timeOf, unless } from '../hosted/rest.ts';
 import { backlog } from './backlog.ts';
 
 export const service: TrackerService = {

@@ -1,5 +1,6 @@
-import { type RepositoryPlace, type RestClient, requestJson, timeOf, unless } from '../hosted/api.ts';
+import type { RepositoryPlace } from '../hosted/api.ts';
 import { type BacklogApi, type Changed, issueName, type TimelineEvent } from '../hosted/backlog-api.ts';
+import { type RestClient, requestJson, timeOf, unless } from '../hosted/rest.ts';
 
 type User = { login: string } | null;
 interface EventJson {

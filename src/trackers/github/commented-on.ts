@@ -1,4 +1,5 @@
-import { type Commented, type CommentJson, numberIn, Refusal } from '../hosted/api.ts';
+import { type Commented, type CommentJson, numberIn } from '../hosted/api.ts';
+import { Refusal } from '../hosted/rest.ts';
 import { FOOTER_START } from '../text/body.ts';
 
 interface Results {

@@ -1,6 +1,7 @@
 /** Keeps files on GitHub without a release, whose publication would start the repository's workflows. */
 import { extname } from 'node:path';
-import { type Http, type RepositoryFiles, requestJson, unless } from '../hosted/api.ts';
+import type { RepositoryFiles } from '../hosted/api.ts';
+import { type Http, requestJson, unless } from '../hosted/rest.ts';
 import { racing } from './racing.ts';
 
 const MEDIA_TYPES: Record<string, string> = {

@@ -1,4 +1,4 @@
-import { Refusal } from '../hosted/api.ts';
+import { Refusal } from '../hosted/rest.ts';
 
 /** A name that is taken means that somebody was quicker: a doubt, which a look settles. */
 export async function racing<T>(request: Promise<T>): Promise<T> {

@@ -2,26 +2,20 @@ import { OncelyError } from '../../contracts/errors.ts';
 import {
   type Api,
   type Asset,
-  allOf,
   type CommentJson,
   commentOf,
   type Fields,
   type HostedIssue,
-  type Http,
   type Listing,
   type Named,
   numberIn,
-  type Page,
   type PostJson,
   postOf,
   type RepositoryPlace,
-  type RestClient,
-  requestJson,
   type TrackerService,
-  timeOf,
   type UploadTarget,
-  unless,
 } from '../hosted/api.ts';
+import { allOf, type Http, type Page, type RestClient, requestJson, timeOf, unless } from '../hosted/rest.ts';
 import { backlog } from './backlog.ts';
 import { commentedOn } from './commented-on.ts';
 import { repositoryFiles } from './files.ts';

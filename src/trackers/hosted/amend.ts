@@ -2,7 +2,7 @@
 import type { Amendment } from '../../contracts/issue-state.ts';
 import { successorOf } from '../successor.ts';
 import { readMarker, withMarker } from '../text/marker.ts';
-import type { Write, Written } from '../tracker.ts';
+import type { Write, Written } from '../write.ts';
 import type { Fields, HostedIssue } from './api.ts';
 import { REASON_LABELS } from './close-reason.ts';
 import type { Connection } from './connection.ts';

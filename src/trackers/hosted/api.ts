@@ -1,9 +1,9 @@
 /** What oncely needs from a hosted tracker. An adapter only translates; it decides nothing and repeats nothing. */
 
-import { type ErrorCode, OncelyError } from '../../contracts/errors.ts';
 import type { CloseReason, Issue } from '../../contracts/issue.ts';
-import type { Link } from '../tracker.ts';
+import type { Link } from '../write.ts';
 import type { BacklogApi } from './backlog-api.ts';
+import type { Http, Page, RestClient } from './rest.ts';
 
 /** A repository. `site` is the URL that its token is sent to, without a final slash. */
 export interface RepositoryPlace {
@@ -40,58 +40,6 @@ export interface TrackerService {
 export interface WriteLimits {
   writeGapMs: number;
   writesPerHour: number;
-}
-
-export interface HttpRequest {
-  method: string;
-  /** For a POST that changes nothing, and so may be repeated and counts against no limit on writes. */
-  onlyReads?: true;
-  headers: Record<string, string>;
-  body?: unknown;
-  signal?: AbortSignal;
-}
-
-export interface HttpReply {
-  status: number;
-  headers: Headers;
-  text: string;
-}
-
-/** Gives a whole, successful reply. Throws Refusal or NotYet if nothing was done; any other error is a doubt. */
-export type Http = (url: string, request: HttpRequest) => Promise<HttpReply>;
-
-/** One request with an optional JSON body. Gives the parsed reply. */
-export async function requestJson<T>(
-  http: Http,
-  url: string,
-  { headers, body, ...request }: HttpRequest,
-): Promise<{ data: T; headers: Headers }> {
-  const json = body !== undefined && {
-    headers: { ...headers, 'content-type': 'application/json' },
-    body: JSON.stringify(body),
-  };
-  const reply = await http(url, { ...request, headers, ...json });
-  return { data: JSON.parse(reply.text || 'null'), headers: reply.headers };
-}
-
-/** The tracker answered, and did nothing. */
-export class Refusal extends OncelyError {
-  readonly status: number;
-
-  constructor(code: ErrorCode, message: string, status: number) {
-    super(code, message);
-    this.status = status;
-  }
-}
-
-/** Gives undefined where the tracker answers with one of these statuses. */
-export async function unless<T>(statuses: number[], request: Promise<T>): Promise<T | undefined> {
-  try {
-    return await request;
-  } catch (error) {
-    if (error instanceof Refusal && statuses.includes(error.status)) return undefined;
-    throw error;
-  }
 }
 
 export interface Repository {
@@ -183,46 +131,12 @@ export interface Commented {
   complete: boolean;
 }
 
-export interface Page<T> {
-  items: T[];
-  /** Asks for the next page. */
-  next: string | undefined;
-  /** The server's clock. */
-  at: number;
-}
-
 export interface Listing {
   /** Only what changed at or after this time. */
   since?: number;
   state?: 'open' | 'closed' | 'all';
   /** For issues. Others may be listed too. */
   label?: string;
-}
-
-export async function allOf<T>(read: (page?: string) => Promise<Page<T>>): Promise<T[]> {
-  let page = await read();
-  const items = [...page.items];
-  while (page.next) {
-    page = await read(page.next);
-    items.push(...page.items);
-  }
-  return items;
-}
-
-/** Sends authenticated requests to one repository's REST API. Each path is relative to `base`. */
-export interface RestClient {
-  base: string;
-  headers: Record<string, string>;
-  http: Http;
-  get<T>(path: string): Promise<T>;
-  send<T>(method: string, path: string, body: unknown, signal: AbortSignal): Promise<T>;
-  page<T>(path: string, query: Record<string, string>, next?: string): Promise<Page<T>>;
-  /** Reads every page of a listing. */
-  all<T>(path: string, query?: Record<string, string>): Promise<T[]>;
-}
-
-export function timeOf(date: string | null | undefined): number {
-  return Date.parse(date ?? '') || Date.now();
 }
 
 /** A method that takes a signal makes exactly one request that writes. */

@@ -1,6 +1,6 @@
 /** What a watch needs from a hosted tracker. As with `Api`, an adapter only translates. */
 
-import type { Page } from './api.ts';
+import type { Page } from './rest.ts';
 
 export type TimelineEvent = { id: number; by: string; at: number } & (
   | { kind: 'label'; label: string }

@@ -5,15 +5,16 @@ import { withFooter } from '../text/body.ts';
 import { compose } from '../text/compose.ts';
 import { readMarker } from '../text/marker.ts';
 import { blockersIn, saysTracking } from '../text/relations.ts';
-import type { Draft, Write } from '../tracker.ts';
 import { union } from '../union.ts';
-import { allOf, type HostedIssue } from './api.ts';
+import type { Draft, Write } from '../write.ts';
+import type { HostedIssue } from './api.ts';
 import type { TimelineEvent } from './backlog-api.ts';
 import { changesSince } from './changes.ts';
 import type { Connection } from './connection.ts';
 import { sameName } from './fields.ts';
 import type { Mirror } from './mirror.ts';
 import type { Posts } from './posts.ts';
+import { allOf } from './rest.ts';
 import { wasAddedFromSource } from './source-labels.ts';
 
 const claimOn = (request: string): string => digest('claim', request);

@@ -7,9 +7,10 @@ import type { Address } from '../targets/address.ts';
 import { siteSettings, type TrackerSettings } from '../targets/settings.ts';
 import { loginToken } from '../targets/tokens.ts';
 import { HeldSecrets } from '../text/held-secrets.ts';
-import { type Api, Refusal, type Repository, type RepositoryPlace, type TrackerService } from './api.ts';
+import type { Api, Repository, RepositoryPlace, TrackerService } from './api.ts';
 import { trackerHttp } from './http.ts';
 import { RateLimiter } from './rate-limit.ts';
+import { Refusal } from './rest.ts';
 import { withTokenRenewal } from './token-renewal.ts';
 
 export interface Access extends Repository {

@@ -2,9 +2,10 @@
 
 import { digest } from '../../contracts/digest.ts';
 import { oneLine } from '../../contracts/text.ts';
-import type { Draft } from '../tracker.ts';
-import { type HostedIssue, type Named, type NameKind, Refusal } from './api.ts';
+import type { Draft } from '../write.ts';
+import type { HostedIssue, Named, NameKind } from './api.ts';
 import { type Connection, FOR_THIS_RUN } from './connection.ts';
+import { Refusal } from './rest.ts';
 import { ensure } from './write-once.ts';
 
 /** The description of what oncely makes. It deletes no twin without it. */

@@ -5,8 +5,8 @@ import { oneLine, shorten } from '../../contracts/text.ts';
 import { newDispatcher } from '../../home/proxy.ts';
 import { NotYet } from '../../store/once.ts';
 import { type HeldSecrets, heldSecretError } from '../text/held-secrets.ts';
-import { type Http, type HttpReply, type HttpRequest, Refusal, timeOf } from './api.ts';
 import type { RateLimiter } from './rate-limit.ts';
+import { type Http, type HttpReply, type HttpRequest, Refusal, timeOf } from './rest.ts';
 
 /** No connection was made, or a read got no answer. */
 export class Unreachable extends NotYet {}

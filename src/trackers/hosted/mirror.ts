@@ -10,9 +10,10 @@ import {
 } from '../../store/mirror-rows.ts';
 import { footerAt } from '../text/body.ts';
 import { type Marker, readMarker } from '../text/marker.ts';
-import { type HostedIssue, type Listing, type Page, type Post, unless } from './api.ts';
+import type { HostedIssue, Listing, Post } from './api.ts';
 import { type Connection, FOR_THIS_RUN } from './connection.ts';
 import type { Extras } from './mirrored.ts';
+import { type Page, unless } from './rest.ts';
 import { SkippedComments } from './skipped-comments.ts';
 import { twinAssets } from './upload-names.ts';
 

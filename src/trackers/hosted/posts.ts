@@ -6,12 +6,13 @@ import type { Done } from '../../store/once.ts';
 import { withFooter } from '../text/body.ts';
 import { FINGERPRINTS_IN_A_POST, type Part } from '../text/compose.ts';
 import { type Marker, readMarker, withMarker } from '../text/marker.ts';
-import type { Write } from '../tracker.ts';
 import { union } from '../union.ts';
-import { type Fields, type HostedIssue, type Named, unless } from './api.ts';
+import type { Write } from '../write.ts';
+import type { Fields, HostedIssue, Named } from './api.ts';
 import type { Connection } from './connection.ts';
 import type { Mirror } from './mirror.ts';
 import { type Receipt, receiptOf } from './receipt.ts';
+import { unless } from './rest.ts';
 import { removeOnce, TWINS_POSSIBLE, writeOnce } from './write-once.ts';
 
 /** A marker remembers this many edits: more than can come between one of them and the look for it. */

@@ -1,5 +1,5 @@
 import type { Done } from '../../store/once.ts';
-import type { Written } from '../tracker.ts';
+import type { Written } from '../write.ts';
 import type { HostedIssue } from './api.ts';
 import type { Uploaded } from './uploads.ts';
 

@@ -3,8 +3,9 @@
  * of it. Only oncely's own comments matter for filing: this reads the threads that have some.
  */
 import { readKeylessNumbers } from '../../store/mirror-rows.ts';
-import { type Post, unless } from './api.ts';
+import type { Post } from './api.ts';
 import type { Connection } from './connection.ts';
+import { unless } from './rest.ts';
 
 const SKIPPED = 'skipped-comments';
 const THREAD = 'thread/';

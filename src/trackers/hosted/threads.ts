@@ -3,9 +3,10 @@ import type { Issue, IssueQuery } from '../../contracts/issue.ts';
 import { filesIn } from '../text/compose.ts';
 import { readMarker } from '../text/marker.ts';
 import { union } from '../union.ts';
-import { type Api, allOf, type HostedIssue, type Post } from './api.ts';
+import type { Api, HostedIssue, Post } from './api.ts';
 import { reasonOf } from './close-reason.ts';
 import { sameName } from './fields.ts';
+import { allOf } from './rest.ts';
 
 type Comment = Omit<Post, 'author'>;
 

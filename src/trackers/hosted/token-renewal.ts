@@ -1,4 +1,4 @@
-import { type Http, Refusal } from './api.ts';
+import { type Http, Refusal } from './rest.ts';
 
 export interface Renewal {
   /** Only this site's refusal says that the token has expired. Its upload host turns some good tokens away. */

@@ -9,10 +9,10 @@ import { aboveFooter, FOOTER_START, withFooter, withStatus } from '../text/body.
 import { compose, FINGERPRINTS_IN_A_POST, fileLine, filesIn, fingerprintsOf } from '../text/compose.ts';
 import type { HeldSecrets } from '../text/held-secrets.ts';
 import { readMarker, withMarker } from '../text/marker.ts';
-import type { Draft, IssueText, Link, Located, Tracker, Write, Written } from '../tracker.ts';
+import type { IssueText, Located, Tracker } from '../tracker.ts';
 import { union } from '../union.ts';
+import type { Draft, Link, Write, Written } from '../write.ts';
 import { amend } from './amend.ts';
-import { Refusal } from './api.ts';
 import { HostedBacklog } from './backlog.ts';
 import type { Connection } from './connection.ts';
 import { chooseFields, droppedFields } from './fields.ts';
@@ -22,6 +22,7 @@ import { isWithdrawn, listMirrored, locateAll, membersOf, snapshotOf } from './m
 import { OtherWriter } from './other-writer.ts';
 import { Posts } from './posts.ts';
 import { NO_UPLOADS, type Receipt, receiptOf, writtenOf } from './receipt.ts';
+import { Refusal } from './rest.ts';
 import { markSourceLabels } from './source-labels.ts';
 import { listThreads, readThread } from './threads.ts';
 import { closeTwins } from './twins.ts';

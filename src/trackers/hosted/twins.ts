@@ -2,10 +2,11 @@
 import { findDoubledUploads, findTwins, forgetMirroredComment, type Spot } from '../../store/mirror-rows.ts';
 import { aboveFooter } from '../text/body.ts';
 import { readMarker } from '../text/marker.ts';
-import { allOf, type HostedIssue, type Named, type NameKind, Refusal, unless } from './api.ts';
+import type { HostedIssue, Named, NameKind } from './api.ts';
 import type { Connection } from './connection.ts';
 import { doubtNote, MADE_BY_ONCELY, namesNote, sameName } from './fields.ts';
 import type { Mirror } from './mirror.ts';
+import { allOf, Refusal, unless } from './rest.ts';
 import { twinAssets } from './upload-names.ts';
 import { removeOnce, TWINS_POSSIBLE, writeOnce } from './write-once.ts';
 

@@ -4,8 +4,9 @@ import { readFile } from 'node:fs/promises';
 import type { StagedFile } from '../../contracts/issue.ts';
 import { formatBytes } from '../../contracts/limits.ts';
 import { stagedPath } from '../../store/staged.ts';
-import { type Asset, Refusal, type UploadTarget } from './api.ts';
+import type { Asset, UploadTarget } from './api.ts';
 import { type Connection, FOR_THIS_RUN } from './connection.ts';
+import { Refusal } from './rest.ts';
 import { uploadName } from './upload-names.ts';
 import { ensure, removeOnce, writeOnce, writeRepeatable } from './write-once.ts';
 

@@ -5,9 +5,9 @@ import { findMirroredFingerprints } from '../../store/mirror-rows.ts';
 import { stagedPath } from '../../store/staged.ts';
 import { filesIn, type Shown } from '../text/compose.ts';
 import { HELD_SECRET } from '../text/held-secrets.ts';
-import type { Draft } from '../tracker.ts';
-import { Refusal, unless } from './api.ts';
+import type { Draft } from '../write.ts';
 import type { Connection } from './connection.ts';
+import { Refusal, unless } from './rest.ts';
 import { asAsset, asCommit, asMedia, type Upload } from './upload-routes.ts';
 
 export interface Uploaded {

@@ -1,9 +1,9 @@
 /** The searchable rule for hosted trackers. Every request that writes is sent from here, through `once`. */
 import { readEntry } from '../../store/ledger.ts';
 import { type Done, once } from '../../store/once.ts';
-import { unless } from './api.ts';
 import type { Connection } from './connection.ts';
 import { LONGEST_SLEEP_MS } from './rate-limit.ts';
+import { unless } from './rest.ts';
 
 export interface HostedWrite<R> {
   /** What the write is, within its repository. */

@@ -2,8 +2,8 @@
 import type { Amendment } from '../../contracts/issue-state.ts';
 import type { LocalIssue } from '../../store/local-issues.ts';
 import { withFooter } from '../text/body.ts';
-import type { Draft } from '../tracker.ts';
 import { union } from '../union.ts';
+import type { Draft } from '../write.ts';
 
 export const hasLabel = (labels: string[], name: string): boolean =>
   labels.some((label) => label.toLowerCase() === name.toLowerCase());

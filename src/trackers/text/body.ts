@@ -1,3 +1,5 @@
+import MarkdownIt, { type Token } from 'markdown-it';
+
 /** Where an issue body has its footer and its Current Status block. */
 
 const START = '<!-- oncely:status -->';
@@ -9,7 +11,8 @@ export const FOOTER_START = '<sub>oncely';
 export const FILE_END = ' <!-- oncely:file -->';
 const RULED_FOOTER = new RegExp(`(?:\\r?\\n){2}---\\r?\\n${FOOTER_START}`, 'g');
 
-const FENCE = /^ {0,3}(`{3,}|~{3,})/;
+/** Finds only fences. With the rules for lists and quotes, markers that are already posted could end up inside code. */
+const fenceParser = new MarkdownIt('zero').enable('fence');
 const HEADING = /^(#{1,6})\s/;
 const STATUS_HEADING = /^(?:#{1,6}\s+|\*\*)?[^\p{L}\p{N}]{0,4}current status:?(?:\*\*)?:?\s*$/iu;
 const RULE = /^ {0,3}(?:-{3,}|\*{3,}|_{3,})\s*$/;
@@ -74,15 +77,22 @@ export function linesOf(body: string): {
   prose: { text: string; start: number }[];
   open: string | undefined;
 } {
-  const prose: { text: string; start: number }[] = [];
-  let open: string | undefined;
+  const lines: { text: string; start: number }[] = [];
   let start = 0;
   for (const line of body.split('\n')) {
-    const fence = FENCE.exec(line)?.[1];
-    if (open) open = fence?.startsWith(open) && line.trim() === fence ? undefined : open;
-    else if (fence && !line.slice(line.indexOf(fence) + fence.length).includes('`')) open = fence;
-    else prose.push({ text: line.trimEnd(), start });
+    lines.push({ text: line.trimEnd(), start });
     start += line.length + 1;
   }
-  return { prose, open };
+  if (!/```|~~~/.test(body)) return { prose: lines, open: undefined };
+  // Posted bodies must be read as they were written, and no release took a line of tildes with a backtick for a fence.
+  const source = lines.map(({ text }) => (/^ {0,3}~~~[^`]*`/.test(text) ? 'text' : text)).join('\n');
+  const tokens: Token[] = [];
+  // Only a block that is never closed reaches the line that is added here.
+  fenceParser.block.parse(`${source}\nend`, fenceParser, {}, tokens);
+  const inCode = new Uint8Array(lines.length + 1);
+  for (const { type, map } of tokens) if (type === 'fence' && map) inCode.fill(1, ...map);
+  return {
+    prose: lines.filter((_, at) => !inCode[at]),
+    open: inCode.at(-1) ? tokens.at(-1)?.markup : undefined,
+  };
 }

@@ -1,6 +1,6 @@
 /** Turns a draft into what is posted: a title, a first text, and the comments that take what does not fit. */
 import { oneLine, shorten } from '../../contracts/text.ts';
-import type { Draft } from '../tracker.ts';
+import type { Draft } from '../write.ts';
 import { FILE_END, linesOf, withClosedFence } from './body.ts';
 import { withoutLocalPictures } from './local-pictures.ts';
 import { defuse } from './marker.ts';

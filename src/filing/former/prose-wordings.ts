@@ -3,13 +3,14 @@
  * another title or another end. Trackers hold digests of those words, and a digest matches only the exact text,
  * so one guess too many does no harm. The patterns are those of 0.1.0, and must not be improved.
  */
-import type { FormerWording } from '../reading.ts';
-import { titleOf } from '../title.ts';
-import { isBlank, isRule, type Lines, trimmed } from './lines.ts';
-import { ancestorsOf, isContainer, type Part, partsOf } from './part.ts';
-import { splitNumber } from './tokens.ts';
-import { wordingOf } from './wording.ts';
-import { isPartName } from './words.ts';
+
+import { isBlank, isRule, type Lines, trimmed } from '../../sources/prose/lines.ts';
+import { ancestorsOf, isContainer, type Part, partsOf } from '../../sources/prose/part.ts';
+import { splitNumber } from '../../sources/prose/tokens.ts';
+import { wordingOf } from '../../sources/prose/wording.ts';
+import { isPartName } from '../../sources/prose/words.ts';
+import type { FormerWording } from '../../sources/reading.ts';
+import { titleOf } from '../../sources/title.ts';
 
 const NUMBER = [
   /^(?:#?\d{1,5}(?:\.\d{1,3})*(?:[.):]| [-–—])\s+|\d{1,5}[、．）]\s*|[([]\d{1,5}[)\]]\s+|#\d{1,5}\s+|\d{1,2}(?:\.\d{1,2})+\s+(?=\p{Lu})|\d\ufe0f?\u20e3\s*|[一二三四五六七八九十]{1,3}、)/u,

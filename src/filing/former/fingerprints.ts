@@ -5,8 +5,8 @@
 import { digest } from '../../contracts/digest.ts';
 import type { FormerWording, ReadFinding } from '../../sources/reading.ts';
 import type { Fingerprints, FormerFingerprints } from '../../store/findings.ts';
-import { collapseSpace, removePunctuation } from './gist.ts';
-import { identityOf, isShortId } from './ids.ts';
+import { collapseSpace, removePunctuation } from '../identity/gist.ts';
+import { identityOf, isShortId } from '../identity/ids.ts';
 
 type Filed = Pick<ReadFinding, 'id' | 'title' | 'text' | 'essence' | 'reportedBy' | 'result' | 'former'>;
 

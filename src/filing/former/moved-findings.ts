@@ -3,7 +3,7 @@ import type { FingerprintedFinding } from '../../store/findings.ts';
 import { footerAt } from '../../trackers/text/body.ts';
 import { maskHomes } from '../../trackers/text/quoting.ts';
 import type { Located, Tracker } from '../../trackers/tracker.ts';
-import { namesItsSubject, removeDrift } from './drift.ts';
+import { namesItsSubject, removeDrift } from '../identity/drift.ts';
 
 /** The mirror keeps only the beginning of a text, so no more than this many letters are compared. */
 const LETTERS_COMPARED = 800;

@@ -1,0 +1,25 @@
+/**
+ * Lets filing recognise what releases 0.1.0 and 0.2.0 filed. The code for that is in `former/`, and the linter lets
+ * only this file import it.
+ */
+import type { Reading } from '../sources/reading.ts';
+import type { Fingerprints } from '../store/findings.ts';
+import { formerFingerprints } from './former/fingerprints.ts';
+import { addFormerWordings } from './former/prose.ts';
+import { type Fingerprintable, fingerprintAll } from './identity/fingerprints.ts';
+
+export { formerJoinings } from './former/fingerprints.ts';
+export { findDriftedIssues } from './former/moved-findings.ts';
+export { traceOfEarlierRelease } from './former/undo-trace.ts';
+
+/** Returns each finding's current fingerprints, together with those that earlier releases gave it. */
+export function fingerprintWithFormer(findings: Fingerprintable[], origin?: string): Fingerprints[] {
+  const current = fingerprintAll(findings, origin);
+  const former = formerFingerprints(findings, current, origin);
+  return current.map((own, at) => ({ ...own, former: former[at] }));
+}
+
+export function fingerprintReading(reading: Reading, origin: string | undefined): Fingerprints[] {
+  addFormerWordings(reading);
+  return fingerprintWithFormer(reading.findings, origin);
+}

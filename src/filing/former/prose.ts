@@ -1,0 +1,64 @@
+/** Adds to the findings of a prose document the titles and texts under which release 0.1.0 may have filed them. */
+import { picturesIn } from '../../sources/pictures.ts';
+import { findingOf } from '../../sources/prose/finding.ts';
+import type { Part } from '../../sources/prose/part.ts';
+import { findingsOf, type Verdicts } from '../../sources/prose/verdicts.ts';
+import type { FormerWording, ProseContext, ReadFinding, Reading } from '../../sources/reading.ts';
+import { formerPieces, formerWordings } from './prose-wordings.ts';
+
+export function addFormerWordings({ findings, outline }: Reading): void {
+  if (!outline) return;
+  const { verdicts, context } = outline;
+  const parts = findingsOf(verdicts);
+  const followers = followersOf(verdicts);
+  const shared = sharedGroups(parts);
+  for (const [at, part] of parts.entries()) {
+    const finding = findings[at] as ReadFinding;
+    finding.former = listWordings(finding, part, followers.get(part) ?? [], context);
+    // Release 0.1.0 may have filed a section that holds only this finding, under the section's title.
+    for (let group = part.parent; group && !shared.has(group); group = group.parent) {
+      if (group.kind !== 'heading' && group.kind !== 'document') continue;
+      const whole = findingOf(group, group.to, context);
+      finding.former.push(
+        { title: whole.title, text: whole.text, essence: whole.essence },
+        ...listWordings(whole, group, [], { ...context, one: true }).filter(({ holds }) => !holds),
+      );
+    }
+  }
+}
+
+function listWordings(
+  { opening, former = [] }: ReadFinding,
+  part: Part,
+  next: Part[],
+  { lines, carried, one }: ProseContext,
+): FormerWording[] {
+  const show = (from: number, to: number): string[] =>
+    from < to ? picturesIn(lines, from, to, carried).text.split('\n') : [];
+  return [
+    ...former,
+    ...(opening ? formerWordings(part, next, opening, lines, show) : []),
+    ...(part.kind === 'document' && !one ? formerPieces(part, lines, show) : []),
+  ];
+}
+
+/** For each finding, the parts that are left out right after it, before any heading of another section. */
+function followersOf(verdicts: Verdicts): Map<Part, Part[]> {
+  const followers = new Map<Part, Part[]>();
+  let last: Part | undefined;
+  for (const [part, verdict] of verdicts) {
+    if (verdict === 'finding') last = part;
+    else if (part.kind === 'heading' && part.parent !== last?.parent) last = undefined;
+    else if (last) followers.get(last)?.push(part) ?? followers.set(last, [part]);
+  }
+  return followers;
+}
+
+/** The parts that hold more than one finding. */
+function sharedGroups(findings: Part[]): Set<Part> {
+  const [seen, shared] = [new Set<Part>(), new Set<Part>()];
+  for (const { parent } of findings)
+    for (let group = parent; group && !shared.has(group); group = group.parent)
+      (seen.has(group) ? shared : seen).add(group);
+  return shared;
+}

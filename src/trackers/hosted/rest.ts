@@ -1,0 +1,88 @@
+/** The HTTP requests, errors and paging that the adapters of all hosted services share. */
+import { type ErrorCode, OncelyError } from '../../contracts/errors.ts';
+
+export interface HttpRequest {
+  method: string;
+  /** For a POST that changes nothing, and so may be repeated and counts against no limit on writes. */
+  onlyReads?: true;
+  headers: Record<string, string>;
+  body?: unknown;
+  signal?: AbortSignal;
+}
+
+export interface HttpReply {
+  status: number;
+  headers: Headers;
+  text: string;
+}
+
+/** Gives a whole, successful reply. Throws Refusal or NotYet if nothing was done; any other error is a doubt. */
+export type Http = (url: string, request: HttpRequest) => Promise<HttpReply>;
+
+/** One request with an optional JSON body. Gives the parsed reply. */
+export async function requestJson<T>(
+  http: Http,
+  url: string,
+  { headers, body, ...request }: HttpRequest,
+): Promise<{ data: T; headers: Headers }> {
+  const json = body !== undefined && {
+    headers: { ...headers, 'content-type': 'application/json' },
+    body: JSON.stringify(body),
+  };
+  const reply = await http(url, { ...request, headers, ...json });
+  return { data: JSON.parse(reply.text || 'null'), headers: reply.headers };
+}
+
+/** The tracker answered, and did nothing. */
+export class Refusal extends OncelyError {
+  readonly status: number;
+
+  constructor(code: ErrorCode, message: string, status: number) {
+    super(code, message);
+    this.status = status;
+  }
+}
+
+/** Gives undefined where the tracker answers with one of these statuses. */
+export async function unless<T>(statuses: number[], request: Promise<T>): Promise<T | undefined> {
+  try {
+    return await request;
+  } catch (error) {
+    if (error instanceof Refusal && statuses.includes(error.status)) return undefined;
+    throw error;
+  }
+}
+
+export interface Page<T> {
+  items: T[];
+  /** Asks for the next page. */
+  next: string | undefined;
+  /** The server's clock. */
+  at: number;
+}
+
+export async function allOf<T>(read: (page?: string) => Promise<Page<T>>): Promise<T[]> {
+  let page = await read();
+  const items = [...page.items];
+  while (page.next) {
+    page = await read(page.next);
+    items.push(...page.items);
+  }
+  return items;
+}
+
+/** Sends authenticated requests to one repository's REST API. Each path is relative to `base`. */
+export interface RestClient {
+  base: string;
+  headers: Record<string, string>;
+  http: Http;
+  get<T>(path: string): Promise<T>;
+  send<T>(method: string, path: string, body: unknown, signal: AbortSignal): Promise<T>;
+  page<T>(path: string, query: Record<string, string>, next?: string): Promise<Page<T>>;
+  /** Reads every page of a listing. */
+  all<T>(path: string, query?: Record<string, string>): Promise<T[]>;
+}
+
+export function timeOf(date: string | null | undefined): number {
+  return Date.parse(date ?? '') || Date.now();
+}
