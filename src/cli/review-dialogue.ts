@@ -12,7 +12,7 @@ import { adviceLines, readingRemarks, undoView } from './views/issue-run.ts';
 
 const LINES_SHOWN = 12;
 
-/** Returns the run once it has ended, or still waiting if the person left. */
+/** Returns the run once it has ended, or while it is still waiting if the person left the dialogue. */
 export async function askAboutFindings(
   context: Context,
   waiting: IssueRun,
@@ -81,7 +81,7 @@ async function settleOn(context: Context, shown: IssueRun): Promise<'file' | 're
   }
 }
 
-/** Returns true if the person takes the defaults for the rest. */
+/** Asks about one finding. Returns true if the person accepts the defaults for all remaining findings. */
 async function decideOn(context: Context, run: IssueRun, finding: RunFinding): Promise<boolean> {
   const lines = printable(finding.text).split('\n');
   log.step(`${finding.index} of ${run.findings.length}: ${finding.title}`);
@@ -132,7 +132,10 @@ async function decideOn(context: Context, run: IssueRun, finding: RunFinding): P
   }
 }
 
-/** A mistyped number is caught while it can still be changed. A tracker that is out of reach holds up no review. */
+/**
+ * Shows the chosen issue, so that a mistyped number is noticed in time. An unreachable tracker does not stop the
+ * review.
+ */
 async function showIssue(context: Context, number: number, to: string): Promise<void> {
   try {
     const { title, state } = await context.oncely.issue(number, { to, choose: chooser(context) });

@@ -1,4 +1,7 @@
-/** Asks a person to put a wrong split right. Each correction is stored at once. */
+/**
+ * Asks a person, in the terminal, to correct how a source was split into findings. Each correction is saved
+ * immediately.
+ */
 import { log, text } from '@clack/prompts';
 import { OncelyError } from '../contracts/errors.ts';
 import type { Corrections, IssueRun } from '../contracts/issue-run.ts';

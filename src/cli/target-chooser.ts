@@ -2,7 +2,9 @@ import type { TargetOptions } from '../client/index.ts';
 import { badInput } from '../contracts/errors.ts';
 import type { Context } from './context.ts';
 
-/** Lets the SDK ask which target is meant, where there is a person to ask. */
+/**
+ * Returns a prompt with which the SDK can ask which tracker is meant, or undefined if the terminal is not interactive.
+ */
 export function chooser({ terminal }: Context): TargetOptions['choose'] {
   if (!terminal.interactive) return undefined;
   return async (message, targets) => {

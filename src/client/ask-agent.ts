@@ -34,7 +34,7 @@ export async function recordedAnswer<T>(
   return recorded ? JSON.parse(recorded) : undefined;
 }
 
-/** `keep` gives what is recorded of the agent's list. Throws `work_failed` if the agent gives none. */
+/** Asks the agent, and records what `keep` makes of its list. Throws `work_failed` if the agent returns no list. */
 export async function askOnce<T>(
   backend: Backend,
   { agent: name, phase, key, text }: Question,
@@ -44,7 +44,8 @@ export async function askOnce<T>(
   if (recorded) return recorded;
   const agent = await findAgent(backend.home, name);
   const store = await backend.store();
-  // An earlier caller may have died while the agent ran. Only an attempt that ended without an answer is made again.
+  // An earlier caller may have died while the agent ran, so existing attempts are checked first. A new one starts only
+  // if they ended without an answer.
   for (let attempt = 1; ; attempt++) {
     const id = `${key}-${attempt}`;
     const earlier = await findExecution(store, id);

@@ -1,4 +1,4 @@
-/** `--extract-with`: an agent splits a source by quoting it. */
+/** Implements `--extract-with`, where an agent splits a source by quoting each finding from it. */
 import { digest } from '../contracts/digest.ts';
 import { OncelyError } from '../contracts/errors.ts';
 import { readSource } from '../sources/read.ts';

@@ -26,34 +26,43 @@ import { type KindHandler, requireFailed } from './kind.ts';
 import { launch, readChecked, relaunch, updateWorkflow } from './lifecycle.ts';
 import { waitFor } from './wait.ts';
 
-/** Corrections change which findings there are, so the run waits on to show them, unless `approve` is given too. */
+/**
+ * The answer to a review. Corrections change the list of findings, so the run keeps waiting after them unless `approve`
+ * is also given.
+ */
 export interface ReviewOptions extends Omit<StartOptions, 'id'>, Pick<TargetOptions, 'choose'>, Corrections {
-  /** Changes to the defaults. Without `approve` they are only saved, and the run waits on. */
+  /** What to do with individual findings. Without `approve`, the decisions are saved and the run keeps waiting. */
   decisions?: Decision[];
-  /** Files the run. Without `decisions`, on a run that waits only for held findings, it releases them. */
+  /**
+   * Files the findings. If `decisions` is absent, it also files findings that were held because they seem to contain a
+   * secret.
+   */
   approve?: boolean;
-  /** Skips whatever is not filed yet. */
+  /** Skips every finding that is not filed yet. */
   reject?: boolean;
 }
 
 export interface UndoOptions extends StartOptions {
-  /** Takes it back at once. Default: the undo waits for `review`. */
+  /** Undoes the run immediately. Default: the undo waits for `review`. */
   yes?: boolean;
 }
 
 export interface IssueRunVerbs {
-  /** Reads the sources and says what they hold. It starts no engine. With `to` or `sync` it compares them with the tracker. */
+  /**
+   * Reads the sources and returns their findings, without filing them or starting the engine. With `to` or `sync`, it
+   * also compares them with the tracker.
+   */
   file(options: FileOptions & { dryRun: true }): Promise<Preview>;
   /** Files each finding of the sources, once. */
   file(options: FileOptions & { dryRun?: false }): Promise<IssueRun>;
-  /** Answers a run that waits. With no options it returns the run as it is. */
+  /** Answers a run that is waiting for a review. With no options, it only returns the run. */
   review(id: string, options?: ReviewOptions): Promise<IssueRun>;
   /**
-   * Takes back what a run did, apart from what others have changed since. It returns a new run, with an entry for
-   * each issue, which waits for `review` unless `yes` is given.
+   * Undoes what a run did, except where others have changed an issue since. It returns a new run with one entry for
+   * each issue. That run waits for `review` unless `yes` is given.
    */
   undo(id: string, options?: UndoOptions): Promise<IssueRun>;
-  /** The sources of a run that waits for a review. */
+  /** Returns the text of the sources of a run that is waiting for a review. */
   sources(id: string): Promise<SourceText[]>;
 }
 
@@ -93,7 +102,7 @@ async function undo(backend: Backend, undone: string, options: UndoOptions): Pro
   const { admitUndo } = await import('../filing/life/admit.ts');
   const id = await admitUndo(backend, (await readChecked(backend, undone)) as StoredRun, options);
   const stored = await launch(backend, id, options);
-  // An earlier call showed it, and this one agrees.
+  // An earlier call without `yes` created this undo, so this call approves it.
   if (options.yes && !(stored.details as RunDetails).approved) {
     await sendReview(backend, stored, { ...options, approve: true });
     if (!options.detach) await waitFor(backend, id, options);
@@ -101,7 +110,7 @@ async function undo(backend: Backend, undone: string, options: UndoOptions): Pro
   return present(backend, id);
 }
 
-/** Checks the review, and sends its verdict to the workflow if it has one. */
+/** Validates a review, and sends any approval or rejection to the workflow. */
 async function sendReview(
   backend: Backend,
   { execution, details }: StoredExecution,
@@ -189,7 +198,7 @@ export const issueRun: KindHandler<IssueRun, IssueRunVerbs> = {
 async function present(backend: Backend, id: string): Promise<IssueRun> {
   const store = await backend.store();
   const run = await readRun(store, id);
-  // Another machine's worker may have written the log, and the path that is returned must hold it.
+  // A worker on another machine may have written the log, so it is also written here, where the returned path points.
   if (store.shared && hasEnded(run.execution.state)) await flushLog(store, id).catch(() => {});
   return presentRun(store, run);
 }
@@ -214,20 +223,23 @@ async function correct(backend: Backend, id: string, corrections: Corrections): 
       openTrackerFor(run.request.project, store, target, secrets);
     await advise(store, id, await open(run.request.target), open);
   } catch (error) {
-    // Filing looks at the tracker again, so only the advice is lost.
+    // This does not fail the correction, because filing compares the findings with the tracker again.
     await addNotes(store, id, [
       `Could not compare the corrected findings with ${run.request.target}: ${messageOf(error)}`,
     ]);
   }
 }
 
-/** Decisions go through the store: they may be many, and only there may they name a target or release a secret. */
+/**
+ * Saves decisions in the store. They are not sent through Temporal, because they may be large, and because only stored
+ * decisions may choose a tracker or allow a secret.
+ */
 async function decide(backend: Backend, id: string, options: ReviewOptions): Promise<void> {
   const store = await backend.store();
   const { parseDecisions, saveDecisions } = await import('../filing/review/decisions.ts');
   const { resolveTarget } = await import('../trackers/targets/target.ts');
   const run = await readRun(store, id);
-  // A finding that is held for another reason has not been asked about as a secret yet.
+  // An approval allows a secret only in findings that were held for that reason alone.
   const held = (await readFindings(store, id, { outcome: 'held' })).filter(
     (record) => !awaitsReview(run, record),
   );
@@ -244,7 +256,10 @@ async function decide(backend: Backend, id: string, options: ReviewOptions): Pro
   });
 }
 
-/** Today's token replaces the one that the run began with. Without one here, that one or the worker's own may serve. */
+/**
+ * Returns the current tokens for the run's trackers. A missing token for its main tracker is no error, because the
+ * run's original token or the worker's may still work.
+ */
 async function tokensOf(backend: Backend, id: string): Promise<Secrets> {
   const tokens: Secrets = {};
   const store = await backend.store();

@@ -12,12 +12,12 @@ import { issueRun } from './issue-run.ts';
 import { launch } from './lifecycle.ts';
 
 export interface ChangeOptions extends IssueChange, TargetOptions, StartOptions {
-  /** The run waits for `review`. Default: it goes ahead. */
+  /** Makes the change wait for `review`. Default: it is made immediately. */
   review?: boolean;
 }
 
 export interface IssueVerbs {
-  /** A tracker's issues, in order of number. It needs no engine. */
+  /** Lists a tracker's issues, ordered by number. It does not start the engine. */
   issues(query?: IssueQuery & TargetOptions): Promise<Issue[]>;
   issue(number: number, options?: TargetOptions): Promise<Issue>;
   /**
@@ -26,11 +26,11 @@ export interface IssueVerbs {
    *     await oncely.changeIssue(12, { comment: 'Works as designed.', state: 'closed', reason: 'not_planned' });
    */
   changeIssue(number: number, options: ChangeOptions): Promise<IssueRun>;
-  /** Closes it with `changeIssue`, throws if that fails, and returns the issue. */
+  /** Closes an issue with `changeIssue` and returns it. Throws if it could not be closed. */
   closeIssue(number: number, options?: TargetOptions & Pick<IssueChange, 'reason'>): Promise<Issue>;
-  /** The local trackers that have an issue, as `to` names them. */
+  /** Lists the local trackers that have at least one issue, in the form that `to` takes. */
   localTrackers(): Promise<string[]>;
-  /** The path of an attachment of a local issue, or of a finding that waits. */
+  /** Returns the path of a file that is attached to a local issue, or to a finding that is waiting for a review. */
   attachment(file: StagedFile): Promise<string>;
 }
 

@@ -1,4 +1,4 @@
-/** The agent that the home's settings name as `reader`, which is asked about documents that are in doubt. */
+/** Sets up the agent that the `reader` setting names. It is asked when oncely is unsure how to split a document. */
 import * as z from 'zod';
 import { digest } from '../contracts/digest.ts';
 import { problemOf } from '../contracts/errors.ts';
@@ -8,7 +8,7 @@ import type { Backend } from './backend.ts';
 
 const Settings = z.object({ reader: z.string().min(1).optional() });
 
-/** Without `mayStart` it gives only an answer that is recorded. */
+/** If `mayStart` is false, the agent is not run, and only an answer that was recorded earlier is used. */
 export async function readerOf(backend: Backend, mayStart: boolean): Promise<Consultant | undefined> {
   const { reader: name } = await readSettings(backend.home.config, Settings);
   if (!name) return undefined;

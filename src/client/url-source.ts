@@ -7,7 +7,10 @@ import { typeOf } from '../sources/web-page.ts';
 import type { Backend } from './backend.ts';
 import { webFetch } from './web-fetch.ts';
 
-/** A page as a source of findings. It has no folder, so it can attach no local file. A dry run starts no engine. */
+/**
+ * Fetches a page to use as a source. It has no folder, so it cannot attach local files. A dry run fetches it without
+ * starting the engine.
+ */
 export async function fetchSource(
   backend: Backend,
   url: string,

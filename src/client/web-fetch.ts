@@ -13,14 +13,20 @@ import { launch, relaunch } from './lifecycle.ts';
 
 export interface FetchOptions extends StartOptions {
   url: string;
-  /** Private hosts, addresses or ranges to open, beside those in the settings. Default: none. */
+  /**
+   * Private hosts, addresses or ranges that the fetch may connect to, in addition to those in the settings. Default:
+   * none.
+   */
   allow?: string[];
-  /** Gives a page as it came. Default: as readable Markdown. */
+  /** Returns the page unchanged. Default: it is converted to Markdown. */
   raw?: boolean;
 }
 
 export interface FetchVerbs {
-  /** Fetches a page. A refused address or an error status ends it as `failed`. */
+  /**
+   * Fetches a page. The result has the state `failed` if the address is refused, or if the server answers with an error
+   * status.
+   */
   fetch(options: FetchOptions): Promise<WebFetch>;
 }
 

@@ -3,11 +3,11 @@ import type { Draft, Write } from '../trackers/write.ts';
 
 export interface PullRequest extends IssueRef {
   state: 'open' | 'merged' | 'closed';
-  /** The branch that it would merge, that branch's commit, and the branch that it would go into. */
+  /** `head` is the branch to merge, `commit` is its latest commit, and `base` is the branch to merge it into. */
   head: string;
   commit: string;
   base: string;
-  /** The tracker says that it conflicts with its base, or must be brought up to date with it. */
+  /** True if the pull request conflicts with its base, or must be updated before it can be merged. */
   behind: boolean;
 }
 
@@ -20,31 +20,39 @@ export interface OpenPullRequest extends IssueRef {
 
 /** A review, a comment or a failed check. */
 export interface Feedback {
-  /** An answer names this, so that every home knows what was answered. */
+  /** An answer records this fingerprint, so that every machine can see that the feedback was answered. */
   fingerprint: string;
-  /** Absent for a check. */
+  /** The author's login. A failed check has none. */
   author?: string;
   text: string;
 }
 
-/** What a work needs of a hosted tracker besides its issues. Errors are as for `Tracker`. */
+/** The operations on pull requests that a work needs. They throw the same errors as those of `Tracker`. */
 export interface CodeHost {
   listOpen(): Promise<OpenPullRequest[]>;
-  /** The open one from this branch of the repository itself. */
+  /** Returns the open pull request from this branch, ignoring forks. */
   from(head: string): Promise<PullRequest | undefined>;
   get(number: number): Promise<PullRequest>;
-  /** Asks for `head` to be merged into `base`, which closes the issue `closes`. One that is open already serves. */
+  /**
+   * Opens a pull request from `head` into `base` that closes the issue `closes`. If one is already open, it is
+   * returned.
+   */
   open(write: Write, fields: { head: string; base: string; closes: number }, draft: Draft): Promise<IssueRef>;
-  /** Closes the copies of this one, which a request that landed late has opened. */
+  /** Closes any duplicate of this pull request that a late request has opened. */
   closeTwins(number: number): Promise<void>;
 
-  /** The failed checks, and what people with write access wrote, that no comment of oncely's has answered. */
+  /** Returns the failed checks, and the feedback from people with write access, that oncely has not answered yet. */
   unanswered(pullRequest: PullRequest): Promise<Feedback[]>;
-  /** Comments on it. The draft's fingerprints count as answered from then on. */
+  /** Comments on the pull request. The feedback whose fingerprints are in the draft counts as answered from then on. */
   answer(write: Write, number: number, draft: Draft): Promise<void>;
 
-  /** What people with write access wrote on an issue after the comment of this write, if it matches `pattern`. */
+  /**
+   * Returns the comments that match `pattern` and that people with write access posted after the comment of `write`.
+   */
   repliesTo(write: Write, issue: number, pattern: RegExp): Promise<Required<Feedback>[]>;
-  /** Addresses of an issue's pictures that need no token for a few minutes, where the tracker has such. */
+  /**
+   * Returns temporary URLs at which an issue's pictures can be downloaded without a token, if the service has such
+   * URLs.
+   */
   signedUrls(issue: number): Promise<string[]>;
 }

@@ -4,19 +4,21 @@ import type { CloseReason, IssueRef, StagedFile } from './issue.ts';
 
 export const ISSUE_RUN = {
   workflow: 'issueRun',
-  /** Takes an optional list of Decision, and files the run. */
+  /** The update that approves the run. It takes an optional list of `Decision`. */
   approve: 'approve',
-  /** Skips every finding that is not filed yet. */
+  /** The update that skips every finding that is not filed yet. */
   reject: 'reject',
 } as const;
 
-/** The SDK leaves its request in the store and passes `{}`. Any Temporal client may pass notes instead. */
+/**
+ * The workflow's input. The SDK stores its request and passes `{}`. Any other Temporal client may pass notes instead.
+ */
 export interface IssueRunInput {
   /** Markdown, plain text or JSON findings, for the local tracker. Files that they mention are not read. */
   notes?: string;
-  /** Files them without a review. */
+  /** Files the notes without a review. */
   yes?: boolean;
-  /** The notes are one finding. */
+  /** Treats the notes as one finding. */
   one?: boolean;
   /** Set by the workflow itself when it continues as new. */
   resumed?: boolean;
@@ -28,7 +30,10 @@ export interface IssueRunResult {
 }
 
 export const ACTIONS = ['create', 'comment', 'edit', 'status', 'merge', 'skip'] as const;
-/** `none` is for a finding that the tracker already has. The rest come from `--key`, `--sync`, `issues` and `undo`. */
+/**
+ * `none` means that the tracker already has the finding. The actions after it come from `--key`, `--sync`,
+ * `oncely issues` and `oncely undo`.
+ */
 export type Action = (typeof ACTIONS)[number] | 'none' | 'close' | 'reopen' | 'label' | 'undo';
 
 export const OUTCOMES = [
@@ -47,7 +52,7 @@ export type Outcome = (typeof OUTCOMES)[number];
 /** `pending` counts the findings without an outcome. */
 export type Totals = Record<Outcome | 'pending', number>;
 
-/** What a person wants done with one finding. Whatever is left out keeps its default. */
+/** What a person wants done with one finding. Any field that is left out keeps its default. */
 export interface Decision {
   /** The finding's `index`. */
   finding: number;
@@ -60,77 +65,80 @@ export interface Decision {
   text?: string;
   type?: string;
   priority?: string;
-  /** These replace the finding's own. A type and a priority are still added. */
+  /** These replace the finding's labels. Its type and priority are still added as labels. */
   labels?: string[];
   assignees?: string[];
-  /** Another target, to which this finding goes from then on. Accepted from the SDK and the CLI only. */
+  /** Sends this finding to another tracker, now and in later runs. Accepted from the SDK and the CLI only. */
   to?: string;
-  /** Files it although it looks as if it holds a secret. Accepted from the SDK and the CLI only. */
+  /** Files the finding even though it seems to contain a secret. Accepted from the SDK and the CLI only. */
   allowSecret?: boolean;
 }
 
 /**
- * Puts right how running text was split. Each list holds lines, such as `12` or `12-20`, as the `lines` of findings and
- * leftovers give them. With several sources, the source's name comes first: `notes.md:12-20`.
- * Filing the same source again remembers them.
+ * Corrects how prose was split into findings. Each list holds lines, such as `12` or `12-20`, as the `lines` field of
+ * findings and leftovers shows them. With several sources, put the source's name first: `notes.md:12-20`. The
+ * corrections are remembered when the same source is filed again.
  */
 export interface Corrections {
-  /** Takes in what was left out. */
+  /** Files these lines, which were left out. */
   take?: string[];
-  /** Leaves out what was taken for findings. */
+  /** Leaves out these lines, which were read as findings. */
   leaveOut?: string[];
   /** Splits a finding at its headings, items or paragraphs. */
   split?: string[];
   /** Makes one finding of a section that was split. */
   join?: string[];
-  /** Starts again from this reading of a single source: 1 is the likeliest, 2 the next best. It drops earlier corrections. */
+  /**
+   * Chooses another way to split a single source: 1 is the most likely, and 2 the next best. It discards earlier
+   * corrections.
+   */
   reading?: number;
 }
 
 const CORRECTIONS = ['take', 'leaveOut', 'split', 'join', 'reading'] as const;
 
-/** The corrections among some options, or undefined if there are none. */
+/** Picks the corrections out of a set of options. Returns undefined if there are none. */
 export function correctionsIn(options: Corrections): Corrections | undefined {
   const given = CORRECTIONS.filter((name) => [options[name] ?? []].flat().length > 0);
   return given.length > 0 ? Object.fromEntries(given.map((name) => [name, options[name]])) : undefined;
 }
 
-/** A part of a reading that may be wrong. */
+/** A place where oncely is unsure that it read a source correctly. */
 export interface Doubt {
   source: string;
   place: string;
-  /** What is uncertain, and which flag settles it. */
+  /** Says what is uncertain, and which flag would change it. */
   message: string;
-  /** What decides it the other way, for `file` or `review`. */
+  /** The correction to pass to `file` or `review` if oncely's choice was wrong. */
   correction?: Corrections;
 }
 
-/** One thing to file. */
+/** One problem or task from a source, which becomes an issue. */
 export interface Finding {
-  /** Its position in the run, from 1. */
+  /** The finding's position in the run, from 1. */
   index: number;
-  /** The source's own ID for it. */
+  /** The source's own ID for the finding. */
   id?: string;
   title: string;
-  /** Verbatim. */
+  /** The text, exactly as the source has it. */
   text: string;
-  /** With the type and the priority. */
+  /** The labels, including the type and the priority. */
   labels: string[];
   type?: string;
   priority?: string;
   assignees: string[];
   milestone?: string;
-  /** It is closed once it is filed. */
+  /** True if the issue is closed as soon as it is filed. */
   closed?: boolean;
   attachments: StagedFile[];
   /** Names of attachments that could not be read. */
   missing?: string[];
   source: string;
   place: string;
-  /** Its lines in running text, as corrections name them. */
+  /** For prose: the finding's lines, in the form that `Corrections` takes. */
   lines?: string;
   heading?: string;
-  /** One of the `doubts` is about it. */
+  /** True if one of the run's `doubts` is about this finding. */
   doubtful?: boolean;
 }
 
@@ -139,45 +147,51 @@ export interface Similar extends IssueRef {
   state: 'open' | 'closed';
 }
 
-/** What a finding probably reports again: an issue, or an earlier finding of the same run. */
+/** The issue, or the earlier finding of the same run, that a finding probably duplicates. */
 export interface Duplicate {
   title: string;
-  /** Null until that finding is filed. */
+  /** The original's issue. It is null while the original is a finding that has not been filed. */
   issue: IssueRef | null;
-  /** For an issue that was there before the run. */
+  /** Set if the original is an issue that existed before the run. */
   state?: 'open' | 'closed';
   /** The earlier finding's `index`. */
   finding?: number;
 }
 
-/** An entry of a run. One whose action is `close`, `label` or `undo` is no finding of a source, and has its issue's title. */
+/**
+ * An entry of a run. If its action is `close`, `label` or `undo`, it is a change to an issue and has that issue's
+ * title.
+ */
 export interface RunFinding extends Finding {
-  /** What was done, or until then what will be. */
+  /** What was done with the finding, or what will be done if it has no outcome yet. */
   action: Action;
   outcome: Outcome | null;
   issue: IssueRef | null;
   commentUrl?: string;
-  /** Why its issue is closed, if it is and stays so. */
+  /** If the finding's issue is closed and stays closed, the reason why it was closed. */
   issueClosed?: CloseReason;
-  /** Set where a decision sent it to another target than the run's. */
+  /** Set if a decision sent the finding to another tracker than the run's. */
   target?: string;
   decision?: Decision;
-  /** Up to three existing issues, for a run that is reviewed. */
+  /** Up to three similar issues. They are looked up only for a run that is reviewed. */
   similar: Similar[];
-  /** A guess from its words, which alone never keeps it from being filed. */
+  /** A likely duplicate, guessed from the text. The guess alone never causes the finding to be skipped. */
   duplicateOf?: Duplicate;
-  /** The kind of secret that it seems to hold. It is not filed until a person decides. */
+  /** The kind of secret that the finding seems to contain. The finding is not filed until a person decides. */
   secret?: string;
   warnings: string[];
   error?: Problem;
 }
 
-/** A dry run that names its target or a set compares each finding with the tracker, and so has these fields too. */
+/**
+ * A finding in a dry run. The extra fields are set if the dry run was given `to` or `sync`, and so compared it with the
+ * tracker.
+ */
 export interface PreviewFinding
   extends Finding,
     Partial<Pick<RunFinding, 'action' | 'issue' | 'issueClosed' | 'similar' | 'duplicateOf' | 'target'>> {}
 
-/** What reading the sources gave. */
+/** The result of reading the sources. */
 export interface Preview<F extends Finding = PreviewFinding> {
   target: string;
   findings: F[];
@@ -187,7 +201,7 @@ export interface Preview<F extends Finding = PreviewFinding> {
   notes: string[];
   /** Empty when oncely is sure. */
   doubts: Doubt[];
-  /** Which reading of a single source this is, where a person chose one. */
+  /** The `reading` that a person chose for a single source, if any. */
   reading?: number;
 }
 
@@ -196,15 +210,18 @@ export interface IssueRun extends Execution, Preview<RunFinding> {
   /** The path of the audit log. */
   log: string;
   totals: Totals;
-  /** The ID of the run that this one takes back. */
+  /** The ID of the run that this run undoes. */
   undoes?: string;
 }
 
 /** A source as oncely read it. */
 export interface SourceText {
-  /** As `lines` names it. */
+  /** The source's name, as it appears in `lines`. */
   name: string;
-  /** The text that `lines` count in: for a docx, a PDF or a page, what was made of it. Null for a workbook. */
+  /**
+   * The text that line numbers refer to. For a docx, a PDF or a web page, that is the converted text. Null for a
+   * workbook.
+   */
   text: string | null;
 }
 
@@ -214,7 +231,7 @@ export function describeTotals(totals: Totals): string {
   return parts.map(([name, count]) => `${count} ${words[name] ?? name}`).join(', ');
 }
 
-/** What will be done with a finding. */
+/** Describes what will be done with a finding, as in "comment on #7". */
 export function actionWords({ action, issue, issueClosed, decision }: RunFinding): string {
   const number = `#${decision?.issue ?? issue?.number}${issueClosed ? ', which is closed' : ''}`;
   return {

@@ -1,4 +1,4 @@
-/** A file in the store, by the hash of its bytes. */
+/** A file that oncely has copied into its store, identified by the hash of its bytes. */
 export interface StagedFile {
   name: string;
   sha256: string;
@@ -16,7 +16,7 @@ export interface Issue extends IssueRef {
   title: string;
   body: string;
   state: 'open' | 'closed';
-  /** Why it is closed. */
+  /** Why the issue is closed. */
   reason?: CloseReason;
   labels: string[];
   assignees: string[];
@@ -24,9 +24,9 @@ export interface Issue extends IssueRef {
   /** A local tracker also gives `sha256` and `size`. */
   attachments: ({ name: string; url: string } & Partial<StagedFile>)[];
   comments: { body: string; url: string }[];
-  /** On a hosted tracker. A search of a very large repository gives fewer `comments` than this. */
+  /** The number of comments, on a hosted tracker. In a search of a very large repository, `comments` may have fewer. */
   commentCount?: number;
-  /** Given where the tracker's listing has them. */
+  /** `parent` and `blockedBy` are set only if the tracker includes them in its reply. */
   parent?: number;
   blockedBy?: number[];
 }
@@ -35,20 +35,26 @@ export interface IssueQuery {
   /** Default: all. */
   state?: 'open' | 'closed' | 'all';
   label?: string;
-  /** Words to look for in titles and bodies. The best match comes first. A search reads oncely's mirror of a hosted tracker. */
+  /**
+   * Words to search for in titles and bodies. The best match comes first. For a hosted tracker, oncely searches its
+   * local copy.
+   */
   search?: string;
 }
 
-/** What to do to an issue. Several may go together, and the comment then comes first. */
+/** A change to an issue. Several fields may be combined, and the comment is then posted first. */
 export interface IssueChange {
-  /** Markdown. It is not posted again while it is the issue's last comment. */
+  /** A comment in Markdown. It is not posted again if it is already the issue's last comment. */
   comment?: string;
   state?: 'open' | 'closed';
-  /** With the state `closed`. Default: completed. On Gitea the other two are the labels `wontfix` and `duplicate`. */
+  /**
+   * Why the issue is closed. Default: `completed`. On Gitea, the other two reasons become the labels `wontfix` and
+   * `duplicate`.
+   */
   reason?: CloseReason;
-  /** They are made where they are missing. */
+  /** Labels to add. Any that do not exist are created. */
   addLabels?: string[];
   removeLabels?: string[];
-  /** Lets `@name` and `#12` in the comment notify and link. Default: true. */
+  /** Lets `@name` and `#12` in the comment notify people and link issues. Default: true. */
   liveMentions?: boolean;
 }

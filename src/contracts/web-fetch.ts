@@ -2,13 +2,16 @@ import type { Execution } from './execution.ts';
 
 export const WEB_FETCH = { workflow: 'webFetch' } as const;
 
-/** The SDK leaves its request in the store and passes `{}`. Any client may pass a URL, but none can allow an address. */
+/**
+ * The workflow's input. The SDK stores its request and passes `{}`. Any other client may pass a URL, but cannot allow a
+ * private address.
+ */
 export interface WebFetchInput {
   url?: string;
 }
 
 export interface WebFetchResult {
-  /** After redirects. */
+  /** The URL after all redirects. */
   finalUrl: string;
   status: number;
   contentType: string;
@@ -19,9 +22,12 @@ export interface WebFetch extends Execution, Partial<WebFetchResult> {
   kind: 'webFetch';
   url: string;
   title?: string;
-  /** Untrusted. A page as Markdown unless it was asked for raw, any other text as it is, and null for what is no text. */
+  /**
+   * The content, which is untrusted. A web page is converted to Markdown unless `raw` was set. Null if the body is not
+   * text.
+   */
   content: string | null;
-  /** The body as it came, once decompressed. */
+  /** The path of a file that holds the original body, decompressed. */
   path?: string;
   notes: string[];
 }

@@ -1,6 +1,7 @@
 /**
- * Doubts about the user's own effects. An effect that goes well costs only its entry in the ledger. One in doubt
- * also gets an execution, which follows that entry, so that `oncely list` shows it and a person can settle it.
+ * Handles the effects of a user's own program whose outcome is unknown. A successful effect needs only its row in the
+ * ledger. One with an unknown outcome also gets an execution, so that `oncely list` shows it and a person can confirm
+ * or retry it.
  */
 import { digest } from '../contracts/digest.ts';
 import type { OwnEffect } from '../contracts/effect.ts';
@@ -11,29 +12,38 @@ import { amendClaim, type Entry, readEntry, readLapsedClaims, recordResult } fro
 import { saveStatus } from '../store/statuses.ts';
 import type { Store } from '../store/store.ts';
 
-/** A claim holds this as its author, since a process that is killed can say nothing afterwards. */
+/**
+ * Describes an effect. It is stored as the claim's author before sending, because a process that is killed cannot
+ * describe it afterwards.
+ */
 export type Description = Pick<OwnEffect, 'key' | 'receiver' | 'summary'>;
 
-/** `claim` is the owner of the claim that was reported last. */
+/** `claim` identifies the attempt whose unknown outcome was last reported. */
 export type StoredEffect = StoredExecution<Description, { claim?: string }>;
 
-/** What the ledger keeps. `unstorable` says why a result could not be kept. */
+/** The effect's result as the ledger stores it. If the result is not valid JSON, `unstorable` says why. */
 export interface Outcome {
   value?: unknown;
   unstorable?: string;
 }
 
-/** No ID that a user chooses has a tilde, and so no key of oncely's own begins like this. */
+/** IDs that users choose cannot contain a tilde, so no other key in the ledger starts with this prefix. */
 const PREFIX = 'effect~';
-/** A caller that is alive takes a lapsed claim up within this time. */
+/**
+ * An expired claim is reported only after this delay, because a caller that is still running would take it over by
+ * then.
+ */
 const GRACE_MS = 2000;
 
-/** The effect's key in the ledger, which is also its execution's ID. */
+/** Returns the effect's key in the ledger, which is also the ID of its execution. */
 export const effectId = (...parts: string[]): string => PREFIX + digest(...parts);
 
 export const isEffectId = (id: string): boolean => id.startsWith(PREFIX);
 
-/** Lists the doubt, unless it is listed or settled. Gives the message that says what to do. */
+/**
+ * Reports an effect with an unknown outcome in `oncely list` and the inbox, once. Returns a message that says what to
+ * do, or undefined if the outcome is now known.
+ */
 export function reportDoubt(store: Store, id: string, reason: string): Promise<string | undefined> {
   return store.atomically(async () => {
     const claim = await readEntry(store, id);
@@ -58,7 +68,7 @@ export function reportDoubt(store: Store, id: string, reason: string): Promise<s
   });
 }
 
-/** Lists the doubts of callers that died, and closes those that a later call has settled. */
+/** Reports the effects whose callers died while sending, and marks as done those that a later call has completed. */
 export async function reportDoubts(store: Store): Promise<void> {
   for (const { key, owner } of await readLapsedClaims(store, PREFIX, Date.now() - GRACE_MS)) {
     const listed = await findExecution<Description, StoredEffect['details']>(store, key);
@@ -71,7 +81,7 @@ export async function reportDoubts(store: Store): Promise<void> {
     await saveStatus(store, id, { state: 'done', progress: 'settled by its program' });
 }
 
-/** A person says that it happened. */
+/** Records a person's statement that the effect happened. */
 export function confirmEffect(store: Store, id: string, value: unknown): Promise<void> {
   return store.atomically(async () => {
     await recordResult(store, await lapsedClaim(store, id), { value } satisfies Outcome);
@@ -79,7 +89,10 @@ export function confirmEffect(store: Store, id: string, value: unknown): Promise
   });
 }
 
-/** A person says that it did not. Only the user's program can send it, so this frees the key for its next call. */
+/**
+ * Records a person's statement that the effect did not happen. Only the user's program can send it, so this frees the
+ * key for the program's next call.
+ */
 export function releaseEffect(store: Store, id: string): Promise<void> {
   return store.atomically(async () => {
     await amendClaim(store, await lapsedClaim(store, id), undefined);

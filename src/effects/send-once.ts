@@ -1,4 +1,4 @@
-/** Takes one of the user's own effects through the once-only rule, in the user's process. */
+/** Runs a side effect of the user's own program at most once, in that program's process. */
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseDuration } from '../contracts/duration.ts';
 import { type Attempt, NotSent, type OnceOptions } from '../contracts/effect.ts';
@@ -9,12 +9,12 @@ import type { Store } from '../store/store.ts';
 import { type Description, type Outcome, reportDoubt } from './doubts.ts';
 
 export interface Call<Result> {
-  /** From `effectId`. */
+  /** The ledger key, as `effectId` returns it. */
   id: string;
   key: string;
   send(attempt: Attempt): Result | Promise<Result>;
   options: OnceOptions<Result>;
-  /** Waits while another caller sends, or a request settles. */
+  /** Sleeps while another caller is sending, or while an earlier request may still arrive. Default: a plain timer. */
   wait?(ms: number): Promise<unknown>;
 }
 
@@ -22,7 +22,7 @@ export interface Call<Result> {
 export const LONGEST_TIMEOUT_MS = 24 * 86_400_000;
 const FIRST_WAIT_MS = 20;
 
-/** Keeps what `send` and `find` throw apart from the errors by which `once` is told that nothing was done. */
+/** Wraps errors from the user's `send` and `find`, so that `once` does not take them as proof that nothing was sent. */
 class UsersError extends Error {}
 
 export async function sendOnce<Result>(store: Store, call: Call<Result>): Promise<Result> {
@@ -48,7 +48,7 @@ export async function sendOnce<Result>(store: Store, call: Call<Result>): Promis
       const { redact } = await import('../home/log.ts');
       const reason = shorten(oneLine(redact(messageOf(thrown ?? error))), 300).replace(/\.$/, '');
       const message = await reportDoubt(store, id, reason);
-      // Without one, the doubt was settled just now.
+      // If there is no message, the outcome has just become known, and the next pass of the loop returns it.
       if (message) throw new OncelyError('unconfirmed', message, { cause: thrown });
     }
   }
@@ -99,7 +99,10 @@ function effectOf<Result>(
   };
 }
 
-/** The effect has happened, so a result that cannot be stored must not make it a doubt. */
+/**
+ * Wraps a result for the ledger. It never throws: the effect has happened, and an error here would make its outcome
+ * look unknown.
+ */
 function outcomeOf(value: unknown): Outcome {
   try {
     JSON.stringify(value);

@@ -1,4 +1,4 @@
-/** Which addresses a fetch may connect to. Pure: it resolves and connects to nothing. */
+/** Decides which IP addresses a fetch may connect to. This file does no network I/O. */
 import ipaddr from 'ipaddr.js';
 import { badInput } from '../contracts/errors.ts';
 
@@ -15,14 +15,23 @@ const CLASSES: Record<string, string> = {
 };
 const RESERVED = 'a reserved address';
 
-/** All public IPv6 is in here. That rules out the old IPv4-compatible form, which the library calls unicast. */
+/**
+ * All public IPv6 addresses are in this range. It excludes the old IPv4-compatible form, which the library calls
+ * unicast.
+ */
 const GLOBAL_IPV6 = ipaddr.IPv6.parseCIDR('2000::/3');
-/** Stand for the IPv4 address in their last 32 bits: the mapped form, and NAT64, by which IPv6-only networks reach IPv4. */
+/**
+ * Addresses in these ranges stand for the IPv4 address in their last 32 bits. They are the IPv4-mapped form and NAT64.
+ */
 const WRAPPERS = ['::ffff:0:0/96', '64:ff9b::/96'].map((range) => ipaddr.IPv6.parseCIDR(range));
-/** Look public, and are not: a documentation range, and the address at which Azure's machines reach their host. */
+/**
+ * These look public but are not: a range for documentation, and the address at which Azure machines reach their host.
+ */
 const ALSO_RESERVED = ['3fff::/20', '168.63.129.16/32'].map((range) => ipaddr.parseCIDR(range));
 
-/** From its bytes, as the library would read `::1.2.3.4` as the mapped form. */
+/**
+ * An IPv6 address is normalised by `URL` first, because the library would read `::1.2.3.4` as an IPv4-mapped address.
+ */
 const parse = (written: string): Address =>
   ipaddr.parse(
     written.includes(':') ? new URL(`http://[${written.replace(/%.*/, '')}]`).hostname.slice(1, -1) : written,
@@ -36,7 +45,9 @@ const lastFour = (address: Address): Address => ipaddr.fromByteArray(address.toB
 const unwrapped = (address: Address): Address =>
   WRAPPERS.some((range) => inRange(address, range)) ? lastFour(address) : address;
 
-/** What kind of address it is, unless it is public unicast. */
+/**
+ * Describes an address that is not public, as in "a loopback address". Returns undefined for a public unicast address.
+ */
 export function whyNotPublic(written: string): string | undefined {
   const address = unwrapped(parse(written));
   if (address.range() !== 'unicast') return CLASSES[address.range()] ?? RESERVED;
@@ -48,10 +59,13 @@ export function whyNotPublic(written: string): string | undefined {
   return mark === 0x5efe && (flags & 0xfcff) === 0 ? whyNotPublic(lastFour(address).toString()) : undefined;
 }
 
-/** Says whether the user allowed this address, for this URL. */
+/** Returns true if the user has allowed this address for this URL. */
 export type Allowance = (url: URL, address: string) => boolean;
 
-/** An entry is a name, an address, either with `:port`, or a range such as 10.1.0.0/16. It opens exactly that. */
+/**
+ * Parses the entries of `--allow`. Each is a host name or an address, with an optional `:port`, or a range such as
+ * 10.1.0.0/16.
+ */
 export function allowanceOf(entries: string[]): Allowance {
   const rules = entries.map((entry) => ruleOf(entry.trim()));
   return (url, address) => rules.some((rule) => rule(url, address));

@@ -1,4 +1,7 @@
-/** A GET that connects only to addresses that were checked, on every hop. It uses no proxy: one would connect unchecked. */
+/**
+ * Sends a GET request that connects only to checked addresses, after every redirect too. It never uses a proxy, because
+ * a proxy would connect without the check.
+ */
 import type { LookupAddress } from 'node:dns';
 import { lookup } from 'node:dns/promises';
 import { once } from 'node:events';
@@ -14,19 +17,22 @@ export interface Page {
   status: number;
   contentType: string;
   body: Buffer;
-  /** What the server asked for, if it wants a pause. */
+  /** The delay that the server asked for in its Retry-After header, if any. */
   retryAfterMs?: number;
 }
 
 export interface FetchGuard {
   allow: string[];
-  /** Default: the system's resolver. */
+  /** Resolves a host name. Default: the system's resolver. */
   resolve?: (name: string) => Promise<LookupAddress[]>;
-  /** For all hops and the body together. Default: the limit. */
+  /** The time limit for all redirects and the body together. Default: `LIMITS.fetchMs`. */
   deadlineMs?: number;
-  /** Default: the limit. */
+  /** The size limit for the body. Default: `LIMITS.fetchBytes`. */
   maxBytes?: number;
-  /** Asked for each hop, so that a token never follows a redirect. */
+  /**
+   * Returns extra headers for a URL. It is called again after each redirect, so that a token is never sent to another
+   * host.
+   */
   headersFor?: (url: URL) => Record<string, string>;
   signal?: AbortSignal;
 }
@@ -45,7 +51,7 @@ const PASSING_FAULTS = [
 ];
 const HEADERS = { 'user-agent': 'oncely', accept: 'text/markdown, text/html;q=0.9, */*;q=0.8' };
 
-/** A fault that may pass. Every other is an OncelyError. */
+/** A temporary network error, which is worth a retry. All other failures are thrown as OncelyError. */
 export class PassingFault extends Error {}
 
 export async function guardedFetch(written: string, guard: FetchGuard): Promise<Page> {
@@ -92,7 +98,7 @@ export async function guardedFetch(written: string, guard: FetchGuard): Promise<
   }
 }
 
-/** Asks once, and refuses if any answer is out of bounds. */
+/** Resolves the URL's host once, and throws if any of its addresses is private and not allowed. */
 async function checkedAddresses(url: URL, guard: FetchGuard, signal: AbortSignal): Promise<LookupAddress[]> {
   const { resolve = (name: string): Promise<LookupAddress[]> => lookup(name, { all: true }) } = guard;
   const host = url.hostname.replace(/^\[|\]$/g, '');
@@ -110,7 +116,7 @@ async function checkedAddresses(url: URL, guard: FetchGuard, signal: AbortSignal
   return addresses;
 }
 
-/** The connection gets the answers that were checked, so a name that changes its answer gains nothing. */
+/** Makes the connection use the addresses that were checked, so that DNS rebinding cannot redirect it. */
 function pinnedTo(addresses: LookupAddress[]): Agent {
   return new Agent({
     connect: {
@@ -124,7 +130,7 @@ function pinnedTo(addresses: LookupAddress[]): Agent {
 async function pageOf(url: URL, { body, status, headers }: Response, limit: number): Promise<Page> {
   const chunks: Uint8Array[] = [];
   let size = 0;
-  // These are the bytes after decompression, which stops when the reading does.
+  // The limit counts decompressed bytes. Decompression stops as soon as this loop does.
   for await (const chunk of body ?? []) {
     size += chunk.length;
     if (size > limit) throw tooLarge(`The page from ${url.host}`, limit, 'Download it with another tool.');

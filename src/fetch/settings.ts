@@ -4,7 +4,7 @@ import { readSettings } from '../home/settings.ts';
 
 const Settings = z.object({ fetch: z.strictObject({ allow: z.array(z.string()).default([]) }).prefault({}) });
 
-/** The hosts and ranges that the user's own settings open. */
+/** Returns the private hosts and address ranges that the user's settings allow a fetch to reach. */
 export async function allowedBySettings(home: Home): Promise<string[]> {
   return (await readSettings(home.config, Settings)).fetch.allow;
 }

@@ -1,7 +1,7 @@
 import { badInput, OncelyError } from '../contracts/errors.ts';
 import { LIMITS } from '../contracts/limits.ts';
 
-/** The URL to request. It comes from a user or from a redirect, which gives `base`. */
+/** Parses and checks a URL that a user gave. For the target of a redirect, pass the previous URL as `base`. */
 export function checkUrl(written: string, base?: URL): URL {
   const what = base ? `The redirect from ${base.host}` : 'The URL';
   const tooLong = new OncelyError('too_large', `${what} is longer than ${LIMITS.urlLength} characters.`);
@@ -27,5 +27,5 @@ export function checkUrl(written: string, base?: URL): URL {
   return url;
 }
 
-/** What may enter a history or an issue: a query often holds a token. */
+/** Removes the query, which often contains a token, so that the URL can be stored in a history or an issue. */
 export const withoutQuery = (url: string): string => url.replace(/[?#].*/s, '');

@@ -1,4 +1,4 @@
-/** An issue run as the store holds it. */
+/** Reads and writes the stored record of an issue run, which is one call of `oncely file` or a similar command. */
 
 import { OncelyError } from '../contracts/errors.ts';
 import type { StagedFile } from '../contracts/issue.ts';
@@ -24,29 +24,29 @@ export interface RunRequest
     FilingSettings,
     Partial<Pick<Intake, 'doubts' | 'copies' | 'settings' | 'incomplete' | 'unchecked' | 'coverage'>> {
   sources: StagedFile[];
-  /** Changes with each correction in the review. */
+  /** A random value that changes each time a review corrects how the sources were split. */
   revision?: string;
-  /** Set on the tracker `local`, which all projects share. */
+  /** The run's project. It is set only for the tracker `local`, which all projects share. */
   project?: Project;
-  /** The ID of the run that this one takes back. */
+  /** The ID of the run that this run undoes. */
   undoes?: string;
 }
 
 export interface RunDetails {
   approved: boolean;
-  /** Only what is sure is approved. The rest waits until a person has seen the doubts. */
+  /** True if only the findings without doubts are approved. The others wait for a review. */
   ifSure?: boolean;
-  /** It would close most of a large set, which waits for a person. */
+  /** True if `--sync` would close most of a large set. Those closings wait for a review. */
   massClosing?: boolean;
-  /** Why a source does not look like its set. Every write then waits for a person. */
+  /** If set, the reason why a source looks wrong for its `--sync` set. Every write then waits for a review. */
   strangeSource?: string;
-  /** A person has approved it. */
+  /** True if a person has approved the run, and not only a flag. */
   reviewed?: boolean;
-  /** A person has rejected what was not filed yet. */
+  /** True if a person has rejected the findings that were not filed yet. */
   rejected?: boolean;
-  /** What the tracker had to say about the run as a whole. */
+  /** Warnings about the run as a whole, such as fields that the tracker will ignore. */
   notes: string[];
-  /** Targets that decisions name, and that passed their check. */
+  /** The other trackers that decisions name, once their access has been checked. */
   checked?: string[];
 }
 
@@ -58,7 +58,7 @@ export interface NewRun {
   request: RunRequest;
   findings: FingerprintedFinding[];
   decisions?: Decision[];
-  /** Default: what the findings are. */
+  /** The line that `oncely list` shows. Default: a description of the findings. */
   summary?: string;
   approved: boolean;
   ifSure?: boolean;
@@ -68,7 +68,7 @@ export function readRun(store: Store, id: string): Promise<StoredRun> {
   return readExecution(store, id);
 }
 
-/** Returns false if this very run is stored already. */
+/** Stores a new run. Returns false if the same run is already stored. */
 export function addRun(
   store: Store,
   { id, requestDigest, request, findings, decisions = [], summary, approved, ifSure }: NewRun,
@@ -95,7 +95,7 @@ export function addRun(
   });
 }
 
-/** Whether a write for this entry waits for a person, although the run as a whole was approved by a flag. */
+/** Returns true if this entry must wait for a person's review, even though a flag such as `--yes` approved the run. */
 export function awaitsReview({ details }: StoredRun, { finding, advice, decision }: FindingRecord): boolean {
   if (details.reviewed) return false;
   if (details.strangeSource) return true;
@@ -110,7 +110,7 @@ export function awaitsReview({ details }: StoredRun, { finding, advice, decision
   );
 }
 
-/** A set lives on the run's own target. */
+/** Returns the `--key` and `--sync` settings that apply on `target`. A set exists only on the run's main tracker. */
 export function lifeOf(
   { settings, target: own }: Pick<RunRequest, 'settings' | 'target'>,
   target: string,
@@ -127,7 +127,10 @@ export async function addNotes(store: Store, id: string, notes: string[]): Promi
   });
 }
 
-/** Checks a target that a decision names, once in a run. The run's own was checked at its start. */
+/**
+ * Checks access to a tracker that a decision names, once in each run. The main tracker was checked when the run
+ * started.
+ */
 export async function checkOtherTarget(store: Store, run: StoredRun, tracker: Tracker): Promise<void> {
   const { id } = run.execution;
   if (tracker.target === run.request.target || run.details.checked?.includes(tracker.target)) return;
@@ -138,7 +141,7 @@ export async function checkOtherTarget(store: Store, run: StoredRun, tracker: Tr
   });
 }
 
-/** Cleans up each hosted tracker that the run wrote to, and notes what that did. */
+/** Removes accidental duplicates from each tracker that the run wrote to, and adds a note about each to the run. */
 export async function closeTwinsOf(
   store: Store,
   run: StoredRun,
@@ -150,7 +153,8 @@ export async function closeTwinsOf(
     try {
       await addNotes(store, id, await (await open(target)).closeTwins());
     } catch (error) {
-      // The findings are filed, and the next run on this target looks again.
+      // This does not fail the run: the findings are filed, and the next run on this tracker looks for duplicates
+      // again.
       if (!(error instanceof OncelyError)) throw error;
       await addNotes(store, id, [`Could not look for duplicates on ${target}: ${error.message}`]);
     }

@@ -8,7 +8,7 @@ export interface Utterance {
   text: string;
 }
 
-/** A transcript or a chat as one finding, with its speakers and times. */
+/** Turns a transcript or a chat into one finding that shows its speakers and times. */
 export function conversation(source: Source, utterances: Utterance[], mentions: string[] = []): Contents {
   const [first] = utterances;
   if (!first) throw emptySource(source);

@@ -1,6 +1,9 @@
 import type { Contents } from './reading.ts';
 
-/** Names places by paragraph, for text that was made from a document without lines. */
+/**
+ * Returns a function that names a range of lines by its paragraphs. It is for converted documents, whose originals have
+ * no line numbers.
+ */
 export function paragraphPlaces(text: string): (from: number, to: number) => string {
   let count = 0;
   const numbers = text.split('\n').map((line) => (line.trim() ? ++count : count));
@@ -11,7 +14,10 @@ export function rangeOf(unit: string, first: number, last: number): string {
   return last > first ? `${unit}s ${first}-${last}` : `${unit} ${first}`;
 }
 
-/** For a document that carries its own pictures: a path in it belongs to its author's machine, not to this one. */
+/**
+ * Drops the local image paths from a document that embeds its own pictures. Such a path refers to the author's machine,
+ * not to this one.
+ */
 export function withoutMentions(contents: Contents): Contents {
   const paths = contents.findings.flatMap((finding) => finding.mentions);
   return {

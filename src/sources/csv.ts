@@ -5,7 +5,7 @@ import { Records } from './records.ts';
 import { HEADER_ROWS, headerIn, noHeader, type Row, readRows } from './table.ts';
 
 const SEPARATORS = [',', ';', '\t', '|'];
-/** Text never holds this, so each line is one cell. */
+/** A separator that text never contains, so that each line is read as one cell. */
 const NO_SEPARATOR = '\0';
 const BATCH = 500;
 const NEWLINE = 10;
@@ -33,7 +33,7 @@ export function read(source: Source, options: ReadOptions): Contents {
   return { ...records.finish(options), ending };
 }
 
-/** The rows that are not empty. A stray quote spoils its own row only. */
+/** Yields the rows that are not empty. A stray quote makes only its own row unreadable. */
 function* rowsOf(bytes: Buffer, delimiter: string): Generator<Row> {
   const settings: Options = { delimiter, record_delimiter: '\n', relax_column_count: true, trim: true };
   let offset = 0;
@@ -62,7 +62,7 @@ function* rowsOf(bytes: Buffer, delimiter: string): Generator<Row> {
     const fault = take(bytes.subarray(offset), { to: BATCH }, rows);
     if (fault) {
       const line = bytes.subarray(offset, bytes.indexOf('\n', offset) + 1 || bytes.length);
-      // A quote inside a cell, as in 27" screen, is only a character.
+      // A quote in the middle of a cell, as in `27" screen`, is read as an ordinary character.
       if (
         take(
           fault === 'INVALID_OPENING_QUOTE' ? bytes.subarray(offset) : line,

@@ -2,7 +2,7 @@ import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import { codeOf, OncelyError } from '../contracts/errors.ts';
 import { nameOf, type ReadOptions, type Source } from './reading.ts';
 
-/** The source's text, with `\n` for line ends. As in a browser, a byte order mark outranks a named encoding. */
+/** Decodes the source, with `\n` for line ends. As in a browser, a byte order mark overrides the named encoding. */
 export function decode(source: Source, { encoding = 'utf-8' }: ReadOptions): string {
   let text: string;
   try {
@@ -21,7 +21,7 @@ export function decode(source: Source, { encoding = 'utf-8' }: ReadOptions): str
   return text.replace(/\r\n?/g, '\n');
 }
 
-/** Data that was copied from a chat comes inside a code fence. Its lines keep their numbers. */
+/** Removes a code fence around the whole text, as data copied from a chat often has. Line numbers do not change. */
 export function withoutFence(text: string): string {
   const inner = /^(\s*)```\w*(\n.*\n)```\s*$/s.exec(text);
   return inner ? `${inner[1]}${inner[2]}` : text;

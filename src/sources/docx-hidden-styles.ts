@@ -1,4 +1,4 @@
-/** Which of a Word document's styles hide their text. */
+/** Works out which of a Word document's styles hide their text. */
 import { isOn, walkXml } from './office-xml.ts';
 
 interface Style {
@@ -16,7 +16,10 @@ export interface AppliedStyles {
 const TYPES = ['table', 'paragraph', 'character'] as const;
 const LONGEST_CHAIN = 100;
 
-/** Gives a test of whether styles hide a run, or undefined if none of the document's styles does. */
+/**
+ * Returns a function that tests whether styles hide a run of text, or undefined if no style in the document hides
+ * anything.
+ */
 export function parseHidingStyles(xml: string): ((applied: AppliedStyles) => boolean) | undefined {
   if (!xml.includes('vanish')) return undefined;
   const styles = new Map<string | undefined, Style>();
@@ -44,7 +47,8 @@ export function parseHidingStyles(xml: string): ((applied: AppliedStyles) => boo
       if (at.hides !== undefined) return at.hides;
     return undefined;
   }
-  // Hiding is a toggle (ECMA-376, part 1, 17.7.3), so a hidden character style in a hidden paragraph style shows.
+  // Hiding is a toggle (ECMA-376, part 1, 17.7.3), so a hidden character style inside a hidden paragraph style is
+  // visible.
   return (applied) =>
     hidesAll ||
     TYPES.filter((type) => hides(styles.get(applied[type]) ?? defaults.get(type))).length % 2 === 1;

@@ -1,4 +1,7 @@
-/** Cuts hidden text and comments out of a Word document's XML, since the converter does not know of hidden text. */
+/**
+ * Removes hidden text and comments from a Word document's XML, because the converter would treat hidden text as
+ * visible.
+ */
 import { type AppliedStyles, parseHidingStyles } from './docx-hidden-styles.ts';
 import type { HiddenParts } from './hidden.ts';
 import { type Attribute, isOn, walkXml } from './office-xml.ts';
@@ -6,27 +9,36 @@ import { type Attribute, isOn, walkXml } from './office-xml.ts';
 interface OpenElement extends AppliedStyles {
   name: string;
   start: number;
-  /** How many cuts had been made when it began. */
+  /** The number of cuts that had been made when this element opened. */
   cutsBefore: number;
-  /** For a run: what its own formatting says, which outranks its styles. */
+  /** For a run of text: whether its direct formatting hides it. That overrides its styles. */
   vanishes?: boolean;
-  /** Why all of it is cut. An `unread` element is cut without being counted. */
+  /** If set, why the whole element is removed. An `unread` element is removed without being reported. */
   cut?: 'passage' | 'comment' | 'unread' | undefined;
   holdsHidden?: boolean;
   holdsShown?: boolean;
 }
 
-/** A part that lacks all of these, and has no hiding style, is spared the time that parsing takes. */
+/** XML that matches none of these words is not parsed, unless the document has a style that hides text. */
 const MAY_HIDE = /vanish|hidden|comment(?:Reference|s\b)/;
-/** These parts of a run show nothing. A field's marks must stay in pairs, even where some of them are hidden. */
+/**
+ * These elements in a run display nothing, and are never removed. A field's begin and end marks must stay paired, even
+ * if one is hidden.
+ */
 const MARKS = new Set(['rPr', 'fldChar', 'instrText', 'delText', 'lastRenderedPageBreak']);
-/** With only hidden content, these would leave an empty row, a link's address or a check box behind. */
+/**
+ * These are removed if all their content is hidden. Otherwise an empty row, a link's address or a check box would
+ * remain.
+ */
 const WRAPPERS = new Set(['tr', 'hyperlink', 'fldSimple', 'sdt']);
 
-/** Gives a function that strips one part of the document, or one slice of its body after the other. */
+/**
+ * Returns a function that removes the hidden content from one XML part of the document, or from successive slices of
+ * its body.
+ */
 export function createHiddenTextStripper(stylesXml: string, hidden: HiddenParts): (xml: string) => string {
   const stylesHide = parseHidingStyles(stylesXml);
-  /** A slice may go on with a table whose style was named in the slice before it. */
+  /** A slice may continue a table whose style was named in the previous slice. */
   let lastTable: string | undefined;
 
   return (xml) => {
@@ -36,7 +48,7 @@ export function createHiddenTextStripper(stylesXml: string, hidden: HiddenParts)
     let isInPassage = false;
     let depthInCut = 0;
 
-    /** Most elements state a property of their grandparent, as in `<w:r><w:rPr><w:vanish/>`. */
+    /** Most elements set a property of their grandparent (`owner`), as in `<w:r><w:rPr><w:vanish/>`. */
     function applyProperty(
       name: string,
       attribute: Attribute,
@@ -50,13 +62,13 @@ export function createHiddenTextStripper(stylesXml: string, hidden: HiddenParts)
       if (name === 'tblStyle' && owner.name === 'tbl') owner.table = attribute('val');
       if (name === 'hidden' && owner.name === 'tr' && isOn(attribute('val') ?? 'on')) owner.cut = 'passage';
       if (name === 'docPr' && isOn(attribute('hidden'))) parent.cut = 'passage';
-      // The cells below a merged one need its row.
+      // A row with a merged cell is kept, because the rows below depend on it.
       if (name === 'vMerge') owner.holdsShown = true;
     }
 
     function findReasonToCut(name: string, attribute: Attribute, parent: OpenElement): OpenElement['cut'] {
       if (name === 'commentReference') return 'comment';
-      // The converter reads only the fallback of a drawing that is saved in two forms.
+      // A drawing can be saved in two forms, `Choice` and a fallback. The converter reads only the fallback.
       if (name === 'comment' || name === 'Choice') return 'unread';
       if (/visibility\s*:\s*hidden/.test(attribute('style') ?? '')) return 'passage';
       if (parent.name !== 'r' || MARKS.has(name)) return undefined;

@@ -1,4 +1,7 @@
-/** The parser skips the elements that it does not know, with all that is in them. Some of those hold words. */
+/**
+ * The docx parser skips elements that it does not know, with their content. This file reports those that may have
+ * contained text.
+ */
 
 const ELEMENTS_WITH_WORDS: [element: RegExp, what: string][] = [
   [/ w:fldSimple$/, "the text of some fields, such as a caption's number"],
@@ -9,7 +12,7 @@ const ELEMENTS_WITH_WORDS: [element: RegExp, what: string][] = [
   [/ v:(?:oval|textpath)$/, 'any text in ovals and WordArt'],
 ];
 
-/** The sentence that tells a person what a message of the parser costs them, if it costs anything. */
+/** Turns a warning from the parser into a sentence for the user, or undefined if nothing important was lost. */
 export function omissionOf({ type, message }: { type: string; message: string }): string | undefined {
   if (type === 'error') return `Left out: ${message}.`;
   const what = ELEMENTS_WITH_WORDS.find(([element]) => element.test(message))?.[1];

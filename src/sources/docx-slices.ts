@@ -1,23 +1,26 @@
-/** The parser needs 60 times the size of a document's XML in memory, so it is given a slice at a time. */
+/** Splits a Word document's XML into slices, because the parser needs 60 times the XML's size in memory. */
 
 import { walkXmlInSteps } from './office-xml.ts';
 
 export interface Slice {
-  /** A whole document. */
+  /** The slice, wrapped as a complete document. */
   xml: string;
-  /** Its first table is the rest of the table that the slice before it ended in. */
+  /** True if the slice's first table continues the last table of the previous slice. */
   continuesTable: boolean;
-  /** Where it ends in the body. The last one has Infinity. */
+  /** The offset in the body at which the slice ends. It is Infinity for the last slice. */
   to: number;
 }
 
-/** Editing marks and looks, which are most of what Word writes and nothing of what is read. */
+/**
+ * These two patterns match revision IDs and visual formatting. They are most of what Word writes, and are dropped
+ * because nothing reads them.
+ */
 const REVISION_IDS = /(<w:(?:p|r|t|tr))(?: (?:w:rsid\w*|w14:\w+|xml:space)="\w*")+/g;
 const LOOKS = /<w:(?:rFonts|lang|sz|szCs|color|spacing|ind|jc|proofErr|noProof|tcW|shd)(?: [^<>]*)?\/>/g;
 
 /**
- * Cuts between paragraphs and between a table's rows, but not inside a field or a merged cell. Nor does it cut after a
- * tracked deletion, which may be of the paragraph's break: its words then belong to the next one.
+ * Splits between paragraphs and between table rows, but never inside a field or a merged cell. It also never splits
+ * after a tracked deletion, because deleting a paragraph break joins that paragraph to the next.
  */
 export function* slicesOf(xml: string, characters: number): Generator<Slice> {
   const start = xml.indexOf('<w:body>') + '<w:body>'.length;

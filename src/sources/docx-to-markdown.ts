@@ -1,4 +1,4 @@
-/** Converts a docx a piece at a time, as the parsers' models of a long one would take gigabytes. */
+/** Converts a docx to Markdown one slice at a time, because parsing a long document at once would take gigabytes. */
 import mammoth from 'mammoth';
 import { omissionOf } from './docx-omissions.ts';
 import { type Slice, slicesOf } from './docx-slices.ts';
@@ -7,13 +7,13 @@ import { htmlToMarkdown } from './html-to-markdown.ts';
 type Parts = Record<string, Uint8Array>;
 type Options = NonNullable<Parameters<typeof mammoth.convertToHtml>[1]>;
 
-/** The parser's model of a document, or of anything in it. */
+/** A node in the parser's tree of a document. */
 interface Element {
   type: string;
   children?: Element[];
-  /** A text's characters. */
+  /** The characters of a text node. */
   value?: string;
-  /** A list item's level. */
+  /** Set if the node is a list item. */
   numbering?: unknown;
 }
 
@@ -30,9 +30,10 @@ const NOTE_REFERENCE = /:(?:footnote|endnote|comment)Reference\b/;
 export const textOf = (part: Uint8Array | undefined): string => new TextDecoder().decode(part);
 
 /**
- * Gives a function that converts the document up to a place in `body`, the text of its part `main`. Each call goes on
- * from the last. A list or a table is converted whole. So is all from the first note on, as notes are numbered through.
- * `strip` is called once with each slice and each other part, and gives what is to be converted of it.
+ * Returns a function that converts the document up to an offset in `body`, which is the XML of the part named `main`.
+ * Each call continues from the previous one. Lists and tables are never split, and neither is anything after the first
+ * footnote, because notes are numbered throughout. `strip` is called once on each slice and each other part, and
+ * returns the XML to convert.
  */
 export function converterOf(
   parts: Parts,
@@ -41,7 +42,7 @@ export function converterOf(
   options: Options,
   strip: (xml: string) => string,
 ): (upTo: number) => Promise<Converted> {
-  // The styles are parsed again for each slice, which must be worth that.
+  // The styles are parsed again for each slice, so a document with many styles gets larger slices.
   const slices = slicesOf(body, Math.max(SLICE_CHARACTERS, 12 * (parts['word/styles.xml']?.length ?? 0)));
   const omissions = new Set<string>();
   const pieces: string[] = [];
@@ -62,7 +63,7 @@ export function converterOf(
       parsed = to;
       hasNotes ||= NOTE_REFERENCE.test(xml);
       const isLast = parsed >= upTo;
-      // The parser takes an open archive in place of bytes, though its types do not say so.
+      // The parser accepts an open archive in place of bytes, although its types do not say so.
       const file = {
         exists: (name: string): boolean => name in parts && (isLast || !NOTE_PARTS.test(name)),
         read: async (name: string, encoding?: string): Promise<unknown> =>
@@ -86,7 +87,10 @@ export function converterOf(
   };
 }
 
-/** After such a paragraph no list goes on, and a piece has no space at its end that converting would trim. */
+/**
+ * Returns true if the document can be split after this element: it is a paragraph outside a list, and does not end in a
+ * space that would be trimmed.
+ */
 function endsPiece(element: Element): boolean {
   let last: Element | undefined = element;
   while (last?.children) last = last.children.at(-1);

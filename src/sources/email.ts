@@ -18,7 +18,7 @@ const PREFIXES = /^(?:(?:re|fwd?|aw|wg):\s*)+/i;
 const FORWARDED = /^(?:fwd?|wg):/i;
 
 export async function read(source: Source, options: ReadOptions): Promise<Contents> {
-  // A mail that names its own character sets is read by them. One that names none is text like any other.
+  // A mail that declares its character sets is decoded with them. Any other mail is decoded like a text file.
   const namesCharset = /charset=/i.test(Buffer.from(source.bytes.subarray(0, 65_536)).toString('latin1'));
   const bytes = source.bytes.includes(LF)
     ? source.bytes
@@ -73,7 +73,10 @@ export async function read(source: Source, options: ReadOptions): Promise<Conten
   return hidden?.reportIn(contents) ?? contents;
 }
 
-/** What a mail forwards is its content, whether it is quoted or attached. What a reply quotes is not. */
+/**
+ * Returns a mail's content. That includes a forwarded mail, whether quoted or attached, but not the text that a reply
+ * quotes.
+ */
 async function readContent(mail: Email, hidden: HiddenParts | undefined): Promise<Content> {
   const own = readBody(mail, hidden);
   if (!FORWARDED.test(mail.subject ?? '')) return own;
@@ -84,7 +87,7 @@ async function readContent(mail: Email, hidden: HiddenParts | undefined): Promis
     const inner =
       attachment.mimeType === 'message/rfc822' &&
       readBody(await PostalMime.parse(attachment.content), hidden);
-    // The file of a forwarded mail would publish what that mail hides.
+    // If a forwarded mail has hidden content, its file is not attached, because that would publish the content.
     if (hidden?.total === hiddenBefore) attachments.push(attachment);
     else hidden?.add('attachment');
     if (!inner) continue;
@@ -94,7 +97,7 @@ async function readContent(mail: Email, hidden: HiddenParts | undefined): Promis
   return { text: texts.join('\n\n'), attachments };
 }
 
-/** A picture that only hidden elements show is not among the attachments. */
+/** Returns a mail's text and attachments, without pictures that only hidden elements show. */
 function readBody({ html, text = '', attachments }: Email, hidden: HiddenParts | undefined): Content {
   if (!html) return { text: text.replace(/\r\n?/g, '\n'), attachments };
   const hiddenPictures = new Set<string>();
@@ -106,7 +109,7 @@ function readBody({ html, text = '', attachments }: Email, hidden: HiddenParts |
 
 const addressOf = (contentId: string): string => `cid:${contentId.replace(/^<|>$/g, '')}`;
 
-/** A forwarded mail is quoted with its sender's line, and a quote inside it is not. */
+/** Removes one level of quoting if the text contains a quoted "From:" line, which marks a forwarded mail. */
 function unquoted(text: string): string {
   return /^> \**(?:from|von|de) ?:/im.test(text) ? text.replace(/^> ?/gm, '') : text;
 }

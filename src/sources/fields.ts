@@ -5,7 +5,7 @@ import { linesOf } from './prose/lines.ts';
 import { severityIn } from './prose/words.ts';
 import type { ReadFinding } from './reading.ts';
 
-/** The usual names of each field, the likeliest first. */
+/** The column names that are recognised for each field, the most likely first. */
 const NAMES = {
   title:
     'title, issue title, summary, subject, headline, finding, issue, task, task name, card name, bug, action item, action, name, titel, zusammenfassung, betreff, titre, título, titulo, titolo, заголовок, 标题, 標題, タイトル, 件名, 제목',
@@ -26,7 +26,9 @@ const FIELDS = Object.keys(NAMES) as Field[];
 const USUAL = new Map(FIELDS.map((field) => [field, NAMES[field].split(', ').map(keyOf)]));
 const REPEATABLE = new Set<Field>(['labels', 'assignees', 'attachments']);
 const LAST_RESORT_TITLES = ['problem', 'description', 'item', 'what', 'todo', 'vulnerability'];
-/** Shown in the body, but no part of what a finding is: they change as rows move and time passes. */
+/**
+ * These columns are shown in the issue but ignored in fingerprints, because they change as rows move and time passes.
+ */
 const DRIFTING =
   /^(?:|n[or]?|num(?:ber)?|index|row|rank|(?:start|end)?lines?(?:number)?|column|(?:last)?(?:updated|modified|changed|viewed)\w*|status|state|comments|votes)$/;
 const CLOSED =
@@ -34,17 +36,17 @@ const CLOSED =
 const NO_PRIORITY =
   /^(?:|no(?:ne|priority|severity)?|na|not(?:set|prioriti[sz]ed)|un(?:set|defined|specified|prioriti[sz]ed))$/;
 
-/** The items of one list mostly have the same names. */
+/** Caches the last result, because the items of one list mostly have the same field names. */
 let last: { question: string; fields: (Field | undefined)[] } = { question: '', fields: [] };
 
 interface Naming {
-  /** Which column holds which field, whatever its name. */
+  /** Maps a field to the name of the column that holds it, as `--map` does. */
   map?: Record<string, string> | undefined;
-  /** A description may serve as the title. */
+  /** If true, a column such as "Description" may serve as the title. */
   lenient?: boolean;
 }
 
-/** The field that each column holds, or undefined for one that goes into the body. */
+/** Returns the field that each column holds. It is undefined for a column that is only shown in the body. */
 export function fieldsOf(names: string[], { map = {}, lenient = false }: Naming = {}): (Field | undefined)[] {
   const question = JSON.stringify([names, map, lenient]);
   if (question !== last.question) last = { question, fields: assignFields(names, map, lenient) };
@@ -77,7 +79,7 @@ function assignFields(names: string[], map: Record<string, string>, lenient: boo
   return fields;
 }
 
-/** The columns that `--map` names and the source does not have. */
+/** Returns the columns that `--map` names and the source does not have. */
 export function missingColumns(names: string[], map: Record<string, string> = {}): string[] {
   return Object.values(map).filter((column) => !names.some((name) => keyOf(name) === keyOf(column)));
 }
@@ -97,7 +99,7 @@ export function findingOfObject(
   );
 }
 
-/** The finding in one row or object, or undefined if it has no title. */
+/** Builds the finding for one row or object. Returns undefined if it has no title. */
 export function findingOfRecord(
   names: string[],
   fields: (Field | undefined)[],
@@ -162,7 +164,7 @@ export function findingOfRecord(
   return finding;
 }
 
-/** Lists the cells that say what a row is about, whichever of them becomes its title. */
+/** Returns the cells that describe what a row is about, whichever of them becomes its title. */
 export function listDescribingCells(
   names: string[],
   fields: (Field | undefined)[],
@@ -180,7 +182,7 @@ export function namesClosedState(state: string): boolean {
   return CLOSED.test(keyOf(state));
 }
 
-/** A sign such as 🔴 is a priority, and a dash is none. */
+/** Returns true if the value states a priority. A symbol such as 🔴 does, and a dash or "none" does not. */
 function statesPriority(value: string): boolean {
   return /\p{So}/u.test(value) || !NO_PRIORITY.test(keyOf(value));
 }
@@ -222,7 +224,7 @@ function textOf(value: unknown): string {
   return typeof value === 'object' ? JSON.stringify(value) : String(value).replace(/\r\n?/g, '\n').trim();
 }
 
-/** Trackers export a label, a person or a milestone as an object. */
+/** Returns the name of a label, a person or a milestone, which trackers often export as an object. */
 function nameIn(value: unknown): string {
   if (typeof value !== 'object' || value === null) return textOf(value);
   const { path, login, username, name, title } = value as Record<string, unknown>;

@@ -43,7 +43,7 @@ export async function formatOf(source: Source, options: ReadOptions): Promise<Fo
   return named ?? guessFromContent(source, options);
 }
 
-/** A format's name is a suffix too. */
+/** Finds a format by its name or by one of its file extensions. */
 function byName(name: string): FormatName | undefined {
   const lower = name.toLowerCase();
   return FORMAT_NAMES.find(

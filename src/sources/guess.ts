@@ -17,16 +17,16 @@ const OPENINGS = [
 type JsonFormat = 'json' | 'sarif' | 'telegram' | 'trello';
 type Guess = 'pdf' | 'docx' | 'xlsx' | 'markdown' | JsonFormat | (typeof OPENINGS)[number][0];
 
-/** The format of a source whose name does not tell. */
+/** Guesses the format of a source from its content, for when its name does not tell. */
 export async function guessFromContent(source: Source, options: ReadOptions): Promise<Guess> {
   const start = Buffer.from(source.bytes.subarray(0, 4096));
   if (start.toString('latin1', 0, 5) === '%PDF-') return 'pdf';
-  // UTF-16 holds zeros too, but never two units of them.
+  // Three zero bytes in a row mean a binary file. UTF-16 text has zero bytes too, but never three together.
   if (start.includes('\0\0\0')) return binaryFormat(source);
 
   const text = decode(source, options).trim();
   const isJson = /^(?:\{\s*["}]|\[\s*(?:\{\s*"|"[^\n]*"\s*[,\]]|\]$))/.test(text.slice(0, 4096));
-  // A report may open with a pasted reply, and go on in words.
+  // A bug report may start with pasted JSON and continue in prose. It is then not a JSON file.
   const endsInWords = /(?:^|[}\]] )\s*\p{L}[^"{}\n]*$/u.test(
     text.slice(text.lastIndexOf('\n') + 1).slice(0, 4096),
   );
@@ -40,7 +40,7 @@ export async function guessFromContent(source: Source, options: ReadOptions): Pr
   );
 }
 
-/** Spreadsheets save a table with tabs under the suffix txt. */
+/** Returns true if a text file is a tab-separated table. Spreadsheets save those with the extension .txt. */
 export function isTabSeparated(source: Source, options: ReadOptions): boolean {
   const rows = decode(source, options)
     .slice(0, 4096)
@@ -77,7 +77,10 @@ async function binaryFormat(source: Source): Promise<'docx' | 'xlsx'> {
   );
 }
 
-/** Office keeps encrypted documents in the container of its old formats. */
+/**
+ * Builds the error for an encrypted or old Office file. Both use the same container format, so they cannot be told
+ * apart.
+ */
 export function lockedOffice(source: Source): OncelyError {
   return new OncelyError(
     'bad_source',

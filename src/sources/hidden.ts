@@ -4,7 +4,7 @@ import { type Contents, nameOf, type Source } from './reading.ts';
 
 type Kind = 'sheet' | 'row' | 'column' | 'cell' | 'passage' | 'comment' | 'element' | 'attachment';
 
-/** Counts what a reader leaves out because the source hides it. It never holds the hidden words. */
+/** Counts the hidden rows, cells and passages that a reader leaves out. It never stores their content. */
 export class HiddenParts {
   private readonly counts = new Map<Kind, number>();
 
@@ -16,19 +16,19 @@ export class HiddenParts {
     if (count > 0) this.counts.set(kind, (this.counts.get(kind) ?? 0) + count);
   }
 
-  /** The sentences that tell a person what was left out, and how to have it read. */
+  /** Returns a message that says what was left out, and how to include it. */
   describe(): string {
     const kinds = new Intl.ListFormat('en-GB').format([...this.counts].map(([kind, n]) => plural(n, kind)));
     return `Left out as hidden: ${kinds}. To read hidden content too, use --include-hidden.`;
   }
 
-  /** Adds those sentences to a reading, if anything was left out. */
+  /** Adds that message to the notes of `contents`, if anything was left out. */
   reportIn(contents: Contents): Contents {
     if (this.total === 0) return contents;
     return { ...contents, notes: [...contents.notes, this.describe()], hasHiddenParts: true };
   }
 
-  /** Is called when nothing is left to file. It throws if hidden content may be the reason. */
+  /** Call this when a source has no findings. It throws if hidden content may be the reason. */
   refuseIfAny(source: Source): void {
     if (this.total === 0) return;
     throw new OncelyError(

@@ -1,11 +1,13 @@
-/** Removes from a page what a browser does not show. No script runs, and no style sheet is fetched. */
+/**
+ * Removes the elements of a web page that a browser would not show. No script is run, and no style sheet is fetched.
+ */
 
 // @ts-expect-error The package declares its types under another name.
 import { createDocument } from '@mixmark-io/domino';
 import type { HiddenParts } from './hidden.ts';
 import { createStyleResolver, type StyledElement } from './html-styles.ts';
 
-/** The little of the DOM that is used here. A text has no `localName`. */
+/** The parts of the DOM that this file uses. A text node has no `localName`. */
 interface Node extends StyledElement {
   nodeName: string;
   textContent: string;
@@ -15,26 +17,26 @@ interface Node extends StyledElement {
   remove(): void;
 }
 
-/** What an element passes on to its content. */
+/** The visibility that an element's children inherit. */
 interface Look {
   isGone?: boolean;
   isInvisible?: boolean;
   hasNoSize?: boolean;
 }
 
-/** A page that lacks all of these hides nothing. */
+/** A page that contains none of these words hides nothing, and is not parsed. */
 const MAY_HIDE = /hidden|display|visibility|opacity|font-size|<dialog/i;
 const NEVER_READ = /^(?:title|script|style|template|noscript|svg|iframe)$/;
 const ZERO = /^(?:0+(?:\.0*)?|\.0+)(?:[a-z]+|%)?$/;
 
-/** Gives what Turndown is to convert. The addresses of hidden pictures are added to `pictures`. */
+/** Returns the HTML or DOM node for Turndown to convert. The addresses of hidden pictures are added to `pictures`. */
 export function removeHiddenElements(
   html: string,
   hidden: HiddenParts,
   pictures?: Set<string>,
 ): string | object {
   if (!MAY_HIDE.test(html)) return html;
-  // Turndown parses a text in the same way, so a page that hides nothing gives the same Markdown either way.
+  // This wrapper is the one that Turndown uses itself, so the Markdown is the same as if it had parsed the page.
   const document = createDocument(`<x-turndown id="turndown-root">${html}</x-turndown>`);
   const root = document.getElementById('turndown-root') as Node;
   const sheets = Array.from(root.querySelectorAll('style')).filter(
@@ -42,7 +44,7 @@ export function removeHiddenElements(
   );
   const resolveStyles = createStyleResolver(sheets.map(({ textContent }) => textContent));
 
-  /** Says whether the element's content has lost words, a link or a picture. */
+  /** Removes the hidden content inside an element. Returns true if any text, link or picture was removed. */
   function prune(element: Node, look: Look): boolean {
     let hasLost = false;
     for (let node = element.firstChild, next = node; node; node = next) {
@@ -57,7 +59,7 @@ export function removeHiddenElements(
         if (isLostPicture) pictures?.add(node.getAttribute('src') ?? '');
         const lost = prune(node, own) || isLostPicture || Boolean(own.isGone && node.getAttribute('href'));
         const isEmptied = lost && !/\S/.test(node.textContent) && !node.querySelectorAll('img')[0];
-        // An invisible cell keeps its place in its row.
+        // An invisible table cell is kept, so that the columns stay aligned.
         if (own.isGone || (isEmptied && !/^t[dh]$/.test(node.localName))) node.remove();
         if (lost && isUnseen(own) && !isUnseen(look)) hidden.add('element');
         hasLost ||= lost;
@@ -65,9 +67,10 @@ export function removeHiddenElements(
     }
     return hasLost;
   }
-  // Removing only empty elements would still change the text's spacing, with nothing to report.
+  // If only empty elements were hidden, the original is used, because removing them would change the spacing for no
+  // reason.
   if (!prune(root, {})) return html;
-  // Turndown would copy the whole tree first, which takes as much memory again.
+  // Turndown would clone the whole tree, which doubles the memory, so cloning is disabled.
   return Object.defineProperty(root, 'cloneNode', { value: () => root });
 }
 
@@ -85,7 +88,7 @@ function lookAt(element: Node, styles: Map<string, string>, outer: Look): Look {
       isClipped ||
       isZero('opacity'),
     isInvisible: /^(?:hidden|collapse)$/.test(visibility) || (visibility !== 'visible' && outer.isInvisible),
-    // Mail sets the size to 0 around its columns, and sets it again inside them.
+    // HTML mail often sets the font size to 0 around its columns, and sets it again inside them.
     hasNoSize:
       isZero('font-size') ||
       (outer.hasNoSize && !styles.has('font-size') && !styles.has('font') && !has('class')),

@@ -1,4 +1,7 @@
-/** Works out the styles that decide whether an element is seen, from its `style` and the page's own style sheets. */
+/**
+ * Works out the CSS that decides whether an element is visible, from its `style` attribute and the page's inline style
+ * sheets.
+ */
 import type { AtRule, Container, Root } from 'postcss';
 import parseCss from 'postcss-safe-parser';
 
@@ -11,7 +14,7 @@ export interface StyledElement {
 interface Declaration {
   property: string;
   value: string;
-  /** Of two declarations of one property, the heavier one applies. */
+  /** If two declarations set the same property, the one with the greater weight applies. */
   weight: number;
 }
 
@@ -21,15 +24,15 @@ interface Rule {
 }
 
 const [ORDER, TAG, CLASS, ID, INLINE, IMPORTANT] = [1, 1e7, 1e9, 1e11, 1e13, 1e14];
-/** This keeps the time for each element short, whatever a page's style sheets hold. */
+/** This limit keeps the time for each element short, however large the style sheets are. */
 const MOST_RULES_FOR_A_NAME = 200;
-/** Rules for print, or for some widths of the screen, do not apply. */
+/** Matches the at-rules whose content always applies. Rules for print, or for some screen widths, are ignored. */
 const ALWAYS_APPLIES = /^(?:layer|supports|media (?:only )?(?:screen|all)$)/;
 
-/** Gives a function that lists an element's own styles by property. Nothing is inherited here. */
+/** Returns a function that gives an element's own styles by property. Inherited styles are not included. */
 export function createStyleResolver(sheets: string[]): (element: StyledElement) => Map<string, string> {
   const rules = indexRules(sheets.join('\n').replaceAll('<!--', ''));
-  // Thousands of elements may have one style.
+  // Parsed `style` attributes are cached, because thousands of elements may have the same one.
   const inline = new Map<string, Declaration[]>();
   return (element) => {
     const classes = element.getAttribute('class')?.split(/\s+/) ?? [];
@@ -51,7 +54,7 @@ export function createStyleResolver(sheets: string[]): (element: StyledElement) 
   };
 }
 
-/** Files each rule about `display` or `visibility` under a class, an ID or a tag that its elements must have. */
+/** Indexes each rule that sets `display` or `visibility` by a class, an ID or a tag that its selector requires. */
 function indexRules(css: string): Map<string, Rule[]> {
   const rules = new Map<string, Rule[]>();
   let order = 0;

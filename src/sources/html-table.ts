@@ -8,13 +8,19 @@ export interface Cell {
   rows: number;
 }
 
-/** Says whether this many characters may still be repeated. Otherwise a few bytes could make a vast table. */
+/**
+ * Returns true if this many more characters may be repeated for merged cells. Without a limit, a few bytes of HTML
+ * could make a huge table.
+ */
 type MayRepeat = (characters: number) => boolean;
 
 const SPANNED_COLUMNS = 50;
 const FORM_ROWS = 30;
 
-/** A row of one cell is layout, as mail uses it, or a band between rows. Its content keeps its own structure. */
+/**
+ * Converts a table. A row with one cell is only layout, or a divider between rows, so its content is kept as ordinary
+ * Markdown.
+ */
 export function tableToMarkdown(table: Cell[][], mayRepeat: MayRepeat): string {
   const grid = gridOf(table, mayRepeat);
   const form = formOf(grid);
@@ -31,7 +37,7 @@ export function tableToMarkdown(table: Cell[][], mayRepeat: MayRepeat): string {
   const texts = blocks.map((block) => {
     if (typeof block === 'string') return block;
     const [first = { cells: [] }] = block;
-    // The rows below a band belong to the header above it, unless they have their own.
+    // The rows below a divider use the header above it, unless they have their own.
     const goesOn = header?.cells.length === first.cells.length && namesIn(first) < 2;
     if (header && goesOn && mayRepeat(lineOf(header).length)) block.unshift(header);
     else header = titleIn(first) >= 0 ? first : undefined;
@@ -42,7 +48,7 @@ export function tableToMarkdown(table: Cell[][], mayRepeat: MayRepeat): string {
 }
 
 function gridOf(table: Cell[][], mayRepeat: MayRepeat): MergedRow[] {
-  /** For each column, the first row that no cell from above covers. */
+  /** For each column, the first row that is not covered by a merged cell from above. */
   const covered: number[] = [];
   return table.map((row, y) => {
     const merged = covered.flatMap((end, x) => (end > y ? x : []));
@@ -61,7 +67,10 @@ function gridOf(table: Cell[][], mayRepeat: MayRepeat): MergedRow[] {
   });
 }
 
-/** Names down the left and values beside them are the fields of one finding, which its title opens. */
+/**
+ * Converts a two-column table with field names on the left into the fields of one finding, with its title first.
+ * Returns undefined for any other table.
+ */
 function formOf(grid: MergedRow[]): string | undefined {
   const pairs = grid.filter(({ cells }) => cells.length > 1);
   if (pairs.length > FORM_ROWS || pairs.some(({ cells }) => cells.length > 2)) return undefined;

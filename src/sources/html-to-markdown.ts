@@ -5,7 +5,7 @@ import type { HiddenParts } from './hidden.ts';
 import { removeHiddenElements } from './html-hidden.ts';
 import { type Cell, tableToMarkdown } from './html-table.ts';
 
-/** The little of the DOM that the rules below use. */
+/** The parts of the DOM that the rules below use. */
 interface Element {
   nodeName: string;
   textContent: string | null;
@@ -14,19 +14,19 @@ interface Element {
   hasAttribute(name: string): boolean;
 }
 
-/** The parser needs about 600 bytes for each tag, and Node.js ends a program that outgrows its heap. */
+/** The parser needs about 600 bytes for each tag, so this limit keeps Node.js from running out of memory. */
 const MOST_TAGS = 3_000_000;
 
 export interface HtmlOptions {
-  /** Gets the page's title, and each menu, which then is no part of the Markdown. */
+  /** If set, it receives the page's title and each menu, and they are left out of the Markdown. */
   setAside?(tag: string, markdown: string): void;
-  /** With this, the elements that a browser hides are left out, and counted here. */
+  /** If set, elements that a browser would hide are left out, and counted in it. */
   hidden?: HiddenParts | undefined;
-  /** Gets the addresses of the pictures among those. */
+  /** Receives the addresses of the hidden pictures. */
   hiddenPictures?: Set<string>;
 }
 
-/** The content of a page or a fragment, as Markdown. Nothing is fetched and no script runs. */
+/** Converts a page or a fragment to Markdown. Nothing is fetched, and no script is run. */
 export function htmlToMarkdown(html: string, { setAside, hidden, hiddenPictures }: HtmlOptions = {}): string {
   checkTags(html);
   const service = new TurndownService({
@@ -36,7 +36,7 @@ export function htmlToMarkdown(html: string, { setAside, hidden, hiddenPictures 
     br: '',
     emDelimiter: '*',
   });
-  // Words stay as they were typed, but must not turn back into tags.
+  // Text is not escaped, except for a `<` that Markdown would read as a tag.
   service.escape = (text) => text.replace(/<(?=[a-z/!])/gi, '\\<');
   service.remove((node) => /^(?:head|title|script|style|template|noscript|svg|iframe)$/i.test(node.nodeName));
   const rule = (tags: string, replace: (content: string, node: Element) => string): void => {
@@ -65,7 +65,7 @@ export function htmlToMarkdown(html: string, { setAside, hidden, hiddenPictures 
     return address ? `![${node.getAttribute('alt')?.replace(/[[\]\s]+/g, ' ') ?? ''}](${address})` : '';
   });
 
-  // Inner elements are converted first, so each cell waits for its row, and each row for its table.
+  // Inner elements are converted first, so cells and rows are collected here until their table is converted.
   const cells = new Map<Element, Cell[]>();
   const rows = new Map<Element, Cell[][]>();
   let room = 10 * html.length;

@@ -15,7 +15,7 @@ export async function read(source: Source, options: ReadOptions): Promise<Conten
   const hasHeadline = /<h1[\s>]/i.test(html);
   const leftovers: Leftover[] = [];
   let title: string | undefined;
-  // Menus are lists, and would pass for findings.
+  // Menus are set aside, because they are lists and would be mistaken for findings.
   const setAside = (tag: string, text: string): void => {
     if (tag !== 'title') leftovers.push({ place: `the page's <${tag}>`, text });
     else if (!hasHeadline) title ||= text || undefined;

@@ -1,6 +1,6 @@
 /**
- * Jira exports descriptions and comments in its wiki markup, which trackers would show as noise.
- * The converters on npm rewrite code blocks and `snake_case` names too, so only what is unambiguous is converted here.
+ * Converts Jira's wiki markup to Markdown. The converters on npm also alter code blocks and `snake_case` names, so this
+ * one converts only what is unambiguous.
  */
 import { fenced } from './fenced.ts';
 import { type Field, findingOfRecord } from './fields.ts';
@@ -23,7 +23,7 @@ export function findingOfJiraRow(
   const written = findingOfRecord(names, fields, cells, place);
   const converted = cells.map((cell, at) => (!fields[at] || fields[at] === 'text' ? markdownOf(cell) : cell));
   const finding = findingOfRecord(names, fields, converted, place);
-  // The source's own words say whether it changed, so a better conversion adds no comment.
+  // The fingerprint uses the original markup, so that improving the conversion does not make findings look changed.
   return written && finding && { ...finding, essence: written.essence ?? written.text };
 }
 

@@ -5,7 +5,7 @@ import { type Contents, nameOf, type ReadOptions, type Source } from './reading.
 import { Records } from './records.ts';
 
 const LISTS = /^(?:findings|issues|items|results|tasks|bugs|data)$/i;
-/** What oncely's own output says of a finding. Its other fields describe a run. */
+/** The fields to read when the input is oncely's own JSON output. Its other fields describe a run. */
 const OWN_FIELDS = ['id', 'title', 'text', 'labels', 'type', 'priority', 'assignees', 'milestone', 'closed'];
 
 export function read(source: Source, options: ReadOptions): Contents {
@@ -78,7 +78,7 @@ function itemsOf(value: unknown): unknown[] {
   return lists.length === 0 || isFinding ? [value] : lists.flatMap(([, list]) => list);
 }
 
-/** Names the field with which a service's reply says that it failed, or that its list goes on in another page. */
+/** Returns the name of a field that shows that an API reply is an error, or that its list continues on another page. */
 function findSignOfMore(reply: Record<string, unknown>, listed: number): string | undefined {
   const found = Object.entries(reply).find(([name, value]) => {
     const key = name.replace(/[_-]/g, '').toLowerCase();

@@ -24,7 +24,7 @@ export function read(source: Source, options: ReadOptions): Contents {
   return readTestReport(parse(decode(source, options)), source, options);
 }
 
-/** Throws on XML that is cut off, since the tests that it lacks may have failed. */
+/** Throws if the XML is truncated, because the missing tests may have failed. */
 function parse(xml: string): TestReport {
   const parser = sax.parser(true, { position: true });
   const report: TestReport = { results: [] };
@@ -43,7 +43,7 @@ function parse(xml: string): TestReport {
   }
 
   parser.onerror = (error) => {
-    // Runners write the colour codes of their output as references that XML forbids.
+    // This error is ignored, because runners write colour codes as character references that XML forbids.
     if (!error.message.startsWith('Invalid character entity'))
       throw new Error(`${error.message.split('\n')[0]} at line ${parser.line + 1}`);
     parser.resume();
@@ -70,7 +70,7 @@ function parse(xml: string): TestReport {
   parser.onclosetag = (name) => {
     const suite = name === 'testsuite' ? suites.pop() : undefined;
     if (suite && suite.found < Number(suite.attributes.tests)) report.stoppedEarly = true;
-    // pytest leaves the test without a name that it was running when it was interrupted.
+    // When pytest is interrupted, it reports the test that it was running without a name.
     if (name === 'testcase' && !test?.name && test?.status === 'passed') {
       report.results.pop();
       report.stoppedEarly = true;
@@ -85,14 +85,15 @@ function parse(xml: string): TestReport {
 /** Matches the names that these runners give their reports. */
 const RUNNER = /^(?:pytest|rspec|Mocha Tests|nextest-run)/;
 
-/** Adds what a runner's report means and does not say. */
+/** Corrects a report for the known quirks of the test runner that wrote it. */
 function applyHabits(runner: string | undefined, { results, stoppedEarly }: TestReport): TestReport {
-  // These runners leave no trace of stopping at a failure. nextest lets the tests finish that are running by then.
+  // These runners do not report that they stopped at a failure, so a failure at the end may mean that. nextest first
+  // finishes the running tests, so any failure may.
   const last = runner === 'nextest-run' ? results : results.slice(-1);
   if (runner && runner !== 'go' && last.some(({ status }) => status === 'failed')) stoppedEarly = true;
-  // Go stops only that package, and its reports do not keep the order of the tests.
+  // Go stops only the failing package, and does not report tests in order, so any failure may have ended its suite.
   for (const result of runner === 'go' ? results : []) result.mayEndSuite = result.status === 'failed';
-  // Some versions of pytest's plugin for reruns list a test once for each try, and mark no try as failed.
+  // Some versions of pytest's rerun plugin list a test once for each try, without marking any try as failed.
   for (const [at, result] of runner === 'pytest' ? results.entries() : []) {
     const before = results[at - 1];
     const isRerun = before?.name === result.name && before?.classname === result.classname;

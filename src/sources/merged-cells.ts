@@ -1,10 +1,10 @@
 export interface MergedRow {
   cells: string[];
-  /** The columns in which it shares the cell of the row above. */
+  /** The columns in which this row's cell is merged with the cell above. */
   merged?: number[] | undefined;
 }
 
-/** A merged cell counts for each of its rows. Rows that share their title are one row. */
+/** Copies each merged cell into all of its rows. Rows that share a merged title are joined into one row. */
 export function unmerged<Row extends MergedRow>(rows: Row[], titleColumn: number): Row[] {
   const kept: Row[] = [];
   for (const row of rows) {

@@ -1,13 +1,13 @@
-/** Walks the XML of an Office file. Names lose their prefixes, since each program chooses its own. */
+/** Walks the XML of an Office file. Namespace prefixes are removed from names, because each program chooses its own. */
 import sax from 'sax';
 
 /** Gives the value of one of an element's attributes. */
 export type Attribute = (name: string) => string | undefined;
 
 export interface Visitor {
-  /** `start` is where the element begins in the text. */
+  /** `start` is the offset of the element's opening tag. */
   open(name: string, attribute: Attribute, start: number): void;
-  /** `end` is where the text goes on after the element. */
+  /** `end` is the offset just after the element's closing tag. */
   close?(end: number, name: string): void;
   text?(): void;
 }
@@ -20,10 +20,10 @@ export function walkXml(xml: string, visitor: Visitor): void {
   Array.from(walkXmlInSteps(xml, visitor));
 }
 
-/** Pauses after each piece of the text, so that the caller can stop early in a large file. */
+/** Like `walkXml`, but yields after each chunk, so that the caller can stop early in a large file. */
 export function* walkXmlInSteps(xml: string, { open, close, text }: Visitor): Generator<void> {
   const parser = sax.parser(true);
-  // The library that reads the content afterwards decides whether the file is too damaged.
+  // Errors are ignored here. The library that reads the content afterwards decides whether the file is too damaged.
   parser.onerror = () => parser.resume();
   parser.onopentag = ({ name, attributes }) => {
     const attribute: Attribute = (wanted) => {
@@ -41,7 +41,7 @@ export function* walkXmlInSteps(xml: string, { open, close, text }: Visitor): Ge
   }
 }
 
-/** The attributes of each element that has this name. */
+/** Returns the attributes of each element that has this name. */
 export function listElements(xml: string, wanted: string): Attribute[] {
   const found: Attribute[] = [];
   walkXml(xml, { open: (name, attribute) => name === wanted && found.push(attribute) });

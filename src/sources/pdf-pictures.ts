@@ -18,7 +18,7 @@ if (!('transferToFixedLength' in ArrayBuffer.prototype)) {
 
 type Pdf = Awaited<ReturnType<typeof getDocumentProxy>>;
 
-/** A page's pictures as PNG files, each with the height of its middle on the page. */
+/** Returns a page's pictures as PNG files, each with the y coordinate of its centre. */
 export async function picturesOnPage(pdf: Pdf, page: number): Promise<{ file: EmbeddedFile; y: number }[]> {
   const images = await extractImages(pdf, page);
   if (images.length === 0) return [];
@@ -29,7 +29,10 @@ export async function picturesOnPage(pdf: Pdf, page: number): Promise<{ file: Em
   }));
 }
 
-/** A picture is drawn into the unit square, so the transforms before it say where it lands. */
+/**
+ * Finds the y coordinate of each picture. PDF draws a picture into the unit square, so the current transform gives its
+ * position.
+ */
 async function heightsOn(pdf: Pdf, page: number): Promise<Map<string, number[]>> {
   const { OPS, Util } = await getResolvedPDFJS();
   const { fnArray, argsArray } = await (await pdf.getPage(page)).getOperatorList();

@@ -69,7 +69,7 @@ export async function read(source: Source, options: ReadOptions): Promise<Conten
 function linesOf(items: StructuredTextItem[], page: number): Line[] {
   const lines: Line[] = [];
   for (const { str, x, y, fontSize } of items) {
-    // Word draws its bullets from a symbol font's private range.
+    // Word writes its bullets as private-use characters of a symbol font.
     const text = str.replace(/[\uf0b7\uf0a7]/g, '•').replace(/[\r\n]/g, ' ');
     const last = lines.at(-1);
     if (last && Math.abs(last.y - y) < last.size / 2) last.text += text;
@@ -78,7 +78,7 @@ function linesOf(items: StructuredTextItem[], page: number): Line[] {
   return lines;
 }
 
-/** Takes out page numbers, and lines that stand at the same edge of most pages. */
+/** Removes and returns page numbers, and the header and footer lines that repeat on most pages. */
 function takeRunningLines(pages: Line[][]): string[] {
   const edgesOf = (lines: Line[]): Line[] => lines.filter((_, at) => at === 0 || at === lines.length - 1);
   const keyOf = ({ text, y, page }: Line): string =>
@@ -95,7 +95,9 @@ function takeRunningLines(pages: Line[][]): string[] {
   );
 }
 
-/** Turns larger type into headings, gaps into blank lines and offsets into indentation. */
+/**
+ * Converts layout to Markdown: larger type becomes headings, gaps become blank lines, and offsets become indentation.
+ */
 function layOut(lines: Line[]): { text: string; page: number }[] {
   const letters = new Map<number, number>();
   for (const { size, text } of lines) if (size > 0) letters.set(size, (letters.get(size) ?? 0) + text.length);

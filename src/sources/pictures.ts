@@ -4,7 +4,7 @@ import type { Lines } from './prose/lines.ts';
 import type { EmbeddedFile } from './reading.ts';
 
 export interface Pictures {
-  /** The lines, with `[Image: NAME]` for each picture that the source carries. */
+  /** The text, with `[Image: NAME]` in place of each embedded picture. */
   text: string;
   mentions: string[];
   embedded: EmbeddedFile[];
@@ -13,7 +13,7 @@ export interface Pictures {
 export const MAY_SHOW_PICTURE = /!\[|\[Image:|<img/i;
 const PICTURE = new RegExp(
   [
-    // Code spans come first, so that what they hold is passed over.
+    // Code spans are matched first, so that picture syntax inside them is skipped.
     /``.{1,500}?``|`[^`]+`|<code>.{0,500}?<\/code>|\\!/,
     /\[Image: source: (?<annotated>(?:[^[\]]|\[[^[\]]{0,50}\]){1,1000})\]/,
     /!\[[^[\]]*\]\(\s?(?<inline>data:[^\s()]+|<[^<>]+>[^()]{0,200}|(?:[^()]|\([^()]{0,50}\)){1,1000})\)/,
@@ -27,7 +27,7 @@ const PICTURE = new RegExp(
 const PLACEHOLDER =
   /[<>{}*…]|\$[A-Z_a-z(]|%[A-Z_]{3,}%|\.\.\.|(?:^|[\\/])(?:path[\\/_-]to|your[\\/_-]path|some[\\/]path)|^[A-Z_]+$|^(?:path|url|file(?:name|path)?|src|link|image)$/;
 
-/** The pictures that a run of lines shows, outside code. */
+/** Finds the pictures in a range of lines, outside code. */
 export function picturesIn(
   lines: Lines,
   from: number,
@@ -57,7 +57,7 @@ export function picturesIn(
   return { text: shown.join('\n'), mentions: [...mentions], embedded: [...embedded.values()] };
 }
 
-/** Replaces each picture in a line that shows a local file, if `replace` gives a text for its path. */
+/** Calls `replace` with the path of each local picture in a line, and replaces the picture if it returns a text. */
 export function replaceLocalPictures(
   line: string,
   reference: Reference,
@@ -70,7 +70,7 @@ export function replaceLocalPictures(
 }
 
 type Groups = Record<string, string | undefined>;
-/** Gives the address that a document defines for a label. */
+/** Returns the address that the document defines for a Markdown reference label. */
 type Reference = (label: string) => string | undefined;
 
 function addressOf({ inline, alt, label, html }: Groups, reference: Reference): string | undefined {
@@ -81,7 +81,9 @@ function addressOf({ inline, alt, label, html }: Groups, reference: Reference): 
   );
 }
 
-/** A picture is named for its bytes, so that its name does not change when another is put before it. */
+/**
+ * Names an embedded picture by its hash, so that the name does not change when another picture is inserted before it.
+ */
 export function embeddedPicture(bytes: Uint8Array, mediaType: string): EmbeddedFile {
   const suffix = /\/(?:x-)?([a-z0-9]+)/i.exec(mediaType)?.[1]?.toLowerCase() ?? 'bin';
   return { name: `image-${createHash('sha256').update(bytes).digest('hex').slice(0, 12)}.${suffix}`, bytes };
@@ -109,7 +111,7 @@ function fileOfDataUri(address: string): EmbeddedFile | undefined {
   return embeddedPicture(Buffer.from(data, isBase64 ? 'base64' : 'utf8'), type);
 }
 
-/** Undefined for a remote address or a placeholder. */
+/** Returns the local path for an address, or undefined if it is remote or a placeholder. */
 function localPath(address: string, isUrl = false): string | undefined {
   if (PLACEHOLDER.test(address) || !/[./\\]\S/.test(address)) return undefined;
   if (/^file:/i.test(address)) {
@@ -123,7 +125,7 @@ function localPath(address: string, isUrl = false): string | undefined {
   return isUrl ? percentDecoded(address.replace(/(?<=\.\w{2,4})[?#][\w=&.-]*$/, '')) : address;
 }
 
-/** A lone `%`, as in "100%.png", means that nothing was encoded. */
+/** Decodes percent escapes. A text with a lone `%`, as in "100%.png", is returned unchanged. */
 function percentDecoded(text: string): string {
   try {
     return decodeURIComponent(text);

@@ -5,7 +5,7 @@ import { FORMATS, formatOf } from './formats.ts';
 import { type Contents, nameOf, type Reading, type ReadOptions, type Source } from './reading.ts';
 import { refuseLongFinding, refuseLongTextOfPage } from './too-long.ts';
 
-/** Reads a document's findings. Every refusal is an `OncelyError` that names the source. */
+/** Reads a document's findings. If it cannot, it throws an `OncelyError` that names the source. */
 export async function readSource(source: Source, options: ReadOptions = {}): Promise<Reading> {
   const name = nameOf(source);
   if (source.bytes.length > LIMITS.sourceBytes) throw tooLarge(name, LIMITS.sourceBytes, 'File it in parts.');

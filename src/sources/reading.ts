@@ -10,113 +10,122 @@ export interface Source {
 }
 
 export interface FormatOptions {
-  /** The whole source is one finding. */
+  /** Treats the whole source as one finding. */
   one?: boolean;
-  /** Findings are the headings of this level, 1 to 6. */
+  /** Treats each heading of this level, from 1 to 6, as a finding. */
   level?: number;
-  /** Overrides the guess from the name and the bytes: a key of the table of formats. */
+  /** The source's format, such as `csv`. Default: it is guessed from the file's name and content. */
   format?: string;
-  /** An encoding label of the WHATWG standard, for text without a byte order mark. Default: UTF-8. */
+  /** A WHATWG encoding label, for text without a byte order mark. Default: UTF-8. */
   encoding?: string;
-  /** Which column holds which field, as in `{ title: 'Headline' }`. */
+  /** Says which column holds which field, as in `{ title: 'Headline' }`. */
   map?: Record<string, string>;
   /** Also reads what the source's own program hides: rows, columns, sheets, text and comments. Default: those are left out. */
   includeHidden?: boolean;
 }
 
-/** How a caller has a source read. Only running text can be corrected. */
+/** The options for reading one source. `corrections` apply only to prose. */
 export interface ReadOptions extends FormatOptions {
   corrections?: Corrections;
-  /** What the last reading of this source gave as `remembered`. */
+  /** The `remembered` value from the last time that this source was read. */
   remembered?: Remembered;
-  /** Is asked about a source that is in doubt. */
+  /** An agent to ask when oncely is unsure how to split the source. */
   consultant?: Consultant;
-  /** The source's name, where flags need it to tell several sources apart. */
+  /** The source's name, to put before line numbers in suggested flags when there are several sources. */
   qualifier?: string;
-  /** The source is a set, so a list without items is no mistake. A source without any text still is. */
+  /** Accepts a list without items, as `--sync` must. A source without any text is still an error. */
   mayBeEmpty?: boolean;
-  /** The root, ending in `/`, of the checkout that these absolute paths are in. */
+  /** Returns the root, ending in `/`, of the checkout that these absolute paths are in. */
   checkoutOf?(paths: string[]): string | undefined;
 }
 
-/** A person's word on a source, under names for its parts that outlast edits. It is stored as JSON. */
+/**
+ * A person's corrections and approvals for a source, keyed by names for its parts that survive edits. It is stored as
+ * JSON.
+ */
 export interface Remembered {
   reading?: number;
   pins: Record<string, 'finding' | 'group' | 'context'>;
-  /** Parts that were in doubt, and that a person approved as they were read. */
+  /** The doubtful parts that a person has approved as they were. */
   accepted: string[];
 }
 
 export interface Consultant {
   name: string;
-  /** Gives the numbers of the parts that are findings, or a sentence that says why it gives none. */
+  /** Returns the numbers of the parts that are findings, or a sentence that says why there is no answer. */
   ask(numberedText: string): Promise<unknown[] | string>;
 }
 
-/** A file that the source carries inside itself, such as a picture in a docx. */
+/** A file that is embedded in the source, such as a picture in a docx. */
 export interface EmbeddedFile {
   name: string;
   bytes: Uint8Array;
 }
 
-/** One thing to file, as its source states it. */
+/** One finding, as a reader extracts it from its source. */
 export interface ReadFinding {
-  /** The source's own lasting ID for it, never a position. */
+  /** The source's own stable ID for the finding. A row number or other position is never used. */
   id?: string;
-  /** One printable line, never empty. */
+  /** The title, which is one printable line and never empty. */
   title: string;
-  /** The source's words, as Markdown or plain text, with `\n` for line ends. */
+  /** The source's text, as Markdown or plain text, with `\n` for line ends. */
   text: string;
-  /** What stands for `text` in deciding whether it changed, where the text holds parts that drift, such as line numbers. */
+  /**
+   * Used in place of `text` to decide whether the finding has changed. It leaves out unstable parts, such as line
+   * numbers.
+   */
   essence?: string;
   /**
-   * The source's own words for the finding, which are its identity. A reader that makes up a title must set them.
-   * Default: the title, and the essence or the text.
+   * The source's own words, from which the fingerprints are made. A reader that invents a title must set this. Default:
+   * the title, followed by `essence` or `text`.
    */
   words?: string;
-  /** Set if a tool wrote the finding. Its `id` then names it in any report, and its words are compared exactly. */
+  /** Set if a tool wrote the finding. Its `id` then identifies it in any report, and its text is compared exactly. */
   reportedBy?: 'scanner' | 'test runner';
-  /** For a scanner's result, whose `id` may change with each scan. */
+  /** Further ways to identify a scanner's result, because its `id` may change with each scan. */
   result?: {
     rule: string | undefined;
-    /** Its rule, message, file and line. */
+    /** The result's rule, message, file and line. */
     position: string;
-    /** The same without the line, in each spelling of its path. */
+    /** The result's rule, message and file, once for each way that its path may be written. */
     kinds: string[];
   };
-  /** A stated type in lower case, such as `bug`. It becomes a label. */
+  /** The type that the source states, in lower case, such as `bug`. It becomes a label. */
   type?: string;
-  /** A stated priority: `P0` to `P3`, or a severity in lower case. It becomes a label. */
+  /** The priority that the source states: `P0` to `P3`, or a severity in lower case. It becomes a label. */
   priority?: string;
   labels: string[];
   assignees?: string[];
   milestone?: string;
-  /** The source says that it is already closed. */
+  /** True if the source says that the finding is already closed. */
   closed?: boolean;
-  /** Where it stands in the source, such as `lines 12-20`, `row 4` or `page 2`. */
+  /** Where the finding is in the source, such as `lines 12-20`, `row 4` or `page 2`. */
   place: string;
-  /** Its lines in running text, as corrections name them. */
+  /** For prose: the finding's lines, in the form that correction flags take. */
   lines?: string;
-  /** The heading above it. */
+  /** The heading above the finding. */
   heading?: string;
-  /** Local paths that it shows as images, decoded, but neither resolved nor checked. */
+  /** The local paths that the finding shows as images. They are decoded, but not resolved or checked. */
   mentions: string[];
   embedded: EmbeddedFile[];
-  /** A doubt is about it. */
+  /** True if one of the reading's doubts is about this finding. */
   doubtful?: boolean;
   /** For prose: the finding's opening line, its title and the line after its end. `filing/former/` reads this. */
   opening?: { words: string; title: string; to: number };
-  /** Other words that an earlier release may have filed it in. */
+  /** Other wordings under which an earlier release may have filed the finding. */
   former?: FormerWording[];
 }
 
-/** What releases 0.1.0 and 0.2.0 made a finding's fingerprints from. */
+/** The fields from which releases 0.1.0 and 0.2.0 made a finding's fingerprints. */
 export type Wording = Pick<ReadFinding, 'title' | 'text' | 'essence'>;
 
 export interface FormerWording extends Wording {
-  /** Default: today's. */
+  /** The ID that the earlier release used. Default: the current ID. */
   id?: string;
-  /** `less` of its text than today, or only one `piece` of it, as if that were a finding. Default: all of it. */
+  /**
+   * Says how much of the current finding this wording covers: `less` than all of its text, or only one `piece`.
+   * Default: all of it.
+   */
   holds?: 'less' | 'piece';
 }
 
@@ -137,29 +146,32 @@ export interface Reading {
   notes: string[];
   /** Empty when the reader is sure. */
   doubts: ReadDoubt[];
-  /** For running text: the text that `lines` count in. */
+  /** For prose: the text that line numbers refer to. */
   text?: string;
   /** For prose: how the document was split. `findings` has one entry for each part that was taken as a finding, in order. */
   outline?: { verdicts: Verdicts; context: ProseContext };
-  /** For running text: what to pass as `remembered` next time. */
+  /** For prose: the value to pass as `remembered` next time. */
   remembered?: Remembered;
-  /** What to add to its `accepted` once a person approves this reading. */
+  /** The names to add to `remembered.accepted` once a person approves this reading. */
   doubted?: string[];
   /** True if the reader left out something that the source hides, which `includeHidden` would read. */
   hasHiddenParts?: boolean;
-  /** Why a finding that the source lacks may exist all the same, as in "a suite did not run". */
+  /** If set, why the source may lack findings that still exist, as in "a suite did not run". */
   incomplete?: string;
   /** For a scan: the names of the scanners that ran. */
   scanners?: string[];
-  /** For a test report. */
+  /** For a test report: which tests ran, and how they ended. */
   tests?: TestCoverage;
-  /** For a table of text: where the file ends. A file that ends `within a row` lacks that row's last cells. */
+  /** For a CSV file: where the file ends. A file that ends `within a row` lacks that row's last cells. */
   ending?: 'after a line' | 'within a line' | 'within a row';
 }
 
-/** What a test report shows beside its failures. Tests and suites have their full names, with ` > ` between the parts. */
+/**
+ * What a test report shows apart from its failures. Tests and suites are listed by their full names, with ` > ` between
+ * the parts.
+ */
 export interface TestCoverage extends Record<'passed' | 'skipped' | 'flaky', string[]> {
-  /** A suite is complete unless one of its tests was skipped, or may have ended it. */
+  /** A suite is complete unless one of its tests was skipped, or may have stopped the suite early. */
   suites: { name: string; isComplete: boolean }[];
   /** False if a file did not load, a package did not build or the runner stopped early. Any suite may then lack tests. */
   ranToEnd: boolean;
@@ -183,13 +195,13 @@ export function ownWordsOf({ title, text, essence, words }: Wording & Pick<ReadF
   return words ?? withOpening(title, essence ?? text);
 }
 
-/** Puts a finding's opening line before its text, unless the text begins with that line. */
+/** Puts a finding's opening line before its text, unless the text already begins with that line. */
 export function withOpening(opening: string, text: string): string {
   const isRepeated = text.startsWith(opening) && !/[\p{L}\p{N}]/u.test(text.charAt(opening.length));
   return isRepeated ? text : `${opening}\n${text}`;
 }
 
-/** The source as a sentence's subject. */
+/** Returns the source's name, for use at the start of a message. */
 export function nameOf(source: Source): string {
   return source.name ?? 'The input';
 }

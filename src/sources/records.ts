@@ -15,7 +15,7 @@ import { fallbackTitle } from './title.ts';
 
 const FAULTS_NAMED = 10;
 
-/** Gathers the findings of a source that lists them, so that one bad row or item does not stop the rest. */
+/** Collects the findings of a source that lists them, so that one bad row or item does not stop the rest. */
 export class Records {
   private readonly contents: Contents = { findings: [], leftovers: [], notes: [], doubts: [] };
   private readonly faults: { place: string; fault: string }[] = [];
@@ -30,7 +30,7 @@ export class Records {
     this.checkCount();
   }
 
-  /** `fault` completes a sentence about the place, as "has no title" does. */
+  /** Records a row or item that cannot be read. `fault` completes a sentence about it, as "has no title" does. */
   reject(place: string, text: string, fault: string): void {
     this.leave(place, text);
     this.faults.push({ place, fault });
@@ -81,7 +81,7 @@ export class Records {
       throw tooManyFindings(nameOf(this.source));
   }
 
-  /** Findings under one ID would be filed as one. */
+  /** Removes any ID that several findings share, because they would otherwise be filed as one. */
   private dropSharedIds(): void {
     const counts = new Map<string | undefined, number>();
     for (const { id } of this.contents.findings) counts.set(id, (counts.get(id) ?? 0) + 1);

@@ -1,14 +1,20 @@
-/** Converting a very long docx or page takes minutes, so its beginning is read first, and may be over the limits alone. */
+/**
+ * Converting a very long docx or web page takes minutes. So its beginning is read first, to refuse it early if that
+ * alone has too many findings.
+ */
 import { OncelyError } from '../contracts/errors.ts';
 import { LIMITS } from '../contracts/limits.ts';
 import { readProse } from './prose/read-prose.ts';
 import type { ReadOptions, Source } from './reading.ts';
 
 const FIRST_CHARACTERS = 500_000;
-/** The next look goes this far past the place where the limit is expected. */
+/** Each further try reads this many times the length at which the limit is expected to be reached. */
 const MARGIN = 1.1;
 
-/** `markdownUpTo` converts that many of the source's `characters`. A source within the limits costs one short look. */
+/**
+ * `markdownUpTo` converts the given number of the source's `characters`. For a source within the limits, only one short
+ * piece is converted.
+ */
 export async function refuseEarly(
   source: Source,
   { one, level }: ReadOptions,
@@ -20,7 +26,7 @@ export async function refuseEarly(
     try {
       found = (await readProse(await markdownUpTo(upTo), source, { one, level })).findings.length;
     } catch (error) {
-      // A beginning may be empty, or lack the headings that were asked for.
+      // Other errors are ignored, because the beginning may be empty or lack the requested headings.
       if (!(error instanceof OncelyError) || error.code === 'too_large') throw error;
     }
     upTo *= Math.max((MARGIN * LIMITS.findings) / Math.max(found, 1), 1.5);

@@ -1,4 +1,7 @@
-/** Tools report absolute paths, which differ from one checkout to the next. Findings name files from the repository's root. */
+/**
+ * Makes the paths in a tool's report relative to the repository's root, because absolute paths differ from one checkout
+ * to the next.
+ */
 import type { ReadOptions } from './reading.ts';
 
 const LAST_SOURCE_FOLDER = /(?<=\/)(?:src|lib|tests?)\/$/;
@@ -6,7 +9,7 @@ const BEFORE_SOURCE_FOLDER = /^.*\/(?=(?:src|lib|tests?)\/)/;
 
 export const isAbsolute = (path: string): boolean => /^(?:[a-z]:)?\//i.test(path);
 
-/** A path or a file's URI, with `/` between its folders. Any other URI stays as it is. */
+/** Converts a path or a file URI into a path with `/` as its separator. Any other URI is returned unchanged. */
 export function pathOf(written: string): string {
   if (/^(?!file:)[a-z][\w+.-]+:/i.test(written)) return written;
   const decoded = written.replace(/(?:%[\da-f]{2})+/gi, (bytes) =>
@@ -17,11 +20,13 @@ export function pathOf(written: string): string {
 
 /** The folder in which a tool ran. */
 export class Checkout {
-  /** Ends in `/`. Undefined if the report has no absolute path, or nothing shows where its root is. */
+  /**
+   * The root folder, ending in `/`. Undefined if the report has no absolute path, or if the root could not be found.
+   */
   readonly root: string | undefined;
   readonly #inText: RegExp | undefined;
 
-  /** `declared` are folders that the report itself names as its root. */
+  /** Finds the root on this machine, or else among `declared`, the folders that the report names as its root. */
   static find(paths: string[], { checkoutOf }: ReadOptions, declared: string[] = []): Checkout {
     const absolute = [...new Set(paths)].filter(isAbsolute);
     const roots = declared.map((folder) => pathOf(folder).replace(/\/?$/, '/'));
@@ -31,13 +36,13 @@ export class Checkout {
     );
   }
 
-  /** The folder that holds all of these files, or the one above it if that is a folder such as `src`. */
+  /** Guesses the root as the common folder of these files, or its parent if that folder has a name such as `src`. */
   static guess(paths: string[]): Checkout {
     const [first = '', ...others] = [...new Set(paths)].filter(isAbsolute).sort();
     const last = others.at(-1);
     let root = first.slice(0, first.lastIndexOf('/') + 1);
     while (last && !last.startsWith(root)) root = root.replace(/[^/]*\/$/, '');
-    // One file alone says nothing of its root, except by such a folder.
+    // With only one file, the root can be guessed only from a folder such as `src` in its path.
     const guess = last ? root.replace(LAST_SOURCE_FOLDER, '') : BEFORE_SOURCE_FOLDER.exec(root)?.[0];
     return new Checkout(guess && guess.length > 1 ? guess : undefined);
   }
@@ -54,7 +59,7 @@ export class Checkout {
     return this.root && path.startsWith(this.root) ? path.slice(this.root.length) : path;
   }
 
-  /** The text, with each path in it relative. */
+  /** Returns the text with every path in it made relative. */
   within(text: string): string {
     return this.#inText ? text.replace(this.#inText, '') : text;
   }

@@ -1,4 +1,7 @@
-/** A tool's finding has a line that says what reported it. Issues of every release have that line, and `--sync` reads it back. */
+/**
+ * Writes and reads the line that says which test or scanner reported a finding. Issues from every release have this
+ * line, and `--sync` relies on it.
+ */
 import { oneLine } from '../contracts/text.ts';
 
 export type Reporter = { test: string } | { scanner: string };

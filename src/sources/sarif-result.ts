@@ -1,4 +1,4 @@
-/** One result of a SARIF log, as a finding. */
+/** Converts one result of a SARIF log into a finding. */
 import { oneLine, shorten } from '../contracts/text.ts';
 import type { ReadFinding } from './reading.ts';
 import { type Checkout, pathOf } from './report-paths.ts';
@@ -28,7 +28,7 @@ export function findingOf(
     (rule?.messageStrings?.[id] ?? component?.globalMessageStrings?.[id])?.text ??
     markdown ??
     rule?.shortDescription?.text;
-  // A link to a number points at one of the result's own locations.
+  // Links whose target is a number point to the result's own locations, so only their text is kept.
   const written = (template ?? '')
     .replace(/\{\{|\}\}|\{(\d+)\}/g, (match, at) =>
       at === undefined ? (values ? match.slice(1) : match) : (values?.[Number(at)] ?? match),
@@ -89,7 +89,7 @@ export function findingOf(
     result: {
       rule: ruleId,
       position: [essence, ...places.map(({ position }) => position)].join('\n'),
-      // A root that was guessed may be guessed otherwise next time.
+      // Both forms of the path are kept, because the root may be guessed differently next time.
       kinds: [...new Set([essence, former.essence])],
     },
     former: [former],
@@ -101,18 +101,18 @@ export function findingOf(
   };
 }
 
-/** A long path loses its start, and a long message its end. */
+/** Builds a title from a message and a path. A long path is shortened at its start, and a long message at its end. */
 function titleWith(headline: string, file: string): string {
   const path = oneLine(file.length > PATH_SHOWN ? `…${file.slice(-PATH_SHOWN)}` : file);
   return `${shorten(headline.replace(/\.$/, ''), TITLE_LENGTH - path.length)} (${path})`;
 }
 
 export interface Place {
-  /** As the log has it. */
+  /** The path as the log writes it. */
   uri: string;
   file: string;
   position: string;
-  /** Markdown, with the line. */
+  /** The path and line, as Markdown. */
   exact: string;
 }
 
@@ -130,7 +130,10 @@ export function placesOf({ locations }: Result, { artifacts }: Run, checkout?: C
   });
 }
 
-/** Some scanners put a sentence such as "requires login" where the fingerprint belongs. */
+/**
+ * Returns the scanner's own fingerprint for a result. Values with spaces are ignored, because some scanners put a
+ * sentence such as "requires login" there.
+ */
 function fingerprintOf({ fingerprints, partialFingerprints }: Result): string {
   return Object.entries(fingerprints ?? partialFingerprints ?? {})
     .filter(([name, value]) => /^\S+$/.test(value) && !/column/i.test(name))

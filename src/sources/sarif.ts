@@ -35,7 +35,8 @@ export function read(source: Source, options: ReadOptions): Contents {
       const key = finding?.id ?? finding?.essence ?? '';
       const twin = seen.get(key);
       if (!finding) records.reject(place, JSON.stringify(result), 'has no message');
-      // Results that differ in their lines alone would be filed once anyway, so one finding lists them all.
+      // Results that differ only in their line numbers would be filed as one issue anyway, so one finding lists them
+      // all.
       else if (twin)
         twin.text += `\n\n**Also at:** ${
           placesOf(result, run, checkout)
@@ -54,7 +55,7 @@ export function read(source: Source, options: ReadOptions): Contents {
   return { ...records.finish({ ...options, mayBeEmpty: true }), scanners };
 }
 
-/** A clean scan has an empty list of results. No list means that the tool did not get that far. */
+/** Returns a run's results. A clean scan has an empty list, so a missing list means that the tool did not finish. */
 function resultsOf({ tool, invocations, results }: Run, source: Source): Result[] {
   const failed = invocations?.find(({ executionSuccessful }) => executionSuccessful === false);
   if (!failed && Array.isArray(results)) return results;
@@ -93,7 +94,7 @@ function checkoutOf(run: Run, options: ReadOptions, records: Records): Checkout 
 }
 
 function omissionOf({ suppressions, baselineState, kind }: Result): string | undefined {
-  // As in Microsoft's SARIF tutorial, a result shows if its suppressions are all rejected or all under review.
+  // As in Microsoft's SARIF tutorial, a result is shown if its suppressions are all rejected or all under review.
   const shows = ['rejected', 'underReview'].some((open) =>
     (suppressions ?? []).every(({ status }) => status === open),
   );

@@ -5,16 +5,16 @@ import { findingOfJiraRow, isJiraExport } from './jira.ts';
 import { nameOf, type ReadFinding, type ReadOptions, type Source } from './reading.ts';
 import type { Records } from './records.ts';
 
-/** How far down a header is looked for, in rows that are not empty. */
+/** The header is searched for in this many non-empty rows. */
 export const HEADER_ROWS = 30;
-/** Names of a title column that are as often a row's type or label. */
+/** Matches names for a title column that are just as often a cell's value, such as a row's type. */
 const ALSO_A_VALUE = /^(?:bug|task|issue|action|finding)$/i;
 const ONE_EACH = new Set<Field>(['id', 'type', 'priority', 'state', 'milestone']);
 
 export interface Row {
   place: string;
   cells: string[];
-  /** Why it cannot be read, as in "has a quote that is never closed". */
+  /** If set, why the row cannot be read, as in "has a quote that is never closed". */
   fault?: string;
 }
 
@@ -23,7 +23,7 @@ export interface Header {
   fields: (Field | undefined)[];
 }
 
-/** The row that names the columns, below any title or remarks. */
+/** Finds the row that names the columns. It may be below a title or remarks. */
 export function headerIn(rows: Row[], { map }: ReadOptions): Header | undefined {
   const width = Math.max(...rows.map(filled));
   let widest = 0;
@@ -102,8 +102,8 @@ export function readRows(rows: Iterable<Row>, header: Header, records: Records):
 }
 
 /**
- * A row without a title goes on with the finding above, as the further steps of a test case do.
- * One that states an ID, a state or the like of its own is another finding, whose title is missing.
+ * Returns true if a row without a title continues the finding above, as the further steps of a test case do. A row with
+ * its own ID, state or similar field is another finding, whose title is missing.
  */
 function continues(cells: string[], above: string[], { fields }: Header): boolean {
   const isSameAsAbove = (at: number): boolean => !cells[at] || cells[at] === above[at];
@@ -112,7 +112,7 @@ function continues(cells: string[], above: string[], { fields }: Header): boolea
     !cells[title] &&
     isSameAsAbove(0) &&
     fields.every((field, at) => !field || !ONE_EACH.has(field) || isSameAsAbove(at)) &&
-    // With only a title and a text, nothing tells it from a row whose title was forgotten.
+    // If the table has only a title and a text, such a row cannot be told from one whose title was forgotten.
     fields.some((field, at) => field !== 'title' && (field ? ONE_EACH.has(field) && above[at] : cells[at]))
   );
 }

@@ -26,7 +26,7 @@ export function read(source: Source, options: ReadOptions): Contents {
         typeof part === 'string' ? part : part.href ? `[${part.text}](${part.href})` : part.text,
       );
     const path = photo ?? file;
-    // In place of a file that was not exported stands a sentence in brackets.
+    // If a file was not exported, Telegram puts a sentence in brackets in place of its path.
     const isExported = path !== undefined && !/^[(/~]|(?:^|\/)\.\.\/|^[a-z]+:/i.test(path);
     const isShown =
       isExported && (photo || (/^(?:image|video)\//.test(mime_type ?? '') && media_type !== 'sticker'));

@@ -1,4 +1,7 @@
-/** Turns the results of a test run into findings, one for each failing test, and says which tests the run vouches for. */
+/**
+ * Turns the results of a test run into one finding for each failing test, and records which tests passed or were
+ * skipped.
+ */
 import { OncelyError } from '../contracts/errors.ts';
 import { oneLine, plural, printable, shorten } from '../contracts/text.ts';
 import { fenced } from './fenced.ts';
@@ -17,7 +20,7 @@ import { codeSpan, testLine } from './reporters.ts';
 export interface TestResult {
   suite?: string;
   classname?: string;
-  /** Undefined where the suite failed or was skipped outside any test. */
+  /** The test's name. Undefined if the suite failed or was skipped outside any test. */
   name?: string;
   file?: string;
   line?: string;
@@ -25,27 +28,27 @@ export interface TestResult {
   status: 'passed' | 'failed' | 'skipped' | 'flaky';
   /** A test may fail several times: in a rerun, or in its body and in its clean-up. */
   failures: Failure[];
-  /** The runner may have left out the rest of the suite because of this test. */
+  /** True if the runner may have skipped the rest of the suite because of this test. */
   mayEndSuite?: boolean;
 }
 
 export interface Failure {
   message: string;
   details: string;
-  /** Where the report has it. */
+  /** Where the failure is in the report. */
   place: string;
 }
 
 export interface TestReport {
   results: TestResult[];
-  /** The runner may have stopped before it had run every test. */
+  /** True if the runner may have stopped before it had run every test. */
   stoppedEarly?: boolean;
 }
 
 /** Matches how runners report a file that did not load, a package that did not build, or a process that died. */
 const BROKE_OFF =
   /^(?:collection failure|internal error|(?:Build|Runtime) error$|No test result found|panic: |fatal error: |FAIL\s+\S+ \[(?:build|setup) failed\])|Test suite failed to run|"before (?:all|each)" hook/m;
-/** Matches the names that runners give such a failure: a file's, or one that stands for no test. */
+/** Matches the test names that runners use for such a failure: a file's name, or a placeholder such as `TestMain`. */
 const STANDS_FOR_SUITE =
   /(?:^| > )(?:\S+\.[cm]?[jt]sx?|TestMain|\[(?:build|setup) failed\]|initializationError|classMethod)$/;
 const ABSOLUTE_PATH = /(?<![\w./:-])(?:file:\/\/)?\/[^\s:()'"]+/g;
@@ -83,7 +86,7 @@ export function readTestReport(report: TestReport, source: Source, options: Read
   return { ...records.finish({ ...options, mayBeEmpty: true }), tests };
 }
 
-/** Says whether a failure with this name and text is that of a whole file or package, whose other tests did not run. */
+/** Returns true if this failure is of a whole file or package, so that its other tests did not run. */
 export const hidesOtherTests = (name: string, text: string): boolean =>
   STANDS_FOR_SUITE.test(name) || BROKE_OFF.test(text);
 
@@ -97,7 +100,7 @@ function coverageOf({ results, stoppedEarly }: TestReport): TestCoverage {
   const suites = new Map<string, boolean>();
   for (const result of results) {
     const { suite, classname = '', name = '', status, mayEndSuite } = result;
-    // Jest and Mocha give each test a class of its own, which is then no part of its suite's name.
+    // Jest and Mocha give each test its own class name, which is then not part of the suite's name.
     const isOwnClass = name !== '' && (classname.endsWith(name) || name.endsWith(` ${classname}`));
     const key = fullNameOf({ suite, classname: isOwnClass ? undefined : classname });
     suites.set(key, status !== 'skipped' && !mayEndSuite && suites.get(key) !== false);

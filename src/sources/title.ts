@@ -2,10 +2,13 @@ import { oneLine, shorten } from '../contracts/text.ts';
 import type { Source } from './reading.ts';
 
 const LONG = 160;
-/** Most titles have no markup, and one test spares them several replacements. */
+/** Matches a title without markup. Most titles have none, so this saves several replacements. */
 const IS_PLAIN = /^(?=.{1,160}$)[a-z\d]+(?:[ ,.'-][a-z\d]+)*\.?$/i;
 
-/** A line of Markdown without its pictures, link targets and emphasis. Code spans stay, as trackers show them. */
+/**
+ * Removes pictures, link targets and emphasis from a line of Markdown. Code spans are kept, because trackers render
+ * them in titles.
+ */
 export function plainWords(markdown: string): string {
   if (IS_PLAIN.test(markdown)) return markdown;
   return oneLine(
@@ -20,7 +23,10 @@ export function plainWords(markdown: string): string {
   );
 }
 
-/** A title from a line of Markdown: all of it, or the first sentence of a long one. Empty if it has no words. */
+/**
+ * Makes a title from a line of Markdown: the whole line, or the first sentence of a long one. Returns '' if the line
+ * has no words.
+ */
 export function titleOf(markdown: string): string {
   const words = plainWords(markdown).replace(/ ?[:：]$/, '');
   if (!/[\p{L}\p{N}]/u.test(words)) return '';

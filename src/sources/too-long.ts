@@ -1,9 +1,15 @@
-/** No tracker shows megabytes of text as one issue, and comparing such a finding with others would take gigabytes of memory. */
+/**
+ * Refuses a finding with megabytes of text. No tracker could show it, and comparing it with others would take gigabytes
+ * of memory.
+ */
 import { OncelyError } from '../contracts/errors.ts';
 import { LIMITS } from '../contracts/limits.ts';
 import { nameOf, type ReadFinding, type Source } from './reading.ts';
 
-/** Spaces and entities make a page's text longer than it reads, so it is refused unread only at this many times the limit. */
+/**
+ * Spaces and entities make HTML longer than its text, so a page is refused before conversion only at this many times
+ * the limit.
+ */
 const MARGIN = 4;
 
 export function refuseLongFinding(finding: ReadFinding, source: Source): void {
@@ -13,7 +19,9 @@ export function refuseLongFinding(finding: ReadFinding, source: Source): void {
     throw tooLong(source, place ? `a finding at ${place}` : 'a finding');
 }
 
-/** Text between two tags is never split, and converting megabytes of it is slow, so a page is checked before it is read. */
+/**
+ * Checks a web page for overlong text before the slow conversion. Text between two tags always ends up in one finding.
+ */
 export function refuseLongTextOfPage(source: Source): void {
   const most = MARGIN * LIMITS.findingCharacters;
   if (source.bytes.length <= most) return;

@@ -6,7 +6,8 @@ import type { Contents, ReadOptions, Source } from './reading.ts';
 const ENTITIES: Record<string, string> = { amp: '&', lt: '<', gt: '>', nbsp: ' ' };
 
 export function read(source: Source, options: ReadOptions): Contents {
-  // The parser takes only numbers for the names of cues, and no comments or styles between them.
+  // The cues are renumbered first, because the parser accepts only numeric cue names, and no comments or styles between
+  // cues.
   const blocks = decode(source, options)
     .trim()
     .split(/\n\s*\n/);

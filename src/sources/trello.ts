@@ -1,4 +1,4 @@
-/** A Trello board, as "Export as JSON" saves it. Each card is a finding. */
+/** Reads a Trello board, as "Export as JSON" saves it. Each card is a finding. */
 import { findingOfObject, namesClosedState } from './fields.ts';
 import { jsonOf } from './json.ts';
 import type { Contents, ReadOptions, Source } from './reading.ts';
@@ -9,7 +9,7 @@ interface Card {
   name?: string;
   desc?: string;
   idList?: string;
-  /** It is archived. */
+  /** True if the card is archived. */
   closed?: boolean;
   dueComplete?: boolean;
   due?: string | null;
@@ -27,7 +27,7 @@ interface Board {
     name?: string;
     checkItems?: { name?: string; state?: string; pos?: number }[];
   }[];
-  /** The newest first. */
+  /** The board's activity, including comments, newest first. */
   actions?: { type?: string; data?: { text?: string; card?: { id?: string } } }[];
 }
 
@@ -61,7 +61,7 @@ export function read(source: Source, options: ReadOptions): Contents {
   return records.finish(options);
 }
 
-/** Each card's checklists and comments, as Markdown. */
+/** Returns each card's checklists and comments, as Markdown. */
 function extrasByCard({ checklists = [], actions = [] }: Board): Map<string | undefined, string[]> {
   const extras = new Map<string | undefined, string[]>();
   const add = (card: string | undefined, text: string): void =>

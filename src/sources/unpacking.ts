@@ -5,16 +5,16 @@ import { LIMITS, tooLarge } from '../contracts/limits.ts';
 import { lockedOffice } from './guess.ts';
 import { nameOf, type Source } from './reading.ts';
 
-/** Small enough that one step cannot inflate far past the limit. */
+/** The archive is inflated in steps of this size, so that one step cannot go far past the limit. */
 const STEP = 16 * 1024;
 
-/** The parts of an Office file whose names match. */
+/** Unzips the parts of an Office file whose names match. */
 export function unpackOfficeFile(source: Source, names = /./): Record<string, Uint8Array> {
   checkOfficeFile(source);
   return unzipSync(source.bytes, { filter: ({ name }) => names.test(name) });
 }
 
-/** Refuses an Office file that is locked, or that unpacks past the limit, whatever its headers claim. */
+/** Refuses an Office file that is encrypted, or that unpacks to more than the limit, whatever its headers claim. */
 function checkOfficeFile(source: Source): void {
   const bytes = bufferOf(source);
   if (bytes.toString('hex', 0, 4) === 'd0cf11e0') throw lockedOffice(source);

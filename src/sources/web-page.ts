@@ -12,7 +12,7 @@ const SUFFIXES: [RegExp, string][] = [
   [/^application\/pdf$/, '.pdf'],
 ];
 
-/** What a Content-Type header says. `suffix` is set where it settles the format. */
+/** Parses a Content-Type header. `suffix` is set if the type determines the format. */
 export function typeOf(contentType: string): { text: boolean; suffix?: string; charset?: string } {
   try {
     const { essence, params } = new MIMEType(contentType);
@@ -27,7 +27,7 @@ export function typeOf(contentType: string): { text: boolean; suffix?: string; c
   }
 }
 
-/** The main content of a page as Markdown, with absolute links. Throws if the page is too tangled. */
+/** Returns the main content of a page as Markdown, with absolute links. Throws if the conversion takes too long. */
 export async function readablePage(html: string, url: string): Promise<{ title?: string; markdown: string }> {
   const [{ parseHTML }, { Readability, isProbablyReaderable }, { htmlToMarkdown }] = await Promise.all([
     import('linkedom'),
@@ -46,7 +46,7 @@ export async function readablePage(html: string, url: string): Promise<{ title?:
     }
     for (const menu of document.querySelectorAll('nav, [role=navigation], body > footer')) menu.remove();
     const whole = document.toString();
-    // On a short page or an index, the search for an article would drop most of what is there.
+    // Readability is skipped for a short page or an index, because it would drop most of the content.
     const article = isProbablyReaderable(document) ? new Readability(document).parse()?.content : undefined;
     const markdown = htmlToMarkdown(article ?? whole);
     return { title, markdown: title && !markdown.startsWith('# ') ? `# ${title}\n\n${markdown}` : markdown };

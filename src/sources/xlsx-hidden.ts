@@ -1,14 +1,14 @@
-/** Makes of a sheet's cells what a person sees in a spreadsheet program. */
+/** Removes the cells of a sheet that a person would not see in a spreadsheet program. */
 import type { HiddenParts } from './hidden.ts';
 import type { Layout, Range } from './xlsx-layout.ts';
 
-/** Gives the cells with null in place of each hidden one, or `data` itself if it hides nothing. */
+/** Returns the cells with null in place of each hidden one, or `data` itself if nothing is hidden. */
 export function blankHiddenCells(data: unknown[][], layout: Layout, hidden: HiddenParts): unknown[][] {
   const { hiddenRows, hiddenColumns } = layout;
   const width = data[0]?.length ?? 0;
   const covered = new Set<number>();
   const shownByMerge = new Set<number>();
-  // Only merged cells that overlap, which no program writes, can use up this room.
+  // This limits the work for a crafted file. Only overlapping merged cells, which no program writes, can exceed it.
   let room = data.length * width;
   for (const merge of layout.merges) {
     const first = data[merge.top]?.[merge.left];

@@ -1,4 +1,7 @@
-/** How a sheet lays out its cells: which are merged, and which rows, columns and cells it hides. All count from 0. */
+/**
+ * Reads a sheet's layout: which cells are merged, and which rows, columns and cells are hidden. All indexes count from
+ * 0.
+ */
 import { isOn, walkXml } from './office-xml.ts';
 
 export interface Range {
@@ -11,17 +14,20 @@ export interface Range {
 export interface Layout {
   merges: Range[];
   hiddenRows: Set<number>;
-  /** 1 for each column that is hidden. */
+  /** Holds 1 for each hidden column. */
   hiddenColumns: Uint8Array;
   /** The cells whose number format shows nothing. */
   blanked: Range[];
 }
 
 const MOST_COLUMNS = 16_384;
-/** A sheet that lacks all of these has a plain layout, and is spared the time that parsing takes. */
+/** A sheet that does not match this has nothing merged or hidden, and is not parsed. */
 const MAY_MATTER = /mergeCell|hidden\s*=\s*["'](?!false|0)|\s(?:ht|width)\s*=\s*["'][\s0.]/;
 
-/** A collapsed group and a filter both mark their rows as hidden. The mark `collapsed` is on a visible neighbour. */
+/**
+ * Rows in a collapsed group or behind a filter are marked as `hidden`. The `collapsed` attribute is ignored, because it
+ * is on a visible row.
+ */
 export function parseLayout(xml: string, blankStyles: Set<number>): Layout {
   const layout: Layout = {
     merges: [],
@@ -51,7 +57,7 @@ export function parseLayout(xml: string, blankStyles: Set<number>): Layout {
   return layout;
 }
 
-/** The numbers of the cell styles whose number format is `;;;`, which is how a single cell is hidden. */
+/** Returns the indexes of the cell styles whose number format is `;;;`, which is how a single cell is hidden. */
 export function findBlankStyles(xml: string): Set<number> {
   const formats = new Set<string | undefined>();
   const styles = new Set<number>();
@@ -81,7 +87,7 @@ function parseRange(address = ''): Range {
   };
 }
 
-/** A is 1. */
+/** Converts column letters to a number, where A is 1. */
 export function parseColumn(letters: string): number {
   return [...letters].reduce((sum, letter) => sum * 26 + Number.parseInt(letter, 36) - 9, 0);
 }

@@ -1,4 +1,7 @@
-/** What the parser does not tell of a workbook's sheets, and what it must be spared. */
+/**
+ * Prepares a workbook's sheets for the parser: it reads facts that the parser does not report, and removes what would
+ * overload it.
+ */
 import { OncelyError } from '../contracts/errors.ts';
 import { LIMITS } from '../contracts/limits.ts';
 import { listElements, walkXmlInSteps } from './office-xml.ts';
@@ -8,17 +11,20 @@ import { findBlankStyles, type Layout, parseColumn, parseLayout } from './xlsx-l
 
 export interface SheetFacts {
   hidden: boolean;
-  /** It has more rows than a run can take, and the parser gets only those where a header may be. */
+  /** True if the sheet has too many rows. The parser then gets only the first rows, where a header may be. */
   cut: boolean;
   layout: Layout;
 }
 
-/** The most findings, and as many rows that cannot be read. */
+/** Allows for the largest number of findings, and as many unreadable rows. */
 const MOST_ROWS = 2 * LIMITS.findings + HEADER_ROWS;
-/** The parser makes a slot for each cell up to the last row and the last column, filled or not. */
+/** The parser allocates a slot for every cell up to the last row and column, even if it is empty. */
 const MOST_SLOTS = 30_000_000;
 
-/** The facts of each sheet, in the workbook's order. It replaces the sheets in `parts` with what is to be parsed. */
+/**
+ * Returns the facts of each sheet, in order. It also replaces each sheet in `parts` with the XML that the parser should
+ * get.
+ */
 export function prepareSheets(
   source: Source,
   parts: Record<string, Uint8Array>,

@@ -6,7 +6,7 @@ import { HEADER_ROWS, type Header, headerIn, type Row, readRows } from './table.
 
 export type SheetRow = Row & MergedRow & { isHidden: boolean };
 
-/** Lets the reader amend the findings that it has added. */
+/** Keeps a list of the added findings, so that the reader can change them afterwards. */
 export class SheetRecords extends Records {
   readonly findings: ReadFinding[] = [];
 
@@ -16,7 +16,9 @@ export class SheetRecords extends Records {
   }
 }
 
-/** Gives the findings that it has added to `records`. `keep` chooses among the rows, once merged cells are resolved. */
+/**
+ * Adds the table's findings to `records`, and returns them. `keep` filters the rows after merged cells are resolved.
+ */
 export function readTable(
   rows: SheetRow[],
   header: Header,
@@ -31,8 +33,8 @@ export function readTable(
 }
 
 /**
- * Reads a table some of whose cells are hidden. Every word comes from `rows`, which has only the visible ones.
- * The whole table, `allRows`, decides which rows belong to one finding, and whether that finding is closed.
+ * Reads a table that has hidden cells. All text comes from `rows`, which has only the visible cells. The whole table,
+ * `allRows`, decides which rows belong to one finding, and whether that finding is closed.
  */
 export function readVisibleTable(
   rows: SheetRow[],
@@ -52,10 +54,10 @@ export function readVisibleTable(
     if (titled.has(place) || wholeAt.has(place)) isBelowHiddenTitle = !titled.has(place);
     if (isBelowHiddenTitle) orphans.add(place);
   }
-  // The visible steps of a hidden finding would otherwise continue the finding above it.
+  // Visible rows under a hidden title are rejected, because they would otherwise be added to the finding above.
   for (const row of rows) if (orphans.has(row.place)) row.fault = 'belongs to a hidden title';
 
-  // A hidden row is still here if it begins a merged cell that is visible further down.
+  // A hidden row is kept if it starts a merged title that is visible further down.
   const findings = readTable(
     rows,
     header,

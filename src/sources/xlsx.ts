@@ -11,7 +11,7 @@ import type { Layout } from './xlsx-layout.ts';
 import { prepareSheets, type SheetFacts } from './xlsx-sheets.ts';
 import { readTable, readVisibleTable, SheetRecords, type SheetRow } from './xlsx-table.ts';
 
-/** A time of day or a duration is a date just after the day that spreadsheets count from. */
+/** Spreadsheets store a time of day or a duration as a date shortly after this day. */
 const DAY_ZERO = Date.UTC(1899, 11, 30);
 const LONGEST_DURATION_MS = 365 * 24 * 3600_000;
 
@@ -20,7 +20,7 @@ export async function read(source: Source, options: ReadOptions): Promise<Conten
   const facts = prepareSheets(source, parts, options.includeHidden);
   const workbook = await readWorkbook(Buffer.from(zipSync(parts, { level: 0 }).buffer));
   const hidden = new HiddenParts();
-  // A chart on a sheet of its own has no data.
+  // `data` is missing for a sheet that holds only a chart.
   const sheets = workbook.flatMap(({ sheet, data = [] }, at) => {
     const { hidden: isHidden, cut, layout } = facts[at] as SheetFacts;
     if (isHidden && !options.includeHidden) hidden.add('sheet');
@@ -56,7 +56,8 @@ export async function read(source: Source, options: ReadOptions): Promise<Conten
       records.note(`Left out: the sheet "${sheet}" has no title column.`);
     }
   }
-  // An ID that two findings share is dropped, and a hidden copy of a sheet must not cost the visible one its IDs.
+  // An ID that two findings share is dropped later. Removing it from the hidden copy first lets the visible finding
+  // keep it.
   const visibleIds = new Set(
     records.findings.flatMap((finding) => (ofHiddenSheets.has(finding) ? [] : finding.id)),
   );
@@ -65,7 +66,7 @@ export async function read(source: Source, options: ReadOptions): Promise<Conten
   return hidden.reportIn(records.finish(options));
 }
 
-/** The rows that are not empty. */
+/** Returns the rows that are not empty. */
 function listRows(data: unknown[][], { merges, hiddenRows }: Layout, prefix: string): SheetRow[] {
   const merged: number[][] = [];
   for (const { left: column, top: first, bottom: last } of merges) {
@@ -86,7 +87,7 @@ function listRows(data: unknown[][], { merges, hiddenRows }: Layout, prefix: str
 }
 
 function textOf(cell: unknown): string {
-  // A spreadsheet shows 15 digits, which hides what binary fractions leave over.
+  // Numbers are rounded to 15 digits, as a spreadsheet shows them, which hides floating-point errors.
   if (typeof cell === 'number' && !Number.isInteger(cell)) return String(Number(cell.toPrecision(15)));
   if (!(cell instanceof Date)) return String(cell ?? '').trim();
   const time = Math.round(cell.getTime() / 1000) * 1000;

@@ -1,4 +1,4 @@
-/** The lines of runs' audit logs, each with the offset at which it ends in its file. */
+/** Stores the lines of each run's audit log, with the offset at which each line ends in the log file. */
 import type { Store } from './store.ts';
 
 interface Line {
@@ -8,7 +8,7 @@ interface Line {
 
 const LINES_AT_ONCE = 500;
 
-/** Adds a line, unless the run has one under this key. */
+/** Adds a line, unless the run already has a line with this key. */
 export async function addLine(store: Store, run: string, key: string, fields: object): Promise<void> {
   const line = `${JSON.stringify({ run, at: new Date().toISOString(), ...fields })}\n`;
   await store.atomically(() =>
@@ -30,7 +30,7 @@ export async function readLine<Fields>(store: Store, run: string, key: string): 
   return row && JSON.parse(row.line);
 }
 
-/** The lines that end after `offset`. */
+/** Yields the lines that end after `offset`, in batches. */
 export async function* readLines(store: Store, run: string, offset = 0): AsyncIterable<Line[]> {
   for (let after = offset; ; ) {
     const { rows: lines } = await store.query<Line>(
@@ -45,7 +45,7 @@ export async function* readLines(store: Store, run: string, offset = 0): AsyncIt
   }
 }
 
-/** The last line that ends at or before `offset`. There must be one. */
+/** Returns the last line that ends at or before `offset`. Such a line must exist. */
 export async function lineBefore(store: Store, run: string, offset: number): Promise<Line> {
   const text =
     'select end_offset, line from audit_lines where run = ? and end_offset <= ? order by end_offset desc limit 1';

@@ -1,4 +1,7 @@
-/** What a person has said about how a source is split, under a digest of the source's lasting name. It holds none of the source's words. */
+/**
+ * Stores a person's corrections to how a source is split, under a digest of the source's name. None of the source's
+ * text is stored here.
+ */
 import type { Store } from './store.ts';
 
 export async function readCorrections<T>(store: Store, source: string): Promise<T | undefined> {

@@ -1,4 +1,4 @@
-/** What became of each occurrence on each channel. */
+/** Stores the result of delivering each occurrence of a reminder on each channel. */
 import type { Delivery, DeliveryState } from '../contracts/reminder.ts';
 import { type DueDelivery, deliveryKey } from '../contracts/reminder-state.ts';
 import type { Store } from './store.ts';
@@ -6,9 +6,9 @@ import type { Store } from './store.ts';
 export interface DeliveryStatus {
   state: DeliveryState;
   reason: string | null;
-  /** Tries that certainly did nothing. */
+  /** The number of tries that certainly delivered nothing. */
   refusals: number;
-  /** 1 if a try may have done something. */
+  /** 1 if a try may have delivered the reminder, and otherwise 0. */
   doubted: number;
 }
 
@@ -24,7 +24,7 @@ interface Row extends DeliveryStatus {
 }
 
 const PAGE = 100;
-/** On SQLite, a reminder that comes due waits for the statement under way. */
+/** Rows are deleted in small batches, because on SQLite a long statement would delay a reminder that is due. */
 const PRUNED_AT_ONCE = 1000;
 
 const UNTRIED: DeliveryStatus = { state: 'scheduled', reason: null, refusals: 0, doubted: 0 };
@@ -38,7 +38,10 @@ export async function readDeliveryStatus(
   return (await store.query<DeliveryStatus>(text, deliveryKey(reminder, delivery))).rows[0] ?? UNTRIED;
 }
 
-/** The first final state is kept: a stale attempt cannot change it. Returns whether it wrote. */
+/**
+ * Saves a delivery's status, unless it already has a final state, so that a stale attempt cannot overwrite it. Returns
+ * true if it saved.
+ */
 export async function saveDeliveryStatus(
   store: Store,
   reminder: string,
@@ -59,7 +62,7 @@ export async function saveDeliveryStatus(
   return changed;
 }
 
-/** The newest 100, oldest first. */
+/** Returns the reminder's 100 newest deliveries, oldest first. */
 export async function readDeliveries(store: Store, reminder: string): Promise<Delivery[]> {
   const text = 'select * from deliveries where reminder = ? order by due_at desc, channel desc limit ?';
   const { rows } = await store.query<Row>(text, reminder, PAGE);
@@ -85,14 +88,14 @@ export async function countDeliveries(
   return Object.fromEntries(rows.map(({ state, count }) => [state, Number(count)]));
 }
 
-/** Takes a person's word that one unconfirmed delivery, or each, arrived. Returns whether there was any. */
+/** Marks one unconfirmed delivery as delivered, or all of them if `key` is absent. Returns true if there was any. */
 export async function confirmDeliveries(store: Store, reminder: string, key?: string): Promise<boolean> {
   const text = `update deliveries set state = 'delivered', reason = 'confirmed by a person', delivered_at = ?
     where reminder = ? and state = 'unconfirmed' and key = coalesce(?, key)`;
   return (await store.query(text, Date.now(), reminder, key ?? null)).changed;
 }
 
-/** Opens a new round for the newest 100 that failed or are unconfirmed. Returns every retry that is open. */
+/** Schedules the newest 100 failed or unconfirmed deliveries again. Returns every delivery whose retry is pending. */
 export async function reopenDeliveries(store: Store, reminder: string): Promise<DueDelivery[]> {
   await store.query(
     `update deliveries set state = 'scheduled', reason = null, refusals = 0, doubted = 0, round = round + 1 where key in (
@@ -103,7 +106,7 @@ export async function reopenDeliveries(store: Store, reminder: string): Promise<
   return (await store.query<Row>(text, reminder)).rows.map(dueDeliveryOf);
 }
 
-/** The deliveries that have begun for occurrences from this time on. */
+/** Returns the deliveries that have been started for occurrences at or after `time`. */
 export async function begunSince(store: Store, reminder: string, time: number): Promise<DueDelivery[]> {
   const text = 'select * from deliveries where reminder = ? and due_at >= ? order by due_at';
   return (await store.query<Row>(text, reminder, time)).rows.map(dueDeliveryOf);
@@ -114,8 +117,8 @@ function dueDeliveryOf({ channel, due_at, late, missed, round }: Row): DueDelive
 }
 
 /**
- * Deletes the rows of what was delivered before a time, except each reminder's newest 100. Their keys stay in
- * the ledger. Returns how many went.
+ * Deletes the rows of deliveries made before `before`, except each reminder's newest 100, and returns how many it
+ * deleted. Their keys stay in the ledger, so none is sent again.
  */
 export async function pruneDeliveries(store: Store, before: number): Promise<number> {
   const crowded = `select reminder from deliveries group by reminder having count(*) > ${PAGE}`;

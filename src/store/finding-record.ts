@@ -1,76 +1,90 @@
-/** A run's entry as it is stored, with what was advised, decided, planned and done. Fields can only be added. */
+/**
+ * The stored form of a run's entry: the finding, its advice, its review decision, its planned write and its result. Old
+ * rows must stay readable, so fields can only be added.
+ */
 import type { Problem } from '../contracts/errors.ts';
 import type { CloseReason, IssueRef, StagedFile } from '../contracts/issue.ts';
 import type { Action, Decision, Duplicate, Finding, Outcome, Similar } from '../contracts/issue-run.ts';
 import type { Amendment, Membership, Snapshot } from '../contracts/issue-state.ts';
 
-/** The digests by which a tracker knows a finding again. */
+/** The digests by which oncely recognises a finding that is already on a tracker. */
 export interface Fingerprints {
-  /** Names the finding itself: by its ID, by a short ID together with its title, or else by its words. */
+  /** Identifies the finding. It is made from its ID, from a short ID together with its title, or else from its text. */
   identity: string;
-  /** Names this wording of the finding. */
+  /** Identifies the finding's exact text. */
   wording: string;
-  /** Names its title within its source, where no other finding has that title. */
+  /**
+   * Identifies the finding by its source and title. It is set only if no other finding in the source has that title.
+   */
   topic?: string;
-  /** Names this wording, whatever its punctuation and the case of its ordinary words. */
+  /** Identifies the text, ignoring punctuation and the case of ordinary words. */
   gist?: string;
-  /** Names its words without their line numbers and package versions, where it has any. */
+  /** Identifies the text, ignoring line numbers and package versions. It is set only if the text has any. */
   steady?: string;
-  /** Names its short ID, such as `F-1`, which unrelated findings may have too. */
+  /** A digest of a short ID such as `F-1`, which unrelated findings may also have. */
   shortId?: string;
-  /** Names a scanner's result by its rule, message, file and line. */
+  /** Identifies a scanner's result by its rule, message, file and line. */
   position?: string;
-  /** Name a scanner's result by its rule, message and file. */
+  /** These identify a scanner's result by its rule, message and file, without the line. */
   kinds?: string[];
-  /** Set on each row of a table whose file ends in a line break, so that a later file without one is known to be cut off. */
+  /**
+   * Set on each row of a table whose file ends in a line break. If a later version of the file lacks the line break, it
+   * is probably truncated.
+   */
   ending?: string;
-  /** What an earlier release may have filed it under. These are looked for, and never written. */
+  /**
+   * The fingerprints that an earlier release may have filed the finding under. oncely searches for them, but never
+   * writes them.
+   */
   former?: FormerFingerprints[];
 }
 
 export interface FormerFingerprints extends Fingerprints {
-  /** An issue with these has `less` of the text than the finding, or only one `piece` of it. Default: it has all. */
+  /**
+   * Says how much of the finding an issue with these fingerprints has: `less` than all of its text, or only one
+   * `piece`. Default: all of it.
+   */
   holds?: 'less' | 'piece';
 }
 
 export interface FingerprintedFinding extends Finding {
   fingerprints: Fingerprints;
-  /** The position of its document among the run's, from 0. */
+  /** The index of the finding's document among the run's documents, from 0. */
   document?: number;
-  /** Set on an entry that changes an issue, and is no finding of a source. */
+  /** Set if this entry is a change to an existing issue, and not a finding from a source. */
   change?: Change;
-  /** What a person said of it in an earlier run. */
+  /** The answer that a person gave for this finding in an earlier review. */
   answer?: Answer;
 }
 
 export type Change = { issue: IssueRef } & (
   | { kind: 'asked'; amend: Amendment }
   | { kind: 'departure'; set: string }
-  /** `answers` names what is remembered of where its findings were sent. */
+  /** `answers` lists the keys of the remembered review answers that the undo must forget. */
   | { kind: 'undo'; run: string; trace: Trace; answers: string[] }
 );
 
-/** It was sent to another target, or skipped as a duplicate. */
+/** A remembered review answer: the finding was sent to another tracker, or skipped as a duplicate. */
 export interface Answer {
   to?: string;
   duplicateOf?: Duplicate;
 }
 
-/** What an undo compares. The body is a digest. */
+/** The fields of an issue that an undo compares. `body` holds a digest of the body. */
 export interface Aspects extends Pick<Snapshot, 'title' | 'body' | 'labels' | 'assignees' | 'milestone'> {
   state: 'open' | CloseReason;
   membership: Membership;
 }
 
-/** What an undo needs to know of an entry's writes. */
+/** What an undo needs to know about the writes that were made for one entry. */
 export interface Trace {
   created?: true;
-  /** Where the issue itself was changed. Null if an earlier release did that, and kept no copy. */
+  /** The issue before the run changed it. Null if an earlier release made the change, since it kept no copy. */
   before?: Omit<Snapshot, 'comments'> | null;
   after?: Aspects;
   /** The digests of the run's comments on the issue. */
   comments?: string[];
-  /** The keys that the same notes would derive again. */
+  /** The idempotency keys that filing the same notes again would also use. */
   keys: string[];
 }
 
@@ -79,31 +93,39 @@ export interface Advice {
   similar?: Similar[];
   duplicateOf?: Duplicate;
   secret?: string;
-  /** The issue of a finding whose fingerprints have changed. Null if an issue of its kind is another finding's. */
+  /**
+   * The issue of a finding whose fingerprints have changed. Null if the similar issues all belong to other findings.
+   */
   match?: Match | null;
-  /** The finding is a likely duplicate of an issue whose own finding is missing from the set. */
+  /** True if the finding is a likely duplicate of an issue whose own finding is missing from the `--sync` set. */
   rewords?: true;
-  /** For an issue that has left its set: the indexes of the findings that are likely duplicates of it. */
+  /** For an issue that has left its `--sync` set: the indexes of the findings that are likely duplicates of it. */
   rewordedAs?: number[];
-  /** For an issue that has left its set: it may belong to another project's set of that name. */
+  /** True if an issue that has left its `--sync` set may belong to another project's set with the same name. */
   unclaimed?: true;
 }
 
 export interface Match extends IssueRef {
   commentUrl?: string;
-  /** The finding's words have changed, and not only its lines or versions, so they become a comment. */
+  /**
+   * True if the finding's text has changed in more than line numbers or versions. The new text is then posted as a
+   * comment.
+   */
   changed?: true;
 }
 
 export interface PlannedWrite {
   action: Action;
   issue?: IssueRef & { commentUrl?: string };
-  /** The indexes of the findings whose words are written. */
+  /** The indexes of the findings whose text is posted. */
   members: number[];
   amend?: Amendment;
-  /** The URLs of comments. */
+  /** The URLs of the comments to delete. */
   remove?: string[];
-  /** Tells this closing, reopening or undoing from the issue's others. Default: the entry itself. */
+  /**
+   * Goes into the idempotency key, to distinguish this close, reopen or undo from others on the same issue. Default:
+   * the run's ID and the entry's index.
+   */
   occasion?: string;
   before?: Trace['before'];
   issueClosed?: CloseReason;
@@ -128,7 +150,7 @@ export interface FindingRecord {
   finding: FingerprintedFinding;
   advice?: Advice;
   decision?: Decision;
-  /** Saved before the first write to a remote tracker, so that a later attempt finishes the same writes. */
+  /** The plan is saved before the first write to a remote tracker, so that a later attempt finishes the same writes. */
   plan?: PlannedWrite;
   outcome?: Outcome | 'held';
   result?: Result;

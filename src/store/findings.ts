@@ -1,4 +1,4 @@
-/** The rows that hold the findings of issue runs. */
+/** Reads and writes the table that holds the findings of issue runs. */
 
 import { type Decision, OUTCOMES, type Outcome, type Totals } from '../contracts/issue-run.ts';
 import type { FindingRecord, FingerprintedFinding } from './finding-record.ts';
@@ -22,7 +22,7 @@ export async function addFindings(
   findings: FingerprintedFinding[],
 ): Promise<void> {
   for (const some of inParts(findings)) {
-    // The stored name of a finding's fingerprints is `marks`.
+    // In the stored JSON, a finding's fingerprints are called `marks`.
     const values = some.flatMap(({ fingerprints: marks, ...finding }) => [
       run,
       finding.index,
@@ -36,14 +36,14 @@ export async function addFindings(
 }
 
 export interface FindingFilter {
-  /** Null for those without one. */
+  /** Pass null to select the findings that have no outcome yet. */
   outcome?: Row['outcome'];
   index?: number;
   after?: number;
   limit?: number;
 }
 
-/** In source order. */
+/** Returns the run's findings in source order. */
 export async function readFindings(
   store: Store,
   run: string,
@@ -76,7 +76,10 @@ export async function readDecisions(store: Store, run: string): Promise<Decision
   return rows.map(({ decision }) => JSON.parse(decision ?? ''));
 }
 
-/** Changes a finding that has no outcome or is held, and says whether it did. An outcome is written once. */
+/**
+ * Updates a finding that has no outcome or is held for review, and returns true if it did. A final outcome is never
+ * overwritten.
+ */
 export async function amendFinding(
   store: Store,
   run: string,
@@ -108,7 +111,7 @@ export async function reopenFindings(store: Store, run: string, outcome: 'failed
   );
 }
 
-/** `held` is part of `totals.pending`. */
+/** Counts a run's findings by outcome. Findings that are `held` for review are also counted in `totals.pending`. */
 export async function countFindings(
   store: Store,
   run: string,

@@ -9,20 +9,23 @@ interface Row {
   entry: string;
 }
 
-/** A step's answer passes through a history, where a payload is at most 2 MB. The rest waits for the next step. */
+/**
+ * The entries for one agent step pass through a Temporal history, whose payloads are limited to 2 MB. Further entries
+ * wait for the next step.
+ */
 const STEP_ENTRIES = 200;
 const STEP_BYTES = 512 * 1024;
 
 const PRUNED_AT_ONCE = 500;
 
-/** Does nothing if the key is there. */
+/** Adds an entry, unless one with the same key exists. */
 export async function addToInbox(store: Store, entry: InboxEntry): Promise<void> {
   const text = `insert into inbox (position, key, session, taken, entry)
     values ((select coalesce(max(position), 0) + 1 from inbox), ?, ?, 0, ?) on conflict (key) do nothing`;
   await store.atomically(() => store.query(text, entry.key, digest(entry.session), JSON.stringify(entry)));
 }
 
-/** Tells the user of something that befell the execution `id`, once for each `occasion`. */
+/** Adds a message about the execution `id` to the inbox. Only one message is added for each `occasion`. */
 export function reportToInbox(store: Store, id: string, occasion: string, text: string): Promise<void> {
   const now = new Date().toISOString();
   return addToInbox(store, {
@@ -32,18 +35,18 @@ export function reportToInbox(store: Store, id: string, occasion: string, text: 
 }
 
 export interface InboxFilter {
-  /** Default: every session, and entries of none. */
+  /** Selects the entries of this agent session. Default: all entries. */
   session?: string;
-  /** A position. */
+  /** Selects the entries after this position. */
   after?: number;
-  /** Only what no step has got. */
+  /** Selects only the entries that no agent step has received. */
   untaken?: boolean;
   limit?: number;
-  /** The limit keeps the newest, and not the oldest. */
+  /** If true, `limit` keeps the newest entries. Default: it keeps the oldest. */
   fromEnd?: boolean;
 }
 
-/** Oldest first. */
+/** Returns the matching entries, oldest first. */
 export async function readInbox(
   store: Store,
   { session, after = 0, untaken, limit, fromEnd }: InboxFilter,
@@ -59,7 +62,10 @@ export async function readInbox(
   }));
 }
 
-/** Gives a session's entries to one step. Call it in the transaction that records the step. */
+/**
+ * Returns a session's new entries for one agent step, and marks them as taken. Call it in the transaction that records
+ * the step.
+ */
 export async function takeFromInbox(store: Store, session: string): Promise<InboxEntry[]> {
   let bytes = 0;
   const taken = (await readInbox(store, { session, untaken: true, limit: STEP_ENTRIES })).filter(
@@ -74,8 +80,8 @@ export async function takeFromInbox(store: Store, session: string): Promise<Inbo
 }
 
 /**
- * Deletes what arrived before a time, unless its session's next step is still to get it. The newest entry stays,
- * so that no position is used twice. Returns how many went.
+ * Deletes the entries that arrived before `before`, except those that an agent has yet to receive, and returns how many
+ * it deleted. The newest entry is always kept, so that no position is used twice.
  */
 export async function pruneInbox(store: Store, before: number): Promise<number> {
   const candidates = `select position, entry from inbox where position > ? and position < (select max(position) from inbox)

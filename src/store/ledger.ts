@@ -1,11 +1,14 @@
 import type { Store } from './store.ts';
 
-/** One effect's row. Without a result it is a claim: somebody is sending, or was when they died. */
+/**
+ * The ledger's row for one side effect. A row without a result is a claim: some process is sending the effect, or died
+ * while it was sending.
+ */
 export interface Entry {
   key: string;
-  /** The one attempt that may send. */
+  /** A random ID of the only attempt that may send the effect. */
   owner: string;
-  /** Who asked for the effect, and gets the credit for it. */
+  /** The execution that asked for the effect. */
   author: string;
   sends: number;
   lease_until: number;
@@ -31,13 +34,13 @@ export async function readEntry(store: Store, key: string): Promise<Entry | unde
   return (await store.query<Entry>('select * from ledger where key = ?', key)).rows[0];
 }
 
-/** The claims under a prefix whose lease ended before this time. */
+/** Returns the claims whose keys start with `prefix`, and whose leases ended before `before`. */
 export async function readLapsedClaims(store: Store, prefix: string, before: number): Promise<Entry[]> {
   const text = 'select * from ledger where result is null and lease_until < ? and key like ?';
   return (await store.query<Entry>(text, before, `${prefix}%`)).rows;
 }
 
-/** Writes the claim only if the key still is as `seen`, and says whether it did. */
+/** Writes a claim if the row is still as it was when the caller read it (`seen`). Returns true if it wrote. */
 export async function claimKey(store: Store, claim: Entry, seen: Entry | undefined): Promise<boolean> {
   const { changed } = seen
     ? await store.query(`${UPDATE} and ${IF_CLAIMED_BY}`, ...valuesOf(claim), seen.owner)
@@ -45,7 +48,10 @@ export async function claimKey(store: Store, claim: Entry, seen: Entry | undefin
   return changed;
 }
 
-/** Records a result unless the key has one, also for a claim that has lapsed, and returns the entry that is now in the ledger. */
+/**
+ * Records an effect's result, even if the claim has expired, unless the row already has a result. Returns the row as it
+ * is now.
+ */
 export async function recordResult(store: Store, claim: Entry, result: unknown): Promise<Entry> {
   const entry = { ...claim, result: JSON.stringify(result ?? null) };
   const { changed } = await store.query(
@@ -55,7 +61,10 @@ export async function recordResult(store: Store, claim: Entry, result: unknown):
   return changed ? entry : ((await readEntry(store, claim.key)) ?? entry);
 }
 
-/** Changes an attempt's own claim, or with `undefined` removes it. A claim that was taken over stays as it is. */
+/**
+ * Updates an attempt's own claim, or deletes it if `change` is undefined. It does nothing if another attempt has taken
+ * the claim over.
+ */
 export async function amendClaim(
   store: Store,
   claim: Entry,

@@ -1,4 +1,4 @@
-/** The rows of the local trackers. `target` is `local`, or a project's `local:NAME`. */
+/** Reads and writes the tables of the local trackers. `target` is `local`, or a project's `local:NAME`. */
 
 import type { Issue, StagedFile } from '../contracts/issue.ts';
 import type { Membership } from '../contracts/issue-state.ts';
@@ -8,13 +8,13 @@ import type { Store } from './store.ts';
 export interface LocalIssue extends Omit<Issue, 'url' | 'attachments' | 'comments'>, Partial<Membership> {
   attachments: StagedFile[];
   withdrawn?: true;
-  /** One for each removal, so that a watch can tell a label that was added again. */
+  /** Has one entry each time a label was removed, so that a watch can tell when the label is added again. */
   removedLabels?: string[];
-  /** The labels that came from a document and not from a person. They ask no watch for a work. */
+  /** The labels that were copied from a document, and not added by a person. They never make a watch start a work. */
   sourceLabels?: string[];
-  /** On `local`: the names of the project that it belongs to. */
+  /** On the tracker `local`: the names of the project that the issue belongs to. */
   project?: string[];
-  /** On an issue from before projects were recorded: the folder of its source. */
+  /** The folder of the issue's source. It is set only on issues from releases that did not record the project. */
   filedFrom?: string;
 }
 
@@ -28,7 +28,7 @@ export interface LocalComment {
   body: string;
 }
 
-/** An issue's body, where `comment` is 0, or one of its comments. */
+/** Points to one of an issue's comments, or to its body if `comment` is 0. */
 export interface LocalSpot {
   number: number;
   comment: number;
@@ -64,7 +64,7 @@ export class LocalIssues {
     );
   }
 
-  /** One issue, or without a number all of them. */
+  /** Returns the issue with this number, or all issues if no number is given. */
   async read(number?: number): Promise<LocalIssue[]> {
     const rows = await this.#select<Row>(
       'number, title, body, state, extras from local_issues',
@@ -113,13 +113,17 @@ export class LocalIssues {
   }
 
   async fingerprintsOf(number: number): Promise<string[]> {
-    // SQLite would go through all of the target's rows in the primary key, because that has every column.
+    // Without this hint SQLite would scan all of the target's rows in the primary key, because that index covers every
+    // column.
     const index = this.#store.shared ? '' : 'indexed by local_marks_by_issue';
     const text = `select mark from local_marks ${index} where target = ? and number = ? and comment = 0`;
     return (await this.#query<{ mark: string }>(text, number)).map(({ mark }) => mark).sort();
   }
 
-  /** Each fingerprint's spots come oldest first. The issues have no body. */
+  /**
+   * Finds the issues and comments that have these fingerprints, oldest first. The issues are returned without their
+   * bodies.
+   */
   async find(fingerprints: string[]): Promise<{ fingerprint: string; comment: number; issue: LocalIssue }[]> {
     const found = [];
     for (const some of inParts(fingerprints)) {
@@ -141,7 +145,7 @@ export class LocalIssues {
       : this.#query(`select ${what} where target = ? and number = ? order by ${order}`, number);
   }
 
-  /** The statement's first value is the target. */
+  /** Runs a statement, passing the target as its first parameter. */
   async #query<R>(text: string, ...values: unknown[]): Promise<R[]> {
     return (await this.#store.query<R>(text, this.#target, ...values)).rows;
   }

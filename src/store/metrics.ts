@@ -1,4 +1,7 @@
-/** Figures for whoever listens, which is a worker that exports metrics. Without a listener they cost nothing. */
+/**
+ * Publishes measurements on a diagnostics channel, to which a worker that exports metrics subscribes. Without a
+ * subscriber they cost nothing.
+ */
 import { channel } from 'node:diagnostics_channel';
 
 export const METRICS = {

@@ -12,8 +12,8 @@ interface Database {
 }
 
 /**
- * Applies the missing migrations in one transaction, so any number of processes may open a store at once.
- * A store that has `existed` is refused if it has none of them.
+ * Applies the missing migrations in one transaction, so any number of processes may open a store at once. If the store
+ * is known to have `existed` but has no migrations, it is refused as damaged.
  */
 export async function migrate(store: Database, existed: boolean): Promise<void> {
   const query = async (text: string, ...values: unknown[]): Promise<Record<string, string>[]> =>

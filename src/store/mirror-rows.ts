@@ -1,4 +1,7 @@
-/** The rows that mirror a remote tracker: its issues and comments, and where each fingerprint is. */
+/**
+ * Reads and writes the mirror, which is the local copy of a remote tracker: its issues, its comments and the
+ * fingerprints in them.
+ */
 
 import type { Issue } from '../contracts/issue.ts';
 import { inParts } from './in-parts.ts';
@@ -7,22 +10,22 @@ import type { Store } from './store.ts';
 export type IssueText = Pick<Issue, 'number' | 'url' | 'title' | 'body' | 'state'>;
 
 export interface MirroredIssue extends IssueText {
-  /** JSON with its other fields. */
+  /** The issue's other fields, as JSON. */
   extras: string;
 }
 
 export interface MirroredComment {
   id: number;
-  /** The issue's. */
+  /** The number of the issue that the comment is on. */
   number: number;
   url: string;
   body: string;
 }
 
-/** Enough of a body to compare a finding with. */
+/** This much of a body is enough to compare it with a finding. */
 const TEXT_LENGTH = 2000;
 
-/** An issue's body, where `comment` is 0, or one of its comments. */
+/** Points to one of an issue's comments, or to its body if `comment` is 0. */
 export interface Spot {
   number: number;
   comment: number;
@@ -31,7 +34,10 @@ export interface Spot {
 
 export interface MirroredFingerprint {
   fingerprint: string;
-  /** Set on the fingerprint of the write that made the issue or comment. Twins agree in both. */
+  /**
+   * A digest of the post's content. It is set only on the row for the key of the write that created the post. Two posts
+   * with the same key and likeness are accidental duplicates.
+   */
   likeness: string | null;
 }
 
@@ -39,7 +45,10 @@ export type FoundFingerprint = Spot &
   MirroredFingerprint &
   Pick<MirroredIssue, 'title' | 'state' | 'extras'> & { issueUrl: string };
 
-/** Says whether it was saved: a slow listing does not undo what a later reply showed. */
+/**
+ * Saves an issue and returns true, unless a newer version is already saved. So a slow listing cannot overwrite a later
+ * reply.
+ */
 export async function saveMirroredIssue(
   store: Store,
   target: string,
@@ -92,7 +101,7 @@ export async function forgetMirroredComment(store: Store, target: string, spot: 
   await replaceFingerprints(store, target, spot, []);
 }
 
-/** One issue, or without a number all of them. */
+/** Returns the SQL condition and values that select one issue, or all issues if no number is given. */
 const oneOrAll = (target: string, number?: number): [string, ...unknown[]] =>
   number === undefined ? ['', target] : ['and number = ?', target, number];
 
@@ -122,20 +131,20 @@ export async function readMirroredComments(
   return (await store.query<MirroredComment>(text, ...values)).rows;
 }
 
-/** Without the issues that were withdrawn. */
+/** Returns the title and the start of the body of each issue, except those that `oncely undo` withdrew. */
 export async function readMirroredTexts(store: Store, target: string): Promise<IssueText[]> {
   const text = `select number, url, title, substr(body, 1, ${TEXT_LENGTH}) as body, state from mirror_issues
     where target = ? and extras not like '%"withdrawn":true%' order by number`;
   return (await store.query<IssueText>(text, target)).rows;
 }
 
-/** True of the mirrored issue `i` unless it repeats an older one. */
+/** An SQL condition that is true unless the issue `i` is an accidental duplicate of an older issue. */
 const NO_TWIN = `not exists (select 1 from mirror_marks own
   join mirror_marks older on older.target = own.target and older.mark = own.mark and older.likeness = own.likeness
   where own.target = i.target and own.number = i.number and own.comment = 0 and own.likeness is not null
     and older.number < own.number)`;
 
-/** The issues whose marker names this set, without twins. */
+/** Returns the issues that are in this `--sync` set or have left it, without accidental duplicates. */
 export async function readMirroredMembers(
   store: Store,
   target: string,
@@ -146,7 +155,7 @@ export async function readMirroredMembers(
   return (await store.query<MirroredIssue>(text, target, `%"${set}"%`)).rows;
 }
 
-/** The issues that oncely did not make. */
+/** Returns the numbers of the issues that oncely did not create. */
 export async function readKeylessNumbers(store: Store, target: string): Promise<number[]> {
   const text = `select number from mirror_issues where target = ? except
     select number from mirror_marks where target = ? and comment = 0 and likeness is not null`;
@@ -158,7 +167,7 @@ export async function lastMirroredNumber(store: Store, target: string): Promise<
   return (await store.query<{ last: number | null }>(text, target)).rows[0]?.last ?? 0;
 }
 
-/** Each fingerprint's spots come oldest first. */
+/** Finds the issues and comments that have these fingerprints, oldest first. */
 export async function findMirroredFingerprints(
   store: Store,
   target: string,
@@ -179,7 +188,10 @@ export async function findMirroredFingerprints(
   return found.flat();
 }
 
-/** Open issues and comments that repeat an older one, each with the number of the oldest. */
+/**
+ * Returns the open issues and the comments that are accidental duplicates of older ones. `original` is the issue number
+ * of the oldest copy.
+ */
 export async function findTwins(store: Store, target: string): Promise<(Spot & { original: number })[]> {
   const text = `select twin.number, twin.comment, twin.url, min(older.number) as original
     from mirror_marks twin

@@ -10,11 +10,11 @@ import { measure } from './metrics.ts';
 import type { Store } from './store.ts';
 
 export type Effect<R> = {
-  /** Derived from what the effect is, never from a clock or an attempt. */
+  /** Identifies the effect. It must be derived from what the effect is, never from a clock or an attempt. */
   key: string;
-  /** Who asks: an execution, or one part of it. */
+  /** Who asks for the effect: an execution, or one part of it. */
   author: string;
-  /** When `send` is aborted. */
+  /** `send` is aborted after this many milliseconds. */
   deadlineMs: number;
   /** How long a request may still land after its sender gave up. The lease is the deadline plus this. Default: 2 s. */
   settleMs?: number;
@@ -32,7 +32,7 @@ export type Effect<R> = {
 
 export interface Done<R> {
   result: R;
-  /** Who asked for the send that counted. */
+  /** The `author` of the attempt whose send succeeded. */
   author: string;
 }
 
@@ -47,7 +47,10 @@ export class NotYet extends Error {
   }
 }
 
-/** A blind receiver may or may not have got the effect. Its key is never sent again. */
+/**
+ * Thrown when a receiver that cannot be searched may or may not have got the effect. The effect is never sent again
+ * automatically.
+ */
 export class Unconfirmed extends Error {
   override readonly name = 'Unconfirmed';
 }
@@ -55,7 +58,7 @@ export class Unconfirmed extends Error {
 const SETTLE_MS = 2000;
 const LOOK_AGAIN_MS = 1000;
 
-/** A receiver that is still without the effect after this many sends will not take it. */
+/** oncely gives up if the receiver still lacks the effect after this many sends. */
 const MOST_SENDS = 6;
 
 export async function once<R>(store: Store, effect: Effect<R>): Promise<Done<R>> {
@@ -82,7 +85,8 @@ export async function once<R>(store: Store, effect: Effect<R>): Promise<Done<R>>
       count(error instanceof NotYet ? 'postponed' : 'refused');
       throw error;
     }
-    // The claim and the effect are rolled back together, so there is no doubt, and no count of sends to end it.
+    // Inside a transaction, the claim and the effect are rolled back together, so the outcome is certain. The count of
+    // sends is rolled back too, so retrying here would never end.
     if (store.inTransaction && isFault(error)) throw error;
     count('unanswered');
     measure('doubts', 1, { receiver: effect.receiver, cause: 'no answer' });
@@ -97,10 +101,14 @@ export async function once<R>(store: Store, effect: Effect<R>): Promise<Done<R>>
   return doneBy(await recordResult(store, claim, result));
 }
 
-/** What became of an earlier attempt: its entry with a result, or undefined if it is safe to send again. */
+/**
+ * Works out what became of an earlier attempt. Returns its entry if it has a result, or undefined if it is safe to send
+ * again.
+ */
 async function settle<R>(store: Store, effect: Effect<R>, earlier: Entry): Promise<Entry | undefined> {
   if (earlier.result !== null) return earlier;
-  // Read before the look: only a look that starts after the lease can show that nothing will land.
+  // This is read before the receiver is searched: only a search that starts after the lease has ended proves that the
+  // request will never arrive.
   const lapsed = earlier.lease_until <= Date.now();
   if (lapsed) measure('doubts', 1, { receiver: effect.receiver, cause: 'lapsed claim' });
   const found = await look(store, effect, earlier);

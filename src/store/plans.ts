@@ -1,8 +1,10 @@
-/** Each session's state, and the reply that each request got. Only the session's workflow adds to them. */
+/**
+ * Stores the state of each plan session, and the reply to each of its requests. Only the session's workflow adds rows.
+ */
 import { digest } from '../contracts/digest.ts';
 import type { Store } from './store.ts';
 
-/** A session's workflow ID. The readable part is for people, and the digest makes it unique. */
+/** Returns a session's workflow ID. The readable part is for people, and the digest makes it unique. */
 export function planId(session: string): string {
   const words = session
     .match(/[A-Za-z0-9]+/g)
@@ -34,7 +36,7 @@ export async function readReply<Reply>(store: Store, plan: string, key: string):
   return row && JSON.parse(row.reply);
 }
 
-/** A reply that is saved again keeps its time. */
+/** Saves a reply. If the reply is saved again, it keeps its original time. */
 export async function saveReply(store: Store, plan: string, key: string, reply: object): Promise<void> {
   const text = `insert into plan_replies (plan, key, reply, replied_at) values (?, ?, ?, ?)
     on conflict (plan, key) do update set reply = excluded.reply`;
@@ -43,14 +45,14 @@ export async function saveReply(store: Store, plan: string, key: string, reply: 
 
 type ListedReply = { plan: string; key: string; replied_at: number };
 
-/** The replies of more than `length` characters, each session's newest first. */
+/** Lists the replies of more than `length` characters, newest first within each session. */
 export async function listLongReplies(store: Store, length: number): Promise<ListedReply[]> {
   const text =
     'select plan, key, replied_at from plan_replies where length(reply) > ? order by plan, replied_at desc';
   return (await store.query<ListedReply>(text, length)).rows;
 }
 
-/** Takes a session out of `oncely list`, unless a proposal has come since. Its state stays. */
+/** Removes a session from `oncely list`, unless a new proposal is waiting. The session's state is kept. */
 export async function unlistPlan(store: Store, id: string): Promise<void> {
   const text = "delete from executions where id = ? and kind = 'plan' and state != 'waiting'";
   await store.atomically(() => store.query(text, id));

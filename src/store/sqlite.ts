@@ -10,7 +10,10 @@ export function sqliteDialect(path: string): Dialect {
   return new SqliteDialect({ database: () => open(path) });
 }
 
-/** Reads the whole file and changes nothing. Says what is wrong with it, if anything is. */
+/**
+ * Checks the whole database file without changing it. Returns a description of the damage, or undefined if there is
+ * none.
+ */
 export function findDamage(path: string): string | undefined {
   const database = new Database(path, { readonly: true, timeout: BUSY_MS });
   try {
@@ -34,7 +37,8 @@ async function open(path: string): Promise<SqliteDatabase> {
     close: () => void database.close(),
     prepare(sql) {
       if (statements.size >= STATEMENTS_KEPT) statements.clear();
-      // A transaction takes its lock at the start: one that reads first cannot wait for it later.
+      // Every transaction takes the write lock at its start, because SQLite does not wait for the lock in a transaction
+      // that has already read.
       const statement = statements.get(sql) ?? database.prepare(sql === 'begin' ? 'begin immediate' : sql);
       statements.set(sql, statement);
       return statement;
@@ -42,7 +46,10 @@ async function open(path: string): Promise<SqliteDatabase> {
   };
 }
 
-/** SQLite does not wait for its lock when two processes switch a new database at once. */
+/**
+ * Switches to WAL mode, with retries, because SQLite does not wait for its lock when two processes switch a new
+ * database at once.
+ */
 async function useWriteAheadLog(database: Database.Database): Promise<void> {
   for (const deadline = Date.now() + BUSY_MS; ; await sleep(20)) {
     try {

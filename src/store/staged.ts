@@ -1,4 +1,7 @@
-/** Who holds each staged file. A file is deleted when its last holder lets go. */
+/**
+ * Tracks who uses each staged file, which is oncely's copy of a source or an attachment. A file is deleted when its
+ * last holder releases it.
+ */
 
 import { createReadStream, existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
@@ -12,32 +15,38 @@ import type { Store } from './store.ts';
 const CHUNK_BYTES = 1024 * 1024;
 const ABANDONED_MS = 24 * 3600_000;
 
-/** A holder is an execution's ID, or a name that starts with this and holds its files until it lets go. */
+/**
+ * A holder is usually an execution's ID. A holder whose name starts with this prefix needs no execution, and is never
+ * cleaned up automatically.
+ */
 export const LASTING_HOLDER = '@';
 
 export function stage(store: Store, holder: string, name: string, content: Bytes): Promise<StagedFile> {
   return writeStaged(store.home, name, content, async (file, draft) => {
-    // The hold comes first, so that no clean-up can take the file from under it.
+    // The hold is recorded before the file is put in place, so that a concurrent clean-up cannot delete the file.
     await hold(store, holder, [file]);
     if (store.shared) await share(store, blobOf(file), draft);
   });
 }
 
-/** Where the bytes are on this machine. */
+/** Returns the path of a staged file on this machine. With a shared store, the file is downloaded first if needed. */
 export async function stagedPath(store: Store, file: StagedFile): Promise<string> {
   const path = join(store.home.staged, blobOf(file));
   if (!existsSync(path)) await replaceFile(path, sharedBytes(store, file));
   return path;
 }
 
-/** The same for a file that a caller names, which may be none of the store's. */
+/** Like `stagedPath`, but for a file that a caller names. It throws if the store does not hold that file. */
 export async function heldPath(store: Store, file: StagedFile): Promise<string> {
   const { rows } = await store.query('select 1 from staged_holds where blob = ? limit 1', blobOf(file));
   if (rows.length > 0) return stagedPath(store, file);
   throw new OncelyError('not_found', `oncely holds no copy of ${file.name}.`);
 }
 
-/** A transaction, so that it cannot come between a release's look for holders and its deletion. */
+/**
+ * Adds a holder to these files. It uses a transaction, so that it cannot run between `release` finding no holders and
+ * deleting the file.
+ */
 export function hold(store: Store, holder: string, files: StagedFile[]): Promise<void> {
   const text = 'insert into staged_holds (blob, holder, held_at) values (?, ?, ?) on conflict do nothing';
   return store.atomically(async () => {
@@ -49,7 +58,7 @@ export async function handOver(store: Store, from: string, to: string): Promise<
   await store.query('update staged_holds set holder = ? where holder = ?', to, from);
 }
 
-/** Lets go of all of a holder's files but `keep`, and deletes those that nothing else holds. */
+/** Releases all of a holder's files except `keep`, and deletes those that have no other holder. */
 export async function release(store: Store, holder: string, keep: StagedFile[] = []): Promise<void> {
   const held = await store.query<{ blob: string }>('select blob from staged_holds where holder = ?', holder);
   const kept = new Set(keep.map(blobOf));
@@ -65,7 +74,7 @@ export async function release(store: Store, holder: string, keep: StagedFile[] =
   }
 }
 
-/** Removes what a client that died before its execution began left behind. */
+/** Deletes the files of clients that died before they had stored their execution. */
 export async function sweepStaged(store: Store, before: number = Date.now() - ABANDONED_MS): Promise<void> {
   const text = `select distinct holder from staged_holds
     where held_at < ? and holder not like '${LASTING_HOLDER}%' and holder not in (select id from executions)`;
@@ -75,7 +84,7 @@ export async function sweepStaged(store: Store, before: number = Date.now() - AB
   await sweepDrafts(store.home, before);
 }
 
-/** Workers on other machines cannot see this home's folder, so a shared store holds the bytes too. */
+/** Copies a file into the shared database, because workers on other machines cannot read this machine's disk. */
 async function share(store: Store, blob: string, path: string): Promise<void> {
   let position = 0;
   for await (const bytes of createReadStream(path, { highWaterMark: CHUNK_BYTES })) {

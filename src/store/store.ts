@@ -7,7 +7,9 @@ import { createHome, type Home } from '../home/home.ts';
 import { migrate } from './migrate.ts';
 import { damagedStore, witnessOf } from './witness.ts';
 
-/** Any number that other users of a PostgreSQL database are unlikely to lock. */
+/**
+ * The ID of the advisory lock. It can be any number that other users of the PostgreSQL database are unlikely to lock.
+ */
 const TRANSACTION_LOCK = 0x6f6e6365;
 const ENDED = new Error('A statement came after the end of its transaction.');
 
@@ -17,10 +19,15 @@ const ENDED = new Error('A statement came after the end of its transaction.');
  */
 export class Store {
   readonly home: Home;
-  /** True on PostgreSQL: workers on other machines use it too, and cannot see this home's files. */
+  /**
+   * True on PostgreSQL, which workers on other machines may use too. Those workers cannot read this machine's files.
+   */
   readonly shared: boolean;
   readonly #database: Kysely<unknown>;
-  /** `over` says why it takes no more statements. After an error SQLite may have rolled back, and would commit each alone. */
+  /**
+   * The current transaction. Once `over` is set, further statements throw it, because after an error SQLite may have
+   * rolled back and would commit each of them separately.
+   */
   readonly #transaction = new AsyncLocalStorage<{ db: Kysely<unknown>; over?: unknown }>();
 
   constructor(home: Home, dialect: Dialect, shared: boolean) {
@@ -89,7 +96,8 @@ export async function openStore(
   createHome(home);
   const witness = witnessOf(home, databaseUrl);
   const existed = existsSync(witness);
-  // Before SQLite sees it: it would make a new file, and delete the write-ahead log of the old one.
+  // This is checked before SQLite opens the path, because SQLite would create a new file and delete the old write-ahead
+  // log.
   if (existed && !databaseUrl && !statSync(home.store, { throwIfNoEntry: false })?.size)
     throw damagedStore(home, false, existsSync(home.store) ? 'empty' : 'missing');
   const dialect = databaseUrl
@@ -98,7 +106,7 @@ export async function openStore(
   const store = new Store(home, dialect, Boolean(databaseUrl));
   try {
     await migrate(store, existed);
-    // A full disk must not keep a store from being read. The next opening tries again.
+    // A failure is ignored, because a full disk must not prevent reading the store. The next call tries again.
     if (!existed) await writeFile(witness, '', { mode: 0o600 }).catch(() => {});
     return store;
   } catch (cause) {

@@ -1,6 +1,9 @@
 import type { Store } from './store.ts';
 
-/** Small JSON values that all runs share about one repository or one account: cursors, pauses, label IDs. */
+/**
+ * Stores small JSON values about one repository or one account, which all runs share. Examples are cursors, rate-limit
+ * pauses and label IDs.
+ */
 export class TrackerNotes {
   readonly #store: Store;
   readonly #scope: string;
@@ -28,7 +31,7 @@ export class TrackerNotes {
     await this.#store.query(text, this.#scope, name, JSON.stringify(content));
   }
 
-  /** The note, which `learn` supplies if there is none. */
+  /** Returns the note. If there is none, it calls `learn` and stores the result. */
   async recall<T>(name: string, learn: () => Promise<T>): Promise<T> {
     const known = await this.read<T>(name);
     if (known !== undefined) return known;

@@ -1,14 +1,18 @@
 /**
- * Any Temporal client can send a session plans, comments and reminders. One with access to the store vouches for its
- * text here first. Text without that reaches the agent marked as untrusted.
+ * Any Temporal client can send plans, comments and reminders to an agent's session. A client with access to the store
+ * first records a digest of its text here, which shows that the text is trusted. Any other text reaches the agent
+ * marked as untrusted.
  */
 import { digest } from '../contracts/digest.ts';
 import type { Store } from './store.ts';
 
-/** A text is looked up once, when its request is applied. An engine that was stopped may do that much later. */
+/**
+ * A digest is kept this long, because it is checked only when the request is processed, and the engine may be stopped
+ * until much later.
+ */
 const KEPT_MS = 30 * 86_400_000;
 
-/** `text` may be a proposal's list of plans. */
+/** Records that `text` is trusted in this session. `text` may also be a proposal's list of plans. */
 export function vouchFor(store: Store, session: string, text: string | string[]): Promise<void> {
   const insert = `insert into vouched_texts (digest, vouched_at) values (?, ?)
     on conflict (digest) do update set vouched_at = excluded.vouched_at`;

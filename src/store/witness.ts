@@ -1,4 +1,7 @@
-/** An empty file in the home says that its store has existed, so that a lost store is not taken for a new one. */
+/**
+ * Detects a lost store. An empty file in oncely's home folder records that a store was created, so that a missing store
+ * is not mistaken for a new one.
+ */
 import { join } from 'node:path';
 import { digest } from '../contracts/digest.ts';
 import { OncelyError } from '../contracts/errors.ts';
@@ -8,7 +11,7 @@ export function witnessOf(home: Home, databaseUrl?: string): string {
   return join(home.root, databaseUrl ? `store-${digest(databaseUrl).slice(0, 12)}.made` : 'store.made');
 }
 
-/** `damage` completes "The store is". */
+/** Builds the error for a damaged store. `damage` completes the sentence "The store is …". */
 export function damagedStore(home: Home, shared: boolean, damage: string): OncelyError {
   const [where, restore] = shared
     ? ['that ONCELY_DATABASE_URL names', 'restore the database with pg_restore']

@@ -6,47 +6,56 @@ export interface OpenIssue extends IssueRef {
   labels: string[];
 }
 
-/** One adding of a label. */
+/** One occasion on which somebody added the label that asks a watch to work on an issue. */
 export interface LabelRequest {
-  /** The same in every home, and another each time that the label is added. */
+  /** Identifies this occasion. Every machine computes the same ID, and adding the label again gives a new one. */
   id: string;
   by?: string;
-  /** A person with write access added it. */
+  /** True if a person with write access added the label. */
   allowed: boolean;
-  /** oncely added it, from a document that it filed. Such a label is never allowed. */
+  /** True if oncely copied the label from a document that it filed. Such a label never starts a work. */
   fromSource?: boolean;
-  /** Somebody without write access who has written on the issue since. Not `certain` where the tracker does not say who edited. */
+  /**
+   * A person without write access who has commented on or edited the issue since the label was added. `certain` is
+   * false if the tracker does not say who edited.
+   */
   outsider?: { login: string; certain: boolean };
-  /** The key of the write that claimed it. */
+  /** The key of the comment with which a watch has already claimed this request. */
   claim?: string;
 }
 
-/** What takes requests of its own to learn about an issue. */
+/** Facts about an issue that are not in a listing, and so need further requests. */
 export interface Background {
-  /** Absent if the tracker does not say who added the label. */
+  /** The latest adding of the label. Absent if the tracker does not say who added it. */
   request?: LabelRequest;
-  /** The open ones, as `#12` or `OWNER/REPO#12`. */
+  /** The open issues that block this one, as `#12` or `OWNER/REPO#12`. */
   blockers: string[];
   tracking: boolean;
 }
 
-/** How far `changes` has come. Callers only keep it. */
+/** Records where the last call of `changes` stopped. Callers only store it and pass it back. */
 export interface ChangeCursor {
   since?: number;
   etag?: string;
-  /** When each issue in the last listing had changed. */
+  /** Maps the number of each issue in the last listing to the time of its last change. */
   seen?: Record<number, number>;
 }
 
-/** What a watch needs of a tracker. Errors are as for `Tracker`. */
+/** The tracker operations that a watch needs. They throw the same errors as those of `Tracker`. */
 export interface Backlog {
-  /** The issues and pull requests that may have changed. While none does, this is one request. */
+  /**
+   * Returns the issues and pull requests that may have changed since `cursor`. If nothing has changed, this costs one
+   * request.
+   */
   changes(cursor: ChangeCursor | undefined): Promise<{ cursor: ChangeCursor; numbers: number[] | 'all' }>;
   labelled(label: string): Promise<OpenIssue[]>;
-  /** Undefined once it is closed or gone. */
+  /** Returns the issue, or undefined if it is closed or deleted. */
   openIssue(number: number): Promise<OpenIssue | undefined>;
-  /** Throws `not_found`. */
+  /** Throws `not_found` if the issue does not exist. */
   background(number: number, label: string | undefined): Promise<Background>;
-  /** Says on the issue that the request is taken up, and returns whether this write was the first of any home to say so. */
+  /**
+   * Comments on the issue to say that a watch has taken the request. Returns false if a watch on another machine said
+   * so first.
+   */
   claim(write: Write, number: number, request: string, draft: Draft): Promise<boolean>;
 }

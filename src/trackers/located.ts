@@ -1,6 +1,8 @@
 import type { Located } from './tracker.ts';
 
-/** Gathers the places of each fingerprint, which must come oldest first. Open issues go before closed ones. */
+/**
+ * Groups issues and comments by fingerprint, with open issues before closed ones. `found` must be ordered oldest first.
+ */
 export function byFingerprint(found: [fingerprint: string, Located][]): Map<string, Located[]> {
   const places = new Map<string, Located[]>();
   for (const state of ['open', 'closed']) {

@@ -10,8 +10,8 @@ import { findToken, isNamed, listKeptTokens, listTokens } from './targets/tokens
 import type { Tracker } from './tracker.ts';
 
 /**
- * The tracker for a canonical target. `secrets` holds its token under the target's name. If it does not, as on
- * a team's other worker, the token in `env` serves the sites that this home's settings or `env` name.
+ * Opens the tracker for a canonical target. Its token is taken from `secrets`, under the target's name. If it is not
+ * there, as on a team's other worker, the token in `env` is used, but only for a site that the settings or `env` name.
  */
 export async function openTracker(
   store: Store,

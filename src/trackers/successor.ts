@@ -1,4 +1,7 @@
 import { digest } from '../contracts/digest.ts';
 
-/** The ledger never forgets a write, so one that was undone or overwritten is made again under this key. */
+/**
+ * Derives a new key for a write that must be made again because it was undone or overwritten. The ledger would ignore
+ * the old key.
+ */
 export const successorOf = (key: string): string => digest(key, 'again');

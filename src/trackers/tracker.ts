@@ -13,13 +13,13 @@ export interface Located extends Standing {
 export type { IssueText };
 
 /**
- * An issue tracker. Any method may throw OncelyError, which is final for that call, or NotYet, which asks
- * for the same call later. A write that takes several requests goes on where it stopped.
+ * An issue tracker. Any method may throw OncelyError, which is final, or NotYet, which means that the same call should
+ * be made again later. A write that takes several requests resumes where it stopped.
  */
 export interface Tracker {
-  /** The canonical spelling of its target. */
+  /** The tracker's target in canonical form, such as `github:acme/shop`. */
   readonly target: string;
-  /** False if it lives in the store: then nothing leaves the machine, and its writes join the caller's transaction. */
+  /** False for the local tracker. Its data never leaves the machine, and its writes join the caller's transaction. */
   readonly remote: boolean;
   /** The authenticated connection to a hosted tracker's repository. The local tracker has none. */
   readonly connection?: Connection;
@@ -27,48 +27,55 @@ export interface Tracker {
   readonly heldSecrets?: HeldSecrets;
   readonly backlog: Backlog;
 
-  /** Throws unless the token may write issues here. Returns what the tracker is going to drop. */
+  /** Throws unless the token may write issues. Returns warnings about fields that the tracker will ignore. */
   check(): Promise<string[]>;
-  /** Catches up with other people's changes, unless it did within `maxAgeMs`. Returns what it could not read. */
+  /**
+   * Downloads other people's changes, unless that was done within `maxAgeMs`. Returns warnings about anything that it
+   * could not read.
+   */
   refresh(maxAgeMs: number): Promise<string[]>;
-  /** Reads the issue's comments if `refresh` skipped them, and says whether it had. */
+  /** Reads the issue's comments if `refresh` skipped them. Returns true if it did. */
   readSkipped(number: number): Promise<boolean>;
-  /** Reads one issue again. Throws `not_found`. */
+  /** Fetches one issue again. Throws `not_found` if it does not exist. */
   reload(number: number): Promise<void>;
 
-  // These make no request: they answer from what was last read or written.
-  /** Where each of these fingerprints is, if anywhere. An open issue wins over a closed one. */
+  // The next six methods make no request. They answer from the local copy of the tracker.
+  /**
+   * Returns the issue or comment that has each fingerprint, if any does. An open issue is preferred to a closed one.
+   */
   locate(fingerprints: string[]): Promise<Map<string, Located>>;
-  /** The same with every place of each, best first. */
+  /** Like `locate`, but returns every match of each fingerprint, best first. */
   locateAll(fingerprints: string[]): Promise<Map<string, Located[]>>;
-  /** Every issue that was not withdrawn, to compare findings with. Bodies may be cut. */
+  /** Returns the text of every issue that was not withdrawn, for comparison with findings. Bodies may be truncated. */
   texts(): Promise<IssueText[]>;
-  /** The issues that are in this set, or have left it. */
+  /** Returns the issues that are in this `--sync` set, or have left it. */
   members(set: string): Promise<Standing[]>;
   snapshot(number: number): Promise<Snapshot | undefined>;
-  /** As `list`. A deleted issue or comment may still be among them, and old comments may be missing. */
+  /** Like `list`, but the result may include deleted issues and comments, and may lack old comments. */
   listKnown(query: Omit<IssueQuery, 'search'>): Promise<Issue[]>;
 
-  /** In order of number. The caller applies `search`. */
+  /** Fetches the matching issues, ordered by number. The caller applies `search` itself. */
   list(query: Omit<IssueQuery, 'search'>): Promise<Issue[]>;
-  /** Throws `not_found`. */
+  /** Fetches one issue with its comments. Throws `not_found` if it does not exist. */
   get(number: number): Promise<Issue>;
 
   create(write: Write, draft: Draft): Promise<Written>;
   comment(write: Write, number: number, draft: Draft): Promise<Written>;
-  /** Replaces the title and the text. Earlier fingerprints and attachments stay. */
+  /** Replaces the title and the text. Earlier fingerprints and attachments are kept. */
   edit(write: Write, number: number, draft: Draft): Promise<Written>;
-  /** Changes the Current Status block and nothing else that a reader sees. */
+  /** Changes only the Current Status block of the issue's body. */
   setStatus(write: Write, number: number, draft: Draft): Promise<Written>;
   close(write: Write, number: number): Promise<Written>;
   amend(write: Write, number: number, amendment: Amendment): Promise<Written>;
-  /** Takes a URL that `get` gave. The comment's fingerprints go with it. */
+  /** Deletes a comment and its fingerprints. `url` must come from `get`. */
   removeComment(write: Write, number: number, url: string): Promise<void>;
   /** Makes `other` the parent of `number`, or its blocker. */
   link(write: Write, number: number, link: Link, other: number): Promise<Written>;
 
-  /** Looks once more after doubts, and closes late twins as duplicates. Returns a sentence on each. */
+  /** Finds and removes the accidental duplicates that late requests have created. Returns a sentence about each. */
   closeTwins(): Promise<string[]>;
-  /** When this many more writes can be through, where published rate limits say. */
+  /**
+   * Estimates when this many more writes will be finished. Returns undefined if the tracker publishes no rate limits.
+   */
   expectedEnd(writes: number): Promise<number | undefined>;
 }

@@ -1,4 +1,4 @@
-/** Using a tracker while a person waits, outside any workflow. */
+/** Opens a tracker for a command that a person is waiting for, outside any workflow. */
 import { setTimeout as sleep } from 'node:timers/promises';
 import { OncelyError } from '../contracts/errors.ts';
 import { NotYet } from '../store/once.ts';
@@ -8,7 +8,7 @@ import type { Tracker } from './tracker.ts';
 
 const LONGEST_WAIT_MS = 15_000;
 
-/** `to` is a target as the user wrote it. */
+/** Opens the tracker and calls `use`. `to` is a target as the user wrote it. */
 export async function withTracker<T>(
   store: Store,
   caller: TargetContext,
@@ -22,7 +22,9 @@ export async function withTracker<T>(
   return waitOutBriefly(target, () => use(tracker));
 }
 
-/** Sleeps through the tracker's short pauses. A long one is an error. */
+/**
+ * Calls `attempt`, and retries after any short pause that the tracker asks for. A long pause is reported as an error.
+ */
 export async function waitOutBriefly<T>(target: string, attempt: () => Promise<T>): Promise<T> {
   for (const deadline = Date.now() + LONGEST_WAIT_MS; ; ) {
     try {

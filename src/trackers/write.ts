@@ -2,47 +2,49 @@
 import type { IssueRef, StagedFile } from '../contracts/issue.ts';
 import type { Membership } from '../contracts/issue-state.ts';
 
-/** Names one write. The same key never writes twice on one target, and returns the first result. */
+/**
+ * Identifies one write. Repeating a write with the same key and tracker writes nothing, and returns the first result.
+ */
 export interface Write {
-  /** 32 hex digits that do not depend on the target, so that a teammate's home derives the same. */
+  /** 32 hex digits. They do not depend on how the target is written, so a teammate's machine derives the same key. */
   key: string;
-  /** Who asks: an execution, or one finding of it. */
+  /** Who asks for the write: an execution, or one of its findings. */
   author: string;
 }
 
-/** What an issue, a comment or a Current Status block is to say. */
+/** The content of an issue, a comment or a Current Status block. */
 export interface Draft {
   /** Ignored by `comment` and `setStatus`. */
   title: string;
-  /** Markdown, quoted from a source: untrusted. */
+  /** Markdown that is quoted from a source, and so is untrusted. */
   text: string;
-  /** The last thing that a reader sees: one line of oncely's own Markdown. */
+  /** One line of Markdown from oncely, which ends the post. */
   footer: string;
-  /** `create` and `edit` add these to the issue, and make labels and the milestone where they are missing. */
+  /** `create` and `edit` add these labels to the issue. They create any label or milestone that does not exist. */
   labels: string[];
-  /** Those of the labels that no person gave. Adding them asks no watch for a work. */
+  /** Those of `labels` that came from a document and not from a person. They never make a watch start a work. */
   sourceLabels?: string[];
   assignees: string[];
   milestone?: string;
-  /** Each comes with the fingerprint that says the issue has it. */
+  /** The files to attach, each with the fingerprint that records that the issue has it. */
   attachments: (StagedFile & { fingerprint: string })[];
-  /** Digests that `locate` will find here from now on. */
+  /** The digests by which `locate` will find this post. */
   fingerprints: string[];
-  /** More of them, which earlier releases did not write. */
+  /** Further fingerprints, which earlier releases did not write. */
   aliases?: string[];
-  /** For `create`. */
+  /** The `--sync` sets of a new issue. Only `create` uses this. */
   membership?: Membership;
-  /** Lets `@name` and `#12` in the text notify and link. */
+  /** Lets `@name` and `#12` in the text notify people and link issues. */
   liveMentions: boolean;
 }
 
 export interface Written extends IssueRef {
   commentUrl?: string;
-  /** Who asked for the write that counted. */
+  /** Who asked for the write that took effect. After a repeat, that is the first caller. */
   author: string;
-  /** What the tracker refused or dropped, although the write went through. */
+  /** Messages about fields or files that the tracker ignored, although the write succeeded. */
   warnings: string[];
-  /** Attachments that the tracker did not take. They stay staged. */
+  /** The attachments that the tracker refused. oncely keeps its copies of them. */
   refused: StagedFile[];
 }
 

@@ -18,7 +18,7 @@ export function addFetchCommand(program: Command, context: Context): void {
     if (flags.detach) return print(context, page);
     if (terminal.json) print(context, page);
     else {
-      // The page alone goes to stdout. Only a file or a pipe gets its bytes unfiltered.
+      // Only the page goes to stdout. Its raw bytes are written only to a file or a pipe, never to a terminal.
       terminal.note(fetchFacts(page));
       if (flags.raw && page.path && !process.stdout.isTTY) process.stdout.write(await readFile(page.path));
       else terminal.result(page, () => page.content ?? '');

@@ -93,7 +93,7 @@ function headingLevel(value: string): number {
   throw new InvalidArgumentError('Give a level from 1 to 6: 2 stands for "## Title".');
 }
 
-/** A comma starts another pair only before `field=`, so a column's name may hold commas. */
+/** Parses `--map`. A comma starts a new pair only before `field=`, so a column's name may contain commas. */
 function columnMap(value: string, earlier: Record<string, string> = {}): Record<string, string> {
   const pairs = value.split(/,(?=\s*\w+\s*=)/).map((pair) => {
     const [, field, column] = /^\s*(\w+)\s*=(.+)$/.exec(pair) ?? [];

@@ -70,7 +70,7 @@ export function addIssuesCommand(program: Command, context: Context): void {
   );
 }
 
-/** Prints the issue as it is afterwards, or the run if that did not get through. */
+/** Changes an issue, and prints it as it is afterwards. If the change has not been made yet, it prints the run. */
 async function change(
   context: Context,
   number: number,

@@ -11,7 +11,7 @@ import {
 import { oneLine, plural, shorten } from '../../contracts/text.ts';
 import { paragraphs, table } from '../layout.ts';
 
-/** Past this many, a finished run lists only the findings that need attention. */
+/** If a finished run has more findings than this, only those with an error or a warning are listed. */
 const LISTED = 100;
 const LEFTOVERS_LISTED = 20;
 
@@ -53,7 +53,7 @@ function duplicateLines({ duplicateOf }: PreviewFinding): string[] {
   return [`likely duplicate of ${name}: ${shorten(title, 80)}${state === 'closed' ? ' (closed)' : ''}`];
 }
 
-/** What an undo is going to do. */
+/** Shows what an undo is going to do. */
 export function undoView({ findings, notes }: IssueRun): string {
   const lines = findings.flatMap((entry) => [
     `  #${entry.issue?.number} ${shorten(entry.title, 80)}${entry.target ? ` (on ${entry.target})` : ''}`,
@@ -149,7 +149,7 @@ function findingLines(finding: Finding, more: string[]): string[] {
   ];
 }
 
-/** A page or a paragraph comes with the lines that a correction needs. */
+/** Adds the line numbers to a place such as "page 2", because the correction flags need them. */
 function placeOf({ place, lines }: Pick<Finding, 'place' | 'lines'>): string {
   return lines && !place.startsWith('line') ? `${place} [${lines}]` : place;
 }

@@ -23,12 +23,12 @@ const VERDICTS: Record<string, Review['verdict']> = {
   COMMENT: 'comments',
 };
 
-/** A draft is never mergeable, so that says nothing of its base. */
+/** Gitea never reports a draft as mergeable, so a draft does not count as being behind its base. */
 const pullOf = (pull: GiteaPull): HostedPullRequest => pullRequestOf(pull, !pull.mergeable && !pull.draft);
 
 export function giteaPullRequests({ get, send, page, all }: RestClient): PullRequestApi {
   return {
-    // The API has no filter by branch.
+    // Gitea's API cannot filter by branch, so the pull requests are filtered here.
     async from(head, state) {
       const open = await all<GiteaPull>('/pulls', { state: 'open' });
       const closed = state === 'all' ? (await page<GiteaPull>('/pulls', { state: 'closed' })).items : [];

@@ -8,7 +8,7 @@ import {
   type Review,
 } from '../hosted/api.ts';
 
-/** A listing leaves this field out. */
+/** GitHub includes `mergeable_state` only when a single pull request is fetched. */
 type GitHubPull = PullJson & { mergeable_state?: string };
 type ReviewJson = PostJson & { state: string };
 interface ReviewCommentJson {
@@ -59,7 +59,7 @@ export function githubPullRequests(rest: RestClient, owner: string): PullRequest
       });
     },
 
-    // Statuses and check runs are separate rights, and a token may lack either.
+    // Statuses and check runs need separate permissions, and a token may lack either.
     async failedChecks(commit) {
       const read = <T>(what: string): Promise<T | undefined> =>
         unless([403, 404], get<T>(`/commits/${commit}/${what}?per_page=100`));
@@ -81,7 +81,8 @@ export function githubPullRequests(rest: RestClient, owner: string): PullRequest
       ];
     },
 
-    // A private repository's pictures refuse fine-grained tokens. The rendered posts link to signed copies.
+    // A fine-grained token cannot download a private repository's pictures, but the rendered HTML of a post links to
+    // signed copies.
     async signedUrls(issue) {
       type Rendered = { body_html?: string };
       const headers = { ...rest.headers, accept: 'application/vnd.github.html+json' };

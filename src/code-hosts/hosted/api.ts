@@ -1,11 +1,14 @@
-/** What oncely needs from a hosted tracker's pull requests. As with `Api`, an adapter only translates. */
+/**
+ * The interface that an adapter for a code host implements. An adapter only translates requests and replies, and makes
+ * no decisions.
+ */
 
 import type { PostJson } from '../../trackers/hosted/api.ts';
 import type { PullRequest } from '../code-host.ts';
 
 export type HostedPullRequest = PullRequest & { body: string };
 
-/** A review that was sent and not dismissed. */
+/** A review that was submitted and not dismissed. */
 export interface Review {
   id: number;
   author: string;
@@ -16,13 +19,16 @@ export interface Review {
 
 export interface FailedCheck {
   name: string;
-  /** What the check says of itself, and where its log is. */
+  /** The check's description and the URL of its log. */
   details: (string | null | undefined)[];
 }
 
-/** A method that takes a signal makes exactly one request that writes. */
+/**
+ * The requests about one repository's pull requests. A method that takes a signal sends exactly one request that
+ * writes.
+ */
 export interface PullRequestApi {
-  /** From this branch of the repository itself. Closed ones may be only the latest. */
+  /** Lists the pull requests from this branch, ignoring forks. Older closed ones may be missing. */
   from(head: string, state: 'open' | 'all'): Promise<HostedPullRequest[]>;
   listOpen(): Promise<OpenPullJson[]>;
   get(number: number): Promise<HostedPullRequest>;
@@ -32,11 +38,11 @@ export interface PullRequestApi {
   ): Promise<HostedPullRequest>;
   reviews(number: number): Promise<Review[]>;
   failedChecks(commit: string): Promise<FailedCheck[]>;
-  /** Only where a token cannot download every attachment. */
+  /** Implemented only for services on which a token cannot download every attachment. */
   signedUrls?(issue: number): Promise<string[]>;
 }
 
-/** A pull request, as GitHub and Gitea both give it. */
+/** The JSON of a pull request, which is the same on GitHub and Gitea. */
 export interface PullJson extends PostJson {
   number: number;
   state: 'open' | 'closed';

@@ -12,7 +12,7 @@ import type { Draft, Write } from '../../trackers/write.ts';
 import type { CodeHost, Feedback, OpenPullRequest, PullRequest } from '../code-host.ts';
 import type { HostedPullRequest, PullRequestApi, Review } from './api.ts';
 
-/** The lines of a diff that are quoted with a comment on the last of them. */
+/** A review comment is quoted with this many lines of the diff above it. */
 const HUNK_LINES = 8;
 const WORK_BRANCH = /^oncely\/issue-(\d+)(?:-\d+)?$/;
 
@@ -56,7 +56,7 @@ export class HostedCodeHost implements CodeHost {
       );
     const send = (signal: AbortSignal): Promise<HostedPullRequest> =>
       this.#pulls.create({ head, base, title, body }, signal).catch(async (error: unknown) => {
-        // Both trackers refuse a second one between the same branches.
+        // GitHub and Gitea both refuse a second pull request between the same branches, so the existing one is used.
         const there = error instanceof Refusal && (await this.from(head));
         if (there) return there;
         throw error;
@@ -68,7 +68,10 @@ export class HostedCodeHost implements CodeHost {
     return { number: result.number, url: result.url };
   }
 
-  /** Gitea looks for an open one before it makes another, and two requests at once both pass. */
+  /**
+   * Gitea checks for an open pull request before it creates one, but two simultaneous requests can both pass that
+   * check.
+   */
   async closeTwins(number: number): Promise<void> {
     const { api } = this.#connection;
     const kept = await this.#pulls.get(number);
@@ -76,7 +79,7 @@ export class HostedCodeHost implements CodeHost {
     if (!key || kept.state !== 'open') return;
     for (const twin of await this.#pulls.from(kept.head, 'open')) {
       if (twin.number === number || readMarker(twin.body).marker?.key !== key) continue;
-      // Without its marker it is nobody's twin, so it stays open if a person reopens it.
+      // The hidden marker is removed, so that the pull request is not closed again if a person reopens it.
       const fields = { body: `Duplicate of #${number}`, state: 'not_planned' } as const;
       await writeRepeatable(this.#connection, {
         name: `twin/${twin.number}`,
@@ -136,7 +139,10 @@ export class HostedCodeHost implements CodeHost {
     return kept;
   }
 
-  /** The comments that oncely wrote, from any home. An outsider could copy a marker, so theirs do not count. */
+  /**
+   * Returns the comments that oncely wrote, from any machine. Those by people without write access do not count,
+   * because anyone can copy a marker.
+   */
   async #own(comments: Post[]): Promise<Post[]> {
     const { login } = await this.#connection.access();
     const own = [];
@@ -153,7 +159,9 @@ export class HostedCodeHost implements CodeHost {
   }
 }
 
-/** The token's user may be a reviewer too, so only the marker tells oncely's comments from theirs. */
+/**
+ * oncely posts as the token's user, who may also be a reviewer. So only the hidden marker distinguishes its comments.
+ */
 const isByPerson = ({ body }: Post): boolean => !readMarker(body).marker;
 
 const commentOf = ({ id, author, body }: Post): Required<Feedback> => ({
@@ -164,7 +172,7 @@ const commentOf = ({ id, author, body }: Post): Required<Feedback> => ({
 
 function reviewOf({ id, author, verdict, body, comments }: Review): Required<Feedback> {
   const parts = [
-    // The words of an approval ask for nothing, and a new commit could undo it.
+    // The text of an approval is ignored. It asks for no change, and a new commit could cancel the approval.
     verdict === 'approves' ? '' : body.trim(),
     ...comments.map(
       ({ path, hunk, body }) =>

@@ -1,6 +1,6 @@
 /**
- * Makes the fingerprints that releases 0.1.0 and 0.2.0 gave a finding, from the title and text that they made for it.
- * These are looked for on a tracker, and never written.
+ * Computes the fingerprints that releases 0.1.0 and 0.2.0 gave a finding, so that issues which they filed are still
+ * recognised. oncely searches a tracker for these fingerprints, but no longer writes them.
  */
 import { digest } from '../../contracts/digest.ts';
 import type { FormerWording, ReadFinding } from '../../sources/reading.ts';
@@ -15,7 +15,10 @@ const MOST_JOININGS = 200;
 const titleKey = (title: string): string => collapseSpace(title).toLowerCase();
 const gistKey = (text: string): string => titleKey(removePunctuation(text));
 
-/** Gives a list for each finding of one source, with that of 0.2.0 first. `today` has each finding's own fingerprints. */
+/**
+ * Returns the old fingerprints of each finding of one source, with those of 0.2.0 first. `today` holds each finding's
+ * current fingerprints.
+ */
 export function formerFingerprints(
   findings: Filed[],
   today: Fingerprints[],
@@ -24,7 +27,8 @@ export function formerFingerprints(
   const usesOfTitle = new Map<string, number>();
   for (const { title } of findings)
     usesOfTitle.set(titleKey(title), (usesOfTitle.get(titleKey(title)) ?? 0) + 1);
-  // Those releases ignored the case of code. Of two findings that they took for one, they filed the first.
+  // The old releases ignored the case of code, so two findings could get the same fingerprint. Only the first of them
+  // was filed.
   const owners = new Map<string, string | undefined>();
   const belongsTo = (owner: string | undefined, fingerprint: string): boolean => {
     if (!owners.has(fingerprint)) owners.set(fingerprint, owner);
@@ -40,7 +44,7 @@ export function formerFingerprints(
     const latest = fingerprint({ title, text, essence }, 1);
     if (essence === undefined) latest.gist = digest('gist', id, gistKey(title), gistKey(text));
     if (!belongsTo(today[at]?.gist, latest.gist ?? latest.wording)) return [];
-    // A title of 0.1.0 names this finding only if no finding has that title today.
+    // A title that 0.1.0 would have made identifies this finding only if no finding has that title today.
     return [latest, ...former.map((wording) => fingerprint(wording, 0))];
   });
 }
@@ -53,7 +57,7 @@ function fingerprintWording(
 ): Fingerprints {
   const words = digest('words', titleKey(title), collapseSpace(essence ?? text));
   if (id === undefined) {
-    // A scanner gives the results of different rules one title, so that title names none of them.
+    // A scanner can give the same title to results of different rules, so the title does not identify a result.
     const hasTopic = origin !== undefined && isOwnTitle && !finding.result;
     return {
       identity: words,
@@ -67,7 +71,10 @@ function fingerprintWording(
   return { identity: digest('id', id, { title: titleKey(title) }), wording, shortId };
 }
 
-/** Gives the wordings that `--one` may have had for several sources. `titles` are those that the first source has had. */
+/**
+ * Lists the wordings under which an old release may have filed several sources that `--one` joined into one finding.
+ * `titles` holds every title that the first source has had.
+ */
 export function formerJoinings(titles: string[], parts: Fingerprints[]): FormerWording[] {
   const [first = [], ...others] = parts.map(({ former = [] }) => former.map(({ wording }) => wording));
   let joinings = first.map((text, at) => ({ title: titles[at] ?? '', text }));

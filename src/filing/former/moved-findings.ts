@@ -1,20 +1,29 @@
-/** Issues of releases 0.1.0 and 0.2.0 lack the fingerprint that survives a moved line or a new version, so their texts are compared. */
+/**
+ * Finds the old issue of a finding whose line number or package version has changed. Releases 0.1.0 and 0.2.0 stored no
+ * fingerprint that survives such a change, so this file compares the texts.
+ */
 import type { FingerprintedFinding } from '../../store/findings.ts';
 import { footerAt } from '../../trackers/text/body.ts';
 import { maskHomes } from '../../trackers/text/quoting.ts';
 import type { Located, Tracker } from '../../trackers/tracker.ts';
 import { namesItsSubject, removeDrift } from '../identity/drift.ts';
 
-/** The mirror keeps only the beginning of a text, so no more than this many letters are compared. */
+/** The local copy of a tracker keeps only the start of each issue, so at most this many letters are compared. */
 const LETTERS_COMPARED = 800;
 
-/** Publishing a text changes its signs and spaces, and so only its letters and digits count. */
+/**
+ * Returns the key by which texts are compared. It has only letters and digits, because publishing changes punctuation
+ * and spaces.
+ */
 function keyOf(title: string, text: string): string {
   const steady = removeDrift(maskHomes(`${title}\n${text.slice(0, 2000)}`));
   return steady.replace(/[^\p{L}\p{N}]/gu, '').slice(0, LETTERS_COMPARED);
 }
 
-/** Pairs each finding with the issues that differ from it only in lines or versions. Alike findings share one list. */
+/**
+ * Pairs each finding with the issues that differ from it only in line numbers or versions. Findings with the same key
+ * share one array.
+ */
 export async function findDriftedIssues(
   tracker: Tracker,
   findings: FingerprintedFinding[],

@@ -1,7 +1,7 @@
 /**
- * The words that release 0.1.0 may have filed a finding in. It split by other rules, so the same opening line could get
- * another title or another end. Trackers hold digests of those words, and a digest matches only the exact text,
- * so one guess too many does no harm. The patterns are those of 0.1.0, and must not be improved.
+ * Guesses the titles and texts under which release 0.1.0 may have filed a finding. That release split documents by
+ * other rules, so a finding could get another title or end on another line. A guess matches an issue only if it is
+ * exact, so a wrong guess does no harm. The patterns are copied from 0.1.0, and must not be improved.
  */
 
 import { isBlank, isRule, type Lines, trimmed } from '../../sources/prose/lines.ts';
@@ -20,10 +20,13 @@ const NUMBER = [
 const MAX_ENDS = 12;
 const MAX_PIECES = 30;
 
-/** Gives the lines from `from` to `to` as they are filed, with pictures named. */
+/** Returns the lines from `from` to `to` as an issue would show them, with each picture replaced by its name. */
 type Show = (from: number, to: number) => string[];
 
-/** `words` and `title` are today's, and `to` is where the finding ends today. */
+/**
+ * Lists the wordings that 0.1.0 may have given `part`. `today` holds the opening line, title and end line that it has
+ * now.
+ */
 export function formerWordings(
   part: Part,
   next: Part[],
@@ -36,7 +39,7 @@ export function formerWordings(
     (part.kind === 'item' || part.kind === 'heading') &&
     !part.name &&
     /^(?:\d+[.)])?$/.test(part.number ?? '');
-  // Most findings read as they did.
+  // Most findings are read today exactly as 0.1.0 read them.
   if (
     isPlain &&
     ends.size === 1 &&
@@ -62,7 +65,9 @@ export function formerWordings(
   );
 }
 
-/** The sections and items of some single reports were filed as findings. */
+/**
+ * Release 0.1.0 sometimes split a single report into one finding for each section or item. This lists those findings.
+ */
 export function formerPieces(root: Part, lines: Lines, show: Show): FormerWording[] {
   const pieces = partsOf(root).filter(
     ({ kind }) => kind === 'heading' || kind === 'item' || kind === 'signpost',
@@ -97,7 +102,7 @@ function openingsOf(part: Part, words: string, { all, literal }: Lines): Opening
         NUMBER,
       )[1],
     );
-  // Minutes gave "Action: Send the figures" without the field's name, and a first line "Title: …" likewise.
+  // Release 0.1.0 dropped the field's name from a line such as "Action: Send the figures" or "Title: …".
   if (part.name || part.kind === 'document') variants.add(line.replace(/^[^:：]*[:：][*_]*\s*/, '').trim());
   if (part.name && part.kind === 'item') variants.add(line.replace(/^\s*\S+\s+(?:\[.\] )?/, '').trimEnd());
 
@@ -117,7 +122,8 @@ function openingsOf(part: Part, words: string, { all, literal }: Lines): Opening
   const [first] = part.children;
   if (part.kind === 'document' && first?.kind === 'heading' && first.from === part.from)
     add(first.words, first.words, first.next);
-  // Text without an opening line of its own, or under one such as "Summary", had one of its first lines as its title.
+  // If a text had no opening line, or only a generic one such as "Summary", 0.1.0 used one of its first lines as the
+  // title.
   const isBare = part.kind === 'document' || part.kind === 'paragraph' || part.kind === 'label' || !words;
   for (
     let at = part.from, tried = 0;
@@ -138,13 +144,15 @@ function openingsOf(part: Part, words: string, { all, literal }: Lines): Opening
   return [...openings.values()];
 }
 
-/** `next` are the parts that follow it in its section, up to the next finding. */
+/**
+ * Lists the lines at which 0.1.0 may have ended the finding. `next` holds the parts between it and the next finding.
+ */
 function endsOf(part: Part, next: Part[], today: number, lines: Lines): Set<number> {
   const ends = [today, part.to];
   if (part.kind === 'heading') {
     for (const sibling of next) if (isPartName(sibling.words)) ends.push(sibling.to);
   } else if (part.kind !== 'document') {
-    // It ran on over what follows, or stopped at its first line that is not indented.
+    // In 0.1.0 a finding either included the text that followed it, or stopped at its first unindented line.
     for (const sibling of next) ends.push(sibling.to);
     if (part.kind !== 'item' || (part.number && part.parent?.children.at(-1) === part))
       ends.push(...runOnEnds(part));
@@ -160,14 +168,14 @@ function endsOf(part: Part, next: Part[], today: number, lines: Lines): Set<numb
     )
       ends.push(outdented.from, outdented.next, ...inner.slice(-3).map(({ from }) => from));
   }
-  // The last finding stopped at a rule or a sign-off near its end.
+  // In 0.1.0 the last finding stopped at a horizontal rule or a sign-off near its end.
   const last = part.to === today ? today : trimmed(lines, part.from, part.to)[1];
   for (let at = last - 1; at > Math.max(part.from + 1, last - 8); at--)
     if (isRule(lines.all[at] ?? '')) ends.push(at);
   return new Set(ends.slice(0, MAX_ENDS).map((to) => (to === today ? to : trimmed(lines, part.from, to)[1])));
 }
 
-/** The ends of the sections around a part, where those are near. */
+/** Lists the ends of the sections that contain `part`, if they are within 100 lines of its start. */
 function runOnEnds(part: Part): number[] {
   const ends = ancestorsOf(part).map(({ to }) => to);
   const section = ancestorsOf(part).find(({ kind }) => kind === 'heading' || kind === 'document');

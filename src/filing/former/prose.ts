@@ -42,7 +42,7 @@ function listWordings(
   ];
 }
 
-/** For each finding, the parts that are left out right after it, before any heading of another section. */
+/** Maps each finding to the parts that follow it and are not findings, up to the heading of another section. */
 function followersOf(verdicts: Verdicts): Map<Part, Part[]> {
   const followers = new Map<Part, Part[]>();
   let last: Part | undefined;
@@ -54,7 +54,7 @@ function followersOf(verdicts: Verdicts): Map<Part, Part[]> {
   return followers;
 }
 
-/** The parts that hold more than one finding. */
+/** Returns the parts that contain more than one finding. */
 function sharedGroups(findings: Part[]): Set<Part> {
   const [seen, shared] = [new Set<Part>(), new Set<Part>()];
   for (const { parent } of findings)

@@ -2,7 +2,10 @@ import { digest } from '../../contracts/digest.ts';
 import type { FindingRecord, Trace } from '../../store/findings.ts';
 import { wholeFingerprints } from '../identity/fingerprints.ts';
 
-/** Works out what an undo needs to know about an entry that release 0.1.0 filed, since that release stored no trace. */
+/**
+ * Works out what an undo needs to know about a finding that release 0.1.0 filed. Later releases store this as a
+ * `Trace`.
+ */
 export function traceOfEarlierRelease({ finding, outcome, result }: FindingRecord): Trace | undefined {
   if (outcome === 'created')
     return { created: true, keys: [digest('create', finding.fingerprints.identity)] };

@@ -1,16 +1,19 @@
 /**
- * Line numbers and the versions of a vulnerable package drift: they change while the problem stays the same.
- * Trackers keep digests of texts without them, so these patterns must never change.
+ * Removes line numbers and the versions of vulnerable packages from a text, because these change while the problem
+ * stays the same. Trackers store digests of the result, so these patterns must never change.
  */
 
-/** Matches the end of a file's name. A host's name is left out, because the number after it is a port. */
+/** Matches the end of a file name. It does not match a host name, because a number after a host is a port. */
 const FILE = String.raw`(?:[\w-]\.(?!(?:com|org|net|io|dev|app|test|example|local|internal|lan)\b)[a-z]\w{0,9}|[a-z]file)`;
 const NUMBERS = String.raw`\d{1,7}(?:(?:[-–:]|, ?| - )L?\d{1,7}){0,9}\b(?!\.\d)`;
-/** Its groups are the words that announce a line, as in `a.ts:4`, `a.ts#L4`, `a.ts(4,2)`, `at line 4` or `Line: 4`, and the numbers. */
+/**
+ * Matches a line reference such as `a.ts:4`, `a.ts#L4`, `a.ts(4,2)`, `at line 4` or `Line: 4`. Group 1 is the text
+ * before the numbers, and group 2 is the numbers.
+ */
 const LINE_REFERENCE = new RegExp(
   [
     String.raw`(${FILE}[\`*]{0,2}(?::~?|\((?=\d+,)|[#:, (]{1,2}(?:L|lines? ~?))`,
-    // After another word, a line with one digit may be a name, as in "address line 2".
+    // A single digit counts only after a word such as "at", because "address line 2" is not a line reference.
     String.raw`(?:(?<!\w ?)|\b(?:at|on|in|around|near|after|from) )lines? ~?|\blines? ~?(?=\d\d)`,
     String.raw`\blines?\*{0,2}:\*{0,2} )(${NUMBERS})`,
   ].join('|'),
@@ -23,9 +26,9 @@ const ABOUT_A_PACKAGE =
 const VERSION = new RegExp(
   [
     String.raw`(?<=version\*{0,2}:\*{0,2})[^\n]*|(?<=version |@)v?\d[\w.:+~-]*`,
-    // Four numbers that nothing calls a version are a host's address.
+    // Four dotted numbers are taken for an IP address, unless the text calls them a version.
     String.raw`(?<![\w.:])(?!\d+(?:\.\d+){3}(?![\w+~-]|\.\w))v?\d+(?:[.:]\d+)+[\w.+~-]*`,
-    // A scanner also rates an advisory anew.
+    // A scanner may also change the severity of an advisory.
     String.raw`\b(?:critical|high|medium|moderate|low|unknown)\b`,
   ].join('|'),
   'gi',
@@ -36,11 +39,17 @@ export function removeDrift(text: string): string {
   return ABOUT_A_PACKAGE.test(text) ? withoutLines.replace(VERSION, '') : withoutLines;
 }
 
-/** Without a file or a package, a text such as "Typo on line 3" could be about anything. */
+/**
+ * Returns true if the text names a file or a package. A text that does not, such as "Typo on line 3", could be about
+ * anything.
+ */
 export const namesItsSubject = (text: string): boolean =>
   NAMES_A_FILE.test(text) || ABOUT_A_PACKAGE.test(text);
 
-/** Puts the line numbers of `now` into `filed`. It changes nothing unless both refer to lines in the same words. */
+/**
+ * Copies the line numbers of `now` into `filed`. Returns `filed` unchanged unless both texts refer to lines in the same
+ * way.
+ */
 export function updateLines(filed: string, now: string): string {
   const [before, after] = [[...filed.matchAll(LINE_REFERENCE)], [...now.matchAll(LINE_REFERENCE)]];
   const announcements = (references: RegExpMatchArray[]): string =>

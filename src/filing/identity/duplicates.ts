@@ -1,4 +1,7 @@
-/** Which issues a finding is like, and whether it probably reports one of them again. docs/duplicates.md has the figures. */
+/**
+ * Finds the issues that are similar to a finding, and guesses whether the finding duplicates one. docs/duplicates.md
+ * says how accurate the guess is.
+ */
 import type { Duplicate, Finding, Similar } from '../../contracts/issue-run.ts';
 import { footerAt } from '../../trackers/text/body.ts';
 import { maskHomes } from '../../trackers/text/quoting.ts';
@@ -11,7 +14,7 @@ import { shareOfTerms, termsIn } from './words.ts';
 export interface Comparison {
   similar: Similar[];
   duplicateOf?: Duplicate;
-  /** The original has the same text, and only ordinary words of its title differ. */
+  /** True if the finding has the same text as the original, and their titles differ only in ordinary words. */
   retitled?: boolean;
 }
 
@@ -19,13 +22,15 @@ type Compared = Pick<Finding, 'index' | 'title' | 'text'>;
 
 const SUGGESTED = 3;
 const LIKELY = 0.55;
-/** The share of their terms that two titles have in common, when they say the same. */
+/** Two titles count as the same if they share at least this fraction of their terms. */
 const SAME_TITLE = 0.8;
 
-/** A text that this many findings have is a template, and says nothing of which problem one of them reports. */
+/**
+ * A text that this many findings share is treated as a template, so it is no evidence that two of them are duplicates.
+ */
 const TEMPLATE_USES = 3;
 
-/** Two people who meet one problem often agree on its title, and on little below it. */
+/** Two people who report the same problem often choose similar titles, but write very different descriptions. */
 const titlesAgree = (first: Text, second: Text): boolean =>
   shareOfTerms(termsIn(first.title), termsIn(second.title)) >= SAME_TITLE;
 
@@ -37,18 +42,21 @@ function countDetails(texts: Text[]): Map<string, number> {
   return uses;
 }
 
-/** A long title was cut short, and then the first line of its text has all of it. */
+/** Restores a title that was shortened. The whole title is then the first line of the text. */
 function withWholeTitle({ title, body }: Text): Text {
   return { title: title.endsWith('…') ? body.slice(0, COMPARED_LENGTH).replace(/\n.*/s, '') : title, body };
 }
 
-/** Since an issue was filed, the lines that it names may have moved. A hosted tracker also has its home folders masked. */
+/**
+ * Removes what may differ between a finding and its own issue: line numbers, versions, and home folders, which are
+ * masked on a hosted tracker.
+ */
 function steadyText({ title, body }: Text): Text {
   const steady = (text: string): string => removeDrift(maskHomes(text)).replaceAll('\u200b', '');
   return { title: steady(title), body: steady(body.slice(0, COMPARED_LENGTH)) };
 }
 
-/** Gives a function that compares one of `findings` with the issues, and with the findings before it. */
+/** Returns a function that compares one of `findings` with all issues, and with the findings that come before it. */
 export async function comparerOf(
   issues: IssueText[],
   findings: Compared[],

@@ -1,6 +1,7 @@
 /**
- * Makes the digests by which a tracker knows a finding again. They come from the source's own words, so a better
- * title or layout changes none that identifies a finding. Trackers keep them, so these recipes must never change.
+ * Computes a finding's fingerprints: the digests by which oncely recognises the finding on a tracker. They are made
+ * from the source's own words, so improving a title or the layout does not change them. Trackers store them, so the way
+ * they are computed must never change.
  */
 
 import { digest } from '../../contracts/digest.ts';
@@ -18,7 +19,10 @@ export type Fingerprintable = Pick<
   'id' | 'title' | 'text' | 'essence' | 'words' | 'reportedBy' | 'result' | 'former'
 >;
 
-/** Gives the fingerprints of all findings of one source. `origin` is the source's lasting name, if it has one. */
+/**
+ * Returns the fingerprints of all findings of one source. `origin` is a stable name for the source, such as its path,
+ * if it has one.
+ */
 export function fingerprintAll(findings: Fingerprintable[], origin?: string): Fingerprints[] {
   const topics = findings.map(({ title, result }) => digest(gistOf(removeDrift(title)), result?.rule));
   const usesOfTopic = new Map<string, number>();
@@ -43,10 +47,10 @@ function fingerprintWords(finding: Fingerprintable, origin: string | undefined):
   const words = ownWordsOf(finding);
   const wording = digest('own words', id, collapseSpace(words));
   const own: Fingerprints = { identity: wording, wording };
-  // A tool's words are exact.
+  // A tool's output is compared exactly, so it gets no fingerprint that ignores case and punctuation.
   if (!reportedBy) own.gist = digest('own gist', id, gistOf(words));
 
-  // A test has its name, and a scanner's ID may change with the version.
+  // A test is identified by its name alone. A scanner's ID is left out, because it may change with a package's version.
   const steady = reportedBy === 'test runner' ? words : removeDrift(words);
   const scope = steady !== words && (namesItsSubject(words) ? 'anywhere' : origin);
   if (scope) own.steady = digest('steady', scope, reportedBy ?? id, gistOf(steady));
@@ -62,7 +66,10 @@ function count(counts: Map<string, number>, key: string): number {
   return next;
 }
 
-/** Gives the same finding under `--key`. An issue that it has from before the key gets a comment, and so the key. */
+/**
+ * Returns the fingerprints of a finding that is filed with `--key`. If the finding was filed earlier without a key,
+ * that issue is still found, and gets a comment that records the key.
+ */
 export function withKey(key: string, own: Fingerprints): Fingerprints {
   const keyed = ({ wording, gist }: Fingerprints): Fingerprints => ({
     identity: identityOf(key),
@@ -83,7 +90,7 @@ export function attachmentFingerprint({ fingerprints }: FingerprintedFinding, fi
   return digest('attachment', fingerprints.steady ?? fingerprints.identity, file.sha256);
 }
 
-/** The fingerprints that a tracker has once it has all of this finding. */
+/** Returns the fingerprints that a tracker has once the finding's text and all of its attachments are filed. */
 export function wholeFingerprints(finding: FingerprintedFinding): string[] {
   return [
     finding.fingerprints.wording,
@@ -91,13 +98,13 @@ export function wholeFingerprints(finding: FingerprintedFinding): string[] {
   ];
 }
 
-/** The fingerprints that go with the finding's words. */
+/** Returns the fingerprints that are stored with the finding's text. */
 export function textFingerprints({ fingerprints }: FingerprintedFinding): string[] {
   const { identity, wording, topic } = fingerprints;
   return [...new Set([identity, wording, topic])].flatMap((one) => one ?? []);
 }
 
-/** The gist together with the finding's attachments. */
+/** Returns a fingerprint of the finding's attachments and of its text, ignoring case and punctuation. */
 export function wholeGist({ fingerprints: { gist }, attachments }: FingerprintedFinding): string | undefined {
   return gist && attachments.length > 0
     ? digest(
@@ -107,13 +114,16 @@ export function wholeGist({ fingerprints: { gist }, attachments }: Fingerprinted
     : gist;
 }
 
-/** The fingerprints that know a finding again when its own have changed. */
+/** Returns the fingerprints that still match after small edits to the finding, or after a scanner gave it a new ID. */
 export function aliasesOf(finding: FingerprintedFinding): string[] {
   const { gist, position } = finding.fingerprints;
   return [...new Set([gist, wholeGist(finding), position])].flatMap((alias) => alias ?? []);
 }
 
-/** The fingerprints that many findings may share. They only name the issues that `matchFindings` considers. */
+/**
+ * Returns the fingerprints that several findings may share. They select candidate issues, from which `matchFindings`
+ * chooses.
+ */
 export function hintsOf({ fingerprints: { kinds = [], steady, shortId } }: FingerprintedFinding): string[] {
   return [...kinds, steady, shortId].flatMap((hint) => hint ?? []);
 }

@@ -1,4 +1,7 @@
-/** The forms in which two texts are compared for sameness. Trackers keep digests of them, so they must never change. */
+/**
+ * Normalises texts so that small differences do not count when they are compared. Trackers store digests of the
+ * results, so these functions must never change.
+ */
 
 const OPENING = /(?<=^|\s)(?:["'“‘„«([`¿¡]|\*\*){1,4}(?=[\p{L}\p{N}])/gu;
 const CLOSING = /(?<=[\p{L}\p{N}%])(?:[.,;:!?…"'”“’»)\]`]|\*\*){1,6}(?=\s|$)/gu;
@@ -14,7 +17,7 @@ export const collapseSpace = (text: string): string => text.normalize('NFC').rep
 const foldCase = (text: string): string =>
   text.replace(CASED, (word) => (CODE.test(word) ? word : word.toLowerCase()));
 
-/** Removes the marks that only shape a sentence. Marks that may be its subject, as in `a != b` or `';'`, stay. */
+/** Removes sentence punctuation. Punctuation that the text may be about, as in `a != b` or `';'`, is kept. */
 export function removePunctuation(text: string): string {
   const words = text
     .replace(/(?<=\p{L})['’](?=\p{L})/gu, '')

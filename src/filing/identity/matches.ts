@@ -10,7 +10,10 @@ import { type Life, reopens } from '../life/rules.ts';
 import { hintsOf } from './fingerprints.ts';
 import { findIssue, isWhollyThere, type Places } from './recognise.ts';
 
-/** Gives each match by the finding's index. A scanner's result gets null if the issue at its position is another's. */
+/**
+ * Maps the index of each matched finding to its issue. The value is null if the only candidates belong to other
+ * findings.
+ */
 export async function matchFindings(
   tracker: Tracker,
   findings: FingerprintedFinding[],
@@ -48,7 +51,7 @@ export async function matchFindings(
     taken.add(issue.number);
     unknown.delete(finding);
   }
-  /** Each candidate is considered once, so that thousands of findings of one kind cost no more than one pass. */
+  /** Each candidate is removed from the queue once it is tried, so thousands of similar findings need only one pass. */
   function takeFirst(
     finding: FingerprintedFinding,
     queue: Located[] = [],
@@ -62,7 +65,8 @@ export async function matchFindings(
   }
 
   for (const finding of unknown) takeFirst(finding, candidates.get(finding.fingerprints.position ?? ''));
-  // On another line a scanner's result may be another result, so it must not vanish into an issue that stays closed.
+  // A scanner's result on a different line may be a new problem, so it is never matched to an issue that would stay
+  // closed.
   const isLive = (issue: Located): boolean => issue.state === 'open' || reopens(issue, life);
   for (const finding of unknown)
     for (const kind of finding.fingerprints.kinds ?? []) takeFirst(finding, candidates.get(kind), isLive);

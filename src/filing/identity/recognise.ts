@@ -1,12 +1,15 @@
-/** Tells from fingerprints alone whether a tracker has a finding, and whether it has all of it. */
+/**
+ * Uses fingerprints to tell whether a tracker already has a finding, and whether it has the finding's whole text and
+ * attachments.
+ */
 import type { FingerprintedFinding } from '../../store/findings.ts';
 import type { Located } from '../../trackers/tracker.ts';
 import { aliasesOf, textFingerprints, wholeFingerprints, wholeGist } from './fingerprints.ts';
 
-/** Where a tracker has each fingerprint. */
+/** Maps a fingerprint to the issue or comment that has it. */
 export type Places = Map<string, Located>;
 
-/** Lists every fingerprint that may show where these findings are, with those of earlier releases. */
+/** Lists every fingerprint under which these findings may have been filed, including those of earlier releases. */
 export function fingerprintsToLocate(findings: FingerprintedFinding[]): string[] {
   const versions = findings.flatMap((finding) => [
     finding,
@@ -23,7 +26,10 @@ export function fingerprintsToLocate(findings: FingerprintedFinding[]): string[]
   ];
 }
 
-/** Gives the finding under the fingerprints that the tracker knows it by, which may be those of an earlier release. */
+/**
+ * Returns the finding with the fingerprints under which the tracker has it. These may be the fingerprints of an earlier
+ * release.
+ */
 export function asKnown(finding: FingerprintedFinding, places: Places): FingerprintedFinding {
   const { former = [], ...own } = finding.fingerprints;
   const whole = [own, ...former.filter(({ holds }) => !holds)];
@@ -31,7 +37,8 @@ export function asKnown(finding: FingerprintedFinding, places: Places): Fingerpr
     whole.find(({ wording }) => places.has(wording)) ?? whole.find(({ gist = '' }) => places.has(gist));
   if (same) return { ...finding, fingerprints: same };
   if (places.has(own.identity)) return finding;
-  // The issue lacks some of the text, which becomes a comment. A piece is often a few common words, so it must come from this source.
+  // An earlier release may have filed only part of the text, and the rest then becomes a comment. A small piece is
+  // often a few common words, so it matches only if it came from the same source.
   const part = former.find(
     ({ holds, identity, topic = '' }) => places.has(identity) && (holds !== 'piece' || places.has(topic)),
   );
@@ -40,13 +47,13 @@ export function asKnown(finding: FingerprintedFinding, places: Places): Fingerpr
   return { ...finding, fingerprints: { ...own, topic: topics.find((topic) => topic && places.has(topic)) } };
 }
 
-/** Finds this very finding on the tracker, in any wording. */
+/** Returns the issue or comment in which this finding was filed, even if its text has changed since. */
 export function findIssue(finding: FingerprintedFinding, places: Places): Located | undefined {
   const { wording, identity, gist = '' } = asKnown(finding, places).fingerprints;
   return places.get(wording) ?? places.get(gist) ?? places.get(identity);
 }
 
-/** Says whether the tracker has the finding's present words and all of its attachments. */
+/** Returns true if the tracker has the finding's current text and all of its attachments. */
 export function isWhollyThere(finding: FingerprintedFinding, places: Places): boolean {
   const known = asKnown(finding, places);
   return places.has(known.fingerprints.wording)

@@ -8,16 +8,16 @@ import { shareOfTerms, termsIn } from './words.ts';
 
 type Row = Pick<Finding, 'title' | 'text'>;
 
-/** Matches a field's name. It also takes a value of a few words, such as an owner, which unrelated rows share. */
+/** Matches a field's name. It also matches a short value, such as an owner, because unrelated rows share those. */
 const FIELD = /^\*\*[^*\n]+:\*\*(?:(?: \S+){1,4}$)?/gm;
-/** A shorter text, such as "See the screenshot", tells nothing of a problem. */
+/** A text with fewer terms, such as "See the screenshot", is too short to identify a problem. */
 const FEWEST_TERMS = 4;
 
 const describe = (text: string): string => text.slice(0, COMPARED_LENGTH).replace(FIELD, '').trim();
 
 /**
- * Gives the test for the `rows` of one run. Its last argument says that other rows of the source are filed already, which
- * makes it likely that this is the same table.
+ * Returns a function that tests whether one of `rows` is an edit of an issue. Pass `isRevision` if other rows of the
+ * same source are already filed: it is then probably the same table, and a weaker resemblance is enough.
  */
 export function resemblanceTest(rows: Row[]): (row: Row, issue: Snapshot, isRevision: boolean) => boolean {
   const uses = new Map<string, number>();
@@ -26,7 +26,7 @@ export function resemblanceTest(rows: Row[]): (row: Row, issue: Snapshot, isRevi
   return (row, issue, isRevision) => {
     const [title, filedTitle] = [termsIn(row.title), termsIn(issue.title)];
     const ofTitles = shareOfTerms(title, filedTitle);
-    // A text that several rows have is a template, and describes none of them.
+    // A text that several rows share is a template, so it is ignored.
     const text = termsIn(uses.get(describe(row.text)) === 1 ? describe(row.text) : '');
     const filedText = termsIn(describe(issue.body.slice(0, footerAt(issue.body))));
     const ofTexts =

@@ -6,11 +6,14 @@ import { wordsOf } from './words.ts';
 const tokenize = (text: string): string[] =>
   wordsOf(text.toLowerCase()).flatMap((word) => word.split(/[.-]/));
 
-/** The issues that hold each word, another form of it, or a word that starts with it, best first. */
+/**
+ * Returns the issues that contain every search word, best match first. Another form of a word, or a longer word that
+ * starts with it, also counts.
+ */
 export function searchIssues<I extends IssueText>(issues: I[], words: string): I[] {
   const wanted = tokenize(words).map((word) => ({ word, stem: stemmer(word) }));
   const matches = new Map<string, string[]>();
-  // One search reads the index once, so it holds only the words that are looked for.
+  // The index serves one search only, so it stores only the words that are searched for.
   const matching = (term: string): string[] => {
     if (!matches.has(term)) {
       const own = stemmer(term);

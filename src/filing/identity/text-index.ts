@@ -1,6 +1,7 @@
 /**
- * Finds the texts most like one of them, by the cosine of their TF-IDF vectors. A query's rarest terms name the
- * candidates, and only the best of those are scored in full, so its cost does not grow with the number of texts.
+ * Finds the texts that are most similar to a given one, by the cosine of their TF-IDF vectors. Candidates are chosen by
+ * the text's rarest terms, and only the best are scored in full, so a query takes the same time however many texts
+ * there are.
  */
 import { setImmediate } from 'node:timers/promises';
 import { termsOf, wordsOf } from './words.ts';
@@ -12,21 +13,21 @@ export interface Text {
 
 export interface Neighbour {
   position: number;
-  /** From 0, for no term in common, to 1. */
+  /** The similarity, from 0 (no term in common) to 1. */
   likeness: number;
 }
 
-/** What follows is mostly logs. */
+/** Only this many characters of a body are compared, because the rest of a long one is mostly logs. */
 export const COMPARED_LENGTH = 2000;
-/** Of a whole title, against a whole body however long. */
+/** The weight of the title, relative to the body. The body's length does not change it. */
 const TITLE_WEIGHT = 0.6;
-/** Added to the number of texts, since among a handful every shared word would count as common. */
+/** This is added to the number of texts. Otherwise, among only a few texts, every shared word would count as common. */
 const UNSEEN_TEXTS = 100;
 const POSTINGS_READ = 3000;
 const SCORED_IN_FULL = 20;
 const AT_ONCE = 200;
 
-/** Terms by their IDs, and the weight of each. */
+/** A sparse vector: the IDs of a text's terms, and the weight of each. */
 interface Vector {
   terms: number[];
   weights: number[];
@@ -37,12 +38,14 @@ type Counted = Record<'terms' | 'inTitle' | 'inBody', number[]>;
 export class TextIndex {
   readonly #termIds = new Map<string, number>();
   readonly #termsOfWord = new Map<string, number[]>();
-  /** For each term, the texts that have it in order of position, and its weight in each. */
+  /** For each term, the positions of the texts that contain it in ascending order, and its weight in each text. */
   readonly #postings: { positions: number[]; weights: number[] }[] = [];
   readonly #vectors: Vector[] = [];
   readonly #scores: Float64Array;
 
-  /** It takes seconds for a large tracker, so it gives way to heartbeats. */
+  /**
+   * Builds the index. That takes seconds for a large tracker, so it yields to the event loop to let heartbeats through.
+   */
   static async of(texts: Text[]): Promise<TextIndex> {
     const index = new TextIndex(texts.length);
     const counted: Counted[] = [];
@@ -61,7 +64,7 @@ export class TextIndex {
     this.#scores = new Float64Array(size);
   }
 
-  /** The texts from `start` and before `end` that are most like the one at `position`, best first. */
+  /** Returns the texts in the range [`start`, `end`) that are most similar to the text at `position`, best first. */
   nearest(position: number, start: number, end: number): Neighbour[] {
     const { terms, weights } = this.#vectors[position] as Vector;
     const own = new Map(terms.map((term, at) => [term, weights[at] ?? 0]));
@@ -153,7 +156,7 @@ export class TextIndex {
 const lengthOf = (weights: number[]): number =>
   Math.sqrt(weights.reduce((sum, weight) => sum + weight ** 2, 0));
 
-/** The place of the first of these ascending numbers that is at least `start`. */
+/** Returns the index of the first number that is at least `start`. The numbers must be sorted. */
 function firstFrom(numbers: number[], start: number): number {
   let [low, high] = [0, numbers.length];
   while (low < high) {

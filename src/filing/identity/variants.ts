@@ -1,4 +1,7 @@
-/** Tells two problems that are reported in the same words from one problem that is reported twice. */
+/**
+ * Distinguishes one problem that was reported twice from two different problems that are described in nearly the same
+ * words.
+ */
 import { readFileSync } from 'node:fs';
 import dictionaryPath from 'word-list';
 import { readReporter } from '../../sources/reporters.ts';
@@ -7,20 +10,23 @@ import { isSymptom, shareOfTerms, termsIn, termsOf, wordsOf } from './words.ts';
 
 interface Token {
   written: string;
-  /** Equal for two forms of one word. */
+  /** The normalised word. Two forms of one word have the same key. */
   key: string;
   isFiller: boolean;
 }
 
 type Tokens = Record<'title' | 'body' | 'all', Token[]>;
 
-/** A number, a path, a quoted word or an identifier. */
+/** Matches a number, a path, a quoted word or an identifier. */
 const NAME = /\d|\w[/\\._]\w|^[`'"‘“].+[`'"’”]|\p{Ll}\p{Lu}/u;
-/** A file's name, without its folder. "e.g." is none. */
+/** Matches a file name without its folder. It does not match "e.g.". */
 const FILE = /(?<![\w.-])[\w.-]*[\w-]\.[a-z]{2,4}\b/g;
-/** Matches code and paths. People write other names, such as "S3A", in any letter case. */
+/** Matches code and paths, whose letter case matters. People write other names, such as "S3A", in any case. */
 const SPELT_EXACTLY = /^`|\w[./\\]\w/;
-/** A text with this many words of its own tells one problem from another, even if the titles share only one word. */
+/**
+ * A text with this many distinct words is specific enough to identify a problem, even if the titles share only one
+ * word.
+ */
 const TELLING_WORDS = 8;
 const WORDS_COMPARED = 120;
 
@@ -31,11 +37,11 @@ const isProper = (token: Token): boolean => isName(token) || isCapitalised(token
 type Relation = (one: Tokens, other: Tokens) => boolean;
 const bothWays = (a: Tokens, b: Tokens, holds: Relation): boolean => holds(a, b) && holds(b, a);
 
-/** Says whether they differ by a name, a number or a file, as "Bump lodash" and "Bump axios" do. */
+/** Returns true if the two texts differ by a name, a number or a file, as "Bump lodash" and "Bump axios" do. */
 export function areVariants(first: Text, second: Text): boolean {
   const [a, b] = [tokensOf(first), tokensOf(second)];
   if (bothWays(a, b, spellsCodeOtherwise)) return true;
-  // A tool says the same thing in the same words.
+  // A tool always reports one problem in the same words, so any difference means another problem.
   if (readReporter(first.body) && readReporter(second.body))
     return !bothWays(a, b, (one, other) => lacking(one.all, other.all).length === 0);
   if (bothWays(a, b, (one, other) => lacking(one.title, other.all).some(isName))) return true;
@@ -44,7 +50,8 @@ export function areVariants(first: Text, second: Text): boolean {
     return own.some((token) => !token.isFiller) && own.every(isProper);
   });
   if (onlyNamesDiffer) return true;
-  // These are one title with other words in its blanks. Any of those words may be a name, unless it says what goes wrong.
+  // The titles may follow one template with different words filled in. Any such word may be a name, unless it describes
+  // a symptom.
   const mayBeName = (token: Token): boolean =>
     isName(token) || (!isSymptom(token.key) && (!token.isFiller || isProper(token)));
   return (
@@ -53,7 +60,7 @@ export function areVariants(first: Text, second: Text): boolean {
   );
 }
 
-/** Says whether they have the same text, under titles that differ only in ordinary words. */
+/** Returns true if the two have the same body, and their titles differ only in ordinary words. */
 export function isRetitled(first: Text, second: Text): boolean {
   const [a, b] = [tokensOf(first), tokensOf(second)];
   const [details, otherDetails] = [listDetails(a), listDetails(b)];
@@ -67,23 +74,24 @@ export function isRetitled(first: Text, second: Text): boolean {
   );
 }
 
-/** Long texts are cut after a number of characters, and so at different words. Only their first words are compared. */
+/** Two long texts may be truncated at different words, so only their first words are compared. */
 const spell = (tokens: Token[]): string =>
   tokens
     .slice(0, WORDS_COMPARED)
     .map(({ key }) => key)
     .join('|');
 
-/** Lists the words of a text, without its title where the text repeats that, as a list item's does. */
+/** Lists the words of the body. If the body repeats the title, as a list item's does, the title is left out. */
 function listDetails({ title, body }: Tokens): Token[] {
   const start = body.findIndex((_, at) => title.every(({ key }, offset) => body[at + offset]?.key === key));
   return start < 0 ? body : body.toSpliced(start, title.length);
 }
 
-/** Says whether each title has a name that the other lacks. */
+/** Returns true if each title contains a name that the other lacks. */
 function exchangeNames(a: Tokens, b: Tokens): boolean {
   const exchanged = [...lacking(a.title, b.title), ...lacking(b.title, a.title)];
-  // The first word of a title has a capital anyway. It is a name if it was exchanged for one, as "Safari" for "Firefox".
+  // The first word of a title is always capitalised. It counts as a name only if another name replaces it, as "Safari"
+  // replaces "Firefox".
   const opensWithName = exchanged.every(isCapitalised) && exchanged.some(isUnknownWord);
   return bothWays(a, b, ({ title }, other) => {
     const isTitleCase = title.every((token) => token.isFiller || isProper(token));
@@ -97,13 +105,15 @@ function exchangeNames(a: Tokens, b: Tokens): boolean {
 
 let dictionary: string | undefined;
 
-/** A name in lower case, such as "lodash", looks like any word. Only a dictionary tells them apart. */
+/**
+ * Returns true if the word is not in the dictionary. That is the only way to notice a lower-case name such as "lodash".
+ */
 function isUnknownWord({ written, isFiller }: Token): boolean {
   dictionary ??= `\n${readFileSync(dictionaryPath, 'utf8')}\n`;
   return !isFiller && wordsOf(written.toLowerCase()).some((word) => !dictionary?.includes(`\n${word}\n`));
 }
 
-/** Says whether one has a name, such as `Config.ts`, that the other has only in another letter case. */
+/** Returns true if `one` has a code name, such as `Config.ts`, that `other` has only in a different letter case. */
 const spellsCodeOtherwise: Relation = (one, other) => {
   const namesIn = ({ all }: Tokens): string[] =>
     all.filter(({ written }) => SPELT_EXACTLY.test(written)).map(({ written }) => wordsOf(written).join());
@@ -112,7 +122,7 @@ const spellsCodeOtherwise: Relation = (one, other) => {
   return namesIn(one).some((name) => !others.has(name) && folded.has(name.toLowerCase()));
 };
 
-/** Whether each names a file, and none that the other does. */
+/** Returns true if both texts name files, and they have no file in common. */
 export function nameOtherFiles(first: Text, second: Text): boolean {
   const filesIn = ({ body }: Text): string[] => body.slice(0, COMPARED_LENGTH).match(FILE) ?? [];
   const [a, b] = [filesIn(first), filesIn(second)];
@@ -138,7 +148,7 @@ function lacking(tokens: Token[], others: Token[]): Token[] {
   return tokens.filter(({ key }) => !keys.has(key));
 }
 
-/** The words that they share, in order, with a blank for each run of the rest. */
+/** Returns the words that both lists share, in order, with `_` in place of each run of other words. */
 function frameOf(tokens: Token[], others: Token[]): string {
   const own = new Set(lacking(tokens, others));
   return tokens

@@ -1,10 +1,13 @@
-/** The words of a text, in the form in which two texts are compared. */
+/** Splits a text into normalised words, so that two texts can be compared. */
 import { stemmer } from 'stemmer';
 
-/** Han and kana have no spaces, so each character counts as a word. `2.17.1` and `CVE-2021-44228` are one word each. */
+/**
+ * Matches a word. Chinese and Japanese have no spaces, so each of their characters is a word. `2.17.1` and
+ * `CVE-2021-44228` are one word each.
+ */
 const WORD =
   /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]|(?:(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}])[\p{L}\p{M}\p{N}])+(?:[.-]\d[A-Za-z\d]*)*/gu;
-/** The same for ASCII, and several times quicker. */
+/** Matches the same words as `WORD` in ASCII text, and is several times faster. */
 const ASCII_WORD = /[A-Za-z\d]+(?:[.-]\d[A-Za-z\d]*)*/g;
 const JOINT = /[.-]|(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll})/u;
 
@@ -15,7 +18,7 @@ const FILLER = new Set(
   whenever where which while who why will with won would you your`.split(/\s+/),
 );
 
-/** Words that reports use for each other. Each stands for the first of its group. */
+/** Groups of words that mean the same in a bug report. Each word is replaced by the first of its group. */
 const SYNONYMS = new Map(
   `fail failure break broken, wrong incorrect incorrectly, missing absent, empty blank, hang freeze stuck,
   slow slowly sluggish, show display, remove delete, upgrade update bump, truncate clip crop, click tap press,
@@ -26,7 +29,7 @@ const SYNONYMS = new Map(
     .flatMap((stems) => stems.map((stem) => [stem, stems[0]])),
 );
 
-/** Words that say what goes wrong, and never name where. */
+/** Words that describe what goes wrong. They are never the name of a component. */
 const SYMPTOMS = new Set(
   `appear bad blank block corrupt crash cut die disappear discard drop duplicate error exit expire fail forget give
   hang hidden ignore invalid leak lose missing omit open overflow overlap raise refuse reject return show skip slow
@@ -41,7 +44,10 @@ export function wordsOf(text: string): string[] {
   return (/[\u0080-\uffff]/.test(text) ? text.normalize().match(WORD) : text.match(ASCII_WORD)) ?? [];
 }
 
-/** What a word counts as: nothing for a filler, and for `readTimeouts` the stems of itself, "read" and "timeouts". */
+/**
+ * Returns the search terms of a word. A filler word has none. `readTimeouts` has the stems of itself, of "read" and of
+ * "timeouts".
+ */
 export function termsOf(word: string): string[] {
   const parts = word.split(JOINT);
   return (parts.length > 1 ? [word, ...parts] : parts)

@@ -8,7 +8,10 @@ import { addRun } from '../run.ts';
 import { keepInStore } from './files.ts';
 import { takeIn } from './read-sources.ts';
 
-/** Stores a run whose notes came in its workflow's input. Anyone may send those, so they name no file and no target. */
+/**
+ * Stores a run whose notes were passed as workflow input. Any Temporal client can send that input, so it may not name a
+ * file or a tracker.
+ */
 export async function admitInlineRun(
   store: Store,
   id: string,

@@ -1,4 +1,7 @@
-/** Turns a request to file into a stored run. Loaded only by the verbs that read sources. */
+/**
+ * Reads the sources of an `oncely file` request, and either stores a run or returns a preview. The SDK loads this
+ * module only when it is needed.
+ */
 
 import { digest } from '../../contracts/digest.ts';
 import { OncelyError } from '../../contracts/errors.ts';
@@ -48,7 +51,7 @@ export async function admitRun(
   beforeSave?: (run: NewRun) => Promise<void>,
 ): Promise<void> {
   const { parent, blockedBy, bundle, liveMentions } = filing;
-  // The copies are held under a name of their own until it is certain that the ID is this request's.
+  // The file copies get a temporary owner, because the ID may turn out to belong to another request.
   const holder = newId();
   try {
     const taken = await takeIn(input, keepInStore(store, holder), store);
@@ -78,12 +81,12 @@ export async function admitRun(
           );
     const decisions = await recallAnswers(store, request, findings);
     for (const other of new Set(decisions.flatMap(({ to }) => to ?? []))) {
-      // Without its token, only the findings that go there fail.
+      // If this tracker's token is missing, only the findings that go to it fail.
       Object.assign(secrets, await secretsFor(other, caller).catch(() => ({})));
     }
     const run = { id, requestDigest, request, findings, decisions, approved, ifSure };
     await beforeSave?.(run);
-    // One transaction, so that nobody can start the run before its files and its token are in place.
+    // This is one transaction, so that nobody can start the run before its files and its token are stored.
     await store.atomically(async () => {
       if (await addRun(store, run)) {
         await handOver(store, holder, id);
@@ -92,7 +95,8 @@ export async function admitRun(
       if (!(await findExecution(store, id))?.started) await addSecrets(caller.home, id, secrets);
     });
   } catch (error) {
-    // A caller that repeats itself after a crash may find its own files gone.
+    // A caller that repeats its request after a crash may have deleted the files already. That is no error if the run
+    // is stored.
     const gone = error instanceof OncelyError && error.code === 'missing_file';
     if (!gone || (await findExecution<RunRequest>(store, id))?.request.arguments !== filing.arguments)
       throw error;
@@ -101,7 +105,10 @@ export async function admitRun(
   }
 }
 
-/** The same files and options are the same request, although a correction or a new release may have changed their reading since. */
+/**
+ * Returns true if both requests have the same files and options. Their findings may still differ, after a correction or
+ * an upgrade.
+ */
 function isRepeat(earlier: RunRequest, request: RunRequest): boolean {
   const asked = ({ sources, parent, blockedBy, bundle, liveMentions, ...rest }: RunRequest): string =>
     digest(

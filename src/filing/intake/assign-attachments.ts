@@ -1,4 +1,4 @@
-/** Which finding an attachment goes to. */
+/** Decides which finding each attachment belongs to. */
 import { OncelyError } from '../../contracts/errors.ts';
 import type { Finding, Preview } from '../../contracts/issue-run.ts';
 import { oneLine } from '../../contracts/text.ts';
@@ -7,7 +7,7 @@ import { distinct } from './labels.ts';
 
 type Intake = Pick<Preview, 'findings' | 'notes'>;
 
-/** A file given beside the notes goes to the findings that name it, else to the first. */
+/** Attaches a file to the findings that mention its name, or to the first finding if none does. */
 export function place(attached: Attached, intake: Intake): void {
   const name =
     'file' in attached ? attached.file.name : 'missing' in attached ? attached.missing : attached.refused;

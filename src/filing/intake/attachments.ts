@@ -8,7 +8,7 @@ import { ATTACHMENT_LIMIT, type Keep, mediaSuffix, withFile } from './files.ts';
 import { locate } from './permitted-paths.ts';
 import type { Input } from './request.ts';
 
-/** A copy, the name of a file that could not be read, or the name of a file that may not be attached. */
+/** The result of attaching a file: its copy, or its name if it could not be read or may not be attached. */
 export type Attached = { file: StagedFile } | { missing: string } | { refused: string };
 
 export function resolvePath(written: string, folder: string): string {
@@ -25,12 +25,12 @@ export class Attachments {
     this.#keep = keep;
   }
 
-  /** The user named it, so it may be of any type. */
+  /** Attaches a file that the user named. It may be of any type. */
   named(path: string): Promise<Attached> {
     return this.#attach(path, true);
   }
 
-  /** A document is untrusted: it gets a file only if the bytes are an image or a video. */
+  /** Attaches a file that a document mentions. Documents are untrusted, so the file must be an image or a video. */
   async mentioned(path: string): Promise<Attached> {
     const attached = this.#mentioned.get(path) ?? (await this.#attach(path, false));
     this.#mentioned.set(path, attached);

@@ -1,10 +1,15 @@
-/** Finds the root of the checkout that a file is in, or was in on the machine where a tool ran. */
+/**
+ * Finds the root of the checkout that a report's absolute paths refer to, even if the report was made on another
+ * machine.
+ */
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 
 const PATHS_ASKED = 50;
 
-/** A submodule's files count from the repository that holds it. */
+/**
+ * Returns the root of the git repository that contains `path`. For a file in a submodule, that is the outer repository.
+ */
 function repositoryOf(path: string): string | undefined {
   for (let folder = path; folder !== dirname(folder); folder = dirname(folder)) {
     const git = join(folder, '.git');
@@ -14,7 +19,10 @@ function repositoryOf(path: string): string | undefined {
   return undefined;
 }
 
-/** The root, ending in `/`, that most of these absolute paths point to. `nearby` are folders that may be in a copy of it. */
+/**
+ * Returns the checkout root, ending in `/`, that most of these absolute paths are in. `nearby` holds local folders that
+ * may be in a copy of that checkout.
+ */
 export function checkoutOf(paths: string[], nearby: string[]): string | undefined {
   const copies = [...new Set(nearby.map((folder) => repositoryOf(folder) ?? folder))].filter(
     (folder) => folder !== '/',

@@ -1,4 +1,4 @@
-/** Everything is copied before it is read, so the originals may vanish afterwards. */
+/** Copies every source and attachment before it is read, so that the user may delete the originals afterwards. */
 
 import { existsSync } from 'node:fs';
 import { readFile, realpath } from 'node:fs/promises';
@@ -25,20 +25,22 @@ import type { Input } from './request.ts';
 
 export interface CopiedDocument extends Omit<GivenSource, 'bytes'> {
   file: StagedFile;
-  /** What a correction calls it: its name, with a number where two sources share one. */
+  /**
+   * The name by which a correction flag refers to this document. A number is added if two sources have the same name.
+   */
   qualifier: string;
-  /** Each picture that it mentions, by the path as written. */
+  /** The pictures that the document mentions, each with its path as written. */
   mentioned: [string, Attached][];
-  /** What to remember of the corrections that its last reading was given. */
+  /** The user's corrections to how this document was split, to be remembered for the next run. */
   corrected?: Remembered;
-  /** The parts that its last reading doubted. */
+  /** Identifiers of the parts of this document that oncely was unsure how to split. */
   doubted?: string[];
 }
 
-/** It is stored with the run. */
+/** The copies of a run's sources. This is stored with the run. */
 export interface Copies {
   documents: CopiedDocument[];
-  /** Files that were given beside the documents. */
+  /** Attachments that were given separately, and not mentioned in a document. */
   loose: Attached[];
 }
 
@@ -91,7 +93,7 @@ export async function copyIn(input: Input, keep: Keep): Promise<OpenCopies> {
   };
 }
 
-/** The copies that a run holds. No file outside the store is opened again. */
+/** Opens the copies that are stored with a run. The user's original files are not read again. */
 export function storedCopies(store: Store, run: string, sources: StagedFile[], copies: Copies): OpenCopies {
   const pictures = new Map(copies.documents.map((document) => [document, new Map(document.mentioned)]));
   return {
@@ -103,7 +105,7 @@ export function storedCopies(store: Store, run: string, sources: StagedFile[], c
   };
 }
 
-/** An image or a video is no document: it becomes an attachment. */
+/** Copies one source. An image or a video is not returned as a document, because it becomes an attachment. */
 async function copySource(
   source: string | GivenSource,
   input: Input,
@@ -128,7 +130,7 @@ async function copySource(
   });
 }
 
-/** A file in a repository is the same source in every clone of it. */
+/** Returns a stable name for a file. Inside a git repository the name is relative, so it is the same in every clone. */
 async function originOf(written: string): Promise<string> {
   const path = await realpath(written).catch(() => written);
   for (let folder = dirname(path); folder !== dirname(folder); folder = dirname(folder)) {

@@ -1,4 +1,6 @@
-/** Which source a correction is for, and how it is remembered for the next time that source is filed. */
+/**
+ * Assigns corrections such as `--split` to their sources, and remembers them for the next time that a source is filed.
+ */
 import { digest } from '../../contracts/digest.ts';
 import { badInput } from '../../contracts/errors.ts';
 import type { Corrections } from '../../contracts/issue-run.ts';
@@ -7,7 +9,7 @@ import { readCorrections, saveCorrections } from '../../store/corrections.ts';
 import type { Store } from '../../store/store.ts';
 import type { CopiedDocument } from './copies.ts';
 
-/** So many approved parts are kept for each source. */
+/** At most this many approved parts are remembered for each source. */
 const ACCEPTED = 5000;
 
 export function correctionsFor(
@@ -39,7 +41,10 @@ export function correctionsFor(
   return byDocument;
 }
 
-/** Text without a lasting name, such as stdin, is the same source while it is the same text. */
+/**
+ * Returns the key under which a source's corrections are stored. A source without a stable name, such as stdin, is
+ * keyed by its content.
+ */
 const keyOf = ({ origin, file }: CopiedDocument): string => digest('corrections', origin ?? file.sha256);
 
 export function recall(store: Store, document: CopiedDocument): Promise<Remembered | undefined> {
@@ -51,7 +56,10 @@ export async function rememberCorrections(store: Store, documents: CopiedDocumen
     if (document.corrected) await saveCorrections(store, keyOf(document), document.corrected);
 }
 
-/** A person saw the doubts and approved, so the same parts raise none again while their text stays the same. */
+/**
+ * Records that a person approved the doubtful parts of these documents. Those parts raise no doubt again unless their
+ * text changes.
+ */
 export async function rememberApproval(store: Store, documents: CopiedDocument[]): Promise<void> {
   for (const document of documents) {
     if (!document.doubted?.length) continue;

@@ -1,4 +1,4 @@
-/** Opens the user's files and keeps copies of them, within the limits. */
+/** Opens the user's files, checks their sizes, and stores copies of them. */
 
 import { createHash } from 'node:crypto';
 import { constants } from 'node:fs';
@@ -11,7 +11,7 @@ import type { Bytes } from '../../home/staged-files.ts';
 import { stage } from '../../store/staged.ts';
 import type { Store } from '../../store/store.ts';
 
-/** Takes a copy of the bytes under a name. */
+/** Stores a copy of the bytes under a name. */
 export type Keep = (name: string, bytes: Bytes) => Promise<StagedFile>;
 
 export interface Limit {
@@ -25,7 +25,7 @@ export const ATTACHMENT_LIMIT: Limit = {
   advice: 'Shrink it, or link to it instead.',
 };
 
-/** As much as the check of a file's type reads. */
+/** The number of bytes that are needed to detect a file's type. */
 const HEAD_BYTES = 4100;
 
 const REASONS: Record<string, string> = {
@@ -55,7 +55,7 @@ export function keepInStore(store: Store, holder: string): Keep {
   };
 }
 
-/** For a dry run: measures the bytes and drops them. */
+/** Computes the size and hash of a file without storing it. A dry run uses this. */
 export const keepNothing: Keep = async (name, bytes) => {
   const hash = createHash('sha256');
   let size = 0;
@@ -67,13 +67,18 @@ export const keepNothing: Keep = async (name, bytes) => {
 };
 
 export interface OpenFile {
-  /** Undefined for what is no regular file: a pipe can be read only once. */
+  /** The first bytes of the file. Undefined for a pipe, which can be read only once. */
   head: Uint8Array | undefined;
-  /** Refuses a file past the limit before it reads any of it, and a pipe when it gets there. */
+  /**
+   * Reads the content. A file over the limit is refused before it is read, and a pipe as soon as it passes the limit.
+   */
   read(limit: Limit): Bytes;
 }
 
-/** `pipes` lets it wait for a pipe's writer, which only a path from the command line deserves. */
+/**
+ * Opens a file and passes it to `use`. Set `pipes` only for a path from the command line, because opening a pipe waits
+ * for its writer.
+ */
 export async function withFile<T>(
   path: string,
   pipes: boolean,
@@ -118,9 +123,10 @@ export async function* within(limit: Limit, name: string, bytes: Bytes): AsyncIt
   }
 }
 
-/** The usual suffix for these bytes if they are an image or a video, whatever the file's name says. */
+/** Returns the usual file extension if the bytes are an image or a video. The file's name is not considered. */
 export async function mediaSuffix(head: Uint8Array | undefined): Promise<string | undefined> {
-  // Some kinds are told by two or three plain letters, which a text may start with as well.
+  // Some media formats start with two or three plain letters, which a text could start with too. So the bytes must look
+  // binary.
   if (!head?.subarray(0, 1024).some((byte) => byte < 9)) return undefined;
   const { fileTypeFromBuffer } = await import('file-type');
   const type = await fileTypeFromBuffer(head.subarray(0, HEAD_BYTES)).catch(() => undefined);

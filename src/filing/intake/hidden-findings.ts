@@ -1,4 +1,7 @@
-/** A part that a source hides is not filed, but it is not gone either. It may have an issue from when it was shown or read. */
+/**
+ * Hidden rows and text are not filed, but they may have been filed earlier, when they were visible. This file finds
+ * their fingerprints, so that those issues are neither closed nor filed again.
+ */
 
 import { OncelyError } from '../../contracts/errors.ts';
 import { readSource } from '../../sources/read.ts';
@@ -7,8 +10,9 @@ import type { Fingerprints } from '../../store/findings.ts';
 import { fingerprintReading } from '../earlier-releases.ts';
 
 /**
- * Reads the source with its hidden parts. Each of the `shown` findings gains, in `fingerprints`, those that it has
- * when it is read that way. Returns the fingerprints of the findings that are wholly hidden, or undefined if it cannot tell.
+ * Reads the source again, including its hidden parts. It adds to `fingerprints` those that each `shown` finding has in
+ * that reading. It returns the fingerprints of the findings that are entirely hidden, or undefined if the source cannot
+ * be read that way.
  */
 export async function compareWithHidden(
   source: Source,
@@ -17,7 +21,8 @@ export async function compareWithHidden(
   shown: ReadFinding[],
   fingerprints: Fingerprints[],
 ): Promise<string[] | undefined> {
-  // Hidden text goes to no agent, and a correction counts in the lines that are shown.
+  // Hidden text must not be sent to an agent. Corrections are left out too, because their line numbers count only
+  // visible lines.
   const whole = { ...options, includeHidden: true, consultant: undefined, corrections: undefined };
   const reading = await readSource(source, whole).catch((error: unknown) => {
     if (!(error instanceof OncelyError)) throw error;

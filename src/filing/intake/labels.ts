@@ -1,6 +1,6 @@
 import { oneLine } from '../../contracts/text.ts';
 
-/** Trackers tell neither labels nor logins apart by letter case. */
+/** Removes empty and repeated names. Case is ignored, as trackers ignore it in labels and logins. */
 export function distinct(names: (string | undefined)[]): string[] {
   const byKey = new Map<string, string>();
   for (const name of names.map((written) => oneLine(written ?? ''))) {

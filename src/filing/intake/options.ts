@@ -4,58 +4,87 @@ import type { Bytes } from '../../home/staged-files.ts';
 import type { FormatOptions } from '../../sources/reading.ts';
 
 export interface FileOptions extends StartOptions, TargetOptions, FormatOptions, Corrections {
-  /** Paths, URLs, `-` for stdin, or bytes with a name. */
+  /** The documents to read: paths, URLs, `-` for stdin, or bytes with a name. */
   sources?: (string | GivenSource)[];
-  /** Notes given inline, read after the sources. */
+  /** Notes given as a string. They are read after the sources. */
   text?: string;
-  /** Files of any type, as paths or as bytes with a name. Each goes to the findings that name it, else to the first. */
+  /**
+   * Files of any type to attach, as paths or as bytes with a name. Each is attached to the findings that mention its
+   * name, or else to the first finding.
+   */
   attach?: (string | Pick<GivenSource, 'name' | 'bytes'>)[];
-  /** Files, named or mentioned, must lie in this folder once links are resolved, or be pasted images. Default: anywhere. */
+  /**
+   * If set, every file that is read must be inside this folder, after symlinks are resolved, or be a pasted image.
+   * Default: files may be anywhere.
+   */
   within?: string;
-  /** Private targets, addresses or ranges that a URL among the sources may reach. */
+  /** Private hosts, addresses or address ranges that a URL in `sources` may connect to. */
   allow?: string[];
-  /** Files with the default actions. Default: the run waits for `review`. */
+  /** Files every finding without a review. Default: the run waits for `review`. */
   yes?: boolean;
-  /** Files what is sure. If there are `doubts` or likely duplicates, the run then waits for `review` with the rest. */
+  /** Files the findings that oncely is sure about. Findings with `doubts`, and likely duplicates, wait for `review`. */
   ifSure?: boolean;
-  /** The lasting ID of a single finding. A changed text is a comment on its issue, and a repeat reopens one that was closed as done. */
+  /**
+   * A stable ID for a single finding. If the text changes, it is added to the same issue as a comment. Filing it again
+   * reopens an issue that was closed as completed.
+   */
   key?: string;
-  /** The sources are the whole of the set with this name. What has left it is closed, and what returns is reopened. */
+  /**
+   * Treats the sources as the complete list of findings with this name. An issue is closed when its finding leaves the
+   * list, and reopened when it returns.
+   */
   sync?: string;
-  /** Lets `sync` close more than half of a set of ten or more. Default: that waits for `review`, even with `yes`. */
+  /**
+   * Lets `sync` close more than half of a set of ten or more open issues. Default: that waits for `review`, even with
+   * `yes`.
+   */
   allowMassClose?: boolean;
-  /** Goes on without attachments that cannot be read, and says so in the issue. Default: stops before anything is filed. */
+  /**
+   * Continues without attachments that cannot be read, and says so in the issue. Default: the run stops before anything
+   * is filed.
+   */
   allowMissing?: boolean;
-  /** An agent that splits the sources, for prose without structure. Default: they are split by their structure. */
+  /**
+   * The name of an agent that splits the sources, for prose without structure. Default: oncely splits them by their
+   * structure.
+   */
   extractWith?: string;
-  /** Added to every finding. */
+  /** Labels to add to every finding. */
   labels?: string[];
   assignees?: string[];
-  /** By name. It is made if it is missing. */
+  /** The name of a milestone. It is created if it does not exist. */
   milestone?: string;
-  /** Each new issue becomes a sub-issue of this one. With `bundle`, only the tracking issue does. */
+  /** Each new issue becomes a sub-issue of the issue with this number. With `bundle`, only the tracking issue does. */
   parent?: number;
-  /** Each new issue is blocked by these. With `bundle`, only the tracking issue is. */
+  /**
+   * Each new issue is marked as blocked by the issues with these numbers. With `bundle`, only the tracking issue is.
+   */
   blockedBy?: number[];
-  /** The title of a tracking issue, made first, whose sub-issues the findings become. */
+  /** Creates a tracking issue with this title, and files the findings as its sub-issues. */
   bundle?: string;
   /** In a bundle, each finding is blocked by the one before it. */
   ordered?: boolean;
-  /** Lets `@name` and `#12` in the sources notify and link. Default: they are made inert on a remote tracker. */
+  /**
+   * Lets `@name` and `#12` in the sources notify people and link issues. Default: they are disabled on a remote
+   * tracker.
+   */
   liveMentions?: boolean;
 }
 
-/** A source that is no file on this machine. */
+/** A source that is given as bytes, and not as a path. */
 export interface GivenSource {
-  /** What to call it. A suffix picks the format. */
+  /** The name to show. Its file extension chooses the format. */
   name: string;
   bytes: Bytes;
-  /** A lasting name, such as a URL. With one, changed text under the same title becomes a comment. */
+  /**
+   * A stable name for the source, such as its URL. If it is set, a finding that keeps its title but changes its text
+   * becomes a comment on its issue.
+   */
   origin?: string;
-  /** Where to look for files that it mentions. Without one, it can attach none. */
+  /** The folder in which to look for files that the source mentions. Without it, none of them is attached. */
   folder?: string;
-  /** What its sender says that it is in. The `encoding` option overrides it. */
+  /** The text encoding that the sender declared. The `encoding` option overrides it. */
   encoding?: string;
-  /** It has no name of its own, as stdin has none. */
+  /** True if `name` is only a placeholder, as it is for stdin. */
   nameless?: boolean;
 }

@@ -1,4 +1,7 @@
-/** Decides which file a path stands for: the file itself, the copy of a pasted image, or none. */
+/**
+ * Decides which file to read for a path: the file itself, or the stored copy of a pasted image. It refuses paths
+ * outside the permitted folder.
+ */
 
 import { existsSync } from 'node:fs';
 import { realpath } from 'node:fs/promises';
@@ -15,14 +18,17 @@ export async function locate(path: string, { home, within }: Input): Promise<str
   if (permitted) return existsSync(permitted) ? permitted : (pasted() ?? permitted);
   const copy = pasted();
   if (copy) return copy;
-  // The same words whether or not it exists, so that a refusal tells nothing of what lies outside.
+  // The message is the same whether or not the file exists, so that it reveals nothing about files outside the project.
   throw new OncelyError(
     'not_allowed',
     `${path} is neither a file of the project ${within} nor a pasted image. The user can file it with: oncely file`,
   );
 }
 
-/** The path with its links resolved, if that lies in the folder. oncely's own home holds tokens, so it never counts. */
+/**
+ * Returns the path with its symlinks resolved, or undefined if that is outside `folder`. oncely's own home folder
+ * always counts as outside, because it holds tokens.
+ */
 export async function confined(path: string, folder: string, home?: Home): Promise<string | undefined> {
   const [real, root] = [await resolveLinks(path), await resolveLinks(folder)];
   if (holds(root, await resolveLinks(homedir()))) {
@@ -37,7 +43,7 @@ export async function confined(path: string, folder: string, home?: Home): Promi
 
 const holds = (folder: string, path: string): boolean => relative(folder, path).split(sep)[0] !== '..';
 
-/** Also for a path whose end is missing. */
+/** Resolves symlinks, even if the last parts of the path do not exist. */
 function resolveLinks(path: string): Promise<string> {
   return realpath(path).catch(async () => join(await resolveLinks(dirname(path)), basename(path)));
 }

@@ -1,4 +1,7 @@
-/** Keeps a run on the shared local tracker within its project, so that sets and keys never reach into another. */
+/**
+ * All projects on a machine share the tracker `local`. This file finds a run's project, so that `--sync` and `--key`
+ * never touch another project's issues.
+ */
 import { realpath } from 'node:fs/promises';
 import type { Secrets } from '../../home/secrets.ts';
 import type { Store } from '../../store/store.ts';
@@ -8,7 +11,10 @@ import { openTracker } from '../../trackers/open.ts';
 import type { Tracker } from '../../trackers/tracker.ts';
 import type { Intake } from './read-sources.ts';
 
-/** The project is the one around the working folder, or else around the first source. Other targets are one project's anyway. */
+/**
+ * Returns the project that contains the working folder, or else the first source. Returns undefined for other trackers,
+ * which belong to one project anyway.
+ */
 export async function findProject(target: string, cwd: string, intake: Intake): Promise<Project | undefined> {
   if (target !== 'local') return undefined;
   const { settings, copies, hasToolReport = false } = intake;

@@ -1,4 +1,6 @@
-/** Copies of sources in, findings out. A review that corrects a split reads the same copies again. */
+/**
+ * Turns copies of sources into findings. When a review corrects how a source was split, the same copies are read again.
+ */
 
 import { OncelyError } from '../../contracts/errors.ts';
 import type { StagedFile } from '../../contracts/issue.ts';
@@ -27,13 +29,13 @@ export interface Intake extends Omit<Preview<FingerprintedFinding>, 'target'> {
   sources: StagedFile[];
   copies: Copies;
   settings: IntakeSettings;
-  /** Why the sources may not be the whole of their set. */
+  /** If set, the reason why the sources may lack findings that still exist. `--sync` then closes nothing. */
   incomplete?: string;
-  /** The fingerprints of the findings that they hide. */
+  /** The fingerprints of findings in hidden parts of the sources. `--sync` does not close their issues. */
   unchecked?: string[];
-  /** For a set: what each document vouches for. */
+  /** For `--sync`: what each document checked, such as which tests ran. */
   coverage?: Coverage[];
-  /** A scanner or a test runner wrote one of the findings. */
+  /** True if a scanner or a test runner wrote at least one of the findings. */
   hasToolReport?: boolean;
 }
 
@@ -108,7 +110,7 @@ async function read(
 
   intake.hasToolReport ||= reading.findings.some(({ reportedBy }) => reportedBy);
 
-  // A set's source is the same one in any folder, and on stdin.
+  // With `--sync`, a source is identified by the set's name, so it does not matter which folder it is read from.
   const origin = settings.sync === undefined ? document.origin : `set ${settings.sync}/${document.qualifier}`;
   const all = fingerprintReading(reading, origin);
   const hidden = reading.hasHiddenParts

@@ -1,4 +1,7 @@
-/** Stores the runs that change issues instead of filing notes: `oncely undo`, and the writes of `oncely issues`. */
+/**
+ * Stores the runs that change existing issues: those of `oncely undo`, and those of `oncely issues` with a flag such as
+ * `--close`.
+ */
 
 import { digest } from '../../contracts/digest.ts';
 import { badInput, OncelyError } from '../../contracts/errors.ts';
@@ -25,7 +28,7 @@ import { entryOf } from './changes.ts';
 
 export interface ChangeCaller extends TargetContext {
   store(): Promise<Store>;
-  /** Called last before the run is stored, so that a request that is refused starts no engine. */
+  /** Starts the engine. It is called only once the request is known to be valid. */
   engine(): Promise<unknown>;
 }
 
@@ -46,7 +49,10 @@ export function checkChange({ comment, state, reason, addLabels, removeLabels }:
     throw badInput('Give a comment, a state or a label.');
 }
 
-/** `reviewed` is for an agent's request that must wait for a person. */
+/**
+ * Stores a run that changes one issue. If `reviewed` is true, the run waits for a person's approval, as an agent's
+ * request may have to.
+ */
 export function admitChange(
   caller: ChangeCaller,
   id: string,
@@ -57,7 +63,7 @@ export function admitChange(
 ): Promise<void> {
   const { number, url, title } = issue;
   const amend = {
-    // Without a reason, an issue that is closed keeps its own.
+    // If no reason is given, an issue that is already closed keeps its reason.
     state: state === 'closed' ? (reason ?? issue.reason ?? 'completed') : state,
     addLabels: distinct(addLabels),
     removeLabels: distinct(removeLabels),
@@ -72,7 +78,7 @@ export function admitChange(
   });
 }
 
-/** Returns the ID of the run that takes `undone` back. */
+/** Stores a run that undoes the run `undone`, and returns its ID. */
 export async function admitUndo(
   caller: ChangeCaller,
   undone: StoredRun,
@@ -114,14 +120,20 @@ export async function admitUndo(
   return id;
 }
 
-/** An undo that has not ended serves again, so that `--yes` agrees to the one that was shown. */
+/**
+ * Chooses the ID of an undo. The ID of an unfinished undo is reused, so that `--yes` approves the undo that the user
+ * was shown.
+ */
 async function undoIdOf(store: Store, run: string, count = 1): Promise<string> {
   const id = `undo${count > 1 ? count : ''}-${run}`;
   const earlier = await findExecution(store, id);
   return earlier && hasEnded(earlier.execution.state) ? undoIdOf(store, run, count + 1) : id;
 }
 
-/** One for each issue that the run wrote to, from its state before the first write to that after the last. */
+/**
+ * Returns one change for each issue that the run wrote to. It records the issue before the run's first write and after
+ * its last.
+ */
 function changesOf(run: string, records: FindingRecord[]): (Change & { title: string; to?: string })[] {
   const byIssue = new Map<string, Change & { kind: 'undo'; title: string; to?: string }>();
   for (const record of records) {

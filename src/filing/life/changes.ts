@@ -1,4 +1,7 @@
-/** A change to an issue that exists is an entry of a run, as a finding is. So it is reviewed, paced, logged and retried alike. */
+/**
+ * Plans changes to existing issues. A change is stored as an entry of a run, like a finding, so it is reviewed,
+ * rate-limited, logged and retried in the same way.
+ */
 import { digest } from '../../contracts/digest.ts';
 import type { Snapshot, Standing } from '../../contracts/issue-state.ts';
 import type { Change, FingerprintedFinding, PlannedWrite } from '../../store/findings.ts';
@@ -7,7 +10,7 @@ import { footerAt } from '../../trackers/text/body.ts';
 import { planReversal } from './reversal.ts';
 import { planDeparture } from './rules.ts';
 
-/** `text` is a comment to go with the change. */
+/** Builds the run entry for a change. `text` is a comment to post with it. */
 export function entryOf(
   index: number,
   title: string,
@@ -30,7 +33,7 @@ export function departureOf(
   return entryOf(index, title, text, `set ${name}`, { kind: 'departure', issue: { number, url }, set });
 }
 
-/** `now` is undefined for an issue that was deleted or moved. */
+/** Decides what to write for a change. `now` is the issue as it is now, or undefined if it was deleted or moved. */
 export function planChange(
   entry: FingerprintedFinding,
   change: Change,
@@ -48,7 +51,8 @@ export function planChange(
   const { state, addLabels = [], removeLabels = [] } = change.amend;
   const has = (name: string): boolean => hasLabel(now.labels, name);
   const moves = state !== undefined && state !== (now.reason ?? 'open');
-  // A label that came from a document becomes a person's request when they add it.
+  // A label that was copied from a document does not count as present, so that a person who adds it is recorded as
+  // asking for it.
   const isGiven = (name: string): boolean => has(name) && !hasLabel(now.sourceLabels ?? [], name);
   const relabels = !addLabels.every(isGiven) || removeLabels.some(has);
   const comments = entry.text !== '' && !isLastWord(entry.text, now);
@@ -61,7 +65,9 @@ export function planChange(
   };
 }
 
-/** The same comment twice in a row is a repeated request. */
+/**
+ * Returns true if oncely's last comment on the issue already has this text. The request is then treated as a repeat.
+ */
 function isLastWord(text: string, { comments }: Snapshot): boolean {
   const body = comments.at(-1)?.body ?? '';
   const plain = (words: string): string => words.replace(/[\s\u200b]/g, '');

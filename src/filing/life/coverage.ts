@@ -1,11 +1,17 @@
-/** What one source of a set can vouch for. A finding's absence is evidence only within that. A run stores it. */
+/**
+ * Records what one source of a `--sync` run checked. A missing finding counts as fixed only if the source checked for
+ * it. This is stored with the run.
+ */
 import type { Reading, TestCoverage } from '../../sources/reading.ts';
 import { testId } from '../../sources/test-report.ts';
 import { identityOf } from '../identity/ids.ts';
 
 export interface Coverage extends Pick<Reading, 'format' | 'scanners' | 'ending'> {
   name: string;
-  /** For a test report. `passed` and `unproven` hold the identities of tests, and the latter were skipped or flaky. */
+  /**
+   * Set for a test report. `passed` holds the fingerprints of the tests that passed, and `unproven` those of skipped
+   * and flaky tests.
+   */
   tests?: Pick<TestCoverage, 'suites' | 'ranToEnd'> & Record<'passed' | 'unproven', string[]>;
 }
 

@@ -1,4 +1,7 @@
-/** Finds the issues of a set whose findings the sources no longer have, and decides whether that shows them to be fixed. */
+/**
+ * For `--sync`: finds the issues whose findings are no longer in the sources, and decides whether they can be closed as
+ * fixed.
+ */
 import type { Snapshot, Standing } from '../../contracts/issue-state.ts';
 import { plural } from '../../contracts/text.ts';
 import type { FindingRecord } from '../../store/findings.ts';
@@ -11,7 +14,7 @@ import { isMassClosing, planDeparture, setOf } from './rules.ts';
 import { findStrangeSource } from './strange-sources.ts';
 
 export interface Departures extends Pick<RunDetails, 'massClosing' | 'strangeSource'> {
-  /** The entries that the run lacks so far. */
+  /** The entries to add to the run, one for each issue that has left the set. */
   added: FindingRecord[];
   notes: string[];
 }
@@ -70,7 +73,8 @@ export async function findDepartures(
       `The set lacks the findings of ${listIssues(unproven.filter(isOpen))}, but nothing is closed for them, since ${why}.`,
     );
   const kept = new Set(unproven);
-  // Marking a closed issue as gone would make it this project's, which nobody has said that it is.
+  // An unclaimed issue may belong to another project. If it is closed already it is left alone, because writing to it
+  // would claim it for this project.
   const gone = missing.filter((issue) => !kept.has(issue) && (isOpen(issue) || !issue.unclaimed));
 
   const rewordings = new Map<string, number[]>();

@@ -1,4 +1,4 @@
-/** Decides which issues of failing tests a set's test reports show to be fixed. */
+/** Decides whether a test report shows that the issue of a failing test can be closed. */
 import type { Snapshot } from '../../contracts/issue-state.ts';
 import { readReporter } from '../../sources/reporters.ts';
 import { hidesOtherTests } from '../../sources/test-report.ts';
@@ -8,8 +8,8 @@ import type { Coverage } from './coverage.ts';
 type Report = NonNullable<Coverage['tests']>;
 
 /**
- * Of the issues whose findings the sources lack, gives those that must stay open. A test's issue may be closed if the
- * test passed, or if the test is gone from a suite that ran completely.
+ * Returns those of the `absent` issues that must stay open. A test's issue may be closed only if the test passed, or if
+ * it is gone from a suite that ran completely.
  */
 export async function findUnprovenTests(
   tracker: Tracker,
@@ -27,17 +27,21 @@ export async function findUnprovenTests(
     if (unproven.has(number)) return true;
     if (passed.has(number)) return false;
     const reporter = readReporter(body);
-    // Where a person has rewritten a test's issue, nothing tells its suite.
+    // If a person has rewritten the issue, its test and suite are unknown. It stays open if every source is a test
+    // report.
     if (!reporter) return sources.every(({ tests }) => tests);
     if (!('test' in reporter)) return false;
     if (!reports.every(({ ranToEnd }) => ranToEnd)) return true;
-    // The failure of a whole file or package is gone once everything has run.
+    // An issue about a whole file or package that failed is fixed once all tests have run.
     if (title.startsWith('Failing suite') || hidesOtherTests(reporter.test, body)) return false;
     return !hasCompleteSuite(reporter.test, reports);
   });
 }
 
-/** A test's suite is the one with the longest name that its own name begins with. */
+/**
+ * Returns true if the test's suite ran completely. Its suite is the one whose name is the longest prefix of the test's
+ * name.
+ */
 function hasCompleteSuite(test: string, reports: Report[]): boolean {
   const suites = reports
     .flatMap((report) => report.suites)

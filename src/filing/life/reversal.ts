@@ -1,4 +1,7 @@
-/** What a run did to an issue, and how much of that can be taken back without touching anybody else's work. */
+/**
+ * Plans an undo: works out how much of what a run did to an issue can be reverted without losing other people's
+ * changes.
+ */
 import { digest } from '../../contracts/digest.ts';
 import type { Amendment, Snapshot } from '../../contracts/issue-state.ts';
 import { plural } from '../../contracts/text.ts';
@@ -6,7 +9,7 @@ import type { Aspects, PlannedWrite, Trace } from '../../store/findings.ts';
 import { aboveFooter, FOOTER_START } from '../../trackers/text/body.ts';
 
 const WITHDRAWN = '*This issue was filed by mistake, and withdrawn with `oncely undo`.*';
-/** The footer of a comment that stands for a link. */
+/** The footer of a comment that oncely posts in place of a link, on trackers that cannot link issues. */
 const LINK_FOOTER = `${FOOTER_START}</sub>`;
 
 export function aspectsOf(issue: Omit<Snapshot, 'comments'>): Aspects {
@@ -47,13 +50,13 @@ export function planReversal(run: string, trace: Trace, now: Snapshot): Partial<
 const leaving = (warnings: string[]): Partial<PlannedWrite> =>
   warnings.length > 0 ? { action: 'skip', warnings } : {};
 
-/** An issue that anybody has touched is theirs too, and stays whole. */
+/** Plans the undo of an issue that the run created. If anybody else has changed the issue, it is left as it is. */
 function planWithdrawal({ after }: Trace, now: Snapshot, remove: string[]): Partial<PlannedWrite> {
   if (now.withdrawn) return { warnings: [`#${now.number} was withdrawn before.`] };
   if (now.sets.some((set) => !after?.membership.sets.includes(set)))
     return leaving([`#${now.number} stays, since a later run took it into a set.`]);
   const present = aspectsOf(now);
-  // A run of an earlier release recorded nothing but that it made the issue.
+  // Earlier releases recorded only that they created the issue, so only its state can be compared.
   const changed = Object.entries(after ?? { state: 'open' })
     .filter(([aspect, value]) => aspect !== 'membership' && differ(value, present[aspect as keyof Aspects]))
     .map(([aspect]) => aspect);
@@ -72,7 +75,10 @@ function planWithdrawal({ after }: Trace, now: Snapshot, remove: string[]): Part
   return { action: 'undo', amend, remove };
 }
 
-/** Each aspect that the run changed goes back, unless somebody has changed it again. */
+/**
+ * Restores each field that the run changed, unless somebody has changed it again. `kept` names the fields that are not
+ * restored.
+ */
 function restoration({ before, after }: Trace, now: Snapshot): { amend?: Amendment; kept: string[] } {
   if (!before || !after) return { kept: [] };
   const [earlier, present] = [aspectsOf(before), aspectsOf(now)];

@@ -1,17 +1,20 @@
-/** When `--key` and `--sync` close an issue, reopen it or leave it alone. docs/sync.md has these rules as a table. */
+/**
+ * The rules by which `--key` and `--sync` close an issue, reopen it or leave it alone. docs/sync.md shows them as a
+ * table.
+ */
 import { digest } from '../../contracts/digest.ts';
 import type { Membership, Standing } from '../../contracts/issue-state.ts';
 import { plural } from '../../contracts/text.ts';
 import type { PlannedWrite } from '../../store/findings.ts';
 
 export interface Life {
-  /** The finding has a `--key`. */
+  /** True if the finding was filed with `--key`. */
   keyed?: boolean;
-  /** The digest of the set that is synced. */
+  /** The digest of the name that was given to `--sync`. */
   set?: string;
 }
 
-/** From this many open issues on, a set is large. */
+/** A set with at least this many open issues needs approval before most of them are closed. */
 const LARGE_SET = 10;
 
 export const setOf = (name: string): string => digest('set', name);
@@ -26,27 +29,37 @@ export function departed({ sets, left }: Membership, set: string): Membership {
   return { sets: without(sets, set), left: [...without(left, set), set] };
 }
 
-/** A set reopens only what was gone in between. If it still has the finding, a person closed the issue in spite of it. */
+/**
+ * Returns true if filing the finding again reopens its issue. With `--sync`, that happens only if the finding had left
+ * the set. Otherwise a person closed the issue on purpose.
+ */
 export function reopens({ reason, sets, left }: Standing, { keyed, set }: Life): boolean {
   return reason === 'completed' && Boolean(keyed || (set && sets.length === 0 && left.length > 0));
 }
 
-/** What to add to the plan for a finding that has this issue. Only an issue that is the finding's `own` joins a set. */
+/**
+ * Plans what else happens when a finding already has an issue: the issue may be reopened, or join the set. `own` is
+ * false if the finding is only a comment on the issue, which then joins no set.
+ */
 export function planRepeat(issue: Standing, own: boolean, life: Life): Partial<PlannedWrite> {
   const { set } = life;
   const { sets, left, revision: occasion } = issue;
   if (reopens(issue, life)) {
-    // Writing the marker gives the issue a new revision, and so the next reopening a new key.
+    // The membership is written even if it is unchanged. That gives the issue a new revision, so the next reopening
+    // gets a new idempotency key.
     const membership = set && own ? joined(issue, set) : occasion ? { sets, left } : undefined;
     return { action: 'reopen', amend: { state: 'open', membership }, occasion };
   }
   if (issue.state === 'closed') return { issueClosed: issue.reason };
-  // Writing to an unclaimed issue makes it this project's.
+  // An issue that belongs to no known project is written to as well, which assigns it to this project.
   const joins = set && own && (!sets.includes(set) || issue.unclaimed);
   return joins ? { amend: { membership: joined(issue, set) }, occasion } : {};
 }
 
-/** For an issue whose finding is no longer in the set. A closed one is only marked, so that a return reopens it. */
+/**
+ * Plans the change to an issue whose finding has left the set. A closed issue is only marked, so that it is reopened if
+ * the finding returns.
+ */
 export function planDeparture(issue: Standing, set: string): Partial<PlannedWrite> {
   const { number, state, sets, revision: occasion } = issue;
   if (!sets.includes(set)) return {};
@@ -59,6 +72,9 @@ export function planDeparture(issue: Standing, set: string): Partial<PlannedWrit
   return { action: 'skip', amend: { membership }, occasion, warnings };
 }
 
-/** A scan that broke often looks like one in which everything is fixed. */
+/**
+ * Returns true if most of a large set would be closed. That needs approval, because a broken scan often looks as if
+ * everything was fixed.
+ */
 export const isMassClosing = (closing: number, open: number): boolean =>
   open >= LARGE_SET && closing > open / 2;

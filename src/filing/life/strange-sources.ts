@@ -1,4 +1,7 @@
-/** Notices a source that no longer looks like its set, such as an error page, another tool's report or a file that was cut off. */
+/**
+ * For `--sync`: notices a source that looks wrong for its set, such as an error page, another tool's report or a
+ * truncated file.
+ */
 import type { Snapshot, Standing } from '../../contracts/issue-state.ts';
 import { plural } from '../../contracts/text.ts';
 import { withOpening } from '../../sources/reading.ts';
@@ -18,16 +21,16 @@ export interface SetComparison extends Pick<Intake, 'leftovers'> {
   advice: Survey['advice'];
   /** The issues that are in the set, or have left it. */
   members: Standing[];
-  /** The set's open issues whose findings the sources lack. */
+  /** The set's open issues whose findings are missing from the sources. */
   absent: Snapshot[];
 }
 
-/** These formats can state a list without items. A page or a mail without findings states nothing. */
+/** A source in one of these formats can be a valid empty list. An empty web page or mail is more likely a mistake. */
 const LISTS = new Set(['markdown', 'text', 'json', 'csv', 'xlsx', 'trello']);
 const ERROR_PAGE =
   /\b(?:[45]\d\d|error|not found|unauthori[sz]ed|forbidden|denied|unavailable|bad gateway|timed? ?out|(?:sign|log) in)\b/i;
 
-/** Gives a sentence that says why the sources cannot be trusted to be the set, if there is a reason. */
+/** Returns a sentence that says why the sources look wrong for the set, or undefined if they look right. */
 export async function findStrangeSource(set: SetComparison): Promise<string | undefined> {
   if (set.members.length === 0) return undefined;
   for (const [position, source] of set.sources.entries()) {
@@ -53,24 +56,29 @@ function isFamiliar(
     return numbers.has(plan?.issue?.number) || numbers.has(duplicateOf?.issue?.number);
   };
   if (findings.some(isMember)) return true;
-  // A task that was ticked is no finding any more, but its words are still there.
+  // A ticked task is no longer a finding, but its words are still in the source, which shows that this is the same
+  // list.
   const rest = leftovers.flatMap(({ source, text }) => (source === name ? text : [])).join('\n');
   const letters = lettersOf(rest);
   if (letters && members.some(({ title }) => letters.includes(lettersOf(title)))) return true;
   return findings.length === 0 && LISTS.has(format) && !ERROR_PAGE.test(rest);
 }
 
-/** A new finding that no tool wrote is strange among tools' reports, even while all of those are fixed. */
+/**
+ * Returns true if a tool reported every issue in the set. A hand-written finding is then suspicious, even if all those
+ * issues are closed.
+ */
 async function holdsOnlyReports({ tracker, members }: SetComparison): Promise<boolean> {
   for (const { number } of members)
     if (!readReporter((await tracker.snapshot(number))?.body ?? '')) return false;
   return true;
 }
 
-/** Says whether one of the sources is of the kind that could have reported this issue. */
+/** Returns true if one of the sources comes from the kind of tool that reported this issue. */
 function isCovered({ sources, findings, advice }: SetComparison, { body }: Snapshot): boolean {
   const reporter = readReporter(body);
-  // A person may have rewritten the issue of a tool's finding. The report then counts if it has other findings of the set.
+  // The issue names no tool, but a person may have rewritten it. A tool's report then counts if it has other findings
+  // of the set.
   if (!reporter)
     return !sources.every(isToolReport) || findings.some(({ index }) => advice.get(index)?.plan?.issue);
   return sources.some(({ tests, scanners }) =>
@@ -78,7 +86,10 @@ function isCovered({ sources, findings, advice }: SetComparison, { body }: Snaps
   );
 }
 
-/** Many files end without a line break, so that alone proves nothing. */
+/**
+ * Guesses whether the file was truncated. A missing final line break is not enough evidence, because many files have
+ * none.
+ */
 async function isCutOff(
   { tracker, absent, advice }: SetComparison,
   { ending, format }: Coverage,

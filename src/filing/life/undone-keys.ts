@@ -1,4 +1,7 @@
-/** Remembers the keys of the writes that were undone, so that the same notes can be filed again. */
+/**
+ * Remembers the idempotency keys of writes that were undone, so that filing the same notes again gets new keys and is
+ * not ignored.
+ */
 
 import type { Store } from '../../store/store.ts';
 import { TrackerNotes } from '../../store/tracker-notes.ts';

@@ -1,4 +1,7 @@
-/** Stores with each entry of a run what its survey found, before anything is filed. */
+/**
+ * Compares a run's findings with the tracker before anything is filed, and stores the result with each finding as its
+ * `advice`.
+ */
 import { OncelyError } from '../../contracts/errors.ts';
 import { saveDetails } from '../../store/executions.ts';
 import { type Advice, addFindings, amendFinding, readFindings } from '../../store/findings.ts';
@@ -10,7 +13,10 @@ import { addNotes, lifeOf, readRun } from '../run.ts';
 import { survey } from './compare.ts';
 import { secretIn } from './secrets.ts';
 
-/** `tracker` is the run's own, and fresh. */
+/**
+ * `tracker` is the run's main tracker, and must have been refreshed. `open` opens the other trackers that findings were
+ * sent to.
+ */
 export async function advise(
   store: Store,
   id: string,
@@ -33,7 +39,7 @@ export async function advise(
       for (const found of (await survey(other, bound(target), lifeOf(request, target), mayBeShown)).advice)
         advice.set(...found);
     } catch (error) {
-      // Each of these findings fails by itself, with this reason.
+      // The error is reported later, when each finding for that tracker is filed.
       if (!(error instanceof OncelyError)) throw error;
     }
   }
@@ -55,7 +61,7 @@ export async function advise(
   const { added, strangeSource } = departures;
   if (added.length === 0 && !strangeSource) return;
   await store.atomically(async () => {
-    // Another attempt may have added them meanwhile.
+    // Another attempt of this activity may have added these entries already.
     if ((await readFindings(store, id, { after: records.at(-1)?.finding.index ?? 0, limit: 1 })).length > 0)
       return;
     await addFindings(

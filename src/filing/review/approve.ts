@@ -1,4 +1,7 @@
-/** Stores the answer to a run's review. A worker that was frozen may bring it again after the run has ended. */
+/**
+ * Stores the answer to a run's review. An answer is ignored once the run has ended, since a worker that was frozen may
+ * deliver it late.
+ */
 import { OncelyError } from '../../contracts/errors.ts';
 import { hasEnded } from '../../contracts/execution.ts';
 import { saveDetails } from '../../store/executions.ts';
@@ -8,7 +11,10 @@ import { readRun } from '../run.ts';
 import { skipTheRest } from '../writing/end-run.ts';
 import { acceptDoubts, parseDecisions, saveDecisions } from './decisions.ts';
 
-/** `given` came through Temporal, so from a client that may have no access to the home. */
+/**
+ * `given` holds decisions that came through Temporal. Their sender may be any client, so they may not choose a tracker
+ * or allow a secret.
+ */
 export async function approveRun(store: Store, id: string, given: unknown): Promise<void> {
   const decisions = parseDecisions(given || []);
   if (decisions.some(({ to, allowSecret }) => to !== undefined || allowSecret)) {

@@ -1,4 +1,7 @@
-/** Compares a run's entries with what a tracker has. It writes nothing, and serves the review, the dry run and `--yes` alike. */
+/**
+ * Compares a run's entries with the issues on a tracker, without writing anything. Reviews, dry runs and `--yes` all
+ * use it.
+ */
 import { setImmediate } from 'node:timers/promises';
 import type { Advice, FindingRecord, FingerprintedFinding } from '../../store/findings.ts';
 import { inParts } from '../../store/in-parts.ts';
@@ -10,15 +13,21 @@ import type { Life } from '../life/rules.ts';
 import { planWrite, refOf } from '../writing/planned-write.ts';
 
 export interface Survey {
-  /** By index. */
+  /** The result for each entry, by the entry's index. */
   advice: Map<number, Advice>;
-  /** The numbers of the issues that the findings have. */
+  /** The numbers of the issues whose findings are in this run. */
   present: Set<number>;
-  /** The numbers of the set's issues when it began. It may have missed the finding of one that joined since. */
+  /**
+   * The numbers of the issues that were in the `--sync` set when the comparison began. Only these may be closed, since
+   * it may have missed the finding of an issue that joined later.
+   */
   earlier: Set<number>;
 }
 
-/** Without `suggest`, only findings that would become issues are compared by their words. */
+/**
+ * If `suggest` is true, similar issues are looked up for every finding. Otherwise only new findings are checked for
+ * duplicates.
+ */
 export async function survey(
   tracker: Tracker,
   records: FindingRecord[],
@@ -32,7 +41,9 @@ export async function survey(
   const earlier = new Set(members.map(({ number }) => number));
   const located = await locateAll(tracker, findings);
   const matches = await matchFindings(tracker, findings, located, life);
-  /** The sources of which the tracker has a finding, and which are therefore new versions of an earlier source. */
+  /**
+   * The sources that have at least one finding on the tracker. Each is a new version of a source that was filed before.
+   */
   const revised = new Set<string>();
 
   for (const { finding } of records) {
@@ -64,7 +75,7 @@ export async function survey(
     const own: Advice = { ...advice.get(finding.index), ...(suggest && { similar }) };
     if (isNew(finding)) own.duplicateOf = duplicateOf;
     const number = own.duplicateOf?.issue?.number;
-    // No other finding has that issue, so this finding may be the one that it was made of.
+    // If no other finding matches that issue, this finding may be the issue's own finding, reworded.
     const original = number && !present.has(number) && (await tracker.snapshot(number));
     if (original && retitled && (earlier.has(number) || revised.has(finding.source))) {
       const match = { ...original, changed: true as const };

@@ -1,4 +1,4 @@
-/** Checks a person's decisions, stores them, and applies them to findings. */
+/** Validates and stores the decisions that a person makes in a review. */
 import * as z from 'zod';
 import { OncelyError } from '../../contracts/errors.ts';
 import { ACTIONS, type Decision } from '../../contracts/issue-run.ts';
@@ -10,7 +10,7 @@ import { readRun } from '../run.ts';
 import { mergeTargets } from './merges.ts';
 
 const line = z.string().transform(oneLine);
-/** A list, or one text with commas. */
+/** Accepts a list of names, or one string with commas between them. */
 const names = z.preprocess((value) => (typeof value === 'string' ? value.split(',') : value), z.array(line));
 const counted = z.preprocess(
   (value) => (typeof value === 'string' ? Number(value.replace(/^#/, '')) : value),
@@ -44,7 +44,7 @@ const DecisionList = z.array(
     }),
 );
 
-/** Takes a list, or an object with the list under `decisions`. */
+/** Accepts a list of decisions, or an object that has the list under `decisions`. */
 export function parseDecisions(value: unknown): Decision[] {
   const parsed = DecisionList.safeParse((value as { decisions?: unknown } | null)?.decisions ?? value);
   if (parsed.success) return parsed.data;
@@ -54,7 +54,7 @@ export function parseDecisions(value: unknown): Decision[] {
   );
 }
 
-/** Stores all of them or none. A later decision on a finding replaces the earlier one. */
+/** Stores all of the decisions, or none if one is invalid. A new decision on a finding replaces the earlier one. */
 export function saveDecisions(store: Store, run: string, decisions: Decision[]): Promise<void> {
   return store.atomically(async () => {
     const { all } = await countFindings(store, run);
@@ -75,7 +75,7 @@ export function saveDecisions(store: Store, run: string, decisions: Decision[]):
             `Entry ${index} changes an issue that exists, so it can only be skipped.`,
           );
       }
-      // An issue's number counts on the run's own target, unless the decision names another.
+      // An issue number refers to the run's main tracker, unless the decision names another tracker.
       const [record] = await readFindings(store, run, { index: decision.finding });
       const sent = record?.finding.change ? record.decision?.to : record?.finding.answer?.to;
       const to = decision.to ?? (decision.issue ? undefined : sent);
@@ -93,7 +93,10 @@ export function saveDecisions(store: Store, run: string, decisions: Decision[]):
   });
 }
 
-/** An approval settles a source's doubts, unless it skips a doubtful finding: the next run would file that unasked. */
+/**
+ * Remembers that the user approved how the sources were split. A source is not remembered if one of its doubtful
+ * findings was skipped, because the next run would then file that finding without asking.
+ */
 export async function acceptDoubts(store: Store, run: string): Promise<void> {
   const { doubts, copies } = (await readRun(store, run)).request;
   if (!doubts?.length || !copies) return;

@@ -1,4 +1,4 @@
-/** Says what filing would do on a tracker. It writes nothing but the tracker's mirror. */
+/** Works out what filing would do on a tracker. It changes nothing except oncely's local copy of the tracker. */
 
 import { messageOf, OncelyError } from '../../contracts/errors.ts';
 import type { Preview, PreviewFinding } from '../../contracts/issue-run.ts';
@@ -54,7 +54,7 @@ export async function compareWith(
   }
 }
 
-/** A finding that was sent to another tracker is not compared. */
+/** A finding that an earlier review sent to another tracker is shown with that tracker, and is not compared. */
 function previewOf(record: FindingRecord): PreviewFinding {
   const { action, issue, issueClosed, similar, duplicateOf, target } = presentFinding(record);
   const compared = target ? { target } : { action, issue, issueClosed, similar, duplicateOf };

@@ -1,7 +1,7 @@
 import { OncelyError } from '../../contracts/errors.ts';
 import type { Decision } from '../../contracts/issue-run.ts';
 
-/** For each merged finding, the finding at the end of its chain of merges. */
+/** Maps each merged finding to the finding that it finally ends up in, following chains of merges. */
 export function mergeTargets(decisions: Decision[]): Map<number, number> {
   const into = new Map(decisions.flatMap(({ finding, into }) => (into ? [[finding, into] as const] : [])));
   const targets = new Map<number, number>();

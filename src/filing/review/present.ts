@@ -11,7 +11,7 @@ import type { StoredRun } from '../run.ts';
 import { logPath } from '../writing/audit-log.ts';
 import { decided } from '../writing/draft.ts';
 
-/** A run as `oncely show` gives it. */
+/** Builds the public form of a run, which `oncely show` and the SDK return. */
 export async function presentRun(
   store: Store,
   { execution, request, details }: StoredRun,

@@ -3,7 +3,10 @@ import { readFindings } from '../../store/findings.ts';
 import type { Store } from '../../store/store.ts';
 import { awaitsReview, type StoredRun } from '../run.ts';
 
-/** What a run that a flag approved must still ask a person, once the rest is filed. Secrets are asked about afterwards. */
+/**
+ * Describes what still needs a person's review in a run that `--yes` or `--if-sure` approved. Findings that may hold
+ * secrets are asked about later.
+ */
 export async function questionOf(store: Store, run: StoredRun): Promise<string | undefined> {
   const { execution, request, details } = run;
   const held = (await readFindings(store, execution.id, { outcome: 'held' })).filter((record) =>

@@ -1,6 +1,6 @@
 /**
- * The two answers in a review that leave no marker on the run's own target, so that the home must remember them:
- * sending a finding elsewhere, and skipping a likely duplicate.
+ * Remembers two kinds of review answer for later runs: sending a finding to another tracker, and skipping a likely
+ * duplicate. Neither leaves a trace on the run's main tracker, so they are kept in the store.
  */
 import { digest } from '../../contracts/digest.ts';
 import type { Decision } from '../../contracts/issue-run.ts';
@@ -13,7 +13,10 @@ const notesOf = (store: Store, target: string): TrackerNotes => new TrackerNotes
 
 type Scope = Pick<RunRequest, 'target' | 'project'>;
 
-/** A finding goes where it was sent also with other words. A skip holds only for these words. */
+/**
+ * Lists the fingerprints under which an answer is stored. A choice of tracker still applies after the finding is
+ * reworded, but a skip does not.
+ */
 export function answerNames({ fingerprints }: FingerprintedFinding, skipped = false): string[] {
   const former = (fingerprints.former ?? []).filter(({ holds }) => !holds);
   return [fingerprints, ...former].flatMap(({ wording, gist, position, steady, identity, topic }) =>
@@ -21,11 +24,14 @@ export function answerNames({ fingerprints }: FingerprintedFinding, skipped = fa
   );
 }
 
-/** An answer about a key, a set or a tool's finding holds only in the project where it was given. */
+/**
+ * An answer about a finding of `--key`, `--sync` or a tool applies only in the project where it was given. These
+ * suffixes name that project.
+ */
 const suffixesOf = ({ project }: Scope): string[] =>
   project?.exclusive ? project.names.map((name) => `/${digest(name)}`) : [];
 
-/** Gives each finding its earlier answer, and returns those as decisions. */
+/** Sets `answer` on each finding that was answered in an earlier review, and returns those answers as decisions. */
 export async function recallAnswers(
   store: Store,
   scope: Scope,
@@ -46,7 +52,7 @@ export async function recallAnswers(
   });
 }
 
-/** For a finding that was filed or skipped. */
+/** Stores the answer for a finding that has just been filed or skipped. */
 export async function rememberAnswer(
   store: Store,
   scope: Scope,

@@ -1,4 +1,6 @@
-/** Reads a waiting run's sources again with a person's corrections, and puts the result in place of what is not filed yet. */
+/**
+ * Reads a waiting run's sources again with a person's corrections, and replaces the findings that are not filed yet.
+ */
 import { OncelyError } from '../../contracts/errors.ts';
 import type { Corrections } from '../../contracts/issue-run.ts';
 import { plural } from '../../contracts/text.ts';
@@ -54,14 +56,17 @@ export async function reread(
   });
 }
 
-/** A finding that has an outcome keeps its index, and one that is unchanged keeps its decision. */
+/**
+ * Replaces the unfiled findings of a run. A finding that has an outcome keeps its index, and an unchanged finding keeps
+ * its decision.
+ */
 async function replaceFindings(
   store: Store,
   id: string,
   findings: FingerprintedFinding[],
 ): Promise<{ open: number; notes: string[] }> {
   const keyOf = ({ fingerprints }: FingerprintedFinding): string => fingerprints.wording;
-  // An earlier release may have stored the run, with the fingerprints that are now former ones.
+  // An earlier release may have stored the run, so its findings are also looked up by that release's fingerprints.
   const keysOf = (finding: FingerprintedFinding): string[] => [
     keyOf(finding),
     ...(finding.fingerprints.former?.slice(0, 1).map(({ wording }) => wording) ?? []),

@@ -3,8 +3,9 @@ import { HELD_SECRET, heldSecretError } from '../../trackers/text/held-secrets.t
 import type { Tracker } from '../../trackers/tracker.ts';
 
 /**
- * Looks at all of a finding that is posted, its footer included. Of a change, that is only its comment.
- * `isAllowed` means that a person has said that it holds no secret. It then throws for a token that oncely holds.
+ * Returns the kind of secret that the finding seems to contain, if any. Everything that would be posted is checked,
+ * including the footer. If a person has said that there is no secret (`isAllowed`), only oncely's own tokens are looked
+ * for, and finding one throws.
  */
 export async function secretIn(
   finding: FingerprintedFinding,

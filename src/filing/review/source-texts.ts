@@ -1,4 +1,4 @@
-/** A run's sources as text, for a review that shows them beside the findings. */
+/** Returns a run's sources as text, so that a review can show them beside the findings. */
 import { readFile } from 'node:fs/promises';
 import type { SourceText } from '../../contracts/issue-run.ts';
 import { decode } from '../../sources/decode.ts';

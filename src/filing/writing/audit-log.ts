@@ -1,7 +1,7 @@
 /**
- * A run's audit log. Each line is first a row in the store, written with the result that it reports, and
- * there it is given its offset in the file. Writing the same bytes at the same offset again changes
- * nothing, so any attempt on any machine can bring the file up to date, and none can double a line.
+ * Writes a run's audit log file. Each line is first stored in the database, in the same transaction as the result that
+ * it reports, together with its offset in the file. Writing the same bytes at the same offset twice changes nothing, so
+ * any attempt on any machine can update the file without duplicating a line.
  */
 
 import { constants, existsSync } from 'node:fs';
@@ -18,8 +18,8 @@ export function logPath(home: Home, run: string): string {
 }
 
 /**
- * Opens the file, reserving its name if it is free, and repairs it. `work` gets a function that appends
- * and syncs the lines added since. The run must have its first line. Only the file's end is checked, unless
+ * Opens or creates the log file, repairs it, and calls `work`. `work` gets a function that appends new lines and syncs
+ * the file. The store must already have the run's first line. Only the end of the file is checked for damage, unless
  * `whole` is set.
  */
 export async function withLog<T>(
@@ -30,7 +30,8 @@ export async function withLog<T>(
 ): Promise<T> {
   const file = await reserve(store, run);
   try {
-    // Whoever ends an abandoned run writes its last lines before committing them, and they must not pass for torn.
+    // When an abandoned run is ended, its last lines reach the file before their transaction commits. Waiting for that
+    // transaction keeps them from being cut off as damage.
     let written = await store.atomically(() => intactLength(store, run, file));
     if (whole) written = Math.min(written, await firstDamage(store, run, file));
     const flush = async (): Promise<void> => {
@@ -55,7 +56,10 @@ export function flushLog(store: Store, run: string): Promise<void> {
   return withLog(store, run, async () => {}, true);
 }
 
-/** The file is linked into place with its first line, which fails on any name that is taken, a symlink included. */
+/**
+ * Opens the log file, creating it if needed. Throws if its name is taken by a symlink or by a file that is not this
+ * run's log.
+ */
 async function reserve(store: Store, run: string): Promise<FileHandle> {
   const path = logPath(store.home, run);
   const line = await firstLine(store, run);
@@ -78,7 +82,7 @@ async function reserve(store: Store, run: string): Promise<FileHandle> {
   throw taken("not this run's log");
 }
 
-/** Cuts off a torn last line, and returns the length of what is left. */
+/** Removes an incomplete last line from the file, and returns the length of what is left. */
 async function intactLength(store: Store, run: string, file: FileHandle): Promise<number> {
   const { size } = await file.stat();
   for (let length = size; ; ) {

@@ -1,4 +1,4 @@
-/** The lines of a run's audit log. docs/filing.md describes them. */
+/** Adds the lines of a run's audit log to the store. docs/filing.md describes their format. */
 import { randomUUID } from 'node:crypto';
 import type { ErrorCode, Problem } from '../../contracts/errors.ts';
 import type { IssueRunResult, Outcome } from '../../contracts/issue-run.ts';
@@ -34,7 +34,10 @@ export async function logStart(store: Store, { execution, request }: StoredRun):
   });
 }
 
-/** Records a finding's outcome and its line together, unless it has an outcome. */
+/**
+ * Records a finding's outcome and its audit line in one transaction. It does nothing if the finding already has an
+ * outcome.
+ */
 export function settleFinding(
   store: Store,
   run: StoredRun,
@@ -48,7 +51,8 @@ export function settleFinding(
   const { labels, attachments, title: filedAs } = decided(record);
   return store.atomically(async () => {
     if (!(await amendFinding(store, id, index, { outcome, result }))) return;
-    // The round is no key for the line: an attempt may outlive its workflow, and settle a finding of the retry.
+    // The key is random, and not the number of the retry, because a slow attempt from before a retry may record a
+    // finding of that retry.
     await addLine(store, id, `finding/${index}/${randomUUID()}`, {
       event: 'finding',
       ...{ index, title, text, labels, attachments, missing, source, place, heading },

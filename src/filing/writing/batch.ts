@@ -1,4 +1,6 @@
-/** Files the next pending findings of a run, in source order. Any number of attempts may do so at once. */
+/**
+ * Files the next pending findings of a run, in source order. It is safe for several attempts to do so at the same time.
+ */
 
 import { setImmediate } from 'node:timers/promises';
 import { OncelyError, problemOf } from '../../contracts/errors.ts';
@@ -27,10 +29,10 @@ import { warningsOf } from './warnings.ts';
 
 /** A batch ends after this long, so that the workflow can show progress and its history stays short. */
 const BATCH_MS = 15_000;
-/** On the local tracker this many writes, with their results and audit lines, are one transaction. */
+/** On the local tracker, this many writes share one transaction with their results and audit lines. */
 const LOCAL_AT_ONCE = 50;
 const PROGRESS_MS = 400;
-/** How old a tracker's listing may be when a batch starts. */
+/** A batch refreshes the local copy of the tracker if that is older than this. */
 const FRESH_MS = 30_000;
 
 class FindingFault extends Error {}
@@ -41,13 +43,13 @@ export class BatchFiler {
   readonly #id: string;
   readonly #open: (target: string) => Promise<Tracker>;
   readonly #trackers = new Map<string, Tracker>();
-  /** The findings merged into each finding. */
+  /** Maps a finding's index to the indexes of the findings that are merged into it. */
   readonly #merged = new Map<number, number[]>();
-  /** The faults that each finding has met. */
+  /** Maps a finding's index to the unexpected errors that filing it has thrown so far. */
   readonly #faults = new Map<number, Error[]>();
-  /** The issues that a person gave a finding to. */
+  /** The numbers of the issues that a review decision assigned a finding to. */
   #claimed = new Set<number>();
-  /** The findings that a person skipped. */
+  /** The indexes of the findings that a person skipped. */
   #skipped = new Set<number>();
 
   constructor(store: Store, run: StoredRun, open: (target: string) => Promise<Tracker>) {
@@ -57,7 +59,7 @@ export class BatchFiler {
     this.#open = open;
   }
 
-  /** Returns whether findings are left that it could go on with. Throws NotYet when a tracker asks for time. */
+  /** Files one batch, and returns true if more findings may be pending. Throws NotYet if a tracker asks for a pause. */
   async fileBatch(signal: AbortSignal): Promise<boolean> {
     const decisions = await readDecisions(this.#store, this.#id);
     this.#claimed = new Set(
@@ -89,14 +91,17 @@ export class BatchFiler {
           shown = Date.now();
           await saveProgress(this.#store, this.#id, `${Math.min(done, all)} of ${all} findings`);
         }
-        // SQLite never yields by itself, and heartbeats need the event loop.
+        // SQLite calls are synchronous, so the loop must yield for heartbeats to be sent.
         await setImmediate();
       }
       return true;
     });
   }
 
-  /** A finding's fault undoes the transaction around it. `write` is repeated until that finding passes or fails. */
+  /**
+   * An unexpected error in one finding rolls back the whole transaction. This repeats `write` until that finding
+   * succeeds or is recorded as failed.
+   */
   async #pastFaults<T>(write: () => Promise<T>): Promise<T> {
     for (;;) {
       try {
@@ -108,20 +113,20 @@ export class BatchFiler {
     }
   }
 
-  /** Reads it anew, since an earlier try may have stored its plan. */
+  /** Reads the finding from the store again before filing it, because an earlier try may have stored its plan. */
   async #fileAsStored(index: number): Promise<void> {
     const [record] = await this.#pending(index - 1, 1);
     if (record?.finding.index === index) await this.#file(record);
   }
 
-  /** None if the run has ended behind this attempt's back. */
+  /** Returns the next pending findings, or none if the run has been ended in the meantime. */
   async #pending(after: number, limit: number): Promise<FindingRecord[]> {
     return (await isRunningExecution(this.#store, this.#id))
       ? readFindings(this.#store, this.#id, { outcome: null, after, limit })
       : [];
   }
 
-  /** Returns the indexes that it dealt with. */
+  /** Files the next findings for the local tracker in one transaction, and returns their indexes. */
   #fileLocally(after: number): Promise<number[]> {
     return this.#store.atomically(async () => {
       const indexes: number[] = [];
@@ -135,9 +140,9 @@ export class BatchFiler {
     });
   }
 
-  /** A failure is the finding's own, and stops no other. */
+  /** Files one finding. If that fails, the failure is recorded for this finding, and the others go on. */
   async #file(record: FindingRecord): Promise<void> {
-    // A merged finding is filed with the one that it merges into.
+    // A merged finding is filed together with the finding that it is merged into.
     if (record.decision?.action === 'merge') return;
     const began = performance.now();
     const merged: FindingRecord[] = [];
@@ -197,7 +202,10 @@ export class BatchFiler {
     });
   }
 
-  /** An issue that has been given a finding, or whose likely duplicate was skipped, has not left the set after all. */
+  /**
+   * Skips the closing of an issue that seemed to have left its set, if the review assigned a finding to it or skipped
+   * its likely duplicate.
+   */
   #unlessClaimed(record: FindingRecord): FindingRecord {
     const { index, change } = record.finding;
     const stays =

@@ -1,4 +1,4 @@
-/** What a finding says once it is on a tracker. */
+/** Builds the title, text and footer that are posted to a tracker for a finding. */
 import type { Action } from '../../contracts/issue-run.ts';
 import { literal, oneLine, shorten } from '../../contracts/text.ts';
 import type { FindingRecord, FingerprintedFinding } from '../../store/findings.ts';
@@ -10,7 +10,10 @@ import { distinct } from '../intake/labels.ts';
 
 const ORIGINS_NAMED = 5;
 
-/** The finding with a person's changes. Its fingerprints stay, so the same notes still add nothing. */
+/**
+ * Returns the finding with the changes from its review. Its fingerprints do not change, so filing the same notes again
+ * still adds nothing.
+ */
 export function decided({ finding, decision }: FindingRecord): FingerprintedFinding {
   if (!decision) return finding;
   const {
@@ -33,13 +36,13 @@ export function decided({ finding, decision }: FindingRecord): FingerprintedFind
   };
 }
 
-/** `from` is Markdown that says where the words come from. */
+/** Builds the footer of a post. `from` is Markdown that names the source of the text. */
 function footerOf(run: string, action: Action, from?: string): string {
   const parts = [`run \`${run}\``, action, from && `from ${from}`, `log \`runs/${run}.jsonl\``];
   return `${FOOTER_START} ${parts.filter(Boolean).join(' · ')}</sub>`;
 }
 
-/** The first finding gives the title. The others are merged in below it. */
+/** Builds one post from several findings. The first gives the title, and the texts of the others follow its text. */
 export function draftOf(
   findings: FingerprintedFinding[],
   run: string,
@@ -71,7 +74,7 @@ export function draftOf(
 function section({ title, text, missing = [] }: FingerprintedFinding, titled: boolean): string {
   return [
     titled && !text.includes(title) && `**${title}**`,
-    // PostgreSQL holds no NUL in a text.
+    // PostgreSQL cannot store a NUL character in a text.
     withClosedFence(text.replaceAll('\0', '\ufffd')),
     missing.length > 0 && `Missing when this was filed, and not attached: ${missing.map(code).join(', ')}.`,
   ]
@@ -80,7 +83,7 @@ function section({ title, text, missing = [] }: FingerprintedFinding, titled: bo
 }
 
 function originOf({ source, place, heading }: FingerprintedFinding): string {
-  // A place may hold a sheet's name.
+  // The place is escaped, because it may contain untrusted text such as the name of a sheet.
   return [code(source), literal(inertLine(place, '')), heading && `under ${code(heading)}`]
     .filter(Boolean)
     .join(', ');

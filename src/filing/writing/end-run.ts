@@ -13,7 +13,7 @@ import { flushLog } from './audit-log.ts';
 
 export interface RunEnding {
   cancelled?: boolean;
-  /** What stopped the run as a whole. */
+  /** The error that stopped the whole run. */
   error?: Problem;
 }
 
@@ -44,8 +44,8 @@ export async function skipTheRest(store: Store, run: StoredRun): Promise<void> {
 }
 
 /**
- * Writes the log's last line, and returns the status to report. `check` joins the transactions that end a finding
- * or the log.
+ * Writes the last line of the audit log, and returns the run's final status. `check` is called inside each transaction,
+ * and can throw to prevent the write.
  */
 export async function closeRun(
   store: Store,
@@ -100,7 +100,10 @@ export async function closeRun(
 
 const endingAs = ({ state, error }: Status): RunEnding => ({ cancelled: state === 'cancelled', error });
 
-/** How a run has ended, if it has. Its last line or a rejection settles that, even before the end is reported. */
+/**
+ * Returns how the run ended, or undefined if it has not. The log's last line or a rejection counts, even before the
+ * workflow has reported its end.
+ */
 export async function endingOf(
   store: Store,
   { execution, round, details }: StoredRun,
@@ -111,7 +114,10 @@ export async function endingOf(
   return details.rejected ? { cancelled: true } : undefined;
 }
 
-/** The file is known by its first line, so that line must not be rolled back with the end once it is written. */
+/**
+ * Stores the log's first line before the transaction that ends the run. The file is recognised by that line, so a
+ * rollback must not remove it.
+ */
 export function prepare(store: Store, run: StoredRun): Promise<void> {
   return logStart(store, run);
 }
@@ -121,7 +127,9 @@ export async function abandon(store: Store, run: StoredRun, status: Status): Pro
   return { state: closed.state, progress: closed.progress, error: closed.error };
 }
 
-/** Keeps what a retry would file, and the attachments that the tracker refused. */
+/**
+ * Releases the run's stored files, except those that a retry would need and the attachments that the tracker refused.
+ */
 export async function free(store: Store, { execution: { id, state }, request }: StoredRun): Promise<void> {
   const kept: StagedFile[] = state === 'failed' ? [...request.sources] : [];
   for await (const page of everyFinding(store, id)) {

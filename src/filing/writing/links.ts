@@ -3,7 +3,10 @@ import type { Store } from '../../store/store.ts';
 import type { Link } from '../../trackers/write.ts';
 import type { StoredRun } from '../run.ts';
 
-/** The parent and the blockers of a new issue. Issue numbers belong to the run's own target, so an issue elsewhere gets none. */
+/**
+ * Lists the parent and the blockers to link a new issue to. Their numbers refer to the run's main tracker, so an issue
+ * on another tracker gets no links.
+ */
 export async function linksOf(
   store: Store,
   run: StoredRun,

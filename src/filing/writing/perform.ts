@@ -1,4 +1,7 @@
-/** Carries out a plan on a tracker. Each write's key comes from what is written, so any attempt may repeat any of them. */
+/**
+ * Performs the planned writes for one finding. Each write's idempotency key is derived from its content, so any attempt
+ * can safely repeat it.
+ */
 
 import { digest } from '../../contracts/digest.ts';
 import type { IssueRef } from '../../contracts/issue.ts';
@@ -23,7 +26,7 @@ export interface Filing {
   run: StoredRun;
   tracker: Tracker;
   plan: PlannedWrite;
-  /** The finding, then those merged into it. */
+  /** The finding, followed by the findings that are merged into it. */
   group: [FingerprintedFinding, ...FingerprintedFinding[]];
   decision?: Decision;
 }
@@ -56,7 +59,7 @@ export async function perform(filing: Filing): Promise<{ outcome: Outcome; resul
       issue: at ? refOf(at) : null,
       commentUrl: at?.commentUrl,
       issueClosed,
-      // A body is in the log already, or is the earlier one.
+      // The body is left out of the result, because the audit log has the text already.
       changed: amend && { ...amend, body: undefined, fingerprints: undefined },
       removed: remove,
       warnings: [...warnings, ...writes.flatMap((written) => written.warnings)],
@@ -69,7 +72,7 @@ export async function perform(filing: Filing): Promise<{ outcome: Outcome; resul
 class Writer {
   readonly author: string;
   readonly #filing: Filing;
-  /** The keys that the same notes would derive again. */
+  /** The keys that filing the same notes again would also use. An undo must retire them. */
   readonly #lasting: string[] = [];
 
   constructor(filing: Filing) {
@@ -96,14 +99,17 @@ class Writer {
     return [written];
   }
 
-  /** The words come first, so that a change of state never stands unexplained. */
+  /**
+   * Changes an existing issue. The comment is posted first, so that the issue is never closed or reopened without an
+   * explanation.
+   */
   async change(number: number): Promise<Written[]> {
     const { store, run, tracker, plan, group } = this.#filing;
     const { action, amend, remove = [], occasion = this.author } = plan;
     const [{ change }] = group;
     const writes: Written[] = [];
     if (action === 'edit' || action === 'status') {
-      // The run is part of the key: asking again for an earlier text must bring it back.
+      // The key includes the run, so that a later run can restore an earlier text.
       const write = this.#write(action, number, this.author);
       writes.push(await tracker[action === 'edit' ? 'edit' : 'setStatus'](write, number, this.#draft()));
     } else if (action === 'comment' && !change) {
@@ -111,7 +117,7 @@ class Writer {
       writes.push(await tracker.comment(write, number, this.#draft()));
     } else if ((action === 'reopen' || change) && plan.members.length > 0) {
       const write = await this.#lastingWrite(action, number, occasion, 'comment');
-      // With a fingerprint of its own it passes for no earlier post of the same words.
+      // The key is added as a fingerprint, so that this comment is not mistaken for an earlier one with the same text.
       const draft = this.#draft();
       writes.push(
         await tracker.comment(write, number, { ...draft, fingerprints: [...draft.fingerprints, write.key] }),

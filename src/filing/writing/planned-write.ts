@@ -11,10 +11,10 @@ import {
 } from '../identity/recognise.ts';
 import { type Life, planRepeat } from '../life/rules.ts';
 
-/** A finding, with the issue that a survey matched it to although no fingerprint of its own is there. */
+/** A finding, with the issue that the comparison matched it to even though that issue has none of its fingerprints. */
 export type MatchedFinding = FingerprintedFinding & { match?: (Located & Match) | null };
 
-/** `merged` are the findings merged into this one. */
+/** `merged` holds the findings that are merged into this one. `located` says where the tracker has each fingerprint. */
 export function planWrite(
   finding: MatchedFinding,
   merged: MatchedFinding[],
@@ -27,7 +27,7 @@ export function planWrite(
   if (decision?.action === 'skip') return { action: 'skip', members };
   if (decision?.action && decision.issue) {
     const { action, issue: number, labels: addLabels, assignees } = decision;
-    // An edit sets them by itself.
+    // An edit sets labels and assignees itself, so it needs no separate change.
     const amend = action !== 'edit' && (addLabels || assignees) ? { addLabels, assignees } : undefined;
     return { action, issue: { number, url: '' }, members, amend };
   }
@@ -37,7 +37,7 @@ export function planWrite(
   for (const { fingerprints, match } of guesses ? group : [])
     if (match && !match.changed) places.set(fingerprints.wording, match);
   const onTopic = places.get(asKnown(finding, places).fingerprints.topic ?? '');
-  // A set's items keep their issues for life.
+  // A finding with the same title matches only an open issue, except with `--sync`, where it matches a closed one too.
   const guessed = finding.match ?? (onTopic?.state === 'open' || life.set ? onTopic : undefined);
   const earlier = findIssue(finding, places) ?? (guesses ? guessed : undefined);
   if (!earlier) return { action: 'create', members };

@@ -1,4 +1,4 @@
-/** Settles what to write for one entry, from the tracker as it is now, or holds the entry for a person. */
+/** Decides what to write for one entry of a run, given the tracker's current state, or holds the entry for a review. */
 import { problemOf } from '../../contracts/errors.ts';
 import type { Snapshot } from '../../contracts/issue-state.ts';
 import {
@@ -19,7 +19,10 @@ import { awaitsReview, lifeOf, type StoredRun } from '../run.ts';
 import { decided } from './draft.ts';
 import { type MatchedFinding, planWrite } from './planned-write.ts';
 
-/** `group` is the entry, then the findings merged into it. Gives nothing for an entry that it holds. */
+/**
+ * `group` is the entry, followed by the findings that are merged into it. Returns undefined if the entry is held for a
+ * review.
+ */
 export async function prepare(
   store: Store,
   run: StoredRun,
@@ -32,7 +35,7 @@ export async function prepare(
   const { index, change } = record.finding;
   if (change && record.decision?.action === 'skip')
     return { action: 'skip', issue: change.issue, members: [] };
-  // A change that is held needs no request.
+  // If a change is held for a review, there is no need to fetch its issue.
   const held = awaitsReview(run, record);
   const plan = change
     ? held
@@ -52,7 +55,7 @@ export async function prepare(
     await amendFinding(store, id, index, { outcome: 'held', advice: { ...record.advice, plan, secret } });
     return undefined;
   }
-  // From here on the finding is in doubt until it has an outcome, and a later attempt makes the same writes.
+  // The plan is stored before the first write, so that a later attempt finishes the same writes.
   await amendFinding(store, id, index, { plan });
   return plan;
 }
@@ -61,7 +64,7 @@ async function freshChange(tracker: Tracker, record: FindingRecord, change: Chan
   const { number } = change.issue;
   let now: Snapshot | undefined;
   try {
-    // Only the tracker itself knows which comments were deleted.
+    // The comments are fetched from the tracker, because the local copy does not show which were deleted.
     const live = await (change.kind === 'departure' ? tracker.reload(number) : tracker.get(number));
     now = await tracker.snapshot(number);
     if (now && live) now.comments = live.comments;
@@ -82,7 +85,7 @@ async function freshWrite(
     async function withMatch(member: FindingRecord): Promise<MatchedFinding> {
       const { finding, advice: { match } = {} } = member;
       const issue = match && (await tracker.snapshot(match.number));
-      // Without a match, another run may have filed a scanner's result since the survey.
+      // If the comparison found no match, another run may have filed this scanner result since then.
       const atPosition = match === undefined ? located.get(finding.fingerprints.position ?? '') : undefined;
       const isUnknown = atPosition && !findIssue(finding, located);
       return {
@@ -100,7 +103,7 @@ async function freshWrite(
   }
 
   let plan = await planNow();
-  // The finding may be in a comment that the mirror skipped.
+  // The finding may already be in a comment that is missing from the local copy of the tracker.
   const original = plan.action === 'create' ? record.advice?.duplicateOf?.issue : undefined;
   const likely = plan.action === 'comment' ? plan.issue : original;
   if (likely && (await tracker.readSkipped(likely.number))) plan = await planNow();
@@ -110,7 +113,10 @@ async function freshWrite(
   return withBefore(plan, plan.issue && (await tracker.snapshot(plan.issue.number)));
 }
 
-/** An issue whose finding has only moved gets the new line numbers. A tool's thousands of results move too often for that. */
+/**
+ * Updates the line numbers in an issue if nothing else in its finding has changed. Findings from tools are left out,
+ * because thousands of them move all the time.
+ */
 async function withMovedLines(
   tracker: Tracker,
   { title, text, fingerprints }: FingerprintedFinding,
@@ -134,7 +140,7 @@ const postsText = ({ action }: PlannedWrite): boolean => action !== 'none' && ac
 const changesFields = ({ action, amend }: PlannedWrite): boolean =>
   action === 'edit' || action === 'status' || amend !== undefined;
 
-/** What an undo goes back to. */
+/** Adds the issue's current state to the plan, so that an undo can restore it. */
 function withBefore(plan: PlannedWrite, now: Snapshot | undefined): PlannedWrite {
   if (!now || !changesFields(plan)) return plan;
   const { comments: _, ...before } = now;

@@ -1,4 +1,7 @@
-/** What a person should know of a finding that was filed without a fault. */
+/**
+ * Builds the warnings for a finding that was filed successfully, such as that its issue is closed or that it may be a
+ * duplicate.
+ */
 import type { Duplicate } from '../../contracts/issue-run.ts';
 import { shorten } from '../../contracts/text.ts';
 import { type FindingRecord, type Result, readFindings } from '../../store/findings.ts';
@@ -27,7 +30,7 @@ export async function warningsOf(
     ? await readFindings(store, execution.id, { index: duplicate.finding })
     : [];
   const original = earlier?.result?.issue ?? duplicate.issue;
-  // A repeat within the run has its original's issue.
+  // A finding that is repeated within the run shares its original's issue, and needs no warning.
   return original?.url === issue?.url
     ? []
     : [`It is a likely duplicate of ${nameOf({ ...duplicate, issue: original })}.`];

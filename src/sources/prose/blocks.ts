@@ -1,24 +1,26 @@
-/** Nests the text between two headings: lists, tables, and the lines that people use in place of headings. */
+/** Builds the tree for the text between two headings: lists, tables, and lines that people use in place of headings. */
 import { indentOf, isBlank, isRule, type Lines, trimmed } from './lines.ts';
 import { numberedSections } from './numbered-sections.ts';
 import { adopt, newPart, type Part } from './part.ts';
 import { BIT, hintsIn, isNameOf, isPartName } from './words.ts';
 
-/** Items that are nested deeper stay text. */
+/** List items that are nested deeper than this are treated as plain text. */
 const MAX_DEPTH = 8;
 
-/** A block holds what follows it, up to the next block of its rank or a lower one. */
+/** A block contains everything that follows it, up to the next block whose rank has the same or a lower number. */
 const RANK = { group: 1, numbered: 2, subgroup: 3, title: 4, label: 5, lead: 6, leaf: 7 };
 
 const SECTION = BIT.summary | BIT.severity | BIT.findings | BIT.praise | BIT.plan | BIT.action | BIT.advice;
 
-/** A block ends the open blocks from one rank on, and may itself be ended sooner. */
+/**
+ * A new block ends the open blocks whose rank is at least `closes`. It then stays open itself with the rank `holds`.
+ */
 interface Rank {
   closes: number;
   holds: number;
 }
 
-/** `tokens` are those of a run of lines that ends at `to`. */
+/** Nests the tokens of a range of lines, which ends at the line `to`. */
 export function blocksOf(lines: Lines, tokens: Part[], to: number, depth = 0): Part[] {
   if (tokens.length === 0) return tokens;
   for (const section of numberedSections(lines, tokens)) section.kind = 'signpost';
@@ -32,7 +34,7 @@ export function blocksOf(lines: Lines, tokens: Part[], to: number, depth = 0): P
     const isEndedBy = ({ block: above, rank }: (typeof open)[number]): boolean =>
       rank >= closes ||
       (followsRule(lines, block) && closes > RANK.title && !isPartName(block.name ?? block.words)) ||
-      // A field holds only what touches it, and a label nothing after its list.
+      // A blank line ends a field. It also ends a label, once the label's list is over.
       (isApart && rank === RANK.lead && above.kind === 'field') ||
       (isApart && rank === RANK.label && block.kind !== 'item' && above.children.at(-1)?.kind === 'list');
     for (let last = open.at(-1); last && isEndedBy(last); last = open.at(-1)) {
@@ -42,7 +44,7 @@ export function blocksOf(lines: Lines, tokens: Part[], to: number, depth = 0): P
     place(block, open.at(-1)?.block ?? body);
     if (block.kind === 'table') addRows(lines, block);
     if (block.kind === 'paragraph' && holds === RANK.leaf) addLines(lines, block);
-    // Code has no token, and belongs to the text above it.
+    // A code block has no token, so the block above it is extended to cover it.
     if (block.kind !== 'item' && block.kind !== 'table')
       block.to = holds < RANK.leaf ? to : (blocks[at + 1]?.from ?? to);
     if (holds < RANK.leaf) open.push({ block, rank: holds });
@@ -64,7 +66,7 @@ function place(block: Part, parent: Part): void {
   list.to = block.to;
 }
 
-/** The tokens that stand in no item. Each item takes the ones within it. */
+/** Moves the tokens inside each list item under that item, and returns the remaining top-level tokens. */
 function withItemsNested(lines: Lines, tokens: Part[], to: number, depth: number): Part[] {
   const blocks: Part[] = [];
   for (let at = 0; at < tokens.length; ) {
@@ -85,7 +87,10 @@ function withItemsNested(lines: Lines, tokens: Part[], to: number, depth: number
   return blocks;
 }
 
-/** An item goes on over indented text and pictures, and over fields that follow without a gap. */
+/**
+ * Returns true if `token` belongs to the list item: it is indented, is a picture, or is a field that follows without a
+ * blank line.
+ */
 function continues(lines: Lines, item: Part, token: Part): boolean {
   if (
     trimmed(lines, item.to, token.from)[0] < token.from ||
@@ -93,7 +98,7 @@ function continues(lines: Lines, item: Part, token: Part): boolean {
   )
     return false;
   if (token.level > item.level + (token.kind === 'item' ? 1 : 0)) return true;
-  // People put the bullets under a numbered item without indenting them.
+  // People often put bullets under a numbered item without indenting them.
   if (token.kind === 'item')
     return Boolean(item.number) && !token.number && token.from === item.to && !token.task;
   if (/^(?:!\[|\[Image:|<img)/i.test(token.words)) return true;
@@ -104,7 +109,7 @@ function continues(lines: Lines, item: Part, token: Part): boolean {
   );
 }
 
-/** The item's end, with the code blocks that follow it before `limit`. */
+/** Returns the item's end line, extended over the code blocks that follow it before `limit`. */
 function afterCode({ all, literal }: Lines, item: Part, limit: number): number {
   let end = item.to;
   for (let at = end; at < limit; at++) {
@@ -140,7 +145,8 @@ function ranksOf(lines: Lines, blocks: Part[]): Rank[] {
     if (isRuled && (at === 0 || followsRule(lines, block)) && !isPartName(block.words)) return RANK.title;
     return kind === 'label' ? RANK.label : RANK.leaf;
   });
-  // A name right above titled blocks is their group. One such as "Summary" or "Minor" ends the block above it.
+  // A label right above titled blocks becomes their group. A section name such as "Summary" or "Minor" also ends the
+  // block above it.
   return ranks.map((rank, at) => {
     const [above, block, below] = [blocks[at - 1], blocks[at] as Part, blocks[at + 1]];
     const plain = { closes: rank, holds: rank };
@@ -161,7 +167,7 @@ function ranksOf(lines: Lines, blocks: Part[]): Rank[] {
   });
 }
 
-/** The name of the field that opens each of several records, as "Title" does. */
+/** Returns the name of the field that starts each of several records, such as "Title", if there is one. */
 function recordOpener(blocks: Part[], repeats: (block: Part) => boolean): string | undefined {
   const first = blocks.find(
     (block) =>
@@ -199,7 +205,7 @@ function addRows({ all }: Lines, table: Part): void {
     if (/[^\s|]/.test(all[at] ?? '')) adopt(table, newPart('row', at, all[at]?.trim() ?? '', 0));
 }
 
-/** Some lists have no bullets, only one line for each entry. */
+/** Adds a child for each line of a paragraph, because some lists have no bullets. */
 function addLines({ all }: Lines, paragraph: Part): void {
   if (
     paragraph.to - paragraph.from < 2 ||

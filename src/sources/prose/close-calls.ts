@@ -1,4 +1,7 @@
-/** The places where a reading could have gone the other way. They are its doubts, and they give the next best readings. */
+/**
+ * Finds the close calls: the parts of a document that could have been classified another way. They are shown as doubts,
+ * and give the alternatives for `--reading`.
+ */
 import { ancestorsOf, type Part } from './part.ts';
 import {
   findingsOf,
@@ -11,24 +14,27 @@ import {
   verdictsOf,
 } from './verdicts.ts';
 
-/** Neighbours that have the same verdict, and the same runner-up. */
+/** A run of neighbouring parts that have the same verdict, and the same second most likely verdict (`other`). */
 export interface CloseCall {
   parts: Part[];
   verdict: Verdict;
   other: Verdict;
-  /** How likely it is that the verdict is wrong. */
+  /** The probability that the verdict is wrong. */
   risk: number;
 }
 
-/** A verdict that is this likely to be wrong is a doubt. */
+/** A verdict is reported as a doubt if it is at least this likely to be wrong. */
 export const DOUBTFUL = 0.1;
-/** A left-out stretch that would give this many findings is worth a doubt at half the risk. */
+/** If a skipped section would give at least this many findings, its risk counts double. */
 const MANY = 4;
 
-/** The calls whose risk is at least `least`, the closest first. What a person has pinned is settled. */
+/**
+ * Returns the close calls whose risk is at least `least`, riskiest first. Parts that a person has decided (`pins`) are
+ * left out.
+ */
 export function closeCallsOf(verdicts: Verdicts, judge: Judge, pins: Pins, least: number): CloseCall[] {
   const calls: CloseCall[] = [];
-  // A pin within a section that would be left out, or kept whole, has settled that section too.
+  // If a person decided on a part inside a section that would not have been split, that section counts as decided too.
   const isOverruled = (part: Part): boolean => judge.oddsOf(part).group < 0.5;
   const opened = new Set(
     [...pins].flatMap(([part, pin]) => (pin === 'context' ? [] : ancestorsOf(part).filter(isOverruled))),
@@ -69,7 +75,7 @@ function callOn(part: Part, verdict: Verdict, judge: Judge, least: number): Clos
   return risk < least ? undefined : { parts: [part], verdict, other, risk };
 }
 
-/** The pins that decide a call the other way. */
+/** Returns the fixed verdicts that would decide a close call the other way. */
 export function overturned({ parts, verdict, other }: CloseCall, judge: Judge): Pins {
   return new Map(parts.flatMap((part) => [...pinsFor(part, other, judge, verdict === 'finding' ? 2 : 1)]));
 }

@@ -1,4 +1,7 @@
-/** An agent may choose among the parts of a doubtful document. It gives only line numbers, so the words stay the source's own. */
+/**
+ * Asks an agent which parts of a doubtful document are findings. It answers only with line numbers, so it cannot change
+ * the text.
+ */
 import { shorten } from '../../contracts/text.ts';
 import type { Consultant } from '../reading.ts';
 import type { Outline } from './corrections.ts';
@@ -8,13 +11,16 @@ import type { Pins } from './verdicts.ts';
 
 const MAX_CHARACTERS = 300_000;
 
-/** The agent's choice as pins, if it gave one that can be used. `note` hears what became of it. */
+/**
+ * Returns the agent's choice as fixed verdicts, or undefined if its answer cannot be used. `note` receives a message
+ * for the user.
+ */
 export async function consult(
   { lines, root }: Outline,
   consultant: Consultant,
   note: (sentence: string) => void,
 ): Promise<Pins | undefined> {
-  // The whole document is number 0. Where several parts start on one line, the number means the largest.
+  // The number 0 means the whole document. If several parts start on one line, its number means the largest of them.
   const choices = new Map([[0, root]]);
   for (const part of partsOf(root).slice(1))
     if (!isContainer(part) && !choices.has(part.from + 1)) choices.set(part.from + 1, part);

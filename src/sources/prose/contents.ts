@@ -1,4 +1,4 @@
-/** Turns verdicts into what a reader returns: findings, left-over text, notes and doubts. */
+/** Turns the verdicts on a document's parts into findings, leftover text, notes and doubts. */
 
 import { LIMITS, tooManyFindings } from '../../contracts/limits.ts';
 import { plural } from '../../contracts/text.ts';
@@ -44,7 +44,7 @@ export function contentsOf(
   return { findings, leftovers, notes, doubts: doubtsOf(calls, context), outline: { verdicts, context } };
 }
 
-/** Where the last finding ends, if a sign-off or a short footer under a rule follows it. */
+/** Returns where the last finding ends, leaving out a sign-off or a short footer under a horizontal rule. */
 function beforeFooter(lines: Lines, part: Part): number {
   const [from, to] = trimmed(lines, part.from, part.to);
   let end = part.to;
@@ -67,7 +67,7 @@ function howItWasSplit(parts: Part[], root: Part): string {
     if (kind === 'paragraph' || kind === 'line') return `${kind}s`;
     return number ? 'numbers' : kind === 'item' ? 'list items' : 'title lines';
   });
-  // Intl.ListFormat takes longer to load than most notes take to split.
+  // Intl.ListFormat is avoided, because loading it takes longer than splitting most notes.
   return `Split into ${plural(parts.length, 'finding')} by ${[...new Set(names)].join(' and ')}.`;
 }
 
@@ -81,7 +81,7 @@ function countFinished(verdicts: Verdicts, judge: Judge): number {
   return [...verdicts].reduce((sum, [part, verdict]) => sum + (verdict === 'context' ? count(part) : 0), 0);
 }
 
-/** A picture that stands in no finding goes to the first. */
+/** Collects the text that is in no finding. Any picture in that text is attached to the first finding. */
 function leftoversOf(
   spans: { from: number; to: number }[],
   first: ReadFinding | undefined,
@@ -106,7 +106,7 @@ function leftoversOf(
   return leftovers;
 }
 
-/** The closest calls, in the order of the text. */
+/** Describes the riskiest close calls as doubts, in the order of the text. */
 function doubtsOf(
   calls: CloseCall[],
   { lines, placeOf, qualifier }: ProseContext & ReadOptions,

@@ -1,4 +1,7 @@
-/** A person's corrections to a reading, and the form in which they are remembered. */
+/**
+ * Applies a person's corrections, such as `--split` and `--take`, and names the parts so that corrections can be
+ * remembered.
+ */
 import { digest } from '../../contracts/digest.ts';
 import { badInput } from '../../contracts/errors.ts';
 import type { Corrections } from '../../contracts/issue-run.ts';
@@ -10,7 +13,7 @@ import { findingsOf, type Judge, likeliestIfTaken, type Pins, pinsFor, verdictsO
 import { wordsIn } from './words.ts';
 
 export interface Outline {
-  /** What messages call the source. */
+  /** The source's name, for messages. */
   name: string;
   lines: Lines;
   root: Part;
@@ -19,7 +22,10 @@ export interface Outline {
 
 const READINGS = 10;
 
-/** Adds the corrections to `pins`. `base` is the reading that they are meant against. */
+/**
+ * Adds the corrections to `pins`, the verdicts that a person has fixed. `base` holds the verdicts that a flag or an
+ * agent has fixed.
+ */
 export function correct(outline: Outline, pins: Pins, base: Pins, { reading, ...ranges }: Corrections): void {
   const { name, root, judge } = outline;
   const pin = (more: Pins): void => {
@@ -45,7 +51,7 @@ export function correct(outline: Outline, pins: Pins, base: Pins, { reading, ...
   }
   for (const range of ranges.take ?? []) {
     const parts = partsIn(outline, range, false);
-    // A range takes what is open. A finished part is taken only where it is named alone.
+    // A range skips finished tasks. A finished task is taken only if it is the only part named.
     for (const part of parts.filter((part) => parts.length === 1 || !judge.isFinished(part)))
       pin(pinsFor(part, isContainer(part) ? 'group' : likeliestIfTaken(judge.oddsOf(part)), judge));
   }
@@ -63,7 +69,10 @@ export function correct(outline: Outline, pins: Pins, base: Pins, { reading, ...
   }
 }
 
-/** Reading 1 is the likeliest. Each further one decides one close call the other way. */
+/**
+ * Returns the fixed verdicts for `--reading N`. Reading 1 is the most likely, and each further one decides one close
+ * call the other way.
+ */
 function pinsOfReading({ name, root, judge }: Outline, number: number): Pins {
   const best = verdictsOf(root, judge, new Map());
   const readings = new Map<string, Pins>();
@@ -80,14 +89,17 @@ function pinsOfReading({ name, root, judge }: Outline, number: number): Pins {
   throw badInput(`${name} has no reading ${number}: they go from 1 to ${readings.size}.`);
 }
 
-/** One line names the part that starts there, or the smallest around it. A range names the largest parts within it. */
+/**
+ * Finds the parts that a correction names. One line means the part that starts there, or else the smallest that
+ * contains it. A range means the largest parts inside it.
+ */
 function partsIn({ name, lines, root }: Outline, range: string, mayBeWhole: boolean): Part[] {
   const [, first, last] = /^\s*(?:lines? )?(\d+)(?:\s*[-–]\s*(\d+))?\s*$/.exec(range) ?? [];
   if (!first) throw badInput(`"${range}" names no lines. Give a line or a range, such as 12 or 12-20.`);
   const [from, to] = [Number(first) - 1, Number(last)];
   const within = (part: Part): Part[] => {
     if (part.to <= from || part.from >= to) return [];
-    // A list of one item has that item's lines, and means the item.
+    // A list with one item covers the same lines as that item, and the range then means the item.
     const isWithin =
       part.from >= from &&
       trimmed(lines, part.from, part.to)[1] <= to &&
@@ -106,8 +118,9 @@ function partsIn({ name, lines, root }: Outline, range: string, mayBeWhole: bool
 }
 
 /**
- * Each part's lasting name, made of its words and of those above it. It survives new numbers and edits elsewhere.
- * The root's takes in how the text opens, since another document may be saved under the same name.
+ * Gives each part a stable name, made from its words and those of its ancestors, which survives renumbering and edits
+ * elsewhere. The root's name includes the start of the text, because another document may be saved under the same file
+ * name.
  */
 export function anchorsOf(root: Part): Map<Part, string> {
   const nameOf = ({ name = '', words }: Part): string =>
@@ -126,7 +139,7 @@ export function anchorsOf(root: Part): Map<Part, string> {
   return anchors;
 }
 
-/** A name that holds only while the part's text is unchanged. */
+/** Returns a name for a part that changes whenever its text changes. */
 export function exactAnchorOf(lines: Lines, part: Part): string {
   return digest(part.kind, lines.all.slice(...trimmed(lines, part.from, part.to)));
 }

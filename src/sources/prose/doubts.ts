@@ -1,4 +1,4 @@
-/** Puts a close call into words, with the flag that settles it. */
+/** Describes a doubt about how a document was split, with the flag that would correct it. */
 import type { Corrections } from '../../contracts/issue-run.ts';
 import { shellWord, shorten } from '../../contracts/text.ts';
 import type { ReadDoubt } from '../reading.ts';
@@ -7,7 +7,7 @@ import type { CloseCall } from './close-calls.ts';
 import { type Lines, lineRange } from './lines.ts';
 import { isContainer, type Part } from './part.ts';
 
-/** The most doubts of one kind that a reading names. The others are counted. */
+/** At most this many doubts of one kind are described. The rest are only counted. */
 export const DOUBTS_NAMED = 12;
 const FLAGS = { take: '--take', leaveOut: '--leave-out', split: '--split', join: '--join' };
 
@@ -30,7 +30,7 @@ export function describeCall(
   };
 }
 
-/** A correction of these ranges of lines, also as a person types it. */
+/** Returns a correction for these line ranges, both as an object and as command-line flags. */
 export function describeFlags(
   name: keyof typeof FLAGS,
   ranges: string[],

@@ -1,6 +1,6 @@
 /**
- * All that the model sees of a part: its own traits, those of the parts around it, and where it stands in the document.
- * It is a row of numbers, one for each of `EVIDENCE`, and a few words.
+ * Builds the model's input for one part of a document: its own traits, those of the parts around it, and its position.
+ * The input is one number for each name in `EVIDENCE`, and a few words.
  */
 
 import type { Facts } from './facts.ts';
@@ -12,7 +12,7 @@ import { BIT } from './words.ts';
 const MEASURES = Object.values(TRAITS);
 const NAMES = Object.keys(TRAITS);
 const NONE: Traits = new Float32Array(NAMES.length);
-/** A long series is judged by this many of its parts. */
+/** The mean of a long series of parts is estimated from a sample of this size. */
 const SAMPLE = 40;
 
 const ADVICE = BIT.action | BIT.advice | BIT.plan;
@@ -28,7 +28,9 @@ const SCOPES = [
   'document',
   'sections',
 ] as const;
-/** These are also counted within a part, before its section and after it. That is how one reading competes with another. */
+/**
+ * These traits are also counted inside a part, before its section and after it, so that the model can compare sections.
+ */
 const LANDMARKS = [
   'namesFindings',
   'namesActions',
@@ -73,13 +75,13 @@ export const EVIDENCE: string[] = [
 
 export interface Evidence {
   values: Float32Array;
-  /** Stems in its title and in those of its members, each with how much it counts. */
+  /** The word stems in the titles of the part and its members, each with a weight. */
   words: Map<string, number>;
 }
 
 type Traits = Float32Array;
 
-/** Counts grow slowly, so that no long document outweighs all else. */
+/** Makes counts grow logarithmically, so that a long document does not outweigh all other evidence. */
 const damped = (value: number): number => (value <= 1 ? value : 1 + Math.log(value) / 2);
 
 export function evidenceIn(all: Facts[]): (facts: Facts) => Evidence {
@@ -101,7 +103,7 @@ export function evidenceIn(all: Facts[]): (facts: Facts) => Evidence {
   };
   const parentOf = ({ parent }: Facts): Facts | undefined =>
     parent && isContainer(parent.part) ? parent.parent : parent;
-  /** The most of each trait in a part and those around it, without the document. */
+  /** Returns the maximum of each trait over a part and its ancestors, without the root. */
   const upTo = remembering((facts: Facts): Traits => {
     const outer = parentOf(facts);
     if (!outer) return NONE;
@@ -202,7 +204,10 @@ export function evidenceIn(all: Facts[]): (facts: Facts) => Evidence {
 
 const SECTION_AT = SECTION_NAMES.map((name) => NAMES.indexOf(name));
 
-/** A short title over other parts is a section's name, which also speaks for the entries right below it. */
+/**
+ * Collects the weighted words for a part. A short title over other parts counts as a section's name, and is also added
+ * to the entries right below it.
+ */
 function wordsOf(facts: Facts, parent: Facts | undefined): Map<string, number> {
   const words = new Map<string, number>();
   const isName = ({ terms, children }: Facts): boolean => terms.length <= 6 && children.length > 0;

@@ -4,30 +4,30 @@ export interface Facts {
   part: Part;
   parent: Facts | undefined;
   children: Facts[];
-  /** Its children, with the items and rows of its lists and tables in place of those. */
+  /** The part's children, with each list or table replaced by its items or rows. */
   members: Facts[];
-  /** Its position among all parts in the order of the text, and that of the last part within it. */
+  /** `order` is the part's index in text order, and `lastOrder` is the index of the last part inside it. */
   order: number;
   lastOrder: number;
-  /** Its opening words, or the name or the bold words that lead them. */
+  /** The part's opening words, or the field name or bold words at their start. */
   title: Title;
-  /** The words of its opening line. */
+  /** The words of the part's opening line. */
   terms: string[];
-  /** The hints in its first sentences. */
+  /** A bit set of the keyword hints in the part's first sentences. `words.ts` defines them. */
   textHints: number;
   isFinished: boolean;
-  /** Its own text or one of its fields says that nothing needs doing. */
+  /** True if the part's text, or one of its fields, says that nothing needs to be done. */
   isDismissed: boolean;
-  /** How many of the parts in it name a place in code, and how many of its lines are code. */
+  /** `places` counts the inner parts that name a place in code, and `codeLines` counts the lines of code. */
   places: number;
   codeLines: number;
-  /** How much it has in common with the title of an earlier or a later part that says more, from 0 to 1. */
+  /** How closely the part repeats the title of a more detailed part that comes earlier or later, from 0 to 1. */
   echoOfEarlier: number;
   echoOfLater: number;
   series: Series | undefined;
 }
 
-/** Shared by all the parts that have these words as their title. */
+/** One object is shared by all parts that have the same title. */
 export interface Title {
   words: string;
   terms: string[];
@@ -38,6 +38,6 @@ export interface Title {
 
 export interface Series {
   parts: Facts[];
-  /** How many lines they take up. */
+  /** The total number of lines in these parts. */
   lines: number;
 }

@@ -10,7 +10,7 @@ import { titleOfPart } from './titles.ts';
 import { cellsOf } from './tokens.ts';
 import { textOf, wordingOf } from './wording.ts';
 
-/** The finding that a part holds up to the line `end`. `next` are the parts between it and the next finding of its section. */
+/** Builds the finding for a part of a document, up to the line `end`. */
 export function findingOf(part: Part, end: number, context: ProseContext): ReadFinding {
   const { lines, placeOf, carried } = context;
   const [from, to] = trimmed(lines, part.from, end);
@@ -27,7 +27,9 @@ export function findingOf(part: Part, end: number, context: ProseContext): ReadF
   return Object.assign(stated, { heading: above[0] && titleOf(above[0]), mentions, embedded });
 }
 
-/** `whole` is its text with pictures named, and `above` the titles over it, the nearest first. */
+/**
+ * `whole` is the part's text, with pictures replaced by their names. `above` holds the titles above it, nearest first.
+ */
 function findingOfText(
   part: Part,
   to: number,
@@ -52,7 +54,8 @@ function findingOfText(
   const finding: ReadFinding = { title, text, labels: [], place: '', mentions: [], embedded: [] };
   if (!given) finding.opening = { words, title, to };
   finding.words = withOpening(given ?? words, text);
-  // An identifier such as SEC-03 is worth keeping, but may shift like any number.
+  // An identifier such as SEC-03 is kept in the text, but left out of the fingerprint, because findings may be
+  // renumbered.
   if (/^\[?[A-Z][A-Z\d-]*\d/.test(part.number ?? ''))
     [finding.text, finding.essence] = [textOf(`${part.number} ${words}`, body), text];
   return Object.assign(
@@ -66,7 +69,7 @@ function findingOfRow(row: Part, shown: string, above: string[], context: ProseC
   const { type, priority } = statedIn(finding.title, [], above);
   if (type) finding.type ??= type;
   if (priority) finding.priority ??= priority;
-  // The numbers that a report gives its rows start again in the next report.
+  // A row's number is not used as an ID, because the next report will use the same numbers.
   finding.id = undefined;
   return finding;
 }
@@ -80,7 +83,7 @@ function recordOfRow(row: Part, shown: string, { map, source }: ProseContext): R
   const asNamed = read(named);
   const words = listDescribingCells(names, named, cells).join('\n');
   if (asNamed && !/^(?:[A-Z]{1,8}[-.]?|#)?\d+$/.test(asNamed.title)) return { ...asNamed, words };
-  // Without a column for the title, it is the first cell that reads like a sentence, or else the longest.
+  // If there is no title column, the title is the first cell that looks like a sentence, or else the longest cell.
   const lengths = cells.map((cell) => titleOf(cell).replace(/`[^`]*`|\S*[/.:]\S+/g, '').length);
   const sentence = lengths.findIndex((length) => length > 20);
   const at = sentence < 0 ? lengths.indexOf(Math.max(...lengths)) : sentence;

@@ -1,11 +1,11 @@
-/** Whether a part says of itself that it is done. This is a rule and no guess, so the model cannot overrule it. */
+/** Detects a part of a document that is marked as done. This is a fixed rule, which the model cannot overrule. */
 import { fieldsOf } from '../fields.ts';
 import { isContainer, isHeaded, type Part, partsOf } from './part.ts';
 import { cellsOf } from './tokens.ts';
 
 const DONE = String.raw`(?:fixed|resolved|done|completed?|closed|implemented|remediated|addressed|won.?t ?(?:fix|do)|false positive|not an? (?:bug|issue)|duplicate(?= of| ?[)\]]|$)|erledigt|behoben|corrigée?|résolue?|corregid[oa]|resuelt[oa]|completad[oa]|hecho|corrigid[oa]|resolvid[oa]|concluíd[oa]|feito|исправлен[оа]?|решен[оа]?|выполнен[оа]?|已修复|已解决|已完成|已处理|[対修][応正]済み?|解決済み?|完了|완료|해결됨?)(?![\p{L}-])`;
 const TICK = '[✅✔☑✓]\\ufe0f?';
-/** After the word comes nothing, or only when or how it was done. "Fixed width is too narrow" is no such case. */
+/** The word must be followed by nothing, or by when or how it was done. That rules out "Fixed width is too narrow". */
 const ENDS = String.raw`(?=\s*(?:$|[^\p{L}\s]|\d|(?:in|on|by|via|at|as|with|and|since|em|en|el|am|v\d)\b))`;
 const IN_TITLE = new RegExp(
   [
@@ -17,7 +17,7 @@ const IN_TITLE = new RegExp(
   ].join('|'),
   'iu',
 );
-/** After a word such as "as" or "to", it is the name of a state, as in "Cannot mark a task as DONE". */
+/** Matches a final "DONE" in capitals, except after a word such as "as" or "to", as in "Cannot mark a task as DONE". */
 const IN_CAPITALS =
   /(?:^|(?<!\b(?:as|to|in|from|on|says|shows|stays|not))\s)(?:FIXED|RESOLVED|DONE|COMPLETED)\W*$/;
 const NAMES_DONE_WORK = new RegExp(
@@ -25,9 +25,15 @@ const NAMES_DONE_WORK = new RegExp(
   'iu',
 );
 const AS_VALUE = new RegExp(`^\\P{L}{0,6}(?:fully |already |appears )?${DONE}|^${TICK}\\P{L}*$`, 'iu');
-/** In quotation marks, the word is the label of a button or of a state. */
+/**
+ * Matches a sentence that starts with a word such as "Fixed". In quotation marks the word is only a label, and does not
+ * match.
+ */
 const AS_SENTENCE = new RegExp(`^[^\\p{L}"'“‘«]{0,6}${DONE}${ENDS}`, 'iu');
-/** A note that names no version, date, commit or branch, as "Closed on Sundays" does not, describes the problem. */
+/**
+ * Matches a note such as "Closed on Sundays". It names no version, date, commit or branch, so it describes the problem
+ * and not a fix.
+ */
 const NAMES_NO_OCCASION = new RegExp(
   String.raw`^\P{L}*(?:${DONE} (?:in|on|at|as)|complete \p{L}+) (?!.{0,60}(?:\d|\b(?:commit|pr|pull|branch|main|master|head|upstream|release|version|patch|fix|dup|won)))`,
   'iu',
@@ -47,7 +53,7 @@ const plain = (text: string): string =>
 
 export function isFinished(part: Part): boolean {
   if (part.task) return part.task === 'done' || STRUCK.test(part.words);
-  // A file of one section has that section's heading as its title.
+  // In a file with only one section, that section's heading is the document's title.
   const isOneSection =
     part.kind === 'document' &&
     part.level > 0 &&
@@ -66,7 +72,9 @@ export function isFinished(part: Part): boolean {
   return part.children.some((child) => statesDone(child, 3));
 }
 
-/** A "Status: Resolved" among a part's own fields, or a note such as "Fixed in 2.1" that opens a paragraph of it. */
+/**
+ * Returns true for a field such as "Status: Resolved", or a paragraph that starts with a note such as "Fixed in 2.1".
+ */
 function statesDone(part: Part, depth: number): boolean {
   if (isContainer(part))
     return part.children.length < 15 && part.children.some((child) => statesDone(child, 0));
@@ -103,12 +111,17 @@ const DISMISSES =
 const ALL_DONE =
   /\ball\b.{0,50}\b(?:been|are|were|now|issues|findings|bugs|items) (?:\w+ )?(?:fixed|resolved|addressed|remediated)|\bfixes applied\b|(?:全部|均|所有.{0,10})已(?:修复|解决)/i;
 
-/** Words that may take a finding back, as "no action needed" does. They are too loose for a rule, and make a doubt. */
+/**
+ * Returns true if a line may withdraw a finding, as "no action needed" does. That is too uncertain for a rule, so it
+ * only raises a doubt.
+ */
 export function dismisses(line: string): boolean {
   return DISMISSES.test(line);
 }
 
-/** Whether a sentence says no more than that nothing needs doing. "It does not work as intended" says the opposite. */
+/**
+ * Returns true if a sentence says only that nothing needs to be done. "It does not work as intended" does not count.
+ */
 export function isDismissal(sentence: string): boolean {
   const at = sentence.search(DISMISSES);
   return (

@@ -1,4 +1,7 @@
-/** The doubts that a rule raises about a finding's own text, however sure the split is. */
+/**
+ * Finds flaws in a finding's text, such as an incomplete title. They are reported as doubts even if the split is
+ * certain.
+ */
 
 import { digest } from '../../contracts/digest.ts';
 import { shorten } from '../../contracts/text.ts';
@@ -11,15 +14,15 @@ import type { Part } from './part.ts';
 
 export interface Flaw {
   doubt: ReadDoubt;
-  /** The name under which an approval of it is remembered. It holds while the text stays the same. */
+  /** The key under which a person's approval of this flaw is remembered. It changes if the text changes. */
   anchor: string;
-  /** The finding that it is about. A block outside every finding has none. */
+  /** The finding that has the flaw. Undefined if the flaw is outside every finding. */
   finding: ReadFinding | undefined;
 }
 
 type Setting = Pick<ProseContext, 'lines' | 'placeOf'> & Pick<ReadOptions, 'qualifier'>;
 
-/** `findings` were made of `parts`, in the same order. */
+/** Each of `findings` must have been made from the part at the same index in `parts`. */
 export function findFlawedTitles(
   parts: Part[],
   findings: ReadFinding[],

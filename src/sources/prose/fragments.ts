@@ -1,8 +1,11 @@
-/** Tells a title that no person would give an issue: a piece of a sentence, or a line that states no problem. */
+/** Detects a title that no person would give an issue: a fragment of a sentence, or a line that states no problem. */
 import { isBlank, type Lines, trimmed } from './lines.ts';
 import type { Part } from './part.ts';
 
-/** Only lower case counts, since "Plan A", "Ask Will" and "Rename Save As" are whole. */
+/**
+ * Builds a pattern for a final word. It matches only lower case, because "Plan A" and "Rename Save As" are complete
+ * titles.
+ */
 const endingIn = (words: string): RegExp => new RegExp(`(?:^| )(?:${words.replaceAll(' ', '|')})$`);
 
 const NEVER_LAST = endingIn(
@@ -15,7 +18,7 @@ const PREPOSITION = endingIn(
   'of to for with from at by into onto about as like between during without after until',
 );
 const PARTICLE = endingIn('in on');
-/** A clause may end in a verb or a preposition, as in "Export works but import does not" and "Say what it is for". */
+/** Matches complete sentences that end in a verb or a preposition, such as "Export works but import does not". */
 const MAY_END_EARLY =
   /\b(?:but|than|as|though|while|what|which|who|where|how|why|nothing|nowhere|hard|easy|impossible)\b \S|\b(?:if|when) .+n['’]t$|\bnice to have$|\b(?:accounted|asked|paid|waited|searched) for$|\b(?:dealt|interacted) with$|\b(?:cannot|can.t|never|not) (?:be )?\w+ed to$|\b(?:trash|user|business) (?:can|needs)$|\b(?:and|or) after$/i;
 const PHRASAL_VERB =
@@ -24,7 +27,7 @@ const LEADS_IN = /\b(?:(?:the following|these)(?: \w+)?(?=:)|the following|as fo
 const STATES_NO_PROBLEM =
   /^\W*(?:none(?: yet| so far| found)?|nothing(?: yet| so far)?|n\/a|tb[dc]|etc|no (?:known |open )?(?:bugs|issues|problems|findings)(?: found)?)\W*$|^<?https?:\/\/\S+$|^\P{L}*positive(?::| [-–—] )|✅ ?(?:good|ok|pass(?:ed)?)$/iu;
 
-/** What is wrong with the title that `part` was given, as the end of a sentence. */
+/** Returns what is wrong with the title of `part`, as the end of a sentence, or undefined if nothing is. */
 export function findFaultOfTitle(title: string, part: Part, lines: Lines): string | undefined {
   if (STATES_NO_PROBLEM.test(title)) return 'states no problem or task';
   if (isLeadIn(title, part, lines)) return 'only introduces what follows it';
@@ -39,13 +42,16 @@ function breaksOff(text: string): boolean {
   return (AUXILIARY.test(text) || PREPOSITION.test(text)) && !MAY_END_EARLY.test(text);
 }
 
-/** A title loses its colon. With details below it, "Investigate the cache:" is a good title. */
+/**
+ * Returns true if the title only introduces other text. A title such as "Investigate the cache:" is fine if details
+ * follow it.
+ */
 function isLeadIn(title: string, { words, from, next, to }: Part, lines: Lines): boolean {
   const hasColon = /[:：][*_]{0,2}$/.test(words.slice(-3));
   return LEADS_IN.test(hasColon ? `${title}:` : title) || (hasColon && trimmed(lines, from, to)[1] <= next);
 }
 
-/** As in "Export fails when the user", above the line "clicks twice". */
+/** Returns true if a line break cut the title short, as in "Export fails when the user" above "clicks twice". */
 function isCutByWrapping(title: string, { kind, words, next, to }: Part, { all }: Lines): boolean {
   return (
     kind !== 'heading' &&

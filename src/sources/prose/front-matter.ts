@@ -3,7 +3,7 @@ import type { ReadFinding } from '../reading.ts';
 import type { Lines } from './lines.ts';
 
 export interface FrontMatter {
-  /** The line after it. */
+  /** The index of the first line after the front matter. */
   next: number;
   title: string | undefined;
   values: Record<string, unknown>;
@@ -24,7 +24,7 @@ export async function frontMatterOf({ all }: Lines): Promise<FrontMatter | undef
   };
 }
 
-/** Front matter describes the document, so it applies only where that is one finding. */
+/** Adds the front matter's fields to a finding. Call it only if the whole document is that one finding. */
 export function withFrontMatter(finding: ReadFinding, { values }: FrontMatter): ReadFinding {
   const stated = findingOfObject({ ...values, title: finding.title }, finding.place);
   if (!stated) return finding;

@@ -1,4 +1,4 @@
-/** What is read once from each part's text, and how the parts' titles relate to one another. */
+/** Reads the facts about each part of a document once, and finds the parts whose titles repeat one another. */
 import type { Facts, Title } from './facts.ts';
 import { dismisses, isFinished } from './finished.ts';
 import type { Lines } from './lines.ts';
@@ -9,10 +9,12 @@ import { BIT, hintsIn, isPartName, termsIn } from './words.ts';
 
 export const PLACE = /\w\.[a-z]{1,5}(?::\d|#L\d|`)|\w\/[\w-]{1,60}\.[a-z]{1,4}\b|\b[Ll]ines? \d|\bL\d{2}/;
 const BOLD_LEAD = /^(?:\P{L}{1,4} )?\*\*([^*]{1,200})\*\*/u;
-/** A word that more titles than this have tells none of them apart. */
+/** A word that appears in more titles than this is too common to link two of them. */
 const COMMON = 12;
 
-/** In the order of the text. `given` is a title from outside the text. */
+/**
+ * Returns the facts of every part, in text order. `given` is a title from outside the text, such as a mail's subject.
+ */
 export function factsOf(
   root: Part,
   lines: Lines,
@@ -87,17 +89,17 @@ export function factsOf(
   return all;
 }
 
-/** Minutes and postmortems say so in their title or in one of their first sections. */
+/** Returns true for meeting minutes and postmortems, which say so in their title or in one of their first sections. */
 export function areMinutes(root: Facts): boolean {
   return [root, ...root.members.slice(0, 8)].some(({ title }) => title.hints & BIT.meeting);
 }
 
-/** Plain text has its title in its first line, and so has a text whose sections are at the level of its title. */
+/** Returns the first line's words, to serve as the title of a document that has no title heading. */
 function firstWords({ children: [first] }: Part): string {
   return first && !isContainer(first) && !first.number ? first.words : '';
 }
 
-/** A recap or an index says again, in short, what stands in full elsewhere. */
+/** Measures how much each part repeats a more detailed one, as the items of a recap or an index do. */
 function findEchoes(all: Facts[]): void {
   const sizeOf = ({ part }: Facts): number => part.to - part.from;
   const candidates = all.filter(

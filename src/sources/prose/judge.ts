@@ -1,6 +1,7 @@
 /**
- * Gives each part its odds. A part of a regular document is certain. For any other, the model's scores are turned into
- * odds that agree with its neighbours and with what it holds.
+ * Computes the probability that each part of a document is a finding, a group of findings or context. In a document
+ * with a regular structure, a rule decides with certainty. Otherwise the model's scores are adjusted to agree with the
+ * part's neighbours and children.
  */
 import { type Evidence, evidenceIn } from './evidence.ts';
 import type { Facts, Series } from './facts.ts';
@@ -15,9 +16,9 @@ import { StandIns } from './stand-ins.ts';
 import type { Judge, Odds, Verdict } from './verdicts.ts';
 import weights from './weights.json' with { type: 'json' };
 
-/** The most that a finding, or a document, is believed in where its own words seem to take it back. */
+/** The highest probability for a finding whose own text seems to withdraw it, as "no action needed" does. */
 const IF_TAKEN_BACK = 0.6;
-/** The most that a finding is believed in where the rule takes it for a piece of a report or a README. */
+/** The highest probability for a finding that looks like a section of one report, or of a README. */
 const IF_SUSPECT = 0.8;
 const LEFT_OUT: Odds = { finding: 0, group: 0, context: 1 };
 const CERTAIN: Record<Verdict, Odds> = {
@@ -28,7 +29,7 @@ const CERTAIN: Record<Verdict, Odds> = {
 
 const checkedIn = modelOf(weights);
 
-/** Nothing is measured until odds are asked for. */
+/** Creates the judge for a document. It computes nothing until it is first asked for odds. */
 export function judgeOf(lines: Lines, root: Part, given: Surroundings, model: Model = checkedIn): Judge {
   let odds: DocumentOdds | undefined;
   let rulings: Rulings | undefined;
@@ -80,16 +81,16 @@ class DocumentOdds {
 
   #weigh(facts: Facts): Odds {
     const { part, parent } = facts;
-    // A quotation is another's words, and a row without a table is a header that is left over.
+    // Finished tasks, quotations and stray table rows are never findings.
     if (facts.isFinished || (part.kind === 'paragraph' && /^[>|]/.test(part.words))) return LEFT_OUT;
     const scores = this.#pooled(facts);
     const isTakenBack = facts.isDismissed && scores.several < 0 && parent;
     const holds = Math.min(logistic(scores.holds), isTakenBack ? IF_TAKEN_BACK : 1);
     const [only, other] = part.children;
-    // One line of text is the same finding whether it is split or not.
+    // A part is never a group if splitting it would give the same single finding.
     const isWhole = !only || (!parent && !other && only.children.length === 0 && only.kind !== 'heading');
     const several = isWhole ? 0 : isContainer(part) ? 1 : logistic(scores.several);
-    // A group is only as likely as that something in it is a finding.
+    // A part can be a group only if it contains a finding. `empty` is the probability that it contains none.
     const empty =
       holds * several < 0.02
         ? 0
@@ -100,14 +101,20 @@ class DocumentOdds {
     return sum > 0 ? { finding: finding / sum, group: group / sum, context: context / sum } : LEFT_OUT;
   }
 
-  /** Whoever files a document means it to hold something, unless it shows or says that all is done. */
+  /**
+   * Estimates the probability that the document has no open finding. That is zero unless it shows or says that
+   * everything is done.
+   */
   #allDone(root: Facts, empty: number, group: number): number {
     const showsSo = (facts: Facts): boolean => facts.isFinished || facts.children.some(showsSo);
     const saysSo = this.#lines.all.slice(0, 2000).some((line) => saysAllIsDone(line.slice(0, 300)));
     return Math.max(showsSo(root) ? empty * empty : 0, saysSo ? group * (1 / IF_TAKEN_BACK - 1) : 0);
   }
 
-  /** A part's scores are drawn towards those of its series, the more so the longer that is. */
+  /**
+   * Pulls a part's scores towards the mean of its series of similar parts. The longer the series, the stronger the
+   * pull.
+   */
   #pooled(facts: Facts): Scores {
     const { series } = facts;
     const own = this.#scoresOf(facts);

@@ -7,15 +7,17 @@ const LITERAL_HTML = /^\s*<(?:!--|pre|code|script|style)/i;
 
 export interface Lines {
   all: string[];
-  /** 1 for each line of a code block or a comment: it has no structure and mentions nothing. */
+  /**
+   * Holds 1 for each line of a code block or an HTML comment. Such lines are not searched for structure or pictures.
+   */
   literal: Uint8Array;
-  /** The code blocks and comments that have no closing line. Where each ends is a guess. */
+  /** The code blocks and comments that have no closing line. Their ends are guessed. */
   unclosed: { from: number; to: number }[];
-  /** The address that a link reference such as `[shot]` is defined as. */
+  /** Returns the address that the document defines for a link reference such as `[shot]`. */
   reference(label: string): string | undefined;
 }
 
-/** In plain text, indentation does not make code. */
+/** Splits a text into lines, and finds its code blocks. If `plain` is true, indented lines are not treated as code. */
 export function linesOf(text: string, plain: boolean): Lines {
   const all = text.split('\n', MAX_LINES + 1);
   if (all.length > MAX_LINES) {
@@ -44,11 +46,13 @@ export function linesOf(text: string, plain: boolean): Lines {
     tokens.length = 0;
     return false;
   };
-  // Tokens are dropped before each block, since a whole document's would take many times its size.
+  // Tokens are processed and dropped before each block, because keeping them all would take many times the document's
+  // size.
   parser.block.ruler.before('table', 'drain', (state) => drain(state.tokens));
   const blocks = new UnclosedBlocks(all);
   parser.block.ruler.before('fence', 'unclosed', (state, from) => {
-    // A block within an item or a quotation ends with it, and hides nothing.
+    // Only top-level blocks are checked. An unclosed block inside an item or a quotation ends with it, and hides
+    // nothing.
     const to = state.level === 0 ? blocks.guessEnd(from) : undefined;
     if (to === undefined) return false;
     unclosed.push({ from, to });
@@ -85,14 +89,14 @@ function isFiller({ all, literal }: Lines, at: number): boolean {
   return isBlank(all[at]) || (!literal[at] && isRule(all[at] ?? ''));
 }
 
-/** The first line that is neither blank nor a separator, or else `to`. */
+/** Returns the first line that is neither blank nor a horizontal rule, or `to` if there is none. */
 export function firstFilled(lines: Lines, from: number, to: number): number {
   let at = from;
   while (at < to && isFiller(lines, at)) at++;
   return at;
 }
 
-/** The range without the blank lines and separators at its ends. */
+/** Returns the range without the blank lines and horizontal rules at its ends. */
 export function trimmed(lines: Lines, from: number, to: number): [number, number] {
   const start = firstFilled(lines, from, to);
   let end = to;
@@ -100,7 +104,7 @@ export function trimmed(lines: Lines, from: number, to: number): [number, number
   return [start, end];
 }
 
-/** A run of lines as a person gives it in a correction, such as `12-20`. */
+/** Formats a range of lines as a correction flag takes it, such as `12-20`. */
 export function lineRange(lines: Lines, from: number, to: number): string {
   const [start, end] = trimmed(lines, from, to);
   return end - start > 1 ? `${start + 1}-${end}` : `${start + 1}`;
@@ -109,7 +113,10 @@ export function lineRange(lines: Lines, from: number, to: number): string {
 // biome-ignore lint/suspicious/noControlCharactersInRegex: a colour code starts with this character
 const COLOUR_AT_AN_END = /^(?:\x1b\[[\d;]{0,20}m){1,4}|(?:\x1b\[[\d;]{0,20}m){1,4}$/g;
 
-/** Saved terminal output has colour codes around its headings. They hide the structure, and stay in the text. */
+/**
+ * Removes colour codes from the ends of lines, since they would hide the headings in saved terminal output. Findings
+ * still quote the original lines.
+ */
 export function uncoloured(lines: Lines): Lines {
   if (!lines.all.some((line) => line.includes('\x1b'))) return lines;
   return { ...lines, all: lines.all.map((line) => line.replace(COLOUR_AT_AN_END, '')) };

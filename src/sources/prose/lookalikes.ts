@@ -1,4 +1,4 @@
-/** Tells the documents that have a regular shape but are no list of findings: a single report, a README, minutes. */
+/** Detects documents that look like a list of findings but are not: a single report, a README or meeting minutes. */
 import { fieldsOf } from '../fields.ts';
 import { isHeaded, type Part } from './part.ts';
 import {
@@ -17,14 +17,14 @@ import {
 import { cellsOf } from './tokens.ts';
 import { isPartName, termsIn } from './words.ts';
 
-/** A single report has no more bullets or sections than this. */
+/** A single report is assumed to have at most this many bullets or sections. */
 const MAX_PARTS_OF_REPORT = 12;
 const PROJECT_DOCUMENT = /^(?:readme|changelog|contributing|faq)\b/i;
 
-/** The sections, items or rows of a regular document, and the words around them. */
+/** The sections, items or rows of a regularly structured document, with the text around them. */
 export interface Run {
   entries: Part[];
-  /** What `findPartNames` gives for the entries. */
+  /** The entries that `findPartNames` returns. */
   names: Set<Part>;
   /** The document's title, or the empty string. */
   title: string;
@@ -32,10 +32,11 @@ export interface Run {
   remarks: string[];
 }
 
-/** The entries that only name a part of a document, as "Expected" and "Version: 2.1" do. */
+/** Returns the entries that are only the name of a section or a field, such as "Expected" or "Version: 2.1". */
 export function findPartNames(entries: Part[]): Set<Part> {
   const fields = entries.map(findFieldName);
-  // One such name may be an area of the product, as in "Location: the prompt repeats".
+  // Entries count as fields only if there are at least two names. A single one may be a product area, as in "Location:
+  // the prompt repeats".
   const areFields = new Set(fields.filter(Boolean)).size > 1;
   return new Set(
     entries.filter(
@@ -55,12 +56,16 @@ function findFieldName({ kind, words, parent }: Part): string | undefined {
   return isPartName(name) && !namesKind(name) ? name : undefined;
 }
 
-/** Whether the entries are chapters, agenda items or steps. Checkboxes, and a title such as "Bugs", say that they are not. */
+/**
+ * Returns true if the entries are chapters, agenda items or steps. They never are if they have checkboxes, or a title
+ * such as "Bugs".
+ */
 export function isOtherDocument({ entries, names, title, remarks }: Run, fileName = ''): boolean {
   if ([title, ...remarks].some(announcesFindings) || entries.every(({ task }) => task)) return false;
   const areMost = (test: (entry: Part) => boolean): boolean =>
     entries.filter(test).length >= Math.max(2, entries.length / 2);
-  // Under a title of another kind than "Notes", single words are topics, as "Budget" and "Hiring" are.
+  // One-word headings such as "Budget" and "Hiring" count as topics, unless the document's title names a collection, as
+  // "Notes" does.
   const mayBeTopics = title !== '' && !namesCollection(title);
   const isTopic = (entry: Part): boolean =>
     isHeaded(entry) &&
@@ -81,7 +86,10 @@ export function isOtherDocument({ entries, names, title, remarks }: Run, fileNam
   );
 }
 
-/** Minutes mark some of their lines as actions or decisions, and the rest is talk. */
+/**
+ * Returns true if some entries are marked as actions or decisions, as in meeting minutes. The other entries are then
+ * only discussion.
+ */
 export function marksActions(entries: Part[]): boolean {
   const marked = entries.filter(({ name }) => name === 'Action').length;
   return (
@@ -89,13 +97,13 @@ export function marksActions(entries: Part[]): boolean {
   );
 }
 
-/** Whether the entries may be the cases or the sections of one problem that the words above them state. */
+/** Returns true if the entries may be examples or sections of one problem, which the text above them states. */
 export function mayBeOneReport({ entries, title, remarks }: Run, seemsOneReport: () => boolean): boolean {
   if (entries.length > MAX_PARTS_OF_REPORT) return false;
   if (statesProblem(title) && !announcesFindings(title)) return true;
   const isAnnounced = [title, ...remarks].some(announcesFindings);
   if (isHeaded(entries[0] as Part)) {
-    // Sections that each state a problem are no parts of another one.
+    // If each section states its own problem, they are not parts of one report.
     const areProblems = entries.every(({ words }) => statesProblem(words.slice(0, 200)));
     return !isAnnounced && !areProblems && mayNameOneProblem(title) && seemsOneReport();
   }

@@ -1,18 +1,18 @@
 /**
- * A small neural network over a part's evidence, with one hidden layer. It answers two questions:
- * does the part hold anything to file, and is that several findings or one? docs/reading.md says how the weights are made.
+ * A small neural network with one hidden layer. For one part of a document, it scores whether the part contains
+ * anything to file, and whether that is several findings or one. docs/reading.md says how the weights are trained.
  */
 import { EVIDENCE, type Evidence } from './evidence.ts';
 
-/** Each is a logarithm of odds. */
+/** Both scores are log-odds. */
 export interface Scores {
   holds: number;
   several: number;
 }
 
-/** All in hundredths. Each row starts with what its input adds to `holds` and to `several` directly. */
+/** The weights, in hundredths. The first two numbers of each row are added directly to `holds` and `several`. */
 export interface Weights {
-  /** The rest of a row goes to the hidden units. */
+  /** In these rows, the remaining numbers are the weights for the hidden units. */
   evidence: Record<string, number[]>;
   hidden: number[][];
   words: Record<string, number[]>;

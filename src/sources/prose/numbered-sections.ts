@@ -1,9 +1,12 @@
-/** Plain text has no headings, so "1. Title" may head a section of unindented text, with numbered steps of its own. */
+/**
+ * Plain text has no headings, so a line such as "1. Title" may start a section, which may contain its own numbered
+ * steps.
+ */
 import { isBlank, isRule, type Lines } from './lines.ts';
 import type { Part } from './part.ts';
 import { BIT, hintsIn, isPartName } from './words.ts';
 
-/** The numbered items that head sections. A plain numbered list gives none. */
+/** Returns the numbered items that are section headings. It returns none for an ordinary numbered list. */
 export function numberedSections(lines: Lines, tokens: Part[]): Part[] {
   if (!tokens.some(({ kind, number }) => kind === 'item' && number)) return [];
   const run = outerRun(lines, tokens);
@@ -24,7 +27,7 @@ export function numberedSections(lines: Lines, tokens: Part[]): Part[] {
   return isAlone && below && isUnindentedText(below) ? run : [];
 }
 
-/** The first run of numbers, without the numbered steps inside its sections. */
+/** Returns the first sequence of numbered items, without the numbered steps inside their sections. */
 function outerRun(lines: Lines, tokens: Part[]): Part[] {
   const margin = tokens.reduce(
     (least, { kind, level }) => (kind === 'item' ? Math.min(least, level) : least),
@@ -50,7 +53,7 @@ function outerRun(lines: Lines, tokens: Part[]): Part[] {
     if (!first) isStep = isIntroduced || step !== undefined || token.from > firstSignpost;
     else if (styleOf(token) !== styleOf(first)) isStep = true;
     else if (isRule(lines.all[token.from - 2] ?? '') || (allOnes && !isIntroduced)) isStep = false;
-    // A count that starts again under a name such as "Minor:" is another list.
+    // If the numbering restarts under a label such as "Minor:", another list has begun.
     else if (
       value === 1 &&
       before &&
@@ -63,7 +66,8 @@ function outerRun(lines: Lines, tokens: Part[]): Part[] {
     else if (value === 1) isStep = true;
     else if (value !== (step?.value ?? -1) + 1) isStep = false;
     else if (value !== count + 1 || !isLoose(token)) isStep = true;
-    // It would continue both runs. The steps go on if they are spaced alike and this number comes again.
+    // This number could continue either the sections or the steps. It is a step if the steps are spaced the same way
+    // and the number comes again later.
     else isStep = step !== undefined && isLoose(step.token) && (step.value === 1 || comesAgain(items, at));
 
     step = isStep ? { token, value } : undefined;

@@ -1,11 +1,13 @@
-/** Parses running text into one tree of parts. Which of them are findings is decided elsewhere. */
+/**
+ * Parses prose into a tree of parts, such as sections and list items. It does not decide which of them are findings.
+ */
 import { blocksOf } from './blocks.ts';
 import { type Lines, trimmed, uncoloured } from './lines.ts';
 import { adopt, newPart, type Part } from './part.ts';
 import { tokensOf } from './tokens.ts';
 import { isPartName } from './words.ts';
 
-/** The root has the words of the heading that is over everything, if there is one. */
+/** If one heading covers the whole document, its words become those of the root. */
 export function outlineOf(coloured: Lines, from: number): Part {
   const lines = uncoloured(coloured);
   const [start, end] = trimmed(lines, from, lines.all.length);
@@ -15,7 +17,7 @@ export function outlineOf(coloured: Lines, from: number): Part {
   [root.next, root.to] = [start, end];
   const [title] = headings;
   if (title && title === tokens[0] && !title.number && isOverAll(title, headings)) {
-    // Code or a comment above the title stays in the text, and the title with it.
+    // If code or a comment comes before the title, both stay in the root's text.
     [root.words, root.level, root.next] = [
       title.words,
       title.level,
@@ -49,13 +51,19 @@ export function outlineOf(coloured: Lines, from: number): Part {
   return root;
 }
 
-/** A title may have the level of the sections below it, where those are the parts of one report. */
+/**
+ * Returns true if a heading is the document's title. Other headings may have the same level only if they are parts of
+ * one report, such as "Steps".
+ */
 function isOverAll(title: Part, headings: Part[]): boolean {
   const peers = headings.filter((heading) => heading !== title && heading.level <= title.level);
   return !isPartName(title.words) && peers.every(({ words }) => isPartName(words));
 }
 
-/** A heading's depth is its level, unless it is a part such as "Steps" that follows each of several findings at their level. */
+/**
+ * Returns each heading's depth, which is normally its level. A repeated heading such as "Steps" is nested under the
+ * finding before it, even at the same level.
+ */
 function depthsOf(headings: Part[]): Map<Part, number> {
   const uses = new Map<string, number>();
   for (const { level, words } of headings) uses.set(level + words, (uses.get(level + words) ?? 0) + 1);

@@ -24,21 +24,21 @@ export const KINDS = [
 
 export type Kind = (typeof KINDS)[number];
 
-/** A node of a document's outline. Lines count from 0. */
+/** A node in a document's outline, such as a section or a list item. Line numbers count from 0. */
 export interface Part {
   kind: Kind;
   from: number;
-  /** The line after its opening line, and after that line's underline. */
+  /** The first line after the part's opening line, and after its underline if it has one. */
   next: number;
-  /** The line after its last. */
+  /** The first line after the part. */
   to: number;
-  /** Its opening line without marker and number. For a field, the value. */
+  /** The opening line without its bullet or number. For a field, this is the value. */
   words: string;
-  /** A heading's level, or the indentation of anything else. */
+  /** For a heading, its level. For any other part, its indentation. */
   level: number;
-  /** Its number as written, such as `3.`, `Finding 3:` or `SEC-03:`. */
+  /** The part's number as written, such as `3.`, `Finding 3:` or `SEC-03:`. */
   number: string | undefined;
-  /** The name of a field, also of one that an item begins with. */
+  /** The name of a field, or of the field that a list item starts with. */
   name: string | undefined;
   task: 'open' | 'done' | undefined;
   parent: Part | undefined;
@@ -67,12 +67,12 @@ export function adopt(parent: Part, child: Part): void {
   parent.children.push(child);
 }
 
-/** A list or a table has no words of its own, and is never one finding. */
+/** Returns true for a list or a table. These have no words of their own, and are never a single finding. */
 export function isContainer({ kind }: Part): boolean {
   return kind === 'list' || kind === 'table';
 }
 
-/** The part and all within it, in the order of the text. */
+/** Returns the part and all of its descendants, in text order. */
 export function partsOf(root: Part): Part[] {
   const all: Part[] = [];
   const visit = (part: Part): void => {
@@ -83,14 +83,14 @@ export function partsOf(root: Part): Part[] {
   return all;
 }
 
-/** The parts around this one, the innermost first. */
+/** Returns the parts that contain this one, innermost first. */
 export function ancestorsOf(part: Part): Part[] {
   const ancestors: Part[] = [];
   for (let above = part.parent; above; above = above.parent) ancestors.push(above);
   return ancestors;
 }
 
-/** Its opening line is a title, with the text below it. */
+/** Returns true if the part's opening line is a title for the text below it. */
 export function isHeaded({ kind }: Part): boolean {
   return kind === 'heading' || kind === 'signpost' || kind === 'bold';
 }

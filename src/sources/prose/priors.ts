@@ -1,6 +1,6 @@
 /**
- * Shapes that all but decide a question. The labelled documents hold too few of each for the model to learn
- * how strong they are, so each adds to its scores.
+ * Hand-set adjustments to the model's scores, for document structures that almost always mean the same thing. The
+ * training data has too few examples of each for the model to learn them.
  */
 
 import type { Facts } from './facts.ts';
@@ -15,7 +15,7 @@ interface Prior extends Partial<Scores> {
   applies(facts: Facts, root: Facts): boolean;
 }
 
-/** A long run of plain headings over text alone, which is most of a document with a title such as "Known bugs". */
+/** Matches a long series of plain sections that makes up most of a document with a title such as "Known bugs". */
 const isMainSeries = ({ series, part, members }: Facts, root: Facts): boolean =>
   (root.title.hints & (BIT.findings | BIT.action | BIT.advice)) !== 0 &&
   part.kind === 'heading' &&
@@ -25,11 +25,14 @@ const isMainSeries = ({ series, part, members }: Facts, root: Facts): boolean =>
   series.lines > 0.7 * (root.part.to - root.part.from);
 
 const KIND = /^[*_]*(?:bug|defect|feature|finding|issue|problem|task|todo)[*_]*(?:$|[:：])/i;
-/** A single word after it, as in "Issue: #12", is a field's value and no title. */
+/**
+ * Matches a part such as "Bug: the export fails". With only one word after the colon, as in "Issue: #12", it is a field
+ * instead.
+ */
 const opensWithKind = ({ part }: Facts): boolean =>
   part.kind !== 'label' && /\S \S/.test(part.words) && KIND.test(part.name ?? part.words);
 
-/** Notes whose every title begins as "Bug: the export fails" does. */
+/** Matches notes in which every entry starts with its type, as in "Bug: the export fails". */
 const areTypedNotes = ({ members }: Facts): boolean =>
   members.length > 1 &&
   members.length < 20 &&
@@ -47,7 +50,7 @@ export const PRIORS: Record<string, Prior> = {
       isMainSeries(facts, root) || facts.members.some((member) => isMainSeries(member, root)),
     holds: 4,
   },
-  /** A heading with no text of its own, over headings that are not the parts of one finding. */
+  /** A heading that has only subheadings, which are not the parts of one finding, is probably a group. */
   topic: {
     applies: (facts) =>
       facts.part.kind === 'heading' &&
@@ -56,7 +59,7 @@ export const PRIORS: Record<string, Prior> = {
       !TRAITS.followsTemplate?.(facts),
     several: 3,
   },
-  /** A title over running text and fields alone. To split it would throw the title away. */
+  /** A title with only prose and fields under it is probably one finding. Splitting it would lose the title. */
   titledText: {
     applies: ({ part, title, members }) =>
       isHeaded(part) &&
@@ -69,14 +72,14 @@ export const PRIORS: Record<string, Prior> = {
       ),
     several: -3,
   },
-  /** Nothing but fields such as "Priority: high" stands under it. */
+  /** A part that contains only fields, such as "Priority: high", is probably one finding. */
   onlyFields: {
     applies: ({ members }) =>
       members.length > 0 &&
       members.every(({ part, title }) => part.name !== undefined && title.isPartName && title.uses < 2),
     several: -4,
   },
-  /** Numbered titles over text alone, right under the document's title. */
+  /** Numbered sections without subheadings, right under the document's title, are probably findings. */
   numberedTitles: {
     applies: ({ part, parent, title, members, series }, root) =>
       parent === root &&
@@ -89,7 +92,7 @@ export const PRIORS: Record<string, Prior> = {
       !series?.parts.slice(0, 20).some((other) => other.members.some((member) => isHeaded(member.part))),
     holds: 2,
   },
-  /** A document that holds several "Title:" fields. */
+  /** A document with several "Title:" fields probably has several findings. */
   titleFields: {
     applies: ({ parent, members }) =>
       !parent && members.filter(({ part }) => /^title$/i.test(part.name ?? '')).length > 1,
@@ -100,7 +103,7 @@ export const PRIORS: Record<string, Prior> = {
     applies: ({ parent, members }) => !parent && members.every(({ part }) => part.kind === 'paragraph'),
     several: -3,
   },
-  /** A paragraph beside a list or a table introduces it, or closes it. */
+  /** A paragraph next to a list or a table is probably an introduction or a closing remark. */
   remark: {
     applies: ({ part, parent }) =>
       part.kind === 'paragraph' &&
@@ -112,7 +115,7 @@ export const PRIORS: Record<string, Prior> = {
         false),
     holds: -3,
   },
-  /** Minutes may have a list of bugs beside their action items. */
+  /** Meeting minutes may have a list of bugs as well as action items. */
   bugsInMinutes: {
     applies: (facts, root) =>
       areMinutes(root) &&
@@ -126,7 +129,7 @@ export const PRIORS: Record<string, Prior> = {
       ),
     holds: 2,
   },
-  /** A document whose own sections are those of a bug report. */
+  /** A document with the sections of a bug report, such as "Steps", is probably one finding. */
   report: {
     applies: ({ parent, members }) => {
       const names = members.filter(
@@ -143,7 +146,7 @@ export const PRIORS: Record<string, Prior> = {
     },
     several: -3,
   },
-  /** The action items of minutes or a postmortem. */
+  /** The action items of meeting minutes or a postmortem are probably findings. */
   actions: {
     applies: (facts, root) =>
       areMinutes(root) &&
@@ -153,7 +156,7 @@ export const PRIORS: Record<string, Prior> = {
       (facts.children.length > 0 || facts.part.kind === 'item' || facts.part.kind === 'row'),
     holds: 2,
   },
-  /** A heading over text, in a section whose name ends in a word such as "issues". */
+  /** A subsection is probably a finding if its parent's heading ends in a word such as "issues". */
   underFindings: {
     applies: ({ part, parent, title, members }) =>
       part.kind === 'heading' &&
@@ -164,7 +167,7 @@ export const PRIORS: Record<string, Prior> = {
       isNameOf(BIT.findings, parent.title.terms.at(-1) ?? ''),
     holds: 2,
   },
-  /** A section that is called "Findings" or "Critical issues", and nothing else. */
+  /** A section that is called just "Findings" or "Critical issues" probably contains findings. */
   namedFindings: {
     applies: ({ parent, part, title, members }) =>
       parent !== undefined &&

@@ -1,6 +1,6 @@
 /**
- * Splits Markdown or plain text into findings. Every format that holds running text ends here.
- * The text becomes an outline, a rule or the model gives odds for each part, and the likeliest verdicts are the reading.
+ * Splits Markdown or plain text into findings. Every prose format is converted to text and read here. The text is
+ * parsed into an outline, a rule or the model gives probabilities for each part, and the most likely verdicts are used.
  */
 import { OncelyError } from '../../contracts/errors.ts';
 import { emptySource } from '../decode.ts';
@@ -19,19 +19,19 @@ import { type Part, partsOf } from './part.ts';
 import { findingsOf, type Pins, verdictsOf } from './verdicts.ts';
 
 export interface ProseOptions extends ReadOptions {
-  /** Plain text, where indentation does not make code. */
+  /** True for plain text, in which indented lines are not code. */
   plain?: boolean;
-  /** A title from outside the text, such as a mail's subject, for when the text is one finding. */
+  /** A title from outside the text, such as a mail's subject. It is used if the whole text is one finding. */
   title?: string;
-  /** The pictures that the source carries, by the address that the text shows them under. */
+  /** The source's embedded pictures, by the address under which the text refers to them. */
   carried?: Map<string, EmbeddedFile>;
-  /** Names the place of lines `from` to `to`, for a source that has no lines of its own. */
+  /** Describes where lines `from` to `to` are in the original, for a source that has no line numbers. */
   placeOf?(from: number, to: number): string;
-  /** Default: the checked-in weights. */
+  /** Default: the model in `weights.json`. */
   model?: Model;
 }
 
-/** An agent's choice stays in doubt where the model thinks it this likely to be wrong. */
+/** An agent's choice is still reported as a doubt if the model thinks that it is at least this likely to be wrong. */
 const CONTRADICTS = 0.97;
 
 export async function readProse(text: string, source: Source, options: ProseOptions): Promise<Contents> {
@@ -64,7 +64,7 @@ export async function readProse(text: string, source: Source, options: ProseOpti
     mayConsult && isDoubtful() ? await consult(outline, consultant, (note) => notes.push(note)) : undefined;
   const base = flagged ?? chosen ?? new Map();
   correct(outline, pins, base, corrections);
-  // A person's verdict on a part outranks what the agent or a flag said of anything within it.
+  // A person's verdict on a part overrides what an agent or a flag decided about anything inside it.
   for (const part of pins.keys()) for (const inner of partsOf(part)) base.delete(inner);
 
   const verdicts = verdictsOf(root, judge, new Map([...base, ...pins]));
@@ -80,7 +80,8 @@ export async function readProse(text: string, source: Source, options: ProseOpti
   const contents = contentsOf(outline, verdicts, calls, context);
   const parts = findingsOf(verdicts);
   const unclosed = options.one ? [] : findUnclosedBlocks(parts, contents.findings, context);
-  // `--level` raises no doubt, but the headings that it finds still depend on where the code ends.
+  // With `--level` there are no doubts, but an unclosed code block can still hide headings, so it is reported as a
+  // note.
   if (flagged) notes.push(...unclosed.slice(0, 1).map(({ doubt }) => doubt.message));
   const flaws = flagged
     ? []
@@ -108,7 +109,7 @@ export async function readProse(text: string, source: Source, options: ProseOpti
   };
 }
 
-/** `--one` and `--level` leave the model no say. */
+/** Returns the verdicts that `--one` or `--level` fix. The model is not used with these flags. */
 function pinsOfFlags({ name, root }: Outline, { one, level }: ProseOptions): Pins | undefined {
   if (one) return new Map([[root, 'finding']]);
   if (level === undefined) return undefined;

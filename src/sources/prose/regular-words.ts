@@ -1,11 +1,13 @@
 /**
- * What a title or an introduction says about a document whose shape is regular.
- * These words are apart from the model's vocabulary in `words.ts`, which cannot change without training again.
+ * Keyword tests for the title and the introduction of a regularly structured document. They are separate from the
+ * model's vocabulary in `words.ts`, which cannot change without retraining.
  */
 import { plainWords } from '../title.ts';
 import { BIT, hintsIn, isNameOf, namesActionsOnly, termsIn } from './words.ts';
 
-/** A noun that is followed by one of these is what the title is about. In "Notes field drops text" it is not. */
+/**
+ * Matches what may follow a noun that is the title's subject. In "Notes field drops text", "Notes" is not the subject.
+ */
 const ENDS_PHRASE = String.raw`(?:\P{L}*$|\s*[:(,.–—\d-]| (?:list|that|found|from|in|for|of|on|to|with|i|we|before|after|seen|left|reported|below)\b)`;
 const LIST_NOUN = new RegExp(
   String.raw`\b(?:findings|issues|bugs|bug reports|problems|defects|faults|fixes|things|items|tasks|tickets|ideas|requests|improvements|feedback|snags|to[- ]?dos?|backlog|wish ?list|punch list|to fix)${ENDS_PHRASE}`,
@@ -21,7 +23,10 @@ const OTHER_INTRODUCTION =
   /\b(?:present|participants|attendees|apologies):|\bminutes of the\b|^(?:\S+ is )?an? (?:\S+ ){0,4}(?:tool|library|framework|package|plugin|cli|program|module|service|app|application)\b/i;
 const MANUAL_SECTION =
   /^(?:install(?:ation|ing)?|set ?up|getting started|quick ?start|requirements|prerequisites|configuration|features|development|licen[sc]e|contribut\w+|credits|acknowledge?ments|support|contact|faq|troubleshooting|(?:table of )?contents|see also|further reading|any other business|next meeting|matters arising|(?:running|building|using|installing|deploying) (?:the |from |with )?\S+|(?:how (?:to|it|do|does|can)|what (?:i|we|it|is|should|went)|why (?:this|it|we|use)|my) .*)\W*$/i;
-/** The words of one of these groups make up a section's name. Words of two groups, as in "Broken links", make a title. */
+/**
+ * A section's name uses words from only one of these groups. Words from two groups, as in "Broken links", make a
+ * finding's title.
+ */
 const SECTION_NAMES = [
   BIT.part | BIT.steps,
   BIT.summary | BIT.context | BIT.review,
@@ -33,7 +38,7 @@ const SECTION_NAMES = [
   BIT.meeting,
 ];
 const VERB = /\S (?:is|are|was|were|has|have|can|will|should|\p{Ll}{2,}[^\Wsu]s) \S/u;
-/** These first words are nouns in "Test results" and "Support inbox". */
+/** Matches first words that may be nouns and not commands, as in "Test results" and "Support inbox". */
 const NOUN_OR_VERB = /^\W*(?:test|review|document|support|build|setup|research|run|check|update|schedule)\b/i;
 const STEP =
   /^(?:open|go|click|tap|press|select|choose|log|sign|enter|type|see|observe|notice|navigate|visit|scroll|wait|launch)\b/i;
@@ -96,7 +101,7 @@ export function namesCollection(title: string): boolean {
   return (announcesFindings(title) || OCCASION.test(title)) && !statesProblem(title);
 }
 
-/** A title of one or two words is more often the name of a product than of a problem. */
+/** Returns true if a title could name a single problem. A title of one or two words is more often a product's name. */
 export function mayNameOneProblem(title: string): boolean {
   return (termsIn(title.slice(0, 200)).length > 2 || /\bbug\b/i.test(title)) && !namesCollection(title);
 }

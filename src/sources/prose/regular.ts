@@ -1,9 +1,8 @@
 /**
- * Reads a regular document by rule: one run of sections with plain text under each, one flat list, or one table.
- * Every entry of such a run is a finding, whatever word it starts with. The model reads all other documents.
- *
- * A single bug report, a README and minutes can have the same shape, and `lookalikes.ts` tells those apart.
- * The rule asks for no least number of entries, because a to-do file that shrinks must go on being read in the same way.
+ * Reads a regularly structured document by rule: one series of plain sections, one flat list, or one table. Every entry
+ * in it is a finding. The model reads all other documents. A single bug report, a README and meeting minutes can have
+ * the same structure, and `lookalikes.ts` detects those. There is no minimum number of entries, because a to-do file
+ * must be read in the same way as it shrinks.
  */
 import { plainWords } from '../title.ts';
 import { isDismissal, isFinished, saysAllIsDone } from './finished.ts';
@@ -21,11 +20,13 @@ import { cellsOf } from './tokens.ts';
 import type { Verdict } from './verdicts.ts';
 import { isPartName } from './words.ts';
 
-/** The most paragraphs and fields that may stand around the run, or in one of its sections. */
+/** The largest number of paragraphs and fields that may surround the entries, or be inside one of them. */
 const MAX_PARAGRAPHS = 4;
-/** A run stays regular while less than this share of its entries are odd ones, such as a closing "Summary". */
+/**
+ * A document still counts as regular if less than this share of its entries are unusual, such as a closing "Summary".
+ */
 const ODD_SHARE = 0.2;
-/** The most characters of a paragraph that only introduces or closes the run. */
+/** The longest paragraph, in characters, that counts as only an introduction or a closing remark. */
 const MAX_REMARK = 400;
 const REFERENCE_COLUMN = /^(?:option|flag|parameter|argument|variable|default|metric|value)s?$/i;
 
@@ -35,7 +36,10 @@ interface Shape {
   frame: Part[];
 }
 
-/** A `suspect` part looks like a piece of a report or a README. The model reads it, but may not be sure that it is a finding. */
+/**
+ * The rule's verdict on each part. A `suspect` part looks like a section of one report or of a README, so the model
+ * decides, with limited confidence.
+ */
 export type Rulings = Map<Part, Verdict | 'suspect'>;
 
 /** What the rule knows of a document besides its text. */
@@ -46,7 +50,10 @@ export interface Surroundings {
   title: string | undefined;
 }
 
-/** The model reads each part that gets no ruling. `seemsOneReport` asks the model about the whole document. */
+/**
+ * Returns the rule's verdicts. The model decides on every part that has none. `seemsOneReport` asks the model whether
+ * the whole document is one finding.
+ */
 export function readByRule(
   lines: Lines,
   root: Part,
@@ -75,7 +82,7 @@ export function readByRule(
   )
     return new Map();
 
-  // Any paragraph but the opening one may be one more finding, so the model reads it.
+  // Only the first paragraph is certainly an introduction. Any other may be a finding, so it is left to the model.
   const opening = frame.find(({ kind }) => kind === 'paragraph');
   const introduction = frame.filter(
     (part) => part.from < first.from && (part === opening || !['paragraph', 'lead'].includes(part.kind)),
@@ -90,7 +97,9 @@ export function readByRule(
   return rulings;
 }
 
-/** Looks below the title, and below a line such as "To do:" that holds all the rest. */
+/**
+ * Finds the document's series of entries. It also looks inside a label such as "To do:" that contains everything else.
+ */
 function findRun(holder: Part, frame: Part[] = []): Shape | undefined {
   const blocks = holder.children.filter((block) => !isPlainText(block) || isHeaded(block));
   const around = [...frame, ...holder.children.filter((block) => isPlainText(block) && !isHeaded(block))];
@@ -120,19 +129,22 @@ function isPlainText(part: Part): boolean {
   );
 }
 
-/** A table of options or of figures lists no findings. */
+/** Returns true for a table of options or figures, which has no findings. */
 function isReferenceTable({ kind, words }: Part): boolean {
   return kind === 'table' && cellsOf(words).some((cell) => REFERENCE_COLUMN.test(plainWords(cell)));
 }
 
-/** An entry with a structure or a long text of its own may be a group of findings, or a chapter. */
+/**
+ * Returns false for an entry with inner structure or a long text, since that may be a group of findings or a chapter.
+ */
 function isSimple(entry: Part): boolean {
   const paragraphs = partsOf(entry).filter((part) => part !== entry && part.kind !== 'line');
-  // The lines of a comment in a script look like headings, and may hold a list.
+  // A comment in a pasted script looks like a heading, and its text may start with a bullet. Such an entry is not
+  // simple.
   return isPlainText(entry) && paragraphs.length <= MAX_PARAGRAPHS && !/^[-*#] /.test(entry.words);
 }
 
-/** A file of one section has that section's heading as its title. */
+/** Returns true if the file is one section, whose heading has become the document's title. */
 function isOneSection(root: Part): boolean {
   const { level, words, children } = root;
   const isTitle = level > 1 ? !namesCollection(words) : mayNameOneProblem(words);
@@ -140,14 +152,19 @@ function isOneSection(root: Part): boolean {
   return isTitle && !isSectionName(words) && isSimple(root) && !hasNotes && !isFinished(root);
 }
 
-/** A remark is short. It is no part of a report, such as "Problem", and no list of bare lines, as some people write their tasks. */
+/**
+ * Returns true for a short introduction or closing remark. A section such as "Problem" is not one, and neither is a
+ * list of tasks without bullets.
+ */
 function isRemark(lines: Lines, part: Part): boolean {
   if (part.kind !== 'field' && isPartName(part.words) && !announcesFindings(part.words)) return false;
   const bare = part.children.filter(({ kind, words }) => kind === 'line' && !/[.!?:。：]\W*$/.test(words));
   return bare.length < 2 && joinOwnLines(lines, part).length <= MAX_REMARK && !isFinished(part);
 }
 
-/** A sentence such as "No action needed." may take an entry back. The model then makes a doubt of it. */
+/**
+ * Returns true if a sentence such as "No action needed." may withdraw the entry. The model then reports it as a doubt.
+ */
 function isTakenBack({ all, literal }: Lines, { from, next, to }: Part): boolean {
   for (let at = from; at < to; at++) {
     const sentences = literal[at] ? [] : (all[at] ?? '').slice(0, 400).split(/(?<=\D[.!;]) | [-–—|] |\(/);
@@ -156,7 +173,7 @@ function isTakenBack({ all, literal }: Lines, { from, next, to }: Part): boolean
   return false;
 }
 
-/** The text of a part above its first list, table or section, as one line. */
+/** Returns the text of a part above its first list, table or section, joined into one line. */
 function joinOwnLines({ all }: Lines, part: Part): string {
   const end = isPlainText(part) ? part.to : (part.children[0]?.from ?? part.to);
   const own = all.slice(part.from, Math.min(end, part.from + MAX_REMARK)).filter((line) => !isBlank(line));

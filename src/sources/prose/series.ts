@@ -1,4 +1,4 @@
-/** Parts that are set out alike mostly share one fate. */
+/** Groups similarly formatted parts into series, because they are usually either all findings or all not. */
 import type { Facts, Series } from './facts.ts';
 import { isContainer, isHeaded } from './part.ts';
 import { BIT, namesActionsOnly } from './words.ts';
@@ -16,14 +16,14 @@ const SETS_APART =
   BIT.meeting |
   BIT.tick;
 
-/** Whether a title with these hints and so many words may be a section's name, as "Summary" is. */
+/** Returns true if a title with these hints and this many words may be a section's name, such as "Summary". */
 export function setsApart(hints: number, words: number): boolean {
   return words < 5 && (hints & SETS_APART) !== 0;
 }
 
 /**
- * The entries of a list are a series, and so are numbered neighbours. So are plain headings of one level and depth
- * throughout the document, unless a name sets one apart.
+ * Assigns each part to a series. The entries of a list are one series, and so are numbered neighbours. So are all plain
+ * headings of the same level, except those with a name such as "Summary".
  */
 export function findSeries(all: Facts[]): void {
   const byKey = new Map<unknown, Series>();
@@ -39,7 +39,7 @@ export function findSeries(all: Facts[]): void {
 
 function keyOf(facts: Facts): unknown {
   const { part, parent, title } = facts;
-  // An entry marked "Action:" stands out from the talk around it.
+  // An entry marked "Action:" joins no series, because it differs from the discussion around it.
   if (!parent || facts.isFinished || namesActionsOnly(title.words, title.hints)) return undefined;
   if (isContainer(parent.part) || part.number !== undefined) return parent;
   if (part.kind === 'field' && title.uses > 1 && !title.isPartName) return title;

@@ -1,4 +1,7 @@
-/** Among thousands of neighbours with the very same shape, the first are measured and stand in for the rest. */
+/**
+ * Saves time on thousands of sibling parts with the same structure: only the first are measured, and one of them stands
+ * in for the rest.
+ */
 import { isFinished } from './finished.ts';
 import type { Part } from './part.ts';
 import { setsApart } from './series.ts';
@@ -9,7 +12,7 @@ const MEASURED = 200;
 export class StandIns {
   readonly #of = new Map<Part, Part>();
 
-  /** The children that are measured themselves. */
+  /** Returns the children that must be measured themselves. */
   measuredIn({ children }: Part): Part[] {
     if (children.length <= MEASURED) return children;
     const byShape = new Map<string, Part[]>();
@@ -24,7 +27,7 @@ export class StandIns {
     });
   }
 
-  /** For a part that is not measured: the one in the same place within its stand-in. */
+  /** Returns the measured part that stands in for this unmeasured one. */
   of(part: Part): Part {
     const parent = part.parent as Part;
     return this.#of.get(part) ?? (this.of(parent).children[parent.children.indexOf(part)] as Part);

@@ -13,7 +13,10 @@ const GROUP = BIT.severity | BIT.findings | BIT.advice | BIT.part;
 
 const plainName = (text: string): string => wordsIn(text).join(' ');
 
-/** The type, priority and labels that a finding states: in a field, else in its title, else in a heading above it, the nearest first. */
+/**
+ * Finds the type, priority and labels that a finding states. It looks in the finding's fields, then in its title, and
+ * then in the headings above it.
+ */
 export function statedIn(
   title: string,
   body: string[],

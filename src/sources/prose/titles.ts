@@ -1,15 +1,17 @@
-/** A title that says what is wrong, also where the finding's first line does not. */
+/** Chooses a title that says what is wrong, even if the finding's first line does not. */
 import { titleOf } from '../title.ts';
 import { isRule, type Lines } from './lines.ts';
 import { type Part, partsOf } from './part.ts';
 import { BIT, isNameOf, isPartName, isSeverity, termsIn } from './words.ts';
 
-/** Names for a kind of document, which say nothing of this one. */
+/** Matches generic titles such as "Bug report", which say nothing about the problem. */
 const GENERIC =
   /^\P{L}*(?:(?:github|gitlab|upstream|new|known|draft|the) )*(?:bug|issue|problem|error|defect|feature|incident)s?(?: (?:report|request|draft|template|description|summary|details|ticket))*\P{L}*$|^\P{L}*(?:fehlerbericht|rapport de bug|reporte de (?:bug|error)|relatório de bug|баг-репорт|bug ?报告|问题报告|バグ報告|버그 리포트)\P{L}*$/iu;
 const PLACE = /`?[\w./-]*\w\.[a-z]{1,5}\b[:#L\d,–-]*`?|\b(?:lines?|l) ?\d[\d,–-]*|\b(?:in|at|and|file)\b/gi;
 
-/** `words` is the opening line without its marker, and `body` the lines after it that are not code. */
+/**
+ * `words` is the part's opening line without its bullet or `#`, and `body` holds the following lines that are not code.
+ */
 export function titleOfPart(part: Part, words: string, body: string[], lines: Lines): string {
   if (part.kind === 'document' && (!words || GENERIC.test(words))) {
     // Plain text has its title in its first line.
@@ -39,7 +41,9 @@ export function titleOfPart(part: Part, words: string, body: string[], lines: Li
     : more || title;
 }
 
-/** The value of a "Title" field or section, or else a first subheading that is no section's name. */
+/**
+ * Returns the value of a "Title" field or section, or else the first subheading if that is not just a section's name.
+ */
 function statedTitle(part: Part, { all }: Lines): string {
   const parts = partsOf(part).slice(1, 40);
   const nameOf = ({ name, words }: Part): string => titleOf(name ?? words);
@@ -63,7 +67,7 @@ function statedTitle(part: Part, { all }: Lines): string {
   );
 }
 
-/** A sentence that was wrapped over several lines. */
+/** Joins a sentence that was wrapped over several lines. */
 function unwrapped(first: string, rest: string[]): string {
   let sentence = first;
   for (const line of rest) {
@@ -81,7 +85,7 @@ function unwrapped(first: string, rest: string[]): string {
   return sentence;
 }
 
-/** The title in "**Title** - more", where the bold words are more than a tag, a name or a place. */
+/** Returns the bold words of "**Title** - more", unless they are only a tag, a field name or a place in code. */
 function leadOf(words: string): string {
   const [, tag = '', lead = '', after = ''] =
     /^(\[\w+\] )?\*\*([^*]{1,200})\*\*(\s*[-–—:.(]|\s+\p{Lu}|)/u.exec(words) ?? [];
@@ -103,7 +107,7 @@ function isOnlyPlace(title: string): boolean {
   );
 }
 
-/** The first line that is neither a section's name nor a field such as "Severity: high". */
+/** Returns the first line that is neither a section's name nor a field such as "Severity: high". */
 function firstSentence(lines: string[]): string {
   let fallback = '';
   for (const [at, line] of lines.slice(0, 200).entries()) {

@@ -1,11 +1,11 @@
-/** What each line looks like by itself. `outline.ts` decides what belongs under what. */
+/** Classifies each line by itself, as a heading, a list item and so on. `outline.ts` decides how the lines nest. */
 import { OncelyError } from '../../contracts/errors.ts';
 import { LIMITS } from '../../contracts/limits.ts';
 import { indentOf, isBlank, isRule, type Lines } from './lines.ts';
 import { newPart, type Part } from './part.ts';
 import { isPartName } from './words.ts';
 
-/** Structure shows at the start of a line, and no pattern should run along megabytes. */
+/** Only this many characters of a line are examined. Structure shows at its start, and a line may be megabytes long. */
 const HEAD = 500;
 const MAX_TOKENS = 25 * LIMITS.findings;
 const NUMBER = [
@@ -22,7 +22,10 @@ const TABLE_RULE = /^[ |:]*-[ |:-]*$/;
 const LOOKS_LIKE_CODE =
   /^\s*(?:#!|[\w.[\]]+ ?=|\$ |(?:for|if|while|def|import|export|sudo|cd|echo|npm|pip|git) )|[;{}\\]\s*$/;
 
-/** One part for each line that shows structure, and for each paragraph. Code, rules and blank lines have none. */
+/**
+ * Returns one part for each line that shows structure, and for each paragraph. Code, horizontal rules and blank lines
+ * are skipped.
+ */
 export function tokensOf(lines: Lines, from: number): Part[] {
   const tokens: Part[] = [];
   for (let at = from; at < lines.all.length; at++) {
@@ -47,7 +50,10 @@ export function tokensOf(lines: Lines, from: number): Part[] {
   return tokens;
 }
 
-/** Most lines of a large source are the middle of a paragraph, and one cheap test passes them over. */
+/**
+ * A cheap test for a line in the middle of a paragraph. Most lines of a large source are, so this saves the slower
+ * tests.
+ */
 function isWrapped(line: string, above: string | undefined, below = ''): boolean {
   return (
     (line.length > 70 ? /^[A-Za-z]{2}/ : /^[a-z]{2}/).test(line) &&
@@ -81,7 +87,7 @@ function tokenAt({ all }: Lines, at: number, first: number): Part | undefined {
 
   const item = ITEM.exec(head);
   const startsBlock = isBlank(above) || isRule(above ?? '');
-  // Three dashes under a sentence or an item separate findings more often than they underline a heading.
+  // Three dashes under a field or a list item are more often a separator between findings than a heading's underline.
   const underlined =
     /^(?:={3,}|-{4,}|[─━═~]{4,})\s*$/.test(below) || (/^---\s*$/.test(below) && !item && !FIELD.test(head));
   if (underlined && startsBlock && !item?.[1] && whole.length < 200 && !/[.。]$|^\[.*\]$/.test(token.words)) {
@@ -134,7 +140,7 @@ function numbered(heading: Part): Part {
   return heading;
 }
 
-/** Takes the number off, also from behind an emoji or a tag, or from inside emphasis. */
+/** Splits a leading number from a text. The number may follow an emoji or a tag, or be inside emphasis. */
 export function splitNumber(text: string, patterns: RegExp[] = NUMBER): [string | undefined, string] {
   if (!/[\d、①-⑳]/.test(text.slice(0, 40))) return [undefined, text];
   const [, before = '', emphasis = ''] =
@@ -142,7 +148,7 @@ export function splitNumber(text: string, patterns: RegExp[] = NUMBER): [string 
   const after = text.slice(before.length + emphasis.length);
   const closing = emphasis ? after.slice(0, 30).indexOf(emphasis) : -1;
   for (const pattern of patterns) {
-    // As in "**Finding 3:** Title", where the emphasis covers the number alone.
+    // This handles "**Finding 3:** Title", where only the number is emphasised.
     const alone = closing > 0 ? `${after.slice(0, closing).replace(/(?<=\d)$/, ':')} ` : '';
     if (alone && pattern.exec(alone)?.[0] === alone) {
       return [alone.trim(), before + after.slice(closing + 2).replace(/^\s*[:–—-]?\s*/, '')];

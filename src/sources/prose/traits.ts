@@ -1,4 +1,7 @@
-/** What can be measured of one part. `evidence.ts` adds the same measures of the parts around it. */
+/**
+ * The traits that the model measures of one part of a document. `evidence.ts` adds the same traits of the parts around
+ * it.
+ */
 
 import type { Facts } from './facts.ts';
 import { PLACE } from './gather-facts.ts';
@@ -17,7 +20,7 @@ const countMembers =
   ({ members }) =>
     members.reduce((count, member) => count + Number(Boolean(test(member))), 0);
 
-/** The fields and labels of a part may stand inside one another, so this looks two levels down. */
+/** Counts matching fields up to two levels down, because fields and labels may be nested in one another. */
 const countFields =
   (test: (field: Facts) => unknown): Trait =>
   ({ members }) =>
@@ -29,7 +32,7 @@ const countFields =
       0,
     );
 
-/** A short name over other parts, with one of these hints and none of those. */
+/** Matches a short name over other parts that has one of the hints in `these`, and none of those in `those`. */
 const names =
   (these: number, those: number): Trait =>
   ({ part, title }) =>
@@ -87,7 +90,7 @@ export const TRAITS: Record<string, Trait> = {
   itemMembers: countMembers(({ part }) => part.kind === 'item' || part.kind === 'row'),
   paragraphs: countMembers(({ part }) => part.kind === 'paragraph'),
   opensWithHeading: ({ part }) => part.children[0]?.kind === 'heading',
-  /** Its subheadings are the same as other sections have, in any language. */
+  /** True if every subheading also appears in other sections. This detects a template in any language. */
   followsTemplate: ({ members }) => {
     const headed = members.filter(({ part }) => isHeaded(part));
     return headed.length > 1 && headed.every(({ title }) => title.uses > 1);
@@ -109,7 +112,10 @@ export const TRAITS: Record<string, Trait> = {
     BIT.summary | BIT.context | BIT.praise | BIT.done | BIT.tick,
     BIT.findings | BIT.action | BIT.advice | BIT.fault,
   ),
-  /** A numbered or titled block with fields or a place in code, as most findings of a review are. */
+  /**
+   * True for a titled block with two of these: a number, fields and a place in code. Most findings of a review look
+   * like that.
+   */
   fullFinding: (facts) =>
     (isHeaded(facts.part) || facts.part.words.startsWith('**')) &&
     !facts.title.isPartName &&

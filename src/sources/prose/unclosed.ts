@@ -1,21 +1,21 @@
 /**
- * Finds the code blocks and comments whose closing line was forgotten. CommonMark lets such a block run to the end of
- * the text or to the next block's fence, which hides every finding in between. Here it ends where the document's
- * structure seems to go on. That end is a guess, so `read-prose.ts` makes a doubt of it.
+ * Finds code blocks and comments whose closing line was forgotten. In CommonMark such a block runs to the end of the
+ * text or to the next fence, which would hide every finding in between. Here it ends where the document's structure
+ * seems to resume. That end is a guess, so it is reported as a doubt.
  */
 const FENCE = /^ {0,3}(`{3,}(?!.*`)|~{3,})\s*(\S*)/;
 const HTML_OPENER = /^ {0,3}<(!--|(?:pre|script|style)(?=[\s>]|$))/i;
 const ENTRY = /^(?:[-*+•] |\d{1,5}[.)] |\*\*\S|\p{L}{2,12}[ -]#?\d{1,5}[:.] )/u;
-/** A block in one of these languages shows headings and fences as an example. */
+/** A block in one of these languages may contain headings and fences as examples. */
 const MARKDOWN = /^(?:md|mdx|markdown)$/i;
-/** Structure shows at the start of a line, and no pattern should run along megabytes. */
+/** Only this many characters of a line are examined. Structure shows at its start, and a line may be megabytes long. */
 const HEAD = 200;
 
 interface Fence {
   at: number;
   marker: string;
   language: string;
-  /** How many fences without a language follow it, before the next one with a language. */
+  /** The number of fences without a language between this fence and the next one that has a language. */
   bareAfter: number;
 }
 
@@ -23,7 +23,7 @@ export class UnclosedBlocks {
   readonly #all: string[];
   readonly #fences: Fence[] = [];
   readonly #positions = new Map<number, number>();
-  /** The last line that could close a block, by the text that closes it. */
+  /** Maps each closing text, such as `-->`, to the last line that contains it. */
   readonly #lastClosers = new Map<string, number>();
 
   constructor(all: string[]) {
@@ -41,7 +41,7 @@ export class UnclosedBlocks {
     }
   }
 
-  /** If the line `at` opens a block that is not closed, this is the line after the block's likely end. */
+  /** If the line `at` opens a block that is never closed, returns the line after the block's likely end. */
   guessEnd(at: number): number | undefined {
     const position = this.#positions.get(at);
     return position === undefined ? this.#guessEndOfHtml(at) : this.#guessEndOfFence(position);
@@ -60,11 +60,12 @@ export class UnclosedBlocks {
     // A fence with a language can only open a block.
     if (next.language) return MARKDOWN.test(language) && !MARKDOWN.test(next.language) ? undefined : end;
 
-    // A bare fence opens a block if code follows it at once, and if closing this one would leave a later fence unpaired.
+    // A fence without a language opens a new block if code follows it directly, and if using it to close this block
+    // would leave a later fence unpaired.
     const isAboveCode = isFilled(all[next.at + 1]) && !/^#{2,6} /.test(all[next.at + 1] ?? '');
     if (!isAboveCode) return undefined;
     if (next.bareAfter % 2 === 1) return end;
-    // Two forgotten lines leave no fence unpaired, and then only the gap above the fence tells.
+    // If two closing lines were forgotten, no fence is unpaired. A blank line above the fence is then the only clue.
     return next.bareAfter > 0 && !isFilled(all[next.at - 1]) && !MARKDOWN.test(language)
       ? heading
       : undefined;
@@ -84,7 +85,10 @@ export class UnclosedBlocks {
     return this.#findHeading(at, limit) ?? this.#findEntry(at, limit) ?? limit;
   }
 
-  /** One `#` also starts a comment in many languages, so it counts only between blank lines. */
+  /**
+   * Finds the next heading. A single `#` also starts a comment in many languages, so it counts only between blank
+   * lines.
+   */
   #findHeading(from: number, to: number): number | undefined {
     return this.#find(from, to, (line, above, below) => {
       if (/^#{2,6} +\S/.test(line)) return true;

@@ -1,13 +1,13 @@
-/** From the odds of each part to one reading of the whole document. */
+/** Turns the probabilities for each part of a document into one consistent set of verdicts. */
 import { ancestorsOf, isContainer, type Part } from './part.ts';
 
-/** A part is one finding, or holds findings, or is left out. */
+/** A part is one `finding`, a `group` that contains findings, or `context` that is not filed. */
 export type Verdict = 'finding' | 'group' | 'context';
 
-/** How likely each verdict is, given that the part stands in a group. They add up to 1. */
+/** The probability of each verdict, assuming that the part's parent is a group. They add up to 1. */
 export type Odds = Record<Verdict, number>;
 
-/** Verdicts that a person or an agent has given, which outrank the odds. */
+/** Verdicts that a person, a flag or an agent has fixed. They override the probabilities. */
 export type Pins = Map<Part, Verdict>;
 
 export interface Judge {
@@ -15,7 +15,7 @@ export interface Judge {
   isFinished(part: Part): boolean;
 }
 
-/** The verdict on every part that stands in a group, in the order of the text. */
+/** The verdicts on the root and on every child of a group, in text order. */
 export type Verdicts = Map<Part, Verdict>;
 
 export function verdictsOf(root: Part, judge: Judge, pins: Pins): Verdicts {
@@ -26,7 +26,7 @@ export function verdictsOf(root: Part, judge: Judge, pins: Pins): Verdicts {
     const verdict = abovePin.has(part) ? 'group' : own;
     verdicts.set(part, verdict);
     if (verdict !== 'group') return;
-    // Taking one item out of a section that is left out takes none of the others.
+    // If one item is taken from a section that is otherwise left out, the other items stay left out.
     const taken = own === 'context' ? new Set() : likeliestOf(part.children, judge);
     for (const child of part.children) visit(child, taken.has(child));
   };
@@ -34,7 +34,10 @@ export function verdictsOf(root: Part, judge: Judge, pins: Pins): Verdicts {
   return verdicts;
 }
 
-/** A group holds something, so where none of its parts is likely, the likeliest are taken. */
+/**
+ * Chooses which children of a group to take. A group must contain something, so if no child is likely, the most likely
+ * ones are taken.
+ */
 function likeliestOf(parts: Part[], judge: Judge): Set<Part> {
   const holds = (part: Part): number => 1 - judge.oddsOf(part).context;
   const best = parts.reduce((most, part) => Math.max(most, holds(part)), 0);
@@ -51,8 +54,8 @@ export function likeliestIfTaken({ finding, group }: Odds): Verdict {
 }
 
 /**
- * The pins that give a part this verdict. A group must yield `least` findings:
- * where the odds give fewer, its likeliest run of like parts is taken whole.
+ * Returns the fixed verdicts that give a part this verdict. A group must yield at least `least` findings. If it would
+ * yield fewer, its most likely series of similar parts is taken as a whole.
  */
 export function pinsFor(part: Part, verdict: Verdict, judge: Judge, least = 1): Pins {
   const pins: Pins = new Map([[part, verdict]]);

@@ -3,9 +3,9 @@ import type { Wording } from '../reading.ts';
 import { plainWords } from '../title.ts';
 import { indentOf, isBlank } from './lines.ts';
 
-/** `words` is the opening line without its marker, and `body` the lines after it. */
+/** `words` is the opening line without its bullet or `#`, and `body` holds the lines after it. */
 export function wordingOf(title: string, words: string, body: string[], isHeading: boolean): Wording {
-  // The opening line stays in the text unless the title says all of it.
+  // The opening line is kept in the text, unless the title already contains all of it.
   const standsAlone =
     isHeading || (isBlank(body[0]) && indentOf(body.find((line) => !isBlank(line)) ?? '') === 0);
   const isSaid =
@@ -22,7 +22,7 @@ function joined(lines: string[]): string {
   return lines.slice(Math.max(0, first)).join('\n').trimEnd();
 }
 
-/** Without its marker, an item's deeply indented lines would show as code. */
+/** Removes the indentation of an item's lines, which Markdown would show as code once the bullet is gone. */
 function dedented(lines: string[]): string[] {
   if (!lines.every((line) => isBlank(line) || indentOf(line) >= 4)) return lines;
   const margin = lines.reduce(

@@ -1,14 +1,15 @@
 /**
- * What single words hint at. No hint decides anything: each is one piece of evidence that the model weighs.
- * An entry is a whole word, a stem that ends in `*`, two words joined by `_`, or, in a script without spaces, any run of characters.
+ * The keywords that hint at what a part of a document is. No hint decides anything alone: the model weighs them all. An
+ * entry is a whole word, a stem that ends in `*`, two words joined by `_`, or any run of characters in a script without
+ * spaces.
  */
 const VOCABULARY = {
-  /** Only a bug report has these parts. */
+  /** The names of sections that only a bug report has. */
   steps: `repro* steps str expected actual observed desired environment browser os platform version* device happen* symptom* workaround* describe
     acceptance user_story use_case motivation alternatives stack_trace traceback logs screenshot*
     schritte erwart* tatsächlich* umgebung étapes attendu* environnement pasos passos esperado entorno ambiente шаги воспроизв* ожидаем* фактическ* окружение
     复现 重现 步骤 预期 期望 实际 环境 再現 手順 期待 実際 環境 현상 재현 기대 환경`,
-  /** The parts of any one finding. */
+  /** The names of sections and fields within a single finding. */
   part: `description detail* problem issue bug error cause analysis diagnosis explanation evidence impact risk fix solution change approach
     recommendation suggestion proposal remediation mitigation resolution rationale why reason consequence* effect scenario exploit* attack poc proof example* code before after
     current* behavio* result output file location* line lines where affected component type category severity priority status labels effort confidence likelihood
@@ -16,7 +17,7 @@ const VOCABULARY = {
     beschreibung ursache lösung* auswirkung* vorschlag empfehlung datei problème correctif fichier problema descripción descrição descrizione solución solução soluzione
     causa impacto archivo arquivo ubicación local recomendación recomendação correção riesgo risco проблема описание решение файл причина рекомендация исправление
     描述 原因 影响 影響 位置 文件 方案 現象 现象 対策 場所 설명 원인 위치 영향`,
-  /** Names what a section holds several of. */
+  /** The names of sections that list several findings. */
   findings: `findings issues bugs problems defects vulnerabilities concerns observations weaknesses warnings errors blockers gaps risks smells flaws
     nits nitpick* limitations debt ideas requests feedback comments broken wrong
     befunde fehler probleme mängel schwächen problèmes constats anomalies problemas hallazgos achados errores erros vulnerabilidades falhas problemi
@@ -30,7 +31,7 @@ const VOCABULARY = {
   action: `action actions todo todos to_do tasks follow_up* followup* next_step* backlog remaining outstanding open pending prevent* corrective homework
     aufgaben maßnahmen nächste_schritte offen* tâches à_faire prochain* tareas tarefas acciones ações próximos pendientes pendências encaminhamentos compromisos задачи действия
     待办 待辦 行动 下一步 后续 タスク アクション 宿題 再発防止 次回 할_일 액션 다음 과제`,
-  /** Sorts what was said before. */
+  /** The names of sections that prioritise or schedule findings that were listed earlier. */
   plan: `roadmap plan phase week sprint priorit* order immediate* short_term long_term medium_term quick_wins top first matrix timeline
     plano fase prioridad* prioridade* inmediat* imediat* план приоритет* 计划 路线 优先级 顺序 阶段 立即 短期 长期 優先 우선순위`,
   summary: `summary overview conclusion* verdict assessment tl_dr tldr abstract intro* overall final closing executive takeaway* recap bottom_line
@@ -51,7 +52,7 @@ const VOCABULARY = {
     nicht kein* fehlt fehlend* pas sans manqu* sin falta* não sem не нет без отсутств* không 缺少 缺失 没有 无法 未 不 错误 ない 없 않`,
   demand: `should must need* consider recommend* could ought will please todo
     soll* muss doit devrait debe* deve* нужно следует надо 应 需要 べき 必要 필요`,
-  /** Counts only as the first word. */
+  /** Imperative verbs. They count only as the first word of a text. */
   command: `add remove fix use implement update make create write move replace rename refactor improve enable disable ensure check verify review document set setup configure
     extract split support allow show handle validate investigate test run build define send prepare schedule finish research migrate reduce delete clean convert provide
     agregar añadir adicionar implementar crear criar corregir corrigir revisar ajouter добавить исправить сделать`,
@@ -60,7 +61,7 @@ const VOCABULARY = {
     会议 會議 参会 議事録 出席 参加者 회의* 참석*`,
   review:
     'review audit report analysis auditor* revisi* revisão revue relatório informe bericht ревью аудит отч* 审查 审计 报告 監査 レビュー 리뷰',
-  /** Joins the words of a name, and means nothing alone. */
+  /** Filler words, which may appear in a name but mean nothing alone. */
   filler:
     'the an of to and or for in on it this that is i we you what how did when my other additional relevant de del la el do da du des der die zur zum',
 };
@@ -74,7 +75,7 @@ const SIGNS = {
 export type Hint = keyof typeof VOCABULARY | keyof typeof SIGNS;
 
 export const HINTS = [...Object.keys(VOCABULARY), ...Object.keys(SIGNS)] as Hint[];
-/** A set of hints is a number, with one bit for each. */
+/** The bit of each hint. A set of hints is stored as one number. */
 export const BIT = Object.fromEntries(HINTS.map((hint, at) => [hint, 1 << at])) as Record<Hint, number>;
 
 const UNSPACED = /[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]/;
@@ -92,7 +93,7 @@ for (const [hint, entries] of Object.entries(VOCABULARY)) {
   }
 }
 
-/** The words of a text, in lower case. */
+/** Returns the words of a text, in lower case. */
 export function wordsIn(text: string): string[] {
   const lower = text.toLowerCase();
   return (
@@ -100,7 +101,7 @@ export function wordsIn(text: string): string[] {
   );
 }
 
-/** Like `wordsIn`, with each two characters of a script without spaces as a word. */
+/** Like `wordsIn`, but in a script without spaces each pair of adjacent characters is a word. */
 export function termsIn(text: string): string[] {
   const words = wordsIn(text);
   if (!UNSPACED.test(text)) return words;
@@ -125,7 +126,7 @@ function hintsOfWord(word: string): number {
   return hints;
 }
 
-/** The hints of each word. Two words that the vocabulary joins both get the hints of the pair alone. */
+/** Returns the hints of each word. If the vocabulary lists two words as a pair, both get only the pair's hints. */
 function hintsByWord(words: string[]): number[] {
   const hints = words.map(hintsOfWord);
   words.forEach((word, at) => {
@@ -142,7 +143,10 @@ export function hintsIn(text: string, words: string[] = wordsIn(text)): number {
   return hints;
 }
 
-/** Whether the text is a short name made of such words alone, as "Steps to reproduce" is of `steps`. */
+/**
+ * Returns true if the text is a short name that consists only of words with these hints, as "Steps to reproduce" does
+ * for `steps`.
+ */
 export function isNameOf(bits: number, text: string): boolean {
   if (text.length > 60) return false;
   const words = wordsIn(text.replace(/(?<=\S) ?\([^()]*\)/, ''));
@@ -155,12 +159,12 @@ export function isNameOf(bits: number, text: string): boolean {
   );
 }
 
-/** Names a piece of one finding, as "Steps" and "Suggested fix" do. */
+/** Returns true if the text names a section within one finding, such as "Steps" or "Suggested fix". */
 export function isPartName(text: string): boolean {
   return isNameOf(BIT.part | BIT.steps, text) || /^\W*(?:问题|問題|建议|修复|修复建议|문제)\W*$/.test(text);
 }
 
-/** Whether a name with these hints is one such as "Action items" or "Next steps", and nothing more. */
+/** Returns true if the text is only a name such as "Action items" or "Next steps". `hints` must be the text's hints. */
 export function namesActionsOnly(text: string, hints: number): boolean {
   return (hints & BIT.action) !== 0 && isNameOf(BIT.action | BIT.plan, text.replace(/items?|points?/i, ''));
 }
@@ -168,7 +172,7 @@ export function namesActionsOnly(text: string, hints: number): boolean {
 const SEVERITY =
   /^(?:p[0-4]|blocker|critical|high|major|medium|moderate|low|minor|trivial|info|informational)$/;
 
-/** `P0` to `P4` or a severity in lower case, where a short name such as "High priority" states one. */
+/** Returns the priority (`P0` to `P4`) or the lower-case severity that a name such as "High priority" states. */
 export function severityIn(text: string): string | undefined {
   return wordsIn(text.slice(0, 500))
     .find(isSeverity)

@@ -1,6 +1,6 @@
 import type { Migration } from './migration.ts';
 
-/** SQLite cannot change a primary key, so the table is made again. */
+/** SQLite cannot change a primary key, so the table is created again and its rows are copied. */
 const remade = (table: string, columns: string, copied: string): string[] => [
   `create table ${table}_new (target text not null, ${columns})`,
   `insert into ${table}_new select 'local', ${copied} from ${table}`,
@@ -36,6 +36,6 @@ export default [
     body text not null,
     primary key (target, number, id)
   )`,
-  // Without their cursors, mirrors list everything again, and so gain what they lack.
+  // Deleting these cursors makes oncely download each remote tracker again, which fills the new columns.
   "delete from tracker_notes where name in ('issues', 'comments', 'refreshed')",
 ] satisfies Migration;

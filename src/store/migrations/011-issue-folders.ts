@@ -1,6 +1,8 @@
 import type { Migration } from './migration.ts';
 
-/** Gives each issue of the shared local tracker the folder of its source, so that its project can be told. */
+/**
+ * Records the source folder of each issue on the shared local tracker, so that the issue's project can be worked out.
+ */
 export default [
   async (query) => {
     const folders = new Map<string, string | undefined>();

@@ -11,7 +11,7 @@ import issueLife from './010-issue-life.ts';
 import issueFolders from './011-issue-folders.ts';
 import type { Migration } from './migration.ts';
 
-/** A migration's number is its place here. A released one never changes; add another. */
+/** A migration's number is its position in this list. Never change a released migration: add another. */
 export const MIGRATIONS: readonly Migration[] = [
   foundation,
   issueRuns,

@@ -1,4 +1,7 @@
 type Query = (text: string, ...values: unknown[]) => Promise<Record<string, string>[]>;
 
-/** SQL that both databases take, and functions for what they have no common SQL for. */
+/**
+ * The steps of a migration. Each is SQL that both SQLite and PostgreSQL accept, or a function where they have no SQL in
+ * common.
+ */
 export type Migration = readonly (string | ((query: Query) => Promise<void>))[];

@@ -24,7 +24,8 @@ export function backlog(
   return {
     changed: (since, next) => page('/issues', { state: 'all', since: new Date(since).toISOString() }, next),
 
-    // Its `x-total-count` counts only the page, and events that the user may not see leave gaps in one.
+    // This reads until a page adds nothing new, because `x-total-count` counts only the page, and hidden events make
+    // pages short.
     async timeline(number) {
       const events = new Map<number, EventJson>();
       for (let next = 1, before = -1; events.size > before; next++) {
@@ -35,7 +36,8 @@ export function backlog(
       return [...events.values()].flatMap(eventOf);
     },
 
-    // The API has no such listing. This is the menu of the issue's page, which only a public repository gives.
+    // Gitea's API cannot list edits. This reads the edit menu of the issue's web page, which works only for public
+    // repositories.
     async versions(number) {
       const url = `${site}/${owner}/${repo}/issues/${number}/content-history/list?comment_id=0`;
       const { data } = await requestJson<{ results: { name: string }[] | null }>(http, url, {
@@ -60,7 +62,7 @@ export function backlog(
 
 function eventOf({ id, type, user, body, label, ref_comment, updated_at }: EventJson): TimelineEvent[] {
   const common = { id, by: user?.login ?? '', at: Date.parse(updated_at) };
-  // The body of a label's removal is empty.
+  // An event with an empty body means that the label was removed.
   if (type === 'label' && label && body) return [{ ...common, kind: 'label', label: label.name }];
   if (type === 'change_title') return [{ ...common, kind: 'title' }];
   if (type === 'comment') return [{ ...common, kind: 'comment', body }];

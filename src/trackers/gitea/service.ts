@@ -1,4 +1,4 @@
-/** Gitea and Forgejo, which share this part of their API. */
+/** The adapter for Gitea and Forgejo, which share this part of their API. */
 
 import {
   type Api,
@@ -75,7 +75,10 @@ function connect({ site, owner, repo }: RepositoryPlace, token: string, http: Ht
   const remove = (path: string, signal: AbortSignal): Promise<void> =>
     send('DELETE', path, undefined, signal);
 
-  /** Only some listings have a `link` header, and a server may hold pages shorter than it is asked to. */
+  /**
+   * Reads one page. It counts items to find the end, because only some listings have a `link` header, and a server may
+   * return shorter pages than requested.
+   */
   async function page<T>(url: string, query: Record<string, string>, next = '1 0'): Promise<Page<T>> {
     const [number = 1, before = 0] = next.split(' ').map(Number);
     const search = new URLSearchParams({ ...query, limit: '50', page: String(number) });
@@ -178,7 +181,7 @@ function connect({ site, owner, repo }: RepositoryPlace, token: string, http: Ht
       return blockers?.map((blocker) => blocker.number);
     },
     async link(issue, _link, other, signal) {
-      // The body must spell the repository as the server does, also after it was renamed.
+      // The request must use the server's current spelling of the repository, which changes when it is renamed.
       const { repository } = await get<IssueJson>(`${base}/issues/${other.number}`);
       const blocker = { owner: repository.owner, repo: repository.name, index: other.number };
       await send('POST', `/issues/${issue.number}/dependencies`, blocker, signal);

@@ -8,10 +8,13 @@ interface Results {
   items: { number: number }[];
 }
 
-/** A search gives no more than 1,000 results. */
+/** GitHub's search returns at most 1,000 results. */
 const PAGES = 10;
 
-/** Searches comments for the word in oncely's footer. The search lags behind, so the latest comments are read too. */
+/**
+ * Finds the issues that oncely has commented on, by searching for the word in its footer. The search index lags behind,
+ * so the latest comments are read too.
+ */
 export async function commentedOn(
   site: string,
   path: string,

@@ -1,4 +1,7 @@
-/** Keeps files on GitHub without a release, whose publication would start the repository's workflows. */
+/**
+ * Stores attachments on GitHub without a release, because publishing a release would trigger the repository's
+ * workflows.
+ */
 import { extname } from 'node:path';
 import type { RepositoryFiles } from '../hosted/api.ts';
 import { type Http, requestJson, unless } from '../hosted/rest.ts';
@@ -17,17 +20,17 @@ const MEDIA_TYPES: Record<string, string> = {
 };
 const IMAGE_BYTES = 10 * 1024 * 1024;
 
-/** Neither a branch nor a tag, so no workflow starts and no clone fetches it. */
+/** These refs are neither branches nor tags, so they trigger no workflow and are not cloned. */
 const REFS = 'oncely/attachments';
-/** Fixed, so that a file has one commit, whoever makes it and however often. */
+/** The author and date are fixed, so that committing the same file always gives the same commit. */
 const AUTHOR = { name: 'oncely', email: 'oncely@localhost', date: '2000-01-01T00:00:00Z' };
 
 export interface FileUrls {
-  /** The repository in the API. */
+  /** The repository's API URL. */
   api: string;
-  /** The repository in a browser. */
+  /** The repository's web URL. */
   web: string;
-  /** The origin that takes pictures and videos, if there is one. */
+  /** The origin to which pictures and videos can be uploaded, if there is one. */
   media: string | undefined;
 }
 
@@ -46,7 +49,7 @@ export function repositoryFiles(
       })
     ).data.sha;
   const urlOf = (name: string, commit: string): string => `${urls.web}/blob/${commit}/${name}?raw=true`;
-  // Git allows no ref that ends in ".lock".
+  // The dot is replaced, because git does not allow a ref that ends in ".lock".
   const refOf = (name: string): string => `${REFS}/${name.replace('.', '_')}`;
 
   return {
@@ -55,7 +58,7 @@ export function repositoryFiles(
       const fits = size > 0 && (size <= IMAGE_BYTES || type?.startsWith('video/'));
       return urls.media && fits ? type : undefined;
     },
-    // The request of `gh --attach`. GitHub's description of its API does not have it.
+    // This is the request that `gh --attach` sends. It is not in GitHub's API reference.
     async uploadMedia(repository, name, content, signal) {
       const query = new URLSearchParams({ name, content_type: content.type, repository_id: repository });
       const { text } = await http(`${urls.media}/user-attachments/assets?${query}`, {

@@ -1,6 +1,9 @@
 import { Refusal } from '../hosted/rest.ts';
 
-/** A name that is taken means that somebody was quicker: a doubt, which a look settles. */
+/**
+ * Turns an "already exists" refusal into a plain error. The outcome then counts as unknown, so the caller searches for
+ * what the other writer created.
+ */
 export async function racing<T>(request: Promise<T>): Promise<T> {
   try {
     return await request;

@@ -23,7 +23,7 @@ import { racing } from './racing.ts';
 
 const PUBLIC_SITE = 'https://api.github.com';
 const RELEASE = 'attachments';
-/** github.com and GHE.com have a host for the API; Enterprise Server has a path. */
+/** Matches github.com and GHE.com, which serve the API on a separate host. Enterprise Server serves it under a path. */
 const CLOUD = /^(?:api\.|www\.|ssh\.)?(github\.com|[^.]+\.ghe\.com)$/;
 
 function siteOf({ protocol, host, origin, pathname }: URL): string {
@@ -38,7 +38,10 @@ function webHost(site: string): string {
   return CLOUD.exec(host)?.[1] ?? host;
 }
 
-/** Enterprise Server takes no pictures as `gh --attach` sends them. An API at an unusual address is asked. */
+/**
+ * Returns the origin for picture uploads. Enterprise Server has none. For an API at an unusual address, the upload is
+ * simply tried there.
+ */
 function mediaOrigin(site: string): string | undefined {
   const { host, origin, pathname } = new URL(site);
   if (CLOUD.test(host)) return `https://uploads.${webHost(site)}`;
@@ -61,7 +64,7 @@ export const service: TrackerService = {
     'GITHUB_TOKEN',
   ],
   tokenCommand: (site) => ['gh', 'auth', 'token', '--hostname', webHost(site)],
-  // A second between writes also keeps below the limit of 80 a minute.
+  // Waiting a second between writes also keeps oncely below GitHub's limit of 80 writes a minute.
   limits: { writeGapMs: 1000, writesPerHour: 500 },
   listingLagMs: 60_000,
   keepsCloseReason: true,
@@ -133,7 +136,10 @@ function connect({ site, owner, repo }: RepositoryPlace, token: string, http: Ht
   const rest: RestClient = { base, headers, http, get, send, page, all };
 
   let fullName = `${owner}/${repo}`;
-  /** A transferred issue answers from its new repository, and so does every issue of a renamed one. */
+  /**
+   * Returns false if the issue was transferred to another repository. A renamed repository looks the same at first, so
+   * its current name is fetched.
+   */
   async function isHere({ repository_url }: IssueJson): Promise<boolean> {
     const matches = (): boolean => repository_url.toLowerCase().endsWith(`/${fullName.toLowerCase()}`);
     if (!matches()) fullName = (await get<RepositoryJson>('')).full_name;
@@ -153,7 +159,8 @@ function connect({ site, owner, repo }: RepositoryPlace, token: string, http: Ht
       const unscoped = token.startsWith('ghp_') && scopes && !needed.some((scope) => scopes.includes(scope));
       return {
         identity: String(data.id),
-        // An app's token is shown no permission at all. What it may not set is reported after the write.
+        // GitHub reports no permissions for an app's token, so it is assumed to be able to write. Any field that it
+        // could not set is reported after the write.
         writable: !data.permissions?.pull || data.permissions.push,
         forkOf: data.parent?.full_name,
         obstacle:
@@ -221,7 +228,8 @@ function connect({ site, owner, repo }: RepositoryPlace, token: string, http: Ht
           ? [(await unless([404, 410], get<IssueJson>(`/issues/${number}/parent`))) ?? []].flat()
           : await unless([404, 410], all<IssueJson>(`/issues/${number}/dependencies/blocked_by`));
       if (!others?.length) return others && [];
-      // Links may cross repositories. This one may have been renamed, so the issue is asked where it is.
+      // A link may point to another repository. This repository may have been renamed, so its current URL is taken from
+      // the issue.
       const here = (await get<IssueJson>(`/issues/${number}`)).repository_url;
       return others.filter((other) => other.repository_url === here).map((other) => other.number);
     },
@@ -241,7 +249,8 @@ function connect({ site, owner, repo }: RepositoryPlace, token: string, http: Ht
         tag_name: RELEASE,
         name: 'Attachments',
         body: 'Files that issues show. This is not a release of the software.',
-        // With no other release, GitHub calls even one with `make_latest: false` the latest.
+        // It is a pre-release, because GitHub marks a repository's only release as the latest even with
+        // `make_latest: false`.
         prerelease: true,
         make_latest: 'false',
       };
@@ -269,11 +278,14 @@ function connect({ site, owner, repo }: RepositoryPlace, token: string, http: Ht
   };
 }
 
-/** GitHub refuses a page past the 30,000th comment, so each page starts a listing from the time at which the last ended. */
+/**
+ * Returns the query for the next page of comments. GitHub refuses pages past the 30,000th comment, so each page starts
+ * a new listing from the time of the last comment.
+ */
 function laterComments({ items, next }: Page<CommentJson>): string | undefined {
   if (!next) return undefined;
   const since = Date.parse(items.at(-1)?.updated_at ?? '') - 1000;
-  // A page that lies within one second can only be turned.
+  // If all comments on the page are from the same second, a new listing would not advance, so the next page is used.
   if (!(since > Date.parse(items[0]?.updated_at ?? ''))) return next;
   return String(new URLSearchParams({ ...BY_UPDATE, ...sinceOf({ since }), per_page: '100' }));
 }

@@ -1,4 +1,7 @@
-/** Changes an issue's state, fields and marker. They go in one request, so no issue is closed without its marker saying why. */
+/**
+ * Changes an issue's state, its fields and oncely's hidden marker. One request changes them all, so an issue is never
+ * closed without the marker that records why.
+ */
 import type { Amendment } from '../../contracts/issue-state.ts';
 import { successorOf } from '../successor.ts';
 import { readMarker, withMarker } from '../text/marker.ts';
@@ -29,7 +32,8 @@ export async function amend(
   };
   const earlier = (await authorOf(connection, `amend/${key}`)) ?? author;
   const before = await posts.fetch(number);
-  // An earlier run made this change, and a late request or a person has put the older marker back.
+  // An earlier run made this change, but a late request or a person has restored the older marker. So it is made again
+  // under a new key.
   if (membership && earlier !== author && !readMarker(before.body).marker?.edits.includes(key))
     return amend(connection, posts, { key: successorOf(key), author }, number, amendment);
   const chosen = await chooseFields(connection, wanted, author);
@@ -44,14 +48,14 @@ export async function amend(
     milestone: amendment.milestone === null ? null : chosen.milestone,
   };
   const { text, marker } = readMarker(before.body);
-  // A label that came from a document is a person's own once they add it.
+  // Once a person adds a label that came from a document, it counts as that person's label.
   const given = entriesFor(addLabels, marker);
   if ((body ?? membership ?? fingerprints ?? withdrawn) !== undefined || given.length > 0) {
     const sourceLabels = marker?.sourceLabels?.filter((entry) => !given.includes(entry));
     const changed = { ...marker, ...membership, ...(fingerprints && { fingerprints }), sourceLabels };
-    // A person's issue gets its own text back, to the letter.
+    // When an edit of a person's own issue is undone, its text is restored exactly, without a marker.
     const isForeign = body !== undefined && !withdrawn && !changed.key && !changed.fingerprints?.length;
-    // A withdrawn issue keeps its key, so that a twin which lands later is known as one.
+    // A withdrawn issue keeps its key, so that a duplicate which a late request creates is still recognised.
     fields.body = isForeign
       ? body
       : withMarker(body ?? text, withEdit(withdrawn ? { key: marker?.key, withdrawn } : changed, key));
@@ -61,7 +65,7 @@ export async function amend(
   const found = (issue: HostedIssue): Receipt | undefined =>
     shows(issue, fields, key, connection) ? receipt(issue) : undefined;
 
-  // A write that finds nothing to do is recorded too, so that a repeat leaves later changes alone.
+  // The write is recorded even if there is nothing to change, so that a repeat does not overwrite later changes.
   const send = async (signal: AbortSignal): Promise<Receipt> =>
     found(labelled) ?? receipt(await posts.update(number, fields, signal));
   const find = async (): Promise<Receipt | undefined> => found(await posts.fetch(number));
@@ -69,7 +73,7 @@ export async function amend(
   return writtenOf(await writeOnce(connection, { name: `amend/${key}`, author, send, find }, there));
 }
 
-/** Where a tracker keeps no reason for closing, a label stands for it. */
+/** Returns the labels to add and remove. On a tracker that stores no reason for closing, a label records the reason. */
 function labelsOf(
   { state, withdrawn, addLabels = [], removeLabels = [] }: Amendment,
   { service }: Connection,

@@ -1,11 +1,14 @@
-/** What oncely needs from a hosted tracker. An adapter only translates; it decides nothing and repeats nothing. */
+/**
+ * The interface that an adapter for a hosted tracker implements. An adapter only translates requests and replies. It
+ * makes no decisions and never retries.
+ */
 
 import type { CloseReason, Issue } from '../../contracts/issue.ts';
 import type { Link } from '../write.ts';
 import type { BacklogApi } from './backlog-api.ts';
 import type { Http, Page, RestClient } from './rest.ts';
 
-/** A repository. `site` is the URL that its token is sent to, without a final slash. */
+/** Identifies a repository. `site` is the URL to which its token is sent, without a final slash. */
 export interface RepositoryPlace {
   service: string;
   site: string;
@@ -15,24 +18,26 @@ export interface RepositoryPlace {
 
 export interface TrackerService {
   name: string;
-  /** The public site, which a target need not spell and a project may name. */
+  /**
+   * The URL of the public service, such as github.com. A target may leave it out, and a project's settings may use it.
+   */
   publicSite?: string;
-  /** The site that a host or URL, as a person writes it, stands for. */
+  /** Turns a host or URL, as a person writes it, into the site's API URL. */
   siteOf(address: URL): string;
-  /** How a target spells that site. Empty for the public one. */
+  /** Returns the site as it is written in a target. That is the empty string for the public site. */
   spell(site: string): string;
-  /** The host that git remotes and issue links name. */
+  /** Returns the site's host as it appears in git remotes and issue links. */
   webHost(site: string): string;
-  /** Variables that may name the user's site. */
+  /** The environment variables that may name the user's site. */
   siteVariables: string[];
   tokenVariables(site: string): string[];
-  /** A program that prints the user's token. */
+  /** Returns a command that prints the user's token. */
   tokenCommand?(site: string): [string, ...string[]];
-  /** Published limits on writes. */
+  /** The service's published rate limits for writes. */
   limits?: WriteLimits;
-  /** How long after its timestamp a change may first show in a listing. */
+  /** The longest time that a change may take to appear in a listing. */
   listingLagMs: number;
-  /** Whether an issue has a field for why it was closed. */
+  /** True if the service stores why an issue was closed. */
   keepsCloseReason: boolean;
   connect(place: RepositoryPlace, token: string, http: Http): Api;
 }
@@ -43,13 +48,13 @@ export interface WriteLimits {
 }
 
 export interface Repository {
-  /** Tells it from an earlier repository of the same name. */
+  /** A unique ID, which distinguishes this repository from a deleted one with the same name. */
   identity: string;
   /** False if the token's user may only open issues and comment. */
   writable: boolean;
-  /** Why it takes no issues, as the end of a sentence that starts with its name. */
+  /** If set, why the repository accepts no issues. It completes a sentence that starts with the repository's name. */
   obstacle?: string;
-  /** OWNER/REPO of what it is a fork of. */
+  /** If this is a fork, the OWNER/REPO of its parent. */
   forkOf?: string;
 }
 
@@ -65,37 +70,40 @@ export interface Asset {
   id: number;
   name: string;
   url: string;
-  /** An upload that broke off, and blocks its name. */
+  /** True for an incomplete upload, which prevents another upload with the same name. */
   broken?: boolean;
 }
 
-/** Where uploads go: an issue, or a release. */
+/** An issue or a release that files can be attached to. */
 export interface UploadTarget {
   id: number;
   uploadUrl: string;
   assets: Asset[];
 }
 
-/** Two ways to keep a file that belong to no issue, start no workflow and make no branch or tag. */
+/**
+ * Stores files in a repository without an issue, a branch or a tag: either as uploaded media, or as a commit under a
+ * private ref.
+ */
 export interface RepositoryFiles {
-  /** The content type under which the site takes this file as a picture or a video, if it does. */
+  /** Returns the file's content type if the site accepts it as a picture or a video. */
   mediaType(file: { name: string; size: number }): string | undefined;
-  /** Gives the URL. Nothing lists what was uploaded. */
+  /** Uploads a picture or a video, and returns its URL. The site cannot list these uploads afterwards. */
   uploadMedia(repository: string, name: string, content: Blob, signal: AbortSignal): Promise<string>;
 
-  /** The URL of the file that `createRef` keeps under this name. */
+  /** Returns the URL of the file that `createRef` stored under this name, if there is one. */
   committed(name: string): Promise<string | undefined>;
-  /** These three give a hash. The same arguments make the same object. */
+  /** The next three methods return the hash of a git object. Repeating a call creates the same object again. */
   createBlob(content: Buffer, signal: AbortSignal): Promise<string>;
   createTree(name: string, blob: string, signal: AbortSignal): Promise<string>;
   createCommit(name: string, tree: string, signal: AbortSignal): Promise<string>;
-  /** Gives the file's URL. */
+  /** Creates a ref for the commit, and returns the file's URL. */
   createRef(name: string, commit: string, signal: AbortSignal): Promise<string>;
 }
 
 export interface Post {
   id: number;
-  /** The issue's. */
+  /** The number of the issue. */
   number: number;
   url: string;
   body: string;
@@ -126,39 +134,44 @@ export interface Fields {
 }
 
 export interface Commented {
-  /** The latest first. */
+  /** Issue numbers, with the most recently commented first. */
   numbers: number[];
   complete: boolean;
 }
 
 export interface Listing {
-  /** Only what changed at or after this time. */
+  /** Lists only what changed at or after this time. */
   since?: number;
   state?: 'open' | 'closed' | 'all';
-  /** For issues. Others may be listed too. */
+  /** Filters issues by label. The listing may still include issues without it. */
   label?: string;
 }
 
-/** A method that takes a signal makes exactly one request that writes. */
+/**
+ * The requests that oncely makes to one repository. A method that takes a signal sends exactly one request that writes.
+ */
 export interface Api {
-  /** Undefined for a token that may not ask. */
+  /** Returns the login of the token's user, or undefined if the token may not read it. */
   login(): Promise<string | undefined>;
   repository(): Promise<Repository>;
-  /** Undefined if the token may not ask. */
+  /** Returns whether this user has write access, or undefined if the token may not ask. */
   mayWrite(login: string): Promise<boolean | undefined>;
   assignable(login: string): Promise<boolean>;
 
-  /** Without pull requests. */
+  /** Lists issues, without pull requests. */
   issues(listing: Listing, page?: string): Promise<Page<HostedIssue>>;
   comments(listing: Listing, page?: string): Promise<Page<Post>>;
-  /** Undefined for a pull request, and for an issue that was moved to another repository. */
+  /** Returns undefined for a pull request, and for an issue that was moved to another repository. */
   issue(number: number): Promise<HostedIssue | undefined>;
   commentsOn(number: number): Promise<Post[]>;
-  /** The issues on which oncely has commented. Only where requests are too scarce to list every comment. */
+  /**
+   * Finds the issues on which oncely has commented. It is implemented only where rate limits make listing every comment
+   * too expensive.
+   */
   commentedOn?(): Promise<Commented>;
   createIssue(fields: Fields, labels: Named[], signal: AbortSignal): Promise<HostedIssue>;
   updateIssue(number: number, fields: Fields, signal: AbortSignal): Promise<HostedIssue>;
-  /** Returns all that the issue has now. */
+  /** Returns all labels that the issue has afterwards. */
   addLabels(number: number, labels: Named[], signal: AbortSignal): Promise<Named[]>;
   removeLabel(number: number, label: Named, signal: AbortSignal): Promise<void>;
   createComment(number: number, body: string, signal: AbortSignal): Promise<Post>;
@@ -169,26 +182,29 @@ export interface Api {
 
   names(kind: NameKind): Promise<Named[]>;
   createName(kind: NameKind, name: string, description: string, signal: AbortSignal): Promise<Named>;
-  /** Only where a name can exist twice. */
+  /** Deletes a label or a milestone. It is implemented only for trackers on which two can have the same name. */
   deleteName?(kind: NameKind, id: number, signal: AbortSignal): Promise<void>;
 
-  /** The parent or the blockers. Undefined if the tracker has no such links. */
+  /** Returns the issue's parent or its blockers, or undefined if the tracker has no such links. */
   linked(number: number, link: Link): Promise<number[] | undefined>;
   link(issue: HostedIssue, link: Link, other: HostedIssue, signal: AbortSignal): Promise<void>;
 
-  /** Only where a file can go up before its issue exists. */
+  /** Set only for trackers that accept a file before its issue exists. */
   files?: RepositoryFiles;
-  /** Undefined until `createUploadTarget` has made it. */
+  /** Returns where to attach an issue's files, or undefined if `createUploadTarget` has yet to create it. */
   uploadTarget(number: number): Promise<UploadTarget | undefined>;
-  /** Only where all issues share one upload target. On GitHub this publishes a release, so the user must ask for it. */
+  /**
+   * Implemented only where all issues share one upload target. On GitHub this publishes a release, so the user must ask
+   * for it.
+   */
   createUploadTarget?(signal: AbortSignal): Promise<UploadTarget>;
-  /** The largest upload in bytes, where it is below oncely's own limit. */
+  /** Returns the size limit for uploads in bytes. It is implemented only where that may be below oncely's own limit. */
   uploadLimit?(): Promise<number>;
   upload(uploadTarget: UploadTarget, name: string, content: Blob, signal: AbortSignal): Promise<Asset>;
   deleteAsset(uploadTarget: UploadTarget, id: number, signal: AbortSignal): Promise<void>;
 }
 
-/** An issue or a comment, as GitHub and Gitea both give it. */
+/** The JSON of an issue or a comment, which is the same on GitHub and Gitea. */
 export interface PostJson {
   id: number;
   html_url: string;

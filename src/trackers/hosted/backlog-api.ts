@@ -1,13 +1,13 @@
-/** What a watch needs from a hosted tracker. As with `Api`, an adapter only translates. */
+/** The requests that a watch makes to a hosted tracker. An adapter only translates them, and makes no decisions. */
 
 import type { Page } from './rest.ts';
 
 export type TimelineEvent = { id: number; by: string; at: number } & (
   | { kind: 'label'; label: string }
   | { kind: 'title' }
-  /** `at` is when it was last edited. */
+  /** For a comment, `at` is the time of its last edit. */
   | { kind: 'comment'; body: string }
-  /** A comment on another issue names this one. */
+  /** A comment on another issue that mentions this one. */
   | { kind: 'mention'; body: string }
 );
 
@@ -22,20 +22,25 @@ export interface Changed {
 }
 
 export interface BacklogApi {
-  /** Issues and pull requests alike. Undefined if the listing with this ETag still holds. */
+  /**
+   * Lists the issues and pull requests that changed since a time. Returns undefined if the listing still has this ETag.
+   */
   changed(
     since: number,
     page?: string,
     etag?: string,
   ): Promise<(Page<Changed> & { etag?: string }) | undefined>;
-  /** Oldest first. */
+  /** Returns the issue's events, oldest first. */
   timeline(number: number): Promise<TimelineEvent[]>;
-  /** Of the issue's body, latest first, down to its first version. It may throw or give undefined: not every token may ask. */
+  /**
+   * Returns the versions of the issue's body, newest first, including the original. It may throw or return undefined,
+   * because not every token may read them.
+   */
   versions(number: number): Promise<Edit[] | undefined>;
-  /** The open ones among those that the tracker's own links name, as `#12` or `OWNER/REPO#12`. */
+  /** Returns the open issues that are linked as blockers, as `#12` or `OWNER/REPO#12`. */
   blockers(number: number): Promise<string[]>;
 }
 
-/** `here` and `there` are OWNER/REPO. */
+/** Writes a reference to an issue in the repository `there`, as seen from `here`. Both are OWNER/REPO. */
 export const issueName = (here: string, there: string, number: number): string =>
   `${here.toLowerCase() === there.toLowerCase() ? '' : there}#${number}`;

@@ -36,7 +36,8 @@ export class HostedBacklog implements Backlog {
 
   async labelled(label: string): Promise<OpenIssue[]> {
     const { api } = this.#connection;
-    // Gitea lists every issue for a name that is not spelt exactly. Both trackers read a comma as "and".
+    // The label filter is used with care: Gitea lists every issue if the name is not spelt exactly, and both trackers
+    // read a comma as "and".
     const [first, twin] = (await api.names('label')).filter(({ name }) => sameName(name, label));
     if (!first) return [];
     const listing = {
@@ -75,7 +76,10 @@ export class HostedBacklog implements Backlog {
     };
   }
 
-  /** Each home comments and then reads, so of two that ask at once both see which comment is the older. */
+  /**
+   * Each machine first comments and then reads the comments. If two claim at once, both see whose comment is older, and
+   * that one wins.
+   */
   async claim(write: Write, number: number, request: string, draft: Draft): Promise<boolean> {
     const { api, host } = this.#connection;
     const { first } = await compose(draft, 'comment', [], host);
@@ -132,7 +136,10 @@ export class HostedBacklog implements Backlog {
     };
   }
 
-  /** Of outsiders, only its author can edit an issue. */
+  /**
+   * Returns the person without write access who edited the issue since `time`, if any. Only the issue's author can be
+   * such a person.
+   */
   async #editorSince(
     { number, author, updatedAt }: HostedIssue,
     time: number,
@@ -152,7 +159,7 @@ export class HostedBacklog implements Backlog {
     return undefined;
   }
 
-  /** An app can post only where an administrator has installed it. */
+  /** Apps are trusted, because an app can post only where an administrator has installed it. */
   async #isInsider(login: string): Promise<boolean> {
     return login.endsWith('[bot]') || this.#connection.isWriter(login);
   }

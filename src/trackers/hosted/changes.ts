@@ -1,9 +1,12 @@
 import type { Backlog, ChangeCursor } from '../backlog.ts';
 import type { Connection } from './connection.ts';
 
-/** Timestamps count seconds, and a timeline lags behind its issue, so a change this new is reported again. */
+/**
+ * A change that is newer than this is reported again next time, because timestamps count only seconds and an issue's
+ * timeline lags behind.
+ */
 const SETTLING_MS = 5000;
-/** A conditional listing keeps its address, and with it its ETag, until it is this long. */
+/** The `since` time stays the same, so that the ETag stays valid, until the listing has more items than this. */
 const LONGEST_KEPT = 30;
 
 export async function changesSince(

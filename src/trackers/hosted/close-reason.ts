@@ -1,8 +1,10 @@
-/** Why an issue was closed. Gitea has no field for that, and on any tracker people say it with a label. */
+/**
+ * Works out why an issue was closed. Gitea has no field for that, and on any tracker people also say it with a label.
+ */
 import type { CloseReason } from '../../contracts/issue.ts';
 import type { HostedIssue } from './api.ts';
 
-/** The labels that oncely sets. */
+/** The label that oncely adds for each reason. */
 export const REASON_LABELS: Record<string, string> = { not_planned: 'wontfix', duplicate: 'duplicate' };
 
 const NOT_PLANNED = /(?:^|[/:] ?)(?:won.?t.?(?:fix|do)|not.planned|invalid|false.positive)$/i;

@@ -17,10 +17,10 @@ export interface Access extends Repository {
   login?: string;
 }
 
-/** Notes under this prefix are learned again by each run. */
+/** Cached values whose names start with this prefix are cleared at the start of each run. */
 export const FOR_THIS_RUN = 'run/';
 
-/** One repository, reached with one token. */
+/** A connection to one repository with one token. It holds the API client, the rate limiter and cached facts. */
 export class Connection {
   readonly store: Store;
   readonly target: string;
@@ -28,7 +28,7 @@ export class Connection {
   readonly service: TrackerService;
   readonly host: string;
   readonly settings: TrackerSettings;
-  /** The user has asked for attachments to be kept in a release. */
+  /** True if the user has asked for attachments to be stored in a release. */
   readonly wantsRelease: boolean;
   readonly notes: TrackerNotes;
   readonly rateLimiter: RateLimiter;
@@ -61,7 +61,8 @@ export class Connection {
     const http = withTokenRenewal({
       site: place.site,
       token,
-      // A token that never worked is the user's mistake, and no other account should write in its place.
+      // Only a token that once worked is renewed. A token that never worked is the user's mistake, and another account
+      // must not write in its place.
       freshToken: async () =>
         (await this.notes.read(this.#accessNote)) ? loginToken(address, settings, env) : undefined,
       httpFor: (token) => {
@@ -79,7 +80,7 @@ export class Connection {
     this.#accessNote = `access/${account}`;
   }
 
-  /** What the token may do, as the tracker last said. */
+  /** Returns what the token may do. The answer is cached from the last time that the tracker was asked. */
   async access(): Promise<Access> {
     this.#access ??= (await this.notes.read<Access>(this.#accessNote)) ?? (await this.askAccess());
     return this.#access;
@@ -108,7 +109,7 @@ export class Connection {
     const access = { ...repository, login };
     await store.atomically(async () => {
       if ((await notes.read('identity')) !== access.identity) {
-        // It was deleted and made again: nothing that is known of the old one holds.
+        // The repository is new, or was deleted and created again, so everything cached under its name is dropped.
         await forgetMirrored(store, target);
         await notes.forget('');
         await notes.write('identity', access.identity);

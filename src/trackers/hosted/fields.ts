@@ -1,4 +1,4 @@
-/** Labels, assignees and the milestone: finding or making them, and telling what the tracker left out. */
+/** Finds or creates the labels, assignees and milestone of an issue, and reports those that the tracker ignored. */
 
 import { digest } from '../../contracts/digest.ts';
 import { oneLine } from '../../contracts/text.ts';
@@ -8,7 +8,10 @@ import { type Connection, FOR_THIS_RUN } from './connection.ts';
 import { Refusal } from './rest.ts';
 import { ensure } from './write-once.ts';
 
-/** The description of what oncely makes. It deletes no twin without it. */
+/**
+ * The description of the labels and milestones that oncely creates. It deletes a duplicate only if it has this
+ * description.
+ */
 export const MADE_BY_ONCELY = 'Added by oncely';
 
 type Wanted = Pick<Draft, 'labels' | 'assignees' | 'milestone'>;
@@ -24,7 +27,10 @@ export const doubtNote = (kind: NameKind): string => `doubted-${kind}`;
 export const sameName = (a: string, b: string): boolean => foldName(a) === foldName(b);
 export const foldName = (name: string): string => oneLine(name).toLowerCase();
 
-/** What the tracker can take of the draft's fields. Asking for the rest would fail the whole issue. */
+/**
+ * Returns those of the draft's fields that the tracker will accept. Sending any others would make the whole request
+ * fail.
+ */
 export async function chooseFields(connection: Connection, draft: Wanted, author: string): Promise<Chosen> {
   const chosen: Chosen = { labels: [], assignees: [] };
   if (!(await connection.access()).writable) return chosen;
@@ -84,7 +90,7 @@ async function named(
       send,
       find,
     };
-    // The list is as old as the run, and a person may have made it since.
+    // The cached list dates from the start of the run, so it is read again in case a person has created the name since.
     const made = (await find()) ?? (await ensure(connection, step));
     await notes.write(namesNote(kind), [...all, made]);
     return made;

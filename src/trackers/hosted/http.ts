@@ -1,4 +1,7 @@
-/** Sorts every reply into three kinds: done, certainly not done, and in doubt. It repeats reads, never a write. */
+/**
+ * The HTTP client for hosted trackers. It classifies each request as done, certainly not done, or unknown. It retries
+ * reads, but never a write.
+ */
 import { type Dispatcher, request as send } from 'undici';
 import { codeOf, messageOf, OncelyError } from '../../contracts/errors.ts';
 import { oneLine, shorten } from '../../contracts/text.ts';
@@ -8,17 +11,17 @@ import { type HeldSecrets, heldSecretError } from '../text/held-secrets.ts';
 import type { RateLimiter } from './rate-limit.ts';
 import { type Http, type HttpReply, type HttpRequest, Refusal, timeOf } from './rest.ts';
 
-/** No connection was made, or a read got no answer. */
+/** Thrown when no connection could be made, or when a read got no answer. */
 export class Unreachable extends NotYet {}
 
 export interface HttpOptions {
   /** The tracker's name, for messages. */
   name: string;
   token: string;
-  /** For a read. A write brings its own signal. */
+  /** The time limit for a read. A write passes its own abort signal. */
   deadlineMs: number;
   rateLimiter?: RateLimiter;
-  /** Every write passes here, and none is sent whose text has one of these. */
+  /** oncely's own tokens. A write whose body contains one of them is refused. */
   heldSecrets?: HeldSecrets;
 }
 
@@ -27,7 +30,7 @@ const MOST_REDIRECTS = 5;
 const NOT_CONNECTED = /^(?:ECONNREFUSED|ENOTFOUND|EAI_AGAIN|UND_ERR_CONNECT_TIMEOUT)$/;
 const BAD_TLS = /CERT|^UNABLE_TO_|^ERR_SSL_WRONG_VERSION_NUMBER$/;
 
-/** By origin. */
+/** One connection pool for each origin. */
 const dispatchers = new Map<string, Dispatcher>();
 
 const isWrite = ({ method, onlyReads }: HttpRequest): boolean => method !== 'GET' && !onlyReads;
@@ -96,7 +99,10 @@ export function trackerHttp({ name, token, deadlineMs, rateLimiter, heldSecrets 
   };
 }
 
-/** Follows redirects itself: a library would turn a POST to a renamed repository into a GET that succeeds. */
+/**
+ * Sends a request and follows redirects. A library would follow them by turning a POST to a renamed repository into a
+ * GET, which would seem to succeed.
+ */
 async function exchange(
   first: URL,
   { method, headers: sent, body, signal }: HttpRequest,
@@ -107,7 +113,7 @@ async function exchange(
     const text = await reply.body.text();
     const headers = new Headers(reply.headers as Record<string, string>);
     const location = headers.get('location');
-    // 303 says that the request was carried out.
+    // A 303 is not followed, because it means that the request was carried out.
     if (![301, 302, 307, 308].includes(reply.statusCode) || !location)
       return { status: reply.statusCode, headers, text };
     url = new URL(location, url);
@@ -137,7 +143,10 @@ function isRateLimit({ status, headers, text }: HttpReply): boolean {
   );
 }
 
-/** Dates count from the server's clock, which may differ from this one. */
+/**
+ * Returns the pause that the headers ask for, in milliseconds. Dates are compared with the server's clock, which may
+ * differ from ours.
+ */
 function pauseOf(headers: Headers): number | undefined {
   const now = timeOf(headers.get('date'));
   const after = headers.get('retry-after') ?? '';

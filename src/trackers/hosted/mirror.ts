@@ -17,19 +17,25 @@ import { type Page, unless } from './rest.ts';
 import { SkippedComments } from './skipped-comments.ts';
 import { twinAssets } from './upload-names.ts';
 
-/** A longer listing of comments is given up, where the tracker can say which issues matter. */
+/**
+ * After this many pages, oncely stops listing all comments, if the tracker can search for the issues that oncely
+ * commented on.
+ */
 const COMMENT_PAGES = 50;
 
-/** How far one kind of listing has come. A first listing may take hours, so it goes on where it stopped. */
+/** Records how far a listing has been read. The first listing may take hours, so it resumes where it stopped. */
 interface Cursor {
   since?: number;
   unfinished?: { page: string; began: number; pages?: number };
 }
 
-/** A write's key, among the fingerprints. No digest looks like this. */
+/** Stores a write's key in the fingerprint table. The prefix keeps it from colliding with a real fingerprint. */
 const fingerprintOfKey = (key: string): string => `key:${key}`;
 
-/** The store's copy of a repository's issues and comments: one listing, and after that only what changed. */
+/**
+ * The store's local copy of a repository's issues and comments. It downloads everything once, and after that only what
+ * has changed.
+ */
 export class Mirror {
   readonly skipped: SkippedComments;
   readonly #connection: Connection;
@@ -39,7 +45,7 @@ export class Mirror {
     this.skipped = new SkippedComments(connection, (comments) => this.saveComments(comments));
   }
 
-  /** Returns a sentence on what it could not read. */
+  /** Updates the copy, unless it is newer than `maxAgeMs`. Returns a warning if some comments could not be read. */
   async refresh(maxAgeMs: number): Promise<string[]> {
     const { api, notes } = this.#connection;
     const began = Date.now();
@@ -61,7 +67,10 @@ export class Mirror {
     return this.#follow('issues', this.#connection.api.issues, (issues) => this.saveIssues(issues));
   }
 
-  /** One issue as it is now. No listing tells of a deleted issue, so this is where the mirror learns of it. */
+  /**
+   * Fetches one issue and updates the copy. This is the only way to notice a deleted issue, because listings do not
+   * report deletions.
+   */
   async fetch(number: number): Promise<HostedIssue | undefined> {
     const { api, store, target } = this.#connection;
     const issue = await unless([404, 410], api.issue(number));
@@ -74,12 +83,15 @@ export class Mirror {
     return findMirroredFingerprints(this.#connection.store, this.#connection.target, fingerprints);
   }
 
-  /** What the write with this key made, oldest first. */
+  /** Returns the issues and comments that the write with this key created, oldest first. */
   madeBy(key: string): Promise<FoundFingerprint[]> {
     return this.find([fingerprintOfKey(key)]);
   }
 
-  /** `own` is for the reply to a write that made the issue: its author's permission need not be checked. */
+  /**
+   * Set `own` if oncely has just created these issues. Their markers are then trusted without checking the author's
+   * permission.
+   */
   async saveIssues(issues: HostedIssue[], own = false): Promise<void> {
     const { store, target } = this.#connection;
     const read = await this.#read(issues, own, (issue) => digest('issue', issue.title));
@@ -103,7 +115,7 @@ export class Mirror {
 
   async saveComments(comments: Post[], own = false): Promise<void> {
     const { store, target } = this.#connection;
-    // A teammate's twin has another run in its footer.
+    // The footer is left out of the comparison, because a teammate's copy of the same comment names another run there.
     const read = await this.#read(comments, own, (_, text) =>
       digest('comment', text.slice(0, footerAt(text))),
     );
@@ -120,14 +132,17 @@ export class Mirror {
     });
   }
 
-  /** Whether this person's markers count: the token's user, and whoever may write to the repository. */
+  /**
+   * Returns true if hidden markers in this person's posts are trusted. That holds for the token's user and for anyone
+   * with write access.
+   */
   async trusts(author: string): Promise<boolean> {
     if (!author) return false;
     const { api, notes } = this.#connection;
     if (author === (await this.#connection.access()).login) return true;
     return notes.recall(
       `${FOR_THIS_RUN}trusted/${author}`,
-      // Only some may ask for another person's permission. Anybody may ask who can be assigned.
+      // Not every token may read another user's permission, but every token may ask who can be assigned.
       async () => (await api.mayWrite(author)) ?? api.assignable(author),
     );
   }
@@ -160,7 +175,8 @@ export class Mirror {
   ): Promise<void> {
     const { notes, service } = this.#connection;
     let cursor = (await notes.read<Cursor>(name)) ?? {};
-    // The caller needs a listing that began after it asked, so one that is resumed is followed by another.
+    // The caller needs a listing that started after this call. So once an interrupted listing is finished, another one
+    // follows.
     for (let fresh = false; !fresh || cursor.unfinished; ) {
       const { since, unfinished } = cursor;
       fresh ||= !unfinished;

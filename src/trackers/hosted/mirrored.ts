@@ -1,4 +1,4 @@
-/** Answers questions about a hosted tracker from its mirror, without a request. */
+/** Answers questions about a hosted tracker from its local copy in the store, without any request. */
 import type { Issue, IssueQuery } from '../../contracts/issue.ts';
 import type { Snapshot, Standing } from '../../contracts/issue-state.ts';
 import {
@@ -17,12 +17,17 @@ import type { Connection } from './connection.ts';
 import { entriesFor } from './source-labels.ts';
 import { threadsOf } from './threads.ts';
 
-/** What a mirrored issue has beside its columns. It has its marker only if that counts. */
+/**
+ * The fields of a stored issue that have no column of their own. `marker` is set only if the issue's author is trusted.
+ */
 export type Extras = Omit<HostedIssue, keyof MirroredIssue | 'updatedAt'> & { marker?: Marker };
 
 type Row = Omit<MirroredIssue, 'body'> & { body?: string };
 
-/** A row that an earlier release wrote has no extras until the next listing. */
+/**
+ * Parses a stored row. A row that an earlier release wrote has no extras until the next refresh, so defaults are filled
+ * in.
+ */
 function issueOf({ extras, ...row }: Row): HostedIssue & Extras {
   return { body: '', labels: [], assignees: [], milestone: null, assets: [], ...row, ...JSON.parse(extras) };
 }
@@ -49,7 +54,7 @@ export async function locateAll(
   { store, target }: Connection,
   fingerprints: string[],
 ): Promise<Map<string, Located[]>> {
-  // A twin is about to be closed, so it must not stand in for its original.
+  // Accidental duplicates are left out, because they are about to be closed.
   const found = await findMirroredFingerprints(store, target, fingerprints, { twins: false });
   return byFingerprint(
     found.map(({ fingerprint, comment, url, issueUrl, ...row }) => [

@@ -1,6 +1,7 @@
 /**
- * Notices another home that files the same findings at this moment. A gap in the issue numbers is somebody
- * else's work. If that holds the finding just filed, this home is behind, and lets the other go first.
+ * Notices when oncely on another machine is filing the same findings at the same time. A gap in the issue numbers shows
+ * that somebody else created issues. If one of them is for the finding that was just filed, this machine is behind, and
+ * lets the other go first.
  */
 import { randomInt } from 'node:crypto';
 import { lastMirroredNumber } from '../../store/mirror-rows.ts';
@@ -9,12 +10,15 @@ import { type Connection, FOR_THIS_RUN } from './connection.ts';
 import type { Mirror } from './mirror.ts';
 import { TWINS_POSSIBLE } from './write-once.ts';
 
-/** The numbers in the latest gap, until they have been read. */
+/** The name of the note that holds the issue numbers in the latest gap, until those issues have been fetched. */
 const GAP = 'gap';
-/** These are read one by one, since a listing may lag behind. */
+/** Up to this many issues in a gap are fetched one by one, because a listing may lag behind. */
 const GAP_READ = 5;
 const YIELDING = `${FOR_THIS_RUN}yielding`;
-/** Longer than most findings take. It varies, so that two homes that both yield do not go on together. */
+/**
+ * The pause is longer than most findings take to file. It is random, so that two machines that both pause do not resume
+ * together.
+ */
 const PAUSE_MS = [3000, 6000] as const;
 
 export class OtherWriter {
@@ -26,7 +30,7 @@ export class OtherWriter {
     this.#mirror = mirror;
   }
 
-  /** Call it before the new issue `number` enters the mirror. */
+  /** Records any gap below a newly created issue. Call it before that issue is saved in the local copy. */
   async noteGapBelow(number: number): Promise<void> {
     const { store, target, notes } = this.#connection;
     const length = Math.min(number - 1 - (await lastMirroredNumber(store, target)), GAP_READ);
@@ -38,7 +42,7 @@ export class OtherWriter {
     );
   }
 
-  /** The older issue of which `number`, made by the write `key`, is a twin. */
+  /** Returns the older issue that `number` duplicates, if another machine made the same write (`key`) first. */
   async originalOf(key: string, number: number): Promise<{ number: number; url: string } | undefined> {
     const { notes } = this.#connection;
     const gap = await notes.read<number[]>(GAP);
@@ -48,14 +52,17 @@ export class OtherWriter {
       await notes.forget(GAP);
     }
     const made = (await this.#mirror.madeBy(key)).filter(({ comment }) => !comment);
-    // A twin that is closed already has no marker.
+    // `own` is missing if the duplicate has been closed already, since closing removes its marker.
     const own = made.find((issue) => issue.number === number);
     const original = made.find((issue) => issue.number < number && (!own || issue.likeness === own.likeness));
     if (original) await notes.write(YIELDING, true);
     return original && { number: original.number, url: original.url };
   }
 
-  /** While this home yields, it throws NotYet to give the other one pause in which to make the write `key`. */
+  /**
+   * While another machine is ahead, this throws NotYet for one pause, to give that machine time to make the write
+   * `key`.
+   */
   async letGoFirst(key: string): Promise<void> {
     const { notes } = this.#connection;
     const isMade = async (): Promise<boolean> => (await this.#mirror.madeBy(key)).length > 0;

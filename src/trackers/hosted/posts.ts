@@ -1,4 +1,4 @@
-/** The single writes to an issue that exists. Each is made once, and leaves the mirror up to date. */
+/** The basic writes to an existing issue. Each is made at most once, and updates the local copy of the tracker. */
 import { digest } from '../../contracts/digest.ts';
 import { OncelyError } from '../../contracts/errors.ts';
 import { forgetMirroredComment, readMirroredComments } from '../../store/mirror-rows.ts';
@@ -15,7 +15,10 @@ import { type Receipt, receiptOf } from './receipt.ts';
 import { unless } from './rest.ts';
 import { removeOnce, TWINS_POSSIBLE, writeOnce } from './write-once.ts';
 
-/** A marker remembers this many edits: more than can come between one of them and the look for it. */
+/**
+ * The hidden marker records the keys of this many edits. That is more than can happen between an edit and the check of
+ * whether it arrived.
+ */
 const EDITS_KEPT = 20;
 
 export function withEdit(marker: Partial<Marker>, key: string): Partial<Marker> {
@@ -55,7 +58,7 @@ export class Posts {
     return writeOnce(this.#connection, { name: `comment/${key}`, author, send, find }, await mirrored());
   }
 
-  /** Posts what did not fit. */
+  /** Posts the parts of a long text that did not fit, as further comments. */
   async postOverflow({ key, author }: Write, number: number, parts: Part[], footer: string): Promise<void> {
     if (parts.length === 0) return;
     const issue = await this.fetch(number);
@@ -74,7 +77,7 @@ export class Posts {
     await forgetMirroredComment(store, target, { number, comment, url });
   }
 
-  /** Returns the issue as it is afterwards. */
+  /** Adds and removes labels, and returns the issue as it is afterwards. */
   async relabel(
     { key, author }: Write,
     issue: HostedIssue,
@@ -106,7 +109,10 @@ export class Posts {
     return this.fetch(number);
   }
 
-  /** Changes a body. `change` gets it without its marker, which is put back with this write in it. */
+  /**
+   * Edits an issue's body. `change` gets the body without the hidden marker, which is then added back with this write's
+   * key.
+   */
   async rewrite(
     { key, author }: Write,
     number: number,
@@ -119,7 +125,8 @@ export class Posts {
     const issue = await this.fetch(number);
     const { text, marker = { edits: [], fingerprints: [], owed: [] } } = readMarker(issue.body);
     const merged = union(marker.fingerprints, fingerprints);
-    // In an outsider's issue fingerprints would not count, and a marker must not outgrow its body.
+    // Fingerprints go in a comment instead if there are too many for the marker, or if the issue's author is not
+    // trusted.
     const fit = merged.length <= 2 * FINGERPRINTS_IN_A_POST && (await this.#mirror.trusts(issue.author));
 
     const send = async (signal: AbortSignal): Promise<Receipt> => {
@@ -146,7 +153,8 @@ export class Posts {
 
   async update(number: number, fields: Fields, signal: AbortSignal): Promise<HostedIssue> {
     const issue = await this.#connection.api.updateIssue(number, fields, signal);
-    // The write is done, so no error from here on may pass for proof that it is not.
+    // The write has succeeded. Any later error is wrapped in a plain Error, so that it is not taken as proof that
+    // nothing was written.
     await this.#mirror.saveIssues([issue]).catch((cause: unknown) => {
       throw new Error('the reply could not be recorded', { cause });
     });

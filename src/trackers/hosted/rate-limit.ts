@@ -5,18 +5,18 @@ import type { Store } from '../../store/store.ts';
 import { TrackerNotes } from '../../store/tracker-notes.ts';
 import type { WriteLimits } from './api.ts';
 
-/** A longer wait belongs on a durable timer. */
+/** A longer wait is not slept here. It is thrown as NotYet, so that a Temporal timer waits instead. */
 export const LONGEST_SLEEP_MS = 2000;
 const HOUR_MS = 3600_000;
 const LONGEST_BACKOFF_MS = 15 * 60_000;
 
-/** Failures and pauses since the last request that succeeded. */
+/** Counts the failures and pauses since the last successful request. */
 interface Backoff {
   count: number;
   pausedUntil: number;
 }
 
-/** When one account may make its next request. Every run on the store shares it. */
+/** Decides when one account may send its next request. Its state is in the store, so all runs share it. */
 export class RateLimiter {
   readonly #store: Store;
   readonly #notes: TrackerNotes;
@@ -45,7 +45,10 @@ export class RateLimiter {
     await this.#amend((backoff) => ({ ...backoff, count: 0 }));
   }
 
-  /** The tracker asked for a pause. If it named no length, that is a minute, and doubles. */
+  /**
+   * Records that the tracker asked for a pause. If it gave no length, the pause starts at a minute and doubles each
+   * time.
+   */
   async pause(lengthMs: number | undefined): Promise<NotYet> {
     const { pausedUntil } = await this.#amend(({ count, pausedUntil }) => ({
       count: count + 1,
@@ -54,7 +57,7 @@ export class RateLimiter {
     return this.#paused(pausedUntil);
   }
 
-  /** When to try again after a failure that the tracker did not ask for. It holds no other run back. */
+  /** Records a failure, and returns the time at which to retry. Unlike `pause`, it does not delay other runs. */
   async failed(): Promise<number> {
     const { count } = await this.#amend((backoff) => ({ ...backoff, count: backoff.count + 1 }));
     return Date.now() + Math.min(doubled(250, count), 60_000);

@@ -3,7 +3,7 @@ import { type ErrorCode, OncelyError } from '../../contracts/errors.ts';
 
 export interface HttpRequest {
   method: string;
-  /** For a POST that changes nothing, and so may be repeated and counts against no limit on writes. */
+  /** Marks a POST that changes nothing. It may be retried, and does not count against write limits. */
   onlyReads?: true;
   headers: Record<string, string>;
   body?: unknown;
@@ -16,10 +16,13 @@ export interface HttpReply {
   text: string;
 }
 
-/** Gives a whole, successful reply. Throws Refusal or NotYet if nothing was done; any other error is a doubt. */
+/**
+ * Sends a request and returns a successful reply. It throws Refusal or NotYet if nothing was done. After any other
+ * error the outcome is unknown.
+ */
 export type Http = (url: string, request: HttpRequest) => Promise<HttpReply>;
 
-/** One request with an optional JSON body. Gives the parsed reply. */
+/** Sends a request with an optional JSON body, and returns the parsed reply. */
 export async function requestJson<T>(
   http: Http,
   url: string,
@@ -33,7 +36,7 @@ export async function requestJson<T>(
   return { data: JSON.parse(reply.text || 'null'), headers: reply.headers };
 }
 
-/** The tracker answered, and did nothing. */
+/** Thrown when the tracker rejected a request, so that nothing was done. */
 export class Refusal extends OncelyError {
   readonly status: number;
 
@@ -43,7 +46,7 @@ export class Refusal extends OncelyError {
   }
 }
 
-/** Gives undefined where the tracker answers with one of these statuses. */
+/** Awaits a request, and returns undefined if the tracker rejects it with one of these statuses. */
 export async function unless<T>(statuses: number[], request: Promise<T>): Promise<T | undefined> {
   try {
     return await request;
@@ -55,9 +58,9 @@ export async function unless<T>(statuses: number[], request: Promise<T>): Promis
 
 export interface Page<T> {
   items: T[];
-  /** Asks for the next page. */
+  /** Pass this to get the next page. Undefined on the last page. */
   next: string | undefined;
-  /** The server's clock. */
+  /** The server's time when it sent the page. */
   at: number;
 }
 

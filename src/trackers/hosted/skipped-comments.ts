@@ -1,6 +1,6 @@
 /**
- * A listing of all comments of a large repository would spend a token's hourly requests, so the mirror skips most
- * of it. Only oncely's own comments matter for filing: this reads the threads that have some.
+ * Listing every comment of a large repository would use up a token's hourly requests, so the local copy skips most of
+ * them. Filing needs only oncely's own comments, and this file reads the issues that have some.
  */
 import { readKeylessNumbers } from '../../store/mirror-rows.ts';
 import type { Post } from './api.ts';
@@ -11,7 +11,10 @@ const SKIPPED = 'skipped-comments';
 const THREAD = 'thread/';
 const THREADS_READ = 200;
 
-/** `due` until the threads are read, and then whether those were all that have a comment by oncely. */
+/**
+ * `due` means that the issues have yet to be read. Afterwards it says whether `all` or only `some` of oncely's comments
+ * were read.
+ */
 type Progress = 'due' | 'all' | 'some';
 
 export class SkippedComments {
@@ -28,13 +31,14 @@ export class SkippedComments {
     await this.#connection.notes.write(SKIPPED, 'due');
   }
 
-  /** Returns a sentence if some of oncely's comments may still be unread. */
+  /** Reads the issues that oncely has commented on. Returns a warning if some of its comments may still be unread. */
   async catchUp(): Promise<string[]> {
     const { api, notes, store, target } = this.#connection;
     let progress = await notes.read<Progress>(SKIPPED);
     if (progress === 'due') {
       const { numbers = [], complete = false } = (await api.commentedOn?.()) ?? {};
-      // An issue that oncely made is found by its body, and its thread is read before a write to it.
+      // Issues that oncely did not create are read first. Its own issues are found by their bodies, and their comments
+      // are read before any write.
       const foreign = new Set(await readKeylessNumbers(store, target));
       numbers.sort((a, b) => Number(foreign.has(b)) - Number(foreign.has(a)));
       for (const number of numbers.slice(0, THREADS_READ)) await this.read(number);
@@ -47,7 +51,7 @@ export class SkippedComments {
     ];
   }
 
-  /** Returns false if the mirror had all of this thread. */
+  /** Reads an issue's comments if they were skipped. Returns false if the local copy already had them. */
   async read(number: number): Promise<boolean> {
     const { api, notes } = this.#connection;
     if (!(await notes.read(SKIPPED)) || (await notes.read(THREAD + number))) return false;

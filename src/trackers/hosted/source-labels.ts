@@ -1,6 +1,7 @@
 /**
- * A label that came from a document asks no watch for a work, although oncely adds it with the user's token. The issue's
- * marker records which adding of the label was oncely's, so any home can tell it from a person's later one.
+ * Records which labels oncely copied from a document. Such a label must not make a watch start a work, even though it
+ * was added with the user's token. The issue's hidden marker says which adding of the label was oncely's, so any
+ * machine can tell it from a person's.
  */
 import { digest } from '../../contracts/digest.ts';
 import type { Marker } from '../text/marker.ts';
@@ -13,7 +14,10 @@ const prefixOf = (label: string): string => `${digest('label', foldName(label))}
 const countAddings = (label: string, events: TimelineEvent[]): number =>
   events.filter((event) => event.kind === 'label' && sameName(event.label, label)).length;
 
-/** Gives the marker's entries for those of the `added` labels that came from a source. `events` are the issue's so far. */
+/**
+ * Returns the marker entries for those of the `added` labels that came from a document. `events` is the issue's
+ * timeline so far.
+ */
 export function markSourceLabels(
   added: Named[],
   sourceLabels: string[] = [],
@@ -24,7 +28,7 @@ export function markSourceLabels(
     .map((label) => `${prefixOf(label)}${countAddings(label, events) + 1}`);
 }
 
-/** Says whether the label was last added by oncely, from a source. */
+/** Returns true if the label was last added by oncely, from a document. */
 export function wasAddedFromSource(
   label: string,
   marker: Marker | undefined,

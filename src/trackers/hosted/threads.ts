@@ -1,4 +1,4 @@
-/** A hosted tracker's issues with their comments, as `oncely issues` shows them. */
+/** Combines a hosted tracker's issues with their comments, in the form that `oncely issues` shows. */
 import type { Issue, IssueQuery } from '../../contracts/issue.ts';
 import { filesIn } from '../text/compose.ts';
 import { readMarker } from '../text/marker.ts';
@@ -15,14 +15,14 @@ export async function listThreads(api: Api, { state, label }: IssueQuery): Promi
   return threadsOf(listed, label, () => allOf((page) => api.comments({}, page)));
 }
 
-/** The issues that have the label, in order of number. */
+/** Returns the issues that have the label, with their comments, ordered by number. */
 export async function threadsOf(
   listed: HostedIssue[],
   label: string | undefined,
   readComments: () => Promise<Comment[]>,
 ): Promise<Issue[]> {
   const issues = listed.filter(({ labels }) => !label || labels.some(({ name }) => sameName(name, label)));
-  // By ID, since an item that moves between pages is listed twice.
+  // Maps are used to drop repeats, because an item that moves between pages is listed twice.
   const threads = new Map(
     issues.map((issue) => [issue.number, { issue, comments: new Map<number, Comment>() }]),
   );
@@ -44,7 +44,7 @@ function present(issue: HostedIssue, comments: Comment[]): Issue {
   const { number, url, title, state, assignees } = issue;
   const posts = comments.map((comment) => ({ url: comment.url, ...readMarker(comment.body) }));
   const shown = [issue, ...comments].flatMap(({ body }) => filesIn(body));
-  // A later entry for a URL wins, and the posts have the names that the files came with.
+  // For each URL the last entry wins. The posts come last, because they show the files' original names.
   const files = new Map([...issue.assets, ...shown].map(({ name, url }) => [url, { name, url }]));
   const parent = issue.parent ?? posts.findLast(({ marker }) => marker?.parent)?.marker?.parent;
   const blockedBy = posts.flatMap(({ marker }) => marker?.blockedBy ?? []);

@@ -1,15 +1,18 @@
 import { type Http, Refusal } from './rest.ts';
 
 export interface Renewal {
-  /** Only this site's refusal says that the token has expired. Its upload host turns some good tokens away. */
+  /** Only a 401 from this site means that the token has expired. Its upload host rejects some valid tokens. */
   site: string;
   token: string;
-  /** Asked once. */
+  /** Returns a new token. It is called at most once. */
   freshToken(): Promise<string | undefined>;
   httpFor(token: string): Http;
 }
 
-/** An app's token lasts an hour, and a run may last longer. A request that gets 401 did nothing, so it goes again. */
+/**
+ * Retries a request with a new token after a 401. An app's token lasts an hour, and a run may take longer. The retry is
+ * safe, because a rejected request did nothing.
+ */
 export function withTokenRenewal({ site, token, freshToken, httpFor }: Renewal): Http {
   const first = httpFor(token);
   let renewed: Promise<Http | undefined> | undefined;

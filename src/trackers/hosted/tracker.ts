@@ -29,10 +29,16 @@ import { closeTwins } from './twins.ts';
 import { type Uploaded, uploadAll } from './uploads.ts';
 import { ANOTHER_HOME, writeOnce } from './write-once.ts';
 
-/** One refusal may be a firewall's, about one text. This many in a row are about the token. */
+/**
+ * After this many access errors in a row, the token is taken to be at fault. A single one may come from a firewall that
+ * dislikes one text.
+ */
 const DENIALS_IN_A_ROW = 3;
 
-/** Any hosted tracker. Each method is a series of once-only writes, so calling it again goes on where it stopped. */
+/**
+ * Implements `Tracker` for every hosted service. Each method is a series of once-only writes, so calling it again
+ * resumes where it stopped.
+ */
 export class HostedTracker implements Tracker {
   readonly target: string;
   readonly remote = true;
@@ -42,7 +48,7 @@ export class HostedTracker implements Tracker {
   readonly #mirror: Mirror;
   readonly #posts: Posts;
   readonly #otherWriter: OtherWriter;
-  /** Refusals to create an issue, since the last one that was created. */
+  /** The access errors from creating issues, since the last issue was created successfully. */
   #denials: Refusal[] = [];
 
   constructor(connection: Connection) {
@@ -62,7 +68,7 @@ export class HostedTracker implements Tracker {
     });
     if (obstacle) throw new OncelyError('tracker_access', `${this.target} ${obstacle}`);
     if (writable) return [];
-    // Its own markers would pass for an outsider's.
+    // Without its login or write access, oncely would not trust the hidden markers in its own posts.
     if (!login)
       throw new OncelyError('tracker_access', `${this.target} needs a token that may read its user.`);
     return [
@@ -131,7 +137,7 @@ export class HostedTracker implements Tracker {
     const connection = this.connection;
     const { api, store, service, host } = connection;
     const { key, author } = write;
-    // Otherwise a token that may only read would spend hours of GitHub's rate limit on refusals.
+    // Failing early keeps a read-only token from spending hours of GitHub's rate limit on rejected requests.
     if (this.#denials.length >= DENIALS_IN_A_ROW) throw this.#denials.at(-1);
     if ((await this.#mirror.madeBy(key)).some(isWithdrawn))
       return this.create({ key: successorOf(key), author }, draft);
@@ -195,7 +201,8 @@ export class HostedTracker implements Tracker {
       draft.attachments.every(
         ({ fingerprint }) => fingerprints.includes(fingerprint) || owed.includes(fingerprint),
       );
-    // Its files were refused, or another run is still uploading them. A comment would only say it all again.
+    // The issue has this finding and lacks only attachments, which were refused or are still uploading. They are added
+    // to the issue, since a comment would repeat the text.
     if (
       key &&
       owed.length > 0 &&
@@ -266,7 +273,8 @@ export class HostedTracker implements Tracker {
       return issue.state === 'closed' ? receiptOf(issue) : undefined;
     };
     const there = await find();
-    // A close that found nothing to do is recorded too, so that a repeat leaves a reopened issue alone.
+    // The write is recorded even if the issue is already closed, so that a repeat does not close it again after it was
+    // reopened.
     const send = async (signal: AbortSignal): Promise<Receipt> =>
       there ?? receiptOf(await this.#posts.update(number, { state: 'completed' }, signal));
     return writtenOf(await writeOnce(this.connection, { name: `close/${key}`, author, send, find }));
@@ -276,7 +284,7 @@ export class HostedTracker implements Tracker {
     return amend(this.connection, this.#posts, write, number, amendment);
   }
 
-  /** A comment's ID is key enough. */
+  /** The write's key is not needed, because deleting a comment by its ID is idempotent. */
   removeComment(_write: Write, number: number, url: string): Promise<void> {
     return this.#posts.removeComment(number, url);
   }
@@ -312,7 +320,7 @@ export class HostedTracker implements Tracker {
     return writtenOf({ result: { ...receipt, warnings }, author });
   }
 
-  /** Uploads what the issue that `key` made does not show yet, and adds it to the body. */
+  /** Uploads the attachments that the issue does not show yet, and adds them to its body. */
   async #attachRest({ key, author }: Write, number: number, draft: Draft): Promise<Uploaded> {
     const found = await this.#mirror.find(draft.attachments.map(({ fingerprint }) => fingerprint));
     const owed = draft.attachments.filter(

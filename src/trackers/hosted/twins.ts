@@ -1,4 +1,7 @@
-/** Cleans up after requests that landed late, and after teammates who filed at the same moment. The oldest stays. */
+/**
+ * Removes accidental duplicates ("twins") of issues, comments, uploads, labels and milestones. They arise when a
+ * request arrives late, or when teammates file at the same moment. The oldest copy is kept.
+ */
 import { findDoubledUploads, findTwins, forgetMirroredComment, type Spot } from '../../store/mirror-rows.ts';
 import { aboveFooter } from '../text/body.ts';
 import { readMarker } from '../text/marker.ts';
@@ -11,7 +14,7 @@ import { twinAssets } from './upload-names.ts';
 import { removeOnce, TWINS_POSSIBLE, writeOnce } from './write-once.ts';
 
 const LOOKED = 'twins-looked-for';
-/** No request is thought to be on its way for longer. */
+/** A request is assumed never to arrive later than this. */
 const LATEST_MS = 3600_000;
 const AUTHOR = 'clean-up';
 
@@ -21,7 +24,7 @@ export async function closeTwins(connection: Connection, mirror: Mirror): Promis
   const due = ((await notes.read<number>(TWINS_POSSIBLE)) ?? -1) >= ((await notes.read<number>(LOOKED)) ?? 0);
   if (due) await mirror.refresh(0);
 
-  // Kept in the store, since a wait in the middle starts this function again.
+  // The messages are kept in the store, because a rate-limit pause makes this function start again.
   const said = (await notes.read<string[]>('twins-cleaned')) ?? [];
   async function tell(what: string, cleanUp: () => Promise<string | undefined>): Promise<void> {
     const sentence = await cleanUp().catch((error: unknown) => {
@@ -64,10 +67,10 @@ async function closeIssue(
 ): Promise<string | undefined> {
   const { api } = connection;
   const twin = await mirror.fetch(number);
-  // Either may have been deleted since the mirror saw it.
+  // Both issues are fetched again, because either may have been deleted since it was last seen.
   const duplicateOf = twin?.state === 'open' && (await mirror.fetch(original));
   if (!twin || !duplicateOf) return undefined;
-  // Without its marker it is nobody's twin, so it stays open if a person reopens it.
+  // The hidden marker is removed, so that the issue is not closed again if a person reopens it.
   const body = aboveFooter(readMarker(twin.body).text, `Duplicate of #${original}`);
   await writeOnce(connection, {
     name: `twin/${number}`,
@@ -88,7 +91,7 @@ async function deleteComment(
   { number, comment, url }: Spot,
 ): Promise<string | undefined> {
   const { api, store, target } = connection;
-  // Listings do not show deletions, and the last copy must stay.
+  // The comments are fetched again, because the original may have been deleted, and the last copy must be kept.
   const comments = (await unless([404, 410], api.commentsOn(number))) ?? [];
   const keyOf = (body: string): string | undefined => readMarker(body).marker?.key;
   const key = keyOf(comments.find(({ id }) => id === comment)?.body ?? '');
@@ -122,7 +125,7 @@ async function deleteUploads(
   return spare.length > 0 ? `Deleted a doubled upload on issue ${number}.` : undefined;
 }
 
-/** Issues that have the twin get the original first. */
+/** Deletes a duplicate label or milestone, after giving the original to every issue that has the duplicate. */
 async function deleteName(
   connection: Connection,
   kind: NameKind,

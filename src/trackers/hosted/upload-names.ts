@@ -3,14 +3,17 @@ import type { Asset } from './api.ts';
 
 const UPLOAD_NAME = /^[0-9a-f]{16}-/;
 
-/** The same in every home, different for different bytes, and free of anything that a tracker would rename. */
+/**
+ * Returns the name under which a file is uploaded. It depends only on the file's name and content, and has no character
+ * that a tracker would change.
+ */
 export function uploadName({ name, sha256 }: StagedFile): string {
   const suffix = /\.[a-z0-9]{1,12}$/i.exec(name)?.[0] ?? '';
   const words = name.slice(0, name.length - suffix.length).match(/[a-z0-9]+/gi) ?? ['file'];
   return `${sha256.slice(0, 16)}-${words.slice(0, 8).join('-').slice(0, 80)}${suffix.toLowerCase()}`;
 }
 
-/** Each set of oncely's uploads that share a name, oldest first. */
+/** Returns each group of oncely's uploads that have the same name, oldest first. */
 export function twinAssets(assets: Asset[]): Asset[][] {
   const byName = new Map<string, Asset[]>();
   for (const asset of assets.toSorted((a, b) => a.id - b.id)) {

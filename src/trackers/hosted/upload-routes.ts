@@ -1,4 +1,4 @@
-/** The ways in which one file reaches a tracker. Each gives its URL, or undefined where it does not apply. */
+/** The ways to upload a file to a tracker. Each returns the file's URL, or undefined if that way is not available. */
 import { openAsBlob } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import type { StagedFile } from '../../contracts/issue.ts';
@@ -12,20 +12,20 @@ import { ensure, removeOnce, writeOnce, writeRepeatable } from './write-once.ts'
 
 export interface Upload {
   file: StagedFile;
-  /** The issue's, or 0 before it exists. */
+  /** The issue's number, or 0 if the issue does not exist yet. */
   number: number;
   author: string;
 }
 
 export type Route = (connection: Connection, upload: Upload) => Promise<string | undefined>;
 
-/** An upload's deadline grows with its size, as if the line did 1 Mbit/s. */
+/** An upload gets extra time for its size, assuming a speed of 1 Mbit/s. */
 const BYTES_PER_MS = 125;
 const MEDIA_REFUSED = `${FOR_THIS_RUN}media-refused`;
 
 const timeFor = ({ size }: StagedFile): number => Math.ceil(size / BYTES_PER_MS);
 
-/** As a picture or a video, such as a browser uploads. */
+/** Uploads a picture or a video in the way that a browser does. */
 export const asMedia: Route = async (connection, { file, author }) => {
   const { api, notes, store } = connection;
   const { files } = api;
@@ -34,7 +34,7 @@ export const asMedia: Route = async (connection, { file, author }) => {
   const { identity } = await connection.access();
   const name = uploadName(file);
   try {
-    // A copy whose reply was lost has an address that nobody knows.
+    // Repeating this upload is harmless, because nobody knows the URL of a copy whose reply was lost.
     return await writeRepeatable(connection, {
       name: `media/${name}`,
       author,
@@ -44,13 +44,14 @@ export const asMedia: Route = async (connection, { file, author }) => {
     });
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    // These are about the token, and each further refusal would spend the rate limit.
+    // These statuses mean that the token cannot upload media. That is remembered, so that further tries do not waste
+    // the rate limit.
     if ([401, 403, 404].includes(error.status)) await notes.write(MEDIA_REFUSED, true);
     return undefined;
   }
 };
 
-/** As the only file of a commit without parents, under a ref of its own. */
+/** Uploads the file as the only content of a parentless commit, under its own ref. */
 export const asCommit: Route = async (connection, { file, author }) => {
   const { files } = connection.api;
   if (!files) return undefined;
@@ -58,7 +59,7 @@ export const asCommit: Route = async (connection, { file, author }) => {
   const there = await files.committed(name);
   if (there) return there;
 
-  // An object without a ref is collected in time, so no later run may count on this one's.
+  // The keys include the run, because git deletes objects without a ref in time, so a later run must create them again.
   const step = (kind: string): { name: string; author: string } => ({
     name: `${kind}/${author}/${name}`,
     author,
@@ -85,10 +86,11 @@ export const asCommit: Route = async (connection, { file, author }) => {
   return result;
 };
 
-/** As an asset of the issue, or of a release that exists or that the user has asked for. */
+/** Uploads the file as an asset of the issue, or of a release that exists or that the user has asked for. */
 export const asAsset: Route = async (connection, { file, number, author }) => {
   const { api, notes, store, service } = connection;
-  // A server that cuts a large upload off gives no answer, which would be a doubt.
+  // The size is checked first. A server that cuts off a large upload sends no reply, which would leave the outcome
+  // unknown.
   const limit = api.uploadLimit && (await notes.recall(`${FOR_THIS_RUN}upload-limit`, api.uploadLimit));
   if (limit !== undefined && file.size > limit) {
     const rule = limit > 0 ? `files of up to ${formatBytes(limit)}` : 'no attachments';

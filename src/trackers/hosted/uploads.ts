@@ -16,7 +16,7 @@ export interface Uploaded {
   warnings: string[];
 }
 
-/** Uploads each attachment for issue `number`, unless it is there. */
+/** Uploads each attachment for the issue `number`, unless it is already uploaded. */
 export async function uploadAll(
   connection: Connection,
   number: number,
@@ -41,7 +41,10 @@ export async function uploadAll(
   return uploaded;
 }
 
-/** Where files belong to no issue, only the post that shows one tells another home its URL. */
+/**
+ * Finds the URL of a file that is already uploaded, by reading the post that shows it. Such uploads cannot be listed in
+ * any other way.
+ */
 async function postedUrl(
   { api, store, target }: Connection,
   { name }: StagedFile,
@@ -56,7 +59,7 @@ async function postedUrl(
   return namesakes.length === 1 ? namesakes[0]?.url : undefined;
 }
 
-/** Takes the first route that the tracker allows. */
+/** Tries each way to upload the file, and returns the URL from the first that the tracker accepts. */
 async function upload(connection: Connection, wanted: Upload): Promise<string> {
   const content = await readFile(await stagedPath(connection.store, wanted.file), 'latin1');
   if (connection.heldSecrets.areIn(content))

@@ -1,4 +1,7 @@
-/** The searchable rule for hosted trackers. Every request that writes is sent from here, through `once`. */
+/**
+ * Makes each write to a hosted tracker happen once. Every request that writes goes through this file. If its outcome is
+ * unknown, the tracker is searched before it is sent again.
+ */
 import { readEntry } from '../../store/ledger.ts';
 import { type Done, once } from '../../store/once.ts';
 import type { Connection } from './connection.ts';
@@ -6,26 +9,32 @@ import { LONGEST_SLEEP_MS } from './rate-limit.ts';
 import { unless } from './rest.ts';
 
 export interface HostedWrite<R> {
-  /** What the write is, within its repository. */
+  /** Identifies the write within its repository. */
   name: string;
   author: string;
   send(signal: AbortSignal): Promise<R>;
-  /** Asks the tracker. Of twins it gives the oldest, which is the one that every home keeps. */
+  /**
+   * Searches the tracker for the write's result. If there are duplicates it returns the oldest, which is the one that
+   * is kept.
+   */
   find(): Promise<R | undefined>;
 
-  /** On top of the usual deadline. */
+  /** Extra time to add to the usual deadline. */
   extraMs?: number;
-  /** The note that says when this kind of write was last in doubt. */
+  /** The name of a note in which to record when this kind of write last had an unknown outcome. */
   doubtNote?: string;
 }
 
-/** The author of a write that the tracker has and this store's ledger has not. */
+/**
+ * The author that is reported for a write that is on the tracker but not in this ledger, because another machine made
+ * it.
+ */
 export const ANOTHER_HOME = 'another home';
 
-/** When something last happened that could leave a twin. */
+/** The name of the note that records when something last happened that could have created a duplicate. */
 export const TWINS_POSSIBLE = 'twins-possible';
 
-/** `there` is what the caller has just seen on the tracker, if anything. */
+/** Makes a write once. Pass `there` if the caller has just seen the write's result on the tracker. */
 export async function writeOnce<R>(
   connection: Connection,
   step: HostedWrite<R>,
@@ -52,7 +61,7 @@ export async function writeOnce<R>(
       await notes.write(TWINS_POSSIBLE, Date.now());
       if (step.doubtNote) await notes.write(step.doubtNote, Date.now());
       const result = await step.send(signal);
-      // The earlier request may have landed just before this one, and is then the one that stays.
+      // The earlier request may have arrived just before this one. Its result is then the one to keep.
       const oldest = await step.find().catch((cause: unknown) => {
         throw new Error('it could not be compared with an earlier one', { cause });
       });
@@ -62,8 +71,8 @@ export async function writeOnce<R>(
 }
 
 /**
- * For what many findings share and a person may delete: a label, a milestone, a release, an upload.
- * The caller has looked for it, and not found it.
+ * Creates something that many findings share and that a person may delete, such as a label or a release. Call it after
+ * searching for the thing without success.
  */
 export async function ensure<R extends { id: number }>(
   connection: Connection,
@@ -74,23 +83,23 @@ export async function ensure<R extends { id: number }>(
     if (!earlier?.result) return (await writeOnce(connection, { ...step, name })).result;
     const there = await step.find();
     if (there) return there;
-    // It was made and is gone, so making it again is another write.
+    // It was created before and has been deleted, so creating it again needs a new key.
     name = `${name}/after-${(JSON.parse(earlier.result) as R).id}`;
   }
 }
 
-/** Who asked for this write, if the ledger has it as done. */
+/** Returns who asked for this write, or undefined if the ledger does not have it as done. */
 export async function authorOf(connection: Connection, name: string): Promise<string | undefined> {
   const entry = await readEntry(connection.store, await keyOf(connection, name));
   return entry?.result ? entry.author : undefined;
 }
 
-/** Whether an earlier attempt may have sent this write. */
+/** Returns true if an earlier attempt may have sent this write. */
 export async function isTried(connection: Connection, name: string): Promise<boolean> {
   return Boolean(await readEntry(connection.store, await keyOf(connection, name)));
 }
 
-/** For a write whose repeat changes nothing that anybody sees, so a doubt needs no look. */
+/** Makes a write that is harmless to repeat. After an unknown outcome it is simply sent again, without a search. */
 export async function writeRepeatable<R>(
   connection: Connection,
   { name, author, send, extraMs = 0 }: Omit<HostedWrite<R>, 'find'>,
@@ -105,7 +114,7 @@ export async function writeRepeatable<R>(
   return result;
 }
 
-/** Deleting by ID twice is deleting once. */
+/** Deletes something by its ID, which is harmless to repeat. */
 export async function removeOnce(
   connection: Connection,
   name: string,

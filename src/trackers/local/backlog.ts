@@ -6,7 +6,10 @@ import { blockersIn, saysTracking } from '../text/relations.ts';
 import { union } from '../union.ts';
 import { hasLabel } from './issue.ts';
 
-/** Whoever can label a local issue has the store, so every person's request is allowed. The store also tells who took one up. */
+/**
+ * The local tracker, as a watch sees it. Anyone who can label a local issue has access to the store, so every label
+ * that a person adds may start a work. No claim comment is needed, because the store records each work.
+ */
 export class LocalBacklog implements Backlog {
   readonly #issues: LocalIssues;
   readonly #urlOf: (number: number) => string;
@@ -58,7 +61,7 @@ export class LocalBacklog implements Backlog {
     return true;
   }
 
-  /** Once for each look. */
+  /** Reads all issues. The result is cached until the watch next calls `changes`. */
   #readAll(): Promise<LocalIssue[]> {
     this.#all ??= this.#issues.read();
     return this.#all;

@@ -1,4 +1,4 @@
-/** What a draft or an amendment makes of a local issue. */
+/** Applies a draft or an amendment to a local issue. */
 import type { Amendment } from '../../contracts/issue-state.ts';
 import type { LocalIssue } from '../../store/local-issues.ts';
 import { withFooter } from '../text/body.ts';

@@ -1,4 +1,7 @@
-/** All projects on a machine share the tracker `local`. This tells which project a folder is in, and whose an issue is. */
+/**
+ * All projects on a machine share the tracker `local`. This file works out which project a folder or an issue belongs
+ * to.
+ */
 import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { realpath } from 'node:fs/promises';
@@ -8,17 +11,20 @@ import { promisify } from 'node:util';
 import type { LocalIssue } from '../../store/local-issues.ts';
 import { remoteUrl } from '../targets/origin.ts';
 
-/** The project that a run files for. A run stores it. */
+/** The project that a run files issues for. It is stored with the run. */
 export interface Project {
-  /** Its folder, and its place in the remote `origin` if it has one. Two projects that share a name are one. */
+  /**
+   * The project's folder, and its path within the git remote `origin` if it has one. Two projects that share any name
+   * are the same project.
+   */
   names: string[];
-  /** The run sees no issue of another project. That holds for sets, keys and tools' reports. */
+  /** True if the run must ignore other projects' issues. That is so for `--sync`, `--key` and reports from tools. */
   exclusive: boolean;
 }
 
 const MARKERS = 'oncely.json .git .hg .jj package.json pyproject.toml go.mod Cargo.toml pom.xml'.split(' ');
 
-/** Gives the names of the project around a folder, or nothing if the folder is in none. */
+/** Returns the names of the project that contains a folder, or undefined if it is in no project. */
 export async function nameProject(folder: string): Promise<string[] | undefined> {
   const root = findAbove(await realpath(folder).catch(() => folder), MARKERS);
   const checkout = root && findAbove(root, ['.git']);
@@ -32,7 +38,7 @@ export async function nameProject(folder: string): Promise<string[] | undefined>
     git('rev-parse', '--git-common-dir'),
     git('remote', 'get-url', 'origin'),
   ]);
-  // A worktree is the same project as its main checkout, and a clone the same as its origin.
+  // A worktree belongs to the same project as its main checkout, and a clone to the same project as its origin.
   const url = origin && remoteUrl(origin);
   const repositories = [
     resolve(checkout, shared ?? '.git'),
@@ -43,7 +49,10 @@ export async function nameProject(folder: string): Promise<string[] | undefined>
   );
 }
 
-/** The user's home is never a project, although it may hold a repository of settings. */
+/**
+ * Returns the nearest folder that contains one of these files. The user's home folder is skipped, because it may be a
+ * repository of dotfiles.
+ */
 function findAbove(start: string, markers: string[]): string | undefined {
   for (let folder = start; folder !== dirname(folder) && folder !== homedir(); folder = dirname(folder))
     if (markers.some((marker) => existsSync(join(folder, marker)))) return folder;
@@ -52,13 +61,13 @@ function findAbove(start: string, markers: string[]): string | undefined {
 
 export type Owner = 'this project' | 'another project' | 'unknown';
 
-/** Gives a function that says whose an issue is. It asks the disk once for each project. */
+/** Returns a function that tells which project an issue belongs to. It reads the disk only once for each project. */
 export function ownerFinder({ names }: Project): (issue: LocalIssue) => Promise<Owner> {
   const isOurs = (others: string[]): boolean => others.some((name) => names.includes(name));
   async function findOwner({ project, filedFrom }: LocalIssue): Promise<Owner> {
     const others = project ?? (filedFrom ? await nameProject(filedFrom) : undefined);
     if (isOurs(others ?? [filedFrom ?? ''])) return 'this project';
-    // A project whose only folder is gone may have been moved here.
+    // If the other project's folder no longer exists, it may be this project, moved. The owner is then unknown.
     const exists = others?.some((name) => !isAbsolute(name) || existsSync(name));
     return exists ? 'another project' : 'unknown';
   }

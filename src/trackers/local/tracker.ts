@@ -21,7 +21,10 @@ interface Change {
   comment?: number;
 }
 
-/** The tracker in the store. A write, its claim and its result are one transaction, so it is never in doubt. */
+/**
+ * The tracker that lives in oncely's store. A write and its ledger row share one transaction, so its outcome is always
+ * known.
+ */
 export class LocalTracker implements Tracker {
   readonly target: string;
   readonly remote = false;
@@ -74,7 +77,7 @@ export class LocalTracker implements Tracker {
       const commentUrl = comment ? this.#urlOf(issue.number, comment) : undefined;
       if (standing) places.push([fingerprint, { ...standing, commentUrl }]);
     }
-    // An issue that is known to be this project's goes before one that may be another's.
+    // An issue that is known to belong to this project comes before one whose project is unknown.
     return byFingerprint(places.sort(([, a], [, b]) => Number(a.unclaimed ?? 0) - Number(b.unclaimed ?? 0)));
   }
 
@@ -133,7 +136,7 @@ export class LocalTracker implements Tracker {
 
   create(write: Write, draft: Draft): Promise<Written> {
     const project = this.#project?.names;
-    // Two projects may each have an issue for one finding, so each has its own key for making it.
+    // Two projects may each have an issue for the same finding, so the key includes the project.
     const key = this.#findOwner ? digest(write.key, project) : write.key;
     return this.#write({ ...write, key }, draft, async () => {
       const number = await this.#issues.nextNumber();
@@ -210,7 +213,7 @@ export class LocalTracker implements Tracker {
             !issue.attachments.some(({ name, sha256 }) => name === file.name && sha256 === file.sha256),
         )
         .map(({ name, sha256, size }) => ({ name, sha256, size }));
-      // The first project to write to an unclaimed issue owns it from then on.
+      // If an issue's project is unknown, the first project that writes to it becomes its owner.
       const project = (await this.#findOwner?.(issue)) === 'unknown' ? this.#project?.names : issue.project;
       await this.#issues.save({ ...issue, project, attachments: [...issue.attachments, ...added] });
       await hold(store, `${LASTING_HOLDER}${this.target}/${number}`, added);
@@ -254,7 +257,7 @@ export class LocalTracker implements Tracker {
     };
   }
 
-  /** Gives nothing for an issue of another project. */
+  /** Returns the issue's state, or undefined if it belongs to another project. */
   async #standingInProject(issue: LocalIssue): Promise<Standing | undefined> {
     const owner = await this.#findOwner?.(issue);
     if (owner === 'another project') return undefined;

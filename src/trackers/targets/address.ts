@@ -1,35 +1,35 @@
-/** Reads and spells the targets of hosted trackers. */
+/** Parses and formats the targets of hosted trackers, such as `github:OWNER/REPO`. */
 import { badInput } from '../../contracts/errors.ts';
 import { oneLine } from '../../contracts/text.ts';
 import type { RepositoryPlace, TrackerService } from '../hosted/api.ts';
 import { SERVICES } from './services.ts';
 
 export interface Address {
-  /** The canonical spelling. */
+  /** The target in its canonical form. */
   target: string;
   place: RepositoryPlace;
   service: TrackerService;
 }
 
 const NAME = /^(?!\.+$)[\w.-]+$/;
-/** What a browser's address may have after OWNER/REPO. */
+/** The path segments that may follow OWNER/REPO in a browser's address. */
 export const PAGES = 'issues|pulls?|tree|blob|src|commits?|labels|milestones?|releases|actions|projects|wiki';
 
 /**
- * A repository, with or without its site, and then one of its pages. A repository below a sub-path may have a
- * page's name, so only the lists of issues and pull requests count as pages with nothing after them.
+ * Matches a repository, with or without its site, followed by one of its web pages. On a site under a sub-path, a
+ * repository could have the same name as a page. So only `issues` and `pulls` count as pages when nothing follows them.
  */
 const PAGE = new RegExp(
   String.raw`^([\w-]+/[^/]+|(?:\w+://)?[^/]+(?:/[^/]+){2,}?)/(?:(?:issues|pulls?)(?:/(?:\d+|new)(?:/.*)?)?|(?!issues/|pulls?/)(?:${PAGES})/.+)$`,
   'i',
 );
 
-/** Takes off what a browser shows after a repository's address. */
+/** Removes the page, query and fragment from a repository's address, as copied from a browser. */
 function withoutPage(written: string): string {
   return written.replace(/\/?(?:[?#].*)?$/, '').replace(PAGE, '$1');
 }
 
-/** A host or a web address, without credentials. */
+/** Parses a host or a web address. Returns undefined if it is invalid, or has credentials or a query. */
 export function urlOf(written: string): URL | undefined {
   const text = written.includes('://') ? written : `https://${written}`;
   const url = URL.canParse(text) ? new URL(text) : undefined;
@@ -37,7 +37,7 @@ export function urlOf(written: string): URL | undefined {
   return plain ? url : undefined;
 }
 
-/** The sites that the environment names for a service. The first is the user's usual one. */
+/** Returns the sites that environment variables name for a service. The first is the user's default. */
 export function sitesIn(env: NodeJS.ProcessEnv, service: TrackerService): string[] {
   return service.siteVariables.flatMap((variable) => {
     const written = env[variable]?.trim();
@@ -48,7 +48,10 @@ export function sitesIn(env: NodeJS.ProcessEnv, service: TrackerService): string
   });
 }
 
-/** `path` is OWNER/REPO. Both trackers ignore case in it. */
+/**
+ * Builds the address of the repository `path`, which is OWNER/REPO. It is put in lower case, because both trackers
+ * ignore case.
+ */
 export function addressAt(
   word: string,
   service: TrackerService,
@@ -61,12 +64,12 @@ export function addressAt(
     .split('/');
   if (!NAME.test(owner) || !NAME.test(repo) || more.length > 0) return undefined;
   const spelled = [service.spell(site), owner, repo].filter(Boolean).join('/');
-  // A repository may be called "issues", and must not be read back as a page of another.
+  // A repository may be called "issues". The `.git` suffix keeps it from being parsed as a page of another repository.
   const target = `${word}:${spelled}${PAGE.test(spelled) ? '.git' : ''}`;
   return { target, service, place: { service: word, site, owner, repo } };
 }
 
-/** Without `env`, a target that spells no site means the public one, as a canonical target does. */
+/** Parses a target. If it names no site, the site comes from `env`, or else is the public one. */
 export async function readAddress(written: string, env: NodeJS.ProcessEnv = {}): Promise<Address> {
   const [, prefix = '', rest = ''] = /^(\w+):(.*)$/.exec(written.trim()) ?? [];
   const word = prefix.toLowerCase();
@@ -76,7 +79,7 @@ export async function readAddress(written: string, env: NodeJS.ProcessEnv = {}):
     const where = segments.slice(0, -2).join('/');
     const url = urlOf(where);
     const site = where ? url && service.siteOf(url) : (sitesIn(env, service)[0] ?? service.publicSite);
-    // A site whose API has a host of its own has no sub-path, so what follows OWNER/REPO there is a page.
+    // A site with a separate API host has no sub-path, so its path starts with OWNER/REPO and the rest is a page.
     const rooted = site && url && new URL(site).host !== url.host;
     const path = [...(rooted ? url.pathname.split('/').filter(Boolean) : []), ...segments.slice(-2)];
     const address =

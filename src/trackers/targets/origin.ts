@@ -1,4 +1,4 @@
-/** Finds the repository that a working copy's git remote stands for. */
+/** Finds the hosted repository that a checkout's git remote points to. */
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { badInput, OncelyError } from '../../contracts/errors.ts';
@@ -10,7 +10,7 @@ import { findToken } from './tokens.ts';
 
 const PAGE_NAME = new RegExp(`^(?:${PAGES})$`);
 
-/** The remote `origin` first. If it is a fork, what it was forked from follows. */
+/** Returns the target for the remote `origin`. If that is a fork, the target of its parent follows. */
 export async function originTargets(
   cwd: string,
   env: NodeJS.ProcessEnv,
@@ -35,7 +35,10 @@ export function unnamedSite(who: string, host: string): OncelyError {
   );
 }
 
-/** Looks only among the public sites and those that the user named. */
+/**
+ * Finds the repository that a URL points to. Only the public sites and those that the user has configured are
+ * considered.
+ */
 export async function addressOfUrl(
   url: URL,
   env: NodeJS.ProcessEnv,
@@ -51,7 +54,7 @@ export async function addressOfUrl(
     });
     for (const site of [...sitesIn(env, service), ...configured, service.publicSite ?? []].flat()) {
       const { host, hostname } = new URL(`${new URL(site).protocol}//${service.webHost(site)}`);
-      // SSH has its own port, and knows nothing of a sub-path.
+      // For an SSH remote only the host name is compared, because SSH has its own port and no sub-path.
       const given = (web ? url.host : url.hostname).toLowerCase().replace(/^(?:www|ssh)\./, '');
       if (given !== (web ? host : hostname).replace(/^(?:www|ssh)\./, '')) continue;
       const prefix = `${new URL(site).pathname.replace(/\/$/, '')}/`;
@@ -71,7 +74,7 @@ async function readRemote(name: string, cwd: string, env: NodeJS.ProcessEnv): Pr
   return remoteUrl(printed?.stdout.trim() ?? '');
 }
 
-/** Reads git's short form for SSH too. */
+/** Parses a git remote, including the short SSH form `user@host:path`. */
 export function remoteUrl(written: string): URL | undefined {
   const text = written.replace(/^([^/:]+):(?!\/\/)\/?/, 'ssh://$1/');
   const url = URL.canParse(text) ? new URL(text) : undefined;
@@ -91,7 +94,7 @@ async function forkOf(
     const parent = (await service.connect(place, token, http).repository()).forkOf;
     return parent ? addressAt(place.service, service, place.site, parent) : undefined;
   } catch (error) {
-    // A preview needs no token, and a run's own check says what is wrong with one.
+    // A bad or missing token is ignored here. A dry run needs none, and a real run reports the problem later.
     if (error instanceof OncelyError) return undefined;
     if (!(error instanceof NotYet)) throw error;
     const advice = `Try again, or write --to ${origin.target}`;

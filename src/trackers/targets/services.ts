@@ -1,6 +1,6 @@
 import type { TrackerService } from '../hosted/api.ts';
 
-/** Each hosted tracker, under the word that its targets start with. */
+/** The hosted trackers, by the prefix of their targets. */
 export const SERVICES: ReadonlyMap<string, () => Promise<{ service: TrackerService }>> = new Map([
   ['github', () => import('../github/service.ts')],
   ['gitea', () => import('../gitea/service.ts')],

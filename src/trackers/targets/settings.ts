@@ -1,4 +1,4 @@
-/** The `trackers` part of the home's config.json. */
+/** Reads the `trackers` section of oncely's config.json. */
 import * as z from 'zod';
 import type { Home } from '../../home/home.ts';
 import { readSettings } from '../../home/settings.ts';
@@ -8,9 +8,9 @@ import { SERVICES } from './services.ts';
 
 const Site = z.strictObject({
   service: z.enum([...SERVICES.keys()]),
-  /** The variable that holds this site's token, in place of the service's usual ones. */
+  /** The environment variable that holds this site's token, in place of the service's usual ones. */
   tokenVariable: z.string().min(1).optional(),
-  /** Keeps GitHub's attachments in a pre-release, which is published if there is none. */
+  /** Stores GitHub attachments in a pre-release, which oncely publishes if it does not exist. */
   attachments: z.literal('release').optional(),
   writeGapMs: z.int().nonnegative().optional(),
   writesPerHour: z.int().positive().optional(),

@@ -15,7 +15,7 @@ import { findToken, isNamed, keepTokens, listTokens } from './tokens.ts';
 export type TargetContext = Caller & Pick<TargetOptions, 'choose'>;
 
 export interface ResolvedTarget {
-  /** The canonical spelling. */
+  /** The target in its canonical form. */
   target: string;
   /** The project's default labels. */
   labels: string[];
@@ -42,8 +42,8 @@ export async function resolveTarget(
 }
 
 /**
- * The token for a canonical target, under the target's name. The caller's other tokens come with it, so that
- * a worker can keep them out of what it publishes.
+ * Returns the token for a canonical target, under the target's name. The caller's other tokens are included, so that a
+ * worker can refuse to publish them.
  */
 export async function secretsFor(target: string, { home, env }: TargetContext): Promise<Secrets> {
   if (isLocal(target)) return {};
@@ -52,7 +52,10 @@ export async function secretsFor(target: string, { home, env }: TargetContext): 
   return { ...keepTokens([token, ...(await listTokens(settings, env))]), [target]: token };
 }
 
-/** `projectFile` is given if the words are that file's, which may be a stranger's. */
+/**
+ * Pass `projectFile` if the target was read from that file. A stranger may have written it, so it may not name an
+ * unknown site.
+ */
 async function canonical(
   written: string,
   context: TargetContext,
@@ -82,7 +85,7 @@ async function canonical(
   return address.target;
 }
 
-/** An address from a browser or from git, which does not say what kind of tracker is there. */
+/** Parses an address that was copied from a browser or from git, and so does not say what kind of tracker it is. */
 function pastedUrl(written: string): URL | undefined {
   const ssh = /^(?:\w+:)?((?:git@|ssh:\/\/).*)/i.exec(written)?.[1];
   if (ssh) return remoteUrl(ssh);

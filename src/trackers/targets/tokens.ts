@@ -8,11 +8,11 @@ import { SERVICES } from './services.ts';
 import { siteSettings, type TrackerSettings } from './settings.ts';
 
 const TOKEN = /^[!-~]+$/;
-/** A site that is not a service's public one takes its token from the most variables. */
+/** Used to list all token variables, since a self-hosted site reads more of them than a public one. */
 const ANY_SITE = 'https://self-hosted.invalid';
 const OTHER_VARIABLES = ['ONCELY_WEBHOOK_SECRET', 'TEMPORAL_API_KEY'];
 
-/** Whether the user's own settings or environment name the site. Nothing else may lead a token to one. */
+/** Returns true if the user's own settings or environment name the site. */
 export function isNamed(address: Address, settings: TrackerSettings, env: NodeJS.ProcessEnv): boolean {
   return (
     Boolean(siteSettings(settings, address)) || sitesIn(env, address.service).includes(address.place.site)
@@ -38,7 +38,7 @@ export async function findToken(
       `There is no token for ${target}. Set ${variables.join(' or ')}${login}.`,
     );
   }
-  // An HTTP library's complaint about a header would quote it.
+  // The token is validated here, because the HTTP library's error for a bad header would print it.
   if (TOKEN.test(token)) return token;
   throw new OncelyError(
     'tracker_access',
@@ -46,7 +46,10 @@ export async function findToken(
   );
 }
 
-/** The token of the user's login with the service's own program, which outlasts any in the environment. */
+/**
+ * Asks the service's own program, such as `gh`, for the user's token. That token lasts longer than one in the
+ * environment may.
+ */
 export async function loginToken(
   address: Address,
   settings: TrackerSettings,
@@ -55,14 +58,14 @@ export async function loginToken(
   const { service, place } = address;
   const command = service.tokenCommand?.(place.site);
   if (!command || siteSettings(settings, address)?.tokenVariable) return undefined;
-  // The program would print these, for whatever site it is asked about.
+  // These variables are removed, because the program would print them for any site that it is asked about.
   const variables = service.tokenVariables(place.site);
   const others = Object.entries(env).filter(([name]) => !variables.includes(name));
   const token = await printedBy(command, Object.fromEntries(others));
   return TOKEN.test(token) ? token : undefined;
 }
 
-/** Every token and key in `env` that oncely would use, for any site. */
+/** Returns every token and key in `env` that oncely would use, for any site. */
 export async function listTokens({ sites }: TrackerSettings, env: NodeJS.ProcessEnv): Promise<string[]> {
   const services = await Promise.all([...SERVICES.values()].map((load) => load()));
   return [
@@ -72,12 +75,14 @@ export async function listTokens({ sites }: TrackerSettings, env: NodeJS.Process
   ].flatMap((variable) => env[variable] || []);
 }
 
-/** Names each token by its digest, so that an execution's later tokens are kept beside its earlier ones. */
+/** Names each token by its digest, so that adding tokens to an execution's secrets does not overwrite earlier ones. */
 export function keepTokens(tokens: string[]): Secrets {
   return Object.fromEntries(tokens.map((token) => [`token:${digest(token)}`, token]));
 }
 
-/** Among an execution's secrets, the names of targets and of kept tokens have a colon, and those of environments have none. */
+/**
+ * Returns the tokens among an execution's secrets. Their names contain a colon, unlike those of stored environments.
+ */
 export function listKeptTokens(secrets: Secrets): string[] {
   return Object.entries(secrets).flatMap(([name, value]) => (name.includes(':') ? value : []));
 }

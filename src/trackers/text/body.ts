@@ -1,6 +1,6 @@
 import MarkdownIt, { type Token } from 'markdown-it';
 
-/** Where an issue body has its footer and its Current Status block. */
+/** Finds and changes the footer and the Current Status block in an issue's body. */
 
 const START = '<!-- oncely:status -->';
 const END = '<!-- /oncely:status -->';
@@ -11,13 +11,16 @@ export const FOOTER_START = '<sub>oncely';
 export const FILE_END = ' <!-- oncely:file -->';
 const RULED_FOOTER = new RegExp(`(?:\\r?\\n){2}---\\r?\\n${FOOTER_START}`, 'g');
 
-/** Finds only fences. With the rules for lists and quotes, markers that are already posted could end up inside code. */
+/**
+ * A Markdown parser that finds only code fences. If it also parsed lists and quotes, markers that are already posted
+ * could count as code.
+ */
 const fenceParser = new MarkdownIt('zero').enable('fence');
 const HEADING = /^(#{1,6})\s/;
 const STATUS_HEADING = /^(?:#{1,6}\s+|\*\*)?[^\p{L}\p{N}]{0,4}current status:?(?:\*\*)?:?\s*$/iu;
 const RULE = /^ {0,3}(?:-{3,}|\*{3,}|_{3,})\s*$/;
 
-/** A code block that a text leaves open would swallow whatever follows it. */
+/** Closes a code block that the text leaves open, which would otherwise swallow whatever is appended. */
 export function withClosedFence(text: string): string {
   const fence = linesOf(text).open;
   return fence ? `${text}\n${fence}` : text;
@@ -28,7 +31,7 @@ export function withFooter(text: string, footer: string): string {
   return body ? `${withClosedFence(body)}${FOOTER_RULE}${footer}` : footer;
 }
 
-/** Where the rule above the footer begins, or else the end. */
+/** Returns the offset of the rule above the footer, or the body's length if it has no footer. */
 export function footerAt(body: string): number {
   return [...body.matchAll(RULED_FOOTER)].at(-1)?.index ?? body.length;
 }
@@ -40,12 +43,12 @@ export function aboveFooter(body: string, block: string): string {
   return body ? `${withClosedFence(body)}\n\n${block}` : block;
 }
 
-/** Whether oncely ends what it writes with such a line. */
+/** Returns true for the lines with which oncely ends its text: a footer, or the end of a status block. */
 export function isClosingLine(line: string): boolean {
   return line.startsWith(FOOTER_START) || line === END;
 }
 
-/** Puts `status` in the body's Current Status block, which is made above the footer if there is none. */
+/** Puts `status` in the body's Current Status block. If there is no such block, one is added above the footer. */
 export function withStatus(body: string, status: string, footer: string): string {
   const quoted = status.replaceAll(START, '').replaceAll(END, '').trim();
   const block = `${START}\n## Current Status\n\n${withClosedFence(quoted)}\n\n${footer}\n${END}`;
@@ -53,7 +56,10 @@ export function withStatus(body: string, status: string, footer: string): string
   return span ? body.slice(0, span.start) + block + body.slice(span.end) : aboveFooter(body, block);
 }
 
-/** The block that oncely wrote, else a section that a person gave that heading. Code is never either. */
+/**
+ * Finds the status block that oncely wrote, or else a section that a person headed "Current Status". Code blocks are
+ * ignored.
+ */
 function statusSpan(body: string): { start: number; end: number } | undefined {
   const { prose } = linesOf(body);
   const first = prose.findLast(({ text }) => text === START);
@@ -72,7 +78,7 @@ function statusSpan(body: string): { start: number; end: number } | undefined {
   return { start: heading.start, end: body.slice(0, next?.start).trimEnd().length };
 }
 
-/** The lines outside fenced code, and the fence that is still open at the end. */
+/** Returns the lines outside fenced code, and the fence that is still open at the end, if any. */
 export function linesOf(body: string): {
   prose: { text: string; start: number }[];
   open: string | undefined;
@@ -84,7 +90,8 @@ export function linesOf(body: string): {
     start += line.length + 1;
   }
   if (!/```|~~~/.test(body)) return { prose: lines, open: undefined };
-  // Posted bodies must be read as they were written, and no release took a line of tildes with a backtick for a fence.
+  // No release has treated a line of tildes followed by a backtick as a fence, and posted bodies must keep being read
+  // that way.
   const source = lines.map(({ text }) => (/^ {0,3}~~~[^`]*`/.test(text) ? 'text' : text)).join('\n');
   const tokens: Token[] = [];
   // Only a block that is never closed reaches the line that is added here.

@@ -1,4 +1,4 @@
-/** Turns a draft into what is posted: a title, a first text, and the comments that take what does not fit. */
+/** Turns a draft into the texts to post: a title, a first text, and further comments for whatever does not fit. */
 import { oneLine, shorten } from '../../contracts/text.ts';
 import type { Draft } from '../write.ts';
 import { FILE_END, linesOf, withClosedFence } from './body.ts';
@@ -8,7 +8,10 @@ import { inertLine, inertMarkdown, maskHomes } from './quoting.ts';
 
 /** Gitea cuts a title at 255 bytes, and GitHub refuses one above 256 characters. */
 const TITLE_BYTES = 250;
-/** GitHub takes 65,536 characters. The rest is kept for attachments, a status, the footer and the marker. */
+/**
+ * GitHub allows 65,536 characters. The difference is reserved for attachments, a status block, the footer and the
+ * marker.
+ */
 const ROOM = { issue: 45_000, comment: 45_000, status: 8000 };
 const FILES_IN_A_POST = 20;
 export const FINGERPRINTS_IN_A_POST = 200;
@@ -26,7 +29,7 @@ export interface Composed {
   rest: Part[];
 }
 
-/** An attachment as a post shows it. One that the tracker refused has no URL. */
+/** An attachment to show in a post. It has no URL if the tracker refused it. */
 export interface Shown {
   name: string;
   fingerprint: string;
@@ -46,7 +49,7 @@ export async function compose(
     draft.text.replace(/\r\n?/g, '\n'),
     draft.attachments.map(({ name }) => name),
   );
-  // PostgreSQL, under a tracker or under the mirror, takes no NUL.
+  // NUL characters are removed, because PostgreSQL cannot store them, and both the tracker and oncely may use it.
   const source = defuse(heading + maskHomes(text).replaceAll('\0', ''));
 
   const texts: string[] = [];
@@ -84,7 +87,7 @@ export function fileLine({ name, url }: Omit<Shown, 'fingerprint'>): string {
   return `${IMAGE.test(name) ? '!' : ''}[${label}](${url})${FILE_END}`;
 }
 
-/** The attachments that a body or a comment shows. */
+/** Returns the attachments that a body or a comment shows. */
 export function filesIn(body: string): { name: string; url: string }[] {
   return linesOf(body).prose.flatMap(({ text }) => {
     const [, label, url] = (text.endsWith(FILE_END) && FILE_LINE.exec(text)) || [];
@@ -98,7 +101,10 @@ function fitTitle(title: string): { text: string; cut: boolean } {
   return { text, cut: text !== title };
 }
 
-/** Cuts between paragraphs or lines where it can. A code block that is cut goes on as code. */
+/**
+ * Splits a long text into pages, between paragraphs or lines if possible. A code block that is split is reopened on the
+ * next page.
+ */
 function paginate(text: string, firstRoom: number): string[] {
   const pages: string[] = [];
   let reopened = '';

@@ -1,12 +1,18 @@
-/** Looks for the exact values of the tokens and keys that oncely holds. No decision lets these be published. */
+/**
+ * Searches a text for the exact values of the tokens and keys that oncely holds. These are never published, whatever a
+ * review decides.
+ */
 import { OncelyError } from '../../contracts/errors.ts';
 
-/** The kind of secret that a review shows, as the scan for patterns gives "a GitHub token". */
+/** The description that a review shows for such a secret, in the same form as "a GitHub token". */
 export const HELD_SECRET = 'a token that oncely holds';
 
-/** A shorter value is a stand-in such as "none", which ordinary text may hold too. */
+/** Shorter values are ignored. They are placeholders such as "none", which ordinary text may contain too. */
 const SHORTEST = 12;
-/** Quoting puts a zero-width space into what looks like a mention, and UTF-16 has a zero after each ASCII character. */
+/**
+ * These may stand between a secret's characters: oncely adds a zero-width space to disable a mention, and UTF-16 has a
+ * zero byte after each ASCII character.
+ */
 const UNSEEN = '[\\0\\u200b]?';
 
 export class HeldSecrets {
@@ -35,7 +41,10 @@ export function heldSecretError(): OncelyError {
   );
 }
 
-/** Each sign may be URL-encoded, or escaped by Markdown and again by JSON. */
+/**
+ * Builds a pattern for a value in which each special character may be URL-encoded, or escaped by Markdown and again by
+ * JSON.
+ */
 function buildPattern(value: string): string {
   const spell = (character: string): string => {
     if (/[a-z\d]/i.test(character)) return character;
@@ -45,7 +54,7 @@ function buildPattern(value: string): string {
   return value.split('').map(spell).join(UNSEEN);
 }
 
-/** Base64 spells a value in one of three ways, by the length of what comes before it, such as a user's name. */
+/** Returns the three ways in which Base64 can encode a value, depending on the length of what precedes it. */
 function encodeInBase64(value: string): string[] {
   const bytes = Buffer.from(value);
   return [0, 1, 2].map((skipped) =>

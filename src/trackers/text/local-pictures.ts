@@ -4,8 +4,8 @@ import { linesOf } from './body.ts';
 const DEFINITION = /^ {0,3}\[([^[\]]{1,500})\]:\s*(?:<([^<>]+)>|(\S+))/;
 
 /**
- * A tracker shows a picture with a local path as a broken one. Where that file is attached, its place gets the
- * words that a picture inside a docx gets.
+ * Replaces each picture that has a local path with `[Image: NAME]`, if that file is attached. A tracker would show it
+ * as a broken image.
  */
 export function withoutLocalPictures(text: string, attached: string[]): string {
   if (attached.length === 0) return text;

@@ -1,23 +1,24 @@
 /**
- * The hidden line that ends whatever oncely posts. It is how any home learns what was filed, so its form
- * can never change: `<!-- oncely:v1 key=K edits=K,K marks=F,F owed=F,F parent=N blockedBy=N -->`, each field optional.
- * Fields may be added, as `sets=S,S left=S,S withdrawn=true sourceLabels=L,L` were.
+ * Reads and writes the marker: the hidden line at the end of everything that oncely posts. Every machine learns from it
+ * what was filed, so its format can never change: `<!-- oncely:v1 key=K edits=K,K marks=F,F owed=F,F parent=N
+ * blockedBy=N -->`. Each field is optional. New fields may be added, as `sets`, `left`, `withdrawn` and `sourceLabels`
+ * were.
  */
 import type { Membership } from '../../contracts/issue-state.ts';
 import { isClosingLine, linesOf, withClosedFence } from './body.ts';
 
 export interface Marker extends Partial<Membership> {
-  /** The write that made this issue or comment. */
+  /** The key of the write that created this issue or comment. */
   key?: string;
-  /** The latest writes that changed it. */
+  /** The keys of the latest writes that changed it. */
   edits: string[];
   fingerprints: string[];
-  /** The fingerprints of attachments that it was filed with, and did not show at first. */
+  /** The fingerprints of attachments that belong to the issue, but were not yet uploaded when it was created. */
   owed: string[];
-  /** Links that the tracker has no field for. */
+  /** `parent` and `blockedBy` record links on trackers that have no field for them. */
   parent?: number;
   blockedBy?: number;
-  /** `oncely undo` took the issue back. */
+  /** True if `oncely undo` withdrew the issue. */
   withdrawn?: true;
   /** The labels that oncely added from a document, in the form that `hosted/source-labels.ts` gives them. */
   sourceLabels?: string[];
@@ -34,8 +35,8 @@ export function withMarker(text: string, marker: Partial<Marker>): string {
 }
 
 /**
- * Takes a body apart. A marker counts on a line of its own outside code, at the end or under oncely's last
- * line, where it stays when a person writes on below.
+ * Separates a body into its text and its marker. A marker must be on its own line outside code. It must also be at the
+ * end, or right below oncely's footer, since a person may add text after it.
  */
 export function readMarker(body: string): { text: string; marker: Marker | undefined } {
   const lines = body.includes('<!-- oncely:v1') ? linesOf(body).prose.filter(({ text }) => text) : [];
@@ -64,7 +65,7 @@ export function readMarker(body: string): { text: string; marker: Marker | undef
   };
 }
 
-/** Keeps quoted text from passing for one of oncely's hidden lines. */
+/** Alters hidden comments in quoted text, so that they cannot be mistaken for oncely's own. */
 export function defuse(text: string): string {
   return text.replace(/<!--(?= \/?oncely:)/g, '<!-- quoted');
 }

@@ -1,6 +1,6 @@
 /**
- * Finds secrets that have no shape of their own, by what stands around them in commands, settings and requests.
- * Every repetition in these patterns has a limit, so their time is linear in the text.
+ * Finds secrets that have no recognisable format, by their context in commands, settings and requests. Every repetition
+ * in these patterns is bounded, so they run in linear time.
  */
 import { isCodeOrTerm, isMixed, isPlaceholder } from './secret-values.ts';
 
@@ -14,7 +14,10 @@ interface Found {
   after: string;
 }
 
-/** A pattern has the group `bare` or `quoted`. Its test gets only the values that are no placeholders. */
+/**
+ * Each pattern captures a value in the group `bare` or `quoted`. `isSecret` is called only for values that are not
+ * placeholders.
+ */
 type Rule = [kind: string, pattern: RegExp, isSecret: (found: Found) => boolean];
 
 const { raw } = String;
@@ -27,7 +30,7 @@ const withValue = (start: string, flags = 'gi'): RegExp => new RegExp(start + VA
 const isWord = ({ value }: Found): boolean => !/\s/.test(value);
 const isRandom = (value: string, length: number): boolean =>
   value.length >= length && isMixed(value) && !isCodeOrTerm(value) && !/\s/.test(value);
-/** The last line of a text, with the lines that it continues after a backslash. */
+/** Returns the last shell command in a text, joining lines that end in a backslash. */
 const lastCommand = (text: string): string =>
   text
     .replace(/\\\r?\n/g, ' ')
@@ -61,7 +64,8 @@ const RULES: Rule[] = [
   [
     'a password in a command',
     withValue(raw`--(?:[a-z]{1,20}-){0,2}(?:${PASSWORD}|requirepass|${KEY}) `),
-    // A word after the option may go on with a sentence, unless other options came before it.
+    // In a sentence, an ordinary word may follow the option. So the value must be quoted, look random, or follow other
+    // options.
     (found) =>
       isWord(found) &&
       (found.isQuoted ||
@@ -108,7 +112,7 @@ const RULES: Rule[] = [
   ],
 ];
 
-/** The kind of the first such secret in `text`. */
+/** Returns the kind of the first such secret in `text`, if there is one. */
 export function findPastedSecret(text: string): string | undefined {
   for (const [kind, pattern, isSecret] of RULES) {
     for (const { 0: match, index, groups = {} } of text.matchAll(pattern)) {
@@ -125,10 +129,13 @@ export function findPastedSecret(text: string): string | undefined {
   return undefined;
 }
 
-/** A sentence, a bracket or bold type may end right after a value. */
+/** Removes the end of a sentence, a bracket or bold type from the end of a value. */
 const trimPunctuation = (value: string): string => value.replace(/(?:\*\*)?[.)\]}:]{0,4}$/, '');
 
-/** A word is a password only where it can be neither a variable nor a part of a sentence. */
+/**
+ * Decides whether the value in `name = value` is a secret. A plain word counts only if it cannot be a variable or part
+ * of a sentence.
+ */
 function isAssignedSecret({ value, isQuoted, groups, before, after }: Found): boolean {
   const { password, sign = '', quote } = groups;
   const isVariable = sign === '=' && /^[A-Z_]+$/.test(groups.name ?? '');
@@ -136,7 +143,7 @@ function isAssignedSecret({ value, isQuoted, groups, before, after }: Found): bo
   // In `DB_PASSWORD=…`, a dot or a bracket is more often a part of the value than of an expression.
   const mayBeCode = !isQuoted && (!isVariable || /env|config|settings|[([]$/i.test(value));
   if (/^[a-z]+:\/\//.test(value) || (mayBeCode && isCodeOrTerm(value))) return false;
-  // Letters of another script are a sentence or a translated placeholder, unless digits or signs are among them.
+  // Non-ASCII text is taken for a sentence or a translated placeholder, unless it contains digits or symbols.
   if (/[^ -~]/.test(value)) return password !== undefined && isMixed(value);
   if (!password) return isRandom(value, 8) || (isVariable ? /\D/ : /^(?:[a-z]{20,}|\d{16,})$/).test(value);
   if (isVariable || isMixed(value) || /^\d+$/.test(value)) return true;

@@ -1,16 +1,18 @@
-/** Makes text from a source fit to publish: it notifies nobody, links no issue and names no home folder. */
+/**
+ * Makes text from a source safe to publish, so that it notifies nobody, links to no issue and reveals no home folder.
+ */
 import { randomUUID } from 'node:crypto';
 import { homedir } from 'node:os';
 import type { Token } from 'markdown-it';
 
-/** Invisible, and ends a name or a number for both trackers. */
+/** A zero-width space. It is invisible, and stops both trackers from recognising a mention or an issue number. */
 const BREAK = '\u200b';
 
 const AT = '(?:@|&#0*64;|&#x0*40;|&commat;)';
 const HASH = '(?:(?<!&)#|&#0*35;|&#x0*23;|&num;)';
 const URL_OR_SIGN = new RegExp(
   [
-    // The opening of a link comes with its URL. Whatever stands inside a URL is left alone.
+    // A URL is matched as a whole, with the bracket that opens its link, so that nothing inside it is changed.
     String.raw`(?<opening>\]\(|<)?(?<url>(?:https?://|(?<![\w.@/-])www\.)[^\s<>()[\]"'\`|*]+)(?<closing>[)>])?`,
     String.raw`(?<![a-z0-9])${AT}(?=[\w-]|&#)`,
     String.raw`(?<!\]\()${HASH}(?=\d+(?![a-z0-9])|&#)`,
@@ -31,15 +33,16 @@ const CONTEXTS: Record<string, Context> = {
   html_inline: 'plain',
 };
 
-/** For text that is not Markdown, such as a title. `host` is where the tracker's own issues are. */
+/** Disables mentions and issue links in plain text, such as a title. `host` is the tracker's web host. */
 export function inertLine(text: string, host: string): string {
   return silence(text, host, () => 'plain');
 }
 
-/** What stands in code notifies nobody, and stays as it is. */
+/** Disables mentions and issue links in Markdown. Code is left as it is, because it notifies nobody. */
 export async function inertMarkdown(text: string, host: string): Promise<string> {
   if (silence(text, host, () => 'markdown') === text) return text;
-  // The parser gives no positions within a line. So each sign gets a numbered tag, which shows where it ends up.
+  // The parser gives no positions within a line. So each match gets a numbered tag, and the parsed tokens show which
+  // tags are inside code.
   const tag = `\ue000${randomUUID().slice(0, 8)}x`;
   const tagged = text.replace(URL_OR_SIGN, (match: string, opening = '', url, closing = '', at: number) =>
     url === undefined ? `${match}${tag}${at}x` : `${opening}${url}${tag}${at}x${closing}`,
@@ -63,7 +66,7 @@ function silence(text: string, host: string, contextAt: (offset: number) => Cont
       if (contextAt(at) === 'code') return match;
       if (url === undefined) return match + BREAK;
       if (ISSUE_URL.exec(url)?.[1]?.toLowerCase() !== host) return match;
-      // GitHub's own way to link without a trace on the other issue.
+      // A link to redirect.github.com is GitHub's way to avoid a back-reference on the other issue.
       if (host === 'github.com') {
         return opening + url.replace(/^.*?github\.com/i, 'https://redirect.github.com') + closing;
       }
@@ -76,7 +79,9 @@ function silence(text: string, host: string, contextAt: (offset: number) => Cont
   );
 }
 
-/** A name must be followed by more path, since `/home/news` alone is as likely a page of a web site. */
+/**
+ * Matches a home folder. More path must follow the user's name, because `/home/news` alone may be a page of a web site.
+ */
 const HOME = new RegExp(
   [
     String.raw`(?<![\w.~-])(?:(?:/var|/usr|/export)?/home|(?:/mnt)?(?:/[a-z])?/Users)/(?:[^\s/]{1,64})(?=/)`,

@@ -1,4 +1,4 @@
-/** What people say in an issue's or a pull request's text about other issues. */
+/** Parses what the text of an issue or a pull request says about other issues, such as "Blocked by #3". */
 import { linesOf } from './body.ts';
 
 const BLOCKED_BY =
@@ -6,15 +6,15 @@ const BLOCKED_BY =
 const CLOSES = /\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):? {1,3}#(\d{1,9})\b/gi;
 const ISSUE_TASK = /^\s{0,8}[-*+] \[[ x]\] (?:(?:[\w.-]+\/[\w.-]+)?#\d+|https?:\/\/\S+\/issues\/\d+)\b/i;
 const TRACKING_LABEL = /^(?:(?:kind|type)\s?[:/]\s?)?(?:epic|meta|umbrella|tracking(?:[ -]issue)?)$/i;
-/** A stranger's text could otherwise cost any number of requests. */
+/** Each blocker costs a request, so their number is limited in case a stranger lists thousands. */
 const MOST_BLOCKERS = 20;
 
-/** The text of the issue that `--bundle` makes. */
+/** The text of the tracking issue that `--bundle` creates. */
 export const TRACKING_TEXT = 'This issue tracks its sub-issues.';
 
 const proseOf = (body: string): string[] => linesOf(body).prose.map(({ text }) => text);
 
-/** From lines such as "Blocked by #3" and "Depends on #3, #4". */
+/** Returns the issue numbers from lines such as "Blocked by #3" and "Depends on #3, #4". */
 export function blockersIn(body: string): number[] {
   const numbers = proseOf(body).flatMap((line) => BLOCKED_BY.exec(line)?.[1]?.match(/\d+/g) ?? []);
   return [...new Set(numbers.map(Number))].slice(0, MOST_BLOCKERS);
@@ -24,7 +24,7 @@ export function closedBy(text: string): number[] {
   return proseOf(text).flatMap((line) => [...line.matchAll(CLOSES)].map(([, number]) => Number(number)));
 }
 
-/** Whether its label, or a task list of other issues, says that it only tracks them. */
+/** Returns true if the issue only tracks other issues, judging by its labels or by a task list of issues. */
 export function saysTracking(body: string, labels: string[]): boolean {
   return (
     body.startsWith(TRACKING_TEXT) ||

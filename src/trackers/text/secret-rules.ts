@@ -1,7 +1,7 @@
 /**
- * Runs secretlint's recommended rules. They are called directly, because its `lintSource` keeps profiling
- * fingerprints for every text for as long as the process lives, and obeys `secretlint-disable` in untrusted text.
- * The build bundles the rules into this file: they run on Node.js 20, but their package asks npm for 22.
+ * Runs secretlint's recommended rules. They are called directly, because its `lintSource` keeps profiling data for
+ * every text until the process ends, and obeys `secretlint-disable` in untrusted text. The build bundles the rules into
+ * this file: they run on Node.js 20, but their package declares that it needs 22.
  */
 import { rules } from '@secretlint/secretlint-rule-preset-recommend';
 
@@ -13,7 +13,7 @@ export interface Report {
   text: string;
 }
 
-/** One of these reads files from the disk, and the other finds no secrets. */
+/** These rules are skipped: `gcp` reads files from the disk, and `filter-comments` finds no secrets. */
 const UNUSED = new Set(['gcp', 'filter-comments']);
 
 let found: { rule: string; range: [number, number] }[] = [];

@@ -1,9 +1,12 @@
-/** Guesses whether a text holds a secret. secretlint knows the shapes of vendors' tokens, and our own patterns add the rest. */
+/**
+ * Guesses whether a text contains a secret. secretlint finds the tokens of known vendors, and oncely's own patterns
+ * find the rest.
+ */
 import { findPastedSecret } from './pasted-secrets.ts';
 import { type Report, runSecretlint } from './secret-rules.ts';
 import { isPlaceholder } from './secret-values.ts';
 
-/** A rule that is not named here gives "a token of NAME". */
+/** Describes what each secretlint rule finds. A rule that is not listed is described as "a token of NAME". */
 const KINDS: Record<string, string> = {
   '1password': 'a 1Password token',
   anthropic: 'an Anthropic API key',
@@ -22,7 +25,7 @@ const KINDS: Record<string, string> = {
   stripe: 'a Stripe key',
 };
 
-/** These shapes turn up in pasted logs, and are not among secretlint's rules. */
+/** Secrets that appear in pasted logs, and that secretlint has no rule for. */
 const MORE_KINDS: [string, RegExp][] = [
   ['a private key', /-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,6}-----(?:\s|\\n){0,20}[\w+/]{40}/],
   ['an AWS access key', /\b(?:AKIA|ASIA)(?![A-Z0-9]{9}EXAMPLE)[A-Z0-9]{16}\b/],
@@ -30,14 +33,17 @@ const MORE_KINDS: [string, RegExp][] = [
   ['a JSON Web Token', /(?<![\w-])eyJ[\w-]{10,2000}\.eyJ[\w-]{10,8000}\.[\w-]{20}/],
 ];
 
-/** A long text is scanned in pieces that overlap, so that no rule can take more than linear time. */
+/** A long text is scanned in overlapping pieces, so that no rule can take more than linear time. */
 const PIECE = 65_536;
 const OVERLAP = 12_288;
 
-/** The kind of secret that `text` seems to hold, such as "a GitHub token". Never the secret itself. */
+/**
+ * Returns the kind of secret that `text` seems to contain, such as "a GitHub token". It never returns the secret
+ * itself.
+ */
 export function findSecret(text: string): string | undefined {
   for (let start = 0; start < text.length; start += PIECE) {
-    // Markdown that a program wrote has `ghp\_…`, which a tracker shows without the backslash.
+    // Generated Markdown may escape a token as `ghp\_…`, which a tracker shows without the backslash.
     const shown = text.slice(start, start + PIECE + OVERLAP).replace(/\\(?=[_.+=-])/g, '');
     const rule = runSecretlint(shown).find((report) => !isSample(report))?.rule;
     const kind = rule
@@ -48,7 +54,7 @@ export function findSecret(text: string): string | undefined {
   return undefined;
 }
 
-/** secretlint also reports a URL or a setting whose value is a placeholder, and a token that is masked. */
+/** Returns true if secretlint has reported only a placeholder or a masked token. */
 function isSample({ rule, text }: Report): boolean {
   const [, password, token] = /^[\w:+]+:\/\/[^:]*:([^@]*)@|^_authToken=["']?([^\s"'`]*)/.exec(text) ?? [];
   const value = password ?? token;

@@ -1,18 +1,18 @@
-/** Tells a password from what people and programs write in its place. */
+/** Distinguishes a real password from a placeholder. */
 
-/** These forms stand for a value without being one. */
+/** Patterns for text that stands in place of a real value. */
 const STAND_INS = [
   // A variable or a template.
   /^[$%@#]\D*$|^\$[A-Z_\d]+$|\$[{(]|\{\{|\{\w*\}|<[\w -]{2,40}>/,
   // The start of an expression, an option or a path.
   /^[<{[(?:=&|-]|^[.~]{0,2}\/[\w.-]{0,20}(?:\/|$)/,
-  // A mask, or a text that is cut short.
+  // A masked or truncated value.
   /[…•]|\.\.\.|\*\*\*|^x{3}|[^a-z\d]x{3}|x{5}|^(.)\1*$/i,
 ];
-/** Words that tell the reader to put a value there. */
+/** Matches words that tell the reader to fill in a value, as in "your-token-here". */
 const INSTRUCTION =
   /your|change[\W_]?(?:me|this|it|in)|replace|example|placeholder|redact|dummy|sample|fake|insert|[_-]here$/i;
-/** A name for the value, as in `DB_PASSWORD` or `accessToken`. */
+/** Matches the name of a value, such as `DB_PASSWORD` or `accessToken`. */
 const NAME =
   /^[A-Z][A-Z\d_]*_[A-Z]+$|^[a-zA-Z][a-zA-Z\d]*(?:Pass(?:word)?|Secret|Token|Key|Hash)$|^(?:[a-z_-]*[_-]|my|new|old)?(?:pass(?:word|wd)?|pwd|secret|token|(?:api)?key|hash)s?$/;
 const WORDS = new Set(
@@ -21,10 +21,10 @@ const WORDS = new Set(
   invalid incorrect wrong expired valid same hashed encrypted plaintext todo tbd n/a user username name bearer basic
   include omit same-origin read write inherit await new`.split(/\s+/),
 );
-/** Terms with a digit that turn up in sentences about passwords. */
+/** Matches technical terms that contain a digit and appear in sentences about passwords, such as "sha256". */
 const TERM =
   /^(?:(?:sha|md|aes|rsa|hs|rs|es|utf|base|argon|pbkdf|oauth|u?int)-?\d|v[\d.]+$|\d+-?(?:char|bit|byte|digit))/i;
-/** A call, an index, or a path through an object. */
+/** Matches code: a call, an index or a property access. */
 const CODE = /^[a-z_$][\w$]*(?:\??\.[a-z_$][\w$]*|::\w+|->\w+)*(?:[([]|(?<=\.[a-z_$]{1,40}\d?)!?$)/i;
 
 export function isPlaceholder(value: string): boolean {
@@ -38,8 +38,8 @@ export function isPlaceholder(value: string): boolean {
   );
 }
 
-/** Outside quotes, a value may also be an expression or a word of a sentence. */
+/** Returns true if an unquoted value looks like code or a technical term. */
 export const isCodeOrTerm = (value: string): boolean => CODE.test(value) || TERM.test(value);
 
-/** It mixes letters with digits or with signs that no word has. */
+/** Returns true if the value mixes letters with digits or symbols. */
 export const isMixed = (value: string): boolean => /[a-z]/i.test(value) && /[\d@#$%^+]|!./.test(value);
