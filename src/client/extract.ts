@@ -1,6 +1,6 @@
 /** Implements `--extract-with`, where an agent splits a source by quoting each finding from it. */
 import { digest } from '../contracts/digest.ts';
-import { OncelyError } from '../contracts/errors.ts';
+import { badInput } from '../contracts/errors.ts';
 import { readSource } from '../sources/read.ts';
 import type { Reading, ReadOptions, Source } from '../sources/reading.ts';
 import { type QuotedFinding, quotedFindingsOf, splitByQuotes } from '../work/agent/extraction.ts';
@@ -29,8 +29,7 @@ async function askAgent(
   if (!dryRun) return askOnce(backend, { agent: name, phase: 'extract', key, text }, quotedFindingsOf);
   const recorded = await recordedAnswer<QuotedFinding>(backend, name, key);
   if (recorded) return recorded;
-  throw new OncelyError(
-    'bad_input',
+  throw badInput(
     'A dry run starts no agent. Leave out --dry-run and --yes: the run then waits for your review.',
   );
 }

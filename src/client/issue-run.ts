@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf, OncelyError } from '../contracts/errors.ts';
+import { badInput, messageOf, OncelyError } from '../contracts/errors.ts';
 import { hasEnded } from '../contracts/execution.ts';
 import {
   type Corrections,
@@ -13,7 +13,14 @@ import {
 import type { StartOptions, TargetOptions } from '../contracts/options.ts';
 import type { FileOptions } from '../filing/intake/options.ts';
 import { presentRun } from '../filing/review/present.ts';
-import { addNotes, awaitsReview, type RunDetails, readRun, type StoredRun } from '../filing/run.ts';
+import {
+  addNotes,
+  awaitsReview,
+  listTargets,
+  type RunDetails,
+  readRun,
+  type StoredRun,
+} from '../filing/run.ts';
 import { flushLog } from '../filing/writing/audit-log.ts';
 import { addSecrets, readSecrets, type Secrets } from '../home/secrets.ts';
 import { readLines } from '../store/audit-lines.ts';
@@ -119,13 +126,9 @@ async function sendReview(
   const { id, kind } = execution;
   const { approve, reject, decisions } = options;
   const corrections = correctionsIn(options);
-  if (reject && (approve || decisions || corrections))
-    throw new OncelyError('bad_input', 'A review either files or rejects.');
+  if (reject && (approve || decisions || corrections)) throw badInput('A review either files or rejects.');
   if (corrections && decisions?.length)
-    throw new OncelyError(
-      'bad_input',
-      'A correction numbers the findings anew. Correct the split first, and decide afterwards.',
-    );
+    throw badInput('A correction numbers the findings anew. Correct the split first, and decide afterwards.');
   if (kind !== 'issueRun') throw new OncelyError('wrong_state', `${id} is a ${kind}, which has no review.`);
   if (!(details as RunDetails).approved) await waitFor(backend, id, { signal: options.signal });
   if (corrections) await correct(backend, id, corrections);
@@ -160,8 +163,7 @@ export const issueRun: KindHandler<IssueRun, IssueRunVerbs> = {
     isComing: ({ details }: StoredRun) => !details.approved,
     async answer(backend, stored, answer) {
       if ((answer.plan ?? answer.revise) !== undefined)
-        throw new OncelyError(
-          'bad_input',
+        throw badInput(
           `${stored.execution.id} has findings, not plans. Use --approve, --decisions or --reject.`,
         );
       await sendReview(backend, stored, {
@@ -265,10 +267,7 @@ async function tokensOf(backend: Backend, id: string): Promise<Secrets> {
   const store = await backend.store();
   const { secretsFor } = await import('../trackers/targets/target.ts');
   const { target } = (await readRun(store, id)).request;
-  for (const to of new Set([
-    target,
-    ...(await readDecisions(store, id)).flatMap((decision) => decision.to ?? []),
-  ])) {
+  for (const to of listTargets(target, await readDecisions(store, id))) {
     const secrets = await secretsFor(to, backend).catch((error: unknown) => {
       if (to === target && error instanceof OncelyError) return {};
       throw error;

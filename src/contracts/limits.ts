@@ -28,6 +28,17 @@ export function tooLarge(what: string, limitBytes: number, advice: string): Once
   return new OncelyError('too_large', `${what} is over the limit of ${formatBytes(limitBytes)}. ${advice}`);
 }
 
+/** Builds the error for a source that has more than `limit` of something, such as lines. */
+export function tooMany(
+  what: string,
+  limit: number,
+  unit: string,
+  advice = 'File it in parts.',
+): OncelyError {
+  const message = `${what} is over the limit of ${limit.toLocaleString('en')} ${unit}. ${advice}`;
+  return new OncelyError('too_large', message);
+}
+
 export function tooManyFindings(what: string): OncelyError {
   return new OncelyError(
     'too_large',

@@ -1,5 +1,6 @@
 /** Reads and writes the stored record of an issue run, which is one call of `oncely file` or a similar command. */
 
+import { union } from '../contracts/collections.ts';
 import { OncelyError } from '../contracts/errors.ts';
 import type { StagedFile } from '../contracts/issue.ts';
 import type { Decision, Preview } from '../contracts/issue-run.ts';
@@ -119,13 +120,28 @@ export function lifeOf(
   return { keyed: key !== undefined, set: sync !== undefined && target === own ? setOf(sync) : undefined };
 }
 
-export async function addNotes(store: Store, id: string, notes: string[]): Promise<void> {
-  if (notes.length === 0) return;
-  await store.atomically(async () => {
+/** Changes some of a run's details. `change` gets the current ones, inside the transaction. */
+export function amendDetails(
+  store: Store,
+  id: string,
+  change: (details: RunDetails) => Partial<RunDetails>,
+): Promise<void> {
+  return store.atomically(async () => {
     const { details } = await readRun(store, id);
-    await saveDetails(store, id, { ...details, notes: [...new Set([...details.notes, ...notes])] });
+    await saveDetails(store, id, { ...details, ...change(details) });
   });
 }
+
+export async function addNotes(store: Store, id: string, added: string[]): Promise<void> {
+  if (added.length > 0) await amendDetails(store, id, ({ notes }) => ({ notes: union(notes, added) }));
+}
+
+/** Lists the trackers that a run writes to: its main one, and any that a decision names. */
+export const listTargets = (main: string, decisions: Decision[] = []): string[] =>
+  union(
+    [main],
+    decisions.flatMap(({ to }) => to ?? []),
+  );
 
 /**
  * Checks access to a tracker that a decision names, once in each run. The main tracker was checked when the run
@@ -135,10 +151,7 @@ export async function checkOtherTarget(store: Store, run: StoredRun, tracker: Tr
   const { id } = run.execution;
   if (tracker.target === run.request.target || run.details.checked?.includes(tracker.target)) return;
   await addNotes(store, id, await tracker.check());
-  await store.atomically(async () => {
-    const { details } = await readRun(store, id);
-    await saveDetails(store, id, { ...details, checked: [...(details.checked ?? []), tracker.target] });
-  });
+  await amendDetails(store, id, ({ checked = [] }) => ({ checked: [...checked, tracker.target] }));
 }
 
 /** Removes accidental duplicates from each tracker that the run wrote to, and adds a note about each to the run. */
@@ -148,8 +161,7 @@ export async function closeTwinsOf(
   open: (target: string) => Promise<Tracker>,
 ): Promise<void> {
   const { id } = run.execution;
-  const others = (await readDecisions(store, id)).flatMap(({ to }) => to ?? []);
-  for (const target of new Set([run.request.target, ...others])) {
+  for (const target of listTargets(run.request.target, await readDecisions(store, id))) {
     try {
       await addNotes(store, id, await (await open(target)).closeTwins());
     } catch (error) {

@@ -1,6 +1,6 @@
 import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
-import { codeOf, OncelyError } from '../contracts/errors.ts';
-import { nameOf, type ReadOptions, type Source } from './reading.ts';
+import { badInput, codeOf, OncelyError } from '../contracts/errors.ts';
+import { badSource, nameOf, type ReadOptions, type Source } from './reading.ts';
 
 /** Decodes the source, with `\n` for line ends. As in a browser, a byte order mark overrides the named encoding. */
 export function decode(source: Source, { encoding = 'utf-8' }: ReadOptions): string {
@@ -9,10 +9,7 @@ export function decode(source: Source, { encoding = 'utf-8' }: ReadOptions): str
     text = new TextDecoder(getBOMEncoding(source.bytes) ?? encoding, { fatal: true }).decode(source.bytes);
   } catch (error) {
     if (codeOf(error) === 'ERR_ENCODING_NOT_SUPPORTED') {
-      throw new OncelyError(
-        'bad_input',
-        `--encoding does not know "${encoding}". Try utf-16le, windows-1252 or shift_jis.`,
-      );
+      throw badInput(`--encoding does not know "${encoding}". Try utf-16le, windows-1252 or shift_jis.`);
     }
     throw notText(source, encoding);
   }
@@ -28,7 +25,7 @@ export function withoutFence(text: string): string {
 }
 
 export function emptySource(source: Source): OncelyError {
-  return new OncelyError('bad_source', `${nameOf(source)} is empty: there is nothing to file.`);
+  return badSource(source, 'is empty: there is nothing to file.');
 }
 
 function notText(source: Source, encoding: string): OncelyError {

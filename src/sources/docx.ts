@@ -1,12 +1,19 @@
 import mammoth from 'mammoth';
-import { OncelyError } from '../contracts/errors.ts';
+import { tooMany } from '../contracts/limits.ts';
 import { paragraphPlaces, withoutMentions } from './converted.ts';
 import { createHiddenTextStripper } from './docx-hidden.ts';
 import { converterOf, textOf } from './docx-to-markdown.ts';
 import { HiddenParts } from './hidden.ts';
 import { embeddedPicture } from './pictures.ts';
 import { readProse } from './prose/read-prose.ts';
-import { type Contents, type EmbeddedFile, nameOf, type ReadOptions, type Source } from './reading.ts';
+import {
+  badSource,
+  type Contents,
+  type EmbeddedFile,
+  nameOf,
+  type ReadOptions,
+  type Source,
+} from './reading.ts';
 import { refuseEarly } from './refuse-early.ts';
 import { unpackOfficeFile } from './unpacking.ts';
 
@@ -41,10 +48,7 @@ export async function read(source: Source, options: ReadOptions): Promise<Conten
   const { markdown, omissions } = await convert(Infinity);
   if (!markdown) hidden.refuseIfAny(source);
   if (!markdown && omissions.length > 0)
-    throw new OncelyError(
-      'bad_source',
-      `${nameOf(source)} has no text that can be read. ${omissions.join(' ')}`,
-    );
+    throw badSource(source, `has no text that can be read. ${omissions.join(' ')}`);
   const contents = withoutMentions(
     await readProse(markdown, source, { ...options, carried, placeOf: paragraphPlaces(markdown) }),
   );
@@ -53,11 +57,6 @@ export async function read(source: Source, options: ReadOptions): Promise<Conten
 
 function checkParagraphs(source: Source, xml: string): void {
   const opening = /<w:p[\s/>]/g;
-  for (let count = 1; opening.test(xml); ) {
-    if (count++ <= MOST_PARAGRAPHS) continue;
-    throw new OncelyError(
-      'too_large',
-      `${nameOf(source)} is over the limit of ${MOST_PARAGRAPHS.toLocaleString('en')} paragraphs and table cells. File it in parts.`,
-    );
-  }
+  for (let count = 1; opening.test(xml); count++)
+    if (count > MOST_PARAGRAPHS) throw tooMany(nameOf(source), MOST_PARAGRAPHS, 'paragraphs and table cells');
 }

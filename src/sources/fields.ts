@@ -1,4 +1,4 @@
-import { OncelyError } from '../contracts/errors.ts';
+import { badInput } from '../contracts/errors.ts';
 import { oneLine } from '../contracts/text.ts';
 import { MAY_SHOW_PICTURE, picturesIn } from './pictures.ts';
 import { linesOf } from './prose/lines.ts';
@@ -215,7 +215,7 @@ function keyOf(name: string): string {
 function fieldNamed(name: string): Field {
   const field = FIELDS.find((candidate) => USUAL.get(candidate)?.includes(keyOf(name)));
   if (field) return field;
-  throw new OncelyError('bad_input', `--map knows no field "${name}". Use one of: ${FIELDS.join(', ')}.`);
+  throw badInput(`--map knows no field "${name}". Use one of: ${FIELDS.join(', ')}.`);
 }
 
 function textOf(value: unknown): string {

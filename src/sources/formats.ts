@@ -1,4 +1,4 @@
-import { OncelyError } from '../contracts/errors.ts';
+import { badInput } from '../contracts/errors.ts';
 import { guessFromContent, isTabSeparated, kindOfJson } from './guess.ts';
 import type { Contents, ReadOptions, Source } from './reading.ts';
 
@@ -32,10 +32,7 @@ export async function formatOf(source: Source, options: ReadOptions): Promise<Fo
   if (options.format !== undefined) {
     const named = byName(options.format);
     if (named) return named;
-    throw new OncelyError(
-      'bad_input',
-      `There is no format "${options.format}". Use one of: ${FORMAT_NAMES.join(', ')}.`,
-    );
+    throw badInput(`There is no format "${options.format}". Use one of: ${FORMAT_NAMES.join(', ')}.`);
   }
   const named = byName(/\.(\w+)$/.exec(source.name ?? '')?.[1] ?? '');
   if (named === 'json') return kindOfJson(source, options);

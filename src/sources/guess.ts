@@ -1,7 +1,7 @@
-import { OncelyError } from '../contracts/errors.ts';
+import type { OncelyError } from '../contracts/errors.ts';
 import { decode } from './decode.ts';
 import { fieldsOf } from './fields.ts';
-import { nameOf, type ReadOptions, type Source } from './reading.ts';
+import { badSource, type ReadOptions, type Source } from './reading.ts';
 import { HEADER_ROWS } from './table.ts';
 
 const HEADER =
@@ -34,9 +34,9 @@ export async function guessFromContent(source: Source, options: ReadOptions): Pr
   const known = OPENINGS.find(([, opening]) => opening.test(text.slice(0, 4096)))?.[0];
   const isXml = /\.xml$/i.test(source.name ?? '') || (text.startsWith('<?xml') && text.endsWith('>'));
   if (known || !isXml || options.one) return known ?? 'markdown';
-  throw new OncelyError(
-    'bad_source',
-    `${nameOf(source)} is XML, but not a JUnit report. Have the tool write SARIF or JUnit XML, or file it as it is with --one.`,
+  throw badSource(
+    source,
+    'is XML, but not a JUnit report. Have the tool write SARIF or JUnit XML, or file it as it is with --one.',
   );
 }
 
@@ -71,9 +71,9 @@ async function binaryFormat(source: Source): Promise<'docx' | 'xlsx'> {
   const kind = (await fileTypeFromBuffer(source.bytes).catch(() => undefined))?.ext;
   if (kind === 'docx' || kind === 'xlsx') return kind;
   if (kind === 'cfb') throw lockedOffice(source);
-  throw new OncelyError(
-    'bad_source',
-    `${nameOf(source)} is a binary file${kind ? ` (${kind})` : ''}, not a document that oncely reads. To attach it, use --attach.`,
+  throw badSource(
+    source,
+    `is a binary file${kind ? ` (${kind})` : ''}, not a document that oncely reads. To attach it, use --attach.`,
   );
 }
 
@@ -82,8 +82,8 @@ async function binaryFormat(source: Source): Promise<'docx' | 'xlsx'> {
  * apart.
  */
 export function lockedOffice(source: Source): OncelyError {
-  return new OncelyError(
-    'bad_source',
-    `${nameOf(source)} is locked with a password, or is in Office's old binary format. Save it as docx or xlsx without a password.`,
+  return badSource(
+    source,
+    "is locked with a password, or is in Office's old binary format. Save it as docx or xlsx without a password.",
   );
 }

@@ -1,6 +1,5 @@
-import { OncelyError } from '../contracts/errors.ts';
 import { plural } from '../contracts/text.ts';
-import { type Contents, nameOf, type Source } from './reading.ts';
+import { badSource, type Contents, type Source } from './reading.ts';
 
 type Kind = 'sheet' | 'row' | 'column' | 'cell' | 'passage' | 'comment' | 'element' | 'attachment';
 
@@ -31,9 +30,6 @@ export class HiddenParts {
   /** Call this when a source has no findings. It throws if hidden content may be the reason. */
   refuseIfAny(source: Source): void {
     if (this.total === 0) return;
-    throw new OncelyError(
-      'bad_source',
-      `${nameOf(source)} has nothing to file that is visible. ${this.describe()}`,
-    );
+    throw badSource(source, `has nothing to file that is visible. ${this.describe()}`);
   }
 }

@@ -1,5 +1,6 @@
 import TurndownService from 'turndown';
-import { OncelyError } from '../contracts/errors.ts';
+import { append } from '../contracts/collections.ts';
+import { tooMany } from '../contracts/limits.ts';
 import { fenced } from './fenced.ts';
 import type { HiddenParts } from './hidden.ts';
 import { removeHiddenElements } from './html-hidden.ts';
@@ -99,16 +100,11 @@ export function htmlToMarkdown(html: string, { setAside, hidden, hiddenPictures 
 }
 
 function keep<Item>(lists: Map<Element, Item[]>, owner: Element, item: Item): '' {
-  if (!lists.get(owner)?.push(item)) lists.set(owner, [item]);
+  append(lists, owner, item);
   return '';
 }
 
 function checkTags(html: string): void {
-  for (let [at, count] = [html.indexOf('<'), 1]; at >= 0; at = html.indexOf('<', at + 1)) {
-    if (count++ <= MOST_TAGS) continue;
-    throw new OncelyError(
-      'too_large',
-      `The source is over the limit of ${MOST_TAGS.toLocaleString('en')} tags of formatting. File it in parts.`,
-    );
-  }
+  for (let [at, count] = [html.indexOf('<'), 1]; at >= 0; at = html.indexOf('<', at + 1))
+    if (count++ > MOST_TAGS) throw tooMany('The source', MOST_TAGS, 'tags of formatting');
 }

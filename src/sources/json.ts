@@ -1,7 +1,7 @@
-import { messageOf, OncelyError } from '../contracts/errors.ts';
+import { messageOf } from '../contracts/errors.ts';
 import { decode, withoutFence } from './decode.ts';
 import { findingOfObject } from './fields.ts';
-import { type Contents, nameOf, type ReadOptions, type Source } from './reading.ts';
+import { badSource, type Contents, nameOf, type ReadOptions, type Source } from './reading.ts';
 import { Records } from './records.ts';
 
 const LISTS = /^(?:findings|issues|items|results|tasks|bugs|data)$/i;
@@ -57,9 +57,9 @@ function parseJson(text: string, source: Source): unknown {
     const reason = messageOf(error).replace(/\s+/g, ' ');
     const position = /position (\d+)/.exec(reason)?.[1];
     const line = position ? ` at line ${text.slice(0, Number(position)).split('\n').length}` : '';
-    throw new OncelyError(
-      'bad_source',
-      `${nameOf(source)} is not valid JSON${line}: ${reason}. Mend it, or read it as it is with --format text.`,
+    throw badSource(
+      source,
+      `is not valid JSON${line}: ${reason}. Mend it, or read it as it is with --format text.`,
     );
   }
 }

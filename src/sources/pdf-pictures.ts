@@ -1,5 +1,6 @@
 import { encode } from 'fast-png';
 import { extractImages, type getDocumentProxy, getResolvedPDFJS } from 'unpdf';
+import { append } from '../contracts/collections.ts';
 import { embeddedPicture } from './pictures.ts';
 import type { EmbeddedFile } from './reading.ts';
 
@@ -47,8 +48,7 @@ async function heightsOn(pdf: Pdf, page: number): Promise<Map<string, number[]>>
     if (operator === OPS.paintFormXObjectBegin && args[0]) matrix = Util.transform(matrix, args[0]);
     if (operator !== OPS.paintImageXObject) return;
     const [, b = 0, , d = 0, , f = 0] = matrix;
-    if (!heights.has(args[0])) heights.set(args[0], []);
-    heights.get(args[0])?.push(f + (b + d) / 2);
+    append(heights, args[0], f + (b + d) / 2);
   });
   return heights;
 }

@@ -1,10 +1,10 @@
 import { extractTextItems, getDocumentProxy, type StructuredTextItem } from 'unpdf';
-import { OncelyError } from '../contracts/errors.ts';
+import { countBy } from '../contracts/collections.ts';
 import { LIMITS } from '../contracts/limits.ts';
 import { rangeOf, withoutMentions } from './converted.ts';
 import { picturesOnPage } from './pdf-pictures.ts';
 import { readProse } from './prose/read-prose.ts';
-import { type Contents, type EmbeddedFile, nameOf, type ReadOptions, type Source } from './reading.ts';
+import { badSource, type Contents, type EmbeddedFile, type ReadOptions, type Source } from './reading.ts';
 import { checkPdfStreams } from './unpacking.ts';
 
 interface Line {
@@ -24,17 +24,14 @@ export async function read(source: Source, options: ReadOptions): Promise<Conten
     maxImageSize: LIMITS.unpackedBytes / 4,
   }).catch((error: Error) => {
     if (error.name !== 'PasswordException') throw error;
-    throw new OncelyError(
-      'bad_source',
-      `${nameOf(source)} is locked with a password. Save a copy without one.`,
-    );
+    throw badSource(source, 'is locked with a password. Save a copy without one.');
   });
   try {
     const pages = (await extractTextItems(pdf)).items.map((items, at) => linesOf(items, at + 1));
     if (pages.every((lines) => lines.length === 0)) {
-      throw new OncelyError(
-        'bad_source',
-        `${nameOf(source)} has no text: it is empty or a scan. Run OCR on it first, or attach it with --attach.`,
+      throw badSource(
+        source,
+        'has no text: it is empty or a scan. Run OCR on it first, or attach it with --attach.',
       );
     }
     const running = takeRunningLines(pages);
@@ -83,8 +80,7 @@ function takeRunningLines(pages: Line[][]): string[] {
   const edgesOf = (lines: Line[]): Line[] => lines.filter((_, at) => at === 0 || at === lines.length - 1);
   const keyOf = ({ text, y, page }: Line): string =>
     `${Math.round(y)} ${/^\W*(?:\w+ )?\d+\W+\p{L}/u.test(text) ? text : text.replace(String(page), '')}`;
-  const counts = new Map<string, number>();
-  for (const line of pages.flatMap(edgesOf)) counts.set(keyOf(line), (counts.get(keyOf(line)) ?? 0) + 1);
+  const counts = countBy(pages.flatMap(edgesOf), keyOf);
   const isRunning = (line: Line): boolean =>
     /^[\s-]*(?:page )?\d+(?: ?(?:of|\/) ?\d+)?[\s-]*$/i.test(line.text) ||
     (counts.get(keyOf(line)) ?? 0) >= Math.max(3, pages.length * 0.8);

@@ -1,4 +1,4 @@
-import { messageOf, OncelyError } from '../contracts/errors.ts';
+import { badInput, messageOf, OncelyError } from '../contracts/errors.ts';
 import { LIMITS, tooLarge, tooManyFindings } from '../contracts/limits.ts';
 import { emptySource } from './decode.ts';
 import { FORMATS, formatOf } from './formats.ts';
@@ -10,7 +10,7 @@ export async function readSource(source: Source, options: ReadOptions = {}): Pro
   const name = nameOf(source);
   if (source.bytes.length > LIMITS.sourceBytes) throw tooLarge(name, LIMITS.sourceBytes, 'File it in parts.');
   if (options.level !== undefined && ![1, 2, 3, 4, 5, 6].includes(options.level)) {
-    throw new OncelyError('bad_input', `A heading level is a number from 1 to 6, not ${options.level}.`);
+    throw badInput(`A heading level is a number from 1 to 6, not ${options.level}.`);
   }
 
   if (source.bytes.length === 0) throw emptySource(source);
@@ -27,8 +27,7 @@ export async function readSource(source: Source, options: ReadOptions = {}): Pro
     throw new OncelyError('bad_source', message, { cause: error });
   }
   if (!contents.remembered && Object.keys(options.corrections ?? {}).length > 0) {
-    throw new OncelyError(
-      'bad_input',
+    throw badInput(
       `${name} is read as ${format}, which has no split to correct. Skip or merge its findings in the review.`,
     );
   }

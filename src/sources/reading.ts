@@ -1,3 +1,4 @@
+import { OncelyError } from '../contracts/errors.ts';
 import type { Corrections, Doubt } from '../contracts/issue-run.ts';
 import type { Lines } from './prose/lines.ts';
 import type { Verdicts } from './prose/verdicts.ts';
@@ -205,3 +206,7 @@ export function withOpening(opening: string, text: string): string {
 export function nameOf(source: Source): string {
   return source.name ?? 'The input';
 }
+
+/** Builds the error for a source that cannot be read. `fault` completes a sentence that starts with the source's name. */
+export const badSource = (source: Source, fault: string): OncelyError =>
+  new OncelyError('bad_source', `${nameOf(source)} ${fault}`);

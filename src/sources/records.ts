@@ -1,8 +1,9 @@
-import { OncelyError } from '../contracts/errors.ts';
+import { countBy } from '../contracts/collections.ts';
 import { LIMITS, tooManyFindings } from '../contracts/limits.ts';
 import { plural } from '../contracts/text.ts';
 import { emptySource } from './decode.ts';
 import {
+  badSource,
   type Contents,
   nameOf,
   ownWordsOf,
@@ -18,6 +19,7 @@ const FAULTS_NAMED = 10;
 /** Collects the findings of a source that lists them, so that one bad row or item does not stop the rest. */
 export class Records {
   private readonly contents: Contents = { findings: [], leftovers: [], notes: [], doubts: [] };
+  readonly findings: ReadFinding[] = this.contents.findings;
   private readonly faults: { place: string; fault: string }[] = [];
   private readonly source: Source;
 
@@ -26,7 +28,7 @@ export class Records {
   }
 
   add(finding: ReadFinding): void {
-    this.contents.findings.push(finding);
+    this.findings.push(finding);
     this.checkCount();
   }
 
@@ -57,7 +59,7 @@ export class Records {
     const { contents, faults, source } = this;
     const sentences = faults.slice(0, FAULTS_NAMED).map(({ place, fault }) => `${place} ${fault}.`);
     if (contents.findings.length === 0 && faults.length > 0) {
-      throw new OncelyError('bad_source', `${nameOf(source)} holds no finding: ${sentences[0]}`);
+      throw badSource(source, `holds no finding: ${sentences[0]}`);
     }
     if (contents.findings.length === 0 && !mayBeEmpty) throw emptySource(source);
     for (const sentence of sentences) this.note(`Left out: ${sentence}`);
@@ -77,15 +79,14 @@ export class Records {
   }
 
   private checkCount(): void {
-    if (Math.max(this.contents.findings.length, this.faults.length) > LIMITS.findings)
+    if (Math.max(this.findings.length, this.faults.length) > LIMITS.findings)
       throw tooManyFindings(nameOf(this.source));
   }
 
   /** Removes any ID that several findings share, because they would otherwise be filed as one. */
   private dropSharedIds(): void {
-    const counts = new Map<string | undefined, number>();
-    for (const { id } of this.contents.findings) counts.set(id, (counts.get(id) ?? 0) + 1);
-    const sharing = this.contents.findings.filter(({ id }) => id !== undefined && counts.get(id) !== 1);
+    const counts = countBy(this.findings, ({ id }) => id);
+    const sharing = this.findings.filter(({ id }) => id !== undefined && counts.get(id) !== 1);
     if (sharing.length === 0) return;
     this.note(
       `${plural(sharing.length, 'finding')} share an ID such as "${sharing[0]?.id}", so their words tell them apart.`,

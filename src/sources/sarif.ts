@@ -1,7 +1,14 @@
 import { OncelyError } from '../contracts/errors.ts';
 import { oneLine, plural, shorten } from '../contracts/text.ts';
 import { jsonOf } from './json.ts';
-import { type Contents, nameOf, type ReadFinding, type ReadOptions, type Source } from './reading.ts';
+import {
+  badSource,
+  type Contents,
+  nameOf,
+  type ReadFinding,
+  type ReadOptions,
+  type Source,
+} from './reading.ts';
 import { Records } from './records.ts';
 import { Checkout, isAbsolute, pathOf } from './report-paths.ts';
 import type { Invocation, Result, Run } from './sarif-log.ts';
@@ -10,8 +17,7 @@ import { findingOf, placesOf } from './sarif-result.ts';
 export function read(source: Source, options: ReadOptions): Contents {
   const { runs } = jsonOf(source, options) as { runs?: Run[] };
   if (!Array.isArray(runs)) throw new Error('it has no list of "runs"');
-  if (runs.length === 0)
-    throw new OncelyError('bad_source', `${nameOf(source)} holds no run of any tool. Run the scan again.`);
+  if (runs.length === 0) throw badSource(source, 'holds no run of any tool. Run the scan again.');
   const records = new Records(source);
   const omitted = new Map<string, number>();
   const seen = new Map<string, ReadFinding>();

@@ -1,8 +1,8 @@
-import { OncelyError } from '../contracts/errors.ts';
+import { badInput, type OncelyError } from '../contracts/errors.ts';
 import { oneLine, shorten } from '../contracts/text.ts';
 import { type Field, fieldsOf, findingOfRecord, missingColumns } from './fields.ts';
 import { findingOfJiraRow, isJiraExport } from './jira.ts';
-import { nameOf, type ReadFinding, type ReadOptions, type Source } from './reading.ts';
+import { badSource, nameOf, type ReadFinding, type ReadOptions, type Source } from './reading.ts';
 import type { Records } from './records.ts';
 
 /** The header is searched for in this many non-empty rows. */
@@ -51,14 +51,8 @@ export function noHeader(source: Source, rows: Row[], { map }: ReadOptions): Onc
   const columns = `Its columns are: ${shorten(oneLine(names.join(', ')), 300)}.`;
   const [missing] = missingColumns(names, map);
   return missing
-    ? new OncelyError(
-        'bad_input',
-        `--map names the column "${missing}", which ${nameOf(source)} does not have. ${columns}`,
-      )
-    : new OncelyError(
-        'bad_source',
-        `${nameOf(source)} has no title column. ${columns} Name one with --map title=COLUMN.`,
-      );
+    ? badInput(`--map names the column "${missing}", which ${nameOf(source)} does not have. ${columns}`)
+    : badSource(source, `has no title column. ${columns} Name one with --map title=COLUMN.`);
 }
 
 /** Adds a finding for each row below the header, and returns the last row. */

@@ -1,13 +1,8 @@
-/**
- * Turns the results of a test run into one finding for each failing test, and records which tests passed or were
- * skipped.
- */
-import { OncelyError } from '../contracts/errors.ts';
 import { oneLine, plural, printable, shorten } from '../contracts/text.ts';
 import { fenced } from './fenced.ts';
 import {
+  badSource,
   type Contents,
-  nameOf,
   type ReadFinding,
   type ReadOptions,
   type Source,
@@ -56,10 +51,7 @@ const ABSOLUTE_PATH = /(?<![\w./:-])(?:file:\/\/)?\/[^\s:()'"]+/g;
 export function readTestReport(report: TestReport, source: Source, options: ReadOptions): Contents {
   const { results } = report;
   if (results.length === 0) {
-    throw new OncelyError(
-      'bad_source',
-      `${nameOf(source)} holds no test, so it does not show that anything passed. Run the tests again.`,
-    );
+    throw badSource(source, 'holds no test, so it does not show that anything passed. Run the tests again.');
   }
   const failed = results.filter(({ status }) => status === 'failed');
   const ofFailures = Checkout.find(failed.flatMap(pathsIn), options);

@@ -2,8 +2,8 @@
  * Refuses a finding with megabytes of text. No tracker could show it, and comparing it with others would take gigabytes
  * of memory.
  */
-import { OncelyError } from '../contracts/errors.ts';
-import { LIMITS } from '../contracts/limits.ts';
+import type { OncelyError } from '../contracts/errors.ts';
+import { LIMITS, tooMany } from '../contracts/limits.ts';
 import { nameOf, type ReadFinding, type Source } from './reading.ts';
 
 /**
@@ -34,8 +34,6 @@ export function refuseLongTextOfPage(source: Source): void {
 }
 
 function tooLong(source: Source, what: string): OncelyError {
-  return new OncelyError(
-    'too_large',
-    `${nameOf(source)} has ${what} that is over the limit of ${LIMITS.findingCharacters.toLocaleString('en')} characters. Shorten it, and add the long text with --attach.`,
-  );
+  const advice = 'Shorten it, and add the long text with --attach.';
+  return tooMany(`${nameOf(source)} has ${what} that`, LIMITS.findingCharacters, 'characters', advice);
 }

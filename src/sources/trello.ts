@@ -1,4 +1,6 @@
 /** Reads a Trello board, as "Export as JSON" saves it. Each card is a finding. */
+
+import { append } from '../contracts/collections.ts';
 import { findingOfObject, namesClosedState } from './fields.ts';
 import { jsonOf } from './json.ts';
 import type { Contents, ReadOptions, Source } from './reading.ts';
@@ -64,15 +66,14 @@ export function read(source: Source, options: ReadOptions): Contents {
 /** Returns each card's checklists and comments, as Markdown. */
 function extrasByCard({ checklists = [], actions = [] }: Board): Map<string | undefined, string[]> {
   const extras = new Map<string | undefined, string[]>();
-  const add = (card: string | undefined, text: string): void =>
-    void (extras.get(card)?.push(text) ?? extras.set(card, [text]));
+
   for (const { idCard, name = 'Checklist', checkItems = [] } of checklists) {
     const tasks = checkItems
       .toSorted((a, b) => (a.pos ?? 0) - (b.pos ?? 0))
       .map((item) => `- [${item.state === 'complete' ? 'x' : ' '}] ${item.name}`);
-    add(idCard, `**${name}**\n\n${tasks.join('\n')}`);
+    append(extras, idCard, `**${name}**\n\n${tasks.join('\n')}`);
   }
   for (const { type, data } of actions.toReversed())
-    if (type === 'commentCard' && data?.text) add(data.card?.id, `**Comment:** ${data.text}`);
+    if (type === 'commentCard' && data?.text) append(extras, data.card?.id, `**Comment:** ${data.text}`);
   return extras;
 }

@@ -1,9 +1,9 @@
 import { constants, inflateSync } from 'node:zlib';
 import { Unzip, UnzipInflate, unzipSync } from 'fflate';
-import { codeOf, OncelyError } from '../contracts/errors.ts';
+import { codeOf, type OncelyError } from '../contracts/errors.ts';
 import { LIMITS, tooLarge } from '../contracts/limits.ts';
 import { lockedOffice } from './guess.ts';
-import { nameOf, type Source } from './reading.ts';
+import { badSource, nameOf, type Source } from './reading.ts';
 
 /** The archive is inflated in steps of this size, so that one step cannot go far past the limit. */
 const STEP = 16 * 1024;
@@ -43,10 +43,7 @@ function checkOfficeFile(source: Source): void {
   for (let at = 0; at < bytes.length; at += STEP)
     unzip.push(bytes.subarray(at, at + STEP), at + STEP >= bytes.length);
   if (listed.size > 0)
-    throw new OncelyError(
-      'bad_source',
-      `${nameOf(source)} is damaged: its list of parts does not match its content. Save it again.`,
-    );
+    throw badSource(source, 'is damaged: its list of parts does not match its content. Save it again.');
 }
 
 /** Refuses a PDF whose deflated streams unpack past the limit. */

@@ -6,23 +6,13 @@ import { HEADER_ROWS, type Header, headerIn, type Row, readRows } from './table.
 
 export type SheetRow = Row & MergedRow & { isHidden: boolean };
 
-/** Keeps a list of the added findings, so that the reader can change them afterwards. */
-export class SheetRecords extends Records {
-  readonly findings: ReadFinding[] = [];
-
-  override add(finding: ReadFinding): void {
-    super.add(finding);
-    this.findings.push(finding);
-  }
-}
-
 /**
  * Adds the table's findings to `records`, and returns them. `keep` filters the rows after merged cells are resolved.
  */
 export function readTable(
   rows: SheetRow[],
   header: Header,
-  records: SheetRecords,
+  records: Records,
   keep: (row: SheetRow) => boolean = () => true,
 ): ReadFinding[] {
   const before = records.findings.length;
@@ -39,11 +29,11 @@ export function readTable(
 export function readVisibleTable(
   rows: SheetRow[],
   header: Header,
-  records: SheetRecords,
+  records: Records,
   { allRows, source, options }: { allRows: SheetRow[]; source: Source; options: ReadOptions },
 ): ReadFinding[] {
   const wholeHeader = headerIn(allRows.slice(0, HEADER_ROWS), options);
-  const wholes = wholeHeader ? readTable(allRows, wholeHeader, new SheetRecords(source)) : [];
+  const wholes = wholeHeader ? readTable(allRows, wholeHeader, new Records(source)) : [];
   const wholeAt = new Map(wholes.map((finding) => [firstRowOf(finding), finding]));
 
   const title = header.fields.indexOf('title');

@@ -4,12 +4,13 @@ import { tooManyFindings } from '../contracts/limits.ts';
 import { emptySource } from './decode.ts';
 import { HiddenParts } from './hidden.ts';
 import { type Contents, nameOf, type ReadFinding, type ReadOptions, type Source } from './reading.ts';
+import { Records } from './records.ts';
 import { HEADER_ROWS, headerIn, noHeader } from './table.ts';
 import { unpackOfficeFile } from './unpacking.ts';
 import { blankHiddenCells } from './xlsx-hidden.ts';
 import type { Layout } from './xlsx-layout.ts';
 import { prepareSheets, type SheetFacts } from './xlsx-sheets.ts';
-import { readTable, readVisibleTable, SheetRecords, type SheetRow } from './xlsx-table.ts';
+import { readTable, readVisibleTable, type SheetRow } from './xlsx-table.ts';
 
 /** Spreadsheets store a time of day or a duration as a date shortly after this day. */
 const DAY_ZERO = Date.UTC(1899, 11, 30);
@@ -41,7 +42,7 @@ export async function read(source: Source, options: ReadOptions): Promise<Conten
     throw error;
   }
 
-  const records = new SheetRecords(source);
+  const records = new Records(source);
   const ofHiddenSheets = new Set<ReadFinding>();
   for (const { sheet, isHidden, cut, rows, allRows, header } of sheets) {
     if (header && cut) throw tooManyFindings(nameOf(source));

@@ -25,8 +25,7 @@ export async function addLine(store: Store, run: string, key: string, fields: ob
 }
 
 export async function readLine<Fields>(store: Store, run: string, key: string): Promise<Fields | undefined> {
-  const [row] = (await store.query<Line>('select line from audit_lines where run = ? and key = ?', run, key))
-    .rows;
+  const row = await store.first<Line>('select line from audit_lines where run = ? and key = ?', run, key);
   return row && JSON.parse(row.line);
 }
 
@@ -49,10 +48,10 @@ export async function* readLines(store: Store, run: string, offset = 0): AsyncIt
 export async function lineBefore(store: Store, run: string, offset: number): Promise<Line> {
   const text =
     'select end_offset, line from audit_lines where run = ? and end_offset <= ? order by end_offset desc limit 1';
-  return (await store.query<Line>(text, run, offset)).rows[0] as Line;
+  return (await store.first<Line>(text, run, offset)) as Line;
 }
 
 export async function firstLine(store: Store, run: string): Promise<string> {
   const text = 'select line from audit_lines where run = ? order by end_offset limit 1';
-  return ((await store.query<Line>(text, run)).rows[0] as Line).line;
+  return ((await store.first<Line>(text, run)) as Line).line;
 }

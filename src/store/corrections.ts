@@ -5,9 +5,10 @@
 import type { Store } from './store.ts';
 
 export async function readCorrections<T>(store: Store, source: string): Promise<T | undefined> {
-  const [row] = (
-    await store.query<{ remembered: string }>('select remembered from corrections where source = ?', source)
-  ).rows;
+  const row = await store.first<{ remembered: string }>(
+    'select remembered from corrections where source = ?',
+    source,
+  );
   return row && JSON.parse(row.remembered);
 }
 

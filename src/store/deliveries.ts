@@ -35,7 +35,7 @@ export async function readDeliveryStatus(
   delivery: DueDelivery,
 ): Promise<DeliveryStatus> {
   const text = 'select state, reason, refusals, doubted from deliveries where key = ?';
-  return (await store.query<DeliveryStatus>(text, deliveryKey(reminder, delivery))).rows[0] ?? UNTRIED;
+  return (await store.first<DeliveryStatus>(text, deliveryKey(reminder, delivery))) ?? UNTRIED;
 }
 
 /**

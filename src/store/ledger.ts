@@ -31,7 +31,7 @@ const valuesOf = (entry: Entry): unknown[] => [
 ];
 
 export async function readEntry(store: Store, key: string): Promise<Entry | undefined> {
-  return (await store.query<Entry>('select * from ledger where key = ?', key)).rows[0];
+  return store.first<Entry>('select * from ledger where key = ?', key);
 }
 
 /** Returns the claims whose keys start with `prefix`, and whose leases ended before `before`. */

@@ -164,7 +164,7 @@ export async function readKeylessNumbers(store: Store, target: string): Promise<
 
 export async function lastMirroredNumber(store: Store, target: string): Promise<number> {
   const text = 'select max(number) as last from mirror_issues where target = ?';
-  return (await store.query<{ last: number | null }>(text, target)).rows[0]?.last ?? 0;
+  return (await store.first<{ last: number | null }>(text, target))?.last ?? 0;
 }
 
 /** Finds the issues and comments that have these fingerprints, oldest first. */

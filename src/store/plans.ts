@@ -14,7 +14,7 @@ export function planId(session: string): string {
 }
 
 export async function readPlan<State>(store: Store, id: string): Promise<State | undefined> {
-  const [row] = (await store.query<{ state: string }>('select state from plans where id = ?', id)).rows;
+  const row = await store.first<{ state: string }>('select state from plans where id = ?', id);
   return row && JSON.parse(row.state);
 }
 
@@ -32,7 +32,7 @@ export async function savePlan(store: Store, id: string, state: object): Promise
 
 export async function readReply<Reply>(store: Store, plan: string, key: string): Promise<Reply | undefined> {
   const text = 'select reply from plan_replies where plan = ? and key = ?';
-  const [row] = (await store.query<{ reply: string }>(text, plan, key)).rows;
+  const row = await store.first<{ reply: string }>(text, plan, key);
   return row && JSON.parse(row.reply);
 }
 

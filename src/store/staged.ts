@@ -38,8 +38,7 @@ export async function stagedPath(store: Store, file: StagedFile): Promise<string
 
 /** Like `stagedPath`, but for a file that a caller names. It throws if the store does not hold that file. */
 export async function heldPath(store: Store, file: StagedFile): Promise<string> {
-  const { rows } = await store.query('select 1 from staged_holds where blob = ? limit 1', blobOf(file));
-  if (rows.length > 0) return stagedPath(store, file);
+  if (await isHeld(store, blobOf(file))) return stagedPath(store, file);
   throw new OncelyError('not_found', `oncely holds no copy of ${file.name}.`);
 }
 
@@ -66,8 +65,7 @@ export async function release(store: Store, holder: string, keep: StagedFile[] =
     if (kept.has(blob)) continue;
     await store.atomically(async () => {
       await store.query('delete from staged_holds where blob = ? and holder = ?', blob, holder);
-      if ((await store.query('select 1 from staged_holds where blob = ? limit 1', blob)).rows.length > 0)
-        return;
+      if (await isHeld(store, blob)) return;
       await store.query('delete from staged_chunks where blob = ?', blob);
       await rm(join(store.home.staged, blob), { force: true });
     });
@@ -96,10 +94,13 @@ async function share(store: Store, blob: string, path: string): Promise<void> {
 async function* sharedBytes(store: Store, file: StagedFile): AsyncIterable<Buffer> {
   for (let position = 0, size = 0; size < file.size; position++) {
     const text = 'select bytes from staged_chunks where blob = ? and position = ?';
-    const [chunk] = (await store.query<{ bytes: Buffer }>(text, blobOf(file), position)).rows;
+    const chunk = await store.first<{ bytes: Buffer }>(text, blobOf(file), position);
     if (!chunk)
       throw new OncelyError('missing_file', `The staged copy of ${file.name} is gone. File it again.`);
     size += chunk.bytes.length;
     yield chunk.bytes;
   }
 }
+
+const isHeld = async (store: Store, blob: string): Promise<boolean> =>
+  (await store.first('select 1 from staged_holds where blob = ? limit 1', blob)) !== undefined;

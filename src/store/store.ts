@@ -53,6 +53,11 @@ export class Store {
     return this.#transaction.getStore() !== undefined;
   }
 
+  /** Runs a statement as `query` does, and returns its first row if it has one. */
+  async first<Row>(text: string, ...values: unknown[]): Promise<Row | undefined> {
+    return (await this.query<Row>(text, ...values)).rows[0];
+  }
+
   /** Runs a fixed statement, written as plain SQL with `?` for each value. */
   async query<Row>(text: string, ...values: unknown[]): Promise<{ rows: Row[]; changed: boolean }> {
     let count = 0;

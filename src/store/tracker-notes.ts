@@ -15,7 +15,7 @@ export class TrackerNotes {
 
   async read<T>(name: string): Promise<T | undefined> {
     const text = 'select value from tracker_notes where scope = ? and name = ?';
-    const [row] = (await this.#store.query<{ value: string }>(text, this.#scope, name)).rows;
+    const row = await this.#store.first<{ value: string }>(text, this.#scope, name);
     return row && (JSON.parse(row.value) as T);
   }
 

@@ -24,6 +24,6 @@ export function vouchFor(store: Store, session: string, text: string | string[])
 
 export async function isVouchedFor(store: Store, session: string | null, text: unknown): Promise<boolean> {
   return (
-    (await store.query('select 1 from vouched_texts where digest = ?', digest(session, text))).rows.length > 0
+    (await store.first('select 1 from vouched_texts where digest = ?', digest(session, text))) !== undefined
   );
 }

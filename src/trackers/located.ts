@@ -1,3 +1,4 @@
+import { append } from '../contracts/collections.ts';
 import type { Located } from './tracker.ts';
 
 /**
@@ -5,11 +6,8 @@ import type { Located } from './tracker.ts';
  */
 export function byFingerprint(found: [fingerprint: string, Located][]): Map<string, Located[]> {
   const places = new Map<string, Located[]>();
-  for (const state of ['open', 'closed']) {
-    for (const [fingerprint, place] of found) {
-      if (place.state === state) places.get(fingerprint)?.push(place) ?? places.set(fingerprint, [place]);
-    }
-  }
+  for (const state of ['open', 'closed'])
+    for (const [fingerprint, place] of found) if (place.state === state) append(places, fingerprint, place);
   return places;
 }
 

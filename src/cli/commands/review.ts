@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { text } from 'node:stream/consumers';
 import { type Command, Option } from 'commander';
-import { messageOf, OncelyError } from '../../contracts/errors.ts';
+import { badInput, messageOf } from '../../contracts/errors.ts';
 import type { Corrections, Decision } from '../../contracts/issue-run.ts';
 import type { Answer } from '../../contracts/options.ts';
 import { askAndConclude } from '../ask.ts';
@@ -61,6 +61,6 @@ async function readDecisions(path: string): Promise<Decision[]> {
       {}
     );
   } catch (cause) {
-    throw new OncelyError('bad_input', `Cannot read decisions as JSON from ${path}: ${messageOf(cause)}`);
+    throw badInput(`Cannot read decisions as JSON from ${path}: ${messageOf(cause)}`);
   }
 }

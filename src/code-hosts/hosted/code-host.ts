@@ -146,11 +146,8 @@ export class HostedCodeHost implements CodeHost {
   async #own(comments: Post[]): Promise<Post[]> {
     const { login } = await this.#connection.access();
     const own = [];
-    for (const comment of comments.filter((comment) => !isByPerson(comment))) {
-      const { author } = comment;
-      if (author === login || author.endsWith('[bot]') || (await this.#connection.isWriter(author)))
-        own.push(comment);
-    }
+    for (const post of comments.filter((comment) => !isByPerson(comment)))
+      if (post.author === login || (await this.#connection.isWriterOrApp(post.author))) own.push(post);
     return own;
   }
 

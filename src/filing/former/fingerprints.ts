@@ -2,6 +2,8 @@
  * Computes the fingerprints that releases 0.1.0 and 0.2.0 gave a finding, so that issues which they filed are still
  * recognised. oncely searches a tracker for these fingerprints, but no longer writes them.
  */
+
+import { countBy } from '../../contracts/collections.ts';
 import { digest } from '../../contracts/digest.ts';
 import type { FormerWording, ReadFinding } from '../../sources/reading.ts';
 import type { Fingerprints, FormerFingerprints } from '../../store/findings.ts';
@@ -24,9 +26,7 @@ export function formerFingerprints(
   today: Fingerprints[],
   origin: string | undefined,
 ): FormerFingerprints[][] {
-  const usesOfTitle = new Map<string, number>();
-  for (const { title } of findings)
-    usesOfTitle.set(titleKey(title), (usesOfTitle.get(titleKey(title)) ?? 0) + 1);
+  const usesOfTitle = countBy(findings, ({ title }) => titleKey(title));
   // The old releases ignored the case of code, so two findings could get the same fingerprint. Only the first of them
   // was filed.
   const owners = new Map<string, string | undefined>();

@@ -1,4 +1,6 @@
 /** Adds to the findings of a prose document the titles and texts under which release 0.1.0 may have filed them. */
+
+import { append } from '../../contracts/collections.ts';
 import { picturesIn } from '../../sources/pictures.ts';
 import { findingOf } from '../../sources/prose/finding.ts';
 import type { Part } from '../../sources/prose/part.ts';
@@ -49,7 +51,7 @@ function followersOf(verdicts: Verdicts): Map<Part, Part[]> {
   for (const [part, verdict] of verdicts) {
     if (verdict === 'finding') last = part;
     else if (part.kind === 'heading' && part.parent !== last?.parent) last = undefined;
-    else if (last) followers.get(last)?.push(part) ?? followers.set(last, [part]);
+    else if (last) append(followers, last, part);
   }
   return followers;
 }

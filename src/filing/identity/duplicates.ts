@@ -2,6 +2,8 @@
  * Finds the issues that are similar to a finding, and guesses whether the finding duplicates one. docs/duplicates.md
  * says how accurate the guess is.
  */
+
+import { countBy } from '../../contracts/collections.ts';
 import type { Duplicate, Finding, Similar } from '../../contracts/issue-run.ts';
 import { footerAt } from '../../trackers/text/body.ts';
 import { maskHomes } from '../../trackers/text/quoting.ts';
@@ -36,12 +38,6 @@ const titlesAgree = (first: Text, second: Text): boolean =>
 
 const detailsOf = ({ title, body }: Text): string => body.slice(0, COMPARED_LENGTH).replace(title, '').trim();
 
-function countDetails(texts: Text[]): Map<string, number> {
-  const uses = new Map<string, number>();
-  for (const details of texts.map(detailsOf)) uses.set(details, (uses.get(details) ?? 0) + 1);
-  return uses;
-}
-
 /** Restores a title that was shortened. The whole title is then the first line of the text. */
 function withWholeTitle({ title, body }: Text): Text {
   return { title: title.endsWith('…') ? body.slice(0, COMPARED_LENGTH).replace(/\n.*/s, '') : title, body };
@@ -66,7 +62,8 @@ export async function comparerOf(
     ...findings.map(({ title, text }) => ({ title, body: text })),
   ];
   const index = await TextIndex.of(texts);
-  const [filedUses, newUses] = [texts.slice(0, issues.length), texts.slice(issues.length)].map(countDetails);
+  const filedUses = countBy(texts.slice(0, issues.length), detailsOf);
+  const newUses = countBy(texts.slice(issues.length), detailsOf);
   const positions = new Map(findings.map((finding, at) => [finding.index, issues.length + at]));
 
   function named(position: number): Duplicate {
@@ -82,7 +79,7 @@ export async function comparerOf(
     const text = texts[own] as Text;
     const ofIssues = index.nearest(own, 0, issues.length).slice(0, SUGGESTED);
     const ofFindings = index.nearest(own, issues.length, own).slice(0, SUGGESTED);
-    const uses = Math.max((filedUses?.get(detailsOf(text)) ?? 0) + 1, newUses?.get(detailsOf(text)) ?? 0);
+    const uses = Math.max((filedUses.get(detailsOf(text)) ?? 0) + 1, newUses.get(detailsOf(text)) ?? 0);
     const judge = ({ position, likeness }: Neighbour): 'retitled' | 'alike' | undefined => {
       const other = texts[position] as Text;
       if (likeness < LIKELY && (!titlesAgree(text, other) || nameOtherFiles(text, other))) return undefined;

@@ -4,6 +4,7 @@
  * they are computed must never change.
  */
 
+import { countBy } from '../../contracts/collections.ts';
 import { digest } from '../../contracts/digest.ts';
 import type { StagedFile } from '../../contracts/issue.ts';
 import { ownWordsOf, type ReadFinding } from '../../sources/reading.ts';
@@ -25,8 +26,7 @@ export type Fingerprintable = Pick<
  */
 export function fingerprintAll(findings: Fingerprintable[], origin?: string): Fingerprints[] {
   const topics = findings.map(({ title, result }) => digest(gistOf(removeDrift(title)), result?.rule));
-  const usesOfTopic = new Map<string, number>();
-  for (const topic of topics) count(usesOfTopic, topic);
+  const usesOfTopic = countBy(topics, (topic) => topic);
   const positions = new Map<string, number>();
 
   return findings.map((finding, at): Fingerprints => {

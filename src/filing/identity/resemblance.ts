@@ -1,5 +1,6 @@
 /** Decides whether a row with a short ID, such as `F-1`, is an edit of the issue that has that ID. */
 
+import { countBy } from '../../contracts/collections.ts';
 import type { Finding } from '../../contracts/issue-run.ts';
 import type { Snapshot } from '../../contracts/issue-state.ts';
 import { footerAt } from '../../trackers/text/body.ts';
@@ -20,8 +21,7 @@ const describe = (text: string): string => text.slice(0, COMPARED_LENGTH).replac
  * same source are already filed: it is then probably the same table, and a weaker resemblance is enough.
  */
 export function resemblanceTest(rows: Row[]): (row: Row, issue: Snapshot, isRevision: boolean) => boolean {
-  const uses = new Map<string, number>();
-  for (const { text } of rows) uses.set(describe(text), (uses.get(describe(text)) ?? 0) + 1);
+  const uses = countBy(rows, ({ text }) => describe(text));
 
   return (row, issue, isRevision) => {
     const [title, filedTitle] = [termsIn(row.title), termsIn(issue.title)];

@@ -1,5 +1,5 @@
 import { digest } from '../../contracts/digest.ts';
-import { OncelyError } from '../../contracts/errors.ts';
+import { badInput } from '../../contracts/errors.ts';
 import { checkId } from '../../contracts/execution.ts';
 import type { IssueRunInput } from '../../contracts/issue-run.ts';
 import { findExecution } from '../../store/executions.ts';
@@ -19,10 +19,7 @@ export async function admitInlineRun(
 ): Promise<void> {
   if (typeof notes !== 'string') {
     if ((await findExecution(store, id))?.execution.kind === 'issueRun') return;
-    throw new OncelyError(
-      'bad_input',
-      'Give the notes as input, such as {"notes": "- First finding\\n- Second finding"}.',
-    );
+    throw badInput('Give the notes as input, such as {"notes": "- First finding\\n- Second finding"}.');
   }
   const { findings, ...intake } = await takeIn(
     {

@@ -26,19 +26,11 @@ export { parseFileRequest } from './request.ts';
 export async function previewRun(store: Store | undefined, request: FileRequest): Promise<Preview> {
   const intake = await takeIn(request.input, keepNothing, store);
   const { findings, leftovers, notes, doubts, reading } = intake;
-  const preview = {
-    target: request.target,
-    findings: findings.map(publicPartOf),
-    leftovers,
-    notes,
-    doubts,
-    reading,
-  };
+  const shown = findings.map(publicPartOf);
+  const preview = { target: request.target, findings: shown, leftovers, notes, doubts, reading };
   if (!request.compares) return preview;
-  return {
-    ...preview,
-    ...(await (await import('../review/dry-run.ts')).compareWith(store, request, intake)),
-  };
+  const { compareWith } = await import('../review/dry-run.ts');
+  return { ...preview, ...(await compareWith(store, request, intake)) };
 }
 
 /**

@@ -2,7 +2,7 @@
  * Turns copies of sources into findings. When a review corrects how a source was split, the same copies are read again.
  */
 
-import { OncelyError } from '../../contracts/errors.ts';
+import { badInput } from '../../contracts/errors.ts';
 import type { StagedFile } from '../../contracts/issue.ts';
 import type { Preview } from '../../contracts/issue-run.ts';
 import { LIMITS, tooManyFindings } from '../../contracts/limits.ts';
@@ -55,13 +55,8 @@ export async function readCopies(
   const corrections = correctionsFor(copies.documents, input.corrections);
   let opening: ReadFinding | undefined;
   for (const document of copies.documents) {
-    const [first] = await read(
-      document,
-      open,
-      intake,
-      { ...input, corrections: corrections.get(document) },
-      store,
-    );
+    const own = { ...input, corrections: corrections.get(document) };
+    const [first] = await read(document, open, intake, own, store);
     opening ??= first;
   }
   if (copies.documents.length === 0) intake.findings = sources.map((file) => pictureFinding(file, settings));
@@ -146,8 +141,7 @@ async function read(
 
 function giveKey(key: string, findings: FingerprintedFinding[]): void {
   if (findings.length > 1) {
-    throw new OncelyError(
-      'bad_input',
+    throw badInput(
       `--key names one finding, and the input holds ${findings.length}. Add --one to file it as one, or use --sync for a set.`,
     );
   }
@@ -203,7 +197,7 @@ function trackingFinding(
   options: IntakeSettings,
 ): FingerprintedFinding {
   const title = oneLine(written);
-  if (!title) throw new OncelyError('bad_input', '--bundle needs a title for the tracking issue.');
+  if (!title) throw badInput('--bundle needs a title for the tracking issue.');
   const stated = { title, text: TRACKING_TEXT, labels: [], place: '' };
   return standalone(stated, sources.map(({ name }) => name).join(', '), options);
 }

@@ -23,7 +23,7 @@ import { secretsFor, type TargetContext } from '../../trackers/targets/target.ts
 import { traceOfEarlierRelease } from '../earlier-releases.ts';
 import { distinct } from '../intake/labels.ts';
 import { answerNames } from '../review/remembered-answers.ts';
-import { addRun, type NewRun, type RunRequest, type StoredRun } from '../run.ts';
+import { addRun, listTargets, type NewRun, type RunRequest, type StoredRun } from '../run.ts';
 import { entryOf } from './changes.ts';
 
 export interface ChangeCaller extends TargetContext {
@@ -161,9 +161,9 @@ function changesOf(run: string, records: FindingRecord[]): (Change & { title: st
 const emptyRequest = (target: string): RunRequest => ({ target, sources: [], leftovers: [], notes: [] });
 
 async function admit(caller: ChangeCaller, run: NewRun): Promise<void> {
-  const targets = new Set([run.request.target, ...(run.decisions ?? []).flatMap(({ to }) => to ?? [])]);
   const secrets = {};
-  for (const target of targets) Object.assign(secrets, await secretsFor(target, caller));
+  for (const target of listTargets(run.request.target, run.decisions))
+    Object.assign(secrets, await secretsFor(target, caller));
   const store = await caller.store();
   await caller.engine();
   await store.atomically(async () => {

@@ -2,6 +2,8 @@
  * For `--sync`: finds the issues whose findings are no longer in the sources, and decides whether they can be closed as
  * fixed.
  */
+
+import { append } from '../../contracts/collections.ts';
 import type { Snapshot, Standing } from '../../contracts/issue-state.ts';
 import { plural } from '../../contracts/text.ts';
 import type { FindingRecord } from '../../store/findings.ts';
@@ -80,7 +82,7 @@ export async function findDepartures(
   const rewordings = new Map<string, number[]>();
   for (const [index, { duplicateOf, rewords }] of advice) {
     const url = rewords && duplicateOf?.issue?.url;
-    if (url) rewordings.set(url, [...(rewordings.get(url) ?? []), index]);
+    if (url) append(rewordings, url, index);
   }
   const listed = new Set(records.map(({ finding }) => finding.change?.issue.number));
   let index = records.at(-1)?.finding.index ?? 0;

@@ -3,13 +3,12 @@
  * `advice`.
  */
 import { OncelyError } from '../../contracts/errors.ts';
-import { saveDetails } from '../../store/executions.ts';
 import { type Advice, addFindings, amendFinding, readFindings } from '../../store/findings.ts';
 import { inParts } from '../../store/in-parts.ts';
 import type { Store } from '../../store/store.ts';
 import type { Tracker } from '../../trackers/tracker.ts';
 import { findDepartures } from '../life/departures.ts';
-import { addNotes, lifeOf, readRun } from '../run.ts';
+import { addNotes, amendDetails, lifeOf, readRun } from '../run.ts';
 import { survey } from './compare.ts';
 import { secretIn } from './secrets.ts';
 
@@ -71,7 +70,6 @@ export async function advise(
     );
     for (const { finding, advice } of added) await amendFinding(store, id, finding.index, { advice });
     const massClosing = departures.massClosing && !request.allowMassClose;
-    if (massClosing || strangeSource)
-      await saveDetails(store, id, { ...(await readRun(store, id)).details, massClosing, strangeSource });
+    if (massClosing || strangeSource) await amendDetails(store, id, () => ({ massClosing, strangeSource }));
   });
 }

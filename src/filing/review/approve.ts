@@ -7,7 +7,7 @@ import { hasEnded } from '../../contracts/execution.ts';
 import { saveDetails } from '../../store/executions.ts';
 import { reopenFindings } from '../../store/findings.ts';
 import type { Store } from '../../store/store.ts';
-import { readRun } from '../run.ts';
+import { amendDetails, readRun } from '../run.ts';
 import { skipTheRest } from '../writing/end-run.ts';
 import { acceptDoubts, parseDecisions, saveDecisions } from './decisions.ts';
 
@@ -37,8 +37,5 @@ export async function rejectRun(store: Store, id: string): Promise<void> {
   const run = await readRun(store, id);
   if (hasEnded(run.execution.state)) return;
   await skipTheRest(store, run);
-  await store.atomically(async () => {
-    const { details } = await readRun(store, id);
-    await saveDetails(store, id, { ...details, rejected: true, ifSure: undefined });
-  });
+  await amendDetails(store, id, () => ({ rejected: true, ifSure: undefined }));
 }

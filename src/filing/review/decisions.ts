@@ -1,6 +1,6 @@
 /** Validates and stores the decisions that a person makes in a review. */
 import * as z from 'zod';
-import { OncelyError } from '../../contracts/errors.ts';
+import { badInput, OncelyError } from '../../contracts/errors.ts';
 import { ACTIONS, type Decision } from '../../contracts/issue-run.ts';
 import { oneLine } from '../../contracts/text.ts';
 import { amendFinding, countFindings, readDecisions, readFindings } from '../../store/findings.ts';
@@ -48,8 +48,7 @@ const DecisionList = z.array(
 export function parseDecisions(value: unknown): Decision[] {
   const parsed = DecisionList.safeParse((value as { decisions?: unknown } | null)?.decisions ?? value);
   if (parsed.success) return parsed.data;
-  throw new OncelyError(
-    'bad_input',
+  throw badInput(
     `Decisions are a list such as [{"finding": 2, "action": "comment", "issue": 7}].\n${z.prettifyError(parsed.error)}`,
   );
 }
@@ -63,17 +62,14 @@ export function saveDecisions(store: Store, run: string, decisions: Decision[]):
         const [record] = await readFindings(store, run, { index });
         if (!record) {
           const range = index > all ? `: they go from 1 to ${all}` : '';
-          throw new OncelyError('bad_input', `The run has no finding ${index}${range}.`);
+          throw badInput(`The run has no finding ${index}${range}.`);
         }
         const { outcome = 'held' } = record;
         if (outcome !== 'held')
           throw new OncelyError('wrong_state', `Finding ${index} is settled already: ${outcome}.`);
         const { action = 'skip', to = record.decision?.to } = decision;
         if (record.finding.change && (action !== 'skip' || to !== record.decision?.to))
-          throw new OncelyError(
-            'bad_input',
-            `Entry ${index} changes an issue that exists, so it can only be skipped.`,
-          );
+          throw badInput(`Entry ${index} changes an issue that exists, so it can only be skipped.`);
       }
       // An issue number refers to the run's main tracker, unless the decision names another tracker.
       const [record] = await readFindings(store, run, { index: decision.finding });
@@ -85,8 +81,7 @@ export function saveDecisions(store: Store, run: string, decisions: Decision[]):
     const skipped = new Set(standing.filter(({ action }) => action === 'skip').map(({ finding }) => finding));
     for (const [mergedFinding, target] of mergeTargets(standing)) {
       if (!skipped.has(target)) continue;
-      throw new OncelyError(
-        'bad_input',
+      throw badInput(
         `Finding ${mergedFinding} merges into ${target}, which is skipped. Skip both or neither.`,
       );
     }

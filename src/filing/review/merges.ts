@@ -1,4 +1,4 @@
-import { OncelyError } from '../../contracts/errors.ts';
+import { badInput } from '../../contracts/errors.ts';
 import type { Decision } from '../../contracts/issue-run.ts';
 
 /** Maps each merged finding to the finding that it finally ends up in, following chains of merges. */
@@ -9,7 +9,7 @@ export function mergeTargets(decisions: Decision[]): Map<number, number> {
     const chain = new Set<number>();
     let at = mergedFinding;
     for (let next = into.get(at); next !== undefined && !targets.has(at); next = into.get(at)) {
-      if (chain.has(at)) throw new OncelyError('bad_input', `Finding ${at} would be merged into itself.`);
+      if (chain.has(at)) throw badInput(`Finding ${at} would be merged into itself.`);
       chain.add(at);
       at = next;
     }

@@ -3,6 +3,7 @@
  */
 
 import { setImmediate } from 'node:timers/promises';
+import { append } from '../../contracts/collections.ts';
 import { OncelyError, problemOf } from '../../contracts/errors.ts';
 import { FAULT_TRIES, isFault, lastingFault } from '../../contracts/faults.ts';
 import type { Action, Outcome } from '../../contracts/issue-run.ts';
@@ -62,17 +63,13 @@ export class BatchFiler {
   /** Files one batch, and returns true if more findings may be pending. Throws NotYet if a tracker asks for a pause. */
   async fileBatch(signal: AbortSignal): Promise<boolean> {
     const decisions = await readDecisions(this.#store, this.#id);
-    this.#claimed = new Set(
-      decisions.flatMap(({ issue, to = this.#run.request.target }) =>
-        issue && to === this.#run.request.target ? issue : [],
-      ),
-    );
+    const here = decisions.filter(({ to }) => to === undefined || to === this.#run.request.target);
+    this.#claimed = new Set(here.flatMap(({ issue }) => issue ?? []));
     this.#skipped = new Set(
       decisions.filter(({ action }) => action === 'skip').map(({ finding }) => finding),
     );
-    const targets = mergeTargets(decisions);
-    for (const [mergedFinding, target] of targets)
-      this.#merged.set(target, [...(this.#merged.get(target) ?? []), mergedFinding]);
+
+    for (const [merged, target] of mergeTargets(decisions)) append(this.#merged, target, merged);
     const { all, totals } = await countFindings(this.#store, this.#id);
     const began = Date.now();
     let [done, shown] = [all - totals.pending, began];

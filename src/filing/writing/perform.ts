@@ -4,7 +4,6 @@
  */
 
 import { digest } from '../../contracts/digest.ts';
-import type { IssueRef } from '../../contracts/issue.ts';
 import type { Action, Decision, Outcome } from '../../contracts/issue-run.ts';
 import type { FingerprintedFinding, PlannedWrite, Result, Trace } from '../../store/findings.ts';
 import type { Store } from '../../store/store.ts';
@@ -56,7 +55,7 @@ export async function perform(filing: Filing): Promise<{ outcome: Outcome; resul
     outcome: isOurs ? OUTCOME_OF[action] : 'exists',
     result: {
       action,
-      issue: at ? refOf(at) : null,
+      issue: at ? { number: at.number, url: at.url } : null,
       commentUrl: at?.commentUrl,
       issueClosed,
       // The body is left out of the result, because the audit log has the text already.
@@ -167,5 +166,3 @@ class Writer {
     return { key, author: this.author };
   }
 }
-
-const refOf = ({ number, url }: IssueRef): IssueRef => ({ number, url });

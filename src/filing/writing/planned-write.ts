@@ -32,7 +32,9 @@ export function planWrite(
     return { action, issue: { number, url: '' }, members, amend };
   }
 
-  const places = new Map(fingerprintsToLocate(group).flatMap((one) => placeOf(one, located.get(one))));
+  const places: Places = new Map();
+  for (const one of fingerprintsToLocate(group))
+    if (located.has(one)) places.set(one, located.get(one) as Located);
   const guesses = decision?.action !== 'create';
   for (const { fingerprints, match } of guesses ? group : [])
     if (match && !match.changed) places.set(fingerprints.wording, match);
@@ -52,8 +54,5 @@ export function planWrite(
   const issue = { number: earlier.number, url: earlier.url };
   return { action: 'comment', issue, members: repeat.action ? members : news, ...repeat };
 }
-
-const placeOf = (fingerprint: string, place: Located | undefined): [string, Located][] =>
-  place ? [[fingerprint, place]] : [];
 
 export const refOf = ({ number, url, commentUrl }: Located): Match => ({ number, url, commentUrl });

@@ -1,4 +1,6 @@
 /** Builds the tree for the text between two headings: lists, tables, and lines that people use in place of headings. */
+
+import { countBy } from '../../contracts/collections.ts';
 import { indentOf, isBlank, isRule, type Lines, trimmed } from './lines.ts';
 import { numberedSections } from './numbered-sections.ts';
 import { adopt, newPart, type Part } from './part.ts';
@@ -124,10 +126,8 @@ function afterCode({ all, literal }: Lines, item: Part, limit: number): number {
 }
 
 function ranksOf(lines: Lines, blocks: Part[]): Rank[] {
-  const uses = new Map<string, number>();
   const nameOf = (block: Part): string => block.name ?? block.words.slice(0, 80);
-  for (const block of blocks)
-    if (block.kind !== 'item') uses.set(nameOf(block), (uses.get(nameOf(block)) ?? 0) + 1);
+  const uses = countBy(blocks, (block) => block.kind !== 'item' && nameOf(block));
   const repeats = (block: Part): boolean => (uses.get(nameOf(block)) ?? 0) > 1;
   const firstNumber = blocks.find(({ kind }) => kind === 'signpost');
   const record = recordOpener(blocks, repeats);

@@ -3,6 +3,7 @@
  * The input is one number for each name in `EVIDENCE`, and a few words.
  */
 
+import { groupBy } from '../../contracts/collections.ts';
 import type { Facts } from './facts.ts';
 import { areMinutes } from './gather-facts.ts';
 import { isContainer, isHeaded } from './part.ts';
@@ -111,9 +112,7 @@ export function evidenceIn(all: Facts[]): (facts: Facts) => Evidence {
     return own(facts).map((value, at) => Math.max(value, traits[at] ?? 0));
   });
   const seriesIn = remembering((parent: Facts) => {
-    const byKind = new Map<string, Facts[]>();
-    for (const child of parent.children)
-      byKind.get(child.part.kind)?.push(child) ?? byKind.set(child.part.kind, [child]);
+    const byKind = groupBy(parent.children, ({ part }) => part.kind);
     return new Map([...byKind].map(([kind, parts]) => [kind, { parts, mean: meanOf(parts) }]));
   });
   const totals = LANDMARKS.map((name) => {

@@ -51,7 +51,7 @@ function findingOfText(
   const prose = body.filter((_, at) => !lines.literal[to - body.length + at]);
   const title = (given && titleOf(given)) || titleOfPart(part, words, prose, lines) || fallbackTitle(source);
   const { text } = wordingOf(title, words, body, part.kind === 'heading' || part.kind === 'document');
-  const finding: ReadFinding = { title, text, labels: [], place: '', mentions: [], embedded: [] };
+  const finding = newFinding(title, text);
   if (!given) finding.opening = { words, title, to };
   finding.words = withOpening(given ?? words, text);
   // An identifier such as SEC-03 is kept in the text, but left out of the fingerprint, because findings may be
@@ -92,13 +92,15 @@ function recordOfRow(row: Part, shown: string, { map, source }: ProseContext): R
       column === at ? 'title' : named[column] === 'title' ? undefined : named[column],
     ),
   );
-  const blank = {
-    title: fallbackTitle(source),
-    text: shown,
-    labels: [],
-    place: '',
-    mentions: [],
-    embedded: [],
-  };
+  const blank = newFinding(fallbackTitle(source), shown);
   return { ...(finding ?? blank), words: words || shown, former: asNamed && [asNamed] };
 }
+
+const newFinding = (title: string, text: string): ReadFinding => ({
+  title,
+  text,
+  labels: [],
+  place: '',
+  mentions: [],
+  embedded: [],
+});

@@ -1,4 +1,6 @@
 /** Reads the facts about each part of a document once, and finds the parts whose titles repeat one another. */
+
+import { append } from '../../contracts/collections.ts';
 import type { Facts, Title } from './facts.ts';
 import { dismisses, isFinished } from './finished.ts';
 import type { Lines } from './lines.ts';
@@ -108,8 +110,7 @@ function findEchoes(all: Facts[]): void {
   );
   const stems = new Map(candidates.map((facts) => [facts, stemsOf(facts)]));
   const holders = new Map<string, Facts[]>();
-  for (const [facts, own] of stems)
-    for (const stem of own) holders.get(stem)?.push(facts) ?? holders.set(stem, [facts]);
+  for (const [facts, own] of stems) for (const stem of own) append(holders, stem, facts);
   const weightOf = (stem: string): number => 1 / Math.sqrt(holders.get(stem)?.length ?? 1);
   for (const [facts, own] of stems) {
     const shared = new Map<Facts, number>();

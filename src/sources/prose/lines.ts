@@ -1,5 +1,5 @@
 import MarkdownIt, { type Token } from 'markdown-it';
-import { OncelyError } from '../../contracts/errors.ts';
+import { tooMany } from '../../contracts/limits.ts';
 import { UnclosedBlocks } from './unclosed.ts';
 
 const MAX_LINES = 5_000_000;
@@ -20,12 +20,7 @@ export interface Lines {
 /** Splits a text into lines, and finds its code blocks. If `plain` is true, indented lines are not treated as code. */
 export function linesOf(text: string, plain: boolean): Lines {
   const all = text.split('\n', MAX_LINES + 1);
-  if (all.length > MAX_LINES) {
-    throw new OncelyError(
-      'too_large',
-      `The source is over the limit of ${MAX_LINES.toLocaleString('en')} lines. File it in parts.`,
-    );
-  }
+  if (all.length > MAX_LINES) throw tooMany('The source', MAX_LINES, 'lines');
   const literal = new Uint8Array(all.length);
   const unclosed: Lines['unclosed'] = [];
   if (!/```|~~~|<[!a-z]|\]:| {4}|\t/i.test(text))

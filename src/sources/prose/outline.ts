@@ -1,6 +1,8 @@
 /**
  * Parses prose into a tree of parts, such as sections and list items. It does not decide which of them are findings.
  */
+
+import { countBy } from '../../contracts/collections.ts';
 import { blocksOf } from './blocks.ts';
 import { type Lines, trimmed, uncoloured } from './lines.ts';
 import { adopt, newPart, type Part } from './part.ts';
@@ -65,8 +67,7 @@ function isOverAll(title: Part, headings: Part[]): boolean {
  * finding before it, even at the same level.
  */
 function depthsOf(headings: Part[]): Map<Part, number> {
-  const uses = new Map<string, number>();
-  for (const { level, words } of headings) uses.set(level + words, (uses.get(level + words) ?? 0) + 1);
+  const uses = countBy(headings, ({ level, words }) => level + words);
   const depths = new Map<Part, number>();
   let owner: Part | undefined;
   for (const heading of headings) {

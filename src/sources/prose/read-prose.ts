@@ -2,7 +2,7 @@
  * Splits Markdown or plain text into findings. Every prose format is converted to text and read here. The text is
  * parsed into an outline, a rule or the model gives probabilities for each part, and the most likely verdicts are used.
  */
-import { OncelyError } from '../../contracts/errors.ts';
+import { badInput } from '../../contracts/errors.ts';
 import { emptySource } from '../decode.ts';
 import { type Contents, type EmbeddedFile, nameOf, type ReadOptions, type Source } from '../reading.ts';
 import { type CloseCall, closeCallsOf, DOUBTFUL } from './close-calls.ts';
@@ -122,5 +122,5 @@ function pinsOfFlags({ name, root }: Outline, { one, level }: ProseOptions): Pin
   const levels = [...new Set(headings.map((heading) => heading.level))].sort();
   const advice =
     levels.length > 0 ? `Its levels are ${levels.join(', ')}.` : 'It has no headings: leave out --level.';
-  throw new OncelyError('bad_input', `${name} has no heading of level ${level}. ${advice}`);
+  throw badInput(`${name} has no heading of level ${level}. ${advice}`);
 }

@@ -1,6 +1,6 @@
 import type { RepositoryPlace } from '../hosted/api.ts';
 import { type BacklogApi, issueName, type TimelineEvent } from '../hosted/backlog-api.ts';
-import { type RestClient, requestJson, unless } from '../hosted/rest.ts';
+import { type RestClient, unless } from '../hosted/rest.ts';
 
 interface EventJson {
   id: number;
@@ -19,7 +19,7 @@ interface BlockerJson {
 
 export function backlog(
   { site, owner, repo }: Omit<RepositoryPlace, 'service'>,
-  { headers, http, page, all }: RestClient,
+  { get, page, all }: RestClient,
 ): BacklogApi {
   return {
     changed: (since, next) => page('/issues', { state: 'all', since: new Date(since).toISOString() }, next),
@@ -40,10 +40,7 @@ export function backlog(
     // repositories.
     async versions(number) {
       const url = `${site}/${owner}/${repo}/issues/${number}/content-history/list?comment_id=0`;
-      const { data } = await requestJson<{ results: { name: string }[] | null }>(http, url, {
-        method: 'GET',
-        headers,
-      });
+      const data = await get<{ results: { name: string }[] | null }>(url);
       const versions = (data.results ?? []).map(({ name }) => ({
         by: /<strong>([\w.-]+)<\/strong>/.exec(name)?.[1] ?? '',
         at: Date.parse(/<relative-time [^<>]*datetime="([^"]+)"/.exec(name)?.[1] ?? ''),

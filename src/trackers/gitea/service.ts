@@ -14,7 +14,7 @@ import {
   type RepositoryPlace,
   type TrackerService,
 } from '../hosted/api.ts';
-import { allOf, type Http, type Page, type RestClient, requestJson, timeOf, unless } from '../hosted/rest.ts';
+import { createRestClient, type Http, type Page, timeOf, unless } from '../hosted/rest.ts';
 import { backlog } from './backlog.ts';
 
 export const service: TrackerService = {
@@ -68,10 +68,8 @@ function connect({ site, owner, repo }: RepositoryPlace, token: string, http: Ht
   const base = `${api}/repos/${owner}/${repo}`;
   const headers = { authorization: `token ${token}`, accept: 'application/json', 'user-agent': 'oncely' };
 
-  const get = async <T>(url: string): Promise<T> =>
-    (await requestJson<T>(http, url, { method: 'GET', headers })).data;
-  const send = async <T>(method: string, path: string, body: unknown, signal: AbortSignal): Promise<T> =>
-    (await requestJson<T>(http, base + path, { method, headers, body, signal })).data;
+  const rest = createRestClient(base, headers, http, readPage);
+  const { get, send, page, all } = rest;
   const remove = (path: string, signal: AbortSignal): Promise<void> =>
     send('DELETE', path, undefined, signal);
 
@@ -79,7 +77,7 @@ function connect({ site, owner, repo }: RepositoryPlace, token: string, http: Ht
    * Reads one page. It counts items to find the end, because only some listings have a `link` header, and a server may
    * return shorter pages than requested.
    */
-  async function page<T>(url: string, query: Record<string, string>, next = '1 0'): Promise<Page<T>> {
+  async function readPage<T>(url: string, query: Record<string, string>, next = '1 0'): Promise<Page<T>> {
     const [number = 1, before = 0] = next.split(' ').map(Number);
     const search = new URLSearchParams({ ...query, limit: '50', page: String(number) });
     const reply = await http(`${url}?${search}`, { method: 'GET', headers });
@@ -89,14 +87,6 @@ function connect({ site, owner, repo }: RepositoryPlace, token: string, http: Ht
     const more = items.length > 0 && (total === null ? items.length === 50 : seen < Number(total));
     return { items, next: more ? `${number + 1} ${seen}` : undefined, at: timeOf(reply.headers.get('date')) };
   }
-  const all = <T>(url: string, query: Record<string, string> = {}): Promise<T[]> =>
-    allOf((next) => page(url, query, next));
-  const rest: RestClient = {
-    ...{ base, headers, http, send },
-    get: (path) => get(base + path),
-    page: (path, query, next) => page(base + path, query, next),
-    all: (path, query) => all(base + path, query),
-  };
 
   return {
     login: async () => (await unless([403], get<{ login: string }>(`${api}/user`)))?.login,
@@ -116,34 +106,33 @@ function connect({ site, owner, repo }: RepositoryPlace, token: string, http: Ht
     },
 
     async mayWrite(login) {
-      const url = `${base}/collaborators/${encodeURIComponent(login)}/permission`;
+      const url = `/collaborators/${encodeURIComponent(login)}/permission`;
       const reply = await unless([403, 404], get<{ permission: string }>(url));
       return reply && ['owner', 'admin', 'write'].includes(reply.permission);
     },
     assignable: async (login) =>
-      (await get<{ login: string }[]>(`${base}/assignees`)).some(
+      (await get<{ login: string }[]>('/assignees')).some(
         (user) => user.login.toLowerCase() === login.toLowerCase(),
       ),
 
     async issues({ state = 'all', label, ...listing }, next) {
       const found = await page<IssueJson>(
-        `${base}/issues`,
+        '/issues',
         { state, type: 'issues', ...(label && { labels: label }), ...sinceOf(listing) },
         next,
       );
       return { ...found, items: found.items.map(issueOf) };
     },
     async comments(listing, next) {
-      const found = await page<CommentJson>(`${base}/issues/comments`, sinceOf(listing), next);
+      const found = await page<CommentJson>('/issues/comments', sinceOf(listing), next);
       // A comment on a pull request has no `issue_url`.
       return { ...found, items: found.items.filter((comment) => comment.issue_url).map(commentOf) };
     },
     async issue(number) {
-      const issue = await get<IssueJson>(`${base}/issues/${number}`);
+      const issue = await get<IssueJson>(`/issues/${number}`);
       return issue.pull_request ? undefined : issueOf(issue);
     },
-    commentsOn: async (number) =>
-      (await get<CommentJson[]>(`${base}/issues/${number}/comments`)).map(commentOf),
+    commentsOn: async (number) => (await get<CommentJson[]>(`/issues/${number}/comments`)).map(commentOf),
     createIssue: async (fields, labels, signal) =>
       issueOf(
         await send('POST', '/issues', { ...jsonOf(fields), labels: labels.map(({ id }) => id) }, signal),
@@ -163,9 +152,8 @@ function connect({ site, owner, repo }: RepositoryPlace, token: string, http: Ht
     backlog: backlog({ site, owner, repo }, rest),
 
     async names(kind) {
-      if (kind === 'milestone')
-        return (await all<NameJson>(`${base}/milestones`, { state: 'all' })).map(namedOf);
-      const own = await all<NameJson>(`${base}/labels`);
+      if (kind === 'milestone') return (await all<NameJson>('/milestones', { state: 'all' })).map(namedOf);
+      const own = await all<NameJson>('/labels');
       const inherited = await unless([403, 404], all<NameJson>(`${api}/orgs/${owner}/labels`));
       return [...own, ...(inherited ?? [])].map(namedOf);
     },
@@ -177,12 +165,12 @@ function connect({ site, owner, repo }: RepositoryPlace, token: string, http: Ht
 
     async linked(number, link) {
       if (link === 'parent') return undefined;
-      const blockers = await unless([404], all<IssueJson>(`${base}/issues/${number}/dependencies`));
+      const blockers = await unless([404], all<IssueJson>(`/issues/${number}/dependencies`));
       return blockers?.map((blocker) => blocker.number);
     },
     async link(issue, _link, other, signal) {
       // The request must use the server's current spelling of the repository, which changes when it is renamed.
-      const { repository } = await get<IssueJson>(`${base}/issues/${other.number}`);
+      const { repository } = await get<IssueJson>(`/issues/${other.number}`);
       const blocker = { owner: repository.owner, repo: repository.name, index: other.number };
       await send('POST', `/issues/${issue.number}/dependencies`, blocker, signal);
     },

@@ -4,7 +4,7 @@
  */
 import { extname } from 'node:path';
 import type { RepositoryFiles } from '../hosted/api.ts';
-import { type Http, requestJson, unless } from '../hosted/rest.ts';
+import { type RestClient, unless } from '../hosted/rest.ts';
 import { racing } from './racing.ts';
 
 const MEDIA_TYPES: Record<string, string> = {
@@ -26,28 +26,15 @@ const REFS = 'oncely/attachments';
 const AUTHOR = { name: 'oncely', email: 'oncely@localhost', date: '2000-01-01T00:00:00Z' };
 
 export interface FileUrls {
-  /** The repository's API URL. */
-  api: string;
   /** The repository's web URL. */
   web: string;
   /** The origin to which pictures and videos can be uploaded, if there is one. */
   media: string | undefined;
 }
 
-export function repositoryFiles(
-  urls: FileUrls,
-  headers: Record<string, string>,
-  http: Http,
-): RepositoryFiles {
+export function repositoryFiles(urls: FileUrls, { headers, http, get, send }: RestClient): RepositoryFiles {
   const create = async (kind: string, body: object, signal: AbortSignal): Promise<string> =>
-    (
-      await requestJson<{ sha: string }>(http, `${urls.api}/git/${kind}`, {
-        method: 'POST',
-        headers,
-        body,
-        signal,
-      })
-    ).data.sha;
+    (await send<{ sha: string }>('POST', `/git/${kind}`, body, signal)).sha;
   const urlOf = (name: string, commit: string): string => `${urls.web}/blob/${commit}/${name}?raw=true`;
   // The dot is replaced, because git does not allow a ref that ends in ".lock".
   const refOf = (name: string): string => `${REFS}/${name.replace('.', '_')}`;
@@ -73,12 +60,8 @@ export function repositoryFiles(
     },
 
     async committed(name) {
-      const asked = requestJson<{ object: { sha: string } }>(http, `${urls.api}/git/ref/${refOf(name)}`, {
-        method: 'GET',
-        headers,
-      });
-      const ref = await unless([404], asked);
-      return ref && urlOf(name, ref.data.object.sha);
+      const ref = await unless([404], get<{ object: { sha: string } }>(`/git/ref/${refOf(name)}`));
+      return ref && urlOf(name, ref.object.sha);
     },
     createBlob: (content, signal) =>
       create('blobs', { content: content.toString('base64'), encoding: 'base64' }, signal),

@@ -15,7 +15,7 @@ import {
   type TrackerService,
   type UploadTarget,
 } from '../hosted/api.ts';
-import { allOf, type Http, type Page, type RestClient, requestJson, timeOf, unless } from '../hosted/rest.ts';
+import { createRestClient, type Http, type Page, requestJson, timeOf, unless } from '../hosted/rest.ts';
 import { backlog } from './backlog.ts';
 import { commentedOn } from './commented-on.ts';
 import { repositoryFiles } from './files.ts';
@@ -117,23 +117,17 @@ function connect({ site, owner, repo }: RepositoryPlace, token: string, http: Ht
     accept: 'application/vnd.github+json',
     'user-agent': 'oncely',
   };
-  const read = <T>(url: string): Promise<{ data: T; headers: Headers }> =>
-    requestJson(http, url, { method: 'GET', headers });
-  const get = async <T>(path: string): Promise<T> => (await read<T>(base + path)).data;
-  const send = async <T>(method: string, path: string, body: unknown, signal: AbortSignal): Promise<T> =>
-    (await requestJson<T>(http, base + path, { method, headers, body, signal })).data;
+  const rest = createRestClient(base, headers, http, readPage);
+  const { get, send, page, all } = rest;
   const post = <T>(path: string, body: object, signal: AbortSignal): Promise<T> =>
     send('POST', path, body, signal);
 
-  async function page<T>(path: string, query: object, next: string | undefined): Promise<Page<T>> {
-    const reply = await read<T[]>(
-      `${base}${path}?${new URLSearchParams(next ?? { ...query, per_page: '100' })}`,
-    );
+  async function readPage<T>(url: string, query: object, next?: string): Promise<Page<T>> {
+    const search = new URLSearchParams(next ?? { ...query, per_page: '100' });
+    const reply = await requestJson<T[]>(http, `${url}?${search}`, { method: 'GET', headers });
     const link = /<([^>]+)>;\s*rel="next"/.exec(reply.headers.get('link') ?? '')?.[1];
     return { items: reply.data, next: link && new URL(link).search, at: timeOf(reply.headers.get('date')) };
   }
-  const all = <T>(path: string, query: object = {}): Promise<T[]> => allOf((next) => page(path, query, next));
-  const rest: RestClient = { base, headers, http, get, send, page, all };
 
   let fullName = `${owner}/${repo}`;
   /**
@@ -149,12 +143,15 @@ function connect({ site, owner, repo }: RepositoryPlace, token: string, http: Ht
 
   return {
     // An app's token, such as the one in GitHub Actions, has no user.
-    login: async () => (await unless([403], read<{ login: string }>(`${site}/user`)))?.data.login,
+    login: async () => (await unless([403], get<{ login: string }>(`${site}/user`)))?.login,
 
     async repository() {
-      const { data, headers } = await read<RepositoryJson>(base);
+      const { data, headers: replied } = await requestJson<RepositoryJson>(http, base, {
+        method: 'GET',
+        headers,
+      });
       // Only classic tokens have scopes.
-      const scopes = headers.get('x-oauth-scopes')?.split(/,\s*/);
+      const scopes = replied.get('x-oauth-scopes')?.split(/,\s*/);
       const needed = data.private ? ['repo'] : ['repo', 'public_repo'];
       const unscoped = token.startsWith('ghp_') && scopes && !needed.some((scope) => scopes.includes(scope));
       return {
@@ -198,7 +195,7 @@ function connect({ site, owner, repo }: RepositoryPlace, token: string, http: Ht
         : undefined;
     },
     commentsOn: async (number) => (await all<CommentJson>(`/issues/${number}/comments`)).map(commentOf),
-    commentedOn: () => commentedOn(site, fullName, async <T>(url: string) => (await read<T>(url)).data),
+    commentedOn: () => commentedOn(site, fullName, get),
     createIssue: async (fields, labels, signal) =>
       issueOf(await post('/issues', { ...jsonOf(fields), labels: labels.map(({ name }) => name) }, signal)),
     updateIssue: async (number, fields, signal) =>
@@ -239,7 +236,7 @@ function connect({ site, owner, repo }: RepositoryPlace, token: string, http: Ht
       else await post(`/issues/${issue.number}/dependencies/blocked_by`, { issue_id: other.id }, signal);
     },
 
-    files: repositoryFiles({ api: base, web, media: mediaOrigin(site) }, headers, http),
+    files: repositoryFiles({ web, media: mediaOrigin(site) }, rest),
     async uploadTarget() {
       const release = await unless([404], get<ReleaseJson>(`/releases/tags/${RELEASE}`));
       return release && uploadTargetOf(release);
@@ -290,7 +287,7 @@ function laterComments({ items, next }: Page<CommentJson>): string | undefined {
   return String(new URLSearchParams({ ...BY_UPDATE, ...sinceOf({ since }), per_page: '100' }));
 }
 
-function sinceOf({ since }: Listing): object {
+function sinceOf({ since }: Listing): Record<string, string> {
   return since === undefined ? {} : { since: new Date(since).toISOString().replace(/\.\d+/, '') };
 }
 

@@ -1,3 +1,4 @@
+import { union } from '../../contracts/collections.ts';
 import { digest } from '../../contracts/digest.ts';
 import { NotYet } from '../../store/once.ts';
 import type { Background, Backlog, ChangeCursor, LabelRequest, OpenIssue } from '../backlog.ts';
@@ -5,7 +6,6 @@ import { withFooter } from '../text/body.ts';
 import { compose } from '../text/compose.ts';
 import { readMarker } from '../text/marker.ts';
 import { blockersIn, saysTracking } from '../text/relations.ts';
-import { union } from '../union.ts';
 import type { Draft, Write } from '../write.ts';
 import type { HostedIssue } from './api.ts';
 import type { TimelineEvent } from './backlog-api.ts';
@@ -101,7 +101,8 @@ export class HostedBacklog implements Backlog {
   ): Promise<string | undefined> {
     for (const { by, body } of comments.toSorted((a, b) => a.id - b.id)) {
       const { marker } = readMarker(body);
-      if (marker?.fingerprints.includes(claimOn(request)) && (await this.#isInsider(by))) return marker.key;
+      if (marker?.fingerprints.includes(claimOn(request)) && (await this.#connection.isWriterOrApp(by)))
+        return marker.key;
     }
     return undefined;
   }
@@ -144,7 +145,7 @@ export class HostedBacklog implements Backlog {
     { number, author, updatedAt }: HostedIssue,
     time: number,
   ): Promise<LabelRequest['outsider']> {
-    if (await this.#isInsider(author)) return undefined;
+    if (await this.#connection.isWriterOrApp(author)) return undefined;
     const versions = await this.#connection.api.backlog.versions(number).catch((error: unknown) => {
       if (error instanceof NotYet) throw error;
     });
@@ -155,13 +156,8 @@ export class HostedBacklog implements Backlog {
   }
 
   async #firstOutsider(logins: string[]): Promise<string | undefined> {
-    for (const login of logins) if (!(await this.#isInsider(login))) return login;
+    for (const login of logins) if (!(await this.#connection.isWriterOrApp(login))) return login;
     return undefined;
-  }
-
-  /** Apps are trusted, because an app can post only where an administrator has installed it. */
-  async #isInsider(login: string): Promise<boolean> {
-    return login.endsWith('[bot]') || this.#connection.isWriter(login);
   }
 }
 

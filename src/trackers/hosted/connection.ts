@@ -96,6 +96,11 @@ export class Connection {
     return may;
   }
 
+  /** Like `isWriter`, but an app counts too, because it can post only where an administrator has installed it. */
+  async isWriterOrApp(login: string): Promise<boolean> {
+    return login.endsWith('[bot]') || this.isWriter(login);
+  }
+
   async askAccess(): Promise<Access> {
     const { api, store, notes, target } = this;
     const [login, repository] = await Promise.all([api.login(), api.repository()]).catch((error: unknown) => {

@@ -5,7 +5,7 @@ import { oneLine } from '../../contracts/text.ts';
 import type { Draft } from '../write.ts';
 import type { HostedIssue, Named, NameKind } from './api.ts';
 import { type Connection, FOR_THIS_RUN } from './connection.ts';
-import { Refusal } from './rest.ts';
+import { isRejection } from './rest.ts';
 import { ensure } from './write-once.ts';
 
 /**
@@ -95,7 +95,7 @@ async function named(
     await notes.write(namesNote(kind), [...all, made]);
     return made;
   } catch (error) {
-    if (!(error instanceof Refusal) || error.status === 401) throw error;
+    if (!isRejection(error)) throw error;
     await notes.write(refusedNote, true);
     return undefined;
   }

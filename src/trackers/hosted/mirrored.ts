@@ -3,12 +3,14 @@ import type { Issue, IssueQuery } from '../../contracts/issue.ts';
 import type { Snapshot, Standing } from '../../contracts/issue-state.ts';
 import {
   findMirroredFingerprints,
+  type IssueText,
   type MirroredIssue,
   readMirroredComments,
   readMirroredIssues,
   readMirroredMembers,
+  readMirroredTexts,
 } from '../../store/mirror-rows.ts';
-import { byFingerprint } from '../located.ts';
+import { byFingerprint, firstOfEach } from '../located.ts';
 import { type Marker, readMarker } from '../text/marker.ts';
 import type { Located } from '../tracker.ts';
 import type { HostedIssue } from './api.ts';
@@ -50,52 +52,64 @@ function standingOf(issue: HostedIssue & Extras): Standing {
   };
 }
 
-export async function locateAll(
-  { store, target }: Connection,
-  fingerprints: string[],
-): Promise<Map<string, Located[]>> {
-  // Accidental duplicates are left out, because they are about to be closed.
-  const found = await findMirroredFingerprints(store, target, fingerprints, { twins: false });
-  return byFingerprint(
-    found.map(({ fingerprint, comment, url, issueUrl, ...row }) => [
-      fingerprint,
-      { ...standingOf(issueOf({ ...row, url: issueUrl })), commentUrl: comment ? url : undefined },
-    ]),
-  );
-}
+/** The methods of `Tracker` that need no request. `HostedTracker` adds the others. */
+export class MirroredTracker {
+  readonly target: string;
+  readonly connection: Connection;
 
-export async function membersOf({ store, target }: Connection, set: string): Promise<Standing[]> {
-  return (await readMirroredMembers(store, target, set)).map(issueOf).map(standingOf);
-}
+  constructor(connection: Connection) {
+    this.target = connection.target;
+    this.connection = connection;
+  }
 
-export async function snapshotOf(
-  { store, target }: Connection,
-  number: number,
-): Promise<Snapshot | undefined> {
-  const [issue] = (await readMirroredIssues(store, target, number)).map(issueOf);
-  if (!issue) return undefined;
-  const comments = await readMirroredComments(store, target, number);
-  const labels = issue.labels.map(({ name }) => name);
-  return {
-    ...standingOf(issue),
-    body: issue.body,
-    labels,
-    sourceLabels: labels.filter((label) => entriesFor([label], issue.marker).length > 0),
-    assignees: issue.assignees,
-    milestone: issue.milestone?.name ?? null,
-    comments: comments.map(({ url, body }) => ({ url, body: readMarker(body).text })),
-    fingerprints: issue.marker?.fingerprints ?? [],
-  };
-}
+  async locate(fingerprints: string[]): Promise<Map<string, Located>> {
+    return firstOfEach(await this.locateAll(fingerprints));
+  }
 
-export async function listMirrored(
-  { store, target }: Connection,
-  { state, label }: IssueQuery,
-): Promise<Issue[]> {
-  const issues = (await readMirroredIssues(store, target)).map(issueOf);
-  return threadsOf(
-    issues.filter((issue) => !state || state === 'all' || issue.state === state),
-    label,
-    () => readMirroredComments(store, target),
-  );
+  texts(): Promise<IssueText[]> {
+    return readMirroredTexts(this.connection.store, this.target);
+  }
+
+  async locateAll(fingerprints: string[]): Promise<Map<string, Located[]>> {
+    // Accidental duplicates are left out, because they are about to be closed.
+    const found = await findMirroredFingerprints(this.connection.store, this.target, fingerprints, {
+      twins: false,
+    });
+    return byFingerprint(
+      found.map(({ fingerprint, comment, url, issueUrl, ...row }) => [
+        fingerprint,
+        { ...standingOf(issueOf({ ...row, url: issueUrl })), commentUrl: comment ? url : undefined },
+      ]),
+    );
+  }
+
+  async members(set: string): Promise<Standing[]> {
+    return (await readMirroredMembers(this.connection.store, this.target, set)).map(issueOf).map(standingOf);
+  }
+
+  async snapshot(number: number): Promise<Snapshot | undefined> {
+    const [issue] = (await readMirroredIssues(this.connection.store, this.target, number)).map(issueOf);
+    if (!issue) return undefined;
+    const comments = await readMirroredComments(this.connection.store, this.target, number);
+    const labels = issue.labels.map(({ name }) => name);
+    return {
+      ...standingOf(issue),
+      body: issue.body,
+      labels,
+      sourceLabels: labels.filter((label) => entriesFor([label], issue.marker).length > 0),
+      assignees: issue.assignees,
+      milestone: issue.milestone?.name ?? null,
+      comments: comments.map(({ url, body }) => ({ url, body: readMarker(body).text })),
+      fingerprints: issue.marker?.fingerprints ?? [],
+    };
+  }
+
+  async listKnown({ state, label }: IssueQuery): Promise<Issue[]> {
+    const issues = (await readMirroredIssues(this.connection.store, this.target)).map(issueOf);
+    return threadsOf(
+      issues.filter((issue) => !state || state === 'all' || issue.state === state),
+      label,
+      () => readMirroredComments(this.connection.store, this.target),
+    );
+  }
 }

@@ -1,4 +1,6 @@
 /** The basic writes to an existing issue. Each is made at most once, and updates the local copy of the tracker. */
+
+import { union } from '../../contracts/collections.ts';
 import { digest } from '../../contracts/digest.ts';
 import { OncelyError } from '../../contracts/errors.ts';
 import { forgetMirroredComment, readMirroredComments } from '../../store/mirror-rows.ts';
@@ -6,7 +8,6 @@ import type { Done } from '../../store/once.ts';
 import { withFooter } from '../text/body.ts';
 import { FINGERPRINTS_IN_A_POST, type Part } from '../text/compose.ts';
 import { type Marker, readMarker, withMarker } from '../text/marker.ts';
-import { union } from '../union.ts';
 import type { Write } from '../write.ts';
 import type { Fields, HostedIssue, Named } from './api.ts';
 import type { Connection } from './connection.ts';
@@ -63,9 +64,8 @@ export class Posts {
     if (parts.length === 0) return;
     const issue = await this.fetch(number);
     for (const [index, { text, fingerprints }] of parts.entries()) {
-      await this.post({ key: digest(key, 'part', index), author }, issue, withFooter(text, footer), {
-        fingerprints,
-      });
+      const write = { key: digest(key, 'part', index), author };
+      await this.post(write, issue, withFooter(text, footer), { fingerprints });
     }
   }
 

@@ -86,6 +86,25 @@ export interface RestClient {
   all<T>(path: string, query?: Record<string, string>): Promise<T[]>;
 }
 
+/** `readPage` is the one part that differs between services. A path may also be a whole URL on the same site. */
+export function createRestClient(
+  base: string,
+  headers: Record<string, string>,
+  http: Http,
+  readPage: RestClient['page'],
+): RestClient {
+  const resolve = (path: string): string => (URL.canParse(path) ? path : base + path);
+  const send = async <T>(method: string, path: string, body?: unknown, signal?: AbortSignal): Promise<T> =>
+    (await requestJson<T>(http, resolve(path), { method, headers, body, signal })).data;
+  const page: RestClient['page'] = (path, query, next) => readPage(resolve(path), query, next);
+  const all: RestClient['all'] = (path, query = {}) => allOf((next) => page(path, query, next));
+  return { base, headers, http, send, page, all, get: (path) => send('GET', path) };
+}
+
 export function timeOf(date: string | null | undefined): number {
   return Date.parse(date ?? '') || Date.now();
 }
+
+/** Returns true if the tracker rejected one request, and still accepts the token. */
+export const isRejection = (error: unknown): error is Refusal =>
+  error instanceof Refusal && error.status !== 401;

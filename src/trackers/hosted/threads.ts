@@ -1,8 +1,9 @@
 /** Combines a hosted tracker's issues with their comments, in the form that `oncely issues` shows. */
+
+import { union } from '../../contracts/collections.ts';
 import type { Issue, IssueQuery } from '../../contracts/issue.ts';
 import { filesIn } from '../text/compose.ts';
 import { readMarker } from '../text/marker.ts';
-import { union } from '../union.ts';
 import type { Api, HostedIssue, Post } from './api.ts';
 import { reasonOf } from './close-reason.ts';
 import { sameName } from './fields.ts';

@@ -1,16 +1,14 @@
+import { union } from '../../contracts/collections.ts';
 import { digest } from '../../contracts/digest.ts';
 import { OncelyError } from '../../contracts/errors.ts';
 import type { Issue, IssueQuery } from '../../contracts/issue.ts';
-import type { Amendment, Snapshot, Standing } from '../../contracts/issue-state.ts';
-import { readMirroredTexts } from '../../store/mirror-rows.ts';
-import { firstOfEach } from '../located.ts';
+import type { Amendment } from '../../contracts/issue-state.ts';
 import { successorOf } from '../successor.ts';
 import { aboveFooter, FOOTER_START, withFooter, withStatus } from '../text/body.ts';
 import { compose, FINGERPRINTS_IN_A_POST, fileLine, filesIn, fingerprintsOf } from '../text/compose.ts';
 import type { HeldSecrets } from '../text/held-secrets.ts';
 import { readMarker, withMarker } from '../text/marker.ts';
-import type { IssueText, Located, Tracker } from '../tracker.ts';
-import { union } from '../union.ts';
+import type { Tracker } from '../tracker.ts';
 import type { Draft, Link, Write, Written } from '../write.ts';
 import { amend } from './amend.ts';
 import { HostedBacklog } from './backlog.ts';
@@ -18,11 +16,11 @@ import type { Connection } from './connection.ts';
 import { chooseFields, droppedFields } from './fields.ts';
 import { Unreachable } from './http.ts';
 import { Mirror } from './mirror.ts';
-import { isWithdrawn, listMirrored, locateAll, membersOf, snapshotOf } from './mirrored.ts';
+import { isWithdrawn, MirroredTracker } from './mirrored.ts';
 import { OtherWriter } from './other-writer.ts';
 import { Posts } from './posts.ts';
 import { NO_UPLOADS, type Receipt, receiptOf, writtenOf } from './receipt.ts';
-import { Refusal } from './rest.ts';
+import { isRejection, Refusal } from './rest.ts';
 import { markSourceLabels } from './source-labels.ts';
 import { listThreads, readThread } from './threads.ts';
 import { closeTwins } from './twins.ts';
@@ -39,12 +37,11 @@ const DENIALS_IN_A_ROW = 3;
  * Implements `Tracker` for every hosted service. Each method is a series of once-only writes, so calling it again
  * resumes where it stopped.
  */
-export class HostedTracker implements Tracker {
-  readonly target: string;
+export class HostedTracker extends MirroredTracker implements Tracker {
   readonly remote = true;
   readonly heldSecrets: HeldSecrets;
   readonly backlog: HostedBacklog;
-  readonly connection: Connection;
+
   readonly #mirror: Mirror;
   readonly #posts: Posts;
   readonly #otherWriter: OtherWriter;
@@ -52,9 +49,9 @@ export class HostedTracker implements Tracker {
   #denials: Refusal[] = [];
 
   constructor(connection: Connection) {
-    this.target = connection.target;
+    super(connection);
     this.heldSecrets = connection.heldSecrets;
-    this.connection = connection;
+
     this.#mirror = new Mirror(connection);
     this.#posts = new Posts(connection, this.#mirror);
     this.#otherWriter = new OtherWriter(connection, this.#mirror);
@@ -94,30 +91,6 @@ export class HostedTracker implements Tracker {
 
   expectedEnd(writes: number): Promise<number | undefined> {
     return this.connection.rateLimiter.expectedEnd(writes);
-  }
-
-  async locate(fingerprints: string[]): Promise<Map<string, Located>> {
-    return firstOfEach(await this.locateAll(fingerprints));
-  }
-
-  locateAll(fingerprints: string[]): Promise<Map<string, Located[]>> {
-    return locateAll(this.connection, fingerprints);
-  }
-
-  texts(): Promise<IssueText[]> {
-    return readMirroredTexts(this.connection.store, this.target);
-  }
-
-  members(set: string): Promise<Standing[]> {
-    return membersOf(this.connection, set);
-  }
-
-  snapshot(number: number): Promise<Snapshot | undefined> {
-    return snapshotOf(this.connection, number);
-  }
-
-  listKnown(query: IssueQuery): Promise<Issue[]> {
-    return listMirrored(this.connection, query);
   }
 
   async list(query: IssueQuery): Promise<Issue[]> {
@@ -308,7 +281,7 @@ export class HostedTracker implements Tracker {
           await writeOnce(this.connection, step, linked.includes(other) ? receipt : undefined),
         );
       } catch (error) {
-        if (!(error instanceof Refusal) || error.status === 401) throw error;
+        if (!isRejection(error)) throw error;
         if (await step.find()) return writtenOf({ result: receipt, author: write.author });
         warnings.push(`The link from issue ${number} to issue ${other} is only a comment. ${error.message}`);
       }

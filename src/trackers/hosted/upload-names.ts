@@ -1,3 +1,4 @@
+import { groupBy } from '../../contracts/collections.ts';
 import type { StagedFile } from '../../contracts/issue.ts';
 import type { Asset } from './api.ts';
 
@@ -15,9 +16,6 @@ export function uploadName({ name, sha256 }: StagedFile): string {
 
 /** Returns each group of oncely's uploads that have the same name, oldest first. */
 export function twinAssets(assets: Asset[]): Asset[][] {
-  const byName = new Map<string, Asset[]>();
-  for (const asset of assets.toSorted((a, b) => a.id - b.id)) {
-    if (UPLOAD_NAME.test(asset.name)) byName.set(asset.name, [...(byName.get(asset.name) ?? []), asset]);
-  }
-  return [...byName.values()].filter((twins) => twins.length > 1);
+  const own = assets.filter(({ name }) => UPLOAD_NAME.test(name)).sort((a, b) => a.id - b.id);
+  return [...groupBy(own, ({ name }) => name).values()].filter((twins) => twins.length > 1);
 }

@@ -7,7 +7,7 @@ import { filesIn, type Shown } from '../text/compose.ts';
 import { HELD_SECRET } from '../text/held-secrets.ts';
 import type { Draft } from '../write.ts';
 import type { Connection } from './connection.ts';
-import { Refusal, unless } from './rest.ts';
+import { isRejection, Refusal, unless } from './rest.ts';
 import { asAsset, asCommit, asMedia, type Upload } from './upload-routes.ts';
 
 export interface Uploaded {
@@ -32,7 +32,7 @@ export async function uploadAll(
         (await upload(connection, { file, number, author }));
       uploaded.shown.push({ name: file.name, fingerprint, url });
     } catch (error) {
-      if (!(error instanceof Refusal) || error.status === 401) throw error;
+      if (!isRejection(error)) throw error;
       uploaded.shown.push({ name: file.name, fingerprint });
       uploaded.refused.push(file);
       uploaded.warnings.push(`${oneLine(file.name)} was not attached, and stays staged. ${error.message}`);
@@ -70,7 +70,7 @@ async function upload(connection: Connection, wanted: Upload): Promise<string> {
       const url = await route(connection, wanted);
       if (url) return url;
     } catch (error) {
-      if (!(error instanceof Refusal) || error.status === 401) throw error;
+      if (!isRejection(error)) throw error;
       refusal = error;
     }
   }

@@ -1,9 +1,9 @@
+import { union } from '../../contracts/collections.ts';
 import { digest } from '../../contracts/digest.ts';
 import { OncelyError } from '../../contracts/errors.ts';
 import type { LocalIssue, LocalIssues } from '../../store/local-issues.ts';
 import type { Background, Backlog, OpenIssue } from '../backlog.ts';
 import { blockersIn, saysTracking } from '../text/relations.ts';
-import { union } from '../union.ts';
 import { hasLabel } from './issue.ts';
 
 /**

@@ -1,8 +1,9 @@
 /** Applies a draft or an amendment to a local issue. */
+
+import { union } from '../../contracts/collections.ts';
 import type { Amendment } from '../../contracts/issue-state.ts';
 import type { LocalIssue } from '../../store/local-issues.ts';
 import { withFooter } from '../text/body.ts';
-import { union } from '../union.ts';
 import type { Draft } from '../write.ts';
 
 export const hasLabel = (labels: string[], name: string): boolean =>

@@ -1,4 +1,5 @@
 import { pathToFileURL } from 'node:url';
+import { groupBy, union } from '../../contracts/collections.ts';
 import { digest } from '../../contracts/digest.ts';
 import { OncelyError } from '../../contracts/errors.ts';
 import type { Issue, IssueQuery } from '../../contracts/issue.ts';
@@ -10,7 +11,6 @@ import type { Store } from '../../store/store.ts';
 import { byFingerprint, firstOfEach } from '../located.ts';
 import { withFooter, withStatus } from '../text/body.ts';
 import type { IssueText, Located, Tracker } from '../tracker.ts';
-import { union } from '../union.ts';
 import type { Draft, Link, Write, Written } from '../write.ts';
 import { LocalBacklog } from './backlog.ts';
 import { amended, hasLabel, rewritten } from './issue.ts';
@@ -117,10 +117,7 @@ export class LocalTracker implements Tracker {
   }
 
   async list({ state = 'all', label }: IssueQuery): Promise<Issue[]> {
-    const comments = new Map<number, LocalComment[]>();
-    for (const comment of await this.#issues.comments()) {
-      comments.set(comment.number, [...(comments.get(comment.number) ?? []), comment]);
-    }
+    const comments = groupBy(await this.#issues.comments(), ({ number }) => number);
     const issues: Issue[] = [];
     for (const issue of await this.#issues.read()) {
       if (state !== 'all' && issue.state !== state) continue;

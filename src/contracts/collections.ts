@@ -1,0 +1,22 @@
+export function union<T>(first: T[], second: T[]): T[] {
+  return [...new Set([...first, ...second])];
+}
+
+/** Returns how many of the items have each key. */
+export function countBy<T, K>(items: T[], keyOf: (item: T) => K): Map<K, number> {
+  const counts = new Map<K, number>();
+  for (const key of items.map(keyOf)) counts.set(key, (counts.get(key) ?? 0) + 1);
+  return counts;
+}
+
+/** Adds a value to the list that a map holds under `key`. */
+export function append<K, V>(lists: Map<K, V[]>, key: K, value: V): void {
+  if (!lists.get(key)?.push(value)) lists.set(key, [value]);
+}
+
+/** Works like `Map.groupBy`, which Node.js 20 does not have. */
+export function groupBy<T, K>(items: T[], keyOf: (item: T) => K): Map<K, T[]> {
+  const groups = new Map<K, T[]>();
+  for (const item of items) append(groups, keyOf(item), item);
+  return groups;
+}

@@ -1,3 +1,0 @@
-export function union<T>(first: T[], second: T[]): T[] {
-  return [...new Set([...first, ...second])];
-}
