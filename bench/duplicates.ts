@@ -6,7 +6,7 @@ import { readFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { parse } from 'csv-parse/sync';
 import { test } from 'vitest';
-import { comparerOf } from '../src/filing/identity/duplicates.ts';
+import { createComparer } from '../src/filing/identity/duplicates.ts';
 
 const rowsOf = (path) => parse(readFileSync(path), { columns: true, bom: true });
 const asFinding = ({ number, title, body }) => ({ index: number, title, text: body });
@@ -67,7 +67,7 @@ test.skipIf(!process.env.GITBUGS).for(paths)('the duplicates of %s', async (path
   const found = { suggested: 0, baseline: 0, named: 0, other: 0 };
   for (const query of queries) {
     const isPartner = ({ number }) => query.partners.has(number);
-    const compare = await comparerOf(
+    const compare = await createComparer(
       reports.filter((report) => report !== query),
       [asFinding(query)],
     );
@@ -78,7 +78,7 @@ test.skipIf(!process.env.GITBUGS).for(paths)('the duplicates of %s', async (path
   }
 
   // Each report is filed in its turn, after all older ones.
-  const compare = await comparerOf([], reports.map(asFinding));
+  const compare = await createComparer([], reports.map(asFinding));
   const unmarked = reports.filter(({ marked, partners }) => !marked && partners.size === 0);
   const alarms = unmarked.flatMap((report) => {
     const { duplicateOf } = compare(asFinding(report));

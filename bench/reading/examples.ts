@@ -1,9 +1,9 @@
 /** Turns a labelled document into what the model learns from. */
-import { type Evidence, evidenceIn } from '../../src/sources/prose/evidence.ts';
+import { createEvidenceReader, type Evidence } from '../../src/sources/prose/evidence.ts';
 import type { Facts } from '../../src/sources/prose/facts.ts';
-import { factsOf } from '../../src/sources/prose/gather-facts.ts';
-import { linesOf } from '../../src/sources/prose/lines.ts';
-import { outlineOf } from '../../src/sources/prose/outline.ts';
+import { gatherFacts } from '../../src/sources/prose/gather-facts.ts';
+import { parseLines } from '../../src/sources/prose/lines.ts';
+import { parseOutline } from '../../src/sources/prose/outline.ts';
 import { isContainer } from '../../src/sources/prose/part.ts';
 import type { Verdict } from '../../src/sources/prose/verdicts.ts';
 import type { Labelled } from './labels.ts';
@@ -21,9 +21,9 @@ export interface Example {
 const WITHIN_CONTEXT = 0.2;
 
 export function examplesOf(document: Labelled, weight: number): Example[] {
-  const lines = linesOf(document.text, document.path.endsWith('.txt'));
-  const all = factsOf(outlineOf(lines, 0), lines, undefined);
-  const evidenceOf = evidenceIn(all);
+  const lines = parseLines(document.text, document.path.endsWith('.txt'));
+  const all = gatherFacts(parseOutline(lines, 0), lines, undefined);
+  const evidenceOf = createEvidenceReader(all);
   const verdicts = verdictsOf(all, document);
   const examples: Example[] = [];
   const visit = (facts: Facts, share: number): void => {

@@ -2,7 +2,7 @@
 import { writeFileSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
-import { modelOf } from '../../src/sources/prose/model.ts';
+import { loadModel } from '../../src/sources/prose/model.ts';
 import { readProse } from '../../src/sources/prose/read-prose.ts';
 import { readSource } from '../../src/sources/read.ts';
 import type { Source } from '../../src/sources/reading.ts';
@@ -56,7 +56,7 @@ async function crossValidated(documents: Labelled[]): Promise<Score[]> {
   const scores: Score[] = [];
   for (let fold = 0; fold < FOLDS; fold++) {
     const heldOut = new Set(repos.filter((_, at) => at % FOLDS === fold));
-    const model = modelOf(train(examples.filter(({ repo }) => !heldOut.has(repo))));
+    const model = loadModel(train(examples.filter(({ repo }) => !heldOut.has(repo))));
     for (const document of documents.filter(({ repo }) => heldOut.has(repo))) {
       const plain = document.path.endsWith('.txt');
       scores.push(scoreOf(document, await readProse(document.text, sourceOf(document), { model, plain })));

@@ -2,16 +2,16 @@ import { cancellationSignal } from '@temporalio/activity';
 import type { Status } from '../contracts/execution.ts';
 import type { IssueRunInput, IssueRunResult } from '../contracts/issue-run.ts';
 import { literal, shorten } from '../contracts/text.ts';
-import { admitInlineRun } from '../filing/intake/admit-inline.ts';
 import { openTrackerFor } from '../filing/intake/project.ts';
+import { admitInlineRun } from '../filing/intake/store-inline-run.ts';
 import { advise } from '../filing/review/advice.ts';
 import { approveRun, rejectRun } from '../filing/review/approve.ts';
-import { questionOf } from '../filing/review/question.ts';
-import { addNotes, closeTwinsOf, readRun, type StoredRun } from '../filing/run.ts';
+import { describeOpenReview } from '../filing/review/open-review.ts';
+import { addNotes, readRun, removeDuplicatePosts, type StoredRun } from '../filing/run.ts';
 import { logStart } from '../filing/writing/audit.ts';
 import { flushLog } from '../filing/writing/audit-log.ts';
 import { BatchFiler } from '../filing/writing/batch.ts';
-import { closeRun, endingOf, type RunEnding } from '../filing/writing/end-run.ts';
+import { closeRun, type RunEnding, readEnding } from '../filing/writing/end-run.ts';
 import { readSecrets } from '../home/secrets.ts';
 import { countFindings, readFindings } from '../store/findings.ts';
 import { refuseOvertaken } from '../store/statuses.ts';
@@ -62,7 +62,7 @@ export function mainActivities({ store }: Dependencies): IssueRunActivities {
   return {
     async admitRun(input) {
       await admitInlineRun(store, executionId(), input);
-      return endingOf(store, await thisRun());
+      return readEnding(store, await thisRun());
     },
 
     prepareRun: () =>
@@ -105,7 +105,7 @@ export function mainActivities({ store }: Dependencies): IssueRunActivities {
       const open = openerFor(run);
       const filed = await orPause(async () => {
         const more = await new BatchFiler(store, run, open).fileBatch(cancellationSignal());
-        if (!more) await closeTwinsOf(store, run, open);
+        if (!more) await removeDuplicatePosts(store, run, open);
         return { more };
       });
       const { all, totals, held } = await countFindings(store, run.execution.id);
@@ -118,7 +118,7 @@ export function mainActivities({ store }: Dependencies): IssueRunActivities {
         pause?.reason,
         end && `expected to end at ${clock(end)}`,
       ];
-      const question = more ? undefined : await questionOf(store, run);
+      const question = more ? undefined : await describeOpenReview(store, run);
       return { settled, more, held, question, pause, progress: progress.filter(Boolean).join('; ') };
     },
 

@@ -35,7 +35,7 @@ export function mainActivities({ store }: Dependencies) {
 
     /** Leaves the body in the store. Passing faults are retried until `attempts` are used up. */
     async fetchPage(attempts: number): Promise<WebFetchResult> {
-      const { guardedFetch, PassingFault } = await import('../fetch/guarded-fetch.ts');
+      const { guardedFetch, TransientError } = await import('../fetch/guarded-fetch.ts');
       const id = executionId();
       const { url, allow } = (await readFetch(store, id)).request;
       const last = activityInfo().attempt >= attempts;
@@ -44,7 +44,7 @@ export function mainActivities({ store }: Dependencies) {
         signal: cancellationSignal(),
       };
       const { body, retryAfterMs, ...page } = await guardedFetch(url, guard).catch((error: unknown) => {
-        throw error instanceof PassingFault && last ? new OncelyError('unreachable', error.message) : error;
+        throw error instanceof TransientError && last ? new OncelyError('unreachable', error.message) : error;
       });
       if (PASSING_STATUSES.includes(page.status) && !last && (retryAfterMs ?? 0) <= LONGEST_PAUSE_MS) {
         throw ApplicationFailure.create({

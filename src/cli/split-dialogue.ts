@@ -55,18 +55,19 @@ async function nextCorrection({
   if (choice === 'yes') return undefined;
   if (choice === 'next' || choice === 'first') return { reading: choice === 'next' ? reading + 1 : 1 };
   if (choice === 'doubt')
-    return (await oneOf('Which doubt?', settled, ({ place, message }) => `${place}: ${message}`)).correction;
+    return (await pickItem('Which doubt?', settled, ({ place, message }) => `${place}: ${message}`))
+      .correction;
   if (choice === 'split')
-    return { split: [(await oneOf('Which finding?', open, ({ title }) => title)).lines ?? ''] };
+    return { split: [(await pickItem('Which finding?', open, ({ title }) => title)).lines ?? ''] };
   const leftover =
     choice === 'take'
-      ? await oneOf('Which text?', leftOut, ({ place, text }) => `${place}: ${text.slice(0, 200)}`)
+      ? await pickItem('Which text?', leftOut, ({ place, text }) => `${place}: ${text.slice(0, 200)}`)
       : undefined;
   const lines = await answer(text({ message: 'Which lines? Such as 12-20', initialValue: leftover?.lines }));
   return { [choice]: [lines ?? ''] };
 }
 
-async function oneOf<T>(message: string, items: T[], labelOf: (item: T) => string): Promise<T> {
+async function pickItem<T>(message: string, items: T[], labelOf: (item: T) => string): Promise<T> {
   const choices = Object.fromEntries(
     items.map((item, at) => [`${at}`, shorten(oneLine(labelOf(item)), 110)]),
   );

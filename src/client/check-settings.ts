@@ -1,6 +1,6 @@
 /** Reads each part of config.json as its user will, so that `doctor` finds a fault before a workflow does. */
 import * as z from 'zod';
-import { allowanceOf } from '../fetch/addresses.ts';
+import { parseAllowList } from '../fetch/addresses.ts';
 import { allowedBySettings } from '../fetch/settings.ts';
 import type { Home } from '../home/home.ts';
 import { readSettings } from '../home/settings.ts';
@@ -27,7 +27,7 @@ export async function checkSettings(home: Home): Promise<string> {
   if (parts.reader !== undefined) await findAgent(home, parts.reader);
   for (const name of Object.keys(parts.channels ?? {})) await configuredDestination(home, name);
   for (const read of [readPermissions, readTrackerSettings, readWorkSettings]) await read(home);
-  allowanceOf(await allowedBySettings(home));
+  parseAllowList(await allowedBySettings(home));
   const names = Object.keys(parts).join(', ');
   return names ? `${home.config} sets ${names}` : 'the defaults';
 }

@@ -3,7 +3,7 @@
 import { parseDuration } from '../contracts/duration.ts';
 import { badInput, OncelyError } from '../contracts/errors.ts';
 import { type Execution, hasEnded, type Kind, type State } from '../contracts/execution.ts';
-import { correctionsIn } from '../contracts/issue-run.ts';
+import { pickCorrections } from '../contracts/issue-run.ts';
 import type {
   Answer,
   ConfirmOptions,
@@ -137,7 +137,7 @@ export function executionVerbs(backend: Backend): ExecutionVerbs {
       if (!question)
         throw new OncelyError('wrong_state', `${id} is a ${stored.execution.kind}, which has no review.`);
       const { approve, reject, decisions, plan, revise } = answer;
-      const corrections = correctionsIn(answer);
+      const corrections = pickCorrections(answer);
       if (corrections && stored.execution.kind !== 'issueRun')
         throw new OncelyError('bad_input', `${id} has plans, and no split to correct.`);
       const given = approve || reject || (decisions ?? plan ?? revise ?? corrections) !== undefined;

@@ -3,11 +3,11 @@ import { badInput, messageOf, OncelyError } from '../contracts/errors.ts';
 import { hasEnded } from '../contracts/execution.ts';
 import {
   type Corrections,
-  correctionsIn,
   type Decision,
   ISSUE_RUN,
   type IssueRun,
   type Preview,
+  pickCorrections,
   type SourceText,
 } from '../contracts/issue-run.ts';
 import type { StartOptions, TargetOptions } from '../contracts/options.ts';
@@ -80,11 +80,11 @@ async function file(
   backend: Backend,
   options: FileOptions & { dryRun?: boolean },
 ): Promise<Preview | IssueRun> {
-  const { admitRun, parseFileRequest, previewRun } = await import('../filing/intake/admit.ts');
+  const { admitRun, parseFileRequest, previewRun } = await import('../filing/intake/store-run.ts');
   const { dryRun = false, allow = [], extractWith, choose } = options;
   const request = await parseFileRequest(options, { ...backend, choose });
   const { id, input } = request;
-  input.consultant = await (await import('./reader.ts')).readerOf(backend, !dryRun);
+  input.consultant = await (await import('./reader.ts')).createReader(backend, !dryRun);
   if (extractWith) input.read = (await import('./extract.ts')).extractingReader(backend, extractWith, dryRun);
   for (const [at, source] of input.sources.entries()) {
     if (typeof source === 'string' && IS_URL.test(source))
@@ -106,7 +106,7 @@ async function file(
 }
 
 async function undo(backend: Backend, undone: string, options: UndoOptions): Promise<IssueRun> {
-  const { admitUndo } = await import('../filing/life/admit.ts');
+  const { admitUndo } = await import('../filing/life/store-change-run.ts');
   const id = await admitUndo(backend, (await readChecked(backend, undone)) as StoredRun, options);
   const stored = await launch(backend, id, options);
   // An earlier call without `yes` created this undo, so this call approves it.
@@ -125,10 +125,11 @@ async function sendReview(
 ): Promise<void> {
   const { id, kind } = execution;
   const { approve, reject, decisions } = options;
-  const corrections = correctionsIn(options);
-  if (reject && (approve || decisions || corrections)) throw badInput('A review either files or rejects.');
+  const corrections = pickCorrections(options);
+  if (reject && (approve || decisions || corrections))
+    throw badInput('A rejection cannot be combined with an approval, decisions or corrections.');
   if (corrections && decisions?.length)
-    throw badInput('A correction numbers the findings anew. Correct the split first, and decide afterwards.');
+    throw badInput('A correction renumbers the findings. Correct the split first, and decide afterwards.');
   if (kind !== 'issueRun') throw new OncelyError('wrong_state', `${id} is a ${kind}, which has no review.`);
   if (!(details as RunDetails).approved) await waitFor(backend, id, { signal: options.signal });
   if (corrections) await correct(backend, id, corrections);
@@ -137,7 +138,7 @@ async function sendReview(
   if (!reject) await decide(backend, id, options);
   await requireWaiting(backend, id);
   if (!approve && !reject) return;
-  if (approve) await addSecrets(backend.home, id, await tokensOf(backend, id));
+  if (approve) await addSecrets(backend.home, id, await findCurrentTokens(backend, id));
   const taken = await updateWorkflow(backend, id, approve ? ISSUE_RUN.approve : ISSUE_RUN.reject);
   if (!taken) await requireWaiting(backend, id);
 }
@@ -168,7 +169,7 @@ export const issueRun: KindHandler<IssueRun, IssueRunVerbs> = {
         );
       await sendReview(backend, stored, {
         ...answer,
-        approve: answer.approve || !(answer.reject || correctionsIn(answer)),
+        approve: answer.approve || !(answer.reject || pickCorrections(answer)),
       });
     },
   },
@@ -177,7 +178,7 @@ export const issueRun: KindHandler<IssueRun, IssueRunVerbs> = {
     const { execution } = stored;
     const { id, state } = execution;
     requireFailed(execution, state === 'cancelled' ? ' To file the rest, file the same notes again.' : '');
-    const tokens = await tokensOf(backend, id);
+    const tokens = await findCurrentTokens(backend, id);
     await relaunch(backend, stored, async () => {
       await addSecrets(backend.home, id, tokens);
       await reopenFindings(await backend.store(), id, 'failed');
@@ -216,11 +217,12 @@ async function correct(backend: Backend, id: string, corrections: Corrections): 
   const store = await backend.store();
   const run = await readRun(store, id);
   const { reread } = await import('../filing/review/reread.ts');
-  await reread(store, run, corrections, await (await import('./reader.ts')).readerOf(backend, false));
+  const { createReader } = await import('./reader.ts');
+  await reread(store, run, corrections, await createReader(backend, false));
   const { advise } = await import('../filing/review/advice.ts');
   const { openTrackerFor } = await import('../filing/intake/project.ts');
   try {
-    const secrets = { ...(await readSecrets(backend.home, id)), ...(await tokensOf(backend, id)) };
+    const secrets = { ...(await readSecrets(backend.home, id)), ...(await findCurrentTokens(backend, id)) };
     const open = (target: string): Promise<Tracker> =>
       openTrackerFor(run.request.project, store, target, secrets);
     await advise(store, id, await open(run.request.target), open);
@@ -262,7 +264,7 @@ async function decide(backend: Backend, id: string, options: ReviewOptions): Pro
  * Returns the current tokens for the run's trackers. A missing token for its main tracker is no error, because the
  * run's original token or the worker's may still work.
  */
-async function tokensOf(backend: Backend, id: string): Promise<Secrets> {
+async function findCurrentTokens(backend: Backend, id: string): Promise<Secrets> {
   const tokens: Secrets = {};
   const store = await backend.store();
   const { secretsFor } = await import('../trackers/targets/target.ts');

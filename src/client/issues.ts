@@ -39,7 +39,7 @@ export function issueVerbs(backend: Backend): IssueVerbs {
     withTracker(await backend.store(), { ...backend, choose }, to, work);
 
   async function changeIssue(number: number, options: ChangeOptions): Promise<IssueRun> {
-    const { admitChange, checkChange } = await import('../filing/life/admit.ts');
+    const { admitChange, checkChange } = await import('../filing/life/store-change-run.ts');
     checkChange(options);
     const id = idFor(options.id);
     const [target, issue] = await use(

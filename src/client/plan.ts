@@ -15,7 +15,7 @@ import { checkProposal, impliedVersion, type PlanState } from '../plans/plan-sta
 import { glanceAt, type PlanGlance, readSession, soleSession, statusOf } from '../plans/read.ts';
 import type { StoredExecution } from '../store/executions.ts';
 import { vouchFor } from '../store/vouched-texts.ts';
-import { workOf } from '../store/work-sessions.ts';
+import { findWorkForSession } from '../store/work-sessions.ts';
 import type { Backend } from './backend.ts';
 import { type KindHandler, requireFailed } from './kind.ts';
 import { relaunch, wakeForLiveWork } from './lifecycle.ts';
@@ -132,7 +132,7 @@ async function sendAnswer(
     options.version ??
     impliedVersion((await readSession(await backend.store(), name)).proposal, 'oncely plan status');
   if (options.comment) await vouchFor(await backend.store(), name, options.comment);
-  const work = await workOf(await backend.store(), name);
+  const work = await findWorkForSession(await backend.store(), name);
   if (work)
     await (await import('../work/renew-secrets.ts')).renewSecrets(await backend.store(), backend, work);
   return update(backend, name, verb, { ...options, version });

@@ -9,7 +9,7 @@ import type { Backend } from './backend.ts';
 const Settings = z.object({ reader: z.string().min(1).optional() });
 
 /** If `mayStart` is false, the agent is not run, and only an answer that was recorded earlier is used. */
-export async function readerOf(backend: Backend, mayStart: boolean): Promise<Consultant | undefined> {
+export async function createReader(backend: Backend, mayStart: boolean): Promise<Consultant | undefined> {
   const { reader: name } = await readSettings(backend.home.config, Settings);
   if (!name) return undefined;
   return {
@@ -20,7 +20,7 @@ export async function readerOf(backend: Backend, mayStart: boolean): Promise<Con
       if (!mayStart)
         return (
           (await recordedAnswer(backend, name, key)) ??
-          `The reader ${name} was not asked, since only filing starts it.`
+          `The reader ${name} was not asked, because a dry run or a correction starts no agent.`
         );
       // Only numbers are kept, so none of the agent's words can reach an issue.
       const numbersOf = (list: unknown[]): number[] =>

@@ -3,7 +3,7 @@ import { OncelyError } from '../contracts/errors.ts';
 import type { Page } from '../fetch/guarded-fetch.ts';
 import { checkUrl, withoutQuery } from '../fetch/url.ts';
 import type { GivenSource } from '../filing/intake/options.ts';
-import { typeOf } from '../sources/web-page.ts';
+import { parseContentType } from '../sources/web-page.ts';
 import type { Backend } from './backend.ts';
 import { webFetch } from './web-fetch.ts';
 
@@ -22,7 +22,7 @@ export async function fetchSource(
     url,
     allow,
   );
-  const { suffix = '', charset } = typeOf(contentType);
+  const { suffix = '', charset } = parseContentType(contentType);
   const { host, pathname } = new URL(finalUrl);
   const name = host + pathname.replace(/\/$/, '');
   return {
@@ -49,12 +49,12 @@ async function fetchInWorker(backend: Backend, url: string, allow: string[]): Pr
 }
 
 async function fetchInProcess(backend: Backend, url: string, allow: string[]): Promise<Fetched> {
-  const { guardedFetch, PassingFault } = await import('../fetch/guarded-fetch.ts');
+  const { guardedFetch, TransientError } = await import('../fetch/guarded-fetch.ts');
   const { allowedBySettings } = await import('../fetch/settings.ts');
   const page = await guardedFetch(url, {
     allow: [...allow, ...(await allowedBySettings(backend.home))],
   }).catch((error: unknown) => {
-    throw error instanceof PassingFault ? new OncelyError('unreachable', error.message) : error;
+    throw error instanceof TransientError ? new OncelyError('unreachable', error.message) : error;
   });
   if (page.status < 400) return page;
   throw new OncelyError('http_status', `${withoutQuery(page.finalUrl)} answered with status ${page.status}.`);

@@ -4,7 +4,7 @@ import type { StartOptions } from '../contracts/options.ts';
 import type { WebFetch } from '../contracts/web-fetch.ts';
 import { addFetch, type StoredFetch } from '../fetch/admit.ts';
 import { checkUrl } from '../fetch/url.ts';
-import { readablePage, typeOf } from '../sources/web-page.ts';
+import { parseContentType, readablePage } from '../sources/web-page.ts';
 import { idFor, type StoredExecution } from '../store/executions.ts';
 import { stagedPath } from '../store/staged.ts';
 import type { Backend } from './backend.ts';
@@ -36,7 +36,7 @@ export const webFetch: KindHandler<WebFetch, FetchVerbs> = {
       const { allow = [], raw = false } = options;
       const id = idFor(options.id);
       const url = checkUrl(options.url).href;
-      (await import('../fetch/addresses.ts')).allowanceOf(allow);
+      (await import('../fetch/addresses.ts')).parseAllowList(allow);
       await backend.engine();
       await addFetch(await backend.store(), id, { url, allow, raw });
       return present(backend, await launch(backend, id, options));
@@ -70,7 +70,7 @@ async function present(backend: Backend, stored: StoredExecution): Promise<WebFe
   if (!details.result || !details.body) return shown;
 
   shown.path = await stagedPath(store, details.body);
-  const { text, suffix, charset } = typeOf(details.result.contentType);
+  const { text, suffix, charset } = parseContentType(details.result.contentType);
   if (!text) return shown;
   try {
     shown.content = new TextDecoder(charset).decode(await readFile(shown.path));
@@ -78,7 +78,7 @@ async function present(backend: Backend, stored: StoredExecution): Promise<WebFe
     const { title, markdown } = await readablePage(shown.content, details.result.finalUrl);
     return { ...shown, title, content: markdown };
   } catch (error) {
-    notes.push(`The page could not be made readable (${messageOf(error)}), so it is given as it came.`);
+    notes.push(`The page could not be made readable (${messageOf(error)}), so it is returned unchanged.`);
     return shown;
   }
 }

@@ -98,7 +98,7 @@ export interface Corrections {
 const CORRECTIONS = ['take', 'leaveOut', 'split', 'join', 'reading'] as const;
 
 /** Picks the corrections out of a set of options. Returns undefined if there are none. */
-export function correctionsIn(options: Corrections): Corrections | undefined {
+export function pickCorrections(options: Corrections): Corrections | undefined {
   const given = CORRECTIONS.filter((name) => [options[name] ?? []].flat().length > 0);
   return given.length > 0 ? Object.fromEntries(given.map((name) => [name, options[name]])) : undefined;
 }

@@ -54,7 +54,9 @@ export function reportDoubt(store: Store, id: string, reason: string): Promise<s
     const request: Description = JSON.parse(claim.author);
     const { summary, receiver } = request;
     const advice =
-      receiver === 'blind' ? `To send it again: oncely retry ${id}` : 'Otherwise its next call settles it.';
+      receiver === 'blind'
+        ? `To send it again: oncely retry ${id}`
+        : "Otherwise the program's next call finds out, and sends it if needed.";
     const message = `"${summary}" may or may not have happened: ${reason}. If it did, say so with \`oncely confirm ${id}\`. ${advice}`;
     await addExecution(store, { id, kind: 'effect', summary, requestDigest: id, input: {}, request });
     await saveStatus(store, id, {

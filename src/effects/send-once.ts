@@ -28,14 +28,16 @@ class UsersError extends Error {}
 export async function sendOnce<Result>(store: Store, call: Call<Result>): Promise<Result> {
   const { id, key, wait = sleep } = call;
   let thrown: unknown;
-  const effect = effectOf(call, (error) => {
+  const effect = buildEffect(call, (error) => {
     thrown = error;
   });
   for (let pause = FIRST_WAIT_MS; ; pause *= 2) {
     try {
       const { value, unstorable } = (await once(store, effect)).result;
       if (unstorable === undefined) return value as Result;
-      throw badInput(`"${key}" happened, but its result is no JSON (${unstorable}). Return plain data.`);
+      throw badInput(
+        `"${key}" happened, but its result cannot be stored as JSON (${unstorable}). Return plain data.`,
+      );
     } catch (error) {
       if (error instanceof NotYet) {
         await wait(Math.max(Math.min(error.until - Date.now(), pause), 1));
@@ -54,7 +56,7 @@ export async function sendOnce<Result>(store: Store, call: Call<Result>): Promis
   }
 }
 
-function effectOf<Result>(
+function buildEffect<Result>(
   { id, key, send, options }: Call<Result>,
   onDoubt: (error: unknown) => void,
 ): Effect<Outcome> {
@@ -63,7 +65,7 @@ function effectOf<Result>(
   if (!['blind', 'keyed', 'searchable'].includes(receiver))
     throw badInput('Give "receiver" as blind, keyed or searchable.');
   if ((receiver === 'searchable') !== (typeof find === 'function'))
-    throw badInput('"find" and the receiver "searchable" go together. Give both, or neither.');
+    throw badInput('The receiver "searchable" needs "find", and no other receiver takes it.');
   const deadlineMs = parseDuration(timeout, 'timeout');
   if (deadlineMs < 100 || deadlineMs > LONGEST_TIMEOUT_MS)
     throw badInput('Give "timeout" as a duration from 100ms to 24d.');
@@ -76,7 +78,7 @@ function effectOf<Result>(
     settleMs: parseDuration(settle, 'settle'),
     async send(signal: AbortSignal): Promise<Outcome> {
       try {
-        return outcomeOf(await send({ key, signal }));
+        return toOutcome(await send({ key, signal }));
       } catch (cause) {
         if (cause instanceof NotSent) throw new OncelyError('unreachable', cause.message, { cause });
         onDoubt(cause);
@@ -91,7 +93,7 @@ function effectOf<Result>(
     async find() {
       try {
         const found = await find?.({ key });
-        return found === undefined || found === null || found === false ? undefined : outcomeOf(found);
+        return found === undefined || found === null || found === false ? undefined : toOutcome(found);
       } catch (cause) {
         throw new UsersError(messageOf(cause), { cause });
       }
@@ -103,7 +105,7 @@ function effectOf<Result>(
  * Wraps a result for the ledger. It never throws: the effect has happened, and an error here would make its outcome
  * look unknown.
  */
-function outcomeOf(value: unknown): Outcome {
+function toOutcome(value: unknown): Outcome {
   try {
     JSON.stringify(value);
     return { value };

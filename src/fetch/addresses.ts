@@ -66,15 +66,15 @@ export type Allowance = (url: URL, address: string) => boolean;
  * Parses the entries of `--allow`. Each is a host name or an address, with an optional `:port`, or a range such as
  * 10.1.0.0/16.
  */
-export function allowanceOf(entries: string[]): Allowance {
-  const rules = entries.map((entry) => ruleOf(entry.trim()));
+export function parseAllowList(entries: string[]): Allowance {
+  const rules = entries.map((entry) => parseAllowEntry(entry.trim()));
   return (url, address) => rules.some((rule) => rule(url, address));
 }
 
 const nameOf = (url: URL): string => url.hostname.replace(/^\[|\]$|\.$/g, '');
 const portOf = (url: URL): string => url.port || (url.protocol === 'https:' ? '443' : '80');
 
-function ruleOf(entry: string): Allowance {
+function parseAllowEntry(entry: string): Allowance {
   if (ipaddr.isValidCIDR(entry)) {
     const range = ipaddr.parseCIDR(entry);
     return (_url, address) => inRange(unwrapped(parse(address)), range);

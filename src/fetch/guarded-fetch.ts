@@ -9,7 +9,7 @@ import { isIP } from 'node:net';
 import { Agent, fetch, type Response } from 'undici';
 import { codeOf, messageOf, OncelyError } from '../contracts/errors.ts';
 import { LIMITS, tooLarge } from '../contracts/limits.ts';
-import { allowanceOf, whyNotPublic } from './addresses.ts';
+import { parseAllowList, whyNotPublic } from './addresses.ts';
 import { checkUrl } from './url.ts';
 
 export interface Page {
@@ -38,7 +38,7 @@ export interface FetchGuard {
 }
 
 const REDIRECTS = [301, 302, 303, 307, 308];
-const PASSING_FAULTS = [
+const TRANSIENT_CODES = [
   'ECONNRESET',
   'ECONNREFUSED',
   'EPIPE',
@@ -52,7 +52,7 @@ const PASSING_FAULTS = [
 const HEADERS = { 'user-agent': 'oncely', accept: 'text/markdown, text/html;q=0.9, */*;q=0.8' };
 
 /** A temporary network error, which is worth a retry. All other failures are thrown as OncelyError. */
-export class PassingFault extends Error {}
+export class TransientError extends Error {}
 
 export async function guardedFetch(written: string, guard: FetchGuard): Promise<Page> {
   const { deadlineMs = LIMITS.fetchMs } = guard;
@@ -71,7 +71,7 @@ export async function guardedFetch(written: string, guard: FetchGuard): Promise<
         });
         const location = response.headers.get('location');
         if (!location || !REDIRECTS.includes(response.status))
-          return await pageOf(url, response, guard.maxBytes ?? LIMITS.fetchBytes);
+          return await readPage(url, response, guard.maxBytes ?? LIMITS.fetchBytes);
         url = checkUrl(location, url);
       } finally {
         await dispatcher.destroy();
@@ -92,8 +92,8 @@ export async function guardedFetch(written: string, guard: FetchGuard): Promise<
     const reason =
       codeOf(cause) === 'ENOTFOUND' ? 'there is no such host' : messageOf(cause) || codeOf(cause);
     const message = `Cannot fetch from ${url.host}: ${reason}.`;
-    throw PASSING_FAULTS.includes(codeOf(cause) ?? '')
-      ? new PassingFault(message)
+    throw TRANSIENT_CODES.includes(codeOf(cause) ?? '')
+      ? new TransientError(message)
       : new OncelyError('unreachable', message);
   }
 }
@@ -106,7 +106,7 @@ async function checkedAddresses(url: URL, guard: FetchGuard, signal: AbortSignal
   const addresses = isIP(host)
     ? [{ address: host, family: isIP(host) }]
     : await Promise.race([resolve(host), once(signal, 'abort').then(() => Promise.reject(signal.reason))]);
-  const allowed = allowanceOf(guard.allow);
+  const allowed = parseAllowList(guard.allow);
   for (const { address } of addresses) {
     const kind = whyNotPublic(address);
     if (!kind || allowed(url, address)) continue;
@@ -127,7 +127,7 @@ function pinnedTo(addresses: LookupAddress[]): Agent {
   });
 }
 
-async function pageOf(url: URL, { body, status, headers }: Response, limit: number): Promise<Page> {
+async function readPage(url: URL, { body, status, headers }: Response, limit: number): Promise<Page> {
   const chunks: Uint8Array[] = [];
   let size = 0;
   // The limit counts decompressed bytes. Decompression stops as soon as this loop does.

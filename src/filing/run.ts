@@ -18,7 +18,7 @@ import type { Project } from '../trackers/local/project.ts';
 import type { Tracker } from '../trackers/tracker.ts';
 import type { Intake } from './intake/read-sources.ts';
 import type { FilingSettings } from './intake/request.ts';
-import { type Life, setOf } from './life/rules.ts';
+import { digestSet, type Life } from './life/rules.ts';
 
 export interface RunRequest
   extends Omit<Preview, 'findings' | 'doubts'>,
@@ -112,12 +112,15 @@ export function awaitsReview({ details }: StoredRun, { finding, advice, decision
 }
 
 /** Returns the `--key` and `--sync` settings that apply on `target`. A set exists only on the run's main tracker. */
-export function lifeOf(
+export function readLifeSettings(
   { settings, target: own }: Pick<RunRequest, 'settings' | 'target'>,
   target: string,
 ): Life {
   const { key, sync } = settings ?? {};
-  return { keyed: key !== undefined, set: sync !== undefined && target === own ? setOf(sync) : undefined };
+  return {
+    keyed: key !== undefined,
+    set: sync !== undefined && target === own ? digestSet(sync) : undefined,
+  };
 }
 
 /** Changes some of a run's details. `change` gets the current ones, inside the transaction. */
@@ -155,7 +158,7 @@ export async function checkOtherTarget(store: Store, run: StoredRun, tracker: Tr
 }
 
 /** Removes accidental duplicates from each tracker that the run wrote to, and adds a note about each to the run. */
-export async function closeTwinsOf(
+export async function removeDuplicatePosts(
   store: Store,
   run: StoredRun,
   open: (target: string) => Promise<Tracker>,

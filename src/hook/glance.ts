@@ -9,7 +9,7 @@ import { hasNotice, newSession, type PlanState } from '../plans/plan-state.ts';
 import type { PlanGlance } from '../plans/read.ts';
 import { MIGRATIONS } from '../store/migrations/index.ts';
 import { planId } from '../store/plans.ts';
-import { witnessOf } from '../store/witness.ts';
+import { witnessPath } from '../store/witness.ts';
 
 export interface Glance extends PlanGlance {
   /** One of its reminders should have come, so the engine is probably down. */
@@ -44,7 +44,7 @@ export async function glance(home: Home, session: string): Promise<Glance> {
 /** The hook's process ends at once, and that closes the connection. */
 async function connect(home: Home): Promise<Query> {
   const local = !process.env.ONCELY_DATABASE_URL;
-  if (local && !existsSync(home.store) && !existsSync(witnessOf(home))) return async () => [];
+  if (local && !existsSync(home.store) && !existsSync(witnessPath(home))) return async () => [];
   if (local && statSync(home.store, { throwIfNoEntry: false })?.size) {
     const Database: typeof Sqlite = createRequire(import.meta.url)('better-sqlite3');
     const database = new Database(home.store, { readonly: true, timeout: BUSY_MS });

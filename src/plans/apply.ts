@@ -13,7 +13,7 @@ import { planId, readPlan, readReply, savePlan, saveReply } from '../store/plans
 import { saveStatus } from '../store/statuses.ts';
 import type { Store } from '../store/store.ts';
 import { isVouchedFor, vouchFor } from '../store/vouched-texts.ts';
-import { workOf } from '../store/work-sessions.ts';
+import { findWorkForSession } from '../store/work-sessions.ts';
 import {
   answer,
   checkProposal,
@@ -170,7 +170,7 @@ export async function listSession(store: Store, state: PlanState): Promise<void>
     requestDigest: id,
     input: { session },
     request: { session },
-    partOf: await workOf(store, session),
+    partOf: await findWorkForSession(store, session),
   });
   await saveStatus(store, id, summaryOf(state).status);
 }

@@ -7,7 +7,7 @@ import { listExecutions, readExecution } from '../store/executions.ts';
 import { readInbox } from '../store/inbox.ts';
 import { listPlans, planId, readPlan, readReply } from '../store/plans.ts';
 import type { Store } from '../store/store.ts';
-import { workOf } from '../store/work-sessions.ts';
+import { findWorkForSession } from '../store/work-sessions.ts';
 import { hasNotice, newSession, type PlanState } from './plan-state.ts';
 
 export interface PlanGlance {
@@ -46,7 +46,7 @@ export async function soleSession(store: Store, purpose: 'answer' | 'mode' | 'st
     names.push(((await readExecution(store, id)).input as PlanInput).session);
   if (purpose !== 'answer' && names.length === 0) {
     for (const { session } of await listPlans<PlanState>(store))
-      if (!(await workOf(store, session))) names.push(session);
+      if (!(await findWorkForSession(store, session))) names.push(session);
   }
   const [first, second] = names;
   if (first && !second) return first;

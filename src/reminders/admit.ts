@@ -14,7 +14,7 @@ import {
   type StoredExecution,
 } from '../store/executions.ts';
 import type { Store } from '../store/store.ts';
-import { workOf } from '../store/work-sessions.ts';
+import { findWorkForSession } from '../store/work-sessions.ts';
 import type { Destination } from './channels/destinations.ts';
 import { namedDestination } from './channels/names.ts';
 import { readTiming } from './schedule/read-timing.ts';
@@ -88,6 +88,6 @@ export async function draftReminder(
   const given = [...named, ...Object.keys(own)];
   const request = { text, session, schedule, own, channels: given.length > 0 ? given : ['inbox'] };
   const status = statusOf(begin(schedule.first));
-  const partOf = await workOf(store, session);
+  const partOf = await findWorkForSession(store, session);
   return { id, kind: 'reminder', summary: text, session, partOf, requestDigest, input: {}, request, status };
 }

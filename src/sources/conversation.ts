@@ -1,6 +1,6 @@
 import { emptySource } from './decode.ts';
 import type { Contents, Source } from './reading.ts';
-import { fallbackTitle, titleOf } from './title.ts';
+import { fallbackTitle, makeTitle } from './title.ts';
 
 export interface Utterance {
   time: string;
@@ -17,7 +17,7 @@ export function conversation(source: Source, utterances: Utterance[], mentions: 
     .join('\n\n');
   const opening = utterances
     .slice(0, 50)
-    .map(({ text }) => titleOf(text.split('\n', 1)[0] ?? ''))
+    .map(({ text }) => makeTitle(text.split('\n', 1)[0] ?? ''))
     .find(Boolean);
   const place = `${first.time} to ${utterances.at(-1)?.time}`;
   const title = opening ?? fallbackTitle(source);

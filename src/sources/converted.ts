@@ -7,10 +7,10 @@ import type { Contents } from './reading.ts';
 export function paragraphPlaces(text: string): (from: number, to: number) => string {
   let count = 0;
   const numbers = text.split('\n').map((line) => (line.trim() ? ++count : count));
-  return (from, to) => rangeOf('paragraph', numbers[from] || 1, numbers[to - 1] || 1);
+  return (from, to) => formatRange('paragraph', numbers[from] || 1, numbers[to - 1] || 1);
 }
 
-export function rangeOf(unit: string, first: number, last: number): string {
+export function formatRange(unit: string, first: number, last: number): string {
   return last > first ? `${unit}s ${first}-${last}` : `${unit} ${first}`;
 }
 

@@ -2,7 +2,7 @@ import { CsvError, type Options, parse } from 'csv-parse/sync';
 import { decode, emptySource, withoutFence } from './decode.ts';
 import type { Contents, ReadOptions, Source } from './reading.ts';
 import { Records } from './records.ts';
-import { HEADER_ROWS, headerIn, noHeader, type Row, readRows } from './table.ts';
+import { findHeader, HEADER_ROWS, noHeader, type Row, readRows } from './table.ts';
 
 const SEPARATORS = [',', ';', '\t', '|'];
 /** A separator that text never contains, so that each line is read as one cell. */
@@ -14,9 +14,9 @@ export function read(source: Source, options: ReadOptions): Contents {
   const bytes = Buffer.from(withoutFence(decode(source, options)).replace(/^sep=.\n/i, '\n'));
   const trials = SEPARATORS.map((separator) => {
     const rows: Row[] = [];
-    for (const row of rowsOf(bytes.subarray(0, 256 * 1024), separator))
+    for (const row of parseRows(bytes.subarray(0, 256 * 1024), separator))
       if (rows.push(row) === HEADER_ROWS) break;
-    const header = headerIn(rows, options);
+    const header = findHeader(rows, options);
     const width = Math.max(0, ...(header ? [header.row] : rows).map(({ cells }) => cells.length));
     return { separator, rows, header, width, known: header?.fields.filter(Boolean).length ?? 0 };
   });
@@ -27,14 +27,14 @@ export function read(source: Source, options: ReadOptions): Contents {
   if (!header) throw noHeader(source, rows, options);
 
   const records = new Records(source);
-  const last = readRows(rowsOf(bytes, width > 1 ? separator : NO_SEPARATOR), header, records);
+  const last = readRows(parseRows(bytes, width > 1 ? separator : NO_SEPARATOR), header, records);
   const isShort = last && last.cells.length < header.row.cells.length;
   const ending = bytes.at(-1) === NEWLINE ? 'after a line' : isShort ? 'within a row' : 'within a line';
   return { ...records.finish(options), ending };
 }
 
 /** Yields the rows that are not empty. A stray quote makes only its own row unreadable. */
-function* rowsOf(bytes: Buffer, delimiter: string): Generator<Row> {
+function* parseRows(bytes: Buffer, delimiter: string): Generator<Row> {
   const settings: Options = { delimiter, record_delimiter: '\n', relax_column_count: true, trim: true };
   let offset = 0;
   let count = 0;

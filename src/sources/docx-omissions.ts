@@ -13,7 +13,7 @@ const ELEMENTS_WITH_WORDS: [element: RegExp, what: string][] = [
 ];
 
 /** Turns a warning from the parser into a sentence for the user, or undefined if nothing important was lost. */
-export function omissionOf({ type, message }: { type: string; message: string }): string | undefined {
+export function describeOmission({ type, message }: { type: string; message: string }): string | undefined {
   if (type === 'error') return `Left out: ${message}.`;
   const what = ELEMENTS_WITH_WORDS.find(([element]) => element.test(message))?.[1];
   return what && `Left out: ${what}. To have that read, save the document as a PDF.`;

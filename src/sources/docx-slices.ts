@@ -22,7 +22,7 @@ const LOOKS = /<w:(?:rFonts|lang|sz|szCs|color|spacing|ind|jc|proofErr|noProof|t
  * Splits between paragraphs and between table rows, but never inside a field or a merged cell. It also never splits
  * after a tracked deletion, because deleting a paragraph break joins that paragraph to the next.
  */
-export function* slicesOf(xml: string, characters: number): Generator<Slice> {
+export function* sliceDocument(xml: string, characters: number): Generator<Slice> {
   const start = xml.indexOf('<w:body>') + '<w:body>'.length;
   const end = xml.lastIndexOf('</w:body>');
   if (!xml.startsWith('<w:body>', start - '<w:body>'.length) || end < start) {

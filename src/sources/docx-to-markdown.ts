@@ -1,7 +1,7 @@
 /** Converts a docx to Markdown one slice at a time, because parsing a long document at once would take gigabytes. */
 import mammoth from 'mammoth';
-import { omissionOf } from './docx-omissions.ts';
-import { type Slice, slicesOf } from './docx-slices.ts';
+import { describeOmission } from './docx-omissions.ts';
+import { type Slice, sliceDocument } from './docx-slices.ts';
 import { htmlToMarkdown } from './html-to-markdown.ts';
 
 type Parts = Record<string, Uint8Array>;
@@ -27,7 +27,7 @@ const SLICE_CHARACTERS = 500_000;
 const NOTE_PARTS = /^word\/(?:footnotes|endnotes|comments)\.xml$/;
 const NOTE_REFERENCE = /:(?:footnote|endnote|comment)Reference\b/;
 
-export const textOf = (part: Uint8Array | undefined): string => new TextDecoder().decode(part);
+export const decodePart = (part: Uint8Array | undefined): string => new TextDecoder().decode(part);
 
 /**
  * Returns a function that converts the document up to an offset in `body`, which is the XML of the part named `main`.
@@ -35,7 +35,7 @@ export const textOf = (part: Uint8Array | undefined): string => new TextDecoder(
  * footnote, because notes are numbered throughout. `strip` is called once on each slice and each other part, and
  * returns the XML to convert.
  */
-export function converterOf(
+export function createConverter(
   parts: Parts,
   main: string,
   body: string,
@@ -43,13 +43,16 @@ export function converterOf(
   strip: (xml: string) => string,
 ): (upTo: number) => Promise<Converted> {
   // The styles are parsed again for each slice, so a document with many styles gets larger slices.
-  const slices = slicesOf(body, Math.max(SLICE_CHARACTERS, 12 * (parts['word/styles.xml']?.length ?? 0)));
+  const slices = sliceDocument(
+    body,
+    Math.max(SLICE_CHARACTERS, 12 * (parts['word/styles.xml']?.length ?? 0)),
+  );
   const omissions = new Set<string>();
   const pieces: string[] = [];
   const waiting: Element[] = [];
   const stripped = new Map<string, string>();
   const readPart = (name: string): string => {
-    if (!stripped.has(name)) stripped.set(name, strip(textOf(parts[name])));
+    if (!stripped.has(name)) stripped.set(name, strip(decodePart(parts[name])));
     return stripped.get(name) as string;
   };
   let hasNotes = false;
@@ -79,7 +82,7 @@ export function converterOf(
         ...options,
         transformDocument,
       });
-      for (const omission of messages.map(omissionOf)) if (omission) omissions.add(omission);
+      for (const omission of messages.map(describeOmission)) if (omission) omissions.add(omission);
       if (isLast) rest = htmlToMarkdown(value);
       else pieces.push(htmlToMarkdown(value));
     }

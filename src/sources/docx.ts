@@ -2,7 +2,7 @@ import mammoth from 'mammoth';
 import { tooMany } from '../contracts/limits.ts';
 import { paragraphPlaces, withoutMentions } from './converted.ts';
 import { createHiddenTextStripper } from './docx-hidden.ts';
-import { converterOf, textOf } from './docx-to-markdown.ts';
+import { createConverter, decodePart } from './docx-to-markdown.ts';
 import { HiddenParts } from './hidden.ts';
 import { embeddedPicture } from './pictures.ts';
 import { readProse } from './prose/read-prose.ts';
@@ -31,19 +31,19 @@ export async function read(source: Source, options: ReadOptions): Promise<Conten
   const parts = unpackOfficeFile(source);
   const findPart = (pattern: RegExp): string => Object.keys(parts).find((name) => pattern.test(name)) ?? '';
   const main = findPart(MAIN_PART);
-  const body = textOf(parts[main]);
+  const body = decodePart(parts[main]);
   checkParagraphs(source, body);
   const hidden = new HiddenParts();
   const strip = options.includeHidden
     ? (xml: string): string => xml
-    : createHiddenTextStripper(textOf(parts[findPart(STYLES_PART)]), hidden);
+    : createHiddenTextStripper(decodePart(parts[findPart(STYLES_PART)]), hidden);
   const conversion = {
     convertImage,
     externalFileAccess: false,
     includeEmbeddedStyleMap: false,
     styleMap: ['comment-reference => sup'],
   };
-  const convert = converterOf(parts, main, body, conversion, strip);
+  const convert = createConverter(parts, main, body, conversion, strip);
   await refuseEarly(source, options, body.length, async (upTo) => (await convert(upTo)).markdown);
   const { markdown, omissions } = await convert(Infinity);
   if (!markdown) hidden.refuseIfAny(source);

@@ -31,7 +31,7 @@ export async function read(source: Source, options: ReadOptions): Promise<Conten
     const bytes = new Uint8Array(content as ArrayBuffer);
     const name = oneLine(filename?.split(/[\\/]/).at(-1) ?? '').replace(/^\.+$/, '');
     const file = name ? { name, bytes } : embeddedPicture(bytes, mimeType);
-    if (contentId) carried.set(addressOf(contentId), file);
+    if (contentId) carried.set(toCidUrl(contentId), file);
     return file;
   });
 
@@ -103,11 +103,11 @@ function readBody({ html, text = '', attachments }: Email, hidden: HiddenParts |
   const hiddenPictures = new Set<string>();
   const markdown = htmlToMarkdown(html, { hidden, hiddenPictures });
   const isShown = ({ contentId = '' }: Attachment): boolean =>
-    !hiddenPictures.has(addressOf(contentId)) || markdown.includes(`(${addressOf(contentId)})`);
+    !hiddenPictures.has(toCidUrl(contentId)) || markdown.includes(`(${toCidUrl(contentId)})`);
   return { text: markdown, attachments: attachments.filter(isShown) };
 }
 
-const addressOf = (contentId: string): string => `cid:${contentId.replace(/^<|>$/g, '')}`;
+const toCidUrl = (contentId: string): string => `cid:${contentId.replace(/^<|>$/g, '')}`;
 
 /** Removes one level of quoting if the text contains a quoted "From:" line, which marks a forwarded mail. */
 function unquoted(text: string): string {

@@ -1,8 +1,8 @@
 import { badInput } from '../contracts/errors.ts';
 import { oneLine } from '../contracts/text.ts';
-import { MAY_SHOW_PICTURE, picturesIn } from './pictures.ts';
-import { linesOf } from './prose/lines.ts';
-import { severityIn } from './prose/words.ts';
+import { findPictures, MAY_SHOW_PICTURE } from './pictures.ts';
+import { parseLines } from './prose/lines.ts';
+import { findSeverity } from './prose/words.ts';
 import type { ReadFinding } from './reading.ts';
 
 /** The column names that are recognised for each field, the most likely first. */
@@ -23,7 +23,7 @@ const NAMES = {
 export type Field = keyof typeof NAMES;
 
 const FIELDS = Object.keys(NAMES) as Field[];
-const USUAL = new Map(FIELDS.map((field) => [field, NAMES[field].split(', ').map(keyOf)]));
+const USUAL = new Map(FIELDS.map((field) => [field, NAMES[field].split(', ').map(normaliseName)]));
 const REPEATABLE = new Set<Field>(['labels', 'assignees', 'attachments']);
 const LAST_RESORT_TITLES = ['problem', 'description', 'item', 'what', 'todo', 'vulnerability'];
 /**
@@ -47,14 +47,17 @@ interface Naming {
 }
 
 /** Returns the field that each column holds. It is undefined for a column that is only shown in the body. */
-export function fieldsOf(names: string[], { map = {}, lenient = false }: Naming = {}): (Field | undefined)[] {
+export function matchFields(
+  names: string[],
+  { map = {}, lenient = false }: Naming = {},
+): (Field | undefined)[] {
   const question = JSON.stringify([names, map, lenient]);
   if (question !== last.question) last = { question, fields: assignFields(names, map, lenient) };
   return last.fields;
 }
 
 function assignFields(names: string[], map: Record<string, string>, lenient: boolean): (Field | undefined)[] {
-  const keys = names.map(keyOf);
+  const keys = names.map(normaliseName);
   const fields: (Field | undefined)[] = names.map(() => undefined);
   const assign = (field: Field, wanted: string[]): void => {
     for (const name of wanted) {
@@ -71,7 +74,7 @@ function assignFields(names: string[], map: Record<string, string>, lenient: boo
     }
   };
   const mapped = Object.entries(map).map(([name, column]) => [fieldNamed(name), column] as const);
-  for (const [field, column] of mapped) assign(field, [keyOf(column)]);
+  for (const [field, column] of mapped) assign(field, [normaliseName(column)]);
   for (const [field, usual] of USUAL) {
     if (mapped.some(([taken]) => taken === field)) continue;
     assign(field, field === 'title' && lenient ? [...usual, ...LAST_RESORT_TITLES] : usual);
@@ -81,7 +84,9 @@ function assignFields(names: string[], map: Record<string, string>, lenient: boo
 
 /** Returns the columns that `--map` names and the source does not have. */
 export function missingColumns(names: string[], map: Record<string, string> = {}): string[] {
-  return Object.values(map).filter((column) => !names.some((name) => keyOf(name) === keyOf(column)));
+  return Object.values(map).filter(
+    (column) => !names.some((name) => normaliseName(name) === normaliseName(column)),
+  );
 }
 
 export function findingOfObject(
@@ -93,7 +98,7 @@ export function findingOfObject(
   const names = entries.map(([name]) => name);
   return findingOfRecord(
     names,
-    fieldsOf(names, { map }),
+    matchFields(names, { map }),
     entries.map(([, value]) => value),
     place,
   );
@@ -107,9 +112,9 @@ export function findingOfRecord(
   place: string,
   toTitle: (value: string) => string = oneLine,
 ): ReadFinding | undefined {
-  const one = (field: Field): string => textOf(values[fields.indexOf(field)]);
+  const one = (field: Field): string => toText(values[fields.indexOf(field)]);
   const many = (field: Field): string[] => [
-    ...new Set(values.flatMap((value, at) => (fields[at] === field ? listOf(value) : []))),
+    ...new Set(values.flatMap((value, at) => (fields[at] === field ? toList(value) : []))),
   ];
   const title =
     fields.includes('title') && typeof values[fields.indexOf('title')] !== 'object'
@@ -117,19 +122,19 @@ export function findingOfRecord(
       : '';
   if (!title) return undefined;
 
-  const named = (field: Field): string => oneLine(nameIn(values[fields.indexOf(field)]));
+  const named = (field: Field): string => oneLine(extractName(values[fields.indexOf(field)]));
   const state = named('state');
-  const isFlag = /^(?:closed|done|completed)$/.test(keyOf(names[fields.indexOf('state')] ?? ''));
+  const isFlag = /^(?:closed|done|completed)$/.test(normaliseName(names[fields.indexOf('state')] ?? ''));
   const closed = namesClosedState(state) || (isFlag && /^(?:true|yes|y|x|1|\d{4}-.*)$/i.test(state));
   const isKnownState = closed || isFlag || /^open(?:ed)?$/i.test(state);
   const others = values.flatMap((value, at) => {
     const isOther = !fields[at] || (fields[at] === 'state' && !isKnownState);
     const name = oneLine(names[at] ?? '').replace(/\*|:$/g, '') || `Column ${at + 1}`;
-    const text = isOther ? textOf(value) : '';
+    const text = isOther ? toText(value) : '';
     return text
       ? [
           {
-            drifts: DRIFTING.test(keyOf(name)),
+            drifts: DRIFTING.test(normaliseName(name)),
             line: `**${name}:**${text.includes('\n') ? '\n' : ' '}${text}`,
           },
         ]
@@ -156,7 +161,7 @@ export function findingOfRecord(
   if (links.length > 0) finding.text = `${text}\n\n**Attachments:** ${links.join(', ')}`.trimStart();
   if (one('id')) finding.id = one('id');
   if (one('type')) finding.type = named('type').toLowerCase();
-  if (statesPriority(named('priority'))) finding.priority = priorityOf(named('priority'));
+  if (statesPriority(named('priority'))) finding.priority = parsePriority(named('priority'));
   if (many('assignees').length > 0)
     finding.assignees = many('assignees').map((name) => name.replace(/^@/, ''));
   if (one('milestone')) finding.milestone = named('milestone');
@@ -173,37 +178,38 @@ export function listDescribingCells(
   return cells.filter((cell, at) => {
     const field = fields[at];
     return (
-      cell && (field ? field === 'title' || field === 'text' : !DRIFTING.test(keyOf(names[at] ?? 'more')))
+      cell &&
+      (field ? field === 'title' || field === 'text' : !DRIFTING.test(normaliseName(names[at] ?? 'more')))
     );
   });
 }
 
 export function namesClosedState(state: string): boolean {
-  return CLOSED.test(keyOf(state));
+  return CLOSED.test(normaliseName(state));
 }
 
 /** Returns true if the value states a priority. A symbol such as 🔴 does, and a dash or "none" does not. */
 function statesPriority(value: string): boolean {
-  return /\p{So}/u.test(value) || !NO_PRIORITY.test(keyOf(value));
+  return /\p{So}/u.test(value) || !NO_PRIORITY.test(normaliseName(value));
 }
 
-function withPictures(text: string): ReturnType<typeof picturesIn> {
+function withPictures(text: string): ReturnType<typeof findPictures> {
   if (!MAY_SHOW_PICTURE.test(text)) return { text, mentions: [], embedded: [] };
-  const lines = linesOf(text, false);
-  return picturesIn(lines, 0, lines.all.length);
+  const lines = parseLines(text, false);
+  return findPictures(lines, 0, lines.all.length);
 }
 
 function isPath(address: string): boolean {
   return !address.includes('://') && /\.\w{2,5}$/.test(address);
 }
 
-function priorityOf(value: string): string {
+function parsePriority(value: string): string {
   return /^[0-4]$/.test(value)
     ? `P${value}`
-    : (severityIn(value.slice(0, 100)) ?? value.replace(/[*`]/g, '').toLowerCase());
+    : (findSeverity(value.slice(0, 100)) ?? value.replace(/[*`]/g, '').toLowerCase());
 }
 
-function keyOf(name: string): string {
+function normaliseName(name: string): string {
   if (/^[a-z]*$/.test(name)) return name;
   return name
     .slice(0, 200)
@@ -213,25 +219,25 @@ function keyOf(name: string): string {
 }
 
 function fieldNamed(name: string): Field {
-  const field = FIELDS.find((candidate) => USUAL.get(candidate)?.includes(keyOf(name)));
+  const field = FIELDS.find((candidate) => USUAL.get(candidate)?.includes(normaliseName(name)));
   if (field) return field;
-  throw badInput(`--map knows no field "${name}". Use one of: ${FIELDS.join(', ')}.`);
+  throw badInput(`--map has no field "${name}". Use one of: ${FIELDS.join(', ')}.`);
 }
 
-function textOf(value: unknown): string {
+function toText(value: unknown): string {
   if (value === undefined || value === null) return '';
-  if (Array.isArray(value)) return value.map(textOf).join('\n');
+  if (Array.isArray(value)) return value.map(toText).join('\n');
   return typeof value === 'object' ? JSON.stringify(value) : String(value).replace(/\r\n?/g, '\n').trim();
 }
 
 /** Returns the name of a label, a person or a milestone, which trackers often export as an object. */
-function nameIn(value: unknown): string {
-  if (typeof value !== 'object' || value === null) return textOf(value);
+function extractName(value: unknown): string {
+  if (typeof value !== 'object' || value === null) return toText(value);
   const { path, login, username, name, title } = value as Record<string, unknown>;
-  return textOf(path ?? login ?? username ?? name ?? title);
+  return toText(path ?? login ?? username ?? name ?? title);
 }
 
-function listOf(value: unknown): string[] {
-  const items = Array.isArray(value) ? value.map(nameIn) : nameIn(value).split(/[,;|\n]/);
+function toList(value: unknown): string[] {
+  const items = Array.isArray(value) ? value.map(extractName) : extractName(value).split(/[,;|\n]/);
   return items.map((item) => item.trim()).filter(Boolean);
 }

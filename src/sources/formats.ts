@@ -28,7 +28,7 @@ export type FormatName = keyof typeof FORMATS;
 
 const FORMAT_NAMES = Object.keys(FORMATS) as FormatName[];
 
-export async function formatOf(source: Source, options: ReadOptions): Promise<FormatName> {
+export async function detectFormat(source: Source, options: ReadOptions): Promise<FormatName> {
   if (options.format !== undefined) {
     const named = byName(options.format);
     if (named) return named;

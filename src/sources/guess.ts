@@ -1,6 +1,6 @@
 import type { OncelyError } from '../contracts/errors.ts';
 import { decode } from './decode.ts';
-import { fieldsOf } from './fields.ts';
+import { matchFields } from './fields.ts';
 import { badSource, type ReadOptions, type Source } from './reading.ts';
 import { HEADER_ROWS } from './table.ts';
 
@@ -49,10 +49,10 @@ export function isTabSeparated(source: Source, options: ReadOptions): boolean {
   return rows.some(
     (cells, at) =>
       cells.length > 1 &&
-      fieldsOf(cells, options).includes('title') &&
+      matchFields(cells, options).includes('title') &&
       rows.slice(0, at + 2).every((row) => row.length === cells.length || !row.join('')) &&
-      (at === 0 || fieldsOf(cells, options).filter(Boolean).length > 1) &&
-      fieldsOf([rows[at + 1]?.[0] ?? '']).every((field) => !field),
+      (at === 0 || matchFields(cells, options).filter(Boolean).length > 1) &&
+      matchFields([rows[at + 1]?.[0] ?? '']).every((field) => !field),
   );
 }
 

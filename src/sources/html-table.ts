@@ -1,4 +1,4 @@
-import { fieldsOf } from './fields.ts';
+import { matchFields } from './fields.ts';
 import { type MergedRow, unmerged } from './merged-cells.ts';
 import { isPartName } from './prose/words.ts';
 
@@ -22,8 +22,8 @@ const FORM_ROWS = 30;
  * Markdown.
  */
 export function tableToMarkdown(table: Cell[][], mayRepeat: MayRepeat): string {
-  const grid = gridOf(table, mayRepeat);
-  const form = formOf(grid);
+  const grid = buildGrid(table, mayRepeat);
+  const form = convertForm(grid);
   if (form) return form;
 
   const blocks: (string | MergedRow[])[] = [];
@@ -38,16 +38,16 @@ export function tableToMarkdown(table: Cell[][], mayRepeat: MayRepeat): string {
     if (typeof block === 'string') return block;
     const [first = { cells: [] }] = block;
     // The rows below a divider use the header above it, unless they have their own.
-    const goesOn = header?.cells.length === first.cells.length && namesIn(first) < 2;
-    if (header && goesOn && mayRepeat(lineOf(header).length)) block.unshift(header);
-    else header = titleIn(first) >= 0 ? first : undefined;
-    const [names = '', ...rows] = unmerged(block, titleIn(block[0] ?? first)).map(lineOf);
+    const goesOn = header?.cells.length === first.cells.length && countFieldNames(first) < 2;
+    if (header && goesOn && mayRepeat(formatRow(header).length)) block.unshift(header);
+    else header = findTitleColumn(first) >= 0 ? first : undefined;
+    const [names = '', ...rows] = unmerged(block, findTitleColumn(block[0] ?? first)).map(formatRow);
     return [names, `|${' --- |'.repeat(first.cells.length)}`, ...rows].join('\n');
   });
   return texts.join('\n\n');
 }
 
-function gridOf(table: Cell[][], mayRepeat: MayRepeat): MergedRow[] {
+function buildGrid(table: Cell[][], mayRepeat: MayRepeat): MergedRow[] {
   /** For each column, the first row that is not covered by a merged cell from above. */
   const covered: number[] = [];
   return table.map((row, y) => {
@@ -71,16 +71,16 @@ function gridOf(table: Cell[][], mayRepeat: MayRepeat): MergedRow[] {
  * Converts a two-column table with field names on the left into the fields of one finding, with its title first.
  * Returns undefined for any other table.
  */
-function formOf(grid: MergedRow[]): string | undefined {
+function convertForm(grid: MergedRow[]): string | undefined {
   const pairs = grid.filter(({ cells }) => cells.length > 1);
   if (pairs.length > FORM_ROWS || pairs.some(({ cells }) => cells.length > 2)) return undefined;
   const names = pairs.map(({ cells: [name = ''] }) => name.replace(/[*:]/g, '').trim());
-  const fields = fieldsOf(names);
+  const fields = matchFields(names);
   const known = names.filter((name, at) => fields[at] || isPartName(name)).length;
   if (known < 2 || known * 2 <= names.length) return undefined;
 
   const title = pairs[fields.indexOf('title')];
-  if (title && namesIn(title) > 1) return undefined;
+  if (title && countFieldNames(title) > 1) return undefined;
   const lines = grid.map((row) => {
     const [name, value = ''] = [names[pairs.indexOf(row)], row.cells.at(-1)];
     return name ? `**${name}:**${value.includes('\n') ? '\n\n' : ' '}${value}` : value;
@@ -89,14 +89,14 @@ function formOf(grid: MergedRow[]): string | undefined {
   return lines.join('\n\n');
 }
 
-function titleIn({ cells }: MergedRow): number {
-  return fieldsOf(cells, { lenient: true }).indexOf('title');
+function findTitleColumn({ cells }: MergedRow): number {
+  return matchFields(cells, { lenient: true }).indexOf('title');
 }
 
-function namesIn({ cells }: MergedRow): number {
-  return fieldsOf(cells).filter(Boolean).length;
+function countFieldNames({ cells }: MergedRow): number {
+  return matchFields(cells).filter(Boolean).length;
 }
 
-function lineOf({ cells }: MergedRow): string {
+function formatRow({ cells }: MergedRow): string {
   return `|${cells.map((cell) => ` ${cell.replaceAll('|', '\\|').replace(/\n+/g, '<br>')} |`).join('')}`;
 }

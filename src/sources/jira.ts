@@ -21,18 +21,20 @@ export function findingOfJiraRow(
   place: string,
 ): ReadFinding | undefined {
   const written = findingOfRecord(names, fields, cells, place);
-  const converted = cells.map((cell, at) => (!fields[at] || fields[at] === 'text' ? markdownOf(cell) : cell));
+  const converted = cells.map((cell, at) =>
+    !fields[at] || fields[at] === 'text' ? convertWikiMarkup(cell) : cell,
+  );
   const finding = findingOfRecord(names, fields, converted, place);
   // The fingerprint uses the original markup, so that improving the conversion does not make findings look changed.
   return written && finding && { ...finding, essence: written.essence ?? written.text };
 }
 
-export function markdownOf(wiki: string): string {
+export function convertWikiMarkup(wiki: string): string {
   const pieces = wiki.split(CODE_TAG);
   let markdown = '';
   for (let at = 0; at < pieces.length; at += 4) {
     const [prose = '', tag, code = ''] = pieces.slice(at, at + 3);
-    markdown += blocksOf(prose);
+    markdown += convertBlocks(prose);
     if (!tag) break;
     const language = /^\{code:(?:language=)?(\w+)[|}]/.exec(tag)?.[1] ?? '';
     markdown = `${markdown.replace(/[^\n]$/, '$&\n')}${fenced(code.replace(/^ *\n/, '').trimEnd(), language)}`;
@@ -41,17 +43,17 @@ export function markdownOf(wiki: string): string {
   return markdown;
 }
 
-function blocksOf(prose: string): string {
+function convertBlocks(prose: string): string {
   return prose
     .split(/\{(?:quote|panel)(?::[^{}\n]{0,200})?\}/)
     .map((piece, at) => {
-      const lines = piece.split('\n').map(lineOf).join('\n');
+      const lines = piece.split('\n').map(convertLine).join('\n');
       return at % 2 === 0 ? lines : `\n${lines.trim().replace(/^/gm, '> ')}\n\n`;
     })
     .join('');
 }
 
-function lineOf(line: string): string {
+function convertLine(line: string): string {
   const [opening = '', level, bullets] = /^ ?(?:h([1-6])\. ?|([*#]{1,9}) |bq\. )/.exec(line) ?? [];
   const words = line.slice(opening.length).replace(INLINE, (...match) => {
     const { code, label, url, name, picture, bold } = match.at(-1) as Record<string, string | undefined>;

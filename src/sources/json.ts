@@ -38,7 +38,7 @@ export function read(source: Source, options: ReadOptions): Contents {
     });
   } else {
     const value = parseJson(text, source);
-    const items = itemsOf(value);
+    const items = findItems(value);
     const sign = isObject(value) && items[0] !== value && findSignOfMore(value, items.length);
     if (sign) records.incomplete(`the field "${sign}" of ${nameOf(source)} says that its list is not whole`);
     for (const [at, item] of items.entries()) take(item, `item ${at + 1}`);
@@ -46,7 +46,7 @@ export function read(source: Source, options: ReadOptions): Contents {
   return records.finish(options);
 }
 
-export function jsonOf(source: Source, options: ReadOptions): unknown {
+export function readJson(source: Source, options: ReadOptions): unknown {
   return parseJson(withoutFence(decode(source, options)), source);
 }
 
@@ -59,7 +59,7 @@ function parseJson(text: string, source: Source): unknown {
     const line = position ? ` at line ${text.slice(0, Number(position)).split('\n').length}` : '';
     throw badSource(
       source,
-      `is not valid JSON${line}: ${reason}. Mend it, or read it as it is with --format text.`,
+      `is not valid JSON${line}: ${reason}. Fix it, or read it as plain text with --format text.`,
     );
   }
 }
@@ -70,7 +70,7 @@ function isJsonLines(text: string, { name }: Source): boolean {
   return isObject(parsed(first)) || (/\.(?:jsonl|ndjson)$/i.test(name ?? '') && parsed(text) === undefined);
 }
 
-function itemsOf(value: unknown): unknown[] {
+function findItems(value: unknown): unknown[] {
   if (Array.isArray(value)) return value;
   if (!isObject(value)) return [value];
   const lists = Object.entries(value).filter(([name, list]) => LISTS.test(name) && Array.isArray(list));

@@ -1,7 +1,7 @@
 import { extractTextItems, getDocumentProxy, type StructuredTextItem } from 'unpdf';
 import { countBy } from '../contracts/collections.ts';
 import { LIMITS } from '../contracts/limits.ts';
-import { rangeOf, withoutMentions } from './converted.ts';
+import { formatRange, withoutMentions } from './converted.ts';
 import { picturesOnPage } from './pdf-pictures.ts';
 import { readProse } from './prose/read-prose.ts';
 import { badSource, type Contents, type EmbeddedFile, type ReadOptions, type Source } from './reading.ts';
@@ -27,7 +27,7 @@ export async function read(source: Source, options: ReadOptions): Promise<Conten
     throw badSource(source, 'is locked with a password. Save a copy without one.');
   });
   try {
-    const pages = (await extractTextItems(pdf)).items.map((items, at) => linesOf(items, at + 1));
+    const pages = (await extractTextItems(pdf)).items.map((items, at) => groupIntoLines(items, at + 1));
     if (pages.every((lines) => lines.length === 0)) {
       throw badSource(
         source,
@@ -50,7 +50,7 @@ export async function read(source: Source, options: ReadOptions): Promise<Conten
     }
     const laidOut = layOut(pages.flat());
     const placeOf = (from: number, to: number): string =>
-      rangeOf('page', laidOut[from]?.page ?? 1, laidOut[to - 1]?.page ?? 1);
+      formatRange('page', laidOut[from]?.page ?? 1, laidOut[to - 1]?.page ?? 1);
     const text = laidOut.map((line) => line.text).join('\n');
     const contents = withoutMentions(
       await readProse(text, source, { ...options, plain: true, carried, placeOf }),
@@ -63,7 +63,7 @@ export async function read(source: Source, options: ReadOptions): Promise<Conten
   }
 }
 
-function linesOf(items: StructuredTextItem[], page: number): Line[] {
+function groupIntoLines(items: StructuredTextItem[], page: number): Line[] {
   const lines: Line[] = [];
   for (const { str, x, y, fontSize } of items) {
     // Word writes its bullets as private-use characters of a symbol font.

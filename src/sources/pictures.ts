@@ -28,7 +28,7 @@ const PLACEHOLDER =
   /[<>{}*…]|\$[A-Z_a-z(]|%[A-Z_]{3,}%|\.\.\.|(?:^|[\\/])(?:path[\\/_-]to|your[\\/_-]path|some[\\/]path)|^[A-Z_]+$|^(?:path|url|file(?:name|path)?|src|link|image)$/;
 
 /** Finds the pictures in a range of lines, outside code. */
-export function picturesIn(
+export function findPictures(
   lines: Lines,
   from: number,
   to: number,
@@ -41,7 +41,7 @@ export function picturesIn(
     return line.replace(PICTURE, (match: string, ...rest: unknown[]) => {
       const groups = rest.at(-1) as Groups;
       const { annotated } = groups;
-      const address = addressOf(groups, (label) => lines.reference(label));
+      const address = resolveAddress(groups, (label) => lines.reference(label));
       const file = address ? (carried?.get(address) ?? fileOfDataUri(address)) : undefined;
       if (file) {
         embedded.set(file.name, file);
@@ -64,7 +64,7 @@ export function replaceLocalPictures(
   replace: (path: string) => string | undefined,
 ): string {
   return line.replace(PICTURE, (match: string, ...rest: unknown[]) => {
-    const path = localPath(addressOf(rest.at(-1) as Groups, reference) ?? '', true);
+    const path = localPath(resolveAddress(rest.at(-1) as Groups, reference) ?? '', true);
     return (path && replace(path)) || match;
   });
 }
@@ -73,10 +73,10 @@ type Groups = Record<string, string | undefined>;
 /** Returns the address that the document defines for a Markdown reference label. */
 type Reference = (label: string) => string | undefined;
 
-function addressOf({ inline, alt, label, html }: Groups, reference: Reference): string | undefined {
+function resolveAddress({ inline, alt, label, html }: Groups, reference: Reference): string | undefined {
   return (
     html?.replace(/^["']|["']$/g, '').replaceAll('&amp;', '&') ??
-    (inline && destinationOf(inline)) ??
+    (inline && parseDestination(inline)) ??
     (alt === undefined ? undefined : reference(label || alt))
   );
 }
@@ -89,7 +89,7 @@ export function embeddedPicture(bytes: Uint8Array, mediaType: string): EmbeddedF
   return { name: `image-${createHash('sha256').update(bytes).digest('hex').slice(0, 12)}.${suffix}`, bytes };
 }
 
-function destinationOf(inline: string): string {
+function parseDestination(inline: string): string {
   if (inline.startsWith('data:')) return inline;
   const bracketed = /^<([^<>]+)>/.exec(inline)?.[1];
   return (

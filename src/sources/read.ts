@@ -1,7 +1,7 @@
 import { badInput, messageOf, OncelyError } from '../contracts/errors.ts';
 import { LIMITS, tooLarge, tooManyFindings } from '../contracts/limits.ts';
 import { emptySource } from './decode.ts';
-import { FORMATS, formatOf } from './formats.ts';
+import { detectFormat, FORMATS } from './formats.ts';
 import { type Contents, nameOf, type Reading, type ReadOptions, type Source } from './reading.ts';
 import { refuseLongFinding, refuseLongTextOfPage } from './too-long.ts';
 
@@ -15,7 +15,7 @@ export async function readSource(source: Source, options: ReadOptions = {}): Pro
 
   if (source.bytes.length === 0) throw emptySource(source);
 
-  const format = await formatOf(source, options);
+  const format = await detectFormat(source, options);
   if (format === 'html') refuseLongTextOfPage(source);
   const { read } = await FORMATS[format].load();
   let contents: Contents;

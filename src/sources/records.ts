@@ -89,7 +89,7 @@ export class Records {
     const sharing = this.findings.filter(({ id }) => id !== undefined && counts.get(id) !== 1);
     if (sharing.length === 0) return;
     this.note(
-      `${plural(sharing.length, 'finding')} share an ID such as "${sharing[0]?.id}", so their words tell them apart.`,
+      `${plural(sharing.length, 'finding')} share an ID such as "${sharing[0]?.id}", so they are identified by their text instead.`,
     );
     for (const finding of sharing) delete finding.id;
   }

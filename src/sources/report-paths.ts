@@ -10,7 +10,7 @@ const BEFORE_SOURCE_FOLDER = /^.*\/(?=(?:src|lib|tests?)\/)/;
 export const isAbsolute = (path: string): boolean => /^(?:[a-z]:)?\//i.test(path);
 
 /** Converts a path or a file URI into a path with `/` as its separator. Any other URI is returned unchanged. */
-export function pathOf(written: string): string {
+export function normalisePath(written: string): string {
   if (/^(?!file:)[a-z][\w+.-]+:/i.test(written)) return written;
   const decoded = written.replace(/(?:%[\da-f]{2})+/gi, (bytes) =>
     Buffer.from(bytes.replaceAll('%', ''), 'hex').toString(),
@@ -29,7 +29,7 @@ export class Checkout {
   /** Finds the root on this machine, or else among `declared`, the folders that the report names as its root. */
   static find(paths: string[], { checkoutOf }: ReadOptions, declared: string[] = []): Checkout {
     const absolute = [...new Set(paths)].filter(isAbsolute);
-    const roots = declared.map((folder) => pathOf(folder).replace(/\/?$/, '/'));
+    const roots = declared.map((folder) => normalisePath(folder).replace(/\/?$/, '/'));
     return new Checkout(
       checkoutOf?.(absolute) ??
         roots.find((root) => root !== '/' && absolute.some((path) => path.startsWith(root))),

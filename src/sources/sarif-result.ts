@@ -1,16 +1,16 @@
 /** Converts one result of a SARIF log into a finding. */
 import { oneLine, shorten } from '../contracts/text.ts';
 import type { ReadFinding } from './reading.ts';
-import { type Checkout, pathOf } from './report-paths.ts';
+import { type Checkout, normalisePath } from './report-paths.ts';
 import { scannerLine } from './reporters.ts';
 import type { Result, Rule, Run } from './sarif-log.ts';
-import { titleOf } from './title.ts';
+import { makeTitle } from './title.ts';
 
 const PRIORITIES: Record<string, string> = { error: 'high', warning: 'medium', note: 'low' };
 const TITLE_LENGTH = 200;
 const PATH_SHOWN = 100;
 
-export function findingOf(
+export function buildFinding(
   result: Result,
   run: Run,
   rules: Map<string | undefined, Rule>,
@@ -37,12 +37,12 @@ export function findingOf(
     .replace(/\r\n?/g, '\n')
     .trim();
   const message = checkout.within(written);
-  const headlineOf = (words: string): string => titleOf(words.split('\n', 1)[0] ?? '') || (ruleId ?? '');
+  const headlineOf = (words: string): string => makeTitle(words.split('\n', 1)[0] ?? '') || (ruleId ?? '');
   const headline = headlineOf(message);
   if (!headline) return undefined;
 
   const tool = run.tool?.driver?.name;
-  const places = placesOf(result, run, checkout);
+  const places = listPlaces(result, run, checkout);
   const [first] = places;
   const snippet = result.locations?.[0]?.physicalLocation?.region?.snippet?.text?.trimEnd();
   const about = rule?.fullDescription?.text ?? rule?.shortDescription?.text;
@@ -54,7 +54,7 @@ export function findingOf(
     about !== message && about,
     rule?.helpUri,
   ];
-  const fingerprint = fingerprintOf(result);
+  const fingerprint = joinFingerprints(result);
   const idOf = (file: string | undefined): string | undefined =>
     fingerprint
       ? [tool, ruleId, result.fingerprints ? '' : file, fingerprint].filter(Boolean).join(' ')
@@ -70,7 +70,7 @@ export function findingOf(
   const former = {
     id: idOf(first?.uri),
     title:
-      titleOf(
+      makeTitle(
         first ? `${formerHeadline.replace(/\.$/, '')} (${first.uri.split('/').at(-1)})` : formerHeadline,
       ) || formerHeadline,
     text: '',
@@ -93,7 +93,7 @@ export function findingOf(
       kinds: [...new Set([essence, former.essence])],
     },
     former: [former],
-    priority: priorityOf(result, rule),
+    priority: inferPriority(result, rule),
     labels: [],
     place,
     mentions: [],
@@ -116,14 +116,14 @@ export interface Place {
   exact: string;
 }
 
-export function placesOf({ locations }: Result, { artifacts }: Run, checkout?: Checkout): Place[] {
+export function listPlaces({ locations }: Result, { artifacts }: Run, checkout?: Checkout): Place[] {
   return (locations ?? []).flatMap(({ physicalLocation, logicalLocations }) => {
     const { artifactLocation: artifact, region } = physicalLocation ?? {};
     const { startLine, startColumn } = region ?? {};
     const physical = artifact?.uri ?? artifacts?.[artifact?.index ?? -1]?.location?.uri;
     const uri = physical ?? logicalLocations?.[0]?.fullyQualifiedName ?? logicalLocations?.[0]?.name;
     if (!uri) return [];
-    const path = physical ? pathOf(uri) : uri;
+    const path = physical ? normalisePath(uri) : uri;
     const file = checkout?.relative(path) ?? path;
     const exact = `\`${file}${startLine ? `:${startLine}` : ''}\``;
     return [{ uri, file, exact, position: `${startLine}:${startColumn}` }];
@@ -134,7 +134,7 @@ export function placesOf({ locations }: Result, { artifacts }: Run, checkout?: C
  * Returns the scanner's own fingerprint for a result. Values with spaces are ignored, because some scanners put a
  * sentence such as "requires login" there.
  */
-function fingerprintOf({ fingerprints, partialFingerprints }: Result): string {
+function joinFingerprints({ fingerprints, partialFingerprints }: Result): string {
   return Object.entries(fingerprints ?? partialFingerprints ?? {})
     .filter(([name, value]) => /^\S+$/.test(value) && !/column/i.test(name))
     .map(([name, value]) => `${name}=${value}`)
@@ -142,7 +142,7 @@ function fingerprintOf({ fingerprints, partialFingerprints }: Result): string {
     .join(' ');
 }
 
-function priorityOf({ level, kind = 'fail' }: Result, rule: Rule | undefined): string | undefined {
+function inferPriority({ level, kind = 'fail' }: Result, rule: Rule | undefined): string | undefined {
   const score = Number(rule?.properties?.['security-severity']);
   if (score > 0) return score >= 9 ? 'critical' : score >= 7 ? 'high' : score >= 4 ? 'medium' : 'low';
   return PRIORITIES[level ?? rule?.defaultConfiguration?.level ?? (kind === 'fail' ? 'warning' : 'none')];

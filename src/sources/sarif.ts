@@ -1,6 +1,6 @@
 import { OncelyError } from '../contracts/errors.ts';
 import { oneLine, plural, shorten } from '../contracts/text.ts';
-import { jsonOf } from './json.ts';
+import { readJson } from './json.ts';
 import {
   badSource,
   type Contents,
@@ -10,12 +10,12 @@ import {
   type Source,
 } from './reading.ts';
 import { Records } from './records.ts';
-import { Checkout, isAbsolute, pathOf } from './report-paths.ts';
+import { Checkout, isAbsolute, normalisePath } from './report-paths.ts';
 import type { Invocation, Result, Run } from './sarif-log.ts';
-import { findingOf, placesOf } from './sarif-result.ts';
+import { buildFinding, listPlaces } from './sarif-result.ts';
 
 export function read(source: Source, options: ReadOptions): Contents {
-  const { runs } = jsonOf(source, options) as { runs?: Run[] };
+  const { runs } = readJson(source, options) as { runs?: Run[] };
   if (!Array.isArray(runs)) throw new Error('it has no list of "runs"');
   if (runs.length === 0) throw badSource(source, 'holds no run of any tool. Run the scan again.');
   const records = new Records(source);
@@ -26,18 +26,18 @@ export function read(source: Source, options: ReadOptions): Contents {
     const rules = new Map(
       components.flatMap((component) => component?.rules ?? []).map((rule) => [rule.id, rule]),
     );
-    const results = resultsOf(run, source);
+    const results = requireResults(run, source);
     const checkout = checkoutOf(run, options, records);
-    const error = run.invocations?.map(errorIn).find(Boolean);
+    const error = run.invocations?.map(findError).find(Boolean);
     if (error) records.incomplete(`the tool reported an error (${shorten(oneLine(error), 200)})`);
     for (const [at, result] of results.entries()) {
       const place = `${runs.length > 1 ? `run ${runAt + 1}, ` : ''}result ${at + 1}`;
-      const omission = omissionOf(result);
+      const omission = findReasonToOmit(result);
       if (omission) {
         omitted.set(omission, (omitted.get(omission) ?? 0) + 1);
         continue;
       }
-      const finding = findingOf(result, run, rules, checkout, place);
+      const finding = buildFinding(result, run, rules, checkout, place);
       const key = finding?.id ?? finding?.essence ?? '';
       const twin = seen.get(key);
       if (!finding) records.reject(place, JSON.stringify(result), 'has no message');
@@ -45,7 +45,7 @@ export function read(source: Source, options: ReadOptions): Contents {
       // all.
       else if (twin)
         twin.text += `\n\n**Also at:** ${
-          placesOf(result, run, checkout)
+          listPlaces(result, run, checkout)
             .map(({ exact }) => exact)
             .join(', ') || place
         }`;
@@ -62,10 +62,10 @@ export function read(source: Source, options: ReadOptions): Contents {
 }
 
 /** Returns a run's results. A clean scan has an empty list, so a missing list means that the tool did not finish. */
-function resultsOf({ tool, invocations, results }: Run, source: Source): Result[] {
+function requireResults({ tool, invocations, results }: Run, source: Source): Result[] {
   const failed = invocations?.find(({ executionSuccessful }) => executionSuccessful === false);
   if (!failed && Array.isArray(results)) return results;
-  const said = failed && errorIn(failed);
+  const said = failed && findError(failed);
   const status = failed?.exitCode ? ` with exit status ${failed.exitCode}` : '';
   const fault = failed ? `failed${status}${said ? ` ("${said}")` : ''}` : 'has no list of "results"';
   throw new OncelyError(
@@ -74,7 +74,7 @@ function resultsOf({ tool, invocations, results }: Run, source: Source): Result[
   );
 }
 
-function errorIn({
+function findError({
   toolExecutionNotifications,
   toolConfigurationNotifications,
 }: Invocation): string | undefined {
@@ -84,8 +84,11 @@ function errorIn({
 }
 
 function checkoutOf(run: Run, options: ReadOptions, records: Records): Checkout {
-  const reported = (run.results ?? []).flatMap((result) => placesOf(result, run).map(({ file }) => file));
-  const paths = [...reported, ...(run.artifacts ?? []).map(({ location }) => pathOf(location?.uri ?? ''))];
+  const reported = (run.results ?? []).flatMap((result) => listPlaces(result, run).map(({ file }) => file));
+  const paths = [
+    ...reported,
+    ...(run.artifacts ?? []).map(({ location }) => normalisePath(location?.uri ?? '')),
+  ];
   const declared = [
     ...Object.values(run.originalUriBaseIds ?? {}),
     ...(run.invocations ?? []).map(({ workingDirectory }) => workingDirectory),
@@ -94,12 +97,12 @@ function checkoutOf(run: Run, options: ReadOptions, records: Records): Checkout 
   if (found.root || !reported.some(isAbsolute)) return found;
   const guessed = Checkout.guess(paths);
   records.note(
-    `The scanned checkout is not here, so paths ${guessed.root ? 'count from a guess at its root' : 'stay absolute'}. Run oncely in the repository to have them count from its root.`,
+    `The scanned checkout is not here, so paths ${guessed.root ? 'are relative to a guess at its root' : 'stay absolute'}. Run oncely in the repository to make them relative to its root.`,
   );
   return guessed;
 }
 
-function omissionOf({ suppressions, baselineState, kind }: Result): string | undefined {
+function findReasonToOmit({ suppressions, baselineState, kind }: Result): string | undefined {
   // As in Microsoft's SARIF tutorial, a result is shown if its suppressions are all rejected or all under review.
   const shows = ['rejected', 'underReview'].some((open) =>
     (suppressions ?? []).every(({ status }) => status === open),

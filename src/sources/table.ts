@@ -1,6 +1,6 @@
 import { badInput, type OncelyError } from '../contracts/errors.ts';
 import { oneLine, shorten } from '../contracts/text.ts';
-import { type Field, fieldsOf, findingOfRecord, missingColumns } from './fields.ts';
+import { type Field, findingOfRecord, matchFields, missingColumns } from './fields.ts';
 import { findingOfJiraRow, isJiraExport } from './jira.ts';
 import { badSource, nameOf, type ReadFinding, type ReadOptions, type Source } from './reading.ts';
 import type { Records } from './records.ts';
@@ -24,12 +24,12 @@ export interface Header {
 }
 
 /** Finds the row that names the columns. It may be below a title or remarks. */
-export function headerIn(rows: Row[], { map }: ReadOptions): Header | undefined {
+export function findHeader(rows: Row[], { map }: ReadOptions): Header | undefined {
   const width = Math.max(...rows.map(filled));
   let widest = 0;
   let narrow: Header | undefined;
   for (const row of rows) {
-    const fields = fieldsOf(row.cells, { map });
+    const fields = matchFields(row.cells, { map });
     const title = row.cells[fields.indexOf('title')];
     const known = fields.filter(Boolean).length;
     const isHeader =
@@ -46,7 +46,9 @@ export function headerIn(rows: Row[], { map }: ReadOptions): Header | undefined 
 
 export function noHeader(source: Source, rows: Row[], { map }: ReadOptions): OncelyError {
   const width = Math.max(...rows.map(filled));
-  const likely = rows.find((row) => fieldsOf(row.cells).filter(Boolean).length > 1 || filled(row) === width);
+  const likely = rows.find(
+    (row) => matchFields(row.cells).filter(Boolean).length > 1 || filled(row) === width,
+  );
   const names = likely?.cells.filter(Boolean) ?? [];
   const columns = `Its columns are: ${shorten(oneLine(names.join(', ')), 300)}.`;
   const [missing] = missingColumns(names, map);

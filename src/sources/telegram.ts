@@ -1,6 +1,6 @@
 import { plural } from '../contracts/text.ts';
 import { conversation } from './conversation.ts';
-import { jsonOf } from './json.ts';
+import { readJson } from './json.ts';
 import type { Contents, ReadOptions, Source } from './reading.ts';
 
 interface Message {
@@ -15,7 +15,7 @@ interface Message {
 }
 
 export function read(source: Source, options: ReadOptions): Contents {
-  const { messages } = jsonOf(source, options) as { messages?: Message[] };
+  const { messages } = readJson(source, options) as { messages?: Message[] };
   if (!Array.isArray(messages)) throw new Error('it is not the export of a single chat');
   const said = messages.filter(({ type }) => type !== 'service');
   const mentions: string[] = [];

@@ -9,7 +9,7 @@ import {
   type TestCoverage,
 } from './reading.ts';
 import { Records } from './records.ts';
-import { Checkout, pathOf } from './report-paths.ts';
+import { Checkout, normalisePath } from './report-paths.ts';
 import { codeSpan, testLine } from './reporters.ts';
 
 export interface TestResult {
@@ -54,26 +54,29 @@ export function readTestReport(report: TestReport, source: Source, options: Read
     throw badSource(source, 'holds no test, so it does not show that anything passed. Run the tests again.');
   }
   const failed = results.filter(({ status }) => status === 'failed');
-  const ofFailures = Checkout.find(failed.flatMap(pathsIn), options);
-  const checkout = ofFailures.root ? ofFailures : Checkout.find(results.flatMap(pathsIn), options);
+  const ofFailures = Checkout.find(failed.flatMap(findPaths), options);
+  const checkout = ofFailures.root ? ofFailures : Checkout.find(results.flatMap(findPaths), options);
 
   const records = new Records(source);
   const findings = new Map<string | undefined, ReadFinding>();
   for (const written of failed) {
     const result = withRelativePaths(written, ofFailures);
-    const finding = findingOf(result);
+    const finding = buildFinding(result);
     // Release 0.1.0 took each path as it was written.
-    const { id, title, essence } = findingOf(written);
+    const { id, title, essence } = buildFinding(written);
     if (ofFailures.root) finding.former = [{ id, title, essence, text: '' }];
     const earlier = findings.get(finding.id);
-    if (earlier) earlier.text += `\n\n${evidenceOf(result)}`;
+    if (earlier) earlier.text += `\n\n${formatFailures(result)}`;
     else {
       findings.set(finding.id, finding);
       records.add(finding);
     }
   }
   records.note(`${findings.size} of ${plural(results.length, 'test')} failed.`);
-  const tests = coverageOf({ ...report, results: results.map((one) => withRelativePaths(one, checkout)) });
+  const tests = summariseCoverage({
+    ...report,
+    results: results.map((one) => withRelativePaths(one, checkout)),
+  });
   if (tests.flaky.length > 0) records.note(`${plural(tests.flaky.length, 'test')} passed only on a rerun.`);
   return { ...records.finish({ ...options, mayBeEmpty: true }), tests };
 }
@@ -84,21 +87,22 @@ export const hidesOtherTests = (name: string, text: string): boolean =>
 
 export const testId = (name: string): string => `test ${name}`;
 
-function coverageOf({ results, stoppedEarly }: TestReport): TestCoverage {
+function summariseCoverage({ results, stoppedEarly }: TestReport): TestCoverage {
   const brokeOff = (result: TestResult): boolean =>
     result.failures.some(
-      ({ message, details }) => !result.name || hidesOtherTests(fullNameOf(result), `${message}\n${details}`),
+      ({ message, details }) =>
+        !result.name || hidesOtherTests(buildFullName(result), `${message}\n${details}`),
     );
   const suites = new Map<string, boolean>();
   for (const result of results) {
     const { suite, classname = '', name = '', status, mayEndSuite } = result;
     // Jest and Mocha give each test its own class name, which is then not part of the suite's name.
     const isOwnClass = name !== '' && (classname.endsWith(name) || name.endsWith(` ${classname}`));
-    const key = fullNameOf({ suite, classname: isOwnClass ? undefined : classname });
+    const key = buildFullName({ suite, classname: isOwnClass ? undefined : classname });
     suites.set(key, status !== 'skipped' && !mayEndSuite && suites.get(key) !== false);
   }
   const namesOf = (wanted: TestResult['status']): string[] =>
-    results.filter(({ status }) => status === wanted).map(fullNameOf);
+    results.filter(({ status }) => status === wanted).map(buildFullName);
   return {
     passed: namesOf('passed'),
     skipped: namesOf('skipped'),
@@ -108,9 +112,9 @@ function coverageOf({ results, stoppedEarly }: TestReport): TestCoverage {
   };
 }
 
-function pathsIn({ file, classname, name, suite, failures }: TestResult): string[] {
+function findPaths({ file, classname, name, suite, failures }: TestResult): string[] {
   const texts = [file, classname, name, suite, ...failures.map(({ details }) => details.slice(0, 2000))];
-  return (texts.join('\n').match(ABSOLUTE_PATH) ?? []).map(pathOf);
+  return (texts.join('\n').match(ABSOLUTE_PATH) ?? []).map(normalisePath);
 }
 
 function withRelativePaths(result: TestResult, checkout: Checkout): TestResult {
@@ -127,12 +131,12 @@ function withRelativePaths(result: TestResult, checkout: Checkout): TestResult {
   };
 }
 
-function fullNameOf({ suite, classname, name }: Pick<TestResult, 'suite' | 'classname' | 'name'>): string {
+function buildFullName({ suite, classname, name }: Pick<TestResult, 'suite' | 'classname' | 'name'>): string {
   const names = new Set([suite, classname, name].map((part) => oneLine(part ?? '')));
   return [...names].filter(Boolean).join(' > ');
 }
 
-function findingOf(result: TestResult): ReadFinding {
+function buildFinding(result: TestResult): ReadFinding {
   const { suite, classname, file, line } = result;
   const [{ message, details, place }] = result.failures as [Failure];
   const group = oneLine(classname || suite || '');
@@ -143,14 +147,14 @@ function findingOf(result: TestResult): ReadFinding {
   // Durations, addresses and line numbers differ between two runs of the same failure.
   const essence = headline.replace(/[\da-f]*\d[\da-fx.]*/gi, '0');
   return {
-    id: testId(fullNameOf(result)),
+    id: testId(buildFullName(result)),
     title: name
       ? `Failing test: ${shorten(name, 120)}${group && group !== name ? ` (${shorten(group, 80)})` : ''}`
       : `Failing suite: ${shorten(group, 120) || 'unnamed'}`,
     text: [
-      testLine(fullNameOf(result)),
+      testLine(buildFullName(result)),
       file && `**Location:** ${codeSpan(line ? `${file}:${line}` : file)}`,
-      evidenceOf(result),
+      formatFailures(result),
     ]
       .filter(Boolean)
       .join('\n\n'),
@@ -164,7 +168,7 @@ function findingOf(result: TestResult): ReadFinding {
   };
 }
 
-function evidenceOf({ failures }: TestResult): string {
+function formatFailures({ failures }: TestResult): string {
   const blocks = failures.map(({ message, details }) => {
     const said = details.includes(message.trim()) ? details : `${message.trim()}\n\n${details}`;
     const text = printable(said.replace(/&#(?:27|x1b);/gi, '\x1b')).trim();

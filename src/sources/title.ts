@@ -27,7 +27,7 @@ export function plainWords(markdown: string): string {
  * Makes a title from a line of Markdown: the whole line, or the first sentence of a long one. Returns '' if the line
  * has no words.
  */
-export function titleOf(markdown: string): string {
+export function makeTitle(markdown: string): string {
   const words = plainWords(markdown).replace(/ ?[:：]$/, '');
   if (!/[\p{L}\p{N}]/u.test(words)) return '';
   if (words.length <= LONG) return words;

@@ -24,12 +24,12 @@ export function read(source: Source, options: ReadOptions): Contents {
   const utterances = parseSync(`${cues.join('\n\n')}\n`).flatMap((node) => {
     if (node.type !== 'cue') return [];
     const text = (node.data.text ?? '')
-      .replace(/(?<!^)<v[.\s][^<>]*>/g, (tag) => (speakerIn(tag) ? `${speakerIn(tag)}: ` : ''))
+      .replace(/(?<!^)<v[.\s][^<>]*>/g, (tag) => (parseSpeaker(tag) ? `${parseSpeaker(tag)}: ` : ''))
       .replace(/<\/?(?:[biuvc]|font|lang|ruby|rt)(?:[.\s][^<>]*)?>|<[\d:.]+>/g, '')
       .replace(/&(amp|lt|gt|nbsp);/g, (_, name: string) => ENTITIES[name] ?? '')
       .trim();
     return text
-      ? [{ time: formatTimestamp(node.data.start).slice(0, -4), speaker: speakerIn(node.data.text), text }]
+      ? [{ time: formatTimestamp(node.data.start).slice(0, -4), speaker: parseSpeaker(node.data.text), text }]
       : [];
   });
   return {
@@ -38,7 +38,7 @@ export function read(source: Source, options: ReadOptions): Contents {
   };
 }
 
-function speakerIn(cue: string): string | undefined {
+function parseSpeaker(cue: string): string | undefined {
   return /^<v(?:\.[^\s<>]+)?\s([^<>]+)>/
     .exec(cue)?.[1]
     ?.replace(/(?:\s|&nbsp;)+/g, ' ')

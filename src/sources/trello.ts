@@ -2,7 +2,7 @@
 
 import { append } from '../contracts/collections.ts';
 import { findingOfObject, namesClosedState } from './fields.ts';
-import { jsonOf } from './json.ts';
+import { readJson } from './json.ts';
 import type { Contents, ReadOptions, Source } from './reading.ts';
 import { Records } from './records.ts';
 
@@ -34,7 +34,7 @@ interface Board {
 }
 
 export function read(source: Source, options: ReadOptions): Contents {
-  const board = jsonOf(source, options) as Board;
+  const board = readJson(source, options) as Board;
   if (!Array.isArray(board.cards)) throw new Error('it has no list of "cards"');
   const lists = new Map(board.lists?.map((list) => [list.id, list]));
   const extras = extrasByCard(board);

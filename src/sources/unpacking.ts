@@ -16,7 +16,7 @@ export function unpackOfficeFile(source: Source, names = /./): Record<string, Ui
 
 /** Refuses an Office file that is encrypted, or that unpacks to more than the limit, whatever its headers claim. */
 function checkOfficeFile(source: Source): void {
-  const bytes = bufferOf(source);
+  const bytes = toBuffer(source);
   if (bytes.toString('hex', 0, 4) === 'd0cf11e0') throw lockedOffice(source);
   let claimed = 0;
   const listed = new Set<string>();
@@ -48,7 +48,7 @@ function checkOfficeFile(source: Source): void {
 
 /** Refuses a PDF whose deflated streams unpack past the limit. */
 export function checkPdfStreams(source: Source): void {
-  const bytes = bufferOf(source);
+  const bytes = toBuffer(source);
   let room: number = LIMITS.unpackedBytes;
   for (let at = bytes.indexOf('stream'); at >= 0; ) {
     const end = bytes.indexOf('endstream', at);
@@ -68,7 +68,7 @@ export function checkPdfStreams(source: Source): void {
   }
 }
 
-function bufferOf({ bytes }: Source): Buffer {
+function toBuffer({ bytes }: Source): Buffer {
   return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
 }
 

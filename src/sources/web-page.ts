@@ -13,7 +13,7 @@ const SUFFIXES: [RegExp, string][] = [
 ];
 
 /** Parses a Content-Type header. `suffix` is set if the type determines the format. */
-export function typeOf(contentType: string): { text: boolean; suffix?: string; charset?: string } {
+export function parseContentType(contentType: string): { text: boolean; suffix?: string; charset?: string } {
   try {
     const { essence, params } = new MIMEType(contentType);
     const text = /^text\/|[/+](json|xml|javascript|x-ndjson|yaml)$/.test(essence);

@@ -49,7 +49,7 @@ export function prepareSheets(
     if (slots > MOST_SLOTS) {
       throw new OncelyError(
         'too_large',
-        `${nameOf(source)} has cells as far out as column ${lettersOf(lastColumn)} and row ${lastRow}, in the sheet "${attribute('name')}". Delete the stray ones, or file it in parts.`,
+        `${nameOf(source)} has cells as far out as column ${formatColumn(lastColumn)} and row ${lastRow}, in the sheet "${attribute('name')}". Delete the stray ones, or file it in parts.`,
       );
     }
     if (parts[path]) parts[path] = Buffer.from(kept);
@@ -82,7 +82,7 @@ function scanSheet(xml: string): Scan {
       cellRow = Number(given?.replace(/\D+/, '')) || row;
       if (given) return;
       const afterName = start + xml.slice(start, start + 100).search(/[\s/>]/);
-      addressed += `${xml.slice(copiedTo, afterName)} r="${lettersOf(column)}${row}"`;
+      addressed += `${xml.slice(copiedTo, afterName)} r="${formatColumn(column)}${row}"`;
       copiedTo = afterName;
     },
     text() {
@@ -103,8 +103,8 @@ function scanSheet(xml: string): Scan {
   return { ...extent, kept: addressed + xml.slice(copiedTo), cut: false };
 }
 
-function lettersOf(column: number): string {
+function formatColumn(column: number): string {
   return column > 0
-    ? lettersOf(Math.floor((column - 1) / 26)) + String.fromCharCode(65 + ((column - 1) % 26))
+    ? formatColumn(Math.floor((column - 1) / 26)) + String.fromCharCode(65 + ((column - 1) % 26))
     : '';
 }

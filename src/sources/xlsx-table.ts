@@ -2,7 +2,7 @@
 import { type MergedRow, unmerged } from './merged-cells.ts';
 import type { ReadFinding, ReadOptions, Source } from './reading.ts';
 import { Records } from './records.ts';
-import { HEADER_ROWS, type Header, headerIn, type Row, readRows } from './table.ts';
+import { findHeader, HEADER_ROWS, type Header, type Row, readRows } from './table.ts';
 
 export type SheetRow = Row & MergedRow & { isHidden: boolean };
 
@@ -32,7 +32,7 @@ export function readVisibleTable(
   records: Records,
   { allRows, source, options }: { allRows: SheetRow[]; source: Source; options: ReadOptions },
 ): ReadFinding[] {
-  const wholeHeader = headerIn(allRows.slice(0, HEADER_ROWS), options);
+  const wholeHeader = findHeader(allRows.slice(0, HEADER_ROWS), options);
   const wholes = wholeHeader ? readTable(allRows, wholeHeader, new Records(source)) : [];
   const wholeAt = new Map(wholes.map((finding) => [firstRowOf(finding), finding]));
 

@@ -5,7 +5,7 @@ import { emptySource } from './decode.ts';
 import { HiddenParts } from './hidden.ts';
 import { type Contents, nameOf, type ReadFinding, type ReadOptions, type Source } from './reading.ts';
 import { Records } from './records.ts';
-import { HEADER_ROWS, headerIn, noHeader } from './table.ts';
+import { findHeader, HEADER_ROWS, noHeader } from './table.ts';
 import { unpackOfficeFile } from './unpacking.ts';
 import { blankHiddenCells } from './xlsx-hidden.ts';
 import type { Layout } from './xlsx-layout.ts';
@@ -29,7 +29,7 @@ export async function read(source: Source, options: ReadOptions): Promise<Conten
     const shown = options.includeHidden ? data : blankHiddenCells(data, layout, hidden);
     const rows = listRows(shown, layout, prefix);
     const allRows = shown === data ? undefined : listRows(data, layout, prefix);
-    const header = headerIn(rows.slice(0, HEADER_ROWS), options);
+    const header = findHeader(rows.slice(0, HEADER_ROWS), options);
     return rows.length > 0 ? { sheet, isHidden, cut, rows, allRows, header } : [];
   });
   if (!sheets[0]) {
@@ -71,7 +71,7 @@ export async function read(source: Source, options: ReadOptions): Promise<Conten
 function listRows(data: unknown[][], { merges, hiddenRows }: Layout, prefix: string): SheetRow[] {
   const merged: number[][] = [];
   for (const { left: column, top: first, bottom: last } of merges) {
-    if (!textOf(data[first]?.[column])) continue;
+    if (!formatCell(data[first]?.[column])) continue;
     for (let at = first + 1; at <= last && at < data.length; at++)
       merged[at] = [...(merged[at] ?? []), column];
   }
@@ -79,7 +79,7 @@ function listRows(data: unknown[][], { merges, hiddenRows }: Layout, prefix: str
     cells.some((cell) => cell !== null)
       ? {
           place: `${prefix}row ${at + 1}`,
-          cells: cells.map(textOf),
+          cells: cells.map(formatCell),
           merged: merged[at],
           isHidden: hiddenRows.has(at),
         }
@@ -87,7 +87,7 @@ function listRows(data: unknown[][], { merges, hiddenRows }: Layout, prefix: str
   );
 }
 
-function textOf(cell: unknown): string {
+function formatCell(cell: unknown): string {
   // Numbers are rounded to 15 digits, as a spreadsheet shows them, which hides floating-point errors.
   if (typeof cell === 'number' && !Number.isInteger(cell)) return String(Number(cell.toPrecision(15)));
   if (!(cell instanceof Date)) return String(cell ?? '').trim();

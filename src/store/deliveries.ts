@@ -103,16 +103,16 @@ export async function reopenDeliveries(store: Store, reminder: string): Promise<
     reminder,
   );
   const text = "select * from deliveries where reminder = ? and state = 'scheduled' and round > 0";
-  return (await store.query<Row>(text, reminder)).rows.map(dueDeliveryOf);
+  return (await store.query<Row>(text, reminder)).rows.map(toDueDelivery);
 }
 
 /** Returns the deliveries that have been started for occurrences at or after `time`. */
 export async function begunSince(store: Store, reminder: string, time: number): Promise<DueDelivery[]> {
   const text = 'select * from deliveries where reminder = ? and due_at >= ? order by due_at';
-  return (await store.query<Row>(text, reminder, time)).rows.map(dueDeliveryOf);
+  return (await store.query<Row>(text, reminder, time)).rows.map(toDueDelivery);
 }
 
-function dueDeliveryOf({ channel, due_at, late, missed, round }: Row): DueDelivery {
+function toDueDelivery({ channel, due_at, late, missed, round }: Row): DueDelivery {
   return { channel, dueAt: due_at, late: late === 1, missed, round };
 }
 

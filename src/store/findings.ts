@@ -60,10 +60,10 @@ export async function readFindings(
     ${clauses.map(([clause]) => clause).join(' ')} order by position ${limit === undefined ? '' : 'limit ?'}`,
     ...[run, ...clauses.map(([, value]) => value), ...(limit === undefined ? [] : [limit])],
   );
-  return rows.map(recordOf);
+  return rows.map(parseRow);
 }
 
-function recordOf(row: Row): FindingRecord {
+function parseRow(row: Row): FindingRecord {
   const { marks: fingerprints, ...finding } = JSON.parse(row.finding);
   const record: FindingRecord = { finding: { ...finding, fingerprints }, outcome: row.outcome ?? undefined };
   for (const column of JSON_COLUMNS) record[column] = row[column] ? JSON.parse(row[column]) : undefined;

@@ -71,7 +71,7 @@ export class LocalIssues {
       'number',
       number,
     );
-    return rows.map(issueOf);
+    return rows.map(parseRow);
   }
 
   comments(number?: number): Promise<LocalComment[]> {
@@ -134,7 +134,7 @@ export class LocalIssues {
         ...some,
       );
       for (const { mark, comment, ...row } of rows)
-        found.push({ fingerprint: mark, comment, issue: issueOf(row) });
+        found.push({ fingerprint: mark, comment, issue: parseRow(row) });
     }
     return found;
   }
@@ -151,4 +151,4 @@ export class LocalIssues {
   }
 }
 
-const issueOf = ({ extras, ...row }: Row): LocalIssue => ({ ...row, ...JSON.parse(extras) });
+const parseRow = ({ extras, ...row }: Row): LocalIssue => ({ ...row, ...JSON.parse(extras) });

@@ -5,13 +5,13 @@ import { CompiledQuery, type Dialect, Kysely } from 'kysely';
 import { codeOf, messageOf, OncelyError } from '../contracts/errors.ts';
 import { createHome, type Home } from '../home/home.ts';
 import { migrate } from './migrate.ts';
-import { damagedStore, witnessOf } from './witness.ts';
+import { damagedStore, witnessPath } from './witness.ts';
 
 /**
  * The ID of the advisory lock. It can be any number that other users of the PostgreSQL database are unlikely to lock.
  */
 const TRANSACTION_LOCK = 0x6f6e6365;
-const ENDED = new Error('A statement came after the end of its transaction.');
+const ENDED = new Error('A statement was run after its transaction had ended.');
 
 /**
  * The database, SQLite or PostgreSQL. Columns hold only text, integers, and times as milliseconds in
@@ -99,7 +99,7 @@ export async function openStore(
   databaseUrl: string | undefined = process.env.ONCELY_DATABASE_URL,
 ): Promise<Store> {
   createHome(home);
-  const witness = witnessOf(home, databaseUrl);
+  const witness = witnessPath(home, databaseUrl);
   const existed = existsSync(witness);
   // This is checked before SQLite opens the path, because SQLite would create a new file and delete the old write-ahead
   // log.

@@ -7,7 +7,7 @@ import { digest } from '../contracts/digest.ts';
 import { OncelyError } from '../contracts/errors.ts';
 import type { Home } from '../home/home.ts';
 
-export function witnessOf(home: Home, databaseUrl?: string): string {
+export function witnessPath(home: Home, databaseUrl?: string): string {
   return join(home.root, databaseUrl ? `store-${digest(databaseUrl).slice(0, 12)}.made` : 'store.made');
 }
 

@@ -40,6 +40,6 @@ function ownToken(address: Address, settings: TrackerSettings, env: NodeJS.Proce
   if (isNamed(address, settings, env)) return findToken(address, settings, env);
   throw new OncelyError(
     'tracker_access',
-    `This run brought no token for ${address.target}. Give the target on the command line, or add ${address.place.site} to trackers.sites in the worker's config.json.`,
+    `This run was started without a token for ${address.target}. Give the target on the command line, or add ${address.place.site} to trackers.sites in the worker's config.json.`,
   );
 }

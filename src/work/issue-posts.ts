@@ -2,7 +2,7 @@
 import { codeHostOf } from '../code-hosts/open.ts';
 import { digest } from '../contracts/digest.ts';
 import { shorten } from '../contracts/text.ts';
-import { FOOTER_START, linesOf, withClosedFence } from '../trackers/text/body.ts';
+import { FOOTER_START, splitOutsideCode, withClosedFence } from '../trackers/text/body.ts';
 import { HELD_SECRET } from '../trackers/text/held-secrets.ts';
 import type { Tracker } from '../trackers/tracker.ts';
 import type { Draft, Write } from '../trackers/write.ts';
@@ -139,7 +139,7 @@ function verificationOf({ request: { verify, reviewer, rounds }, details }: Stor
 
 /** An agent's headings go below those of the sections. */
 function demoted(text: string): string {
-  const headings = linesOf(text).prose.filter((line) => /^#{1,2} /.test(line.text));
+  const headings = splitOutsideCode(text).prose.filter((line) => /^#{1,2} /.test(line.text));
   return headings.reduceRight(
     (whole, { start }) => whole.slice(0, start) + whole.slice(start).replace(/^#+/, '###'),
     text,

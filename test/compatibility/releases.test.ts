@@ -8,7 +8,7 @@ import { Backend } from '../../src/client/backend.ts';
 import { verbsOf } from '../../src/client/connect.ts';
 import { fingerprintsToLocate } from '../../src/filing/identity/recognise.ts';
 import { keepNothing } from '../../src/filing/intake/files.ts';
-import { takeIn } from '../../src/filing/intake/read-sources.ts';
+import { readInput } from '../../src/filing/intake/read-sources.ts';
 import { planWrite } from '../../src/filing/writing/planned-write.ts';
 import { startGitHub } from '../support/github-stand-in.ts';
 import { ROOT } from '../support/home.ts';
@@ -68,7 +68,7 @@ describe.each(readdirSync(FIXTURES).filter((name) => /^\d+\.\d+\./.test(name)))(
     await tracker.refresh(0);
 
     const cwd = join(FIXTURES, version, 'filed');
-    const { findings } = await takeIn({ cwd, home: store.home, sources, settings: {} }, keepNothing);
+    const { findings } = await readInput({ cwd, home: store.home, sources, settings: {} }, keepNothing);
     const located = await tracker.locate(fingerprintsToLocate(findings));
     const plans = findings.map((finding) => planWrite(finding, [], undefined, located));
     expect(plans).toMatchObject(issues.map((_, index) => ({ action: 'none', issue: { number: index + 1 } })));

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { admitInlineRun } from '../../src/filing/intake/admit-inline.ts';
+import { admitInlineRun } from '../../src/filing/intake/store-inline-run.ts';
 import { readRun } from '../../src/filing/run.ts';
 import { logStart } from '../../src/filing/writing/audit.ts';
 import { BatchFiler } from '../../src/filing/writing/batch.ts';

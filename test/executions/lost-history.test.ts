@@ -1,7 +1,7 @@
 /** What a workflow had done, but not yet reported, when it was terminated or Temporal's database was lost. */
 import { expect, test } from 'vitest';
 import { abandonExecution } from '../../src/executions/end.ts';
-import { admitInlineRun } from '../../src/filing/intake/admit-inline.ts';
+import { admitInlineRun } from '../../src/filing/intake/store-inline-run.ts';
 import { readRun } from '../../src/filing/run.ts';
 import { closeRun } from '../../src/filing/writing/end-run.ts';
 import { applyRequest, remindsOfNothing } from '../../src/plans/apply.ts';

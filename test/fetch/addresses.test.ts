@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { allowanceOf, whyNotPublic } from '../../src/fetch/addresses.ts';
+import { parseAllowList, whyNotPublic } from '../../src/fetch/addresses.ts';
 import { checkUrl } from '../../src/fetch/url.ts';
 
 const CLASSES = {
@@ -50,9 +50,9 @@ test.each([
   ['198.18.0.0/15', 'http://any.name/', '198.19.3.4', true],
   ['198.18.0.0/15', 'http://any.name/', 'fd00::1', false],
 ])('allowing %s, %s at %s: %s', (entry, url, address, allowed) =>
-  expect(allowanceOf([entry])(new URL(url), address)).toBe(allowed),
+  expect(parseAllowList([entry])(new URL(url), address)).toBe(allowed),
 );
 
 test.each(['*', 'http://x/', '', 'a b'])('"%s" cannot be allowed', (entry) =>
-  expect(() => allowanceOf([entry])).toThrow('Cannot allow'),
+  expect(() => parseAllowList([entry])).toThrow('Cannot allow'),
 );

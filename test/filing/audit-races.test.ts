@@ -1,7 +1,7 @@
 /** The audit log, when an end is rolled back or an attempt outlives its workflow. */
 import { expect, test, vi } from 'vitest';
 import { abandonExecution } from '../../src/executions/end.ts';
-import { admitInlineRun } from '../../src/filing/intake/admit-inline.ts';
+import { admitInlineRun } from '../../src/filing/intake/store-inline-run.ts';
 import { readRun } from '../../src/filing/run.ts';
 import { settleFinding } from '../../src/filing/writing/audit.ts';
 import { flushLog, logPath } from '../../src/filing/writing/audit-log.ts';

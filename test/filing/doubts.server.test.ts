@@ -110,7 +110,7 @@ test('a request that is repeated under its ID is the same run, also after a corr
 test('a correction after --if-sure leaves what is filed as it is', async () => {
   const { id } = await oncely.file({ sources: [write('partly')], ifSure: true });
   const corrected = await oncely.review(id, { leaveOut: ['9', '12'] });
-  expect(corrected.notes.join()).toContain('is filed already');
+  expect(corrected.notes.join()).toContain('was already filed');
   const run = await oncely.review(id, { approve: true });
   expect([run.state, run.findings.map(({ index }) => index)]).toEqual(['done', [1, 3]]);
 });

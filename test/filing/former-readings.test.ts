@@ -1,14 +1,14 @@
 import { describe, expect, test } from 'vitest';
 import { fingerprintsToLocate } from '../../src/filing/identity/recognise.ts';
 import { keepNothing } from '../../src/filing/intake/files.ts';
-import { takeIn } from '../../src/filing/intake/read-sources.ts';
+import { readInput } from '../../src/filing/intake/read-sources.ts';
 import { planWrite } from '../../src/filing/writing/planned-write.ts';
 // The titles and fingerprints are those that a build of 0.1.0 gave these texts.
 import CASES from './read-by-0.1.0.json' with { type: 'json' };
 
 async function plans(file, text, filed, { origin, state }) {
   const sources = [{ name: file, bytes: [Buffer.from(text)], origin }];
-  const { findings } = await takeIn({ cwd: '/', sources, settings: {} }, keepNothing);
+  const { findings } = await readInput({ cwd: '/', sources, settings: {} }, keepNothing);
   const wanted = new Set(fingerprintsToLocate(findings));
   const located = filed.flatMap(({ fingerprints }, at) =>
     fingerprints.filter((one) => wanted.has(one)).map((one) => [one, { number: at + 1, url: '', state }]),

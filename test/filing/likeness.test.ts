@@ -1,12 +1,12 @@
 import { expect, test } from 'vitest';
-import { comparerOf } from '../../src/filing/identity/duplicates.ts';
+import { createComparer } from '../../src/filing/identity/duplicates.ts';
 import { searchIssues } from '../../src/filing/identity/search.ts';
 
 const issuesOf = (...titles) => titles.map((title, at) => ({ number: at + 1, title, body: title }));
 
 async function compare(title, issues) {
   const finding = { index: 1, title, text: title };
-  return (await comparerOf(issues, [finding]))(finding);
+  return (await createComparer(issues, [finding]))(finding);
 }
 
 test.for([
@@ -47,7 +47,7 @@ test.for([
   const title = 'Tax is charged on the amount before the coupon';
   const body = 'With SAVE10 the page shows 19.00 of VAT where 17.10 is due. See src/cart.js.';
   const finding = { index: 1, title: `${title} is taken off`, text };
-  const { duplicateOf } = (await comparerOf([{ number: 1, title, body }], [finding]))(finding);
+  const { duplicateOf } = (await createComparer([{ number: 1, title, body }], [finding]))(finding);
   expect(Boolean(duplicateOf)).toBe(likely);
 });
 
@@ -55,7 +55,7 @@ const TEXT = 'The nightly job starts at two, fetches every catalogue and ends af
 
 async function isFlagged(first, second, text = TEXT, others = []) {
   const findings = [second, ...others].map((title, at) => ({ index: at + 1, title, text }));
-  const compare = await comparerOf([{ number: 1, title: first, body: text }], findings);
+  const compare = await createComparer([{ number: 1, title: first, body: text }], findings);
   return Boolean(compare(findings[0]).duplicateOf);
 }
 
@@ -89,7 +89,7 @@ test('a list item whose lead was reworded is a likely duplicate, unless that wor
   });
   async function isDuplicate(first, { title, body }) {
     const finding = { index: 1, title, text: body };
-    return Boolean((await comparerOf([{ number: 1, ...first }], [finding]))(finding).duplicateOf);
+    return Boolean((await createComparer([{ number: 1, ...first }], [finding]))(finding).duplicateOf);
   }
   expect(await isDuplicate(item('Validation', 'validate'), item('Checks', 'validate'))).toBe(true);
   expect(await isDuplicate(item('Validation', 'validate'), item('Rounding', 'round'))).toBe(false);

@@ -70,7 +70,7 @@ test('the next best reading decides the closest call the other way', async () =>
 });
 
 test.each([
-  [{ take: ['soon'] }, 'names no lines'],
+  [{ take: ['soon'] }, 'is not a line number'],
   [{ take: ['300-400'] }, 'no whole heading'],
   [{ leaveOut: ['12'] }, 'Split that first, with --split 9-13'],
   [{ split: ['12'] }, 'to split it at'],

@@ -1,6 +1,6 @@
 /** What test runners, boards, trackers and scanners write. */
 import { describe, expect, test } from 'vitest';
-import { markdownOf } from '../../src/sources/jira.ts';
+import { convertWikiMarkup } from '../../src/sources/jira.ts';
 import { identity, read, titles } from './read-text.ts';
 
 describe('JUnit', () => {
@@ -151,7 +151,7 @@ describe("Jira's wiki markup", () => {
     ['{color:red}Hot{color} [~potter] !lid.png|thumbnail!', 'Hot `potter` `lid.png`'],
     ['a_b_c, 2*3*4, C++ and [1]', 'a_b_c, 2*3*4, C++ and [1]'],
   ])('%j becomes Markdown', (wiki, markdown) => {
-    expect(markdownOf(wiki)).toBe(markdown);
+    expect(convertWikiMarkup(wiki)).toBe(markdown);
   });
 
   test('is converted in an export of Jira alone', async () => {

@@ -39,7 +39,7 @@ test('each picture goes to the finding that shows it, and a stray one to the fir
     { title: 'First', mentions: ['/tmp/1.png', 'logo.png'] },
     { title: 'Second', mentions: ['/tmp/2.png'] },
   ]);
-  expect(notes).toContain('The image logo.png (line 1) stands in no finding, so it goes to the first.');
+  expect(notes).toContain('The image logo.png (line 1) is not in any finding, so it goes to the first.');
 });
 
 test('a data URI becomes an embedded file, and leaves the text', async () => {

@@ -5,8 +5,8 @@ import { literal, oneLine, printable, shorten } from '../../src/contracts/text.t
 import { fromOutside, untrusted } from '../../src/contracts/untrusted.ts';
 import { redact } from '../../src/home/log.ts';
 import { fenced } from '../../src/sources/fenced.ts';
-import { markdownOf } from '../../src/sources/jira.ts';
-import { titleOf } from '../../src/sources/title.ts';
+import { convertWikiMarkup } from '../../src/sources/jira.ts';
+import { makeTitle } from '../../src/sources/title.ts';
 import { withClosedFence, withFooter, withStatus } from '../../src/trackers/text/body.ts';
 import { withoutLocalPictures } from '../../src/trackers/text/local-pictures.ts';
 import { defuse, withMarker } from '../../src/trackers/text/marker.ts';
@@ -63,7 +63,7 @@ const REWRITERS = {
   withoutLocalPictures: (text) => withoutLocalPictures(text, ['shot.png']),
   redact: (text) => redact(text, { API_TOKEN: 'a long secret' }),
   ...{ defuse, untrusted, fromOutside },
-  ...{ maskHomes, withClosedFence, markdownOf, fenced, printable, oneLine, literal },
+  ...{ maskHomes, withClosedFence, convertWikiMarkup, fenced, printable, oneLine, literal },
 };
 
 test.each(Object.entries(REWRITERS))('%s keeps the words of any text', async (_, rewrite) => {
@@ -97,7 +97,7 @@ test('silencing only adds breaks, where there is no link to an issue', async () 
 test('a title and a shortened text stay within their bounds', () => {
   fc.assert(
     fc.property(text, fc.integer({ min: 1, max: 30 }), (text, length) => {
-      expect(titleOf(text)).toMatch(/^[^\p{Cc}]{0,160}$/u);
+      expect(makeTitle(text)).toMatch(/^[^\p{Cc}]{0,160}$/u);
       expect(shorten(text, length)).toSatisfy((short) => short.length <= length && short.isWellFormed());
     }),
     settings,

@@ -59,7 +59,10 @@ test('every word is in a finding or a leftover, and in no two findings', async (
 test('line ends change nothing', async () => {
   await fc.assert(
     fc.asyncProperty(anyDocument, fc.constantFrom('\r\n', '\r'), async (text, end) => {
-      expect(await read(text.replaceAll('\n', end), 'notes.md')).toEqual(await read(text, 'notes.md'));
+      // The outline refers to the source's own bytes, which differ.
+      const { outline: _outline, ...expected } = await read(text, 'notes.md');
+      const actual = await read(text.replaceAll('\n', end), 'notes.md');
+      expect({ ...actual, outline: undefined }).toEqual(expected);
     }),
     settings,
   );

@@ -39,6 +39,6 @@ test("a transaction takes in its own built queries and nobody else's, and none a
   await expect(undone).rejects.toThrow('undone');
   await outside;
   events.emit('ended');
-  await expect(late).rejects.toThrow('after the end of its transaction');
+  await expect(late).rejects.toThrow('after its transaction had ended');
   expect((await store.query('select n from kept')).rows).toEqual([{ n: 2 }]);
 });

@@ -351,7 +351,7 @@ function anyHost(newRepository) {
     const seen = [];
     const other = await serve((request, _, response) => response.end(String(seen.push(request.url))));
     proxy.failNext(/POST/, { status: 307, headers: { location: other.url } });
-    await expect(tracker.create(write('a'), draft('One'))).rejects.toThrow('the token does not follow');
+    await expect(tracker.create(write('a'), draft('One'))).rejects.toThrow('does not send the token there');
     await other.stop();
     expect(seen).toEqual([]);
 

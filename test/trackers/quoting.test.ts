@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { draftOf } from '../../src/filing/writing/draft.ts';
+import { buildDraft } from '../../src/filing/writing/draft.ts';
 import { inertLine, inertMarkdown, maskHomes } from '../../src/trackers/text/quoting.ts';
 
 const visible = (text) => text.replaceAll('\u200b', '·');
@@ -50,7 +50,7 @@ test("a sheet's name in the footer mentions nobody", () => {
     fingerprints: {},
     ...lists,
   };
-  expect(visible(draftOf([finding], 'run', 'create', false).footer)).toContain('For @·ana \\#·2, row 3');
+  expect(visible(buildDraft([finding], 'run', 'create', false).footer)).toContain('For @·ana \\#·2, row 3');
 });
 
 test('a title has no code', () => {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { secretIn } from '../../src/filing/review/secrets.ts';
+import { findSecretToPost } from '../../src/filing/review/secrets.ts';
 import { findSecret } from '../../src/trackers/text/secret-scan.ts';
 
 // Made up here, so that no scanner takes this file for a leak.
@@ -39,5 +39,5 @@ test.each([
   ['missing', [`${token}.png`]],
 ])('finds a secret in the field %s, which is posted too', async (field, value) => {
   const finding = { title: 'Crash', text: '', labels: [], attachments: [], [field]: value };
-  expect(await secretIn(finding)).toBe('a GitHub token');
+  expect(await findSecretToPost(finding)).toBe('a GitHub token');
 });

@@ -1,6 +1,6 @@
 /** The rules that need no store and no tracker. */
 import { expect, test } from 'vitest';
-import { blockersIn, closedBy, saysTracking } from '../../src/trackers/text/relations.ts';
+import { closedBy, parseBlockers, saysTracking } from '../../src/trackers/text/relations.ts';
 import { backoffMs, holdOf, MOST_RETRIES, retryTimeOf, whyPause } from '../../src/watch/limits.ts';
 import { queueOf } from '../../src/watch/queue.ts';
 import { NEW_DETAILS } from '../../src/watch/record.ts';
@@ -57,7 +57,7 @@ test('the order is by priority and then by age, and no priority comes last', () 
 
 test('blockers, closed issues and task lists are read from prose, and not from code', () => {
   expect(
-    blockersIn(
+    parseBlockers(
       '**Blocked by:** #3, #4 and #5\r\n- depends on #3\nIt is not blocked by #6\n```\nBlocked by #7\n```',
     ),
   ).toEqual([3, 4, 5]);

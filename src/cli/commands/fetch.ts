@@ -12,7 +12,7 @@ export function addFetchCommand(program: Command, context: Context): void {
     .description('get a page as Markdown, without reaching a private address')
     .argument('<url>')
     .addOption(allowOption())
-    .option('--raw', 'give the body as it came');
+    .option('--raw', 'print the body unchanged');
   withStartOptions(fetch).action(async (url: string, flags: Omit<FetchOptions, 'url'>) => {
     const page = await oncely.fetch({ ...flags, url, ...showProgress(context) });
     if (flags.detach) return print(context, page);

@@ -32,12 +32,12 @@ export function addFileCommand(program: Command, context: Context): void {
     .option('--attach <file>', 'attach a file to the finding that names it, else to the first', collect)
     .addOption(targetOption())
     .option('-y, --yes', 'file with the default actions, without a review')
-    .option('--if-sure', 'file what is sure, and wait with the rest for a review')
-    .option('--dry-run', 'show what the sources hold, and with --to what is new there; file nothing');
+    .option('--if-sure', 'file the findings without doubts, and hold the rest for a review')
+    .option('--dry-run', 'show the findings without filing them; with --to, also show which are new');
   withCorrectionOptions(withStartOptions(file))
     .optionsGroup('Reading:')
-    .option('--one', 'the whole input is one finding')
-    .option('--level <1-6>', 'findings are the headings of this level', headingLevel)
+    .option('--one', 'treat the whole input as one finding')
+    .option('--level <1-6>', 'treat each heading of this level as a finding', headingLevel)
     .option('--extract-with <agent>', 'have an agent split prose that has no structure')
     .option('--format <name>', 'read as this format, whatever the name says')
     .option('--encoding <label>', 'such as windows-1252 (default: by its byte order mark, else utf-8)')
@@ -46,8 +46,8 @@ export function addFileCommand(program: Command, context: Context): void {
     .option('--allow-missing', 'go on without attachments that cannot be read')
     .addOption(allowOption())
     .optionsGroup('Filing:')
-    .option('--key <name>', 'the lasting ID of a single finding: repeats go to one issue, and reopen it')
-    .option('--sync <name>', 'the sources are this whole set: close what has left it, reopen what returns')
+    .option('--key <name>', 'a stable ID for a single finding: repeats go to one issue, and reopen it')
+    .option('--sync <name>', 'treat the sources as a complete list: close the issues that have left it')
     .option('--allow-mass-close', 'let --sync close most of a large set without asking')
     .option('--label <name>', 'add a label to every finding', list)
     .option('--assignee <login>', 'assign every finding', list)
@@ -60,7 +60,7 @@ export function addFileCommand(program: Command, context: Context): void {
     )
     .option('--bundle <title>', 'make a tracking issue, with the findings as its sub-issues')
     .option('--ordered', 'in a bundle, block each finding by the one before')
-    .option('--live-mentions', 'let @name and #12 in the notes notify and link')
+    .option('--live-mentions', 'let @name and #12 in the notes notify people and link issues')
     .action(async (named: string[], { label, assignee, dryRun, ...flags }: FileFlags) => {
       const piped = named.length === 0 && flags.text === undefined && !process.stdin.isTTY;
       const options = {

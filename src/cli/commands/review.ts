@@ -25,12 +25,17 @@ export function addReviewCommand(program: Command, context: Context): void {
     .argument('<id>')
     .option('--approve', 'file the findings as shown, or choose the only plan')
     .addOption(
-      new Option('--reject', 'do none of it').conflicts(['approve', 'decisions', 'choose', 'revise']),
+      new Option('--reject', 'reject all of the findings or plans').conflicts([
+        'approve',
+        'decisions',
+        'choose',
+        'revise',
+      ]),
     )
     .option('--decisions <file>', 'file with these changes: a JSON list, or - for stdin')
     .option('--choose <number>', 'choose this plan', counted)
     .addOption(new Option('--revise <text>', 'ask for other plans').conflicts(['approve', 'choose']))
-    .option('--comment <text>', 'a word for the agent, with a choice')
+    .option('--comment <text>', 'a message for the agent, sent with your choice')
     .option('--proposal <version>', 'the version of the plans that you read', counted)
     .option('--detach', 'return once the answer is recorded');
   withCorrectionOptions(review).action(async (id: string, flags: Flags) => {

@@ -7,9 +7,9 @@ import { withExamples, withStartOptions } from '../options.ts';
 export function addUndoCommand(program: Command, context: Context): void {
   const undo = program
     .command('undo')
-    .description('show, then take back, what a run did')
+    .description('undo what a run did, after showing the changes')
     .argument('<run>', 'the run, as `oncely list` shows it')
-    .option('-y, --yes', 'take it back without asking');
+    .option('-y, --yes', 'undo it without asking');
   withStartOptions(undo).action(async (id: string, flags: UndoOptions) => {
     const run = await context.oncely.undo(id, { ...flags, ...showProgress(context) });
     if (flags.detach) print(context, run);

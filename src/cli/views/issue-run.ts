@@ -137,7 +137,7 @@ export function issueRunView(run: IssueRun): string {
 function findingLines(finding: Finding, more: string[]): string[] {
   const { index, title, source, heading, labels, attachments, missing = [] } = finding;
   const facts = [
-    [source, placeOf(finding), heading && `under "${heading}"`].filter(Boolean).join(', '),
+    [source, describePlace(finding), heading && `under "${heading}"`].filter(Boolean).join(', '),
     finding.doubtful && 'in doubt',
     labels.length > 0 && `labels: ${labels.join(', ')}`,
     attachments.length > 0 && `attached: ${attachments.map(({ name }) => name).join(', ')}`,
@@ -150,7 +150,7 @@ function findingLines(finding: Finding, more: string[]): string[] {
 }
 
 /** Adds the line numbers to a place such as "page 2", because the correction flags need them. */
-function placeOf({ place, lines }: Pick<Finding, 'place' | 'lines'>): string {
+function describePlace({ place, lines }: Pick<Finding, 'place' | 'lines'>): string {
   return lines && !place.startsWith('line') ? `${place} [${lines}]` : place;
 }
 
@@ -179,7 +179,7 @@ export function readingRemarks({ leftovers, notes, doubts }: Preview): string {
   const rows = leftovers
     .slice(0, LEFTOVERS_LISTED)
     .map((leftover) => [
-      `${leftover.source}, ${placeOf(leftover)}:`,
+      `${leftover.source}, ${describePlace(leftover)}:`,
       shorten(oneLine(leftover.text.slice(0, 500)), 80),
     ]);
   const more = leftovers.length - rows.length;

@@ -5,7 +5,7 @@ import {
   type OpenPullJson,
   type PullJson,
   type PullRequestApi,
-  pullRequestOf,
+  parsePullRequest,
   type Review,
 } from '../hosted/api.ts';
 
@@ -24,7 +24,8 @@ const VERDICTS: Record<string, Review['verdict']> = {
 };
 
 /** Gitea never reports a draft as mergeable, so a draft does not count as being behind its base. */
-const pullOf = (pull: GiteaPull): HostedPullRequest => pullRequestOf(pull, !pull.mergeable && !pull.draft);
+const parsePull = (pull: GiteaPull): HostedPullRequest =>
+  parsePullRequest(pull, !pull.mergeable && !pull.draft);
 
 export function giteaPullRequests({ get, send, page, all }: RestClient): PullRequestApi {
   return {
@@ -34,10 +35,10 @@ export function giteaPullRequests({ get, send, page, all }: RestClient): PullReq
       const closed = state === 'all' ? (await page<GiteaPull>('/pulls', { state: 'closed' })).items : [];
       return [...open, ...closed]
         .filter((pull) => pull.head.ref === head && pull.head.repo_id === pull.base.repo_id)
-        .map(pullOf);
+        .map(parsePull);
     },
-    get: async (number) => pullOf(await get(`/pulls/${number}`)),
-    create: async (body, signal) => pullOf(await send('POST', '/pulls', body, signal)),
+    get: async (number) => parsePull(await get(`/pulls/${number}`)),
+    create: async (body, signal) => parsePull(await send('POST', '/pulls', body, signal)),
     // Gitea answers 404 for a repository that has no commits, or has pull requests turned off.
     listOpen: async () => (await unless([404], all<OpenPullJson>('/pulls', { state: 'open' }))) ?? [],
 

@@ -4,7 +4,7 @@ import {
   type HostedPullRequest,
   type PullJson,
   type PullRequestApi,
-  pullRequestOf,
+  parsePullRequest,
   type Review,
 } from '../hosted/api.ts';
 
@@ -35,16 +35,16 @@ const VERDICTS: Record<string, Review['verdict']> = {
   COMMENTED: 'comments',
 };
 
-const pullOf = (pull: GitHubPull): HostedPullRequest =>
-  pullRequestOf(pull, ['dirty', 'behind'].includes(pull.mergeable_state ?? ''));
+const parsePull = (pull: GitHubPull): HostedPullRequest =>
+  parsePullRequest(pull, ['dirty', 'behind'].includes(pull.mergeable_state ?? ''));
 
 export function githubPullRequests(rest: RestClient, owner: string): PullRequestApi {
   const { base, http, get, send, all } = rest;
   return {
     from: async (head, state) =>
-      (await all<GitHubPull>('/pulls', { head: `${owner}:${head}`, state })).map(pullOf),
-    get: async (number) => pullOf(await get(`/pulls/${number}`)),
-    create: async (body, signal) => pullOf(await send('POST', '/pulls', body, signal)),
+      (await all<GitHubPull>('/pulls', { head: `${owner}:${head}`, state })).map(parsePull),
+    get: async (number) => parsePull(await get(`/pulls/${number}`)),
+    create: async (body, signal) => parsePull(await send('POST', '/pulls', body, signal)),
     listOpen: () => all('/pulls', { state: 'open' }),
 
     async reviews(number) {

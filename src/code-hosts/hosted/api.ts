@@ -56,7 +56,7 @@ export type OpenPullJson = PullJson & { title: string } & Record<
     { repo: { id: number } | null }
   >;
 
-export function pullRequestOf(pull: PullJson, behind: boolean): HostedPullRequest {
+export function parsePullRequest(pull: PullJson, behind: boolean): HostedPullRequest {
   return {
     number: pull.number,
     url: pull.html_url,

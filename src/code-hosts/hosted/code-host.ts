@@ -98,8 +98,8 @@ export class HostedCodeHost implements CodeHost {
         answered.add(fingerprint);
 
     const said = [
-      ...(await this.#pulls.reviews(number)).map(reviewOf),
-      ...comments.filter(isByPerson).map(commentOf),
+      ...(await this.#pulls.reviews(number)).map(reviewToFeedback),
+      ...comments.filter(isByPerson).map(commentToFeedback),
     ];
     const checks = (await this.#pulls.failedChecks(commit)).map(({ name, details }) => ({
       fingerprint: digest('check', commit, name),
@@ -125,7 +125,7 @@ export class HostedCodeHost implements CodeHost {
     const post = await this.#madeBy(key, comments);
     const later = post ? comments.slice(comments.indexOf(post) + 1) : [];
     return this.#byWriters(
-      later.filter((comment) => isByPerson(comment) && pattern.test(comment.body)).map(commentOf),
+      later.filter((comment) => isByPerson(comment) && pattern.test(comment.body)).map(commentToFeedback),
     );
   }
 
@@ -161,13 +161,13 @@ export class HostedCodeHost implements CodeHost {
  */
 const isByPerson = ({ body }: Post): boolean => !readMarker(body).marker;
 
-const commentOf = ({ id, author, body }: Post): Required<Feedback> => ({
+const commentToFeedback = ({ id, author, body }: Post): Required<Feedback> => ({
   fingerprint: digest('comment', id),
   author,
   text: body.trim(),
 });
 
-function reviewOf({ id, author, verdict, body, comments }: Review): Required<Feedback> {
+function reviewToFeedback({ id, author, verdict, body, comments }: Review): Required<Feedback> {
   const parts = [
     // The text of an approval is ignored. It asks for no change, and a new commit could cancel the approval.
     verdict === 'approves' ? '' : body.trim(),

@@ -7,8 +7,8 @@ import { countBy } from '../../contracts/collections.ts';
 import { digest } from '../../contracts/digest.ts';
 import type { FormerWording, ReadFinding } from '../../sources/reading.ts';
 import type { Fingerprints, FormerFingerprints } from '../../store/findings.ts';
-import { collapseSpace, removePunctuation } from '../identity/gist.ts';
-import { identityOf, isShortId } from '../identity/ids.ts';
+import { fingerprintId, isShortId } from '../identity/ids.ts';
+import { collapseSpace, removePunctuation } from '../identity/normalise-text.ts';
 
 type Filed = Pick<ReadFinding, 'id' | 'title' | 'text' | 'essence' | 'reportedBy' | 'result' | 'former'>;
 
@@ -66,7 +66,7 @@ function fingerprintWording(
     };
   }
   const wording = digest('id', id, words);
-  if (!/^#?\d+$/.test(id)) return { identity: isShortId(finding) ? wording : identityOf(id), wording };
+  if (!/^#?\d+$/.test(id)) return { identity: isShortId(finding) ? wording : fingerprintId(id), wording };
   const shortId = origin === undefined ? undefined : digest('topic', origin, { id });
   return { identity: digest('id', id, { title: titleKey(title) }), wording, shortId };
 }

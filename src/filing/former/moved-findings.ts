@@ -6,7 +6,7 @@ import type { FingerprintedFinding } from '../../store/findings.ts';
 import { footerAt } from '../../trackers/text/body.ts';
 import { maskHomes } from '../../trackers/text/quoting.ts';
 import type { Located, Tracker } from '../../trackers/tracker.ts';
-import { namesItsSubject, removeDrift } from '../identity/drift.ts';
+import { namesItsSubject, removeDrift } from '../identity/line-numbers-and-versions.ts';
 
 /** The local copy of a tracker keeps only the start of each issue, so at most this many letters are compared. */
 const LETTERS_COMPARED = 800;
@@ -15,7 +15,7 @@ const LETTERS_COMPARED = 800;
  * Returns the key by which texts are compared. It has only letters and digits, because publishing changes punctuation
  * and spaces.
  */
-function keyOf(title: string, text: string): string {
+function buildComparisonKey(title: string, text: string): string {
   const steady = removeDrift(maskHomes(`${title}\n${text.slice(0, 2000)}`));
   return steady.replace(/[^\p{L}\p{N}]/gu, '').slice(0, LETTERS_COMPARED);
 }
@@ -30,11 +30,11 @@ export async function findDriftedIssues(
 ): Promise<[FingerprintedFinding, Located[]][]> {
   const keyed = findings
     .filter(({ fingerprints, title, text }) => fingerprints.steady && namesItsSubject(`${title}\n${text}`))
-    .map((finding) => ({ finding, key: keyOf(finding.title, finding.text) }));
+    .map((finding) => ({ finding, key: buildComparisonKey(finding.title, finding.text) }));
   if (keyed.length === 0) return [];
   const issues = new Map(keyed.map(({ key }): [string, Located[]] => [key, []]));
   for (const { number, title, body } of await tracker.texts()) {
-    const alike = issues.get(keyOf(title, body.slice(0, footerAt(body))));
+    const alike = issues.get(buildComparisonKey(title, body.slice(0, footerAt(body))));
     const issue = alike && (await tracker.snapshot(number));
     if (issue) alike.push(issue);
   }

@@ -5,12 +5,12 @@
  */
 
 import { isBlank, isRule, type Lines, trimmed } from '../../sources/prose/lines.ts';
-import { ancestorsOf, isContainer, type Part, partsOf } from '../../sources/prose/part.ts';
+import { isContainer, listAncestors, listParts, type Part } from '../../sources/prose/part.ts';
 import { splitNumber } from '../../sources/prose/tokens.ts';
-import { wordingOf } from '../../sources/prose/wording.ts';
+import { buildWording } from '../../sources/prose/wording.ts';
 import { isPartName } from '../../sources/prose/words.ts';
 import type { FormerWording } from '../../sources/reading.ts';
-import { titleOf } from '../../sources/title.ts';
+import { makeTitle } from '../../sources/title.ts';
 
 const NUMBER = [
   /^(?:#?\d{1,5}(?:\.\d{1,3})*(?:[.):]| [-–—])\s+|\d{1,5}[、．）]\s*|[([]\d{1,5}[)\]]\s+|#\d{1,5}\s+|\d{1,2}(?:\.\d{1,2})+\s+(?=\p{Lu})|\d\ufe0f?\u20e3\s*|[一二三四五六七八九十]{1,3}、)/u,
@@ -34,7 +34,7 @@ export function formerWordings(
   lines: Lines,
   show: Show,
 ): FormerWording[] {
-  const ends = endsOf(part, next, today.to, lines);
+  const ends = listEnds(part, next, today.to, lines);
   const isPlain =
     (part.kind === 'item' || part.kind === 'heading') &&
     !part.name &&
@@ -47,13 +47,13 @@ export function formerWordings(
     (today.words.length < 50 || part.kind === 'heading')
   )
     return [];
-  const openings = openingsOf(part, today.words, lines);
+  const openings = listOpenings(part, today.words, lines);
   return [...ends].flatMap((to) =>
     openings.flatMap(({ words, title, bodyAt }) =>
       to === today.to && words === today.words && title === today.title
         ? []
         : {
-            ...wordingOf(
+            ...buildWording(
               title,
               words,
               show(bodyAt, to),
@@ -69,7 +69,7 @@ export function formerWordings(
  * Release 0.1.0 sometimes split a single report into one finding for each section or item. This lists those findings.
  */
 export function formerPieces(root: Part, lines: Lines, show: Show): FormerWording[] {
-  const pieces = partsOf(root).filter(
+  const pieces = listParts(root).filter(
     ({ kind }) => kind === 'heading' || kind === 'item' || kind === 'signpost',
   );
   return pieces.slice(0, MAX_PIECES).flatMap((part) => {
@@ -89,7 +89,7 @@ interface Opening {
   bodyAt: number;
 }
 
-function openingsOf(part: Part, words: string, { all, literal }: Lines): Opening[] {
+function listOpenings(part: Part, words: string, { all, literal }: Lines): Opening[] {
   const line = all[part.from] ?? '';
   const variants = new Set(words ? [words] : []);
   if (part.number && part.kind !== 'item')
@@ -108,15 +108,19 @@ function openingsOf(part: Part, words: string, { all, literal }: Lines): Opening
 
   const openings = new Map<string, Opening>();
   const add = (words: string, opening: string, bodyAt: number): void => {
-    const title = titleOf(opening);
+    const title = makeTitle(opening);
     if (title) openings.set(`${words}\n${title}`, { words, title, bodyAt });
   };
   const bodyAt = Math.max(part.next, part.from + 1);
   for (const variant of variants) {
     const sentence = isHeading(part)
       ? variant
-      : unwrapped(variant, all.slice(bodyAt, Math.min(part.to, bodyAt + 8)));
-    for (const opening of new Set([variant, sentence, ...(isHeading(part) ? [] : [leadOf(sentence)])]))
+      : joinWrappedLines(variant, all.slice(bodyAt, Math.min(part.to, bodyAt + 8)));
+    for (const opening of new Set([
+      variant,
+      sentence,
+      ...(isHeading(part) ? [] : [extractBoldLead(sentence)]),
+    ]))
       add(variant, opening, bodyAt);
   }
   const [first] = part.children;
@@ -136,7 +140,7 @@ function openingsOf(part: Part, words: string, { all, literal }: Lines): Opening
       .replace(/^\s*(?:#{1,6}|[-*+•>]|\d+[.)])\s+(?:\[[ xX]\] )?/, '');
     add(
       '',
-      unwrapped(opening, all.slice(at + 1, Math.min(part.to, at + 5))),
+      joinWrappedLines(opening, all.slice(at + 1, Math.min(part.to, at + 5))),
       part.kind === 'document' || words ? part.from : bodyAt,
     );
     tried++;
@@ -147,7 +151,7 @@ function openingsOf(part: Part, words: string, { all, literal }: Lines): Opening
 /**
  * Lists the lines at which 0.1.0 may have ended the finding. `next` holds the parts between it and the next finding.
  */
-function endsOf(part: Part, next: Part[], today: number, lines: Lines): Set<number> {
+function listEnds(part: Part, next: Part[], today: number, lines: Lines): Set<number> {
   const ends = [today, part.to];
   if (part.kind === 'heading') {
     for (const sibling of next) if (isPartName(sibling.words)) ends.push(sibling.to);
@@ -155,7 +159,7 @@ function endsOf(part: Part, next: Part[], today: number, lines: Lines): Set<numb
     // In 0.1.0 a finding either included the text that followed it, or stopped at its first unindented line.
     for (const sibling of next) ends.push(sibling.to);
     if (part.kind !== 'item' || (part.number && part.parent?.children.at(-1) === part))
-      ends.push(...runOnEnds(part));
+      ends.push(...listSectionEnds(part));
     if (part.kind === 'item' && part.to > part.next && /^\S/.test(lines.all[part.next] ?? ''))
       ends.push(part.next);
     const inner = part.children.flatMap((child) =>
@@ -176,9 +180,9 @@ function endsOf(part: Part, next: Part[], today: number, lines: Lines): Set<numb
 }
 
 /** Lists the ends of the sections that contain `part`, if they are within 100 lines of its start. */
-function runOnEnds(part: Part): number[] {
-  const ends = ancestorsOf(part).map(({ to }) => to);
-  const section = ancestorsOf(part).find(({ kind }) => kind === 'heading' || kind === 'document');
+function listSectionEnds(part: Part): number[] {
+  const ends = listAncestors(part).map(({ to }) => to);
+  const section = listAncestors(part).find(({ kind }) => kind === 'heading' || kind === 'document');
   const later = section && section.children.length < 100 ? section.children : [];
   const starts = later.filter(
     ({ from, kind }) => from > part.from && (kind === part.kind || kind === 'heading'),
@@ -188,7 +192,7 @@ function runOnEnds(part: Part): number[] {
   );
 }
 
-function unwrapped(first: string, rest: string[]): string {
+function joinWrappedLines(first: string, rest: string[]): string {
   let sentence = first;
   for (const line of rest) {
     if (
@@ -203,7 +207,7 @@ function unwrapped(first: string, rest: string[]): string {
   return sentence;
 }
 
-function leadOf(words: string): string {
+function extractBoldLead(words: string): string {
   const [, tag = '', lead] = /^(\[\w+\] )?\*\*([^*]{1,200})\*\*/.exec(words) ?? [];
   return lead ? tag + lead.replace(/[.:]$/, '') : words;
 }

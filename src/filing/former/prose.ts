@@ -1,18 +1,18 @@
 /** Adds to the findings of a prose document the titles and texts under which release 0.1.0 may have filed them. */
 
 import { append } from '../../contracts/collections.ts';
-import { picturesIn } from '../../sources/pictures.ts';
-import { findingOf } from '../../sources/prose/finding.ts';
+import { findPictures } from '../../sources/pictures.ts';
+import { buildFinding } from '../../sources/prose/finding.ts';
 import type { Part } from '../../sources/prose/part.ts';
-import { findingsOf, type Verdicts } from '../../sources/prose/verdicts.ts';
+import { listFindings, type Verdicts } from '../../sources/prose/verdicts.ts';
 import type { FormerWording, ProseContext, ReadFinding, Reading } from '../../sources/reading.ts';
 import { formerPieces, formerWordings } from './prose-wordings.ts';
 
 export function addFormerWordings({ findings, outline }: Reading): void {
   if (!outline) return;
   const { verdicts, context } = outline;
-  const parts = findingsOf(verdicts);
-  const followers = followersOf(verdicts);
+  const parts = listFindings(verdicts);
+  const followers = mapFollowers(verdicts);
   const shared = sharedGroups(parts);
   for (const [at, part] of parts.entries()) {
     const finding = findings[at] as ReadFinding;
@@ -20,7 +20,7 @@ export function addFormerWordings({ findings, outline }: Reading): void {
     // Release 0.1.0 may have filed a section that holds only this finding, under the section's title.
     for (let group = part.parent; group && !shared.has(group); group = group.parent) {
       if (group.kind !== 'heading' && group.kind !== 'document') continue;
-      const whole = findingOf(group, group.to, context);
+      const whole = buildFinding(group, group.to, context);
       finding.former.push(
         { title: whole.title, text: whole.text, essence: whole.essence },
         ...listWordings(whole, group, [], { ...context, one: true }).filter(({ holds }) => !holds),
@@ -36,7 +36,7 @@ function listWordings(
   { lines, carried, one }: ProseContext,
 ): FormerWording[] {
   const show = (from: number, to: number): string[] =>
-    from < to ? picturesIn(lines, from, to, carried).text.split('\n') : [];
+    from < to ? findPictures(lines, from, to, carried).text.split('\n') : [];
   return [
     ...former,
     ...(opening ? formerWordings(part, next, opening, lines, show) : []),
@@ -45,7 +45,7 @@ function listWordings(
 }
 
 /** Maps each finding to the parts that follow it and are not findings, up to the heading of another section. */
-function followersOf(verdicts: Verdicts): Map<Part, Part[]> {
+function mapFollowers(verdicts: Verdicts): Map<Part, Part[]> {
   const followers = new Map<Part, Part[]>();
   let last: Part | undefined;
   for (const [part, verdict] of verdicts) {

@@ -8,10 +8,10 @@ import type { Duplicate, Finding, Similar } from '../../contracts/issue-run.ts';
 import { footerAt } from '../../trackers/text/body.ts';
 import { maskHomes } from '../../trackers/text/quoting.ts';
 import type { IssueText } from '../../trackers/tracker.ts';
-import { removeDrift } from './drift.ts';
+import { removeDrift } from './line-numbers-and-versions.ts';
 import { COMPARED_LENGTH, type Neighbour, type Text, TextIndex } from './text-index.ts';
 import { areVariants, isRetitled, nameOtherFiles } from './variants.ts';
-import { shareOfTerms, termsIn } from './words.ts';
+import { extractTerms, shareOfTerms } from './words.ts';
 
 export interface Comparison {
   similar: Similar[];
@@ -34,9 +34,10 @@ const TEMPLATE_USES = 3;
 
 /** Two people who report the same problem often choose similar titles, but write very different descriptions. */
 const titlesAgree = (first: Text, second: Text): boolean =>
-  shareOfTerms(termsIn(first.title), termsIn(second.title)) >= SAME_TITLE;
+  shareOfTerms(extractTerms(first.title), extractTerms(second.title)) >= SAME_TITLE;
 
-const detailsOf = ({ title, body }: Text): string => body.slice(0, COMPARED_LENGTH).replace(title, '').trim();
+const extractDetails = ({ title, body }: Text): string =>
+  body.slice(0, COMPARED_LENGTH).replace(title, '').trim();
 
 /** Restores a title that was shortened. The whole title is then the first line of the text. */
 function withWholeTitle({ title, body }: Text): Text {
@@ -47,13 +48,13 @@ function withWholeTitle({ title, body }: Text): Text {
  * Removes what may differ between a finding and its own issue: line numbers, versions, and home folders, which are
  * masked on a hosted tracker.
  */
-function steadyText({ title, body }: Text): Text {
+function removeUnstableParts({ title, body }: Text): Text {
   const steady = (text: string): string => removeDrift(maskHomes(text)).replaceAll('\u200b', '');
   return { title: steady(title), body: steady(body.slice(0, COMPARED_LENGTH)) };
 }
 
 /** Returns a function that compares one of `findings` with all issues, and with the findings that come before it. */
-export async function comparerOf(
+export async function createComparer(
   issues: IssueText[],
   findings: Compared[],
 ): Promise<(finding: Compared) => Comparison> {
@@ -62,8 +63,8 @@ export async function comparerOf(
     ...findings.map(({ title, text }) => ({ title, body: text })),
   ];
   const index = await TextIndex.of(texts);
-  const filedUses = countBy(texts.slice(0, issues.length), detailsOf);
-  const newUses = countBy(texts.slice(issues.length), detailsOf);
+  const filedUses = countBy(texts.slice(0, issues.length), extractDetails);
+  const newUses = countBy(texts.slice(issues.length), extractDetails);
   const positions = new Map(findings.map((finding, at) => [finding.index, issues.length + at]));
 
   function named(position: number): Duplicate {
@@ -79,12 +80,13 @@ export async function comparerOf(
     const text = texts[own] as Text;
     const ofIssues = index.nearest(own, 0, issues.length).slice(0, SUGGESTED);
     const ofFindings = index.nearest(own, issues.length, own).slice(0, SUGGESTED);
-    const uses = Math.max((filedUses.get(detailsOf(text)) ?? 0) + 1, newUses.get(detailsOf(text)) ?? 0);
+    const details = extractDetails(text);
+    const uses = Math.max((filedUses.get(details) ?? 0) + 1, newUses.get(details) ?? 0);
     const judge = ({ position, likeness }: Neighbour): 'retitled' | 'alike' | undefined => {
       const other = texts[position] as Text;
       if (likeness < LIKELY && (!titlesAgree(text, other) || nameOtherFiles(text, other))) return undefined;
       const [whole, otherWhole] = [withWholeTitle(text), withWholeTitle(other)];
-      const [steady, otherSteady] = [steadyText(whole), steadyText(otherWhole)];
+      const [steady, otherSteady] = [removeUnstableParts(whole), removeUnstableParts(otherWhole)];
       const mayHaveMoved = position < issues.length && steady.title !== otherSteady.title;
       const [a, b] = mayHaveMoved ? [steady, otherSteady] : [whole, otherWhole];
       if (uses < TEMPLATE_USES && isRetitled(a, b)) return 'retitled';

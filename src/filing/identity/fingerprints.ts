@@ -9,9 +9,9 @@ import { digest } from '../../contracts/digest.ts';
 import type { StagedFile } from '../../contracts/issue.ts';
 import { ownWordsOf, type ReadFinding } from '../../sources/reading.ts';
 import type { FingerprintedFinding, Fingerprints } from '../../store/findings.ts';
-import { namesItsSubject, removeDrift } from './drift.ts';
-import { collapseSpace, gistOf } from './gist.ts';
-import { identityOf, isShortId } from './ids.ts';
+import { fingerprintId, isShortId } from './ids.ts';
+import { namesItsSubject, removeDrift } from './line-numbers-and-versions.ts';
+import { collapseSpace, normaliseText } from './normalise-text.ts';
 
 export const ENDS_IN_LINE_BREAK = digest('ends in a line break');
 
@@ -25,7 +25,7 @@ export type Fingerprintable = Pick<
  * if it has one.
  */
 export function fingerprintAll(findings: Fingerprintable[], origin?: string): Fingerprints[] {
-  const topics = findings.map(({ title, result }) => digest(gistOf(removeDrift(title)), result?.rule));
+  const topics = findings.map(({ title, result }) => digest(normaliseText(removeDrift(title)), result?.rule));
   const usesOfTopic = countBy(topics, (topic) => topic);
   const positions = new Map<string, number>();
 
@@ -48,16 +48,17 @@ function fingerprintWords(finding: Fingerprintable, origin: string | undefined):
   const wording = digest('own words', id, collapseSpace(words));
   const own: Fingerprints = { identity: wording, wording };
   // A tool's output is compared exactly, so it gets no fingerprint that ignores case and punctuation.
-  if (!reportedBy) own.gist = digest('own gist', id, gistOf(words));
+  if (!reportedBy) own.gist = digest('own gist', id, normaliseText(words));
 
   // A test is identified by its name alone. A scanner's ID is left out, because it may change with a package's version.
   const steady = reportedBy === 'test runner' ? words : removeDrift(words);
   const scope = steady !== words && (namesItsSubject(words) ? 'anywhere' : origin);
-  if (scope) own.steady = digest('steady', scope, reportedBy ?? id, gistOf(steady));
+  if (scope) own.steady = digest('steady', scope, reportedBy ?? id, normaliseText(steady));
 
   if (id === undefined) return own;
-  if (!isShortId(finding)) return { ...own, identity: identityOf(id) };
-  return { ...own, identity: digest('short id', id, gistOf(removeDrift(title))), shortId: identityOf(id) };
+  if (!isShortId(finding)) return { ...own, identity: fingerprintId(id) };
+  const identity = digest('short id', id, normaliseText(removeDrift(title)));
+  return { ...own, identity, shortId: fingerprintId(id) };
 }
 
 function count(counts: Map<string, number>, key: string): number {
@@ -72,7 +73,7 @@ function count(counts: Map<string, number>, key: string): number {
  */
 export function withKey(key: string, own: Fingerprints): Fingerprints {
   const keyed = ({ wording, gist }: Fingerprints): Fingerprints => ({
-    identity: identityOf(key),
+    identity: fingerprintId(key),
     wording: digest('id', key, wording),
     gist: gist && digest('id', key, gist),
   });
@@ -115,7 +116,7 @@ export function wholeGist({ fingerprints: { gist }, attachments }: Fingerprinted
 }
 
 /** Returns the fingerprints that still match after small edits to the finding, or after a scanner gave it a new ID. */
-export function aliasesOf(finding: FingerprintedFinding): string[] {
+export function listAliases(finding: FingerprintedFinding): string[] {
   const { gist, position } = finding.fingerprints;
   return [...new Set([gist, wholeGist(finding), position])].flatMap((alias) => alias ?? []);
 }
@@ -124,6 +125,6 @@ export function aliasesOf(finding: FingerprintedFinding): string[] {
  * Returns the fingerprints that several findings may share. They select candidate issues, from which `matchFindings`
  * chooses.
  */
-export function hintsOf({ fingerprints: { kinds = [], steady, shortId } }: FingerprintedFinding): string[] {
+export function listHints({ fingerprints: { kinds = [], steady, shortId } }: FingerprintedFinding): string[] {
   return [...kinds, steady, shortId].flatMap((hint) => hint ?? []);
 }

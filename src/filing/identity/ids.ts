@@ -11,4 +11,4 @@ export function isShortId({ id, reportedBy }: Pick<ReadFinding, 'id' | 'reported
 }
 
 /** Returns the fingerprint of an ID or of a `--key`. */
-export const identityOf = (id: string): string => digest('id', id);
+export const fingerprintId = (id: string): string => digest('id', id);

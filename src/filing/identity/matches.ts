@@ -7,7 +7,7 @@ import type { FingerprintedFinding, Match } from '../../store/findings.ts';
 import type { Located, Tracker } from '../../trackers/tracker.ts';
 import { findDriftedIssues } from '../earlier-releases.ts';
 import { type Life, reopens } from '../life/rules.ts';
-import { hintsOf } from './fingerprints.ts';
+import { listHints } from './fingerprints.ts';
 import { findIssue, isWhollyThere, type Places } from './recognise.ts';
 
 /**
@@ -22,12 +22,12 @@ export async function matchFindings(
 ): Promise<Map<number, (Located & Match) | null>> {
   const matches = new Map<number, (Located & Match) | null>();
   const changed = findings.filter(
-    (finding) => hintsOf(finding).length > 0 && !isWhollyThere(finding, places),
+    (finding) => listHints(finding).length > 0 && !isWhollyThere(finding, places),
   );
   if (changed.length === 0) return matches;
   const hints = changed.flatMap((finding) => [
-    ...hintsOf(finding),
-    ...shortIdsOf(finding),
+    ...listHints(finding),
+    ...listShortIds(finding),
     finding.fingerprints.position ?? '',
   ]);
   const candidates = await tracker.locateAll([...new Set(hints)]);
@@ -73,12 +73,12 @@ export async function matchFindings(
   for (const finding of unknown) takeFirst(finding, candidates.get(finding.fingerprints.steady ?? ''));
   for (const [finding, issues] of await findDriftedIssues(tracker, [...unknown])) takeFirst(finding, issues);
 
-  const numbered = [...unknown].filter((finding) => shortIdsOf(finding).some((id) => candidates.has(id)));
+  const numbered = [...unknown].filter((finding) => listShortIds(finding).some((id) => candidates.has(id)));
   if (numbered.length === 0) return matches;
-  const { resemblanceTest } = await import('./resemblance.ts');
+  const { resemblanceTest } = await import('./short-id-matches.ts');
   const resembles = resemblanceTest(findings);
   for (const finding of numbered) {
-    for (const issue of shortIdsOf(finding).flatMap((id) => candidates.get(id) ?? [])) {
+    for (const issue of listShortIds(finding).flatMap((id) => candidates.get(id) ?? [])) {
       const filed =
         unknown.has(finding) && !taken.has(issue.number) && (await tracker.snapshot(issue.number));
       if (filed && resembles(finding, filed, revised.has(finding.source)))
@@ -88,5 +88,5 @@ export async function matchFindings(
   return matches;
 }
 
-const shortIdsOf = ({ fingerprints }: FingerprintedFinding): string[] =>
+const listShortIds = ({ fingerprints }: FingerprintedFinding): string[] =>
   [fingerprints, ...(fingerprints.former ?? [])].flatMap(({ shortId }) => shortId ?? []);

@@ -4,7 +4,7 @@
  */
 import type { FingerprintedFinding } from '../../store/findings.ts';
 import type { Located } from '../../trackers/tracker.ts';
-import { aliasesOf, textFingerprints, wholeFingerprints, wholeGist } from './fingerprints.ts';
+import { listAliases, textFingerprints, wholeFingerprints, wholeGist } from './fingerprints.ts';
 
 /** Maps a fingerprint to the issue or comment that has it. */
 export type Places = Map<string, Located>;
@@ -20,7 +20,7 @@ export function fingerprintsToLocate(findings: FingerprintedFinding[]): string[]
       versions.flatMap((finding) => [
         ...textFingerprints(finding),
         ...wholeFingerprints(finding),
-        ...aliasesOf(finding),
+        ...listAliases(finding),
       ]),
     ),
   ];

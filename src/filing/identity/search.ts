@@ -1,10 +1,10 @@
 import MiniSearch from 'minisearch';
 import { stemmer } from 'stemmer';
 import type { IssueText } from '../../trackers/tracker.ts';
-import { wordsOf } from './words.ts';
+import { splitWords } from './words.ts';
 
 const tokenize = (text: string): string[] =>
-  wordsOf(text.toLowerCase()).flatMap((word) => word.split(/[.-]/));
+  splitWords(text.toLowerCase()).flatMap((word) => word.split(/[.-]/));
 
 /**
  * Returns the issues that contain every search word, best match first. Another form of a word, or a longer word that

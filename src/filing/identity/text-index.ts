@@ -4,7 +4,7 @@
  * there are.
  */
 import { setImmediate } from 'node:timers/promises';
-import { termsOf, wordsOf } from './words.ts';
+import { splitWords, stemWord } from './words.ts';
 
 export interface Text {
   title: string;
@@ -81,7 +81,7 @@ export class TextIndex {
     const [terms, inTitle, inBody]: [number[], number[], number[]] = [[], [], []];
     const places = new Map<number, number>();
     const count = (text: string, counts: number[]): void => {
-      for (const word of wordsOf(text)) {
+      for (const word of splitWords(text)) {
         for (const term of this.#termsOf(word)) {
           const at = places.get(term) ?? terms.length;
           if (at === terms.length) {
@@ -104,9 +104,9 @@ export class TextIndex {
       counts.map((count, at) => count && (1 + Math.log(count)) * (rarity[at] ?? 0)),
     );
     // A body of a few words must not outweigh its title.
-    const bodyWeight = Math.min((lengthOf(title) || 1) / lengthOf(body), 1);
+    const bodyWeight = Math.min((vectorLength(title) || 1) / vectorLength(body), 1);
     const sum = title.map((weight, at) => TITLE_WEIGHT * weight + bodyWeight * (body[at] ?? 0));
-    const length = lengthOf(sum);
+    const length = vectorLength(sum);
     const weights = sum.map((weight) => weight / length);
     for (const [at, term] of terms.entries()) this.#postings[term]?.weights.push(weights[at] ?? 0);
     return { terms, weights };
@@ -115,7 +115,7 @@ export class TextIndex {
   #termsOf(word: string): number[] {
     let ids = this.#termsOfWord.get(word);
     if (!ids) {
-      ids = termsOf(word).map((term) => {
+      ids = stemWord(word).map((term) => {
         const id = this.#termIds.get(term) ?? this.#postings.push({ positions: [], weights: [] }) - 1;
         this.#termIds.set(term, id);
         return id;
@@ -153,7 +153,7 @@ export class TextIndex {
   }
 }
 
-const lengthOf = (weights: number[]): number =>
+const vectorLength = (weights: number[]): number =>
   Math.sqrt(weights.reduce((sum, weight) => sum + weight ** 2, 0));
 
 /** Returns the index of the first number that is at least `start`. The numbers must be sorted. */

@@ -6,7 +6,7 @@ import { readFileSync } from 'node:fs';
 import dictionaryPath from 'word-list';
 import { readReporter } from '../../sources/reporters.ts';
 import { COMPARED_LENGTH, type Text } from './text-index.ts';
-import { isSymptom, shareOfTerms, termsIn, termsOf, wordsOf } from './words.ts';
+import { extractTerms, isSymptom, shareOfTerms, splitWords, stemWord } from './words.ts';
 
 interface Token {
   written: string;
@@ -39,14 +39,14 @@ const bothWays = (a: Tokens, b: Tokens, holds: Relation): boolean => holds(a, b)
 
 /** Returns true if the two texts differ by a name, a number or a file, as "Bump lodash" and "Bump axios" do. */
 export function areVariants(first: Text, second: Text): boolean {
-  const [a, b] = [tokensOf(first), tokensOf(second)];
-  if (bothWays(a, b, spellsCodeOtherwise)) return true;
+  const [a, b] = [tokenize(first), tokenize(second)];
+  if (bothWays(a, b, differsInCodeCase)) return true;
   // A tool always reports one problem in the same words, so any difference means another problem.
   if (readReporter(first.body) && readReporter(second.body))
-    return !bothWays(a, b, (one, other) => lacking(one.all, other.all).length === 0);
-  if (bothWays(a, b, (one, other) => lacking(one.title, other.all).some(isName))) return true;
+    return !bothWays(a, b, (one, other) => findMissing(one.all, other.all).length === 0);
+  if (bothWays(a, b, (one, other) => findMissing(one.title, other.all).some(isName))) return true;
   const onlyNamesDiffer = bothWays(a, b, (one, other) => {
-    const own = lacking(one.all, other.all);
+    const own = findMissing(one.all, other.all);
     return own.some((token) => !token.isFiller) && own.every(isProper);
   });
   if (onlyNamesDiffer) return true;
@@ -55,22 +55,22 @@ export function areVariants(first: Text, second: Text): boolean {
   const mayBeName = (token: Token): boolean =>
     isName(token) || (!isSymptom(token.key) && (!token.isFiller || isProper(token)));
   return (
-    frameOf(a.title, b.title) === frameOf(b.title, a.title) &&
-    bothWays(a, b, (one, other) => lacking(one.title, other.title).some(mayBeName))
+    buildTemplate(a.title, b.title) === buildTemplate(b.title, a.title) &&
+    bothWays(a, b, (one, other) => findMissing(one.title, other.title).some(mayBeName))
   );
 }
 
 /** Returns true if the two have the same body, and their titles differ only in ordinary words. */
 export function isRetitled(first: Text, second: Text): boolean {
-  const [a, b] = [tokensOf(first), tokensOf(second)];
+  const [a, b] = [tokenize(first), tokenize(second)];
   const [details, otherDetails] = [listDetails(a), listDetails(b)];
   const words = new Set(details.flatMap(({ key, isFiller }) => (isFiller ? [] : key)));
-  const ofTitles = shareOfTerms(termsIn(first.title), termsIn(second.title));
+  const ofTitles = shareOfTerms(extractTerms(first.title), extractTerms(second.title));
   return (
     ofTitles > 0 &&
     words.size >= (ofTitles >= 0.5 ? 1 : TELLING_WORDS) &&
     (spell(details) === spell(otherDetails) || spell(a.body) === spell(b.body)) &&
-    !(readReporter(first.body) || bothWays(a, b, spellsCodeOtherwise) || exchangeNames(a, b))
+    !(readReporter(first.body) || bothWays(a, b, differsInCodeCase) || exchangeNames(a, b))
   );
 }
 
@@ -89,7 +89,7 @@ function listDetails({ title, body }: Tokens): Token[] {
 
 /** Returns true if each title contains a name that the other lacks. */
 function exchangeNames(a: Tokens, b: Tokens): boolean {
-  const exchanged = [...lacking(a.title, b.title), ...lacking(b.title, a.title)];
+  const exchanged = [...findMissing(a.title, b.title), ...findMissing(b.title, a.title)];
   // The first word of a title is always capitalised. It counts as a name only if another name replaces it, as "Safari"
   // replaces "Firefox".
   const opensWithName = exchanged.every(isCapitalised) && exchanged.some(isUnknownWord);
@@ -97,7 +97,7 @@ function exchangeNames(a: Tokens, b: Tokens): boolean {
     const isTitleCase = title.every((token) => token.isFiller || isProper(token));
     const isProperNoun = (token: Token): boolean =>
       isCapitalised(token) && (opensWithName || (token !== title[0] && !isTitleCase));
-    return lacking(title, other.title).some(
+    return findMissing(title, other.title).some(
       (token) => isName(token) || isProperNoun(token) || isUnknownWord(token),
     );
   });
@@ -110,13 +110,13 @@ let dictionary: string | undefined;
  */
 function isUnknownWord({ written, isFiller }: Token): boolean {
   dictionary ??= `\n${readFileSync(dictionaryPath, 'utf8')}\n`;
-  return !isFiller && wordsOf(written.toLowerCase()).some((word) => !dictionary?.includes(`\n${word}\n`));
+  return !isFiller && splitWords(written.toLowerCase()).some((word) => !dictionary?.includes(`\n${word}\n`));
 }
 
 /** Returns true if `one` has a code name, such as `Config.ts`, that `other` has only in a different letter case. */
-const spellsCodeOtherwise: Relation = (one, other) => {
+const differsInCodeCase: Relation = (one, other) => {
   const namesIn = ({ all }: Tokens): string[] =>
-    all.filter(({ written }) => SPELT_EXACTLY.test(written)).map(({ written }) => wordsOf(written).join());
+    all.filter(({ written }) => SPELT_EXACTLY.test(written)).map(({ written }) => splitWords(written).join());
   const others = new Set(namesIn(other));
   const folded = new Set([...others].map((name) => name.toLowerCase()));
   return namesIn(one).some((name) => !others.has(name) && folded.has(name.toLowerCase()));
@@ -131,26 +131,26 @@ export function nameOtherFiles(first: Text, second: Text): boolean {
 
 function readTokens(text: string): Token[] {
   return text.split(/\s+|(?=[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}])/u).flatMap((written) => {
-    const words = wordsOf(written);
-    const terms = words.flatMap(termsOf);
+    const words = splitWords(written);
+    const terms = words.flatMap(stemWord);
     const key = (terms.length > 0 ? terms : words).join(' ').toLowerCase();
     return key ? [{ written, key, isFiller: terms.length === 0 }] : [];
   });
 }
 
-function tokensOf(text: Text): Tokens {
+function tokenize(text: Text): Tokens {
   const [title, body] = [readTokens(text.title), readTokens(text.body.slice(0, COMPARED_LENGTH))];
   return { title, body, all: [...title, ...body] };
 }
 
-function lacking(tokens: Token[], others: Token[]): Token[] {
+function findMissing(tokens: Token[], others: Token[]): Token[] {
   const keys = new Set(others.map(({ key }) => key));
   return tokens.filter(({ key }) => !keys.has(key));
 }
 
 /** Returns the words that both lists share, in order, with `_` in place of each run of other words. */
-function frameOf(tokens: Token[], others: Token[]): string {
-  const own = new Set(lacking(tokens, others));
+function buildTemplate(tokens: Token[], others: Token[]): string {
+  const own = new Set(findMissing(tokens, others));
   return tokens
     .map((token) => (own.has(token) ? '_' : token.key))
     .filter((key, at, keys) => key !== '_' || keys[at - 1] !== '_')

@@ -35,12 +35,12 @@ const SYMPTOMS = new Set(
   hang hidden ignore invalid leak lose missing omit open overflow overlap raise refuse reject return show skip slow
   stall stop throw truncate unresponsive vanish wrong`
     .split(/\s+/)
-    .flatMap(termsOf),
+    .flatMap(stemWord),
 );
 
 export const isSymptom = (term: string): boolean => SYMPTOMS.has(term);
 
-export function wordsOf(text: string): string[] {
+export function splitWords(text: string): string[] {
   return (/[\u0080-\uffff]/.test(text) ? text.normalize().match(WORD) : text.match(ASCII_WORD)) ?? [];
 }
 
@@ -48,7 +48,7 @@ export function wordsOf(text: string): string[] {
  * Returns the search terms of a word. A filler word has none. `readTimeouts` has the stems of itself, of "read" and of
  * "timeouts".
  */
-export function termsOf(word: string): string[] {
+export function stemWord(word: string): string[] {
   const parts = word.split(JOINT);
   return (parts.length > 1 ? [word, ...parts] : parts)
     .filter((part) => !FILLER.has(part.toLowerCase()))
@@ -56,7 +56,7 @@ export function termsOf(word: string): string[] {
     .map((stem) => SYNONYMS.get(stem) ?? stem);
 }
 
-export const termsIn = (text: string): Set<string> => new Set(wordsOf(text).flatMap(termsOf));
+export const extractTerms = (text: string): Set<string> => new Set(splitWords(text).flatMap(stemWord));
 
 /** Gives the share of their terms that two texts have in common, from 0 to 1. */
 export function shareOfTerms(a: Set<string>, b: Set<string>): number {

@@ -10,7 +10,7 @@ const PATHS_ASKED = 50;
 /**
  * Returns the root of the git repository that contains `path`. For a file in a submodule, that is the outer repository.
  */
-function repositoryOf(path: string): string | undefined {
+function findRepository(path: string): string | undefined {
   for (let folder = path; folder !== dirname(folder); folder = dirname(folder)) {
     const git = join(folder, '.git');
     if (!existsSync(git)) continue;
@@ -23,12 +23,12 @@ function repositoryOf(path: string): string | undefined {
  * Returns the checkout root, ending in `/`, that most of these absolute paths are in. `nearby` holds local folders that
  * may be in a copy of that checkout.
  */
-export function checkoutOf(paths: string[], nearby: string[]): string | undefined {
-  const copies = [...new Set(nearby.map((folder) => repositoryOf(folder) ?? folder))].filter(
+export function findCheckoutRoot(paths: string[], nearby: string[]): string | undefined {
+  const copies = [...new Set(nearby.map((folder) => findRepository(folder) ?? folder))].filter(
     (folder) => folder !== '/',
   );
   const rootOf = (path: string): string | undefined => {
-    const own = path.startsWith('/') ? repositoryOf(dirname(path)) : undefined;
+    const own = path.startsWith('/') ? findRepository(dirname(path)) : undefined;
     if (own) return `${own}/`;
     const roots = [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index + 1));
     return roots.find((root) => copies.some((copy) => existsSync(join(copy, path.slice(root.length)))));

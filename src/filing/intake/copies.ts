@@ -56,7 +56,7 @@ interface Document extends Omit<GivenSource, 'bytes'> {
   bytes: Uint8Array;
 }
 
-export async function copyIn(input: Input, keep: Keep): Promise<OpenCopies> {
+export async function copyInput(input: Input, keep: Keep): Promise<OpenCopies> {
   const attachments = new Attachments(input, keep);
   const contents = new Map<CopiedDocument, Uint8Array>();
   const sources: StagedFile[] = [];
@@ -124,14 +124,14 @@ async function copySource(
     if (await mediaSuffix(head)) return { copy: await keep(name, read(ATTACHMENT_LIMIT)) };
     const bytes = await buffer(within(SOURCE_LIMIT, path, read(SOURCE_LIMIT)));
     const where = head
-      ? { folder: dirname(path), origin: await originOf(path) }
+      ? { folder: dirname(path), origin: await nameOrigin(path) }
       : { folder: cwd, nameless: true };
     return { copy: await keep(name, [bytes]), document: { name, bytes, ...where } };
   });
 }
 
 /** Returns a stable name for a file. Inside a git repository the name is relative, so it is the same in every clone. */
-async function originOf(written: string): Promise<string> {
+async function nameOrigin(written: string): Promise<string> {
   const path = await realpath(written).catch(() => written);
   for (let folder = dirname(path); folder !== dirname(folder); folder = dirname(folder)) {
     if (existsSync(join(folder, '.git'))) return relative(dirname(folder), path);

@@ -19,9 +19,10 @@ export function correctionsFor(
   const byDocument = new Map<CopiedDocument, Corrections>();
   const only = documents.length === 1 ? documents[0] : undefined;
   if (reading !== undefined) {
-    if (!Number.isInteger(reading) || reading < 1) throw badInput('A reading is a number from 1 on.');
+    if (!Number.isInteger(reading) || reading < 1)
+      throw badInput('--reading must be a whole number, 1 or higher.');
     if (!only && reading > 1)
-      throw badInput('--reading 2 and later go with a single source. File the sources one by one.');
+      throw badInput('--reading 2 or higher needs a single source. File the sources one by one.');
     for (const document of documents) byDocument.set(document, { reading });
   }
   for (const [name, values] of Object.entries(lists) as [keyof typeof lists, string[]][]) {
@@ -45,15 +46,16 @@ export function correctionsFor(
  * Returns the key under which a source's corrections are stored. A source without a stable name, such as stdin, is
  * keyed by its content.
  */
-const keyOf = ({ origin, file }: CopiedDocument): string => digest('corrections', origin ?? file.sha256);
+const correctionsKey = ({ origin, file }: CopiedDocument): string =>
+  digest('corrections', origin ?? file.sha256);
 
-export function recall(store: Store, document: CopiedDocument): Promise<Remembered | undefined> {
-  return readCorrections(store, keyOf(document));
+export function recallCorrections(store: Store, document: CopiedDocument): Promise<Remembered | undefined> {
+  return readCorrections(store, correctionsKey(document));
 }
 
 export async function rememberCorrections(store: Store, documents: CopiedDocument[]): Promise<void> {
   for (const document of documents)
-    if (document.corrected) await saveCorrections(store, keyOf(document), document.corrected);
+    if (document.corrected) await saveCorrections(store, correctionsKey(document), document.corrected);
 }
 
 /**
@@ -63,8 +65,8 @@ export async function rememberCorrections(store: Store, documents: CopiedDocumen
 export async function rememberApproval(store: Store, documents: CopiedDocument[]): Promise<void> {
   for (const document of documents) {
     if (!document.doubted?.length) continue;
-    const earlier = (await recall(store, document)) ?? { pins: {}, accepted: [] };
-    await saveCorrections(store, keyOf(document), {
+    const earlier = (await recallCorrections(store, document)) ?? { pins: {}, accepted: [] };
+    await saveCorrections(store, correctionsKey(document), {
       ...earlier,
       accepted: [...earlier.accepted, ...document.doubted].slice(-ACCEPTED),
     });

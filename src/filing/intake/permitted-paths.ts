@@ -34,7 +34,7 @@ export async function confined(path: string, folder: string, home?: Home): Promi
   if (holds(root, await resolveLinks(homedir()))) {
     throw new OncelyError(
       'not_allowed',
-      `${folder} holds all of the user's files, so it is no project. Start oncely in a project's folder.`,
+      `${folder} holds all of the user's files, so it cannot be a project. Start oncely in a project's folder.`,
     );
   }
   const own = home && (await resolveLinks(home.root));

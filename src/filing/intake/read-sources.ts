@@ -16,9 +16,9 @@ import { fingerprintReading, fingerprintWithFormer, formerJoinings } from '../ea
 import { ENDS_IN_LINE_BREAK, type Fingerprintable, withKey } from '../identity/fingerprints.ts';
 import { type Coverage, describeCoverage } from '../life/coverage.ts';
 import { attach, place } from './assign-attachments.ts';
-import { checkoutOf } from './checkout.ts';
-import { type CopiedDocument, type Copies, copyIn, type OpenCopies } from './copies.ts';
-import { correctionsFor, recall } from './corrections.ts';
+import { findCheckoutRoot } from './checkout.ts';
+import { type CopiedDocument, type Copies, copyInput, type OpenCopies } from './copies.ts';
+import { correctionsFor, recallCorrections } from './corrections.ts';
 import type { Keep } from './files.ts';
 import { ATTACHMENT_LIMIT, within } from './files.ts';
 import { compareWithHidden } from './hidden-findings.ts';
@@ -40,8 +40,8 @@ export interface Intake extends Omit<Preview<FingerprintedFinding>, 'target'> {
 }
 
 /** `store` supplies the corrections that a person made to these sources in earlier runs. */
-export async function takeIn(input: Input, keep: Keep, store?: Store): Promise<Intake> {
-  return readCopies(await copyIn(input, keep), input, store);
+export async function readInput(input: Input, keep: Keep, store?: Store): Promise<Intake> {
+  return readCopies(await copyInput(input, keep), input, store);
 }
 
 export async function readCopies(
@@ -61,7 +61,7 @@ export async function readCopies(
   }
   if (copies.documents.length === 0) intake.findings = sources.map((file) => pictureFinding(file, settings));
   const [first, second] = intake.findings;
-  if (settings.one && first && second) intake.findings = [joined(first, intake.findings, opening)];
+  if (settings.one && first && second) intake.findings = [joinFindings(first, intake.findings, opening)];
   for (const attached of copies.loose) place(attached, intake);
   if (settings.key !== undefined) giveKey(settings.key, intake.findings);
 
@@ -86,11 +86,11 @@ async function read(
     ...settings,
     encoding: settings.encoding ?? document.encoding,
     corrections: input.corrections,
-    remembered: store && (await recall(store, document)),
+    remembered: store && (await recallCorrections(store, document)),
     consultant: input.consultant,
     mayBeEmpty: settings.sync !== undefined,
     checkoutOf: (paths) =>
-      input.checkoutFolders && checkoutOf(paths, input.checkoutFolders.concat(document.folder ?? [])),
+      input.checkoutFolders && findCheckoutRoot(paths, input.checkoutFolders.concat(document.folder ?? [])),
     qualifier: copies.documents.length > 1 ? document.qualifier : undefined,
   };
   const reading = await (input.read ?? readSource)(copy, options);
@@ -121,7 +121,7 @@ async function read(
   const position = copies.documents.indexOf(document);
   for (const [at, read] of reading.findings.entries()) {
     const fingerprints = { ...(all[at] as Fingerprints), ending };
-    const finding = findingOf({ ...read, lines: qualified(read.lines) }, source, fingerprints, settings);
+    const finding = buildFinding({ ...read, lines: qualified(read.lines) }, source, fingerprints, settings);
     finding.document = position;
     for (const { name, bytes } of read.embedded) {
       attach({ file: await open.keep(name, within(ATTACHMENT_LIMIT, name, [bytes])) }, finding, intake);
@@ -151,7 +151,7 @@ function giveKey(key: string, findings: FingerprintedFinding[]): void {
 
 type Stated = Omit<ReadFinding, 'mentions' | 'embedded'>;
 
-function findingOf(
+function buildFinding(
   read: Stated,
   source: string,
   fingerprints: Fingerprints,
@@ -180,7 +180,7 @@ function findingOf(
 }
 
 function standalone(stated: Stated, source: string, options: IntakeSettings): FingerprintedFinding {
-  return findingOf(stated, source, fingerprintOne(stated), options);
+  return buildFinding(stated, source, fingerprintOne(stated), options);
 }
 
 const fingerprintOne = (finding: Fingerprintable): Fingerprints =>
@@ -202,7 +202,7 @@ function trackingFinding(
   return standalone(stated, sources.map(({ name }) => name).join(', '), options);
 }
 
-function joined(
+function joinFindings(
   first: FingerprintedFinding,
   all: FingerprintedFinding[],
   opening: ReadFinding | undefined,

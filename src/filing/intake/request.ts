@@ -1,7 +1,7 @@
 /** Checks the options of `oncely file` and parses them, once, into the request that the rest of filing reads. */
 import { digest } from '../../contracts/digest.ts';
 import { badInput } from '../../contracts/errors.ts';
-import { type Corrections, correctionsIn } from '../../contracts/issue-run.ts';
+import { type Corrections, pickCorrections } from '../../contracts/issue-run.ts';
 import { oneLine } from '../../contracts/text.ts';
 import type { Home } from '../../home/home.ts';
 import type { Secrets } from '../../home/secrets.ts';
@@ -85,7 +85,7 @@ export async function parseFileRequest(
   const { parent, blockedBy, liveMentions, allowMassClose } = options;
   const { cwd, home } = caller;
   const [key, sync] = [parseName('--key', options.key), parseName('--sync', options.sync)];
-  const corrections = correctionsIn(options);
+  const corrections = pickCorrections(options);
   checkCombination(options, corrections);
   const id = idFor(dryRun ? undefined : options.id);
   const { target, labels: projectLabels } = await resolveTarget(options.to, caller);
@@ -128,15 +128,16 @@ function checkCombination(options: FileOptions, corrections: Corrections | undef
   const isBundle = options.bundle !== undefined;
   if (sources.length === 0 && text === undefined)
     throw badInput('Nothing to file. Give a file, - for stdin, or --text.');
-  if (options.ordered && !isBundle) throw badInput('--ordered goes with --bundle.');
+  if (options.ordered && !isBundle) throw badInput('--ordered can only be used with --bundle.');
   if (one && level) throw badInput('Give either --one or --level.');
-  if (extractWith && (one || level)) throw badInput('--extract-with goes with neither --one nor --level.');
+  if (extractWith && (one || level))
+    throw badInput('--extract-with cannot be combined with --one or --level.');
   if (options.yes && options.ifSure) throw badInput('Give either --yes or --if-sure.');
   if (key && (sync || isBundle))
-    throw badInput('--key names a single finding, and goes with neither --sync nor --bundle.');
-  if (options.allowMassClose && !sync) throw badInput('--allow-mass-close goes with --sync.');
+    throw badInput('--key names a single finding, so it cannot be combined with --sync or --bundle.');
+  if (options.allowMassClose && !sync) throw badInput('--allow-mass-close can only be used with --sync.');
   if (corrections && (one || level || extractWith))
-    throw badInput('--one, --level and --extract-with set the whole split, and go with no correction of it.');
+    throw badInput('--one, --level and --extract-with cannot be combined with a correction such as --split.');
 }
 
 const nameOf = (given: string | { name: string }): string => (typeof given === 'string' ? given : given.name);

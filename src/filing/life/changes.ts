@@ -7,11 +7,11 @@ import type { Snapshot, Standing } from '../../contracts/issue-state.ts';
 import type { Change, FingerprintedFinding, PlannedWrite } from '../../store/findings.ts';
 import { hasLabel } from '../../trackers/local/issue.ts';
 import { footerAt } from '../../trackers/text/body.ts';
-import { planReversal } from './reversal.ts';
+import { planReversal } from './plan-undo.ts';
 import { planDeparture } from './rules.ts';
 
 /** Builds the run entry for a change. `text` is a comment to post with it. */
-export function entryOf(
+export function buildEntry(
   index: number,
   title: string,
   text: string,
@@ -23,14 +23,14 @@ export function entryOf(
   return { index, title, text, source, ...blank, change, fingerprints: { identity, wording: identity } };
 }
 
-export function departureOf(
+export function buildDepartureEntry(
   index: number,
   { number, url, title }: Standing,
   set: string,
   name: string,
 ): FingerprintedFinding {
   const text = `This is no longer in the set \`${name}\`. The issue is reopened if it returns.`;
-  return entryOf(index, title, text, `set ${name}`, { kind: 'departure', issue: { number, url }, set });
+  return buildEntry(index, title, text, `set ${name}`, { kind: 'departure', issue: { number, url }, set });
 }
 
 /** Decides what to write for a change. `now` is the issue as it is now, or undefined if it was deleted or moved. */
@@ -55,7 +55,7 @@ export function planChange(
   // asking for it.
   const isGiven = (name: string): boolean => has(name) && !hasLabel(now.sourceLabels ?? [], name);
   const relabels = !addLabels.every(isGiven) || removeLabels.some(has);
-  const comments = entry.text !== '' && !isLastWord(entry.text, now);
+  const comments = entry.text !== '' && !repeatsLastComment(entry.text, now);
   const ofState = state === 'open' ? 'reopen' : 'close';
   return {
     ...nothing,
@@ -68,7 +68,7 @@ export function planChange(
 /**
  * Returns true if oncely's last comment on the issue already has this text. The request is then treated as a repeat.
  */
-function isLastWord(text: string, { comments }: Snapshot): boolean {
+function repeatsLastComment(text: string, { comments }: Snapshot): boolean {
   const body = comments.at(-1)?.body ?? '';
   const plain = (words: string): string => words.replace(/[\s\u200b]/g, '');
   return footerAt(body) < body.length && plain(body.slice(0, footerAt(body))) === plain(text);

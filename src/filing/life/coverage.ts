@@ -4,7 +4,7 @@
  */
 import type { Reading, TestCoverage } from '../../sources/reading.ts';
 import { testId } from '../../sources/test-report.ts';
-import { identityOf } from '../identity/ids.ts';
+import { fingerprintId } from '../identity/ids.ts';
 
 export interface Coverage extends Pick<Reading, 'format' | 'scanners' | 'ending'> {
   name: string;
@@ -16,7 +16,7 @@ export interface Coverage extends Pick<Reading, 'format' | 'scanners' | 'ending'
 }
 
 export function describeCoverage(name: string, { format, scanners, ending, tests, text }: Reading): Coverage {
-  const identities = (names: string[]): string[] => names.map((test) => identityOf(testId(test)));
+  const identities = (names: string[]): string[] => names.map((test) => fingerprintId(testId(test)));
   const isTyped = format === 'markdown' || format === 'text';
   return {
     name,

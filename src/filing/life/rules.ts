@@ -17,15 +17,15 @@ export interface Life {
 /** A set with at least this many open issues needs approval before most of them are closed. */
 const LARGE_SET = 10;
 
-export const setOf = (name: string): string => digest('set', name);
+export const digestSet = (name: string): string => digest('set', name);
 
 const without = (sets: string[], set: string): string[] => sets.filter((other) => other !== set);
 
-export function joined({ sets, left }: Membership, set: string): Membership {
+export function joinSet({ sets, left }: Membership, set: string): Membership {
   return { sets: [...without(sets, set), set], left: without(left, set) };
 }
 
-export function departed({ sets, left }: Membership, set: string): Membership {
+export function leaveSet({ sets, left }: Membership, set: string): Membership {
   return { sets: without(sets, set), left: [...without(left, set), set] };
 }
 
@@ -47,13 +47,13 @@ export function planRepeat(issue: Standing, own: boolean, life: Life): Partial<P
   if (reopens(issue, life)) {
     // The membership is written even if it is unchanged. That gives the issue a new revision, so the next reopening
     // gets a new idempotency key.
-    const membership = set && own ? joined(issue, set) : occasion ? { sets, left } : undefined;
+    const membership = set && own ? joinSet(issue, set) : occasion ? { sets, left } : undefined;
     return { action: 'reopen', amend: { state: 'open', membership }, occasion };
   }
   if (issue.state === 'closed') return { issueClosed: issue.reason };
   // An issue that belongs to no known project is written to as well, which assigns it to this project.
   const joins = set && own && (!sets.includes(set) || issue.unclaimed);
-  return joins ? { amend: { membership: joined(issue, set) }, occasion } : {};
+  return joins ? { amend: { membership: joinSet(issue, set) }, occasion } : {};
 }
 
 /**
@@ -63,7 +63,7 @@ export function planRepeat(issue: Standing, own: boolean, life: Life): Partial<P
 export function planDeparture(issue: Standing, set: string): Partial<PlannedWrite> {
   const { number, state, sets, revision: occasion } = issue;
   if (!sets.includes(set)) return {};
-  const membership = departed(issue, set);
+  const membership = leaveSet(issue, set);
   const others = membership.sets.length;
   if (state === 'open' && others === 0)
     return { action: 'close', amend: { state: 'completed', membership }, occasion };

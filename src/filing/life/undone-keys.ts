@@ -5,14 +5,14 @@
 
 import type { Store } from '../../store/store.ts';
 import { TrackerNotes } from '../../store/tracker-notes.ts';
-import { successorOf } from '../../trackers/successor.ts';
+import { deriveNextKey } from '../../trackers/successor.ts';
 
-const notesOf = (store: Store, target: string): TrackerNotes => new TrackerNotes(store, `undone/${target}`);
+const openNotes = (store: Store, target: string): TrackerNotes => new TrackerNotes(store, `undone/${target}`);
 
 export async function retireKeys(store: Store, target: string, keys: string[]): Promise<void> {
-  for (const key of keys) await notesOf(store, target).write(key, true);
+  for (const key of keys) await openNotes(store, target).write(key, true);
 }
 
 export async function liveKey(store: Store, target: string, key: string): Promise<string> {
-  return (await notesOf(store, target).read(key)) ? liveKey(store, target, successorOf(key)) : key;
+  return (await openNotes(store, target).read(key)) ? liveKey(store, target, deriveNextKey(key)) : key;
 }

@@ -7,10 +7,10 @@ import { type Advice, addFindings, amendFinding, readFindings } from '../../stor
 import { inParts } from '../../store/in-parts.ts';
 import type { Store } from '../../store/store.ts';
 import type { Tracker } from '../../trackers/tracker.ts';
-import { findDepartures } from '../life/departures.ts';
-import { addNotes, amendDetails, lifeOf, readRun } from '../run.ts';
-import { survey } from './compare.ts';
-import { secretIn } from './secrets.ts';
+import { findDepartures } from '../life/missing-findings.ts';
+import { addNotes, amendDetails, readLifeSettings, readRun } from '../run.ts';
+import { compareWithTracker, type TrackerComparison } from './compare.ts';
+import { findSecretToPost } from './secrets.ts';
 
 /**
  * `tracker` is the run's main tracker, and must have been refreshed. `open` opens the other trackers that findings were
@@ -25,32 +25,34 @@ export async function advise(
   const { request, details } = await readRun(store, id);
   const mayBeShown = !details.approved || Boolean(details.ifSure);
   const records = await readFindings(store, id);
-  const bound = (target: string): typeof records =>
-    records.filter(({ decision }) => (decision?.to ?? request.target) === target);
+  const compare = (on: Tracker, target: string): Promise<TrackerComparison> => {
+    const own = records.filter(({ decision }) => (decision?.to ?? request.target) === target);
+    return compareWithTracker(on, own, readLifeSettings(request, target), mayBeShown);
+  };
 
-  const surveyed = await survey(tracker, bound(request.target), lifeOf(request, request.target), mayBeShown);
-  const { advice } = surveyed;
+  const comparison = await compare(tracker, request.target);
+  const { advice } = comparison;
   for (const target of new Set(records.flatMap(({ decision }) => decision?.to ?? []))) {
     if (target === request.target) continue;
     try {
       const other = await open(target);
       await addNotes(store, id, await other.refresh(0));
-      for (const found of (await survey(other, bound(target), lifeOf(request, target), mayBeShown)).advice)
-        advice.set(...found);
+      for (const found of (await compare(other, target)).advice) advice.set(...found);
     } catch (error) {
       // The error is reported later, when each finding for that tracker is filed.
       if (!(error instanceof OncelyError)) throw error;
     }
   }
 
-  const departures = await findDepartures(tracker, request, records, surveyed);
+  const departures = await findDepartures(tracker, request, records, comparison);
   await addNotes(store, id, departures.notes);
   const advised: [number, Advice][] = [];
   for (const { finding } of records) {
     const own = advice.get(finding.index);
     if (!own || !(mayBeShown || own.duplicateOf || own.match !== undefined || finding.change)) continue;
     const leaves = mayBeShown && tracker.remote && own.plan?.action !== 'none';
-    advised.push([finding.index, { ...own, secret: leaves ? await secretIn(finding, tracker) : undefined }]);
+    const secret = leaves ? await findSecretToPost(finding, tracker) : undefined;
+    advised.push([finding.index, { ...own, secret }]);
   }
   for (const some of inParts(advised)) {
     await store.atomically(async () => {

@@ -10,9 +10,9 @@ import { matchFindings } from '../identity/matches.ts';
 import { fingerprintsToLocate } from '../identity/recognise.ts';
 import { planChange } from '../life/changes.ts';
 import type { Life } from '../life/rules.ts';
-import { planWrite, refOf } from '../writing/planned-write.ts';
+import { planWrite, toMatch } from '../writing/planned-write.ts';
 
-export interface Survey {
+export interface TrackerComparison {
   /** The result for each entry, by the entry's index. */
   advice: Map<number, Advice>;
   /** The numbers of the issues whose findings are in this run. */
@@ -28,12 +28,12 @@ export interface Survey {
  * If `suggest` is true, similar issues are looked up for every finding. Otherwise only new findings are checked for
  * duplicates.
  */
-export async function survey(
+export async function compareWithTracker(
   tracker: Tracker,
   records: FindingRecord[],
   life: Life,
   suggest: boolean,
-): Promise<Survey> {
+): Promise<TrackerComparison> {
   const findings = records.map(({ finding }) => finding).filter(({ change }) => !change);
   const advice = new Map<number, Advice>();
   const present = new Set<number>();
@@ -62,14 +62,14 @@ export async function survey(
     const issue = plan.issue ?? finding.answer?.duplicateOf?.issue;
     if (issue) revised.add(finding.source);
     if (issue && !finding.closed) present.add(issue.number);
-    advice.set(index, { plan, match: match && { ...refOf(match), changed: match.changed } });
+    advice.set(index, { plan, match: match && { ...toMatch(match), changed: match.changed } });
   }
 
   const isNew = ({ index }: FingerprintedFinding): boolean => advice.get(index)?.plan?.action === 'create';
   const compared = suggest ? findings : findings.filter(isNew);
   if (compared.length === 0) return { advice, present, earlier };
-  const { comparerOf } = await import('../identity/duplicates.ts');
-  const compare = await comparerOf(await tracker.texts(), compared);
+  const { createComparer } = await import('../identity/duplicates.ts');
+  const compare = await createComparer(await tracker.texts(), compared);
   for (const finding of compared) {
     const { similar, duplicateOf, retitled } = compare(finding);
     const own: Advice = { ...advice.get(finding.index), ...(suggest && { similar }) };
@@ -80,7 +80,7 @@ export async function survey(
     if (original && retitled && (earlier.has(number) || revised.has(finding.source))) {
       const match = { ...original, changed: true as const };
       own.plan = planWrite({ ...finding, match }, [], undefined, located, life);
-      own.match = { ...refOf(match), changed: true };
+      own.match = { ...toMatch(match), changed: true };
       if (!finding.closed) present.add(number);
     } else if (original && original.state === 'open' && earlier.has(number)) own.rewords = true;
     advice.set(finding.index, own);

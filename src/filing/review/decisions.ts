@@ -36,11 +36,11 @@ const DecisionList = z.array(
     .refine(
       ({ action, issue }) => ['comment', 'edit', 'status'].includes(action ?? '') === (issue !== undefined),
       {
-        message: '"issue" goes with the actions comment, edit and status, and they need it',
+        message: '"issue" is required for the actions comment, edit and status, and not allowed for others',
       },
     )
     .refine(({ action, into }) => (action === 'merge') === (into !== undefined), {
-      message: '"into" goes with the action merge, which needs it',
+      message: '"into" is required for the action merge, and not allowed for others',
     }),
 );
 
@@ -66,7 +66,7 @@ export function saveDecisions(store: Store, run: string, decisions: Decision[]):
         }
         const { outcome = 'held' } = record;
         if (outcome !== 'held')
-          throw new OncelyError('wrong_state', `Finding ${index} is settled already: ${outcome}.`);
+          throw new OncelyError('wrong_state', `Finding ${index} already has an outcome: ${outcome}.`);
         const { action = 'skip', to = record.decision?.to } = decision;
         if (record.finding.change && (action !== 'skip' || to !== record.decision?.to))
           throw badInput(`Entry ${index} changes an issue that exists, so it can only be skipped.`);

@@ -9,20 +9,20 @@ import { secretsFor } from '../../trackers/targets/target.ts';
 import { findProject, openTrackerFor } from '../intake/project.ts';
 import type { Intake } from '../intake/read-sources.ts';
 import type { FileRequest } from '../intake/request.ts';
-import { findDepartures } from '../life/departures.ts';
-import { lifeOf } from '../run.ts';
-import { survey } from './compare.ts';
-import { presentFinding, publicPartOf } from './present.ts';
+import { findDepartures } from '../life/missing-findings.ts';
+import { readLifeSettings } from '../run.ts';
+import { compareWithTracker } from './compare.ts';
+import { omitInternalFields, presentFinding } from './present.ts';
 import { recallAnswers } from './remembered-answers.ts';
 
-export async function compareWith(
+export async function previewOnTracker(
   store: Store | undefined,
   { caller, target }: FileRequest,
   intake: Intake,
 ): Promise<Partial<Preview>> {
   try {
     const secrets = await secretsFor(target, caller);
-    if (!store) return { findings: intake.findings.map((finding) => previewOf({ finding })) };
+    if (!store) return { findings: intake.findings.map((finding) => previewFinding({ finding })) };
     const project = await findProject(target, caller.cwd, intake);
     const tracker = await openTrackerFor(project, store, target, secrets);
     await tracker.check();
@@ -33,14 +33,15 @@ export async function compareWith(
     );
     const records = intake.findings.map((finding) => ({ finding, decision: decisions.get(finding.index) }));
     const here = records.filter(({ decision }) => !decision?.to);
-    const surveyed = await survey(tracker, here, lifeOf({ ...intake, target }, target), true);
-    const { added, notes, massClosing } = await findDepartures(tracker, intake, records, surveyed);
+    const life = readLifeSettings({ ...intake, target }, target);
+    const comparison = await compareWithTracker(tracker, here, life, true);
+    const { added, notes, massClosing } = await findDepartures(tracker, intake, records, comparison);
     const advised = records.map((record) => ({
       ...record,
-      advice: surveyed.advice.get(record.finding.index),
+      advice: comparison.advice.get(record.finding.index),
     }));
     return {
-      findings: [...advised, ...added].map(previewOf),
+      findings: [...advised, ...added].map(previewFinding),
       notes: [
         ...intake.notes,
         ...caveats,
@@ -55,8 +56,8 @@ export async function compareWith(
 }
 
 /** A finding that an earlier review sent to another tracker is shown with that tracker, and is not compared. */
-function previewOf(record: FindingRecord): PreviewFinding {
+function previewFinding(record: FindingRecord): PreviewFinding {
   const { action, issue, issueClosed, similar, duplicateOf, target } = presentFinding(record);
   const compared = target ? { target } : { action, issue, issueClosed, similar, duplicateOf };
-  return { ...publicPartOf(record.finding), ...compared };
+  return { ...omitInternalFields(record.finding), ...compared };
 }

@@ -6,10 +6,10 @@ import {
   readFindings,
 } from '../../store/findings.ts';
 import type { Store } from '../../store/store.ts';
-import { describeReversal } from '../life/reversal.ts';
+import { describeReversal } from '../life/plan-undo.ts';
 import type { StoredRun } from '../run.ts';
 import { logPath } from '../writing/audit-log.ts';
-import { decided } from '../writing/draft.ts';
+import { applyDecision } from '../writing/draft.ts';
 
 /** Builds the public form of a run, which `oncely show` and the SDK return. */
 export async function presentRun(
@@ -36,7 +36,7 @@ export async function presentRun(
   };
 }
 
-export function publicPartOf(finding: FingerprintedFinding): Finding {
+export function omitInternalFields(finding: FingerprintedFinding): Finding {
   const {
     fingerprints: _fingerprints,
     change: _change,
@@ -49,7 +49,7 @@ export function publicPartOf(finding: FingerprintedFinding): Finding {
 
 export function presentFinding(record: FindingRecord): RunFinding {
   const { advice, decision, outcome, result } = record;
-  const finding = publicPartOf(decided(record));
+  const finding = omitInternalFields(applyDecision(record));
   const plan = decision?.action ? undefined : advice?.plan;
   const advised = plan?.issue ?? record.finding.change?.issue;
   return {

@@ -9,7 +9,8 @@ import type { Store } from '../../store/store.ts';
 import { TrackerNotes } from '../../store/tracker-notes.ts';
 import type { RunRequest } from '../run.ts';
 
-const notesOf = (store: Store, target: string): TrackerNotes => new TrackerNotes(store, `answers/${target}`);
+const openNotes = (store: Store, target: string): TrackerNotes =>
+  new TrackerNotes(store, `answers/${target}`);
 
 type Scope = Pick<RunRequest, 'target' | 'project'>;
 
@@ -28,7 +29,7 @@ export function answerNames({ fingerprints }: FingerprintedFinding, skipped = fa
  * An answer about a finding of `--key`, `--sync` or a tool applies only in the project where it was given. These
  * suffixes name that project.
  */
-const suffixesOf = ({ project }: Scope): string[] =>
+const projectSuffixes = ({ project }: Scope): string[] =>
   project?.exclusive ? project.names.map((name) => `/${digest(name)}`) : [];
 
 /** Sets `answer` on each finding that was answered in an earlier review, and returns those answers as decisions. */
@@ -37,9 +38,9 @@ export async function recallAnswers(
   scope: Scope,
   findings: FingerprintedFinding[],
 ): Promise<Decision[]> {
-  const answers = await notesOf(store, scope.target).all<Answer>();
+  const answers = await openNotes(store, scope.target).all<Answer>();
   if (answers.size === 0) return [];
-  const suffixes = [...suffixesOf(scope), ''];
+  const suffixes = [...projectSuffixes(scope), ''];
   return findings.flatMap((finding): Decision | [] => {
     finding.answer = answerNames(finding)
       .flatMap((name) => suffixes.map((suffix) => answers.get(name + suffix)))
@@ -65,10 +66,11 @@ export async function rememberAnswer(
   if (!skipped && !to) return finding.answer && forgetAnswers(store, target, answerNames(finding));
   if (skipped && !advice?.duplicateOf) return;
   const answer: Answer = skipped ? { duplicateOf: advice?.duplicateOf } : { to };
-  const suffix = suffixesOf(scope).at(-1) ?? '';
-  for (const name of answerNames(finding, skipped)) await notesOf(store, target).write(name + suffix, answer);
+  const suffix = projectSuffixes(scope).at(-1) ?? '';
+  for (const name of answerNames(finding, skipped))
+    await openNotes(store, target).write(name + suffix, answer);
 }
 
 export async function forgetAnswers(store: Store, target: string, names: string[]): Promise<void> {
-  for (const name of names) await notesOf(store, target).forget(name);
+  for (const name of names) await openNotes(store, target).forget(name);
 }

@@ -102,7 +102,7 @@ async function replaceFindings(
   for (const { finding, result } of settled) {
     if (result?.issue && !finding.change && !kept.has(keyOf(finding)))
       notes.push(
-        `"${finding.title}" is no finding of this reading, but is filed already as #${result.issue.number}.`,
+        `"${finding.title}" is no longer a finding after this correction, but was already filed as #${result.issue.number}.`,
       );
   }
   return { open: open.length, notes };

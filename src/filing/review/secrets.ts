@@ -7,7 +7,7 @@ import type { Tracker } from '../../trackers/tracker.ts';
  * including the footer. If a person has said that there is no secret (`isAllowed`), only oncely's own tokens are looked
  * for, and finding one throws.
  */
-export async function secretIn(
+export async function findSecretToPost(
   finding: FingerprintedFinding,
   tracker?: Tracker,
   isAllowed = false,

@@ -6,7 +6,7 @@ import { addLine } from '../../store/audit-lines.ts';
 import { amendFinding, countFindings, type FindingRecord, type Result } from '../../store/findings.ts';
 import type { Store } from '../../store/store.ts';
 import type { StoredRun } from '../run.ts';
-import { decided } from './draft.ts';
+import { applyDecision } from './draft.ts';
 
 const HINTS: Partial<Record<ErrorCode, string>> = {
   not_found: 'A retry asks for the same issue. To choose another, file the notes again.',
@@ -48,7 +48,7 @@ export function settleFinding(
 ): Promise<void> {
   const { id } = run.execution;
   const { index, title, text, source, place, heading, missing } = record.finding;
-  const { labels, attachments, title: filedAs } = decided(record);
+  const { labels, attachments, title: filedAs } = applyDecision(record);
   return store.atomically(async () => {
     if (!(await amendFinding(store, id, index, { outcome, result }))) return;
     // The key is random, and not the number of the retry, because a slow attempt from before a retry may record a

@@ -23,10 +23,10 @@ import { rememberAnswer } from '../review/remembered-answers.ts';
 import { addNotes, checkOtherTarget, type StoredRun } from '../run.ts';
 import { settleFinding, withHint } from './audit.ts';
 import { withLog } from './audit-log.ts';
-import { decided } from './draft.ts';
+import { applyDecision } from './draft.ts';
 import { type Filing, perform } from './perform.ts';
-import { prepare } from './prepare.ts';
-import { warningsOf } from './warnings.ts';
+import { prepare } from './plan-or-hold.ts';
+import { listWarnings } from './warnings.ts';
 
 /** A batch ends after this long, so that the workflow can show progress and its history stays short. */
 const BATCH_MS = 15_000;
@@ -158,9 +158,9 @@ export class BatchFiler {
       const plan = await prepare(store, run, tracker, [this.#unlessClaimed(record), ...merged]);
       if (!plan) return;
       action = plan.action;
-      const group: Filing['group'] = [decided(record), ...merged.map(decided)];
+      const group: Filing['group'] = [applyDecision(record), ...merged.map(applyDecision)];
       ({ outcome, result } = await perform({ store, run, tracker, plan, group, decision: record.decision }));
-      result.warnings.push(...(await warningsOf(store, run, record, result)));
+      result.warnings.push(...(await listWarnings(store, run, record, result)));
     } catch (error) {
       if (isFault(error)) {
         this.#faults.set(record.finding.index, [...faults, error]);

@@ -5,7 +5,7 @@ import type { FindingRecord, FingerprintedFinding } from '../../store/findings.t
 import { FOOTER_START, withClosedFence } from '../../trackers/text/body.ts';
 import { inertLine, maskHomes } from '../../trackers/text/quoting.ts';
 import type { Draft } from '../../trackers/write.ts';
-import { aliasesOf, attachmentFingerprint, hintsOf, textFingerprints } from '../identity/fingerprints.ts';
+import { attachmentFingerprint, listAliases, listHints, textFingerprints } from '../identity/fingerprints.ts';
 import { distinct } from '../intake/labels.ts';
 
 const ORIGINS_NAMED = 5;
@@ -14,7 +14,7 @@ const ORIGINS_NAMED = 5;
  * Returns the finding with the changes from its review. Its fingerprints do not change, so filing the same notes again
  * still adds nothing.
  */
-export function decided({ finding, decision }: FindingRecord): FingerprintedFinding {
+export function applyDecision({ finding, decision }: FindingRecord): FingerprintedFinding {
   if (!decision) return finding;
   const {
     title = finding.title,
@@ -37,13 +37,13 @@ export function decided({ finding, decision }: FindingRecord): FingerprintedFind
 }
 
 /** Builds the footer of a post. `from` is Markdown that names the source of the text. */
-function footerOf(run: string, action: Action, from?: string): string {
+function buildFooter(run: string, action: Action, from?: string): string {
   const parts = [`run \`${run}\``, action, from && `from ${from}`, `log \`runs/${run}.jsonl\``];
   return `${FOOTER_START} ${parts.filter(Boolean).join(' · ')}</sub>`;
 }
 
 /** Builds one post from several findings. The first gives the title, and the texts of the others follow its text. */
-export function draftOf(
+export function buildDraft(
   findings: FingerprintedFinding[],
   run: string,
   action: Action,
@@ -56,7 +56,7 @@ export function draftOf(
   return {
     title: first?.title ?? '',
     text: [...(action === 'reopen' && stated.length > 0 ? ['This is back.'] : []), ...sections].join('\n\n'),
-    footer: footerOf(run, action, stated.slice(0, ORIGINS_NAMED).map(originOf).join('; ')),
+    footer: buildFooter(run, action, stated.slice(0, ORIGINS_NAMED).map(describeOrigin).join('; ')),
     labels: distinct(findings.flatMap(({ labels }) => labels)),
     assignees: distinct(findings.flatMap(({ assignees }) => assignees)),
     milestone: first?.milestone,
@@ -65,7 +65,7 @@ export function draftOf(
     ),
     fingerprints: stated.flatMap(textFingerprints),
     aliases: stated.flatMap((finding) =>
-      [...aliasesOf(finding), ...hintsOf(finding), finding.fingerprints.ending ?? []].flat(),
+      [...listAliases(finding), ...listHints(finding), finding.fingerprints.ending ?? []].flat(),
     ),
     liveMentions,
   };
@@ -82,7 +82,7 @@ function section({ title, text, missing = [] }: FingerprintedFinding, titled: bo
     .join('\n\n');
 }
 
-function originOf({ source, place, heading }: FingerprintedFinding): string {
+function describeOrigin({ source, place, heading }: FingerprintedFinding): string {
   // The place is escaped, because it may contain untrusted text such as the name of a sheet.
   return [code(source), literal(inertLine(place, '')), heading && `under ${code(heading)}`]
     .filter(Boolean)

@@ -104,7 +104,7 @@ const endingAs = ({ state, error }: Status): RunEnding => ({ cancelled: state ==
  * Returns how the run ended, or undefined if it has not. The log's last line or a rejection counts, even before the
  * workflow has reported its end.
  */
-export async function endingOf(
+export async function readEnding(
   store: Store,
   { execution, round, details }: StoredRun,
 ): Promise<RunEnding | undefined> {
@@ -123,7 +123,7 @@ export function prepare(store: Store, run: StoredRun): Promise<void> {
 }
 
 export async function abandon(store: Store, run: StoredRun, status: Status): Promise<Status> {
-  const closed = await closeRun(store, run, (await endingOf(store, run)) ?? endingAs(status));
+  const closed = await closeRun(store, run, (await readEnding(store, run)) ?? endingAs(status));
   return { state: closed.state, progress: closed.progress, error: closed.error };
 }
 

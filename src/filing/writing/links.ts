@@ -7,7 +7,7 @@ import type { StoredRun } from '../run.ts';
  * Lists the parent and the blockers to link a new issue to. Their numbers refer to the run's main tracker, so an issue
  * on another tracker gets no links.
  */
-export async function linksOf(
+export async function listLinks(
   store: Store,
   run: StoredRun,
   to: string,

@@ -12,13 +12,13 @@ import type { Tracker } from '../../trackers/tracker.ts';
 import type { Draft, Write, Written } from '../../trackers/write.ts';
 import { wholeFingerprints } from '../identity/fingerprints.ts';
 import { distinct } from '../intake/labels.ts';
-import { aspectsOf, commentsBy } from '../life/reversal.ts';
-import { departed, joined } from '../life/rules.ts';
+import { commentsBy, pickComparedFields } from '../life/plan-undo.ts';
+import { joinSet, leaveSet } from '../life/rules.ts';
 import { liveKey, retireKeys } from '../life/undone-keys.ts';
 import { forgetAnswers } from '../review/remembered-answers.ts';
-import { lifeOf, type StoredRun } from '../run.ts';
-import { draftOf } from './draft.ts';
-import { linksOf } from './links.ts';
+import { readLifeSettings, type StoredRun } from '../run.ts';
+import { buildDraft } from './draft.ts';
+import { listLinks } from './links.ts';
 
 export interface Filing {
   store: Store;
@@ -82,12 +82,12 @@ class Writer {
   async create(): Promise<Written[]> {
     const { store, run, tracker, group } = this.#filing;
     const [finding] = group;
-    const { set } = lifeOf(run.request, tracker.target);
-    const membership = set ? (finding.closed ? departed : joined)({ sets: [], left: [] }, set) : undefined;
+    const { set } = readLifeSettings(run.request, tracker.target);
+    const membership = set ? (finding.closed ? leaveSet : joinSet)({ sets: [], left: [] }, set) : undefined;
     const write = await this.#lastingWrite('create', finding.fingerprints.identity);
     const written = await tracker.create(write, { ...this.#draft(), membership });
     const { number, warnings } = written;
-    for (const [link, other] of await linksOf(store, run, tracker.target, finding.index)) {
+    for (const [link, other] of await listLinks(store, run, tracker.target, finding.index)) {
       if (other !== number)
         warnings.push(
           ...(await tracker.link(this.#write(link, number, other), number, link, other)).warnings,
@@ -138,7 +138,7 @@ class Writer {
     return {
       created,
       before: plan.before,
-      after: now && (created || plan.before) ? aspectsOf(now) : undefined,
+      after: now && (created || plan.before) ? pickComparedFields(now) : undefined,
       comments: now && commentsBy(run.execution.id, now).map(({ body }) => digest(body)),
       keys: this.#lasting,
     };
@@ -151,7 +151,7 @@ class Writer {
   #draft(): Draft {
     const { run, plan, decision } = this.#filing;
     const { liveMentions = false, settings, askedLabels = settings?.labels ?? [] } = run.request;
-    const draft = draftOf(this.#members(), run.execution.id, plan.action, liveMentions);
+    const draft = buildDraft(this.#members(), run.execution.id, plan.action, liveMentions);
     const asked = distinct([...askedLabels, ...(decision?.labels ?? []), decision?.type, decision?.priority]);
     return { ...draft, sourceLabels: draft.labels.filter((label) => !hasLabel(asked, label)) };
   }

@@ -50,9 +50,9 @@ export function planWrite(
   const repeat = finding.closed ? {} : planRepeat(earlier, own, life);
   const news = group.filter((member) => !isWhollyThere(member, places)).map(({ index }) => index);
   if (news.length === 0 && !repeat.action)
-    return { action: 'none', issue: refOf(earlier), members, ...repeat };
+    return { action: 'none', issue: toMatch(earlier), members, ...repeat };
   const issue = { number: earlier.number, url: earlier.url };
   return { action: 'comment', issue, members: repeat.action ? members : news, ...repeat };
 }
 
-export const refOf = ({ number, url, commentUrl }: Located): Match => ({ number, url, commentUrl });
+export const toMatch = ({ number, url, commentUrl }: Located): Match => ({ number, url, commentUrl });

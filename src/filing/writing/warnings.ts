@@ -8,7 +8,7 @@ import { type FindingRecord, type Result, readFindings } from '../../store/findi
 import type { Store } from '../../store/store.ts';
 import type { StoredRun } from '../run.ts';
 
-export async function warningsOf(
+export async function listWarnings(
   store: Store,
   { execution, request, details }: StoredRun,
   { finding, advice, decision }: FindingRecord,
@@ -23,7 +23,7 @@ export async function warningsOf(
       : [`Somebody closed #${issue?.number}${how}, so it stays closed although its finding is still there.`];
   }
   if (action === 'skip' && finding.answer?.duplicateOf)
-    return [`It was skipped before, as a duplicate of ${nameOf(finding.answer.duplicateOf)}.`];
+    return [`It was skipped before, as a duplicate of ${describeDuplicate(finding.answer.duplicateOf)}.`];
   const duplicate = advice?.duplicateOf;
   if (action !== 'create' || !duplicate || details.reviewed) return [];
   const [earlier] = duplicate.finding
@@ -33,9 +33,9 @@ export async function warningsOf(
   // A finding that is repeated within the run shares its original's issue, and needs no warning.
   return original?.url === issue?.url
     ? []
-    : [`It is a likely duplicate of ${nameOf({ ...duplicate, issue: original })}.`];
+    : [`It is a likely duplicate of ${describeDuplicate({ ...duplicate, issue: original })}.`];
 }
 
-function nameOf({ issue, finding, title }: Duplicate): string {
+function describeDuplicate({ issue, finding, title }: Duplicate): string {
   return `${issue ? `#${issue.number}` : `finding ${finding}`}, "${shorten(title, 80)}"`;
 }

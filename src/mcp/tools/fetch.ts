@@ -9,7 +9,7 @@ export const fetchPage: Tool = tool({
   annotations: { ...READS, openWorldHint: true },
   input: z.strictObject({
     url: z.string(),
-    raw: z.boolean().optional().describe('Give the page as it came.'),
+    raw: z.boolean().optional().describe('Return the page unchanged.'),
     idempotencyKey,
     waitSeconds: waitSeconds(35),
   }),

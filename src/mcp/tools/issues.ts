@@ -21,7 +21,7 @@ export const fileFindings: Tool = tool({
     attach: z
       .array(z.string())
       .optional()
-      .describe('Paths. Each goes to the findings that name it, else to the first.'),
+      .describe('Paths of files. Each is attached to the findings that mention it, or else to the first.'),
     one: z.boolean().optional().describe('The whole input is one finding.'),
     key: z
       .string()
@@ -33,7 +33,7 @@ export const fileFindings: Tool = tool({
       .boolean()
       .optional()
       .describe(
-        'File only what was surely read right and is no likely duplicate. The rest waits for the user.',
+        'File only the findings that have no doubts and are not likely duplicates. The rest wait for the user.',
       ),
     labels: z.array(z.string()).optional(),
     allowMissing: z.boolean().optional().describe('Go on without attachments that cannot be read.'),
@@ -74,7 +74,7 @@ export const searchIssues: Tool = tool({
     state: z.enum(['open', 'closed', 'all']).optional(),
     label: z.string().optional(),
     to: target,
-    offset: offset.describe('A nextOffset, to read on in a list or an issue.'),
+    offset: offset.describe('The nextOffset of an earlier result, to continue reading a list or an issue.'),
   }),
   output: z.object({
     total: z.int(),

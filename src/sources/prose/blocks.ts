@@ -1,10 +1,10 @@
 /** Builds the tree for the text between two headings: lists, tables, and lines that people use in place of headings. */
 
 import { countBy } from '../../contracts/collections.ts';
-import { indentOf, isBlank, isRule, type Lines, trimmed } from './lines.ts';
+import { isBlank, isRule, type Lines, measureIndent, trimmed } from './lines.ts';
 import { numberedSections } from './numbered-sections.ts';
 import { adopt, newPart, type Part } from './part.ts';
-import { BIT, hintsIn, isNameOf, isPartName } from './words.ts';
+import { BIT, findHints, isNameFor, isPartName } from './words.ts';
 
 /** List items that are nested deeper than this are treated as plain text. */
 const MAX_DEPTH = 8;
@@ -23,11 +23,11 @@ interface Rank {
 }
 
 /** Nests the tokens of a range of lines, which ends at the line `to`. */
-export function blocksOf(lines: Lines, tokens: Part[], to: number, depth = 0): Part[] {
+export function nestBlocks(lines: Lines, tokens: Part[], to: number, depth = 0): Part[] {
   if (tokens.length === 0) return tokens;
   for (const section of numberedSections(lines, tokens)) section.kind = 'signpost';
   const blocks = withItemsNested(lines, tokens, to, depth);
-  const ranks = ranksOf(lines, blocks);
+  const ranks = rankBlocks(lines, blocks);
   const body = newPart('document', 0, '', 0);
   const open: { block: Part; rank: number }[] = [];
   blocks.forEach((block, at) => {
@@ -84,7 +84,8 @@ function withItemsNested(lines: Lines, tokens: Part[], to: number, depth: number
       at++;
     }
     if (at > first && depth < MAX_DEPTH)
-      for (const child of blocksOf(lines, tokens.slice(first, at), block.to, depth + 1)) adopt(block, child);
+      for (const child of nestBlocks(lines, tokens.slice(first, at), block.to, depth + 1))
+        adopt(block, child);
   }
   return blocks;
 }
@@ -104,7 +105,7 @@ function continues(lines: Lines, item: Part, token: Part): boolean {
   if (token.kind === 'item')
     return Boolean(item.number) && !token.number && token.from === item.to && !token.task;
   if (/^(?:!\[|\[Image:|<img)/i.test(token.words)) return true;
-  const endsList = hintsIn(token.name ?? '') & (BIT.action | BIT.steps);
+  const endsList = findHints(token.name ?? '') & (BIT.action | BIT.steps);
   return (
     token.from === item.to &&
     (token.kind === 'paragraph' || token.kind === 'lead' || (token.kind === 'field' && !endsList))
@@ -118,14 +119,14 @@ function afterCode({ all, literal }: Lines, item: Part, limit: number): number {
     const line = all[at] ?? '';
     if (isBlank(line)) continue;
     const isOwn =
-      indentOf(line) > item.level || ((!item.task || literal[end - 1]) && !line.startsWith('<!--'));
+      measureIndent(line) > item.level || ((!item.task || literal[end - 1]) && !line.startsWith('<!--'));
     if (!literal[at] || !isOwn) break;
     end = at + 1;
   }
   return end;
 }
 
-function ranksOf(lines: Lines, blocks: Part[]): Rank[] {
+function rankBlocks(lines: Lines, blocks: Part[]): Rank[] {
   const nameOf = (block: Part): string => block.name ?? block.words.slice(0, 80);
   const uses = countBy(blocks, (block) => block.kind !== 'item' && nameOf(block));
   const repeats = (block: Part): boolean => (uses.get(nameOf(block)) ?? 0) > 1;
@@ -137,7 +138,7 @@ function ranksOf(lines: Lines, blocks: Part[]): Rank[] {
   const ranks = blocks.map((block, at) => {
     const { kind, number } = block;
     if (kind === 'signpost')
-      return styleOf(number) === styleOf(firstNumber?.number) ? RANK.numbered : RANK.title;
+      return numberStyle(number) === numberStyle(firstNumber?.number) ? RANK.numbered : RANK.title;
     if (kind === 'field') return block.name === record ? RANK.title : RANK.lead;
     if (kind === 'bold') return repeats(block) ? RANK.label : RANK.title;
     if (kind === 'lead') return RANK.lead;
@@ -161,8 +162,8 @@ function ranksOf(lines: Lines, blocks: Part[]): Rank[] {
         : rankBelow === RANK.title && !repeats(block)
           ? RANK.subgroup
           : rank;
-    const hints = block.words.length < 40 && !repeats(block) ? hintsIn(block.words) : 0;
-    const startsSection = block.kind === 'label' ? hints & SECTION : isNameOf(SECTION, block.words);
+    const hints = block.words.length < 40 && !repeats(block) ? findHints(block.words) : 0;
+    const startsSection = block.kind === 'label' ? hints & SECTION : isNameFor(SECTION, block.words);
     return { closes: startsSection && !repeats(block) ? RANK.group : holds, holds };
   });
 }
@@ -181,7 +182,7 @@ function recordOpener(blocks: Part[], repeats: (block: Part) => boolean): string
     : undefined;
 }
 
-function styleOf(number = ''): string {
+function numberStyle(number = ''): string {
   return number
     .replace(/\p{L}[\p{L}\d]*/gu, 'A')
     .replace(/\d+/g, '0')
@@ -218,8 +219,8 @@ function addLines({ all }: Lines, paragraph: Part): void {
     const [above = '', line = ''] = [all[at - 1], all[at]];
     const last = entries.at(-1);
     const wraps = above.length > 60 && above.length < 125 && !/[.!?。]\s*$/.test(above);
-    if (last && (wraps || indentOf(line) > last.level)) last.to++;
-    else entries.push(newPart('line', at, line.trim(), indentOf(line)));
+    if (last && (wraps || measureIndent(line) > last.level)) last.to++;
+    else entries.push(newPart('line', at, line.trim(), measureIndent(line)));
   }
   if (entries.length > 1) for (const entry of entries) adopt(paragraph, entry);
 }

@@ -2,16 +2,16 @@
  * Finds the close calls: the parts of a document that could have been classified another way. They are shown as doubts,
  * and give the alternatives for `--reading`.
  */
-import { ancestorsOf, type Part } from './part.ts';
+import { listAncestors, type Part } from './part.ts';
 import {
-  findingsOf,
+  decideVerdicts,
   type Judge,
   likeliestIfTaken,
+  listFindings,
   type Pins,
   pinsFor,
   type Verdict,
   type Verdicts,
-  verdictsOf,
 } from './verdicts.ts';
 
 /** A run of neighbouring parts that have the same verdict, and the same second most likely verdict (`other`). */
@@ -32,19 +32,19 @@ const MANY = 4;
  * Returns the close calls whose risk is at least `least`, riskiest first. Parts that a person has decided (`pins`) are
  * left out.
  */
-export function closeCallsOf(verdicts: Verdicts, judge: Judge, pins: Pins, least: number): CloseCall[] {
+export function findCloseCalls(verdicts: Verdicts, judge: Judge, pins: Pins, least: number): CloseCall[] {
   const calls: CloseCall[] = [];
   // If a person decided on a part inside a section that would not have been split, that section counts as decided too.
   const isOverruled = (part: Part): boolean => judge.oddsOf(part).group < 0.5;
   const opened = new Set(
-    [...pins].flatMap(([part, pin]) => (pin === 'context' ? [] : ancestorsOf(part).filter(isOverruled))),
+    [...pins].flatMap(([part, pin]) => (pin === 'context' ? [] : listAncestors(part).filter(isOverruled))),
   );
   const isSettled = (part: Part): boolean =>
     pins.has(part) ||
     opened.has(part) ||
     (part.parent !== undefined &&
       verdicts.get(part) === 'context' &&
-      ancestorsOf(part).some((outer) => opened.has(outer) && outer.parent));
+      listAncestors(part).some((outer) => opened.has(outer) && outer.parent));
   const lastCallIn = new Map<Part | undefined, CloseCall | undefined>();
   for (const [part, verdict] of verdicts) {
     const call = pins.size > 0 && isSettled(part) ? undefined : callOn(part, verdict, judge, least);
@@ -70,7 +70,7 @@ function callOn(part: Part, verdict: Verdict, judge: Judge, least: number): Clos
   const isLongStretch =
     verdict === 'context' &&
     other === 'group' &&
-    findingsOf(verdictsOf(part, judge, new Map([[part, 'group']]))).length >= MANY;
+    listFindings(decideVerdicts(part, judge, new Map([[part, 'group']]))).length >= MANY;
   if (isLongStretch) risk *= 2;
   return risk < least ? undefined : { parts: [part], verdict, other, risk };
 }

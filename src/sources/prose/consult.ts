@@ -6,7 +6,7 @@ import { shorten } from '../../contracts/text.ts';
 import type { Consultant } from '../reading.ts';
 import type { Outline } from './corrections.ts';
 import { isBlank } from './lines.ts';
-import { ancestorsOf, isContainer, type Part, partsOf } from './part.ts';
+import { isContainer, listAncestors, listParts, type Part } from './part.ts';
 import type { Pins } from './verdicts.ts';
 
 const MAX_CHARACTERS = 300_000;
@@ -22,7 +22,7 @@ export async function consult(
 ): Promise<Pins | undefined> {
   // The number 0 means the whole document. If several parts start on one line, its number means the largest of them.
   const choices = new Map([[0, root]]);
-  for (const part of partsOf(root).slice(1))
+  for (const part of listParts(root).slice(1))
     if (!isContainer(part) && !choices.has(part.from + 1)) choices.set(part.from + 1, part);
   const listing = lines.all
     .flatMap((line, at) =>
@@ -37,7 +37,7 @@ export async function consult(
   const chosen = new Set(answer.map((number) => choices.get(Number(number ?? Number.NaN))));
   const fault = chosen.has(undefined)
     ? 'names a part that the source does not have'
-    : [...chosen].some((part) => ancestorsOf(part as Part).some((above) => chosen.has(above))) &&
+    : [...chosen].some((part) => listAncestors(part as Part).some((above) => chosen.has(above))) &&
       'names a part within another';
   if (fault) return void note(`The answer of the reader ${name} ${fault}, and is not used.`);
   note(`The reader ${name} chose the findings.`);

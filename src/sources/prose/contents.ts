@@ -2,28 +2,28 @@
 
 import { LIMITS, tooManyFindings } from '../../contracts/limits.ts';
 import { plural } from '../../contracts/text.ts';
-import { picturesIn } from '../pictures.ts';
+import { findPictures } from '../pictures.ts';
 import type { Contents, Leftover, ProseContext, ReadDoubt, ReadFinding, ReadOptions } from '../reading.ts';
 import type { CloseCall } from './close-calls.ts';
 import type { Outline } from './corrections.ts';
 import { DOUBTS_NAMED, describeCall } from './doubts.ts';
-import { findingOf } from './finding.ts';
+import { buildFinding } from './finding.ts';
 import { firstFilled, isBlank, isRule, type Lines, lineRange, trimmed } from './lines.ts';
-import { ancestorsOf, isContainer, type Part } from './part.ts';
-import { findingsOf, type Judge, type Verdicts } from './verdicts.ts';
+import { isContainer, listAncestors, type Part } from './part.ts';
+import { type Judge, listFindings, type Verdicts } from './verdicts.ts';
 import { isPartName } from './words.ts';
 
 const SIGN_OFF =
   /^\W{0,3}(?:let me know|would you like|want me to|do you want me|shall i|should i|happy to|hope this helps|(?:best |kind )?regards\b|thanks\W*$|cheers\W*$)/i;
 
-export function contentsOf(
+export function buildContents(
   outline: Outline,
   verdicts: Verdicts,
   calls: CloseCall[],
   context: ProseContext & ReadOptions,
 ): Contents {
   const { name, lines, root, judge } = outline;
-  const parts = findingsOf(verdicts);
+  const parts = listFindings(verdicts);
   if (parts.length > LIMITS.findings) throw tooManyFindings(name);
   const spans = parts.map((part, at) => ({
     from: part === root ? 0 : part.from,
@@ -31,8 +31,8 @@ export function contentsOf(
   }));
   const doubted = new Set(calls.flatMap((call) => call.parts));
   const findings = parts.map((part, at) => {
-    const finding = findingOf(part, spans[at]?.to ?? part.to, context);
-    if (doubted.size > 0 && [part, ...ancestorsOf(part)].some((outer) => doubted.has(outer)))
+    const finding = buildFinding(part, spans[at]?.to ?? part.to, context);
+    if (doubted.size > 0 && [part, ...listAncestors(part)].some((outer) => doubted.has(outer)))
       finding.doubtful = true;
     return finding;
   });
@@ -40,8 +40,9 @@ export function contentsOf(
   const notes = context.one ? [] : [howItWasSplit(parts, root)];
   const finished = countFinished(verdicts, judge);
   if (finished > 0) notes.push(`Left out ${plural(finished, 'finished task')}.`);
-  const leftovers = leftoversOf(spans, findings[0], notes, context);
-  return { findings, leftovers, notes, doubts: doubtsOf(calls, context), outline: { verdicts, context } };
+  const leftovers = collectLeftovers(spans, findings[0], notes, context);
+  const doubts = describeDoubts(calls, context);
+  return { findings, leftovers, notes, doubts, outline: { verdicts, context } };
 }
 
 /** Returns where the last finding ends, leaving out a sign-off or a short footer under a horizontal rule. */
@@ -82,7 +83,7 @@ function countFinished(verdicts: Verdicts, judge: Judge): number {
 }
 
 /** Collects the text that is in no finding. Any picture in that text is attached to the first finding. */
-function leftoversOf(
+function collectLeftovers(
   spans: { from: number; to: number }[],
   first: ReadFinding | undefined,
   notes: string[],
@@ -94,20 +95,20 @@ function leftoversOf(
     const [from, to] = trimmed(lines, at, span.from);
     at = span.to;
     if (from >= to) continue;
-    const { text, mentions, embedded } = picturesIn(lines, from, to, carried);
+    const { text, mentions, embedded } = findPictures(lines, from, to, carried);
     leftovers.push({ place: placeOf(from, to), lines: lineRange(lines, from, to), text });
     first?.mentions.push(...mentions);
     first?.embedded.push(...embedded);
     for (const name of [...mentions, ...embedded.map((file) => file.name)])
       notes.push(
-        `The image ${name} (${placeOf(from, to)}) stands in no finding${first ? ', so it goes to the first' : ''}.`,
+        `The image ${name} (${placeOf(from, to)}) is not in any finding${first ? ', so it goes to the first' : ''}.`,
       );
   }
   return leftovers;
 }
 
 /** Describes the riskiest close calls as doubts, in the order of the text. */
-function doubtsOf(
+function describeDoubts(
   calls: CloseCall[],
   { lines, placeOf, qualifier }: ProseContext & ReadOptions,
 ): ReadDoubt[] {
@@ -120,6 +121,6 @@ function doubtsOf(
       ...describeCall(call, lines, qualifier),
     }));
   const more = calls.length - doubts.length;
-  const message = `${more} more of its parts are less in doubt. They are named once these are settled, or use --level to split it by its headings.`;
+  const message = `${more} more parts have smaller doubts, which are shown once these are resolved. You can also use --level to split it by its headings.`;
   return more > 0 ? [...doubts, { place: 'elsewhere', message }] : doubts;
 }

@@ -6,11 +6,18 @@ import { digest } from '../../contracts/digest.ts';
 import { badInput } from '../../contracts/errors.ts';
 import type { Corrections } from '../../contracts/issue-run.ts';
 import type { Remembered } from '../reading.ts';
-import { closeCallsOf, DOUBTFUL, overturned } from './close-calls.ts';
+import { DOUBTFUL, findCloseCalls, overturned } from './close-calls.ts';
 import { type Lines, lineRange, trimmed } from './lines.ts';
-import { isContainer, type Part, partsOf } from './part.ts';
-import { findingsOf, type Judge, likeliestIfTaken, type Pins, pinsFor, verdictsOf } from './verdicts.ts';
-import { wordsIn } from './words.ts';
+import { isContainer, listParts, type Part } from './part.ts';
+import {
+  decideVerdicts,
+  type Judge,
+  likeliestIfTaken,
+  listFindings,
+  type Pins,
+  pinsFor,
+} from './verdicts.ts';
+import { splitWords } from './words.ts';
 
 export interface Outline {
   /** The source's name, for messages. */
@@ -29,12 +36,12 @@ const READINGS = 10;
 export function correct(outline: Outline, pins: Pins, base: Pins, { reading, ...ranges }: Corrections): void {
   const { name, root, judge } = outline;
   const pin = (more: Pins): void => {
-    for (const part of more.keys()) for (const inner of partsOf(part)) pins.delete(inner);
+    for (const part of more.keys()) for (const inner of listParts(part)) pins.delete(inner);
     for (const [part, verdict] of more) pins.set(part, verdict);
   };
   if (reading !== undefined) pin(pinsOfReading(outline, reading));
   for (const range of ranges.join ?? []) {
-    const [part, other] = partsIn(outline, range, true);
+    const [part, other] = findNamedParts(outline, range, true);
     if (!part || other || isContainer(part))
       throw badInput(
         `${name} has no one section at ${range} to take as one finding. To join several findings, merge them in the review.`,
@@ -42,22 +49,22 @@ export function correct(outline: Outline, pins: Pins, base: Pins, { reading, ...
     pin(new Map([[part, 'finding']]));
   }
   for (const range of ranges.split ?? []) {
-    for (const part of partsIn(outline, range, true)) {
+    for (const part of findNamedParts(outline, range, true)) {
       const more = pinsFor(part, 'group', judge, 2);
-      if (findingsOf(verdictsOf(part, judge, more)).length === 0)
+      if (listFindings(decideVerdicts(part, judge, more)).length === 0)
         throw badInput(`${name} has no headings, items or paragraphs within ${range} to split it at.`);
       pin(more);
     }
   }
   for (const range of ranges.take ?? []) {
-    const parts = partsIn(outline, range, false);
+    const parts = findNamedParts(outline, range, false);
     // A range skips finished tasks. A finished task is taken only if it is the only part named.
     for (const part of parts.filter((part) => parts.length === 1 || !judge.isFinished(part)))
       pin(pinsFor(part, isContainer(part) ? 'group' : likeliestIfTaken(judge.oddsOf(part)), judge));
   }
   for (const range of ranges.leaveOut ?? []) {
-    const verdicts = verdictsOf(root, judge, new Map([...base, ...pins]));
-    for (const part of partsIn(outline, range, true)) {
+    const verdicts = decideVerdicts(root, judge, new Map([...base, ...pins]));
+    for (const part of findNamedParts(outline, range, true)) {
       let around = part.parent;
       while (around && !verdicts.has(around)) around = around.parent;
       if (around && verdicts.get(around) === 'finding')
@@ -74,13 +81,13 @@ export function correct(outline: Outline, pins: Pins, base: Pins, { reading, ...
  * call the other way.
  */
 function pinsOfReading({ name, root, judge }: Outline, number: number): Pins {
-  const best = verdictsOf(root, judge, new Map());
+  const best = decideVerdicts(root, judge, new Map());
   const readings = new Map<string, Pins>();
   const calls = [DOUBTFUL, 0.001].flatMap((least) =>
-    closeCallsOf(best, judge, new Map(), least).slice(0, READINGS),
+    findCloseCalls(best, judge, new Map(), least).slice(0, READINGS),
   );
   for (const pins of [new Map(), ...calls.map((call) => overturned(call, judge))]) {
-    const key = findingsOf(verdictsOf(root, judge, pins))
+    const key = listFindings(decideVerdicts(root, judge, pins))
       .map(({ from, to }) => `${from}-${to}`)
       .join();
     if (!readings.has(key) && readings.size < READINGS) readings.set(key, pins);
@@ -93,9 +100,9 @@ function pinsOfReading({ name, root, judge }: Outline, number: number): Pins {
  * Finds the parts that a correction names. One line means the part that starts there, or else the smallest that
  * contains it. A range means the largest parts inside it.
  */
-function partsIn({ name, lines, root }: Outline, range: string, mayBeWhole: boolean): Part[] {
+function findNamedParts({ name, lines, root }: Outline, range: string, mayBeWhole: boolean): Part[] {
   const [, first, last] = /^\s*(?:lines? )?(\d+)(?:\s*[-–]\s*(\d+))?\s*$/.exec(range) ?? [];
-  if (!first) throw badInput(`"${range}" names no lines. Give a line or a range, such as 12 or 12-20.`);
+  if (!first) throw badInput(`"${range}" is not a line number. Give a line or a range, such as 12 or 12-20.`);
   const [from, to] = [Number(first) - 1, Number(last)];
   const within = (part: Part): Part[] => {
     if (part.to <= from || part.from >= to) return [];
@@ -108,7 +115,7 @@ function partsIn({ name, lines, root }: Outline, range: string, mayBeWhole: bool
       ? [part]
       : part.children.flatMap(within);
   };
-  const around = partsOf(root).filter((part) => !isContainer(part) && part.from <= from && from < part.to);
+  const around = listParts(root).filter((part) => !isContainer(part) && part.from <= from && from < part.to);
   const starting = around.filter((part) => part.from === from);
   const parts = last ? within(root) : [starting.find((part) => part !== root) ?? around.at(-1) ?? []].flat();
   if (parts.length > 0) return parts;
@@ -122,10 +129,10 @@ function partsIn({ name, lines, root }: Outline, range: string, mayBeWhole: bool
  * elsewhere. The root's name includes the start of the text, because another document may be saved under the same file
  * name.
  */
-export function anchorsOf(root: Part): Map<Part, string> {
+export function nameAllParts(root: Part): Map<Part, string> {
   const nameOf = ({ name = '', words }: Part): string =>
-    wordsIn(`${name} ${words.slice(0, 200)}`.replace(/\(\d+\)/, '')).join(' ');
-  const anchors = new Map([[root, digest(...partsOf(root).slice(0, 4).map(nameOf))]]);
+    splitWords(`${name} ${words.slice(0, 200)}`.replace(/\(\d+\)/, '')).join(' ');
+  const anchors = new Map([[root, digest(...listParts(root).slice(0, 4).map(nameOf))]]);
   const visit = (part: Part, path: string): void => {
     const uses = new Map<string, number>();
     for (const child of part.children) {
@@ -140,14 +147,14 @@ export function anchorsOf(root: Part): Map<Part, string> {
 }
 
 /** Returns a name for a part that changes whenever its text changes. */
-export function exactAnchorOf(lines: Lines, part: Part): string {
+export function digestPartText(lines: Lines, part: Part): string {
   return digest(part.kind, lines.all.slice(...trimmed(lines, part.from, part.to)));
 }
 
-export function pinsOf({ root }: Outline, remembered: Remembered | undefined): Pins {
+export function restorePins({ root }: Outline, remembered: Remembered | undefined): Pins {
   const pins: Pins = new Map();
   if (!remembered || Object.keys(remembered.pins).length === 0) return pins;
-  for (const [part, anchor] of anchorsOf(root)) {
+  for (const [part, anchor] of nameAllParts(root)) {
     const verdict = remembered.pins[anchor];
     if (verdict && (verdict !== 'group' || part.children.length > 0)) pins.set(part, verdict);
   }

@@ -54,7 +54,7 @@ function aboutDocument({ verdict, other }: CloseCall): [string, keyof typeof FLA
 }
 
 function aboutParts({ parts, verdict, other }: CloseCall): [string, keyof typeof FLAGS] {
-  const subject = `${nameOf(parts[0] as Part)}${parts.length > 1 ? ` and ${parts.length - 1} more after it were` : ' was'}`;
+  const subject = `${describePart(parts[0] as Part)}${parts.length > 1 ? ` and ${parts.length - 1} more after it were` : ' was'}`;
   const it = parts.length > 1 ? 'them' : 'it';
   if (verdict === 'context')
     return [`${subject} left out, but may be worth filing. To take ${it} in`, 'take'];
@@ -71,7 +71,7 @@ function aboutParts({ parts, verdict, other }: CloseCall): [string, keyof typeof
   ];
 }
 
-function nameOf(part: Part): string {
+function describePart(part: Part): string {
   const { name, words } = (isContainer(part) && part.children[0]) || part;
   const opening = plainWords(part.kind === 'field' ? `${name}: ${words}` : words.replace(/^\|\s*/, ''));
   return `${isContainer(part) ? `The ${part.kind} that starts with ` : ''}"${shorten(opening, 60)}"`;

@@ -85,9 +85,9 @@ type Traits = Float32Array;
 /** Makes counts grow logarithmically, so that a long document does not outweigh all other evidence. */
 const damped = (value: number): number => (value <= 1 ? value : 1 + Math.log(value) / 2);
 
-export function evidenceIn(all: Facts[]): (facts: Facts) => Evidence {
+export function createEvidenceReader(all: Facts[]): (facts: Facts) => Evidence {
   const root = all[0] as Facts;
-  const own = remembering((facts: Facts): Traits => {
+  const own = memoize((facts: Facts): Traits => {
     const traits = new Float32Array(NAMES.length);
     for (let at = 0; at < traits.length; at++) traits[at] = damped(Number(MEASURES[at]?.(facts)));
     return traits;
@@ -105,13 +105,13 @@ export function evidenceIn(all: Facts[]): (facts: Facts) => Evidence {
   const parentOf = ({ parent }: Facts): Facts | undefined =>
     parent && isContainer(parent.part) ? parent.parent : parent;
   /** Returns the maximum of each trait over a part and its ancestors, without the root. */
-  const upTo = remembering((facts: Facts): Traits => {
+  const upTo = memoize((facts: Facts): Traits => {
     const outer = parentOf(facts);
     if (!outer) return NONE;
     const traits = upTo(outer);
     return own(facts).map((value, at) => Math.max(value, traits[at] ?? 0));
   });
-  const seriesIn = remembering((parent: Facts) => {
+  const seriesIn = memoize((parent: Facts) => {
     const byKind = groupBy(parent.children, ({ part }) => part.kind);
     return new Map([...byKind].map(([kind, parts]) => [kind, { parts, mean: meanOf(parts) }]));
   });
@@ -197,7 +197,7 @@ export function evidenceIn(all: Facts[]): (facts: Facts) => Evidence {
       sameFirstMember: members[0] ? shareOf((other) => other.members[0]?.title === members[0]?.title) : 0,
     };
     for (const name of POSITIONS) values[next++] = positions[name];
-    return { values, words: wordsOf(facts, parent) };
+    return { values, words: weighWords(facts, parent) };
   };
 }
 
@@ -207,7 +207,7 @@ const SECTION_AT = SECTION_NAMES.map((name) => NAMES.indexOf(name));
  * Collects the weighted words for a part. A short title over other parts counts as a section's name, and is also added
  * to the entries right below it.
  */
-function wordsOf(facts: Facts, parent: Facts | undefined): Map<string, number> {
+function weighWords(facts: Facts, parent: Facts | undefined): Map<string, number> {
   const words = new Map<string, number>();
   const isName = ({ terms, children }: Facts): boolean => terms.length <= 6 && children.length > 0;
   const add = (source: Facts, weight: number): void => {
@@ -224,7 +224,7 @@ function wordsOf(facts: Facts, parent: Facts | undefined): Map<string, number> {
   return words;
 }
 
-function remembering<T>(compute: (facts: Facts) => T): (facts: Facts) => T {
+function memoize<T>(compute: (facts: Facts) => T): (facts: Facts) => T {
   const known: T[] = [];
   return (facts) => (known[facts.order] ??= compute(facts));
 }

@@ -1,30 +1,30 @@
-import { fieldsOf, findingOfRecord, listDescribingCells } from '../fields.ts';
-import { picturesIn } from '../pictures.ts';
+import { findingOfRecord, listDescribingCells, matchFields } from '../fields.ts';
+import { findPictures } from '../pictures.ts';
 import type { ProseContext } from '../reading.ts';
 import { type ReadFinding, withOpening } from '../reading.ts';
-import { fallbackTitle, titleOf } from '../title.ts';
+import { fallbackTitle, makeTitle } from '../title.ts';
 import { lineRange, trimmed } from './lines.ts';
-import { ancestorsOf, isContainer, type Part } from './part.ts';
-import { statedIn } from './stated.ts';
+import { isContainer, listAncestors, type Part } from './part.ts';
+import { findStatedLabels } from './stated.ts';
 import { titleOfPart } from './titles.ts';
-import { cellsOf } from './tokens.ts';
-import { textOf, wordingOf } from './wording.ts';
+import { splitCells } from './tokens.ts';
+import { buildWording, joinText } from './wording.ts';
 
 /** Builds the finding for a part of a document, up to the line `end`. */
-export function findingOf(part: Part, end: number, context: ProseContext): ReadFinding {
+export function buildFinding(part: Part, end: number, context: ProseContext): ReadFinding {
   const { lines, placeOf, carried } = context;
   const [from, to] = trimmed(lines, part.from, end);
-  const above = ancestorsOf(part)
+  const above = listAncestors(part)
     .filter((outer) => !isContainer(outer) && outer.words)
     .map(({ words }) => words);
-  const { text: whole, mentions, embedded } = picturesIn(lines, from, to, carried);
+  const { text: whole, mentions, embedded } = findPictures(lines, from, to, carried);
   const stated =
     part.kind === 'row'
       ? findingOfRow(part, whole, above, context)
       : findingOfText(part, to, whole, above, context);
   stated.place = placeOf(from, Math.max(to, from + 1));
   stated.lines = lineRange(lines, from, to);
-  return Object.assign(stated, { heading: above[0] && titleOf(above[0]), mentions, embedded });
+  return Object.assign(stated, { heading: above[0] && makeTitle(above[0]), mentions, embedded });
 }
 
 /**
@@ -49,24 +49,25 @@ function findingOfText(
       ? part.words
       : shown.slice(line.indexOf(part.words)).trim();
   const prose = body.filter((_, at) => !lines.literal[to - body.length + at]);
-  const title = (given && titleOf(given)) || titleOfPart(part, words, prose, lines) || fallbackTitle(source);
-  const { text } = wordingOf(title, words, body, part.kind === 'heading' || part.kind === 'document');
+  const title =
+    (given && makeTitle(given)) || titleOfPart(part, words, prose, lines) || fallbackTitle(source);
+  const { text } = buildWording(title, words, body, part.kind === 'heading' || part.kind === 'document');
   const finding = newFinding(title, text);
   if (!given) finding.opening = { words, title, to };
   finding.words = withOpening(given ?? words, text);
   // An identifier such as SEC-03 is kept in the text, but left out of the fingerprint, because findings may be
   // renumbered.
   if (/^\[?[A-Z][A-Z\d-]*\d/.test(part.number ?? ''))
-    [finding.text, finding.essence] = [textOf(`${part.number} ${words}`, body), text];
+    [finding.text, finding.essence] = [joinText(`${part.number} ${words}`, body), text];
   return Object.assign(
     finding,
-    statedIn(given ?? ((part.kind === 'field' ? shown : words) || title), prose, above),
+    findStatedLabels(given ?? ((part.kind === 'field' ? shown : words) || title), prose, above),
   );
 }
 
 function findingOfRow(row: Part, shown: string, above: string[], context: ProseContext): ReadFinding {
   const finding = recordOfRow(row, shown, context);
-  const { type, priority } = statedIn(finding.title, [], above);
+  const { type, priority } = findStatedLabels(finding.title, [], above);
   if (type) finding.type ??= type;
   if (priority) finding.priority ??= priority;
   // A row's number is not used as an ID, because the next report will use the same numbers.
@@ -75,16 +76,16 @@ function findingOfRow(row: Part, shown: string, above: string[], context: ProseC
 }
 
 function recordOfRow(row: Part, shown: string, { map, source }: ProseContext): ReadFinding {
-  const names = cellsOf(row.parent?.words ?? '');
-  const cells = cellsOf(shown);
-  const named = fieldsOf(names, { map, lenient: true });
+  const names = splitCells(row.parent?.words ?? '');
+  const cells = splitCells(shown);
+  const named = matchFields(names, { map, lenient: true });
   const read = (fields: typeof named): ReadFinding | undefined =>
-    findingOfRecord(names, fields, cells, '', titleOf);
+    findingOfRecord(names, fields, cells, '', makeTitle);
   const asNamed = read(named);
   const words = listDescribingCells(names, named, cells).join('\n');
   if (asNamed && !/^(?:[A-Z]{1,8}[-.]?|#)?\d+$/.test(asNamed.title)) return { ...asNamed, words };
   // If there is no title column, the title is the first cell that looks like a sentence, or else the longest cell.
-  const lengths = cells.map((cell) => titleOf(cell).replace(/`[^`]*`|\S*[/.:]\S+/g, '').length);
+  const lengths = cells.map((cell) => makeTitle(cell).replace(/`[^`]*`|\S*[/.:]\S+/g, '').length);
   const sentence = lengths.findIndex((length) => length > 20);
   const at = sentence < 0 ? lengths.indexOf(Math.max(...lengths)) : sentence;
   const finding = read(

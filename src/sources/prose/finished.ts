@@ -1,7 +1,7 @@
 /** Detects a part of a document that is marked as done. This is a fixed rule, which the model cannot overrule. */
-import { fieldsOf } from '../fields.ts';
-import { isContainer, isHeaded, type Part, partsOf } from './part.ts';
-import { cellsOf } from './tokens.ts';
+import { matchFields } from '../fields.ts';
+import { isContainer, isHeaded, listParts, type Part } from './part.ts';
+import { splitCells } from './tokens.ts';
 
 const DONE = String.raw`(?:fixed|resolved|done|completed?|closed|implemented|remediated|addressed|won.?t ?(?:fix|do)|false positive|not an? (?:bug|issue)|duplicate(?= of| ?[)\]]|$)|erledigt|behoben|corrigée?|résolue?|corregid[oa]|resuelt[oa]|completad[oa]|hecho|corrigid[oa]|resolvid[oa]|concluíd[oa]|feito|исправлен[оа]?|решен[оа]?|выполнен[оа]?|已修复|已解决|已完成|已处理|[対修][応正]済み?|解決済み?|完了|완료|해결됨?)(?![\p{L}-])`;
 const TICK = '[✅✔☑✓]\\ufe0f?';
@@ -57,7 +57,7 @@ export function isFinished(part: Part): boolean {
   const isOneSection =
     part.kind === 'document' &&
     part.level > 0 &&
-    partsOf(part).every((inner) => !isContainer(inner) && !isHeaded(inner));
+    listParts(part).every((inner) => !isContainer(inner) && !isHeaded(inner));
   if (isContainer(part) || (part.kind === 'document' && !isOneSection)) return false;
   if (part.kind === 'row') return rowIsFinished(part);
   if (part.kind === 'field' && !/^(?:title|bug|issue)$/i.test(part.name ?? '')) return false;
@@ -96,8 +96,8 @@ function statesDone(part: Part, depth: number): boolean {
 
 function rowIsFinished(row: Part): boolean {
   if (!MAY_SAY_DONE.test(row.words.slice(0, 2000))) return false;
-  const fields = fieldsOf(cellsOf(row.parent?.words ?? ''), { lenient: true });
-  return cellsOf(row.words).some((cell, at) => {
+  const fields = matchFields(splitCells(row.parent?.words ?? ''), { lenient: true });
+  return splitCells(row.words).some((cell, at) => {
     const text = plain(cell);
     if (PARTLY.test(text)) return false;
     return fields[at] === 'state'

@@ -6,7 +6,7 @@
 import { digest } from '../../contracts/digest.ts';
 import { shorten } from '../../contracts/text.ts';
 import type { ProseContext, ReadDoubt, ReadFinding, ReadOptions } from '../reading.ts';
-import { exactAnchorOf } from './corrections.ts';
+import { digestPartText } from './corrections.ts';
 import { DOUBTS_NAMED, describeFlags } from './doubts.ts';
 import { findFaultOfTitle } from './fragments.ts';
 import { lineRange, trimmed } from './lines.ts';
@@ -42,7 +42,7 @@ export function findFlawedTitles(
     const doubt = part.parent
       ? { place, message: `${message} To leave it out, use ${flags}.`, correction }
       : { place, message };
-    return { doubt, anchor: exactAnchorOf(lines, part), finding };
+    return { doubt, anchor: digestPartText(lines, part), finding };
   });
 }
 
@@ -69,6 +69,6 @@ export function findUnclosedBlocks(
 export function listDoubts(flaws: Flaw[]): ReadDoubt[] {
   const doubts = flaws.slice(0, DOUBTS_NAMED).map(({ doubt }) => doubt);
   const more = flaws.length - doubts.length;
-  const message = `There are more doubts about titles or unclosed blocks, ${more} in all. They are named once these are settled.`;
+  const message = `There are more doubts about titles or unclosed blocks, ${more} in all. They are shown once these are resolved.`;
   return more > 0 ? [...doubts, { place: 'elsewhere', message }] : doubts;
 }

@@ -9,7 +9,7 @@ export interface FrontMatter {
   values: Record<string, unknown>;
 }
 
-export async function frontMatterOf({ all }: Lines): Promise<FrontMatter | undefined> {
+export async function parseFrontMatter({ all }: Lines): Promise<FrontMatter | undefined> {
   if (all[0]?.trimEnd() !== '---' || !/^[a-z][\w-]*:/.test(all[1] ?? '')) return undefined;
   const end = all.slice(0, 200).findIndex((line, at) => at > 0 && /^(?:---|\.\.\.)\s*$/.test(line));
   if (end < 0) return undefined;

@@ -7,7 +7,7 @@ import type { Lines } from './lines.ts';
 import { isContainer, isHeaded, type Part } from './part.ts';
 import { findSeries } from './series.ts';
 import { StandIns } from './stand-ins.ts';
-import { BIT, hintsIn, isPartName, termsIn } from './words.ts';
+import { BIT, findHints, isPartName, splitTerms } from './words.ts';
 
 export const PLACE = /\w\.[a-z]{1,5}(?::\d|#L\d|`)|\w\/[\w-]{1,60}\.[a-z]{1,4}\b|\b[Ll]ines? \d|\bL\d{2}/;
 const BOLD_LEAD = /^(?:\P{L}{1,4} )?\*\*([^*]{1,200})\*\*/u;
@@ -17,7 +17,7 @@ const COMMON = 12;
 /**
  * Returns the facts of every part, in text order. `given` is a title from outside the text, such as a mail's subject.
  */
-export function factsOf(
+export function gatherFacts(
   root: Part,
   lines: Lines,
   given: string | undefined,
@@ -28,8 +28,8 @@ export function factsOf(
   const titleOf = (words: string): Title => {
     const title = titles.get(words) ?? {
       words,
-      terms: termsIn(words),
-      hints: hintsIn(words),
+      terms: splitTerms(words),
+      hints: findHints(words),
       isPartName: isPartName(words),
       uses: 0,
     };
@@ -59,8 +59,8 @@ export function factsOf(
       order: all.length,
       lastOrder: 0,
       title,
-      terms: rest ? [...title.terms, ...termsIn(rest)] : title.terms,
-      textHints: title.hints | (text ? hintsIn(text) : 0),
+      terms: rest ? [...title.terms, ...splitTerms(rest)] : title.terms,
+      textHints: title.hints | (text ? findHints(text) : 0),
       isFinished: isFinished(part),
       isDismissed: dismisses(opening) || dismisses(text),
       places: Number(PLACE.test(opening) || PLACE.test(text)),
@@ -108,7 +108,7 @@ function findEchoes(all: Facts[]): void {
     ({ part, parent, title }) =>
       parent && !isContainer(part) && !title.isPartName && part.kind !== 'paragraph',
   );
-  const stems = new Map(candidates.map((facts) => [facts, stemsOf(facts)]));
+  const stems = new Map(candidates.map((facts) => [facts, listStems(facts)]));
   const holders = new Map<string, Facts[]>();
   for (const [facts, own] of stems) for (const stem of own) append(holders, stem, facts);
   const weightOf = (stem: string): number => 1 / Math.sqrt(holders.get(stem)?.length ?? 1);
@@ -139,13 +139,13 @@ function findEchoes(all: Facts[]): void {
   }
 }
 
-function stemsOf({ terms }: Facts): string[] {
+function listStems({ terms }: Facts): string[] {
   const telling = terms
     .slice(0, 16)
     .filter(
       (term) =>
         (term.length > 2 || term > '\u3000') &&
-        !(hintsIn(term, [term]) & (BIT.filler | BIT.severity | BIT.command)),
+        !(findHints(term, [term]) & (BIT.filler | BIT.severity | BIT.command)),
     );
   return [...new Set(telling.map((term) => term.slice(0, 5)))];
 }

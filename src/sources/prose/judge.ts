@@ -3,12 +3,12 @@
  * with a regular structure, a rule decides with certainty. Otherwise the model's scores are adjusted to agree with the
  * part's neighbours and children.
  */
-import { type Evidence, evidenceIn } from './evidence.ts';
+import { createEvidenceReader, type Evidence } from './evidence.ts';
 import type { Facts, Series } from './facts.ts';
 import { isFinished, saysAllIsDone } from './finished.ts';
-import { factsOf } from './gather-facts.ts';
+import { gatherFacts } from './gather-facts.ts';
 import type { Lines } from './lines.ts';
-import { logistic, type Model, modelOf, type Scores } from './model.ts';
+import { loadModel, logistic, type Model, type Scores } from './model.ts';
 import { isContainer, type Part } from './part.ts';
 import { PRIORS } from './priors.ts';
 import { type Rulings, readByRule, type Surroundings } from './regular.ts';
@@ -27,10 +27,15 @@ const CERTAIN: Record<Verdict, Odds> = {
   context: LEFT_OUT,
 };
 
-const checkedIn = modelOf(weights);
+const defaultModel = loadModel(weights);
 
 /** Creates the judge for a document. It computes nothing until it is first asked for odds. */
-export function judgeOf(lines: Lines, root: Part, given: Surroundings, model: Model = checkedIn): Judge {
+export function createJudge(
+  lines: Lines,
+  root: Part,
+  given: Surroundings,
+  model: Model = defaultModel,
+): Judge {
   let odds: DocumentOdds | undefined;
   let rulings: Rulings | undefined;
   const askModel = (part: Part): Odds => {
@@ -62,12 +67,12 @@ class DocumentOdds {
   readonly #odds = new Map<Part, Odds>();
 
   constructor(lines: Lines, root: Part, title: string | undefined, model: Model) {
-    const all = factsOf(root, lines, title, this.#standIns);
+    const all = gatherFacts(root, lines, title, this.#standIns);
     this.#lines = lines;
     this.#root = all[0] as Facts;
     this.#model = model;
     this.#facts = new Map(all.map((facts) => [facts.part, facts]));
-    this.#evidenceOf = evidenceIn(all);
+    this.#evidenceOf = createEvidenceReader(all);
   }
 
   of(part: Part): Odds {
@@ -119,7 +124,7 @@ class DocumentOdds {
     const { series } = facts;
     const own = this.#scoresOf(facts);
     if (!series || series.parts.length < 2) return own;
-    const mean = this.#means.get(series) ?? meanOf(series.parts.map((other) => this.#scoresOf(other)));
+    const mean = this.#means.get(series) ?? averageScores(series.parts.map((other) => this.#scoresOf(other)));
     this.#means.set(series, mean);
     const pull = Math.min(0.9, series.parts.length / (series.parts.length + 3));
     return {
@@ -142,7 +147,7 @@ class DocumentOdds {
   }
 }
 
-function meanOf(scores: Scores[]): Scores {
+function averageScores(scores: Scores[]): Scores {
   const mean = (name: keyof Scores): number =>
     scores.reduce((sum, score) => sum + score[name], 0) / scores.length;
   return { holds: mean('holds'), several: mean('several') };

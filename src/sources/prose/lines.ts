@@ -18,7 +18,7 @@ export interface Lines {
 }
 
 /** Splits a text into lines, and finds its code blocks. If `plain` is true, indented lines are not treated as code. */
-export function linesOf(text: string, plain: boolean): Lines {
+export function parseLines(text: string, plain: boolean): Lines {
   const all = text.split('\n', MAX_LINES + 1);
   if (all.length > MAX_LINES) throw tooMany('The source', MAX_LINES, 'lines');
   const literal = new Uint8Array(all.length);
@@ -72,7 +72,7 @@ export function isBlank(line: string | undefined): boolean {
   return line === undefined || !/\S/.test(line);
 }
 
-export function indentOf(line: string): number {
+export function measureIndent(line: string): number {
   return line.slice(0, line.search(/\S|$/)).replaceAll('\t', '    ').length;
 }
 

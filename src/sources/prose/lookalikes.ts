@@ -1,5 +1,5 @@
 /** Detects documents that look like a list of findings but are not: a single report, a README or meeting minutes. */
-import { fieldsOf } from '../fields.ts';
+import { matchFields } from '../fields.ts';
 import { isHeaded, type Part } from './part.ts';
 import {
   announcesFindings,
@@ -14,8 +14,8 @@ import {
   statesFault,
   statesProblem,
 } from './regular-words.ts';
-import { cellsOf } from './tokens.ts';
-import { isPartName, termsIn } from './words.ts';
+import { splitCells } from './tokens.ts';
+import { isPartName, splitTerms } from './words.ts';
 
 /** A single report is assumed to have at most this many bullets or sections. */
 const MAX_PARTS_OF_REPORT = 12;
@@ -50,8 +50,8 @@ function findFieldName({ kind, words, parent }: Part): string | undefined {
   let name = /^(.{1,40}?)(?:[:：]| [-–—] )/.exec(words.slice(0, 50))?.[1] ?? '';
   if (kind === 'row') {
     // A table of two columns may hold the fields of one report, with their names on the left.
-    const columns = cellsOf(parent?.words ?? '');
-    name = columns.length === 2 && fieldsOf(columns)[1] !== 'title' ? (cellsOf(words)[0] ?? '') : '';
+    const columns = splitCells(parent?.words ?? '');
+    name = columns.length === 2 && matchFields(columns)[1] !== 'title' ? (splitCells(words)[0] ?? '') : '';
   }
   return isPartName(name) && !namesKind(name) ? name : undefined;
 }
@@ -70,7 +70,7 @@ export function isOtherDocument({ entries, names, title, remarks }: Run, fileNam
   const isTopic = (entry: Part): boolean =>
     isHeaded(entry) &&
     mayBeTopics &&
-    (termsIn(entry.words.slice(0, 200)).length === 1 || entry.words.endsWith('?'));
+    (splitTerms(entry.words.slice(0, 200)).length === 1 || entry.words.endsWith('?'));
   const isStep = ({ kind, number, words }: Part): boolean =>
     kind === 'item' && number !== undefined && readsAsStep(words);
   return (

@@ -22,7 +22,7 @@ export type Model = (evidence: Evidence) => Scores;
 
 export const logistic = (score: number): number => 1 / (1 + Math.exp(-score));
 
-export function modelOf({ evidence, hidden, words }: Weights): Model {
+export function loadModel({ evidence, hidden, words }: Weights): Model {
   const width = 2 + hidden.length;
   const rows = new Float32Array(EVIDENCE.length * width);
   for (const [at, name] of EVIDENCE.entries()) rows.set(evidence[name] ?? [], at * width);

@@ -4,7 +4,7 @@
  */
 import { isBlank, isRule, type Lines } from './lines.ts';
 import type { Part } from './part.ts';
-import { BIT, hintsIn, isPartName } from './words.ts';
+import { BIT, findHints, isPartName } from './words.ts';
 
 /** Returns the numbered items that are section headings. It returns none for an ordinary numbered list. */
 export function numberedSections(lines: Lines, tokens: Part[]): Part[] {
@@ -58,7 +58,7 @@ function outerRun(lines: Lines, tokens: Part[]): Part[] {
       value === 1 &&
       before &&
       !isIntroduced &&
-      hintsIn(before.words.slice(0, 80)) & (BIT.severity | BIT.findings | BIT.advice) &&
+      findHints(before.words.slice(0, 80)) & (BIT.severity | BIT.findings | BIT.advice) &&
       before.kind !== 'item' &&
       before.kind !== 'paragraph'
     )

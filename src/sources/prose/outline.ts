@@ -3,17 +3,17 @@
  */
 
 import { countBy } from '../../contracts/collections.ts';
-import { blocksOf } from './blocks.ts';
+import { nestBlocks } from './blocks.ts';
 import { type Lines, trimmed, uncoloured } from './lines.ts';
 import { adopt, newPart, type Part } from './part.ts';
-import { tokensOf } from './tokens.ts';
+import { tokenize } from './tokens.ts';
 import { isPartName } from './words.ts';
 
 /** If one heading covers the whole document, its words become those of the root. */
-export function outlineOf(coloured: Lines, from: number): Part {
+export function parseOutline(coloured: Lines, from: number): Part {
   const lines = uncoloured(coloured);
   const [start, end] = trimmed(lines, from, lines.all.length);
-  const tokens = tokensOf(lines, start);
+  const tokens = tokenize(lines, start);
   const headings = tokens.filter(({ kind }) => kind === 'heading');
   const root = newPart('document', start, '', 0);
   [root.next, root.to] = [start, end];
@@ -29,12 +29,12 @@ export function outlineOf(coloured: Lines, from: number): Part {
     headings.shift();
   }
 
-  const depths = depthsOf(headings);
+  const depths = measureDepths(headings);
   const open = [root];
   let body: Part[] = [];
   const closeBody = (to: number): void => {
     const section = open.at(-1) ?? root;
-    for (const block of blocksOf(lines, body, to)) adopt(section, block);
+    for (const block of nestBlocks(lines, body, to)) adopt(section, block);
     body = [];
   };
   for (const token of tokens) {
@@ -66,7 +66,7 @@ function isOverAll(title: Part, headings: Part[]): boolean {
  * Returns each heading's depth, which is normally its level. A repeated heading such as "Steps" is nested under the
  * finding before it, even at the same level.
  */
-function depthsOf(headings: Part[]): Map<Part, number> {
+function measureDepths(headings: Part[]): Map<Part, number> {
   const uses = countBy(headings, ({ level, words }) => level + words);
   const depths = new Map<Part, number>();
   let owner: Part | undefined;

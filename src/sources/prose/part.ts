@@ -73,7 +73,7 @@ export function isContainer({ kind }: Part): boolean {
 }
 
 /** Returns the part and all of its descendants, in text order. */
-export function partsOf(root: Part): Part[] {
+export function listParts(root: Part): Part[] {
   const all: Part[] = [];
   const visit = (part: Part): void => {
     all.push(part);
@@ -84,7 +84,7 @@ export function partsOf(root: Part): Part[] {
 }
 
 /** Returns the parts that contain this one, innermost first. */
-export function ancestorsOf(part: Part): Part[] {
+export function listAncestors(part: Part): Part[] {
   const ancestors: Part[] = [];
   for (let above = part.parent; above; above = above.parent) ancestors.push(above);
   return ancestors;

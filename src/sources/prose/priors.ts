@@ -9,7 +9,7 @@ import type { Scores } from './model.ts';
 import { isContainer, isHeaded } from './part.ts';
 import { isNamed } from './series.ts';
 import { TRAITS } from './traits.ts';
-import { BIT, isNameOf, namesActionsOnly } from './words.ts';
+import { BIT, isNameFor, namesActionsOnly } from './words.ts';
 
 interface Prior extends Partial<Scores> {
   applies(facts: Facts, root: Facts): boolean;
@@ -164,7 +164,7 @@ export const PRIORS: Record<string, Prior> = {
       members.length > 0 &&
       parent?.parent !== undefined &&
       Boolean(TRAITS.namesFindings?.(parent)) &&
-      isNameOf(BIT.findings, parent.title.terms.at(-1) ?? ''),
+      isNameFor(BIT.findings, parent.title.terms.at(-1) ?? ''),
     holds: 2,
   },
   /** A section that is called just "Findings" or "Critical issues" probably contains findings. */
@@ -174,7 +174,7 @@ export const PRIORS: Record<string, Prior> = {
       part.kind === 'heading' &&
       members.length > 1 &&
       (title.hints & BIT.findings) !== 0 &&
-      isNameOf(BIT.findings | BIT.severity, title.words),
+      isNameFor(BIT.findings | BIT.severity, title.words),
     holds: 1,
   },
 };

@@ -5,18 +5,18 @@
 import { badInput } from '../../contracts/errors.ts';
 import { emptySource } from '../decode.ts';
 import { type Contents, type EmbeddedFile, nameOf, type ReadOptions, type Source } from '../reading.ts';
-import { type CloseCall, closeCallsOf, DOUBTFUL } from './close-calls.ts';
+import { type CloseCall, DOUBTFUL, findCloseCalls } from './close-calls.ts';
 import { consult } from './consult.ts';
-import { contentsOf } from './contents.ts';
-import { anchorsOf, correct, exactAnchorOf, type Outline, pinsOf } from './corrections.ts';
+import { buildContents } from './contents.ts';
+import { correct, digestPartText, nameAllParts, type Outline, restorePins } from './corrections.ts';
 import { findFlawedTitles, findUnclosedBlocks, listDoubts } from './flaws.ts';
-import { frontMatterOf, withFrontMatter } from './front-matter.ts';
-import { judgeOf } from './judge.ts';
-import { linesOf } from './lines.ts';
+import { parseFrontMatter, withFrontMatter } from './front-matter.ts';
+import { createJudge } from './judge.ts';
+import { parseLines } from './lines.ts';
 import type { Model } from './model.ts';
-import { outlineOf } from './outline.ts';
-import { type Part, partsOf } from './part.ts';
-import { findingsOf, type Pins, verdictsOf } from './verdicts.ts';
+import { parseOutline } from './outline.ts';
+import { listParts, type Part } from './part.ts';
+import { decideVerdicts, listFindings, type Pins } from './verdicts.ts';
 
 export interface ProseOptions extends ReadOptions {
   /** True for plain text, in which indented lines are not code. */
@@ -35,16 +35,16 @@ export interface ProseOptions extends ReadOptions {
 const CONTRADICTS = 0.97;
 
 export async function readProse(text: string, source: Source, options: ProseOptions): Promise<Contents> {
-  const lines = linesOf(text, options.plain ?? false);
-  const front = await frontMatterOf(lines);
+  const lines = parseLines(text, options.plain ?? false);
+  const front = await parseFrontMatter(lines);
   const title = front?.title ?? options.title;
-  const root = outlineOf(lines, front?.next ?? 0);
+  const root = parseOutline(lines, front?.next ?? 0);
   if (root.from === root.to && !title) throw emptySource(source);
   const outline = {
     name: nameOf(source),
     lines,
     root,
-    judge: judgeOf(lines, root, { name: source.name, title }, options.model),
+    judge: createJudge(lines, root, { name: source.name, title }, options.model),
   };
   const { judge } = outline;
 
@@ -52,33 +52,33 @@ export async function readProse(text: string, source: Source, options: ProseOpti
   const flagged = pinsOfFlags(outline, options);
   const { corrections = {} } = options;
   const remembered = flagged || corrections.reading !== undefined ? undefined : options.remembered;
-  const pins = pinsOf(outline, remembered);
+  const pins = restorePins(outline, remembered);
   if (pins.size > 0) notes.push('Your earlier corrections apply. To drop them, use --reading 1.');
   const accepted = new Set(remembered?.accepted);
 
   const { consultant } = options;
   const mayConsult = consultant && !flagged && (corrections.reading ?? remembered?.reading) === undefined;
   const isDoubtful = (): boolean =>
-    closeCallsOf(verdictsOf(root, judge, new Map()), judge, new Map(), DOUBTFUL).length > 0;
+    findCloseCalls(decideVerdicts(root, judge, new Map()), judge, new Map(), DOUBTFUL).length > 0;
   const chosen =
     mayConsult && isDoubtful() ? await consult(outline, consultant, (note) => notes.push(note)) : undefined;
   const base = flagged ?? chosen ?? new Map();
   correct(outline, pins, base, corrections);
   // A person's verdict on a part overrides what an agent or a flag decided about anything inside it.
-  for (const part of pins.keys()) for (const inner of partsOf(part)) base.delete(inner);
+  for (const part of pins.keys()) for (const inner of listParts(part)) base.delete(inner);
 
-  const verdicts = verdictsOf(root, judge, new Map([...base, ...pins]));
+  const verdicts = decideVerdicts(root, judge, new Map([...base, ...pins]));
   const isAccepted = ({ parts }: CloseCall): boolean =>
-    accepted.size > 0 && parts.every((part) => accepted.has(exactAnchorOf(lines, part)));
+    accepted.size > 0 && parts.every((part) => accepted.has(digestPartText(lines, part)));
   const calls = flagged
     ? []
-    : closeCallsOf(verdicts, judge, pins, chosen ? CONTRADICTS : DOUBTFUL).filter(
+    : findCloseCalls(verdicts, judge, pins, chosen ? CONTRADICTS : DOUBTFUL).filter(
         (call) => !isAccepted(call),
       );
   const placeOf = options.placeOf ?? ((a, b) => (b - a > 1 ? `lines ${a + 1}-${b}` : `line ${a + 1}`));
   const context = { ...options, lines, source, placeOf, title };
-  const contents = contentsOf(outline, verdicts, calls, context);
-  const parts = findingsOf(verdicts);
+  const contents = buildContents(outline, verdicts, calls, context);
+  const parts = listFindings(verdicts);
   const unclosed = options.one ? [] : findUnclosedBlocks(parts, contents.findings, context);
   // With `--level` there are no doubts, but an unclosed code block can still hide headings, so it is reported as a
   // note.
@@ -92,13 +92,13 @@ export async function readProse(text: string, source: Source, options: ProseOpti
   const [whole] = contents.findings;
   if (front && whole && verdicts.get(root) === 'finding') contents.findings = [withFrontMatter(whole, front)];
 
-  const anchors = pins.size > 0 ? anchorsOf(root) : undefined;
+  const anchors = pins.size > 0 ? nameAllParts(root) : undefined;
   const toRemember = {
     reading: corrections.reading ?? remembered?.reading,
     pins: Object.fromEntries([...pins].map(([part, verdict]) => [anchors?.get(part), verdict])),
     accepted: [...accepted],
   };
-  const doubted = calls.flatMap(({ parts }) => parts.map((part) => exactAnchorOf(lines, part)));
+  const doubted = calls.flatMap(({ parts }) => parts.map((part) => digestPartText(lines, part)));
   return {
     ...contents,
     text,
@@ -113,7 +113,7 @@ export async function readProse(text: string, source: Source, options: ProseOpti
 function pinsOfFlags({ name, root }: Outline, { one, level }: ProseOptions): Pins | undefined {
   if (one) return new Map([[root, 'finding']]);
   if (level === undefined) return undefined;
-  const headings = partsOf(root).filter(
+  const headings = listParts(root).filter(
     (part) => part.kind === 'heading' || (part === root && part.level > 0),
   );
   const chosen = headings.filter((heading) => heading.level === level);

@@ -3,7 +3,7 @@
  * model's vocabulary in `words.ts`, which cannot change without retraining.
  */
 import { plainWords } from '../title.ts';
-import { BIT, hintsIn, isNameOf, namesActionsOnly, termsIn } from './words.ts';
+import { BIT, findHints, isNameFor, namesActionsOnly, splitTerms } from './words.ts';
 
 /**
  * Matches what may follow a noun that is the title's subject. In "Notes field drops text", "Notes" is not the subject.
@@ -47,21 +47,23 @@ const STEP =
 export function isSectionName(title: string): boolean {
   if (title.length > 60) return false;
   const words = plainWords(title);
-  const isTask = (hintsIn(words) & BIT.command) !== 0 && termsIn(words).length > 2;
-  return MANUAL_SECTION.test(words) || (!isTask && SECTION_NAMES.some((bits) => isNameOf(bits, words)));
+  const isTask = (findHints(words) & BIT.command) !== 0 && splitTerms(words).length > 2;
+  return MANUAL_SECTION.test(words) || (!isTask && SECTION_NAMES.some((bits) => isNameFor(bits, words)));
 }
 
 /** Whether a text promises several findings, as "Known bugs" and "Things to fix before the launch" do. */
 export function announcesFindings(text: string): boolean {
   return (
-    LIST_NOUN.test(text) || namesActionsOnly(text, hintsIn(text)) || isNameOf(BIT.findings | BIT.advice, text)
+    LIST_NOUN.test(text) ||
+    namesActionsOnly(text, findHints(text)) ||
+    isNameFor(BIT.findings | BIT.advice, text)
   );
 }
 
 /** Whether a title is that of minutes, a changelog or a manual. */
 export function namesOtherDocument(title: string): boolean {
-  const isForeignMeeting = /(?![a-z])\p{L}/iu.test(title) && (hintsIn(title) & BIT.meeting) !== 0;
-  return OTHER_TITLE.test(title) || isNameOf(BIT.meeting, title) || isForeignMeeting;
+  const isForeignMeeting = /(?![a-z])\p{L}/iu.test(title) && (findHints(title) & BIT.meeting) !== 0;
+  return OTHER_TITLE.test(title) || isNameFor(BIT.meeting, title) || isForeignMeeting;
 }
 
 /** Whether a paragraph lists who came to a meeting, or says what a program is, as a README does. */
@@ -71,7 +73,7 @@ export function opensOtherDocument(text: string): boolean {
 
 /** Whether a text has a word such as "fails" or "not". */
 export function statesFault(text: string): boolean {
-  return (hintsIn(text) & BIT.fault) !== 0;
+  return (findHints(text) & BIT.fault) !== 0;
 }
 
 /** Whether a text says that something is wrong or wanted, as "The export fails" and "Add dark mode" do. */
@@ -81,7 +83,7 @@ export function statesProblem(text: string): boolean {
     /^\W*(?:bug|issue|problem|feature)(?: report| request)?(?:[:\]]| [-–—]) /i.test(text)
   )
     return true;
-  const isCommand = (hintsIn(text) & BIT.command) !== 0 && !NOUN_OR_VERB.test(text);
+  const isCommand = (findHints(text) & BIT.command) !== 0 && !NOUN_OR_VERB.test(text);
   return !OCCASION.test(text) && (isCommand || VERB.test(text));
 }
 
@@ -103,7 +105,7 @@ export function namesCollection(title: string): boolean {
 
 /** Returns true if a title could name a single problem. A title of one or two words is more often a product's name. */
 export function mayNameOneProblem(title: string): boolean {
-  return (termsIn(title.slice(0, 200)).length > 2 || /\bbug\b/i.test(title)) && !namesCollection(title);
+  return (splitTerms(title.slice(0, 200)).length > 2 || /\bbug\b/i.test(title)) && !namesCollection(title);
 }
 
 export function readsAsStep(words: string): boolean {

@@ -8,7 +8,7 @@ import { plainWords } from '../title.ts';
 import { isDismissal, isFinished, saysAllIsDone } from './finished.ts';
 import { isBlank, type Lines } from './lines.ts';
 import { findPartNames, isOtherDocument, marksActions, mayBeOneReport, type Run } from './lookalikes.ts';
-import { ancestorsOf, isContainer, isHeaded, type Part, partsOf } from './part.ts';
+import { isContainer, isHeaded, listAncestors, listParts, type Part } from './part.ts';
 import {
   announcesFindings,
   isSectionName,
@@ -16,7 +16,7 @@ import {
   namesCollection,
   namesKind,
 } from './regular-words.ts';
-import { cellsOf } from './tokens.ts';
+import { splitCells } from './tokens.ts';
 import type { Verdict } from './verdicts.ts';
 import { isPartName } from './words.ts';
 
@@ -89,7 +89,7 @@ export function readByRule(
   );
   const rulings: Rulings = new Map(introduction.map((part) => [part, 'context']));
   for (const entry of entries) {
-    for (const above of ancestorsOf(entry)) rulings.set(above, 'group');
+    for (const above of listAncestors(entry)) rulings.set(above, 'group');
     if (isFinished(entry)) rulings.set(entry, 'context');
     else if (isHeaded(entry) && names.has(entry)) rulings.set(entry, 'suspect');
     else if (isSimple(entry) && !isTakenBack(lines, entry)) rulings.set(entry, 'finding');
@@ -131,14 +131,14 @@ function isPlainText(part: Part): boolean {
 
 /** Returns true for a table of options or figures, which has no findings. */
 function isReferenceTable({ kind, words }: Part): boolean {
-  return kind === 'table' && cellsOf(words).some((cell) => REFERENCE_COLUMN.test(plainWords(cell)));
+  return kind === 'table' && splitCells(words).some((cell) => REFERENCE_COLUMN.test(plainWords(cell)));
 }
 
 /**
  * Returns false for an entry with inner structure or a long text, since that may be a group of findings or a chapter.
  */
 function isSimple(entry: Part): boolean {
-  const paragraphs = partsOf(entry).filter((part) => part !== entry && part.kind !== 'line');
+  const paragraphs = listParts(entry).filter((part) => part !== entry && part.kind !== 'line');
   // A comment in a pasted script looks like a heading, and its text may start with a bullet. Such an entry is not
   // simple.
   return isPlainText(entry) && paragraphs.length <= MAX_PARAGRAPHS && !/^[-*#] /.test(entry.words);

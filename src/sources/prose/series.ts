@@ -28,7 +28,7 @@ export function setsApart(hints: number, words: number): boolean {
 export function findSeries(all: Facts[]): void {
   const byKey = new Map<unknown, Series>();
   for (const facts of all) {
-    const key = keyOf(facts);
+    const key = seriesKey(facts);
     if (key === undefined) continue;
     facts.series = byKey.get(key) ?? { parts: [], lines: 0 };
     byKey.set(key, facts.series);
@@ -37,7 +37,7 @@ export function findSeries(all: Facts[]): void {
   }
 }
 
-function keyOf(facts: Facts): unknown {
+function seriesKey(facts: Facts): unknown {
   const { part, parent, title } = facts;
   // An entry marked "Action:" joins no series, because it differs from the discussion around it.
   if (!parent || facts.isFinished || namesActionsOnly(title.words, title.hints)) return undefined;

@@ -5,7 +5,7 @@
 import { isFinished } from './finished.ts';
 import type { Part } from './part.ts';
 import { setsApart } from './series.ts';
-import { hintsIn, wordsIn } from './words.ts';
+import { findHints, splitWords } from './words.ts';
 
 const MEASURED = 200;
 
@@ -17,7 +17,7 @@ export class StandIns {
     if (children.length <= MEASURED) return children;
     const byShape = new Map<string, Part[]>();
     return children.filter((child) => {
-      const shape = shapeOf(child);
+      const shape = describeShape(child);
       const alike = byShape.get(shape) ?? [];
       byShape.set(shape, alike);
       if (alike.length < MEASURED) return isFinished(child) || alike.push(child);
@@ -34,12 +34,12 @@ export class StandIns {
   }
 }
 
-function shapeOf({ kind, level, number, task, children }: Part): string {
-  return `${kind}${level}${number ? '#' : ''}${task ?? ''}(${children.map(shapeOf).join()})`;
+function describeShape({ kind, level, number, task, children }: Part): string {
+  return `${kind}${level}${number ? '#' : ''}${task ?? ''}(${children.map(describeShape).join()})`;
 }
 
 function mayBeSection({ words, number, children }: Part): boolean {
   if (number || children.length === 0) return false;
-  const terms = wordsIn(words.slice(0, 200));
-  return setsApart(hintsIn(words.slice(0, 200), terms), terms.length);
+  const terms = splitWords(words.slice(0, 200));
+  return setsApart(findHints(words.slice(0, 200), terms), terms.length);
 }

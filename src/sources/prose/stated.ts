@@ -1,5 +1,5 @@
 import type { ReadFinding } from '../reading.ts';
-import { BIT, isNameOf, isSeverity, severityIn, wordsIn } from './words.ts';
+import { BIT, findSeverity, isNameFor, isSeverity, splitWords } from './words.ts';
 
 const TYPE =
   /^(?:bug|feature(?: request)?|enhancement|task|chore|docs|documentation|question|refactor|security|performance)$/;
@@ -11,13 +11,13 @@ const FIELD = new RegExp(
 const LABEL = new RegExp(`^[#\\s]*${NAME}:?\\s*$`, 'iu');
 const GROUP = BIT.severity | BIT.findings | BIT.advice | BIT.part;
 
-const plainName = (text: string): string => wordsIn(text).join(' ');
+const plainName = (text: string): string => splitWords(text).join(' ');
 
 /**
  * Finds the type, priority and labels that a finding states. It looks in the finding's fields, then in its title, and
  * then in the headings above it.
  */
-export function statedIn(
+export function findStatedLabels(
   title: string,
   body: string[],
   above: string[],
@@ -35,7 +35,7 @@ export function statedIn(
   }
 
   const isBare = fields.size === 0 && !/[[(:–—]| - |^P\d/.test(title.slice(0, 300));
-  if (isBare && above.every((heading) => !severityIn(heading))) return { labels: [] };
+  if (isBare && above.every((heading) => !findSeverity(heading))) return { labels: [] };
 
   const head = title.slice(0, 300).replace(/[*`]/g, '');
   const tags = [
@@ -50,13 +50,13 @@ export function statedIn(
     ...ranks.map(([, value]) => value),
     ...tags.filter(isSeverity),
     ...above.filter((heading) =>
-      isNameOf(
+      isNameFor(
         GROUP,
         heading.replace(/\d+\)|\b(?:must|should|nice to have|security|code|before \w+)\b/gi, ''),
       ),
     ),
   ]
-    .map(severityIn)
+    .map(findSeverity)
     .find(Boolean);
   const typeField = plainName(
     (fields.get('type') ?? fields.get('kind') ?? '').split(/[(,.]| [-–—] /)[0] ?? '',

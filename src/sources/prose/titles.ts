@@ -1,8 +1,8 @@
 /** Chooses a title that says what is wrong, even if the finding's first line does not. */
-import { titleOf } from '../title.ts';
+import { makeTitle } from '../title.ts';
 import { isRule, type Lines } from './lines.ts';
-import { type Part, partsOf } from './part.ts';
-import { BIT, isNameOf, isPartName, isSeverity, termsIn } from './words.ts';
+import { listParts, type Part } from './part.ts';
+import { BIT, isNameFor, isPartName, isSeverity, splitTerms } from './words.ts';
 
 /** Matches generic titles such as "Bug report", which say nothing about the problem. */
 const GENERIC =
@@ -23,11 +23,13 @@ export function titleOfPart(part: Part, words: string, body: string[], lines: Li
       first.kind !== 'heading' &&
       !GENERIC.test(first.words) &&
       !isPartName(first.words);
-    return (isTitled ? '' : statedTitle(part, lines)) || firstSentence(body) || titleOf(words);
+    return (isTitled ? '' : statedTitle(part, lines)) || firstSentence(body) || makeTitle(words);
   }
   const isHeading = part.kind === 'heading' || part.kind === 'document';
-  const title = titleOf(
-    isHeading ? words : leadOf(unwrapped(words, part.kind === 'label' || part.kind === 'bold' ? [] : body)),
+  const title = makeTitle(
+    isHeading
+      ? words
+      : extractBoldLead(joinWrappedLines(words, part.kind === 'label' || part.kind === 'bold' ? [] : body)),
   );
   const needsMore =
     !title ||
@@ -37,7 +39,7 @@ export function titleOfPart(part: Part, words: string, body: string[], lines: Li
   if (!needsMore) return title;
   const more = statedTitle(part, lines) || firstSentence(body);
   return title && more && !GENERIC.test(title)
-    ? titleOf(`${title}${isOnlyPlace(title) ? ':' : ''} ${more}`)
+    ? makeTitle(`${title}${isOnlyPlace(title) ? ':' : ''} ${more}`)
     : more || title;
 }
 
@@ -45,22 +47,22 @@ export function titleOfPart(part: Part, words: string, body: string[], lines: Li
  * Returns the value of a "Title" field or section, or else the first subheading if that is not just a section's name.
  */
 function statedTitle(part: Part, { all }: Lines): string {
-  const parts = partsOf(part).slice(1, 40);
-  const nameOf = ({ name, words }: Part): string => titleOf(name ?? words);
+  const parts = listParts(part).slice(1, 40);
+  const nameOf = ({ name, words }: Part): string => makeTitle(name ?? words);
   const named = (pattern: RegExp): string | undefined => {
     const found = parts.find((inner) => pattern.test(nameOf(inner)));
-    if (found?.kind === 'field') return titleOf(found.words);
-    if (found?.name) return titleOf(found.words.replace(/^[^:：]*[:：][*_]*/, ''));
+    if (found?.kind === 'field') return makeTitle(found.words);
+    if (found?.name) return makeTitle(found.words.replace(/^[^:：]*[:：][*_]*/, ''));
     return found && firstSentence(all.slice(found.next, found.to));
   };
   const subheading = parts.find(({ kind }) => kind === 'heading');
   const isTitle =
     subheading &&
-    termsIn(subheading.words).length > 2 &&
-    !isNameOf(BIT.part | BIT.steps | BIT.summary | BIT.context | BIT.findings, subheading.words);
+    splitTerms(subheading.words).length > 2 &&
+    !isNameFor(BIT.part | BIT.steps | BIT.summary | BIT.context | BIT.findings, subheading.words);
   return (
     named(/^\P{L}*(?:(?:issue|bug|suggested) )?(?:title|subject|titel|titre|título|标题|タイトル|제목)$/iu) ||
-    (isTitle ? titleOf(subheading.words) : '') ||
+    (isTitle ? makeTitle(subheading.words) : '') ||
     named(/^\P{L}*(?:(?:issue|bug|problem) )?(?:summary|description|describe the bug)$/iu) ||
     named(/^\P{L}*(?:problem|issue)$/iu) ||
     ''
@@ -68,7 +70,7 @@ function statedTitle(part: Part, { all }: Lines): string {
 }
 
 /** Joins a sentence that was wrapped over several lines. */
-function unwrapped(first: string, rest: string[]): string {
+function joinWrappedLines(first: string, rest: string[]): string {
   let sentence = first;
   for (const line of rest) {
     const breaksOff =
@@ -86,14 +88,14 @@ function unwrapped(first: string, rest: string[]): string {
 }
 
 /** Returns the bold words of "**Title** - more", unless they are only a tag, a field name or a place in code. */
-function leadOf(words: string): string {
+function extractBoldLead(words: string): string {
   const [, tag = '', lead = '', after = ''] =
     /^(\[\w+\] )?\*\*([^*]{1,200})\*\*(\s*[-–—:.(]|\s+\p{Lu}|)/u.exec(words) ?? [];
   const isTitle =
     (after || /[.:]$/.test(lead)) &&
     lead.trim().includes(' ') &&
     !isPartName(lead) &&
-    !isNameOf(BIT.severity | BIT.action | BIT.plan, lead) &&
+    !isNameFor(BIT.severity | BIT.action | BIT.plan, lead) &&
     !isOnlyPlace(lead);
   return isTitle ? tag + lead.replace(/[.:]$/, '') : words;
 }
@@ -113,17 +115,17 @@ function firstSentence(lines: string[]): string {
   for (const [at, line] of lines.slice(0, 200).entries()) {
     const words = line.slice(0, 2000).replace(/^\s*(?:#{1,6}|[-*+•>]|\d+[.)])\s+(?:\[[ xX]\] )?/, '');
     const isName =
-      isNameOf(BIT.part | BIT.steps | BIT.summary | BIT.context, words) &&
+      isNameFor(BIT.part | BIT.steps | BIT.summary | BIT.context, words) &&
       (at < lines.length - 1 || words !== line);
     const title =
       isRule(line) || isName || /^\s*(?:```|~~~)/.test(line)
         ? ''
-        : titleOf(unwrapped(words, lines.slice(at + 1, at + 5)));
+        : makeTitle(joinWrappedLines(words, lines.slice(at + 1, at + 5)));
     const [, name = '', value = ''] = /^([^:：]{1,30})[:：] ?(.+)$/.exec(title) ?? [];
     const isFact =
       GENERIC.test(title) ||
-      (isNameOf(BIT.part | BIT.steps | BIT.context, name) &&
-        (isSeverity(value) || termsIn(value).length < 4));
+      (isNameFor(BIT.part | BIT.steps | BIT.context, name) &&
+        (isSeverity(value) || splitTerms(value).length < 4));
     if (title && !isFact) return title;
     fallback ||= title;
   }

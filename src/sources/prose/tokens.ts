@@ -1,7 +1,7 @@
 /** Classifies each line by itself, as a heading, a list item and so on. `outline.ts` decides how the lines nest. */
 import { OncelyError } from '../../contracts/errors.ts';
 import { LIMITS } from '../../contracts/limits.ts';
-import { indentOf, isBlank, isRule, type Lines } from './lines.ts';
+import { isBlank, isRule, type Lines, measureIndent } from './lines.ts';
 import { newPart, type Part } from './part.ts';
 import { isPartName } from './words.ts';
 
@@ -26,7 +26,7 @@ const LOOKS_LIKE_CODE =
  * Returns one part for each line that shows structure, and for each paragraph. Code, horizontal rules and blank lines
  * are skipped.
  */
-export function tokensOf(lines: Lines, from: number): Part[] {
+export function tokenize(lines: Lines, from: number): Part[] {
   const tokens: Part[] = [];
   for (let at = from; at < lines.all.length; at++) {
     const line = lines.all[at] ?? '';
@@ -39,7 +39,7 @@ export function tokensOf(lines: Lines, from: number): Part[] {
       previous.to++;
       continue;
     }
-    if (tokens.push(token ?? newPart('paragraph', at, line.trim(), indentOf(line))) > MAX_TOKENS) {
+    if (tokens.push(token ?? newPart('paragraph', at, line.trim(), measureIndent(line))) > MAX_TOKENS) {
       throw new OncelyError(
         'too_large',
         `The source has over ${MAX_TOKENS.toLocaleString('en')} headings, items and paragraphs, more than ${LIMITS.findings.toLocaleString('en')} findings need. File it in parts.`,
@@ -78,7 +78,7 @@ function tokenAt({ all }: Lines, at: number, first: number): Part | undefined {
     const words = whole.slice(hashes[0].length).trim();
     return numbered(newPart('heading', at, whole.length > HEAD ? words : words.replace(/ #+$/, ''), level));
   }
-  const token = newPart('paragraph', at, whole.trim(), indentOf(head));
+  const token = newPart('paragraph', at, whole.trim(), measureIndent(head));
   if (head.includes('|') && below.includes('|') && TABLE_RULE.test(below)) {
     token.kind = 'table';
     for (token.to = token.next = at + 2; all[token.to]?.includes('|'); ) token.to++;
@@ -99,7 +99,7 @@ function tokenAt({ all }: Lines, at: number, first: number): Part | undefined {
     token.kind = 'item';
     token.words = whole.slice(item[0].length).trimEnd();
     token.number = item[2]?.trim();
-    token.name = fieldIn(token.words)?.[1];
+    token.name = matchField(token.words)?.[1];
     if (ACTION.test(token.name ?? ''))
       [token.name, token.words] = ['Action', token.words.replace(/^[^:：]*[:：][*_]*\s*/, '')];
     if (item[3]) token.task = /[xX☑☒✓✔]/.test(item[3]) ? 'done' : 'open';
@@ -118,7 +118,7 @@ function isComment(all: string[], at: number): boolean {
 function textToken(token: Part, startsBlock: boolean, endsBlock: boolean): Part | undefined {
   const { words } = token;
   const [number, rest] = splitNumber(words);
-  const field = fieldIn(words);
+  const field = matchField(words);
   const isBold = words.length < HEAD && BOLD_LINE.test(words);
   const leadsIn = words.length < 200 && /[:：][*_]{0,2}$/.test(words);
   const isBare = words.length <= 60 && !/[.,;!?。`)>]$|^[>!<[|]/.test(words.replace(/\([^()]*\)$/, ''));
@@ -159,11 +159,11 @@ export function splitNumber(text: string, patterns: RegExp[] = NUMBER): [string 
   return [undefined, text];
 }
 
-function fieldIn(words: string): RegExpExecArray | null {
+function matchField(words: string): RegExpExecArray | null {
   return /[:：]/.test(words.slice(0, 40)) ? FIELD.exec(words.slice(0, HEAD)) : null;
 }
 
-export function cellsOf(row: string): string[] {
+export function splitCells(row: string): string[] {
   return row
     .trim()
     .replace(/^\||(?<!\\)\|$/g, '')

@@ -1,5 +1,5 @@
 /** Turns the probabilities for each part of a document into one consistent set of verdicts. */
-import { ancestorsOf, isContainer, type Part } from './part.ts';
+import { isContainer, listAncestors, type Part } from './part.ts';
 
 /** A part is one `finding`, a `group` that contains findings, or `context` that is not filed. */
 export type Verdict = 'finding' | 'group' | 'context';
@@ -18,8 +18,10 @@ export interface Judge {
 /** The verdicts on the root and on every child of a group, in text order. */
 export type Verdicts = Map<Part, Verdict>;
 
-export function verdictsOf(root: Part, judge: Judge, pins: Pins): Verdicts {
-  const abovePin = new Set([...pins].flatMap(([part, pin]) => (pin === 'context' ? [] : ancestorsOf(part))));
+export function decideVerdicts(root: Part, judge: Judge, pins: Pins): Verdicts {
+  const abovePin = new Set(
+    [...pins].flatMap(([part, pin]) => (pin === 'context' ? [] : listAncestors(part))),
+  );
   const verdicts: Verdicts = new Map();
   const visit = (part: Part, isTaken: boolean): void => {
     const own = pins.get(part) ?? (isTaken ? likeliestIfTaken(judge.oddsOf(part)) : 'context');
@@ -27,7 +29,7 @@ export function verdictsOf(root: Part, judge: Judge, pins: Pins): Verdicts {
     verdicts.set(part, verdict);
     if (verdict !== 'group') return;
     // If one item is taken from a section that is otherwise left out, the other items stay left out.
-    const taken = own === 'context' ? new Set() : likeliestOf(part.children, judge);
+    const taken = own === 'context' ? new Set() : pickLikeliest(part.children, judge);
     for (const child of part.children) visit(child, taken.has(child));
   };
   visit(root, !pins.has(root) && judge.oddsOf(root).context <= 0.5);
@@ -38,14 +40,14 @@ export function verdictsOf(root: Part, judge: Judge, pins: Pins): Verdicts {
  * Chooses which children of a group to take. A group must contain something, so if no child is likely, the most likely
  * ones are taken.
  */
-function likeliestOf(parts: Part[], judge: Judge): Set<Part> {
+function pickLikeliest(parts: Part[], judge: Judge): Set<Part> {
   const holds = (part: Part): number => 1 - judge.oddsOf(part).context;
   const best = parts.reduce((most, part) => Math.max(most, holds(part)), 0);
   const least = best > 0.5 ? 0.5 : best * 0.7;
   return new Set(parts.filter((part) => holds(part) > least));
 }
 
-export function findingsOf(verdicts: Verdicts): Part[] {
+export function listFindings(verdicts: Verdicts): Part[] {
   return [...verdicts.keys()].filter((part) => verdicts.get(part) === 'finding');
 }
 
@@ -59,7 +61,7 @@ export function likeliestIfTaken({ finding, group }: Odds): Verdict {
  */
 export function pinsFor(part: Part, verdict: Verdict, judge: Judge, least = 1): Pins {
   const pins: Pins = new Map([[part, verdict]]);
-  if (verdict !== 'group' || findingsOf(verdictsOf(part, judge, pins)).length >= least) return pins;
+  if (verdict !== 'group' || listFindings(decideVerdicts(part, judge, pins)).length >= least) return pins;
   const runs = new Map<unknown, Part[]>();
   for (const child of part.children) {
     const key = isContainer(child) ? child : child.kind;

@@ -1,19 +1,19 @@
 /** Makes a finding's text from its opening line and the lines after it. */
 import type { Wording } from '../reading.ts';
 import { plainWords } from '../title.ts';
-import { indentOf, isBlank } from './lines.ts';
+import { isBlank, measureIndent } from './lines.ts';
 
 /** `words` is the opening line without its bullet or `#`, and `body` holds the lines after it. */
-export function wordingOf(title: string, words: string, body: string[], isHeading: boolean): Wording {
+export function buildWording(title: string, words: string, body: string[], isHeading: boolean): Wording {
   // The opening line is kept in the text, unless the title already contains all of it.
   const standsAlone =
-    isHeading || (isBlank(body[0]) && indentOf(body.find((line) => !isBlank(line)) ?? '') === 0);
+    isHeading || (isBlank(body[0]) && measureIndent(body.find((line) => !isBlank(line)) ?? '') === 0);
   const isSaid =
     standsAlone && body.length > 0 && !/\]\(|\[Image:|</.test(words) && plainWords(words) === title;
-  return { title, text: words && !isSaid ? textOf(words, body) : joined(body) };
+  return { title, text: words && !isSaid ? joinText(words, body) : joined(body) };
 }
 
-export function textOf(opening: string, body: string[]): string {
+export function joinText(opening: string, body: string[]): string {
   return joined([opening, ...dedented(body)]);
 }
 
@@ -24,7 +24,7 @@ function joined(lines: string[]): string {
 
 /** Removes the indentation of an item's lines, which Markdown would show as code once the bullet is gone. */
 function dedented(lines: string[]): string[] {
-  if (!lines.every((line) => isBlank(line) || indentOf(line) >= 4)) return lines;
+  if (!lines.every((line) => isBlank(line) || measureIndent(line) >= 4)) return lines;
   const margin = lines.reduce(
     (least, line) => (isBlank(line) ? least : Math.min(least, line.search(/\S/))),
     99,

@@ -94,16 +94,16 @@ for (const [hint, entries] of Object.entries(VOCABULARY)) {
 }
 
 /** Returns the words of a text, in lower case. */
-export function wordsIn(text: string): string[] {
+export function splitWords(text: string): string[] {
   const lower = text.toLowerCase();
   return (
     (/[^\0-~]/.test(lower) ? lower.normalize('NFC').match(/[\p{L}\p{N}]+/gu) : lower.match(/[a-z\d]+/g)) ?? []
   );
 }
 
-/** Like `wordsIn`, but in a script without spaces each pair of adjacent characters is a word. */
-export function termsIn(text: string): string[] {
-  const words = wordsIn(text);
+/** Like `splitWords`, but in a script without spaces each pair of adjacent characters is a word. */
+export function splitTerms(text: string): string[] {
+  const words = splitWords(text);
   if (!UNSPACED.test(text)) return words;
   return words.flatMap((word) =>
     UNSPACED.test(word) && word.length > 2
@@ -136,7 +136,7 @@ function hintsByWord(words: string[]): number[] {
   return hints;
 }
 
-export function hintsIn(text: string, words: string[] = wordsIn(text)): number {
+export function findHints(text: string, words: string[] = splitWords(text)): number {
   let hints = hintsByWord(words).reduce((all, some, at) => all | (at === 0 ? some : some & ~BIT.command), 0);
   if (/[^\0-~]/.test(text))
     for (const [sign, pattern] of Object.entries(SIGNS)) if (pattern.test(text)) hints |= BIT[sign as Hint];
@@ -147,9 +147,9 @@ export function hintsIn(text: string, words: string[] = wordsIn(text)): number {
  * Returns true if the text is a short name that consists only of words with these hints, as "Steps to reproduce" does
  * for `steps`.
  */
-export function isNameOf(bits: number, text: string): boolean {
+export function isNameFor(bits: number, text: string): boolean {
   if (text.length > 60) return false;
-  const words = wordsIn(text.replace(/(?<=\S) ?\([^()]*\)/, ''));
+  const words = splitWords(text.replace(/(?<=\S) ?\([^()]*\)/, ''));
   const hints = hintsByWord(words);
   return (
     hints.some((some) => some & bits) &&
@@ -161,20 +161,20 @@ export function isNameOf(bits: number, text: string): boolean {
 
 /** Returns true if the text names a section within one finding, such as "Steps" or "Suggested fix". */
 export function isPartName(text: string): boolean {
-  return isNameOf(BIT.part | BIT.steps, text) || /^\W*(?:问题|問題|建议|修复|修复建议|문제)\W*$/.test(text);
+  return isNameFor(BIT.part | BIT.steps, text) || /^\W*(?:问题|問題|建议|修复|修复建议|문제)\W*$/.test(text);
 }
 
 /** Returns true if the text is only a name such as "Action items" or "Next steps". `hints` must be the text's hints. */
 export function namesActionsOnly(text: string, hints: number): boolean {
-  return (hints & BIT.action) !== 0 && isNameOf(BIT.action | BIT.plan, text.replace(/items?|points?/i, ''));
+  return (hints & BIT.action) !== 0 && isNameFor(BIT.action | BIT.plan, text.replace(/items?|points?/i, ''));
 }
 
 const SEVERITY =
   /^(?:p[0-4]|blocker|critical|high|major|medium|moderate|low|minor|trivial|info|informational)$/;
 
 /** Returns the priority (`P0` to `P4`) or the lower-case severity that a name such as "High priority" states. */
-export function severityIn(text: string): string | undefined {
-  return wordsIn(text.slice(0, 500))
+export function findSeverity(text: string): string | undefined {
+  return splitWords(text.slice(0, 500))
     .find(isSeverity)
     ?.replace(/^p(?=\d)/, 'P');
 }

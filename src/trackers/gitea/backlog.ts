@@ -33,7 +33,7 @@ export function backlog(
         for (const event of (await page<EventJson>(`/issues/${number}/timeline`, {}, `${next} 0`)).items)
           events.set(event.id, event);
       }
-      return [...events.values()].flatMap(eventOf);
+      return [...events.values()].flatMap(parseEvent);
     },
 
     // Gitea's API cannot list edits. This reads the edit menu of the issue's web page, which works only for public
@@ -57,7 +57,7 @@ export function backlog(
   };
 }
 
-function eventOf({ id, type, user, body, label, ref_comment, updated_at }: EventJson): TimelineEvent[] {
+function parseEvent({ id, type, user, body, label, ref_comment, updated_at }: EventJson): TimelineEvent[] {
   const common = { id, by: user?.login ?? '', at: Date.parse(updated_at) };
   // An event with an empty body means that the label was removed.
   if (type === 'label' && label && body) return [{ ...common, kind: 'label', label: label.name }];

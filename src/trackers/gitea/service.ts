@@ -4,17 +4,17 @@ import {
   type Api,
   type Asset,
   type CommentJson,
-  commentOf,
   type Fields,
   type HostedIssue,
   type Listing,
   type Named,
   type PostJson,
-  postOf,
+  parseComment,
+  parsePost,
   type RepositoryPlace,
   type TrackerService,
 } from '../hosted/api.ts';
-import { createRestClient, type Http, type Page, timeOf, unless } from '../hosted/rest.ts';
+import { createRestClient, type Http, type Page, parseDate, unless } from '../hosted/rest.ts';
 import { backlog } from './backlog.ts';
 
 export const service: TrackerService = {
@@ -85,7 +85,11 @@ function connect({ site, owner, repo }: RepositoryPlace, token: string, http: Ht
     const seen = before + items.length;
     const total = reply.headers.get('x-total-count');
     const more = items.length > 0 && (total === null ? items.length === 50 : seen < Number(total));
-    return { items, next: more ? `${number + 1} ${seen}` : undefined, at: timeOf(reply.headers.get('date')) };
+    return {
+      items,
+      next: more ? `${number + 1} ${seen}` : undefined,
+      at: parseDate(reply.headers.get('date')),
+    };
   }
 
   return {
@@ -118,48 +122,48 @@ function connect({ site, owner, repo }: RepositoryPlace, token: string, http: Ht
     async issues({ state = 'all', label, ...listing }, next) {
       const found = await page<IssueJson>(
         '/issues',
-        { state, type: 'issues', ...(label && { labels: label }), ...sinceOf(listing) },
+        { state, type: 'issues', ...(label && { labels: label }), ...sinceQuery(listing) },
         next,
       );
-      return { ...found, items: found.items.map(issueOf) };
+      return { ...found, items: found.items.map(parseIssue) };
     },
     async comments(listing, next) {
-      const found = await page<CommentJson>('/issues/comments', sinceOf(listing), next);
+      const found = await page<CommentJson>('/issues/comments', sinceQuery(listing), next);
       // A comment on a pull request has no `issue_url`.
-      return { ...found, items: found.items.filter((comment) => comment.issue_url).map(commentOf) };
+      return { ...found, items: found.items.filter((comment) => comment.issue_url).map(parseComment) };
     },
     async issue(number) {
       const issue = await get<IssueJson>(`/issues/${number}`);
-      return issue.pull_request ? undefined : issueOf(issue);
+      return issue.pull_request ? undefined : parseIssue(issue);
     },
-    commentsOn: async (number) => (await get<CommentJson[]>(`/issues/${number}/comments`)).map(commentOf),
-    createIssue: async (fields, labels, signal) =>
-      issueOf(
-        await send('POST', '/issues', { ...jsonOf(fields), labels: labels.map(({ id }) => id) }, signal),
-      ),
+    commentsOn: async (number) => (await get<CommentJson[]>(`/issues/${number}/comments`)).map(parseComment),
+    async createIssue(fields, labels, signal) {
+      const body = { ...encodeFields(fields), labels: labels.map(({ id }) => id) };
+      return parseIssue(await send('POST', '/issues', body, signal));
+    },
     updateIssue: async (number, fields, signal) =>
-      issueOf(await send('PATCH', `/issues/${number}`, jsonOf(fields), signal)),
+      parseIssue(await send('PATCH', `/issues/${number}`, encodeFields(fields), signal)),
     async addLabels(number, labels, signal) {
       const fields = { labels: labels.map(({ id }) => id) };
-      return (await send<NameJson[]>('POST', `/issues/${number}/labels`, fields, signal)).map(namedOf);
+      return (await send<NameJson[]>('POST', `/issues/${number}/labels`, fields, signal)).map(parseName);
     },
     removeLabel: (number, { id }, signal) => remove(`/issues/${number}/labels/${id}`, signal),
     createComment: async (number, body, signal) =>
-      postOf(await send('POST', `/issues/${number}/comments`, { body }, signal), number),
+      parsePost(await send('POST', `/issues/${number}/comments`, { body }, signal), number),
     deleteComment: (id, signal) => remove(`/issues/comments/${id}`, signal),
 
     rest,
     backlog: backlog({ site, owner, repo }, rest),
 
     async names(kind) {
-      if (kind === 'milestone') return (await all<NameJson>('/milestones', { state: 'all' })).map(namedOf);
+      if (kind === 'milestone') return (await all<NameJson>('/milestones', { state: 'all' })).map(parseName);
       const own = await all<NameJson>('/labels');
       const inherited = await unless([403, 404], all<NameJson>(`${api}/orgs/${owner}/labels`));
-      return [...own, ...(inherited ?? [])].map(namedOf);
+      return [...own, ...(inherited ?? [])].map(parseName);
     },
     async createName(kind, name, description, signal) {
       const fields = kind === 'label' ? { name, color: '#ededed' } : { title: name };
-      return namedOf(await send('POST', `/${kind}s`, { ...fields, description }, signal));
+      return parseName(await send('POST', `/${kind}s`, { ...fields, description }, signal));
     },
     deleteName: (kind, id, signal) => remove(`/${kind}s/${id}`, signal),
 
@@ -180,7 +184,7 @@ function connect({ site, owner, repo }: RepositoryPlace, token: string, http: Ht
       return {
         id: number,
         uploadUrl,
-        assets: ((await get<AssetJson[] | null>(uploadUrl)) ?? []).map(assetOf),
+        assets: ((await get<AssetJson[] | null>(uploadUrl)) ?? []).map(parseAsset),
       };
     },
     async uploadLimit() {
@@ -191,17 +195,17 @@ function connect({ site, owner, repo }: RepositoryPlace, token: string, http: Ht
       const body = new (await import('undici')).FormData();
       body.set('attachment', content, name);
       const reply = await http(uploadUrl, { method: 'POST', headers, body, signal });
-      return assetOf(JSON.parse(reply.text) as AssetJson);
+      return parseAsset(JSON.parse(reply.text) as AssetJson);
     },
     deleteAsset: (uploadTarget, id, signal) => remove(`/issues/${uploadTarget.id}/assets/${id}`, signal),
   };
 }
 
-function sinceOf({ since }: Listing): Record<string, string> {
+function sinceQuery({ since }: Listing): Record<string, string> {
   return since === undefined ? {} : { since: new Date(since).toISOString() };
 }
 
-function jsonOf({ milestone, state, duplicateOf: _, ...fields }: Fields): object {
+function encodeFields({ milestone, state, duplicateOf: _, ...fields }: Fields): object {
   return {
     ...fields,
     milestone: milestone === null ? 0 : milestone?.id,
@@ -209,24 +213,24 @@ function jsonOf({ milestone, state, duplicateOf: _, ...fields }: Fields): object
   };
 }
 
-function issueOf(issue: IssueJson): HostedIssue {
+function parseIssue(issue: IssueJson): HostedIssue {
   return {
-    ...postOf(issue, issue.number),
+    ...parsePost(issue, issue.number),
     title: issue.title,
     state: issue.state,
     commentCount: issue.comments,
-    labels: issue.labels?.map(namedOf) ?? [],
+    labels: issue.labels?.map(parseName) ?? [],
     assignees: issue.assignees?.map(({ login }) => login) ?? [],
-    milestone: issue.milestone && namedOf(issue.milestone),
-    assets: issue.assets?.map(assetOf) ?? [],
+    milestone: issue.milestone && parseName(issue.milestone),
+    assets: issue.assets?.map(parseAsset) ?? [],
     updatedAt: Date.parse(issue.updated_at),
   };
 }
 
-function namedOf({ id, name, title, description }: NameJson): Named {
+function parseName({ id, name, title, description }: NameJson): Named {
   return { id, name: name ?? title ?? '', description };
 }
 
-function assetOf({ id, name, browser_download_url }: AssetJson): Asset {
+function parseAsset({ id, name, browser_download_url }: AssetJson): Asset {
   return { id, name, url: browser_download_url };
 }

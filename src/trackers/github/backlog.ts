@@ -1,6 +1,6 @@
 import type { RepositoryPlace } from '../hosted/api.ts';
 import { type BacklogApi, type Changed, issueName, type TimelineEvent } from '../hosted/backlog-api.ts';
-import { type RestClient, requestJson, timeOf, unless } from '../hosted/rest.ts';
+import { parseDate, type RestClient, requestJson, unless } from '../hosted/rest.ts';
 
 type User = { login: string } | null;
 interface EventJson {
@@ -40,12 +40,12 @@ export function backlog(
       return {
         items: JSON.parse(reply.text) as Changed[],
         next: reply.headers.get('link')?.includes('rel="next"') ? String(Number(page) + 1) : undefined,
-        at: timeOf(reply.headers.get('date')),
+        at: parseDate(reply.headers.get('date')),
         etag: reply.headers.get('etag') ?? undefined,
       };
     },
 
-    timeline: async (number) => (await all<EventJson>(`/issues/${number}/timeline`)).flatMap(eventOf),
+    timeline: async (number) => (await all<EventJson>(`/issues/${number}/timeline`)).flatMap(parseEvent),
 
     async versions(number) {
       const body = { query: VERSIONS, variables: { owner, repo, number } };
@@ -74,7 +74,7 @@ export function backlog(
   };
 }
 
-function eventOf({
+function parseEvent({
   id,
   event,
   actor,

@@ -1,4 +1,4 @@
-import { type Commented, type CommentJson, numberIn } from '../hosted/api.ts';
+import { type Commented, type CommentJson, parseNumber } from '../hosted/api.ts';
 import { Refusal } from '../hosted/rest.ts';
 import { FOOTER_START } from '../text/body.ts';
 
@@ -25,7 +25,7 @@ export async function commentedOn(
   );
   const recent = latest
     .filter(({ body }) => body?.includes(FOOTER_START))
-    .map(({ issue_url }) => numberIn(issue_url));
+    .map(({ issue_url }) => parseNumber(issue_url));
   const found: number[] = [];
   let complete = false;
   try {

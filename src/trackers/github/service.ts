@@ -3,19 +3,19 @@ import {
   type Api,
   type Asset,
   type CommentJson,
-  commentOf,
   type Fields,
   type HostedIssue,
   type Listing,
   type Named,
-  numberIn,
   type PostJson,
-  postOf,
+  parseComment,
+  parseNumber,
+  parsePost,
   type RepositoryPlace,
   type TrackerService,
   type UploadTarget,
 } from '../hosted/api.ts';
-import { createRestClient, type Http, type Page, requestJson, timeOf, unless } from '../hosted/rest.ts';
+import { createRestClient, type Http, type Page, parseDate, requestJson, unless } from '../hosted/rest.ts';
 import { backlog } from './backlog.ts';
 import { commentedOn } from './commented-on.ts';
 import { repositoryFiles } from './files.ts';
@@ -126,7 +126,11 @@ function connect({ site, owner, repo }: RepositoryPlace, token: string, http: Ht
     const search = new URLSearchParams(next ?? { ...query, per_page: '100' });
     const reply = await requestJson<T[]>(http, `${url}?${search}`, { method: 'GET', headers });
     const link = /<([^>]+)>;\s*rel="next"/.exec(reply.headers.get('link') ?? '')?.[1];
-    return { items: reply.data, next: link && new URL(link).search, at: timeOf(reply.headers.get('date')) };
+    return {
+      items: reply.data,
+      next: link && new URL(link).search,
+      at: parseDate(reply.headers.get('date')),
+    };
   }
 
   let fullName = `${owner}/${repo}`;
@@ -179,43 +183,45 @@ function connect({ site, owner, repo }: RepositoryPlace, token: string, http: Ht
       (await unless([404], get(`/assignees/${encodeURIComponent(login)}`))) !== undefined,
 
     async issues({ state = 'all', label, ...listing }, next) {
-      const query = { state, ...(label && { labels: label }), ...sinceOf(listing) };
+      const query = { state, ...(label && { labels: label }), ...sinceQuery(listing) };
       const found = await page<IssueJson>('/issues', query, next);
-      return { ...found, items: found.items.filter((issue) => !issue.pull_request).map(issueOf) };
+      return { ...found, items: found.items.filter((issue) => !issue.pull_request).map(parseIssue) };
     },
     async comments(listing, next) {
-      const query = { ...BY_UPDATE, ...sinceOf(listing) };
+      const query = { ...BY_UPDATE, ...sinceQuery(listing) };
       const found = await page<CommentJson>('/issues/comments', query, next);
-      return { ...found, next: laterComments(found), items: found.items.map(commentOf) };
+      return { ...found, next: laterComments(found), items: found.items.map(parseComment) };
     },
     async issue(number) {
       const issue = await get<IssueJson>(`/issues/${number}`);
       return !issue.pull_request && issue.number === number && (await isHere(issue))
-        ? issueOf(issue)
+        ? parseIssue(issue)
         : undefined;
     },
-    commentsOn: async (number) => (await all<CommentJson>(`/issues/${number}/comments`)).map(commentOf),
+    commentsOn: async (number) => (await all<CommentJson>(`/issues/${number}/comments`)).map(parseComment),
     commentedOn: () => commentedOn(site, fullName, get),
     createIssue: async (fields, labels, signal) =>
-      issueOf(await post('/issues', { ...jsonOf(fields), labels: labels.map(({ name }) => name) }, signal)),
+      parseIssue(
+        await post('/issues', { ...encodeFields(fields), labels: labels.map(({ name }) => name) }, signal),
+      ),
     updateIssue: async (number, fields, signal) =>
-      issueOf(await send('PATCH', `/issues/${number}`, jsonOf(fields), signal)),
+      parseIssue(await send('PATCH', `/issues/${number}`, encodeFields(fields), signal)),
     addLabels: (number, labels, signal) =>
       post(`/issues/${number}/labels`, { labels: labels.map(({ name }) => name) }, signal),
     removeLabel: (number, { name }, signal) =>
       send('DELETE', `/issues/${number}/labels/${encodeURIComponent(name)}`, undefined, signal),
     createComment: async (number, body, signal) =>
-      commentOf(await post(`/issues/${number}/comments`, { body }, signal)),
+      parseComment(await post(`/issues/${number}/comments`, { body }, signal)),
     deleteComment: (id, signal) => send('DELETE', `/issues/comments/${id}`, undefined, signal),
 
     rest,
     backlog: backlog({ site, owner, repo }, rest),
 
     names: async (kind) =>
-      (await all<NameJson>(`/${kind}s`, kind === 'milestone' ? { state: 'all' } : {})).map(namedOf),
+      (await all<NameJson>(`/${kind}s`, kind === 'milestone' ? { state: 'all' } : {})).map(parseName),
     async createName(kind, name, description, signal) {
       const fields = kind === 'label' ? { name, color: 'ededed' } : { title: name };
-      return namedOf(await racing(post(`/${kind}s`, { ...fields, description }, signal)));
+      return parseName(await racing(post(`/${kind}s`, { ...fields, description }, signal)));
     },
 
     async linked(number, link) {
@@ -239,7 +245,7 @@ function connect({ site, owner, repo }: RepositoryPlace, token: string, http: Ht
     files: repositoryFiles({ web, media: mediaOrigin(site) }, rest),
     async uploadTarget() {
       const release = await unless([404], get<ReleaseJson>(`/releases/tags/${RELEASE}`));
-      return release && uploadTargetOf(release);
+      return release && parseRelease(release);
     },
     async createUploadTarget(signal) {
       const release = {
@@ -251,7 +257,7 @@ function connect({ site, owner, repo }: RepositoryPlace, token: string, http: Ht
         prerelease: true,
         make_latest: 'false',
       };
-      return uploadTargetOf(await racing(post('/releases', release, signal)));
+      return parseRelease(await racing(post('/releases', release, signal)));
     },
     async upload({ uploadUrl }, name, data, signal) {
       const [api, to] = [new URL(site), new URL(uploadUrl)];
@@ -259,7 +265,7 @@ function connect({ site, owner, repo }: RepositoryPlace, token: string, http: Ht
       if (to.protocol !== api.protocol || !hosts.includes(to.hostname)) {
         throw new OncelyError(
           'not_allowed',
-          `${api.host} wants uploads at ${to.origin}, which gets no token.`,
+          `${api.host} wants uploads at ${to.origin}, and oncely does not send the token there.`,
         );
       }
       to.searchParams.set('name', name);
@@ -269,7 +275,7 @@ function connect({ site, owner, repo }: RepositoryPlace, token: string, http: Ht
         body: data,
         signal,
       };
-      return assetOf(JSON.parse((await racing(http(to.href, request))).text));
+      return parseAsset(JSON.parse((await racing(http(to.href, request))).text));
     },
     deleteAsset: (_uploadTarget, id, signal) => send('DELETE', `/releases/assets/${id}`, undefined, signal),
   };
@@ -284,14 +290,14 @@ function laterComments({ items, next }: Page<CommentJson>): string | undefined {
   const since = Date.parse(items.at(-1)?.updated_at ?? '') - 1000;
   // If all comments on the page are from the same second, a new listing would not advance, so the next page is used.
   if (!(since > Date.parse(items[0]?.updated_at ?? ''))) return next;
-  return String(new URLSearchParams({ ...BY_UPDATE, ...sinceOf({ since }), per_page: '100' }));
+  return String(new URLSearchParams({ ...BY_UPDATE, ...sinceQuery({ since }), per_page: '100' }));
 }
 
-function sinceOf({ since }: Listing): Record<string, string> {
+function sinceQuery({ since }: Listing): Record<string, string> {
   return since === undefined ? {} : { since: new Date(since).toISOString().replace(/\.\d+/, '') };
 }
 
-function jsonOf({ milestone, state, duplicateOf, ...fields }: Fields): object {
+function encodeFields({ milestone, state, duplicateOf, ...fields }: Fields): object {
   const closing = { state: 'closed', state_reason: state, duplicate_issue_id: duplicateOf?.id };
   const opening = { state, state_reason: 'reopened' };
   return {
@@ -301,32 +307,32 @@ function jsonOf({ milestone, state, duplicateOf, ...fields }: Fields): object {
   };
 }
 
-function issueOf(issue: IssueJson): HostedIssue {
+function parseIssue(issue: IssueJson): HostedIssue {
   const parent = issue.parent_issue_url;
   return {
-    ...postOf(issue, issue.number),
+    ...parsePost(issue, issue.number),
     title: issue.title,
     state: issue.state,
     reason: (['not_planned', 'duplicate'] as const).find((reason) => reason === issue.state_reason),
     commentCount: issue.comments,
-    labels: issue.labels.map(namedOf),
+    labels: issue.labels.map(parseName),
     assignees: issue.assignees?.map(({ login }) => login) ?? [],
-    milestone: issue.milestone && namedOf(issue.milestone),
+    milestone: issue.milestone && parseName(issue.milestone),
     assets: [],
-    parent: parent?.startsWith(`${issue.repository_url}/`) ? numberIn(parent) : undefined,
+    parent: parent?.startsWith(`${issue.repository_url}/`) ? parseNumber(parent) : undefined,
     subIssues: issue.sub_issues_summary?.total || undefined,
     updatedAt: Date.parse(issue.updated_at),
   };
 }
 
-function namedOf(json: NameJson): Named {
+function parseName(json: NameJson): Named {
   return 'title' in json ? { id: json.number, name: json.title } : { id: json.id, name: json.name };
 }
 
-function assetOf({ id, name, state, browser_download_url }: AssetJson): Asset {
+function parseAsset({ id, name, state, browser_download_url }: AssetJson): Asset {
   return { id, name, url: browser_download_url, broken: state !== 'uploaded' };
 }
 
-function uploadTargetOf({ id, upload_url, assets }: ReleaseJson): UploadTarget {
-  return { id, uploadUrl: upload_url.replace(/\{.*/, ''), assets: assets.map(assetOf) };
+function parseRelease({ id, upload_url, assets }: ReleaseJson): UploadTarget {
+  return { id, uploadUrl: upload_url.replace(/\{.*/, ''), assets: assets.map(parseAsset) };
 }

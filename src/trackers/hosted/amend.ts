@@ -3,7 +3,7 @@
  * closed without the marker that records why.
  */
 import type { Amendment } from '../../contracts/issue-state.ts';
-import { successorOf } from '../successor.ts';
+import { deriveNextKey } from '../successor.ts';
 import { readMarker, withMarker } from '../text/marker.ts';
 import type { Write, Written } from '../write.ts';
 import type { Fields, HostedIssue } from './api.ts';
@@ -11,9 +11,9 @@ import { REASON_LABELS } from './close-reason.ts';
 import type { Connection } from './connection.ts';
 import { chooseFields, droppedFields, sameName } from './fields.ts';
 import { type Posts, withEdit } from './posts.ts';
-import { type Receipt, receiptOf, writtenOf } from './receipt.ts';
+import { type Receipt, toReceipt, toWritten } from './receipt.ts';
 import { entriesFor } from './source-labels.ts';
-import { authorOf, writeOnce } from './write-once.ts';
+import { findWriteAuthor, writeOnce } from './write-once.ts';
 
 export async function amend(
   connection: Connection,
@@ -24,18 +24,18 @@ export async function amend(
 ): Promise<Written> {
   const { key, author } = write;
   const { state, title, body, membership, fingerprints, withdrawn } = amendment;
-  const { addLabels, removeLabels } = labelsOf(amendment, connection);
+  const { addLabels, removeLabels } = listLabelChanges(amendment, connection);
   const wanted = {
     labels: addLabels,
     assignees: amendment.assignees ?? [],
     milestone: amendment.milestone ?? undefined,
   };
-  const earlier = (await authorOf(connection, `amend/${key}`)) ?? author;
+  const earlier = (await findWriteAuthor(connection, `amend/${key}`)) ?? author;
   const before = await posts.fetch(number);
   // An earlier run made this change, but a late request or a person has restored the older marker. So it is made again
   // under a new key.
   if (membership && earlier !== author && !readMarker(before.body).marker?.edits.includes(key))
-    return amend(connection, posts, { key: successorOf(key), author }, number, amendment);
+    return amend(connection, posts, { key: deriveNextKey(key), author }, number, amendment);
   const chosen = await chooseFields(connection, wanted, author);
   const labelled = await posts.relabel(write, before, chosen.labels, (label) =>
     removeLabels.some((name) => sameName(name, label.name)),
@@ -61,7 +61,7 @@ export async function amend(
       : withMarker(body ?? text, withEdit(withdrawn ? { key: marker?.key, withdrawn } : changed, key));
   }
   const receipt = (issue: HostedIssue): Receipt =>
-    receiptOf(issue, droppedFields(wanted, issue, connection.service.name));
+    toReceipt(issue, droppedFields(wanted, issue, connection.service.name));
   const found = (issue: HostedIssue): Receipt | undefined =>
     shows(issue, fields, key, connection) ? receipt(issue) : undefined;
 
@@ -70,11 +70,11 @@ export async function amend(
     found(labelled) ?? receipt(await posts.update(number, fields, signal));
   const find = async (): Promise<Receipt | undefined> => found(await posts.fetch(number));
   const there = fields.body === undefined ? undefined : found(labelled);
-  return writtenOf(await writeOnce(connection, { name: `amend/${key}`, author, send, find }, there));
+  return toWritten(await writeOnce(connection, { name: `amend/${key}`, author, send, find }, there));
 }
 
 /** Returns the labels to add and remove. On a tracker that stores no reason for closing, a label records the reason. */
-function labelsOf(
+function listLabelChanges(
   { state, withdrawn, addLabels = [], removeLabels = [] }: Amendment,
   { service }: Connection,
 ): Record<'addLabels' | 'removeLabels', string[]> {

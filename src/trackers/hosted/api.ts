@@ -214,10 +214,11 @@ export interface PostJson {
 
 export type CommentJson = PostJson & { issue_url: string; updated_at: string };
 
-export const numberIn = (url: string): number => Number(url.split('/').at(-1));
+export const parseNumber = (url: string): number => Number(url.split('/').at(-1));
 
-export function postOf({ id, html_url, body, user }: PostJson, number: number): Post {
+export function parsePost({ id, html_url, body, user }: PostJson, number: number): Post {
   return { id, number, url: html_url, body: body ?? '', author: user?.login ?? '' };
 }
 
-export const commentOf = (comment: CommentJson): Post => postOf(comment, numberIn(comment.issue_url));
+export const parseComment = (comment: CommentJson): Post =>
+  parsePost(comment, parseNumber(comment.issue_url));

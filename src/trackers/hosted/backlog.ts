@@ -5,7 +5,7 @@ import type { Background, Backlog, ChangeCursor, LabelRequest, OpenIssue } from 
 import { withFooter } from '../text/body.ts';
 import { compose } from '../text/compose.ts';
 import { readMarker } from '../text/marker.ts';
-import { blockersIn, saysTracking } from '../text/relations.ts';
+import { parseBlockers, saysTracking } from '../text/relations.ts';
 import type { Draft, Write } from '../write.ts';
 import type { HostedIssue } from './api.ts';
 import type { TimelineEvent } from './backlog-api.ts';
@@ -14,7 +14,7 @@ import type { Connection } from './connection.ts';
 import { sameName } from './fields.ts';
 import type { Mirror } from './mirror.ts';
 import type { Posts } from './posts.ts';
-import { allOf } from './rest.ts';
+import { readAllPages } from './rest.ts';
 import { wasAddedFromSource } from './source-labels.ts';
 
 const claimOn = (request: string): string => digest('claim', request);
@@ -44,15 +44,15 @@ export class HostedBacklog implements Backlog {
       state: 'open',
       label: twin || first.name.includes(',') ? undefined : first.name,
     } as const;
-    const issues = await allOf((page) => api.issues(listing, page));
-    return [...new Map(issues.map((issue) => [issue.number, openIssueOf(issue)])).values()].filter(
+    const issues = await readAllPages((page) => api.issues(listing, page));
+    return [...new Map(issues.map((issue) => [issue.number, toOpenIssue(issue)])).values()].filter(
       ({ labels }) => labels.some((name) => sameName(name, label)),
     );
   }
 
   async openIssue(number: number): Promise<OpenIssue | undefined> {
     const issue = await this.#mirror.fetch(number);
-    return issue?.state === 'open' ? openIssueOf(issue) : undefined;
+    return issue?.state === 'open' ? toOpenIssue(issue) : undefined;
   }
 
   async background(number: number, label: string | undefined): Promise<Background> {
@@ -64,7 +64,7 @@ export class HostedBacklog implements Backlog {
 
     const linked = markersOf('comment').flatMap(({ blockedBy }) => blockedBy ?? []);
     const named = [];
-    for (const other of union(blockersIn(issue.body), linked))
+    for (const other of union(parseBlockers(issue.body), linked))
       if (other !== number && (await this.openIssue(other))) named.push(`#${other}`);
     return {
       request: label === undefined ? undefined : await this.#requestOf(issue, events, label),
@@ -72,7 +72,7 @@ export class HostedBacklog implements Backlog {
       tracking:
         Boolean(issue.subIssues) ||
         markersOf('mention').some(({ parent }) => parent === number) ||
-        saysTracking(issue.body, openIssueOf(issue).labels),
+        saysTracking(issue.body, toOpenIssue(issue).labels),
     };
   }
 
@@ -161,6 +161,6 @@ export class HostedBacklog implements Backlog {
   }
 }
 
-function openIssueOf({ number, url, title, labels }: HostedIssue): OpenIssue {
+function toOpenIssue({ number, url, title, labels }: HostedIssue): OpenIssue {
   return { number, url, title, labels: labels.map(({ name }) => name) };
 }

@@ -10,7 +10,8 @@ export const REASON_LABELS: Record<string, string> = { not_planned: 'wontfix', d
 const NOT_PLANNED = /(?:^|[/:] ?)(?:won.?t.?(?:fix|do)|not.planned|invalid|false.positive)$/i;
 const DUPLICATE = /(?:^|[/:] ?)duplicate$/i;
 
-export function reasonOf({ state, reason = 'completed', labels }: HostedIssue): CloseReason | undefined {
+export function inferCloseReason(issue: HostedIssue): CloseReason | undefined {
+  const { state, reason = 'completed', labels } = issue;
   if (state === 'open') return undefined;
   if (reason !== 'completed') return reason;
   if (labels.some(({ name }) => NOT_PLANNED.test(name))) return 'not_planned';

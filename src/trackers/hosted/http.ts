@@ -9,7 +9,7 @@ import { newDispatcher } from '../../home/proxy.ts';
 import { NotYet } from '../../store/once.ts';
 import { type HeldSecrets, heldSecretError } from '../text/held-secrets.ts';
 import type { RateLimiter } from './rate-limit.ts';
-import { type Http, type HttpReply, type HttpRequest, Refusal, timeOf } from './rest.ts';
+import { type Http, type HttpReply, type HttpRequest, parseDate, Refusal } from './rest.ts';
 
 /** Thrown when no connection could be made, or when a read got no answer. */
 export class Unreachable extends NotYet {}
@@ -70,19 +70,19 @@ export function trackerHttp({ name, token, deadlineMs, rateLimiter, heldSecrets 
     }
     if (isRateLimit(reply)) {
       throw (
-        (await rateLimiter?.pause(pauseOf(headers))) ?? new NotYet(`${name} asks for a pause`, Date.now())
+        (await rateLimiter?.pause(parsePause(headers))) ?? new NotYet(`${name} asks for a pause`, Date.now())
       );
     }
     if (status >= 400 && status < 500 && status !== 408 && status !== 499) {
       const code = status === 401 || status === 403 ? 'tracker_access' : 'tracker_refused';
       const what = status === 401 ? 'refused the token' : 'refused';
-      throw new Refusal(code, `${name} ${what} (${status}): ${quote(reasonIn(text))}`, status);
+      throw new Refusal(code, `${name} ${what} (${status}): ${quote(parseErrorMessage(text))}`, status);
     }
     if (writes) throw new Error(`${name} answered ${status}`);
     if (status >= 400) throw await unreachable(url, `it answered ${status}`);
     throw new OncelyError(
       'tracker_access',
-      `${url.host} does not answer as ${name} does. Check the address.`,
+      `${url.host} does not look like a ${name} server. Check the address.`,
     );
   }
 
@@ -120,7 +120,7 @@ async function exchange(
     if (url.origin !== first.origin || redirects === MOST_REDIRECTS) {
       throw new OncelyError(
         'tracker_access',
-        `${first.origin} redirects to ${url.origin}, and the token does not follow. If the tracker has moved, name its new address.`,
+        `${first.origin} redirects to ${url.origin}, and oncely does not send the token there. If the tracker has moved, name its new address.`,
       );
     }
   }
@@ -147,8 +147,8 @@ function isRateLimit({ status, headers, text }: HttpReply): boolean {
  * Returns the pause that the headers ask for, in milliseconds. Dates are compared with the server's clock, which may
  * differ from ours.
  */
-function pauseOf(headers: Headers): number | undefined {
-  const now = timeOf(headers.get('date'));
+function parsePause(headers: Headers): number | undefined {
+  const now = parseDate(headers.get('date'));
   const after = headers.get('retry-after') ?? '';
   const reset = headers.get('x-ratelimit-remaining') === '0' ? headers.get('x-ratelimit-reset') : null;
   const length = [
@@ -158,7 +158,7 @@ function pauseOf(headers: Headers): number | undefined {
   return length === undefined ? undefined : Math.max(length, 100);
 }
 
-function reasonIn(text: string): string {
+function parseErrorMessage(text: string): string {
   try {
     const { message, errors } = JSON.parse(text) as { message?: string; errors?: unknown[] | null };
     return [message, errors?.length ? JSON.stringify(errors) : ''].join(' ');

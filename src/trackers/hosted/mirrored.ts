@@ -14,10 +14,10 @@ import { byFingerprint, firstOfEach } from '../located.ts';
 import { type Marker, readMarker } from '../text/marker.ts';
 import type { Located } from '../tracker.ts';
 import type { HostedIssue } from './api.ts';
-import { reasonOf } from './close-reason.ts';
+import { inferCloseReason } from './close-reason.ts';
 import type { Connection } from './connection.ts';
 import { entriesFor } from './source-labels.ts';
-import { threadsOf } from './threads.ts';
+import { attachComments } from './threads.ts';
 
 /**
  * The fields of a stored issue that have no column of their own. `marker` is set only if the issue's author is trusted.
@@ -30,13 +30,13 @@ type Row = Omit<MirroredIssue, 'body'> & { body?: string };
  * Parses a stored row. A row that an earlier release wrote has no extras until the next refresh, so defaults are filled
  * in.
  */
-function issueOf({ extras, ...row }: Row): HostedIssue & Extras {
+function parseRow({ extras, ...row }: Row): HostedIssue & Extras {
   return { body: '', labels: [], assignees: [], milestone: null, assets: [], ...row, ...JSON.parse(extras) };
 }
 
-export const isWithdrawn = (row: Row): boolean => Boolean(issueOf(row).marker?.withdrawn);
+export const isWithdrawn = (row: Row): boolean => Boolean(parseRow(row).marker?.withdrawn);
 
-function standingOf(issue: HostedIssue & Extras): Standing {
+function toStanding(issue: HostedIssue & Extras): Standing {
   const { number, url, title, state, marker } = issue;
   const { sets = [], left = [], edits = [], key, withdrawn } = marker ?? {};
   return {
@@ -44,7 +44,7 @@ function standingOf(issue: HostedIssue & Extras): Standing {
     url,
     title,
     state,
-    reason: reasonOf(issue),
+    reason: inferCloseReason(issue),
     sets,
     left,
     revision: edits.at(-1) ?? key,
@@ -78,22 +78,22 @@ export class MirroredTracker {
     return byFingerprint(
       found.map(({ fingerprint, comment, url, issueUrl, ...row }) => [
         fingerprint,
-        { ...standingOf(issueOf({ ...row, url: issueUrl })), commentUrl: comment ? url : undefined },
+        { ...toStanding(parseRow({ ...row, url: issueUrl })), commentUrl: comment ? url : undefined },
       ]),
     );
   }
 
   async members(set: string): Promise<Standing[]> {
-    return (await readMirroredMembers(this.connection.store, this.target, set)).map(issueOf).map(standingOf);
+    return (await readMirroredMembers(this.connection.store, this.target, set)).map(parseRow).map(toStanding);
   }
 
   async snapshot(number: number): Promise<Snapshot | undefined> {
-    const [issue] = (await readMirroredIssues(this.connection.store, this.target, number)).map(issueOf);
+    const [issue] = (await readMirroredIssues(this.connection.store, this.target, number)).map(parseRow);
     if (!issue) return undefined;
     const comments = await readMirroredComments(this.connection.store, this.target, number);
     const labels = issue.labels.map(({ name }) => name);
     return {
-      ...standingOf(issue),
+      ...toStanding(issue),
       body: issue.body,
       labels,
       sourceLabels: labels.filter((label) => entriesFor([label], issue.marker).length > 0),
@@ -105,8 +105,8 @@ export class MirroredTracker {
   }
 
   async listKnown({ state, label }: IssueQuery): Promise<Issue[]> {
-    const issues = (await readMirroredIssues(this.connection.store, this.target)).map(issueOf);
-    return threadsOf(
+    const issues = (await readMirroredIssues(this.connection.store, this.target)).map(parseRow);
+    return attachComments(
       issues.filter((issue) => !state || state === 'all' || issue.state === state),
       label,
       () => readMirroredComments(this.connection.store, this.target),

@@ -68,7 +68,7 @@ export class OtherWriter {
     const isMade = async (): Promise<boolean> => (await this.#mirror.madeBy(key)).length > 0;
     if (!(await notes.read(YIELDING)) || (await isMade())) return;
     const until = await notes.recall(`${YIELDING}/${key}`, async () => Date.now() + randomInt(...PAUSE_MS));
-    if (Date.now() < until) throw new NotYet('another home is filing the same findings', until);
+    if (Date.now() < until) throw new NotYet('oncely on another machine is filing the same findings', until);
     await this.#mirror.refreshIssues();
     if (!(await isMade())) await notes.forget(YIELDING);
   }

@@ -12,7 +12,7 @@ import type { Write } from '../write.ts';
 import type { Fields, HostedIssue, Named } from './api.ts';
 import type { Connection } from './connection.ts';
 import type { Mirror } from './mirror.ts';
-import { type Receipt, receiptOf } from './receipt.ts';
+import { type Receipt, toReceipt } from './receipt.ts';
 import { unless } from './rest.ts';
 import { removeOnce, TWINS_POSSIBLE, writeOnce } from './write-once.ts';
 
@@ -121,7 +121,7 @@ export class Posts {
     change: (text: string, issue: HostedIssue) => Fields & { body: string },
   ): Promise<Done<Receipt>> {
     const edited = (issue: HostedIssue): Receipt | undefined =>
-      readMarker(issue.body).marker?.edits.includes(key) ? receiptOf(issue) : undefined;
+      readMarker(issue.body).marker?.edits.includes(key) ? toReceipt(issue) : undefined;
     const issue = await this.fetch(number);
     const { text, marker = { edits: [], fingerprints: [], owed: [] } } = readMarker(issue.body);
     const merged = union(marker.fingerprints, fingerprints);
@@ -136,7 +136,7 @@ export class Posts {
         fingerprints: fit ? merged : marker.fingerprints,
         sourceLabels: union(marker.sourceLabels ?? [], sourceLabels),
       });
-      return receiptOf(await this.update(number, { ...fields, body }, signal));
+      return toReceipt(await this.update(number, { ...fields, body }, signal));
     };
     const find = async (): Promise<Receipt | undefined> => edited(await this.fetch(number));
     const done = await writeOnce(

@@ -8,11 +8,11 @@ export type Receipt = Pick<Written, 'number' | 'url' | 'commentUrl'> & { warning
 
 export const NO_UPLOADS: Uploaded = { shown: [], refused: [], warnings: [] };
 
-export function receiptOf({ number, url }: HostedIssue, warnings: string[] = []): Receipt {
+export function toReceipt({ number, url }: HostedIssue, warnings: string[] = []): Receipt {
   return { number, url, warnings };
 }
 
-export function writtenOf(
+export function toWritten(
   { result, author }: Done<Receipt>,
   { warnings, refused }: Uploaded = NO_UPLOADS,
 ): Written {

@@ -64,7 +64,7 @@ export interface Page<T> {
   at: number;
 }
 
-export async function allOf<T>(read: (page?: string) => Promise<Page<T>>): Promise<T[]> {
+export async function readAllPages<T>(read: (page?: string) => Promise<Page<T>>): Promise<T[]> {
   let page = await read();
   const items = [...page.items];
   while (page.next) {
@@ -97,11 +97,11 @@ export function createRestClient(
   const send = async <T>(method: string, path: string, body?: unknown, signal?: AbortSignal): Promise<T> =>
     (await requestJson<T>(http, resolve(path), { method, headers, body, signal })).data;
   const page: RestClient['page'] = (path, query, next) => readPage(resolve(path), query, next);
-  const all: RestClient['all'] = (path, query = {}) => allOf((next) => page(path, query, next));
+  const all: RestClient['all'] = (path, query = {}) => readAllPages((next) => page(path, query, next));
   return { base, headers, http, send, page, all, get: (path) => send('GET', path) };
 }
 
-export function timeOf(date: string | null | undefined): number {
+export function parseDate(date: string | null | undefined): number {
   return Date.parse(date ?? '') || Date.now();
 }
 

@@ -47,7 +47,7 @@ export class SkippedComments {
     }
     if (progress !== 'some') return [];
     return [
-      `${target} has too many comments to read. A finding that was filed long ago as a comment on another issue may be taken for new.`,
+      `${target} has too many comments to read. A finding that was filed long ago as a comment on another issue may be filed again.`,
     ];
   }
 

@@ -9,7 +9,7 @@ import type { Named } from './api.ts';
 import type { TimelineEvent } from './backlog-api.ts';
 import { foldName, sameName } from './fields.ts';
 
-const prefixOf = (label: string): string => `${digest('label', foldName(label))}_`;
+const entryPrefix = (label: string): string => `${digest('label', foldName(label))}_`;
 
 const countAddings = (label: string, events: TimelineEvent[]): number =>
   events.filter((event) => event.kind === 'label' && sameName(event.label, label)).length;
@@ -25,7 +25,7 @@ export function markSourceLabels(
 ): string[] {
   return sourceLabels
     .filter((label) => added.some(({ name }) => sameName(name, label)))
-    .map((label) => `${prefixOf(label)}${countAddings(label, events) + 1}`);
+    .map((label) => `${entryPrefix(label)}${countAddings(label, events) + 1}`);
 }
 
 /** Returns true if the label was last added by oncely, from a document. */
@@ -34,12 +34,12 @@ export function wasAddedFromSource(
   marker: Marker | undefined,
   events: TimelineEvent[],
 ): boolean {
-  return Boolean(marker?.sourceLabels?.includes(`${prefixOf(label)}${countAddings(label, events)}`));
+  return Boolean(marker?.sourceLabels?.includes(`${entryPrefix(label)}${countAddings(label, events)}`));
 }
 
 /** Gives the marker's entries for these labels. */
 export function entriesFor(labels: string[], marker: Marker | undefined): string[] {
   return (marker?.sourceLabels ?? []).filter((entry) =>
-    labels.some((label) => entry.startsWith(prefixOf(label))),
+    labels.some((label) => entry.startsWith(entryPrefix(label))),
   );
 }

@@ -2,22 +2,22 @@
 
 import { union } from '../../contracts/collections.ts';
 import type { Issue, IssueQuery } from '../../contracts/issue.ts';
-import { filesIn } from '../text/compose.ts';
+import { parseAttachments } from '../text/compose.ts';
 import { readMarker } from '../text/marker.ts';
 import type { Api, HostedIssue, Post } from './api.ts';
-import { reasonOf } from './close-reason.ts';
+import { inferCloseReason } from './close-reason.ts';
 import { sameName } from './fields.ts';
-import { allOf } from './rest.ts';
+import { readAllPages } from './rest.ts';
 
 type Comment = Omit<Post, 'author'>;
 
 export async function listThreads(api: Api, { state, label }: IssueQuery): Promise<Issue[]> {
-  const listed = await allOf((page) => api.issues({ state }, page));
-  return threadsOf(listed, label, () => allOf((page) => api.comments({}, page)));
+  const listed = await readAllPages((page) => api.issues({ state }, page));
+  return attachComments(listed, label, () => readAllPages((page) => api.comments({}, page)));
 }
 
 /** Returns the issues that have the label, with their comments, ordered by number. */
-export async function threadsOf(
+export async function attachComments(
   listed: HostedIssue[],
   label: string | undefined,
   readComments: () => Promise<Comment[]>,
@@ -44,7 +44,7 @@ export async function readThread(api: Api, remote: HostedIssue, comments: Post[]
 function present(issue: HostedIssue, comments: Comment[]): Issue {
   const { number, url, title, state, assignees } = issue;
   const posts = comments.map((comment) => ({ url: comment.url, ...readMarker(comment.body) }));
-  const shown = [issue, ...comments].flatMap(({ body }) => filesIn(body));
+  const shown = [issue, ...comments].flatMap(({ body }) => parseAttachments(body));
   // For each URL the last entry wins. The posts come last, because they show the files' original names.
   const files = new Map([...issue.assets, ...shown].map(({ name, url }) => [url, { name, url }]));
   const parent = issue.parent ?? posts.findLast(({ marker }) => marker?.parent)?.marker?.parent;
@@ -55,7 +55,7 @@ function present(issue: HostedIssue, comments: Comment[]): Issue {
     title,
     body: readMarker(issue.body).text,
     state,
-    ...(state === 'closed' && { reason: reasonOf(issue) }),
+    ...(state === 'closed' && { reason: inferCloseReason(issue) }),
     labels: issue.labels.map(({ name }) => name),
     assignees,
     milestone: issue.milestone?.name ?? null,

@@ -3,9 +3,15 @@ import { digest } from '../../contracts/digest.ts';
 import { OncelyError } from '../../contracts/errors.ts';
 import type { Issue, IssueQuery } from '../../contracts/issue.ts';
 import type { Amendment } from '../../contracts/issue-state.ts';
-import { successorOf } from '../successor.ts';
+import { deriveNextKey } from '../successor.ts';
 import { aboveFooter, FOOTER_START, withFooter, withStatus } from '../text/body.ts';
-import { compose, FINGERPRINTS_IN_A_POST, fileLine, filesIn, fingerprintsOf } from '../text/compose.ts';
+import {
+  compose,
+  FINGERPRINTS_IN_A_POST,
+  fileLine,
+  listFingerprints,
+  parseAttachments,
+} from '../text/compose.ts';
 import type { HeldSecrets } from '../text/held-secrets.ts';
 import { readMarker, withMarker } from '../text/marker.ts';
 import type { Tracker } from '../tracker.ts';
@@ -19,7 +25,7 @@ import { Mirror } from './mirror.ts';
 import { isWithdrawn, MirroredTracker } from './mirrored.ts';
 import { OtherWriter } from './other-writer.ts';
 import { Posts } from './posts.ts';
-import { NO_UPLOADS, type Receipt, receiptOf, writtenOf } from './receipt.ts';
+import { NO_UPLOADS, type Receipt, toReceipt, toWritten } from './receipt.ts';
 import { isRejection, Refusal } from './rest.ts';
 import { markSourceLabels } from './source-labels.ts';
 import { listThreads, readThread } from './threads.ts';
@@ -113,7 +119,7 @@ export class HostedTracker extends MirroredTracker implements Tracker {
     // Failing early keeps a read-only token from spending hours of GitHub's rate limit on rejected requests.
     if (this.#denials.length >= DENIALS_IN_A_ROW) throw this.#denials.at(-1);
     if ((await this.#mirror.madeBy(key)).some(isWithdrawn))
-      return this.create({ key: successorOf(key), author }, draft);
+      return this.create({ key: deriveNextKey(key), author }, draft);
     await this.#otherWriter.letGoFirst(key);
 
     const filesFirst = Boolean(api.files);
@@ -148,13 +154,13 @@ export class HostedTracker extends MirroredTracker implements Tracker {
         await this.#otherWriter.noteGapBelow(issue.number);
         await this.#mirror.saveIssues([issue], true);
       });
-      return receiptOf(issue, droppedFields(draft, issue, service.name));
+      return toReceipt(issue, droppedFields(draft, issue, service.name));
     };
     const find = async (): Promise<Receipt | undefined> => {
       await this.#mirror.refreshIssues();
       const made = await mirrored();
       const issue = made && (await this.#mirror.fetch(made.number));
-      return issue && receiptOf(issue, droppedFields(draft, issue, service.name));
+      return issue && toReceipt(issue, droppedFields(draft, issue, service.name));
     };
     const written = await writeOnce(connection, { name: `issue/${key}`, author, send, find }, there);
     const original = await this.#otherWriter.originalOf(key, written.result.number);
@@ -163,7 +169,7 @@ export class HostedTracker extends MirroredTracker implements Tracker {
 
     if (!filesFirst) uploaded = await this.#attachRest(write, number, draft);
     await this.#posts.postOverflow(write, number, rest, draft.footer);
-    return writtenOf(done, uploaded);
+    return toWritten(done, uploaded);
   }
 
   async comment(write: Write, number: number, draft: Draft): Promise<Written> {
@@ -184,7 +190,7 @@ export class HostedTracker extends MirroredTracker implements Tracker {
       (await this.#mirror.trusts(issue.author))
     ) {
       const uploaded = await this.#attachRest({ key, author: write.author }, number, draft);
-      return writtenOf({ result: receiptOf(issue), author: ANOTHER_HOME }, uploaded);
+      return toWritten({ result: toReceipt(issue), author: ANOTHER_HOME }, uploaded);
     }
     const uploaded = await uploadAll(this.connection, number, draft.attachments, write.author);
     const { first, rest } = await compose(draft, 'comment', uploaded.shown, this.connection.host);
@@ -192,7 +198,7 @@ export class HostedTracker extends MirroredTracker implements Tracker {
       fingerprints: first.fingerprints,
     });
     await this.#posts.postOverflow(write, done.result.number, rest, draft.footer);
-    return writtenOf(done, uploaded);
+    return toWritten(done, uploaded);
   }
 
   async edit(write: Write, number: number, draft: Draft): Promise<Written> {
@@ -212,7 +218,7 @@ export class HostedTracker extends MirroredTracker implements Tracker {
     };
 
     const done = await this.#posts.rewrite(write, number, marks, draft.footer, (text, issue) => {
-      const kept = filesIn(text).filter(({ url }) => !first.text.includes(url));
+      const kept = parseAttachments(text).filter(({ url }) => !first.text.includes(url));
       const body = withFooter([first.text, ...kept.map(fileLine)].join('\n\n'), draft.footer);
       return {
         title,
@@ -223,8 +229,8 @@ export class HostedTracker extends MirroredTracker implements Tracker {
     });
     const issue = await this.#posts.relabel(write, await this.#posts.fetch(number), labels);
     await this.#posts.postOverflow(write, number, rest, draft.footer);
-    return writtenOf(
-      { ...done, result: receiptOf(issue, droppedFields(draft, issue, service.name)) },
+    return toWritten(
+      { ...done, result: toReceipt(issue, droppedFields(draft, issue, service.name)) },
       uploaded,
     );
   }
@@ -237,20 +243,20 @@ export class HostedTracker extends MirroredTracker implements Tracker {
       body: withStatus(text, first.text, draft.footer),
     }));
     await this.#posts.postOverflow(write, number, rest, draft.footer);
-    return writtenOf(done, uploaded);
+    return toWritten(done, uploaded);
   }
 
   async close({ key, author }: Write, number: number): Promise<Written> {
     const find = async (): Promise<Receipt | undefined> => {
       const issue = await this.#posts.fetch(number);
-      return issue.state === 'closed' ? receiptOf(issue) : undefined;
+      return issue.state === 'closed' ? toReceipt(issue) : undefined;
     };
     const there = await find();
     // The write is recorded even if the issue is already closed, so that a repeat does not close it again after it was
     // reopened.
     const send = async (signal: AbortSignal): Promise<Receipt> =>
-      there ?? receiptOf(await this.#posts.update(number, { state: 'completed' }, signal));
-    return writtenOf(await writeOnce(this.connection, { name: `close/${key}`, author, send, find }));
+      there ?? toReceipt(await this.#posts.update(number, { state: 'completed' }, signal));
+    return toWritten(await writeOnce(this.connection, { name: `close/${key}`, author, send, find }));
   }
 
   amend(write: Write, number: number, amendment: Amendment): Promise<Written> {
@@ -265,7 +271,7 @@ export class HostedTracker extends MirroredTracker implements Tracker {
   async link(write: Write, number: number, link: Link, other: number): Promise<Written> {
     const { api } = this.connection;
     const [issue, otherIssue] = [await this.#posts.fetch(number), await this.#posts.fetch(other)];
-    const receipt = receiptOf(issue);
+    const receipt = toReceipt(issue);
     const saidInComment = (await this.#mirror.madeBy(write.key)).length > 0;
     const linked = saidInComment ? undefined : await api.linked(number, link);
     const warnings: string[] = [];
@@ -277,12 +283,12 @@ export class HostedTracker extends MirroredTracker implements Tracker {
         find: async () => ((await api.linked(number, link))?.includes(other) ? receipt : undefined),
       };
       try {
-        return writtenOf(
+        return toWritten(
           await writeOnce(this.connection, step, linked.includes(other) ? receipt : undefined),
         );
       } catch (error) {
         if (!isRejection(error)) throw error;
-        if (await step.find()) return writtenOf({ result: receipt, author: write.author });
+        if (await step.find()) return toWritten({ result: receipt, author: write.author });
         warnings.push(`The link from issue ${number} to issue ${other} is only a comment. ${error.message}`);
       }
     }
@@ -290,7 +296,7 @@ export class HostedTracker extends MirroredTracker implements Tracker {
     const { author } = await this.#posts.post(write, issue, withFooter(text, `${FOOTER_START}</sub>`), {
       [link]: other,
     });
-    return writtenOf({ result: { ...receipt, warnings }, author });
+    return toWritten({ result: { ...receipt, warnings }, author });
   }
 
   /** Uploads the attachments that the issue does not show yet, and adds them to its body. */
@@ -301,7 +307,7 @@ export class HostedTracker extends MirroredTracker implements Tracker {
     );
     if (owed.length === 0) return NO_UPLOADS;
     const uploaded = await uploadAll(this.connection, number, owed, author);
-    const fingerprints = fingerprintsOf(uploaded.shown);
+    const fingerprints = listFingerprints(uploaded.shown);
     const change = (text: string): { body: string } => {
       let body = text;
       for (const file of uploaded.shown) {

@@ -9,7 +9,7 @@ import type { HostedIssue, Named, NameKind } from './api.ts';
 import type { Connection } from './connection.ts';
 import { doubtNote, MADE_BY_ONCELY, namesNote, sameName } from './fields.ts';
 import type { Mirror } from './mirror.ts';
-import { allOf, Refusal, unless } from './rest.ts';
+import { Refusal, readAllPages, unless } from './rest.ts';
 import { twinAssets } from './upload-names.ts';
 import { removeOnce, TWINS_POSSIBLE, writeOnce } from './write-once.ts';
 
@@ -28,7 +28,8 @@ export async function closeTwins(connection: Connection, mirror: Mirror): Promis
   const said = (await notes.read<string[]>('twins-cleaned')) ?? [];
   async function tell(what: string, cleanUp: () => Promise<string | undefined>): Promise<void> {
     const sentence = await cleanUp().catch((error: unknown) => {
-      if (error instanceof Refusal) return `${what} is a duplicate that stays. ${error.message}`;
+      if (error instanceof Refusal)
+        return `${what} is a duplicate that could not be removed. ${error.message}`;
       throw error;
     });
     if (!sentence || said.includes(sentence)) return;
@@ -136,7 +137,7 @@ async function deleteName(
   const has = (issue: HostedIssue | undefined, { id }: Named): boolean =>
     (kind === 'label' ? issue?.labels : [issue?.milestone])?.some((named) => named?.id === id) ?? false;
   await notes.forget(namesNote(kind));
-  for (const issue of await allOf((page) => api.issues({}, page))) {
+  for (const issue of await readAllPages((page) => api.issues({}, page))) {
     if (!has(issue, twin) || has(issue, first)) continue;
     await writeOnce(connection, {
       name: `twin/${kind}/${twin.id}/${issue.number}`,

@@ -97,7 +97,7 @@ export const asAsset: Route = async (connection, { file, number, author }) => {
     throw new Refusal('tracker_refused', `This ${service.name} takes ${rule}.`, 413);
   }
 
-  const uploadTarget = await uploadTargetOf(connection, number, author);
+  const uploadTarget = await findUploadTarget(connection, number, author);
   if (!uploadTarget) return undefined;
   const name = uploadName(file);
   let { assets } = uploadTarget;
@@ -127,7 +127,7 @@ export const asAsset: Route = async (connection, { file, number, author }) => {
   return asset.url;
 };
 
-async function uploadTargetOf(
+async function findUploadTarget(
   connection: Connection,
   number: number,
   author: string,

@@ -3,7 +3,7 @@ import type { StagedFile } from '../../contracts/issue.ts';
 import { oneLine } from '../../contracts/text.ts';
 import { findMirroredFingerprints } from '../../store/mirror-rows.ts';
 import { stagedPath } from '../../store/staged.ts';
-import { filesIn, type Shown } from '../text/compose.ts';
+import { parseAttachments, type Shown } from '../text/compose.ts';
 import { HELD_SECRET } from '../text/held-secrets.ts';
 import type { Draft } from '../write.ts';
 import type { Connection } from './connection.ts';
@@ -55,7 +55,7 @@ async function postedUrl(
   const post = spot.comment
     ? (await unless([404, 410], api.commentsOn(spot.number)))?.find(({ id }) => id === spot.comment)
     : await unless([404, 410], api.issue(spot.number));
-  const namesakes = filesIn(post?.body ?? '').filter((shown) => shown.name === oneLine(name));
+  const namesakes = parseAttachments(post?.body ?? '').filter((shown) => shown.name === oneLine(name));
   return namesakes.length === 1 ? namesakes[0]?.url : undefined;
 }
 

@@ -41,7 +41,7 @@ export async function writeOnce<R>(
   there?: R,
 ): Promise<Done<R>> {
   const { store, notes, settings, service } = connection;
-  const key = await keyOf(connection, step.name);
+  const key = await buildLedgerKey(connection, step.name);
   if (there !== undefined && !(await readEntry(store, key))) return { result: there, author: ANOTHER_HOME };
 
   let doubted = false;
@@ -79,7 +79,7 @@ export async function ensure<R extends { id: number }>(
   step: HostedWrite<R>,
 ): Promise<R> {
   for (let name = step.name; ; ) {
-    const earlier = await readEntry(connection.store, await keyOf(connection, name));
+    const earlier = await readEntry(connection.store, await buildLedgerKey(connection, name));
     if (!earlier?.result) return (await writeOnce(connection, { ...step, name })).result;
     const there = await step.find();
     if (there) return there;
@@ -89,14 +89,14 @@ export async function ensure<R extends { id: number }>(
 }
 
 /** Returns who asked for this write, or undefined if the ledger does not have it as done. */
-export async function authorOf(connection: Connection, name: string): Promise<string | undefined> {
-  const entry = await readEntry(connection.store, await keyOf(connection, name));
+export async function findWriteAuthor(connection: Connection, name: string): Promise<string | undefined> {
+  const entry = await readEntry(connection.store, await buildLedgerKey(connection, name));
   return entry?.result ? entry.author : undefined;
 }
 
 /** Returns true if an earlier attempt may have sent this write. */
 export async function isTried(connection: Connection, name: string): Promise<boolean> {
-  return Boolean(await readEntry(connection.store, await keyOf(connection, name)));
+  return Boolean(await readEntry(connection.store, await buildLedgerKey(connection, name)));
 }
 
 /** Makes a write that is harmless to repeat. After an unknown outcome it is simply sent again, without a search. */
@@ -105,7 +105,7 @@ export async function writeRepeatable<R>(
   { name, author, send, extraMs = 0 }: Omit<HostedWrite<R>, 'find'>,
 ): Promise<R> {
   const { result } = await once(connection.store, {
-    key: await keyOf(connection, name),
+    key: await buildLedgerKey(connection, name),
     author,
     receiver: 'keyed',
     deadlineMs: connection.settings.deadlineMs + extraMs + LONGEST_SLEEP_MS,
@@ -127,6 +127,6 @@ export async function removeOnce(
   });
 }
 
-async function keyOf(connection: Connection, name: string): Promise<string> {
+async function buildLedgerKey(connection: Connection, name: string): Promise<string> {
   return `${connection.target}/${(await connection.access()).identity}/${name}`;
 }

@@ -3,7 +3,7 @@ import { digest } from '../../contracts/digest.ts';
 import { OncelyError } from '../../contracts/errors.ts';
 import type { LocalIssue, LocalIssues } from '../../store/local-issues.ts';
 import type { Background, Backlog, OpenIssue } from '../backlog.ts';
-import { blockersIn, saysTracking } from '../text/relations.ts';
+import { parseBlockers, saysTracking } from '../text/relations.ts';
 import { hasLabel } from './issue.ts';
 
 /**
@@ -40,7 +40,7 @@ export class LocalBacklog implements Backlog {
     const [issue] = await this.#issues.read(number);
     if (!issue) throw new OncelyError('not_found', `The local tracker has no issue ${number}.`);
     const blockers = [];
-    for (const other of union(issue.blockedBy ?? [], blockersIn(issue.body)))
+    for (const other of union(issue.blockedBy ?? [], parseBlockers(issue.body)))
       if (other !== number && (await this.openIssue(other))) blockers.push(`#${other}`);
     const name = label?.toLowerCase();
     const removals = issue.removedLabels?.filter((removed) => removed.toLowerCase() === name).length ?? 0;

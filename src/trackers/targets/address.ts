@@ -30,7 +30,7 @@ function withoutPage(written: string): string {
 }
 
 /** Parses a host or a web address. Returns undefined if it is invalid, or has credentials or a query. */
-export function urlOf(written: string): URL | undefined {
+export function parseSiteUrl(written: string): URL | undefined {
   const text = written.includes('://') ? written : `https://${written}`;
   const url = URL.canParse(text) ? new URL(text) : undefined;
   const plain = url && /^https?:$/.test(url.protocol) && !url.username && !url.password && !url.search;
@@ -38,11 +38,11 @@ export function urlOf(written: string): URL | undefined {
 }
 
 /** Returns the sites that environment variables name for a service. The first is the user's default. */
-export function sitesIn(env: NodeJS.ProcessEnv, service: TrackerService): string[] {
+export function readSiteVariables(env: NodeJS.ProcessEnv, service: TrackerService): string[] {
   return service.siteVariables.flatMap((variable) => {
     const written = env[variable]?.trim();
     if (!written) return [];
-    const url = urlOf(written);
+    const url = parseSiteUrl(written);
     if (url) return [service.siteOf(url)];
     throw badInput(`${variable} is neither a host nor a URL. Correct or unset it.`);
   });
@@ -77,8 +77,10 @@ export async function readAddress(written: string, env: NodeJS.ProcessEnv = {}):
   if (service) {
     const segments = withoutPage(rest).split('/');
     const where = segments.slice(0, -2).join('/');
-    const url = urlOf(where);
-    const site = where ? url && service.siteOf(url) : (sitesIn(env, service)[0] ?? service.publicSite);
+    const url = parseSiteUrl(where);
+    const site = where
+      ? url && service.siteOf(url)
+      : (readSiteVariables(env, service)[0] ?? service.publicSite);
     // A site with a separate API host has no sub-path, so its path starts with OWNER/REPO and the rest is a page.
     const rooted = site && url && new URL(site).host !== url.host;
     const path = [...(rooted ? url.pathname.split('/').filter(Boolean) : []), ...segments.slice(-2)];

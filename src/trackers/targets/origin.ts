@@ -3,7 +3,7 @@ import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { badInput, OncelyError } from '../../contracts/errors.ts';
 import { NotYet } from '../../store/once.ts';
-import { type Address, addressAt, PAGES, sitesIn, urlOf } from './address.ts';
+import { type Address, addressAt, PAGES, parseSiteUrl, readSiteVariables } from './address.ts';
 import { SERVICES } from './services.ts';
 import type { TrackerSettings } from './settings.ts';
 import { findToken } from './tokens.ts';
@@ -31,7 +31,7 @@ export async function originTargets(
 export function unnamedSite(who: string, host: string): OncelyError {
   return new OncelyError(
     'not_allowed',
-    `${who} names ${host}, which your own settings do not, so it gets no token. If you trust it, write the whole target after --to, set GH_HOST or GITEA_URL, or add it to trackers.sites in config.json.`,
+    `${who} names ${host}, which is not in your own settings, so it gets no token. If you trust it, write the whole target after --to, set GH_HOST or GITEA_URL, or add it to trackers.sites in config.json.`,
   );
 }
 
@@ -49,10 +49,10 @@ export async function addressOfUrl(
   for (const [word, load] of SERVICES) {
     const { service } = await load();
     const configured = Object.entries(settings.sites).flatMap(([written, site]) => {
-      const address = site.service === word && urlOf(written);
+      const address = site.service === word && parseSiteUrl(written);
       return address ? [service.siteOf(address)] : [];
     });
-    for (const site of [...sitesIn(env, service), ...configured, service.publicSite ?? []].flat()) {
+    for (const site of [...readSiteVariables(env, service), ...configured, service.publicSite ?? []].flat()) {
       const { host, hostname } = new URL(`${new URL(site).protocol}//${service.webHost(site)}`);
       // For an SSH remote only the host name is compared, because SSH has its own port and no sub-path.
       const given = (web ? url.host : url.hostname).toLowerCase().replace(/^(?:www|ssh)\./, '');

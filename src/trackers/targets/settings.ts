@@ -3,7 +3,7 @@ import * as z from 'zod';
 import type { Home } from '../../home/home.ts';
 import { readSettings } from '../../home/settings.ts';
 import type { WriteLimits } from '../hosted/api.ts';
-import { type Address, urlOf } from './address.ts';
+import { type Address, parseSiteUrl } from './address.ts';
 import { SERVICES } from './services.ts';
 
 const Site = z.strictObject({
@@ -19,7 +19,7 @@ const Site = z.strictObject({
 const Trackers = z.strictObject({
   deadlineMs: z.int().positive().max(600_000).default(30_000),
   settleMs: z.int().nonnegative().default(10_000),
-  sites: z.record(z.string().refine(urlOf, 'Write a host or a URL'), Site).default({}),
+  sites: z.record(z.string().refine(parseSiteUrl, 'Write a host or a URL'), Site).default({}),
 });
 
 export type TrackerSettings = z.infer<typeof Trackers>;
@@ -33,7 +33,7 @@ export function siteSettings(
   { place, service }: Address,
 ): { tokenVariable?: string; attachments?: 'release'; limits: Partial<WriteLimits> } | undefined {
   for (const [written, { service: word, tokenVariable, attachments, ...limits }] of Object.entries(sites)) {
-    const url = urlOf(written);
+    const url = parseSiteUrl(written);
     if (word === place.service && url && service.siteOf(url) === place.site)
       return { tokenVariable, attachments, limits };
   }

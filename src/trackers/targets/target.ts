@@ -6,7 +6,7 @@ import type { TargetOptions } from '../../contracts/options.ts';
 import type { Caller } from '../../home/home.ts';
 import type { Secrets } from '../../home/secrets.ts';
 import { readSettings } from '../../home/settings.ts';
-import { readAddress, urlOf } from './address.ts';
+import { parseSiteUrl, readAddress } from './address.ts';
 import { isLocal } from './local.ts';
 import { addressOfUrl, originTargets, remoteUrl, unnamedSite } from './origin.ts';
 import { readTrackerSettings } from './settings.ts';
@@ -89,7 +89,7 @@ async function canonical(
 function pastedUrl(written: string): URL | undefined {
   const ssh = /^(?:\w+:)?((?:git@|ssh:\/\/).*)/i.exec(written)?.[1];
   if (ssh) return remoteUrl(ssh);
-  return /^(?:https?:|[\w-]+\.)/i.test(written) ? urlOf(written.replace(/[?#].*/, '')) : undefined;
+  return /^(?:https?:|[\w-]+\.)/i.test(written) ? parseSiteUrl(written.replace(/[?#].*/, '')) : undefined;
 }
 
 export function findProjectFile(folder: string): string | undefined {

@@ -3,7 +3,7 @@ import { promisify } from 'node:util';
 import { digest } from '../../contracts/digest.ts';
 import { OncelyError } from '../../contracts/errors.ts';
 import type { Secrets } from '../../home/secrets.ts';
-import { type Address, sitesIn } from './address.ts';
+import { type Address, readSiteVariables } from './address.ts';
 import { SERVICES } from './services.ts';
 import { siteSettings, type TrackerSettings } from './settings.ts';
 
@@ -15,7 +15,8 @@ const OTHER_VARIABLES = ['ONCELY_WEBHOOK_SECRET', 'TEMPORAL_API_KEY'];
 /** Returns true if the user's own settings or environment name the site. */
 export function isNamed(address: Address, settings: TrackerSettings, env: NodeJS.ProcessEnv): boolean {
   return (
-    Boolean(siteSettings(settings, address)) || sitesIn(env, address.service).includes(address.place.site)
+    Boolean(siteSettings(settings, address)) ||
+    readSiteVariables(env, address.service).includes(address.place.site)
   );
 }
 

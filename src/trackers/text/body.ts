@@ -22,7 +22,7 @@ const RULE = /^ {0,3}(?:-{3,}|\*{3,}|_{3,})\s*$/;
 
 /** Closes a code block that the text leaves open, which would otherwise swallow whatever is appended. */
 export function withClosedFence(text: string): string {
-  const fence = linesOf(text).open;
+  const fence = splitOutsideCode(text).open;
   return fence ? `${text}\n${fence}` : text;
 }
 
@@ -61,7 +61,7 @@ export function withStatus(body: string, status: string, footer: string): string
  * ignored.
  */
 function statusSpan(body: string): { start: number; end: number } | undefined {
-  const { prose } = linesOf(body);
+  const { prose } = splitOutsideCode(body);
   const first = prose.findLast(({ text }) => text === START);
   const last = first && prose.find(({ text, start }) => text === END && start > first.start);
   if (first && last) return { start: first.start, end: last.start + END.length };
@@ -79,7 +79,7 @@ function statusSpan(body: string): { start: number; end: number } | undefined {
 }
 
 /** Returns the lines outside fenced code, and the fence that is still open at the end, if any. */
-export function linesOf(body: string): {
+export function splitOutsideCode(body: string): {
   prose: { text: string; start: number }[];
   open: string | undefined;
 } {

@@ -1,7 +1,7 @@
 /** Turns a draft into the texts to post: a title, a first text, and further comments for whatever does not fit. */
 import { oneLine, shorten } from '../../contracts/text.ts';
 import type { Draft } from '../write.ts';
-import { FILE_END, linesOf, withClosedFence } from './body.ts';
+import { FILE_END, splitOutsideCode, withClosedFence } from './body.ts';
 import { withoutLocalPictures } from './local-pictures.ts';
 import { defuse } from './marker.ts';
 import { inertLine, inertMarkdown, maskHomes } from './quoting.ts';
@@ -70,14 +70,14 @@ export async function compose(
     ];
     parts.push({
       text: blocks.filter(Boolean).join('\n\n'),
-      fingerprints: [...fingerprints, ...fingerprintsOf(shown)],
+      fingerprints: [...fingerprints, ...listFingerprints(shown)],
     });
   }
   const [first = { text: '', fingerprints: [] }, ...rest] = parts;
   return { title: title.text, first, rest };
 }
 
-export function fingerprintsOf(files: Shown[]): string[] {
+export function listFingerprints(files: Shown[]): string[] {
   return files.filter(({ url }) => url).map(({ fingerprint }) => fingerprint);
 }
 
@@ -88,8 +88,8 @@ export function fileLine({ name, url }: Omit<Shown, 'fingerprint'>): string {
 }
 
 /** Returns the attachments that a body or a comment shows. */
-export function filesIn(body: string): { name: string; url: string }[] {
-  return linesOf(body).prose.flatMap(({ text }) => {
+export function parseAttachments(body: string): { name: string; url: string }[] {
+  return splitOutsideCode(body).prose.flatMap(({ text }) => {
     const [, label, url] = (text.endsWith(FILE_END) && FILE_LINE.exec(text)) || [];
     return label && url ? [{ name: label.replace(/\\(.)|\u200b/g, '$1'), url }] : [];
   });
@@ -116,7 +116,7 @@ function paginate(text: string, firstRoom: number): string[] {
     }
     from += page.length;
     page = (reopened + page).trimEnd();
-    const fence = linesOf(page).open;
+    const fence = splitOutsideCode(page).open;
     reopened = fence ? `${fence.slice(0, 100)}\n` : '';
     pages.push(withClosedFence(page));
   }

@@ -1,5 +1,5 @@
 import { replaceLocalPictures } from '../../sources/pictures.ts';
-import { linesOf } from './body.ts';
+import { splitOutsideCode } from './body.ts';
 
 const DEFINITION = /^ {0,3}\[([^[\]]{1,500})\]:\s*(?:<([^<>]+)>|(\S+))/;
 
@@ -10,7 +10,7 @@ const DEFINITION = /^ {0,3}\[([^[\]]{1,500})\]:\s*(?:<([^<>]+)>|(\S+))/;
 export function withoutLocalPictures(text: string, attached: string[]): string {
   if (attached.length === 0) return text;
   const names = new Set(attached.map((name) => name.normalize()));
-  const { prose } = linesOf(text);
+  const { prose } = splitOutsideCode(text);
   const definitions = new Map(
     prose
       .map((line) => DEFINITION.exec(line.text) ?? [])

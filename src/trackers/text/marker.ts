@@ -5,7 +5,7 @@
  * were.
  */
 import type { Membership } from '../../contracts/issue-state.ts';
-import { isClosingLine, linesOf, withClosedFence } from './body.ts';
+import { isClosingLine, splitOutsideCode, withClosedFence } from './body.ts';
 
 export interface Marker extends Partial<Membership> {
   /** The key of the write that created this issue or comment. */
@@ -39,7 +39,9 @@ export function withMarker(text: string, marker: Partial<Marker>): string {
  * end, or right below oncely's footer, since a person may add text after it.
  */
 export function readMarker(body: string): { text: string; marker: Marker | undefined } {
-  const lines = body.includes('<!-- oncely:v1') ? linesOf(body).prose.filter(({ text }) => text) : [];
+  const lines = body.includes('<!-- oncely:v1')
+    ? splitOutsideCode(body).prose.filter(({ text }) => text)
+    : [];
   const end = body.trimEnd().length;
   const line = lines.findLast(
     ({ text, start }, index) =>

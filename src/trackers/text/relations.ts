@@ -1,5 +1,5 @@
 /** Parses what the text of an issue or a pull request says about other issues, such as "Blocked by #3". */
-import { linesOf } from './body.ts';
+import { splitOutsideCode } from './body.ts';
 
 const BLOCKED_BY =
   /^[\s>*_-]{0,8}(?:blocked (?:by|on)|depends on)[\s*_:]{1,8}((?:#\d{1,9}\b(?:[\s,&]|and){0,8})+)/i;
@@ -12,16 +12,18 @@ const MOST_BLOCKERS = 20;
 /** The text of the tracking issue that `--bundle` creates. */
 export const TRACKING_TEXT = 'This issue tracks its sub-issues.';
 
-const proseOf = (body: string): string[] => linesOf(body).prose.map(({ text }) => text);
+const listProseLines = (body: string): string[] => splitOutsideCode(body).prose.map(({ text }) => text);
 
 /** Returns the issue numbers from lines such as "Blocked by #3" and "Depends on #3, #4". */
-export function blockersIn(body: string): number[] {
-  const numbers = proseOf(body).flatMap((line) => BLOCKED_BY.exec(line)?.[1]?.match(/\d+/g) ?? []);
+export function parseBlockers(body: string): number[] {
+  const numbers = listProseLines(body).flatMap((line) => BLOCKED_BY.exec(line)?.[1]?.match(/\d+/g) ?? []);
   return [...new Set(numbers.map(Number))].slice(0, MOST_BLOCKERS);
 }
 
 export function closedBy(text: string): number[] {
-  return proseOf(text).flatMap((line) => [...line.matchAll(CLOSES)].map(([, number]) => Number(number)));
+  return listProseLines(text).flatMap((line) =>
+    [...line.matchAll(CLOSES)].map(([, number]) => Number(number)),
+  );
 }
 
 /** Returns true if the issue only tracks other issues, judging by its labels or by a task list of issues. */
@@ -29,6 +31,6 @@ export function saysTracking(body: string, labels: string[]): boolean {
   return (
     body.startsWith(TRACKING_TEXT) ||
     labels.some((label) => TRACKING_LABEL.test(label)) ||
-    proseOf(body).some((line) => ISSUE_TASK.test(line))
+    listProseLines(body).some((line) => ISSUE_TASK.test(line))
   );
 }

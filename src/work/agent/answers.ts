@@ -1,7 +1,7 @@
 /** Reads what agents answer. They wrap JSON in prose and in code fences, or write none. */
 import { oneLine, shorten } from '../../contracts/text.ts';
 import { isLocal } from '../../trackers/targets/local.ts';
-import { linesOf } from '../../trackers/text/body.ts';
+import { splitOutsideCode } from '../../trackers/text/body.ts';
 import type { StoredWork } from '../record.ts';
 
 const PLAN_HEADING = /^#{1,3}\s+(?:plan|option|approach)\s+(?:\d+|[a-z])\b/i;
@@ -28,7 +28,7 @@ export function plansIn(answer: string): string[] {
   const text = answer.trim();
   const listed = parsedList(text.replace(/^```(?:json)?\s*\n(.*)\n```$/is, '$1'), 'plans')?.map(planText);
   if (listed?.length && listed.every(Boolean)) return listed;
-  const starts = linesOf(text)
+  const starts = splitOutsideCode(text)
     .prose.filter((line) => PLAN_HEADING.test(line.text))
     .map(({ start }) => start);
   if (starts.length < 2) return [text];

@@ -8,12 +8,12 @@ import type { Snapshot, Standing } from '../../contracts/issue-state.ts';
 import { plural } from '../../contracts/text.ts';
 import type { FindingRecord } from '../../store/findings.ts';
 import type { Tracker } from '../../trackers/tracker.ts';
-import type { Survey } from '../review/compare.ts';
+import type { TrackerComparison } from '../review/compare.ts';
 import type { RunDetails, RunRequest } from '../run.ts';
-import { departureOf } from './changes.ts';
+import { buildDepartureEntry } from './changes.ts';
 import { findUnprovenTests } from './missing-tests.ts';
-import { isMassClosing, planDeparture, setOf } from './rules.ts';
-import { findStrangeSource } from './strange-sources.ts';
+import { digestSet, isMassClosing, planDeparture } from './rules.ts';
+import { findSuspiciousSource } from './suspicious-sources.ts';
 
 export interface Departures extends Pick<RunDetails, 'massClosing' | 'strangeSource'> {
   /** The entries to add to the run, one for each issue that has left the set. */
@@ -32,12 +32,12 @@ export async function findDepartures(
   tracker: Tracker,
   request: SetRequest,
   records: FindingRecord[],
-  { advice, present, earlier }: Survey,
+  { advice, present, earlier }: TrackerComparison,
 ): Promise<Departures> {
   const name = request.settings?.sync;
   if (name === undefined) return { added: [], notes: [] };
   const { coverage: sources = [], unchecked = [], doubts = [], leftovers } = request;
-  const set = setOf(name);
+  const set = digestSet(name);
   const spared = new Set([...(await tracker.locate(unchecked)).values()].map(({ number }) => number));
   const members = (await tracker.members(set)).filter(({ number }) => earlier.has(number));
   const absent = members.filter(({ number }) => !present.has(number) && !spared.has(number));
@@ -60,7 +60,7 @@ export async function findDepartures(
     members,
     absent: missing.filter((issue) => isOpen(issue) && !issue.unclaimed),
   };
-  const strangeSource = await findStrangeSource(comparison);
+  const strangeSource = await findSuspiciousSource(comparison);
   if (strangeSource) notes.push(`${strangeSource} Nothing is filed or closed without a review.`);
 
   const obstacle =
@@ -97,7 +97,7 @@ export async function findDepartures(
         ...planDeparture(issue, set),
       };
       return {
-        finding: departureOf(++index, issue, set, name),
+        finding: buildDepartureEntry(++index, issue, set, name),
         advice: { plan, rewordedAs: rewordings.get(url), unclaimed },
       };
     });

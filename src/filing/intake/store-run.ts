@@ -11,26 +11,26 @@ import { findExecution, newId } from '../../store/executions.ts';
 import { handOver, release } from '../../store/staged.ts';
 import type { Store } from '../../store/store.ts';
 import { secretsFor } from '../../trackers/targets/target.ts';
-import { publicPartOf } from '../review/present.ts';
+import { omitInternalFields } from '../review/present.ts';
 import { recallAnswers } from '../review/remembered-answers.ts';
 import { addRun, type NewRun, type RunRequest } from '../run.ts';
 import { rememberCorrections } from './corrections.ts';
 import { keepInStore, keepNothing } from './files.ts';
 import { findProject } from './project.ts';
-import { takeIn } from './read-sources.ts';
+import { readInput } from './read-sources.ts';
 import type { FileRequest } from './request.ts';
 
 export { parseFileRequest } from './request.ts';
 
 /** Reads the sources for a dry run. `store` may be absent, since a dry run creates no store for the local tracker. */
 export async function previewRun(store: Store | undefined, request: FileRequest): Promise<Preview> {
-  const intake = await takeIn(request.input, keepNothing, store);
+  const intake = await readInput(request.input, keepNothing, store);
   const { findings, leftovers, notes, doubts, reading } = intake;
-  const shown = findings.map(publicPartOf);
+  const shown = findings.map(omitInternalFields);
   const preview = { target: request.target, findings: shown, leftovers, notes, doubts, reading };
   if (!request.compares) return preview;
-  const { compareWith } = await import('../review/dry-run.ts');
-  return { ...preview, ...(await compareWith(store, request, intake)) };
+  const { previewOnTracker } = await import('../review/dry-run.ts');
+  return { ...preview, ...(await previewOnTracker(store, request, intake)) };
 }
 
 /**
@@ -46,7 +46,7 @@ export async function admitRun(
   // The file copies get a temporary owner, because the ID may turn out to belong to another request.
   const holder = newId();
   try {
-    const taken = await takeIn(input, keepInStore(store, holder), store);
+    const taken = await readInput(input, keepInStore(store, holder), store);
     const { findings, ...intake } = taken;
     const project = await findProject(target, caller.cwd, taken);
     const request: RunRequest = { ...intake, ...filing, target, project };

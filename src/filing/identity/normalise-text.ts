@@ -31,4 +31,4 @@ export function removePunctuation(text: string): string {
 }
 
 /** Two texts have the same gist if they differ only in white space, punctuation and the case of ordinary words. */
-export const gistOf = (text: string): string => removePunctuation(foldCase(text));
+export const normaliseText = (text: string): string => removePunctuation(foldCase(text));

@@ -7,7 +7,7 @@ import { awaitsReview, type StoredRun } from '../run.ts';
  * Describes what still needs a person's review in a run that `--yes` or `--if-sure` approved. Findings that may hold
  * secrets are asked about later.
  */
-export async function questionOf(store: Store, run: StoredRun): Promise<string | undefined> {
+export async function describeOpenReview(store: Store, run: StoredRun): Promise<string | undefined> {
   const { execution, request, details } = run;
   const held = (await readFindings(store, execution.id, { outcome: 'held' })).filter((record) =>
     awaitsReview(run, record),

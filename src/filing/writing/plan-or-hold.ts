@@ -11,12 +11,12 @@ import {
 import type { Store } from '../../store/store.ts';
 import { footerAt } from '../../trackers/text/body.ts';
 import type { Tracker } from '../../trackers/tracker.ts';
-import { updateLines } from '../identity/drift.ts';
+import { updateLines } from '../identity/line-numbers-and-versions.ts';
 import { findIssue, fingerprintsToLocate } from '../identity/recognise.ts';
 import { planChange } from '../life/changes.ts';
-import { secretIn } from '../review/secrets.ts';
-import { awaitsReview, lifeOf, type StoredRun } from '../run.ts';
-import { decided } from './draft.ts';
+import { findSecretToPost } from '../review/secrets.ts';
+import { awaitsReview, readLifeSettings, type StoredRun } from '../run.ts';
+import { applyDecision } from './draft.ts';
 import { type MatchedFinding, planWrite } from './planned-write.ts';
 
 /**
@@ -50,7 +50,7 @@ export async function prepare(
   if (!tracker.remote) return plan;
 
   for (const member of postsText(plan) ? group : []) {
-    const secret = await secretIn(decided(member), tracker, record.decision?.allowSecret);
+    const secret = await findSecretToPost(applyDecision(member), tracker, record.decision?.allowSecret);
     if (!secret) continue;
     await amendFinding(store, id, index, { outcome: 'held', advice: { ...record.advice, plan, secret } });
     return undefined;
@@ -71,7 +71,7 @@ async function freshChange(tracker: Tracker, record: FindingRecord, change: Chan
   } catch (error) {
     if (change.kind === 'asked' || problemOf(error).code !== 'not_found') throw error;
   }
-  return withBefore(planChange(decided(record), change, now), now);
+  return withBefore(planChange(applyDecision(record), change, now), now);
 }
 
 async function freshWrite(
@@ -89,11 +89,11 @@ async function freshWrite(
       const atPosition = match === undefined ? located.get(finding.fingerprints.position ?? '') : undefined;
       const isUnknown = atPosition && !findIssue(finding, located);
       return {
-        ...decided(member),
+        ...applyDecision(member),
         match: issue ? { ...issue, ...match } : isUnknown ? atPosition : undefined,
       };
     }
-    const life = lifeOf(run.request, tracker.target);
+    const life = readLifeSettings(run.request, tracker.target);
     const [finding, ...others] = await Promise.all([withMatch(record), ...merged.map(withMatch)]);
     return withMovedLines(
       tracker,

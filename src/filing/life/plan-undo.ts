@@ -12,7 +12,7 @@ const WITHDRAWN = '*This issue was filed by mistake, and withdrawn with `oncely 
 /** The footer of a comment that oncely posts in place of a link, on trackers that cannot link issues. */
 const LINK_FOOTER = `${FOOTER_START}</sub>`;
 
-export function aspectsOf(issue: Omit<Snapshot, 'comments'>): Aspects {
+export function pickComparedFields(issue: Omit<Snapshot, 'comments'>): Aspects {
   const { title, body, reason, labels, assignees, milestone, sets, left } = issue;
   return {
     title,
@@ -37,25 +37,27 @@ export function planReversal(run: string, trace: Trace, now: Snapshot): Partial<
   const remove = own.filter((comment) => !edited.includes(comment)).map(({ url }) => url);
   if (trace.created) return planWithdrawal(trace, now, remove);
 
-  const { amend, kept } = restoration(trace, now);
+  const { amend, kept } = planRestoration(trace, now);
   const warnings = [
     ...kept.map((aspect) => `The ${aspect} of #${now.number} changed since, and stays as it is.`),
     ...edited.map(({ url }) => `${url} was edited since, and stays.`),
   ];
   if (trace.before === null)
     warnings.push(`The earlier text of #${now.number} was not recorded, so the edit stays.`);
-  return amend || remove.length > 0 ? { action: 'undo', amend, remove, warnings } : leaving(warnings);
+  return amend || remove.length > 0
+    ? { action: 'undo', amend, remove, warnings }
+    : skipWithWarnings(warnings);
 }
 
-const leaving = (warnings: string[]): Partial<PlannedWrite> =>
+const skipWithWarnings = (warnings: string[]): Partial<PlannedWrite> =>
   warnings.length > 0 ? { action: 'skip', warnings } : {};
 
 /** Plans the undo of an issue that the run created. If anybody else has changed the issue, it is left as it is. */
 function planWithdrawal({ after }: Trace, now: Snapshot, remove: string[]): Partial<PlannedWrite> {
   if (now.withdrawn) return { warnings: [`#${now.number} was withdrawn before.`] };
   if (now.sets.some((set) => !after?.membership.sets.includes(set)))
-    return leaving([`#${now.number} stays, since a later run took it into a set.`]);
-  const present = aspectsOf(now);
+    return skipWithWarnings([`#${now.number} stays, since a later run took it into a set.`]);
+  const present = pickComparedFields(now);
   // Earlier releases recorded only that they created the issue, so only its state can be compared.
   const changed = Object.entries(after ?? { state: 'open' })
     .filter(([aspect, value]) => aspect !== 'membership' && differ(value, present[aspect as keyof Aspects]))
@@ -63,7 +65,7 @@ function planWithdrawal({ after }: Trace, now: Snapshot, remove: string[]): Part
   if (now.comments.some(({ url, body }) => !remove.includes(url) && !body.endsWith(LINK_FOOTER)))
     changed.push('comments');
   if (changed.length > 0)
-    return leaving([`#${now.number} stays, since others changed its ${changed.join(', ')}.`]);
+    return skipWithWarnings([`#${now.number} stays, since others changed its ${changed.join(', ')}.`]);
   const body = aboveFooter(now.body, WITHDRAWN);
   const amend: Amendment = {
     state: 'not_planned',
@@ -79,9 +81,9 @@ function planWithdrawal({ after }: Trace, now: Snapshot, remove: string[]): Part
  * Restores each field that the run changed, unless somebody has changed it again. `kept` names the fields that are not
  * restored.
  */
-function restoration({ before, after }: Trace, now: Snapshot): { amend?: Amendment; kept: string[] } {
+function planRestoration({ before, after }: Trace, now: Snapshot): { amend?: Amendment; kept: string[] } {
   if (!before || !after) return { kept: [] };
-  const [earlier, present] = [aspectsOf(before), aspectsOf(now)];
+  const [earlier, present] = [pickComparedFields(before), pickComparedFields(now)];
   const amend: Amendment = {};
   const kept: string[] = [];
   for (const aspect of ['title', 'body', 'state', 'assignees', 'milestone', 'membership'] as const) {

@@ -24,7 +24,7 @@ import { traceOfEarlierRelease } from '../earlier-releases.ts';
 import { distinct } from '../intake/labels.ts';
 import { answerNames } from '../review/remembered-answers.ts';
 import { addRun, listTargets, type NewRun, type RunRequest, type StoredRun } from '../run.ts';
-import { entryOf } from './changes.ts';
+import { buildEntry } from './changes.ts';
 
 export interface ChangeCaller extends TargetContext {
   store(): Promise<Store>;
@@ -40,10 +40,10 @@ export function checkChange({ comment, state, reason, addLabels, removeLabels }:
   if (Buffer.byteLength(comment ?? '') > LIMITS.sourceBytes)
     throw tooLarge('The comment', LIMITS.sourceBytes, 'Shorten it.');
   if (state !== undefined && state !== 'open' && state !== 'closed')
-    throw badInput('A state is open or closed.');
-  if (reason !== undefined && state !== 'closed') throw badInput('--reason goes with --close.');
+    throw badInput('The state must be open or closed.');
+  if (reason !== undefined && state !== 'closed') throw badInput('--reason can only be used with --close.');
   if (reason !== undefined && !REASONS.includes(reason))
-    throw badInput(`A reason is one of: ${REASONS.join(', ')}.`);
+    throw badInput(`The reason must be one of: ${REASONS.join(', ')}.`);
   if (distinct(labels).length < labels.length) throw badInput('A label cannot be both added and removed.');
   if (comment === undefined && !state && labels.length === 0)
     throw badInput('Give a comment, a state or a label.');
@@ -73,7 +73,7 @@ export function admitChange(
     summary: `Change #${number}: ${title}`,
     requestDigest: digest(target, number, comment, state, reason, addLabels, removeLabels),
     request: { ...emptyRequest(target), liveMentions },
-    findings: [entryOf(1, title, comment.trim(), '', { kind: 'asked', issue: { number, url }, amend })],
+    findings: [buildEntry(1, title, comment.trim(), '', { kind: 'asked', issue: { number, url }, amend })],
     approved: !reviewed,
   });
 }
@@ -96,18 +96,18 @@ export async function admitUndo(
       `${run} is ${state}. Let it end, or stop it first: oncely cancel ${run}`,
     );
 
-  const id = options.id === undefined ? await undoIdOf(store, run) : idFor(options.id);
+  const id = options.id === undefined ? await chooseUndoId(store, run) : idFor(options.id);
   const records = await readFindings(store, run);
   const findings: FingerprintedFinding[] = [];
   const decisions: Decision[] = [];
-  for (const { title, to, ...change } of changesOf(run, records)) {
-    const index = findings.push(entryOf(findings.length + 1, title, '', `run ${run}`, change));
+  for (const { title, to, ...change } of listUndoChanges(run, records)) {
+    const index = findings.push(buildEntry(findings.length + 1, title, '', `run ${run}`, change));
     if (to) decisions.push({ finding: index, to });
   }
   const { target } = undone.request;
   const failed = records.filter(({ outcome, plan }) => plan && outcome === 'failed').length;
   const notes =
-    failed > 0 ? [`${plural(failed, 'finding')} failed midway. What they wrote is not taken back.`] : [];
+    failed > 0 ? [`${plural(failed, 'finding')} failed midway. Anything that they wrote is not undone.`] : [];
   await admit(caller, {
     id,
     summary: `Undo ${run}`,
@@ -124,17 +124,17 @@ export async function admitUndo(
  * Chooses the ID of an undo. The ID of an unfinished undo is reused, so that `--yes` approves the undo that the user
  * was shown.
  */
-async function undoIdOf(store: Store, run: string, count = 1): Promise<string> {
+async function chooseUndoId(store: Store, run: string, count = 1): Promise<string> {
   const id = `undo${count > 1 ? count : ''}-${run}`;
   const earlier = await findExecution(store, id);
-  return earlier && hasEnded(earlier.execution.state) ? undoIdOf(store, run, count + 1) : id;
+  return earlier && hasEnded(earlier.execution.state) ? chooseUndoId(store, run, count + 1) : id;
 }
 
 /**
  * Returns one change for each issue that the run wrote to. It records the issue before the run's first write and after
  * its last.
  */
-function changesOf(run: string, records: FindingRecord[]): (Change & { title: string; to?: string })[] {
+function listUndoChanges(run: string, records: FindingRecord[]): (Change & { title: string; to?: string })[] {
   const byIssue = new Map<string, Change & { kind: 'undo'; title: string; to?: string }>();
   for (const record of records) {
     const { finding, decision, result } = record;

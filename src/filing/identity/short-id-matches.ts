@@ -5,7 +5,7 @@ import type { Finding } from '../../contracts/issue-run.ts';
 import type { Snapshot } from '../../contracts/issue-state.ts';
 import { footerAt } from '../../trackers/text/body.ts';
 import { COMPARED_LENGTH } from './text-index.ts';
-import { shareOfTerms, termsIn } from './words.ts';
+import { extractTerms, shareOfTerms } from './words.ts';
 
 type Row = Pick<Finding, 'title' | 'text'>;
 
@@ -24,11 +24,11 @@ export function resemblanceTest(rows: Row[]): (row: Row, issue: Snapshot, isRevi
   const uses = countBy(rows, ({ text }) => describe(text));
 
   return (row, issue, isRevision) => {
-    const [title, filedTitle] = [termsIn(row.title), termsIn(issue.title)];
+    const [title, filedTitle] = [extractTerms(row.title), extractTerms(issue.title)];
     const ofTitles = shareOfTerms(title, filedTitle);
     // A text that several rows share is a template, so it is ignored.
-    const text = termsIn(uses.get(describe(row.text)) === 1 ? describe(row.text) : '');
-    const filedText = termsIn(describe(issue.body.slice(0, footerAt(issue.body))));
+    const text = extractTerms(uses.get(describe(row.text)) === 1 ? describe(row.text) : '');
+    const filedText = extractTerms(describe(issue.body.slice(0, footerAt(issue.body))));
     const ofTexts =
       Math.min(text.size, filedText.size) < FEWEST_TERMS ? undefined : shareOfTerms(text, filedText);
 

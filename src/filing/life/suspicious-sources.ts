@@ -11,14 +11,14 @@ import { footerAt } from '../../trackers/text/body.ts';
 import type { Tracker } from '../../trackers/tracker.ts';
 import { ENDS_IN_LINE_BREAK } from '../identity/fingerprints.ts';
 import type { Intake } from '../intake/read-sources.ts';
-import type { Survey } from '../review/compare.ts';
+import type { TrackerComparison } from '../review/compare.ts';
 import { type Coverage, isToolReport } from './coverage.ts';
 
 export interface SetComparison extends Pick<Intake, 'leftovers'> {
   tracker: Tracker;
   sources: Coverage[];
   findings: FingerprintedFinding[];
-  advice: Survey['advice'];
+  advice: TrackerComparison['advice'];
   /** The issues that are in the set, or have left it. */
   members: Standing[];
   /** The set's open issues whose findings are missing from the sources. */
@@ -31,7 +31,7 @@ const ERROR_PAGE =
   /\b(?:[45]\d\d|error|not found|unauthori[sz]ed|forbidden|denied|unavailable|bad gateway|timed? ?out|(?:sign|log) in)\b/i;
 
 /** Returns a sentence that says why the sources look wrong for the set, or undefined if they look right. */
-export async function findStrangeSource(set: SetComparison): Promise<string | undefined> {
+export async function findSuspiciousSource(set: SetComparison): Promise<string | undefined> {
   if (set.members.length === 0) return undefined;
   for (const [position, source] of set.sources.entries()) {
     if (isToolReport(source)) continue;
@@ -59,8 +59,8 @@ function isFamiliar(
   // A ticked task is no longer a finding, but its words are still in the source, which shows that this is the same
   // list.
   const rest = leftovers.flatMap(({ source, text }) => (source === name ? text : [])).join('\n');
-  const letters = lettersOf(rest);
-  if (letters && members.some(({ title }) => letters.includes(lettersOf(title)))) return true;
+  const letters = keepLetters(rest);
+  if (letters && members.some(({ title }) => letters.includes(keepLetters(title)))) return true;
   return findings.length === 0 && LISTS.has(format) && !ERROR_PAGE.test(rest);
 }
 
@@ -104,10 +104,10 @@ async function isCutOff(
   const plan = last && advice.get(last.index)?.plan;
   if (!last || plan?.action === 'none') return false;
   const own = plan?.issue && (await tracker.snapshot(plan.issue.number));
-  const start = lettersOf(withOpening(last.title, last.text));
+  const start = keepLetters(withOpening(last.title, last.text));
   return [...absent, ...(own ? [own] : [])].some(({ title, body }) =>
-    lettersOf(withOpening(title, body.slice(0, footerAt(body)))).startsWith(start),
+    keepLetters(withOpening(title, body.slice(0, footerAt(body)))).startsWith(start),
   );
 }
 
-const lettersOf = (text: string): string => text.replace(/[^\p{L}\p{N}]/gu, '');
+const keepLetters = (text: string): string => text.replace(/[^\p{L}\p{N}]/gu, '');

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { keepInStore } from '../../src/filing/intake/files.ts';
-import { takeIn } from '../../src/filing/intake/read-sources.ts';
+import { readInput } from '../../src/filing/intake/read-sources.ts';
 import { advise } from '../../src/filing/review/advice.ts';
 import { addRun, readRun } from '../../src/filing/run.ts';
 import { logStart } from '../../src/filing/writing/audit.ts';
@@ -11,7 +11,7 @@ import { freshStore } from '../support/store.ts';
 
 test('an issue that is filed during a survey has not left the set', async () => {
   const store = await freshStore();
-  const { findings, ...intake } = await takeIn(
+  const { findings, ...intake } = await readInput(
     {
       cwd: '/',
       sources: [{ name: 'notes', bytes: [Buffer.from('- The export stops\n- The logo is blurred')] }],

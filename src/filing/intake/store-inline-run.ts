@@ -6,7 +6,7 @@ import { findExecution } from '../../store/executions.ts';
 import type { Store } from '../../store/store.ts';
 import { addRun } from '../run.ts';
 import { keepInStore } from './files.ts';
-import { takeIn } from './read-sources.ts';
+import { readInput } from './read-sources.ts';
 
 /**
  * Stores a run whose notes were passed as workflow input. Any Temporal client can send that input, so it may not name a
@@ -21,7 +21,7 @@ export async function admitInlineRun(
     if ((await findExecution(store, id))?.execution.kind === 'issueRun') return;
     throw badInput('Give the notes as input, such as {"notes": "- First finding\\n- Second finding"}.');
   }
-  const { findings, ...intake } = await takeIn(
+  const { findings, ...intake } = await readInput(
     {
       cwd: '/',
       sources: [{ name: 'notes', nameless: true, bytes: [Buffer.from(notes)] }],
