@@ -1,6 +1,6 @@
 import { Command, CommanderError } from 'commander';
 import { Backend } from '../client/backend.ts';
-import { verbsOf } from '../client/connect.ts';
+import { createVerbs } from '../client/connect.ts';
 import { installedVersion } from '../client/engine.ts';
 import { problemOf } from '../contracts/errors.ts';
 import { addAgentCommands } from './commands/agents.ts';
@@ -32,7 +32,7 @@ const GROUPS: Record<string, ((program: Command, context: Context) => void)[]> =
   ],
   'Reminders and plans:': [addReminderCommands, addPlanCommands],
   'Commands and pages:': [addExecCommand, addFetchCommand],
-  'Anything that was started:': [addOpenCommand, addExecutionCommands],
+  'Managing executions:': [addOpenCommand, addExecutionCommands],
   'Agents:': [addAgentCommands],
   'The engine:': [addEngineCommands],
 };
@@ -59,13 +59,16 @@ export function createProgram(context: Context): Command {
 }
 
 export async function runCli(args: string[]): Promise<void> {
-  // Known before parsing, so that a parser's error is JSON too. What follows `--` belongs to another program.
+  // `--json` is detected before parsing, so that a parsing error is printed as JSON too. Arguments after `--` belong to
+  // another program.
   const terminal = new Terminal(
     args.slice(0, args.includes('--') ? args.indexOf('--') : undefined).includes('--json'),
   );
   const backend = new Backend({ onNotice: (message) => terminal.note(message) });
   try {
-    await createProgram({ oncely: verbsOf(backend), backend, terminal }).parseAsync(args, { from: 'user' });
+    await createProgram({ oncely: createVerbs(backend), backend, terminal }).parseAsync(args, {
+      from: 'user',
+    });
   } catch (error) {
     if (!(error instanceof CommanderError)) {
       terminal.fail(problemOf(error));

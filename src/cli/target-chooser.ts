@@ -2,9 +2,7 @@ import type { TargetOptions } from '../client/index.ts';
 import { badInput } from '../contracts/errors.ts';
 import type { Context } from './context.ts';
 
-/**
- * Returns a prompt with which the SDK can ask which tracker is meant, or undefined if the terminal is not interactive.
- */
+/** Returns a callback that asks the user which tracker is meant, or undefined if the terminal is not interactive. */
 export function chooser({ terminal }: Context): TargetOptions['choose'] {
   if (!terminal.interactive) return undefined;
   return async (message, targets) => {

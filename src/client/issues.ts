@@ -1,4 +1,3 @@
-import { OncelyError } from '../contracts/errors.ts';
 import type { Issue, IssueChange, IssueQuery, StagedFile } from '../contracts/issue.ts';
 import type { IssueRun } from '../contracts/issue-run.ts';
 import type { StartOptions, TargetOptions } from '../contracts/options.ts';
@@ -12,43 +11,29 @@ import { issueRun } from './issue-run.ts';
 import { launch } from './lifecycle.ts';
 
 export interface ChangeOptions extends IssueChange, TargetOptions, StartOptions {
-  /** Makes the change wait for `review`. Default: it is made immediately. */
+  /** True makes the change wait for the user's review. By default it is made at once. */
   review?: boolean;
 }
 
 export interface IssueVerbs {
-  /** Lists a tracker's issues, ordered by number. It does not start the engine. */
+  /** Lists a tracker's issues by number. It does not start Temporal. */
   issues(query?: IssueQuery & TargetOptions): Promise<Issue[]>;
   issue(number: number, options?: TargetOptions): Promise<Issue>;
   /**
-   * Comments on an issue, closes, reopens or relabels it. That is a run, with its audit log, and `undo` takes it back.
+   * Comments on an issue, closes, reopens or relabels it. The change gets an audit log, and `undo` can reverse it.
    *
    *     await oncely.changeIssue(12, { comment: 'Works as designed.', state: 'closed', reason: 'not_planned' });
    */
   changeIssue(number: number, options: ChangeOptions): Promise<IssueRun>;
-  /** Closes an issue with `changeIssue` and returns it. Throws if it could not be closed. */
-  closeIssue(number: number, options?: TargetOptions & Pick<IssueChange, 'reason'>): Promise<Issue>;
-  /** Lists the local trackers that have at least one issue, in the form that `to` takes. */
+  /** Lists the local trackers that have at least one issue, by the names that the option `to` accepts. */
   localTrackers(): Promise<string[]>;
-  /** Returns the path of a file that is attached to a local issue, or to a finding that is waiting for a review. */
+  /** Returns the path on disk of a file that is attached to a local issue, or to a finding under review. */
   attachment(file: StagedFile): Promise<string>;
 }
 
 export function issueVerbs(backend: Backend): IssueVerbs {
   const use = async <T>({ to, choose }: TargetOptions, work: (tracker: Tracker) => Promise<T>): Promise<T> =>
     withTracker(await backend.store(), { ...backend, choose }, to, work);
-
-  async function changeIssue(number: number, options: ChangeOptions): Promise<IssueRun> {
-    const { admitChange, checkChange } = await import('../filing/life/store-change-run.ts');
-    checkChange(options);
-    const id = idFor(options.id);
-    const [target, issue] = await use(
-      options,
-      async (tracker) => [tracker.target, await tracker.get(number)] as const,
-    );
-    await admitChange(backend, id, target, issue, options, options.review ?? false);
-    return issueRun.present(backend, await launch(backend, id, options));
-  }
 
   return {
     issues: ({ search, ...query } = {}) =>
@@ -61,17 +46,20 @@ export function issueVerbs(backend: Backend): IssueVerbs {
 
     issue: (number, options = {}) => use(options, (tracker) => tracker.get(number)),
 
-    changeIssue,
+    async changeIssue(number, options) {
+      const { admitChange, checkChange } = await import('../filing/life/store-change-run.ts');
+      checkChange(options);
+      const id = idFor(options.id);
+      const [target, issue] = await use(
+        options,
+        async (tracker) => [tracker.target, await tracker.get(number)] as const,
+      );
+      await admitChange(backend, id, target, issue, options, options.review ?? false);
+      return issueRun.present(backend, await launch(backend, id, options));
+    },
 
     localTrackers: async () => localTargets(await backend.store()),
 
     attachment: async (file) => heldPath(await backend.store(), file),
-
-    async closeIssue(number, { to, choose, reason } = {}) {
-      const { target, error, findings } = await changeIssue(number, { to, choose, reason, state: 'closed' });
-      const problem = error ?? findings[0]?.error;
-      if (problem) throw new OncelyError(problem.code, problem.message);
-      return use({ to: target }, (tracker) => tracker.get(number));
-    },
   };
 }

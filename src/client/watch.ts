@@ -1,8 +1,7 @@
-import { badInput, OncelyError } from '../contracts/errors.ts';
+import { badInput, wrongState } from '../contracts/errors.ts';
 import { hasEnded } from '../contracts/execution.ts';
 import { WATCH, type Watch, type WatchQueue } from '../contracts/watch.ts';
 import { adviseAtLogin } from '../engine/at-login.ts';
-import { ignoring } from '../engine/workflows.ts';
 import { addSecrets } from '../home/secrets.ts';
 import { idFor, type StoredExecution } from '../store/executions.ts';
 import { saveStatus } from '../store/statuses.ts';
@@ -21,16 +20,16 @@ import { launch, relaunch } from './lifecycle.ts';
 import { waitFor } from './wait.ts';
 
 export interface WatchVerbs {
-  /** Gives the queue that the watch would have, and starts nothing. It needs no agent. */
+  /** Returns the queue of issues that the watch would have, and starts nothing. No agent needs to be configured. */
   watch(options: WatchOptions & { dryRun: true }): Promise<WatchQueue>;
   /**
-   * Starts a work for each issue with the label, and goes on until it is cancelled. It returns after its first look.
-   * With `issues` it returns once no work runs and none is about to.
+   * Starts a watch, which starts a work for each issue with the label until it is cancelled. The call returns after the
+   * first poll of the tracker. With `issues`, it returns once no work is running or about to start.
    */
   watch(options: WatchOptions & { dryRun?: false }): Promise<Watch>;
 }
 
-/** What a person's `resume` or `retry` forgives. */
+/** The changes that `oncely resume` makes: the watch is unpaused, and its earlier failures are forgotten. */
 const freshStart = (): Partial<WatchDetails> => ({
   paused: undefined,
   trouble: undefined,
@@ -44,27 +43,27 @@ export const watch: KindHandler<Watch, WatchVerbs> = {
 
   question: {
     async answer(_backend, { execution: { id } }) {
-      throw badInput(`A watch asks nothing itself. See which of its works do with: oncely show ${id}`);
+      throw badInput(
+        `A watch has no question of its own. To see which of its works are waiting: oncely show ${id}`,
+      );
     },
   },
 
   async setPaused(backend, stored: StoredWatch, paused) {
     const { id } = stored.execution;
     const store = await backend.store();
-    const { statusOf } = await import('../watch/status.ts');
-    if (!paused && !hasEnded(stored.execution.state)) await renewAll(backend, stored);
+    const { computeStatus } = await import('../watch/status.ts');
+    if (!paused && !hasEnded(stored.execution.state)) await renewAllSecrets(backend, stored);
     await store.atomically(async () => {
       const watch = await amendWatch(store, id, ({ execution: { state }, details }) => {
-        if (hasEnded(state)) throw new OncelyError('wrong_state', `${id} has ended as ${state}.`);
+        if (hasEnded(state)) throw wrongState(`${id} has ended as ${state}.`);
         return paused ? { paused: details.paused ?? {} } : freshStart();
       });
-      // Only its workflow may end it.
-      const status = statusOf(watch, Date.now());
+      // A final status is not saved here, because only the watch's workflow may end it.
+      const status = computeStatus(watch, Date.now());
       if (!hasEnded(status.state)) await saveStatus(store, id, status);
     });
-    await backend.temporal((client) =>
-      client.workflow.getHandle(id).signal(WATCH.wake).catch(ignoring('WorkflowNotFoundError')),
-    );
+    await backend.workflows().signal(id, WATCH.wake);
   },
 
   async retry(backend, stored: StoredWatch) {
@@ -72,7 +71,7 @@ export const watch: KindHandler<Watch, WatchVerbs> = {
     const { id } = execution;
     requireFailed(execution, details.paused ? ` Go on with: oncely resume ${id}` : '');
     if (execution.error?.code === 'work_failed')
-      throw new OncelyError('wrong_state', `Retry its works one by one. See them with: oncely show ${id}`);
+      throw wrongState(`Retry its works one by one. See them with: oncely show ${id}`);
     await requireOwnHost(backend, stored);
     const { secretsOfWork } = await import('../work/options.ts');
     const secrets = await secretsOfWork(backend, { ...request.settings, target: request.target });
@@ -94,7 +93,7 @@ async function start(
     return withTracker(store, caller, options.to, (tracker) => dryRun(store, tracker, options));
   }
   const id = idFor(options.id);
-  await (await import('../watch/options.ts')).admitWatch(store, caller, id, options);
+  await (await import('../watch/options.ts')).storeWatch(store, caller, id, options);
   const { embedded } = await backend.engine();
   await launch(backend, id, { detach: true });
   if (embedded && !options.issues) adviseAtLogin(backend.home, backend.notify);
@@ -108,8 +107,14 @@ async function start(
   return present(backend, await readWatch(store, id));
 }
 
-/** The watch takes the tokens and the agents' keys of whoever resumes it, and keeps those that this caller lacks. */
-async function renewAll(backend: Backend, { execution, request, details }: StoredWatch): Promise<void> {
+/**
+ * Gives the watch and its works the caller's current tokens and API keys. Stored ones that the caller does not have are
+ * kept.
+ */
+async function renewAllSecrets(
+  backend: Backend,
+  { execution, request, details }: StoredWatch,
+): Promise<void> {
   const { renewSecrets, renewSecretsOf } = await import('../work/renew-secrets.ts');
   const store = await backend.store();
   const { withheld } = (await import('../processes/environment.ts')).environmentFor(backend.env, []);
@@ -119,16 +124,16 @@ async function renewAll(backend: Backend, { execution, request, details }: Store
 
 async function present(backend: Backend, stored: StoredExecution): Promise<Watch> {
   const store = await backend.store();
-  const [{ watchOf }, { refreshed }, { notesOf }] = await Promise.all([
+  const [{ presentWatch }, { refreshSnapshots }, { watchNotes }] = await Promise.all([
     import('../watch/status.ts'),
-    import('../watch/taken-works.ts'),
-    import('../watch/survey.ts'),
+    import('../watch/work-snapshots.ts'),
+    import('../watch/backlog-cache.ts'),
   ]);
   const watch = stored as StoredWatch;
-  const details = { ...watch.details, works: await refreshed(store, watch.details.works) };
-  return watchOf(
+  const details = { ...watch.details, works: await refreshSnapshots(store, watch.details.works) };
+  return presentWatch(
     { ...watch, details },
     Date.now(),
-    await notesOf(store, watch.execution.id).read('lookedAt'),
+    await watchNotes(store, watch.execution.id).read('lookedAt'),
   );
 }

@@ -14,19 +14,15 @@ import { launch, relaunch } from './lifecycle.ts';
 export interface FetchOptions extends StartOptions {
   url: string;
   /**
-   * Private hosts, addresses or ranges that the fetch may connect to, in addition to those in the settings. Default:
-   * none.
+   * Private hosts, addresses or ranges that this fetch may reach, in addition to those in the settings. Default: none.
    */
   allow?: string[];
-  /** Returns the page unchanged. Default: it is converted to Markdown. */
+  /** Returns a page's HTML unchanged. By default it is converted to Markdown. */
   raw?: boolean;
 }
 
 export interface FetchVerbs {
-  /**
-   * Fetches a page. The result has the state `failed` if the address is refused, or if the server answers with an error
-   * status.
-   */
+  /** Fetches a web page. A forbidden address or an HTTP error status ends the execution as `failed`. */
   fetch(options: FetchOptions): Promise<WebFetch>;
 }
 
@@ -78,7 +74,9 @@ async function present(backend: Backend, stored: StoredExecution): Promise<WebFe
     const { title, markdown } = await readablePage(shown.content, details.result.finalUrl);
     return { ...shown, title, content: markdown };
   } catch (error) {
-    notes.push(`The page could not be made readable (${messageOf(error)}), so it is returned unchanged.`);
+    notes.push(
+      `The page could not be made readable (${messageOf(error)}), so its HTML is returned unchanged.`,
+    );
     return shown;
   }
 }

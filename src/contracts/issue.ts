@@ -1,4 +1,4 @@
-/** A file that oncely has copied into its store, identified by the hash of its bytes. */
+/** A file that oncely has copied into its own storage, where it is found by its SHA-256. */
 export interface StagedFile {
   name: string;
   sha256: string;
@@ -16,45 +16,48 @@ export interface Issue extends IssueRef {
   title: string;
   body: string;
   state: 'open' | 'closed';
-  /** Why the issue is closed. */
+  /** The reason why the issue was closed. */
   reason?: CloseReason;
   labels: string[];
   assignees: string[];
   milestone: string | null;
-  /** A local tracker also gives `sha256` and `size`. */
+  /** The attached files. Only the local tracker fills in `sha256` and `size`. */
   attachments: ({ name: string; url: string } & Partial<StagedFile>)[];
   comments: { body: string; url: string }[];
-  /** The number of comments, on a hosted tracker. In a search of a very large repository, `comments` may have fewer. */
+  /**
+   * The total number of comments, on GitHub or Gitea. After a search of a very large repository, `comments` may hold
+   * fewer.
+   */
   commentCount?: number;
-  /** `parent` and `blockedBy` are set only if the tracker includes them in its reply. */
+  /** The numbers of the parent issue and of the blocking issues, if the tracker's list of issues includes them. */
   parent?: number;
   blockedBy?: number[];
 }
 
 export interface IssueQuery {
-  /** Default: all. */
+  /** Only issues in this state are returned. Default: all. */
   state?: 'open' | 'closed' | 'all';
   label?: string;
   /**
-   * Words to search for in titles and bodies. The best match comes first. For a hosted tracker, oncely searches its
-   * local copy.
+   * Words to search for in titles and bodies. The best match comes first. For GitHub and Gitea, oncely searches its
+   * local copy of the issues.
    */
   search?: string;
 }
 
-/** A change to an issue. Several fields may be combined, and the comment is then posted first. */
+/** The changes to make to an issue. They can be combined, and the comment is then posted first. */
 export interface IssueChange {
-  /** A comment in Markdown. It is not posted again if it is already the issue's last comment. */
+  /** A comment to add, in Markdown. It is not posted if it is already the issue's last comment. */
   comment?: string;
   state?: 'open' | 'closed';
   /**
-   * Why the issue is closed. Default: `completed`. On Gitea, the other two reasons become the labels `wontfix` and
+   * The reason for closing. Default: completed. On Gitea, the other two reasons become the labels `wontfix` and
    * `duplicate`.
    */
   reason?: CloseReason;
-  /** Labels to add. Any that do not exist are created. */
+  /** The labels to add. Any that do not exist yet are created. */
   addLabels?: string[];
   removeLabels?: string[];
-  /** Lets `@name` and `#12` in the comment notify people and link issues. Default: true. */
+  /** Whether `@name` in the comment notifies that user, and `#12` links to that issue. Default: true. */
   liveMentions?: boolean;
 }

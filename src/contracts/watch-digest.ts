@@ -1,12 +1,12 @@
-/** A watch's night in groups, as `oncely show` prints it and as the daily digest tells it. */
+/** Groups a watch's works and queued issues into sections, for `oncely show` and for the daily digest. */
 import type { IssueRef } from './issue.ts';
 import type { QueuedIssue, Watch, WatchedWork, WatchOutcome } from './watch.ts';
 
 export interface DigestLine {
   issue: IssueRef & { title: string };
-  /** With what to do next. It may quote the agent, git or the tracker. */
+  /** The full line, with advice on what to do next. It may quote the agent, git or the tracker. */
   text: string;
-  /** In oncely's own words alone. */
+  /** A short form that quotes no outside text, so it is safe to send as a notification. */
   brief: string;
 }
 
@@ -37,8 +37,8 @@ export const queueLine = (issue: QueuedIssue): DigestLine => ({
   brief: QUEUED[issue.reason],
 });
 
-/** Only the groups that have a line. Works come latest first. */
-export function sectionsOf({
+/** Returns the sections that are not empty. Within a section, the latest work comes first. */
+export function buildSections({
   works,
   queue,
 }: Pick<Watch, 'works' | 'queue'>): { heading: string; lines: DigestLine[] }[] {
@@ -59,7 +59,7 @@ export function sectionsOf({
   return Object.entries(sections).flatMap(([heading, lines]) => (lines.length > 0 ? { heading, lines } : []));
 }
 
-export function costOf({ usage, used, works }: Watch): string | undefined {
+export function formatCost({ usage, used, works }: Watch): string | undefined {
   if (!usage) return works.length > 0 ? 'Cost: the agent has reported none.' : undefined;
   const tokens = `${usage.inputTokens.toLocaleString('en')} tokens in, ${usage.outputTokens.toLocaleString('en')} out`;
   if (usage.costUsd === undefined) return `Cost: the agent reports only tokens (${tokens}).`;

@@ -3,15 +3,15 @@ import type { Execution } from './execution.ts';
 export const WEB_FETCH = { workflow: 'webFetch' } as const;
 
 /**
- * The workflow's input. The SDK stores its request and passes `{}`. Any other client may pass a URL, but cannot allow a
- * private address.
+ * The input of the `webFetch` workflow. The SDK stores its request in the database and passes `{}`. Any Temporal client
+ * may pass a `url` instead, but cannot allow private addresses.
  */
 export interface WebFetchInput {
   url?: string;
 }
 
 export interface WebFetchResult {
-  /** The URL after all redirects. */
+  /** The URL after following redirects. */
   finalUrl: string;
   status: number;
   contentType: string;
@@ -23,11 +23,11 @@ export interface WebFetch extends Execution, Partial<WebFetchResult> {
   url: string;
   title?: string;
   /**
-   * The content, which is untrusted. A web page is converted to Markdown unless `raw` was set. Null if the body is not
-   * text.
+   * The fetched text, which is untrusted. HTML is converted to Markdown unless `raw` was set. It is null if the body is
+   * not text.
    */
   content: string | null;
-  /** The path of a file that holds the original body, decompressed. */
+  /** The path of a file with the response's body, decompressed but otherwise unchanged. */
   path?: string;
   notes: string[];
 }

@@ -1,4 +1,4 @@
-/** Finds the `temporal` program, or installs the pinned version into a cache that all homes share. */
+/** Finds the `temporal` program, or installs the pinned version into the user's cache folder. */
 import { execFile } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { createWriteStream } from 'node:fs';
@@ -6,7 +6,6 @@ import { mkdir, mkdtemp, realpath, rename, rm } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { promisify } from 'node:util';
-import type { Response } from 'undici';
 import { messageOf, OncelyError } from '../contracts/errors.ts';
 import { formatBytes } from '../contracts/limits.ts';
 import { CACHE_FOLDER } from '../home/home.ts';
@@ -16,8 +15,16 @@ import { findProgram, isProgram } from '../processes/find-program.ts';
 const run = promisify(execFile);
 
 export const PINNED_VERSION = '1.7.0';
+/** The SHA-256 of each archive of that version. They are kept here, so that a tampered server or mirror cannot supply its own. */
+const CHECKSUMS: Record<string, string> = {
+  linux_amd64: '8b5de72e622f4ae062d0d5d948ca398de6212d63b2f25766a1cb810a3dc2d0ed',
+  linux_arm64: 'f78d8cf0353b4e04c9024f11e66eaba372f07efe9956de0f41cf03bd31c302f3',
+  darwin_amd64: 'a289156e464bdbb667a125b5e94abeab98a74814771ea4828731970cab4e907c',
+  darwin_arm64: '88a59ea7b1a51309a873e2a914360865123d5b36528d55f8d7c34c6d79007fda',
+};
+const PLATFORM = `${process.platform}_${process.arch === 'x64' ? 'amd64' : process.arch}`;
 const RELEASE = `https://github.com/temporalio/cli/releases/download/v${PINNED_VERSION}`;
-/** A download that stays silent this long gives way to the next source. */
+/** If a download receives no data for this long, it is aborted and conda-forge is tried instead. */
 const SILENCE_MS = 8000;
 const CONDA_MS = 600_000;
 
@@ -27,6 +34,8 @@ export interface Places {
   env: NodeJS.ProcessEnv;
   cache: string;
   release: string;
+  /** The SHA-256 that the downloaded archive must have. Default: the pinned one for this platform. */
+  checksum?: string;
 }
 
 const usual = (): Places => ({
@@ -36,7 +45,9 @@ const usual = (): Places => ({
 });
 const cached = (cache: string): string => join(cache, `temporal-${PINNED_VERSION}`, 'temporal');
 
-/** The program that ONCELY_TEMPORAL_BIN names. A wrong name is an error, not a reason to use another. */
+/**
+ * Returns the program that ONCELY_TEMPORAL_BIN names, if the variable is set. It throws if there is no such program.
+ */
 export function namedProgram(env: NodeJS.ProcessEnv = process.env): string | undefined {
   const named = env.ONCELY_TEMPORAL_BIN;
   if (!named) return undefined;
@@ -68,7 +79,7 @@ export async function obtainProgram(notify: Notify, places: Places = usual()): P
       try {
         notify(`Getting Temporal ${PINNED_VERSION} from ${name}`);
         const program = await install(folder, places, notify);
-        await versionOf(program);
+        await readProgramVersion(program);
         await rename(program, target);
       } catch (error) {
         failures.push(
@@ -90,8 +101,11 @@ export async function obtainProgram(notify: Notify, places: Places = usual()): P
   });
 }
 
-/** The whole line, as it also names the server's version: conda-forge's build calls itself 0.0.0-DEV. */
-export async function versionOf(program: string): Promise<string> {
+/**
+ * Returns the whole output of `temporal --version`. The CLI's version alone is not enough, because conda-forge's build
+ * reports it as 0.0.0-DEV.
+ */
+export async function readProgramVersion(program: string): Promise<string> {
   try {
     return (await run(program, ['--version'], { timeout: 60_000 })).stdout.trim();
   } catch (cause) {
@@ -99,24 +113,25 @@ export async function versionOf(program: string): Promise<string> {
   }
 }
 
-async function download(folder: string, { release }: Places, notify: Notify): Promise<string> {
-  const name = `temporal_cli_${PINNED_VERSION}_${process.platform}_${process.arch === 'x64' ? 'amd64' : process.arch}.tar.gz`;
+async function download(
+  folder: string,
+  { release, checksum = CHECKSUMS[PLATFORM] }: Places,
+  notify: Notify,
+): Promise<string> {
+  if (!checksum) throw new Error(`there is no official archive for ${PLATFORM}`);
+  const name = `temporal_cli_${PINNED_VERSION}_${PLATFORM}.tar.gz`;
   const archive = join(folder, name);
   const [{ fetch }, { newDispatcher }] = await Promise.all([import('undici'), import('../home/proxy.ts')]);
   const dispatcher = newDispatcher(new URL(release));
   const stalled = new AbortController();
   const timer = setTimeout(() => stalled.abort(new Error('no answer')), SILENCE_MS);
-  const get = async (file: string): Promise<Response> => {
-    const response = await fetch(`${release}/${file}`, { signal: stalled.signal, dispatcher });
-    if (!response.ok) throw new Error(`HTTP ${response.status}`);
-    return response;
-  };
   try {
-    const sums = await (await get('checksums.txt')).text();
+    const response = await fetch(`${release}/${name}`, { signal: stalled.signal, dispatcher });
+    if (!response.ok) throw new Error(`HTTP ${response.status}`);
     const hash = createHash('sha256');
     let [size, told] = [0, 0];
     await pipeline(
-      (await get(name)).body ?? [],
+      response.body ?? [],
       async function* (chunks: AsyncIterable<Uint8Array> | Iterable<Uint8Array>) {
         for await (const chunk of chunks) {
           timer.refresh();
@@ -131,7 +146,7 @@ async function download(folder: string, { release }: Places, notify: Notify): Pr
       },
       createWriteStream(archive),
     );
-    if (!sums.includes(`${hash.digest('hex')}  ${name}`)) throw new Error('its checksum is wrong');
+    if (hash.digest('hex') !== checksum) throw new Error('its checksum is wrong');
   } finally {
     clearTimeout(timer);
     await dispatcher.destroy();
@@ -154,6 +169,6 @@ async function fromConda(folder: string, { env }: Places): Promise<string> {
       timeout: CONDA_MS,
     },
   );
-  // The program needs nothing else from its environment.
+  // The binary is self-contained, so it can be moved out of the conda environment.
   return realpath(join(prefix, 'bin', 'temporal'));
 }

@@ -1,4 +1,4 @@
-/** Finds the images that a person pasted into a session, and copies them before the agent's program deletes them. */
+/** Finds the images that the user pasted into an agent session, and copies them before Claude Code deletes them. */
 import { closeSync, existsSync, openSync, readdirSync, readSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, isAbsolute, join, normalize } from 'node:path';
@@ -9,7 +9,7 @@ import type { HookEvent } from './protocol.ts';
 
 export interface Pasted {
   path: string;
-  /** The transcript's own copy, for when the file is gone. */
+  /** The image's data from the transcript. It is used if the file no longer exists. */
   base64?: string;
 }
 
@@ -24,14 +24,14 @@ const ANNOTATION = /\[Image: source: ((?:[^[\]\n]|\[[^[\]\n]{0,50}\]){1,1000})\]
 const TRANSCRIPT_BYTES = 32 * 1024 * 1024;
 
 export async function stagePastedImages(event: HookEvent, home: Home, notes: HookNotes): Promise<void> {
-  const transcript = event.transcript_path && withHome(event.transcript_path);
-  const { lines, end } = transcript ? unsearched(transcript, notes.searched(transcript)) : { lines: [] };
+  const transcript = event.transcript_path && expandTilde(event.transcript_path);
+  const { lines, end } = transcript ? readNewLines(transcript, notes.searched(transcript)) : { lines: [] };
   const found: Pasted[] = [
-    ...inTranscript(lines),
-    ...[...annotated(event.prompt ?? ''), ...inCaches(event)].map((path) => ({ path })),
+    ...findTranscriptImages(lines),
+    ...[...findAnnotatedPaths(event.prompt ?? ''), ...listCachedImages(event)].map((path) => ({ path })),
   ];
   const fresh = found.filter(({ path, base64 }) => {
-    // A resumed session may number its images from 1 again, so a newer file replaces the copy.
+    // A resumed session may reuse file names such as `1.png`, so a file that is newer than its copy is copied again.
     const changedAt = existsSync(path) ? statSync(path).mtimeMs : base64 ? 1 : 0;
     return changedAt > (findPasted(home, path)?.keptAt ?? 0);
   });
@@ -39,16 +39,19 @@ export async function stagePastedImages(event: HookEvent, home: Home, notes: Hoo
   if (transcript && end) notes.markSearched(transcript, end);
 }
 
-const withHome = (path: string): string => path.replace(/^~(?=\/)/, homedir);
+const expandTilde = (path: string): string => path.replace(/^~(?=\/)/, homedir);
 
-function annotated(text: string): string[] {
+function findAnnotatedPaths(text: string): string[] {
   return [...text.matchAll(ANNOTATION)]
-    .map(([, path = '']) => normalize(withHome(path.trim())))
+    .map(([, path = '']) => normalize(expandTilde(path.trim())))
     .filter((path) => isAbsolute(path));
 }
 
-/** Claude Code's caches are no documented interface. Older versions use the first, and newer ones the others. */
-function inCaches({
+/**
+ * Lists the files in Claude Code's image caches for this session. These folders are undocumented: older versions use
+ * the first, and newer versions the other two.
+ */
+function listCachedImages({
   session_id: id,
   transcript_path: transcript,
   scratchpad_dir: scratch,
@@ -71,8 +74,11 @@ function inCaches({
   );
 }
 
-/** The whole lines that were added since the last prompt, if they speak of an image at all. */
-function unsearched(path: string, searched: number): { lines: string[]; end?: number } {
+/**
+ * Reads what was added to the transcript since the last prompt. `lines` is empty if none of it mentions an image, and
+ * `end` is where to continue next time.
+ */
+function readNewLines(path: string, searched: number): { lines: string[]; end?: number } {
   const size = existsSync(path) ? statSync(path).size : 0;
   if (size === 0 || size === searched) return { lines: [] };
   const from = Math.max(searched < size ? searched : 0, size - TRANSCRIPT_BYTES);
@@ -84,16 +90,19 @@ function unsearched(path: string, searched: number): { lines: string[]; end?: nu
   return { lines, end: from + added.lastIndexOf('\n') + 1 };
 }
 
-/** Only a user's block that is nothing but annotations counts: a reply or a tool's result may name any file. */
-function inTranscript(lines: string[]): Pasted[] {
+/**
+ * Finds pasted images in transcript lines. Only a user's text block that holds nothing but `[Image: source: …]` notes
+ * counts, because an agent's reply or a tool's output could name any file.
+ */
+function findTranscriptImages(lines: string[]): Pasted[] {
   let images: (string | undefined)[] = [];
   return lines.flatMap((line) => {
-    const blocks = line.includes(OPENING) || line.includes('"image"') ? usersBlocks(line) : [];
+    const blocks = line.includes(OPENING) || line.includes('"image"') ? parseUserBlocks(line) : [];
     const shown = blocks.filter((block) => block?.type === 'image');
     if (shown.length > 0) images = shown.map(({ source }) => source?.data);
     const paths = blocks.flatMap((block) =>
       block?.type === 'text' && block.text?.replace(ANNOTATION, '').trim() === ''
-        ? annotated(block.text)
+        ? findAnnotatedPaths(block.text)
         : [],
     );
     if (paths.length === 0) return [];
@@ -103,7 +112,7 @@ function inTranscript(lines: string[]): Pasted[] {
   });
 }
 
-function usersBlocks(line: string): Block[] {
+function parseUserBlocks(line: string): Block[] {
   try {
     const { type, isSidechain, message } = JSON.parse(line);
     if (type !== 'user' || isSidechain) return [];
@@ -111,7 +120,7 @@ function usersBlocks(line: string): Block[] {
       ? message.content
       : [{ type: 'text', text: String(message.content) }];
   } catch {
-    // The first line may be cut, and the last one half written.
+    // The line is not valid JSON. The first line that was read may be cut off, and the last may be half-written.
     return [];
   }
 }

@@ -1,9 +1,13 @@
-/** Applies one request to a session: the change, the reply and the list's row are one transaction. */
+/**
+ * Applies one request to an agent session's plan state. The new state, the reply and the row in `oncely list` are saved
+ * in one transaction.
+ */
 
 import { digest } from '../contracts/digest.ts';
 import { OncelyError } from '../contracts/errors.ts';
 import type { Status } from '../contracts/execution.ts';
 import { checkName, type PlanAnswer, type ProposalInput } from '../contracts/plan.ts';
+import { checkProposal } from '../contracts/plan-checks.ts';
 import type { ReminderInput } from '../contracts/reminder.ts';
 import { literal, oneLine, plural, shorten } from '../contracts/text.ts';
 import { draftReminder } from '../reminders/admit.ts';
@@ -16,7 +20,6 @@ import { isVouchedFor, vouchFor } from '../store/vouched-texts.ts';
 import { findWorkForSession } from '../store/work-sessions.ts';
 import {
   answer,
-  checkProposal,
   describe,
   expire,
   type PlanState,
@@ -25,7 +28,7 @@ import {
   step,
   type Verdict,
 } from './plan-state.ts';
-import { readSession, statusOf, stepKey } from './read.ts';
+import { readSession, stepKey, toPlanStatus } from './read.ts';
 
 export type PlanRequest =
   | { type: 'select'; on: boolean }
@@ -34,28 +37,36 @@ export type PlanRequest =
   | { type: 'answer'; verdict: Verdict }
   | { type: 'expire'; now: number };
 
-/** What the caller gets, and what the workflow has to do about it. */
+/**
+ * The result of a request. `value` goes back to the caller, and `closed` and `reminder` tell the workflow what to do
+ * next.
+ */
 export interface Reply {
   value: unknown;
-  /** A digest of the proposal, stored under this name, so that its ID cannot be used for something else. */
+  /** A hash of the proposal. It detects a proposal ID that is reused with different content. */
   fingerprint?: string;
-  /** A proposal stopped waiting. */
+  /**
+   * This is set if the request ended a waiting proposal. It names the workflow to notify and the reminder to cancel.
+   */
   closed?: { answer: PlanAnswer; notify: string | null; reminder: string | null };
   reminder?: { id: string; input: ReminderInput };
 }
 
-/** What the workflow needs to know of the state. */
+/** The part of a session's state that the plan workflow needs. */
 export interface PlanSummary {
   waiting: { version: number; expiresAt: number | null } | null;
   status: Status;
-  /** For the Web UI. */
+  /** The text that Temporal's Web UI shows for the workflow. */
   markdown: string;
 }
 
-/** The Web UI's details may hold 20 KB. */
+/** The space for the plans' texts in Temporal's Web UI, whose details field is limited to 20 KB. */
 const SHOWN_BYTES = 12_000;
 
-/** `requestId` makes a repeat return the first reply. A step's or a proposal's own ID takes its place. */
+/**
+ * Applies a request once: a repeat returns the first reply. A repeat is recognised by the step's or the proposal's own
+ * ID if there is one, and otherwise by `requestId`.
+ */
 export function applyRequest(
   store: Store,
   session: string,
@@ -63,8 +74,8 @@ export function applyRequest(
   request: PlanRequest,
 ): Promise<Reply> {
   const id = planId(session);
-  const key = ownKeyOf(request) ?? digest(requestId);
-  const fingerprint = request.type === 'propose' ? digestOf(request.proposal) : undefined;
+  const key = deriveRequestKey(request) ?? digest(requestId);
+  const fingerprint = request.type === 'propose' ? hashProposal(request.proposal) : undefined;
   return store.atomically(async () => {
     const first = await readReply<Reply>(store, id, key);
     if (first?.fingerprint && first.fingerprint !== fingerprint)
@@ -76,7 +87,7 @@ export function applyRequest(
     const before = await readSession(store, session);
     const [after, reply] = await change(store, before, request);
     reply.fingerprint = fingerprint;
-    reply.closed = closedBy(before, after);
+    reply.closed = findClosedProposal(before, after);
     await savePlan(store, id, after);
     await saveReply(store, id, key, reply);
     if (after.proposal !== before.proposal) await listSession(store, after);
@@ -84,22 +95,22 @@ export function applyRequest(
   });
 }
 
-function ownKeyOf(request: PlanRequest): string | undefined {
+function deriveRequestKey(request: PlanRequest): string | undefined {
   if (request.type === 'step') return stepKey(request.stepId);
   if (request.type !== 'propose' || request.proposal.id === undefined) return undefined;
   return digest('propose', checkName("the proposal's ID", request.proposal.id));
 }
 
-function digestOf({ plans, remindIn, remindEvery, to, expireIn, notify }: ProposalInput): string {
+function hashProposal({ plans, remindIn, remindEvery, to, expireIn, notify }: ProposalInput): string {
   return digest(plans, remindIn, remindEvery, to, expireIn, notify);
 }
 
 async function change(store: Store, state: PlanState, request: PlanRequest): Promise<[PlanState, Reply]> {
-  const told = (after: PlanState): [PlanState, Reply] => [after, { value: statusOf(after) }];
+  const told = (after: PlanState): [PlanState, Reply] => [after, { value: toPlanStatus(after) }];
   switch (request.type) {
     case 'select': {
       const [after, result] = select(state, request.on);
-      return [after, { value: { result, ...statusOf(after) } }];
+      return [after, { value: { result, ...toPlanStatus(after) } }];
     }
     case 'step': {
       const [after, value] = step(state);
@@ -109,10 +120,10 @@ async function change(store: Store, state: PlanState, request: PlanRequest): Pro
       checkProposal(request.proposal);
       const trusted = await isVouchedFor(store, state.session, request.proposal.plans);
       const proposed = propose(state, request.proposal, Date.now(), trusted);
-      const reminder = await reminderFor(store, proposed, request.proposal);
+      const reminder = await storeProposalReminder(store, proposed, request.proposal);
       return [
         { ...proposed, reminder: reminder?.id ?? null },
-        { value: statusOf(proposed), reminder },
+        { value: toPlanStatus(proposed), reminder },
       ];
     }
     case 'answer': {
@@ -124,7 +135,11 @@ async function change(store: Store, state: PlanState, request: PlanRequest): Pro
   }
 }
 
-async function reminderFor(store: Store, state: PlanState, input: ProposalInput): Promise<Reply['reminder']> {
+async function storeProposalReminder(
+  store: Store,
+  state: PlanState,
+  input: ProposalInput,
+): Promise<Reply['reminder']> {
   const { remindIn, remindEvery, to } = input;
   if (remindIn === undefined && remindEvery === undefined) return undefined;
   const { session, proposal } = state;
@@ -135,20 +150,21 @@ async function reminderFor(store: Store, state: PlanState, input: ProposalInput)
     id: `${id}-v${proposal?.version}`,
     input: { text, session, to, in: remindIn, every: remindEvery },
   };
-  // Stored with the proposal, so that the worker starts it if the session's workflow does not get to.
+  // The reminder is stored in the proposal's transaction. If the plan workflow dies before starting it, the worker
+  // finds it and starts it.
   const draft = await draftReminder(store, reminder.id, reminder.input);
   if (draft) await addExecution(store, draft);
   return reminder;
 }
 
-/** Whether this is the reminder of a proposal that no longer waits. */
-export async function remindsOfNothing(store: Store, id: string): Promise<boolean> {
+/** Whether `id` is the reminder of a proposal that no longer waits for an answer. */
+export async function isObsoletePlanReminder(store: Store, id: string): Promise<boolean> {
   const [, plan] = /^(plan-.+)-v\d+$/.exec(id) ?? [];
   const state = plan && (await readPlan<PlanState>(store, plan));
   return Boolean(state && (state.reminder !== id || state.proposal?.state !== 'waiting'));
 }
 
-function closedBy(
+function findClosedProposal(
   { session, proposal: was, notify, reminder }: PlanState,
   { proposal }: PlanState,
 ): Reply['closed'] {
@@ -172,10 +188,10 @@ export async function listSession(store: Store, state: PlanState): Promise<void>
     request: { session },
     partOf: await findWorkForSession(store, session),
   });
-  await saveStatus(store, id, summaryOf(state).status);
+  await saveStatus(store, id, summarizeSession(state).status);
 }
 
-export function summaryOf({ proposal, active }: PlanState): PlanSummary {
+export function summarizeSession({ proposal, active }: PlanState): PlanSummary {
   if (proposal?.state !== 'waiting') {
     const progress = proposal ? describe(proposal) : `plan mode is ${active ? 'on' : 'off'}`;
     const state = proposal?.state === 'withdrawn' ? 'cancelled' : 'done';

@@ -1,8 +1,11 @@
-/** A session's plan mode and its proposal, and every change to them. It reads no clock and no store. */
+/**
+ * The state machine of an agent session's plan mode and its proposal. The functions are pure: they read neither the
+ * clock nor the database.
+ */
 import { parseDuration } from '../contracts/duration.ts';
-import { badInput, OncelyError } from '../contracts/errors.ts';
-import { PROPOSAL_BYTES, tooLarge } from '../contracts/limits.ts';
+import { badInput, wrongState } from '../contracts/errors.ts';
 import type { OfferedPlan, PlanStep, Proposal, ProposalInput, Selection } from '../contracts/plan.ts';
+import { checkAnswer, checkProposal } from '../contracts/plan-checks.ts';
 import { oneLine, shorten } from '../contracts/text.ts';
 import { fromOutside } from '../contracts/untrusted.ts';
 
@@ -11,10 +14,13 @@ export interface PlanState {
   active: boolean;
   pending: boolean | null;
   proposal: Proposal | null;
-  /** The waiting proposal's workflow to signal, and the reminder to cancel. */
+  /**
+   * When the proposal is answered, the workflow with the ID `notify` is signalled, and the reminder with the ID
+   * `reminder` is cancelled.
+   */
   notify: string | null;
   reminder: string | null;
-  /** What the next step is to hear. */
+  /** What the agent has not been told yet. It gets this in the reply to its next step. */
   untold: { plan: OfferedPlan | null; choice: string | null; remark: string | null };
 }
 
@@ -23,16 +29,10 @@ export type Verdict = { version: number; comment?: string } & (
   | { state: 'revise' | 'rejected' | 'withdrawn' }
 );
 
-/** Like a proposal, it passes through a history, and with a step's reminders must stay under a payload's 2 MB. */
-const COMMENT_BYTES = 64 * 1024;
-const MOST_PLANS = 20;
-
 const NOTHING: PlanState['untold'] = { plan: null, choice: null, remark: null };
 const ON =
   'Plan mode is on. Read and plan, propose what you would do, and change nothing until a plan is chosen.';
 const OFF = 'Plan mode is off. You may make changes.';
-
-const sizeOf = (value: unknown): number => Buffer.byteLength(JSON.stringify(value));
 
 export const newSession = (session: string): PlanState => ({
   session,
@@ -68,24 +68,10 @@ export function step(state: PlanState): [PlanState, Omit<PlanStep, 'reminders'>]
   ];
 }
 
-export function checkProposal(input: ProposalInput): void {
-  const { plans, remindIn, remindEvery, to, expireIn, notify } = input ?? {};
-  if (!Array.isArray(plans) || plans.length === 0 || plans.length > MOST_PLANS)
-    throw badInput(`Give 1 to ${MOST_PLANS} plans, such as {"plans": ["# First way"]}.`);
-  const empty = plans.findIndex((plan) => typeof plan !== 'string' || !plan.trim());
-  if (empty >= 0) throw badInput(`Plan ${empty + 1} has no text.`);
-  if (sizeOf(plans) > PROPOSAL_BYTES) throw tooLarge('The proposal', PROPOSAL_BYTES, 'Shorten its plans.');
-  for (const duration of [remindIn, remindEvery, expireIn]) {
-    if (duration !== undefined && parseDuration(duration) < 1000)
-      throw badInput(`${duration} is too short. Give at least 1s.`);
-  }
-  if (to?.length && remindIn === undefined && remindEvery === undefined)
-    throw badInput('--to goes with --remind-in or --remind-every.');
-  if (notify !== undefined && typeof notify !== 'string')
-    throw badInput('Give "notify" as the ID of a workflow.');
-}
-
-/** `trusted` is false for a client with no access to the home, here and in `answer`. */
+/**
+ * Replaces the session's proposal with a new one. `trusted` is false if it came straight through Temporal, from a
+ * client that cannot prove that it is the user.
+ */
 export function propose(state: PlanState, input: ProposalInput, now: number, trusted = true): PlanState {
   checkProposal(input);
   const proposal: Proposal = {
@@ -93,7 +79,7 @@ export function propose(state: PlanState, input: ProposalInput, now: number, tru
     state: 'waiting',
     plans: input.plans.map((text, index) => ({
       number: index + 1,
-      title: titleOf(text),
+      title: extractTitle(text),
       text,
       ...(!trusted && { untrusted: true as const }),
     })),
@@ -116,22 +102,15 @@ export function propose(state: PlanState, input: ProposalInput, now: number, tru
 export function answer(state: PlanState, verdict: Verdict, now: number, trusted = true): PlanState {
   const { version, comment } = verdict;
   const { proposal } = expire(state, now);
-  if (!proposal) throw new OncelyError('wrong_state', 'Nothing was proposed in this session.');
-  if (!Number.isInteger(version))
-    throw badInput(`Name the version that you saw, such as {"version": ${proposal.version}}.`);
+  if (!proposal) throw wrongState('Nothing was proposed in this session.');
+  checkAnswer(verdict);
   if (version !== proposal.version) {
-    throw new OncelyError(
-      'wrong_state',
+    throw wrongState(
       `That answer is stale: it is for version ${version}, and the proposal is at version ${proposal.version}. Read that one first.`,
     );
   }
   if (proposal.state !== 'waiting')
-    throw new OncelyError(
-      'wrong_state',
-      `Version ${version} no longer waits for an answer: ${describe(proposal)}.`,
-    );
-  if (comment !== undefined && typeof comment !== 'string') throw badInput('Give the comment as text.');
-  if (sizeOf(comment ?? '') > COMMENT_BYTES) throw tooLarge('The comment', COMMENT_BYTES, 'Shorten it.');
+    throw wrongState(`Version ${version} no longer waits for an answer: ${describe(proposal)}.`);
   const quoted = trusted
     ? `The user's comment:\n${comment}`
     : `With it came a comment. ${fromOutside(comment ?? '')}`;
@@ -148,7 +127,6 @@ export function answer(state: PlanState, verdict: Verdict, now: number, trusted 
     const closed = close(state, { ...change, choice: plan.number });
     return { ...closed, active: false, pending: null, untold: { plan, choice, remark: null } };
   }
-  if (verdict.state === 'revise' && !said) throw badInput('Say what should be revised.');
   const remark = {
     revise: 'The user asks for a revised proposal.',
     rejected: 'The user rejected the proposal. Carry out none of its plans.',
@@ -183,7 +161,7 @@ function close(state: PlanState, change: Partial<Proposal>, remark: string | nul
   return { ...state, proposal: { ...state.proposal, ...change }, untold: { ...state.untold, remark } };
 }
 
-export function titleOf(text: string): string {
+export function extractTitle(text: string): string {
   const [first = ''] = text
     .trim()
     .replace(/^---\r?\n.*?\n---\s*(?=\S)/s, '')
@@ -191,11 +169,13 @@ export function titleOf(text: string): string {
   return shorten(oneLine(first.replace(/^#+\s*/, '')), 100);
 }
 
-/** For an answer that names no version: the latest, unless the person may have read the one that it replaced. */
+/**
+ * Returns the version to use for an answer that names none, which is the latest. It throws if the latest replaced an
+ * unanswered proposal, because the user may have read the older one.
+ */
 export function impliedVersion(proposal: Proposal | null, readWith: string): number {
   if (proposal?.state !== 'waiting' || !proposal.replaces) return proposal?.version ?? 0;
-  throw new OncelyError(
-    'wrong_state',
+  throw wrongState(
     `Version ${proposal.version} replaced a proposal that nobody had answered. Read it with \`${readWith}\`, and add --proposal ${proposal.version}.`,
   );
 }

@@ -1,25 +1,25 @@
 import type { Secrets } from '../home/secrets.ts';
 import type { Store } from '../store/store.ts';
 import type { Tracker } from '../trackers/tracker.ts';
+import type { BacklogCache } from './backlog-cache.ts';
 import type { WatchRequest } from './record.ts';
-import type { Survey } from './survey.ts';
 
-/** What a watch asks of Temporal about other executions. Each call may be repeated. */
+/** The Temporal calls with which a watch controls the works that it starts. Each is safe to repeat. */
 export interface Engine {
-  /** Starts the workflow of a stored execution. */
+  /** Starts the workflow of an execution that is already in the database. */
   start(id: string): Promise<void>;
   cancel(id: string): Promise<void>;
   isRunning(id: string): Promise<boolean>;
 }
 
-/** What the steps of one look share. */
-export interface LookContext {
+/** The data that the steps of one poll of the tracker share. */
+export interface PollContext {
   store: Store;
   engine: Engine;
-  /** The watch's. */
+  /** The ID of the watch. */
   id: string;
   request: WatchRequest;
   secrets: Secrets;
   tracker: Tracker;
-  survey: Survey;
+  cache: BacklogCache;
 }

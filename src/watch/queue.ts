@@ -1,20 +1,23 @@
-/** The queue's rules: the order of the issues, and why each waits. They read no clock, store or tracker. */
+/**
+ * The rules of a watch's queue: the order of the issues, and why each one waits. The functions are pure: they read no
+ * clock, database or tracker.
+ */
 
 import type { OpenPullRequest } from '../code-hosts/code-host.ts';
 import { digest } from '../contracts/digest.ts';
 import { hasEnded } from '../contracts/execution.ts';
 import type { QueuedIssue, WaitReason } from '../contracts/watch.ts';
-import { MOST_RETRIES } from './limits.ts';
+import type { Candidate } from './backlog-cache.ts';
+import { MAX_RETRIES } from './limits.ts';
 import type { Scope, WatchDetails } from './record.ts';
-import type { Candidate } from './survey.ts';
 
-/** All that bears on an issue besides the issue itself. */
-export interface Situation extends Pick<WatchDetails, 'works' | 'failedStarts'> {
+/** Everything besides the issue itself that decides whether an issue is ready. */
+export interface QueueInputs extends Pick<WatchDetails, 'works' | 'failedStarts'> {
   scope: Scope;
   pullRequests: OpenPullRequest[];
-  /** The IDs of the works that are under way in this home, by their issue. */
+  /** The IDs of the user's unfinished works on this tracker, by issue number. */
   liveWorks: Map<number, string>;
-  /** Which of the IDs that `workIdOf` gives the store has. */
+  /** The IDs from `deriveWorkId` that already exist in the database. */
   existing: Set<string>;
   now: number;
 }
@@ -27,8 +30,11 @@ const RANKS = [
   /^(?:p4|lowest|trivial)$/,
 ];
 
-/** Reads `P1`, `high`, `priority: high`, `Priority/High`, `high-priority` and `priority 1`. Any other label ranks last. */
-function rankOf(label: string): number {
+/**
+ * Ranks a priority label, with 0 as the most urgent. It understands forms such as `P1`, `high`, `priority: high`,
+ * `high-priority` and `priority 1`. Any other label ranks last.
+ */
+function rankPriority(label: string): number {
   const words = label.toLowerCase().replace(/[^a-z0-9]/g, '');
   const level = words
     .replace(/^(?:priority|prio|severity)|priority$/, '')
@@ -37,48 +43,51 @@ function rankOf(label: string): number {
   return rank < 0 ? RANKS.length : rank;
 }
 
-const requestOf = ({ background }: Candidate, { label, asked }: Scope): string | undefined =>
+const requestId = ({ background }: Candidate, { label, asked }: Scope): string | undefined =>
   label === undefined ? asked : background?.request?.id;
 
-/** One request has one work, whichever watch takes it up. */
-export const workIdOf = (issue: Candidate, scope: Scope): string =>
-  `issue-${issue.number}-${digest(scope.target, issue.number, requestOf(issue, scope)).slice(0, 12)}`;
+/**
+ * Derives a work's ID from the issue and the event that added its label. Every watch derives the same ID, so one
+ * labelling starts only one work.
+ */
+export const deriveWorkId = (issue: Candidate, scope: Scope): string =>
+  `issue-${issue.number}-${digest(scope.target, issue.number, requestId(issue, scope)).slice(0, 12)}`;
 
-/** The key of this home's claim on the request. */
-export const claimKeyOf = (issue: Candidate, scope: Scope): string =>
-  digest('claim', requestOf(issue, scope), scope.queue);
+/** Derives the idempotency key of the comment with which this machine claims the issue. */
+export const deriveClaimKey = (issue: Candidate, scope: Scope): string =>
+  digest('claim', requestId(issue, scope), scope.queue);
 
 export const isUnread = ({ background, error }: Candidate): boolean => !background && !error;
 
-/** By priority, and then by number, which is by age. */
-export function inOrder(issues: Candidate[]): Candidate[] {
+/** Sorts issues by their priority label, and then by number, so that older issues come first. */
+export function sortByPriority(issues: Candidate[]): Candidate[] {
   return issues
-    .map((issue) => ({ issue, rank: Math.min(RANKS.length, ...issue.labels.map(rankOf)) }))
+    .map((issue) => ({ issue, rank: Math.min(RANKS.length, ...issue.labels.map(rankPriority)) }))
     .sort((a, b) => a.rank - b.rank || a.issue.number - b.issue.number)
     .map(({ issue }) => issue);
 }
 
-/** It leaves out what the watch has taken up. */
-export const queueOf = (issues: Candidate[], situation: Situation): QueuedIssue[] =>
-  inOrder(issues).flatMap((issue) => placeOf(issue, situation) ?? []);
+/** Lists the waiting issues in order. Issues for which this watch has already started a work are left out. */
+export const buildQueue = (issues: Candidate[], inputs: QueueInputs): QueuedIssue[] =>
+  sortByPriority(issues).flatMap((issue) => buildQueueEntry(issue, inputs) ?? []);
 
-export function placeOf(issue: Candidate, situation: Situation): QueuedIssue | undefined {
+export function buildQueueEntry(issue: Candidate, inputs: QueueInputs): QueuedIssue | undefined {
   const { number, url, title, labels } = issue;
-  const id = workIdOf(issue, situation.scope);
-  const isTakenUp = situation.works.some(
+  const id = deriveWorkId(issue, inputs.scope);
+  const isTakenUp = inputs.works.some(
     (work) => work.issue.number === number && (work.id === id || !hasEnded(work.state) || !issue.background),
   );
   if (isTakenUp) return undefined;
   const [priority] = labels
-    .filter((label) => rankOf(label) < RANKS.length)
-    .sort((a, b) => rankOf(a) - rankOf(b));
-  return { number, url, title, priority, ...waitOf(issue, id, situation) };
+    .filter((label) => rankPriority(label) < RANKS.length)
+    .sort((a, b) => rankPriority(a) - rankPriority(b));
+  return { number, url, title, priority, ...explainWait(issue, id, inputs) };
 }
 
 type Wait = Pick<QueuedIssue, 'reason' | 'message' | 'needsPerson' | 'retryAt'>;
 
-function waitOf(issue: Candidate, id: string, situation: Situation): Wait {
-  const { scope, pullRequests, liveWorks, existing, failedStarts, now } = situation;
+function explainWait(issue: Candidate, id: string, inputs: QueueInputs): Wait {
+  const { scope, pullRequests, liveWorks, existing, failedStarts, now } = inputs;
   const { number, background, error, failures = 0, dueAt = now } = issue;
   const wait = (reason: WaitReason, message: string, needsPerson = false): Wait => ({
     reason,
@@ -93,8 +102,9 @@ function waitOf(issue: Candidate, id: string, situation: Situation): Wait {
   if (pull) return wait('has pull request', `pull request #${pull.number} is open for it`);
   if (!background) {
     const message = error ? `it cannot be read: ${error}` : 'it has not been read yet';
-    // It is still read now and then, but nobody should wait for that.
-    if (failures > MOST_RETRIES) return wait('error', message, true);
+    // After this many failures the issue is shown as needing a person, although the watch still tries to read it now
+    // and then.
+    if (failures > MAX_RETRIES) return wait('error', message, true);
     return { ...wait('error', message), retryAt: new Date(dueAt).toISOString() };
   }
   if (background.tracking) return wait('tracking', 'it tracks other issues');
@@ -115,7 +125,7 @@ function waitOf(issue: Candidate, id: string, situation: Situation): Wait {
         true,
       );
     if (existing.has(id)) return wait('taken', `${id} has worked on it; for another attempt, ${again}`);
-    if (request.claim && request.claim !== claimKeyOf(issue, scope))
+    if (request.claim && request.claim !== deriveClaimKey(issue, scope))
       return wait('taken', `another machine took it up; for another attempt, ${again}`);
     if (request.outsider) {
       const { login, certain } = request.outsider;

@@ -14,23 +14,24 @@ import {
   workflowInfo,
 } from '@temporalio/workflow';
 import type { PlanActivities, PlanRequest, PlanSummary, Reply } from '../activities/plan.ts';
-import { PLAN, type PlanInput } from '../contracts/plan.ts';
+import { checkName, PLAN, type PlanInput } from '../contracts/plan.ts';
+import { checkAnswer, checkProposal } from '../contracts/plan-checks.ts';
 import { REMINDER } from '../contracts/reminder.ts';
 import { confirmCancel, withDeferredCancel } from './cancellation.ts';
 import { LOCAL, REPEATABLE } from './options.ts';
 import { report } from './report.ts';
-import { UpdateQueue } from './update-queue.ts';
+import { UpdateQueue, validate } from './update-queue.ts';
 
 const { admitPlan, retirePlan } = proxyLocalActivities<PlanActivities>(LOCAL);
 
-// Not a local activity: an update must be in the history before it changes the store, or a crash could
-// leave a choice that nobody is told of.
+// This is a regular activity, not a local one, so that an update is in Temporal's history before it changes the
+// database. Otherwise a crash could save a choice without anybody being notified.
 const { changePlan } = proxyActivities<PlanActivities>(REPEATABLE);
 
 const IDLE_MS = 10 * 60_000;
 const LONGEST_HISTORY = 500;
 
-/** Anybody may send these, so the activity checks every field. */
+/** The fields of all updates together. Any Temporal client can send an update, so none of these types can be trusted. */
 type Fields = { stepId: string; plans: string[]; version: number; plan: number; comment?: string };
 
 const UPDATES: [name: string, description: string, request: (input: Fields) => PlanRequest][] = [
@@ -58,7 +59,17 @@ function decline(
   return { type: 'answer', verdict: { state, version, comment } };
 }
 
-/** The only writer of one session's plan mode and proposals. It ends when idle, and the next call goes on from the store. */
+/** Rejects malformed input. Whether an answer is for the current proposal is checked later, against the store. */
+function checkRequest(request: PlanRequest): void {
+  if (request.type === 'step') checkName('the step ID', request.stepId);
+  if (request.type === 'propose') checkProposal(request.proposal);
+  if (request.type === 'answer') checkAnswer(request.verdict);
+}
+
+/**
+ * The workflow that makes all changes to one agent session's plan mode and proposals. It ends when idle. The next
+ * update starts it again, with the state from the database.
+ */
 export async function plan(input: PlanInput): Promise<void> {
   const session = input?.session;
   const idleMs = Number(input?.idleMs) > 0 ? Number(input.idleMs) : IDLE_MS;
@@ -83,7 +94,9 @@ export async function plan(input: PlanInput): Promise<void> {
       const requestId = currentUpdateInfo()?.id ?? uuid4();
       return updates.ask(async () => apply(requestId, request(fields ?? ({} as Fields))));
     };
-    setHandler(defineUpdate<unknown, [Fields?]>(name), handle, { description });
+    const validator = (fields?: Fields): void =>
+      validate(() => checkRequest(request(fields ?? ({} as Fields))));
+    setHandler(defineUpdate<unknown, [Fields?]>(name), handle, { description, validator });
   }
 
   const unfinished = await withDeferredCancel(async (cancelled) => {
@@ -116,8 +129,9 @@ export async function plan(input: PlanInput): Promise<void> {
 const expiry = (): PlanRequest => ({ type: 'expire', now: Date.now() });
 
 /**
- * Tells the proposer of an answer, and starts or ends the proposal's reminder. The request itself has succeeded, so
- * a failure here is only logged. The worker's reconciler wakes a work that missed its signal.
+ * Signals an answer to the workflow that made the proposal, and starts or cancels the proposal's reminder. The request
+ * itself has succeeded, so a failure here is only logged. The worker's periodic check wakes a workflow that missed its
+ * signal.
  */
 async function announce({ closed, reminder }: Reply): Promise<void> {
   const results = await Promise.allSettled([

@@ -1,7 +1,21 @@
 import { problemOf } from '../contracts/errors.ts';
 import { refusal } from './report.ts';
 
-/** Updates wait here until the workflow's loop takes them, so no two changes ever interleave. */
+function toRefusal(error: unknown): Error {
+  const { code, message } = problemOf(error);
+  return refusal(code, message);
+}
+
+/** Runs `check` inside an update's validator. If it throws, the sender gets oncely's error code, and the history stays unchanged. */
+export function validate(check: () => unknown): void {
+  try {
+    check();
+  } catch (error) {
+    throw toRefusal(error);
+  }
+}
+
+/** A queue of Temporal updates. The workflow's main loop runs them one at a time, so their changes never interleave. */
 export class UpdateQueue {
   readonly #waiting: (() => Promise<void>)[] = [];
 
@@ -9,15 +23,10 @@ export class UpdateQueue {
     return this.#waiting.length > 0;
   }
 
-  /** For a handler. Settles once the loop has run `work`. */
+  /** An update handler calls this to queue `work`. The promise settles when the main loop has run it. */
   ask<T>(work: () => Promise<T>): Promise<T> {
     return new Promise((resolve, reject) => {
-      this.#waiting.push(() =>
-        work().then(resolve, (error: unknown) => {
-          const { code, message } = problemOf(error);
-          reject(refusal(code, message));
-        }),
-      );
+      this.#waiting.push(() => work().then(resolve, (error: unknown) => reject(toRefusal(error))));
     });
   }
 

@@ -5,7 +5,8 @@ import { DefaultLogger, Runtime, Worker } from '@temporalio/worker';
 import Database from 'better-sqlite3';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { Backend } from '../../src/client/backend.ts';
-import { verbsOf } from '../../src/client/connect.ts';
+import { createVerbs } from '../../src/client/connect.ts';
+import { WORKFLOW_VERSIONS } from '../../src/contracts/workflow-versions.ts';
 import { fingerprintsToLocate } from '../../src/filing/identity/recognise.ts';
 import { keepNothing } from '../../src/filing/intake/files.ts';
 import { readInput } from '../../src/filing/intake/read-sources.ts';
@@ -15,6 +16,7 @@ import { ROOT } from '../support/home.ts';
 import { scratch } from '../support/scratch.ts';
 import { useHost } from '../support/trackers.ts';
 import { answersOf } from './answers.ts';
+import { listSdkNames } from './sdk-names.ts';
 import { SURFACES } from './surfaces.ts';
 
 Runtime.install({ logger: new DefaultLogger('ERROR') });
@@ -33,8 +35,10 @@ class BackendWithoutEngine extends Backend {
 describe.each(readdirSync(FIXTURES).filter((name) => /^\d+\.\d+\./.test(name)))('from %s', (version) => {
   const read = (...path) => readFileSync(join(FIXTURES, version, ...path), 'utf8');
 
-  test('every history replays', async () => {
-    const names = readdirSync(join(FIXTURES, version, 'histories'));
+  test('every history replays, apart from the kinds that the worker restarts from the store', async () => {
+    const names = readdirSync(join(FIXTURES, version, 'histories')).filter(
+      (name) => !(name.split('-')[0] in WORKFLOW_VERSIONS),
+    );
     const histories = names.map((name) => {
       const history = historyFromJSON(JSON.parse(read('histories', name)));
       return { history, workflowId: history.events[0].workflowExecutionStartedEventAttributes.workflowId };
@@ -50,7 +54,7 @@ describe.each(readdirSync(FIXTURES).filter((name) => /^\d+\.\d+\./.test(name)))(
     const home = scratch();
     cpSync(join(FIXTURES, version, 'home'), home, { recursive: true });
     new Database(join(home, 'store.db')).exec(`begin; ${read('store.sql')} commit;`).close();
-    const oncely = verbsOf(new BackendWithoutEngine({ home, cwd: home }));
+    const oncely = createVerbs(new BackendWithoutEngine({ home, cwd: home }));
     onTestFinished(() => oncely.close());
 
     const answers = await answersOf(oncely);
@@ -72,6 +76,14 @@ describe.each(readdirSync(FIXTURES).filter((name) => /^\d+\.\d+\./.test(name)))(
     const located = await tracker.locate(fingerprintsToLocate(findings));
     const plans = findings.map((finding) => planWrite(finding, [], undefined, located));
     expect(plans).toMatchObject(issues.map((_, index) => ({ action: 'none', issue: { number: index + 1 } })));
+  });
+
+  test('every name of the SDK that its manual showed is still there', async () => {
+    const today = new Set(await listSdkNames());
+    const shown = readFileSync(join(import.meta.dirname, 'sdk-names', `${version}.txt`), 'utf8')
+      .trimEnd()
+      .split('\n');
+    expect(shown.filter((name) => !today.has(name))).toEqual([]);
   });
 
   test.each(Object.keys(SURFACES))('all of the %s is still there', async (name) => {

@@ -1,9 +1,12 @@
-/** The SDK as an agent may use it. What is a person's to decide is not here: review, choose, retry, plan mode. */
+/**
+ * The part of the SDK that an agent may use, with permission checks. It leaves out what only the user may do: approving
+ * reviews, choosing plans, retrying, and switching plan mode.
+ */
 
 import { resolve } from 'node:path';
 import { digest } from '../../contracts/digest.ts';
 import { parseDuration } from '../../contracts/duration.ts';
-import { badInput, OncelyError } from '../../contracts/errors.ts';
+import { badInput, notAllowed, wrongState } from '../../contracts/errors.ts';
 import type { Kind } from '../../contracts/execution.ts';
 import type { Issue, IssueQuery } from '../../contracts/issue.ts';
 import type { TargetOptions } from '../../contracts/options.ts';
@@ -17,7 +20,7 @@ import { readReminder } from '../../reminders/admit.ts';
 import { namedDestination } from '../../reminders/channels/names.ts';
 import { readExecution } from '../../store/executions.ts';
 import type { Backend } from '../backend.ts';
-import { type Oncely, verbsOf } from '../connect.ts';
+import { createVerbs, type Oncely } from '../connect.ts';
 import type { FetchOptions } from '../web-fetch.ts';
 import { permittedTarget, requireCommands, writesUnreviewed } from './permissions.ts';
 import { isRecent, ownPrefix, type Started, startOnce } from './repeats.ts';
@@ -31,14 +34,17 @@ type Filing = Pick<
   sources?: string[];
 };
 
-/** Each verb that starts something returns at once, and takes the caller's idempotency key last. */
+/**
+ * Each method that starts an execution returns without waiting for it. Its last argument is an optional idempotency
+ * key.
+ */
 export interface AgentVerbs extends Pick<Oncely, 'list' | 'show' | 'wait' | 'log'> {
   file(request: Filing, key?: string): Promise<Started>;
   comment(request: { number: number; text: string } & Target, key?: string): Promise<Started>;
   issues(query: IssueQuery & Target): Promise<Issue[]>;
   issue(number: number, target: Target): Promise<Issue>;
   remind(request: ReminderInput, key?: string): Promise<Started>;
-  /** Not before this long from now, so that a repeat adds nothing. */
+  /** Delays the reminder until at least `duration` from now. Repeating the call does not add to the delay. */
   snooze(id: string, duration: string): Promise<unknown>;
   pause(id: string): Promise<unknown>;
   resume(id: string): Promise<unknown>;
@@ -49,27 +55,27 @@ export interface AgentVerbs extends Pick<Oncely, 'list' | 'show' | 'wait' | 'log
   cancel(id: string, kind: Kind): Promise<unknown>;
 }
 
-/** The session's folder is the project. Requests are copied field by field, so that no other option slips through. */
+/**
+ * Creates the agent's methods, with `backend.cwd` as the project folder. Requests are copied field by field, so that an
+ * agent cannot pass any other option.
+ */
 export function agentVerbs(backend: Backend): AgentVerbs {
-  const oncely = verbsOf(backend);
+  const oncely = createVerbs(backend);
   const { list, show, wait, log } = oncely;
 
   async function own(id: string, kind: Kind): Promise<string> {
     const { execution } = await readExecution(await backend.store(), id);
-    if (execution.kind !== kind)
-      throw new OncelyError('wrong_state', `${id} is a ${execution.kind}, not a ${kind}.`);
+    if (execution.kind !== kind) throw wrongState(`${id} is a ${execution.kind}, not a ${kind}.`);
     if (id.startsWith(ownPrefix(backend))) return id;
-    throw new OncelyError(
-      'not_allowed',
-      `No agent in this project started ${id}, so only the user may change it.`,
-    );
+    throw notAllowed(`No agent in this project started ${id}, so only the user may change it.`);
   }
 
   async function writable(
     to: string | undefined,
   ): Promise<{ target: string | undefined; unreviewed: boolean }> {
     const target = await permittedTarget(backend, to);
-    // Naming the target keeps a change to oncely.json from sending an approved run elsewhere.
+    // The resolved tracker is passed on by its full name, so that an edit of oncely.json after this check cannot
+    // redirect the write.
     const pinned = (await permittedTarget(backend, target)) === target;
     return { target: pinned ? target : to, unreviewed: pinned && (await writesUnreviewed(backend, target)) };
   }
@@ -78,10 +84,7 @@ export function agentVerbs(backend: Backend): AgentVerbs {
     const channel = await namedDestination(backend.home, name);
     if (channel.type === 'command') await requireCommands(backend);
     if (channel.type === 'issue' && !(await writesUnreviewed(backend, channel.target)))
-      throw new OncelyError(
-        'not_allowed',
-        `The channel ${name} writes to ${channel.target} without a review.`,
-      );
+      throw notAllowed(`The channel ${name} writes to ${channel.target} without a review.`);
   }
 
   return {
@@ -141,10 +144,7 @@ export function agentVerbs(backend: Backend): AgentVerbs {
       const { proposal, notify } = await readSession(await backend.store(), name);
       const waiting = proposal?.state === 'waiting';
       if (waiting && notify)
-        throw new OncelyError(
-          'not_allowed',
-          `${notify} waits for this session's proposal, so it may not be replaced.`,
-        );
+        throw notAllowed(`${notify} waits for this session's proposal, so it may not be replaced.`);
       const same = proposal && digest(proposal.plans.map(({ text }) => text)) === digest(plans);
       if (key !== undefined || !same || !(waiting || isRecent(proposal.proposedAt)))
         await oncely.plan(name).propose({ plans, id: digest(key ?? [proposal?.version, plans]) });
@@ -156,7 +156,7 @@ export function agentVerbs(backend: Backend): AgentVerbs {
     async exec({ command, cwd = '.', input, timeout }, key) {
       await requireCommands(backend);
       const folder = await confined(resolve(backend.cwd, cwd), backend.cwd, backend.home);
-      if (!folder) throw new OncelyError('not_allowed', `${cwd} is outside the project ${backend.cwd}.`);
+      if (!folder) throw notAllowed(`${cwd} is outside the project ${backend.cwd}.`);
       const request = { command, cwd: folder, input, timeout };
       return startOnce(backend, 'command', key, request, (id) =>
         oncely.exec({ ...request, id, detach: true }),

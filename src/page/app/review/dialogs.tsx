@@ -1,4 +1,7 @@
-/** Each dialog answers the version of the run that it opened on, whatever has come since. */
+/**
+ * The dialogs of a review. Each sends the version of the run from when it was opened, so the server refuses the answer
+ * if the run has changed since.
+ */
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { IssueRun, RunFinding } from '../../../contracts/issue-run.ts';
@@ -9,7 +12,7 @@ import { Dialog } from '../parts/dialog.tsx';
 import { Button, Form } from '../parts/form.tsx';
 import { Alert } from '../parts/states.tsx';
 import { deciding, type FormName } from './actions.ts';
-import { decisionIn, Fields, forgetFields, formOf } from './forms.tsx';
+import { buildForm, Fields, forgetFields, readDecision } from './forms.tsx';
 import { planWords } from './words.ts';
 
 interface Props extends Answerable<Seen<IssueRun>> {
@@ -20,12 +23,13 @@ export function FindingDialog(props: Props & { name: FormName; finding: RunFindi
   const { answering, name, onClose } = props;
   const [{ seen, finding }] = useState(props);
   const [refused, setRefused] = useState(false);
-  const form = formOf(name, finding, seen);
-  // A correction numbers the findings anew, and leaves their places.
+  const form = buildForm(name, finding, seen);
+  // The draft is keyed by the finding's place in the source, because the findings are renumbered when the user splits
+  // or joins them.
   const draft = `${name} ${seen.id} ${finding.source} ${finding.place || finding.index}`;
   async function save(): Promise<void> {
     setRefused(false);
-    if (!(await answering.send(deciding(finding, decisionIn(draft, form)), seen.version)))
+    if (!(await answering.send(deciding(finding, readDecision(draft, form)), seen.version)))
       return setRefused(true);
     forgetFields(draft, form);
     onClose();

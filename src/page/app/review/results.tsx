@@ -4,11 +4,11 @@ import type { IssueRun } from '../../../contracts/issue-run.ts';
 import { Badge } from '../parts/labels.tsx';
 import { Link } from '../parts/link.tsx';
 import { More } from '../parts/states.tsx';
-import { toneOf } from './words.ts';
+import { chooseTone } from './words.ts';
 
 const PAGE_ROWS = 100;
 
-/** A run that does not wait. Failures and warnings come first. */
+/** Lists what happened to each finding of a run that is filing or has ended. Failures and warnings come first. */
 export function RunResults({ run }: { run: IssueRun }): VNode {
   const [limit, setLimit] = useState(PAGE_ROWS);
   const rank = ({ error, warnings }: IssueRun['findings'][number]): number =>
@@ -31,7 +31,7 @@ export function RunResults({ run }: { run: IssueRun }): VNode {
                     {[error?.message, error?.hint, ...warnings].join(' ').trim()}
                   </span>
                 </span>
-                <Badge tone={outcome ? toneOf(finding) : 'plain'}>
+                <Badge tone={outcome ? chooseTone(finding) : 'plain'}>
                   {outcome === 'exists' ? 'already there' : (outcome ?? 'not filed')}
                 </Badge>
               </div>

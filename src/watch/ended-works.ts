@@ -1,4 +1,7 @@
-/** Follows the pull requests of works that have ended, and keeps a watch of many months small. */
+/**
+ * Cleans up after a watch's ended works: records whether their pull requests were merged, removes their git worktrees,
+ * and drops old works from the watch's list.
+ */
 
 import { existsSync } from 'node:fs';
 import { codeHostOf } from '../code-hosts/open.ts';
@@ -8,24 +11,24 @@ import { clearWorktree } from '../work/git/clear-merged.ts';
 import { gitIn, succeeds } from '../work/git/git.ts';
 import { hasChanges, worktreeGit } from '../work/git/worktree.ts';
 import { environmentsIn, readWork, type StoredWork, totalOf } from '../work/record.ts';
-import type { LookContext } from './context.ts';
+import type { PollContext } from './context.ts';
 import { isUnderWay } from './limits.ts';
-import { amendTaken, amendWatch, readWatch, type TakenWork, type WatchDetails } from './record.ts';
+import { amendSnapshot, amendWatch, readWatch, type WatchDetails, type WorkSnapshot } from './record.ts';
 
-/** How long the worktree of a work that has ended stays, unless its pull request is merged. */
+/** An ended work's worktree is kept for this long. If its pull request is merged, it is removed at once. */
 const KEPT_MS = 7 * 24 * 3600_000;
 const OLD_WORKS_KEPT = 100;
 
-const isOld = (work: TakenWork, now: number): boolean =>
+const isOld = (work: WorkSnapshot, now: number): boolean =>
   !isUnderWay(work) && Date.parse(work.endedAt ?? '') < now - KEPT_MS;
 
-export async function tidy(context: LookContext): Promise<void> {
+export async function cleanUpEndedWorks(context: PollContext): Promise<void> {
   const now = Date.now();
   const { store, id, secrets } = context;
   const { plain } = environmentsIn(secrets);
   for (const work of (await readWatch(store, id)).details.works.filter(({ state }) => hasEnded(state))) {
     await closeTwins(context, work);
-    const fate = work.fate ?? (await fateOf(context, work));
+    const fate = work.fate ?? (await readPullRequestFate(context, work));
     const clears = !work.tidied && (fate === 'merged' || isOld(work, now));
     if (clears) {
       const stored = await readWork(store, work.id);
@@ -33,42 +36,48 @@ export async function tidy(context: LookContext): Promise<void> {
       else if (!stored.details.cleared) await clearWorktree(store, stored, plain);
     }
     if (clears || fate !== work.fate)
-      await amendTaken(store, id, work.id, { fate, ...(clears && { tidied: true }) });
+      await amendSnapshot(store, id, work.id, { fate, ...(clears && { tidied: true }) });
   }
   await amendWatch(store, id, ({ details }) => withoutOldWorks(details, now));
 }
 
-/** A twin may land after its work has ended. Each suspect is asked about once, so that an idle look stays one request. */
+/**
+ * Closes a duplicate pull request for the work's issue, which a delayed request can create even after the work has
+ * ended. Each suspected duplicate is checked only once, so that an idle poll still costs one request.
+ */
 async function closeTwins(
-  { store, id, tracker, survey }: LookContext,
-  { id: work, issue, pullRequest, fate, suspectedTwin }: TakenWork,
+  { store, id, tracker, cache }: PollContext,
+  { id: work, issue, pullRequest, fate, suspectedTwin }: WorkSnapshot,
 ): Promise<void> {
   if (!pullRequest || fate) return;
-  const suspect = survey.pullRequests.find(
+  const suspect = cache.pullRequests.find(
     ({ number, issues, byOncely }) =>
       byOncely && number !== pullRequest.number && issues.includes(issue.number),
   );
   if (!suspect || suspect.number === suspectedTwin) return;
   await codeHostOf(tracker)?.closeTwins(pullRequest.number);
-  await amendTaken(store, id, work, { suspectedTwin: suspect.number });
+  await amendSnapshot(store, id, work, { suspectedTwin: suspect.number });
 }
 
-async function fateOf(
-  { tracker, survey }: LookContext,
-  { pullRequest }: TakenWork,
-): Promise<TakenWork['fate']> {
-  if (!pullRequest || survey.pullRequests.some(({ number }) => number === pullRequest.number))
+async function readPullRequestFate(
+  { tracker, cache }: PollContext,
+  { pullRequest }: WorkSnapshot,
+): Promise<WorkSnapshot['fate']> {
+  if (!pullRequest || cache.pullRequests.some(({ number }) => number === pullRequest.number))
     return undefined;
   const pull = await codeHostOf(tracker)
     ?.get(pullRequest.number)
     .catch((error: unknown) => {
       if (!(error instanceof OncelyError && error.code === 'tracker_refused')) throw error;
     });
-  // One that was deleted counts as closed.
+  // A pull request that the tracker no longer returns was deleted, and counts as closed.
   return pull?.state === 'open' ? undefined : (pull?.state ?? 'closed');
 }
 
-/** Its branch stays, and a retry makes the worktree again. One with changes that were not committed is left to the user. */
+/**
+ * Removes an old worktree unless it has uncommitted changes. The branch stays, so a retry can create the worktree
+ * again.
+ */
 async function removeWorktree(work: StoredWork, env: NodeJS.ProcessEnv): Promise<void> {
   const { repository, worktree } = work.request;
   if (!existsSync(worktree) || !hasEnded(work.execution.state)) return;
@@ -77,7 +86,7 @@ async function removeWorktree(work: StoredWork, env: NodeJS.ProcessEnv): Promise
 }
 
 export function withoutOldWorks({ works, earlierUsage }: WatchDetails, now: number): Partial<WatchDetails> {
-  const isSettled = (work: TakenWork): boolean => isOld(work, now) && !(work.pullRequest && !work.fate);
+  const isSettled = (work: WorkSnapshot): boolean => isOld(work, now) && !(work.pullRequest && !work.fate);
   const dropped = works.filter(isSettled).slice(0, -OLD_WORKS_KEPT);
   const usages = [earlierUsage, ...dropped.map(({ usage }) => usage)].filter((usage) => usage !== undefined);
   return { works: works.filter((work) => !dropped.includes(work)), earlierUsage: totalOf(usages) };

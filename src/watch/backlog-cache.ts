@@ -1,4 +1,7 @@
-/** What a watch knows of the tracker. It is read once, and after that only where something has changed. */
+/**
+ * A watch's cache of the tracker's open issues and pull requests. After the first full read, only what has changed is
+ * read again.
+ */
 
 import type { OpenPullRequest } from '../code-hosts/code-host.ts';
 import { codeHostOf } from '../code-hosts/open.ts';
@@ -8,68 +11,78 @@ import type { Store } from '../store/store.ts';
 import { TrackerNotes } from '../store/tracker-notes.ts';
 import type { Background, Backlog, ChangeCursor, OpenIssue } from '../trackers/backlog.ts';
 import type { Tracker } from '../trackers/tracker.ts';
-import { nextTryOf } from './limits.ts';
-import { inOrder, isUnread } from './queue.ts';
+import { nextAttemptTime } from './limits.ts';
+import { isUnread, sortByPriority } from './queue.ts';
 import type { Scope } from './record.ts';
 
 export interface Candidate extends OpenIssue {
   background?: Background;
   error?: string;
-  /** How many reads in a row have failed. */
+  /** How many attempts in a row to read this issue have failed. */
   failures?: number;
-  /** When it is read again, even if it has not changed. */
+  /** The time at which to read this issue again, even if it has not changed. */
   dueAt?: number;
 }
 
-export interface Survey {
+export interface BacklogCache {
   cursor?: ChangeCursor;
   issues: Candidate[];
   pullRequests: OpenPullRequest[];
 }
 
-/** No listing tells that a blocker in another repository was closed. */
+/**
+ * A blocked issue is read again this often, because the tracker's list of changes does not show when a blocker in
+ * another repository closes.
+ */
 const READ_AGAIN_MS = 3600_000;
 
-export const emptySurvey = (): Survey => ({ issues: [], pullRequests: [] });
-
-/** Where a watch keeps its `survey` and the time `lookedAt`, which change too often for its details. */
-export const notesOf = (store: Store, id: string): TrackerNotes => new TrackerNotes(store, `watch ${id}`);
+export const emptyCache = (): BacklogCache => ({ issues: [], pullRequests: [] });
 
 /**
- * Brings `survey` up to date, in the queue's order. Issues that it has not reached after `patienceMs` stay unread. If it
- * throws, what it has read stays.
+ * The key-value storage for a watch's cache and the time of its last poll. They change too often to be saved in the
+ * watch's own row.
  */
-export async function updateSurvey(
-  survey: Survey,
+export const watchNotes = (store: Store, id: string): TrackerNotes => new TrackerNotes(store, `watch ${id}`);
+
+/**
+ * Updates `cache` in place, reading issues in priority order. Issues that are not reached within `timeLimitMs` are left
+ * for the next call. If this throws, what was read so far stays in the cache.
+ */
+export async function refreshCache(
+  cache: BacklogCache,
   tracker: Tracker,
   scope: Scope,
-  patienceMs = Number.POSITIVE_INFINITY,
+  timeLimitMs = Number.POSITIVE_INFINITY,
 ): Promise<void> {
   const { backlog } = tracker;
-  const { cursor, numbers } = await backlog.changes(survey.cursor);
+  const { cursor, numbers } = await backlog.changes(cache.cursor);
   if (numbers === 'all' || numbers.length > 0) {
     const changed = new Set(numbers === 'all' ? [] : numbers.map((number) => `#${number}`));
-    const known = new Map(survey.issues.map((issue) => [issue.number, issue]));
+    const known = new Map(cache.issues.map((issue) => [issue.number, issue]));
     const holds = ({ number, background }: Candidate): boolean =>
       numbers !== 'all' && ![`#${number}`, ...(background?.blockers ?? [])].some((name) => changed.has(name));
-    const issues = (await listOf(backlog, scope)).map((issue) => {
+    const issues = (await listOpenIssues(backlog, scope)).map((issue) => {
       const before = known.get(issue.number);
-      // One that cannot be read keeps its back-off.
+      // An issue whose last read failed keeps its error and its retry time, even if it has changed.
       return before && (holds(before) || before.error) ? { ...before, ...issue } : issue;
     });
-    Object.assign(survey, { issues, pullRequests: (await codeHostOf(tracker)?.listOpen()) ?? [] });
+    Object.assign(cache, { issues, pullRequests: (await codeHostOf(tracker)?.listOpen()) ?? [] });
   }
-  survey.cursor = cursor;
+  cache.cursor = cursor;
 
-  const deadline = Date.now() + patienceMs;
-  for (const issue of inOrder(survey.issues)) {
+  const deadline = Date.now() + timeLimitMs;
+  for (const issue of sortByPriority(cache.issues)) {
     if (Date.now() > deadline) return;
     if (isUnread(issue) || (issue.dueAt ?? Infinity) <= Date.now())
       await readBackground(backlog, issue, scope);
   }
 }
 
-/** Changes `issue`, also when it throws NotYet: a later look then passes over an issue that the tracker keeps failing on. */
+/**
+ * Reads who labelled an issue and what blocks it, and saves that on `issue`. A failure is saved on `issue` too, with a
+ * retry time, so that later polls skip an issue that keeps failing. Only NotYet (a rate limit or an outage) is
+ * rethrown.
+ */
 export async function readBackground(backlog: Backlog, issue: Candidate, { label }: Scope): Promise<void> {
   try {
     const background = await backlog.background(issue.number, label);
@@ -79,18 +92,18 @@ export async function readBackground(backlog: Backlog, issue: Candidate, { label
     const isPause = error instanceof NotYet;
     if (!(isPause || error instanceof OncelyError)) throw error;
     const { failures = 0 } = issue;
-    const dueAt = nextTryOf(failures, Date.now(), isPause ? error.until : undefined);
+    const dueAt = nextAttemptTime(failures, Date.now(), isPause ? error.until : undefined);
     Object.assign(issue, { background: undefined, dueAt, error: error.message, failures: failures + 1 });
     if (isPause) throw error;
   }
 }
 
-async function listOf(backlog: Backlog, { label, issues = [] }: Scope): Promise<OpenIssue[]> {
+async function listOpenIssues(backlog: Backlog, { label, issues = [] }: Scope): Promise<OpenIssue[]> {
   if (label !== undefined) return backlog.labelled(label);
   const open = [];
   for (const number of issues) open.push(await backlog.openIssue(number));
   return open.filter((issue) => issue !== undefined);
 }
 
-export const ownPullRequests = ({ pullRequests }: Survey): number[] =>
+export const ownPullRequests = ({ pullRequests }: BacklogCache): number[] =>
   pullRequests.filter(({ byOncely }) => byOncely).map(({ number }) => number);

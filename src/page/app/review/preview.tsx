@@ -9,8 +9,11 @@ import { isHeld, isOpen, planWords } from './words.ts';
 
 const SHOWN = 5;
 
-/** A waiting run in a few lines. One that is shown whole and raises no question can be approved from here. */
-export function ReviewGlance({ seen, answering }: Answerable<Seen<IssueRun>>): VNode {
+/**
+ * A short preview of findings that wait for review. It has an Approve button only if all are shown, with no doubts,
+ * duplicates or secrets.
+ */
+export function ReviewPreview({ seen, answering }: Answerable<Seen<IssueRun>>): VNode {
   const open = seen.findings.filter(isOpen);
   const duplicates = open.filter(({ duplicateOf }) => duplicateOf).length;
   const remarks = [
@@ -20,7 +23,7 @@ export function ReviewGlance({ seen, answering }: Answerable<Seen<IssueRun>>): V
   const isPlain = open.length <= SHOWN && remarks.length === 0 && !open.some(isHeld);
   return (
     <>
-      <ul class="glance">
+      <ul class="preview">
         {open.slice(0, SHOWN).map(({ index, title }) => (
           <li key={index}>{title}</li>
         ))}
