@@ -120,7 +120,7 @@ test.for([
 test.for([
   [{ key: ' ' }, /--key needs a name/],
   [{ sync: '' }, /--sync needs a name/],
-  [{ key: 'a', sync: 'b' }, /neither --sync/],
+  [{ key: 'a', sync: 'b' }, /cannot be combined with --sync/],
   [{ key: 'a', text: scanOf(2) }, /holds 2\. Add --one/],
 ])('refuses %j', async ([options, message]) => {
   const { file } = filerOn(await freshStore(), 'local');
