@@ -4,6 +4,7 @@ import type { Logger } from 'pino';
 import { OncelyError } from '../src/contracts/errors.ts';
 import { embeddedService, outsideService, type TemporalService } from '../src/engine/service.ts';
 import { readState } from '../src/engine/state.ts';
+import { restartOutdated } from '../src/executions/upgrade.ts';
 import { type Home, homeAt, hostQueue } from '../src/home/home.ts';
 import { builtFile } from '../src/home/installation.ts';
 import { sweepStaged } from '../src/store/staged.ts';
@@ -61,11 +62,12 @@ export async function runWorker(log: Logger, onReady: () => void): Promise<void>
       maxConcurrentActivityTaskExecutions: 10_000,
       maxHeartbeatThrottleInterval: '2 seconds',
     });
+    const client = new Client({ connection, namespace: service.namespace });
+    await restartOutdated(store, client, service.taskQueue);
     const running = Promise.all([main.run(), host.run()]);
     onReady();
     await sweepStaged(store).catch((error: unknown) => log.warn({ error }, 'cannot clean up staged files'));
     const stopped = new AbortController();
-    const client = new Client({ connection, namespace: service.namespace });
     void keepReconciling(
       { store, client, taskQueue: service.taskQueue, embedded: service.embedded, log },
       stopped.signal,

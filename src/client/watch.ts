@@ -74,8 +74,8 @@ export const watch: KindHandler<Watch, WatchVerbs> = {
     if (execution.error?.code === 'work_failed')
       throw new OncelyError('wrong_state', `Retry its works one by one. See them with: oncely show ${id}`);
     await requireOwnHost(backend, stored);
-    const { secretsOfWork } = await import('../work/options.ts');
-    const secrets = await secretsOfWork(backend, { ...request.settings, target: request.target });
+    const { collectWorkSecrets } = await import('../work/options.ts');
+    const secrets = await collectWorkSecrets(backend, { ...request.settings, target: request.target });
     await relaunch(backend, stored, async () => {
       await addSecrets(backend.home, id, secrets);
       await amendWatch(await backend.store(), id, () => ({ closing: undefined, trouble: undefined }));

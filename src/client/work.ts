@@ -33,13 +33,13 @@ export interface WorkVerbs {
 export const work: KindHandler<Work, WorkVerbs> = {
   verbs: (backend) => ({
     async work(options) {
-      const [{ templateOf }, { admitWork }] = await Promise.all([
+      const [{ buildTemplate }, { admitWork }] = await Promise.all([
         import('../work/options.ts'),
         import('../work/admit.ts'),
       ]);
       const id = idFor(options.id);
       const store = await backend.store();
-      const template = await templateOf({ ...backend, choose: options.choose }, options);
+      const template = await buildTemplate({ ...backend, choose: options.choose }, options);
       await backend.engine();
       // A work that was terminated a moment ago must not count as working on the issue.
       for (const { execution } of await liveWorks(store)) await readChecked(backend, execution.id);
@@ -52,7 +52,7 @@ export const work: KindHandler<Work, WorkVerbs> = {
       const { kind } = stored.execution;
       if (kind !== 'work') throw new OncelyError('wrong_state', `${id} is a ${kind}, which has no diff.`);
       await requireOwnHost(backend, stored);
-      return (await import('../work/git/worktree.ts')).diffOf(stored, backend.env);
+      return (await import('../work/git/worktree.ts')).readDiff(stored, backend.env);
     },
 
     trust: async () => (await import('../work/project.ts')).trustProject(backend),
@@ -71,12 +71,12 @@ export const work: KindHandler<Work, WorkVerbs> = {
     const { execution, request } = stored;
     requireFailed(execution);
     await requireOwnHost(backend, stored);
-    const [{ secretsOfWork }, { prepareRetry }] = await Promise.all([
+    const [{ collectWorkSecrets }, { prepareRetry }] = await Promise.all([
       import('../work/options.ts'),
       import('../work/admit.ts'),
     ]);
     const store = await backend.store();
-    const secrets = await secretsOfWork(backend, request);
+    const secrets = await collectWorkSecrets(backend, request);
     await relaunch(backend, stored, () => prepareRetry(store, stored, secrets, hint?.trim()));
   },
 

@@ -13,15 +13,16 @@ export async function reconcile(store: Store, workflows: Workflows, id: string):
   const stored = await readExecution(store, id);
   const { kind, state, progress, partOf } = stored.execution;
   if (hasEnded(state) || kind === 'effect') return;
-  if (!stored.started) return startWorkflow(store, workflows, stored);
+  const stepOf = kind === 'command' ? partOf : undefined;
+  if (!stored.started && !stepOf) return startWorkflow(store, workflows, stored);
 
   const status = await workflows.describe(id);
   if (status === 'RUNNING' || status === 'CONTINUED_AS_NEW') return;
   let end: Status = { state: 'cancelled', progress };
-  if (!status) {
-    if (!partOf || kind !== 'command') return startWorkflow(store, workflows, stored);
-    // Only its work may start a step.
-    if (!hasEnded((await readExecution(store, partOf)).execution.state)) return;
+  if (!status || !stored.started) {
+    if (!stepOf) return startWorkflow(store, workflows, stored);
+    // A command that is a step of a work is started only by that work, as its child.
+    if (!hasEnded((await readExecution(store, stepOf)).execution.state)) return;
   } else if (status !== 'CANCELLED') {
     const message = `Its workflow ended as ${status.toLowerCase()} without a result. Go on with: oncely retry ${id}`;
     end = { state: 'failed', progress, error: { code: 'engine', message } };

@@ -8,7 +8,10 @@ import type { Store } from '../store/store.ts';
 const BEHIND = { priorityKey: 4 };
 const NOW_MS = 60_000;
 
-/** Reminders for later are what piles up while a machine is off. Everything else has somebody waiting for it. */
+/**
+ * After a machine was off, many scheduled reminders have to be started at once. Those that are not due about now get
+ * a lower priority, since somebody is waiting for every other execution.
+ */
 function canWait({ execution, details }: StoredExecution): boolean {
   if (execution.kind !== 'reminder') return false;
   const { next } = details as ReminderState;
@@ -16,13 +19,15 @@ function canWait({ execution, details }: StoredExecution): boolean {
 }
 
 /**
- * Starts the workflow of a stored execution. Any number of callers may do so at once. A start that is held up can
- * arrive after the execution's end, and Temporal may take it, so each workflow first asks the store whether it is over.
+ * Starts the workflow of a stored execution. Any number of callers may do so at once. A delayed start can reach Temporal
+ * after the execution has ended, so each workflow first checks in the store that its execution is still live.
+ * With `replace`, a workflow that is running under this ID is terminated first.
  */
 export async function startWorkflow(
   store: Store,
   workflows: Workflows,
   stored: StoredExecution,
+  { replace = false } = {},
 ): Promise<void> {
   const { execution, input, round } = stored;
   await workflows.start(execution.kind, {
@@ -30,8 +35,8 @@ export async function startWorkflow(
     args: [input],
     priority: canWait(stored) ? BEHIND : undefined,
     staticSummary: literal(execution.summary),
-    workflowIdConflictPolicy: 'USE_EXISTING',
-    workflowIdReusePolicy: round > 0 ? 'ALLOW_DUPLICATE' : 'REJECT_DUPLICATE',
+    workflowIdConflictPolicy: replace ? 'TERMINATE_EXISTING' : 'USE_EXISTING',
+    workflowIdReusePolicy: replace || round > 0 ? 'ALLOW_DUPLICATE' : 'REJECT_DUPLICATE',
   });
   await markStarted(store, execution.id, round);
 }

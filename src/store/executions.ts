@@ -20,6 +20,7 @@ import {
   type Status,
 } from '../contracts/execution.ts';
 import { oneLine, shorten } from '../contracts/text.ts';
+import { WORKFLOW_VERSIONS } from '../contracts/workflow-versions.ts';
 import { inParts } from './in-parts.ts';
 import type { Store } from './store.ts';
 
@@ -49,6 +50,8 @@ export interface Row {
   pruned: number;
   /** 1 from `oncely dismiss` until its next status. */
   dismissed: number;
+  /** The version in `WORKFLOW_VERSIONS` that its workflow was started with. */
+  workflow_version: number;
 }
 
 interface Tables {
@@ -135,6 +138,7 @@ export async function addExecution(store: Store, execution: NewExecution): Promi
       pruned: 0,
       dismissed: 0,
       round: 0,
+      workflow_version: WORKFLOW_VERSIONS[kind] ?? 0,
       started: 0,
       state: status?.state ?? 'running',
       summary: shorten(oneLine(execution.summary), SUMMARY_LENGTH),
@@ -246,12 +250,15 @@ function matching(store: Store, filter: ExecutionFilter): SelectQueryBuilder<Tab
   return query;
 }
 
-/** The IDs of one kind's executions that have not ended, and whether each one's workflow was started. */
-export function listLive(store: Store, kind: Kind): Promise<Pick<Row, 'id' | 'started'>[]> {
+/** Lists the executions of one kind that have not ended. */
+export function listLive(
+  store: Store,
+  kind: Kind,
+): Promise<Pick<Row, 'id' | 'started' | 'part_of' | 'workflow_version'>[]> {
   return store
     .db<Tables>()
     .selectFrom('executions')
-    .select(['id', 'started'])
+    .select(['id', 'started', 'part_of', 'workflow_version'])
     .where('state', 'in', LIVE_STATES)
     .where('kind', '=', kind)
     .execute();
@@ -334,6 +341,7 @@ export async function dismissExecution(store: Store, id: string): Promise<boolea
 export async function reopenExecution(store: Store, { execution, round }: StoredExecution): Promise<void> {
   await updateOf(store, execution.id, {
     round: round + 1,
+    workflow_version: WORKFLOW_VERSIONS[execution.kind] ?? 0,
     started: 0,
     pruned: 0,
     dismissed: 0,

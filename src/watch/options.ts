@@ -15,9 +15,9 @@ import type { TargetContext } from '../trackers/targets/target.ts';
 import type { Tracker } from '../trackers/tracker.ts';
 import { waitOutBriefly } from '../trackers/with-tracker.ts';
 import { type Git, gitIn } from '../work/git/git.ts';
-import { startPointOf } from '../work/git/start-point.ts';
-import { templateOf, type WorkOptions } from '../work/options.ts';
-import { environmentsIn, type WorkSettings } from '../work/record.ts';
+import { findStartPoint } from '../work/git/start-point.ts';
+import { buildTemplate, type WorkOptions } from '../work/options.ts';
+import { parseEnvironments, type WorkSettings } from '../work/record.ts';
 import { readWorkSettings } from '../work/settings.ts';
 import { FIRST_PROGRESS, NEW_DETAILS, type Scope, type WatchDetails, type WatchRequest } from './record.ts';
 
@@ -104,7 +104,7 @@ export async function admitWatch(
   options: WatchOptions,
 ): Promise<void> {
   if (id.length > LONGEST_ID) throw badInput(`A watch's ID may have up to ${LONGEST_ID} characters.`);
-  const { secrets, ...template } = await templateOf(caller, options);
+  const { secrets, ...template } = await buildTemplate(caller, options);
   const { target, repository, settings } = template;
   const scope = await scopeOf(store.home, target, options);
   const first = await findExecution<Partial<WatchRequest>>(store, id);
@@ -113,7 +113,7 @@ export async function admitWatch(
     request.digest = await digestOf(store.home, options);
     const tracker = await openTracker(store, target, secrets);
     await waitOutBriefly(target, () => checkScope(tracker, scope));
-    const baseRef = await baseOf(gitIn(repository, environmentsIn(secrets).plain), settings);
+    const baseRef = await baseOf(gitIn(repository, parseEnvironments(secrets).plain), settings);
     request.settings = { ...settings, baseRef };
   }
   const details: WatchDetails = {
@@ -139,7 +139,7 @@ export async function admitWatch(
 /** Is chosen once, since the user goes on working in the checkout, on other branches. */
 async function baseOf(git: Git, settings: WorkSettings): Promise<string> {
   // A wrong remote or base would otherwise show only when the first issue is labelled. No issue has the number 0.
-  const { base, baseBranch } = await startPointOf(git, undefined, 0, settings);
+  const { base, baseBranch } = await findStartPoint(git, undefined, 0, settings);
   if (settings.baseRef) return settings.baseRef;
   return settings.push ? `${settings.push}/${baseBranch}` : (await git('branch', '--show-current')) || base;
 }

@@ -84,7 +84,7 @@ async function takeUp(context: LookContext, issue: Candidate): Promise<void> {
   const watch = await amendWatch(store, id, async (watch) => {
     if (!hasRoom(watch) || (await findExecution(store, work))) return {};
     await storeWork(store, draft, secrets);
-    await amendWork(store, work, { ...brief, tell: `Started by the watch ${id}` });
+    await amendWork(store, work, { ...brief, log: `Started by the watch ${id}` });
     const {
       works,
       failedStarts: { [work]: _, ...failedStarts },

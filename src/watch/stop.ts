@@ -18,7 +18,7 @@ export async function callOffUnwanted(context: LookContext): Promise<void> {
     if (!stopped) continue;
     await store.atomically(async () => {
       await amendTaken(store, id, work.id, { stopped });
-      await amendWork(store, work.id, { tell: `The watch stops it, as ${stopped}` });
+      await amendWork(store, work.id, { log: `The watch stops it, as ${stopped}` });
     });
   }
 }

@@ -5,7 +5,7 @@ import { hasEnded } from '../contracts/execution.ts';
 import { clearWorktree } from '../work/git/clear-merged.ts';
 import { gitIn, succeeds } from '../work/git/git.ts';
 import { hasChanges, worktreeGit } from '../work/git/worktree.ts';
-import { environmentsIn, readWork, type StoredWork, totalOf } from '../work/record.ts';
+import { parseEnvironments, readWork, type StoredWork, totalOf } from '../work/record.ts';
 import type { LookContext } from './context.ts';
 import { isUnderWay } from './limits.ts';
 import { amendTaken, amendWatch, readWatch, type TakenWork, type WatchDetails } from './record.ts';
@@ -20,7 +20,7 @@ const isOld = (work: TakenWork, now: number): boolean =>
 export async function tidy(context: LookContext): Promise<void> {
   const now = Date.now();
   const { store, id, secrets } = context;
-  const { plain } = environmentsIn(secrets);
+  const { plain } = parseEnvironments(secrets);
   for (const work of (await readWatch(store, id)).details.works.filter(({ state }) => hasEnded(state))) {
     await closeTwins(context, work);
     const fate = work.fate ?? (await fateOf(context, work));

@@ -7,21 +7,22 @@ import { addSecrets, type Secrets } from '../home/secrets.ts';
 import { addExecution, findExecution, type NewExecution } from '../store/executions.ts';
 import type { Store } from '../store/store.ts';
 import { openTracker } from '../trackers/open.ts';
+import { applyOutcome } from './advance.ts';
 import { gitIn } from './git/git.ts';
-import { startPointOf } from './git/start-point.ts';
+import { findStartPoint } from './git/start-point.ts';
 import { worktreeOf } from './git/worktree.ts';
-import { retried } from './needs.ts';
 import {
   amendWork,
-  environmentsIn,
   liveWorks,
+  parseEnvironments,
   type StoredWork,
   type WorkDetails,
   type WorkRequest,
   type WorkSettings,
 } from './record.ts';
+import { firstState } from './transition.ts';
 
-/** All that a work needs besides its issue, as `templateOf` takes it from a caller. One template serves many issues. */
+/** All that a work needs besides its issue, as `buildTemplate` takes it from a caller. One template serves many issues. */
 export interface WorkTemplate {
   target: string;
   /** The top folder of the user's checkout. */
@@ -52,7 +53,7 @@ export async function draftWork(
   { target, repository, settings, secrets }: WorkTemplate,
 ): Promise<NewExecution<WorkRequest>> {
   if (id.length > LONGEST_ID) throw badInput(`A work's ID may have up to ${LONGEST_ID} characters.`);
-  const git = gitIn(repository, environmentsIn(secrets).plain);
+  const git = gitIn(repository, parseEnvironments(secrets).plain);
   const tracker = await openTracker(store, target, secrets);
   if (settings.pullRequest && !tracker.remote)
     throw badInput('The local tracker has no pull requests. Name a hosted one with --to.');
@@ -62,7 +63,7 @@ export async function draftWork(
   if (state === 'closed' && !first)
     throw new OncelyError('wrong_state', `Issue ${number} is closed. Reopen it first.`);
 
-  const { open, ...start } = await startPointOf(git, codeHostOf(tracker), number, settings);
+  const { open, ...start } = await findStartPoint(git, codeHostOf(tracker), number, settings);
   const request: WorkRequest = {
     ...settings,
     ...start,
@@ -74,12 +75,11 @@ export async function draftWork(
   };
   const details: WorkDetails = {
     phase: 'setting up',
+    current: { state: firstState(Boolean(open)), step: 0 },
     ...(open && {
       pullRequest: { number: open.number, url: open.url },
       commit: start.base,
       remoteCommit: start.base,
-      updateFirst: true,
-      approved: true,
     }),
   };
   // What a preset runs may change with a release, and the request is still the same.
@@ -114,8 +114,13 @@ export async function prepareRetry(
   const { id, error } = work.execution;
   await requireSoleWork(store, id, work.request);
   await addSecrets(store.home, id, secrets);
-  await amendWork(store, id, { tell: error?.message });
-  await amendWork(store, id, retried(work, hint));
+  await amendWork(store, id, { log: error?.message });
+  await applyOutcome(store, work, {
+    event: { type: 'retried', withHint: Boolean(hint) },
+    followUpsBeforeRetry: work.details.followUps,
+    hint: hint || work.details.hint,
+    log: hint ? `Trying again, with the hint: ${hint}` : 'Trying again',
+  });
 }
 
 async function requireSoleWork(store: Store, id: string, { target, issue }: WorkRequest): Promise<void> {

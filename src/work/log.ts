@@ -5,8 +5,7 @@ import { CommandFolder } from '../processes/command-folder.ts';
 import { OutputReader } from '../processes/output.ts';
 import type { Store } from '../store/store.ts';
 import { eventReader } from './agent/events.ts';
-import type { StoredWork } from './record.ts';
-import { agentOf } from './steps.ts';
+import { findAgentOf, type StoredWork } from './record.ts';
 
 const line = (at: string, text: string): string =>
   `${new Date(at).toLocaleString('sv')}  ${printable(text).replaceAll('\n', '\n    ')}\n`;
@@ -31,14 +30,14 @@ export class StoryReader {
       const event = story[this.#told];
       if (!event) break;
       yield this.#onItsOwn(line(event.at, event.warning ? `Warning: ${event.text}` : event.text));
-      if (event.command) this.#output = this.#outputOf(work, event.command);
+      if (event.command) this.#output = this.#readOutput(work, event.command);
     }
     if (last) yield this.#onItsOwn(standingOf(work.execution));
   }
 
-  #outputOf(work: StoredWork, command: string): () => AsyncIterable<string> {
+  #readOutput(work: StoredWork, command: string): () => AsyncIterable<string> {
     const reader = new OutputReader(CommandFolder.of(this.#store.home.root, command, 0).path);
-    const format = agentOf(work, command)?.output;
+    const format = findAgentOf(work, command)?.output;
     const eventsIn = format && eventReader(format);
     const decoders = { stdout: new TextDecoder(), stderr: new TextDecoder() };
     return async function* () {

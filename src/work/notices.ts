@@ -20,7 +20,7 @@ const NEWS: Partial<Record<State, string>> = {
 };
 
 /** `count` tells apart the notices of one state, such as one for each proposal. */
-export function noticeOf(
+export function buildNotice(
   { execution, request, details, round }: StoredWork,
   { state, progress }: Status,
   count = 0,
@@ -33,7 +33,7 @@ export function noticeOf(
 }
 
 /** Returns as `storeForChannels` does. */
-export async function tell(store: Store, work: StoredWork, notice: Notice): Promise<string | undefined> {
+export async function notify(store: Store, work: StoredWork, notice: Notice): Promise<string | undefined> {
   await reportToInbox(store, work.execution.id, notice.key, notice.text);
   return storeForChannels(store, work, notice);
 }

@@ -56,18 +56,18 @@ export interface WorkOptions extends StartOptions, TargetOptions {
 }
 
 /** Checks the options, and takes from the caller's folder and environment all that a work needs of them. */
-export async function templateOf(
+export async function buildTemplate(
   caller: TargetContext,
   options: Omit<WorkOptions, 'issue'>,
 ): Promise<WorkTemplate> {
   const settings = await settingsOf(caller, await withProjectDefaults(caller, options));
   const repository = await inRepository(gitIn(caller.cwd, caller.env)('rev-parse', '--show-toplevel'));
   const { target } = await resolveTarget(options.to, caller);
-  return { target, repository, settings, secrets: await secretsOfWork(caller, { ...settings, target }) };
+  return { target, repository, settings, secrets: await collectWorkSecrets(caller, { ...settings, target }) };
 }
 
 /** The tracker's token, and the environments of today's caller. */
-export async function secretsOfWork(
+export async function collectWorkSecrets(
   caller: Caller,
   { target, agent, reviewer, named }: WorkSettings & { target: string },
 ): Promise<Record<string, string>> {

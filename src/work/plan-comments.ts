@@ -4,8 +4,11 @@ import { codeHostOf } from '../code-hosts/open.ts';
 import type { Proposal } from '../contracts/plan.ts';
 import { shorten } from '../contracts/text.ts';
 import type { Verdict } from '../plans/plan-state.ts';
+import { readSession } from '../plans/read.ts';
+import type { Store } from '../store/store.ts';
+import { sessionOf } from '../store/work-sessions.ts';
 import type { Tracker } from '../trackers/tracker.ts';
-import { draftOf, quoted, writeOf } from './issue-posts.ts';
+import { buildDraft, identifyWrite, withoutSecrets } from './issue-posts.ts';
 import type { StoredWork } from './record.ts';
 
 /** At the start of a comment, so that quoting the instructions answers nothing. */
@@ -19,6 +22,12 @@ const HOW = [
   '- `/oncely reject`',
 ].join('\n');
 
+/** Gives the work's proposal with this version, or undefined if another proposal has replaced it. */
+export async function findProposal(store: Store, id: string, version: number): Promise<Proposal | undefined> {
+  const { proposal } = await readSession(store, sessionOf(id));
+  return proposal?.version === version ? proposal : undefined;
+}
+
 export async function postPlans(
   tracker: Tracker,
   work: StoredWork,
@@ -29,8 +38,12 @@ export async function postPlans(
   );
   // First, since a long post goes on in further comments.
   const how = `Anyone with write access can answer these plans with a comment:\n\n${HOW}`;
-  const text = `${how}\n\n${await quoted(tracker, work, texts.join('\n\n'))}`;
-  await tracker.comment(writeOf(work, 'plans', version), work.request.issue.number, draftOf(work, text));
+  const text = `${how}\n\n${await withoutSecrets(tracker, work, texts.join('\n\n'))}`;
+  await tracker.comment(
+    identifyWrite(work, 'plans', version),
+    work.request.issue.number,
+    buildDraft(work, text),
+  );
 }
 
 /** The first comment that answers the proposal. Each before it that tried to is told how. */
@@ -41,20 +54,20 @@ export async function answerInComments(
 ): Promise<{ author: string; verdict: Verdict } | undefined> {
   const { number } = work.request.issue;
   const replies = await codeHostOf(tracker)?.repliesTo(
-    writeOf(work, 'plans', proposal.version),
+    identifyWrite(work, 'plans', proposal.version),
     number,
     ADDRESSED,
   );
   for (const { fingerprint, author, text } of replies ?? []) {
-    const verdict = verdictIn(text, proposal);
+    const verdict = parseVerdict(text, proposal);
     if (verdict) return { author, verdict };
     const help = `That is no answer to the plans, of which there are ${proposal.plans.length}. Write one of:\n\n${HOW}`;
-    await tracker.comment(writeOf(work, 'help', fingerprint), number, draftOf(work, help));
+    await tracker.comment(identifyWrite(work, 'help', fingerprint), number, buildDraft(work, help));
   }
   return undefined;
 }
 
-export function verdictIn(
+export function parseVerdict(
   text: string,
   { version, plans }: Pick<Proposal, 'version' | 'plans'>,
 ): Verdict | undefined {

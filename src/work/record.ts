@@ -5,6 +5,7 @@ import { readSecrets, type Secrets } from '../home/secrets.ts';
 import { listExecutions, readExecution, type StoredExecution, saveDetails } from '../store/executions.ts';
 import type { Store } from '../store/store.ts';
 import type { Agent } from './agent/agents.ts';
+import type { WorkState } from './state.ts';
 
 /** What the user chose with the options. */
 export interface WorkSettings {
@@ -53,81 +54,68 @@ export interface WorkRequest extends WorkSettings, StartPoint {
   queue: string;
 }
 
-/** How far it is. A retry goes on from here, and so does a workflow that Temporal lost. `needOf` reads it. */
-export interface WorkDetails extends Omit<WorkResult, 'usage'> {
-  story?: WorkEvent[];
-  /** The commands whose outcome is in these details. */
-  taken?: string[];
-  /** By command. */
-  usages?: Record<string, Usage>;
-  /** Whether it has, or waits for, a slot to run an agent. Stores hold it under this name. */
-  turn?: 'held' | 'wanted';
-  /** The latest activity that changed the worktree. */
-  lastStep?: { run: string; number: number };
+/** Where a work stands. Only `advance.ts` moves it on. */
+export interface Current {
+  state: WorkState;
+  /** The number of the step that the workflow takes in this state. */
+  step: number;
+  /** The ID of the step's command, once that is stored. */
+  command?: string;
+}
 
+/** What a work has learned about its worktree and its branch. */
+interface GitFacts {
+  /** The worktree's own folder inside the repository's `.git`. */
   gitDir?: string;
-  /** The worktree is as git made it. */
-  unprepared?: boolean;
-  /** What the set-up made and `.worktreeinclude` listed. It survives a reset, and is never committed. */
+  /** The untracked paths that the set-up made or `.worktreeinclude` listed. They survive a reset, and are never committed. */
   kept?: string[];
-  /** The set-up has not run, or a merge has changed a lockfile since. */
-  setupDue?: boolean;
-  /** The worktree is gone, or is left to the user. */
+  /** The commit of the base branch that was last merged in. */
+  baseCommit?: string;
+  /** The commit that the work's branch had on the remote, when it was last seen or pushed. */
+  remoteCommit?: string;
+  /** The worktree was removed, or is left for the user to remove. */
   cleared?: true;
+}
 
-  /** The issue with its comments, as the agent is told it. */
+/** The texts that go into prompts and posts. */
+interface Texts {
+  /** The issue with its comments, as the agent is shown it. */
   brief?: string;
   attachments?: StagedFile[];
   diagnosis?: string;
-  /** The chosen plan with the person's comment. */
+  /** The chosen plan, with the comment of the person who chose it. */
   planText?: string;
-  /** From `oncely retry --hint`. */
+  /** What the user gave with `oncely retry --hint`. */
   hint?: string;
-
-  /** What the agent's next run is told about its last. If it is there at all, the agent has to run. */
-  feedback?: string;
-  /** The rounds that the present change has used. */
-  roundsUsed?: number;
-  /** What the agent said of each round of the present change. */
+  /** What the agent said about each round of its latest change. */
   summary?: string;
-  /** The last commit that passed the verification. */
-  verified?: string;
-  /** The second agent has no objection to the agent's last change. */
-  approved?: boolean;
+}
 
-  /** The commit of the base that the change last took in. */
-  baseCommit?: string;
-  /** The branch's commit on the remote, when it was last seen or pushed. */
-  remoteCommit?: string;
-  /** The last commit that was found to lack nothing of the remote. */
-  upToDate?: string;
-  /** People may have pushed to the branch, so it is updated before anything else. */
-  updateFirst?: boolean;
-  /** How often the present change has merged the base. */
-  updates?: number;
-  /** A merge that waits for the agent. */
-  conflict?: { branch: string; files: string[]; tries: number };
-
-  /** The pull request's feedback that the present change answers. */
-  answering?: { fingerprints: string[]; text: string };
-  /** In case somebody deletes the comments that say so. */
+/** `current` alone says what a work does next. The other fields record what it has produced so far. */
+export interface WorkDetails extends Omit<WorkResult, 'usage'>, GitFacts, Texts {
+  /** It is absent only in a work that release 0.1.0 or 0.2.0 stored, until its workflow starts again. */
+  current?: Current;
+  story?: WorkEvent[];
+  /** The tokens and cost of each agent run, by the ID of its command. */
+  usages?: Record<string, Usage>;
+  /** Whether the work holds a slot to run an agent, or is queued for one. */
+  turn?: 'held' | 'wanted';
+  /** The fingerprints of the feedback that was answered, in case somebody deletes the comment with the answer. */
   answered?: string[];
-  /** These do not count against `--follow-ups`. */
+  /** The follow-ups made before the last retry, which no longer count against `--follow-ups`. */
   followUpsBeforeRetry?: number;
 }
 
 export type StoredWork = StoredExecution<WorkRequest, WorkDetails>;
 
-/** New values for details, and what is added to their lists. */
+/** New values for a work's details, and lines to add to its story. */
 export interface Amendment extends Partial<WorkDetails> {
-  /** Lines for the story. A repeat of the last one is dropped. */
-  tell?: string;
-  /** Told only once in a story. */
+  /** A line for the story. It is dropped if it repeats the last line, unless it announces a command. */
+  log?: string;
+  /** The ID of the command that `log` announces. */
+  logCommand?: string;
+  /** A warning for the story. The same warning is added only once. */
   warn?: string;
-  /** The command that begins with `tell`. */
-  begins?: string;
-  /** The command whose outcome this is. */
-  takes?: string;
 }
 
 /** Each kind of child process has an environment of its own, so that `--verify` does not get the agent's keys. */
@@ -140,27 +128,25 @@ export const ENVIRONMENTS = 'environments';
 export const readWork = (store: Store, id: string): Promise<StoredWork> => readExecution(store, id);
 
 export function amendWork(store: Store, id: string, amendment: Amendment): Promise<void> {
-  const { tell, warn, begins, takes, ...values } = amendment;
+  const { log, logCommand: command, warn, ...values } = amendment;
   return store.atomically(async () => {
     const details = { ...(await readWork(store, id)).details, ...values };
-    const { phase, story = [], taken = [] } = details;
+    const { phase, story = [] } = details;
     const at = new Date().toISOString();
-    const told = begins ? story.some(({ command }) => command === begins) : story.at(-1)?.text === tell;
-    if (tell && !told) story.push({ at, phase, text: tell, command: begins });
+    if (log && (command || story.at(-1)?.text !== log)) story.push({ at, phase, text: log, command });
     if (warn && !story.some(({ text }) => text === warn))
       story.push({ at, phase, text: warn, warning: true });
-    if (takes && !taken.includes(takes)) taken.push(takes);
-    await saveDetails(store, id, { ...details, story, taken });
+    await saveDetails(store, id, { ...details, story });
   });
 }
 
-/** The ID of the latest command, unless its outcome is in the details. */
-export function openStepOf({ story = [], taken = [] }: WorkDetails): string | undefined {
-  const latest = story.findLast(({ command }) => command)?.command;
-  return latest && !taken.includes(latest) ? latest : undefined;
+/** Gives the agent that the work's command with this ID runs, or undefined for a command that runs no agent. */
+export function findAgentOf({ request }: StoredWork, command: string): Agent | undefined {
+  if (/-review-\d+$/.test(command)) return request.reviewer;
+  return /-(?:diagnose|plan|implement)-\d+$/.test(command) ? request.agent : undefined;
 }
 
-/** Oldest first. */
+/** Lists the works that have not ended, oldest first. */
 export async function liveWorks(store: Store): Promise<StoredWork[]> {
   const works: StoredWork[] = [];
   for (const { id } of await listExecutions(store, { kind: 'work', live: true }))
@@ -168,11 +154,11 @@ export async function liveWorks(store: Store): Promise<StoredWork[]> {
   return works.sort((a, b) => a.execution.createdAt.localeCompare(b.execution.createdAt));
 }
 
-export const environmentsIn = (secrets: Secrets): Environments =>
+export const parseEnvironments = (secrets: Secrets): Environments =>
   JSON.parse(secrets[ENVIRONMENTS] ?? '{"agent": {}, "plain": {}}');
 
-export const environmentsOf = async (store: Store, id: string): Promise<Environments> =>
-  environmentsIn(await readSecrets(store.home, id));
+export const readEnvironments = async (store: Store, id: string): Promise<Environments> =>
+  parseEnvironments(await readSecrets(store.home, id));
 
 export function resultOf(details: WorkDetails): WorkResult {
   const { phase, setup, plan, commit, verification, pushed, pullRequest } = details;

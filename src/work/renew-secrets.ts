@@ -5,7 +5,7 @@ import { addSecrets } from '../home/secrets.ts';
 import { findExecution } from '../store/executions.ts';
 import type { Store } from '../store/store.ts';
 import { secretsFor } from '../trackers/targets/target.ts';
-import { ENVIRONMENTS, environmentsOf, type StoredWork, type WorkRequest } from './record.ts';
+import { ENVIRONMENTS, readEnvironments, type StoredWork, type WorkRequest } from './record.ts';
 
 /**
  * A work may wait for longer than its tokens last. It takes the tracker's token and the variables of `--env`
@@ -30,7 +30,7 @@ export async function renewSecretsOf(
     if (error instanceof OncelyError) return {};
     throw error;
   });
-  const environments = await environmentsOf(store, id);
+  const environments = await readEnvironments(store, id);
   for (const name of request.named) {
     const value = caller.env[name];
     if (value) for (const env of Object.values(environments)) env[name] = value;

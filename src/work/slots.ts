@@ -17,7 +17,7 @@ export async function hasFreeSlot(store: Store, id: string): Promise<boolean> {
 /** Takes a free slot, or else joins the queue. */
 export async function takeSlot(store: Store, id: string): Promise<boolean> {
   return store.atomically(async () => {
-    const free = await hasFreeSlot(store, id);
+    const free = (await readWork(store, id)).details.turn === 'held' || (await hasFreeSlot(store, id));
     await amendWork(store, id, { turn: free ? 'held' : 'wanted' });
     return free;
   });

@@ -1,7 +1,6 @@
 import {
   CancellationScope,
   isCancellation,
-  patched,
   proxyActivities,
   proxyLocalActivities,
   workflowInfo,
@@ -45,7 +44,7 @@ export async function command(): Promise<CommandResult> {
       CancellationScope.nonCancellable(() => report({ state: 'running', progress: 'running' })),
     ]);
     // Temporal's timer also counts the time that the machine slept, and the supervisor does not.
-    if (!exited && !scope.consideredCancelled && patched('timeout-leaves-out-sleep')) {
+    if (!exited && !scope.consideredCancelled) {
       await untilCancelled(async () => {
         leftovers = await host('make up for sleep').awaitExitInTime();
       });

@@ -7,79 +7,76 @@ import {
   workflowInfo,
 } from '@temporalio/workflow';
 import type { PlanActivities } from '../activities/plan.ts';
-import type { WorkSetup } from '../activities/work.ts';
-import type { Status } from '../contracts/execution.ts';
-import { PLAN, type ProposalState } from '../contracts/plan.ts';
-import { literal, plural } from '../contracts/text.ts';
+import type { WorkHostActivities, WorkSetup } from '../activities/work.ts';
+import { PLAN } from '../contracts/plan.ts';
+import { literal } from '../contracts/text.ts';
 import { REPEATABLE } from './options.ts';
-import { report } from './report.ts';
-import type { WorkSteps } from './work-steps.ts';
+import type { WorkPosts } from './work-posts.ts';
 
 const planAnswered = defineSignal(PLAN.answered);
 
 const { answerProposal, withdrawProposal } = proxyActivities<PlanActivities>(REPEATABLE);
 
-/** Proposes until the answer is anything but a revision. Nothing that was changed meanwhile survives. */
-export async function choosePlan(setup: WorkSetup, steps: WorkSteps): Promise<ProposalState> {
-  const { host } = steps;
-  for (;;) {
-    await host.resetWorktree();
-    const command = await steps.ask('plan');
-    await host.resetWorktree();
-    if (setup.wants.auto) {
-      await host.takeFirstPlan(command);
-      return 'chosen';
-    }
-    const answer = await propose(setup, steps, command);
-    if (answer === 'chosen') await host.resetWorktree();
-    if (answer !== 'revise') return answer;
+/** Offers a work's plans in its plan session and on its issue, and waits until somebody answers in either place. */
+export class WorkChoice {
+  /** Tells a user of Temporal's Web UI how to answer. */
+  readonly instructions: string;
+  readonly #setup: WorkSetup;
+  readonly #host: WorkHostActivities;
+  readonly #posts: WorkPosts;
+  /** The version of the proposal that waits for an answer. */
+  #waiting: number | undefined;
+  #woken = false;
+
+  constructor(setup: WorkSetup, host: WorkHostActivities, posts: WorkPosts) {
+    this.#setup = setup;
+    this.#host = host;
+    this.#posts = posts;
+    this.instructions = `Read and choose them in the **plan** workflow of session "${literal(setup.session)}". In a terminal: oncely review ${literal(workflowInfo().workflowId)}`;
+    setHandler(planAnswered, () => {
+      this.#woken = true;
+    });
   }
-}
 
-/** Offers the plans that a command gave, in the work's session and on its issue, and waits for the answer. */
-async function propose(
-  { session, remindEvery, remindTo, hosted }: WorkSetup,
-  steps: WorkSteps,
-  command: string,
-): Promise<ProposalState> {
-  const { host, posts } = steps;
-  let woken = false;
-  setHandler(planAnswered, () => {
-    woken = true;
-  });
-  const plans = await host.readPlans(command);
-  await steps.enter('choosing');
-  const { proposePlans } = proxyActivities<PlanActivities>({
-    ...REPEATABLE,
-    activityId: `propose ${command}`,
-  });
-  const { proposal } = await CancellationScope.nonCancellable(() =>
-    proposePlans(session, { plans, remindEvery, to: remindTo }),
-  );
-  const version = proposal?.version ?? 0;
+  /** Proposes the plans that the agent wrote in this command, and gives the proposal's version. */
+  async propose(command: string): Promise<number | undefined> {
+    const { session, remindEvery, remindTo: to } = this.#setup;
+    const plans = await this.#host.readPlans(command);
+    // With a fixed activity ID, a workflow that starts again gets the same proposal instead of making a second one.
+    const { proposePlans } = proxyActivities<PlanActivities>({
+      ...REPEATABLE,
+      activityId: `propose ${command}`,
+    });
+    const { proposal } = await CancellationScope.nonCancellable(() =>
+      proposePlans(session, { plans, remindEvery, to }),
+    );
+    this.#waiting = proposal?.version;
+    return this.#waiting;
+  }
 
-  const looking = new CancellationScope();
-  let answer: ProposalState = 'waiting';
-  try {
+  async awaitAnswer(version: number): Promise<void> {
+    const { session, hosted } = this.#setup;
+    const polling = new CancellationScope();
+    this.#waiting = version;
     if (hosted) {
-      posts.send('post the plans', () => host.postPlans(version));
-      // If the looks fail, the plans can still be answered in every other way.
-      looking.run(async () => answerProposal(session, await host.awaitVerdict(version))).catch(() => {});
+      this.#posts.send('post the plans', () => this.#host.postPlans(version));
+      // If polling the issue for comments fails, the plans can still be answered in every other way.
+      polling
+        .run(async () => answerProposal(session, await this.#host.awaitVerdict(version)))
+        .catch(() => {});
     }
-    const status: Status = { state: 'waiting', progress: `${plural(plans.length, 'plan')} to choose from` };
-    await steps.notify(status, version);
-    const how = `Read and choose them in the **plan** workflow of session "${literal(session)}". In a terminal: oncely review ${literal(workflowInfo().workflowId)}`;
-    await report(status, how);
-    while (answer === 'waiting') {
-      await condition(() => woken);
-      woken = false;
-      answer = await host.readChoice(version, command);
+    try {
+      for (this.#woken = false; !(await this.#host.isAnswered(version)); this.#woken = false)
+        await condition(() => this.#woken);
+      this.#waiting = undefined;
+    } finally {
+      polling.cancel();
     }
-    await report({ state: 'running', progress: 'the plans are answered' });
-    return answer;
-  } finally {
-    looking.cancel();
-    if (answer === 'waiting')
-      await CancellationScope.nonCancellable(() => withdrawProposal(session, version));
+  }
+
+  /** Withdraws the proposal if it still waits, so that a work which has ended reminds nobody. */
+  async withdraw(): Promise<void> {
+    if (this.#waiting !== undefined)
+      await withdrawProposal(this.#setup.session, this.#waiting).catch(() => {});
   }
 }

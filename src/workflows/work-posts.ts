@@ -64,7 +64,11 @@ export class WorkPosts {
   status(words: string): void {
     const count = `${workflowInfo().runId}/${++this.#count}`;
     this.#statuses.waiting.length = 0;
-    this.#statuses.add('post the status', () => this.#host.postStatus(undefined, words, count));
+    this.#statuses.add('post the status', () => this.#host.postStatus(words, count));
+  }
+
+  comment(kind: 'diagnosis' | 'summary'): void {
+    this.send(`post the ${kind}`, kind === 'summary' ? this.#host.postSummary : this.#host.postDiagnosis);
   }
 
   /** `what` ends the sentence "Could not …". */

@@ -10,7 +10,7 @@ import { addExecution, listExecutions, saveDetails } from '../../src/store/execu
 import { readInbox } from '../../src/store/inbox.ts';
 import { openStore } from '../../src/store/store.ts';
 import { admitWork } from '../../src/work/admit.ts';
-import { templateOf } from '../../src/work/options.ts';
+import { buildTemplate } from '../../src/work/options.ts';
 import { reconcileAll } from '../../worker/reconciler.ts';
 import { receiver } from '../reminders/receiver.ts';
 import { auditLines, homeWithEngine, isAlive } from '../support/home.ts';
@@ -98,7 +98,7 @@ test("a work that was admitted without a client carries on, with all else, when 
     store,
     'fix',
     issue,
-    JSON.parse(JSON.stringify(await templateOf(caller, { agent: 'scripted' }))),
+    JSON.parse(JSON.stringify(await buildTemplate(caller, { agent: 'scripted' }))),
   );
   await stateOf('fix').toBe('waiting');
   const { session } = await oncely.answer('fix', { revise: 'Show me two ways' });

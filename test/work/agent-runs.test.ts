@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { homeAt } from '../../src/home/home.ts';
 import { agentEnvironment, findAgent } from '../../src/work/agent/agents.ts';
 import { eventReader } from '../../src/work/agent/events.ts';
-import { answerOf, resetIn } from '../../src/work/agent/run.ts';
+import { requireAnswer, resetIn } from '../../src/work/agent/run.ts';
 import { setbackOf } from '../../src/work/setbacks.ts';
 import { scratch } from '../support/scratch.ts';
 
@@ -32,7 +32,7 @@ test('a preset gets the credentials of cloud providers, and no others', async ()
 });
 
 test('an answer of which a full disk lost a part is not used', () => {
-  expect(() => answerOf({ answer: 'Delete the', outputLost: true }, 'step')).toThrow(/disk was full/);
+  expect(() => requireAnswer({ answer: 'Delete the', outputLost: true }, 'step')).toThrow(/disk was full/);
 });
 
 describe('a usage limit', () => {

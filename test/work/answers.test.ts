@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { approves, commitMessageOf, plansIn } from '../../src/work/agent/answers.ts';
-import { verdictIn } from '../../src/work/plan-comments.ts';
+import { approves, buildCommitMessage, parsePlans } from '../../src/work/agent/answers.ts';
+import { parseVerdict } from '../../src/work/plan-comments.ts';
 
 test.each([
   ['plain text', 'Change the sign.', ['Change the sign.']],
@@ -13,7 +13,7 @@ test.each([
   ],
   ['a JSON list', '["x", "y"]', ['x', 'y']],
   ['fenced JSON', '```json\n{"plans": [{"title": "T", "text": "x"}]}\n```', ['# T\n\nx']],
-])('plans are read from %s', (_what, answer, plans) => expect(plansIn(answer)).toEqual(plans));
+])('plans are read from %s', (_what, answer, plans) => expect(parsePlans(answer)).toEqual(plans));
 
 test.each([
   ['APPROVED', true],
@@ -30,7 +30,8 @@ test.each([
   ['Done.', 'Resolve #12: Wrong sum'],
 ])('the commit for "%s" is "%s"', (answer, subject) => {
   const issue = { number: 12, title: 'Wrong sum' };
-  const subjectOn = (target) => commitMessageOf(answer, { request: { issue, target }, details: {} }).subject;
+  const subjectOn = (target) =>
+    buildCommitMessage(answer, { request: { issue, target }, details: {} }).subject;
   expect(subjectOn('github:acme/shop')).toBe(subject);
   expect(subjectOn('local:shop')).toBe(subject.replace('#12', 'local issue #12'));
 });
@@ -45,7 +46,7 @@ test.each([
   ['/oncely revise', undefined],
   ['> /oncely reject\n\nWhat does that do?', undefined],
 ])('the comment %j answers two plans as %j', (text, verdict) =>
-  expect(verdictIn(text, { version: 1, plans: [{}, {}] })).toEqual(
+  expect(parseVerdict(text, { version: 1, plans: [{}, {}] })).toEqual(
     verdict && expect.objectContaining(verdict),
   ),
 );

@@ -9,6 +9,7 @@ import vouchedTexts from './008-vouched-texts.ts';
 import corrections from './009-corrections.ts';
 import issueLife from './010-issue-life.ts';
 import issueFolders from './011-issue-folders.ts';
+import workflowVersions from './012-workflow-versions.ts';
 
 type Query = (text: string, ...values: unknown[]) => Promise<Record<string, string>[]>;
 
@@ -28,4 +29,5 @@ export const MIGRATIONS: readonly Migration[] = [
   corrections,
   issueLife,
   issueFolders,
+  workflowVersions,
 ];

@@ -24,7 +24,7 @@ function parsedList(text: string, key: string): unknown[] | undefined {
 }
 
 /** Several plans under headings or as JSON. Any other text is one plan, whatever JSON it quotes. */
-export function plansIn(answer: string): string[] {
+export function parsePlans(answer: string): string[] {
   const text = answer.trim();
   const listed = parsedList(text.replace(/^```(?:json)?\s*\n(.*)\n```$/is, '$1'), 'plans')?.map(planText);
   if (listed?.length && listed.every(Boolean)) return listed;
@@ -59,7 +59,7 @@ const SUBJECT_LINE = /^\W*(?:commit )?subject\W*?:[*_\s]*?[ \t]*(\S.*)\n?/im;
 const SUBJECT_LENGTH = 72;
 
 /** The subject that the agent proposed, or else one that says what the round was for, and the rest of its answer. */
-export function commitMessageOf(
+export function buildCommitMessage(
   answer: string,
   { request: { issue, target }, details }: StoredWork,
 ): { subject: string; summary: string } {

@@ -24,12 +24,12 @@ export function quotedFindingsOf(list: unknown[]): QuotedFinding[] {
 export function splitByQuotes(
   whole: ReadFinding,
   text: string,
-  quoted: QuotedFinding[],
+  withoutSecrets: QuotedFinding[],
   agent: string,
 ): Omit<Reading, 'format'> {
   const locate = locator(text);
   const notes: string[] = [];
-  const spans = quoted.flatMap(({ title, quote }) => {
+  const spans = withoutSecrets.flatMap(({ title, quote }) => {
     const span = quote.trim().length >= SHORTEST_QUOTE ? locate(quote) : undefined;
     if (!span)
       notes.push(
@@ -69,7 +69,10 @@ export function splitByQuotes(
     findings,
     leftovers,
     doubts: [],
-    notes: [`${agent} named ${quoted.length}, of which ${findings.length} quote the source.`, ...notes],
+    notes: [
+      `${agent} named ${withoutSecrets.length}, of which ${findings.length} quote the source.`,
+      ...notes,
+    ],
   };
 }
 

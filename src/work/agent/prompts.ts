@@ -6,6 +6,7 @@ import { shorten } from '../../contracts/text.ts';
 import { untrusted } from '../../contracts/untrusted.ts';
 import type { Home } from '../../home/home.ts';
 import type { WorkDetails } from '../record.ts';
+import type { Change } from '../state.ts';
 import type { AgentPhase } from './agents.ts';
 
 const TEMPLATES: Record<AgentPhase, string> = {
@@ -64,30 +65,29 @@ The plan:
 
 const DIFF_LENGTH = 100_000;
 
-/** The prompt for a phase of a work, as far as that work is. */
-export function promptOfStep(
+/** Builds the prompt for one phase of a work. */
+export function buildStepPrompt(
   home: Home,
   phase: AgentPhase,
-  details: WorkDetails,
+  { brief = '', diagnosis = '', planText = '', hint }: WorkDetails,
+  feedback: string | undefined,
   diff: string,
 ): Promise<string> {
-  const { brief = '', diagnosis = '', planText = '', conflict, answering, feedback, hint } = details;
-  const asked = conflict
-    ? [
-        `The plan is carried out and committed. Merging ${conflict.branch} has left conflicts in the files below. Resolve them so that the intent of both sides holds, and remove every conflict marker. Change nothing else, and do not abort the merge.\n${conflict.files.map((file) => `- ${file}`).join('\n')}`,
-      ]
-    : [
-        answering &&
-          `The plan is carried out, and its pull request has this feedback. Act on each point, or say why not. Your answer is posted there.\n\n${answering.text}`,
-        feedback,
-      ];
   return promptFor(home, phase, {
     issue: asData('The issue', brief),
     diagnosis,
     plan: planText,
-    feedback: [...asked, hint && `The person who runs you says:\n${hint}`].filter(Boolean).join('\n\n'),
+    feedback: [feedback, hint && `The person who runs you says:\n${hint}`].filter(Boolean).join('\n\n'),
     diff: asData('The change', shorten(diff, DIFF_LENGTH)),
   });
+}
+
+/** Gives what an agent is told about the feedback on the pull request, and about its own last round. */
+export function describeFeedback({ answering, feedback }: Change): string {
+  const asked =
+    answering &&
+    `The plan is carried out, and its pull request has this feedback. Act on each point, or say why not. Your answer is posted there.\n\n${answering.text}`;
+  return [asked, feedback].filter(Boolean).join('\n\n');
 }
 
 /** Values are put in once, so one that holds `{{plan}}` stays as it is. */

@@ -4,8 +4,8 @@ import { oneLine, shorten } from '../../contracts/text.ts';
 import type { Usage } from '../../contracts/work.ts';
 import { OutputReader } from '../../processes/output.ts';
 import type { Store } from '../../store/store.ts';
-import { totalOf } from '../record.ts';
-import { lastLineOf, outputOf } from '../steps.ts';
+import { lastLineOf, readOutput } from '../commands.ts';
+import { findAgentOf, type StoredWork, totalOf } from '../record.ts';
 import type { Agent } from './agents.ts';
 import { type AgentEvent, eventReader } from './events.ts';
 
@@ -34,7 +34,7 @@ export async function readAgentRun(
   { output }: Agent,
   limitBytes = ANSWER_BYTES,
 ): Promise<AgentRun> {
-  const { passed, how, exitCode, stdout, stderr, folder } = await outputOf(store, id, limitBytes);
+  const { passed, how, exitCode, stdout, stderr, folder } = await readOutput(store, id, limitBytes);
   const events: AgentEvent[] = [];
   if (output) {
     const read = eventReader(output);
@@ -92,8 +92,18 @@ export async function resetIn(words: string, now: number): Promise<number | unde
   );
 }
 
-/** Throws unless the agent succeeded, and all that it said is there. */
-export function answerOf({ answer, error, outputLost }: AgentRun, id: string): string {
+/** Reads the answer of the agent that one of a work's commands ran. Throws as `requireAnswer` does. */
+export async function readAnswer(store: Store, work: StoredWork, id: string): Promise<string> {
+  return requireAnswer(await readAgentRun(store, id, findAgentOf(work, id) ?? work.request.agent), id);
+}
+
+/** Like `requireAnswer`, for a run that changes files. An agent that writes plain text may then give no answer. */
+export function requireSuccess(run: AgentRun, agent: Agent, id: string): void {
+  if (run.error || run.outputLost || agent.output) requireAnswer(run, id);
+}
+
+/** Gives the agent's answer. Throws if the agent failed, said nothing, or lost output to a full disk. */
+export function requireAnswer({ answer, error, outputLost }: AgentRun, id: string): string {
   if (error) throw new OncelyError('work_failed', `The agent failed ${error}. See: oncely log ${id}`);
   if (outputLost) throw answerLost(id);
   if (!answer) throw new OncelyError('work_failed', `The agent gave no answer. See: oncely log ${id}`);

@@ -4,7 +4,7 @@ import { amendRequest } from '../../store/executions.ts';
 import type { Store } from '../../store/store.ts';
 import type { StoredWork } from '../record.ts';
 import { type Git, succeeds } from './git.ts';
-import { remoteBranches } from './remote.ts';
+import { listRemoteBranches } from './remote.ts';
 
 export const branchesOf = (issue: number): string[] => [`oncely/issue-${issue}`, `oncely/issue-${issue}-*`];
 
@@ -43,7 +43,7 @@ export async function claimBranch(
   if (await claim(request.branch)) return request.branch;
 
   const { number } = request.issue;
-  const remote = request.push ? await remoteBranches(git, request.push, branchesOf(number)) : undefined;
+  const remote = request.push ? await listRemoteBranches(git, request.push, branchesOf(number)) : undefined;
   const branch = await firstBranch(number, async (name) => !remote?.commits.has(name) && claim(name));
   await amendRequest(store, execution.id, { ...request, branch });
   return branch;

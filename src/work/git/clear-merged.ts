@@ -7,13 +7,13 @@ import { hasEnded } from '../../contracts/execution.ts';
 import { listExecutions } from '../../store/executions.ts';
 import type { Store } from '../../store/store.ts';
 import type { Tracker } from '../../trackers/tracker.ts';
-import { amendWork, environmentsOf, readWork, type StoredWork } from '../record.ts';
+import { amendWork, readEnvironments, readWork, type StoredWork } from '../record.ts';
 import { gitIn, succeeds } from './git.ts';
 import { hasChanges, worktreeGit, worktreeOf } from './worktree.ts';
 
 /** Those of `work`, and of the ended works of its tracker: they have no token any more to ask with. */
 export async function clearMerged(store: Store, tracker: Tracker, work: StoredWork): Promise<void> {
-  const { plain } = await environmentsOf(store, work.execution.id);
+  const { plain } = await readEnvironments(store, work.execution.id);
   if (work.details.merged) await clearWorktree(store, work, plain);
   for (const { id } of await listExecutions(store, { kind: 'work' })) {
     if (id === work.execution.id || !existsSync(worktreeOf(store.home, id))) continue;
@@ -58,7 +58,7 @@ export async function clearWorktree(store: Store, work: StoredWork, env: NodeJS.
     merged: true,
     cleared: true,
     ...(gone
-      ? { tell: 'Cleared the worktree away' }
+      ? { log: 'Cleared the worktree away' }
       : { warn: `${worktree} is kept, as it holds changes that were not pushed.` }),
   });
 }

@@ -38,7 +38,7 @@ export function gitIn(cwd: string, env: NodeJS.ProcessEnv, ...always: string[]):
 }
 
 /** The paths that a command printed with `-z`. */
-export const namesIn = (printed: string): string[] => printed.split('\0').filter(Boolean);
+export const splitPaths = (printed: string): string[] => printed.split('\0').filter(Boolean);
 
 export const succeeds = (attempt: Promise<unknown>): Promise<boolean> =>
   attempt.then(

@@ -9,7 +9,7 @@ export interface RemoteBranches {
 }
 
 /** `names` may end in `*`. */
-export async function remoteBranches(git: Git, remote: string, names: string[]): Promise<RemoteBranches> {
+export async function listRemoteBranches(git: Git, remote: string, names: string[]): Promise<RemoteBranches> {
   const listed = await git(
     'ls-remote',
     '--symref',

@@ -2,13 +2,9 @@
 import { existsSync } from 'node:fs';
 import { copyFile, mkdir, readFile, realpath, rm, stat } from 'node:fs/promises';
 import { basename, dirname, join, sep } from 'node:path';
-import { OncelyError } from '../../contracts/errors.ts';
-import { plural } from '../../contracts/text.ts';
 import type { Store } from '../../store/store.ts';
-import { type Amendment, environmentsOf, type StoredWork } from '../record.ts';
-import { failureOf, outputOf } from '../steps.ts';
-import { gitIn, namesIn } from './git.ts';
-import { gitOf, resetWorktree, untrackedIn } from './worktree.ts';
+import { readEnvironments, type StoredWork } from '../record.ts';
+import { gitIn, splitPaths } from './git.ts';
 
 /** For each language, its lockfiles. Of several, the first counts: npm's is the one that gets left behind. */
 const INSTALLS: Record<string, string>[] = [
@@ -44,31 +40,14 @@ export async function guessSetup(folder: string): Promise<string | undefined> {
   return lines.join(' && ') || undefined;
 }
 
-/** Brings a new worktree to where the set-up can run. */
-export async function prepareWorktree(store: Store, work: StoredWork): Promise<Amendment> {
-  const { request, details } = work;
-  if (!details.unprepared) return {};
-  await resetWorktree(store, work);
-  const copied = await copyIncluded(store, work);
-  const command = request.setupCommand ?? (await guessSetup(request.worktree));
-  return {
-    unprepared: false,
-    kept: copied,
-    setup: command ? { command, guessed: request.setupCommand === undefined } : undefined,
-    setupDue: Boolean(command),
-    tell:
-      copied.length > 0 ? `Copied ${plural(copied.length, 'file')} that .worktreeinclude lists` : undefined,
-  };
-}
-
 /** Copies the untracked files of the user's checkout that match its `.worktreeinclude`, and gives their paths. */
-async function copyIncluded(store: Store, { execution, request }: StoredWork): Promise<string[]> {
+export async function copyIncluded(store: Store, { execution, request }: StoredWork): Promise<string[]> {
   const list = join(request.repository, '.worktreeinclude');
   if (!existsSync(list)) return [];
-  const git = gitIn(request.repository, (await environmentsOf(store, execution.id)).plain);
+  const git = gitIn(request.repository, (await readEnvironments(store, execution.id)).plain);
   const root = (await realpath(request.worktree)) + sep;
   const copied: string[] = [];
-  for (const path of namesIn(
+  for (const path of splitPaths(
     await git('ls-files', '-z', '--others', '--ignored', `--exclude-from=${list}`),
   )) {
     const [from, to] = [join(request.repository, path), join(root, path)];
@@ -81,24 +60,4 @@ async function copyIncluded(store: Store, { execution, request }: StoredWork): P
     copied.push(path);
   }
   return copied;
-}
-
-/** Throws unless the set-up passed, or was only a guess. */
-export async function judgeSetup(store: Store, work: StoredWork, command: string): Promise<Amendment> {
-  const { setup = { command: '', guessed: true } } = work.details;
-  const output = await outputOf(store, command, 4096);
-  const failure = `\`${setup.command}\`, ${failureOf(output, command)}`;
-  if (!output.passed && !setup.guessed) throw new OncelyError('work_failed', `The set-up, ${failure}`);
-  const git = await gitOf(store, work);
-  // What it did to tracked files is no part of the change.
-  await git('reset', '--hard');
-  return {
-    takes: command,
-    setup: { ...setup, passed: output.passed },
-    setupDue: false,
-    kept: await untrackedIn(git),
-    warn: output.passed
-      ? undefined
-      : `The guessed set-up, ${failure}\nName another with --setup, or none with --no-setup.`,
-  };
 }

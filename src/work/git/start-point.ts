@@ -5,9 +5,9 @@ import { badInput } from '../../contracts/errors.ts';
 import type { StartPoint, WorkSettings } from '../record.ts';
 import { branchesOf, freeBranch } from './branch.ts';
 import { type Git, inRepository } from './git.ts';
-import { fetchCommit, type RemoteBranches, remoteBranches } from './remote.ts';
+import { fetchCommit, listRemoteBranches, type RemoteBranches } from './remote.ts';
 
-export async function startPointOf(
+export async function findStartPoint(
   git: Git,
   pullRequests: CodeHost | undefined,
   issue: number,
@@ -25,16 +25,16 @@ export async function startPointOf(
   const current = await git('branch', '--show-current');
   const asked = baseRef?.startsWith(`${remote}/`) ? baseRef.slice(remote.length + 1) : baseRef;
   const names = [asked, current].flatMap((name) => name || []);
-  const found = await remoteBranches(git, remote, [...names, ...branchesOf(issue)]);
+  const found = await listRemoteBranches(git, remote, [...names, ...branchesOf(issue)]);
   const fetched = async (branch: string): Promise<string> => {
     const commit =
-      found.commits.get(branch) ?? (await remoteBranches(git, remote, [branch])).commits.get(branch);
+      found.commits.get(branch) ?? (await listRemoteBranches(git, remote, [branch])).commits.get(branch);
     if (!commit) throw badInput(`${remote} has no branch ${branch}. Push it, or name another with --base.`);
     await fetchCommit(git, remote, branch, commit);
     return commit;
   };
 
-  const open = await openPullRequestOf(pullRequests, issue, found);
+  const open = await findOpenPullRequest(pullRequests, issue, found);
   if (open)
     return {
       open,
@@ -52,7 +52,7 @@ export async function startPointOf(
 }
 
 /** Whichever home opened it. */
-export async function openPullRequestOf(
+export async function findOpenPullRequest(
   pullRequests: CodeHost | undefined,
   issue: number,
   { commits }: RemoteBranches,

@@ -1,33 +1,37 @@
 /**
- * An attempt that Temporal gave up on may still be alive, in a worker that was frozen or asleep. Git cannot
- * refuse it, so attempts take a lock on the worktree, and one whose step is done, or whose run is overtaken, does nothing.
+ * An activity that Temporal gave up on may still be running, in a worker that was frozen or asleep. To keep two
+ * attempts from running git in one worktree at once, each takes this lock first.
  */
 import { mkdir, rm } from 'node:fs/promises';
 import { dirname } from 'node:path';
+import { OncelyError } from '../../contracts/errors.ts';
 import { hasEnded } from '../../contracts/execution.ts';
 import { withLock } from '../../home/lock.ts';
 import { refuseOvertaken } from '../../store/statuses.ts';
 import type { Store } from '../../store/store.ts';
-import { type Amendment, amendWork, readWork, type StoredWork } from '../record.ts';
+import { readWork, type StoredWork } from '../record.ts';
+
+/** The work that an activity runs for, and the run of its workflow that the activity belongs to. */
+export interface WorkRun {
+  store: Store;
+  id: string;
+  run: string;
+}
 
 const lockOf = ({ request }: StoredWork): string => `${request.worktree}.lock`;
 
-/** `step` is the place of an activity in a run of the work's workflow. It is recorded together with what `change` gives. */
-export async function withWorktreeLock(
-  store: Store,
-  id: string,
-  step: { run: string; number: number },
-  change: (work: StoredWork) => Promise<Amendment | undefined>,
-): Promise<void> {
+/** Throws if the work has ended, or if a later run of its workflow has replaced this one. */
+export async function withWorktreeLock<T>(
+  { store, id, run }: WorkRun,
+  use: (work: StoredWork) => Promise<T>,
+): Promise<T> {
   const lock = lockOf(await readWork(store, id));
   await mkdir(dirname(lock), { recursive: true });
-  await withLock(lock, async () => {
+  return withLock(lock, async () => {
     const work = await readWork(store, id);
-    await refuseOvertaken(store, id, step.run);
-    const { lastStep } = work.details;
-    if (hasEnded(work.execution.state) || (lastStep?.run === step.run && lastStep.number >= step.number))
-      return;
-    await amendWork(store, id, { ...(await change(work)), lastStep: step });
+    await refuseOvertaken(store, id, run);
+    if (hasEnded(work.execution.state)) throw new OncelyError('wrong_state', `The work ${id} has ended.`);
+    return use(work);
   });
 }
 

@@ -2,22 +2,18 @@
 
 import type { Feedback, PullRequest } from '../../code-hosts/code-host.ts';
 import { codeHostOf } from '../../code-hosts/open.ts';
-import { OncelyError } from '../../contracts/errors.ts';
-import { plural, shorten } from '../../contracts/text.ts';
+import { shorten } from '../../contracts/text.ts';
 import type { Store } from '../../store/store.ts';
 import type { Tracker } from '../../trackers/tracker.ts';
 import { asData } from '../agent/prompts.ts';
 import { branchesOf } from '../git/branch.ts';
-import { contains, remoteBranches } from '../git/remote.ts';
-import { openPullRequestOf } from '../git/start-point.ts';
-import { gitOf } from '../git/worktree.ts';
-import { type Amendment, openStepOf, type StoredWork } from '../record.ts';
+import { contains, listRemoteBranches } from '../git/remote.ts';
+import { findOpenPullRequest } from '../git/start-point.ts';
+import { openGit } from '../git/worktree.ts';
+import type { StoredWork } from '../record.ts';
+import type { StateEvent } from '../state.ts';
 
-/** Why a work goes no further. */
-export interface Stop {
-  reason: string;
-  merged?: true;
-}
+type Stop = Extract<StateEvent, { type: 'stopped' }>;
 
 export interface News {
   stop?: Stop;
@@ -30,16 +26,17 @@ export interface News {
 const MOST_FEEDBACK = 100;
 const FEEDBACK_LENGTH = 16_000;
 
-export async function whyStop(store: Store, tracker: Tracker, work: StoredWork): Promise<Stop | undefined> {
+export async function findStop(store: Store, tracker: Tracker, work: StoredWork): Promise<Stop | undefined> {
   const { stop } = await standingOf(tracker, work);
   const { push: remote, issue } = work.request;
   const { pullRequest, pushed, commit } = work.details;
   if (stop || !remote || !commit || pullRequest || pushed || !codeHostOf(tracker)) return stop;
   // Another machine may have been quicker.
-  const branches = await remoteBranches(await gitOf(store, work), remote, branchesOf(issue.number));
-  const other = await openPullRequestOf(codeHostOf(tracker), issue.number, branches);
+  const branches = await listRemoteBranches(await openGit(store, work), remote, branchesOf(issue.number));
+  const other = await findOpenPullRequest(codeHostOf(tracker), issue.number, branches);
   return (
     other && {
+      type: 'stopped',
       reason: `pull request #${other.number} was opened for it meanwhile; a new work continues that`,
     }
   );
@@ -53,15 +50,15 @@ async function standingOf(
   const { number, state } = await tracker.get(request.issue.number);
   const pull = details.pullRequest && (await codeHostOf(tracker)?.get(details.pullRequest.number));
   if (pull?.state === 'merged')
-    return { stop: { reason: `pull request #${pull.number} is merged`, merged: true } };
+    return { stop: { type: 'stopped', reason: `pull request #${pull.number} is merged`, merged: true } };
   if (pull?.state === 'closed')
-    return { stop: { reason: `pull request #${pull.number} was closed without a merge` } };
+    return { stop: { type: 'stopped', reason: `pull request #${pull.number} was closed without a merge` } };
   if (state === 'closed' && !details.closed)
-    return { stop: { reason: `issue #${number} was closed meanwhile` } };
+    return { stop: { type: 'stopped', reason: `issue #${number} was closed meanwhile` } };
   return { pull };
 }
 
-export async function newsOf(store: Store, tracker: Tracker, work: StoredWork): Promise<News> {
+export async function readNews(store: Store, tracker: Tracker, work: StoredWork): Promise<News> {
   const { stop, pull } = await standingOf(tracker, work);
   if (!pull) return { stop, feedback: [], behind: false };
   const feedback = ((await codeHostOf(tracker)?.unanswered(pull)) ?? [])
@@ -73,50 +70,13 @@ export async function newsOf(store: Store, tracker: Tracker, work: StoredWork): 
 /** A tracker goes on saying that a pull request is behind for a while after the push that cured it. */
 async function lacksBase(store: Store, work: StoredWork): Promise<boolean> {
   const { push: remote = '', baseBranch } = work.request;
-  const git = await gitOf(store, work);
-  const base = baseBranch && (await remoteBranches(git, remote, [baseBranch])).commits.get(baseBranch);
+  const git = await openGit(store, work);
+  const base = baseBranch && (await listRemoteBranches(git, remote, [baseBranch])).commits.get(baseBranch);
   return base ? !(await contains(git, work.details.commit ?? '', base)) : false;
 }
 
-/** Begins a change that answers the news, unless one is under way. */
-export function beginFollowUp(
-  { execution, request, details }: StoredWork,
-  { feedback, behind }: News,
-): Amendment {
-  const { followUps = 0, answering, pullRequest } = details;
-  // The outcome of an open step is for the present commit, which a follow-up would change.
-  if (answering || details.conflict || openStepOf(details)) return {};
-  if (feedback.length === 0 && !behind) return {};
-  const allowed = request.untilMerged?.followUps ?? Number.POSITIVE_INFINITY;
-  if (followUps - (details.followUpsBeforeRetry ?? 0) >= allowed) {
-    throw new OncelyError(
-      'work_failed',
-      `Pull request #${pullRequest?.number} needs more after ${plural(allowed, 'follow-up')}. For as many again: oncely retry ${execution.id}`,
-    );
-  }
-  const authors = new Set(feedback.map(({ author }) => author ?? 'a failed check'));
-  return {
-    followUps: followUps + 1,
-    updateFirst: true,
-    updates: 0,
-    roundsUsed: 0,
-    summary: undefined,
-    tell:
-      feedback.length > 0
-        ? `Feedback from ${[...authors].join(', ')}`
-        : 'The pull request is behind its base',
-    ...(feedback.length > 0 && {
-      feedback: details.feedback ?? '',
-      answering: {
-        fingerprints: feedback.map(({ fingerprint }) => fingerprint),
-        text: feedback.map(told).join('\n\n'),
-      },
-    }),
-  };
-}
-
 /** People with write access may steer the agent. A check prints whatever the code makes it print. */
-function told({ author, text }: Feedback): string {
+export function quoteFeedback({ author, text }: Feedback): string {
   const words = shorten(text, FEEDBACK_LENGTH);
   return author
     ? `## From ${author}\n\n${words}`

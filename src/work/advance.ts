@@ -1,0 +1,122 @@
+/** Applies `transition` to a stored work. This is the only file that changes a work's state. */
+import { hasEnded } from '../contracts/execution.ts';
+import type { NumberedStep } from '../contracts/work-step.ts';
+import { readSecrets } from '../home/secrets.ts';
+import { readExecution } from '../store/executions.ts';
+import type { Store } from '../store/store.ts';
+import { openTracker } from '../trackers/open.ts';
+import type { Tracker } from '../trackers/tracker.ts';
+import { readAgentRun } from './agent/run.ts';
+import { storeCommand } from './commands.ts';
+import { deriveCurrent } from './from-earlier-releases.ts';
+import { type WorkRun, withWorktreeLock } from './git/worktree-lock.ts';
+import { done, type Outcome, type Rules, type StepContext } from './phases/handler.ts';
+import { handlerFor } from './phases/index.ts';
+import { amendWork, type Current, findAgentOf, readWork, type StoredWork } from './record.ts';
+import type { StateName } from './state.ts';
+import { transition } from './transition.ts';
+
+/** Gives the first step of a workflow run. If a command of an earlier run is under way, that is the step which waits for it. */
+export function resumeWork(caller: WorkRun): Promise<NumberedStep> {
+  const { store, id } = caller;
+  return withWorktreeLock(caller, async (work) => {
+    const current = await readCurrent(store, work);
+    if (current.command) await amendWork(store, id, { current });
+    else await applyOutcome(store, work, { event: { type: 'started' } });
+    return readStep(store, id);
+  });
+}
+
+/** Stores the command of the step with this number, unless it is stored already. */
+export function beginCommand(
+  caller: WorkRun,
+  number: number,
+): Promise<{ id: string; name: string; ended: boolean }> {
+  const { store } = caller;
+  return withWorktreeLock(caller, async (work) => {
+    const current = await readCurrent(store, work);
+    const { state, step } = current;
+    const isDue = step === number && !current.command;
+    const command = isDue && (await handlerFor(state).command?.(buildContext(store, work, current)));
+    const id = command ? await storeCommand(store, work, current, command) : (current.command ?? '');
+    const { execution } = await readExecution(store, id);
+    return { id, name: execution.summary, ended: hasEnded(execution.state) };
+  });
+}
+
+/** Ends the step with this number, and gives the next one. A repeated call changes nothing. */
+export function concludeStep(caller: WorkRun, number: number, version?: number): Promise<NumberedStep> {
+  const { store, id } = caller;
+  return withWorktreeLock(caller, async (work) => {
+    const current = await readCurrent(store, work);
+    if (current.step === number) {
+      const context = { ...buildContext(store, work, current), version };
+      const outcome = (await checkAgent(context)) ?? (await handlerFor(current.state).conclude?.(context));
+      await applyOutcome(store, work, outcome ?? { event: done({}) });
+    }
+    return readStep(store, id);
+  });
+}
+
+/** Stores the outcome's facts and the state that follows its event, in one transaction. */
+export async function applyOutcome(
+  store: Store,
+  work: StoredWork,
+  { event, ...facts }: Outcome<StateName>,
+): Promise<void> {
+  const { id } = work.execution;
+  const before = await readCurrent(store, work);
+  const { state, step } = transition(before.state, event, rulesOf(work));
+  const resumesAt = step.wait?.for === 'time' ? new Date(step.wait.until).toISOString() : undefined;
+  await store.atomically(async () => {
+    // The outcome is stored first, so that its line in the story carries the phase that it belongs to.
+    await amendWork(store, id, {
+      ...facts,
+      ...(event.type === 'stopped' && event.merged && { merged: true }),
+    });
+    await amendWork(store, id, {
+      current: { state, step: before.step + 1 },
+      phase: step.phase ?? work.details.phase,
+      resumesAt,
+      log: resumesAt && step.issueStatus,
+    });
+  });
+}
+
+export async function openTrackerFor(store: Store, { execution, request }: StoredWork): Promise<Tracker> {
+  return openTracker(store, request.target, await readSecrets(store.home, execution.id));
+}
+
+/** Records what an agent's run cost. Gives an outcome only if the run has to be made again. */
+async function checkAgent({
+  store,
+  work,
+  command,
+}: StepContext<StateName>): Promise<Outcome<StateName> | undefined> {
+  const agent = findAgentOf(work, command);
+  if (!agent) return undefined;
+  const { usage, silent, limit } = await readAgentRun(store, command, agent);
+  if (usage)
+    await amendWork(store, work.execution.id, { usages: { ...work.details.usages, [command]: usage } });
+  if (silent) return { event: { type: 'agent silent', command }, log: 'The agent was silent for too long' };
+  return limit && { event: { type: 'usage limit', command, now: Date.now(), ...limit } };
+}
+
+async function readStep(store: Store, id: string): Promise<NumberedStep> {
+  const work = await readWork(store, id);
+  const { state, step: number } = await readCurrent(store, work);
+  return { ...handlerFor(state).step(state, rulesOf(work)), number, phase: work.details.phase };
+}
+
+const readCurrent = async (store: Store, work: StoredWork): Promise<Current> =>
+  work.details.current ?? deriveCurrent(store, work);
+
+const rulesOf = ({ execution, request }: StoredWork): Rules => ({ ...request, id: execution.id });
+
+function buildContext(
+  store: Store,
+  work: StoredWork,
+  { state, command = '' }: Current,
+): StepContext<StateName> {
+  return { store, work, state, command, openTracker: () => openTrackerFor(store, work) };
+}

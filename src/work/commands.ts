@@ -1,0 +1,144 @@
+/** Every program that a work runs is stored as a `command` execution of its own. This file stores them and reads their output. */
+import { resolve } from 'node:path';
+import type { CommandResult } from '../contracts/command.ts';
+import { oneLine, shorten } from '../contracts/text.ts';
+import { admitCommand, DEFAULT_GRACE_MS } from '../processes/admit.ts';
+import { CommandFolder } from '../processes/command-folder.ts';
+import { readTail } from '../processes/output.ts';
+import { findExecution, markStarted, readExecution } from '../store/executions.ts';
+import type { Store } from '../store/store.ts';
+import { buildStepPrompt } from './agent/prompts.ts';
+import { readDiff } from './git/worktree.ts';
+import { amendWork, type Current, type Environments, readEnvironments, type StoredWork } from './record.ts';
+
+type AgentCommandName = 'diagnose' | 'plan' | 'implement' | 'review';
+export type CommandName = AgentCommandName | 'setup' | 'verify' | 'push';
+
+export interface StepCommand {
+  name: CommandName;
+  /** The line that the work's story gets when the command begins. */
+  log: string;
+  /** The program and its arguments. */
+  words: string[];
+  /** Whose environment the program gets. Default: `plain`, which has no agent's keys. */
+  environment?: keyof Environments;
+  env?: Record<string, string>;
+  input?: string;
+  /** Default: the work's `--timeout`. */
+  timeoutMs?: number;
+  idleMs?: number;
+  outsideSandbox?: true;
+}
+
+/** The default idle timeout of an agent that writes events. It is longer than Claude Code lets one shell command take. */
+const IDLE_MS = 15 * 60_000;
+
+export const buildCommandId = ({ execution, round }: StoredWork, name: CommandName, count: number): string =>
+  `${execution.id}-${round > 0 ? `retry${round}-` : ''}${name}-${count}`;
+
+export function shellCommand(name: CommandName, what: string, line = ''): StepCommand {
+  return { name, log: `${what}: ${line}`, words: ['/bin/sh', '-c', line] };
+}
+
+/** `feedback` is what the agent is told beyond the issue, the diagnosis and the plan. */
+export async function agentCommand(
+  store: Store,
+  work: StoredWork,
+  name: AgentCommandName,
+  feedback?: string,
+): Promise<StepCommand> {
+  const { execution, request, details } = work;
+  const reviews = name === 'review';
+  const agent = (reviews && request.reviewer) || request.agent;
+  const diff = reviews ? await readDiff(work, (await readEnvironments(store, execution.id)).plain) : '';
+  return {
+    name,
+    log: reviews ? 'Asking the reviewer' : `Asking ${request.agentName} to ${name}`,
+    words: (name === 'implement' && agent.implement) || agent.command,
+    environment: reviews ? 'reviewer' : 'agent',
+    env: { ONCELY_PHASE: name },
+    input: await buildStepPrompt(store.home, name, details, feedback, diff),
+    // An agent that writes only its answer is silent while it works, so by default it has no idle timeout.
+    idleMs: request.idleMs ?? (agent.output && IDLE_MS),
+  };
+}
+
+/** Stores the command as the one that the work's current step runs, and gives its ID. */
+export async function storeCommand(
+  store: Store,
+  work: StoredWork,
+  current: Current,
+  { name, log, words, environment = 'plain', input, idleMs, ...command }: StepCommand,
+): Promise<string> {
+  const { execution, request } = work;
+  const { number } = request.issue;
+  let count = 1;
+  while (await findExecution(store, buildCommandId(work, name, count))) count++;
+  const id = buildCommandId(work, name, count);
+  const spec = {
+    command: command.outsideSandbox ? words : [...buildSandboxWords(work), ...words],
+    cwd: request.worktree,
+    timeoutMs: command.timeoutMs ?? request.timeoutMs,
+    idleMs,
+    graceMs: DEFAULT_GRACE_MS,
+    named: [],
+    withheld: [],
+    partOf: { id: execution.id, as: `${name} #${number}` },
+  };
+  const inherited = (await readEnvironments(store, execution.id))[environment];
+  const env = { ...inherited, ...command.env, ONCELY_ISSUE: String(number), ONCELY_WORK: execution.id };
+  await store.atomically(async () => {
+    await admitCommand(store, id, { spec, env, input });
+    // The work's own workflow starts the command, as a child workflow.
+    await markStarted(store, id, 0);
+    await amendWork(store, execution.id, { current: { ...current, command: id }, log, logCommand: id });
+  });
+  return id;
+}
+
+function buildSandboxWords({ request, details }: StoredWork): string[] {
+  // `gitDir` is `.git/worktrees/NAME`, so the repository's `.git` is two folders up.
+  const places: Record<string, string> = {
+    worktree: request.worktree,
+    git: resolve(details.gitDir ?? '', '../..'),
+  };
+  return (request.sandbox ?? []).map((word) =>
+    word.replace(/\{\{(worktree|git)\}\}/g, (_, name: string) => places[name] ?? ''),
+  );
+}
+
+export interface Output {
+  passed: boolean;
+  /** How the command ended, in words. */
+  how: string;
+  /** The command was lost, cancelled or never started, so its failure says nothing about the change. */
+  undecided: boolean;
+  exitCode?: number | null;
+  stdout: string;
+  stderr: string;
+  folder: CommandFolder;
+}
+
+/** Reads how a command ended, and the last `limit` bytes of its stdout and stderr. */
+export async function readOutput(store: Store, id: string, limit: number): Promise<Output> {
+  const { execution, round, details } = await readExecution<unknown, Partial<CommandResult>>(store, id);
+  const folder = CommandFolder.of(store.home.root, id, round);
+  return {
+    ...(await readTail(folder.path, limit)),
+    passed: execution.state === 'done',
+    // The command's error advises to retry the command. That advice is cut off, since the user has to retry the work.
+    how: execution.error?.message.replace(/\. [^.]*: oncely retry \S+$/, '') ?? execution.progress,
+    undecided: Boolean(execution.error) || execution.state === 'cancelled',
+    exitCode: details.exitCode,
+    folder,
+  };
+}
+
+export const lastLineOf = (text: string): string =>
+  shorten(oneLine(text.trim().split('\n').at(-1) ?? ''), 300);
+
+/** Gives the end of an error message, such as "failed (exit 1): no such file. See: oncely log ID". */
+export function describeFailure({ how, stdout, stderr }: Output, id: string): string {
+  const said = lastLineOf(stderr) || lastLineOf(stdout);
+  return `failed (${how})${said && `: ${said.replace(/\.$/, '')}`}. See: oncely log ${id}`;
+}

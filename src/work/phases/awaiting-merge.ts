@@ -1,0 +1,53 @@
+/** The two states of a work whose pull request is open: it waits for news, and decides whether a follow-up is needed. */
+import { OncelyError } from '../../contracts/errors.ts';
+import { plural } from '../../contracts/text.ts';
+import { quoteFeedback, readNews } from '../pull-request/news.ts';
+import type { WorkState } from '../state.ts';
+import { done, type Handler } from './handler.ts';
+
+export const awaitingMerge: Handler<'awaiting merge'> = {
+  step: ({ pullRequest, followUps }) => ({
+    phase: 'awaiting merge',
+    status: { state: 'scheduled', progress: `pull request #${pullRequest} waits for a review` },
+    issueStatus: 'awaiting merge',
+    notice: followUps,
+    wait: { for: 'pull request' },
+  }),
+};
+
+export const checkingPullRequest: Handler<'checking pull request'> = {
+  step: () => ({}),
+  async conclude({ store, work, state, openTracker }) {
+    const { pullRequest, followUps = 0, followUpsBeforeRetry = 0 } = work.details;
+    if (!pullRequest) return { event: done({}) };
+    const { stop, feedback, behind } = await readNews(store, await openTracker(), work);
+    if (stop) return { event: stop };
+    if (!canStartFollowUp(state.next) || (feedback.length === 0 && !behind)) return { event: done({}) };
+
+    const allowed = work.request.untilMerged?.followUps ?? Number.POSITIVE_INFINITY;
+    if (followUps - followUpsBeforeRetry >= allowed) {
+      throw new OncelyError(
+        'work_failed',
+        `Pull request #${pullRequest.number} needs more after ${plural(allowed, 'follow-up')}. For as many again: oncely retry ${work.execution.id}`,
+      );
+    }
+    const facts = { followUps: followUps + 1, summary: undefined };
+    if (feedback.length === 0)
+      return { ...facts, event: done({ followUp: {} }), log: 'The pull request is behind its base' };
+    const answering = {
+      fingerprints: feedback.map(({ fingerprint }) => fingerprint),
+      text: feedback.map(quoteFeedback).join('\n\n'),
+    };
+    const authors = new Set(feedback.map(({ author }) => author ?? 'a failed check'));
+    return {
+      ...facts,
+      event: done({ followUp: { answering } }),
+      log: `Feedback from ${[...authors].join(', ')}`,
+    };
+  },
+};
+
+/** New feedback has to wait while the work answers earlier feedback, or is in the middle of a merge. */
+const canStartFollowUp = (state: WorkState): boolean =>
+  state.name === 'awaiting merge' ||
+  ('change' in state && !state.change.answering && state.name !== 'resolving conflicts');

@@ -1,0 +1,58 @@
+/** The three states around a person's choice: the plans are proposed, the work waits, and it checks the issue again. */
+import { OncelyError } from '../../contracts/errors.ts';
+import { plural } from '../../contracts/text.ts';
+import { fromOutside } from '../../contracts/untrusted.ts';
+import { NotYet } from '../../store/once.ts';
+import { parsePlans } from '../agent/answers.ts';
+import { readAnswer } from '../agent/run.ts';
+import { resetWorktree } from '../git/worktree.ts';
+import { findProposal } from '../plan-comments.ts';
+import { findStop } from '../pull-request/news.ts';
+import { done, type Handler } from './handler.ts';
+
+export const proposing: Handler<'proposing'> = {
+  step: ({ command }) => ({ phase: 'choosing', wait: { for: 'proposal', command } }),
+  conclude: async ({ store, work, state, version = 0 }) => ({
+    event: done({ version, plans: parsePlans(await readAnswer(store, work, state.command)).length }),
+  }),
+};
+
+export const choosing: Handler<'choosing'> = {
+  step: ({ version, plans }) => ({
+    phase: 'choosing',
+    status: { state: 'waiting', progress: `${plural(plans, 'plan')} to choose from` },
+    issueStatus: 'waiting for a plan to be chosen',
+    notice: version,
+    wait: { for: 'choice', version },
+  }),
+  // The answer is read from the store. The signal that wakes the workflow proves nothing, as anybody could send it.
+  async conclude({ store, work, state }) {
+    const proposal = await findProposal(store, work.execution.id, state.version);
+    if (!proposal || proposal.state === 'waiting') return { event: done({ answer: 'withdrawn' }) };
+    const { state: answer, plans, choice, untrustedComment } = proposal;
+    const comment = untrustedComment ? fromOutside(proposal.comment ?? '') : proposal.comment;
+    if (answer === 'revise') {
+      const offered = plans.map(({ text }) => text).join('\n\n');
+      const revision = `You proposed:\n${offered}\n\nA person asks for a revision:\n${comment}`;
+      return { event: done({ answer, revision }), log: 'A revision was asked for' };
+    }
+    const plan = plans.find(({ number }) => number === choice);
+    if (!plan) return { event: done({ answer }) };
+    await resetWorktree(store, work);
+    const planText = plan.text + (comment ? `\n\nThe person who chose says:\n${comment}` : '');
+    return { event: done({ answer }), plan: plan.title, planText, log: `The plan: ${plan.title}` };
+  },
+};
+
+/** Days may have passed before the answer. If the tracker cannot be read now, the work goes on and asks again before a push. */
+export const checkingIssue: Handler<'checking issue'> = {
+  step: () => ({ status: { state: 'running', progress: 'the plans are answered' } }),
+  async conclude({ store, work, openTracker }) {
+    try {
+      return { event: (await findStop(store, await openTracker(), work)) ?? done({}) };
+    } catch (error) {
+      if (error instanceof OncelyError || error instanceof NotYet) return { event: done({}) };
+      throw error;
+    }
+  },
+};

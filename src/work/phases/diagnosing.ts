@@ -1,0 +1,16 @@
+import { readAnswer } from '../agent/run.ts';
+import { agentCommand } from '../commands.ts';
+import { resetWorktree } from '../git/worktree.ts';
+import { done, type Handler, IN_SLOT, running } from './handler.ts';
+
+export const diagnosing: Handler<'diagnosing'> = {
+  step: () => running('diagnosing', IN_SLOT),
+  async command({ store, work }) {
+    await resetWorktree(store, work);
+    return agentCommand(store, work, 'diagnose');
+  },
+  conclude: async ({ store, work, command }) => ({
+    event: done({}),
+    diagnosis: await readAnswer(store, work, command),
+  }),
+};

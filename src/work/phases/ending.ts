@@ -1,0 +1,28 @@
+/** The last states of a work. */
+import { clearMerged } from '../git/clear-merged.ts';
+import { identifyWrite } from '../issue-posts.ts';
+import { amendWork } from '../record.ts';
+import { done, type Handler, running } from './handler.ts';
+
+/** After a merge oncely closes the issue itself, since a tracker does so only for merges into its default branch. */
+export const closing: Handler<'closing'> = {
+  step: () => running('finishing'),
+  async conclude({ store, work, openTracker }) {
+    const tracker = await openTracker();
+    await tracker.close(identifyWrite(work, 'close'), work.request.issue.number);
+    await amendWork(store, work.execution.id, { closed: true, log: 'The issue is closed' });
+    if (work.details.merged) await clearMerged(store, tracker, work);
+    return { event: done({}) };
+  },
+};
+
+export const failed: Handler<'failed'> = {
+  step: ({ reason, outOfRounds }) => ({
+    status: { state: 'failed', progress: 'failed', error: { code: 'work_failed', message: reason } },
+    post: outOfRounds && 'summary',
+  }),
+};
+
+export const ended: Handler<'ended'> = {
+  step: ({ outcome, progress }) => ({ status: { state: outcome, progress } }),
+};

@@ -1,0 +1,30 @@
+/** The two states that tell people of a finished change: on its pull request, and then on its issue. */
+
+import { findStop } from '../pull-request/news.ts';
+import { answerFeedback, openPullRequest } from '../pull-request/posts.ts';
+import { done, type Handler, running } from './handler.ts';
+
+export const publishing: Handler<'publishing'> = {
+  step: () => running('finishing'),
+  async conclude({ store, work, state: { change }, openTracker }) {
+    if (change.answering)
+      return { event: done({}), ...(await answerFeedback(await openTracker(), work, change.answering)) };
+    if (!work.request.pullRequest || work.details.pullRequest) return { event: done({}) };
+    // A rate limit can put hours between the push and this step, so the issue is checked once more.
+    const tracker = await openTracker();
+    const stop = await findStop(store, tracker, work);
+    return stop ? { event: stop } : { event: done({}), ...(await openPullRequest(tracker, work)) };
+  },
+};
+
+export const postingSummary: Handler<'posting summary'> = {
+  step: () => ({ post: 'summary', wait: { for: 'posts' } }),
+  async conclude({ work: { request, details } }) {
+    const { pullRequest, followUps = 0 } = details;
+    const standing = request.continues && followUps === 0 ? 'has no new feedback' : 'is ready for review';
+    const progress = pullRequest
+      ? `pull request #${pullRequest.number} ${standing}`
+      : `the change is committed${request.verify ? ' and verified' : ''}`;
+    return { event: done({ progress, pullRequest: pullRequest?.number ?? 0, followUps }) };
+  },
+};

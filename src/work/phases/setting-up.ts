@@ -1,0 +1,71 @@
+/** The three states that ready a worktree: it is created, gets the user's untracked files, and is set up. */
+import { codeHostOf } from '../../code-hosts/open.ts';
+import { OncelyError } from '../../contracts/errors.ts';
+import { plural } from '../../contracts/text.ts';
+import { readSecrets } from '../../home/secrets.ts';
+import { briefOf } from '../agent/brief.ts';
+import { describeFailure, readOutput, shellCommand } from '../commands.ts';
+import { copyIncluded, guessSetup } from '../git/setup.ts';
+import { createWorktree, listUntracked, openGit, resetWorktree } from '../git/worktree.ts';
+import { amendWork } from '../record.ts';
+import { done, type Handler, IN_SLOT, running } from './handler.ts';
+
+export const creatingWorktree: Handler<'creating worktree'> = {
+  step: () => ({}),
+  async conclude({ store, work, openTracker }) {
+    const { execution, request, details } = work;
+    if (details.brief === undefined) {
+      const tracker = await openTracker();
+      const { number } = request.issue;
+      const token = (await readSecrets(store.home, execution.id))[request.target];
+      const signedUrls = async (): Promise<string[]> => (await codeHostOf(tracker)?.signedUrls(number)) ?? [];
+      const issue = await tracker.get(number);
+      await amendWork(store, execution.id, await briefOf(store, execution.id, issue, token, signedUrls));
+    }
+    const created = await createWorktree(store, work);
+    return { ...created, event: done({ created: Boolean(created) }) };
+  },
+};
+
+export const copyingFiles: Handler<'copying files'> = {
+  step: () => ({}),
+  async conclude({ store, work }) {
+    const { setupCommand, worktree } = work.request;
+    await resetWorktree(store, work);
+    const copied = await copyIncluded(store, work);
+    const guess = setupCommand === undefined ? await guessSetup(worktree) : undefined;
+    const command = setupCommand ?? guess;
+    return {
+      event: done({ needsSetup: Boolean(command), guess }),
+      kept: copied,
+      setup: command ? { command, guessed: Boolean(guess) } : undefined,
+      log: copied.length > 0 ? `Copied ${plural(copied.length, 'file')} that .worktreeinclude lists` : '',
+    };
+  },
+};
+
+export const settingUp: Handler<'setting up'> = {
+  step: ({ guess }) => running('setting up', IN_SLOT, guess && `setting up with \`${guess}\`, as a guess`),
+  async command({ work }) {
+    const { command, guessed } = work.details.setup ?? {};
+    return shellCommand('setup', guessed ? 'Setting up, as a guess' : 'Setting up', command);
+  },
+  async conclude({ store, work, command }) {
+    const { setup = { command: '', guessed: true } } = work.details;
+    const output = await readOutput(store, command, 4096);
+    const { passed } = output;
+    const failure = `\`${setup.command}\`, ${describeFailure(output, command)}`;
+    if (!passed && !setup.guessed) throw new OncelyError('work_failed', `The set-up, ${failure}`);
+    const git = await openGit(store, work);
+    // Changes that the set-up made to tracked files must not be committed as the agent's.
+    await git('reset', '--hard');
+    return {
+      event: done({}),
+      setup: { ...setup, passed },
+      kept: await listUntracked(git),
+      warn: passed
+        ? ''
+        : `The guessed set-up, ${failure}\nName another with --setup, or none with --no-setup.`,
+    };
+  },
+};

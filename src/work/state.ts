@@ -1,0 +1,114 @@
+/** The states of a work, and the events that move it from one to the next. `transition.ts` holds the rules. */
+import type { ProposalState } from '../contracts/plan.ts';
+
+/** The data that each state carries. A state with `next` is a detour, after which the work goes on in that state. */
+interface States {
+  'creating worktree': { next: WorkState };
+  'copying files': { next: WorkState };
+  /** `guess` is the set-up command, if oncely guessed it from a lockfile. */
+  'setting up': { next: WorkState; guess?: string };
+  diagnosing: AgentRetries;
+  planning: AgentRetries & Revision;
+  /** `command` is the ID of the agent run that wrote the plans. */
+  proposing: Revision & { command: string };
+  /** `version` identifies the proposal, and `plans` is the number of plans in it. */
+  choosing: Revision & { version: number; plans: number };
+  'checking issue': { next: WorkState };
+  implementing: AgentRetries & { change: Change };
+  verifying: { change: Change };
+  reviewing: AgentRetries & { change: Change };
+  updating: { change: Change };
+  'resolving conflicts': AgentRetries & { change: Change; conflict: Conflict; tries: number };
+  pushing: { change: Change };
+  publishing: { change: Change };
+  'posting summary': { change: Change };
+  'awaiting merge': { pullRequest: number; followUps: number };
+  'checking pull request': { next: WorkState };
+  /** `progress` is what the work will say of itself once it is done. */
+  closing: { progress: string };
+  /** `until` is in milliseconds since 1970. */
+  'at usage limit': { next: WorkState; until: number };
+  /** The work has used up its tries. `oncely retry` goes on in `next`. */
+  failed: { next: WorkState; reason: string; outOfRounds?: true };
+  ended: { outcome: 'done' | 'cancelled'; progress: string };
+}
+
+/** What a state's step reports when it is done. The step of a state that is not listed reports nothing more. */
+interface Results {
+  'creating worktree': { created: boolean };
+  'copying files': { needsSetup: boolean; guess?: string };
+  planning: { command: string };
+  proposing: { version: number; plans: number };
+  choosing: Revision & { answer: Exclude<ProposalState, 'waiting'> };
+  implementing: { changed: boolean };
+  /** `feedback` tells the agent what is wrong. It is absent if the change passed. */
+  verifying: { feedback?: string };
+  reviewing: { feedback?: string };
+  updating: BranchUpdate;
+  'resolving conflicts': { filesLeft: string[] };
+  /** `overtaken` means that somebody else pushed to the branch first. */
+  pushing: { overtaken: boolean };
+  'posting summary': { progress: string; pullRequest: number; followUps: number };
+  'checking pull request': { followUp?: Pick<Change, 'answering'> };
+}
+
+export type StateName = keyof States;
+export type WorkState<Name extends StateName = StateName> = { [N in Name]: { name: N } & States[N] }[Name];
+export type Result<Name extends StateName> = Name extends keyof Results ? Results[Name] : object;
+
+export type StateEvent<Name extends StateName = StateName> =
+  | { type: 'done'; result: Result<Name> }
+  /** The issue or its pull request was closed or merged, so there is nothing left to change. */
+  | { type: 'stopped'; reason: string; merged?: true }
+  | { type: 'agent silent'; command: string }
+  | { type: 'usage limit'; command: string; now: number; resetsAt?: number }
+  /** The workflow began: for the first time, after a retry or an upgrade, or after Temporal lost it. */
+  | { type: 'started' }
+  | { type: 'retried'; withHint: boolean };
+
+/** How many runs of the agent in a row were silent or hit a usage limit. Such runs cost no round. */
+interface AgentRetries {
+  silentRuns?: number;
+  limitedRuns?: number;
+}
+
+interface Revision {
+  /** The earlier plans, and what a person asked to have changed in them. */
+  revision?: string;
+}
+
+/** What may have to be done to a change before it is pushed, in the order in which it is done. */
+export const TASKS = ['update', 'setup', 'implement', 'verify', 'review'] as const;
+export type Task = (typeof TASKS)[number];
+
+/** One change on its way to the remote: first the chosen plan, and later each follow-up on the pull request. */
+export interface Change {
+  todo: Task[];
+  /** How often the agent has implemented so far. */
+  rounds: number;
+  /** How often the base branch was merged in so far. */
+  baseMerges: number;
+  /** What the verification or the reviewer found wrong, for the agent's next prompt. */
+  feedback?: string;
+  /** The comments and failed checks on the pull request that this change answers. */
+  answering?: { fingerprints: string[]; text: string };
+}
+
+export interface Conflict {
+  /** The branch that was being merged in. */
+  branch: string;
+  files: string[];
+}
+
+/** What came of bringing the worktree up to date with the remote. */
+export interface BranchUpdate {
+  /** The worktree is at another commit than before. */
+  moved: boolean;
+  /** Somebody force-pushed to the work's branch, and the worktree was reset to their commit. */
+  rewritten: boolean;
+  mergedBase: boolean;
+  lockfileChanged: boolean;
+  /** The remote already has the worktree's commit. */
+  pushed: boolean;
+  conflict?: Conflict;
+}

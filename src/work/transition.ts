@@ -1,0 +1,217 @@
+/** The rules by which a work moves from state to state. Nothing here reads the store, the clock or the tracker. */
+import { plural } from '../contracts/text.ts';
+import type { Step } from '../contracts/work-step.ts';
+import type { Rules } from './phases/handler.ts';
+import { handlerFor } from './phases/index.ts';
+import {
+  type Change,
+  type Result,
+  type StateEvent,
+  type StateName,
+  TASKS,
+  type Task,
+  type WorkState,
+} from './state.ts';
+
+/** How often in a row the agent is run again after it was silent, and after it hit a usage limit. */
+const SILENT_RETRIES = 2;
+const LIMIT_RETRIES = 30;
+const MINUTE_MS = 60_000;
+
+/** Gives the state that follows an event, and the step that the workflow takes in that state. */
+export function transition<Name extends StateName>(
+  state: WorkState<Name>,
+  event: StateEvent<Name>,
+  options: Rules,
+): { state: WorkState; step: Step } {
+  const next =
+    event.type === 'done'
+      ? WHEN_DONE[state.name as Name](state, event.result, options)
+      : interrupt(state as WorkState, event, options);
+  return { state: next, step: handlerFor(next).step(next, options) };
+}
+
+/** The first state of a work. A work that continues an open pull request needs no diagnosis and no plan. */
+export function firstState(continues: boolean): WorkState {
+  return continues ? { name: 'updating', change: newChange('update', 'verify') } : { name: 'diagnosing' };
+}
+
+type Case<Name extends StateName> = (
+  state: WorkState<Name>,
+  result: Result<Name>,
+  options: Rules,
+) => WorkState;
+
+/** Where each state leads once its step is done. */
+const WHEN_DONE: { [Name in StateName]: Case<Name> } = {
+  'creating worktree': ({ next }, { created }) => (created ? { name: 'copying files', next } : next),
+  'copying files': ({ next }, { needsSetup, guess }) =>
+    needsSetup ? { name: 'setting up', next, guess } : next,
+  'setting up': ({ next }) => next,
+  diagnosing: () => ({ name: 'planning' }),
+  planning: ({ revision }, { command }, { auto }) =>
+    auto ? implementPlan() : { name: 'proposing', command, revision },
+  proposing: ({ revision }, { version, plans }) => ({ name: 'choosing', version, plans, revision }),
+
+  choosing(_, { answer, revision }) {
+    if (answer === 'revise') return { name: 'planning', revision };
+    const next = answer === 'chosen' ? implementPlan() : cancelled(`the proposal was ${answer}`);
+    return { name: 'checking issue', next };
+  },
+  'checking issue': ({ next }) => next,
+
+  implementing({ change }, { changed }, options) {
+    const after = { ...without(change, 'implement'), rounds: change.rounds + 1, feedback: undefined };
+    return doNextTask(changed ? adding(after, 'verify', 'review') : after, options);
+  },
+  verifying: ({ change }, { feedback }, options) =>
+    feedback === undefined
+      ? doNextTask(without(change, 'verify'), options)
+      : sendBack({ ...change, feedback }, 'The verification still fails', options),
+  reviewing: ({ change }, { feedback }, options) =>
+    feedback === undefined
+      ? doNextTask(without(change, 'review'), options)
+      : sendBack({ ...change, feedback }, 'The reviewer still objects', options),
+
+  updating(state, { moved, rewritten, mergedBase, lockfileChanged, pushed, conflict }, options) {
+    // After a conflict with the work's own branch, the base branch has yet to be merged.
+    let change = conflict && !mergedBase ? state.change : without(state.change, 'update');
+    if (mergedBase) change = { ...change, baseMerges: change.baseMerges + 1 };
+    if (moved || conflict) change = adding(change, 'verify');
+    if (lockfileChanged) change = adding(change, 'setup');
+    // The reset has dropped the agent's answer to the feedback, so the agent makes it again.
+    if (rewritten && change.answering) change = { ...adding(change, 'implement'), rounds: 0 };
+    if (conflict) return { name: 'resolving conflicts', change, conflict, tries: 0 };
+    if (nextTask(change, options)) return doNextTask(change, options);
+    return { name: pushed ? 'publishing' : 'pushing', change };
+  },
+  'resolving conflicts'({ name, change, conflict, tries }, { filesLeft }, options) {
+    if (filesLeft.length === 0) return doNextTask(change, options);
+    const next = { name, change, conflict: { ...conflict, files: filesLeft }, tries: tries + 1 };
+    return limitRounds(next, next.tries, `The conflicts with ${conflict.branch} remain`, options);
+  },
+
+  pushing: ({ change }, { overtaken }) => ({ name: overtaken ? 'updating' : 'publishing', change }),
+  publishing: ({ change }) => ({ name: 'posting summary', change: { ...change, answering: undefined } }),
+  'posting summary'(_, { progress, pullRequest, followUps }, { untilMerged, close }) {
+    if (untilMerged) return { name: 'awaiting merge', pullRequest, followUps };
+    return close ? { name: 'closing', progress } : { name: 'ended', outcome: 'done', progress };
+  },
+  'awaiting merge': (state) => ({ name: 'checking pull request', next: state }),
+  'checking pull request'({ next }, { followUp }) {
+    if (!followUp) return next;
+    const { answering } = followUp;
+    const unfinished = 'change' in next ? next.change : newChange();
+    const change = adding({ ...unfinished, rounds: 0, baseMerges: 0, answering }, 'update');
+    return { name: 'updating', change: answering ? adding(change, 'implement') : change };
+  },
+  closing: ({ progress }) => ({ name: 'ended', outcome: 'done', progress }),
+
+  'at usage limit': ({ next }) => next,
+  failed: (state) => state,
+  ended: (state) => state,
+};
+
+/** Handles the events that mean the same in every state. */
+function interrupt(
+  state: WorkState,
+  event: Exclude<StateEvent, { type: 'done' }>,
+  options: Rules,
+): WorkState {
+  const giveUp = (trouble: string, times: number, command: string): WorkState => ({
+    name: 'failed',
+    next: state,
+    reason: `The agent ${trouble}, ${times} times in a row. See: oncely log ${command}`,
+  });
+  const { silentRuns = 0, limitedRuns = 0 } = state as WorkState<'diagnosing'>;
+  switch (event.type) {
+    case 'started':
+      return prepareFor(state);
+    case 'retried':
+      return retry(state, event.withHint, options);
+    case 'stopped':
+      return event.merged ? { name: 'closing', progress: event.reason } : cancelled(event.reason);
+    case 'agent silent':
+      if (silentRuns >= SILENT_RETRIES)
+        return giveUp('was silent for too long', silentRuns + 1, event.command);
+      return { ...state, silentRuns: silentRuns + 1 } as WorkState;
+    case 'usage limit': {
+      if (limitedRuns >= LIMIT_RETRIES) return giveUp('is at a usage limit', limitedRuns + 1, event.command);
+      const { now, resetsAt = 0 } = event;
+      const until = resetsAt > now ? resetsAt : now + Math.min(2 ** limitedRuns, 60) * MINUTE_MS;
+      return { name: 'at usage limit', until, next: { ...state, limitedRuns: limitedRuns + 1 } as WorkState };
+    }
+  }
+}
+
+/** A workflow that starts makes sure that the worktree exists, and looks at the pull request if there is one. */
+function prepareFor(state: WorkState): WorkState {
+  if (['creating worktree', 'closing', 'failed', 'ended'].includes(state.name)) return state;
+  const next: WorkState = 'next' in state ? state : { name: 'checking pull request', next: state };
+  return { name: 'creating worktree', next };
+}
+
+/** A retry has all its rounds again, and looks at the remote anew. A hint sends the agent back to work. */
+function retry(state: WorkState, withHint: boolean, options: Rules): WorkState {
+  if (state.name === 'failed' || state.name === 'at usage limit') return retry(state.next, withHint, options);
+  if ('next' in state) return { ...state, next: retry(state.next, withHint, options) };
+  if (state.name === 'diagnosing') return { name: 'diagnosing' };
+  // A proposal is withdrawn when its work fails, so the agent plans again.
+  if (state.name === 'planning' || state.name === 'proposing' || state.name === 'choosing')
+    return { name: 'planning', revision: state.revision };
+  if (state.name === 'awaiting merge' && withHint)
+    return { name: 'updating', change: newChange('update', 'implement') };
+  if (!('change' in state)) return state;
+  const change = {
+    ...(withHint ? adding(state.change, 'implement') : state.change),
+    rounds: 0,
+    baseMerges: 0,
+  };
+  if (state.name !== 'resolving conflicts') return doNextTask(change, options);
+  return { name: state.name, change, conflict: state.conflict, tries: 0 };
+}
+
+/** The first task of the change that the user's options ask for. */
+function nextTask({ todo }: Change, { verify, reviewer }: Rules): Task | undefined {
+  const isWanted = (task: Task): unknown => (task === 'verify' ? verify : task !== 'review' || reviewer);
+  return TASKS.find((task) => todo.includes(task) && isWanted(task));
+}
+
+/** With no task left, a change that is to be pushed is updated once more, since the remote may have moved. */
+function doNextTask(change: Change, options: Rules): WorkState {
+  const task = nextTask(change, options);
+  if (!task) return { name: options.push ? 'updating' : 'publishing', change };
+  if (task === 'setup') return { name: 'setting up', next: doNextTask(without(change, task), options) };
+  const names = {
+    update: 'updating',
+    implement: 'implementing',
+    verify: 'verifying',
+    review: 'reviewing',
+  } as const;
+  return { name: names[task], change };
+}
+
+function sendBack(change: Change, trouble: string, options: Rules): WorkState {
+  const next: WorkState = { name: 'implementing', change: adding(change, 'implement') };
+  return limitRounds(next, change.rounds, trouble, options);
+}
+
+function limitRounds(next: WorkState, used: number, trouble: string, { id, rounds }: Rules): WorkState {
+  if (used < rounds) return next;
+  const reason = `${trouble} after ${plural(rounds, 'round')}. For more rounds: oncely retry ${id}`;
+  return { name: 'failed', next, reason, outOfRounds: true };
+}
+
+const newChange = (...todo: Task[]): Change => ({ todo, rounds: 0, baseMerges: 0 });
+const implementPlan = (): WorkState => ({ name: 'implementing', change: newChange('implement') });
+const cancelled = (progress: string): WorkState => ({ name: 'ended', outcome: 'cancelled', progress });
+
+const adding = (change: Change, ...tasks: Task[]): Change => ({
+  ...change,
+  todo: TASKS.filter((task) => tasks.includes(task) || change.todo.includes(task)),
+});
+
+const without = (change: Change, task: Task): Change => ({
+  ...change,
+  todo: change.todo.filter((other) => other !== task),
+});
