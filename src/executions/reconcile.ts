@@ -4,6 +4,7 @@ import { readExecution } from '../store/executions.ts';
 import type { Store } from '../store/store.ts';
 import { abandonExecution } from './end.ts';
 import { startWorkflow } from './start.ts';
+import { wakeWatch } from './wake-watch.ts';
 
 /**
  * Makes the store and Temporal agree on one execution. A workflow that is missing, because its client died or
@@ -28,4 +29,5 @@ export async function reconcile(store: Store, workflows: Workflows, id: string):
     end = { state: 'failed', progress, error: { code: 'engine', message } };
   }
   await abandonExecution(store, stored, end);
+  if (kind === 'work') await wakeWatch(store, workflows, id);
 }

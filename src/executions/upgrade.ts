@@ -3,10 +3,9 @@
  * it therefore starts such workflows again from what the store holds. No process is stopped: a program that is
  * running goes on under its supervisor, and the new workflow waits for it.
  */
-import type { Client } from '@temporalio/client';
 import { type Kind, WORKFLOW_KINDS } from '../contracts/execution.ts';
 import { WORKFLOW_VERSIONS } from '../contracts/workflow-versions.ts';
-import { ignoring, overGrpc } from '../engine/workflows.ts';
+import { type Client, ignoring, overGrpc } from '../engine/workflows.ts';
 import { listLive, readExecution, updateOf } from '../store/executions.ts';
 import type { Store } from '../store/store.ts';
 import { startWorkflow } from './start.ts';

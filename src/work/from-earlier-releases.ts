@@ -43,7 +43,11 @@ export async function deriveCurrent(store: Store, work: StoredWork): Promise<Cur
     return { step: 0, state: { name: 'at usage limit', until: Date.parse(details.resumesAt), next: state } };
   const needsSetup = details.setupDue && !details.conflict && !details.updateFirst;
   const first: WorkState = needsSetup ? { name: 'setting up', next: state } : state;
-  return { step: 0, state: first, command: open && STATES[open.name].includes(first.name) ? open.id : undefined };
+  return {
+    step: 0,
+    state: first,
+    command: open && STATES[open.name].includes(first.name) ? open.id : undefined,
+  };
 }
 
 /** The states that run each kind of command. */
@@ -66,7 +70,10 @@ async function deriveBeforeChoice(store: Store, work: StoredWork, open?: LastCom
   return { name: 'choosing', version: proposal.version, plans: proposal.plans.length, revision };
 }
 
-function deriveAfterChoice({ execution, request, details: stored }: StoredWork, open?: LastCommand): WorkState {
+function deriveAfterChoice(
+  { execution, request, details: stored }: StoredWork,
+  open?: LastCommand,
+): WorkState {
   const details: EarlierDetails = { ...stored };
   const { commit, verification, conflict, phase, pullRequest, followUps = 0 } = details;
   if (commit && details.roundsUsed === undefined && !request.continues) {
@@ -91,8 +98,7 @@ function deriveAfterChoice({ execution, request, details: stored }: StoredWork, 
   };
   const todo = TASKS.filter((task) => isDue[task]);
   const change: Change = { todo, rounds: roundsUsed, baseMerges: updates, feedback, answering };
-  if (details.merged)
-    return { name: 'closing', progress: `pull request #${pullRequest?.number} is merged` };
+  if (details.merged) return { name: 'closing', progress: `pull request #${pullRequest?.number} is merged` };
   if (conflict) return { name: 'resolving conflicts', change, conflict, tries: conflict.tries };
   if (isDue.update) return { name: 'updating', change };
   if (isDue.implement && roundsUsed >= request.rounds) {
@@ -103,7 +109,8 @@ function deriveAfterChoice({ execution, request, details: stored }: StoredWork, 
   if (isDue.verify) return { name: 'verifying', change };
   if (isDue.review) return { name: 'reviewing', change };
   if (open?.name === 'push') return { name: 'pushing', change };
-  if (phase === 'awaiting merge' && pullRequest) return { name: phase, pullRequest: pullRequest.number, followUps };
+  if (phase === 'awaiting merge' && pullRequest)
+    return { name: phase, pullRequest: pullRequest.number, followUps };
   return { name: request.push && details.remoteCommit !== commit ? 'updating' : 'publishing', change };
 }
 
