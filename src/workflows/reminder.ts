@@ -57,10 +57,10 @@ export async function reminder(input: ReminderInput | Record<string, never> = {}
     });
   setHandler(
     defineUpdate<void, [duration?: string]>(REMINDER.snooze),
-    (duration) => change((run) => run.snooze(parseSnooze(duration))),
+    (duration?: string) => change((run) => run.snooze(parseSnooze(duration))),
     {
       description: 'Put it off, or bring it back. Input: a duration such as "10m".',
-      validator(duration) {
+      validator(duration?: string) {
         validate(() => parseSnooze(duration));
         checkState((state) => snooze(state, 0, 0));
       },

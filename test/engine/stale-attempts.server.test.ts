@@ -104,7 +104,12 @@ test('a run that was replaced ends nothing that its successor has begun', async 
   expect(auditLines(run.log).map(({ event, state }) => state ?? event)).toEqual(['start', 'finding', 'done']);
 });
 
-test("an old reset undoes neither the agent's change nor its commit", async () => {
+/** Repeats the activities of a work's first steps, several of which reset the worktree. */
+async function repeatEarlySteps(execution) {
+  for (let step = 1; step <= 6; step++) await late(execution, 'concludeStep', step);
+}
+
+test("a repeat of an earlier step undoes neither the agent's change nor its commit", async () => {
   const { findings } = await oncely.file({ text: 'The sum is wrong', yes: true });
   const go = join(home.cwd, 'go');
   const verify = `until [ -e ${go} ]; do sleep 0.1; done`;
@@ -116,23 +121,23 @@ test("an old reset undoes neither the agent's change nor its commit", async () =
   await oncely.plan(session).choose({ version: 1, plan: 1 });
   await expect.poll(async () => (await oncely.show(id)).phase).toBe('verifying');
 
-  await late(id, 'resetWorktree').finally(() => home.write('go', ''));
+  await repeatEarlySteps(id).finally(() => home.write('go', ''));
   const { branch, commit } = await oncely.wait(id);
   expect(readFileSync(join(worktree, 'add.sh'), 'utf8')).toContain('*');
-  await late(id, 'resetWorktree');
+  await expect(repeatEarlySteps(id)).rejects.toThrow('has ended');
   expect(git('rev-parse', branch)).toBe(commit);
 });
 
-test("a replaced run's reset leaves its successor's worktree alone", async () => {
+test("a replaced run's step leaves its successor's worktree alone", async () => {
   const { findings } = await oncely.file({ text: 'The sum is still wrong', yes: true });
   const { id, worktree } = await oncely.work({ issue: findings[0].issue.number, agent: 'scripted' });
   const first = await client.workflow.getHandle(id).describe();
   const successor = await replace(first);
-  // The successor resets the worktree too, until it waits for a plan.
   await expect.poll(() => successor.query('status')).toMatchObject({ state: 'waiting' });
 
   writeFileSync(join(worktree, 'uncommitted'), '');
-  await expect(late(first, 'resetWorktree')).rejects.toThrow('taken over');
+  const { step } = (await readExecution(store, id)).details.current;
+  await expect(late(first, 'concludeStep', step)).rejects.toThrow('taken over');
   expect(existsSync(join(worktree, 'uncommitted'))).toBe(true);
   await oncely.cancel(id);
 });

@@ -109,7 +109,7 @@ test('an attempt that gets the lock of a worktree after its run was overtaken ch
   await add({ target: 'local', worktree: join(store.home.root, 'worktree') });
   const change = vi.fn();
   const lateChange = newRun().frozenIn(
-    () => withWorktreeLock(store, 'one', { run: 'run-1', number: 4 }, change),
+    () => withWorktreeLock({ store, id: 'one', run: 'run-1' }, change),
     () => newRun()('admitWork'),
   );
   await expect(lateChange).rejects.toThrow('taken over');

@@ -204,7 +204,7 @@ test('a worktree goes a week after its work ended, unless it holds changes', asy
   const worktrees = [];
   for (const { id, issue } of (await poll()).works) {
     const work = await readWork(store, id);
-    await createWorktree(store, work);
+    await amendWork(store, id, await createWorktree(store, work));
     worktrees.push(work.request.worktree);
     await end(issue.number, 'work_failed');
   }

@@ -3,7 +3,6 @@ import { homeAt } from '../../src/home/home.ts';
 import { agentEnvironment, findAgent } from '../../src/work/agent/agents.ts';
 import { eventReader } from '../../src/work/agent/events.ts';
 import { requireAnswer, resetIn } from '../../src/work/agent/run.ts';
-import { setbackOf } from '../../src/work/setbacks.ts';
 import { scratch } from '../support/scratch.ts';
 
 test('events are read across any cut, and a line that is none is only shown', () => {
@@ -45,10 +44,4 @@ describe('a usage limit', () => {
   ])('ends as "%s" says', async (words, time) =>
     expect(await resetIn(words, now)).toBe(time && Date.parse(time)),
   );
-
-  test('without a time is waited out for longer and longer, but not for ever', () => {
-    const waitAfter = (limit) => setbackOf({ answer: '', limit: {} }, 'step', { silent: 0, limit }, now).ms;
-    expect([0, 1, 29].map(waitAfter)).toEqual([60_000, 120_000, 3_600_000]);
-    expect(() => waitAfter(30)).toThrow('31 times');
-  });
 });

@@ -15,7 +15,7 @@ async function rivals() {
     const { worktree } = (await storedWork(store, 'w', asked)).request;
     /** Gives the branch that the work names, and the one that it is on. */
     async function setUp() {
-      await createWorktree(store, await readWork(store, 'w'));
+      await amendWork(store, 'w', await createWorktree(store, await readWork(store, 'w')));
       return [(await readWork(store, 'w')).request.branch, gitAt(worktree)('branch', '--show-current')];
     }
     return { store, worktree, setUp };

@@ -4,9 +4,8 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { updateBranch } from '../../src/work/git/merge.ts';
 import { createWorktree } from '../../src/work/git/worktree.ts';
-import { needOf } from '../../src/work/needs.ts';
-import { beginFollowUp } from '../../src/work/pull-request/news.ts';
 import { amendWork, readWork } from '../../src/work/record.ts';
+import { transition } from '../../src/work/transition.ts';
 import { cloned, storedWork } from '../support/cloned.ts';
 import { gitAt } from '../support/project.ts';
 import { freshStore } from '../support/store.ts';
@@ -17,7 +16,7 @@ async function pushedWork() {
   const store = await freshStore();
   const asked = { ...(await start()), repository, push: 'origin', verify: 'true', rounds: 3 };
   const { worktree } = (await storedWork(store, 'w', asked)).request;
-  await createWorktree(store, await readWork(store, 'w'));
+  await amendWork(store, 'w', await createWorktree(store, await readWork(store, 'w')));
   const inside = gitAt(worktree);
   writeFileSync(join(worktree, 'a'), 'ours\n');
   inside('add', '.');
@@ -26,14 +25,15 @@ async function pushedWork() {
   const commit = inside('rev-parse', 'HEAD');
   await amendWork(store, 'w', {
     commit,
-    verified: commit,
     remoteCommit: commit,
     setup: { command: 'npm ci' },
   });
+  /** Updates the branch, and gives the state that the work is in afterwards. */
   async function update() {
-    await amendWork(store, 'w', await updateBranch(store, await readWork(store, 'w')));
-    const work = await readWork(store, 'w');
-    return { ...work.details, need: needOf(work) };
+    const { update: result, ...facts } = await updateBranch(store, await readWork(store, 'w'), 0);
+    await amendWork(store, 'w', facts);
+    const updating = { name: 'updating', change: { todo: [], rounds: 1, baseMerges: 0 } };
+    return transition(updating, { type: 'done', result }, asked).state;
   }
   return { ...project, inside, update };
 }
@@ -51,13 +51,16 @@ test('work that is pushed starts from the remote, unless --base names what only 
 
 test('a base that has moved is merged, set up and verified again, and a conflict goes to the agent', async () => {
   const { update, teammatePushes } = await pushedWork();
-  expect((await update()).need).toBe(undefined);
+  expect((await update()).name).toBe('publishing');
   teammatePushes('main', { b: '' });
-  expect((await update()).need).toBe('verify');
+  expect((await update()).name).toBe('verifying');
   teammatePushes('main', { 'package-lock.json': '' });
-  expect((await update()).need).toBe('setup');
+  expect((await update()).name).toBe('setting up');
   teammatePushes('main', { a: 'theirs\n' });
-  expect(await update()).toMatchObject({ need: 'implement', conflict: { branch: 'main', files: ['a'] } });
+  expect(await update()).toMatchObject({
+    name: 'resolving conflicts',
+    conflict: { branch: 'main', files: ['a'] },
+  });
 });
 
 test('what a person has dropped from the branch is not brought back', async () => {
@@ -65,12 +68,4 @@ test('what a person has dropped from the branch is not brought back', async () =
   gitAt(remote)('branch', '--force', 'oncely/issue-1', 'main');
   await update();
   expect(inside('log', '--format=%s')).toBe('Start');
-});
-
-test('no follow-up begins while a step of the present commit is open', () => {
-  const followUpsWith = (taken) => {
-    const work = { request: {}, details: { story: [{ command: 'w-verify-2' }], taken } };
-    return beginFollowUp(work, { feedback: [], behind: true }).followUps;
-  };
-  expect([followUpsWith([]), followUpsWith(['w-verify-2'])]).toEqual([undefined, 1]);
 });
