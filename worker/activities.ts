@@ -2,7 +2,10 @@ import type { Dependencies } from '../src/activities/execution.ts';
 
 type Factory = (dependencies: Dependencies) => object;
 
-/** `hostActivities` need one machine's processes and files, so they run on its own queue. */
+/**
+ * A file in src/activities exports one or both of these. `hostActivities` need one machine's processes and files, so
+ * they run on that machine's own task queue.
+ */
 type ActivityModule = Partial<Record<'mainActivities' | 'hostActivities', Factory>>;
 
 declare global {

@@ -4,7 +4,7 @@ import { messageOf, OncelyError } from '../src/contracts/errors.ts';
 import { SEARCH_ATTRIBUTES } from '../src/contracts/execution.ts';
 import type { TemporalService } from '../src/engine/service.ts';
 
-/** After retention a workflow's history is gone from the Web UI. Its record in the store stays. */
+/** How long Temporal keeps a closed workflow's history. The execution's record in oncely's store stays for longer. */
 const RETENTION_SECONDS = 365 * 24 * 3600;
 
 export interface Connected {
@@ -29,7 +29,10 @@ export async function connectWorker(service: TemporalService): Promise<Connected
   }
 }
 
-/** Changes nothing on an outside service. Returns whether the namespace has oncely's search attributes. */
+/**
+ * Raises the retention on the embedded server, but changes nothing on a team's own service. Returns whether the
+ * namespace has oncely's search attributes.
+ */
 async function prepareNamespace(
   connection: NativeConnection,
   { embedded, namespace }: TemporalService,
@@ -42,7 +45,7 @@ async function prepareNamespace(
       config: { workflowExecutionRetentionTtl },
     });
   }
-  // A hosted service may refuse this call. Its list then goes without the two columns.
+  // A hosted service may refuse this call. Workflows then do not set oncely's two search attributes.
   const known = await connection.operatorService.listSearchAttributes({ namespace }).catch(() => undefined);
   return Object.values(SEARCH_ATTRIBUTES).every((name) => name in (known?.customAttributes ?? {}));
 }

@@ -10,9 +10,9 @@ import type { Store } from '../src/store/store.ts';
 export const HEARTBEAT_MS = 500;
 
 /**
- * What every activity gets: it does not begin if its execution goes on in a later run; heartbeats while it runs; an
- * error with a code ends it, and so does a fault that repeats; any other error is shown as the execution's progress
- * while Temporal tries again.
+ * Wraps every activity. The activity does not start if a later run has replaced its workflow run, and it sends
+ * heartbeats while it runs. An `OncelyError` fails it for good, and so does a bug that is hit several times. Temporal
+ * retries any other error, which is shown as the execution's progress meanwhile.
  */
 export function interceptActivity(store: Store, context: Context): ActivityInterceptors {
   const { attempt, heartbeatTimeoutMs, isLocal, workflowExecution } = context.info;
@@ -35,7 +35,8 @@ export function interceptActivity(store: Store, context: Context): ActivityInter
           if (isFault(error) && attempt >= FAULT_TRIES) {
             context.log.error('activity failed for good', { error });
             const lasting = redact(lastingFault(error).message);
-            // A workflow that cannot report this is ended by the reconciler, which keeps the progress.
+            // The error is also saved as the progress text, so that the user sees it even if the workflow itself can
+            // report nothing more.
             await show(lasting);
             throw ApplicationFailure.nonRetryable(lasting, 'internal');
           }

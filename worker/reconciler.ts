@@ -23,13 +23,19 @@ import { hasFreeSlot } from '../src/work/slots.ts';
 import { reportStuck } from './stuck.ts';
 
 const PASS_MS = Number(process.env.ONCELY_RECONCILE_MS) || 15_000;
-/** A kind with more live executions than this is counted first. */
+/**
+ * Up to this many live executions of a kind, its workflows are always listed. Above it, they are listed only if their
+ * count differs from the store's.
+ */
 const ALWAYS_LISTED = 200;
-/** Equal counts can hide a missing workflow behind a stray one, so this often everything is listed. */
+/**
+ * All workflows are listed this often, since the counts are also equal if one workflow is missing and another is
+ * extra.
+ */
 const LIST_ALL_MS = 3600_000;
-/** A recurring reminder leaves one run after another behind, 5 KB for each occurrence. They are kept this long. */
+/** How long the histories of a recurring reminder's earlier runs are kept. Each occurrence leaves about 5 KB behind. */
 const EARLIER_RUNS_MS = 24 * 3600_000;
-/** For each call on Temporal. */
+/** The time limit for each repair. */
 const DEADLINE_MS = 20_000;
 
 export interface Reconciling {
@@ -79,7 +85,7 @@ export async function reconcileAll(context: Reconciling, listAll: boolean): Prom
         );
       if (started && isRunning(id)) continue;
       const stored = await findExecution<object, { next?: number }>(store, id);
-      // Only its own machine can stop a command's processes.
+      // An execution that runs programs is repaired only on its own machine, since no other can stop its processes.
       if (stored && (await isOnThisHost(store.home, stored.request)))
         suspects.push({ id, dueAt: stored.details.next ?? 0 });
     }
@@ -96,7 +102,10 @@ export async function reconcileAll(context: Reconciling, listAll: boolean): Prom
   }
 }
 
-/** Temporal's lists lag a little, so this only picks suspects. `reconcile` asks about each. */
+/**
+ * Gives a function that tells whether a workflow is listed as running. Temporal's lists lag a little, so `reconcile`
+ * checks each missing workflow again before it acts.
+ */
 async function runningAmong(
   { client, taskQueue }: Reconciling,
   kind: Kind,
@@ -111,7 +120,10 @@ async function runningAmong(
   return (id) => running.has(id);
 }
 
-/** The signal that a work waits for is lost if its sender is terminated first. One too many does no harm. */
+/**
+ * Signals a work whose plans were answered, or for which a slot is free. The original signal is lost if its sender is
+ * terminated first, and an extra one does no harm.
+ */
 async function wakeWork({ store, client }: Reconciling, id: string): Promise<void> {
   const { execution, request, details } = await readWork(store, id);
   if (!(await isOnThisHost(store.home, request))) return;
@@ -125,7 +137,7 @@ async function wakeWork({ store, client }: Reconciling, id: string): Promise<voi
   if (details.turn === 'wanted' && (await hasFreeSlot(store, id))) await signal(SLOT_IS_FREE);
 }
 
-/** Otherwise the plans of a terminated work would go on reminding people. */
+/** Withdraws the plans of a work that was terminated. They would otherwise go on sending reminders. */
 async function withdrawOrphanedProposal({ store, client }: Reconciling, id: string): Promise<void> {
   const { notify, proposal } = await readSession(
     store,

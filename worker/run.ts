@@ -34,7 +34,7 @@ export async function runWorker(log: Logger, onReady: () => void): Promise<void>
   if (metricsAddress) exportMetrics(runtime.metricMeter);
   const home = homeAt();
   const store = await openStore(home);
-  const service = await serviceOf(home);
+  const service = await findService(home);
   const { connection, indexed } = await connectWorker(service);
   try {
     const activities = createActivities({ store, indexed });
@@ -50,10 +50,10 @@ export async function runWorker(log: Logger, onReady: () => void): Promise<void>
       workflowBundle: { codePath: builtFile('workflows.js') },
       ...NO_TIME_LIMIT,
       activities: activities.main,
-      // A dead worker's workflows wait this long before another worker gets them.
+      // After a worker dies, its cached workflows wait this long before Temporal gives them to another worker.
       stickyQueueScheduleToStartTimeout: '1 second',
       maxHeartbeatThrottleInterval: HEARTBEAT_MS,
-      // Most workflows are asleep, and their short histories replay quickly.
+      // A small cache is enough, since most workflows are asleep and their short histories replay quickly.
       maxCachedWorkflows: 200,
       maxConcurrentWorkflowTaskExecutions: 20,
     });
@@ -61,7 +61,8 @@ export async function runWorker(log: Logger, onReady: () => void): Promise<void>
       ...common,
       taskQueue: await hostQueue(home),
       activities: activities.host,
-      // Each running command has one activity that only waits, and must never keep another's KILL waiting.
+      // The limit is high because each running command has an activity that only waits. Such activities must never use
+      // up the slots that are needed to stop another command.
       maxConcurrentActivityTaskExecutions: 10_000,
       maxHeartbeatThrottleInterval: '2 seconds',
     });
@@ -89,7 +90,7 @@ export async function runWorker(log: Logger, onReady: () => void): Promise<void>
   await connection.close();
 }
 
-async function serviceOf(home: Home): Promise<TemporalService> {
+async function findService(home: Home): Promise<TemporalService> {
   const record = (await readState(home))?.orders.server;
   const service = (await outsideService(home)) ?? (record && embeddedService(record));
   if (service) return service;

@@ -1,16 +1,16 @@
 /**
- * Tells the inbox of a workflow whose code fails again and again, as when its history does not replay. It is left
- * running, since Temporal goes on trying and a mended release takes it further.
+ * Notifies the inbox when a workflow's code fails again and again, for example because its history does not replay.
+ * The workflow is left running, since Temporal keeps retrying it, and a release with a fix lets it go on.
  */
 import type { Client } from '@temporalio/client';
 import { findExecution } from '../src/store/executions.ts';
 import { reportToInbox } from '../src/store/inbox.ts';
 import type { Store } from '../src/store/store.ts';
 
-/** Temporal sets this after five workflow tasks in a row have failed or timed out. */
+/** Temporal sets this search attribute after five workflow tasks in a row have failed or timed out. */
 const FLAGGED =
   'TemporalReportedProblems IN ("category=WorkflowTaskFailed", "category=WorkflowTaskTimedOut")';
-/** gRPC's status from a server before 1.30, which has no such attribute. */
+/** A Temporal server older than 1.30 lacks that search attribute, and answers the query with this gRPC status. */
 const INVALID_ARGUMENT = 3;
 
 export async function reportStuck(store: Store, client: Client, taskQueue: string): Promise<void> {

@@ -17,7 +17,7 @@ import { admitStored, type Dependencies, executionId } from './execution.ts';
 
 export type CommandActivities = ReturnType<typeof mainActivities>;
 
-/** These run on the queue of the command's own host. */
+/** These activities run on the task queue of the machine on which the command was started. */
 export type CommandHostActivities = ReturnType<typeof hostActivities>;
 
 export function mainActivities({ store }: Dependencies) {
@@ -30,7 +30,10 @@ export function mainActivities({ store }: Dependencies) {
   };
 }
 
-/** The store's round would let a worker that was frozen stop the command of a retry. */
+/**
+ * Gives the retry round that this activity belongs to. It is read from the activity's ID and not from the store, so
+ * that a frozen worker which wakes up cannot stop the process of a later retry.
+ */
 const ownRound = (): number => roundOfStep(activityInfo().activityId);
 
 export function hostActivities({ store }: Dependencies) {
@@ -47,12 +50,13 @@ export function hostActivities({ store }: Dependencies) {
         timeoutMs,
         env: await readSecrets(store.home, id),
       });
-      // A worker that was frozen may get here after a retry has left its own environment.
+      // The stored environment is no longer needed. It is deleted only in this activity's own round, since a frozen
+      // worker may get here after a retry has stored a new one.
       await store.atomically(async () => {
         if ((await readExecution(store, id)).round === ownRound()) await forgetSecrets(store.home, id);
       });
     },
-    /** Returns whether other processes of the command may be left. */
+    /** Waits for the program to exit. Returns whether processes that it started may still be running. */
     async awaitExit() {
       const { idleMs } = (await readExecution<CommandRequest>(store, executionId())).request;
       return awaitExit(folder(), cancellationSignal(), idleMs);

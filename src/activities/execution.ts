@@ -10,16 +10,19 @@ import type { Store } from '../store/store.ts';
 
 const SIGNAL_TIMEOUT_MS = 5000;
 
-/** What the worker hands to every factory of activities. */
+/** What the worker passes to each `mainActivities` and `hostActivities` function in this folder. */
 export interface Dependencies {
   store: Store;
-  /** Whether the namespace has oncely's search attributes. */
+  /** Whether the Temporal namespace has oncely's search attributes. */
   indexed: boolean;
 }
 
 export type ExecutionActivities = ReturnType<typeof mainActivities>;
 
-/** An activity takes the ID from Temporal, not from an argument, so a workflow can reach no request but its own. */
+/**
+ * Gives the ID of the execution that this activity runs for. It comes from Temporal and not from an argument, so a
+ * workflow can read only its own stored request.
+ */
 export function executionId(): string {
   return activityInfo().workflowExecution?.workflowId ?? '';
 }
@@ -30,25 +33,33 @@ export function runId(): string {
 
 function ownRun(): Run {
   const run = runId();
-  // Runs' IDs have no order, and a clock may be set back, so only Temporal can say.
+  // Only Temporal knows which run of a workflow is the latest, since run IDs have no order and a clock may be set
+  // back.
   const isLatest = async (): Promise<boolean> =>
     (await getClient().workflow.getHandle(executionId()).describe()).runId === run;
   return { run, isLatest };
 }
 
-/** The worker calls this before every activity. It throws if the execution goes on in a later run. */
+/**
+ * The worker calls this before every activity. It throws if a later run of the workflow has replaced the activity's
+ * own run.
+ */
 export function takeOverExecution(store: Store): Promise<void> {
   return takeOver(store, executionId(), activityInfo().workflowType ?? '', ownRun());
 }
 
 export function mainActivities({ store, indexed }: Dependencies) {
   return {
-    /** `event` is the length of the workflow's history. */
+    /**
+     * Saves a workflow's status in the store. `event` is the length of the workflow's history, by which a late report
+     * is recognised and dropped.
+     */
     async recordStatus(status: Status, event: number) {
       const id = executionId();
       const [before] = await listExecutions(store, { id });
       await (hasEnded(status.state) ? endExecution : saveStatus)(store, id, status, { ...ownRun(), event });
-      // An earlier attempt of this activity may have saved the end and died, so an end is always signalled.
+      // A work's watch is woken when the work's state changes. A final state always wakes it, since an earlier attempt
+      // of this activity may have saved that state and died before the signal.
       if (before?.kind === 'work' && (before.state !== status.state || hasEnded(status.state))) {
         const workflows = overGrpc((call) => call(getClient(), activityInfo()));
         await getClient().withDeadline(Date.now() + SIGNAL_TIMEOUT_MS, () => wakeWatch(store, workflows, id));
@@ -58,7 +69,10 @@ export function mainActivities({ store, indexed }: Dependencies) {
   };
 }
 
-/** For kinds that run programs. Their request comes from the store, so that no client of Temporal can supply one. */
+/**
+ * Reads the stored request of a command, a work or a watch, and throws if there is none. These kinds run programs, so
+ * their request never comes from workflow input, which any Temporal client could supply.
+ */
 export async function admitStored<Request, Details = object>(store: Store, kind: Kind, verb: string) {
   const stored = await findExecution<Request, Details>(store, executionId());
   if (stored?.execution.kind === kind && !hasEnded(stored.execution.state)) return stored;

@@ -21,10 +21,13 @@ import { clock, orPause, type Pause } from './pause.ts';
 
 export interface Batch {
   settled: number;
-  /** Findings are left that need no decision. */
+  /** Some findings are still to be filed without a person's decision. */
   more: boolean;
   held: number;
-  /** What a person is asked once no more is left, unless it is only about secrets. */
+  /**
+   * The question for the user once nothing more can be filed. It is absent if only findings with a possible secret are
+   * waiting.
+   */
   question?: string;
   progress: string;
   pause?: Pause;
@@ -32,20 +35,29 @@ export interface Batch {
 
 interface Prepared {
   approved: boolean;
-  /** It is approved and still listed as waiting: the workflow that took the approval was lost before it said so. */
+  /**
+   * The run was approved, but its stored state is still `waiting`, because its workflow was lost just after the
+   * approval.
+   */
   unreported?: boolean;
   findings: number;
-  /** Markdown. */
+  /** A list of the first findings in Markdown, for Temporal's Web UI. */
   preview: string;
 }
 
 export interface IssueRunActivities {
-  /** Returns how the run has ended, if it has. Nothing more may then be filed. */
+  /**
+   * Stores the run if it was started directly on Temporal. If the run has already ended, this returns how it ended,
+   * and the workflow must file nothing more.
+   */
   admitRun(input: IssueRunInput): Promise<RunEnding | undefined>;
-  /** Reserves the log and checks the tracker. */
+  /** Opens the audit log, checks the tracker, and looks for likely duplicates of each finding. */
   prepareRun(): Promise<Prepared | { pause: Pause }>;
   applyReview(approved: boolean, decisions: unknown): Promise<void>;
-  /** The last batch also looks for twins. */
+  /**
+   * Files the next few findings. After the last ones, it closes any issue that was created twice by a request that
+   * arrived late.
+   */
   fileBatch(): Promise<Batch>;
   closeRun(ending: RunEnding): Promise<IssueRunResult & Status>;
 }

@@ -1,6 +1,9 @@
 import { NotYet } from '../store/once.ts';
 
-/** A wait that the workflow takes on a durable timer before it asks again. */
+/**
+ * An activity returns this when a tracker asks it to wait. The workflow sleeps on a timer, and then calls the activity
+ * again.
+ */
 export interface Pause {
   ms: number;
   reason: string;

@@ -21,7 +21,10 @@ const forHistory = (result: WebFetchResult): WebFetchResult => ({
 
 export function mainActivities({ store }: Dependencies) {
   return {
-    /** Returns how the fetch has ended, if it has. */
+    /**
+     * Stores the fetch if it was started directly on Temporal. If the fetch has already ended, this returns its
+     * result, if any.
+     */
     async admitFetch({ url }: WebFetchInput): Promise<{ result?: WebFetchResult } | undefined> {
       const id = checkId(executionId());
       if (typeof url === 'string')
@@ -33,7 +36,10 @@ export function mainActivities({ store }: Dependencies) {
       return hasEnded(execution.state) ? { result: details.result && forHistory(details.result) } : undefined;
     },
 
-    /** Leaves the body in the store. Passing faults are retried until `attempts` are used up. */
+    /**
+     * Fetches the page, and saves its body in the store. Temporary failures are retried until `attempts` attempts were
+     * made.
+     */
     async fetchPage(attempts: number): Promise<WebFetchResult> {
       const { guardedFetch, PassingFault } = await import('../fetch/guarded-fetch.ts');
       const id = executionId();

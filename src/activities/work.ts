@@ -16,8 +16,8 @@ import { answerInComments, findProposal, postPlans } from '../work/plan-comments
 import { findStop, readNews } from '../work/pull-request/news.ts';
 import {
   amendWork,
+  buildResult,
   readWork,
-  resultOf,
   type StoredWork,
   type WorkDetails,
   type WorkRequest,
@@ -25,15 +25,17 @@ import {
 import { readWorkSettings } from '../work/settings.ts';
 import { freeSlot, takeSlot } from '../work/slots.ts';
 import { admitStored, type Dependencies, executionId, runId } from './execution.ts';
-import { lookUntilFound } from './look.ts';
 import { orPause } from './pause.ts';
+import { pollUntilFound } from './poll.ts';
 
 /** What the workflow needs to know of the request. Programs, paths and texts stay in the store. */
 export interface WorkSetup extends Pick<WorkRequest, 'queue' | 'remindEvery' | 'remindTo' | 'pullRequest'> {
   session: string;
   /** The issue is on a remote tracker, where people can answer the plans in a comment. */
   hosted: boolean;
-  /** An earlier run of the workflow has the diagnosis, and may have ended before it was posted. */
+  /**
+   * The diagnosis is already stored. The workflow posts it again, in case an earlier run ended before it was posted.
+   */
   diagnosed: boolean;
   holdsSlot: boolean;
 }
@@ -65,7 +67,7 @@ export function mainActivities({ store }: Dependencies) {
       const work = await readWork(store, executionId());
       return notify(store, work, buildNotice(work, status, count));
     },
-    readResult: async () => resultOf((await readWork(store, executionId())).details),
+    readResult: async () => buildResult((await readWork(store, executionId())).details),
   };
 }
 
@@ -87,7 +89,7 @@ export function hostActivities({ store }: Dependencies) {
     poll: OnTracker<T | undefined>,
     isFinal = (_: OncelyError) => false,
   ): Promise<T> =>
-    lookUntilFound((await readWorkSettings(store.home)).lookEveryMs, () =>
+    pollUntilFound((await readWorkSettings(store.home)).lookEveryMs, () =>
       withTracker(poll).catch(async (error: unknown) => {
         if (!(error instanceof OncelyError) || isFinal(error)) throw error;
         await amendWork(store, executionId(), { warn: `Could not look for news: ${error.message}` });

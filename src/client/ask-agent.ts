@@ -5,9 +5,9 @@ import { OncelyError } from '../contracts/errors.ts';
 import { hasEnded } from '../contracts/execution.ts';
 import { findExecution } from '../store/executions.ts';
 import { readEntry, recordResult } from '../store/ledger.ts';
-import { findAgent, variablesOf } from '../work/agent/agents.ts';
-import { listIn } from '../work/agent/answers.ts';
-import { asData, promptFor } from '../work/agent/prompts.ts';
+import { findAgent, listAgentVariables } from '../work/agent/agents.ts';
+import { findJsonList } from '../work/agent/answers.ts';
+import { asData, buildPrompt } from '../work/agent/prompts.ts';
 import { answerLost, readAgentRun } from '../work/agent/run.ts';
 import type { Backend } from './backend.ts';
 import { command } from './command.ts';
@@ -52,8 +52,8 @@ export async function askOnce<T>(
       const cwd = join(backend.home.root, 'extract');
       await mkdir(cwd, { recursive: true });
       backend.notify(`Asking ${name} for the findings`);
-      const input = await promptFor(backend.home, phase, { source: asData('The text', text) });
-      const env = [...variablesOf(agent, process.env), `ONCELY_PHASE=${phase}`];
+      const input = await buildPrompt(backend.home, phase, { source: asData('The text', text) });
+      const env = [...listAgentVariables(agent, process.env), `ONCELY_PHASE=${phase}`];
       await command
         .verbs(backend)
         .exec({ id, command: agent.command, cwd, env, input, timeout: '30m', detach: true })
@@ -64,7 +64,7 @@ export async function askOnce<T>(
     await readChecked(backend, id);
     await waitFor(backend, id);
     const { answer, error, outputLost } = await readAgentRun(store, id, agent, ANSWER_BYTES);
-    const list = error || outputLost ? undefined : listIn(answer, 'findings');
+    const list = error || outputLost ? undefined : findJsonList(answer, 'findings');
     if (list) {
       const entry = { key, owner: id, author: id, sends: attempt, lease_until: 0, result: null };
       return JSON.parse((await recordResult(store, entry, keep(list))).result ?? '[]');

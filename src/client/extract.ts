@@ -3,7 +3,7 @@ import { digest } from '../contracts/digest.ts';
 import { OncelyError } from '../contracts/errors.ts';
 import { readSource } from '../sources/read.ts';
 import type { Reading, ReadOptions, Source } from '../sources/reading.ts';
-import { type QuotedFinding, quotedFindingsOf, splitByQuotes } from '../work/agent/extraction.ts';
+import { parseQuotedFindings, type QuotedFinding, splitByQuotes } from '../work/agent/extraction.ts';
 import { askOnce, recordedAnswer } from './ask-agent.ts';
 import type { Backend } from './backend.ts';
 
@@ -26,7 +26,7 @@ async function askAgent(
   dryRun: boolean,
 ): Promise<QuotedFinding[]> {
   const key = `extract-${digest(name, text.replace(/\s+/g, ' ').trim())}`;
-  if (!dryRun) return askOnce(backend, { agent: name, phase: 'extract', key, text }, quotedFindingsOf);
+  if (!dryRun) return askOnce(backend, { agent: name, phase: 'extract', key, text }, parseQuotedFindings);
   const recorded = await recordedAnswer<QuotedFinding>(backend, name, key);
   if (recorded) return recorded;
   throw new OncelyError(

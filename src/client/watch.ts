@@ -110,10 +110,10 @@ async function renewAllSecrets(
   backend: Backend,
   { execution, request, details }: StoredWatch,
 ): Promise<void> {
-  const { renewSecrets, renewSecretsOf } = await import('../work/renew-secrets.ts');
+  const { renewSecrets, renewRequestSecrets } = await import('../work/renew-secrets.ts');
   const store = await backend.store();
   const { withheld } = (await import('../processes/environment.ts')).environmentFor(backend.env, []);
-  await renewSecretsOf(store, backend, execution.id, { ...request.settings, ...request }, withheld);
+  await renewRequestSecrets(store, backend, execution.id, { ...request.settings, ...request }, withheld);
   for (const { id } of details.works) await renewSecrets(store, backend, id);
 }
 

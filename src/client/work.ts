@@ -9,7 +9,7 @@ import { sessionOf } from '../store/work-sessions.ts';
 import { waitOutBriefly } from '../trackers/with-tracker.ts';
 import type { WorkOptions } from '../work/options.ts';
 import type { Trusted } from '../work/project.ts';
-import { liveWorks, readWork, resultOf, type StoredWork } from '../work/record.ts';
+import { buildResult, liveWorks, readWork, type StoredWork } from '../work/record.ts';
 import type { Backend } from './backend.ts';
 import { type KindHandler, requireFailed, requireOwnHost } from './kind.ts';
 import { launch, readChecked, relaunch } from './lifecycle.ts';
@@ -26,7 +26,10 @@ export interface WorkVerbs {
   work(options: WorkOptions): Promise<Work>;
   /** What a work has committed, as a unified diff against its base. It is empty before the first commit. */
   diff(id: string): Promise<string>;
-  /** Lets works run the commands of the project's `oncely.json`, as they stand now. It is a person's: do not hand it to an agent. */
+  /**
+   * Allows works to run the commands in the project's `oncely.json`, exactly as they are written now. Only a person
+   * should decide this, so do not offer it to an agent.
+   */
   trust(): Promise<Trusted>;
 }
 
@@ -82,10 +85,10 @@ export const work: KindHandler<Work, WorkVerbs> = {
 
   async *log(backend, { execution: { id } }, { follow, signal }) {
     const store = await backend.store();
-    const reader = new (await import('../work/log.ts')).StoryReader(store);
+    const reader = new (await import('../work/log.ts')).WorkLogReader(store);
     const left = new AbortController();
     const until = ({ state }: Execution): boolean => !follow || hasEnded(state);
-    // It also keeps the engine running.
+    // Waiting for the work also restarts the engine if that crashes.
     const ended = waitFor(
       backend,
       id,
@@ -130,7 +133,7 @@ async function present(backend: Backend, stored: StoredExecution): Promise<Work>
     branch,
     baseBranch: (request.push && request.baseBranch) || undefined,
     worktree,
-    ...resultOf(details),
+    ...buildResult(details),
     session: sessionOf(id),
     proposal,
     diagnosis,

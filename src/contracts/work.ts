@@ -2,7 +2,10 @@ import type { Execution } from './execution.ts';
 import type { IssueRef } from './issue.ts';
 import type { Proposal } from './plan.ts';
 
-/** Its input is `{}`: the agent, the repository and the tracker are in the private store. */
+/**
+ * The name of the workflow. Its input is empty, since the agent, the repository and the tracker are read from the
+ * private store.
+ */
 export const WORK = { workflow: 'work' } as const;
 
 export type Phase =
@@ -12,36 +15,39 @@ export type Phase =
   | 'choosing'
   | 'implementing'
   | 'verifying'
-  /** The second agent reads the change. */
+  /** The reviewing agent reads the change. */
   | 'reviewing'
-  /** It takes in what is new on the remote. */
+  /** The work merges new commits from the remote into its branch. */
   | 'updating'
   | 'finishing'
-  /** Its pull request is open, and it waits for feedback or the merge. */
+  /** The pull request is open, and the work waits for feedback or the merge. */
   | 'awaiting merge';
 
-/** What agents said that they used. Cached input counts as input. */
+/** The tokens and cost that agents reported. Cached input counts as input. */
 export interface Usage {
   inputTokens: number;
   outputTokens: number;
-  /** Absent where the agent's program gives none. */
+  /** The cost is absent if the agent does not report one. */
   costUsd?: number;
 }
 
-/** One line of a work's story. */
+/** One line of a work's log. */
 export interface WorkEvent {
   at: string;
   phase: Phase;
   text: string;
-  /** The ID of the command that began here. `log` gives its output. */
+  /** The ID of the command that this line announces. Pass it to `log` to get the command's output. */
   command?: string;
-  /** Something went wrong, and the work went on. */
+  /** The line is a warning: something went wrong, but the work went on. */
   warning?: true;
 }
 
 export interface WorkResult {
   phase: Phase;
-  /** `guessed` says that it was taken from a lockfile. `passed` is absent until it has run. */
+  /**
+   * The set-up command. `guessed` means that oncely chose it from a lockfile. `passed` is absent until the command has
+   * run.
+   */
   setup?: { command: string; guessed: boolean; passed?: boolean };
   /** The chosen plan's title. */
   plan?: string;
@@ -50,12 +56,12 @@ export interface WorkResult {
   verification?: { passed: boolean; rounds: number; command: string };
   pushed?: boolean;
   pullRequest?: IssueRef;
-  /** How often it went back to its pull request, for feedback or a conflict. */
+  /** How many follow-up changes the work has made to its pull request, for feedback or a conflict. */
   followUps?: number;
   merged?: boolean;
   closed?: boolean;
   usage?: Usage;
-  /** Set while its agent is at a usage limit: when it tries again. */
+  /** While the agent is at a usage limit, the time at which the work tries again. */
   resumesAt?: string;
 }
 
@@ -67,14 +73,14 @@ export interface Work extends Execution, WorkResult {
   branch: string;
   /** For work that is pushed: the remote's branch that it is kept up to date with, and would be merged into. */
   baseBranch?: string;
-  /** It stays until the pull request is merged. */
+  /** The path of the work's git worktree, which oncely removes only after the pull request is merged. */
   worktree: string;
-  /** The plan session in which its proposals are answered. */
+  /** The name of the plan session in which the agent's plans are chosen. */
   session: string;
   proposal: Proposal | null;
   diagnosis?: string;
-  /** Oldest first. */
+  /** The work's log, oldest line first. */
   story: WorkEvent[];
-  /** The texts of the story's warnings. */
+  /** The texts of the warnings in `story`. */
   warnings: string[];
 }

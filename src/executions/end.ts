@@ -5,13 +5,13 @@ import { reportToInbox } from '../store/inbox.ts';
 import { type Reporter, saveStatus, silenceRun } from '../store/statuses.ts';
 import type { Store } from '../store/store.ts';
 
-/** What a kind has to do at its end, beyond what all kinds do. Each step may be repeated. */
+/** The extra steps that one kind of execution takes when it ends. Each step must be safe to repeat. */
 interface CleanUp {
-  /** Only if the workflow is gone, and outside any transaction: what must be done before its end is recorded. */
+  /** Runs first, outside any transaction, when an execution is ended because its workflow was terminated or lost. */
   prepare?(store: Store, stored: StoredExecution): Promise<void>;
-  /** Only if the workflow is gone: writes what it would have written last. It may know a truer status. */
+  /** Writes what a terminated or lost workflow would have written last. It may return a more accurate final status. */
   abandon?(store: Store, stored: StoredExecution, status: Status): Promise<Status | undefined>;
-  /** Lets go of what no retry will need. */
+  /** Frees the resources that a retry will not need. It runs at every end. */
   free?(store: Store, stored: StoredExecution): Promise<void>;
 }
 
@@ -22,7 +22,10 @@ const CLEAN_UPS: Partial<Record<Kind, () => Promise<CleanUp>>> = {
   work: () => import('../work/clean-up.ts'),
 };
 
-/** Every execution ends here. Its files and slot are freed with the end, so a stale report frees nothing of a retry. */
+/**
+ * Saves an execution's final status, and frees its files and its slot in the same transaction. If the status is
+ * dropped as outdated, nothing is freed, so a retry keeps what it needs.
+ */
 function recordEnd(store: Store, id: string, status: Status, from?: Reporter): Promise<void> {
   return saveStatus(store, id, status, from, async () => {
     const stored = await readExecution(store, id);
@@ -31,8 +34,9 @@ function recordEnd(store: Store, id: string, status: Status, from?: Reporter): P
 }
 
 /**
- * It comes after the end's transaction, since a rollback would not bring the secrets back. It needs one of its own,
- * since a client writes secrets inside the transaction that stores or reopens their execution.
+ * Deletes an ended execution's secrets. This runs after the transaction that ends it, since a rollback could not
+ * restore a deleted file. It takes a transaction of its own, so that it cannot delete secrets that a client is just
+ * writing for a retry.
  */
 async function forgetIfEnded(store: Store, id: string): Promise<void> {
   if (!hasSecrets(store.home, id)) return;
@@ -47,7 +51,10 @@ export async function endExecution(store: Store, id: string, status: Status, fro
   await forgetIfEnded(store, id);
 }
 
-/** Ends an execution that has no workflow to do it, unless it has changed since it was `seen`. */
+/**
+ * Ends an execution whose workflow was terminated or lost. It does nothing if the execution has changed since it was
+ * read as `seen`.
+ */
 export async function abandonExecution(store: Store, seen: StoredExecution, status: Status): Promise<void> {
   const { id, kind, updatedAt, summary, partOf } = seen.execution;
   const cleanUp = await CLEAN_UPS[kind]?.();
@@ -58,14 +65,18 @@ export async function abandonExecution(store: Store, seen: StoredExecution, stat
     const end = (await cleanUp?.abandon?.(store, now, status)) ?? status;
     await recordEnd(store, id, end);
     await silenceRun(store, id);
-    // Nobody may be waiting for it. A step's work speaks for the step.
+    // The failure goes to the inbox, since nobody may be waiting for the result. A work's command is left out, as the
+    // work reports its own failure.
     if (end.error && !partOf)
       await reportToInbox(store, id, `abandoned:${now.round}`, `"${summary}" failed. ${end.error.message}`);
   });
   await forgetIfEnded(store, id);
 }
 
-/** Deletes the secrets of what another machine's worker ended, and of what a client that died never stored. */
+/**
+ * Deletes secrets that were left behind: those of executions that another machine's worker ended, and those that a
+ * client wrote just before it died.
+ */
 export async function sweepSecrets(store: Store, knownLive: Set<string> = new Set()): Promise<void> {
   for (const id of await holdersOfSecrets(store.home)) if (!knownLive.has(id)) await forgetIfEnded(store, id);
 }

@@ -22,7 +22,8 @@ export async function reconcile(store: Store, workflows: Workflows, id: string):
   let end: Status = { state: 'cancelled', progress };
   if (!status || !stored.started) {
     if (!stepOf) return startWorkflow(store, workflows, stored);
-    // A command that is a step of a work is started only by that work, as its child.
+    // A work starts its own commands as child workflows, so a missing one is left to the work, unless the work has
+    // ended.
     if (!hasEnded((await readExecution(store, stepOf)).execution.state)) return;
   } else if (status !== 'CANCELLED') {
     const message = `Its workflow ended as ${status.toLowerCase()} without a result. Go on with: oncely retry ${id}`;

@@ -4,7 +4,10 @@ import type { Workflows } from '../engine/workflows.ts';
 import { markStarted, type StoredExecution } from '../store/executions.ts';
 import type { Store } from '../store/store.ts';
 
-/** Temporal serves lower keys first, and its default is 3. A workflow's activities inherit its key. */
+/**
+ * A low priority. Temporal serves lower keys first, and its default is 3. A workflow's activities inherit its
+ * priority.
+ */
 const BEHIND = { priorityKey: 4 };
 const NOW_MS = 60_000;
 

@@ -1,4 +1,7 @@
-/** What outlives a workflow: the request that started it, and the state that it last reported. */
+/**
+ * The `executions` table. It holds each execution's request and its last reported state, and outlives the workflow's
+ * history in Temporal.
+ */
 
 import { randomBytes } from 'node:crypto';
 import {
@@ -35,22 +38,24 @@ export interface Row {
   progress: string;
   error: string | null;
   details: string;
-  /** The request's digest. */
+  /** A hash of the request, by which a repeat of the same request is recognised. */
   fingerprint: string;
   input: string;
   request: string;
   created_at: number;
   updated_at: number;
-  /** The run that has the execution, and the length of its history when it last reported. */
+  /** The workflow run that owns the execution, and the length of its history when it last reported a status. */
   reported_run: string | null;
   reported_event: number | null;
-  /** A digest of the agent session that it is for, by which the hook finds a session's reminders. */
+  /**
+   * A hash of the name of the agent session that the execution is for. The hook uses it to find a session's reminders.
+   */
   session: string | null;
-  /** 1 once `oncely prune` has deleted its files. */
+  /** It is 1 once `oncely prune` has deleted the execution's files. */
   pruned: number;
-  /** 1 from `oncely dismiss` until its next status. */
+  /** It is 1 after `oncely dismiss`, until the execution reports a new status. */
   dismissed: number;
-  /** The version in `WORKFLOW_VERSIONS` that its workflow was started with. */
+  /** The version from `WORKFLOW_VERSIONS` that the execution's workflow was started with. */
   workflow_version: number;
 }
 
@@ -62,15 +67,15 @@ export interface NewExecution<Request = unknown> {
   id: string;
   kind: Kind;
   summary: string;
-  /** A digest of what was asked for, which tells a repeat from another request under the same ID. */
+  /** A hash of the request. It distinguishes a repeat of a request from a different request that reuses its ID. */
   requestDigest: string;
-  /** The workflow's argument. It enters the history. */
+  /** The workflow's argument. Temporal stores it in the history, so it must hold nothing private. */
   input: unknown;
-  /** What only activities may read: programs, paths, hosts, and anything large. */
+  /** The private part of the request, which only activities read: programs, paths, hosts, and anything large. */
   request: Request;
   partOf?: string;
   session?: string | null;
-  /** Default: running. */
+  /** The first status. Default: running. */
   status?: Status;
 }
 
@@ -80,9 +85,9 @@ export interface StoredExecution<Request = unknown, Details = object> {
   requestDigest: string;
   input: unknown;
   request: Request;
-  /** How often `oncely retry` reopened it. */
+  /** How many times `oncely retry` has reopened the execution. */
   round: number;
-  /** False between storing it and Temporal's confirmation that its workflow began. */
+  /** It is false until Temporal has confirmed that the execution's workflow started. */
   started: boolean;
 }
 
@@ -99,10 +104,13 @@ const LISTED = [
   'updated_at',
 ] as const;
 const SUMMARY_LENGTH = 120;
-/** No history is this long, so the run that reported last has no more to say. */
+/** No history is this long. Storing it as `reported_event` makes every further report of that run count as outdated. */
 export const PAST_EVERY_EVENT = 2 ** 31 - 1;
 
-/** A failure stops needing a person after a day, and a step's failure is its work's business. */
+/**
+ * Gives an execution's place in lists, where lower ranks come first. A failure ranks as needing attention for a day. A
+ * failed command of a work does not, since the work itself shows the failure.
+ */
 const rankAt = (now: number): RawBuilder<number> => sql`case
   when dismissed = 1 then 5
   when state = 'waiting' then 0
@@ -112,17 +120,20 @@ const rankAt = (now: number): RawBuilder<number> => sql`case
   when state = 'scheduled' then 4
   else 5 end`;
 
-/** The UTC time to the millisecond, then 64 random bits. */
+/** Makes an execution ID from the UTC time, to the millisecond, and 64 random bits. */
 export function newId(): string {
   return `${new Date().toISOString().replace(/[-:.]/g, '')}-${randomBytes(8).toString('hex')}`;
 }
 
-/** The caller's ID, checked, or else a new one. */
+/** Validates and returns the ID that the caller chose, or makes a new one if the caller chose none. */
 export function idFor(given: string | undefined): string {
   return given === undefined ? newId() : checkId(given);
 }
 
-/** Returns false if the ID already belongs to the same request, and throws if it belongs to another. */
+/**
+ * Stores a new execution, and returns true. It returns false if the same request is already stored under this ID, and
+ * throws if a different one is.
+ */
 export async function addExecution(store: Store, execution: NewExecution): Promise<boolean> {
   const { id, kind, requestDigest, status } = execution;
   const now = Date.now();
@@ -168,7 +179,7 @@ export async function findExecution<Request = unknown, Details = object>(
   const [row] = (await store.query<Row>('select * from executions where id = ?', id)).rows;
   return (
     row && {
-      execution: executionOf(row),
+      execution: toExecution(row),
       details: JSON.parse(row.details),
       requestDigest: row.fingerprint,
       input: JSON.parse(row.input),
@@ -192,28 +203,37 @@ export interface ExecutionFilter {
   id?: string;
   kind?: Kind;
   state?: State;
-  /** Only those that have a workflow which has not ended. */
+  /** Lists only executions that have a workflow and have not ended. */
   live?: boolean;
-  /** Only those that changed at or after this time. */
+  /** Lists only executions that changed at or after this time. */
   since?: number;
-  /** False leaves out what belongs to a work, apart from a reminder that did not arrive. */
+  /**
+   * With false, a work's own commands, plans and reminders are left out, apart from reminders that could not be
+   * delivered.
+   */
   parts?: boolean;
   limit?: number;
 }
 
-/** What needs a person comes first, then what is under way; within each, the newest. Reads no request. */
+/**
+ * Lists executions without their requests. Those that need a person come first, then those that are running, and the
+ * newest come first within each group.
+ */
 export async function listExecutions(store: Store, filter: ExecutionFilter): Promise<Execution[]> {
   let query = matching(store, filter).select(LISTED);
   if (filter.limit) query = query.limit(filter.limit);
   const rows = await query.orderBy(rankAt(Date.now())).orderBy('created_at', 'desc').execute();
-  return rows.map(executionOf);
+  return rows.map(toExecution);
 }
 
-/** Each group's ranks, from and to. */
+/** The lowest and the highest rank in each group of the list. */
 const GROUPS = { needsYou: [0, 2], running: [3, 3], scheduled: [4, 4], ended: [5, 5] } as const;
 export type GroupName = keyof typeof GROUPS;
 
-/** The limit is for each group. What has ended goes by when it did. */
+/**
+ * Lists executions by group, with up to `limit` in each. Ended executions are sorted by when they ended, and the
+ * others by when they were created.
+ */
 export async function listGroups(
   store: Store,
   filter: ExecutionFilter & { limit: number },
@@ -230,7 +250,7 @@ export async function listGroups(
       .execute();
     const [all] =
       rows.length < filter.limit ? [] : await group.select(({ fn }) => fn.countAll().as('count')).execute();
-    return [name, { count: Number(all?.count ?? rows.length), executions: rows.map(executionOf) }];
+    return [name, { count: Number(all?.count ?? rows.length), executions: rows.map(toExecution) }];
   });
   return Object.fromEntries(await Promise.all(groups));
 }
@@ -264,7 +284,7 @@ export function listLive(
     .execute();
 }
 
-/** Cheap enough to ask twice a second. IDs that no execution has are left out. */
+/** Reads the states of these executions, and skips unknown IDs. It is cheap enough to call twice a second. */
 export async function readStates(
   store: Store,
   ids: string[],
@@ -277,7 +297,10 @@ export async function readStates(
   return states;
 }
 
-/** What ended before this time and was not pruned yet. A work that is under way may still read its steps' output. */
+/**
+ * Lists the executions that ended before this time and were not pruned yet. Commands of a live work are left out,
+ * since the work may still read their output.
+ */
 export async function listPrunable(store: Store, before: number): Promise<string[]> {
   const ids = store.db<Tables>().selectFrom('executions').select('id');
   const rows = await ids
@@ -293,14 +316,14 @@ export async function markPruned(store: Store, id: string, round: number): Promi
   await store.query('update executions set pruned = 1 where id = ? and round = ?', id, round);
 }
 
-/** Cheap enough to ask before every write. */
+/** Tells whether the execution's state is `running`. It is cheap enough to call before every write to a tracker. */
 export async function isRunningExecution(store: Store, id: string): Promise<boolean> {
   return (
     (await store.query("select 1 from executions where id = ? and state = 'running'", id)).rows.length > 0
   );
 }
 
-/** For activities. It never touches an execution that has moved on. */
+/** Lets an activity update the progress text. It changes nothing unless the execution is still running. */
 export async function saveProgress(store: Store, id: string, progress: string): Promise<void> {
   await updateOf(store, id, { progress: oneLine(progress) })
     .where('state', '=', 'running')
@@ -311,7 +334,10 @@ export async function saveDetails(store: Store, id: string, details: object): Pr
   await updateOf(store, id, { details: JSON.stringify(details) }).execute();
 }
 
-/** For what changes after a request was stored: a question that a person corrects, or the branch of a work. */
+/**
+ * Replaces a stored request. It is used when a person corrects how a source was read, and when a work has to take
+ * another branch name.
+ */
 export async function amendRequest(
   store: Store,
   id: string,
@@ -326,12 +352,12 @@ export async function amendRequest(
   );
 }
 
-/** A caller that was held up until after a retry says nothing about the retry's workflow. */
+/** Records that the workflow of this retry round has started. A late call for an earlier round changes nothing. */
 export async function markStarted(store: Store, id: string, round: number): Promise<void> {
   await updateOf(store, id, { started: 1 }).where('started', '=', 0).where('round', '=', round).execute();
 }
 
-/** Returns false unless it has failed or is unconfirmed. */
+/** Marks a failed or unconfirmed execution as dismissed. Returns false if it is in any other state. */
 export async function dismissExecution(store: Store, id: string): Promise<boolean> {
   const text = "update executions set dismissed = 1 where id = ? and state in ('failed', 'unconfirmed')";
   return (await store.query(text, id)).changed;
@@ -364,7 +390,7 @@ export function updateOf(
     .where('id', '=', id);
 }
 
-function executionOf(row: Pick<Row, (typeof LISTED)[number]>): Execution {
+function toExecution(row: Pick<Row, (typeof LISTED)[number]>): Execution {
   const { id, kind, state, summary, progress } = row;
   return {
     id,

@@ -1,6 +1,7 @@
 /**
- * Who may say what state an execution is in. A worker that was frozen, or whose server lost its database, goes on
- * with a run that has been overtaken. So an execution belongs to one run at a time, whose reports count in order.
+ * Saves the statuses that workflows report, and drops outdated ones. A worker that was frozen, or whose server lost
+ * its database, may go on with a workflow run that a newer run has replaced. The store therefore records which run
+ * owns each execution, and accepts only that run's reports, in the order of its history.
  */
 import { type RawBuilder, sql } from 'kysely';
 import { OncelyError } from '../contracts/errors.ts';
@@ -12,22 +13,22 @@ import type { Store } from './store.ts';
 /** One run of an execution's workflow. */
 export interface Run {
   run: string;
-  /** Whether the workflow has no later run. */
+  /** Asks Temporal whether this is the workflow's latest run. */
   isLatest(): Promise<boolean>;
 }
 
-/** Where a workflow's report comes from. */
+/** The workflow run that reports a status, and how far that run has got. */
 export interface Reporter extends Run {
   /** The length of the run's history. */
   event: number;
 }
 
-/** Returns whether the execution met the condition, and so was written. */
+/** Updates the execution's row if it meets the SQL condition, and returns whether it did. */
 type WriteIf = (condition: RawBuilder<boolean>) => Promise<boolean>;
 
 /**
- * A workflow passes `from`, and a report that has been overtaken is dropped. `andThen` runs only if the status is
- * saved, in the same transaction.
+ * Saves a status. A workflow passes `from`, so that its report is dropped if a newer one was saved. `andThen` runs in
+ * the same transaction, and only if the status is saved.
  */
 export async function saveStatus(
   store: Store,
@@ -57,14 +58,15 @@ export async function saveStatus(
 }
 
 /**
- * Makes a live execution this run's, if no run has it or this one is the latest. An earlier run's end is from then
- * on dropped, and so cannot delete the secrets and files that this run goes on with.
+ * Makes this run the owner of a live execution, if the execution has no owner or this is its latest run. From then on
+ * an earlier run cannot end the execution, and so cannot delete the secrets and files that this run needs.
  */
 export async function takeOver(store: Store, id: string, kind: string, by: Run): Promise<void> {
   const last = await lastReport(store, id);
   if (last?.kind !== kind || hasEnded(last.state) || isOwn(last, by.run)) return;
   const takeIf: WriteIf = (condition) =>
-    // On PostgreSQL a bare write could come between the read and the write of whoever abandons the execution.
+    // This single write needs a transaction. On PostgreSQL it could otherwise land between the read and the write in
+    // `abandonExecution`.
     store.atomically(async () => {
       const { numUpdatedRows } = await updateOf(store, id, { reported_run: by.run, reported_event: 0 })
         .where(condition)
@@ -76,23 +78,26 @@ export async function takeOver(store: Store, id: string, kind: string, by: Run):
   await refuseOvertaken(store, id, by.run);
 }
 
-/** Throws if the execution goes on without this run. */
+/** Throws if the execution is still live and another run owns it. */
 export async function refuseOvertaken(store: Store, id: string, run: string): Promise<void> {
   const last = await lastReport(store, id);
   if (last?.reported_run && !hasEnded(last.state) && !isOwn(last, run))
     throw new OncelyError('wrong_state', `A later run of its workflow has taken over ${id}.`);
 }
 
-/** Drops whatever the run that has the execution may still report. */
+/** Makes the store drop all further reports from the run that owns the execution. */
 export async function silenceRun(store: Store, id: string): Promise<void> {
   await updateOf(store, id, { reported_event: PAST_EVERY_EVENT }).execute();
 }
 
-/** Writes if no run has the execution, if this one has it and has got no further, or else if this one is the latest. */
+/**
+ * Writes in three cases: the execution has no owner, this run owns it and has saved no later report, or Temporal says
+ * that this is the latest run.
+ */
 async function writeInOrder(store: Store, id: string, from: Reporter, writeIf: WriteIf): Promise<void> {
   const { run, event } = from;
   const inOrder = sql<boolean>`(reported_run is null or (reported_run = ${run} and reported_event <= ${event}))`;
-  // Another report may come while Temporal is asked.
+  // The loop tries again if another run's report was saved while Temporal was being asked.
   for (let tried: string | undefined; !(await writeIf(inOrder)); ) {
     const last = (await lastReport(store, id))?.reported_run;
     if (!last || last === run || last === tried || !(await from.isLatest())) return;

@@ -5,9 +5,9 @@ import { codeHostOf } from '../code-hosts/open.ts';
 import { OncelyError } from '../contracts/errors.ts';
 import { hasEnded } from '../contracts/execution.ts';
 import { clearWorktree } from '../work/git/clear-merged.ts';
-import { gitIn, succeeds } from '../work/git/git.ts';
+import { createGit, succeeds } from '../work/git/git.ts';
 import { hasChanges, worktreeGit } from '../work/git/worktree.ts';
-import { parseEnvironments, readWork, type StoredWork, totalOf } from '../work/record.ts';
+import { parseEnvironments, readWork, type StoredWork, sumUsage } from '../work/record.ts';
 import type { PollContext } from './context.ts';
 import { isUnderWay } from './limits.ts';
 import { amendSnapshot, amendWatch, readWatch, type WatchDetails, type WorkSnapshot } from './record.ts';
@@ -73,12 +73,12 @@ async function removeWorktree(work: StoredWork, env: NodeJS.ProcessEnv): Promise
   const { repository, worktree } = work.request;
   if (!existsSync(worktree) || !hasEnded(work.execution.state)) return;
   if (await hasChanges(worktreeGit(work, env), work).catch(() => true)) return;
-  await succeeds(gitIn(repository, env)('worktree', 'remove', '--force', worktree));
+  await succeeds(createGit(repository, env)('worktree', 'remove', '--force', worktree));
 }
 
 export function withoutOldWorks({ works, earlierUsage }: WatchDetails, now: number): Partial<WatchDetails> {
   const isSettled = (work: WorkSnapshot): boolean => isOld(work, now) && !(work.pullRequest && !work.fate);
   const dropped = works.filter(isSettled).slice(0, -OLD_WORKS_KEPT);
   const usages = [earlierUsage, ...dropped.map(({ usage }) => usage)].filter((usage) => usage !== undefined);
-  return { works: works.filter((work) => !dropped.includes(work)), earlierUsage: totalOf(usages) };
+  return { works: works.filter((work) => !dropped.includes(work)), earlierUsage: sumUsage(usages) };
 }

@@ -14,7 +14,7 @@ import { openTracker } from '../trackers/open.ts';
 import type { TargetContext } from '../trackers/targets/target.ts';
 import type { Tracker } from '../trackers/tracker.ts';
 import { waitOutBriefly } from '../trackers/with-tracker.ts';
-import { type Git, gitIn } from '../work/git/git.ts';
+import { createGit, type Git } from '../work/git/git.ts';
 import { findStartPoint } from '../work/git/start-point.ts';
 import { buildTemplate, type WorkOptions } from '../work/options.ts';
 import { parseEnvironments, type WorkSettings } from '../work/record.ts';
@@ -113,7 +113,7 @@ export async function storeWatch(
     request.digest = await parseDigestOptions(store.home, options);
     const tracker = await openTracker(store, target, secrets);
     await waitOutBriefly(target, () => checkScope(tracker, scope));
-    const baseRef = await chooseBase(gitIn(repository, parseEnvironments(secrets).plain), settings);
+    const baseRef = await chooseBase(createGit(repository, parseEnvironments(secrets).plain), settings);
     request.settings = { ...settings, baseRef };
   }
   const details: WatchDetails = {

@@ -2,7 +2,7 @@
 import { hasEnded, type Status } from '../contracts/execution.ts';
 import { plural } from '../contracts/text.ts';
 import type { Watch, WatchedWork, WatchHold, WatchOutcome } from '../contracts/watch.ts';
-import { totalOf } from '../work/record.ts';
+import { sumUsage } from '../work/record.ts';
 import { findHold, isUnderWay, measureUsage, nextRetryTime } from './limits.ts';
 import type { Scope, StoredWatch, WatchDetails, WorkSnapshot } from './record.ts';
 
@@ -69,7 +69,9 @@ export function presentWatch(
     hold: live ? findHoldToShow(request, details, now) : undefined,
     lookedAt: toIsoTime(lookedAt),
     works: works.map(presentWork),
-    usage: totalOf([earlierUsage, ...works.map(({ usage }) => usage)].filter((usage) => usage !== undefined)),
+    usage: sumUsage(
+      [earlierUsage, ...works.map(({ usage }) => usage)].filter((usage) => usage !== undefined),
+    ),
     used: measureUsage(request, details, now),
     digest: digest && nextAt ? { to: digest.to, nextAt } : undefined,
   };

@@ -1,4 +1,7 @@
-/** Stores a work. It needs no client, working folder or environment, so an activity can call it too. */
+/**
+ * Stores a new work, or prepares a failed one for its retry. Nothing here needs the caller's folder or environment, so
+ * a watch can call it from an activity.
+ */
 import { codeHostOf } from '../code-hosts/open.ts';
 import { digest } from '../contracts/digest.ts';
 import { badInput, OncelyError } from '../contracts/errors.ts';
@@ -8,9 +11,9 @@ import { addExecution, findExecution, type NewExecution } from '../store/executi
 import type { Store } from '../store/store.ts';
 import { openTracker } from '../trackers/open.ts';
 import { applyOutcome } from './advance.ts';
-import { gitIn } from './git/git.ts';
+import { createGit } from './git/git.ts';
 import { findStartPoint } from './git/start-point.ts';
-import { worktreeOf } from './git/worktree.ts';
+import { worktreePath } from './git/worktree.ts';
 import {
   amendWork,
   liveWorks,
@@ -22,20 +25,29 @@ import {
 } from './record.ts';
 import { firstState } from './transition.ts';
 
-/** All that a work needs besides its issue, as `buildTemplate` takes it from a caller. One template serves many issues. */
+/**
+ * Everything that a work needs apart from its issue. `buildTemplate` makes it from a caller's options, and a watch
+ * uses one template for many issues.
+ */
 export interface WorkTemplate {
   target: string;
   /** The top folder of the user's checkout. */
   repository: string;
   settings: WorkSettings;
-  /** The tracker's token and the environments. Keep them with `addSecrets`, never in the store or a history. */
+  /**
+   * The tracker's token, and the environment variables for the work's programs. Save them with `addSecrets`, never in
+   * the store or in Temporal's history.
+   */
   secrets: Secrets;
 }
 
-/** Its steps' IDs are longer. */
+/** A work's ID must leave room for the suffix that is added to form the IDs of its commands. */
 const LONGEST_ID = 160;
 
-/** The caller then starts the workflow `work` under this ID. Throws NotYet if the tracker asks for time. */
+/**
+ * Stores a work for the issue with this number. The caller then starts the `work` workflow under the same ID. Throws
+ * `NotYet` if the tracker is rate-limited.
+ */
 export async function admitWork(
   store: Store,
   id: string,
@@ -45,7 +57,10 @@ export async function admitWork(
   await storeWork(store, await draftWork(store, id, number, template), template.secrets);
 }
 
-/** The part of `admitWork` that asks the tracker and the remote. */
+/**
+ * Checks the issue on the tracker, finds the commit to start from, and gives the execution to store. It uses the
+ * network, so call it outside a transaction.
+ */
 export async function draftWork(
   store: Store,
   id: string,
@@ -53,7 +68,7 @@ export async function draftWork(
   { target, repository, settings, secrets }: WorkTemplate,
 ): Promise<NewExecution<WorkRequest>> {
   if (id.length > LONGEST_ID) throw badInput(`A work's ID may have up to ${LONGEST_ID} characters.`);
-  const git = gitIn(repository, parseEnvironments(secrets).plain);
+  const git = createGit(repository, parseEnvironments(secrets).plain);
   const tracker = await openTracker(store, target, secrets);
   if (settings.pullRequest && !tracker.remote)
     throw badInput('The local tracker has no pull requests. Name a hosted one with --to.');
@@ -70,7 +85,7 @@ export async function draftWork(
     target,
     repository,
     issue: { number, url, title },
-    worktree: worktreeOf(store.home, id),
+    worktree: worktreePath(store.home, id),
     queue: await hostQueue(store.home),
   };
   const details: WorkDetails = {
@@ -82,7 +97,8 @@ export async function draftWork(
       remoteCommit: start.base,
     }),
   };
-  // What a preset runs may change with a release, and the request is still the same.
+  // A new release may change a built-in agent's command line. A repeat of the request must still count as the same
+  // request, so the digest uses the agent that was stored first.
   const asked = { ...settings, agent: first?.request.agent ?? settings.agent };
   return {
     id,
@@ -95,7 +111,7 @@ export async function draftWork(
   };
 }
 
-/** The part of `admitWork` that may join a transaction. */
+/** Stores the execution that `draftWork` gave, with its secrets. It may be called inside a transaction. */
 export function storeWork(store: Store, draft: NewExecution<WorkRequest>, secrets: Secrets): Promise<void> {
   return store.atomically(async () => {
     if (!(await addExecution(store, draft))) return;
@@ -104,7 +120,10 @@ export function storeWork(store: Store, draft: NewExecution<WorkRequest>, secret
   });
 }
 
-/** Call it in the transaction that reopens a failed work. */
+/**
+ * Stores fresh secrets and the hint for a failed work, and sets the state in which it goes on. Call it in the
+ * transaction that reopens the work.
+ */
 export async function prepareRetry(
   store: Store,
   work: StoredWork,

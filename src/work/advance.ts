@@ -8,11 +8,11 @@ import { openTracker } from '../trackers/open.ts';
 import type { Tracker } from '../trackers/tracker.ts';
 import { readAgentRun } from './agent/run.ts';
 import { storeCommand } from './commands.ts';
-import { deriveCurrent } from './from-earlier-releases.ts';
+import { deriveCurrent } from './earlier-releases.ts';
 import { type WorkRun, withWorktreeLock } from './git/worktree-lock.ts';
 import { done, type Outcome, type Rules, type StepContext } from './phases/handler.ts';
 import { handlerFor } from './phases/index.ts';
-import { amendWork, type Current, findAgentOf, readWork, type StoredWork } from './record.ts';
+import { amendWork, type Current, findCommandAgent, readWork, type StoredWork } from './record.ts';
 import type { StateName } from './state.ts';
 import { transition } from './transition.ts';
 
@@ -66,10 +66,11 @@ export async function applyOutcome(
 ): Promise<void> {
   const { id } = work.execution;
   const before = await readCurrent(store, work);
-  const { state, step } = transition(before.state, event, rulesOf(work));
+  const { state, step } = transition(before.state, event, buildRules(work));
   const resumesAt = step.wait?.for === 'time' ? new Date(step.wait.until).toISOString() : undefined;
   await store.atomically(async () => {
-    // The outcome is stored first, so that its line in the story carries the phase that it belongs to.
+    // The outcome is stored before the phase changes, so that its line in the work's log carries the phase that it
+    // belongs to.
     await amendWork(store, id, {
       ...facts,
       ...(event.type === 'stopped' && event.merged && { merged: true }),
@@ -93,7 +94,7 @@ async function checkAgent({
   work,
   command,
 }: StepContext<StateName>): Promise<Outcome<StateName> | undefined> {
-  const agent = findAgentOf(work, command);
+  const agent = findCommandAgent(work, command);
   if (!agent) return undefined;
   const { usage, silent, limit } = await readAgentRun(store, command, agent);
   if (usage)
@@ -105,13 +106,13 @@ async function checkAgent({
 async function readStep(store: Store, id: string): Promise<NumberedStep> {
   const work = await readWork(store, id);
   const { state, step: number } = await readCurrent(store, work);
-  return { ...handlerFor(state).step(state, rulesOf(work)), number, phase: work.details.phase };
+  return { ...handlerFor(state).step(state, buildRules(work)), number, phase: work.details.phase };
 }
 
 const readCurrent = async (store: Store, work: StoredWork): Promise<Current> =>
   work.details.current ?? deriveCurrent(store, work);
 
-const rulesOf = ({ execution, request }: StoredWork): Rules => ({ ...request, id: execution.id });
+const buildRules = ({ execution, request }: StoredWork): Rules => ({ ...request, id: execution.id });
 
 function buildContext(
   store: Store,

@@ -16,11 +16,11 @@ export type CommandName = AgentCommandName | 'setup' | 'verify' | 'push';
 
 export interface StepCommand {
   name: CommandName;
-  /** The line that the work's story gets when the command begins. */
+  /** The line that is added to the work's log when the command begins. */
   log: string;
   /** The program and its arguments. */
   words: string[];
-  /** Whose environment the program gets. Default: `plain`, which has no agent's keys. */
+  /** Which of the work's stored environments the program gets. Default: `plain`, which has no agent's keys. */
   environment?: keyof Environments;
   env?: Record<string, string>;
   input?: string;
@@ -134,11 +134,10 @@ export async function readOutput(store: Store, id: string, limit: number): Promi
   };
 }
 
-export const lastLineOf = (text: string): string =>
-  shorten(oneLine(text.trim().split('\n').at(-1) ?? ''), 300);
+export const lastLine = (text: string): string => shorten(oneLine(text.trim().split('\n').at(-1) ?? ''), 300);
 
 /** Gives the end of an error message, such as "failed (exit 1): no such file. See: oncely log ID". */
 export function describeFailure({ how, stdout, stderr }: Output, id: string): string {
-  const said = lastLineOf(stderr) || lastLineOf(stdout);
+  const said = lastLine(stderr) || lastLine(stdout);
   return `failed (${how})${said && `: ${said.replace(/\.$/, '')}`}. See: oncely log ${id}`;
 }

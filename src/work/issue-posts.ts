@@ -9,7 +9,10 @@ export function identifyWrite({ execution }: StoredWork, ...name: unknown[]): Wr
   return { key: digest('work', execution.id, execution.createdAt, ...name), author: execution.id };
 }
 
-/** An agent may print anything that it has read, so words that look like a secret stay on this machine. */
+/**
+ * Gives the text, or a placeholder if it seems to hold a secret and the tracker is remote. An agent may print anything
+ * that it has read.
+ */
 export async function withoutSecrets(
   tracker: Tracker,
   { execution }: StoredWork,
@@ -24,7 +27,7 @@ export async function withoutSecrets(
 }
 
 export function buildDraft({ execution, request, details }: StoredWork, text: string, onIssue = true): Draft {
-  // In the text, a link to the tracker would be made inert.
+  // The link to the pull request goes in the footer, since oncely disables links to the tracker in the main text.
   const pull = onIssue && details.pullRequest;
   const link = pull ? ` · [pull request #${pull.number}](${pull.url})` : '';
   const footer = `${FOOTER_START} work \`${execution.id}\`${link}</sub>`;
@@ -40,7 +43,7 @@ export function buildDraft({ execution, request, details }: StoredWork, text: st
   };
 }
 
-async function facts(tracker: Tracker, work: StoredWork): Promise<string> {
+async function listFacts(tracker: Tracker, work: StoredWork): Promise<string> {
   const { request, details } = work;
   const { plan, commit, verification, pullRequest } = details;
   const verified =
@@ -64,7 +67,7 @@ export async function postStatus(
   phase: string,
   count: number | string,
 ): Promise<void> {
-  const text = `- Phase: ${phase}\n${await facts(tracker, work)}`;
+  const text = `- Phase: ${phase}\n${await listFacts(tracker, work)}`;
   await tracker.setStatus(
     identifyWrite(work, 'status', work.round, count),
     work.request.issue.number,
@@ -78,11 +81,14 @@ export async function postDiagnosis(tracker: Tracker, work: StoredWork): Promise
   await tracker.comment(identifyWrite(work, 'diagnosis'), work.request.issue.number, buildDraft(work, text));
 }
 
-/** A retry that ends otherwise gets a summary of its own. A follow-up is told on the pull request. */
+/**
+ * Posts the closing summary on the issue, once for each commit and verification result. Follow-ups are reported on the
+ * pull request instead.
+ */
 export async function postSummary(tracker: Tracker, work: StoredWork): Promise<void> {
   const { commit, verification, summary, followUps } = work.details;
   if (followUps || work.request.continues) return;
-  const text = `## Closing Summary\n\n${await facts(tracker, work)}\n\n${await withoutSecrets(tracker, work, summary)}`;
+  const text = `## Closing Summary\n\n${await listFacts(tracker, work)}\n\n${await withoutSecrets(tracker, work, summary)}`;
   const write = identifyWrite(work, 'summary', commit, verification?.passed);
   await tracker.comment(write, work.request.issue.number, buildDraft(work, text));
 }

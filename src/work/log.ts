@@ -1,20 +1,23 @@
-/** A work's story as text, with the output of each command after the line that began it. */
+/**
+ * Renders a work's log for `oncely log`: its events (`story`), each followed by the output of the command that it
+ * announces.
+ */
 import type { Execution } from '../contracts/execution.ts';
 import { printable } from '../contracts/text.ts';
 import { CommandFolder } from '../processes/command-folder.ts';
 import { OutputReader } from '../processes/output.ts';
 import type { Store } from '../store/store.ts';
 import { eventReader } from './agent/events.ts';
-import { findAgentOf, type StoredWork } from './record.ts';
+import { findCommandAgent, type StoredWork } from './record.ts';
 
 const line = (at: string, text: string): string =>
   `${new Date(at).toLocaleString('sv')}  ${printable(text).replaceAll('\n', '\n    ')}\n`;
 
-/** Remembers its place, so that a follower can ask again for what is new. */
-export class StoryReader {
+/** Remembers how far it has read, so that `oncely log --follow` can ask again for only what is new. */
+export class WorkLogReader {
   readonly #store: Store;
-  #told = 0;
-  /** The output of the latest command. */
+  #eventsRead = 0;
+  /** Reads the unread output of the latest command. */
   #output: (() => AsyncIterable<string>) | undefined;
   #midLine = false;
 
@@ -22,28 +25,28 @@ export class StoryReader {
     this.#store = store;
   }
 
-  /** With `last`, it ends with how the work stands. */
+  /** Gives the text that was added since the last call. With `last`, a final line gives the work's current state. */
   async *unread(work: StoredWork, last: boolean): AsyncIterable<string> {
     const { story = [] } = work.details;
-    for (; ; this.#told++) {
+    for (; ; this.#eventsRead++) {
       for await (const text of this.#output?.() ?? []) if (text) yield this.#indented(printable(text));
-      const event = story[this.#told];
+      const event = story[this.#eventsRead];
       if (!event) break;
       yield this.#onItsOwn(line(event.at, event.warning ? `Warning: ${event.text}` : event.text));
       if (event.command) this.#output = this.#readOutput(work, event.command);
     }
-    if (last) yield this.#onItsOwn(standingOf(work.execution));
+    if (last) yield this.#onItsOwn(describeState(work.execution));
   }
 
   #readOutput(work: StoredWork, command: string): () => AsyncIterable<string> {
     const reader = new OutputReader(CommandFolder.of(this.#store.home.root, command, 0).path);
-    const format = findAgentOf(work, command)?.output;
-    const eventsIn = format && eventReader(format);
+    const format = findCommandAgent(work, command)?.output;
+    const parseEvents = format && eventReader(format);
     const decoders = { stdout: new TextDecoder(), stderr: new TextDecoder() };
     return async function* () {
       for await (const { stream, bytes } of reader.unread()) {
-        if (eventsIn && stream === 'stdout')
-          yield* eventsIn(bytes).map(({ shown }) => (shown ? `${shown}\n` : ''));
+        if (parseEvents && stream === 'stdout')
+          yield* parseEvents(bytes).map(({ shown }) => (shown ? `${shown}\n` : ''));
         else yield decoders[stream].decode(bytes, { stream: true });
       }
     };
@@ -62,5 +65,5 @@ export class StoryReader {
   }
 }
 
-const standingOf = ({ updatedAt, state, progress, error }: Execution): string =>
+const describeState = ({ updatedAt, state, progress, error }: Execution): string =>
   line(updatedAt, [`${state}: ${progress}`, error?.message].filter(Boolean).join('\n'));

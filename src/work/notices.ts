@@ -1,4 +1,7 @@
-/** Tells the user that a work has ended or needs someone. The text holds nothing that a stranger or an agent wrote. */
+/**
+ * Notifies the user that a work has ended or needs an answer. A notice never quotes the issue or the agent, since that
+ * text is untrusted.
+ */
 import { digest } from '../contracts/digest.ts';
 import { OncelyError } from '../contracts/errors.ts';
 import type { State, Status } from '../contracts/execution.ts';
@@ -8,7 +11,7 @@ import type { Store } from '../store/store.ts';
 import { amendWork, type StoredWork } from './record.ts';
 
 export interface Notice {
-  /** The same for each repeat of one notice. */
+  /** Identifies the notice, so that it is delivered only once however often it is sent. */
   key: string;
   text: string;
 }
@@ -19,7 +22,10 @@ const NEWS: Partial<Record<State, string>> = {
   cancelled: 'has stopped',
 };
 
-/** `count` tells apart the notices of one state, such as one for each proposal. */
+/**
+ * Builds the notice for a status. `count` distinguishes several notices of the same state, such as one for each set of
+ * plans.
+ */
 export function buildNotice(
   { execution, request, details, round }: StoredWork,
   { state, progress }: Status,
@@ -32,13 +38,19 @@ export function buildNotice(
   };
 }
 
-/** Returns as `storeForChannels` does. */
+/**
+ * Puts the notice in the inbox, and stores a reminder for the work's other channels. Gives that reminder's ID if it
+ * still has to be started.
+ */
 export async function notify(store: Store, work: StoredWork, notice: Notice): Promise<string | undefined> {
   await reportToInbox(store, work.execution.id, notice.key, notice.text);
   return storeForChannels(store, work, notice);
 }
 
-/** Returns as `storeReminder` does. A channel that is gone from the settings is a warning. */
+/**
+ * Calls `storeReminder` for the work's channels. If a channel was removed from the settings, the work gets a warning
+ * instead of failing.
+ */
 export async function storeForChannels(
   store: Store,
   { execution, request }: StoredWork,
@@ -54,8 +66,9 @@ export async function storeForChannels(
 }
 
 /**
- * Channels other than the inbox get a reminder that is due at once, and with it each channel's guarantee. Returns its
- * ID if it has yet to be started, by the caller or else by the reconciler.
+ * Stores a reminder that is due at once, to deliver the notice to every channel but the inbox. Gives the reminder's ID
+ * if its workflow has not been started. The caller should start it, and the reconciler does so if the caller dies
+ * first.
  */
 export async function storeReminder(
   store: Store,

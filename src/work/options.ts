@@ -9,64 +9,89 @@ import { namedDestination } from '../reminders/channels/names.ts';
 import { resolveTarget, secretsFor, type TargetContext } from '../trackers/targets/target.ts';
 import type { WorkTemplate } from './admit.ts';
 import { agentEnvironment, findAgent } from './agent/agents.ts';
-import { gitIn, inRepository, withoutGitRedirects } from './git/git.ts';
+import { createGit, inRepository, withoutGitRedirects } from './git/git.ts';
 import { withProjectDefaults } from './project.ts';
 import { ENVIRONMENTS, type Environments, type WorkSettings } from './record.ts';
 import { readWorkSettings } from './settings.ts';
 
 export interface WorkOptions extends StartOptions, TargetOptions {
-  /** The issue's number. The repository is the one that the client's folder is in. */
+  /** The issue's number. The work uses the git repository that the client's folder is in. */
   issue: number;
-  /** A preset, or a name in the settings. Default, as for `reviewer`, `setup`, `verify` and `base`: the project's `oncely.json`. */
+  /**
+   * The agent: `claude`, `codex`, `opencode`, or a name from the settings. This option, `reviewer`, `setup`, `verify`
+   * and `base` default to their values in the project's `oncely.json`.
+   */
   agent?: string;
   /** A second agent, which reviews the change and may send it back. Default: none. */
   reviewer?: string;
-  /** A line for /bin/sh that runs before the agent, or false for none. Default: the install command for the lockfile. */
+  /**
+   * A shell command that runs before the agent, or false for none. Default: the install command that fits the
+   * project's lockfile.
+   */
   setup?: string | false;
-  /** A line for /bin/sh that must succeed in the worktree. Default: none, and the first change is accepted. */
+  /**
+   * A shell command that must succeed on the agent's change, such as `npm test`. Default: none, so the first change is
+   * accepted.
+   */
   verify?: string;
   /** The branch, tag or commit to start from. Default: the current commit, or for work that is pushed, the remote's branch. */
   base?: string;
   /** Takes the agent's first plan. Default: waits for a choice. */
   auto?: boolean;
-  /** How often the agent may try to pass it. Default: 3. */
+  /** How many tries the agent has to make a change that passes `verify` and the reviewer. Default: 3. */
   rounds?: number;
-  /** For each run of the agent, of `setup` and of `verify`. Default: 1h. */
+  /** The time limit for each run of the agent, of `setup` and of `verify`. Default: 1h. */
   timeout?: string;
-  /** An agent that writes nothing for this long is stopped, and tried twice more. Default: 15m for one that writes JSON events. */
+  /**
+   * An agent that writes no output for this long is stopped, and tried twice more. Default: 15m for the built-in
+   * agents and others that write JSON events, and no limit for the rest.
+   */
   idleTimeout?: string;
-  /** Names of variables that look like credentials, to pass to the agent, to `verify` and to git. */
+  /**
+   * Environment variables that look like credentials are withheld from the agent, `verify` and git, unless they are
+   * named here.
+   */
   env?: string[];
-  /** While a proposal waits. Default: 1d. */
+  /** How often you are reminded while the agent's plans wait for your choice. Default: 1d. */
   remindEvery?: string;
-  /** Channels for that reminder, and for the news that the work has ended or needs someone. Default: the inbox. */
+  /**
+   * The channels that remind you of waiting plans, and tell you when the work ends or needs you. Default: the inbox.
+   */
   remindTo?: string[];
   /** Pushes the branch once the change has passed. Default: nothing leaves the machine but comments. */
   push?: boolean;
-  /** Default: origin. */
+  /** The git remote to push to. Default: origin. */
   remote?: string;
   /** Pushes, and opens a pull request onto the base, or continues the one that the issue has. */
   pullRequest?: boolean;
-  /** As `pullRequest`, and answers reviews, failed checks and conflicts until it is merged or closed. */
+  /** Opens a pull request, and then answers reviews, failed checks and conflicts until it is merged or closed. */
   untilMerged?: boolean;
-  /** How often `untilMerged` may go back to the pull request. Default: 10. */
+  /**
+   * With `untilMerged`, the number of follow-up changes after which the work fails and waits for a retry. Default: 10.
+   */
   followUps?: number;
   /** Closes the issue once the change has passed. */
   close?: boolean;
 }
 
-/** Checks the options, and takes from the caller's folder and environment all that a work needs of them. */
+/**
+ * Validates the options, and collects the repository, the tracker and the secrets from the caller's folder and
+ * environment.
+ */
 export async function buildTemplate(
   caller: TargetContext,
   options: Omit<WorkOptions, 'issue'>,
 ): Promise<WorkTemplate> {
-  const settings = await settingsOf(caller, await withProjectDefaults(caller, options));
-  const repository = await inRepository(gitIn(caller.cwd, caller.env)('rev-parse', '--show-toplevel'));
+  const settings = await parseSettings(caller, await withProjectDefaults(caller, options));
+  const repository = await inRepository(createGit(caller.cwd, caller.env)('rev-parse', '--show-toplevel'));
   const { target } = await resolveTarget(options.to, caller);
   return { target, repository, settings, secrets: await collectWorkSecrets(caller, { ...settings, target }) };
 }
 
-/** The tracker's token, and the environments of today's caller. */
+/**
+ * Collects the tracker's token, and the environment variables for each of the work's programs, from the caller's
+ * environment.
+ */
 export async function collectWorkSecrets(
   caller: Caller,
   { target, agent, reviewer, named }: WorkSettings & { target: string },
@@ -83,7 +108,10 @@ export async function collectWorkSecrets(
   };
 }
 
-async function settingsOf({ home, env }: Caller, options: Omit<WorkOptions, 'issue'>): Promise<WorkSettings> {
+async function parseSettings(
+  { home, env }: Caller,
+  options: Omit<WorkOptions, 'issue'>,
+): Promise<WorkSettings> {
   const {
     verify,
     rounds = 3,
@@ -131,7 +159,8 @@ async function settingsOf({ home, env }: Caller, options: Omit<WorkOptions, 'iss
   const timeoutMs = parseDuration(options.timeout ?? '1h', '--timeout');
   const idleMs = idleTimeout === undefined ? undefined : parseDuration(idleTimeout, '--idle-timeout');
   if (idleMs === 0) throw badInput('Give --idle-timeout a duration above 0.');
-  // The order of these fields is part of a stored digest, in which one that is undefined does not count.
+  // Keep these fields in this order. They are hashed to recognise a repeated request, and that hash is stored. A new
+  // field must be undefined by default, so that it leaves older hashes unchanged.
   return {
     agentName: options.agent,
     agent,

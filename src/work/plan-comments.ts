@@ -1,4 +1,4 @@
-/** Plans on the issue, and the comments by which a teammate with write access answers them. */
+/** Posts the agent's plans on the issue, and reads the comments in which a teammate with write access answers them. */
 
 import { codeHostOf } from '../code-hosts/open.ts';
 import type { Proposal } from '../contracts/plan.ts';
@@ -11,7 +11,10 @@ import type { Tracker } from '../trackers/tracker.ts';
 import { buildDraft, identifyWrite, withoutSecrets } from './issue-posts.ts';
 import type { StoredWork } from './record.ts';
 
-/** At the start of a comment, so that quoting the instructions answers nothing. */
+/**
+ * The command must be at the start of a comment, so that a comment which only quotes the instructions is not taken as
+ * an answer.
+ */
 const ADDRESSED = /^\s*`?(?:\/oncely\b|@?oncely[:,]? +(?=choose|approve|revise|reject))/i;
 
 const REMARK_LENGTH = 16_000;
@@ -36,7 +39,7 @@ export async function postPlans(
   const texts = plans.map(({ number, title, text }) =>
     new RegExp(`^plan ${number}\\b`, 'i').test(title) ? text : `## Plan ${number}\n\n${text}`,
   );
-  // First, since a long post goes on in further comments.
+  // The instructions come before the plans, since a long post is split into several comments.
   const how = `Anyone with write access can answer these plans with a comment:\n\n${HOW}`;
   const text = `${how}\n\n${await withoutSecrets(tracker, work, texts.join('\n\n'))}`;
   await tracker.comment(
@@ -46,7 +49,10 @@ export async function postPlans(
   );
 }
 
-/** The first comment that answers the proposal. Each before it that tried to is told how. */
+/**
+ * Finds the first comment that answers the plans. Each earlier comment with an invalid `/oncely` command gets a reply
+ * that lists the valid ones.
+ */
 export async function answerInComments(
   tracker: Tracker,
   work: StoredWork,

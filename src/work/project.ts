@@ -1,4 +1,7 @@
-/** What a project's `oncely.json` says of works. It may be a stranger's, so what names a program counts only once trusted. */
+/**
+ * Reads a work's defaults from the project's `oncely.json`. A stranger may have written that file, so a setting that
+ * names a program is used only after `oncely trust`.
+ */
 import { mkdir, realpath } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import * as z from 'zod';
@@ -22,13 +25,16 @@ type Project = z.infer<typeof Project>;
 const PROGRAMS = ['agent', 'reviewer', 'setup', 'verify'] as const;
 
 export interface Trusted {
-  /** The `oncely.json`. */
+  /** The path of the `oncely.json`. */
   path: string;
-  /** What it may now have run, by its key there. */
+  /** The accepted agents and commands, by their keys in that file. */
   commands: Partial<Record<(typeof PROGRAMS)[number], string>>;
 }
 
-/** Fills in what the options leave out. Throws `not_allowed` if that takes a command which the user has not accepted. */
+/**
+ * Fills in missing options from `oncely.json`. Throws `not_allowed` if that would run a command which the user has not
+ * accepted.
+ */
 export async function withProjectDefaults<Options extends Project>(
   { home, cwd }: Caller,
   options: Options,
@@ -36,7 +42,7 @@ export async function withProjectDefaults<Options extends Project>(
   const path = findProjectFile(resolve(cwd));
   if (!path) return options;
   const project = await readSettings(path, Project);
-  const commands = commandsOf(project);
+  const commands = pickCommands(project);
   const accepted = await readRecord<Trusted>(await recordPath(home, path));
   const untrusted = PROGRAMS.filter(
     (key) => options[key] === undefined && commands[key] && commands[key] !== accepted?.commands[key],
@@ -52,11 +58,11 @@ export async function withProjectDefaults<Options extends Project>(
   return { ...project, ...Object.fromEntries(given) } as Options;
 }
 
-/** Accepts the commands as they stand in that very file. */
+/** Records that the user accepts the commands in the project's `oncely.json`, exactly as they are written now. */
 export async function trustProject({ home, cwd }: Caller): Promise<Trusted> {
   const path = findProjectFile(resolve(cwd));
   if (!path) throw badInput(`There is no oncely.json in ${cwd} or above it.`);
-  const trusted = { path, commands: commandsOf(await readSettings(path, Project)) };
+  const trusted = { path, commands: pickCommands(await readSettings(path, Project)) };
   const record = await recordPath(home, path);
   createHome(home);
   await mkdir(dirname(record), { recursive: true });
@@ -64,10 +70,13 @@ export async function trustProject({ home, cwd }: Caller): Promise<Trusted> {
   return trusted;
 }
 
-const commandsOf = (project: Project): Trusted['commands'] =>
+const pickCommands = (project: Project): Trusted['commands'] =>
   Object.fromEntries(PROGRAMS.flatMap((key) => (project[key] ? [[key, project[key]]] : [])));
 
-/** In the home, since a store may be a team's. By the folder, so that a link to a trusted file is not trusted. */
+/**
+ * Gives the file that records the user's trust. It is in the home, since a store may be shared by a team. It is named
+ * after the project's folder, so that a symlink to a trusted `oncely.json` in another project is not trusted.
+ */
 async function recordPath(home: Home, path: string): Promise<string> {
   return join(home.root, 'trusted', `${digest(await realpath(dirname(path)))}.json`);
 }

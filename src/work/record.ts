@@ -11,11 +11,11 @@ import type { WorkState } from './state.ts';
 export interface WorkSettings {
   agentName: string;
   agent: Agent;
-  /** A line for /bin/sh. */
+  /** The shell command that verifies a change. */
   verify?: string;
   rounds: number;
   timeoutMs: number;
-  /** Names that were passed with `--env`. */
+  /** The names of the environment variables that were passed with `--env`. */
   named: string[];
   remindEvery: string;
   remindTo: string[];
@@ -23,15 +23,15 @@ export interface WorkSettings {
   push?: string;
   pullRequest: boolean;
   close: boolean;
-  /** A line for /bin/sh, or false for none. Absent: it is guessed. */
+  /** The shell command that sets the worktree up, or false for none. If it is absent, oncely guesses one. */
   setupCommand?: string | false;
-  /** What `--base` said. */
+  /** The value of `--base`. */
   baseRef?: string;
   auto?: true;
   untilMerged?: { followUps: number };
   reviewer?: Agent;
   idleMs?: number;
-  /** The words that go before the agent, the set-up and the verification. */
+  /** The sandbox command, which is put in front of the command lines of the agent, the set-up and the verification. */
   sandbox?: string[];
 }
 
@@ -41,20 +41,23 @@ export interface StartPoint {
   /** The remote's branch that a pushed change is kept up to date with, and that a pull request goes into. */
   baseBranch: string | null;
   branch: string;
-  /** The branch is an open pull request's. The user may have a local one of that name, so the worktree is on none. */
+  /**
+   * The work continues an open pull request. Its worktree has a detached HEAD, since the user may have a local branch
+   * with the same name.
+   */
   continues?: true;
 }
 
 export interface WorkRequest extends WorkSettings, StartPoint {
   target: string;
   issue: IssueRef & { title: string };
-  /** The checkout that the work was asked from. */
+  /** The top folder of the user's checkout, in which the work was started. */
   repository: string;
   worktree: string;
   queue: string;
 }
 
-/** Where a work stands. Only `advance.ts` moves it on. */
+/** The work's place in its state machine. Only `advance.ts` moves it to the next state. */
 export interface Current {
   state: WorkState;
   /** The number of the step that the workflow takes in this state. */
@@ -73,7 +76,7 @@ interface GitFacts {
   baseCommit?: string;
   /** The commit that the work's branch had on the remote, when it was last seen or pushed. */
   remoteCommit?: string;
-  /** The worktree was removed, or is left for the user to remove. */
+  /** oncely has finished with the worktree: it was removed, or is left for the user to remove. */
   cleared?: true;
 }
 
@@ -108,13 +111,13 @@ export interface WorkDetails extends Omit<WorkResult, 'usage'>, GitFacts, Texts 
 
 export type StoredWork = StoredExecution<WorkRequest, WorkDetails>;
 
-/** New values for a work's details, and lines to add to its story. */
+/** New values for a work's details, and lines to add to its log, which is stored as `story`. */
 export interface Amendment extends Partial<WorkDetails> {
-  /** A line for the story. It is dropped if it repeats the last line, unless it announces a command. */
+  /** A line for the work's log. It is dropped if it repeats the last line, unless it announces a command. */
   log?: string;
   /** The ID of the command that `log` announces. */
   logCommand?: string;
-  /** A warning for the story. The same warning is added only once. */
+  /** A warning for the work's log. The same warning is added only once. */
   warn?: string;
 }
 
@@ -141,7 +144,7 @@ export function amendWork(store: Store, id: string, amendment: Amendment): Promi
 }
 
 /** Gives the agent that the work's command with this ID runs, or undefined for a command that runs no agent. */
-export function findAgentOf({ request }: StoredWork, command: string): Agent | undefined {
+export function findCommandAgent({ request }: StoredWork, command: string): Agent | undefined {
   if (/-review-\d+$/.test(command)) return request.reviewer;
   return /-(?:diagnose|plan|implement)-\d+$/.test(command) ? request.agent : undefined;
 }
@@ -160,10 +163,10 @@ export const parseEnvironments = (secrets: Secrets): Environments =>
 export const readEnvironments = async (store: Store, id: string): Promise<Environments> =>
   parseEnvironments(await readSecrets(store.home, id));
 
-export function resultOf(details: WorkDetails): WorkResult {
+export function buildResult(details: WorkDetails): WorkResult {
   const { phase, setup, plan, commit, verification, pushed, pullRequest } = details;
   const { followUps, merged, closed, usages = {}, resumesAt } = details;
-  const usage = totalOf(Object.values(usages));
+  const usage = sumUsage(Object.values(usages));
   return {
     phase,
     setup,
@@ -180,7 +183,7 @@ export function resultOf(details: WorkDetails): WorkResult {
   };
 }
 
-export function totalOf(usages: Usage[]): Usage | undefined {
+export function sumUsage(usages: Usage[]): Usage | undefined {
   if (usages.length === 0) return undefined;
   const sum = (field: keyof Usage): number => usages.reduce((total, usage) => total + (usage[field] ?? 0), 0);
   const priced = usages.some(({ costUsd }) => costUsd !== undefined);

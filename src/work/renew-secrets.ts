@@ -8,17 +8,20 @@ import { secretsFor } from '../trackers/targets/target.ts';
 import { ENVIRONMENTS, readEnvironments, type StoredWork, type WorkRequest } from './record.ts';
 
 /**
- * A work may wait for longer than its tokens last. It takes the tracker's token and the variables of `--env`
- * from whoever answers it, and keeps those that this caller lacks.
+ * A work may wait for an answer until its tokens have expired. This replaces the tracker's token and the `--env`
+ * variables with those of the person who answers. Values that this person lacks are kept.
  */
 export async function renewSecrets(store: Store, caller: Caller, id: string): Promise<void> {
   const work = (await findExecution(store, id)) as StoredWork | undefined;
   if (work?.execution.kind !== 'work' || hasEnded(work.execution.state)) return;
-  await renewSecretsOf(store, caller, id, work.request);
+  await renewRequestSecrets(store, caller, id, work.request);
 }
 
-/** The same for any live execution that holds a work's secrets. It also renews the variables in `more`, where they are set. */
-export async function renewSecretsOf(
+/**
+ * Renews the token and the `--env` variables of a work or a watch from the caller's environment. `more` names further
+ * variables to renew, if the execution already has them.
+ */
+export async function renewRequestSecrets(
   store: Store,
   caller: Caller,
   id: string,

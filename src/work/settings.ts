@@ -6,14 +6,14 @@ import { readSettings } from '../home/settings.ts';
 const Work = z.strictObject({
   /** How many works may run an agent, a set-up or a verification at one time. */
   atOnce: z.int().min(1).default(2),
-  /** The longest time between two looks at the tracker, while a work waits for people. */
+  /** The longest time between two polls of the tracker, while a work waits for a comment, a review or a merge. */
   lookEvery: z.string().default('2m'),
-  /** A program and its arguments, which go before the agent, the set-up and the verification. */
+  /** A sandbox command, which is put in front of the command lines of the agent, the set-up and the verification. */
   sandbox: z.array(z.string()).min(1).optional(),
 });
 const Settings = z.object({ work: Work.prefault({}) });
 
-/** The part `work` of the home's config.json. */
+/** Reads the `work` section of the home's config.json. */
 export async function readWorkSettings(home: Home): Promise<z.infer<typeof Work> & { lookEveryMs: number }> {
   const { work } = await readSettings(home.config, Settings);
   return { ...work, lookEveryMs: parseDuration(work.lookEvery, `work.lookEvery in ${home.config}`) };

@@ -1,20 +1,23 @@
-/** Only so many works of a home run an agent at once. One that waits for a person holds no slot. */
+/**
+ * Limits how many works on one machine run a program at once (`work.atOnce`). A work holds one of these slots only
+ * while it runs a program, and not while it waits for a person.
+ */
 import type { Store } from '../store/store.ts';
 import { amendWork, liveWorks, readWork, type StoredWork } from './record.ts';
 import { readWorkSettings } from './settings.ts';
 
-const atOnceIn = async (store: Store): Promise<number> => (await readWorkSettings(store.home)).atOnce;
+const readSlotCount = async (store: Store): Promise<number> => (await readWorkSettings(store.home)).atOnce;
 
-/** Whether a slot is free that no older work waits for. */
+/** Tells whether this work could take a slot now. Older works in the queue come first. */
 export async function hasFreeSlot(store: Store, id: string): Promise<boolean> {
   const { createdAt } = (await readWork(store, id)).execution;
-  const ahead = (await neighbours(store, id)).filter(
+  const ahead = (await listOtherWorks(store, id)).filter(
     ({ execution, details: { turn } }) => turn === 'held' || (turn && execution.createdAt < createdAt),
   );
-  return ahead.length < (await atOnceIn(store));
+  return ahead.length < (await readSlotCount(store));
 }
 
-/** Takes a free slot, or else joins the queue. */
+/** Takes a free slot and returns true, or joins the queue and returns false. */
 export async function takeSlot(store: Store, id: string): Promise<boolean> {
   return store.atomically(async () => {
     const free = (await readWork(store, id)).details.turn === 'held' || (await hasFreeSlot(store, id));
@@ -23,20 +26,20 @@ export async function takeSlot(store: Store, id: string): Promise<boolean> {
   });
 }
 
-/** Returns the works to wake, oldest first. */
+/** Gives up the work's slot. Returns the IDs of the queued works that should now ask again, oldest first. */
 export async function freeSlot(store: Store, id: string): Promise<string[]> {
-  // Broken settings must not keep a work from ending.
-  const atOnce = await atOnceIn(store).catch(() => Number.POSITIVE_INFINITY);
+  // If config.json cannot be read, all queued works are woken, so that this work can still end.
+  const atOnce = await readSlotCount(store).catch(() => Number.POSITIVE_INFINITY);
   return store.atomically(async () => {
     await amendWork(store, id, { turn: undefined });
-    return (await neighbours(store, id))
+    return (await listOtherWorks(store, id))
       .filter(({ details }) => details.turn === 'wanted')
       .slice(0, atOnce)
       .map(({ execution }) => execution.id);
   });
 }
 
-async function neighbours(store: Store, id: string): Promise<StoredWork[]> {
+async function listOtherWorks(store: Store, id: string): Promise<StoredWork[]> {
   const { queue } = (await readWork(store, id)).request;
   return (await liveWorks(store)).filter(
     ({ execution, request }) => execution.id !== id && request.queue === queue,

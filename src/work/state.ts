@@ -24,7 +24,7 @@ interface States {
   'posting summary': { change: Change };
   'awaiting merge': { pullRequest: number; followUps: number };
   'checking pull request': { next: WorkState };
-  /** `progress` is what the work will say of itself once it is done. */
+  /** `progress` is the text that `oncely list` will show for the work once it is done. */
   closing: { progress: string };
   /** `until` is in milliseconds since 1970. */
   'at usage limit': { next: WorkState; until: number };

@@ -26,7 +26,7 @@ export async function command(): Promise<CommandResult> {
       taskQueue: queue,
       activityId: activityIdOfStep(workflowInfo().workflowId, round, step),
       summary: step,
-      // A command may run for as long as it likes. Heartbeats tell when its watcher has died.
+      // A command has no time limit here. If the worker that waits for it dies, the missing heartbeats reveal that.
       startToCloseTimeout: '10 years',
       cancellationType: 'TRY_CANCEL',
     });
@@ -43,7 +43,8 @@ export async function command(): Promise<CommandResult> {
       untilCancelled(() => (timeoutMs ? CancellationScope.withTimeout(timeoutMs, watch) : watch())),
       CancellationScope.nonCancellable(() => report({ state: 'running', progress: 'running' })),
     ]);
-    // Temporal's timer also counts the time that the machine slept, and the supervisor does not.
+    // The timeout has fired, but Temporal's timer also counts time during which the machine was asleep. The command is
+    // given the rest of its time while the machine is awake.
     if (!exited && !scope.consideredCancelled) {
       await untilCancelled(async () => {
         leftovers = await host('make up for sleep').awaitExitInTime();
@@ -62,7 +63,10 @@ export async function command(): Promise<CommandResult> {
   });
 }
 
-/** TERM, a grace period on a durable timer, KILL, and the proof that nothing is left. */
+/**
+ * Stops the command's processes: it sends TERM, waits for the grace period, sends KILL, and reports any process that
+ * survived.
+ */
 async function stopProcesses(host: Host, graceMs: number): Promise<CommandResult['stop']> {
   const term = await host('TERM').terminate();
   if (term.reached > 0 && graceMs > 0) {
@@ -77,7 +81,7 @@ async function stopProcesses(host: Host, graceMs: number): Promise<CommandResult
   return acted ? { terminated: term.reached, killed, mismatches, survivors } : undefined;
 }
 
-/** A timeout is a cancellation too. */
+/** Runs `work`, and returns normally if it is cancelled. Temporal reports a scope's timeout as a cancellation too. */
 async function untilCancelled(work: () => Promise<void>): Promise<void> {
   try {
     await work();

@@ -7,9 +7,14 @@ import { refusal, report } from './report.ts';
 const approve = defineUpdate<void, [decisions?: unknown]>(ISSUE_RUN.approve);
 const reject = defineUpdate(ISSUE_RUN.reject);
 
-/** Takes one verdict each time that the run asks for one. */
+/**
+ * Handles the `approve` and `reject` updates of a filing run. It accepts one of them each time that the run asks for a
+ * review.
+ */
 export class Review {
-  /** While `early`, a verdict waits for the question that may be coming. */
+  /**
+   * In the stage `early` the run has not asked yet. An update that arrives then is held until the run asks or goes on.
+   */
   #stage: 'early' | 'asking' | 'answering' | 'over' = 'early';
   #approved = false;
 

@@ -21,7 +21,10 @@ import { refusal, report } from './report.ts';
 
 const { admitRun } = proxyLocalActivities<IssueRunActivities>(LOCAL);
 
-/** A cancelled step is waited for, so that the log's last line really is the last. */
+/**
+ * Gives the activities, under a name that Temporal's Web UI shows. On a cancel the workflow waits for a running
+ * activity to finish, so that nothing is written to the audit log after its closing line.
+ */
 const step = (name: string): IssueRunActivities =>
   proxyActivities({
     ...REPEATABLE,
@@ -32,7 +35,7 @@ const step = (name: string): IssueRunActivities =>
 
 type Outcome = Parameters<IssueRunActivities['closeRun']>[0] & { unfinished?: boolean };
 
-/** Files the findings of a source, each once. */
+/** The workflow behind `oncely file`. It waits for the review if one is needed, and then files each finding once. */
 export async function issueRun(given: IssueRunInput | string = {}): Promise<IssueRunResult> {
   const input = typeof given === 'string' ? { notes: given } : (given ?? {});
   const review = new Review(step('review').applyReview);
@@ -65,7 +68,7 @@ async function file(input: IssueRunInput, review: Review): Promise<Outcome> {
     const { approved, unreported, findings, preview } = await waitOutPauses(() =>
       step('prepare').prepareRun(),
     );
-    // Only a run that is listed as running files anything.
+    // The state must be set to `running` here, since `fileBatch` files nothing while the stored state is `waiting`.
     if (unreported) await report({ state: 'running', progress: 'approved' });
     if (!approved && !(await review.ask(`${plural(findings, 'finding')} to review`, preview)))
       return { cancelled: true };

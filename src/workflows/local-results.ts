@@ -1,13 +1,16 @@
 /**
- * Makes a workflow see a local activity's result after whatever else came with it.
- *
- * A slow local activity outlasts its workflow task. If something else happens meanwhile, the workflow sees first that,
- * and in a later task the result. Temporal's SDK (1.28) replays both at once, so they could take turns otherwise
- * than they did, and the workflow would never get past that point again.
+ * Works around a replay fault in Temporal's SDK (1.28), by delaying a local activity's result until the workflow has
+ * handled all other events of the same activation. A slow local activity can outlast its workflow task. If another
+ * event arrives meanwhile, the workflow sees that event first, and the activity's result in a later task. On replay
+ * the SDK delivers both at once. The workflow could then handle them in the other order, and would fail with a
+ * nondeterminism error for ever.
  */
 import { CancellationScope, condition, type WorkflowInterceptors } from '@temporalio/workflow';
 
-/** More than any workflow here needs to come to rest, where one `condition` wakes the next. */
+/**
+ * How often the result yields to other code. It must exceed the longest chain of `condition` calls that wake each
+ * other in any of oncely's workflows.
+ */
 const TURNS = 10;
 
 export function interceptors(): WorkflowInterceptors {
@@ -35,7 +38,10 @@ export function interceptors(): WorkflowInterceptors {
   };
 }
 
-/** A condition that is false at first is looked at again only when nothing else can run. */
+/**
+ * Yields to all other code in the workflow. This works because Temporal checks a false condition again only when
+ * nothing else can run.
+ */
 async function letOthersRun(): Promise<void> {
   for (let turn = 0; turn < TURNS; turn++) {
     let isMyTurn = false;

@@ -2,7 +2,10 @@ import { sleep } from '@temporalio/workflow';
 import type { Pause } from '../activities/pause.ts';
 import { report } from './report.ts';
 
-/** Waits out a tracker's pauses on durable timers. */
+/**
+ * Calls `attempt` until it gives a result. Whenever it returns a pause instead, such as for a rate limit, the workflow
+ * sleeps on a timer.
+ */
 export async function waitOutPauses<T extends object>(
   attempt: () => Promise<T | { pause: Pause }>,
 ): Promise<T> {

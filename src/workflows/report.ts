@@ -16,12 +16,15 @@ import { LOCAL } from './options.ts';
 
 const { recordStatus } = proxyLocalActivities<ExecutionActivities>(LOCAL);
 
-/** The execution must be in the store. `markdown` is more for the Web UI; pass users' text through `literal`. */
+/**
+ * Saves the status in the store, where the execution must already exist, and shows it in Temporal's Web UI. `markdown`
+ * is further text for the Web UI. Escape users' text in it with `literal`.
+ */
 export async function report(status: Status, markdown = ''): Promise<void> {
   const { summary, indexed } = await recordStatus(status, workflowInfo().historyLength);
   const { state, progress, error } = status;
   setHandler(defineQuery<Status>(STATUS_QUERY), () => status);
-  // Temporal calls a workflow that waits for a person "Running".
+  // Temporal's Web UI shows a workflow that waits for a person as "Running", so the headline says that it is waiting.
   const headline =
     state === 'waiting' ? `### Waiting for you: ${literal(progress)}` : `**${state}**: ${literal(progress)}`;
   setCurrentDetails([headline, error && literal(error.message), markdown].filter(Boolean).join('\n\n'));
@@ -32,7 +35,10 @@ export async function report(status: Status, markdown = ''): Promise<void> {
   ]);
 }
 
-/** Fails an update or a workflow with one of oncely's codes. Any other error would make Temporal repeat the task. */
+/**
+ * Builds the error with which to fail an update or a workflow. If workflow code threw an ordinary error, Temporal
+ * would retry the workflow task for ever.
+ */
 export function refusal(code: ErrorCode, message: string): ApplicationFailure {
   return ApplicationFailure.nonRetryable(message, code);
 }

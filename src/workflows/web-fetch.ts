@@ -16,7 +16,7 @@ const ATTEMPTS = 4;
 
 const { admitFetch } = proxyLocalActivities<WebFetchActivities>(LOCAL);
 
-// A GET changes nothing, so it needs no ledger.
+// A GET request changes nothing on the server, so it is simply retried, without the once-only mechanism.
 const { fetchPage } = proxyActivities<WebFetchActivities>({
   ...REPEATABLE,
   retry: { initialInterval: '500 ms', maximumInterval: '15 seconds' },

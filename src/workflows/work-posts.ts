@@ -15,10 +15,16 @@ const { warn } = proxyLocalActivities<WorkActivities>(LOCAL);
 
 type Post = () => Promise<object | { pause: Pause }>;
 
-/** A tracker that is down must not keep a work from ending. */
+/**
+ * A work that is ending waits this long for its last posts, so that a tracker which is down cannot keep it from
+ * ending.
+ */
 const LAST_POSTS_MS = 30_000;
 
-/** Sends posts in order, beside the work. One that the tracker refuses is a warning, and its pauses hold up nothing else. */
+/**
+ * A queue that sends posts in order, in the background. A post that the tracker refuses becomes a warning in the
+ * work's log. A rate limit delays only this queue.
+ */
 class Lane {
   readonly waiting: [what: string, post: Post][] = [];
   busy = false;
@@ -49,7 +55,7 @@ class Lane {
   }
 }
 
-/** What a work tells its issue. */
+/** Posts a work's status and comments on its issue, while the work goes on. */
 export class WorkPosts {
   readonly #host: WorkHostActivities;
   readonly #statuses = new Lane();
@@ -60,7 +66,7 @@ export class WorkPosts {
     this.#host = host;
   }
 
-  /** It replaces a status that is not on its way yet. */
+  /** Queues an update of the issue's Current Status block. It replaces an earlier update that has not been sent yet. */
   status(words: string): void {
     const count = `${workflowInfo().runId}/${++this.#count}`;
     this.#statuses.waiting.length = 0;
@@ -71,12 +77,12 @@ export class WorkPosts {
     this.send(`post the ${kind}`, kind === 'summary' ? this.#host.postSummary : this.#host.postDiagnosis);
   }
 
-  /** `what` ends the sentence "Could not …". */
+  /** Queues a post. If it fails, the warning is "Could not " followed by `what`. */
   send(what: string, post: Post): void {
     this.#others.add(what, post);
   }
 
-  /** Waits for all but the status, for however long the tracker asks. */
+  /** Waits until every queued post apart from the status has been sent, however long a rate limit lasts. */
   async sent(): Promise<void> {
     const lane = this.#others;
     while (lane.busy) {
@@ -86,7 +92,7 @@ export class WorkPosts {
     }
   }
 
-  /** Gives what is still on its way a moment. */
+  /** Waits up to 30 seconds for the queued posts. It does not wait for a rate limit that lasts longer than that. */
   async close(): Promise<void> {
     const deadline = Date.now() + LAST_POSTS_MS;
     const isOver = ({ busy, pause }: Lane): boolean => !busy || (pause?.until ?? 0) > deadline;

@@ -22,7 +22,10 @@ async function setUp(kind = 'issueRun') {
   const store = await freshStore();
   const { main } = createActivities({ store, indexed: false });
   let runs = 0;
-  const client = { workflow: { getHandle: () => ({ describe: async () => ({ runId: `run-${runs}` }) }) } };
+  const client = {
+    withDeadline: (_, call) => call(),
+    workflow: { getHandle: () => ({ describe: async () => ({ runId: `run-${runs}` }) }) },
+  };
   function newRun() {
     const info = { workflowType: kind, workflowExecution: { workflowId: 'one', runId: `run-${++runs}` } };
     const frozenIn = (activity, meanwhile) =>
@@ -43,7 +46,7 @@ test.each([
   ['reminder', 'admitReminder', { text: 'Tea', in: '1h' }],
   ['webFetch', 'admitFetch', { url: 'https://example.com' }],
   ['command', 'admitCommand'],
-  ['watch', 'admitWatch'],
+  ['watch', 'loadWatch'],
   ['work', 'admitWork'],
 ])('once a run of a %s is admitted, an earlier one cannot end it', async (kind, admit, input) => {
   const { store, newRun, add, state } = await setUp(kind);

@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { addSecrets } from '../../src/home/secrets.ts';
 import { addExecution } from '../../src/store/executions.ts';
-import { gitIn } from '../../src/work/git/git.ts';
+import { createGit } from '../../src/work/git/git.ts';
 import { findStartPoint } from '../../src/work/git/start-point.ts';
 import { ENVIRONMENTS, readWork } from '../../src/work/record.ts';
 import { gitAt, teammateOf } from './project.ts';
@@ -16,7 +16,7 @@ export function cloned() {
   git('clone', '--bare', '.', remote);
   git('remote', 'add', 'origin', remote);
   const start = (options) =>
-    findStartPoint(gitIn(repository, process.env), undefined, 1, { push: 'origin', ...options });
+    findStartPoint(createGit(repository, process.env), undefined, 1, { push: 'origin', ...options });
   return { repository, remote, git, start, teammatePushes: teammateOf(remote) };
 }
 

@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { homeAt } from '../../src/home/home.ts';
 import { agentEnvironment, findAgent } from '../../src/work/agent/agents.ts';
 import { eventReader } from '../../src/work/agent/events.ts';
-import { requireAnswer, resetIn } from '../../src/work/agent/run.ts';
+import { parseResetTime, requireAnswer } from '../../src/work/agent/run.ts';
 import { scratch } from '../support/scratch.ts';
 
 test('events are read across any cut, and a line that is none is only shown', () => {
@@ -42,6 +42,6 @@ describe('a usage limit', () => {
     ['Rate limit reached. Try again in 20s.', '2026-03-02T15:00:20Z'],
     ['Usage limit reached', undefined],
   ])('ends as "%s" says', async (words, time) =>
-    expect(await resetIn(words, now)).toBe(time && Date.parse(time)),
+    expect(await parseResetTime(words, now)).toBe(time && Date.parse(time)),
   );
 });

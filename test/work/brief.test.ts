@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { briefOf } from '../../src/work/agent/brief.ts';
+import { buildBrief } from '../../src/work/agent/brief.ts';
 import { startGitHub } from '../support/github-stand-in.ts';
 import { PNG } from '../support/notes.ts';
 import { useHost } from '../support/trackers.ts';
@@ -21,7 +21,7 @@ test('what people attached on GitHub is copied for the agent, and no other link 
 
   const { store, tracker } = await home();
   const signedUrls = () => tracker.codeHost.signedUrls(1);
-  const { brief, attachments } = await briefOf(
+  const { brief, attachments } = await buildBrief(
     store,
     'work',
     await tracker.get(1),

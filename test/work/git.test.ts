@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { OncelyError } from '../../src/contracts/errors.ts';
-import { gitIn } from '../../src/work/git/git.ts';
+import { createGit } from '../../src/work/git/git.ts';
 import { gitAt } from '../support/project.ts';
 import { scratch } from '../support/scratch.ts';
 
@@ -11,7 +11,7 @@ test.skipIf(!existsSync('/dev/full'))(
     const folder = scratch();
     gitAt(folder)('init');
     gitAt(folder)('commit', '--allow-empty', '--message', 'Start');
-    const git = gitIn(folder, { PATH: process.env.PATH, LC_ALL: 'C.UTF-8', LANGUAGE: 'de' });
+    const git = createGit(folder, { PATH: process.env.PATH, LC_ALL: 'C.UTF-8', LANGUAGE: 'de' });
     const full = await git('archive', '--output=/dev/full', 'HEAD').catch((error) => error);
     expect([full.message, full instanceof OncelyError]).toEqual([expect.stringContaining('No space'), false]);
     await expect(git('checkout', 'absent')).rejects.toMatchObject({ code: 'work_failed' });

@@ -1,4 +1,7 @@
-/** An agent is a program that gets a prompt on stdin and answers on stdout. Only the user's own settings name one. */
+/**
+ * An agent is a program that gets a prompt on stdin and answers on stdout. This file has the built-in agents, and
+ * reads further ones from the user's config.json.
+ */
 import * as z from 'zod';
 import { badInput } from '../../contracts/errors.ts';
 import type { Home } from '../../home/home.ts';
@@ -10,11 +13,17 @@ export type AgentPhase = 'extract' | 'read' | 'diagnose' | 'plan' | 'implement' 
 const Words = z.array(z.string()).min(1);
 const Agent = z.strictObject({
   command: Words,
-  /** Takes the place of `command` in the one phase that may change files. */
+  /**
+   * The command line to use instead of `command` while the agent implements, which is the only phase in which it may
+   * change files.
+   */
   implement: Words.optional(),
-  /** Credentials that it gets, where they are set: NAME, PREFIX_* or NAME=VALUE. */
+  /** The credential variables that are passed to the agent. Each entry is NAME, PREFIX_* or NAME=VALUE. */
   env: z.array(z.string()).default([]),
-  /** Whose JSON events it writes on stdout. Default: it writes its answer. */
+  /**
+   * The format of the JSON events that the agent writes on stdout. Without it, stdout is the agent's answer as plain
+   * text.
+   */
   output: z.enum(['claude', 'codex', 'opencode']).optional(),
 });
 export type Agent = z.infer<typeof Agent>;
@@ -25,10 +34,13 @@ const CLOUDS = ['AWS_*', 'AZURE_*', 'GOOGLE_APPLICATION_CREDENTIALS', 'CLOUDSDK_
 
 const CLAUDE = ['claude', '--print', '--output-format', 'stream-json', '--verbose'];
 const CODEX = ['codex', 'exec', '--json'];
-/** Only its log says that it is waiting out a usage limit. */
+/** opencode reports a usage limit only in its log, so the log is printed. */
 const OPENCODE = ['opencode', 'run', '--format', 'json', '--print-logs', '--log-level', 'ERROR', '--agent'];
 
-/** Its own `plan` agent has an open shell. These rules come after the user's, and the last that matches wins. */
+/**
+ * oncely defines its own opencode agents, since opencode's built-in `plan` agent may use the shell. These permissions
+ * override the user's, as opencode applies the last rule that matches.
+ */
 const OPENCODE_AGENTS = {
   'oncely-read': {
     mode: 'primary',
@@ -40,7 +52,8 @@ const OPENCODE_AGENTS = {
       list: 'allow',
     },
   },
-  // With nobody to ask, a question would end the run. A refusal lets it go on.
+  // Access to other folders is denied outright. If opencode asked for permission, nobody would answer, and the run
+  // would end.
   'oncely-implement': {
     mode: 'primary',
     permission: { edit: 'allow', bash: 'allow', external_directory: 'deny' },
@@ -49,7 +62,8 @@ const OPENCODE_AGENTS = {
 
 const PRESETS: Record<string, Agent> = {
   claude: {
-    // A mode alone would leave it what the user's own rules allow, so it does not get the tools that write.
+    // The permission mode alone would still allow whatever the user's own settings allow, so Claude Code is given only
+    // the tools that read.
     command: [...CLAUDE, '--permission-mode', 'dontAsk', '--tools', 'Read,Grep,Glob'],
     implement: [...CLAUDE, '--permission-mode', 'acceptEdits', '--allowedTools', 'Bash'],
     env: ['ANTHROPIC_*', 'CLAUDE_CODE_*', 'MAX_THINKING_TOKENS', 'MAX_MCP_OUTPUT_TOKENS', ...CLOUDS],
@@ -90,8 +104,11 @@ export async function findAgent(home: Home, name: string): Promise<Agent> {
   );
 }
 
-/** The agent's credentials that `env` has, and the variables that it is given, as `--env` takes them. */
-export function variablesOf(agent: Agent, env: NodeJS.ProcessEnv): string[] {
+/**
+ * Lists the variables that the agent gets, each as NAME or NAME=VALUE. Entries such as PREFIX_* are expanded to the
+ * names that are set in `env`.
+ */
+export function listAgentVariables(agent: Agent, env: NodeJS.ProcessEnv): string[] {
   const set = Object.keys(env).filter((name) => env[name] !== undefined);
   const entries = agent.env.flatMap((entry) => {
     if (entry.includes('=')) return entry;
@@ -116,5 +133,5 @@ export function agentEnvironment(
   env: NodeJS.ProcessEnv,
   named: string[],
 ): Record<string, string> {
-  return environmentFor(env, [...named, ...variablesOf(agent, env)]).env;
+  return environmentFor(env, [...named, ...listAgentVariables(agent, env)]).env;
 }

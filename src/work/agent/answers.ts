@@ -1,4 +1,7 @@
-/** Reads what agents answer. They wrap JSON in prose and in code fences, or write none. */
+/**
+ * Parses agents' answers: lists of findings, plans, review verdicts and commit subjects. An agent may wrap JSON in
+ * prose or a code fence, or write no JSON at all.
+ */
 import { oneLine, shorten } from '../../contracts/text.ts';
 import { isLocal } from '../../trackers/targets/local.ts';
 import { linesOf } from '../../trackers/text/body.ts';
@@ -6,8 +9,11 @@ import type { StoredWork } from '../record.ts';
 
 const PLAN_HEADING = /^#{1,3}\s+(?:plan|option|approach)\s+(?:\d+|[a-z])\b/i;
 
-/** The list that the answer is, holds in a code block, or has under `key`. */
-export function listIn(answer: string, key: string): unknown[] | undefined {
+/**
+ * Finds a JSON array in an answer. The array may be the whole answer, stand in a code block or in prose, or be the
+ * field `key` of an object.
+ */
+export function findJsonList(answer: string, key: string): unknown[] | undefined {
   const fenced = [...answer.matchAll(/^```(?:json)?\s*\n(.*?)^```/gims)].map(([, code = '']) => code);
   const loose = [/\[.*\]/s, /\{.*\}/s].map((pattern) => pattern.exec(answer)?.[0] ?? '');
   return [answer, ...fenced, ...loose].map((text) => parsedList(text, key)).find(Boolean);
@@ -23,7 +29,10 @@ function parsedList(text: string, key: string): unknown[] | undefined {
   }
 }
 
-/** Several plans under headings or as JSON. Any other text is one plan, whatever JSON it quotes. */
+/**
+ * Splits an answer into plans, which are under headings such as "## Plan 1" or in a JSON list. Any other answer is a
+ * single plan, even if it quotes JSON.
+ */
 export function parsePlans(answer: string): string[] {
   const text = answer.trim();
   const listed = parsedList(text.replace(/^```(?:json)?\s*\n(.*)\n```$/is, '$1'), 'plans')?.map(planText);
@@ -32,7 +41,8 @@ export function parsePlans(answer: string): string[] {
     .prose.filter((line) => PLAN_HEADING.test(line.text))
     .map(({ start }) => start);
   if (starts.length < 2) return [text];
-  // What stands before the first plan holds for each, and a plan's first line is its title.
+  // Text before the first plan applies to all of them. It is appended to each, since a plan's first line serves as its
+  // title.
   const preface = text.slice(0, starts[0]).trim();
   return starts.map((start, at) =>
     [text.slice(start, starts[at + 1]).trim(), preface].filter(Boolean).join('\n\n'),
@@ -47,7 +57,7 @@ function planText(plan: unknown): string {
     : '';
 }
 
-/** Whether a review's first or last line is the word that it was asked for, and nothing more. */
+/** Tells whether the first or the last line of a review is just "APPROVED" or "LGTM". */
 export function approves(answer: string): boolean {
   const lines = answer.trim().split('\n');
   return [lines[0], lines.at(-1)].some((line) =>
@@ -58,14 +68,19 @@ export function approves(answer: string): boolean {
 const SUBJECT_LINE = /^\W*(?:commit )?subject\W*?:[*_\s]*?[ \t]*(\S.*)\n?/im;
 const SUBJECT_LENGTH = 72;
 
-/** The subject that the agent proposed, or else one that says what the round was for, and the rest of its answer. */
+/**
+ * Splits an answer into the commit subject that the agent proposed and the remaining summary. If the agent proposed no
+ * usable subject, a standard one is used.
+ */
 export function buildCommitMessage(
   answer: string,
   { request: { issue, target }, details }: StoredWork,
 ): { subject: string; summary: string } {
-  // For a local issue, "Resolve #12" would close another one wherever the commit is pushed.
+  // On the local tracker the number is spelled out, since "Resolve #12" would close an unrelated issue 12 on the host
+  // that the commit is pushed to.
   const own = isLocal(target) ? `local issue #${issue.number}` : `#${issue.number}`;
-  // "Fixes #5" in a subject would close that issue, and a name would notify somebody.
+  // References and @mentions are disabled, since "Fixes #5" in a subject would close that issue, and "@name" would
+  // notify somebody.
   const inert = (text: string): string =>
     oneLine(text)
       .replace(/(?<=\/[\w.-]+)#(?=\d)/g, ' issue ')

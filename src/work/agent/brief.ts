@@ -1,4 +1,4 @@
-/** Gathers what the agent is told of the issue, and copies of its attachments. */
+/** Builds the text of the issue that the agent is shown, and downloads the issue's attachments for it. */
 import { createReadStream } from 'node:fs';
 import { unescape as unescapeUrl } from 'node:querystring';
 import { messageOf } from '../../contracts/errors.ts';
@@ -10,16 +10,19 @@ import type { Store } from '../../store/store.ts';
 import { attachmentPath } from '../git/worktree.ts';
 import type { WorkDetails } from '../record.ts';
 
-/** An issue's text is a stranger's, and may list any number. */
+/** At most this many attachments are downloaded, since a stranger's issue may link to any number of them. */
 const MOST_ATTACHMENTS = 50;
-/** An address in Markdown, in HTML or bare, with its link's text. Gitea's editor leaves out the host. */
+/**
+ * Matches a URL in Markdown, in HTML or on its own, and captures a Markdown link's text. It also matches
+ * /attachments/…, as Gitea's editor leaves out the host.
+ */
 const LINK = /(?:\[([^[\]\n]{0,200})\]\()?((?:https?:\/\/|(?<=[("])\/(?=attachments\/))[^\s<>()"'`]+)/g;
-/** Gitea's, and GitHub's present and former ones. */
+/** Matches the URL paths of uploaded files on Gitea and on GitHub, in GitHub's present and former forms. */
 const UPLOAD_PATH =
   /\/attachments\/[\w-]+$|^\/(?:user-attachments|[^/]+\/[^/]+)\/(?:assets(?:\/\d+)?\/[\w-]+|files\/\d+\/[^/]+)$/;
 const OLD_UPLOADS = 'https://user-images.githubusercontent.com';
 
-export async function briefOf(
+export async function buildBrief(
   store: Store,
   holder: string,
   issue: Issue,
@@ -29,15 +32,15 @@ export async function briefOf(
   const attachments: StagedFile[] = [];
   const lines: string[] = [];
   let signed: Promise<string[]> | undefined;
-  const download = (url: string): ReturnType<typeof bytesAt> =>
-    bytesAt(store, url, issue, token).catch(async (error: unknown) => {
+  const download = (url: string): ReturnType<typeof downloadAttachment> =>
+    downloadAttachment(store, url, issue, token).catch(async (error: unknown) => {
       signed ??= signedUrls();
       const id = new URL(url).pathname.split('/').at(-1) ?? url;
       const copy = (await signed).find((other) => other.includes(id));
-      if (copy) return bytesAt(store, copy, issue, undefined);
+      if (copy) return downloadAttachment(store, copy, issue, undefined);
       throw error;
     });
-  for (const [position, { name, url }] of attachmentsOf(issue).entries()) {
+  for (const [position, { name, url }] of listAttachments(issue).entries()) {
     try {
       if (position >= MOST_ATTACHMENTS) throw new Error('there are too many');
       const bytes = await download(url);
@@ -59,8 +62,11 @@ export async function briefOf(
   return { brief: parts.join('\n\n'), attachments };
 }
 
-/** Those that the tracker lists, and the uploads that people linked to. GitHub knows of an upload only by its link. */
-export function attachmentsOf({ url: site, body, comments, attachments }: Issue): Issue['attachments'] {
+/**
+ * Lists the attachments that the tracker reports, and the uploads that the issue's text and comments link to. GitHub
+ * has no API that lists uploads.
+ */
+export function listAttachments({ url: site, body, comments, attachments }: Issue): Issue['attachments'] {
   const files = new Map(attachments.map((file) => [file.url, file]));
   const links = [body, ...comments.map((comment) => comment.body)].flatMap((text) => [
     ...text.matchAll(LINK),
@@ -77,15 +83,24 @@ export function attachmentsOf({ url: site, body, comments, attachments }: Issue)
   return [...files.values()];
 }
 
-/** GitHub's pictures have no name, and an agent's tools tell a picture by its extension. */
-async function withExtension(name: string, bytes: Awaited<ReturnType<typeof bytesAt>>): Promise<string> {
+/**
+ * Adds a file extension that fits the bytes. Images uploaded to GitHub have none, and an agent's tools recognise an
+ * image by its extension.
+ */
+async function withExtension(
+  name: string,
+  bytes: Awaited<ReturnType<typeof downloadAttachment>>,
+): Promise<string> {
   if (/\.\w{1,5}$/.test(name) || !Array.isArray(bytes) || !bytes[0]) return name;
   const type = await (await import('file-type')).fileTypeFromBuffer(bytes[0]);
   return type ? `${name}.${type.ext}` : name;
 }
 
-/** Only the local tracker may name a file. Of private hosts only the tracker's is open, and only its attachments get the token. */
-async function bytesAt(
+/**
+ * Downloads an attachment. Only an issue on the local tracker may refer to a local file. Private addresses are
+ * refused, apart from the tracker's own, and the token is sent only to the tracker's upload paths.
+ */
+async function downloadAttachment(
   store: Store,
   url: string,
   issue: Issue,

@@ -1,17 +1,22 @@
-/** The JSON events of agents' programs, in one vocabulary. Unknown events and fields are passed over. */
+/**
+ * Translates the JSON events of Claude Code, Codex and opencode into one type. Unknown events and fields are ignored.
+ */
 import type { Usage } from '../../contracts/work.ts';
 import type { Agent } from './agents.ts';
 
 export interface AgentEvent {
-  /** What it said or did, for a person who watches. */
+  /** What the agent said or did, as a line for the work's log. */
   shown?: string;
-  /** Its answer so far. Going on to use a tool takes an earlier one back. */
+  /**
+   * The agent's answer so far. An empty string discards the earlier answer, which happens when the agent goes on to
+   * use a tool.
+   */
   answer?: string;
-  /** Why it stopped. A later answer or an empty error takes it back. */
+  /** The error that stopped the agent. A later answer or an empty error means that the agent has recovered. */
   error?: string;
-  /** What it used since the last such event. */
+  /** The tokens and cost since the previous event that reported any. */
   usage?: Usage;
-  /** It is at a usage limit, until this time if it says so. */
+  /** The agent has hit a usage limit. `resetsAt` is when the limit ends, if the agent said so. */
   limit?: { resetsAt?: number };
 }
 
@@ -80,8 +85,11 @@ function opencode({ type, part, error }: Json): AgentEvent {
   return { usage: { ...usage, costUsd: sum(part.cost) } };
 }
 
-/** One line of stdout. What is no event, such as a wrapper's remark, is only shown. */
-export function eventIn(line: string, output: NonNullable<Agent['output']>): AgentEvent {
+/**
+ * Parses one line of an agent's stdout. A line that is not a JSON event, such as a wrapper script's message, only goes
+ * to the log.
+ */
+export function parseEvent(line: string, output: NonNullable<Agent['output']>): AgentEvent {
   try {
     return { claude, codex, opencode }[output](JSON.parse(line));
   } catch {
@@ -89,7 +97,7 @@ export function eventIn(line: string, output: NonNullable<Agent['output']>): Age
   }
 }
 
-/** Takes stdout piece by piece, and gives the events of the lines that are complete. */
+/** Gives a function that takes stdout in chunks, and returns the events of the lines that each chunk completes. */
 export function eventReader(output: NonNullable<Agent['output']>): (bytes: Uint8Array) => AgentEvent[] {
   const decoder = new TextDecoder();
   let rest = '';
@@ -97,6 +105,6 @@ export function eventReader(output: NonNullable<Agent['output']>): (bytes: Uint8
     const lines = decoder.decode(bytes, { stream: true }).split('\n');
     lines[0] = rest + lines[0];
     rest = lines.pop() ?? '';
-    return lines.filter((line) => line.trim()).map((line) => eventIn(line, output));
+    return lines.filter((line) => line.trim()).map((line) => parseEvent(line, output));
   };
 }

@@ -1,4 +1,7 @@
-/** Turns an agent's list of findings into a reading, keeping only what the source really says. */
+/**
+ * For `oncely file --extract-with`: turns an agent's list of titles and quotes into findings. A finding is kept only
+ * if its quote really is in the source.
+ */
 import { oneLine, shorten } from '../../contracts/text.ts';
 import type { Leftover, ReadFinding, Reading } from '../../sources/reading.ts';
 
@@ -10,7 +13,7 @@ export interface QuotedFinding {
 /** A shorter quote would be found in almost any text. */
 const SHORTEST_QUOTE = 8;
 
-export function quotedFindingsOf(list: unknown[]): QuotedFinding[] {
+export function parseQuotedFindings(list: unknown[]): QuotedFinding[] {
   return list.map((item) => {
     const { title, text, quote = text } = (item ?? {}) as Record<string, unknown>;
     return {
@@ -20,16 +23,19 @@ export function quotedFindingsOf(list: unknown[]): QuotedFinding[] {
   });
 }
 
-/** `whole` is the source read as one finding. A quote may differ from it in white space, and in nothing else. */
+/**
+ * Makes one finding of each quote. A quote may differ from `text` only in white space. `whole` is the same source read
+ * as a single finding, and supplies the attachments.
+ */
 export function splitByQuotes(
   whole: ReadFinding,
   text: string,
-  withoutSecrets: QuotedFinding[],
+  quoted: QuotedFinding[],
   agent: string,
 ): Omit<Reading, 'format'> {
   const locate = locator(text);
   const notes: string[] = [];
-  const spans = withoutSecrets.flatMap(({ title, quote }) => {
+  const spans = quoted.flatMap(({ title, quote }) => {
     const span = quote.trim().length >= SHORTEST_QUOTE ? locate(quote) : undefined;
     if (!span)
       notes.push(
@@ -69,10 +75,7 @@ export function splitByQuotes(
     findings,
     leftovers,
     doubts: [],
-    notes: [
-      `${agent} named ${withoutSecrets.length}, of which ${findings.length} quote the source.`,
-      ...notes,
-    ],
+    notes: [`${agent} named ${quoted.length}, of which ${findings.length} quote the source.`, ...notes],
   };
 }
 

@@ -1,4 +1,6 @@
-/** What agents are asked. A file `prompts/PHASE.md` in the home replaces a phase's template. */
+/**
+ * The prompts that agents are given. A file `prompts/PHASE.md` in oncely's home replaces the template of that phase.
+ */
 import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
@@ -73,7 +75,7 @@ export function buildStepPrompt(
   feedback: string | undefined,
   diff: string,
 ): Promise<string> {
-  return promptFor(home, phase, {
+  return buildPrompt(home, phase, {
     issue: asData('The issue', brief),
     diagnosis,
     plan: planText,
@@ -90,8 +92,11 @@ export function describeFeedback({ answering, feedback }: Change): string {
   return [asked, feedback].filter(Boolean).join('\n\n');
 }
 
-/** Values are put in once, so one that holds `{{plan}}` stays as it is. */
-export async function promptFor(
+/**
+ * Fills in the phase's template. Placeholders are replaced in a single pass, so an issue that contains the text
+ * `{{plan}}` is left as it is.
+ */
+export async function buildPrompt(
   home: Home,
   phase: AgentPhase,
   values: Record<string, string>,

@@ -1,30 +1,32 @@
-/** What came of one run of an agent. */
+/**
+ * Reads the result of one run of an agent from its stored output: the answer, the cost, and any error or usage limit.
+ */
 import { OncelyError } from '../../contracts/errors.ts';
 import { oneLine, shorten } from '../../contracts/text.ts';
 import type { Usage } from '../../contracts/work.ts';
 import { OutputReader } from '../../processes/output.ts';
 import type { Store } from '../../store/store.ts';
-import { lastLineOf, readOutput } from '../commands.ts';
-import { findAgentOf, type StoredWork, totalOf } from '../record.ts';
+import { lastLine, readOutput } from '../commands.ts';
+import { findCommandAgent, type StoredWork, sumUsage } from '../record.ts';
 import type { Agent } from './agents.ts';
 import { type AgentEvent, eventReader } from './events.ts';
 
 export interface AgentRun {
   answer: string;
-  /** Why it failed, if it did. */
+  /** Why the agent failed, if it did. */
   error?: string;
   usage?: Usage;
-  /** It could not work now. Without `resetsAt` it did not say for how long. */
+  /** The agent hit a usage limit. `resetsAt` is when the limit ends, if the agent said so. */
   limit?: { resetsAt?: number };
-  /** It was stopped for writing nothing. */
+  /** The agent was stopped since it wrote no output for too long. */
   silent?: boolean;
-  /** The disk did not take all of its output. */
+  /** Some of the agent's output was lost because the disk was full. */
   outputLost?: boolean;
 }
 
-/** With JSON's escapes it must still fit in a proposal. */
+/** An answer is cut to this size, so that it still fits in a plan proposal after JSON escaping. */
 const ANSWER_BYTES = 100 * 1024;
-/** EX_TEMPFAIL, by which any agent says "not now". */
+/** The exit status EX_TEMPFAIL. Any agent can exit with it to be tried again later, as after a usage limit. */
 const NOT_NOW = 75;
 const AT_A_LIMIT = /hit your .{0,30}limit|usage limit|rate.?limit|too many requests/i;
 
@@ -51,19 +53,19 @@ export async function readAgentRun(
   const answer = events.findLast((event) => event.answer !== undefined)?.answer ?? '';
   const run = {
     answer: output ? shorten(answer.trim(), limitBytes).replaceAll('\0', '') : answer.replaceAll('\0', ''),
-    usage: totalOf(events.flatMap(({ usage }) => usage ?? [])),
+    usage: sumUsage(events.flatMap(({ usage }) => usage ?? [])),
     outputLost: await folder.read('spilled'),
   };
   if (passed && !last?.error) return run;
 
-  // Programs say "Not logged in" and the like on either stream.
+  // Agents print errors such as "Not logged in" on either stdout or stderr, so both are searched.
   const plain = output ? (events.findLast(({ shown }) => shown)?.shown ?? '') : stdout;
-  const said = last?.error || lastLineOf(stderr) || lastLineOf(plain);
-  const words = `${last?.error ?? lastLineOf(plain)}\n${last?.error ? '' : lastLineOf(stderr)}`;
+  const said = last?.error || lastLine(stderr) || lastLine(plain);
+  const words = `${last?.error ?? lastLine(plain)}\n${last?.error ? '' : lastLine(stderr)}`;
   const limits = events.flatMap(({ limit }) => limit ?? []);
   const silent = await folder.read('silent');
-  // A program may wait for the reset by itself, and so fall silent.
-  const saysLimit = silent ? AT_A_LIMIT.test(lastLineOf(stderr)) : exitCode && AT_A_LIMIT.test(words);
+  // An agent may wait out a usage limit by itself and write nothing meanwhile, so a silent run can also mean a limit.
+  const saysLimit = silent ? AT_A_LIMIT.test(lastLine(stderr)) : exitCode && AT_A_LIMIT.test(words);
   const limited = exitCode === NOT_NOW || limits.length > 0 || saysLimit;
   return {
     ...run,
@@ -71,20 +73,25 @@ export async function readAgentRun(
     silent: silent && !limited,
     ...(limited && {
       limit: {
-        resetsAt: limits.findLast(({ resetsAt }) => resetsAt)?.resetsAt ?? (await resetIn(words, Date.now())),
+        resetsAt:
+          limits.findLast(({ resetsAt }) => resetsAt)?.resetsAt ?? (await parseResetTime(words, Date.now())),
       },
     }),
   };
 }
 
-/** Reads "resets 8pm (America/New_York)" and "try again at Sep 30th, 2026 8:54 PM". */
-export async function resetIn(words: string, now: number): Promise<number | undefined> {
+/**
+ * Parses the end of a usage limit from words such as "resets 8pm (America/New_York)" or "try again at Sep 30th, 2026
+ * 8:54 PM".
+ */
+export async function parseResetTime(words: string, now: number): Promise<number | undefined> {
   const [, when, zone] =
     /(?:resets|try again)(?: at| on)? ([^(\n·]+?)\.?(?: \(([\w/+-]+)\).*)?$/im.exec(words) ?? [];
   if (!when) return undefined;
   const { readTiming } = await import('../../reminders/schedule/read-timing.ts');
   const timing = when.startsWith('in ') ? { in: when } : { at: when, tz: zone };
-  // Such times are cut to the minute. One that has just passed must not be taken for tomorrow's.
+  // Agents round the time down to the minute. A minute of slack keeps a time that has only just passed from being read
+  // as tomorrow's.
   const slack = timing.at ? 60_000 : 0;
   return readTiming(timing, now - slack).then(
     ({ first }) => first + slack,
@@ -92,12 +99,18 @@ export async function resetIn(words: string, now: number): Promise<number | unde
   );
 }
 
-/** Reads the answer of the agent that one of a work's commands ran. Throws as `requireAnswer` does. */
+/**
+ * Reads the answer of the agent that the work's command with this ID ran. Throws if the agent failed or gave no
+ * answer.
+ */
 export async function readAnswer(store: Store, work: StoredWork, id: string): Promise<string> {
-  return requireAnswer(await readAgentRun(store, id, findAgentOf(work, id) ?? work.request.agent), id);
+  return requireAnswer(await readAgentRun(store, id, findCommandAgent(work, id) ?? work.request.agent), id);
 }
 
-/** Like `requireAnswer`, for a run that changes files. An agent that writes plain text may then give no answer. */
+/**
+ * Throws if a run that changes files has failed. An agent with plain-text output need not answer, since its change is
+ * its result.
+ */
 export function requireSuccess(run: AgentRun, agent: Agent, id: string): void {
   if (run.error || run.outputLost || agent.output) requireAnswer(run, id);
 }

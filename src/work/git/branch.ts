@@ -1,4 +1,4 @@
-/** A work's branch. No other work may have it, since each resets its own. */
+/** Chooses and creates a work's branch. Two works must never share one, since each work resets its branch. */
 import { digest } from '../../contracts/digest.ts';
 import { amendRequest } from '../../store/executions.ts';
 import type { Store } from '../../store/store.ts';
@@ -6,12 +6,18 @@ import type { StoredWork } from '../record.ts';
 import { type Git, succeeds } from './git.ts';
 import { listRemoteBranches } from './remote.ts';
 
-export const branchesOf = (issue: number): string[] => [`oncely/issue-${issue}`, `oncely/issue-${issue}-*`];
+export const branchPatterns = (issue: number): string[] => [
+  `oncely/issue-${issue}`,
+  `oncely/issue-${issue}-*`,
+];
 
 export const hasBranch = (git: Git, branch: string): Promise<boolean> =>
   succeeds(git('show-ref', '--verify', `refs/heads/${branch}`));
 
-/** A tag or a remote-tracking branch takes a name too. */
+/**
+ * Gives the first of `oncely/issue-N`, `oncely/issue-N-2` and so on that no branch, tag or remote branch has as its
+ * name.
+ */
 export function freeBranch(git: Git, issue: number, onRemote: Map<string, string>): Promise<string> {
   return firstBranch(
     issue,
@@ -20,19 +26,20 @@ export function freeBranch(git: Git, issue: number, onRemote: Map<string, string
 }
 
 /**
- * Makes the branch, and gives its name. The name that was free when the work was asked for may have been taken since:
- * by the same number on another tracker, by another home, or before this work's retry. Then it takes the next.
+ * Creates the work's branch, and gives its name. The name that was free when the work was stored may have been taken
+ * since, for example by a work on another tracker's issue with the same number. The next free name is then used.
  */
 export async function claimBranch(
   store: Store,
   git: Git,
   { execution, request }: StoredWork,
 ): Promise<string> {
-  // By this entry in the branch's reflog, an attempt knows what an earlier one made.
+  // This message goes in the branch's reflog, so that after a crash the work can recognise a branch that it created
+  // itself.
   const mark = `oncely: made for work ${digest(request.worktree)}`;
   async function claim(branch: string): Promise<boolean> {
     const ref = `refs/heads/${branch}`;
-    // The empty old value makes git refuse a branch that exists.
+    // The empty last argument makes `git update-ref` fail if the branch already exists.
     await git('update-ref', '--create-reflog', '-m', mark, ref, request.base, '').catch(
       async (error: unknown) => {
         if (!(await hasBranch(git, branch))) throw error;
@@ -43,7 +50,9 @@ export async function claimBranch(
   if (await claim(request.branch)) return request.branch;
 
   const { number } = request.issue;
-  const remote = request.push ? await listRemoteBranches(git, request.push, branchesOf(number)) : undefined;
+  const remote = request.push
+    ? await listRemoteBranches(git, request.push, branchPatterns(number))
+    : undefined;
   const branch = await firstBranch(number, async (name) => !remote?.commits.has(name) && claim(name));
   await amendRequest(store, execution.id, { ...request, branch });
   return branch;

@@ -1,4 +1,4 @@
-/** Clears away the worktrees of merged pull requests. */
+/** Removes the worktrees and local branches of works whose pull requests are merged. */
 
 import { existsSync } from 'node:fs';
 import { codeHostOf } from '../../code-hosts/open.ts';
@@ -8,15 +8,18 @@ import { listExecutions } from '../../store/executions.ts';
 import type { Store } from '../../store/store.ts';
 import type { Tracker } from '../../trackers/tracker.ts';
 import { amendWork, readEnvironments, readWork, type StoredWork } from '../record.ts';
-import { gitIn, succeeds } from './git.ts';
-import { hasChanges, worktreeGit, worktreeOf } from './worktree.ts';
+import { createGit, succeeds } from './git.ts';
+import { hasChanges, worktreeGit, worktreePath } from './worktree.ts';
 
-/** Those of `work`, and of the ended works of its tracker: they have no token any more to ask with. */
+/**
+ * Removes the worktree of `work` if its pull request is merged. It does the same for ended works on the same tracker,
+ * which no longer have a token with which to check for themselves.
+ */
 export async function clearMerged(store: Store, tracker: Tracker, work: StoredWork): Promise<void> {
   const { plain } = await readEnvironments(store, work.execution.id);
   if (work.details.merged) await clearWorktree(store, work, plain);
   for (const { id } of await listExecutions(store, { kind: 'work' })) {
-    if (id === work.execution.id || !existsSync(worktreeOf(store.home, id))) continue;
+    if (id === work.execution.id || !existsSync(worktreePath(store.home, id))) continue;
     const other = await readWork(store, id);
     const { pullRequest, cleared } = other.details;
     if (
@@ -26,7 +29,7 @@ export async function clearMerged(store: Store, tracker: Tracker, work: StoredWo
       other.request.target !== tracker.target
     )
       continue;
-    // One that was deleted must not stand in the way of the others.
+    // A pull request that was deleted is skipped, so that the other worktrees are still removed.
     const found = await codeHostOf(tracker)
       ?.get(pullRequest.number)
       .catch((error: unknown) => {
@@ -38,7 +41,7 @@ export async function clearMerged(store: Store, tracker: Tracker, work: StoredWo
   }
 }
 
-/** For a work whose pull request is merged. A worktree with anything in it that was not pushed stays. */
+/** Removes the worktree and the local branch of a merged work, unless they hold changes that were never pushed. */
 export async function clearWorktree(store: Store, work: StoredWork, env: NodeJS.ProcessEnv): Promise<void> {
   const { execution, request, details } = work;
   const { repository, worktree, branch, continues } = request;
@@ -46,12 +49,12 @@ export async function clearWorktree(store: Store, work: StoredWork, env: NodeJS.
   const pushed = details.remoteCommit ?? details.commit;
   const untouched = async (): Promise<boolean> =>
     (await inside('rev-parse', 'HEAD')) === pushed && !(await hasChanges(inside, work));
-  const git = gitIn(repository, env);
+  const git = createGit(repository, env);
   const gone =
     !existsSync(worktree) ||
     ((await untouched().catch(() => false)) &&
       (await succeeds(git('worktree', 'remove', '--force', worktree))));
-  // Git refuses if the user has the branch checked out.
+  // Git refuses to delete the branch if the user has it checked out, and that failure is ignored.
   if (gone && !continues && (await git('rev-parse', `refs/heads/${branch}`).catch(() => '')) === pushed)
     await succeeds(git('branch', '--delete', '--force', branch));
   await amendWork(store, execution.id, {

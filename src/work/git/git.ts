@@ -3,7 +3,10 @@ import { promisify } from 'node:util';
 import { badInput, messageOf, OncelyError } from '../../contracts/errors.ts';
 
 const GIT_MS = 10 * 60_000;
-/** These would point git at the caller's checkout, as they do inside a git hook. */
+/**
+ * These environment variables are set inside a git hook. They would make git act on the caller's checkout instead of
+ * the work's.
+ */
 const REDIRECTS = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX)$/;
 
 export function withoutGitRedirects(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
@@ -12,12 +15,15 @@ export function withoutGitRedirects(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
 
 export type Git = (...args: string[]) => Promise<string>;
 
-/** Hooks and the file-system monitor are off: an agent could have written them, and nobody is there to answer them. */
-export function gitIn(cwd: string, env: NodeJS.ProcessEnv, ...always: string[]): Git {
+/**
+ * Gives a function that runs git in `cwd`. Hooks and the file-system monitor are turned off, since an agent could have
+ * written them, and they might prompt for input.
+ */
+export function createGit(cwd: string, env: NodeJS.ProcessEnv, ...always: string[]): Git {
   const quiet = ['-c', 'core.hooksPath=/dev/null', '-c', 'core.fsmonitor=false'];
   const options = {
     cwd,
-    // A full disk shows only in git's message, so that must not be translated.
+    // Git's messages must be in English, since a full disk is recognised by its message.
     env: { ...withoutGitRedirects(env), GIT_TERMINAL_PROMPT: '0', LANGUAGE: 'en' },
     timeout: GIT_MS,
     maxBuffer: Number.POSITIVE_INFINITY,
@@ -30,14 +36,14 @@ export function gitIn(cwd: string, env: NodeJS.ProcessEnv, ...always: string[]):
       );
     } catch (cause) {
       const said = (cause as { stderr?: string }).stderr?.trim() || messageOf(cause);
-      // Like any other write to a full disk, this is tried until it passes.
+      // A plain Error makes Temporal retry the activity, so the work goes on once the disk has space again.
       if (said.includes('No space left on device')) throw new Error(`git failed: ${said}`);
       throw new OncelyError('work_failed', `git failed: ${said}`);
     }
   };
 }
 
-/** The paths that a command printed with `-z`. */
+/** Splits the output of a git command that was run with `-z` into paths. */
 export const splitPaths = (printed: string): string[] => printed.split('\0').filter(Boolean);
 
 export const succeeds = (attempt: Promise<unknown>): Promise<boolean> =>

@@ -1,14 +1,14 @@
-/** What a git remote has. Nothing here changes a ref of the user's repository. */
+/** Reads branches and commits from a git remote, without changing any ref in the user's repository. */
 import { type Git, succeeds } from './git.ts';
 
 export interface RemoteBranches {
-  /** The commit of each branch that exists. */
+  /** The newest commit of each requested branch that exists, by the branch's name. */
   commits: Map<string, string>;
   /** The remote's default branch. */
   main: string | undefined;
 }
 
-/** `names` may end in `*`. */
+/** Asks the remote for the branches with these names. A name may end in `*`. */
 export async function listRemoteBranches(git: Git, remote: string, names: string[]): Promise<RemoteBranches> {
   const listed = await git(
     'ls-remote',
@@ -25,7 +25,7 @@ export async function listRemoteBranches(git: Git, remote: string, names: string
   };
 }
 
-/** Gets a branch's commit into the repository, unless it is there. */
+/** Fetches a branch from the remote, unless the repository already has this commit. */
 export async function fetchCommit(git: Git, remote: string, branch: string, commit: string): Promise<void> {
   if (await succeeds(git('cat-file', '-e', `${commit}^{commit}`))) return;
   const quietly = [

@@ -1,12 +1,18 @@
-/** Makes a fresh worktree fit to work in: the user's own untracked files, and the project's dependencies. */
+/**
+ * Prepares a new worktree: it copies in the untracked files that the user lists, and guesses the command that installs
+ * dependencies.
+ */
 import { existsSync } from 'node:fs';
 import { copyFile, mkdir, readFile, realpath, rm, stat } from 'node:fs/promises';
 import { basename, dirname, join, sep } from 'node:path';
 import type { Store } from '../../store/store.ts';
 import { readEnvironments, type StoredWork } from '../record.ts';
-import { gitIn, splitPaths } from './git.ts';
+import { createGit, splitPaths } from './git.ts';
 
-/** For each language, its lockfiles. Of several, the first counts: npm's is the one that gets left behind. */
+/**
+ * The install command for each lockfile, grouped by language. The first match in a group is used. npm's lockfile comes
+ * late, since projects that switched to pnpm or Yarn often leave it behind.
+ */
 const INSTALLS: Record<string, string>[] = [
   {
     'pnpm-lock.yaml': 'pnpm install --frozen-lockfile',
@@ -44,7 +50,7 @@ export async function guessSetup(folder: string): Promise<string | undefined> {
 export async function copyIncluded(store: Store, { execution, request }: StoredWork): Promise<string[]> {
   const list = join(request.repository, '.worktreeinclude');
   if (!existsSync(list)) return [];
-  const git = gitIn(request.repository, (await readEnvironments(store, execution.id)).plain);
+  const git = createGit(request.repository, (await readEnvironments(store, execution.id)).plain);
   const root = (await realpath(request.worktree)) + sep;
   const copied: string[] = [];
   for (const path of splitPaths(
@@ -53,7 +59,7 @@ export async function copyIncluded(store: Store, { execution, request }: StoredW
     const [from, to] = [join(request.repository, path), join(root, path)];
     if (!(await stat(from).catch(() => undefined))?.isFile()) continue;
     await mkdir(dirname(to), { recursive: true });
-    // The branch may track a symlink where the checkout has a folder or a file.
+    // A file is skipped if a symlink in the worktree would lead its copy out of the worktree.
     if (!((await realpath(dirname(to))) + sep).startsWith(root)) continue;
     await rm(to, { force: true });
     await copyFile(from, to);

@@ -1,9 +1,12 @@
-/** Where a work begins: its commit, its branch, and the pull request that it continues. */
+/**
+ * Decides where a work begins: its first commit, its branch, and the open pull request that it continues, if there is
+ * one.
+ */
 
 import type { CodeHost, PullRequest } from '../../code-hosts/code-host.ts';
 import { badInput } from '../../contracts/errors.ts';
 import type { StartPoint, WorkSettings } from '../record.ts';
-import { branchesOf, freeBranch } from './branch.ts';
+import { branchPatterns, freeBranch } from './branch.ts';
 import { type Git, inRepository } from './git.ts';
 import { fetchCommit, listRemoteBranches, type RemoteBranches } from './remote.ts';
 
@@ -15,7 +18,7 @@ export async function findStartPoint(
 ): Promise<StartPoint & { open?: PullRequest }> {
   if (!remote) {
     const base = await (baseRef
-      ? commitOf(git, baseRef)
+      ? resolveCommit(git, baseRef)
       : inRepository(git('rev-parse', '--verify', 'HEAD')));
     return { base, baseBranch: null, branch: await freeBranch(git, issue, new Map()) };
   }
@@ -25,7 +28,7 @@ export async function findStartPoint(
   const current = await git('branch', '--show-current');
   const asked = baseRef?.startsWith(`${remote}/`) ? baseRef.slice(remote.length + 1) : baseRef;
   const names = [asked, current].flatMap((name) => name || []);
-  const found = await listRemoteBranches(git, remote, [...names, ...branchesOf(issue)]);
+  const found = await listRemoteBranches(git, remote, [...names, ...branchPatterns(issue)]);
   const fetched = async (branch: string): Promise<string> => {
     const commit =
       found.commits.get(branch) ?? (await listRemoteBranches(git, remote, [branch])).commits.get(branch);
@@ -47,11 +50,12 @@ export async function findStartPoint(
   const branch = await freeBranch(git, issue, found.commits);
   const baseBranch = names.find((name) => found.commits.has(name)) ?? found.main ?? (current || 'main');
   if (!baseRef || asked === baseBranch) return { branch, baseBranch, base: await fetched(baseBranch) };
-  // A tag, a commit or a branch that only this machine has: the user has asked for it to be published.
-  return { branch, baseBranch: pullRequest ? baseBranch : null, base: await commitOf(git, baseRef) };
+  // `--base` names a tag, a commit or a branch that is not on the remote. The user chose it, so its commits may be
+  // pushed.
+  return { branch, baseBranch: pullRequest ? baseBranch : null, base: await resolveCommit(git, baseRef) };
 }
 
-/** Whichever home opened it. */
+/** Finds an open pull request from one of the issue's `oncely/issue-N` branches, whichever machine opened it. */
 export async function findOpenPullRequest(
   pullRequests: CodeHost | undefined,
   issue: number,
@@ -65,7 +69,7 @@ export async function findOpenPullRequest(
   return undefined;
 }
 
-async function commitOf(git: Git, ref: string): Promise<string> {
+async function resolveCommit(git: Git, ref: string): Promise<string> {
   for (const name of [ref, `origin/${ref}`]) {
     const commit = await git('rev-parse', '--verify', '--end-of-options', `${name}^{commit}`).catch(() => '');
     if (commit) return commit;

@@ -18,14 +18,14 @@ export interface WorkRun {
   run: string;
 }
 
-const lockOf = ({ request }: StoredWork): string => `${request.worktree}.lock`;
+const lockPath = ({ request }: StoredWork): string => `${request.worktree}.lock`;
 
 /** Throws if the work has ended, or if a later run of its workflow has replaced this one. */
 export async function withWorktreeLock<T>(
   { store, id, run }: WorkRun,
   use: (work: StoredWork) => Promise<T>,
 ): Promise<T> {
-  const lock = lockOf(await readWork(store, id));
+  const lock = lockPath(await readWork(store, id));
   await mkdir(dirname(lock), { recursive: true });
   return withLock(lock, async () => {
     const work = await readWork(store, id);
@@ -35,4 +35,4 @@ export async function withWorktreeLock<T>(
   });
 }
 
-export const removeLock = (work: StoredWork): Promise<void> => rm(lockOf(work), { force: true });
+export const removeLock = (work: StoredWork): Promise<void> => rm(lockPath(work), { force: true });

@@ -1,4 +1,4 @@
-/** A work's own checkout. Every step may be repeated after a crash. */
+/** Creates, resets and commits a work's git worktree. Every function here is safe to call again after a crash. */
 import { existsSync } from 'node:fs';
 import { copyFile, mkdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
@@ -8,12 +8,15 @@ import { stagedPath } from '../../store/staged.ts';
 import type { Store } from '../../store/store.ts';
 import { type Amendment, readEnvironments, type StoredWork } from '../record.ts';
 import { claimBranch, hasBranch } from './branch.ts';
-import { type Git, gitIn, splitPaths, succeeds } from './git.ts';
+import { createGit, type Git, splitPaths, succeeds } from './git.ts';
 
-/** It ignores itself, so it is never committed. */
+/**
+ * The worktree's folder for the issue's attachments. It has a .gitignore that ignores everything, so it is never
+ * committed.
+ */
 const ATTACHMENTS = '.oncely-attachments';
 
-export const worktreeOf = (home: Home, id: string): string =>
+export const worktreePath = (home: Home, id: string): string =>
   join(home.root, 'worktrees', id.replaceAll(':', '_'));
 
 export function attachmentPath({ name }: StagedFile, position: number): string {
@@ -26,9 +29,9 @@ export async function createWorktree(store: Store, work: StoredWork): Promise<Am
   const { repository, worktree, base, baseBranch, push, continues } = request;
   if (details.gitDir && existsSync(worktree)) return undefined;
   const { plain } = await readEnvironments(store, execution.id);
-  const git = gitIn(repository, plain);
+  const git = createGit(repository, plain);
   const branch = details.gitDir || continues ? request.branch : await claimBranch(store, git, work);
-  // Whatever is there is from an attempt that died before any agent ran.
+  // Anything at this path was left by an attempt that crashed before an agent ran, so it can be deleted.
   await rm(worktree, { recursive: true, force: true });
   let where = ['-b', branch, worktree, details.commit ?? base];
   if (continues) where = ['--detach', worktree, details.commit ?? base];
@@ -36,24 +39,28 @@ export async function createWorktree(store: Store, work: StoredWork): Promise<Am
   await git('worktree', 'add', '--force', '--force', ...where);
   const onto = push && baseBranch ? ` for ${push}/${baseBranch}` : '';
   return {
-    gitDir: await gitIn(worktree, plain)('rev-parse', '--absolute-git-dir'),
+    gitDir: await createGit(worktree, plain)('rev-parse', '--absolute-git-dir'),
     log: `Working on ${branch}${onto}, from ${(details.commit ?? base).slice(0, 10)}, in ${worktree}`,
   };
 }
 
-/** Undoes all that oncely has not committed, ignored files included, apart from the set-up. Lays out the attachments. */
+/**
+ * Resets the worktree to the work's last commit, and copies in the issue's attachments. Untracked and ignored files
+ * are deleted too, apart from those of the set-up.
+ */
 export async function resetWorktree(store: Store, work: StoredWork): Promise<void> {
   const { base, worktree } = work.request;
   const { attachments = [], gitDir, commit = base } = work.details;
   const git = await openGit(store, work);
-  // The checkout would delete files of the set-up that an agent has added to the index.
+  // The index is reset first. Otherwise `git checkout` would delete any of the set-up's files that the agent has
+  // staged.
   await git('read-tree', '--reset', commit);
   await git('checkout', '--force', ...ontoBranch(work), commit);
   await git('clean', '-ffdx', ...exceptKept(work));
   await rm(join(worktree, '.git'), { recursive: true, force: true });
   await writeFile(join(worktree, '.git'), `gitdir: ${gitDir}\n`);
   if (attachments.length === 0) return;
-  // A repository may track a symlink of that name.
+  // The path is removed first, since a repository could have a symlink with this name that leads elsewhere.
   await rm(join(worktree, ATTACHMENTS), { recursive: true, force: true });
   await mkdir(join(worktree, ATTACHMENTS));
   await writeFile(join(worktree, ATTACHMENTS, '.gitignore'), '*\n');
@@ -62,13 +69,16 @@ export async function resetWorktree(store: Store, work: StoredWork): Promise<voi
   }
 }
 
-/** What git does not track there, with a folder standing for all in it. */
+/** Lists the worktree's untracked paths. A folder that is untracked as a whole is listed once, without its files. */
 export async function listUntracked(git: Git): Promise<string[]> {
   const paths = splitPaths(await git('ls-files', '-z', '--others', '--directory', '--no-empty-directory'));
   return paths.filter((path) => path !== `${ATTACHMENTS}/`);
 }
 
-/** Commits all that is there, and concludes a merge. Returns the commit that the worktree is then at. */
+/**
+ * Commits every change in the worktree, which also concludes a merge in progress. Returns the commit that the worktree
+ * is then at.
+ */
 export async function commitAll(
   git: Git,
   work: StoredWork,
@@ -81,7 +91,7 @@ export async function commitAll(
   const { kept = [] } = work.details;
   if (kept.length > 0 && !isMerge) await git('--literal-pathspecs', 'reset', '--quiet', '--', ...kept);
   await git('add', '--update');
-  const added = await newFilesIn(git, work);
+  const added = await listNewFiles(git, work);
   for (let at = 0; at < added.length; at += 500)
     await git('--literal-pathspecs', 'add', '--', ...added.slice(at, at + 500));
   const changed = !(await succeeds(git('diff', '--cached', '--quiet')));
@@ -90,13 +100,16 @@ export async function commitAll(
   return git('rev-parse', 'HEAD');
 }
 
-/** Settings that let git commit for a user who has given it no name. */
+/** Gives git options with a default name and email address, if the user has configured none. */
 export async function fallbackIdentity(git: Git): Promise<string[]> {
   const known = await succeeds(git('var', 'GIT_COMMITTER_IDENT'));
   return known ? [] : ['-c', 'user.name=oncely', '-c', 'user.email=oncely@localhost'];
 }
 
-/** What another program wrote must not pass for the agent's next change. Ignored files, such as build caches, stay. */
+/**
+ * Discards uncommitted changes, so that files which a check or a reviewer wrote are not committed later as the
+ * agent's. Ignored files, such as build caches, stay.
+ */
 export async function dropUncommitted(
   git: Git,
   work: StoredWork,
@@ -106,27 +119,33 @@ export async function dropUncommitted(
   await git('clean', '-fd', ...exceptKept(work));
 }
 
-/** All that the work's last commit changes against its base. It is read from the repository, which outlasts the worktree. */
+/**
+ * Gives the diff from the work's base to its last commit. It is read from the main repository, so it works after the
+ * worktree is removed.
+ */
 export async function readDiff({ request, details }: StoredWork, env: NodeJS.ProcessEnv): Promise<string> {
   const { commit, baseCommit = request.base } = details;
   const plain = ['--no-color', '--no-ext-diff', '--no-textconv', '--src-prefix=a/', '--dst-prefix=b/'];
   const diff =
-    commit && (await gitIn(request.repository, env)('diff', ...plain, `${baseCommit}...${commit}`));
+    commit && (await createGit(request.repository, env)('diff', ...plain, `${baseCommit}...${commit}`));
   return diff ? `${diff}\n` : '';
 }
 
 export async function hasChanges(git: Git, work: StoredWork): Promise<boolean> {
-  return !(await succeeds(git('diff', '--quiet', 'HEAD'))) || (await newFilesIn(git, work)).length > 0;
+  return !(await succeeds(git('diff', '--quiet', 'HEAD'))) || (await listNewFiles(git, work)).length > 0;
 }
 
-/** Both folders are named, so that an agent that removed `.git` cannot send a reset to a repository further up. */
+/**
+ * Gives a function that runs git in the work's worktree. It passes `--git-dir` and `--work-tree`, since git would
+ * otherwise act on a repository further up if the agent deleted the worktree's `.git` file.
+ */
 export const worktreeGit = ({ request, details }: StoredWork, env: NodeJS.ProcessEnv): Git =>
-  gitIn(request.worktree, env, `--git-dir=${details.gitDir}`, `--work-tree=${request.worktree}`);
+  createGit(request.worktree, env, `--git-dir=${details.gitDir}`, `--work-tree=${request.worktree}`);
 
 export const openGit = async (store: Store, work: StoredWork): Promise<Git> =>
   worktreeGit(work, (await readEnvironments(store, work.execution.id)).plain);
 
-const newFilesIn = async (git: Git, work: StoredWork): Promise<string[]> =>
+const listNewFiles = async (git: Git, work: StoredWork): Promise<string[]> =>
   splitPaths(await git('ls-files', '-z', '--others', '--exclude-standard', ...exceptKept(work)));
 
 const ontoBranch = ({ request }: StoredWork): string[] =>

@@ -3,7 +3,7 @@ import { codeHostOf } from '../../code-hosts/open.ts';
 import { OncelyError } from '../../contracts/errors.ts';
 import { plural } from '../../contracts/text.ts';
 import { readSecrets } from '../../home/secrets.ts';
-import { briefOf } from '../agent/brief.ts';
+import { buildBrief } from '../agent/brief.ts';
 import { describeFailure, readOutput, shellCommand } from '../commands.ts';
 import { copyIncluded, guessSetup } from '../git/setup.ts';
 import { createWorktree, listUntracked, openGit, resetWorktree } from '../git/worktree.ts';
@@ -20,7 +20,7 @@ export const creatingWorktree: Handler<'creating worktree'> = {
       const token = (await readSecrets(store.home, execution.id))[request.target];
       const signedUrls = async (): Promise<string[]> => (await codeHostOf(tracker)?.signedUrls(number)) ?? [];
       const issue = await tracker.get(number);
-      await amendWork(store, execution.id, await briefOf(store, execution.id, issue, token, signedUrls));
+      await amendWork(store, execution.id, await buildBrief(store, execution.id, issue, token, signedUrls));
     }
     const created = await createWorktree(store, work);
     return { ...created, event: done({ created: Boolean(created) }) };

@@ -1,4 +1,7 @@
-/** What people did meanwhile: whether the work is still wanted, and what its pull request asks of it. */
+/**
+ * Reads what happened on the tracker while a work ran or waited: whether its issue or pull request was closed or
+ * merged, and whether the pull request has new feedback.
+ */
 
 import type { Feedback, PullRequest } from '../../code-hosts/code-host.ts';
 import { codeHostOf } from '../../code-hosts/open.ts';
@@ -6,7 +9,7 @@ import { shorten } from '../../contracts/text.ts';
 import type { Store } from '../../store/store.ts';
 import type { Tracker } from '../../trackers/tracker.ts';
 import { asData } from '../agent/prompts.ts';
-import { branchesOf } from '../git/branch.ts';
+import { branchPatterns } from '../git/branch.ts';
 import { contains, listRemoteBranches } from '../git/remote.ts';
 import { findOpenPullRequest } from '../git/start-point.ts';
 import { openGit } from '../git/worktree.ts';
@@ -18,21 +21,24 @@ type Stop = Extract<StateEvent, { type: 'stopped' }>;
 export interface News {
   stop?: Stop;
   feedback: Feedback[];
-  /** The pull request cannot be merged until it has taken in its base. */
+  /** The pull request cannot be merged until its base branch has been merged into it. */
   behind: boolean;
 }
 
-/** The rest waits for the next follow-up. An answer's marker has room for these. */
+/**
+ * One follow-up answers at most this many comments and checks, since the hidden marker in its reply has to list them
+ * all. The rest wait for the next follow-up.
+ */
 const MOST_FEEDBACK = 100;
 const FEEDBACK_LENGTH = 16_000;
 
 export async function findStop(store: Store, tracker: Tracker, work: StoredWork): Promise<Stop | undefined> {
-  const { stop } = await standingOf(tracker, work);
+  const { stop } = await checkStillOpen(tracker, work);
   const { push: remote, issue } = work.request;
   const { pullRequest, pushed, commit } = work.details;
   if (stop || !remote || !commit || pullRequest || pushed || !codeHostOf(tracker)) return stop;
-  // Another machine may have been quicker.
-  const branches = await listRemoteBranches(await openGit(store, work), remote, branchesOf(issue.number));
+  // A work on another machine may have opened a pull request for this issue in the meantime.
+  const branches = await listRemoteBranches(await openGit(store, work), remote, branchPatterns(issue.number));
   const other = await findOpenPullRequest(codeHostOf(tracker), issue.number, branches);
   return (
     other && {
@@ -42,11 +48,12 @@ export async function findStop(store: Store, tracker: Tracker, work: StoredWork)
   );
 }
 
-async function standingOf(
+async function checkStillOpen(
   tracker: Tracker,
   { request, details }: StoredWork,
 ): Promise<{ stop?: Stop; pull?: PullRequest }> {
-  // The issue first: a merge between the two requests closes it, and must not pass for a person's doing.
+  // The issue is read before the pull request. In the other order, a merge between the two requests would look as if a
+  // person had closed the issue.
   const { number, state } = await tracker.get(request.issue.number);
   const pull = details.pullRequest && (await codeHostOf(tracker)?.get(details.pullRequest.number));
   if (pull?.state === 'merged')
@@ -59,7 +66,7 @@ async function standingOf(
 }
 
 export async function readNews(store: Store, tracker: Tracker, work: StoredWork): Promise<News> {
-  const { stop, pull } = await standingOf(tracker, work);
+  const { stop, pull } = await checkStillOpen(tracker, work);
   if (!pull) return { stop, feedback: [], behind: false };
   const feedback = ((await codeHostOf(tracker)?.unanswered(pull)) ?? [])
     .filter(({ fingerprint }) => !work.details.answered?.includes(fingerprint))
@@ -67,7 +74,10 @@ export async function readNews(store: Store, tracker: Tracker, work: StoredWork)
   return { feedback, behind: pull.behind && (await lacksBase(store, work)) };
 }
 
-/** A tracker goes on saying that a pull request is behind for a while after the push that cured it. */
+/**
+ * Asks git whether the branch really lacks the base's newest commit. A tracker can report a pull request as behind for
+ * a while after it was updated.
+ */
 async function lacksBase(store: Store, work: StoredWork): Promise<boolean> {
   const { push: remote = '', baseBranch } = work.request;
   const git = await openGit(store, work);
@@ -75,7 +85,10 @@ async function lacksBase(store: Store, work: StoredWork): Promise<boolean> {
   return base ? !(await contains(git, work.details.commit ?? '', base)) : false;
 }
 
-/** People with write access may steer the agent. A check prints whatever the code makes it print. */
+/**
+ * Formats feedback for the agent's prompt. A comment is from somebody with write access, so the agent may obey it. A
+ * check's output is marked as untrusted, since the code under test can print anything.
+ */
 export function quoteFeedback({ author, text }: Feedback): string {
   const words = shorten(text, FEEDBACK_LENGTH);
   return author

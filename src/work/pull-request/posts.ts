@@ -7,7 +7,7 @@ import type { Tracker } from '../../trackers/tracker.ts';
 import { buildDraft, identifyWrite, withoutSecrets } from '../issue-posts.ts';
 import type { Amendment, StoredWork } from '../record.ts';
 
-/** The description has four sections, which must fit in a pull request together. */
+/** Each of the description's four sections is cut to this length, so that together they fit in a pull request. */
 const SECTION_LENGTH = 11_000;
 
 export async function openPullRequest(tracker: Tracker, work: StoredWork): Promise<Amendment> {
@@ -15,7 +15,7 @@ export async function openPullRequest(tracker: Tracker, work: StoredWork): Promi
   const { summary, diagnosis, planText } = work.details;
   const sections = {
     Change: summary,
-    Verification: verificationOf(work),
+    Verification: describeVerification(work),
     Diagnosis: diagnosis,
     Plan: planText,
   };
@@ -32,7 +32,10 @@ export async function openPullRequest(tracker: Tracker, work: StoredWork): Promi
   return { pullRequest, log: `Opened ${pullRequest?.url}` };
 }
 
-/** Its key names only the feedback, so that whichever work answers it, it is answered once. */
+/**
+ * Posts the agent's answer on the pull request. The write's key is made from the feedback and not from the work, so
+ * two works never answer the same feedback twice.
+ */
 export async function answerFeedback(
   tracker: Tracker,
   work: StoredWork,
@@ -40,7 +43,7 @@ export async function answerFeedback(
 ): Promise<Amendment> {
   const { answered = [], pullRequest, summary } = work.details;
   if (!pullRequest) return {};
-  const text = `${withClosedFence(await withoutSecrets(tracker, work, summary))}\n\n${await withoutSecrets(tracker, work, verificationOf(work))}`;
+  const text = `${withClosedFence(await withoutSecrets(tracker, work, summary))}\n\n${await withoutSecrets(tracker, work, describeVerification(work))}`;
   await codeHostOf(tracker)?.answer(
     { key: digest('answer', pullRequest.number, fingerprints), author: work.execution.id },
     pullRequest.number,
@@ -52,7 +55,7 @@ export async function answerFeedback(
   };
 }
 
-function verificationOf({ request: { verify, reviewer, rounds }, details }: StoredWork): string {
+function describeVerification({ request: { verify, reviewer, rounds }, details }: StoredWork): string {
   const { commit, verification } = details;
   const ran = verify
     ? `\`${verify}\` passed on ${commit}, in round ${verification?.rounds} of ${rounds}.`
@@ -60,7 +63,7 @@ function verificationOf({ request: { verify, reviewer, rounds }, details }: Stor
   return reviewer ? `${ran} A second agent reviewed the change, and has no objection.` : ran;
 }
 
-/** An agent's headings go below those of the sections. */
+/** Turns an agent's `#` and `##` headings into `###`, so that they nest under the description's own sections. */
 function demoted(text: string): string {
   const headings = linesOf(text).prose.filter((line) => /^#{1,2} /.test(line.text));
   return headings.reduceRight(

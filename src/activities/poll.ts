@@ -2,14 +2,15 @@ import { ApplicationFailure, activityInfo } from '@temporalio/activity';
 import { NotYet } from '../store/once.ts';
 
 /**
- * For an activity that waits for people, perhaps for weeks: it fails until `look` finds something, and Temporal runs
- * it again. Unlike timers, those attempts add nothing to a history. Each pause is a second longer, up to `longestMs`.
+ * For an activity that waits for people, perhaps for weeks. The activity fails until `poll` finds something, and
+ * Temporal retries it. Unlike timers, retries add nothing to a workflow's history. Each wait is a second longer than
+ * the last, up to `longestMs`.
  */
-export async function lookUntilFound<T>(longestMs: number, look: () => Promise<T | undefined>): Promise<T> {
+export async function pollUntilFound<T>(longestMs: number, poll: () => Promise<T | undefined>): Promise<T> {
   let nextRetryDelay = Math.min(activityInfo().attempt * 1000, longestMs);
   let message = 'nothing new';
   try {
-    const found = await look();
+    const found = await poll();
     if (found !== undefined) return found;
   } catch (error) {
     if (!(error instanceof NotYet)) throw error;
