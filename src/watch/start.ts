@@ -8,7 +8,7 @@ import { NotYet } from '../store/once.ts';
 import { FOOTER_START } from '../trackers/text/body.ts';
 import type { Draft } from '../trackers/tracker.ts';
 import { draftWork, prepareRetry, storeWork } from '../work/admit.ts';
-import { briefOf } from '../work/agent/brief.ts';
+import { buildBrief } from '../work/agent/brief.ts';
 import { amendWork, readWork } from '../work/record.ts';
 import { type Candidate, readBackground } from './backlog-cache.ts';
 import type { PollContext } from './context.ts';
@@ -82,7 +82,7 @@ async function startWorkIfReady(context: PollContext, issue: Candidate): Promise
   if (asked && !(await tracker.backlog.claim(write, number, asked.id, buildClaimComment(work))))
     return readAgain();
   const signedUrls = async (): Promise<string[]> => (await codeHostOf(tracker)?.signedUrls(number)) ?? [];
-  const brief = await briefOf(store, work, thread, secrets[target], signedUrls);
+  const brief = await buildBrief(store, work, thread, secrets[target], signedUrls);
 
   const watch = await amendWatch(store, id, async (watch) => {
     if (!hasRoom(watch) || (await findExecution(store, work))) return {};

@@ -3,7 +3,7 @@ import { hasEnded } from '../contracts/execution.ts';
 import { shorten } from '../contracts/text.ts';
 import { findExecution, readStates } from '../store/executions.ts';
 import type { Store } from '../store/store.ts';
-import { readWork, resultOf, type StoredWork } from '../work/record.ts';
+import { buildResult, readWork, type StoredWork } from '../work/record.ts';
 import type { WorkSnapshot } from './record.ts';
 
 /** The codes of failures that have nothing to do with the issue. */
@@ -31,7 +31,7 @@ export async function snapshotWork(
   before?: WorkSnapshot,
 ): Promise<WorkSnapshot> {
   const { id, state, progress, error, createdAt, updatedAt } = work.execution;
-  const { phase, pullRequest, merged, usage, resumesAt } = resultOf(work.details);
+  const { phase, pullRequest, merged, usage, resumesAt } = buildResult(work.details);
   // Clearing its worktree away changes a work that has ended.
   const endedAt = state === before?.state && state !== 'failed' ? before.endedAt : updatedAt;
   return {

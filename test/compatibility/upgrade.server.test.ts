@@ -98,13 +98,15 @@ describe.runIf(canBuildReleases)('an upgrade', { timeout: 900_000 }, () => {
       if (point === 'merge') await waitFor(async () => (await old('show', id)).state).toBe('scheduled');
       return { id, issue, point };
     }
+    const label = (issue) => as('owner', 'POST', `/issues/${issue}/labels`, { labels: ['agent'] });
     await old('up');
     const points = [...programs, 'choice', ...(version === '0.1.0' ? [] : ['merge'])];
     const works = await Promise.all(points.map(leaveWorkAt));
     const issues = works.map(({ issue }) => issue);
     if (version !== '0.1.0') {
       issues.push(await newIssue('implement'));
-      await old('watch', String(issues.at(-1)), ...options, '--auto', '--id', 'night');
+      await label(issues.at(-1));
+      await old('watch', '--label', 'agent', ...options, '--auto', '--id', 'night', '--every', '5s');
       await waitFor(() => reached(issues.at(-1))).toContain('implement');
     }
     const review = await old('file', '--text', 'The export drops the last row');
@@ -144,7 +146,14 @@ describe.runIf(canBuildReleases)('an upgrade', { timeout: 900_000 }, () => {
       return [point, work.error?.message ?? work.state];
     });
     expect(await Promise.all(ends)).toEqual(points.map((point) => [point, 'done']));
-    if (version !== '0.1.0') expect((await today('wait', 'night')).state).toBe('done');
+    if (version !== '0.1.0') {
+      issues.push(await newIssue('no hold'));
+      await label(issues.at(-1));
+      await waitFor(async () => (await today('show', 'night')).works.map(({ state }) => state)).toEqual([
+        'done',
+        'done',
+      ]);
+    }
 
     const pulls = await as('owner', 'GET', '/pulls?state=all');
     expect(pulls).toHaveLength(issues.length);
