@@ -4,7 +4,7 @@ import type { Proposal } from '../contracts/plan.ts';
 import { printable } from '../contracts/text.ts';
 import type { Context } from './context.ts';
 
-/** Gives nothing if the person leaves it for later. */
+/** Shows the proposed plans and asks the user what to do. It returns undefined if the user wants to decide later. */
 export async function askAboutPlans(
   { terminal }: Context,
   offered: Proposal | null,
@@ -33,7 +33,7 @@ export async function askAboutPlans(
   if (choice !== 'revise') return undefined;
   const revise = await text({
     message: 'What should change?',
-    validate: (value) => (value?.trim() ? undefined : 'Say what.'),
+    validate: (value) => (value?.trim() ? undefined : 'Say what should change.'),
   });
   return isCancel(revise) ? undefined : { version, revise };
 }

@@ -1,4 +1,4 @@
-import { badInput, OncelyError } from '../contracts/errors.ts';
+import { badInput, wrongState } from '../contracts/errors.ts';
 import { hasEnded } from '../contracts/execution.ts';
 import { WATCH, type Watch, type WatchQueue } from '../contracts/watch.ts';
 import { adviseAtLogin } from '../engine/at-login.ts';
@@ -20,16 +20,16 @@ import { launch, relaunch } from './lifecycle.ts';
 import { waitFor } from './wait.ts';
 
 export interface WatchVerbs {
-  /** Gives the queue that the watch would have, and starts nothing. It needs no agent. */
+  /** Returns the queue of issues that the watch would have, and starts nothing. No agent needs to be configured. */
   watch(options: WatchOptions & { dryRun: true }): Promise<WatchQueue>;
   /**
-   * Starts a work for each issue with the label, and goes on until it is cancelled. It returns after its first look.
-   * With `issues` it returns once no work runs and none is about to.
+   * Starts a watch, which starts a work for each issue with the label until it is cancelled. The call returns after the
+   * first poll of the tracker. With `issues`, it returns once no work is running or about to start.
    */
   watch(options: WatchOptions & { dryRun?: false }): Promise<Watch>;
 }
 
-/** What a person's `resume` or `retry` forgives. */
+/** The changes that `oncely resume` makes: the watch is unpaused, and its earlier failures are forgotten. */
 const freshStart = (): Partial<WatchDetails> => ({
   paused: undefined,
   trouble: undefined,
@@ -43,7 +43,9 @@ export const watch: KindHandler<Watch, WatchVerbs> = {
 
   question: {
     async answer(_backend, { execution: { id } }) {
-      throw badInput(`A watch asks nothing itself. See which of its works do with: oncely show ${id}`);
+      throw badInput(
+        `A watch has no question of its own. To see which of its works are waiting: oncely show ${id}`,
+      );
     },
   },
 
@@ -54,10 +56,10 @@ export const watch: KindHandler<Watch, WatchVerbs> = {
     if (!paused && !hasEnded(stored.execution.state)) await renewAllSecrets(backend, stored);
     await store.atomically(async () => {
       const watch = await amendWatch(store, id, ({ execution: { state }, details }) => {
-        if (hasEnded(state)) throw new OncelyError('wrong_state', `${id} has ended as ${state}.`);
+        if (hasEnded(state)) throw wrongState(`${id} has ended as ${state}.`);
         return paused ? { paused: details.paused ?? {} } : freshStart();
       });
-      // Only its workflow may end it.
+      // A final status is not saved here, because only the watch's workflow may end it.
       const status = computeStatus(watch, Date.now());
       if (!hasEnded(status.state)) await saveStatus(store, id, status);
     });
@@ -69,7 +71,7 @@ export const watch: KindHandler<Watch, WatchVerbs> = {
     const { id } = execution;
     requireFailed(execution, details.paused ? ` Go on with: oncely resume ${id}` : '');
     if (execution.error?.code === 'work_failed')
-      throw new OncelyError('wrong_state', `Retry its works one by one. See them with: oncely show ${id}`);
+      throw wrongState(`Retry its works one by one. See them with: oncely show ${id}`);
     await requireOwnHost(backend, stored);
     const { collectWorkSecrets } = await import('../work/options.ts');
     const secrets = await collectWorkSecrets(backend, { ...request.settings, target: request.target });
@@ -105,7 +107,10 @@ async function start(
   return present(backend, await readWatch(store, id));
 }
 
-/** The watch takes the tokens and the agents' keys of whoever resumes it, and keeps those that this caller lacks. */
+/**
+ * Gives the watch and its works the caller's current tokens and API keys. Stored ones that the caller does not have are
+ * kept.
+ */
 async function renewAllSecrets(
   backend: Backend,
   { execution, request, details }: StoredWatch,

@@ -1,5 +1,5 @@
 import { hasEnded, type Kind, type Status } from '../contracts/execution.ts';
-import { forgetSecrets, hasSecrets, holdersOfSecrets } from '../home/secrets.ts';
+import { forgetSecrets, hasSecrets, listExecutionsWithSecrets } from '../home/secrets.ts';
 import { findExecution, readExecution, type StoredExecution } from '../store/executions.ts';
 import { reportToInbox } from '../store/inbox.ts';
 import { type Reporter, saveStatus, silenceRun } from '../store/statuses.ts';
@@ -78,5 +78,6 @@ export async function abandonExecution(store: Store, seen: StoredExecution, stat
  * client wrote just before it died.
  */
 export async function sweepSecrets(store: Store, knownLive: Set<string> = new Set()): Promise<void> {
-  for (const id of await holdersOfSecrets(store.home)) if (!knownLive.has(id)) await forgetIfEnded(store, id);
+  for (const id of await listExecutionsWithSecrets(store.home))
+    if (!knownLive.has(id)) await forgetIfEnded(store, id);
 }

@@ -1,4 +1,7 @@
-/** Copies of images that a person pasted into an agent's prompt, found again by the path that they had. */
+/**
+ * Keeps copies of the images that a user pasted into an agent's prompt. A copy is looked up by the image's original
+ * path.
+ */
 import { mkdirSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { digest } from '../contracts/digest.ts';
@@ -6,11 +9,14 @@ import type { Home } from './home.ts';
 
 const KEPT_MS = 30 * 24 * 3600_000;
 
-/** Plain files and not the database: a path means something on this machine only, and the hook must be quick. */
-const folderOf = (home: Home): string => join(home.root, 'pasted');
+/**
+ * The copies are files rather than database rows, because the paths only make sense on this machine, and files are
+ * quicker for the hook to reach.
+ */
+const pastedFolder = (home: Home): string => join(home.root, 'pasted');
 
 export function findPasted(home: Home, original: string): { path: string; keptAt: number } | undefined {
-  const path = join(folderOf(home), digest(original));
+  const path = join(pastedFolder(home), digest(original));
   const keptAt = statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
   return keptAt > Date.now() - KEPT_MS ? { path, keptAt } : undefined;
 }
@@ -21,11 +27,11 @@ export async function keepPasted(
   bytes: AsyncIterable<Uint8Array> | Iterable<Uint8Array>,
 ): Promise<void> {
   const { replaceFile } = await import('./durable-file.ts');
-  mkdirSync(folderOf(home), { recursive: true, mode: 0o700 });
-  await replaceFile(join(folderOf(home), digest(original)), bytes);
+  mkdirSync(pastedFolder(home), { recursive: true, mode: 0o700 });
+  await replaceFile(join(pastedFolder(home), digest(original)), bytes);
 }
 
-/** Removes whatever in the folder was last changed longer ago than pasted images are kept. */
+/** Deletes the entries of `folder` that have not changed for 30 days. */
 export function sweepFolder(folder: string): void {
   if (!statSync(folder, { throwIfNoEntry: false })) return;
   for (const name of readdirSync(folder)) {
@@ -35,4 +41,4 @@ export function sweepFolder(folder: string): void {
   }
 }
 
-export const sweepPasted = (home: Home): void => sweepFolder(folderOf(home));
+export const sweepPasted = (home: Home): void => sweepFolder(pastedFolder(home));

@@ -1,6 +1,6 @@
 /**
- * A worker outlives the shell that has a token or an environment. The client leaves them here, in a private
- * file for each execution, so that they enter neither a history nor a database that a team shares.
+ * Passes tokens and environment variables from the user's shell to the background worker, in one private file for each
+ * execution. This keeps them out of Temporal's history and out of a database that a team may share.
  */
 import { existsSync } from 'node:fs';
 import { readdir, rm } from 'node:fs/promises';
@@ -11,27 +11,29 @@ import type { Home } from './home.ts';
 
 export type Secrets = Record<string, string>;
 
-const pathOf = (home: Home, execution: string): string => join(home.secrets, `${checkId(execution)}.json`);
+const secretsPath = (home: Home, execution: string): string =>
+  join(home.secrets, `${checkId(execution)}.json`);
 
-export const hasSecrets = (home: Home, execution: string): boolean => existsSync(pathOf(home, execution));
+export const hasSecrets = (home: Home, execution: string): boolean =>
+  existsSync(secretsPath(home, execution));
 
 export async function readSecrets(home: Home, execution: string): Promise<Secrets> {
-  return (await readRecord<Secrets>(pathOf(home, execution))) ?? {};
+  return (await readRecord<Secrets>(secretsPath(home, execution))) ?? {};
 }
 
 export async function addSecrets(home: Home, execution: string, secrets: Secrets): Promise<void> {
   if (Object.keys(secrets).length === 0) return;
   await replaceFile(
-    pathOf(home, execution),
+    secretsPath(home, execution),
     JSON.stringify({ ...(await readSecrets(home, execution)), ...secrets }),
   );
 }
 
 export function forgetSecrets(home: Home, execution: string): Promise<void> {
-  return rm(pathOf(home, execution), { force: true });
+  return rm(secretsPath(home, execution), { force: true });
 }
 
-/** The executions that have secrets in this home. */
-export async function holdersOfSecrets(home: Home): Promise<string[]> {
+/** Returns the IDs of the executions that have a secrets file. */
+export async function listExecutionsWithSecrets(home: Home): Promise<string[]> {
   return (await readdir(home.secrets)).flatMap((name) => /^(\w.*)\.json$/.exec(name)?.[1] ?? []);
 }

@@ -1,11 +1,16 @@
-/** Checks what was asked for, and stores it as a reminder. */
+/** Validates a request for a reminder, and builds the record that is stored for it. */
 
 import { digest } from '../contracts/digest.ts';
-import { badInput, OncelyError } from '../contracts/errors.ts';
+import { badInput, wrongState } from '../contracts/errors.ts';
 import { LIMITS, tooLarge } from '../contracts/limits.ts';
 import { checkName } from '../contracts/plan.ts';
 import type { ReminderInput } from '../contracts/reminder.ts';
-import { begin, type HostChannels, type ReminderState, statusOf } from '../contracts/reminder-state.ts';
+import {
+  begin,
+  type HostChannels,
+  type ReminderState,
+  toReminderStatus,
+} from '../contracts/reminder-state.ts';
 import type { Home } from '../home/home.ts';
 import {
   findExecution,
@@ -22,14 +27,19 @@ import type { Schedule } from './schedule/schedule.ts';
 
 export interface ReminderRequest {
   text: string;
-  /** The text came from a Temporal client with no access to the home. */
+  /** The reminder was started straight through Temporal, by a client that cannot prove that it is the user. */
   untrusted?: true;
   session: string | null;
   schedule: Schedule;
   channels: string[];
-  /** Channels that came with the request. The others are looked up by name at each delivery. */
+  /**
+   * The channels that the request itself defined, such as with `--webhook`. Other channels are looked up in the
+   * settings at each delivery.
+   */
   own: Record<string, Destination>;
-  /** On a team's store: the channels that only the machine that asked may serve, and its task queue. */
+  /**
+   * With a shared database: the channels that must be served on the user's own machine, and that machine's task queue.
+   */
   host?: HostChannels;
 }
 
@@ -41,10 +51,10 @@ export const INPUT_FIELDS: readonly string[] = [...WORDS, 'count', 'to'];
 export async function readReminder(store: Store, id: string): Promise<StoredReminder> {
   const stored = await readExecution<ReminderRequest, ReminderState>(store, id);
   if (stored.execution.kind === 'reminder') return stored;
-  throw new OncelyError('wrong_state', `${id} is a ${stored.execution.kind}, not a reminder.`);
+  throw wrongState(`${id} is a ${stored.execution.kind}, not a reminder.`);
 }
 
-export async function destinationOf(
+export async function resolveDestination(
   home: Home,
   { own }: ReminderRequest,
   channel: string,
@@ -52,7 +62,10 @@ export async function destinationOf(
   return (Object.hasOwn(own, channel) && own[channel]) || namedDestination(home, channel);
 }
 
-/** Gives undefined if the ID already belongs to the same request, whose time may have passed since. */
+/**
+ * Validates the input and returns the record to store. If the same request is already stored under this ID, it returns
+ * undefined without checking the time, which may have passed by now.
+ */
 export async function draftReminder(
   store: Store,
   id: string,
@@ -87,7 +100,7 @@ export async function draftReminder(
   }
   const given = [...named, ...Object.keys(own)];
   const request = { text, session, schedule, own, channels: given.length > 0 ? given : ['inbox'] };
-  const status = statusOf(begin(schedule.first));
+  const status = toReminderStatus(begin(schedule.first));
   const partOf = await workOf(store, session);
   return { id, kind: 'reminder', summary: text, session, partOf, requestDigest, input: {}, request, status };
 }

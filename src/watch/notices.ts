@@ -1,8 +1,11 @@
-/** What a watch tells the inbox and its channels. As with a work, the text holds nothing that a stranger or an agent wrote. */
+/**
+ * The notifications that a watch sends: that it has paused, and its daily digest. They never quote text written by an
+ * issue's author or by an agent.
+ */
 import { digest } from '../contracts/digest.ts';
 import { OncelyError } from '../contracts/errors.ts';
-import { costOf, sectionsOf } from '../contracts/watch-digest.ts';
-import { stepOf } from '../reminders/schedule/occurrences.ts';
+import { buildSections, formatCost } from '../contracts/watch-digest.ts';
+import { createStepper } from '../reminders/schedule/occurrences.ts';
 import { reportToInbox } from '../store/inbox.ts';
 import type { Store } from '../store/store.ts';
 import { type Notice, storeReminder } from '../work/notices.ts';
@@ -11,10 +14,13 @@ import { whyPause } from './limits.ts';
 import { amendWatch, type StoredWatch } from './record.ts';
 import { presentWatch } from './status.ts';
 
-/** Of each section. A chat takes only short messages. */
+/** The most lines in each section of the digest, because chat services limit a message's length. */
 const LINES_SENT = 10;
 
-/** Pauses the watch if it has to, and sends a digest that is due. Each notice is stored with the change that it tells of. */
+/**
+ * Pauses the watch if it has failed too often, and sends the daily digest if it is due. Each notification is stored in
+ * the same transaction as the change, so it is sent exactly once.
+ */
 export async function pauseAndNotify(
   store: Store,
   engine: Engine,
@@ -32,7 +38,7 @@ export async function pauseAndNotify(
         store,
         id,
         notice.key,
-        `${notice.text}\n\nOnly the inbox was told. ${error.message}`,
+        `${notice.text}\n\nThis was sent only to the inbox. ${error.message}`,
       );
     }
   }
@@ -43,8 +49,8 @@ export async function pauseAndNotify(
     const because = details.paused ? undefined : whyPause(request, details);
     if (because) {
       details.paused = { because };
-      // What follows the colon may quote the agent.
-      const text = `The watch of ${watch.execution.summary} has paused, as ${because.split(':')[0]}. See why with: oncely show ${id}\nThen go on with: oncely resume ${id}`;
+      // The reason is cut at its first colon, because the rest may quote the agent.
+      const text = `The watch of ${watch.execution.summary} has paused, as ${because.split(':')[0]}. See why with: oncely show ${id}\nThen continue with: oncely resume ${id}`;
       await tell(['inbox', ...request.settings.remindTo], {
         key: `paused-${digest(details.resumedAt).slice(0, 8)}`,
         text,
@@ -58,7 +64,7 @@ export async function pauseAndNotify(
       });
       details.digest = {
         lastAt: now,
-        nextAt: stepOf(request.digest.schedule)(now) ?? Number.MAX_SAFE_INTEGER,
+        nextAt: createStepper(request.digest.schedule)(now) ?? Number.MAX_SAFE_INTEGER,
       };
     }
     return details;
@@ -67,9 +73,10 @@ export async function pauseAndNotify(
   return watch;
 }
 
-export function buildDigestText(stored: StoredWatch, since: number, now: number): string {
+function buildDigestText(stored: StoredWatch, since: number, now: number): string {
   const watch = presentWatch(stored, now);
-  // A pull request may be merged days after its work has ended, and that changes the work.
+  // Works are picked by when they last changed, not when they ended, so that a pull request that is merged days later
+  // still appears.
   const isNews = new Set(stored.details.works.filter(({ seenAt }) => seenAt >= since).map(({ id }) => id));
   const works = watch.works.filter(
     ({ id, outcome, pullRequest }) =>
@@ -78,7 +85,7 @@ export function buildDigestText(stored: StoredWatch, since: number, now: number)
       outcome === 'needs you' ||
       (outcome === 'ready' && pullRequest),
   );
-  const sections = sectionsOf({ ...watch, works }).map(({ heading, lines }) =>
+  const sections = buildSections({ ...watch, works }).map(({ heading, lines }) =>
     [
       `${heading} (${lines.length})`,
       ...lines.slice(0, LINES_SENT).map(({ issue, brief }) => `- ${issue.url}: ${brief}`),
@@ -90,7 +97,7 @@ export function buildDigestText(stored: StoredWatch, since: number, now: number)
     `The watch of ${watch.summary}`,
     hold,
     ...(sections.length > 0 ? sections : ['Nothing has happened.']),
-    costOf(watch),
+    formatCost(watch),
     `See: oncely show ${watch.id}`,
   ]
     .filter(Boolean)

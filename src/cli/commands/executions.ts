@@ -8,27 +8,31 @@ import { table } from '../layout.ts';
 import { counted, withExamples } from '../options.ts';
 import { escapeForTerminal } from '../terminal.ts';
 
-/** How many a person is shown. JSON has them all. */
+/** The default number of rows in `oncely list`. With `--json` there is no default limit. */
 const LISTED = 50;
 
 export function addExecutionCommands(program: Command, context: Context): void {
   const { oncely, terminal } = context;
   const byId = (name: string, description: string): Command =>
     withExamples(
-      program.command(name).description(description).argument('<id>', 'as `oncely list` shows it'),
+      program
+        .command(name)
+        .description(description)
+        .argument('<id>', "the execution's ID, as `oncely list` shows it"),
       `oncely ${name} 20260301T091500123Z-9f2c4e6a8b0d1f35`,
     );
 
   const list = program
     .command('list')
-    .description('list everything, with what needs you first')
+    .description('list all executions, starting with those that need your attention')
     .addOption(new Option('--kind <kind>', 'only this kind').choices(KIND_NAMES))
     .addOption(new Option('--state <state>', 'only this state').choices(STATES))
     .option('--since <time>', 'only what has changed since then, such as 12h or 2026-03-01')
     .option('--limit <count>', `at most this many (default: ${LISTED}; with --json, all)`, counted)
     .action(async (flags: ListOptions) => {
       const limit = flags.limit ?? (terminal.json ? undefined : LISTED);
-      // A work's steps, plans and reminders would bury it. JSON has them.
+      // The commands, plans and reminders that a work started would crowd the list, so they appear only with `--json`
+      // or `--kind`.
       const parts = terminal.json || flags.kind !== undefined;
       const executions = await oncely.list({ ...flags, limit, parts });
       terminal.result(executions, () => listView(executions));
@@ -39,17 +43,17 @@ export function addExecutionCommands(program: Command, context: Context): void {
 
   byId('show', 'show one execution').action(async (id: string) => print(context, await oncely.show(id)));
 
-  byId('wait', 'wait until it ends or needs a decision').action(async (id: string) =>
+  byId('wait', 'wait until an execution ends or needs a decision').action(async (id: string) =>
     conclude(context, await oncely.wait(id, showProgress(context))),
   );
 
-  byId('log', "print a run's audit log, a command's output or a work's story")
-    .option('-f, --follow', 'go on until it ends')
+  byId('log', "print a filing run's audit log, a command's output or a work's log")
+    .option('-f, --follow', 'keep printing until the execution ends')
     .action((id: string, flags: LogOptions) => printLog(context, id, flags));
 
-  byId('retry', 'do again what failed or is unconfirmed, and only that')
-    .option('--hint <text>', "for a work's agent")
-    .option('--detach', 'return at once')
+  byId('retry', 'repeat only the parts of an execution that failed or are unconfirmed')
+    .option('--hint <text>', 'when retrying a work: advice for its agent')
+    .option('--detach', 'return without waiting for the result')
     .action(async (id: string, flags: RetryOptions) =>
       (flags.detach ? print : conclude)(
         context,
@@ -57,30 +61,30 @@ export function addExecutionCommands(program: Command, context: Context): void {
       ),
     );
 
-  byId('pause', 'hold a reminder back, or let a watch start no more works').action(async (id: string) =>
+  byId('pause', 'pause a reminder, or keep a watch from starting more works').action(async (id: string) =>
     print(context, await oncely.pause(id)),
   );
-  byId('resume', 'let a paused reminder or watch go on').action(async (id: string) =>
+  byId('resume', 'resume a paused reminder or watch').action(async (id: string) =>
     print(context, await oncely.resume(id)),
   );
 
-  byId('confirm', 'say that what is unconfirmed did happen')
-    .option('--delivery <key>', "only this one of a reminder's deliveries")
-    .option('--result <json>', 'what `once` gives from now on, for an effect of your own', json)
+  byId('confirm', 'record that an unconfirmed delivery or effect did happen')
+    .option('--delivery <key>', 'confirm only this delivery of a reminder')
+    .option('--result <json>', 'for an effect of your own: the value that `once` returns from now on', json)
     .action(async (id: string, flags: { delivery?: string; result?: ConfirmOptions }) =>
       print(context, await oncely.confirm(id, { delivery: flags.delivery, ...flags.result })),
     );
 
-  byId('dismiss', 'take a failure or a doubt off the top of the list').action(async (id: string) =>
+  byId('dismiss', 'stop listing a failed or unconfirmed execution first').action(async (id: string) =>
     terminal.result(await oncely.dismiss(id), () => `Dismissed ${id}.`),
   );
 
-  byId('cancel', 'stop it, and record what was done').action(async (id: string) =>
+  byId('cancel', 'stop an execution, and record what it has already done').action(async (id: string) =>
     print(context, await oncely.cancel(id)),
   );
 }
 
-/** Wrapped, since the parser takes a null for a missing value. */
+/** Parses the value of `--result`. It is wrapped in an object, because Commander treats null as a missing value. */
 function json(text: string): ConfirmOptions {
   try {
     return { result: JSON.parse(text) };
@@ -102,7 +106,10 @@ function listView(executions: Listed[]): string {
   return table(rows) || 'Nothing yet. Try: oncely file --help';
 }
 
-/** An audit log is JSON lines, safe to print once escaped. A command's output passes as the command wrote it. */
+/**
+ * Prints an execution's log. An audit log has its control characters escaped, while a command's output is printed
+ * unchanged.
+ */
 async function printLog({ oncely, terminal }: Context, id: string, options: LogOptions): Promise<void> {
   const audit = (await oncely.show(id)).kind === 'issueRun';
   const gathered: Record<'stdout' | 'stderr', Uint8Array[]> = { stdout: [], stderr: [] };

@@ -1,10 +1,10 @@
-import { printable, shorten } from '../../contracts/text.ts';
-import { type OpenChannel, textOf } from './channel.ts';
-import { environmentOf, runProgram } from './program.ts';
+import { escapeMarkup, printable, shorten } from '../../contracts/text.ts';
+import { formatMessage, type OpenChannel } from './channel.ts';
+import { restoreEnvironment, runProgram } from './program.ts';
 
 const LENGTH = 1000;
 
-/** The text is an argument of the script, never a part of it. */
+/** The reminder's text is passed to this script as an argument, so it can never be run as AppleScript. */
 const APPLE_SCRIPT = [
   'on run argv',
   'display notification (item 2 of argv) with title (item 1 of argv)',
@@ -14,12 +14,8 @@ const APPLE_SCRIPT = [
 function notifier(text: string): string[] {
   if (process.platform === 'darwin')
     return ['osascript', ...APPLE_SCRIPT.flatMap((line) => ['-e', line]), 'Reminder', text];
-  // notify-send reads backslash escapes in a body, and the desktop reads markup.
-  const body = text
-    .replaceAll('\\', '\\\\')
-    .replaceAll('&', '&amp;')
-    .replaceAll('<', '&lt;')
-    .replaceAll('>', '&gt;');
+  // notify-send interprets backslash escapes, and the desktop interprets HTML-like markup, so both are escaped.
+  const body = escapeMarkup(text.replaceAll('\\', '\\\\'));
   return ['notify-send', '--app-name=oncely', '--', 'Reminder', body];
 }
 
@@ -28,8 +24,8 @@ export const desktopChannel: OpenChannel<'desktop'> = (_destination, { secrets }
   timeoutMs: 10_000,
   send: (message, signal) =>
     runProgram(
-      notifier(shorten(printable(textOf(message)), LENGTH)),
-      { input: '', cwd: '/', env: environmentOf(secrets) },
+      notifier(shorten(printable(formatMessage(message)), LENGTH)),
+      { input: '', cwd: '/', env: restoreEnvironment(secrets) },
       signal,
     ),
 });

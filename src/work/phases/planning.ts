@@ -1,4 +1,4 @@
-import { titleOf } from '../../plans/plan-state.ts';
+import { extractTitle } from '../../plans/plan-state.ts';
 import { parsePlans } from '../agent/answers.ts';
 import { readAnswer } from '../agent/run.ts';
 import { agentCommand } from '../commands.ts';
@@ -15,7 +15,7 @@ export const planning: Handler<'planning'> = {
   async conclude({ store, work, command }) {
     await resetWorktree(store, work);
     const [planText = ''] = parsePlans(await readAnswer(store, work, command));
-    const plan = titleOf(planText);
+    const plan = extractTitle(planText);
     return {
       event: done({ command }),
       ...(work.request.auto && { plan, planText, log: `The plan: ${plan}` }),

@@ -1,4 +1,4 @@
-/** The forms that change one finding. What is typed stays until it is saved. */
+/** The forms for changing one finding. Typed text is kept as a draft until it is saved. */
 import type { VNode } from 'preact';
 import type { Decision, IssueRun, RunFinding } from '../../../contracts/issue-run.ts';
 import { forgetDraft, readDraft, useDraft } from '../draft.ts';
@@ -17,15 +17,18 @@ interface FieldSpec {
 interface FormSpec {
   title: string;
   fields: Record<string, FieldSpec>;
-  /** `typed` has only the fields that differ from how they began, and `all` has every one. */
+  /**
+   * Builds the decision from the form's values. `typed` has only the fields that the user changed, and `all` has every
+   * field.
+   */
   decision(typed: Record<string, string>, all: Record<string, string>): Partial<Decision>;
 }
 
 const NUMBER = { required: true, pattern: '#?[1-9][0-9]*' };
-const numberIn = (text = ''): number => Number(text.replace('#', ''));
-const namesIn = (text: string): string[] => text.split(',').flatMap((name) => name.trim() || []);
+const parseNumber = (text = ''): number => Number(text.replace('#', ''));
+const splitNames = (text: string): string[] => text.split(',').flatMap((name) => name.trim() || []);
 
-export function formOf(name: FormName, finding: RunFinding, run: IssueRun): FormSpec {
+export function buildForm(name: FormName, finding: RunFinding, run: IssueRun): FormSpec {
   const { index, type = '', priority = '', decision, duplicateOf, similar } = finding;
   const labels = finding.labels.filter((label) => label !== type && label !== priority);
   const likely = decision?.issue ?? duplicateOf?.issue?.number ?? similar[0]?.number;
@@ -42,8 +45,8 @@ export function formOf(name: FormName, finding: RunFinding, run: IssueRun): Form
       },
       decision: ({ labels, assignees, ...texts }) => ({
         ...texts,
-        ...(labels !== undefined && { labels: namesIn(labels) }),
-        ...(assignees !== undefined && { assignees: namesIn(assignees) }),
+        ...(labels !== undefined && { labels: splitNames(labels) }),
+        ...(assignees !== undefined && { assignees: splitNames(assignees) }),
       }),
     },
     merge: {
@@ -55,12 +58,12 @@ export function formOf(name: FormName, finding: RunFinding, run: IssueRun): Form
           ...NUMBER,
         },
       },
-      decision: (_, { into }) => ({ action: 'merge', into: numberIn(into) }),
+      decision: (_, { into }) => ({ action: 'merge', into: parseNumber(into) }),
     },
     comment: {
       title: `Add finding ${index} to an issue, as a comment`,
       fields: { issue: { label: 'Issue number', initial: String(likely ?? ''), ...NUMBER } },
-      decision: (_, { issue }) => ({ action: 'comment', issue: numberIn(issue) }),
+      decision: (_, { issue }) => ({ action: 'comment', issue: parseNumber(issue) }),
     },
     reroute: {
       title: `Send finding ${index} to another tracker`,
@@ -77,7 +80,10 @@ export function formOf(name: FormName, finding: RunFinding, run: IssueRun): Form
   return forms[name];
 }
 
-/** `name` stands for the form and its finding. */
+/**
+ * Renders a form's fields. `name` is the prefix under which their drafts are stored, and is unique to the form and the
+ * finding.
+ */
 export function Fields({ name, form }: { name: string; form: FormSpec }): VNode {
   return (
     <div class="fields">
@@ -92,7 +98,7 @@ function DraftField({ name, initial, ...spec }: FieldSpec & { name: string }): V
   return <Field {...spec} draft={useDraft(name, initial)} />;
 }
 
-export function decisionIn(name: string, { fields, decision }: FormSpec): Partial<Decision> {
+export function readDecision(name: string, { fields, decision }: FormSpec): Partial<Decision> {
   const all = Object.entries(fields).map(
     ([field, { initial }]) => [field, readDraft(`${name} ${field}`) ?? initial] as const,
   );

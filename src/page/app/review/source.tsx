@@ -1,4 +1,6 @@
-/** The source beside the findings. Its margin shows which lines are in a finding, and which are left out. */
+/**
+ * Shows the source document beside the findings. The margin marks which lines are in a finding, and which are left out.
+ */
 import type { VNode } from 'preact';
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import type { Finding, IssueRun, SourceText } from '../../../contracts/issue-run.ts';
@@ -7,7 +9,7 @@ import { executionPath } from '../api.ts';
 import { useLive } from '../live.ts';
 import { Empty, Loaded } from '../parts/states.tsx';
 
-/** So many lines are shown before and after the selected finding's first. */
+/** How many lines are shown before and after the start of the selected finding. */
 const AROUND = 200;
 const LINE_CHARACTERS = 5000;
 
@@ -17,15 +19,15 @@ interface Props {
   onSelect(index: number): void;
 }
 
-/** `lines` is `12`, `12-20`, or with several sources `notes.md:12-20`. */
-function rangeOf(lines = ''): { name?: string; from: number; to: number } {
+/** Parses a line range, which is written as `12` or `12-20`, or as `notes.md:12-20` if there are several sources. */
+function parseRange(lines = ''): { name?: string; from: number; to: number } {
   const [, name, from, to = from] = /^(?:(.*):)?(\d+)(?:-(\d+))?$/.exec(lines) ?? [];
   return { name, from: Number(from), to: Number(to) };
 }
 
 export function Source({ run, selected, onSelect }: Props): VNode {
   const live = useLive<SourceText[]>(`${executionPath(run.id)}/sources`, '');
-  const wanted = rangeOf(selected?.lines).name ?? selected?.source;
+  const wanted = parseRange(selected?.lines).name ?? selected?.source;
   return (
     <aside class="source" aria-label="Source">
       <Loaded live={live}>
@@ -51,7 +53,7 @@ function Lines({ run, selected, onSelect, name, text }: Props & { name: string; 
   const all = useMemo(() => text.split('\n'), [text]);
   const [reach, setReach] = useState(AROUND);
   const pane = useRef<HTMLElement>(null);
-  const centre = rangeOf(selected?.lines).from || 1;
+  const centre = parseRange(selected?.lines).from || 1;
   const [first, last] = [Math.max(centre - reach, 1), Math.min(centre + reach, all.length)];
   useLayoutEffect(() => {
     const line = pane.current?.querySelector<HTMLElement>('.selected');
@@ -60,7 +62,7 @@ function Lines({ run, selected, onSelect, name, text }: Props & { name: string; 
 
   const owners = new Map<number, number | 'left out'>();
   const mark = (lines: string | undefined, owner: number | 'left out'): void => {
-    const { name: its = name, from, to } = rangeOf(lines);
+    const { name: its = name, from, to } = parseRange(lines);
     if (its === name)
       for (let line = Math.max(from, first); line <= Math.min(to, last); line++) owners.set(line, owner);
   };

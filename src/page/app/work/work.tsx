@@ -15,7 +15,10 @@ import { Diff } from './diff.tsx';
 import { Output, useLog } from './output.tsx';
 import { Plans } from './plans.tsx';
 
-/** In order. Those marked false are shown only once a work has come to them. */
+/**
+ * The phases of a work, in order. Those marked true are always shown, and the others only once the work has reached
+ * them.
+ */
 const PHASES: Record<Phase, boolean> = {
   'setting up': false,
   diagnosing: true,
@@ -75,7 +78,7 @@ export function WorkView({ seen, answering }: Answerable<Seen<Work>>): VNode {
         </details>
       )}
       {seen.commit && <Change id={id} commit={seen.commit} />}
-      <Output title="Story and output" text={log} />
+      <Output title="Log and output" text={log} />
     </>
   );
 }
@@ -105,7 +108,7 @@ function Change({ id, commit }: { id: string; commit: string }): VNode {
     <section aria-label="The change">
       <h2>The change</h2>
       <Loaded live={live}>
-        {(diff) => (diff ? <Diff diff={diff} /> : <Empty>It differs in nothing from its base.</Empty>)}
+        {(diff) => (diff ? <Diff diff={diff} /> : <Empty>There are no changes from the base.</Empty>)}
       </Loaded>
     </section>
   );
