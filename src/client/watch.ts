@@ -73,8 +73,8 @@ export const watch: KindHandler<Watch, WatchVerbs> = {
     if (execution.error?.code === 'work_failed')
       throw wrongState(`Retry its works one by one. See them with: oncely show ${id}`);
     await requireOwnHost(backend, stored);
-    const { secretsOfWork } = await import('../work/options.ts');
-    const secrets = await secretsOfWork(backend, { ...request.settings, target: request.target });
+    const { collectWorkSecrets } = await import('../work/options.ts');
+    const secrets = await collectWorkSecrets(backend, { ...request.settings, target: request.target });
     await relaunch(backend, stored, async () => {
       await addSecrets(backend.home, id, secrets);
       await amendWatch(await backend.store(), id, () => ({ closing: undefined, trouble: undefined }));
@@ -115,10 +115,10 @@ async function renewAllSecrets(
   backend: Backend,
   { execution, request, details }: StoredWatch,
 ): Promise<void> {
-  const { renewSecrets, renewSecretsOf } = await import('../work/renew-secrets.ts');
+  const { renewSecrets, renewRequestSecrets } = await import('../work/renew-secrets.ts');
   const store = await backend.store();
   const { withheld } = (await import('../processes/environment.ts')).environmentFor(backend.env, []);
-  await renewSecretsOf(store, backend, execution.id, { ...request.settings, ...request }, withheld);
+  await renewRequestSecrets(store, backend, execution.id, { ...request.settings, ...request }, withheld);
   for (const { id } of details.works) await renewSecrets(store, backend, id);
 }
 

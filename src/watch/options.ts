@@ -14,10 +14,10 @@ import { openTracker } from '../trackers/open.ts';
 import type { TargetContext } from '../trackers/targets/target.ts';
 import type { Tracker } from '../trackers/tracker.ts';
 import { waitOutBriefly } from '../trackers/with-tracker.ts';
-import { type Git, gitIn } from '../work/git/git.ts';
-import { startPointOf } from '../work/git/start-point.ts';
-import { templateOf, type WorkOptions } from '../work/options.ts';
-import { environmentsIn, type WorkSettings } from '../work/record.ts';
+import { createGit, type Git } from '../work/git/git.ts';
+import { findStartPoint } from '../work/git/start-point.ts';
+import { buildTemplate, type WorkOptions } from '../work/options.ts';
+import { parseEnvironments, type WorkSettings } from '../work/record.ts';
 import { readWorkSettings } from '../work/settings.ts';
 import { FIRST_PROGRESS, NEW_DETAILS, type Scope, type WatchDetails, type WatchRequest } from './record.ts';
 
@@ -112,7 +112,7 @@ export async function storeWatch(
   options: WatchOptions,
 ): Promise<void> {
   if (id.length > LONGEST_ID) throw badInput(`A watch's ID may have up to ${LONGEST_ID} characters.`);
-  const { secrets, ...template } = await templateOf(caller, options);
+  const { secrets, ...template } = await buildTemplate(caller, options);
   const { target, repository, settings } = template;
   const scope = await parseScope(store.home, target, options);
   const first = await findExecution<Partial<WatchRequest>>(store, id);
@@ -121,7 +121,7 @@ export async function storeWatch(
     request.digest = await parseDigestOptions(store.home, options);
     const tracker = await openTracker(store, target, secrets);
     await waitOutBriefly(target, () => checkScope(tracker, scope));
-    const baseRef = await chooseBase(gitIn(repository, environmentsIn(secrets).plain), settings);
+    const baseRef = await chooseBase(createGit(repository, parseEnvironments(secrets).plain), settings);
     request.settings = { ...settings, baseRef };
   }
   const details: WatchDetails = {
@@ -152,7 +152,7 @@ export async function storeWatch(
 async function chooseBase(git: Git, settings: WorkSettings): Promise<string> {
   // This call also checks the remote and the base, so that a mistake shows now rather than at the first issue. 0 is a
   // placeholder issue number.
-  const { base, baseBranch } = await startPointOf(git, undefined, 0, settings);
+  const { base, baseBranch } = await findStartPoint(git, undefined, 0, settings);
   if (settings.baseRef) return settings.baseRef;
   return settings.push ? `${settings.push}/${baseBranch}` : (await git('branch', '--show-current')) || base;
 }

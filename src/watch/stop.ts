@@ -19,7 +19,7 @@ export async function markUnwantedWorks(context: PollContext): Promise<void> {
     if (!stopped) continue;
     await store.atomically(async () => {
       await amendSnapshot(store, id, work.id, { stopped });
-      await amendWork(store, work.id, { tell: `The watch stops it, as ${stopped}` });
+      await amendWork(store, work.id, { log: `The watch stops it, as ${stopped}` });
     });
   }
 }

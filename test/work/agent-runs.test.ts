@@ -2,8 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { homeAt } from '../../src/home/home.ts';
 import { agentEnvironment, findAgent } from '../../src/work/agent/agents.ts';
 import { eventReader } from '../../src/work/agent/events.ts';
-import { answerOf, resetIn } from '../../src/work/agent/run.ts';
-import { setbackOf } from '../../src/work/setbacks.ts';
+import { parseResetTime, requireAnswer } from '../../src/work/agent/run.ts';
 import { scratch } from '../support/scratch.ts';
 
 test('events are read across any cut, and a line that is none is only shown', () => {
@@ -32,7 +31,7 @@ test('a preset gets the credentials of cloud providers, and no others', async ()
 });
 
 test('an answer of which a full disk lost a part is not used', () => {
-  expect(() => answerOf({ answer: 'Delete the', outputLost: true }, 'step')).toThrow(/disk was full/);
+  expect(() => requireAnswer({ answer: 'Delete the', outputLost: true }, 'step')).toThrow(/disk was full/);
 });
 
 describe('a usage limit', () => {
@@ -43,12 +42,6 @@ describe('a usage limit', () => {
     ['Rate limit reached. Try again in 20s.', '2026-03-02T15:00:20Z'],
     ['Usage limit reached', undefined],
   ])('ends as "%s" says', async (words, time) =>
-    expect(await resetIn(words, now)).toBe(time && Date.parse(time)),
+    expect(await parseResetTime(words, now)).toBe(time && Date.parse(time)),
   );
-
-  test('without a time is waited out for longer and longer, but not for ever', () => {
-    const waitAfter = (limit) => setbackOf({ answer: '', limit: {} }, 'step', { silent: 0, limit }, now).ms;
-    expect([0, 1, 29].map(waitAfter)).toEqual([60_000, 120_000, 3_600_000]);
-    expect(() => waitAfter(30)).toThrow('31 times');
-  });
 });

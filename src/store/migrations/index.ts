@@ -9,6 +9,7 @@ import vouchedTexts from './008-vouched-texts.ts';
 import corrections from './009-corrections.ts';
 import issueLife from './010-issue-life.ts';
 import issueFolders from './011-issue-folders.ts';
+import workflowVersions from './012-workflow-versions.ts';
 import type { Migration } from './migration.ts';
 
 /** A migration's number is its position in this list. Never change a released migration: add another. */
@@ -24,4 +25,5 @@ export const MIGRATIONS: readonly Migration[] = [
   corrections,
   issueLife,
   issueFolders,
+  workflowVersions,
 ];
