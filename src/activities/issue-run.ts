@@ -2,16 +2,16 @@ import { cancellationSignal } from '@temporalio/activity';
 import type { Status } from '../contracts/execution.ts';
 import type { IssueRunInput, IssueRunResult } from '../contracts/issue-run.ts';
 import { literal, shorten } from '../contracts/text.ts';
-import { admitInlineRun } from '../filing/intake/admit-inline.ts';
 import { openTrackerFor } from '../filing/intake/project.ts';
+import { admitInlineRun } from '../filing/intake/store-inline-run.ts';
 import { advise } from '../filing/review/advice.ts';
 import { approveRun, rejectRun } from '../filing/review/approve.ts';
-import { questionOf } from '../filing/review/question.ts';
-import { addNotes, closeTwinsOf, readRun, type StoredRun } from '../filing/run.ts';
+import { describeOpenReview } from '../filing/review/open-review.ts';
+import { addNotes, readRun, removeDuplicatePosts, type StoredRun } from '../filing/run.ts';
 import { logStart } from '../filing/writing/audit.ts';
 import { flushLog } from '../filing/writing/audit-log.ts';
 import { BatchFiler } from '../filing/writing/batch.ts';
-import { closeRun, endingOf, type RunEnding } from '../filing/writing/end-run.ts';
+import { closeRun, type RunEnding, readEnding } from '../filing/writing/end-run.ts';
 import { readSecrets } from '../home/secrets.ts';
 import { countFindings, readFindings } from '../store/findings.ts';
 import { refuseOvertaken } from '../store/statuses.ts';
@@ -21,10 +21,13 @@ import { clock, orPause, type Pause } from './pause.ts';
 
 export interface Batch {
   settled: number;
-  /** Findings are left that need no decision. */
+  /** Some findings are still to be filed without a person's decision. */
   more: boolean;
   held: number;
-  /** What a person is asked once no more is left, unless it is only about secrets. */
+  /**
+   * The question for the user once nothing more can be filed. It is absent if only findings with a possible secret are
+   * waiting.
+   */
   question?: string;
   progress: string;
   pause?: Pause;
@@ -32,20 +35,29 @@ export interface Batch {
 
 interface Prepared {
   approved: boolean;
-  /** It is approved and still listed as waiting: the workflow that took the approval was lost before it said so. */
+  /**
+   * The run was approved, but its stored state is still `waiting`, because its workflow was lost just after the
+   * approval.
+   */
   unreported?: boolean;
   findings: number;
-  /** Markdown. */
+  /** A list of the first findings in Markdown, for Temporal's Web UI. */
   preview: string;
 }
 
 export interface IssueRunActivities {
-  /** Returns how the run has ended, if it has. Nothing more may then be filed. */
+  /**
+   * Stores the run if it was started directly on Temporal. If the run has already ended, this returns how it ended,
+   * and the workflow must file nothing more.
+   */
   admitRun(input: IssueRunInput): Promise<RunEnding | undefined>;
-  /** Reserves the log and checks the tracker. */
+  /** Opens the audit log, checks the tracker, and looks for likely duplicates of each finding. */
   prepareRun(): Promise<Prepared | { pause: Pause }>;
   applyReview(approved: boolean, decisions: unknown): Promise<void>;
-  /** The last batch also looks for twins. */
+  /**
+   * Files the next few findings. After the last ones, it closes any issue that was created twice by a request that
+   * arrived late.
+   */
   fileBatch(): Promise<Batch>;
   closeRun(ending: RunEnding): Promise<IssueRunResult & Status>;
 }
@@ -62,7 +74,7 @@ export function mainActivities({ store }: Dependencies): IssueRunActivities {
   return {
     async admitRun(input) {
       await admitInlineRun(store, executionId(), input);
-      return endingOf(store, await thisRun());
+      return readEnding(store, await thisRun());
     },
 
     prepareRun: () =>
@@ -105,7 +117,7 @@ export function mainActivities({ store }: Dependencies): IssueRunActivities {
       const open = openerFor(run);
       const filed = await orPause(async () => {
         const more = await new BatchFiler(store, run, open).fileBatch(cancellationSignal());
-        if (!more) await closeTwinsOf(store, run, open);
+        if (!more) await removeDuplicatePosts(store, run, open);
         return { more };
       });
       const { all, totals, held } = await countFindings(store, run.execution.id);
@@ -118,7 +130,7 @@ export function mainActivities({ store }: Dependencies): IssueRunActivities {
         pause?.reason,
         end && `expected to end at ${clock(end)}`,
       ];
-      const question = more ? undefined : await questionOf(store, run);
+      const question = more ? undefined : await describeOpenReview(store, run);
       return { settled, more, held, question, pause, progress: progress.filter(Boolean).join('; ') };
     },
 

@@ -3,7 +3,7 @@
 import { parseDuration } from '../contracts/duration.ts';
 import { badInput, wrongState } from '../contracts/errors.ts';
 import { type Execution, hasEnded, type Kind, type State } from '../contracts/execution.ts';
-import { correctionsIn } from '../contracts/issue-run.ts';
+import { pickCorrections } from '../contracts/issue-run.ts';
 import type {
   Answer,
   ConfirmOptions,
@@ -143,7 +143,7 @@ export function executionVerbs(backend: Backend): ExecutionVerbs {
       const [stored, { question }] = await load(id);
       if (!question) throw wrongState(`${id} is a ${stored.execution.kind}, which has no review.`);
       const { approve, reject, decisions, plan, revise } = answer;
-      const corrections = correctionsIn(answer);
+      const corrections = pickCorrections(answer);
       if (corrections && stored.execution.kind !== 'issueRun')
         throw badInput(`${id} has plans, not findings, so there is no split to correct.`);
       const given = approve || reject || (decisions ?? plan ?? revise ?? corrections) !== undefined;

@@ -1,9 +1,9 @@
-/** `--extract-with`: an agent splits a source by quoting it. */
+/** Implements `--extract-with`, where an agent splits a source by quoting each finding from it. */
 import { digest } from '../contracts/digest.ts';
-import { OncelyError } from '../contracts/errors.ts';
+import { badInput } from '../contracts/errors.ts';
 import { readSource } from '../sources/read.ts';
 import type { Reading, ReadOptions, Source } from '../sources/reading.ts';
-import { type QuotedFinding, quotedFindingsOf, splitByQuotes } from '../work/agent/extraction.ts';
+import { parseQuotedFindings, type QuotedFinding, splitByQuotes } from '../work/agent/extraction.ts';
 import { askOnce, recordedAnswer } from './ask-agent.ts';
 import type { Backend } from './backend.ts';
 
@@ -15,7 +15,7 @@ export function extractingReader(backend: Backend, agent: string, dryRun: boolea
     const text = whole.text.includes(whole.title) ? whole.text : `${whole.title}\n\n${whole.text}`;
     const split = splitByQuotes(whole, text, await askAgent(backend, agent, text, dryRun), agent);
     const omissions = reading.notes.filter((note) => note.startsWith('Left out'));
-    return { ...reading, ...split, notes: [...split.notes, ...omissions] };
+    return { ...reading, ...split, outline: undefined, notes: [...split.notes, ...omissions] };
   };
 }
 
@@ -26,11 +26,10 @@ async function askAgent(
   dryRun: boolean,
 ): Promise<QuotedFinding[]> {
   const key = `extract-${digest(name, text.replace(/\s+/g, ' ').trim())}`;
-  if (!dryRun) return askOnce(backend, { agent: name, phase: 'extract', key, text }, quotedFindingsOf);
+  if (!dryRun) return askOnce(backend, { agent: name, phase: 'extract', key, text }, parseQuotedFindings);
   const recorded = await recordedAnswer<QuotedFinding>(backend, name, key);
   if (recorded) return recorded;
-  throw new OncelyError(
-    'bad_input',
+  throw badInput(
     'A dry run starts no agent. Leave out --dry-run and --yes: the run then waits for your review.',
   );
 }

@@ -1,98 +1,115 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf, OncelyError } from '../contracts/errors.ts';
+import { badInput, messageOf, OncelyError } from '../contracts/errors.ts';
 import { hasEnded } from '../contracts/execution.ts';
 import {
   type Corrections,
-  correctionsIn,
   type Decision,
   ISSUE_RUN,
   type IssueRun,
   type Preview,
+  pickCorrections,
   type SourceText,
 } from '../contracts/issue-run.ts';
 import type { StartOptions, TargetOptions } from '../contracts/options.ts';
-import type { FilingCaller } from '../filing/intake/admit.ts';
 import type { FileOptions } from '../filing/intake/options.ts';
 import { presentRun } from '../filing/review/present.ts';
-import { addNotes, awaitsReview, type RunDetails, readRun, type StoredRun } from '../filing/run.ts';
+import {
+  addNotes,
+  awaitsReview,
+  listTargets,
+  type RunDetails,
+  readRun,
+  type StoredRun,
+} from '../filing/run.ts';
 import { flushLog } from '../filing/writing/audit-log.ts';
 import { addSecrets, readSecrets, type Secrets } from '../home/secrets.ts';
 import { readLines } from '../store/audit-lines.ts';
 import { readExecution, type StoredExecution } from '../store/executions.ts';
 import { readDecisions, readFindings, reopenFindings } from '../store/findings.ts';
+import { isLocal } from '../trackers/targets/local.ts';
 import type { Tracker } from '../trackers/tracker.ts';
 import type { Backend } from './backend.ts';
 import { type KindHandler, requireFailed } from './kind.ts';
 import { launch, readChecked, relaunch, updateWorkflow } from './lifecycle.ts';
 import { waitFor } from './wait.ts';
 
-/** Corrections change which findings there are, so the run waits on to show them, unless `approve` is given too. */
+/**
+ * The answer to a review. Corrections change the list of findings, so the run keeps waiting after them unless `approve`
+ * is also given.
+ */
 export interface ReviewOptions extends Omit<StartOptions, 'id'>, Pick<TargetOptions, 'choose'>, Corrections {
-  /** Changes to the defaults. Without `approve` they are only saved, and the run waits on. */
+  /** What to do with individual findings. Without `approve`, the decisions are saved and the run keeps waiting. */
   decisions?: Decision[];
-  /** Files the run. Without `decisions`, on a run that waits only for held findings, it releases them. */
+  /**
+   * Files the findings. If `decisions` is absent, it also files findings that were held because they seem to contain a
+   * secret.
+   */
   approve?: boolean;
-  /** Skips whatever is not filed yet. */
+  /** Skips every finding that is not filed yet. */
   reject?: boolean;
 }
 
 export interface UndoOptions extends StartOptions {
-  /** Takes it back at once. Default: the undo waits for `review`. */
+  /** Undoes the run immediately. Default: the undo waits for `review`. */
   yes?: boolean;
 }
 
 export interface IssueRunVerbs {
-  /** Reads the sources and says what they hold. It starts no engine. With `to` or `sync` it compares them with the tracker. */
+  /**
+   * Reads the sources and returns their findings, without filing them or starting the engine. With `to` or `sync`, it
+   * also compares them with the tracker.
+   */
   file(options: FileOptions & { dryRun: true }): Promise<Preview>;
   /** Files each finding of the sources, once. */
   file(options: FileOptions & { dryRun?: false }): Promise<IssueRun>;
-  /** Answers a run that waits. With no options it returns the run as it is. */
+  /** Answers a run that is waiting for a review. With no options, it only returns the run. */
   review(id: string, options?: ReviewOptions): Promise<IssueRun>;
   /**
-   * Takes back what a run did, apart from what others have changed since. It returns a new run, with an entry for
-   * each issue, which waits for `review` unless `yes` is given.
+   * Undoes what a run did, except where others have changed an issue since. It returns a new run with one entry for
+   * each issue. That run waits for `review` unless `yes` is given.
    */
   undo(id: string, options?: UndoOptions): Promise<IssueRun>;
-  /** The sources of a run that waits for a review. */
+  /** Returns the text of the sources of a run that is waiting for a review. */
   sources(id: string): Promise<SourceText[]>;
 }
 
 const FOLLOW_MS = 200;
+const IS_URL = /^[a-z][a-z0-9+.-]*:\/\//i;
 
 async function file(
   backend: Backend,
   options: FileOptions & { dryRun?: boolean },
 ): Promise<Preview | IssueRun> {
-  const { admitRun, previewRun } = await import('../filing/intake/admit.ts');
+  const { admitRun, parseFileRequest, previewRun } = await import('../filing/intake/store-run.ts');
   const { dryRun = false, allow = [], extractWith, choose } = options;
-  const caller: FilingCaller = {
-    ...backend,
-    choose,
-    store: () => backend.store(),
-    existingStore: () => backend.existingStore(),
-    consultant: await (await import('./reader.ts')).readerOf(backend, !dryRun),
-    // Only an agent's files are confined.
-    mayFileTo: async (target) =>
-      options.within === undefined ||
-      (await import('./agent/permissions.ts')).writesUnreviewed(backend, target),
-    startEngine: () => backend.engine(),
-    fetchSource: async (url) => (await import('./url-source.ts')).fetchSource(backend, url, allow, dryRun),
-    read: extractWith
-      ? (await import('./extract.ts')).extractingReader(backend, extractWith, dryRun)
-      : undefined,
-  };
-  if (dryRun) return previewRun(caller, options);
-  const id = await admitRun(caller, options);
+  const request = await parseFileRequest(options, { ...backend, choose });
+  const { id, input } = request;
+  input.consultant = await (await import('./reader.ts')).createReader(backend, !dryRun);
+  if (extractWith) input.read = (await import('./extract.ts')).extractingReader(backend, extractWith, dryRun);
+  for (const [at, source] of input.sources.entries()) {
+    if (typeof source === 'string' && IS_URL.test(source))
+      input.sources[at] = await (await import('./url-source.ts')).fetchSource(backend, source, allow, dryRun);
+  }
+  if (dryRun) {
+    const needsMirror = request.compares && !isLocal(request.target);
+    return previewRun(await (needsMirror ? backend.store() : backend.existingStore()), request);
+  }
+  await admitRun(await backend.store(), request, async (run) => {
+    // An earlier review may have sent a finding to a tracker to which an agent may not write without a review.
+    for (const to of new Set(input.within === undefined ? [] : run.decisions?.map(({ to }) => to)))
+      if (to) run.approved &&= await (await import('./agent/permissions.ts')).writesUnreviewed(backend, to);
+    await backend.engine();
+  });
   await backend.engine();
   await launch(backend, id, options);
   return present(backend, id);
 }
 
 async function undo(backend: Backend, undone: string, options: UndoOptions): Promise<IssueRun> {
-  const { admitUndo } = await import('../filing/life/admit.ts');
+  const { admitUndo } = await import('../filing/life/store-change-run.ts');
   const id = await admitUndo(backend, (await readChecked(backend, undone)) as StoredRun, options);
   const stored = await launch(backend, id, options);
-  // An earlier call showed it, and this one agrees.
+  // An earlier call without `yes` created this undo, so this call approves it.
   if (options.yes && !(stored.details as RunDetails).approved) {
     await sendReview(backend, stored, { ...options, approve: true });
     if (!options.detach) await waitFor(backend, id, options);
@@ -100,7 +117,7 @@ async function undo(backend: Backend, undone: string, options: UndoOptions): Pro
   return present(backend, id);
 }
 
-/** Checks the review, and sends its verdict to the workflow if it has one. */
+/** Validates a review, and sends any approval or rejection to the workflow. */
 async function sendReview(
   backend: Backend,
   { execution, details }: StoredExecution,
@@ -108,14 +125,11 @@ async function sendReview(
 ): Promise<void> {
   const { id, kind } = execution;
   const { approve, reject, decisions } = options;
-  const corrections = correctionsIn(options);
+  const corrections = pickCorrections(options);
   if (reject && (approve || decisions || corrections))
-    throw new OncelyError('bad_input', 'A review either files or rejects.');
+    throw badInput('A rejection cannot be combined with an approval, decisions or corrections.');
   if (corrections && decisions?.length)
-    throw new OncelyError(
-      'bad_input',
-      'A correction numbers the findings anew. Correct the split first, and decide afterwards.',
-    );
+    throw badInput('A correction renumbers the findings. Correct the split first, and decide afterwards.');
   if (kind !== 'issueRun') throw new OncelyError('wrong_state', `${id} is a ${kind}, which has no review.`);
   if (!(details as RunDetails).approved) await waitFor(backend, id, { signal: options.signal });
   if (corrections) await correct(backend, id, corrections);
@@ -124,7 +138,7 @@ async function sendReview(
   if (!reject) await decide(backend, id, options);
   await requireWaiting(backend, id);
   if (!approve && !reject) return;
-  if (approve) await addSecrets(backend.home, id, await tokensOf(backend, id));
+  if (approve) await addSecrets(backend.home, id, await findCurrentTokens(backend, id));
   const taken = await updateWorkflow(backend, id, approve ? ISSUE_RUN.approve : ISSUE_RUN.reject);
   if (!taken) await requireWaiting(backend, id);
 }
@@ -150,13 +164,12 @@ export const issueRun: KindHandler<IssueRun, IssueRunVerbs> = {
     isComing: ({ details }: StoredRun) => !details.approved,
     async answer(backend, stored, answer) {
       if ((answer.plan ?? answer.revise) !== undefined)
-        throw new OncelyError(
-          'bad_input',
+        throw badInput(
           `${stored.execution.id} has findings, not plans. Use --approve, --decisions or --reject.`,
         );
       await sendReview(backend, stored, {
         ...answer,
-        approve: answer.approve || !(answer.reject || correctionsIn(answer)),
+        approve: answer.approve || !(answer.reject || pickCorrections(answer)),
       });
     },
   },
@@ -165,7 +178,7 @@ export const issueRun: KindHandler<IssueRun, IssueRunVerbs> = {
     const { execution } = stored;
     const { id, state } = execution;
     requireFailed(execution, state === 'cancelled' ? ' To file the rest, file the same notes again.' : '');
-    const tokens = await tokensOf(backend, id);
+    const tokens = await findCurrentTokens(backend, id);
     await relaunch(backend, stored, async () => {
       await addSecrets(backend.home, id, tokens);
       await reopenFindings(await backend.store(), id, 'failed');
@@ -188,7 +201,7 @@ export const issueRun: KindHandler<IssueRun, IssueRunVerbs> = {
 async function present(backend: Backend, id: string): Promise<IssueRun> {
   const store = await backend.store();
   const run = await readRun(store, id);
-  // Another machine's worker may have written the log, and the path that is returned must hold it.
+  // A worker on another machine may have written the log, so it is also written here, where the returned path points.
   if (store.shared && hasEnded(run.execution.state)) await flushLog(store, id).catch(() => {});
   return presentRun(store, run);
 }
@@ -204,29 +217,33 @@ async function correct(backend: Backend, id: string, corrections: Corrections): 
   const store = await backend.store();
   const run = await readRun(store, id);
   const { reread } = await import('../filing/review/reread.ts');
-  await reread(store, run, corrections, await (await import('./reader.ts')).readerOf(backend, false));
+  const { createReader } = await import('./reader.ts');
+  await reread(store, run, corrections, await createReader(backend, false));
   const { advise } = await import('../filing/review/advice.ts');
   const { openTrackerFor } = await import('../filing/intake/project.ts');
   try {
-    const secrets = { ...(await readSecrets(backend.home, id)), ...(await tokensOf(backend, id)) };
+    const secrets = { ...(await readSecrets(backend.home, id)), ...(await findCurrentTokens(backend, id)) };
     const open = (target: string): Promise<Tracker> =>
       openTrackerFor(run.request.project, store, target, secrets);
     await advise(store, id, await open(run.request.target), open);
   } catch (error) {
-    // Filing looks at the tracker again, so only the advice is lost.
+    // This does not fail the correction, because filing compares the findings with the tracker again.
     await addNotes(store, id, [
       `Could not compare the corrected findings with ${run.request.target}: ${messageOf(error)}`,
     ]);
   }
 }
 
-/** Decisions go through the store: they may be many, and only there may they name a target or release a secret. */
+/**
+ * Saves decisions in the store. They are not sent through Temporal, because they may be large, and because only stored
+ * decisions may choose a tracker or allow a secret.
+ */
 async function decide(backend: Backend, id: string, options: ReviewOptions): Promise<void> {
   const store = await backend.store();
   const { parseDecisions, saveDecisions } = await import('../filing/review/decisions.ts');
   const { resolveTarget } = await import('../trackers/targets/target.ts');
   const run = await readRun(store, id);
-  // A finding that is held for another reason has not been asked about as a secret yet.
+  // An approval allows a secret only in findings that were held for that reason alone.
   const held = (await readFindings(store, id, { outcome: 'held' })).filter(
     (record) => !awaitsReview(run, record),
   );
@@ -243,16 +260,16 @@ async function decide(backend: Backend, id: string, options: ReviewOptions): Pro
   });
 }
 
-/** Today's token replaces the one that the run began with. Without one here, that one or the worker's own may serve. */
-async function tokensOf(backend: Backend, id: string): Promise<Secrets> {
+/**
+ * Returns the current tokens for the run's trackers. A missing token for its main tracker is no error, because the
+ * run's original token or the worker's may still work.
+ */
+async function findCurrentTokens(backend: Backend, id: string): Promise<Secrets> {
   const tokens: Secrets = {};
   const store = await backend.store();
   const { secretsFor } = await import('../trackers/targets/target.ts');
   const { target } = (await readRun(store, id)).request;
-  for (const to of new Set([
-    target,
-    ...(await readDecisions(store, id)).flatMap((decision) => decision.to ?? []),
-  ])) {
+  for (const to of listTargets(target, await readDecisions(store, id))) {
     const secrets = await secretsFor(to, backend).catch((error: unknown) => {
       if (to === target && error instanceof OncelyError) return {};
       throw error;

@@ -47,7 +47,7 @@ export function issueVerbs(backend: Backend): IssueVerbs {
     issue: (number, options = {}) => use(options, (tracker) => tracker.get(number)),
 
     async changeIssue(number, options) {
-      const { admitChange, checkChange } = await import('../filing/life/admit.ts');
+      const { admitChange, checkChange } = await import('../filing/life/store-change-run.ts');
       checkChange(options);
       const id = idFor(options.id);
       const [target, issue] = await use(

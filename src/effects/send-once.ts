@@ -1,4 +1,4 @@
-/** Takes one of the user's own effects through the once-only rule, in the user's process. */
+/** Runs a side effect of the user's own program at most once, in that program's process. */
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseDuration } from '../contracts/duration.ts';
 import { type Attempt, NotSent, type OnceOptions } from '../contracts/effect.ts';
@@ -9,12 +9,12 @@ import type { Store } from '../store/store.ts';
 import { type Description, type Outcome, reportDoubt } from './doubts.ts';
 
 export interface Call<Result> {
-  /** From `effectId`. */
+  /** The ledger key, as `effectId` returns it. */
   id: string;
   key: string;
   send(attempt: Attempt): Result | Promise<Result>;
   options: OnceOptions<Result>;
-  /** Waits while another caller sends, or a request settles. */
+  /** Sleeps while another caller is sending, or while an earlier request may still arrive. Default: a plain timer. */
   wait?(ms: number): Promise<unknown>;
 }
 
@@ -22,20 +22,22 @@ export interface Call<Result> {
 export const LONGEST_TIMEOUT_MS = 24 * 86_400_000;
 const FIRST_WAIT_MS = 20;
 
-/** Keeps what `send` and `find` throw apart from the errors by which `once` is told that nothing was done. */
+/** Wraps errors from the user's `send` and `find`, so that `once` does not take them as proof that nothing was sent. */
 class UsersError extends Error {}
 
 export async function sendOnce<Result>(store: Store, call: Call<Result>): Promise<Result> {
   const { id, key, wait = sleep } = call;
   let thrown: unknown;
-  const effect = effectOf(call, (error) => {
+  const effect = buildEffect(call, (error) => {
     thrown = error;
   });
   for (let pause = FIRST_WAIT_MS; ; pause *= 2) {
     try {
       const { value, unstorable } = (await once(store, effect)).result;
       if (unstorable === undefined) return value as Result;
-      throw badInput(`"${key}" happened, but its result is no JSON (${unstorable}). Return plain data.`);
+      throw badInput(
+        `"${key}" happened, but its result cannot be stored as JSON (${unstorable}). Return plain data.`,
+      );
     } catch (error) {
       if (error instanceof NotYet) {
         await wait(Math.max(Math.min(error.until - Date.now(), pause), 1));
@@ -48,13 +50,13 @@ export async function sendOnce<Result>(store: Store, call: Call<Result>): Promis
       const { redact } = await import('../home/log.ts');
       const reason = shorten(oneLine(redact(messageOf(thrown ?? error))), 300).replace(/\.$/, '');
       const message = await reportDoubt(store, id, reason);
-      // Without one, the doubt was settled just now.
+      // If there is no message, the outcome has just become known, and the next pass of the loop returns it.
       if (message) throw new OncelyError('unconfirmed', message, { cause: thrown });
     }
   }
 }
 
-function effectOf<Result>(
+function buildEffect<Result>(
   { id, key, send, options }: Call<Result>,
   onDoubt: (error: unknown) => void,
 ): Effect<Outcome> {
@@ -63,7 +65,7 @@ function effectOf<Result>(
   if (!['blind', 'keyed', 'searchable'].includes(receiver))
     throw badInput('Give "receiver" as blind, keyed or searchable.');
   if ((receiver === 'searchable') !== (typeof find === 'function'))
-    throw badInput('"find" and the receiver "searchable" go together. Give both, or neither.');
+    throw badInput('The receiver "searchable" needs "find", and no other receiver takes it.');
   const deadlineMs = parseDuration(timeout, 'timeout');
   if (deadlineMs < 100 || deadlineMs > LONGEST_TIMEOUT_MS)
     throw badInput('Give "timeout" as a duration from 100ms to 24d.');
@@ -76,7 +78,7 @@ function effectOf<Result>(
     settleMs: parseDuration(settle, 'settle'),
     async send(signal: AbortSignal): Promise<Outcome> {
       try {
-        return outcomeOf(await send({ key, signal }));
+        return toOutcome(await send({ key, signal }));
       } catch (cause) {
         if (cause instanceof NotSent) throw new OncelyError('unreachable', cause.message, { cause });
         onDoubt(cause);
@@ -91,7 +93,7 @@ function effectOf<Result>(
     async find() {
       try {
         const found = await find?.({ key });
-        return found === undefined || found === null || found === false ? undefined : outcomeOf(found);
+        return found === undefined || found === null || found === false ? undefined : toOutcome(found);
       } catch (cause) {
         throw new UsersError(messageOf(cause), { cause });
       }
@@ -99,8 +101,11 @@ function effectOf<Result>(
   };
 }
 
-/** The effect has happened, so a result that cannot be stored must not make it a doubt. */
-function outcomeOf(value: unknown): Outcome {
+/**
+ * Wraps a result for the ledger. It never throws: the effect has happened, and an error here would make its outcome
+ * look unknown.
+ */
+function toOutcome(value: unknown): Outcome {
   try {
     JSON.stringify(value);
     return { value };

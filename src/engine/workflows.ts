@@ -1,5 +1,7 @@
 import type { Client, WorkflowExecutionStatusName, WorkflowOptions } from '@temporalio/client';
 
+export type { Client };
+
 export type Start = Required<
   Pick<WorkflowOptions, 'workflowId' | 'staticSummary' | 'workflowIdConflictPolicy' | 'workflowIdReusePolicy'>
 > & { args: unknown[]; priority?: { priorityKey: number } };

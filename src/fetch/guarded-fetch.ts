@@ -1,4 +1,7 @@
-/** A GET that connects only to addresses that were checked, on every hop. It uses no proxy: one would connect unchecked. */
+/**
+ * Sends a GET request that connects only to checked addresses, after every redirect too. It never uses a proxy, because
+ * a proxy would connect without the check.
+ */
 import type { LookupAddress } from 'node:dns';
 import { lookup } from 'node:dns/promises';
 import { once } from 'node:events';
@@ -6,7 +9,7 @@ import { isIP } from 'node:net';
 import { Agent, fetch, type Response } from 'undici';
 import { codeOf, messageOf, OncelyError } from '../contracts/errors.ts';
 import { LIMITS, tooLarge } from '../contracts/limits.ts';
-import { allowanceOf, whyNotPublic } from './addresses.ts';
+import { parseAllowList, whyNotPublic } from './addresses.ts';
 import { checkUrl } from './url.ts';
 
 export interface Page {
@@ -14,25 +17,28 @@ export interface Page {
   status: number;
   contentType: string;
   body: Buffer;
-  /** What the server asked for, if it wants a pause. */
+  /** The delay that the server asked for in its Retry-After header, if any. */
   retryAfterMs?: number;
 }
 
 export interface FetchGuard {
   allow: string[];
-  /** Default: the system's resolver. */
+  /** Resolves a host name. Default: the system's resolver. */
   resolve?: (name: string) => Promise<LookupAddress[]>;
-  /** For all hops and the body together. Default: the limit. */
+  /** The time limit for all redirects and the body together. Default: `LIMITS.fetchMs`. */
   deadlineMs?: number;
-  /** Default: the limit. */
+  /** The size limit for the body. Default: `LIMITS.fetchBytes`. */
   maxBytes?: number;
-  /** Asked for each hop, so that a token never follows a redirect. */
+  /**
+   * Returns extra headers for a URL. It is called again after each redirect, so that a token is never sent to another
+   * host.
+   */
   headersFor?: (url: URL) => Record<string, string>;
   signal?: AbortSignal;
 }
 
 const REDIRECTS = [301, 302, 303, 307, 308];
-const PASSING_FAULTS = [
+const TRANSIENT_CODES = [
   'ECONNRESET',
   'ECONNREFUSED',
   'EPIPE',
@@ -45,8 +51,8 @@ const PASSING_FAULTS = [
 ];
 const HEADERS = { 'user-agent': 'oncely', accept: 'text/markdown, text/html;q=0.9, */*;q=0.8' };
 
-/** A fault that may pass. Every other is an OncelyError. */
-export class PassingFault extends Error {}
+/** A temporary network error, which is worth a retry. All other failures are thrown as OncelyError. */
+export class TransientError extends Error {}
 
 export async function guardedFetch(written: string, guard: FetchGuard): Promise<Page> {
   const { deadlineMs = LIMITS.fetchMs } = guard;
@@ -65,7 +71,7 @@ export async function guardedFetch(written: string, guard: FetchGuard): Promise<
         });
         const location = response.headers.get('location');
         if (!location || !REDIRECTS.includes(response.status))
-          return await pageOf(url, response, guard.maxBytes ?? LIMITS.fetchBytes);
+          return await readPage(url, response, guard.maxBytes ?? LIMITS.fetchBytes);
         url = checkUrl(location, url);
       } finally {
         await dispatcher.destroy();
@@ -86,13 +92,13 @@ export async function guardedFetch(written: string, guard: FetchGuard): Promise<
     const reason =
       codeOf(cause) === 'ENOTFOUND' ? 'there is no such host' : messageOf(cause) || codeOf(cause);
     const message = `Cannot fetch from ${url.host}: ${reason}.`;
-    throw PASSING_FAULTS.includes(codeOf(cause) ?? '')
-      ? new PassingFault(message)
+    throw TRANSIENT_CODES.includes(codeOf(cause) ?? '')
+      ? new TransientError(message)
       : new OncelyError('unreachable', message);
   }
 }
 
-/** Asks once, and refuses if any answer is out of bounds. */
+/** Resolves the URL's host once, and throws if any of its addresses is private and not allowed. */
 async function checkedAddresses(url: URL, guard: FetchGuard, signal: AbortSignal): Promise<LookupAddress[]> {
   const { resolve = (name: string): Promise<LookupAddress[]> => lookup(name, { all: true }) } = guard;
   const host = url.hostname.replace(/^\[|\]$/g, '');
@@ -100,7 +106,7 @@ async function checkedAddresses(url: URL, guard: FetchGuard, signal: AbortSignal
   const addresses = isIP(host)
     ? [{ address: host, family: isIP(host) }]
     : await Promise.race([resolve(host), once(signal, 'abort').then(() => Promise.reject(signal.reason))]);
-  const allowed = allowanceOf(guard.allow);
+  const allowed = parseAllowList(guard.allow);
   for (const { address } of addresses) {
     const kind = whyNotPublic(address);
     if (!kind || allowed(url, address)) continue;
@@ -110,7 +116,7 @@ async function checkedAddresses(url: URL, guard: FetchGuard, signal: AbortSignal
   return addresses;
 }
 
-/** The connection gets the answers that were checked, so a name that changes its answer gains nothing. */
+/** Makes the connection use the addresses that were checked, so that DNS rebinding cannot redirect it. */
 function pinnedTo(addresses: LookupAddress[]): Agent {
   return new Agent({
     connect: {
@@ -121,10 +127,10 @@ function pinnedTo(addresses: LookupAddress[]): Agent {
   });
 }
 
-async function pageOf(url: URL, { body, status, headers }: Response, limit: number): Promise<Page> {
+async function readPage(url: URL, { body, status, headers }: Response, limit: number): Promise<Page> {
   const chunks: Uint8Array[] = [];
   let size = 0;
-  // These are the bytes after decompression, which stops when the reading does.
+  // The limit counts decompressed bytes. Decompression stops as soon as this loop does.
   for await (const chunk of body ?? []) {
     size += chunk.length;
     if (size > limit) throw tooLarge(`The page from ${url.host}`, limit, 'Download it with another tool.');

@@ -1,4 +1,6 @@
-/** An issue run as the store holds it. */
+/** Reads and writes the stored record of an issue run, which is one call of `oncely file` or a similar command. */
+
+import { union } from '../contracts/collections.ts';
 import { OncelyError } from '../contracts/errors.ts';
 import type { StagedFile } from '../contracts/issue.ts';
 import type { Decision, Preview } from '../contracts/issue-run.ts';
@@ -15,47 +17,37 @@ import type { Store } from '../store/store.ts';
 import type { Project } from '../trackers/local/project.ts';
 import type { Tracker } from '../trackers/tracker.ts';
 import type { Intake } from './intake/read-sources.ts';
-import { type Life, setOf } from './life/rules.ts';
+import type { FilingSettings } from './intake/request.ts';
+import { digestSet, type Life } from './life/rules.ts';
 
 export interface RunRequest
   extends Omit<Preview, 'findings' | 'doubts'>,
+    FilingSettings,
     Partial<Pick<Intake, 'doubts' | 'copies' | 'settings' | 'incomplete' | 'unchecked' | 'coverage'>> {
   sources: StagedFile[];
-  /** An agent split the sources by quoting them. */
-  extracted?: boolean;
-  /** Changes with each correction in the review. */
+  /** A random value that changes each time a review corrects how the sources were split. */
   revision?: string;
-  parent?: number;
-  blockedBy?: number[];
-  /** The first finding is a tracking issue for the others. In an ordered bundle each is blocked by the one before. */
-  bundle?: 'ordered' | 'unordered';
-  liveMentions?: boolean;
-  allowMassClose?: boolean;
-  /** Set on the tracker `local`, which all projects share. */
+  /** The run's project. It is set only for the tracker `local`, which all projects share. */
   project?: Project;
-  /** The labels that a person gave to the whole run. All others come from its sources, its project or an agent. */
-  askedLabels?: string[];
-  /** The ID of the run that this one takes back. */
+  /** The ID of the run that this run undoes. */
   undoes?: string;
-  /** A digest of the arguments alone, which still matches when the files that they name are gone. */
-  arguments?: string;
 }
 
 export interface RunDetails {
   approved: boolean;
-  /** Only what is sure is approved. The rest waits until a person has seen the doubts. */
+  /** True if only the findings without doubts are approved. The others wait for a review. */
   ifSure?: boolean;
-  /** It would close most of a large set, which waits for a person. */
+  /** True if `--sync` would close most of a large set. Those closings wait for a review. */
   massClosing?: boolean;
-  /** Why a source does not look like its set. Every write then waits for a person. */
+  /** If set, the reason why a source looks wrong for its `--sync` set. Every write then waits for a review. */
   strangeSource?: string;
-  /** A person has approved it. */
+  /** True if a person has approved the run, and not only a flag. */
   reviewed?: boolean;
-  /** A person has rejected what was not filed yet. */
+  /** True if a person has rejected the findings that were not filed yet. */
   rejected?: boolean;
-  /** What the tracker had to say about the run as a whole. */
+  /** Warnings about the run as a whole, such as fields that the tracker will ignore. */
   notes: string[];
-  /** Targets that decisions name, and that passed their check. */
+  /** The other trackers that decisions name, once their access has been checked. */
   checked?: string[];
 }
 
@@ -67,7 +59,7 @@ export interface NewRun {
   request: RunRequest;
   findings: FingerprintedFinding[];
   decisions?: Decision[];
-  /** Default: what the findings are. */
+  /** The line that `oncely list` shows. Default: a description of the findings. */
   summary?: string;
   approved: boolean;
   ifSure?: boolean;
@@ -77,7 +69,7 @@ export function readRun(store: Store, id: string): Promise<StoredRun> {
   return readExecution(store, id);
 }
 
-/** Returns false if this very run is stored already. */
+/** Stores a new run. Returns false if the same run is already stored. */
 export function addRun(
   store: Store,
   { id, requestDigest, request, findings, decisions = [], summary, approved, ifSure }: NewRun,
@@ -104,7 +96,7 @@ export function addRun(
   });
 }
 
-/** Whether a write for this entry waits for a person, although the run as a whole was approved by a flag. */
+/** Returns true if this entry must wait for a person's review, even though a flag such as `--yes` approved the run. */
 export function awaitsReview({ details }: StoredRun, { finding, advice, decision }: FindingRecord): boolean {
   if (details.reviewed) return false;
   if (details.strangeSource) return true;
@@ -119,47 +111,65 @@ export function awaitsReview({ details }: StoredRun, { finding, advice, decision
   );
 }
 
-/** A set lives on the run's own target. */
-export function lifeOf(
+/** Returns the `--key` and `--sync` settings that apply on `target`. A set exists only on the run's main tracker. */
+export function readLifeSettings(
   { settings, target: own }: Pick<RunRequest, 'settings' | 'target'>,
   target: string,
 ): Life {
   const { key, sync } = settings ?? {};
-  return { keyed: key !== undefined, set: sync !== undefined && target === own ? setOf(sync) : undefined };
+  return {
+    keyed: key !== undefined,
+    set: sync !== undefined && target === own ? digestSet(sync) : undefined,
+  };
 }
 
-export async function addNotes(store: Store, id: string, notes: string[]): Promise<void> {
-  if (notes.length === 0) return;
-  await store.atomically(async () => {
+/** Changes some of a run's details. `change` gets the current ones, inside the transaction. */
+export function amendDetails(
+  store: Store,
+  id: string,
+  change: (details: RunDetails) => Partial<RunDetails>,
+): Promise<void> {
+  return store.atomically(async () => {
     const { details } = await readRun(store, id);
-    await saveDetails(store, id, { ...details, notes: [...new Set([...details.notes, ...notes])] });
+    await saveDetails(store, id, { ...details, ...change(details) });
   });
 }
 
-/** Checks a target that a decision names, once in a run. The run's own was checked at its start. */
+export async function addNotes(store: Store, id: string, added: string[]): Promise<void> {
+  if (added.length > 0) await amendDetails(store, id, ({ notes }) => ({ notes: union(notes, added) }));
+}
+
+/** Lists the trackers that a run writes to: its main one, and any that a decision names. */
+export const listTargets = (main: string, decisions: Decision[] = []): string[] =>
+  union(
+    [main],
+    decisions.flatMap(({ to }) => to ?? []),
+  );
+
+/**
+ * Checks access to a tracker that a decision names, once in each run. The main tracker was checked when the run
+ * started.
+ */
 export async function checkOtherTarget(store: Store, run: StoredRun, tracker: Tracker): Promise<void> {
   const { id } = run.execution;
   if (tracker.target === run.request.target || run.details.checked?.includes(tracker.target)) return;
   await addNotes(store, id, await tracker.check());
-  await store.atomically(async () => {
-    const { details } = await readRun(store, id);
-    await saveDetails(store, id, { ...details, checked: [...(details.checked ?? []), tracker.target] });
-  });
+  await amendDetails(store, id, ({ checked = [] }) => ({ checked: [...checked, tracker.target] }));
 }
 
-/** Cleans up each hosted tracker that the run wrote to, and notes what that did. */
-export async function closeTwinsOf(
+/** Removes accidental duplicates from each tracker that the run wrote to, and adds a note about each to the run. */
+export async function removeDuplicatePosts(
   store: Store,
   run: StoredRun,
   open: (target: string) => Promise<Tracker>,
 ): Promise<void> {
   const { id } = run.execution;
-  const others = (await readDecisions(store, id)).flatMap(({ to }) => to ?? []);
-  for (const target of new Set([run.request.target, ...others])) {
+  for (const target of listTargets(run.request.target, await readDecisions(store, id))) {
     try {
       await addNotes(store, id, await (await open(target)).closeTwins());
     } catch (error) {
-      // The findings are filed, and the next run on this target looks again.
+      // This does not fail the run: the findings are filed, and the next run on this tracker looks for duplicates
+      // again.
       if (!(error instanceof OncelyError)) throw error;
       await addNotes(store, id, [`Could not look for duplicates on ${target}: ${error.message}`]);
     }

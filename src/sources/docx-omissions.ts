@@ -1,4 +1,7 @@
-/** The parser skips the elements that it does not know, with all that is in them. Some of those hold words. */
+/**
+ * The docx parser skips elements that it does not know, with their content. This file reports those that may have
+ * contained text.
+ */
 
 const ELEMENTS_WITH_WORDS: [element: RegExp, what: string][] = [
   [/ w:fldSimple$/, "the text of some fields, such as a caption's number"],
@@ -9,8 +12,8 @@ const ELEMENTS_WITH_WORDS: [element: RegExp, what: string][] = [
   [/ v:(?:oval|textpath)$/, 'any text in ovals and WordArt'],
 ];
 
-/** The sentence that tells a person what a message of the parser costs them, if it costs anything. */
-export function omissionOf({ type, message }: { type: string; message: string }): string | undefined {
+/** Turns a warning from the parser into a sentence for the user, or undefined if nothing important was lost. */
+export function describeOmission({ type, message }: { type: string; message: string }): string | undefined {
   if (type === 'error') return `Left out: ${message}.`;
   const what = ELEMENTS_WITH_WORDS.find(([element]) => element.test(message))?.[1];
   return what && `Left out: ${what}. To have that read, save the document as a PDF.`;

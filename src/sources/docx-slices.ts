@@ -1,24 +1,28 @@
-/** The parser needs 60 times the size of a document's XML in memory, so it is given a slice at a time. */
+/** Splits a Word document's XML into slices, because the parser needs 60 times the XML's size in memory. */
+
+import { walkXmlInSteps } from './office-xml.ts';
 
 export interface Slice {
-  /** A whole document. */
+  /** The slice, wrapped as a complete document. */
   xml: string;
-  /** Its first table is the rest of the table that the slice before it ended in. */
+  /** True if the slice's first table continues the last table of the previous slice. */
   continuesTable: boolean;
-  /** Where it ends in the body. The last one has Infinity. */
+  /** The offset in the body at which the slice ends. It is Infinity for the last slice. */
   to: number;
 }
 
-const TAG = /<(\/?)([\w:]+)((?:[^<>"]|"[^<"]*")*)>/g;
-/** Editing marks and looks, which are most of what Word writes and nothing of what is read. */
+/**
+ * These two patterns match revision IDs and visual formatting. They are most of what Word writes, and are dropped
+ * because nothing reads them.
+ */
 const REVISION_IDS = /(<w:(?:p|r|t|tr))(?: (?:w:rsid\w*|w14:\w+|xml:space)="\w*")+/g;
 const LOOKS = /<w:(?:rFonts|lang|sz|szCs|color|spacing|ind|jc|proofErr|noProof|tcW|shd)(?: [^<>]*)?\/>/g;
 
 /**
- * Cuts between paragraphs and between a table's rows, but not inside a field or a merged cell. Nor does it cut after a
- * tracked deletion, which may be of the paragraph's break: its words then belong to the next one.
+ * Splits between paragraphs and between table rows, but never inside a field or a merged cell. It also never splits
+ * after a tracked deletion, because deleting a paragraph break joins that paragraph to the next.
  */
-export function* slicesOf(xml: string, characters: number): Generator<Slice> {
+export function* sliceDocument(xml: string, characters: number): Generator<Slice> {
   const start = xml.indexOf('<w:body>') + '<w:body>'.length;
   const end = xml.lastIndexOf('</w:body>');
   if (!xml.startsWith('<w:body>', start - '<w:body>'.length) || end < start) {
@@ -37,22 +41,32 @@ export function* slicesOf(xml: string, characters: number): Generator<Slice> {
     return { xml: xml.slice(0, start) + opening + content + closing + xml.slice(end), continuesTable, to };
   };
 
-  for (const { 0: tag, 1: closes, 2: name, 3: attributes = '', index } of body.matchAll(TAG)) {
-    if (name === 'w:fldChar') fields += Number(tag.includes('"begin"')) - Number(tag.includes('"end"'));
-    if (name === 'w:del') afterDeletion = true;
-    else if (!closes && (name === 'w:p' ? depth === 0 : name === 'w:tr' && depth === 1))
-      afterDeletion = false;
-    if (!attributes.endsWith('/')) depth += closes ? -1 : 1;
-    const to = index + tag.length;
-    if (!closes || fields > 0 || afterDeletion || to - from < characters) continue;
-    const inTable = depth === 1 && name === 'w:tr';
-    if (inTable ? opensWithMergedRow(body, to) : depth > 0) continue;
-    yield slice(to, inTable ? '</w:tbl>' : '');
+  const ready: Slice[] = [];
+  const cut = (to: number, inTable: boolean): void => {
+    ready.push(slice(to, inTable ? '</w:tbl>' : ''));
     [from, continuesTable] = [to, inTable];
-  }
+  };
+  // A cut after a table row waits for the end of the next row, which may continue a merged cell.
+  let afterRow: number | undefined;
+  const steps = walkXmlInSteps(body, {
+    open(name, attribute) {
+      if (name === 'fldChar')
+        fields += Number(attribute('fldCharType') === 'begin') - Number(attribute('fldCharType') === 'end');
+      if (name === 'vMerge' && attribute('val') !== 'restart') afterRow = undefined;
+      if (name === 'del') afterDeletion = true;
+      else if (name === 'p' ? depth === 0 : name === 'tr' && depth === 1) afterDeletion = false;
+      depth++;
+    },
+    close(to, name) {
+      const isRow = --depth === 1 && name === 'tr';
+      if (!isRow && depth > 0) return;
+      if (isRow && afterRow) cut(afterRow, true);
+      afterRow = undefined;
+      if (fields > 0 || afterDeletion || to - from < characters) return;
+      if (isRow) afterRow = to;
+      else cut(to, false);
+    },
+  });
+  for (const _ of steps) yield* ready.splice(0);
   yield slice(Infinity);
-}
-
-function opensWithMergedRow(body: string, at: number): boolean {
-  return /<w:vMerge(?! w:val="restart")/.test(body.slice(at, Math.max(body.indexOf('</w:tr>', at), at)));
 }

@@ -1,12 +1,19 @@
 import mammoth from 'mammoth';
-import { OncelyError } from '../contracts/errors.ts';
+import { tooMany } from '../contracts/limits.ts';
 import { paragraphPlaces, withoutMentions } from './converted.ts';
 import { createHiddenTextStripper } from './docx-hidden.ts';
-import { converterOf, textOf } from './docx-to-markdown.ts';
+import { createConverter, decodePart } from './docx-to-markdown.ts';
 import { HiddenParts } from './hidden.ts';
 import { embeddedPicture } from './pictures.ts';
 import { readProse } from './prose/read-prose.ts';
-import { type Contents, type EmbeddedFile, nameOf, type ReadOptions, type Source } from './reading.ts';
+import {
+  badSource,
+  type Contents,
+  type EmbeddedFile,
+  nameOf,
+  type ReadOptions,
+  type Source,
+} from './reading.ts';
 import { refuseEarly } from './refuse-early.ts';
 import { unpackOfficeFile } from './unpacking.ts';
 
@@ -24,27 +31,24 @@ export async function read(source: Source, options: ReadOptions): Promise<Conten
   const parts = unpackOfficeFile(source);
   const findPart = (pattern: RegExp): string => Object.keys(parts).find((name) => pattern.test(name)) ?? '';
   const main = findPart(MAIN_PART);
-  const body = textOf(parts[main]);
+  const body = decodePart(parts[main]);
   checkParagraphs(source, body);
   const hidden = new HiddenParts();
   const strip = options.includeHidden
     ? (xml: string): string => xml
-    : createHiddenTextStripper(textOf(parts[findPart(STYLES_PART)]), hidden);
+    : createHiddenTextStripper(decodePart(parts[findPart(STYLES_PART)]), hidden);
   const conversion = {
     convertImage,
     externalFileAccess: false,
     includeEmbeddedStyleMap: false,
     styleMap: ['comment-reference => sup'],
   };
-  const convert = converterOf(parts, main, body, conversion, strip);
+  const convert = createConverter(parts, main, body, conversion, strip);
   await refuseEarly(source, options, body.length, async (upTo) => (await convert(upTo)).markdown);
   const { markdown, omissions } = await convert(Infinity);
   if (!markdown) hidden.refuseIfAny(source);
   if (!markdown && omissions.length > 0)
-    throw new OncelyError(
-      'bad_source',
-      `${nameOf(source)} has no text that can be read. ${omissions.join(' ')}`,
-    );
+    throw badSource(source, `has no text that can be read. ${omissions.join(' ')}`);
   const contents = withoutMentions(
     await readProse(markdown, source, { ...options, carried, placeOf: paragraphPlaces(markdown) }),
   );
@@ -53,11 +57,6 @@ export async function read(source: Source, options: ReadOptions): Promise<Conten
 
 function checkParagraphs(source: Source, xml: string): void {
   const opening = /<w:p[\s/>]/g;
-  for (let count = 1; opening.test(xml); ) {
-    if (count++ <= MOST_PARAGRAPHS) continue;
-    throw new OncelyError(
-      'too_large',
-      `${nameOf(source)} is over the limit of ${MOST_PARAGRAPHS.toLocaleString('en')} paragraphs and table cells. File it in parts.`,
-    );
-  }
+  for (let count = 1; opening.test(xml); count++)
+    if (count > MOST_PARAGRAPHS) throw tooMany(nameOf(source), MOST_PARAGRAPHS, 'paragraphs and table cells');
 }

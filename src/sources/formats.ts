@@ -1,4 +1,4 @@
-import { OncelyError } from '../contracts/errors.ts';
+import { badInput } from '../contracts/errors.ts';
 import { guessFromContent, isTabSeparated, kindOfJson } from './guess.ts';
 import type { Contents, ReadOptions, Source } from './reading.ts';
 
@@ -28,14 +28,11 @@ export type FormatName = keyof typeof FORMATS;
 
 const FORMAT_NAMES = Object.keys(FORMATS) as FormatName[];
 
-export async function formatOf(source: Source, options: ReadOptions): Promise<FormatName> {
+export async function detectFormat(source: Source, options: ReadOptions): Promise<FormatName> {
   if (options.format !== undefined) {
     const named = byName(options.format);
     if (named) return named;
-    throw new OncelyError(
-      'bad_input',
-      `There is no format "${options.format}". Use one of: ${FORMAT_NAMES.join(', ')}.`,
-    );
+    throw badInput(`There is no format "${options.format}". Use one of: ${FORMAT_NAMES.join(', ')}.`);
   }
   const named = byName(/\.(\w+)$/.exec(source.name ?? '')?.[1] ?? '');
   if (named === 'json') return kindOfJson(source, options);
@@ -43,7 +40,7 @@ export async function formatOf(source: Source, options: ReadOptions): Promise<Fo
   return named ?? guessFromContent(source, options);
 }
 
-/** A format's name is a suffix too. */
+/** Finds a format by its name or by one of its file extensions. */
 function byName(name: string): FormatName | undefined {
   const lower = name.toLowerCase();
   return FORMAT_NAMES.find(

@@ -1,7 +1,7 @@
-import { OncelyError } from '../contracts/errors.ts';
+import type { OncelyError } from '../contracts/errors.ts';
 import { decode } from './decode.ts';
-import { fieldsOf } from './fields.ts';
-import { nameOf, type ReadOptions, type Source } from './reading.ts';
+import { matchFields } from './fields.ts';
+import { badSource, type ReadOptions, type Source } from './reading.ts';
 import { HEADER_ROWS } from './table.ts';
 
 const HEADER =
@@ -17,16 +17,16 @@ const OPENINGS = [
 type JsonFormat = 'json' | 'sarif' | 'telegram' | 'trello';
 type Guess = 'pdf' | 'docx' | 'xlsx' | 'markdown' | JsonFormat | (typeof OPENINGS)[number][0];
 
-/** The format of a source whose name does not tell. */
+/** Guesses the format of a source from its content, for when its name does not tell. */
 export async function guessFromContent(source: Source, options: ReadOptions): Promise<Guess> {
   const start = Buffer.from(source.bytes.subarray(0, 4096));
   if (start.toString('latin1', 0, 5) === '%PDF-') return 'pdf';
-  // UTF-16 holds zeros too, but never two units of them.
+  // Three zero bytes in a row mean a binary file. UTF-16 text has zero bytes too, but never three together.
   if (start.includes('\0\0\0')) return binaryFormat(source);
 
   const text = decode(source, options).trim();
   const isJson = /^(?:\{\s*["}]|\[\s*(?:\{\s*"|"[^\n]*"\s*[,\]]|\]$))/.test(text.slice(0, 4096));
-  // A report may open with a pasted reply, and go on in words.
+  // A bug report may start with pasted JSON and continue in prose. It is then not a JSON file.
   const endsInWords = /(?:^|[}\]] )\s*\p{L}[^"{}\n]*$/u.test(
     text.slice(text.lastIndexOf('\n') + 1).slice(0, 4096),
   );
@@ -34,13 +34,13 @@ export async function guessFromContent(source: Source, options: ReadOptions): Pr
   const known = OPENINGS.find(([, opening]) => opening.test(text.slice(0, 4096)))?.[0];
   const isXml = /\.xml$/i.test(source.name ?? '') || (text.startsWith('<?xml') && text.endsWith('>'));
   if (known || !isXml || options.one) return known ?? 'markdown';
-  throw new OncelyError(
-    'bad_source',
-    `${nameOf(source)} is XML, but not a JUnit report. Have the tool write SARIF or JUnit XML, or file it as it is with --one.`,
+  throw badSource(
+    source,
+    'is XML, but not a JUnit report. Have the tool write SARIF or JUnit XML, or file it as it is with --one.',
   );
 }
 
-/** Spreadsheets save a table with tabs under the suffix txt. */
+/** Returns true if a text file is a tab-separated table. Spreadsheets save those with the extension .txt. */
 export function isTabSeparated(source: Source, options: ReadOptions): boolean {
   const rows = decode(source, options)
     .slice(0, 4096)
@@ -49,10 +49,10 @@ export function isTabSeparated(source: Source, options: ReadOptions): boolean {
   return rows.some(
     (cells, at) =>
       cells.length > 1 &&
-      fieldsOf(cells, options).includes('title') &&
+      matchFields(cells, options).includes('title') &&
       rows.slice(0, at + 2).every((row) => row.length === cells.length || !row.join('')) &&
-      (at === 0 || fieldsOf(cells, options).filter(Boolean).length > 1) &&
-      fieldsOf([rows[at + 1]?.[0] ?? '']).every((field) => !field),
+      (at === 0 || matchFields(cells, options).filter(Boolean).length > 1) &&
+      matchFields([rows[at + 1]?.[0] ?? '']).every((field) => !field),
   );
 }
 
@@ -71,16 +71,19 @@ async function binaryFormat(source: Source): Promise<'docx' | 'xlsx'> {
   const kind = (await fileTypeFromBuffer(source.bytes).catch(() => undefined))?.ext;
   if (kind === 'docx' || kind === 'xlsx') return kind;
   if (kind === 'cfb') throw lockedOffice(source);
-  throw new OncelyError(
-    'bad_source',
-    `${nameOf(source)} is a binary file${kind ? ` (${kind})` : ''}, not a document that oncely reads. To attach it, use --attach.`,
+  throw badSource(
+    source,
+    `is a binary file${kind ? ` (${kind})` : ''}, not a document that oncely reads. To attach it, use --attach.`,
   );
 }
 
-/** Office keeps encrypted documents in the container of its old formats. */
+/**
+ * Builds the error for an encrypted or old Office file. Both use the same container format, so they cannot be told
+ * apart.
+ */
 export function lockedOffice(source: Source): OncelyError {
-  return new OncelyError(
-    'bad_source',
-    `${nameOf(source)} is locked with a password, or is in Office's old binary format. Save it as docx or xlsx without a password.`,
+  return badSource(
+    source,
+    "is locked with a password, or is in Office's old binary format. Save it as docx or xlsx without a password.",
   );
 }

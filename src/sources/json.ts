@@ -1,11 +1,11 @@
-import { messageOf, OncelyError } from '../contracts/errors.ts';
+import { messageOf } from '../contracts/errors.ts';
 import { decode, withoutFence } from './decode.ts';
 import { findingOfObject } from './fields.ts';
-import { type Contents, nameOf, type ReadOptions, type Source } from './reading.ts';
+import { badSource, type Contents, nameOf, type ReadOptions, type Source } from './reading.ts';
 import { Records } from './records.ts';
 
 const LISTS = /^(?:findings|issues|items|results|tasks|bugs|data)$/i;
-/** What oncely's own output says of a finding. Its other fields describe a run. */
+/** The fields to read when the input is oncely's own JSON output. Its other fields describe a run. */
 const OWN_FIELDS = ['id', 'title', 'text', 'labels', 'type', 'priority', 'assignees', 'milestone', 'closed'];
 
 export function read(source: Source, options: ReadOptions): Contents {
@@ -38,7 +38,7 @@ export function read(source: Source, options: ReadOptions): Contents {
     });
   } else {
     const value = parseJson(text, source);
-    const items = itemsOf(value);
+    const items = findItems(value);
     const sign = isObject(value) && items[0] !== value && findSignOfMore(value, items.length);
     if (sign) records.incomplete(`the field "${sign}" of ${nameOf(source)} says that its list is not whole`);
     for (const [at, item] of items.entries()) take(item, `item ${at + 1}`);
@@ -46,7 +46,7 @@ export function read(source: Source, options: ReadOptions): Contents {
   return records.finish(options);
 }
 
-export function jsonOf(source: Source, options: ReadOptions): unknown {
+export function readJson(source: Source, options: ReadOptions): unknown {
   return parseJson(withoutFence(decode(source, options)), source);
 }
 
@@ -57,9 +57,9 @@ function parseJson(text: string, source: Source): unknown {
     const reason = messageOf(error).replace(/\s+/g, ' ');
     const position = /position (\d+)/.exec(reason)?.[1];
     const line = position ? ` at line ${text.slice(0, Number(position)).split('\n').length}` : '';
-    throw new OncelyError(
-      'bad_source',
-      `${nameOf(source)} is not valid JSON${line}: ${reason}. Mend it, or read it as it is with --format text.`,
+    throw badSource(
+      source,
+      `is not valid JSON${line}: ${reason}. Fix it, or read it as plain text with --format text.`,
     );
   }
 }
@@ -70,7 +70,7 @@ function isJsonLines(text: string, { name }: Source): boolean {
   return isObject(parsed(first)) || (/\.(?:jsonl|ndjson)$/i.test(name ?? '') && parsed(text) === undefined);
 }
 
-function itemsOf(value: unknown): unknown[] {
+function findItems(value: unknown): unknown[] {
   if (Array.isArray(value)) return value;
   if (!isObject(value)) return [value];
   const lists = Object.entries(value).filter(([name, list]) => LISTS.test(name) && Array.isArray(list));
@@ -78,7 +78,7 @@ function itemsOf(value: unknown): unknown[] {
   return lists.length === 0 || isFinding ? [value] : lists.flatMap(([, list]) => list);
 }
 
-/** Names the field with which a service's reply says that it failed, or that its list goes on in another page. */
+/** Returns the name of a field that shows that an API reply is an error, or that its list continues on another page. */
 function findSignOfMore(reply: Record<string, unknown>, listed: number): string | undefined {
   const found = Object.entries(reply).find(([name, value]) => {
     const key = name.replace(/[_-]/g, '').toLowerCase();

@@ -1,21 +1,29 @@
-/** Walks the XML of an Office file. Names lose their prefixes, since each program chooses its own. */
+/** Walks the XML of an Office file. Namespace prefixes are removed from names, because each program chooses its own. */
 import sax from 'sax';
 
 /** Gives the value of one of an element's attributes. */
 export type Attribute = (name: string) => string | undefined;
 
 export interface Visitor {
-  /** `start` is where the element begins in the text. */
+  /** `start` is the offset of the element's opening tag. */
   open(name: string, attribute: Attribute, start: number): void;
-  /** `end` is where the text goes on after the element. */
-  close?(end: number): void;
+  /** `end` is the offset just after the element's closing tag. */
+  close?(end: number, name: string): void;
+  text?(): void;
 }
 
 const withoutPrefix = (name: string): string => name.slice(name.indexOf(':') + 1);
 
-export function walkXml(xml: string, { open, close }: Visitor): void {
+const STEP_CHARACTERS = 65_536;
+
+export function walkXml(xml: string, visitor: Visitor): void {
+  Array.from(walkXmlInSteps(xml, visitor));
+}
+
+/** Like `walkXml`, but yields after each chunk, so that the caller can stop early in a large file. */
+export function* walkXmlInSteps(xml: string, { open, close, text }: Visitor): Generator<void> {
   const parser = sax.parser(true);
-  // The library that reads the content afterwards decides whether the file is too damaged.
+  // Errors are ignored here. The library that reads the content afterwards decides whether the file is too damaged.
   parser.onerror = () => parser.resume();
   parser.onopentag = ({ name, attributes }) => {
     const attribute: Attribute = (wanted) => {
@@ -25,11 +33,15 @@ export function walkXml(xml: string, { open, close }: Visitor): void {
     };
     open(withoutPrefix(name), attribute, parser.startTagPosition - 1);
   };
-  parser.onclosetag = () => close?.(parser.position);
-  parser.write(xml);
+  parser.onclosetag = (name) => close?.(parser.position, withoutPrefix(name));
+  if (text) parser.ontext = text;
+  for (let at = 0; at < xml.length; at += STEP_CHARACTERS) {
+    parser.write(xml.slice(at, at + STEP_CHARACTERS));
+    yield;
+  }
 }
 
-/** The attributes of each element that has this name. */
+/** Returns the attributes of each element that has this name. */
 export function listElements(xml: string, wanted: string): Attribute[] {
   const found: Attribute[] = [];
   walkXml(xml, { open: (name, attribute) => name === wanted && found.push(attribute) });

@@ -1,5 +1,6 @@
 import { encode } from 'fast-png';
 import { extractImages, type getDocumentProxy, getResolvedPDFJS } from 'unpdf';
+import { append } from '../contracts/collections.ts';
 import { embeddedPicture } from './pictures.ts';
 import type { EmbeddedFile } from './reading.ts';
 
@@ -18,7 +19,7 @@ if (!('transferToFixedLength' in ArrayBuffer.prototype)) {
 
 type Pdf = Awaited<ReturnType<typeof getDocumentProxy>>;
 
-/** A page's pictures as PNG files, each with the height of its middle on the page. */
+/** Returns a page's pictures as PNG files, each with the y coordinate of its centre. */
 export async function picturesOnPage(pdf: Pdf, page: number): Promise<{ file: EmbeddedFile; y: number }[]> {
   const images = await extractImages(pdf, page);
   if (images.length === 0) return [];
@@ -29,7 +30,10 @@ export async function picturesOnPage(pdf: Pdf, page: number): Promise<{ file: Em
   }));
 }
 
-/** A picture is drawn into the unit square, so the transforms before it say where it lands. */
+/**
+ * Finds the y coordinate of each picture. PDF draws a picture into the unit square, so the current transform gives its
+ * position.
+ */
 async function heightsOn(pdf: Pdf, page: number): Promise<Map<string, number[]>> {
   const { OPS, Util } = await getResolvedPDFJS();
   const { fnArray, argsArray } = await (await pdf.getPage(page)).getOperatorList();
@@ -44,8 +48,7 @@ async function heightsOn(pdf: Pdf, page: number): Promise<Map<string, number[]>>
     if (operator === OPS.paintFormXObjectBegin && args[0]) matrix = Util.transform(matrix, args[0]);
     if (operator !== OPS.paintImageXObject) return;
     const [, b = 0, , d = 0, , f = 0] = matrix;
-    if (!heights.has(args[0])) heights.set(args[0], []);
-    heights.get(args[0])?.push(f + (b + d) / 2);
+    append(heights, args[0], f + (b + d) / 2);
   });
   return heights;
 }

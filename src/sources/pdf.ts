@@ -1,10 +1,10 @@
 import { extractTextItems, getDocumentProxy, type StructuredTextItem } from 'unpdf';
-import { OncelyError } from '../contracts/errors.ts';
+import { countBy } from '../contracts/collections.ts';
 import { LIMITS } from '../contracts/limits.ts';
-import { rangeOf, withoutMentions } from './converted.ts';
+import { formatRange, withoutMentions } from './converted.ts';
 import { picturesOnPage } from './pdf-pictures.ts';
 import { readProse } from './prose/read-prose.ts';
-import { type Contents, type EmbeddedFile, nameOf, type ReadOptions, type Source } from './reading.ts';
+import { badSource, type Contents, type EmbeddedFile, type ReadOptions, type Source } from './reading.ts';
 import { checkPdfStreams } from './unpacking.ts';
 
 interface Line {
@@ -24,17 +24,14 @@ export async function read(source: Source, options: ReadOptions): Promise<Conten
     maxImageSize: LIMITS.unpackedBytes / 4,
   }).catch((error: Error) => {
     if (error.name !== 'PasswordException') throw error;
-    throw new OncelyError(
-      'bad_source',
-      `${nameOf(source)} is locked with a password. Save a copy without one.`,
-    );
+    throw badSource(source, 'is locked with a password. Save a copy without one.');
   });
   try {
-    const pages = (await extractTextItems(pdf)).items.map((items, at) => linesOf(items, at + 1));
+    const pages = (await extractTextItems(pdf)).items.map((items, at) => groupIntoLines(items, at + 1));
     if (pages.every((lines) => lines.length === 0)) {
-      throw new OncelyError(
-        'bad_source',
-        `${nameOf(source)} has no text: it is empty or a scan. Run OCR on it first, or attach it with --attach.`,
+      throw badSource(
+        source,
+        'has no text: it is empty or a scan. Run OCR on it first, or attach it with --attach.',
       );
     }
     const running = takeRunningLines(pages);
@@ -53,7 +50,7 @@ export async function read(source: Source, options: ReadOptions): Promise<Conten
     }
     const laidOut = layOut(pages.flat());
     const placeOf = (from: number, to: number): string =>
-      rangeOf('page', laidOut[from]?.page ?? 1, laidOut[to - 1]?.page ?? 1);
+      formatRange('page', laidOut[from]?.page ?? 1, laidOut[to - 1]?.page ?? 1);
     const text = laidOut.map((line) => line.text).join('\n');
     const contents = withoutMentions(
       await readProse(text, source, { ...options, plain: true, carried, placeOf }),
@@ -66,10 +63,10 @@ export async function read(source: Source, options: ReadOptions): Promise<Conten
   }
 }
 
-function linesOf(items: StructuredTextItem[], page: number): Line[] {
+function groupIntoLines(items: StructuredTextItem[], page: number): Line[] {
   const lines: Line[] = [];
   for (const { str, x, y, fontSize } of items) {
-    // Word draws its bullets from a symbol font's private range.
+    // Word writes its bullets as private-use characters of a symbol font.
     const text = str.replace(/[\uf0b7\uf0a7]/g, '•').replace(/[\r\n]/g, ' ');
     const last = lines.at(-1);
     if (last && Math.abs(last.y - y) < last.size / 2) last.text += text;
@@ -78,13 +75,12 @@ function linesOf(items: StructuredTextItem[], page: number): Line[] {
   return lines;
 }
 
-/** Takes out page numbers, and lines that stand at the same edge of most pages. */
+/** Removes and returns page numbers, and the header and footer lines that repeat on most pages. */
 function takeRunningLines(pages: Line[][]): string[] {
   const edgesOf = (lines: Line[]): Line[] => lines.filter((_, at) => at === 0 || at === lines.length - 1);
   const keyOf = ({ text, y, page }: Line): string =>
     `${Math.round(y)} ${/^\W*(?:\w+ )?\d+\W+\p{L}/u.test(text) ? text : text.replace(String(page), '')}`;
-  const counts = new Map<string, number>();
-  for (const line of pages.flatMap(edgesOf)) counts.set(keyOf(line), (counts.get(keyOf(line)) ?? 0) + 1);
+  const counts = countBy(pages.flatMap(edgesOf), keyOf);
   const isRunning = (line: Line): boolean =>
     /^[\s-]*(?:page )?\d+(?: ?(?:of|\/) ?\d+)?[\s-]*$/i.test(line.text) ||
     (counts.get(keyOf(line)) ?? 0) >= Math.max(3, pages.length * 0.8);
@@ -95,7 +91,9 @@ function takeRunningLines(pages: Line[][]): string[] {
   );
 }
 
-/** Turns larger type into headings, gaps into blank lines and offsets into indentation. */
+/**
+ * Converts layout to Markdown: larger type becomes headings, gaps become blank lines, and offsets become indentation.
+ */
 function layOut(lines: Line[]): { text: string; page: number }[] {
   const letters = new Map<number, number>();
   for (const { size, text } of lines) if (size > 0) letters.set(size, (letters.get(size) ?? 0) + text.length);

@@ -1,8 +1,9 @@
-import { OncelyError } from '../contracts/errors.ts';
+import { countBy } from '../contracts/collections.ts';
 import { LIMITS, tooManyFindings } from '../contracts/limits.ts';
 import { plural } from '../contracts/text.ts';
 import { emptySource } from './decode.ts';
 import {
+  badSource,
   type Contents,
   nameOf,
   ownWordsOf,
@@ -15,9 +16,10 @@ import { fallbackTitle } from './title.ts';
 
 const FAULTS_NAMED = 10;
 
-/** Gathers the findings of a source that lists them, so that one bad row or item does not stop the rest. */
+/** Collects the findings of a source that lists them, so that one bad row or item does not stop the rest. */
 export class Records {
   private readonly contents: Contents = { findings: [], leftovers: [], notes: [], doubts: [] };
+  readonly findings: ReadFinding[] = this.contents.findings;
   private readonly faults: { place: string; fault: string }[] = [];
   private readonly source: Source;
 
@@ -26,11 +28,11 @@ export class Records {
   }
 
   add(finding: ReadFinding): void {
-    this.contents.findings.push(finding);
+    this.findings.push(finding);
     this.checkCount();
   }
 
-  /** `fault` completes a sentence about the place, as "has no title" does. */
+  /** Records a row or item that cannot be read. `fault` completes a sentence about it, as "has no title" does. */
   reject(place: string, text: string, fault: string): void {
     this.leave(place, text);
     this.faults.push({ place, fault });
@@ -57,7 +59,7 @@ export class Records {
     const { contents, faults, source } = this;
     const sentences = faults.slice(0, FAULTS_NAMED).map(({ place, fault }) => `${place} ${fault}.`);
     if (contents.findings.length === 0 && faults.length > 0) {
-      throw new OncelyError('bad_source', `${nameOf(source)} holds no finding: ${sentences[0]}`);
+      throw badSource(source, `holds no finding: ${sentences[0]}`);
     }
     if (contents.findings.length === 0 && !mayBeEmpty) throw emptySource(source);
     for (const sentence of sentences) this.note(`Left out: ${sentence}`);
@@ -77,18 +79,17 @@ export class Records {
   }
 
   private checkCount(): void {
-    if (Math.max(this.contents.findings.length, this.faults.length) > LIMITS.findings)
+    if (Math.max(this.findings.length, this.faults.length) > LIMITS.findings)
       throw tooManyFindings(nameOf(this.source));
   }
 
-  /** Findings under one ID would be filed as one. */
+  /** Removes any ID that several findings share, because they would otherwise be filed as one. */
   private dropSharedIds(): void {
-    const counts = new Map<string | undefined, number>();
-    for (const { id } of this.contents.findings) counts.set(id, (counts.get(id) ?? 0) + 1);
-    const sharing = this.contents.findings.filter(({ id }) => id !== undefined && counts.get(id) !== 1);
+    const counts = countBy(this.findings, ({ id }) => id);
+    const sharing = this.findings.filter(({ id }) => id !== undefined && counts.get(id) !== 1);
     if (sharing.length === 0) return;
     this.note(
-      `${plural(sharing.length, 'finding')} share an ID such as "${sharing[0]?.id}", so their words tell them apart.`,
+      `${plural(sharing.length, 'finding')} share an ID such as "${sharing[0]?.id}", so they are identified by their text instead.`,
     );
     for (const finding of sharing) delete finding.id;
   }

@@ -1,16 +1,16 @@
-/** One result of a SARIF log, as a finding. */
+/** Converts one result of a SARIF log into a finding. */
 import { oneLine, shorten } from '../contracts/text.ts';
 import type { ReadFinding } from './reading.ts';
-import { type Checkout, pathOf } from './report-paths.ts';
+import { type Checkout, normalisePath } from './report-paths.ts';
 import { scannerLine } from './reporters.ts';
 import type { Result, Rule, Run } from './sarif-log.ts';
-import { titleOf } from './title.ts';
+import { makeTitle } from './title.ts';
 
 const PRIORITIES: Record<string, string> = { error: 'high', warning: 'medium', note: 'low' };
 const TITLE_LENGTH = 200;
 const PATH_SHOWN = 100;
 
-export function findingOf(
+export function buildFinding(
   result: Result,
   run: Run,
   rules: Map<string | undefined, Rule>,
@@ -28,7 +28,7 @@ export function findingOf(
     (rule?.messageStrings?.[id] ?? component?.globalMessageStrings?.[id])?.text ??
     markdown ??
     rule?.shortDescription?.text;
-  // A link to a number points at one of the result's own locations.
+  // Links whose target is a number point to the result's own locations, so only their text is kept.
   const written = (template ?? '')
     .replace(/\{\{|\}\}|\{(\d+)\}/g, (match, at) =>
       at === undefined ? (values ? match.slice(1) : match) : (values?.[Number(at)] ?? match),
@@ -37,12 +37,12 @@ export function findingOf(
     .replace(/\r\n?/g, '\n')
     .trim();
   const message = checkout.within(written);
-  const headlineOf = (words: string): string => titleOf(words.split('\n', 1)[0] ?? '') || (ruleId ?? '');
+  const headlineOf = (words: string): string => makeTitle(words.split('\n', 1)[0] ?? '') || (ruleId ?? '');
   const headline = headlineOf(message);
   if (!headline) return undefined;
 
   const tool = run.tool?.driver?.name;
-  const places = placesOf(result, run, checkout);
+  const places = listPlaces(result, run, checkout);
   const [first] = places;
   const snippet = result.locations?.[0]?.physicalLocation?.region?.snippet?.text?.trimEnd();
   const about = rule?.fullDescription?.text ?? rule?.shortDescription?.text;
@@ -54,7 +54,7 @@ export function findingOf(
     about !== message && about,
     rule?.helpUri,
   ];
-  const fingerprint = fingerprintOf(result);
+  const fingerprint = joinFingerprints(result);
   const idOf = (file: string | undefined): string | undefined =>
     fingerprint
       ? [tool, ruleId, result.fingerprints ? '' : file, fingerprint].filter(Boolean).join(' ')
@@ -70,7 +70,7 @@ export function findingOf(
   const former = {
     id: idOf(first?.uri),
     title:
-      titleOf(
+      makeTitle(
         first ? `${formerHeadline.replace(/\.$/, '')} (${first.uri.split('/').at(-1)})` : formerHeadline,
       ) || formerHeadline,
     text: '',
@@ -89,11 +89,11 @@ export function findingOf(
     result: {
       rule: ruleId,
       position: [essence, ...places.map(({ position }) => position)].join('\n'),
-      // A root that was guessed may be guessed otherwise next time.
+      // Both forms of the path are kept, because the root may be guessed differently next time.
       kinds: [...new Set([essence, former.essence])],
     },
     former: [former],
-    priority: priorityOf(result, rule),
+    priority: inferPriority(result, rule),
     labels: [],
     place,
     mentions: [],
@@ -101,37 +101,40 @@ export function findingOf(
   };
 }
 
-/** A long path loses its start, and a long message its end. */
+/** Builds a title from a message and a path. A long path is shortened at its start, and a long message at its end. */
 function titleWith(headline: string, file: string): string {
   const path = oneLine(file.length > PATH_SHOWN ? `…${file.slice(-PATH_SHOWN)}` : file);
   return `${shorten(headline.replace(/\.$/, ''), TITLE_LENGTH - path.length)} (${path})`;
 }
 
 export interface Place {
-  /** As the log has it. */
+  /** The path as the log writes it. */
   uri: string;
   file: string;
   position: string;
-  /** Markdown, with the line. */
+  /** The path and line, as Markdown. */
   exact: string;
 }
 
-export function placesOf({ locations }: Result, { artifacts }: Run, checkout?: Checkout): Place[] {
+export function listPlaces({ locations }: Result, { artifacts }: Run, checkout?: Checkout): Place[] {
   return (locations ?? []).flatMap(({ physicalLocation, logicalLocations }) => {
     const { artifactLocation: artifact, region } = physicalLocation ?? {};
     const { startLine, startColumn } = region ?? {};
     const physical = artifact?.uri ?? artifacts?.[artifact?.index ?? -1]?.location?.uri;
     const uri = physical ?? logicalLocations?.[0]?.fullyQualifiedName ?? logicalLocations?.[0]?.name;
     if (!uri) return [];
-    const path = physical ? pathOf(uri) : uri;
+    const path = physical ? normalisePath(uri) : uri;
     const file = checkout?.relative(path) ?? path;
     const exact = `\`${file}${startLine ? `:${startLine}` : ''}\``;
     return [{ uri, file, exact, position: `${startLine}:${startColumn}` }];
   });
 }
 
-/** Some scanners put a sentence such as "requires login" where the fingerprint belongs. */
-function fingerprintOf({ fingerprints, partialFingerprints }: Result): string {
+/**
+ * Returns the scanner's own fingerprint for a result. Values with spaces are ignored, because some scanners put a
+ * sentence such as "requires login" there.
+ */
+function joinFingerprints({ fingerprints, partialFingerprints }: Result): string {
   return Object.entries(fingerprints ?? partialFingerprints ?? {})
     .filter(([name, value]) => /^\S+$/.test(value) && !/column/i.test(name))
     .map(([name, value]) => `${name}=${value}`)
@@ -139,7 +142,7 @@ function fingerprintOf({ fingerprints, partialFingerprints }: Result): string {
     .join(' ');
 }
 
-function priorityOf({ level, kind = 'fail' }: Result, rule: Rule | undefined): string | undefined {
+function inferPriority({ level, kind = 'fail' }: Result, rule: Rule | undefined): string | undefined {
   const score = Number(rule?.properties?.['security-severity']);
   if (score > 0) return score >= 9 ? 'critical' : score >= 7 ? 'high' : score >= 4 ? 'medium' : 'low';
   return PRIORITIES[level ?? rule?.defaultConfiguration?.level ?? (kind === 'fail' ? 'warning' : 'none')];

@@ -1,20 +1,20 @@
-import { OncelyError } from '../contracts/errors.ts';
+import { badInput, type OncelyError } from '../contracts/errors.ts';
 import { oneLine, shorten } from '../contracts/text.ts';
-import { type Field, fieldsOf, findingOfRecord, missingColumns } from './fields.ts';
+import { type Field, findingOfRecord, matchFields, missingColumns } from './fields.ts';
 import { findingOfJiraRow, isJiraExport } from './jira.ts';
-import { nameOf, type ReadFinding, type ReadOptions, type Source } from './reading.ts';
+import { badSource, nameOf, type ReadFinding, type ReadOptions, type Source } from './reading.ts';
 import type { Records } from './records.ts';
 
-/** How far down a header is looked for, in rows that are not empty. */
+/** The header is searched for in this many non-empty rows. */
 export const HEADER_ROWS = 30;
-/** Names of a title column that are as often a row's type or label. */
+/** Matches names for a title column that are just as often a cell's value, such as a row's type. */
 const ALSO_A_VALUE = /^(?:bug|task|issue|action|finding)$/i;
 const ONE_EACH = new Set<Field>(['id', 'type', 'priority', 'state', 'milestone']);
 
 export interface Row {
   place: string;
   cells: string[];
-  /** Why it cannot be read, as in "has a quote that is never closed". */
+  /** If set, why the row cannot be read, as in "has a quote that is never closed". */
   fault?: string;
 }
 
@@ -23,13 +23,13 @@ export interface Header {
   fields: (Field | undefined)[];
 }
 
-/** The row that names the columns, below any title or remarks. */
-export function headerIn(rows: Row[], { map }: ReadOptions): Header | undefined {
+/** Finds the row that names the columns. It may be below a title or remarks. */
+export function findHeader(rows: Row[], { map }: ReadOptions): Header | undefined {
   const width = Math.max(...rows.map(filled));
   let widest = 0;
   let narrow: Header | undefined;
   for (const row of rows) {
-    const fields = fieldsOf(row.cells, { map });
+    const fields = matchFields(row.cells, { map });
     const title = row.cells[fields.indexOf('title')];
     const known = fields.filter(Boolean).length;
     const isHeader =
@@ -46,19 +46,15 @@ export function headerIn(rows: Row[], { map }: ReadOptions): Header | undefined 
 
 export function noHeader(source: Source, rows: Row[], { map }: ReadOptions): OncelyError {
   const width = Math.max(...rows.map(filled));
-  const likely = rows.find((row) => fieldsOf(row.cells).filter(Boolean).length > 1 || filled(row) === width);
+  const likely = rows.find(
+    (row) => matchFields(row.cells).filter(Boolean).length > 1 || filled(row) === width,
+  );
   const names = likely?.cells.filter(Boolean) ?? [];
   const columns = `Its columns are: ${shorten(oneLine(names.join(', ')), 300)}.`;
   const [missing] = missingColumns(names, map);
   return missing
-    ? new OncelyError(
-        'bad_input',
-        `--map names the column "${missing}", which ${nameOf(source)} does not have. ${columns}`,
-      )
-    : new OncelyError(
-        'bad_source',
-        `${nameOf(source)} has no title column. ${columns} Name one with --map title=COLUMN.`,
-      );
+    ? badInput(`--map names the column "${missing}", which ${nameOf(source)} does not have. ${columns}`)
+    : badSource(source, `has no title column. ${columns} Name one with --map title=COLUMN.`);
 }
 
 /** Adds a finding for each row below the header, and returns the last row. */
@@ -102,8 +98,8 @@ export function readRows(rows: Iterable<Row>, header: Header, records: Records):
 }
 
 /**
- * A row without a title goes on with the finding above, as the further steps of a test case do.
- * One that states an ID, a state or the like of its own is another finding, whose title is missing.
+ * Returns true if a row without a title continues the finding above, as the further steps of a test case do. A row with
+ * its own ID, state or similar field is another finding, whose title is missing.
  */
 function continues(cells: string[], above: string[], { fields }: Header): boolean {
   const isSameAsAbove = (at: number): boolean => !cells[at] || cells[at] === above[at];
@@ -112,7 +108,7 @@ function continues(cells: string[], above: string[], { fields }: Header): boolea
     !cells[title] &&
     isSameAsAbove(0) &&
     fields.every((field, at) => !field || !ONE_EACH.has(field) || isSameAsAbove(at)) &&
-    // With only a title and a text, nothing tells it from a row whose title was forgotten.
+    // If the table has only a title and a text, such a row cannot be told from one whose title was forgotten.
     fields.some((field, at) => field !== 'title' && (field ? ONE_EACH.has(field) && above[at] : cells[at]))
   );
 }

@@ -1,6 +1,6 @@
 import { plural } from '../contracts/text.ts';
 import { conversation } from './conversation.ts';
-import { jsonOf } from './json.ts';
+import { readJson } from './json.ts';
 import type { Contents, ReadOptions, Source } from './reading.ts';
 
 interface Message {
@@ -15,7 +15,7 @@ interface Message {
 }
 
 export function read(source: Source, options: ReadOptions): Contents {
-  const { messages } = jsonOf(source, options) as { messages?: Message[] };
+  const { messages } = readJson(source, options) as { messages?: Message[] };
   if (!Array.isArray(messages)) throw new Error('it is not the export of a single chat');
   const said = messages.filter(({ type }) => type !== 'service');
   const mentions: string[] = [];
@@ -26,7 +26,7 @@ export function read(source: Source, options: ReadOptions): Contents {
         typeof part === 'string' ? part : part.href ? `[${part.text}](${part.href})` : part.text,
       );
     const path = photo ?? file;
-    // In place of a file that was not exported stands a sentence in brackets.
+    // If a file was not exported, Telegram puts a sentence in brackets in place of its path.
     const isExported = path !== undefined && !/^[(/~]|(?:^|\/)\.\.\/|^[a-z]+:/i.test(path);
     const isShown =
       isExported && (photo || (/^(?:image|video)\//.test(mime_type ?? '') && media_type !== 'sticker'));

@@ -1,6 +1,8 @@
-/** A Trello board, as "Export as JSON" saves it. Each card is a finding. */
+/** Reads a Trello board, as "Export as JSON" saves it. Each card is a finding. */
+
+import { append } from '../contracts/collections.ts';
 import { findingOfObject, namesClosedState } from './fields.ts';
-import { jsonOf } from './json.ts';
+import { readJson } from './json.ts';
 import type { Contents, ReadOptions, Source } from './reading.ts';
 import { Records } from './records.ts';
 
@@ -9,7 +11,7 @@ interface Card {
   name?: string;
   desc?: string;
   idList?: string;
-  /** It is archived. */
+  /** True if the card is archived. */
   closed?: boolean;
   dueComplete?: boolean;
   due?: string | null;
@@ -27,12 +29,12 @@ interface Board {
     name?: string;
     checkItems?: { name?: string; state?: string; pos?: number }[];
   }[];
-  /** The newest first. */
+  /** The board's activity, including comments, newest first. */
   actions?: { type?: string; data?: { text?: string; card?: { id?: string } } }[];
 }
 
 export function read(source: Source, options: ReadOptions): Contents {
-  const board = jsonOf(source, options) as Board;
+  const board = readJson(source, options) as Board;
   if (!Array.isArray(board.cards)) throw new Error('it has no list of "cards"');
   const lists = new Map(board.lists?.map((list) => [list.id, list]));
   const extras = extrasByCard(board);
@@ -61,18 +63,17 @@ export function read(source: Source, options: ReadOptions): Contents {
   return records.finish(options);
 }
 
-/** Each card's checklists and comments, as Markdown. */
+/** Returns each card's checklists and comments, as Markdown. */
 function extrasByCard({ checklists = [], actions = [] }: Board): Map<string | undefined, string[]> {
   const extras = new Map<string | undefined, string[]>();
-  const add = (card: string | undefined, text: string): void =>
-    void (extras.get(card)?.push(text) ?? extras.set(card, [text]));
+
   for (const { idCard, name = 'Checklist', checkItems = [] } of checklists) {
     const tasks = checkItems
       .toSorted((a, b) => (a.pos ?? 0) - (b.pos ?? 0))
       .map((item) => `- [${item.state === 'complete' ? 'x' : ' '}] ${item.name}`);
-    add(idCard, `**${name}**\n\n${tasks.join('\n')}`);
+    append(extras, idCard, `**${name}**\n\n${tasks.join('\n')}`);
   }
   for (const { type, data } of actions.toReversed())
-    if (type === 'commentCard' && data?.text) add(data.card?.id, `**Comment:** ${data.text}`);
+    if (type === 'commentCard' && data?.text) append(extras, data.card?.id, `**Comment:** ${data.text}`);
   return extras;
 }

@@ -1,22 +1,22 @@
 import { constants, inflateSync } from 'node:zlib';
 import { Unzip, UnzipInflate, unzipSync } from 'fflate';
-import { codeOf, OncelyError } from '../contracts/errors.ts';
+import { codeOf, type OncelyError } from '../contracts/errors.ts';
 import { LIMITS, tooLarge } from '../contracts/limits.ts';
 import { lockedOffice } from './guess.ts';
-import { nameOf, type Source } from './reading.ts';
+import { badSource, nameOf, type Source } from './reading.ts';
 
-/** Small enough that one step cannot inflate far past the limit. */
+/** The archive is inflated in steps of this size, so that one step cannot go far past the limit. */
 const STEP = 16 * 1024;
 
-/** The parts of an Office file whose names match. */
+/** Unzips the parts of an Office file whose names match. */
 export function unpackOfficeFile(source: Source, names = /./): Record<string, Uint8Array> {
   checkOfficeFile(source);
   return unzipSync(source.bytes, { filter: ({ name }) => names.test(name) });
 }
 
-/** Refuses an Office file that is locked, or that unpacks past the limit, whatever its headers claim. */
+/** Refuses an Office file that is encrypted, or that unpacks to more than the limit, whatever its headers claim. */
 function checkOfficeFile(source: Source): void {
-  const bytes = bufferOf(source);
+  const bytes = toBuffer(source);
   if (bytes.toString('hex', 0, 4) === 'd0cf11e0') throw lockedOffice(source);
   let claimed = 0;
   const listed = new Set<string>();
@@ -43,15 +43,12 @@ function checkOfficeFile(source: Source): void {
   for (let at = 0; at < bytes.length; at += STEP)
     unzip.push(bytes.subarray(at, at + STEP), at + STEP >= bytes.length);
   if (listed.size > 0)
-    throw new OncelyError(
-      'bad_source',
-      `${nameOf(source)} is damaged: its list of parts does not match its content. Save it again.`,
-    );
+    throw badSource(source, 'is damaged: its list of parts does not match its content. Save it again.');
 }
 
 /** Refuses a PDF whose deflated streams unpack past the limit. */
 export function checkPdfStreams(source: Source): void {
-  const bytes = bufferOf(source);
+  const bytes = toBuffer(source);
   let room: number = LIMITS.unpackedBytes;
   for (let at = bytes.indexOf('stream'); at >= 0; ) {
     const end = bytes.indexOf('endstream', at);
@@ -71,7 +68,7 @@ export function checkPdfStreams(source: Source): void {
   }
 }
 
-function bufferOf({ bytes }: Source): Buffer {
+function toBuffer({ bytes }: Source): Buffer {
   return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
 }
 

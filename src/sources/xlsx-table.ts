@@ -2,25 +2,17 @@
 import { type MergedRow, unmerged } from './merged-cells.ts';
 import type { ReadFinding, ReadOptions, Source } from './reading.ts';
 import { Records } from './records.ts';
-import { HEADER_ROWS, type Header, headerIn, type Row, readRows } from './table.ts';
+import { findHeader, HEADER_ROWS, type Header, type Row, readRows } from './table.ts';
 
 export type SheetRow = Row & MergedRow & { isHidden: boolean };
 
-/** Lets the reader amend the findings that it has added. */
-export class SheetRecords extends Records {
-  readonly findings: ReadFinding[] = [];
-
-  override add(finding: ReadFinding): void {
-    super.add(finding);
-    this.findings.push(finding);
-  }
-}
-
-/** Gives the findings that it has added to `records`. `keep` chooses among the rows, once merged cells are resolved. */
+/**
+ * Adds the table's findings to `records`, and returns them. `keep` filters the rows after merged cells are resolved.
+ */
 export function readTable(
   rows: SheetRow[],
   header: Header,
-  records: SheetRecords,
+  records: Records,
   keep: (row: SheetRow) => boolean = () => true,
 ): ReadFinding[] {
   const before = records.findings.length;
@@ -31,17 +23,17 @@ export function readTable(
 }
 
 /**
- * Reads a table some of whose cells are hidden. Every word comes from `rows`, which has only the visible ones.
- * The whole table, `allRows`, decides which rows belong to one finding, and whether that finding is closed.
+ * Reads a table that has hidden cells. All text comes from `rows`, which has only the visible cells. The whole table,
+ * `allRows`, decides which rows belong to one finding, and whether that finding is closed.
  */
 export function readVisibleTable(
   rows: SheetRow[],
   header: Header,
-  records: SheetRecords,
+  records: Records,
   { allRows, source, options }: { allRows: SheetRow[]; source: Source; options: ReadOptions },
 ): ReadFinding[] {
-  const wholeHeader = headerIn(allRows.slice(0, HEADER_ROWS), options);
-  const wholes = wholeHeader ? readTable(allRows, wholeHeader, new SheetRecords(source)) : [];
+  const wholeHeader = findHeader(allRows.slice(0, HEADER_ROWS), options);
+  const wholes = wholeHeader ? readTable(allRows, wholeHeader, new Records(source)) : [];
   const wholeAt = new Map(wholes.map((finding) => [firstRowOf(finding), finding]));
 
   const title = header.fields.indexOf('title');
@@ -52,10 +44,10 @@ export function readVisibleTable(
     if (titled.has(place) || wholeAt.has(place)) isBelowHiddenTitle = !titled.has(place);
     if (isBelowHiddenTitle) orphans.add(place);
   }
-  // The visible steps of a hidden finding would otherwise continue the finding above it.
+  // Visible rows under a hidden title are rejected, because they would otherwise be added to the finding above.
   for (const row of rows) if (orphans.has(row.place)) row.fault = 'belongs to a hidden title';
 
-  // A hidden row is still here if it begins a merged cell that is visible further down.
+  // A hidden row is kept if it starts a merged title that is visible further down.
   const findings = readTable(
     rows,
     header,

@@ -1,4 +1,4 @@
-/** The lines of runs' audit logs, each with the offset at which it ends in its file. */
+/** Stores the lines of each run's audit log, with the offset at which each line ends in the log file. */
 import type { Store } from './store.ts';
 
 interface Line {
@@ -8,7 +8,7 @@ interface Line {
 
 const LINES_AT_ONCE = 500;
 
-/** Adds a line, unless the run has one under this key. */
+/** Adds a line, unless the run already has a line with this key. */
 export async function addLine(store: Store, run: string, key: string, fields: object): Promise<void> {
   const line = `${JSON.stringify({ run, at: new Date().toISOString(), ...fields })}\n`;
   await store.atomically(() =>
@@ -25,12 +25,11 @@ export async function addLine(store: Store, run: string, key: string, fields: ob
 }
 
 export async function readLine<Fields>(store: Store, run: string, key: string): Promise<Fields | undefined> {
-  const [row] = (await store.query<Line>('select line from audit_lines where run = ? and key = ?', run, key))
-    .rows;
+  const row = await store.first<Line>('select line from audit_lines where run = ? and key = ?', run, key);
   return row && JSON.parse(row.line);
 }
 
-/** The lines that end after `offset`. */
+/** Yields the lines that end after `offset`, in batches. */
 export async function* readLines(store: Store, run: string, offset = 0): AsyncIterable<Line[]> {
   for (let after = offset; ; ) {
     const { rows: lines } = await store.query<Line>(
@@ -45,14 +44,14 @@ export async function* readLines(store: Store, run: string, offset = 0): AsyncIt
   }
 }
 
-/** The last line that ends at or before `offset`. There must be one. */
+/** Returns the last line that ends at or before `offset`. Such a line must exist. */
 export async function lineBefore(store: Store, run: string, offset: number): Promise<Line> {
   const text =
     'select end_offset, line from audit_lines where run = ? and end_offset <= ? order by end_offset desc limit 1';
-  return (await store.query<Line>(text, run, offset)).rows[0] as Line;
+  return (await store.first<Line>(text, run, offset)) as Line;
 }
 
 export async function firstLine(store: Store, run: string): Promise<string> {
   const text = 'select line from audit_lines where run = ? order by end_offset limit 1';
-  return ((await store.query<Line>(text, run)).rows[0] as Line).line;
+  return ((await store.first<Line>(text, run)) as Line).line;
 }

@@ -1,5 +1,4 @@
-/** What became of each occurrence on each channel. */
-import { sql } from 'kysely';
+/** Stores the result of delivering each occurrence of a reminder on each channel. */
 import type { Delivery, DeliveryState } from '../contracts/reminder.ts';
 import { type DueDelivery, deliveryKey } from '../contracts/reminder-state.ts';
 import type { Store } from './store.ts';
@@ -7,9 +6,9 @@ import type { Store } from './store.ts';
 export interface DeliveryStatus {
   state: DeliveryState;
   reason: string | null;
-  /** Tries that certainly did nothing. */
+  /** The number of tries that certainly delivered nothing. */
   refusals: number;
-  /** 1 if a try may have done something. */
+  /** 1 if a try may have delivered the reminder, and otherwise 0. */
   doubted: number;
 }
 
@@ -24,12 +23,8 @@ interface Row extends DeliveryStatus {
   delivered_at: number | null;
 }
 
-interface Tables {
-  deliveries: Row;
-}
-
 const PAGE = 100;
-/** On SQLite, a reminder that comes due waits for the statement under way. */
+/** Rows are deleted in small batches, because on SQLite a long statement would delay a reminder that is due. */
 const PRUNED_AT_ONCE = 1000;
 
 const UNTRIED: DeliveryStatus = { state: 'scheduled', reason: null, refusals: 0, doubted: 0 };
@@ -40,10 +35,13 @@ export async function readDeliveryStatus(
   delivery: DueDelivery,
 ): Promise<DeliveryStatus> {
   const text = 'select state, reason, refusals, doubted from deliveries where key = ?';
-  return (await store.query<DeliveryStatus>(text, deliveryKey(reminder, delivery))).rows[0] ?? UNTRIED;
+  return (await store.first<DeliveryStatus>(text, deliveryKey(reminder, delivery))) ?? UNTRIED;
 }
 
-/** The first final state is kept: a stale attempt cannot change it. Returns whether it wrote. */
+/**
+ * Saves a delivery's status, unless it already has a final state, so that a stale attempt cannot overwrite it. Returns
+ * true if it saved.
+ */
 export async function saveDeliveryStatus(
   store: Store,
   reminder: string,
@@ -51,36 +49,20 @@ export async function saveDeliveryStatus(
   status: DeliveryStatus,
 ): Promise<boolean> {
   const { channel, dueAt, late, missed, round } = delivery;
-  const change = {
-    ...status,
-    late: Number(late),
-    delivered_at: status.state === 'delivered' ? Date.now() : null,
-  };
-  const written = await store
-    .db<Tables>()
-    .insertInto('deliveries')
-    .values({
-      key: deliveryKey(reminder, delivery),
-      reminder,
-      channel,
-      due_at: dueAt,
-      missed,
-      round,
-      ...change,
-    })
-    .onConflict((conflict) =>
-      conflict
-        .column('key')
-        .doUpdateSet(change)
-        .where('deliveries.state', '=', 'scheduled')
-        .where('deliveries.round', '=', round),
-    )
-    .returning('key')
-    .execute();
-  return written.length > 0;
+  const { state, reason, refusals, doubted } = status;
+  const { changed } = await store.query(
+    `insert into deliveries (key, reminder, channel, due_at, missed, round, late, state, reason, refusals, doubted, delivered_at)
+    values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+    on conflict (key) do update set late = excluded.late, state = excluded.state, reason = excluded.reason,
+      refusals = excluded.refusals, doubted = excluded.doubted, delivered_at = excluded.delivered_at
+    where deliveries.state = 'scheduled' and deliveries.round = excluded.round`,
+    ...[deliveryKey(reminder, delivery), reminder, channel, dueAt, missed, round, Number(late)],
+    ...[state, reason, refusals, doubted, state === 'delivered' ? Date.now() : null],
+  );
+  return changed;
 }
 
-/** The newest 100, oldest first. */
+/** Returns the reminder's 100 newest deliveries, oldest first. */
 export async function readDeliveries(store: Store, reminder: string): Promise<Delivery[]> {
   const text = 'select * from deliveries where reminder = ? order by due_at desc, channel desc limit ?';
   const { rows } = await store.query<Row>(text, reminder, PAGE);
@@ -106,43 +88,37 @@ export async function countDeliveries(
   return Object.fromEntries(rows.map(({ state, count }) => [state, Number(count)]));
 }
 
-/** Takes a person's word that one unconfirmed delivery, or each, arrived. Returns whether there was any. */
+/** Marks one unconfirmed delivery as delivered, or all of them if `key` is absent. Returns true if there was any. */
 export async function confirmDeliveries(store: Store, reminder: string, key?: string): Promise<boolean> {
   const text = `update deliveries set state = 'delivered', reason = 'confirmed by a person', delivered_at = ?
     where reminder = ? and state = 'unconfirmed' and key = coalesce(?, key)`;
   return (await store.query(text, Date.now(), reminder, key ?? null)).changed;
 }
 
-/** Opens a new round for the newest 100 that failed or are unconfirmed. Returns every retry that is open. */
+/** Schedules the newest 100 failed or unconfirmed deliveries again. Returns every delivery whose retry is pending. */
 export async function reopenDeliveries(store: Store, reminder: string): Promise<DueDelivery[]> {
-  const db = store.db<Tables>();
-  const own = db.selectFrom('deliveries').where('reminder', '=', reminder);
-  await db
-    .updateTable('deliveries')
-    .set({ ...UNTRIED, round: sql`round + 1` })
-    .where(
-      'key',
-      'in',
-      own.select('key').where('state', 'in', ['failed', 'unconfirmed']).orderBy('due_at', 'desc').limit(PAGE),
-    )
-    .execute();
-  const rows = await own.selectAll().where('state', '=', 'scheduled').where('round', '>', 0).execute();
-  return rows.map(dueDeliveryOf);
+  await store.query(
+    `update deliveries set state = 'scheduled', reason = null, refusals = 0, doubted = 0, round = round + 1 where key in (
+      select key from deliveries where reminder = ? and state in ('failed', 'unconfirmed') order by due_at desc limit ${PAGE})`,
+    reminder,
+  );
+  const text = "select * from deliveries where reminder = ? and state = 'scheduled' and round > 0";
+  return (await store.query<Row>(text, reminder)).rows.map(toDueDelivery);
 }
 
-/** The deliveries that have begun for occurrences from this time on. */
+/** Returns the deliveries that have been started for occurrences at or after `time`. */
 export async function begunSince(store: Store, reminder: string, time: number): Promise<DueDelivery[]> {
   const text = 'select * from deliveries where reminder = ? and due_at >= ? order by due_at';
-  return (await store.query<Row>(text, reminder, time)).rows.map(dueDeliveryOf);
+  return (await store.query<Row>(text, reminder, time)).rows.map(toDueDelivery);
 }
 
-function dueDeliveryOf({ channel, due_at, late, missed, round }: Row): DueDelivery {
+function toDueDelivery({ channel, due_at, late, missed, round }: Row): DueDelivery {
   return { channel, dueAt: due_at, late: late === 1, missed, round };
 }
 
 /**
- * Deletes the rows of what was delivered before a time, except each reminder's newest 100. Their keys stay in
- * the ledger. Returns how many went.
+ * Deletes the rows of deliveries made before `before`, except each reminder's newest 100, and returns how many it
+ * deleted. Their keys stay in the ledger, so none is sent again.
  */
 export async function pruneDeliveries(store: Store, before: number): Promise<number> {
   const crowded = `select reminder from deliveries group by reminder having count(*) > ${PAGE}`;

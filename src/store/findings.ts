@@ -1,4 +1,4 @@
-/** The rows that hold the findings of issue runs. */
+/** Reads and writes the table that holds the findings of issue runs. */
 
 import { type Decision, OUTCOMES, type Outcome, type Totals } from '../contracts/issue-run.ts';
 import type { FindingRecord, FingerprintedFinding } from './finding-record.ts';
@@ -16,67 +16,54 @@ interface Row extends Record<(typeof JSON_COLUMNS)[number], string | null> {
   outcome: Outcome | 'held' | null;
 }
 
-interface Tables {
-  findings: Row;
-}
-
 export async function addFindings(
   store: Store,
   run: string,
   findings: FingerprintedFinding[],
 ): Promise<void> {
   for (const some of inParts(findings)) {
-    // The stored name of a finding's fingerprints is `marks`.
-    const rows = some.map(({ fingerprints: marks, ...finding }) => ({
+    // In the stored JSON, a finding's fingerprints are called `marks`.
+    const values = some.flatMap(({ fingerprints: marks, ...finding }) => [
       run,
-      position: finding.index,
-      finding: JSON.stringify({ ...finding, marks }),
-    }));
-    await store.db<Tables>().insertInto('findings').values(rows).execute();
+      finding.index,
+      JSON.stringify({ ...finding, marks }),
+    ]);
+    await store.query(
+      `insert into findings (run, position, finding) values ${some.map(() => '(?, ?, ?)').join()}`,
+      ...values,
+    );
   }
 }
 
 export interface FindingFilter {
-  /** Null for those without one. */
+  /** Pass null to select the findings that have no outcome yet. */
   outcome?: Row['outcome'];
   index?: number;
   after?: number;
   limit?: number;
 }
 
-/** In source order. */
+/** Returns the run's findings in source order. */
 export async function readFindings(
   store: Store,
   run: string,
   filter: FindingFilter = {},
 ): Promise<FindingRecord[]> {
-  let query = store
-    .db<Tables>()
-    .selectFrom('findings')
-    .selectAll()
-    .where('run', '=', run)
-    .orderBy('position');
-  if (filter.outcome !== undefined)
-    query = query.where('outcome', filter.outcome ? '=' : 'is', filter.outcome);
-  if (filter.index !== undefined) query = query.where('position', '=', filter.index);
-  if (filter.after !== undefined) query = query.where('position', '>', filter.after);
-  if (filter.limit !== undefined) query = query.limit(filter.limit);
-  return (await query.execute()).map(recordOf);
+  const { outcome, index, after, limit } = filter;
+  const clauses = Object.entries({
+    'and outcome = ?': outcome,
+    'and position = ?': index,
+    'and position > ?': after,
+  }).filter(([, value]) => value !== undefined && value !== null);
+  const { rows } = await store.query<Row>(
+    `select * from findings where run = ? ${outcome === null ? 'and outcome is null' : ''}
+    ${clauses.map(([clause]) => clause).join(' ')} order by position ${limit === undefined ? '' : 'limit ?'}`,
+    ...[run, ...clauses.map(([, value]) => value), ...(limit === undefined ? [] : [limit])],
+  );
+  return rows.map(parseRow);
 }
 
-/** The next findings without an outcome. */
-export async function readPending(
-  store: Store,
-  run: string,
-  after: number,
-  limit: number,
-): Promise<FindingRecord[]> {
-  const text =
-    'select * from findings where run = ? and outcome is null and position > ? order by position limit ?';
-  return (await store.query<Row>(text, run, after, limit)).rows.map(recordOf);
-}
-
-function recordOf(row: Row): FindingRecord {
+function parseRow(row: Row): FindingRecord {
   const { marks: fingerprints, ...finding } = JSON.parse(row.finding);
   const record: FindingRecord = { finding: { ...finding, fingerprints }, outcome: row.outcome ?? undefined };
   for (const column of JSON_COLUMNS) record[column] = row[column] ? JSON.parse(row[column]) : undefined;
@@ -84,18 +71,15 @@ function recordOf(row: Row): FindingRecord {
 }
 
 export async function readDecisions(store: Store, run: string): Promise<Decision[]> {
-  const rows = await store
-    .db<Tables>()
-    .selectFrom('findings')
-    .select('decision')
-    .where('run', '=', run)
-    .where('decision', 'is not', null)
-    .orderBy('position')
-    .execute();
+  const text = 'select decision from findings where run = ? and decision is not null order by position';
+  const { rows } = await store.query<Row>(text, run);
   return rows.map(({ decision }) => JSON.parse(decision ?? ''));
 }
 
-/** Changes a finding that has no outcome or is held, and says whether it did. An outcome is written once. */
+/**
+ * Updates a finding that has no outcome or is held for review, and returns true if it did. A final outcome is never
+ * overwritten.
+ */
 export async function amendFinding(
   store: Store,
   run: string,
@@ -120,27 +104,20 @@ export async function removeOpenFindings(store: Store, run: string): Promise<voi
 
 /** Makes the failed or the held findings pending again. */
 export async function reopenFindings(store: Store, run: string, outcome: 'failed' | 'held'): Promise<void> {
-  await store
-    .db<Tables>()
-    .updateTable('findings')
-    .set({ outcome: null, result: null })
-    .where('run', '=', run)
-    .where('outcome', '=', outcome)
-    .execute();
+  await store.query(
+    'update findings set outcome = null, result = null where run = ? and outcome = ?',
+    run,
+    outcome,
+  );
 }
 
-/** `held` is part of `totals.pending`. */
+/** Counts a run's findings by outcome. Findings that are `held` for review are also counted in `totals.pending`. */
 export async function countFindings(
   store: Store,
   run: string,
 ): Promise<{ totals: Totals; held: number; all: number }> {
-  const rows = await store
-    .db<Tables>()
-    .selectFrom('findings')
-    .select(({ fn }) => ['outcome', fn.countAll().as('count')])
-    .where('run', '=', run)
-    .groupBy('outcome')
-    .execute();
+  const text = 'select outcome, count(*) as count from findings where run = ? group by outcome';
+  const { rows } = await store.query<Pick<Row, 'outcome'> & { count: unknown }>(text, run);
   const count = (outcome: Row['outcome']): number =>
     Number(rows.find((row) => row.outcome === outcome)?.count ?? 0);
   const totals = Object.fromEntries(OUTCOMES.map((outcome) => [outcome, count(outcome)]));

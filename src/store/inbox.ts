@@ -2,33 +2,30 @@ import { digest } from '../contracts/digest.ts';
 import type { InboxEntry } from '../contracts/reminder.ts';
 import type { Store } from './store.ts';
 
-interface Tables {
-  inbox: {
-    /** Rises in the order of commits, so a follower misses nothing. */
-    position: number;
-    key: string;
-    /** A digest, because a session's name may be any text. */
-    session: string;
-    /** 1 once a step has got it. */
-    taken: number;
-    entry: string;
-  };
+/** The table also has `session`, a digest of the session's name, and `taken`, which is 1 once an agent's step has received the entry. */
+interface Row {
+  /** Positions rise in the order of the commits, so a reader that follows the inbox misses nothing. */
+  position: number;
+  entry: string;
 }
 
-/** A step's answer passes through a history, where a payload is at most 2 MB. The rest waits for the next step. */
+/**
+ * The entries for one agent step pass through a Temporal history, whose payloads are limited to 2 MB. Further entries
+ * wait for the next step.
+ */
 const STEP_ENTRIES = 200;
 const STEP_BYTES = 512 * 1024;
 
 const PRUNED_AT_ONCE = 500;
 
-/** Does nothing if the key is there. */
+/** Adds an entry, unless one with the same key exists. */
 export async function addToInbox(store: Store, entry: InboxEntry): Promise<void> {
   const text = `insert into inbox (position, key, session, taken, entry)
     values ((select coalesce(max(position), 0) + 1 from inbox), ?, ?, 0, ?) on conflict (key) do nothing`;
   await store.atomically(() => store.query(text, entry.key, digest(entry.session), JSON.stringify(entry)));
 }
 
-/** Tells the user of something that befell the execution `id`, once for each `occasion`. */
+/** Adds a message about the execution `id` to the inbox. Only one message is added for each `occasion`. */
 export function reportToInbox(store: Store, id: string, occasion: string, text: string): Promise<void> {
   const now = new Date().toISOString();
   return addToInbox(store, {
@@ -38,37 +35,37 @@ export function reportToInbox(store: Store, id: string, occasion: string, text: 
 }
 
 export interface InboxFilter {
-  /** Default: every session, and entries of none. */
+  /** Selects the entries of this agent session. Default: all entries. */
   session?: string;
-  /** A position. */
+  /** Selects the entries after this position. */
   after?: number;
-  /** Only what no step has got. */
+  /** Selects only the entries that no agent step has received. */
   untaken?: boolean;
   limit?: number;
-  /** The limit keeps the newest, and not the oldest. */
+  /** If true, `limit` keeps the newest entries. Default: it keeps the oldest. */
   fromEnd?: boolean;
 }
 
-/** Oldest first. */
+/** Returns the matching entries, oldest first. */
 export async function readInbox(
   store: Store,
   { session, after = 0, untaken, limit, fromEnd }: InboxFilter,
 ): Promise<{ position: number; entry: InboxEntry }[]> {
-  let query = store.db<Tables>().selectFrom('inbox').select(['position', 'entry']);
-  if (session !== undefined) query = query.where('session', '=', digest(session));
-  if (untaken) query = query.where('taken', '=', 0);
-  if (limit) query = query.limit(limit);
-  const rows = await query
-    .where('position', '>', after)
-    .orderBy('position', fromEnd ? 'desc' : 'asc')
-    .execute();
+  const { rows } = await store.query<Row>(
+    `select position, entry from inbox where position > ? ${session === undefined ? '' : 'and session = ?'}
+    ${untaken ? 'and taken = 0' : ''} order by position ${fromEnd ? 'desc' : 'asc'} ${limit ? 'limit ?' : ''}`,
+    ...[after, ...(session === undefined ? [] : [digest(session)]), ...(limit ? [limit] : [])],
+  );
   return (fromEnd ? rows.reverse() : rows).map(({ position, entry }) => ({
     position,
     entry: JSON.parse(entry),
   }));
 }
 
-/** Gives a session's entries to one step. Call it in the transaction that records the step. */
+/**
+ * Returns a session's new entries for one agent step, and marks them as taken. Call it in the transaction that records
+ * the step.
+ */
 export async function takeFromInbox(store: Store, session: string): Promise<InboxEntry[]> {
   let bytes = 0;
   const taken = (await readInbox(store, { session, untaken: true, limit: STEP_ENTRIES })).filter(
@@ -83,33 +80,23 @@ export async function takeFromInbox(store: Store, session: string): Promise<Inbo
 }
 
 /**
- * Deletes what arrived before a time, unless its session's next step is still to get it. The newest entry stays,
- * so that no position is used twice. Returns how many went.
+ * Deletes the entries that arrived before `before`, except those that an agent has yet to receive, and returns how many
+ * it deleted. The newest entry is always kept, so that no position is used twice.
  */
 export async function pruneInbox(store: Store, before: number): Promise<number> {
-  const db = store.db<Tables>();
+  const candidates = `select position, entry from inbox where position > ? and position < (select max(position) from inbox)
+    and (taken = 1 or session = ?) order by position limit ${PRUNED_AT_ONCE}`;
   let count = 0;
   for (let after = 0; ; ) {
-    const rows = await db
-      .selectFrom('inbox')
-      .select(['position', 'entry'])
-      .where('position', '>', after)
-      .where(
-        'position',
-        '<',
-        db.selectFrom('inbox').select(({ fn }) => fn.max('position').as('newest')),
-      )
-      .where(({ or, eb }) => or([eb('taken', '=', 1), eb('session', '=', digest(null))]))
-      .orderBy('position')
-      .limit(PRUNED_AT_ONCE)
-      .execute();
+    const { rows } = await store.query<Row>(candidates, after, digest(null));
     const last = rows.at(-1);
     if (!last) return count;
     after = last.position;
     const old = rows
       .filter(({ entry }) => Date.parse((JSON.parse(entry) as InboxEntry).deliveredAt) <= before)
       .map(({ position }) => position);
-    if (old.length > 0) await db.deleteFrom('inbox').where('position', 'in', old).execute();
+    if (old.length > 0)
+      await store.query(`delete from inbox where position in (${old.map(() => '?').join()})`, ...old);
     count += old.length;
   }
 }

@@ -5,11 +5,13 @@ import { CompiledQuery, type Dialect, Kysely } from 'kysely';
 import { codeOf, messageOf, OncelyError } from '../contracts/errors.ts';
 import { createHome, type Home } from '../home/home.ts';
 import { migrate } from './migrate.ts';
-import { damagedStore, witnessOf } from './witness.ts';
+import { damagedStore, witnessPath } from './witness.ts';
 
-/** Any number that other users of a PostgreSQL database are unlikely to lock. */
+/**
+ * The ID of the advisory lock. It can be any number that other users of the PostgreSQL database are unlikely to lock.
+ */
 const TRANSACTION_LOCK = 0x6f6e6365;
-const ENDED = new Error('A statement came after the end of its transaction.');
+const ENDED = new Error('A statement was run after its transaction had ended.');
 
 /**
  * The database, SQLite or PostgreSQL. Columns hold only text, integers, and times as milliseconds in
@@ -17,10 +19,15 @@ const ENDED = new Error('A statement came after the end of its transaction.');
  */
 export class Store {
   readonly home: Home;
-  /** True on PostgreSQL: workers on other machines use it too, and cannot see this home's files. */
+  /**
+   * True on PostgreSQL, which workers on other machines may use too. Those workers cannot read this machine's files.
+   */
   readonly shared: boolean;
   readonly #database: Kysely<unknown>;
-  /** `over` says why it takes no more statements. After an error SQLite may have rolled back, and would commit each alone. */
+  /**
+   * The current transaction. Once `over` is set, further statements throw it, because after an error SQLite may have
+   * rolled back and would commit each of them separately.
+   */
   readonly #transaction = new AsyncLocalStorage<{ db: Kysely<unknown>; over?: unknown }>();
 
   constructor(home: Home, dialect: Dialect, shared: boolean) {
@@ -44,6 +51,11 @@ export class Store {
 
   get inTransaction(): boolean {
     return this.#transaction.getStore() !== undefined;
+  }
+
+  /** Runs a statement as `query` does, and returns its first row if it has one. */
+  async first<Row>(text: string, ...values: unknown[]): Promise<Row | undefined> {
+    return (await this.query<Row>(text, ...values)).rows[0];
   }
 
   /** Runs a fixed statement, written as plain SQL with `?` for each value. */
@@ -87,9 +99,10 @@ export async function openStore(
   databaseUrl: string | undefined = process.env.ONCELY_DATABASE_URL,
 ): Promise<Store> {
   createHome(home);
-  const witness = witnessOf(home, databaseUrl);
+  const witness = witnessPath(home, databaseUrl);
   const existed = existsSync(witness);
-  // Before SQLite sees it: it would make a new file, and delete the write-ahead log of the old one.
+  // This is checked before SQLite opens the path, because SQLite would create a new file and delete the old write-ahead
+  // log.
   if (existed && !databaseUrl && !statSync(home.store, { throwIfNoEntry: false })?.size)
     throw damagedStore(home, false, existsSync(home.store) ? 'empty' : 'missing');
   const dialect = databaseUrl
@@ -98,7 +111,7 @@ export async function openStore(
   const store = new Store(home, dialect, Boolean(databaseUrl));
   try {
     await migrate(store, existed);
-    // A full disk must not keep a store from being read. The next opening tries again.
+    // A failure is ignored, because a full disk must not prevent reading the store. The next call tries again.
     if (!existed) await writeFile(witness, '', { mode: 0o600 }).catch(() => {});
     return store;
   } catch (cause) {

@@ -10,8 +10,8 @@ import { findToken, isNamed, listKeptTokens, listTokens } from './targets/tokens
 import type { Tracker } from './tracker.ts';
 
 /**
- * The tracker for a canonical target. `secrets` holds its token under the target's name. If it does not, as on
- * a team's other worker, the token in `env` serves the sites that this home's settings or `env` name.
+ * Opens the tracker for a canonical target. Its token is taken from `secrets`, under the target's name. If it is not
+ * there, as on a team's other worker, the token in `env` is used, but only for a site that the settings or `env` name.
  */
 export async function openTracker(
   store: Store,
@@ -40,6 +40,6 @@ function ownToken(address: Address, settings: TrackerSettings, env: NodeJS.Proce
   if (isNamed(address, settings, env)) return findToken(address, settings, env);
   throw new OncelyError(
     'tracker_access',
-    `This run brought no token for ${address.target}. Give the target on the command line, or add ${address.place.site} to trackers.sites in the worker's config.json.`,
+    `This run was started without a token for ${address.target}. Give the target on the command line, or add ${address.place.site} to trackers.sites in the worker's config.json.`,
   );
 }

@@ -1,5 +1,5 @@
 import { FOOTER_START } from './text/body.ts';
-import type { Draft } from './tracker.ts';
+import type { Draft } from './write.ts';
 
 /** Builds a comment with no attachments and no live mentions. Its footer names the execution that posts it. */
 export function buildPlainComment(text: string, kind: string, id: string): Draft {

@@ -11,7 +11,7 @@ import { findExecution, reopenExecution } from '../store/executions.ts';
 import { NotYet } from '../store/once.ts';
 import { buildPlainComment } from '../trackers/plain-comment.ts';
 import { draftWork, prepareRetry, storeWork } from '../work/admit.ts';
-import { briefOf } from '../work/agent/brief.ts';
+import { buildBrief } from '../work/agent/brief.ts';
 import { amendWork, readWork } from '../work/record.ts';
 import { type Candidate, readBackground } from './backlog-cache.ts';
 import type { PollContext } from './context.ts';
@@ -91,12 +91,12 @@ async function startWorkIfReady(context: PollContext, issue: Candidate): Promise
   const write = { key: deriveClaimKey(issue, request), author: id };
   if (asked && !(await tracker.backlog.claim(write, number, asked.id, comment))) return readAgain();
   const signedUrls = async (): Promise<string[]> => (await codeHostOf(tracker)?.signedUrls(number)) ?? [];
-  const brief = await briefOf(store, work, thread, secrets[target], signedUrls);
+  const brief = await buildBrief(store, work, thread, secrets[target], signedUrls);
 
   const watch = await amendWatch(store, id, async (watch) => {
     if (!hasRoom(watch) || (await findExecution(store, work))) return {};
     await storeWork(store, draft, secrets);
-    await amendWork(store, work, { ...brief, tell: `Started by the watch ${id}` });
+    await amendWork(store, work, { ...brief, log: `Started by the watch ${id}` });
     const {
       works,
       failedStarts: { [work]: _, ...failedStarts },

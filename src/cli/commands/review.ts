@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { text } from 'node:stream/consumers';
 import { type Command, Option } from 'commander';
-import { messageOf, OncelyError } from '../../contracts/errors.ts';
+import { badInput, messageOf } from '../../contracts/errors.ts';
 import type { Corrections, Decision } from '../../contracts/issue-run.ts';
 import type { Answer } from '../../contracts/options.ts';
 import { askAndConclude } from '../ask.ts';
@@ -25,12 +25,17 @@ export function addReviewCommand(program: Command, context: Context): void {
     .argument('<id>')
     .option('--approve', 'file the findings as shown, or choose the only plan')
     .addOption(
-      new Option('--reject', 'do none of it').conflicts(['approve', 'decisions', 'choose', 'revise']),
+      new Option('--reject', 'reject all of the findings or plans').conflicts([
+        'approve',
+        'decisions',
+        'choose',
+        'revise',
+      ]),
     )
     .option('--decisions <file>', 'file with these changes: a JSON list, or - for stdin')
     .option('--choose <number>', 'choose this plan', counted)
     .addOption(new Option('--revise <text>', 'ask for other plans').conflicts(['approve', 'choose']))
-    .option('--comment <text>', 'a word for the agent, with a choice')
+    .option('--comment <text>', 'a message for the agent, sent with your choice')
     .option('--proposal <version>', 'the version of the plans that you read', counted)
     .option('--detach', 'return once the answer is recorded');
   withCorrectionOptions(review).action(async (id: string, flags: Flags) => {
@@ -61,6 +66,6 @@ async function readDecisions(path: string): Promise<Decision[]> {
       {}
     );
   } catch (cause) {
-    throw new OncelyError('bad_input', `Cannot read decisions as JSON from ${path}: ${messageOf(cause)}`);
+    throw badInput(`Cannot read decisions as JSON from ${path}: ${messageOf(cause)}`);
   }
 }

@@ -11,7 +11,7 @@ import {
 import { oneLine, plural, shorten } from '../../contracts/text.ts';
 import { paragraphs, table } from '../layout.ts';
 
-/** Past this many, a finished run lists only the findings that need attention. */
+/** If a finished run has more findings than this, only those with an error or a warning are listed. */
 const LISTED = 100;
 const LEFTOVERS_LISTED = 20;
 
@@ -53,7 +53,7 @@ function duplicateLines({ duplicateOf }: PreviewFinding): string[] {
   return [`likely duplicate of ${name}: ${shorten(title, 80)}${state === 'closed' ? ' (closed)' : ''}`];
 }
 
-/** What an undo is going to do. */
+/** Shows what an undo is going to do. */
 export function undoView({ findings, notes }: IssueRun): string {
   const lines = findings.flatMap((entry) => [
     `  #${entry.issue?.number} ${shorten(entry.title, 80)}${entry.target ? ` (on ${entry.target})` : ''}`,
@@ -137,7 +137,7 @@ export function issueRunView(run: IssueRun): string {
 function findingLines(finding: Finding, more: string[]): string[] {
   const { index, title, source, heading, labels, attachments, missing = [] } = finding;
   const facts = [
-    [source, placeOf(finding), heading && `under "${heading}"`].filter(Boolean).join(', '),
+    [source, describePlace(finding), heading && `under "${heading}"`].filter(Boolean).join(', '),
     finding.doubtful && 'in doubt',
     labels.length > 0 && `labels: ${labels.join(', ')}`,
     attachments.length > 0 && `attached: ${attachments.map(({ name }) => name).join(', ')}`,
@@ -149,8 +149,8 @@ function findingLines(finding: Finding, more: string[]): string[] {
   ];
 }
 
-/** A page or a paragraph comes with the lines that a correction needs. */
-function placeOf({ place, lines }: Pick<Finding, 'place' | 'lines'>): string {
+/** Adds the line numbers to a place such as "page 2", because the correction flags need them. */
+function describePlace({ place, lines }: Pick<Finding, 'place' | 'lines'>): string {
   return lines && !place.startsWith('line') ? `${place} [${lines}]` : place;
 }
 
@@ -179,7 +179,7 @@ export function readingRemarks({ leftovers, notes, doubts }: Preview): string {
   const rows = leftovers
     .slice(0, LEFTOVERS_LISTED)
     .map((leftover) => [
-      `${leftover.source}, ${placeOf(leftover)}:`,
+      `${leftover.source}, ${describePlace(leftover)}:`,
       shorten(oneLine(leftover.text.slice(0, 500)), 80),
     ]);
   const more = leftovers.length - rows.length;

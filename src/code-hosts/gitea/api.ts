@@ -1,10 +1,11 @@
-import { type PostJson, type RestClient, unless } from '../../trackers/hosted/api.ts';
+import type { PostJson } from '../../trackers/hosted/api.ts';
+import { type RestClient, unless } from '../../trackers/hosted/rest.ts';
 import {
   type HostedPullRequest,
   type OpenPullJson,
   type PullJson,
   type PullRequestApi,
-  pullRequestOf,
+  parsePullRequest,
   type Review,
 } from '../hosted/api.ts';
 
@@ -22,21 +23,22 @@ const VERDICTS: Record<string, Review['verdict']> = {
   COMMENT: 'comments',
 };
 
-/** A draft is never mergeable, so that says nothing of its base. */
-const pullOf = (pull: GiteaPull): HostedPullRequest => pullRequestOf(pull, !pull.mergeable && !pull.draft);
+/** Gitea never reports a draft as mergeable, so a draft does not count as being behind its base. */
+const parsePull = (pull: GiteaPull): HostedPullRequest =>
+  parsePullRequest(pull, !pull.mergeable && !pull.draft);
 
 export function giteaPullRequests({ get, send, page, all }: RestClient): PullRequestApi {
   return {
-    // The API has no filter by branch.
+    // Gitea's API cannot filter by branch, so the pull requests are filtered here.
     async from(head, state) {
       const open = await all<GiteaPull>('/pulls', { state: 'open' });
       const closed = state === 'all' ? (await page<GiteaPull>('/pulls', { state: 'closed' })).items : [];
       return [...open, ...closed]
         .filter((pull) => pull.head.ref === head && pull.head.repo_id === pull.base.repo_id)
-        .map(pullOf);
+        .map(parsePull);
     },
-    get: async (number) => pullOf(await get(`/pulls/${number}`)),
-    create: async (body, signal) => pullOf(await send('POST', '/pulls', body, signal)),
+    get: async (number) => parsePull(await get(`/pulls/${number}`)),
+    create: async (body, signal) => parsePull(await send('POST', '/pulls', body, signal)),
     // Gitea answers 404 for a repository that has no commits, or has pull requests turned off.
     listOpen: async () => (await unless([404], all<OpenPullJson>('/pulls', { state: 'open' }))) ?? [],
 

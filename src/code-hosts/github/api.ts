@@ -1,13 +1,14 @@
-import { type PostJson, type RestClient, requestJson, unless } from '../../trackers/hosted/api.ts';
+import type { PostJson } from '../../trackers/hosted/api.ts';
+import { type RestClient, requestJson, unless } from '../../trackers/hosted/rest.ts';
 import {
   type HostedPullRequest,
   type PullJson,
   type PullRequestApi,
-  pullRequestOf,
+  parsePullRequest,
   type Review,
 } from '../hosted/api.ts';
 
-/** A listing leaves this field out. */
+/** GitHub includes `mergeable_state` only when a single pull request is fetched. */
 type GitHubPull = PullJson & { mergeable_state?: string };
 type ReviewJson = PostJson & { state: string };
 interface ReviewCommentJson {
@@ -34,16 +35,16 @@ const VERDICTS: Record<string, Review['verdict']> = {
   COMMENTED: 'comments',
 };
 
-const pullOf = (pull: GitHubPull): HostedPullRequest =>
-  pullRequestOf(pull, ['dirty', 'behind'].includes(pull.mergeable_state ?? ''));
+const parsePull = (pull: GitHubPull): HostedPullRequest =>
+  parsePullRequest(pull, ['dirty', 'behind'].includes(pull.mergeable_state ?? ''));
 
 export function githubPullRequests(rest: RestClient, owner: string): PullRequestApi {
   const { base, http, get, send, all } = rest;
   return {
     from: async (head, state) =>
-      (await all<GitHubPull>('/pulls', { head: `${owner}:${head}`, state })).map(pullOf),
-    get: async (number) => pullOf(await get(`/pulls/${number}`)),
-    create: async (body, signal) => pullOf(await send('POST', '/pulls', body, signal)),
+      (await all<GitHubPull>('/pulls', { head: `${owner}:${head}`, state })).map(parsePull),
+    get: async (number) => parsePull(await get(`/pulls/${number}`)),
+    create: async (body, signal) => parsePull(await send('POST', '/pulls', body, signal)),
     listOpen: () => all('/pulls', { state: 'open' }),
 
     async reviews(number) {
@@ -58,7 +59,7 @@ export function githubPullRequests(rest: RestClient, owner: string): PullRequest
       });
     },
 
-    // Statuses and check runs are separate rights, and a token may lack either.
+    // Statuses and check runs need separate permissions, and a token may lack either.
     async failedChecks(commit) {
       const read = <T>(what: string): Promise<T | undefined> =>
         unless([403, 404], get<T>(`/commits/${commit}/${what}?per_page=100`));
@@ -80,7 +81,8 @@ export function githubPullRequests(rest: RestClient, owner: string): PullRequest
       ];
     },
 
-    // A private repository's pictures refuse fine-grained tokens. The rendered posts link to signed copies.
+    // A fine-grained token cannot download a private repository's pictures, but the rendered HTML of a post links to
+    // signed copies.
     async signedUrls(issue) {
       type Rendered = { body_html?: string };
       const headers = { ...rest.headers, accept: 'application/vnd.github.html+json' };

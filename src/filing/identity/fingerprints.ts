@@ -1,16 +1,17 @@
 /**
- * Makes the digests by which a tracker knows a finding again. They come from the source's own words, so a better
- * title or layout changes none that identifies a finding. Trackers keep them, so these recipes must never change.
+ * Computes a finding's fingerprints: the digests by which oncely recognises the finding on a tracker. They are made
+ * from the source's own words, so improving a title or the layout does not change them. Trackers store them, so the way
+ * they are computed must never change.
  */
 
+import { countBy } from '../../contracts/collections.ts';
 import { digest } from '../../contracts/digest.ts';
 import type { StagedFile } from '../../contracts/issue.ts';
 import { ownWordsOf, type ReadFinding } from '../../sources/reading.ts';
 import type { FingerprintedFinding, Fingerprints } from '../../store/findings.ts';
-import { namesItsSubject, removeDrift } from './drift.ts';
-import { formerFingerprints } from './former.ts';
-import { collapseSpace, gistOf } from './gist.ts';
-import { identityOf, isShortId } from './ids.ts';
+import { fingerprintId, isShortId } from './ids.ts';
+import { namesItsSubject, removeDrift } from './line-numbers-and-versions.ts';
+import { collapseSpace, normaliseText } from './normalise-text.ts';
 
 export const ENDS_IN_LINE_BREAK = digest('ends in a line break');
 
@@ -19,14 +20,16 @@ export type Fingerprintable = Pick<
   'id' | 'title' | 'text' | 'essence' | 'words' | 'reportedBy' | 'result' | 'former'
 >;
 
-/** Gives the fingerprints of all findings of one source. `origin` is the source's lasting name, if it has one. */
+/**
+ * Returns the fingerprints of all findings of one source. `origin` is a stable name for the source, such as its path,
+ * if it has one.
+ */
 export function fingerprintAll(findings: Fingerprintable[], origin?: string): Fingerprints[] {
-  const topics = findings.map(({ title, result }) => digest(gistOf(removeDrift(title)), result?.rule));
-  const usesOfTopic = new Map<string, number>();
-  for (const topic of topics) count(usesOfTopic, topic);
+  const topics = findings.map(({ title, result }) => digest(normaliseText(removeDrift(title)), result?.rule));
+  const usesOfTopic = countBy(topics, (topic) => topic);
   const positions = new Map<string, number>();
 
-  const all = findings.map((finding, at): Fingerprints => {
+  return findings.map((finding, at): Fingerprints => {
     const { id, result } = finding;
     const own = fingerprintWords(finding, origin);
     if (id === undefined && origin !== undefined && usesOfTopic.get(topics[at] as string) === 1)
@@ -37,8 +40,6 @@ export function fingerprintAll(findings: Fingerprintable[], origin?: string): Fi
     }
     return own;
   });
-  const former = formerFingerprints(findings, all, origin);
-  return all.map((own, at) => ({ ...own, former: former[at] }));
 }
 
 function fingerprintWords(finding: Fingerprintable, origin: string | undefined): Fingerprints {
@@ -46,17 +47,18 @@ function fingerprintWords(finding: Fingerprintable, origin: string | undefined):
   const words = ownWordsOf(finding);
   const wording = digest('own words', id, collapseSpace(words));
   const own: Fingerprints = { identity: wording, wording };
-  // A tool's words are exact.
-  if (!reportedBy) own.gist = digest('own gist', id, gistOf(words));
+  // A tool's output is compared exactly, so it gets no fingerprint that ignores case and punctuation.
+  if (!reportedBy) own.gist = digest('own gist', id, normaliseText(words));
 
-  // A test has its name, and a scanner's ID may change with the version.
+  // A test is identified by its name alone. A scanner's ID is left out, because it may change with a package's version.
   const steady = reportedBy === 'test runner' ? words : removeDrift(words);
   const scope = steady !== words && (namesItsSubject(words) ? 'anywhere' : origin);
-  if (scope) own.steady = digest('steady', scope, reportedBy ?? id, gistOf(steady));
+  if (scope) own.steady = digest('steady', scope, reportedBy ?? id, normaliseText(steady));
 
   if (id === undefined) return own;
-  if (!isShortId(finding)) return { ...own, identity: identityOf(id) };
-  return { ...own, identity: digest('short id', id, gistOf(removeDrift(title))), shortId: identityOf(id) };
+  if (!isShortId(finding)) return { ...own, identity: fingerprintId(id) };
+  const identity = digest('short id', id, normaliseText(removeDrift(title)));
+  return { ...own, identity, shortId: fingerprintId(id) };
 }
 
 function count(counts: Map<string, number>, key: string): number {
@@ -65,10 +67,13 @@ function count(counts: Map<string, number>, key: string): number {
   return next;
 }
 
-/** Gives the same finding under `--key`. An issue that it has from before the key gets a comment, and so the key. */
+/**
+ * Returns the fingerprints of a finding that is filed with `--key`. If the finding was filed earlier without a key,
+ * that issue is still found, and gets a comment that records the key.
+ */
 export function withKey(key: string, own: Fingerprints): Fingerprints {
   const keyed = ({ wording, gist }: Fingerprints): Fingerprints => ({
-    identity: identityOf(key),
+    identity: fingerprintId(key),
     wording: digest('id', key, wording),
     gist: gist && digest('id', key, gist),
   });
@@ -86,7 +91,7 @@ export function attachmentFingerprint({ fingerprints }: FingerprintedFinding, fi
   return digest('attachment', fingerprints.steady ?? fingerprints.identity, file.sha256);
 }
 
-/** The fingerprints that a tracker has once it has all of this finding. */
+/** Returns the fingerprints that a tracker has once the finding's text and all of its attachments are filed. */
 export function wholeFingerprints(finding: FingerprintedFinding): string[] {
   return [
     finding.fingerprints.wording,
@@ -94,13 +99,13 @@ export function wholeFingerprints(finding: FingerprintedFinding): string[] {
   ];
 }
 
-/** The fingerprints that go with the finding's words. */
+/** Returns the fingerprints that are stored with the finding's text. */
 export function textFingerprints({ fingerprints }: FingerprintedFinding): string[] {
   const { identity, wording, topic } = fingerprints;
   return [...new Set([identity, wording, topic])].flatMap((one) => one ?? []);
 }
 
-/** The gist together with the finding's attachments. */
+/** Returns a fingerprint of the finding's attachments and of its text, ignoring case and punctuation. */
 export function wholeGist({ fingerprints: { gist }, attachments }: FingerprintedFinding): string | undefined {
   return gist && attachments.length > 0
     ? digest(
@@ -110,13 +115,16 @@ export function wholeGist({ fingerprints: { gist }, attachments }: Fingerprinted
     : gist;
 }
 
-/** The fingerprints that know a finding again when its own have changed. */
-export function aliasesOf(finding: FingerprintedFinding): string[] {
+/** Returns the fingerprints that still match after small edits to the finding, or after a scanner gave it a new ID. */
+export function listAliases(finding: FingerprintedFinding): string[] {
   const { gist, position } = finding.fingerprints;
   return [...new Set([gist, wholeGist(finding), position])].flatMap((alias) => alias ?? []);
 }
 
-/** The fingerprints that many findings may share. They only name the issues that `matchFindings` considers. */
-export function hintsOf({ fingerprints: { kinds = [], steady, shortId } }: FingerprintedFinding): string[] {
+/**
+ * Returns the fingerprints that several findings may share. They select candidate issues, from which `matchFindings`
+ * chooses.
+ */
+export function listHints({ fingerprints: { kinds = [], steady, shortId } }: FingerprintedFinding): string[] {
   return [...kinds, steady, shortId].flatMap((hint) => hint ?? []);
 }

@@ -5,12 +5,15 @@
  */
 import type { FingerprintedFinding, Match } from '../../store/findings.ts';
 import type { Located, Tracker } from '../../trackers/tracker.ts';
+import { findDriftedIssues } from '../earlier-releases.ts';
 import { type Life, reopens } from '../life/rules.ts';
-import { hintsOf } from './fingerprints.ts';
-import { findDriftedIssues } from './former-drift.ts';
+import { listHints } from './fingerprints.ts';
 import { findIssue, isWhollyThere, type Places } from './recognise.ts';
 
-/** Gives each match by the finding's index. A scanner's result gets null if the issue at its position is another's. */
+/**
+ * Maps the index of each matched finding to its issue. The value is null if the only candidates belong to other
+ * findings.
+ */
 export async function matchFindings(
   tracker: Tracker,
   findings: FingerprintedFinding[],
@@ -19,12 +22,12 @@ export async function matchFindings(
 ): Promise<Map<number, (Located & Match) | null>> {
   const matches = new Map<number, (Located & Match) | null>();
   const changed = findings.filter(
-    (finding) => hintsOf(finding).length > 0 && !isWhollyThere(finding, places),
+    (finding) => listHints(finding).length > 0 && !isWhollyThere(finding, places),
   );
   if (changed.length === 0) return matches;
   const hints = changed.flatMap((finding) => [
-    ...hintsOf(finding),
-    ...shortIdsOf(finding),
+    ...listHints(finding),
+    ...listShortIds(finding),
     finding.fingerprints.position ?? '',
   ]);
   const candidates = await tracker.locateAll([...new Set(hints)]);
@@ -48,7 +51,7 @@ export async function matchFindings(
     taken.add(issue.number);
     unknown.delete(finding);
   }
-  /** Each candidate is considered once, so that thousands of findings of one kind cost no more than one pass. */
+  /** Each candidate is removed from the queue once it is tried, so thousands of similar findings need only one pass. */
   function takeFirst(
     finding: FingerprintedFinding,
     queue: Located[] = [],
@@ -62,19 +65,20 @@ export async function matchFindings(
   }
 
   for (const finding of unknown) takeFirst(finding, candidates.get(finding.fingerprints.position ?? ''));
-  // On another line a scanner's result may be another result, so it must not vanish into an issue that stays closed.
+  // A scanner's result on a different line may be a new problem, so it is never matched to an issue that would stay
+  // closed.
   const isLive = (issue: Located): boolean => issue.state === 'open' || reopens(issue, life);
   for (const finding of unknown)
     for (const kind of finding.fingerprints.kinds ?? []) takeFirst(finding, candidates.get(kind), isLive);
   for (const finding of unknown) takeFirst(finding, candidates.get(finding.fingerprints.steady ?? ''));
   for (const [finding, issues] of await findDriftedIssues(tracker, [...unknown])) takeFirst(finding, issues);
 
-  const numbered = [...unknown].filter((finding) => shortIdsOf(finding).some((id) => candidates.has(id)));
+  const numbered = [...unknown].filter((finding) => listShortIds(finding).some((id) => candidates.has(id)));
   if (numbered.length === 0) return matches;
-  const { resemblanceTest } = await import('./resemblance.ts');
+  const { resemblanceTest } = await import('./short-id-matches.ts');
   const resembles = resemblanceTest(findings);
   for (const finding of numbered) {
-    for (const issue of shortIdsOf(finding).flatMap((id) => candidates.get(id) ?? [])) {
+    for (const issue of listShortIds(finding).flatMap((id) => candidates.get(id) ?? [])) {
       const filed =
         unknown.has(finding) && !taken.has(issue.number) && (await tracker.snapshot(issue.number));
       if (filed && resembles(finding, filed, revised.has(finding.source)))
@@ -84,5 +88,5 @@ export async function matchFindings(
   return matches;
 }
 
-const shortIdsOf = ({ fingerprints }: FingerprintedFinding): string[] =>
+const listShortIds = ({ fingerprints }: FingerprintedFinding): string[] =>
   [fingerprints, ...(fingerprints.former ?? [])].flatMap(({ shortId }) => shortId ?? []);

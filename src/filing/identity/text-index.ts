@@ -1,9 +1,10 @@
 /**
- * Finds the texts most like one of them, by the cosine of their TF-IDF vectors. A query's rarest terms name the
- * candidates, and only the best of those are scored in full, so its cost does not grow with the number of texts.
+ * Finds the texts that are most similar to a given one, by the cosine of their TF-IDF vectors. Candidates are chosen by
+ * the text's rarest terms, and only the best are scored in full, so a query takes the same time however many texts
+ * there are.
  */
 import { setImmediate } from 'node:timers/promises';
-import { termsOf, wordsOf } from './words.ts';
+import { splitWords, stemWord } from './words.ts';
 
 export interface Text {
   title: string;
@@ -12,21 +13,21 @@ export interface Text {
 
 export interface Neighbour {
   position: number;
-  /** From 0, for no term in common, to 1. */
+  /** The similarity, from 0 (no term in common) to 1. */
   likeness: number;
 }
 
-/** What follows is mostly logs. */
+/** Only this many characters of a body are compared, because the rest of a long one is mostly logs. */
 export const COMPARED_LENGTH = 2000;
-/** Of a whole title, against a whole body however long. */
+/** The weight of the title, relative to the body. The body's length does not change it. */
 const TITLE_WEIGHT = 0.6;
-/** Added to the number of texts, since among a handful every shared word would count as common. */
+/** This is added to the number of texts. Otherwise, among only a few texts, every shared word would count as common. */
 const UNSEEN_TEXTS = 100;
 const POSTINGS_READ = 3000;
 const SCORED_IN_FULL = 20;
 const AT_ONCE = 200;
 
-/** Terms by their IDs, and the weight of each. */
+/** A sparse vector: the IDs of a text's terms, and the weight of each. */
 interface Vector {
   terms: number[];
   weights: number[];
@@ -37,12 +38,14 @@ type Counted = Record<'terms' | 'inTitle' | 'inBody', number[]>;
 export class TextIndex {
   readonly #termIds = new Map<string, number>();
   readonly #termsOfWord = new Map<string, number[]>();
-  /** For each term, the texts that have it in order of position, and its weight in each. */
+  /** For each term, the positions of the texts that contain it in ascending order, and its weight in each text. */
   readonly #postings: { positions: number[]; weights: number[] }[] = [];
   readonly #vectors: Vector[] = [];
   readonly #scores: Float64Array;
 
-  /** It takes seconds for a large tracker, so it gives way to heartbeats. */
+  /**
+   * Builds the index. That takes seconds for a large tracker, so it yields to the event loop to let heartbeats through.
+   */
   static async of(texts: Text[]): Promise<TextIndex> {
     const index = new TextIndex(texts.length);
     const counted: Counted[] = [];
@@ -61,7 +64,7 @@ export class TextIndex {
     this.#scores = new Float64Array(size);
   }
 
-  /** The texts from `start` and before `end` that are most like the one at `position`, best first. */
+  /** Returns the texts in the range [`start`, `end`) that are most similar to the text at `position`, best first. */
   nearest(position: number, start: number, end: number): Neighbour[] {
     const { terms, weights } = this.#vectors[position] as Vector;
     const own = new Map(terms.map((term, at) => [term, weights[at] ?? 0]));
@@ -78,7 +81,7 @@ export class TextIndex {
     const [terms, inTitle, inBody]: [number[], number[], number[]] = [[], [], []];
     const places = new Map<number, number>();
     const count = (text: string, counts: number[]): void => {
-      for (const word of wordsOf(text)) {
+      for (const word of splitWords(text)) {
         for (const term of this.#termsOf(word)) {
           const at = places.get(term) ?? terms.length;
           if (at === terms.length) {
@@ -101,9 +104,9 @@ export class TextIndex {
       counts.map((count, at) => count && (1 + Math.log(count)) * (rarity[at] ?? 0)),
     );
     // A body of a few words must not outweigh its title.
-    const bodyWeight = Math.min((lengthOf(title) || 1) / lengthOf(body), 1);
+    const bodyWeight = Math.min((vectorLength(title) || 1) / vectorLength(body), 1);
     const sum = title.map((weight, at) => TITLE_WEIGHT * weight + bodyWeight * (body[at] ?? 0));
-    const length = lengthOf(sum);
+    const length = vectorLength(sum);
     const weights = sum.map((weight) => weight / length);
     for (const [at, term] of terms.entries()) this.#postings[term]?.weights.push(weights[at] ?? 0);
     return { terms, weights };
@@ -112,7 +115,7 @@ export class TextIndex {
   #termsOf(word: string): number[] {
     let ids = this.#termsOfWord.get(word);
     if (!ids) {
-      ids = termsOf(word).map((term) => {
+      ids = stemWord(word).map((term) => {
         const id = this.#termIds.get(term) ?? this.#postings.push({ positions: [], weights: [] }) - 1;
         this.#termIds.set(term, id);
         return id;
@@ -150,10 +153,10 @@ export class TextIndex {
   }
 }
 
-const lengthOf = (weights: number[]): number =>
+const vectorLength = (weights: number[]): number =>
   Math.sqrt(weights.reduce((sum, weight) => sum + weight ** 2, 0));
 
-/** The place of the first of these ascending numbers that is at least `start`. */
+/** Returns the index of the first number that is at least `start`. The numbers must be sorted. */
 function firstFrom(numbers: number[], start: number): number {
   let [low, high] = [0, numbers.length];
   while (low < high) {

@@ -1,11 +1,16 @@
-/** Finds the root of the checkout that a file is in, or was in on the machine where a tool ran. */
+/**
+ * Finds the root of the checkout that a report's absolute paths refer to, even if the report was made on another
+ * machine.
+ */
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 
 const PATHS_ASKED = 50;
 
-/** A submodule's files count from the repository that holds it. */
-function repositoryOf(path: string): string | undefined {
+/**
+ * Returns the root of the git repository that contains `path`. For a file in a submodule, that is the outer repository.
+ */
+function findRepository(path: string): string | undefined {
   for (let folder = path; folder !== dirname(folder); folder = dirname(folder)) {
     const git = join(folder, '.git');
     if (!existsSync(git)) continue;
@@ -14,13 +19,16 @@ function repositoryOf(path: string): string | undefined {
   return undefined;
 }
 
-/** The root, ending in `/`, that most of these absolute paths point to. `nearby` are folders that may be in a copy of it. */
-export function checkoutOf(paths: string[], nearby: string[]): string | undefined {
-  const copies = [...new Set(nearby.map((folder) => repositoryOf(folder) ?? folder))].filter(
+/**
+ * Returns the checkout root, ending in `/`, that most of these absolute paths are in. `nearby` holds local folders that
+ * may be in a copy of that checkout.
+ */
+export function findCheckoutRoot(paths: string[], nearby: string[]): string | undefined {
+  const copies = [...new Set(nearby.map((folder) => findRepository(folder) ?? folder))].filter(
     (folder) => folder !== '/',
   );
   const rootOf = (path: string): string | undefined => {
-    const own = path.startsWith('/') ? repositoryOf(dirname(path)) : undefined;
+    const own = path.startsWith('/') ? findRepository(dirname(path)) : undefined;
     if (own) return `${own}/`;
     const roots = [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index + 1));
     return roots.find((root) => copies.some((copy) => existsSync(join(copy, path.slice(root.length)))));

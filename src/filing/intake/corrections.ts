@@ -1,4 +1,6 @@
-/** Which source a correction is for, and how it is remembered for the next time that source is filed. */
+/**
+ * Assigns corrections such as `--split` to their sources, and remembers them for the next time that a source is filed.
+ */
 import { digest } from '../../contracts/digest.ts';
 import { badInput } from '../../contracts/errors.ts';
 import type { Corrections } from '../../contracts/issue-run.ts';
@@ -7,7 +9,7 @@ import { readCorrections, saveCorrections } from '../../store/corrections.ts';
 import type { Store } from '../../store/store.ts';
 import type { CopiedDocument } from './copies.ts';
 
-/** So many approved parts are kept for each source. */
+/** At most this many approved parts are remembered for each source. */
 const ACCEPTED = 5000;
 
 export function correctionsFor(
@@ -17,9 +19,10 @@ export function correctionsFor(
   const byDocument = new Map<CopiedDocument, Corrections>();
   const only = documents.length === 1 ? documents[0] : undefined;
   if (reading !== undefined) {
-    if (!Number.isInteger(reading) || reading < 1) throw badInput('A reading is a number from 1 on.');
+    if (!Number.isInteger(reading) || reading < 1)
+      throw badInput('--reading must be a whole number, 1 or higher.');
     if (!only && reading > 1)
-      throw badInput('--reading 2 and later go with a single source. File the sources one by one.');
+      throw badInput('--reading 2 or higher needs a single source. File the sources one by one.');
     for (const document of documents) byDocument.set(document, { reading });
   }
   for (const [name, values] of Object.entries(lists) as [keyof typeof lists, string[]][]) {
@@ -39,24 +42,31 @@ export function correctionsFor(
   return byDocument;
 }
 
-/** Text without a lasting name, such as stdin, is the same source while it is the same text. */
-const keyOf = ({ origin, file }: CopiedDocument): string => digest('corrections', origin ?? file.sha256);
+/**
+ * Returns the key under which a source's corrections are stored. A source without a stable name, such as stdin, is
+ * keyed by its content.
+ */
+const correctionsKey = ({ origin, file }: CopiedDocument): string =>
+  digest('corrections', origin ?? file.sha256);
 
-export function recall(store: Store, document: CopiedDocument): Promise<Remembered | undefined> {
-  return readCorrections(store, keyOf(document));
+export function recallCorrections(store: Store, document: CopiedDocument): Promise<Remembered | undefined> {
+  return readCorrections(store, correctionsKey(document));
 }
 
 export async function rememberCorrections(store: Store, documents: CopiedDocument[]): Promise<void> {
   for (const document of documents)
-    if (document.corrected) await saveCorrections(store, keyOf(document), document.corrected);
+    if (document.corrected) await saveCorrections(store, correctionsKey(document), document.corrected);
 }
 
-/** A person saw the doubts and approved, so the same parts raise none again while their text stays the same. */
+/**
+ * Records that a person approved the doubtful parts of these documents. Those parts raise no doubt again unless their
+ * text changes.
+ */
 export async function rememberApproval(store: Store, documents: CopiedDocument[]): Promise<void> {
   for (const document of documents) {
     if (!document.doubted?.length) continue;
-    const earlier = (await recall(store, document)) ?? { pins: {}, accepted: [] };
-    await saveCorrections(store, keyOf(document), {
+    const earlier = (await recallCorrections(store, document)) ?? { pins: {}, accepted: [] };
+    await saveCorrections(store, correctionsKey(document), {
       ...earlier,
       accepted: [...earlier.accepted, ...document.doubted].slice(-ACCEPTED),
     });

@@ -1,14 +1,17 @@
-/** A change to an issue that exists is an entry of a run, as a finding is. So it is reviewed, paced, logged and retried alike. */
+/**
+ * Plans changes to existing issues. A change is stored as an entry of a run, like a finding, so it is reviewed,
+ * rate-limited, logged and retried in the same way.
+ */
 import { digest } from '../../contracts/digest.ts';
 import type { Snapshot, Standing } from '../../contracts/issue-state.ts';
 import type { Change, FingerprintedFinding, PlannedWrite } from '../../store/findings.ts';
 import { hasLabel } from '../../trackers/local/issue.ts';
 import { footerAt } from '../../trackers/text/body.ts';
-import { planReversal } from './reversal.ts';
+import { planReversal } from './plan-undo.ts';
 import { planDeparture } from './rules.ts';
 
-/** `text` is a comment to go with the change. */
-export function entryOf(
+/** Builds the run entry for a change. `text` is a comment to post with it. */
+export function buildEntry(
   index: number,
   title: string,
   text: string,
@@ -20,17 +23,17 @@ export function entryOf(
   return { index, title, text, source, ...blank, change, fingerprints: { identity, wording: identity } };
 }
 
-export function departureOf(
+export function buildDepartureEntry(
   index: number,
   { number, url, title }: Standing,
   set: string,
   name: string,
 ): FingerprintedFinding {
   const text = `This is no longer in the set \`${name}\`. The issue is reopened if it returns.`;
-  return entryOf(index, title, text, `set ${name}`, { kind: 'departure', issue: { number, url }, set });
+  return buildEntry(index, title, text, `set ${name}`, { kind: 'departure', issue: { number, url }, set });
 }
 
-/** `now` is undefined for an issue that was deleted or moved. */
+/** Decides what to write for a change. `now` is the issue as it is now, or undefined if it was deleted or moved. */
 export function planChange(
   entry: FingerprintedFinding,
   change: Change,
@@ -48,10 +51,11 @@ export function planChange(
   const { state, addLabels = [], removeLabels = [] } = change.amend;
   const has = (name: string): boolean => hasLabel(now.labels, name);
   const moves = state !== undefined && state !== (now.reason ?? 'open');
-  // A label that came from a document becomes a person's request when they add it.
+  // A label that was copied from a document does not count as present, so that a person who adds it is recorded as
+  // asking for it.
   const isGiven = (name: string): boolean => has(name) && !hasLabel(now.sourceLabels ?? [], name);
   const relabels = !addLabels.every(isGiven) || removeLabels.some(has);
-  const comments = entry.text !== '' && !isLastWord(entry.text, now);
+  const comments = entry.text !== '' && !repeatsLastComment(entry.text, now);
   const ofState = state === 'open' ? 'reopen' : 'close';
   return {
     ...nothing,
@@ -61,8 +65,10 @@ export function planChange(
   };
 }
 
-/** The same comment twice in a row is a repeated request. */
-function isLastWord(text: string, { comments }: Snapshot): boolean {
+/**
+ * Returns true if oncely's last comment on the issue already has this text. The request is then treated as a repeat.
+ */
+function repeatsLastComment(text: string, { comments }: Snapshot): boolean {
   const body = comments.at(-1)?.body ?? '';
   const plain = (words: string): string => words.replace(/[\s\u200b]/g, '');
   return footerAt(body) < body.length && plain(body.slice(0, footerAt(body))) === plain(text);

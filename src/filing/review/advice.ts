@@ -1,16 +1,21 @@
-/** Stores with each entry of a run what its survey found, before anything is filed. */
+/**
+ * Compares a run's findings with the tracker before anything is filed, and stores the result with each finding as its
+ * `advice`.
+ */
 import { OncelyError } from '../../contracts/errors.ts';
-import { saveDetails } from '../../store/executions.ts';
 import { type Advice, addFindings, amendFinding, readFindings } from '../../store/findings.ts';
 import { inParts } from '../../store/in-parts.ts';
 import type { Store } from '../../store/store.ts';
 import type { Tracker } from '../../trackers/tracker.ts';
-import { findDepartures } from '../life/departures.ts';
-import { addNotes, lifeOf, readRun } from '../run.ts';
-import { survey } from './compare.ts';
-import { secretIn } from './secrets.ts';
+import { findDepartures } from '../life/missing-findings.ts';
+import { addNotes, amendDetails, readLifeSettings, readRun } from '../run.ts';
+import { compareWithTracker, type TrackerComparison } from './compare.ts';
+import { findSecretToPost } from './secrets.ts';
 
-/** `tracker` is the run's own, and fresh. */
+/**
+ * `tracker` is the run's main tracker, and must have been refreshed. `open` opens the other trackers that findings were
+ * sent to.
+ */
 export async function advise(
   store: Store,
   id: string,
@@ -20,32 +25,34 @@ export async function advise(
   const { request, details } = await readRun(store, id);
   const mayBeShown = !details.approved || Boolean(details.ifSure);
   const records = await readFindings(store, id);
-  const bound = (target: string): typeof records =>
-    records.filter(({ decision }) => (decision?.to ?? request.target) === target);
+  const compare = (on: Tracker, target: string): Promise<TrackerComparison> => {
+    const own = records.filter(({ decision }) => (decision?.to ?? request.target) === target);
+    return compareWithTracker(on, own, readLifeSettings(request, target), mayBeShown);
+  };
 
-  const surveyed = await survey(tracker, bound(request.target), lifeOf(request, request.target), mayBeShown);
-  const { advice } = surveyed;
+  const comparison = await compare(tracker, request.target);
+  const { advice } = comparison;
   for (const target of new Set(records.flatMap(({ decision }) => decision?.to ?? []))) {
     if (target === request.target) continue;
     try {
       const other = await open(target);
       await addNotes(store, id, await other.refresh(0));
-      for (const found of (await survey(other, bound(target), lifeOf(request, target), mayBeShown)).advice)
-        advice.set(...found);
+      for (const found of (await compare(other, target)).advice) advice.set(...found);
     } catch (error) {
-      // Each of these findings fails by itself, with this reason.
+      // The error is reported later, when each finding for that tracker is filed.
       if (!(error instanceof OncelyError)) throw error;
     }
   }
 
-  const departures = await findDepartures(tracker, request, records, surveyed);
+  const departures = await findDepartures(tracker, request, records, comparison);
   await addNotes(store, id, departures.notes);
   const advised: [number, Advice][] = [];
   for (const { finding } of records) {
     const own = advice.get(finding.index);
     if (!own || !(mayBeShown || own.duplicateOf || own.match !== undefined || finding.change)) continue;
     const leaves = mayBeShown && tracker.remote && own.plan?.action !== 'none';
-    advised.push([finding.index, { ...own, secret: leaves ? await secretIn(finding, tracker) : undefined }]);
+    const secret = leaves ? await findSecretToPost(finding, tracker) : undefined;
+    advised.push([finding.index, { ...own, secret }]);
   }
   for (const some of inParts(advised)) {
     await store.atomically(async () => {
@@ -55,7 +62,7 @@ export async function advise(
   const { added, strangeSource } = departures;
   if (added.length === 0 && !strangeSource) return;
   await store.atomically(async () => {
-    // Another attempt may have added them meanwhile.
+    // Another attempt of this activity may have added these entries already.
     if ((await readFindings(store, id, { after: records.at(-1)?.finding.index ?? 0, limit: 1 })).length > 0)
       return;
     await addFindings(
@@ -65,7 +72,6 @@ export async function advise(
     );
     for (const { finding, advice } of added) await amendFinding(store, id, finding.index, { advice });
     const massClosing = departures.massClosing && !request.allowMassClose;
-    if (massClosing || strangeSource)
-      await saveDetails(store, id, { ...(await readRun(store, id)).details, massClosing, strangeSource });
+    if (massClosing || strangeSource) await amendDetails(store, id, () => ({ massClosing, strangeSource }));
   });
 }

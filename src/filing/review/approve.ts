@@ -1,14 +1,20 @@
-/** Stores the answer to a run's review. A worker that was frozen may bring it again after the run has ended. */
+/**
+ * Stores the answer to a run's review. An answer is ignored once the run has ended, since a worker that was frozen may
+ * deliver it late.
+ */
 import { OncelyError } from '../../contracts/errors.ts';
 import { hasEnded } from '../../contracts/execution.ts';
 import { saveDetails } from '../../store/executions.ts';
 import { reopenFindings } from '../../store/findings.ts';
 import type { Store } from '../../store/store.ts';
-import { readRun } from '../run.ts';
+import { amendDetails, readRun } from '../run.ts';
 import { skipTheRest } from '../writing/end-run.ts';
 import { acceptDoubts, parseDecisions, saveDecisions } from './decisions.ts';
 
-/** `given` came through Temporal, so from a client that may have no access to the home. */
+/**
+ * `given` holds decisions that came through Temporal. Their sender may be any client, so they may not choose a tracker
+ * or allow a secret.
+ */
 export async function approveRun(store: Store, id: string, given: unknown): Promise<void> {
   const decisions = parseDecisions(given || []);
   if (decisions.some(({ to, allowSecret }) => to !== undefined || allowSecret)) {
@@ -31,8 +37,5 @@ export async function rejectRun(store: Store, id: string): Promise<void> {
   const run = await readRun(store, id);
   if (hasEnded(run.execution.state)) return;
   await skipTheRest(store, run);
-  await store.atomically(async () => {
-    const { details } = await readRun(store, id);
-    await saveDetails(store, id, { ...details, rejected: true, ifSure: undefined });
-  });
+  await amendDetails(store, id, () => ({ rejected: true, ifSure: undefined }));
 }

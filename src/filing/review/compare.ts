@@ -1,4 +1,7 @@
-/** Compares a run's entries with what a tracker has. It writes nothing, and serves the review, the dry run and `--yes` alike. */
+/**
+ * Compares a run's entries with the issues on a tracker, without writing anything. Reviews, dry runs and `--yes` all
+ * use it.
+ */
 import { setImmediate } from 'node:timers/promises';
 import type { Advice, FindingRecord, FingerprintedFinding } from '../../store/findings.ts';
 import { inParts } from '../../store/in-parts.ts';
@@ -7,24 +10,30 @@ import { matchFindings } from '../identity/matches.ts';
 import { fingerprintsToLocate } from '../identity/recognise.ts';
 import { planChange } from '../life/changes.ts';
 import type { Life } from '../life/rules.ts';
-import { planWrite, refOf } from '../writing/planned-write.ts';
+import { planWrite, toMatch } from '../writing/planned-write.ts';
 
-export interface Survey {
-  /** By index. */
+export interface TrackerComparison {
+  /** The result for each entry, by the entry's index. */
   advice: Map<number, Advice>;
-  /** The numbers of the issues that the findings have. */
+  /** The numbers of the issues whose findings are in this run. */
   present: Set<number>;
-  /** The numbers of the set's issues when it began. It may have missed the finding of one that joined since. */
+  /**
+   * The numbers of the issues that were in the `--sync` set when the comparison began. Only these may be closed, since
+   * it may have missed the finding of an issue that joined later.
+   */
   earlier: Set<number>;
 }
 
-/** Without `suggest`, only findings that would become issues are compared by their words. */
-export async function survey(
+/**
+ * If `suggest` is true, similar issues are looked up for every finding. Otherwise only new findings are checked for
+ * duplicates.
+ */
+export async function compareWithTracker(
   tracker: Tracker,
   records: FindingRecord[],
   life: Life,
   suggest: boolean,
-): Promise<Survey> {
+): Promise<TrackerComparison> {
   const findings = records.map(({ finding }) => finding).filter(({ change }) => !change);
   const advice = new Map<number, Advice>();
   const present = new Set<number>();
@@ -32,7 +41,9 @@ export async function survey(
   const earlier = new Set(members.map(({ number }) => number));
   const located = await locateAll(tracker, findings);
   const matches = await matchFindings(tracker, findings, located, life);
-  /** The sources of which the tracker has a finding, and which are therefore new versions of an earlier source. */
+  /**
+   * The sources that have at least one finding on the tracker. Each is a new version of a source that was filed before.
+   */
   const revised = new Set<string>();
 
   for (const { finding } of records) {
@@ -51,25 +62,25 @@ export async function survey(
     const issue = plan.issue ?? finding.answer?.duplicateOf?.issue;
     if (issue) revised.add(finding.source);
     if (issue && !finding.closed) present.add(issue.number);
-    advice.set(index, { plan, match: match && { ...refOf(match), changed: match.changed } });
+    advice.set(index, { plan, match: match && { ...toMatch(match), changed: match.changed } });
   }
 
   const isNew = ({ index }: FingerprintedFinding): boolean => advice.get(index)?.plan?.action === 'create';
   const compared = suggest ? findings : findings.filter(isNew);
   if (compared.length === 0) return { advice, present, earlier };
-  const { comparerOf } = await import('../identity/duplicates.ts');
-  const compare = await comparerOf(await tracker.texts(), compared);
+  const { createComparer } = await import('../identity/duplicates.ts');
+  const compare = await createComparer(await tracker.texts(), compared);
   for (const finding of compared) {
     const { similar, duplicateOf, retitled } = compare(finding);
     const own: Advice = { ...advice.get(finding.index), ...(suggest && { similar }) };
     if (isNew(finding)) own.duplicateOf = duplicateOf;
     const number = own.duplicateOf?.issue?.number;
-    // No other finding has that issue, so this finding may be the one that it was made of.
+    // If no other finding matches that issue, this finding may be the issue's own finding, reworded.
     const original = number && !present.has(number) && (await tracker.snapshot(number));
     if (original && retitled && (earlier.has(number) || revised.has(finding.source))) {
       const match = { ...original, changed: true as const };
       own.plan = planWrite({ ...finding, match }, [], undefined, located, life);
-      own.match = { ...refOf(match), changed: true };
+      own.match = { ...toMatch(match), changed: true };
       if (!finding.closed) present.add(number);
     } else if (original && original.state === 'open' && earlier.has(number)) own.rewords = true;
     advice.set(finding.index, own);

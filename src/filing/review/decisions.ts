@@ -1,6 +1,6 @@
-/** Checks a person's decisions, stores them, and applies them to findings. */
+/** Validates and stores the decisions that a person makes in a review. */
 import * as z from 'zod';
-import { OncelyError } from '../../contracts/errors.ts';
+import { badInput, OncelyError } from '../../contracts/errors.ts';
 import { ACTIONS, type Decision } from '../../contracts/issue-run.ts';
 import { oneLine } from '../../contracts/text.ts';
 import { amendFinding, countFindings, readDecisions, readFindings } from '../../store/findings.ts';
@@ -10,7 +10,7 @@ import { readRun } from '../run.ts';
 import { mergeTargets } from './merges.ts';
 
 const line = z.string().transform(oneLine);
-/** A list, or one text with commas. */
+/** Accepts a list of names, or one string with commas between them. */
 const names = z.preprocess((value) => (typeof value === 'string' ? value.split(',') : value), z.array(line));
 const counted = z.preprocess(
   (value) => (typeof value === 'string' ? Number(value.replace(/^#/, '')) : value),
@@ -36,25 +36,24 @@ const DecisionList = z.array(
     .refine(
       ({ action, issue }) => ['comment', 'edit', 'status'].includes(action ?? '') === (issue !== undefined),
       {
-        message: '"issue" goes with the actions comment, edit and status, and they need it',
+        message: '"issue" is required for the actions comment, edit and status, and not allowed for others',
       },
     )
     .refine(({ action, into }) => (action === 'merge') === (into !== undefined), {
-      message: '"into" goes with the action merge, which needs it',
+      message: '"into" is required for the action merge, and not allowed for others',
     }),
 );
 
-/** Takes a list, or an object with the list under `decisions`. */
+/** Accepts a list of decisions, or an object that has the list under `decisions`. */
 export function parseDecisions(value: unknown): Decision[] {
   const parsed = DecisionList.safeParse((value as { decisions?: unknown } | null)?.decisions ?? value);
   if (parsed.success) return parsed.data;
-  throw new OncelyError(
-    'bad_input',
+  throw badInput(
     `Decisions are a list such as [{"finding": 2, "action": "comment", "issue": 7}].\n${z.prettifyError(parsed.error)}`,
   );
 }
 
-/** Stores all of them or none. A later decision on a finding replaces the earlier one. */
+/** Stores all of the decisions, or none if one is invalid. A new decision on a finding replaces the earlier one. */
 export function saveDecisions(store: Store, run: string, decisions: Decision[]): Promise<void> {
   return store.atomically(async () => {
     const { all } = await countFindings(store, run);
@@ -63,19 +62,16 @@ export function saveDecisions(store: Store, run: string, decisions: Decision[]):
         const [record] = await readFindings(store, run, { index });
         if (!record) {
           const range = index > all ? `: they go from 1 to ${all}` : '';
-          throw new OncelyError('bad_input', `The run has no finding ${index}${range}.`);
+          throw badInput(`The run has no finding ${index}${range}.`);
         }
         const { outcome = 'held' } = record;
         if (outcome !== 'held')
-          throw new OncelyError('wrong_state', `Finding ${index} is settled already: ${outcome}.`);
+          throw new OncelyError('wrong_state', `Finding ${index} already has an outcome: ${outcome}.`);
         const { action = 'skip', to = record.decision?.to } = decision;
         if (record.finding.change && (action !== 'skip' || to !== record.decision?.to))
-          throw new OncelyError(
-            'bad_input',
-            `Entry ${index} changes an issue that exists, so it can only be skipped.`,
-          );
+          throw badInput(`Entry ${index} changes an issue that exists, so it can only be skipped.`);
       }
-      // An issue's number counts on the run's own target, unless the decision names another.
+      // An issue number refers to the run's main tracker, unless the decision names another tracker.
       const [record] = await readFindings(store, run, { index: decision.finding });
       const sent = record?.finding.change ? record.decision?.to : record?.finding.answer?.to;
       const to = decision.to ?? (decision.issue ? undefined : sent);
@@ -85,15 +81,17 @@ export function saveDecisions(store: Store, run: string, decisions: Decision[]):
     const skipped = new Set(standing.filter(({ action }) => action === 'skip').map(({ finding }) => finding));
     for (const [mergedFinding, target] of mergeTargets(standing)) {
       if (!skipped.has(target)) continue;
-      throw new OncelyError(
-        'bad_input',
+      throw badInput(
         `Finding ${mergedFinding} merges into ${target}, which is skipped. Skip both or neither.`,
       );
     }
   });
 }
 
-/** An approval settles a source's doubts, unless it skips a doubtful finding: the next run would file that unasked. */
+/**
+ * Remembers that the user approved how the sources were split. A source is not remembered if one of its doubtful
+ * findings was skipped, because the next run would then file that finding without asking.
+ */
 export async function acceptDoubts(store: Store, run: string): Promise<void> {
   const { doubts, copies } = (await readRun(store, run)).request;
   if (!doubts?.length || !copies) return;

@@ -1,28 +1,28 @@
-/** Says what filing would do on a tracker. It writes nothing but the tracker's mirror. */
+/** Works out what filing would do on a tracker. It changes nothing except oncely's local copy of the tracker. */
+
 import { messageOf, OncelyError } from '../../contracts/errors.ts';
 import type { Preview, PreviewFinding } from '../../contracts/issue-run.ts';
 import type { FindingRecord } from '../../store/findings.ts';
 import { NotYet } from '../../store/once.ts';
-import { isLocal } from '../../trackers/targets/local.ts';
+import type { Store } from '../../store/store.ts';
 import { secretsFor } from '../../trackers/targets/target.ts';
-import type { FilingCaller } from '../intake/admit.ts';
 import { findProject, openTrackerFor } from '../intake/project.ts';
 import type { Intake } from '../intake/read-sources.ts';
-import { findDepartures } from '../life/departures.ts';
-import { lifeOf } from '../run.ts';
-import { survey } from './compare.ts';
-import { presentFinding, publicPartOf } from './present.ts';
+import type { FileRequest } from '../intake/request.ts';
+import { findDepartures } from '../life/missing-findings.ts';
+import { readLifeSettings } from '../run.ts';
+import { compareWithTracker } from './compare.ts';
+import { omitInternalFields, presentFinding } from './present.ts';
 import { recallAnswers } from './remembered-answers.ts';
 
-export async function compareWith(
-  caller: FilingCaller,
-  target: string,
+export async function previewOnTracker(
+  store: Store | undefined,
+  { caller, target }: FileRequest,
   intake: Intake,
 ): Promise<Partial<Preview>> {
   try {
     const secrets = await secretsFor(target, caller);
-    const store = await (isLocal(target) ? caller.existingStore() : caller.store());
-    if (!store) return { findings: intake.findings.map((finding) => previewOf({ finding })) };
+    if (!store) return { findings: intake.findings.map((finding) => previewFinding({ finding })) };
     const project = await findProject(target, caller.cwd, intake);
     const tracker = await openTrackerFor(project, store, target, secrets);
     await tracker.check();
@@ -33,14 +33,15 @@ export async function compareWith(
     );
     const records = intake.findings.map((finding) => ({ finding, decision: decisions.get(finding.index) }));
     const here = records.filter(({ decision }) => !decision?.to);
-    const surveyed = await survey(tracker, here, lifeOf({ ...intake, target }, target), true);
-    const { added, notes, massClosing } = await findDepartures(tracker, intake, records, surveyed);
+    const life = readLifeSettings({ ...intake, target }, target);
+    const comparison = await compareWithTracker(tracker, here, life, true);
+    const { added, notes, massClosing } = await findDepartures(tracker, intake, records, comparison);
     const advised = records.map((record) => ({
       ...record,
-      advice: surveyed.advice.get(record.finding.index),
+      advice: comparison.advice.get(record.finding.index),
     }));
     return {
-      findings: [...advised, ...added].map(previewOf),
+      findings: [...advised, ...added].map(previewFinding),
       notes: [
         ...intake.notes,
         ...caveats,
@@ -54,9 +55,9 @@ export async function compareWith(
   }
 }
 
-/** A finding that was sent to another tracker is not compared. */
-function previewOf(record: FindingRecord): PreviewFinding {
+/** A finding that an earlier review sent to another tracker is shown with that tracker, and is not compared. */
+function previewFinding(record: FindingRecord): PreviewFinding {
   const { action, issue, issueClosed, similar, duplicateOf, target } = presentFinding(record);
   const compared = target ? { target } : { action, issue, issueClosed, similar, duplicateOf };
-  return { ...publicPartOf(record.finding), ...compared };
+  return { ...omitInternalFields(record.finding), ...compared };
 }

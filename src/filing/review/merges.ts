@@ -1,7 +1,7 @@
-import { OncelyError } from '../../contracts/errors.ts';
+import { badInput } from '../../contracts/errors.ts';
 import type { Decision } from '../../contracts/issue-run.ts';
 
-/** For each merged finding, the finding at the end of its chain of merges. */
+/** Maps each merged finding to the finding that it finally ends up in, following chains of merges. */
 export function mergeTargets(decisions: Decision[]): Map<number, number> {
   const into = new Map(decisions.flatMap(({ finding, into }) => (into ? [[finding, into] as const] : [])));
   const targets = new Map<number, number>();
@@ -9,7 +9,7 @@ export function mergeTargets(decisions: Decision[]): Map<number, number> {
     const chain = new Set<number>();
     let at = mergedFinding;
     for (let next = into.get(at); next !== undefined && !targets.has(at); next = into.get(at)) {
-      if (chain.has(at)) throw new OncelyError('bad_input', `Finding ${at} would be merged into itself.`);
+      if (chain.has(at)) throw badInput(`Finding ${at} would be merged into itself.`);
       chain.add(at);
       at = next;
     }

@@ -1,6 +1,6 @@
 /**
- * The two answers in a review that leave no marker on the run's own target, so that the home must remember them:
- * sending a finding elsewhere, and skipping a likely duplicate.
+ * Remembers two kinds of review answer for later runs: sending a finding to another tracker, and skipping a likely
+ * duplicate. Neither leaves a trace on the run's main tracker, so they are kept in the store.
  */
 import { digest } from '../../contracts/digest.ts';
 import type { Decision } from '../../contracts/issue-run.ts';
@@ -9,11 +9,15 @@ import type { Store } from '../../store/store.ts';
 import { TrackerNotes } from '../../store/tracker-notes.ts';
 import type { RunRequest } from '../run.ts';
 
-const notesOf = (store: Store, target: string): TrackerNotes => new TrackerNotes(store, `answers/${target}`);
+const openNotes = (store: Store, target: string): TrackerNotes =>
+  new TrackerNotes(store, `answers/${target}`);
 
 type Scope = Pick<RunRequest, 'target' | 'project'>;
 
-/** A finding goes where it was sent also with other words. A skip holds only for these words. */
+/**
+ * Lists the fingerprints under which an answer is stored. A choice of tracker still applies after the finding is
+ * reworded, but a skip does not.
+ */
 export function answerNames({ fingerprints }: FingerprintedFinding, skipped = false): string[] {
   const former = (fingerprints.former ?? []).filter(({ holds }) => !holds);
   return [fingerprints, ...former].flatMap(({ wording, gist, position, steady, identity, topic }) =>
@@ -21,19 +25,22 @@ export function answerNames({ fingerprints }: FingerprintedFinding, skipped = fa
   );
 }
 
-/** An answer about a key, a set or a tool's finding holds only in the project where it was given. */
-const suffixesOf = ({ project }: Scope): string[] =>
+/**
+ * An answer about a finding of `--key`, `--sync` or a tool applies only in the project where it was given. These
+ * suffixes name that project.
+ */
+const projectSuffixes = ({ project }: Scope): string[] =>
   project?.exclusive ? project.names.map((name) => `/${digest(name)}`) : [];
 
-/** Gives each finding its earlier answer, and returns those as decisions. */
+/** Sets `answer` on each finding that was answered in an earlier review, and returns those answers as decisions. */
 export async function recallAnswers(
   store: Store,
   scope: Scope,
   findings: FingerprintedFinding[],
 ): Promise<Decision[]> {
-  const answers = await notesOf(store, scope.target).all<Answer>();
+  const answers = await openNotes(store, scope.target).all<Answer>();
   if (answers.size === 0) return [];
-  const suffixes = [...suffixesOf(scope), ''];
+  const suffixes = [...projectSuffixes(scope), ''];
   return findings.flatMap((finding): Decision | [] => {
     finding.answer = answerNames(finding)
       .flatMap((name) => suffixes.map((suffix) => answers.get(name + suffix)))
@@ -46,7 +53,7 @@ export async function recallAnswers(
   });
 }
 
-/** For a finding that was filed or skipped. */
+/** Stores the answer for a finding that has just been filed or skipped. */
 export async function rememberAnswer(
   store: Store,
   scope: Scope,
@@ -59,10 +66,11 @@ export async function rememberAnswer(
   if (!skipped && !to) return finding.answer && forgetAnswers(store, target, answerNames(finding));
   if (skipped && !advice?.duplicateOf) return;
   const answer: Answer = skipped ? { duplicateOf: advice?.duplicateOf } : { to };
-  const suffix = suffixesOf(scope).at(-1) ?? '';
-  for (const name of answerNames(finding, skipped)) await notesOf(store, target).write(name + suffix, answer);
+  const suffix = projectSuffixes(scope).at(-1) ?? '';
+  for (const name of answerNames(finding, skipped))
+    await openNotes(store, target).write(name + suffix, answer);
 }
 
 export async function forgetAnswers(store: Store, target: string, names: string[]): Promise<void> {
-  for (const name of names) await notesOf(store, target).forget(name);
+  for (const name of names) await openNotes(store, target).forget(name);
 }

@@ -1,4 +1,6 @@
-/** Reads a waiting run's sources again with a person's corrections, and puts the result in place of what is not filed yet. */
+/**
+ * Reads a waiting run's sources again with a person's corrections, and replaces the findings that are not filed yet.
+ */
 import { OncelyError } from '../../contracts/errors.ts';
 import type { Corrections } from '../../contracts/issue-run.ts';
 import { plural } from '../../contracts/text.ts';
@@ -14,10 +16,9 @@ import {
   removeOpenFindings,
 } from '../../store/findings.ts';
 import type { Store } from '../../store/store.ts';
-import { checkoutOf } from '../intake/checkout.ts';
 import { storedCopies } from '../intake/copies.ts';
-import { recall, rememberCorrections } from '../intake/corrections.ts';
-import { type Readers, readCopies } from '../intake/read-sources.ts';
+import { rememberCorrections } from '../intake/corrections.ts';
+import { readCopies } from '../intake/read-sources.ts';
 import { readRun, type StoredRun } from '../run.ts';
 
 export async function reread(
@@ -34,17 +35,8 @@ export async function reread(
       `The split of ${id} was set by a flag or by an earlier release, and cannot be corrected here. Reject it, and file the notes again.`,
     );
   }
-  const readers: Readers = {
-    corrections,
-    consultant,
-    recall: recall.bind(null, store),
-    checkoutOf: (paths, folder) => checkoutOf(paths, folder ? [folder] : []),
-  };
-  const { findings, ...intake } = await readCopies(
-    storedCopies(store, id, sources, copies),
-    settings,
-    readers,
-  );
+  const input = { settings, corrections, consultant, checkoutFolders: [] };
+  const { findings, ...intake } = await readCopies(storedCopies(store, id, sources, copies), input, store);
   await store.atomically(async () => {
     const now = await readRun(store, id);
     if (now.execution.state !== 'waiting' || now.request.revision !== request.revision)
@@ -64,14 +56,17 @@ export async function reread(
   });
 }
 
-/** A finding that has an outcome keeps its index, and one that is unchanged keeps its decision. */
+/**
+ * Replaces the unfiled findings of a run. A finding that has an outcome keeps its index, and an unchanged finding keeps
+ * its decision.
+ */
 async function replaceFindings(
   store: Store,
   id: string,
   findings: FingerprintedFinding[],
 ): Promise<{ open: number; notes: string[] }> {
   const keyOf = ({ fingerprints }: FingerprintedFinding): string => fingerprints.wording;
-  // An earlier release may have stored the run, with the fingerprints that are now former ones.
+  // An earlier release may have stored the run, so its findings are also looked up by that release's fingerprints.
   const keysOf = (finding: FingerprintedFinding): string[] => [
     keyOf(finding),
     ...(finding.fingerprints.former?.slice(0, 1).map(({ wording }) => wording) ?? []),
@@ -107,7 +102,7 @@ async function replaceFindings(
   for (const { finding, result } of settled) {
     if (result?.issue && !finding.change && !kept.has(keyOf(finding)))
       notes.push(
-        `"${finding.title}" is no finding of this reading, but is filed already as #${result.issue.number}.`,
+        `"${finding.title}" is no longer a finding after this correction, but was already filed as #${result.issue.number}.`,
       );
   }
   return { open: open.length, notes };

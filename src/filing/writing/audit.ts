@@ -1,4 +1,4 @@
-/** The lines of a run's audit log. docs/filing.md describes them. */
+/** Adds the lines of a run's audit log to the store. docs/filing.md describes their format. */
 import { randomUUID } from 'node:crypto';
 import type { ErrorCode, Problem } from '../../contracts/errors.ts';
 import type { IssueRunResult, Outcome } from '../../contracts/issue-run.ts';
@@ -6,7 +6,7 @@ import { addLine } from '../../store/audit-lines.ts';
 import { amendFinding, countFindings, type FindingRecord, type Result } from '../../store/findings.ts';
 import type { Store } from '../../store/store.ts';
 import type { StoredRun } from '../run.ts';
-import { decided } from './draft.ts';
+import { applyDecision } from './draft.ts';
 
 const HINTS: Partial<Record<ErrorCode, string>> = {
   not_found: 'A retry asks for the same issue. To choose another, file the notes again.',
@@ -34,7 +34,10 @@ export async function logStart(store: Store, { execution, request }: StoredRun):
   });
 }
 
-/** Records a finding's outcome and its line together, unless it has an outcome. */
+/**
+ * Records a finding's outcome and its audit line in one transaction. It does nothing if the finding already has an
+ * outcome.
+ */
 export function settleFinding(
   store: Store,
   run: StoredRun,
@@ -45,10 +48,11 @@ export function settleFinding(
 ): Promise<void> {
   const { id } = run.execution;
   const { index, title, text, source, place, heading, missing } = record.finding;
-  const { labels, attachments, title: filedAs } = decided(record);
+  const { labels, attachments, title: filedAs } = applyDecision(record);
   return store.atomically(async () => {
     if (!(await amendFinding(store, id, index, { outcome, result }))) return;
-    // The round is no key for the line: an attempt may outlive its workflow, and settle a finding of the retry.
+    // The key is random, and not the number of the retry, because a slow attempt from before a retry may record a
+    // finding of that retry.
     await addLine(store, id, `finding/${index}/${randomUUID()}`, {
       event: 'finding',
       ...{ index, title, text, labels, attachments, missing, source, place, heading },

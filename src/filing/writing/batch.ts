@@ -1,6 +1,9 @@
-/** Files the next pending findings of a run, in source order. Any number of attempts may do so at once. */
+/**
+ * Files the next pending findings of a run, in source order. It is safe for several attempts to do so at the same time.
+ */
 
 import { setImmediate } from 'node:timers/promises';
+import { append } from '../../contracts/collections.ts';
 import { OncelyError, problemOf } from '../../contracts/errors.ts';
 import { FAULT_TRIES, isFault, lastingFault } from '../../contracts/faults.ts';
 import type { Action, Outcome } from '../../contracts/issue-run.ts';
@@ -11,7 +14,6 @@ import {
   type Result,
   readDecisions,
   readFindings,
-  readPending,
 } from '../../store/findings.ts';
 import type { Store } from '../../store/store.ts';
 import { isLocal } from '../../trackers/targets/local.ts';
@@ -21,17 +23,17 @@ import { rememberAnswer } from '../review/remembered-answers.ts';
 import { addNotes, checkOtherTarget, type StoredRun } from '../run.ts';
 import { settleFinding, withHint } from './audit.ts';
 import { withLog } from './audit-log.ts';
-import { decided } from './draft.ts';
+import { applyDecision } from './draft.ts';
 import { type Filing, perform } from './perform.ts';
-import { prepare } from './prepare.ts';
-import { warningsOf } from './warnings.ts';
+import { prepare } from './plan-or-hold.ts';
+import { listWarnings } from './warnings.ts';
 
 /** A batch ends after this long, so that the workflow can show progress and its history stays short. */
 const BATCH_MS = 15_000;
-/** On the local tracker this many writes, with their results and audit lines, are one transaction. */
+/** On the local tracker, this many writes share one transaction with their results and audit lines. */
 const LOCAL_AT_ONCE = 50;
 const PROGRESS_MS = 400;
-/** How old a tracker's listing may be when a batch starts. */
+/** A batch refreshes the local copy of the tracker if that is older than this. */
 const FRESH_MS = 30_000;
 
 class FindingFault extends Error {}
@@ -42,13 +44,13 @@ export class BatchFiler {
   readonly #id: string;
   readonly #open: (target: string) => Promise<Tracker>;
   readonly #trackers = new Map<string, Tracker>();
-  /** The findings merged into each finding. */
+  /** Maps a finding's index to the indexes of the findings that are merged into it. */
   readonly #merged = new Map<number, number[]>();
-  /** The faults that each finding has met. */
+  /** Maps a finding's index to the unexpected errors that filing it has thrown so far. */
   readonly #faults = new Map<number, Error[]>();
-  /** The issues that a person gave a finding to. */
+  /** The numbers of the issues that a review decision assigned a finding to. */
   #claimed = new Set<number>();
-  /** The findings that a person skipped. */
+  /** The indexes of the findings that a person skipped. */
   #skipped = new Set<number>();
 
   constructor(store: Store, run: StoredRun, open: (target: string) => Promise<Tracker>) {
@@ -58,20 +60,16 @@ export class BatchFiler {
     this.#open = open;
   }
 
-  /** Returns whether findings are left that it could go on with. Throws NotYet when a tracker asks for time. */
+  /** Files one batch, and returns true if more findings may be pending. Throws NotYet if a tracker asks for a pause. */
   async fileBatch(signal: AbortSignal): Promise<boolean> {
     const decisions = await readDecisions(this.#store, this.#id);
-    this.#claimed = new Set(
-      decisions.flatMap(({ issue, to = this.#run.request.target }) =>
-        issue && to === this.#run.request.target ? issue : [],
-      ),
-    );
+    const here = decisions.filter(({ to }) => to === undefined || to === this.#run.request.target);
+    this.#claimed = new Set(here.flatMap(({ issue }) => issue ?? []));
     this.#skipped = new Set(
       decisions.filter(({ action }) => action === 'skip').map(({ finding }) => finding),
     );
-    const targets = mergeTargets(decisions);
-    for (const [mergedFinding, target] of targets)
-      this.#merged.set(target, [...(this.#merged.get(target) ?? []), mergedFinding]);
+
+    for (const [merged, target] of mergeTargets(decisions)) append(this.#merged, target, merged);
     const { all, totals } = await countFindings(this.#store, this.#id);
     const began = Date.now();
     let [done, shown] = [all - totals.pending, began];
@@ -90,14 +88,17 @@ export class BatchFiler {
           shown = Date.now();
           await saveProgress(this.#store, this.#id, `${Math.min(done, all)} of ${all} findings`);
         }
-        // SQLite never yields by itself, and heartbeats need the event loop.
+        // SQLite calls are synchronous, so the loop must yield for heartbeats to be sent.
         await setImmediate();
       }
       return true;
     });
   }
 
-  /** A finding's fault undoes the transaction around it. `write` is repeated until that finding passes or fails. */
+  /**
+   * An unexpected error in one finding rolls back the whole transaction. This repeats `write` until that finding
+   * succeeds or is recorded as failed.
+   */
   async #pastFaults<T>(write: () => Promise<T>): Promise<T> {
     for (;;) {
       try {
@@ -109,20 +110,20 @@ export class BatchFiler {
     }
   }
 
-  /** Reads it anew, since an earlier try may have stored its plan. */
+  /** Reads the finding from the store again before filing it, because an earlier try may have stored its plan. */
   async #fileAsStored(index: number): Promise<void> {
     const [record] = await this.#pending(index - 1, 1);
     if (record?.finding.index === index) await this.#file(record);
   }
 
-  /** None if the run has ended behind this attempt's back. */
+  /** Returns the next pending findings, or none if the run has been ended in the meantime. */
   async #pending(after: number, limit: number): Promise<FindingRecord[]> {
     return (await isRunningExecution(this.#store, this.#id))
-      ? readPending(this.#store, this.#id, after, limit)
+      ? readFindings(this.#store, this.#id, { outcome: null, after, limit })
       : [];
   }
 
-  /** Returns the indexes that it dealt with. */
+  /** Files the next findings for the local tracker in one transaction, and returns their indexes. */
   #fileLocally(after: number): Promise<number[]> {
     return this.#store.atomically(async () => {
       const indexes: number[] = [];
@@ -136,9 +137,9 @@ export class BatchFiler {
     });
   }
 
-  /** A failure is the finding's own, and stops no other. */
+  /** Files one finding. If that fails, the failure is recorded for this finding, and the others go on. */
   async #file(record: FindingRecord): Promise<void> {
-    // A merged finding is filed with the one that it merges into.
+    // A merged finding is filed together with the finding that it is merged into.
     if (record.decision?.action === 'merge') return;
     const began = performance.now();
     const merged: FindingRecord[] = [];
@@ -157,9 +158,9 @@ export class BatchFiler {
       const plan = await prepare(store, run, tracker, [this.#unlessClaimed(record), ...merged]);
       if (!plan) return;
       action = plan.action;
-      const group: Filing['group'] = [decided(record), ...merged.map(decided)];
+      const group: Filing['group'] = [applyDecision(record), ...merged.map(applyDecision)];
       ({ outcome, result } = await perform({ store, run, tracker, plan, group, decision: record.decision }));
-      result.warnings.push(...(await warningsOf(store, run, record, result)));
+      result.warnings.push(...(await listWarnings(store, run, record, result)));
     } catch (error) {
       if (isFault(error)) {
         this.#faults.set(record.finding.index, [...faults, error]);
@@ -198,7 +199,10 @@ export class BatchFiler {
     });
   }
 
-  /** An issue that has been given a finding, or whose likely duplicate was skipped, has not left the set after all. */
+  /**
+   * Skips the closing of an issue that seemed to have left its set, if the review assigned a finding to it or skipped
+   * its likely duplicate.
+   */
   #unlessClaimed(record: FindingRecord): FindingRecord {
     const { index, change } = record.finding;
     const stays =

@@ -1,17 +1,20 @@
-/** What a finding says once it is on a tracker. */
+/** Builds the title, text and footer that are posted to a tracker for a finding. */
 import type { Action } from '../../contracts/issue-run.ts';
 import { literal, oneLine, shorten } from '../../contracts/text.ts';
 import type { FindingRecord, FingerprintedFinding } from '../../store/findings.ts';
 import { FOOTER_START, withClosedFence } from '../../trackers/text/body.ts';
 import { inertLine, maskHomes } from '../../trackers/text/quoting.ts';
-import type { Draft } from '../../trackers/tracker.ts';
-import { aliasesOf, attachmentFingerprint, hintsOf, textFingerprints } from '../identity/fingerprints.ts';
+import type { Draft } from '../../trackers/write.ts';
+import { attachmentFingerprint, listAliases, listHints, textFingerprints } from '../identity/fingerprints.ts';
 import { distinct } from '../intake/labels.ts';
 
 const ORIGINS_NAMED = 5;
 
-/** The finding with a person's changes. Its fingerprints stay, so the same notes still add nothing. */
-export function decided({ finding, decision }: FindingRecord): FingerprintedFinding {
+/**
+ * Returns the finding with the changes from its review. Its fingerprints do not change, so filing the same notes again
+ * still adds nothing.
+ */
+export function applyDecision({ finding, decision }: FindingRecord): FingerprintedFinding {
   if (!decision) return finding;
   const {
     title = finding.title,
@@ -33,14 +36,14 @@ export function decided({ finding, decision }: FindingRecord): FingerprintedFind
   };
 }
 
-/** `from` is Markdown that says where the words come from. */
-function footerOf(run: string, action: Action, from?: string): string {
+/** Builds the footer of a post. `from` is Markdown that names the source of the text. */
+function buildFooter(run: string, action: Action, from?: string): string {
   const parts = [`run \`${run}\``, action, from && `from ${from}`, `log \`runs/${run}.jsonl\``];
   return `${FOOTER_START} ${parts.filter(Boolean).join(' · ')}</sub>`;
 }
 
-/** The first finding gives the title. The others are merged in below it. */
-export function draftOf(
+/** Builds one post from several findings. The first gives the title, and the texts of the others follow its text. */
+export function buildDraft(
   findings: FingerprintedFinding[],
   run: string,
   action: Action,
@@ -53,7 +56,7 @@ export function draftOf(
   return {
     title: first?.title ?? '',
     text: [...(action === 'reopen' && stated.length > 0 ? ['This is back.'] : []), ...sections].join('\n\n'),
-    footer: footerOf(run, action, stated.slice(0, ORIGINS_NAMED).map(originOf).join('; ')),
+    footer: buildFooter(run, action, stated.slice(0, ORIGINS_NAMED).map(describeOrigin).join('; ')),
     labels: distinct(findings.flatMap(({ labels }) => labels)),
     assignees: distinct(findings.flatMap(({ assignees }) => assignees)),
     milestone: first?.milestone,
@@ -62,7 +65,7 @@ export function draftOf(
     ),
     fingerprints: stated.flatMap(textFingerprints),
     aliases: stated.flatMap((finding) =>
-      [...aliasesOf(finding), ...hintsOf(finding), finding.fingerprints.ending ?? []].flat(),
+      [...listAliases(finding), ...listHints(finding), finding.fingerprints.ending ?? []].flat(),
     ),
     liveMentions,
   };
@@ -71,7 +74,7 @@ export function draftOf(
 function section({ title, text, missing = [] }: FingerprintedFinding, titled: boolean): string {
   return [
     titled && !text.includes(title) && `**${title}**`,
-    // PostgreSQL holds no NUL in a text.
+    // PostgreSQL cannot store a NUL character in a text.
     withClosedFence(text.replaceAll('\0', '\ufffd')),
     missing.length > 0 && `Missing when this was filed, and not attached: ${missing.map(code).join(', ')}.`,
   ]
@@ -79,8 +82,8 @@ function section({ title, text, missing = [] }: FingerprintedFinding, titled: bo
     .join('\n\n');
 }
 
-function originOf({ source, place, heading }: FingerprintedFinding): string {
-  // A place may hold a sheet's name.
+function describeOrigin({ source, place, heading }: FingerprintedFinding): string {
+  // The place is escaped, because it may contain untrusted text such as the name of a sheet.
   return [code(source), literal(inertLine(place, '')), heading && `under ${code(heading)}`]
     .filter(Boolean)
     .join(', ');

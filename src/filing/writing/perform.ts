@@ -1,28 +1,31 @@
-/** Carries out a plan on a tracker. Each write's key comes from what is written, so any attempt may repeat any of them. */
+/**
+ * Performs the planned writes for one finding. Each write's idempotency key is derived from its content, so any attempt
+ * can safely repeat it.
+ */
 
 import { digest } from '../../contracts/digest.ts';
-import type { IssueRef } from '../../contracts/issue.ts';
 import type { Action, Decision, Outcome } from '../../contracts/issue-run.ts';
 import type { FingerprintedFinding, PlannedWrite, Result, Trace } from '../../store/findings.ts';
 import type { Store } from '../../store/store.ts';
 import { hasLabel } from '../../trackers/local/issue.ts';
-import type { Draft, Tracker, Write, Written } from '../../trackers/tracker.ts';
+import type { Tracker } from '../../trackers/tracker.ts';
+import type { Draft, Write, Written } from '../../trackers/write.ts';
 import { wholeFingerprints } from '../identity/fingerprints.ts';
 import { distinct } from '../intake/labels.ts';
-import { aspectsOf, commentsBy } from '../life/reversal.ts';
-import { departed, joined } from '../life/rules.ts';
+import { commentsBy, pickComparedFields } from '../life/plan-undo.ts';
+import { joinSet, leaveSet } from '../life/rules.ts';
 import { liveKey, retireKeys } from '../life/undone-keys.ts';
 import { forgetAnswers } from '../review/remembered-answers.ts';
-import { lifeOf, type StoredRun } from '../run.ts';
-import { draftOf } from './draft.ts';
-import { linksOf } from './links.ts';
+import { readLifeSettings, type StoredRun } from '../run.ts';
+import { buildDraft } from './draft.ts';
+import { listLinks } from './links.ts';
 
 export interface Filing {
   store: Store;
   run: StoredRun;
   tracker: Tracker;
   plan: PlannedWrite;
-  /** The finding, then those merged into it. */
+  /** The finding, followed by the findings that are merged into it. */
   group: [FingerprintedFinding, ...FingerprintedFinding[]];
   decision?: Decision;
 }
@@ -52,10 +55,10 @@ export async function perform(filing: Filing): Promise<{ outcome: Outcome; resul
     outcome: isOurs ? OUTCOME_OF[action] : 'exists',
     result: {
       action,
-      issue: at ? refOf(at) : null,
+      issue: at ? { number: at.number, url: at.url } : null,
       commentUrl: at?.commentUrl,
       issueClosed,
-      // A body is in the log already, or is the earlier one.
+      // The body is left out of the result, because the audit log has the text already.
       changed: amend && { ...amend, body: undefined, fingerprints: undefined },
       removed: remove,
       warnings: [...warnings, ...writes.flatMap((written) => written.warnings)],
@@ -68,7 +71,7 @@ export async function perform(filing: Filing): Promise<{ outcome: Outcome; resul
 class Writer {
   readonly author: string;
   readonly #filing: Filing;
-  /** The keys that the same notes would derive again. */
+  /** The keys that filing the same notes again would also use. An undo must retire them. */
   readonly #lasting: string[] = [];
 
   constructor(filing: Filing) {
@@ -79,12 +82,12 @@ class Writer {
   async create(): Promise<Written[]> {
     const { store, run, tracker, group } = this.#filing;
     const [finding] = group;
-    const { set } = lifeOf(run.request, tracker.target);
-    const membership = set ? (finding.closed ? departed : joined)({ sets: [], left: [] }, set) : undefined;
+    const { set } = readLifeSettings(run.request, tracker.target);
+    const membership = set ? (finding.closed ? leaveSet : joinSet)({ sets: [], left: [] }, set) : undefined;
     const write = await this.#lastingWrite('create', finding.fingerprints.identity);
     const written = await tracker.create(write, { ...this.#draft(), membership });
     const { number, warnings } = written;
-    for (const [link, other] of await linksOf(store, run, tracker.target, finding.index)) {
+    for (const [link, other] of await listLinks(store, run, tracker.target, finding.index)) {
       if (other !== number)
         warnings.push(
           ...(await tracker.link(this.#write(link, number, other), number, link, other)).warnings,
@@ -95,14 +98,17 @@ class Writer {
     return [written];
   }
 
-  /** The words come first, so that a change of state never stands unexplained. */
+  /**
+   * Changes an existing issue. The comment is posted first, so that the issue is never closed or reopened without an
+   * explanation.
+   */
   async change(number: number): Promise<Written[]> {
     const { store, run, tracker, plan, group } = this.#filing;
     const { action, amend, remove = [], occasion = this.author } = plan;
     const [{ change }] = group;
     const writes: Written[] = [];
     if (action === 'edit' || action === 'status') {
-      // The run is part of the key: asking again for an earlier text must bring it back.
+      // The key includes the run, so that a later run can restore an earlier text.
       const write = this.#write(action, number, this.author);
       writes.push(await tracker[action === 'edit' ? 'edit' : 'setStatus'](write, number, this.#draft()));
     } else if (action === 'comment' && !change) {
@@ -110,7 +116,7 @@ class Writer {
       writes.push(await tracker.comment(write, number, this.#draft()));
     } else if ((action === 'reopen' || change) && plan.members.length > 0) {
       const write = await this.#lastingWrite(action, number, occasion, 'comment');
-      // With a fingerprint of its own it passes for no earlier post of the same words.
+      // The key is added as a fingerprint, so that this comment is not mistaken for an earlier one with the same text.
       const draft = this.#draft();
       writes.push(
         await tracker.comment(write, number, { ...draft, fingerprints: [...draft.fingerprints, write.key] }),
@@ -132,7 +138,7 @@ class Writer {
     return {
       created,
       before: plan.before,
-      after: now && (created || plan.before) ? aspectsOf(now) : undefined,
+      after: now && (created || plan.before) ? pickComparedFields(now) : undefined,
       comments: now && commentsBy(run.execution.id, now).map(({ body }) => digest(body)),
       keys: this.#lasting,
     };
@@ -145,7 +151,7 @@ class Writer {
   #draft(): Draft {
     const { run, plan, decision } = this.#filing;
     const { liveMentions = false, settings, askedLabels = settings?.labels ?? [] } = run.request;
-    const draft = draftOf(this.#members(), run.execution.id, plan.action, liveMentions);
+    const draft = buildDraft(this.#members(), run.execution.id, plan.action, liveMentions);
     const asked = distinct([...askedLabels, ...(decision?.labels ?? []), decision?.type, decision?.priority]);
     return { ...draft, sourceLabels: draft.labels.filter((label) => !hasLabel(asked, label)) };
   }
@@ -160,5 +166,3 @@ class Writer {
     return { key, author: this.author };
   }
 }
-
-const refOf = ({ number, url }: IssueRef): IssueRef => ({ number, url });

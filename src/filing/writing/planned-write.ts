@@ -11,10 +11,10 @@ import {
 } from '../identity/recognise.ts';
 import { type Life, planRepeat } from '../life/rules.ts';
 
-/** A finding, with the issue that a survey matched it to although no fingerprint of its own is there. */
+/** A finding, with the issue that the comparison matched it to even though that issue has none of its fingerprints. */
 export type MatchedFinding = FingerprintedFinding & { match?: (Located & Match) | null };
 
-/** `merged` are the findings merged into this one. */
+/** `merged` holds the findings that are merged into this one. `located` says where the tracker has each fingerprint. */
 export function planWrite(
   finding: MatchedFinding,
   merged: MatchedFinding[],
@@ -27,17 +27,19 @@ export function planWrite(
   if (decision?.action === 'skip') return { action: 'skip', members };
   if (decision?.action && decision.issue) {
     const { action, issue: number, labels: addLabels, assignees } = decision;
-    // An edit sets them by itself.
+    // An edit sets labels and assignees itself, so it needs no separate change.
     const amend = action !== 'edit' && (addLabels || assignees) ? { addLabels, assignees } : undefined;
     return { action, issue: { number, url: '' }, members, amend };
   }
 
-  const places = new Map(fingerprintsToLocate(group).flatMap((one) => placeOf(one, located.get(one))));
+  const places: Places = new Map();
+  for (const one of fingerprintsToLocate(group))
+    if (located.has(one)) places.set(one, located.get(one) as Located);
   const guesses = decision?.action !== 'create';
   for (const { fingerprints, match } of guesses ? group : [])
     if (match && !match.changed) places.set(fingerprints.wording, match);
   const onTopic = places.get(asKnown(finding, places).fingerprints.topic ?? '');
-  // A set's items keep their issues for life.
+  // A finding with the same title matches only an open issue, except with `--sync`, where it matches a closed one too.
   const guessed = finding.match ?? (onTopic?.state === 'open' || life.set ? onTopic : undefined);
   const earlier = findIssue(finding, places) ?? (guesses ? guessed : undefined);
   if (!earlier) return { action: 'create', members };
@@ -48,12 +50,9 @@ export function planWrite(
   const repeat = finding.closed ? {} : planRepeat(earlier, own, life);
   const news = group.filter((member) => !isWhollyThere(member, places)).map(({ index }) => index);
   if (news.length === 0 && !repeat.action)
-    return { action: 'none', issue: refOf(earlier), members, ...repeat };
+    return { action: 'none', issue: toMatch(earlier), members, ...repeat };
   const issue = { number: earlier.number, url: earlier.url };
   return { action: 'comment', issue, members: repeat.action ? members : news, ...repeat };
 }
 
-const placeOf = (fingerprint: string, place: Located | undefined): [string, Located][] =>
-  place ? [[fingerprint, place]] : [];
-
-export const refOf = ({ number, url, commentUrl }: Located): Match => ({ number, url, commentUrl });
+export const toMatch = ({ number, url, commentUrl }: Located): Match => ({ number, url, commentUrl });

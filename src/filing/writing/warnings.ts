@@ -1,11 +1,14 @@
-/** What a person should know of a finding that was filed without a fault. */
+/**
+ * Builds the warnings for a finding that was filed successfully, such as that its issue is closed or that it may be a
+ * duplicate.
+ */
 import type { Duplicate } from '../../contracts/issue-run.ts';
 import { shorten } from '../../contracts/text.ts';
 import { type FindingRecord, type Result, readFindings } from '../../store/findings.ts';
 import type { Store } from '../../store/store.ts';
 import type { StoredRun } from '../run.ts';
 
-export async function warningsOf(
+export async function listWarnings(
   store: Store,
   { execution, request, details }: StoredRun,
   { finding, advice, decision }: FindingRecord,
@@ -20,19 +23,19 @@ export async function warningsOf(
       : [`Somebody closed #${issue?.number}${how}, so it stays closed although its finding is still there.`];
   }
   if (action === 'skip' && finding.answer?.duplicateOf)
-    return [`It was skipped before, as a duplicate of ${nameOf(finding.answer.duplicateOf)}.`];
+    return [`It was skipped before, as a duplicate of ${describeDuplicate(finding.answer.duplicateOf)}.`];
   const duplicate = advice?.duplicateOf;
   if (action !== 'create' || !duplicate || details.reviewed) return [];
   const [earlier] = duplicate.finding
     ? await readFindings(store, execution.id, { index: duplicate.finding })
     : [];
   const original = earlier?.result?.issue ?? duplicate.issue;
-  // A repeat within the run has its original's issue.
+  // A finding that is repeated within the run shares its original's issue, and needs no warning.
   return original?.url === issue?.url
     ? []
-    : [`It is a likely duplicate of ${nameOf({ ...duplicate, issue: original })}.`];
+    : [`It is a likely duplicate of ${describeDuplicate({ ...duplicate, issue: original })}.`];
 }
 
-function nameOf({ issue, finding, title }: Duplicate): string {
+function describeDuplicate({ issue, finding, title }: Duplicate): string {
   return `${issue ? `#${issue.number}` : `finding ${finding}`}, "${shorten(title, 80)}"`;
 }

@@ -1,29 +1,33 @@
-/** Nests the text between two headings: lists, tables, and the lines that people use in place of headings. */
-import { indentOf, isBlank, isRule, type Lines, trimmed } from './lines.ts';
+/** Builds the tree for the text between two headings: lists, tables, and lines that people use in place of headings. */
+
+import { countBy } from '../../contracts/collections.ts';
+import { isBlank, isRule, type Lines, measureIndent, trimmed } from './lines.ts';
 import { numberedSections } from './numbered-sections.ts';
 import { adopt, newPart, type Part } from './part.ts';
-import { BIT, hintsIn, isNameOf, isPartName } from './words.ts';
+import { BIT, findHints, isNameFor, isPartName } from './words.ts';
 
-/** Items that are nested deeper stay text. */
+/** List items that are nested deeper than this are treated as plain text. */
 const MAX_DEPTH = 8;
 
-/** A block holds what follows it, up to the next block of its rank or a lower one. */
+/** A block contains everything that follows it, up to the next block whose rank has the same or a lower number. */
 const RANK = { group: 1, numbered: 2, subgroup: 3, title: 4, label: 5, lead: 6, leaf: 7 };
 
 const SECTION = BIT.summary | BIT.severity | BIT.findings | BIT.praise | BIT.plan | BIT.action | BIT.advice;
 
-/** A block ends the open blocks from one rank on, and may itself be ended sooner. */
+/**
+ * A new block ends the open blocks whose rank is at least `closes`. It then stays open itself with the rank `holds`.
+ */
 interface Rank {
   closes: number;
   holds: number;
 }
 
-/** `tokens` are those of a run of lines that ends at `to`. */
-export function blocksOf(lines: Lines, tokens: Part[], to: number, depth = 0): Part[] {
+/** Nests the tokens of a range of lines, which ends at the line `to`. */
+export function nestBlocks(lines: Lines, tokens: Part[], to: number, depth = 0): Part[] {
   if (tokens.length === 0) return tokens;
   for (const section of numberedSections(lines, tokens)) section.kind = 'signpost';
   const blocks = withItemsNested(lines, tokens, to, depth);
-  const ranks = ranksOf(lines, blocks);
+  const ranks = rankBlocks(lines, blocks);
   const body = newPart('document', 0, '', 0);
   const open: { block: Part; rank: number }[] = [];
   blocks.forEach((block, at) => {
@@ -32,7 +36,7 @@ export function blocksOf(lines: Lines, tokens: Part[], to: number, depth = 0): P
     const isEndedBy = ({ block: above, rank }: (typeof open)[number]): boolean =>
       rank >= closes ||
       (followsRule(lines, block) && closes > RANK.title && !isPartName(block.name ?? block.words)) ||
-      // A field holds only what touches it, and a label nothing after its list.
+      // A blank line ends a field. It also ends a label, once the label's list is over.
       (isApart && rank === RANK.lead && above.kind === 'field') ||
       (isApart && rank === RANK.label && block.kind !== 'item' && above.children.at(-1)?.kind === 'list');
     for (let last = open.at(-1); last && isEndedBy(last); last = open.at(-1)) {
@@ -42,7 +46,7 @@ export function blocksOf(lines: Lines, tokens: Part[], to: number, depth = 0): P
     place(block, open.at(-1)?.block ?? body);
     if (block.kind === 'table') addRows(lines, block);
     if (block.kind === 'paragraph' && holds === RANK.leaf) addLines(lines, block);
-    // Code has no token, and belongs to the text above it.
+    // A code block has no token, so the block above it is extended to cover it.
     if (block.kind !== 'item' && block.kind !== 'table')
       block.to = holds < RANK.leaf ? to : (blocks[at + 1]?.from ?? to);
     if (holds < RANK.leaf) open.push({ block, rank: holds });
@@ -64,7 +68,7 @@ function place(block: Part, parent: Part): void {
   list.to = block.to;
 }
 
-/** The tokens that stand in no item. Each item takes the ones within it. */
+/** Moves the tokens inside each list item under that item, and returns the remaining top-level tokens. */
 function withItemsNested(lines: Lines, tokens: Part[], to: number, depth: number): Part[] {
   const blocks: Part[] = [];
   for (let at = 0; at < tokens.length; ) {
@@ -80,12 +84,16 @@ function withItemsNested(lines: Lines, tokens: Part[], to: number, depth: number
       at++;
     }
     if (at > first && depth < MAX_DEPTH)
-      for (const child of blocksOf(lines, tokens.slice(first, at), block.to, depth + 1)) adopt(block, child);
+      for (const child of nestBlocks(lines, tokens.slice(first, at), block.to, depth + 1))
+        adopt(block, child);
   }
   return blocks;
 }
 
-/** An item goes on over indented text and pictures, and over fields that follow without a gap. */
+/**
+ * Returns true if `token` belongs to the list item: it is indented, is a picture, or is a field that follows without a
+ * blank line.
+ */
 function continues(lines: Lines, item: Part, token: Part): boolean {
   if (
     trimmed(lines, item.to, token.from)[0] < token.from ||
@@ -93,36 +101,34 @@ function continues(lines: Lines, item: Part, token: Part): boolean {
   )
     return false;
   if (token.level > item.level + (token.kind === 'item' ? 1 : 0)) return true;
-  // People put the bullets under a numbered item without indenting them.
+  // People often put bullets under a numbered item without indenting them.
   if (token.kind === 'item')
     return Boolean(item.number) && !token.number && token.from === item.to && !token.task;
   if (/^(?:!\[|\[Image:|<img)/i.test(token.words)) return true;
-  const endsList = hintsIn(token.name ?? '') & (BIT.action | BIT.steps);
+  const endsList = findHints(token.name ?? '') & (BIT.action | BIT.steps);
   return (
     token.from === item.to &&
     (token.kind === 'paragraph' || token.kind === 'lead' || (token.kind === 'field' && !endsList))
   );
 }
 
-/** The item's end, with the code blocks that follow it before `limit`. */
+/** Returns the item's end line, extended over the code blocks that follow it before `limit`. */
 function afterCode({ all, literal }: Lines, item: Part, limit: number): number {
   let end = item.to;
   for (let at = end; at < limit; at++) {
     const line = all[at] ?? '';
     if (isBlank(line)) continue;
     const isOwn =
-      indentOf(line) > item.level || ((!item.task || literal[end - 1]) && !line.startsWith('<!--'));
+      measureIndent(line) > item.level || ((!item.task || literal[end - 1]) && !line.startsWith('<!--'));
     if (!literal[at] || !isOwn) break;
     end = at + 1;
   }
   return end;
 }
 
-function ranksOf(lines: Lines, blocks: Part[]): Rank[] {
-  const uses = new Map<string, number>();
+function rankBlocks(lines: Lines, blocks: Part[]): Rank[] {
   const nameOf = (block: Part): string => block.name ?? block.words.slice(0, 80);
-  for (const block of blocks)
-    if (block.kind !== 'item') uses.set(nameOf(block), (uses.get(nameOf(block)) ?? 0) + 1);
+  const uses = countBy(blocks, (block) => block.kind !== 'item' && nameOf(block));
   const repeats = (block: Part): boolean => (uses.get(nameOf(block)) ?? 0) > 1;
   const firstNumber = blocks.find(({ kind }) => kind === 'signpost');
   const record = recordOpener(blocks, repeats);
@@ -132,7 +138,7 @@ function ranksOf(lines: Lines, blocks: Part[]): Rank[] {
   const ranks = blocks.map((block, at) => {
     const { kind, number } = block;
     if (kind === 'signpost')
-      return styleOf(number) === styleOf(firstNumber?.number) ? RANK.numbered : RANK.title;
+      return numberStyle(number) === numberStyle(firstNumber?.number) ? RANK.numbered : RANK.title;
     if (kind === 'field') return block.name === record ? RANK.title : RANK.lead;
     if (kind === 'bold') return repeats(block) ? RANK.label : RANK.title;
     if (kind === 'lead') return RANK.lead;
@@ -140,7 +146,8 @@ function ranksOf(lines: Lines, blocks: Part[]): Rank[] {
     if (isRuled && (at === 0 || followsRule(lines, block)) && !isPartName(block.words)) return RANK.title;
     return kind === 'label' ? RANK.label : RANK.leaf;
   });
-  // A name right above titled blocks is their group. One such as "Summary" or "Minor" ends the block above it.
+  // A label right above titled blocks becomes their group. A section name such as "Summary" or "Minor" also ends the
+  // block above it.
   return ranks.map((rank, at) => {
     const [above, block, below] = [blocks[at - 1], blocks[at] as Part, blocks[at + 1]];
     const plain = { closes: rank, holds: rank };
@@ -155,13 +162,13 @@ function ranksOf(lines: Lines, blocks: Part[]): Rank[] {
         : rankBelow === RANK.title && !repeats(block)
           ? RANK.subgroup
           : rank;
-    const hints = block.words.length < 40 && !repeats(block) ? hintsIn(block.words) : 0;
-    const startsSection = block.kind === 'label' ? hints & SECTION : isNameOf(SECTION, block.words);
+    const hints = block.words.length < 40 && !repeats(block) ? findHints(block.words) : 0;
+    const startsSection = block.kind === 'label' ? hints & SECTION : isNameFor(SECTION, block.words);
     return { closes: startsSection && !repeats(block) ? RANK.group : holds, holds };
   });
 }
 
-/** The name of the field that opens each of several records, as "Title" does. */
+/** Returns the name of the field that starts each of several records, such as "Title", if there is one. */
 function recordOpener(blocks: Part[], repeats: (block: Part) => boolean): string | undefined {
   const first = blocks.find(
     (block) =>
@@ -175,7 +182,7 @@ function recordOpener(blocks: Part[], repeats: (block: Part) => boolean): string
     : undefined;
 }
 
-function styleOf(number = ''): string {
+function numberStyle(number = ''): string {
   return number
     .replace(/\p{L}[\p{L}\d]*/gu, 'A')
     .replace(/\d+/g, '0')
@@ -199,7 +206,7 @@ function addRows({ all }: Lines, table: Part): void {
     if (/[^\s|]/.test(all[at] ?? '')) adopt(table, newPart('row', at, all[at]?.trim() ?? '', 0));
 }
 
-/** Some lists have no bullets, only one line for each entry. */
+/** Adds a child for each line of a paragraph, because some lists have no bullets. */
 function addLines({ all }: Lines, paragraph: Part): void {
   if (
     paragraph.to - paragraph.from < 2 ||
@@ -212,8 +219,8 @@ function addLines({ all }: Lines, paragraph: Part): void {
     const [above = '', line = ''] = [all[at - 1], all[at]];
     const last = entries.at(-1);
     const wraps = above.length > 60 && above.length < 125 && !/[.!?。]\s*$/.test(above);
-    if (last && (wraps || indentOf(line) > last.level)) last.to++;
-    else entries.push(newPart('line', at, line.trim(), indentOf(line)));
+    if (last && (wraps || measureIndent(line) > last.level)) last.to++;
+    else entries.push(newPart('line', at, line.trim(), measureIndent(line)));
   }
   if (entries.length > 1) for (const entry of entries) adopt(paragraph, entry);
 }

@@ -1,44 +1,50 @@
-/** The places where a reading could have gone the other way. They are its doubts, and they give the next best readings. */
-import { ancestorsOf, type Part } from './part.ts';
+/**
+ * Finds the close calls: the parts of a document that could have been classified another way. They are shown as doubts,
+ * and give the alternatives for `--reading`.
+ */
+import { listAncestors, type Part } from './part.ts';
 import {
-  findingsOf,
+  decideVerdicts,
   type Judge,
   likeliestIfTaken,
+  listFindings,
   type Pins,
   pinsFor,
   type Verdict,
   type Verdicts,
-  verdictsOf,
 } from './verdicts.ts';
 
-/** Neighbours that have the same verdict, and the same runner-up. */
+/** A run of neighbouring parts that have the same verdict, and the same second most likely verdict (`other`). */
 export interface CloseCall {
   parts: Part[];
   verdict: Verdict;
   other: Verdict;
-  /** How likely it is that the verdict is wrong. */
+  /** The probability that the verdict is wrong. */
   risk: number;
 }
 
-/** A verdict that is this likely to be wrong is a doubt. */
+/** A verdict is reported as a doubt if it is at least this likely to be wrong. */
 export const DOUBTFUL = 0.1;
-/** A left-out stretch that would give this many findings is worth a doubt at half the risk. */
+/** If a skipped section would give at least this many findings, its risk counts double. */
 const MANY = 4;
 
-/** The calls whose risk is at least `least`, the closest first. What a person has pinned is settled. */
-export function closeCallsOf(verdicts: Verdicts, judge: Judge, pins: Pins, least: number): CloseCall[] {
+/**
+ * Returns the close calls whose risk is at least `least`, riskiest first. Parts that a person has decided (`pins`) are
+ * left out.
+ */
+export function findCloseCalls(verdicts: Verdicts, judge: Judge, pins: Pins, least: number): CloseCall[] {
   const calls: CloseCall[] = [];
-  // A pin within a section that would be left out, or kept whole, has settled that section too.
+  // If a person decided on a part inside a section that would not have been split, that section counts as decided too.
   const isOverruled = (part: Part): boolean => judge.oddsOf(part).group < 0.5;
   const opened = new Set(
-    [...pins].flatMap(([part, pin]) => (pin === 'context' ? [] : ancestorsOf(part).filter(isOverruled))),
+    [...pins].flatMap(([part, pin]) => (pin === 'context' ? [] : listAncestors(part).filter(isOverruled))),
   );
   const isSettled = (part: Part): boolean =>
     pins.has(part) ||
     opened.has(part) ||
     (part.parent !== undefined &&
       verdicts.get(part) === 'context' &&
-      ancestorsOf(part).some((outer) => opened.has(outer) && outer.parent));
+      listAncestors(part).some((outer) => opened.has(outer) && outer.parent));
   const lastCallIn = new Map<Part | undefined, CloseCall | undefined>();
   for (const [part, verdict] of verdicts) {
     const call = pins.size > 0 && isSettled(part) ? undefined : callOn(part, verdict, judge, least);
@@ -64,12 +70,12 @@ function callOn(part: Part, verdict: Verdict, judge: Judge, least: number): Clos
   const isLongStretch =
     verdict === 'context' &&
     other === 'group' &&
-    findingsOf(verdictsOf(part, judge, new Map([[part, 'group']]))).length >= MANY;
+    listFindings(decideVerdicts(part, judge, new Map([[part, 'group']]))).length >= MANY;
   if (isLongStretch) risk *= 2;
   return risk < least ? undefined : { parts: [part], verdict, other, risk };
 }
 
-/** The pins that decide a call the other way. */
+/** Returns the fixed verdicts that would decide a close call the other way. */
 export function overturned({ parts, verdict, other }: CloseCall, judge: Judge): Pins {
   return new Map(parts.flatMap((part) => [...pinsFor(part, other, judge, verdict === 'finding' ? 2 : 1)]));
 }

@@ -1,41 +1,38 @@
-/** Turns verdicts into what a reader returns: findings, left-over text, notes and doubts. */
+/** Turns the verdicts on a document's parts into findings, leftover text, notes and doubts. */
+
 import { LIMITS, tooManyFindings } from '../../contracts/limits.ts';
 import { plural } from '../../contracts/text.ts';
-import { picturesIn } from '../pictures.ts';
-import type { Contents, FormerWording, Leftover, ReadDoubt, ReadFinding, ReadOptions } from '../reading.ts';
+import { findPictures } from '../pictures.ts';
+import type { Contents, Leftover, ProseContext, ReadDoubt, ReadFinding, ReadOptions } from '../reading.ts';
 import type { CloseCall } from './close-calls.ts';
 import type { Outline } from './corrections.ts';
 import { DOUBTS_NAMED, describeCall } from './doubts.ts';
-import { type Context, findingOf } from './finding.ts';
+import { buildFinding } from './finding.ts';
 import { firstFilled, isBlank, isRule, type Lines, lineRange, trimmed } from './lines.ts';
-import { ancestorsOf, isContainer, type Part } from './part.ts';
-import { findingsOf, type Judge, type Verdicts } from './verdicts.ts';
+import { isContainer, listAncestors, type Part } from './part.ts';
+import { type Judge, listFindings, type Verdicts } from './verdicts.ts';
 import { isPartName } from './words.ts';
 
 const SIGN_OFF =
   /^\W{0,3}(?:let me know|would you like|want me to|do you want me|shall i|should i|happy to|hope this helps|(?:best |kind )?regards\b|thanks\W*$|cheers\W*$)/i;
 
-export function contentsOf(
+export function buildContents(
   outline: Outline,
   verdicts: Verdicts,
   calls: CloseCall[],
-  context: Context & ReadOptions,
+  context: ProseContext & ReadOptions,
 ): Contents {
   const { name, lines, root, judge } = outline;
-  const parts = findingsOf(verdicts);
+  const parts = listFindings(verdicts);
   if (parts.length > LIMITS.findings) throw tooManyFindings(name);
   const spans = parts.map((part, at) => ({
     from: part === root ? 0 : part.from,
     to: at === parts.length - 1 && part !== root ? beforeFooter(lines, part) : part.to,
   }));
-  const followers = followersOf(verdicts);
-  const shared = sharedGroups(parts);
   const doubted = new Set(calls.flatMap((call) => call.parts));
   const findings = parts.map((part, at) => {
-    const finding = findingOf(part, spans[at]?.to ?? part.to, followers.get(part) ?? [], context);
-    if (part.parent && !shared.has(part.parent))
-      finding.former = [...(finding.former ?? []), ...formerGroups(part, shared, context)];
-    if (doubted.size > 0 && [part, ...ancestorsOf(part)].some((outer) => doubted.has(outer)))
+    const finding = buildFinding(part, spans[at]?.to ?? part.to, context);
+    if (doubted.size > 0 && [part, ...listAncestors(part)].some((outer) => doubted.has(outer)))
       finding.doubtful = true;
     return finding;
   });
@@ -43,11 +40,12 @@ export function contentsOf(
   const notes = context.one ? [] : [howItWasSplit(parts, root)];
   const finished = countFinished(verdicts, judge);
   if (finished > 0) notes.push(`Left out ${plural(finished, 'finished task')}.`);
-  const leftovers = leftoversOf(spans, findings[0], notes, context);
-  return { findings, leftovers, notes, doubts: doubtsOf(calls, context) };
+  const leftovers = collectLeftovers(spans, findings[0], notes, context);
+  const doubts = describeDoubts(calls, context);
+  return { findings, leftovers, notes, doubts, outline: { verdicts, context } };
 }
 
-/** Where the last finding ends, if a sign-off or a short footer under a rule follows it. */
+/** Returns where the last finding ends, leaving out a sign-off or a short footer under a horizontal rule. */
 function beforeFooter(lines: Lines, part: Part): number {
   const [from, to] = trimmed(lines, part.from, part.to);
   let end = part.to;
@@ -61,38 +59,6 @@ function beforeFooter(lines: Lines, part: Part): number {
   return end;
 }
 
-/** For each finding, the parts that are left out right after it, before any heading of another section. */
-function followersOf(verdicts: Verdicts): Map<Part, Part[]> {
-  const followers = new Map<Part, Part[]>();
-  let last: Part | undefined;
-  for (const [part, verdict] of verdicts) {
-    if (verdict === 'finding') last = part;
-    else if (part.kind === 'heading' && part.parent !== last?.parent) last = undefined;
-    else if (last) followers.get(last)?.push(part) ?? followers.set(last, [part]);
-  }
-  return followers;
-}
-
-/** The parts that hold more than one finding. */
-function sharedGroups(findings: Part[]): Set<Part> {
-  const [seen, shared] = [new Set<Part>(), new Set<Part>()];
-  for (const { parent } of findings)
-    for (let group = parent; group && !shared.has(group); group = group.parent)
-      (seen.has(group) ? shared : seen).add(group);
-  return shared;
-}
-
-/** Release 0.1.0 may have filed a section that holds this finding alone, under the section's title. */
-function formerGroups(part: Part, shared: Set<Part>, context: Context): FormerWording[] {
-  const wordings: FormerWording[] = [];
-  for (let group = part.parent; group && !shared.has(group); group = group.parent) {
-    if (group.kind !== 'heading' && group.kind !== 'document') continue;
-    const { title, text, essence, former = [] } = findingOf(group, group.to, [], { ...context, one: true });
-    wordings.push({ title, text, essence }, ...former.filter(({ holds }) => !holds));
-  }
-  return wordings;
-}
-
 function howItWasSplit(parts: Part[], root: Part): string {
   if (parts.length === 0) return 'It holds no open finding.';
   if (parts[0] === root) return 'No structure sets findings apart, so the whole source is one finding.';
@@ -102,7 +68,7 @@ function howItWasSplit(parts: Part[], root: Part): string {
     if (kind === 'paragraph' || kind === 'line') return `${kind}s`;
     return number ? 'numbers' : kind === 'item' ? 'list items' : 'title lines';
   });
-  // Intl.ListFormat takes longer to load than most notes take to split.
+  // Intl.ListFormat is avoided, because loading it takes longer than splitting most notes.
   return `Split into ${plural(parts.length, 'finding')} by ${[...new Set(names)].join(' and ')}.`;
 }
 
@@ -116,12 +82,12 @@ function countFinished(verdicts: Verdicts, judge: Judge): number {
   return [...verdicts].reduce((sum, [part, verdict]) => sum + (verdict === 'context' ? count(part) : 0), 0);
 }
 
-/** A picture that stands in no finding goes to the first. */
-function leftoversOf(
+/** Collects the text that is in no finding. Any picture in that text is attached to the first finding. */
+function collectLeftovers(
   spans: { from: number; to: number }[],
   first: ReadFinding | undefined,
   notes: string[],
-  { lines, placeOf, carried }: Context,
+  { lines, placeOf, carried }: ProseContext,
 ): Leftover[] {
   const leftovers: Leftover[] = [];
   let at = 0;
@@ -129,20 +95,23 @@ function leftoversOf(
     const [from, to] = trimmed(lines, at, span.from);
     at = span.to;
     if (from >= to) continue;
-    const { text, mentions, embedded } = picturesIn(lines, from, to, carried);
+    const { text, mentions, embedded } = findPictures(lines, from, to, carried);
     leftovers.push({ place: placeOf(from, to), lines: lineRange(lines, from, to), text });
     first?.mentions.push(...mentions);
     first?.embedded.push(...embedded);
     for (const name of [...mentions, ...embedded.map((file) => file.name)])
       notes.push(
-        `The image ${name} (${placeOf(from, to)}) stands in no finding${first ? ', so it goes to the first' : ''}.`,
+        `The image ${name} (${placeOf(from, to)}) is not in any finding${first ? ', so it goes to the first' : ''}.`,
       );
   }
   return leftovers;
 }
 
-/** The closest calls, in the order of the text. */
-function doubtsOf(calls: CloseCall[], { lines, placeOf, qualifier }: Context & ReadOptions): ReadDoubt[] {
+/** Describes the riskiest close calls as doubts, in the order of the text. */
+function describeDoubts(
+  calls: CloseCall[],
+  { lines, placeOf, qualifier }: ProseContext & ReadOptions,
+): ReadDoubt[] {
   const startOf = ({ parts }: CloseCall): number => parts[0]?.from ?? 0;
   const doubts = calls
     .slice(0, DOUBTS_NAMED)
@@ -152,6 +121,6 @@ function doubtsOf(calls: CloseCall[], { lines, placeOf, qualifier }: Context & R
       ...describeCall(call, lines, qualifier),
     }));
   const more = calls.length - doubts.length;
-  const message = `${more} more of its parts are less in doubt. They are named once these are settled, or use --level to split it by its headings.`;
+  const message = `${more} more parts have smaller doubts, which are shown once these are resolved. You can also use --level to split it by its headings.`;
   return more > 0 ? [...doubts, { place: 'elsewhere', message }] : doubts;
 }

@@ -1,8 +1,11 @@
 /**
- * All that the model sees of a part: its own traits, those of the parts around it, and where it stands in the document.
- * It is a row of numbers, one for each of `EVIDENCE`, and a few words.
+ * Builds the model's input for one part of a document: its own traits, those of the parts around it, and its position.
+ * The input is one number for each name in `EVIDENCE`, and a few words.
  */
-import { areMinutes, type Facts } from './facts.ts';
+
+import { groupBy } from '../../contracts/collections.ts';
+import type { Facts } from './facts.ts';
+import { areMinutes } from './gather-facts.ts';
 import { isContainer, isHeaded } from './part.ts';
 import { TRAITS } from './traits.ts';
 import { BIT } from './words.ts';
@@ -10,7 +13,7 @@ import { BIT } from './words.ts';
 const MEASURES = Object.values(TRAITS);
 const NAMES = Object.keys(TRAITS);
 const NONE: Traits = new Float32Array(NAMES.length);
-/** A long series is judged by this many of its parts. */
+/** The mean of a long series of parts is estimated from a sample of this size. */
 const SAMPLE = 40;
 
 const ADVICE = BIT.action | BIT.advice | BIT.plan;
@@ -26,7 +29,9 @@ const SCOPES = [
   'document',
   'sections',
 ] as const;
-/** These are also counted within a part, before its section and after it. That is how one reading competes with another. */
+/**
+ * These traits are also counted inside a part, before its section and after it, so that the model can compare sections.
+ */
 const LANDMARKS = [
   'namesFindings',
   'namesActions',
@@ -71,18 +76,18 @@ export const EVIDENCE: string[] = [
 
 export interface Evidence {
   values: Float32Array;
-  /** Stems in its title and in those of its members, each with how much it counts. */
+  /** The word stems in the titles of the part and its members, each with a weight. */
   words: Map<string, number>;
 }
 
 type Traits = Float32Array;
 
-/** Counts grow slowly, so that no long document outweighs all else. */
+/** Makes counts grow logarithmically, so that a long document does not outweigh all other evidence. */
 const damped = (value: number): number => (value <= 1 ? value : 1 + Math.log(value) / 2);
 
-export function evidenceIn(all: Facts[]): (facts: Facts) => Evidence {
+export function createEvidenceReader(all: Facts[]): (facts: Facts) => Evidence {
   const root = all[0] as Facts;
-  const own = remembering((facts: Facts): Traits => {
+  const own = memoize((facts: Facts): Traits => {
     const traits = new Float32Array(NAMES.length);
     for (let at = 0; at < traits.length; at++) traits[at] = damped(Number(MEASURES[at]?.(facts)));
     return traits;
@@ -99,17 +104,15 @@ export function evidenceIn(all: Facts[]): (facts: Facts) => Evidence {
   };
   const parentOf = ({ parent }: Facts): Facts | undefined =>
     parent && isContainer(parent.part) ? parent.parent : parent;
-  /** The most of each trait in a part and those around it, without the document. */
-  const upTo = remembering((facts: Facts): Traits => {
+  /** Returns the maximum of each trait over a part and its ancestors, without the root. */
+  const upTo = memoize((facts: Facts): Traits => {
     const outer = parentOf(facts);
     if (!outer) return NONE;
     const traits = upTo(outer);
     return own(facts).map((value, at) => Math.max(value, traits[at] ?? 0));
   });
-  const seriesIn = remembering((parent: Facts) => {
-    const byKind = new Map<string, Facts[]>();
-    for (const child of parent.children)
-      byKind.get(child.part.kind)?.push(child) ?? byKind.set(child.part.kind, [child]);
+  const seriesIn = memoize((parent: Facts) => {
+    const byKind = groupBy(parent.children, ({ part }) => part.kind);
     return new Map([...byKind].map(([kind, parts]) => [kind, { parts, mean: meanOf(parts) }]));
   });
   const totals = LANDMARKS.map((name) => {
@@ -194,14 +197,17 @@ export function evidenceIn(all: Facts[]): (facts: Facts) => Evidence {
       sameFirstMember: members[0] ? shareOf((other) => other.members[0]?.title === members[0]?.title) : 0,
     };
     for (const name of POSITIONS) values[next++] = positions[name];
-    return { values, words: wordsOf(facts, parent) };
+    return { values, words: weighWords(facts, parent) };
   };
 }
 
 const SECTION_AT = SECTION_NAMES.map((name) => NAMES.indexOf(name));
 
-/** A short title over other parts is a section's name, which also speaks for the entries right below it. */
-function wordsOf(facts: Facts, parent: Facts | undefined): Map<string, number> {
+/**
+ * Collects the weighted words for a part. A short title over other parts counts as a section's name, and is also added
+ * to the entries right below it.
+ */
+function weighWords(facts: Facts, parent: Facts | undefined): Map<string, number> {
   const words = new Map<string, number>();
   const isName = ({ terms, children }: Facts): boolean => terms.length <= 6 && children.length > 0;
   const add = (source: Facts, weight: number): void => {
@@ -218,7 +224,7 @@ function wordsOf(facts: Facts, parent: Facts | undefined): Map<string, number> {
   return words;
 }
 
-function remembering<T>(compute: (facts: Facts) => T): (facts: Facts) => T {
+function memoize<T>(compute: (facts: Facts) => T): (facts: Facts) => T {
   const known: T[] = [];
   return (facts) => (known[facts.order] ??= compute(facts));
 }

@@ -1,25 +1,28 @@
-/** The doubts that a rule raises about a finding's own text, however sure the split is. */
+/**
+ * Finds flaws in a finding's text, such as an incomplete title. They are reported as doubts even if the split is
+ * certain.
+ */
+
 import { digest } from '../../contracts/digest.ts';
 import { shorten } from '../../contracts/text.ts';
-import type { ReadDoubt, ReadFinding, ReadOptions } from '../reading.ts';
-import { exactAnchorOf } from './corrections.ts';
+import type { ProseContext, ReadDoubt, ReadFinding, ReadOptions } from '../reading.ts';
+import { digestPartText } from './corrections.ts';
 import { DOUBTS_NAMED, describeFlags } from './doubts.ts';
-import type { Context } from './finding.ts';
 import { findFaultOfTitle } from './fragments.ts';
 import { lineRange, trimmed } from './lines.ts';
 import type { Part } from './part.ts';
 
 export interface Flaw {
   doubt: ReadDoubt;
-  /** The name under which an approval of it is remembered. It holds while the text stays the same. */
+  /** The key under which a person's approval of this flaw is remembered. It changes if the text changes. */
   anchor: string;
-  /** The finding that it is about. A block outside every finding has none. */
+  /** The finding that has the flaw. Undefined if the flaw is outside every finding. */
   finding: ReadFinding | undefined;
 }
 
-type Setting = Pick<Context, 'lines' | 'placeOf'> & Pick<ReadOptions, 'qualifier'>;
+type Setting = Pick<ProseContext, 'lines' | 'placeOf'> & Pick<ReadOptions, 'qualifier'>;
 
-/** `findings` were made of `parts`, in the same order. */
+/** Each of `findings` must have been made from the part at the same index in `parts`. */
 export function findFlawedTitles(
   parts: Part[],
   findings: ReadFinding[],
@@ -39,7 +42,7 @@ export function findFlawedTitles(
     const doubt = part.parent
       ? { place, message: `${message} To leave it out, use ${flags}.`, correction }
       : { place, message };
-    return { doubt, anchor: exactAnchorOf(lines, part), finding };
+    return { doubt, anchor: digestPartText(lines, part), finding };
   });
 }
 
@@ -66,6 +69,6 @@ export function findUnclosedBlocks(
 export function listDoubts(flaws: Flaw[]): ReadDoubt[] {
   const doubts = flaws.slice(0, DOUBTS_NAMED).map(({ doubt }) => doubt);
   const more = flaws.length - doubts.length;
-  const message = `There are more doubts about titles or unclosed blocks, ${more} in all. They are named once these are settled.`;
+  const message = `There are more doubts about titles or unclosed blocks, ${more} in all. They are shown once these are resolved.`;
   return more > 0 ? [...doubts, { place: 'elsewhere', message }] : doubts;
 }

@@ -3,13 +3,13 @@ import type { ReadFinding } from '../reading.ts';
 import type { Lines } from './lines.ts';
 
 export interface FrontMatter {
-  /** The line after it. */
+  /** The index of the first line after the front matter. */
   next: number;
   title: string | undefined;
   values: Record<string, unknown>;
 }
 
-export async function frontMatterOf({ all }: Lines): Promise<FrontMatter | undefined> {
+export async function parseFrontMatter({ all }: Lines): Promise<FrontMatter | undefined> {
   if (all[0]?.trimEnd() !== '---' || !/^[a-z][\w-]*:/.test(all[1] ?? '')) return undefined;
   const end = all.slice(0, 200).findIndex((line, at) => at > 0 && /^(?:---|\.\.\.)\s*$/.test(line));
   if (end < 0) return undefined;
@@ -24,7 +24,7 @@ export async function frontMatterOf({ all }: Lines): Promise<FrontMatter | undef
   };
 }
 
-/** Front matter describes the document, so it applies only where that is one finding. */
+/** Adds the front matter's fields to a finding. Call it only if the whole document is that one finding. */
 export function withFrontMatter(finding: ReadFinding, { values }: FrontMatter): ReadFinding {
   const stated = findingOfObject({ ...values, title: finding.title }, finding.place);
   if (!stated) return finding;

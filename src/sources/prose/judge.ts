@@ -1,23 +1,24 @@
 /**
- * Gives each part its odds. A part of a regular document is certain. For any other, the model's scores are turned into
- * odds that agree with its neighbours and with what it holds.
+ * Computes the probability that each part of a document is a finding, a group of findings or context. In a document
+ * with a regular structure, a rule decides with certainty. Otherwise the model's scores are adjusted to agree with the
+ * part's neighbours and children.
  */
-import { type Evidence, evidenceIn } from './evidence.ts';
-import { type Facts, factsOf } from './facts.ts';
+import { createEvidenceReader, type Evidence } from './evidence.ts';
+import type { Facts, Series } from './facts.ts';
 import { isFinished, saysAllIsDone } from './finished.ts';
+import { gatherFacts } from './gather-facts.ts';
 import type { Lines } from './lines.ts';
-import { logistic, type Model, modelOf, type Scores } from './model.ts';
+import { loadModel, logistic, type Model, type Scores } from './model.ts';
 import { isContainer, type Part } from './part.ts';
 import { PRIORS } from './priors.ts';
 import { type Rulings, readByRule, type Surroundings } from './regular.ts';
-import type { Series } from './series.ts';
 import { StandIns } from './stand-ins.ts';
 import type { Judge, Odds, Verdict } from './verdicts.ts';
 import weights from './weights.json' with { type: 'json' };
 
-/** The most that a finding, or a document, is believed in where its own words seem to take it back. */
+/** The highest probability for a finding whose own text seems to withdraw it, as "no action needed" does. */
 const IF_TAKEN_BACK = 0.6;
-/** The most that a finding is believed in where the rule takes it for a piece of a report or a README. */
+/** The highest probability for a finding that looks like a section of one report, or of a README. */
 const IF_SUSPECT = 0.8;
 const LEFT_OUT: Odds = { finding: 0, group: 0, context: 1 };
 const CERTAIN: Record<Verdict, Odds> = {
@@ -26,10 +27,15 @@ const CERTAIN: Record<Verdict, Odds> = {
   context: LEFT_OUT,
 };
 
-const checkedIn = modelOf(weights);
+const defaultModel = loadModel(weights);
 
-/** Nothing is measured until odds are asked for. */
-export function judgeOf(lines: Lines, root: Part, given: Surroundings, model: Model = checkedIn): Judge {
+/** Creates the judge for a document. It computes nothing until it is first asked for odds. */
+export function createJudge(
+  lines: Lines,
+  root: Part,
+  given: Surroundings,
+  model: Model = defaultModel,
+): Judge {
   let odds: DocumentOdds | undefined;
   let rulings: Rulings | undefined;
   const askModel = (part: Part): Odds => {
@@ -61,12 +67,12 @@ class DocumentOdds {
   readonly #odds = new Map<Part, Odds>();
 
   constructor(lines: Lines, root: Part, title: string | undefined, model: Model) {
-    const all = factsOf(root, lines, title, this.#standIns);
+    const all = gatherFacts(root, lines, title, this.#standIns);
     this.#lines = lines;
     this.#root = all[0] as Facts;
     this.#model = model;
     this.#facts = new Map(all.map((facts) => [facts.part, facts]));
-    this.#evidenceOf = evidenceIn(all);
+    this.#evidenceOf = createEvidenceReader(all);
   }
 
   of(part: Part): Odds {
@@ -80,16 +86,16 @@ class DocumentOdds {
 
   #weigh(facts: Facts): Odds {
     const { part, parent } = facts;
-    // A quotation is another's words, and a row without a table is a header that is left over.
+    // Finished tasks, quotations and stray table rows are never findings.
     if (facts.isFinished || (part.kind === 'paragraph' && /^[>|]/.test(part.words))) return LEFT_OUT;
     const scores = this.#pooled(facts);
     const isTakenBack = facts.isDismissed && scores.several < 0 && parent;
     const holds = Math.min(logistic(scores.holds), isTakenBack ? IF_TAKEN_BACK : 1);
     const [only, other] = part.children;
-    // One line of text is the same finding whether it is split or not.
+    // A part is never a group if splitting it would give the same single finding.
     const isWhole = !only || (!parent && !other && only.children.length === 0 && only.kind !== 'heading');
     const several = isWhole ? 0 : isContainer(part) ? 1 : logistic(scores.several);
-    // A group is only as likely as that something in it is a finding.
+    // A part can be a group only if it contains a finding. `empty` is the probability that it contains none.
     const empty =
       holds * several < 0.02
         ? 0
@@ -100,19 +106,25 @@ class DocumentOdds {
     return sum > 0 ? { finding: finding / sum, group: group / sum, context: context / sum } : LEFT_OUT;
   }
 
-  /** Whoever files a document means it to hold something, unless it shows or says that all is done. */
+  /**
+   * Estimates the probability that the document has no open finding. That is zero unless it shows or says that
+   * everything is done.
+   */
   #allDone(root: Facts, empty: number, group: number): number {
     const showsSo = (facts: Facts): boolean => facts.isFinished || facts.children.some(showsSo);
     const saysSo = this.#lines.all.slice(0, 2000).some((line) => saysAllIsDone(line.slice(0, 300)));
     return Math.max(showsSo(root) ? empty * empty : 0, saysSo ? group * (1 / IF_TAKEN_BACK - 1) : 0);
   }
 
-  /** A part's scores are drawn towards those of its series, the more so the longer that is. */
+  /**
+   * Pulls a part's scores towards the mean of its series of similar parts. The longer the series, the stronger the
+   * pull.
+   */
   #pooled(facts: Facts): Scores {
     const { series } = facts;
     const own = this.#scoresOf(facts);
     if (!series || series.parts.length < 2) return own;
-    const mean = this.#means.get(series) ?? meanOf(series.parts.map((other) => this.#scoresOf(other)));
+    const mean = this.#means.get(series) ?? averageScores(series.parts.map((other) => this.#scoresOf(other)));
     this.#means.set(series, mean);
     const pull = Math.min(0.9, series.parts.length / (series.parts.length + 3));
     return {
@@ -135,7 +147,7 @@ class DocumentOdds {
   }
 }
 
-function meanOf(scores: Scores[]): Scores {
+function averageScores(scores: Scores[]): Scores {
   const mean = (name: keyof Scores): number =>
     scores.reduce((sum, score) => sum + score[name], 0) / scores.length;
   return { holds: mean('holds'), several: mean('several') };

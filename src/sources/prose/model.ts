@@ -1,18 +1,18 @@
 /**
- * A small neural network over a part's evidence, with one hidden layer. It answers two questions:
- * does the part hold anything to file, and is that several findings or one? docs/reading.md says how the weights are made.
+ * A small neural network with one hidden layer. For one part of a document, it scores whether the part contains
+ * anything to file, and whether that is several findings or one. docs/reading.md says how the weights are trained.
  */
 import { EVIDENCE, type Evidence } from './evidence.ts';
 
-/** Each is a logarithm of odds. */
+/** Both scores are log-odds. */
 export interface Scores {
   holds: number;
   several: number;
 }
 
-/** All in hundredths. Each row starts with what its input adds to `holds` and to `several` directly. */
+/** The weights, in hundredths. The first two numbers of each row are added directly to `holds` and `several`. */
 export interface Weights {
-  /** The rest of a row goes to the hidden units. */
+  /** In these rows, the remaining numbers are the weights for the hidden units. */
   evidence: Record<string, number[]>;
   hidden: number[][];
   words: Record<string, number[]>;
@@ -22,7 +22,7 @@ export type Model = (evidence: Evidence) => Scores;
 
 export const logistic = (score: number): number => 1 / (1 + Math.exp(-score));
 
-export function modelOf({ evidence, hidden, words }: Weights): Model {
+export function loadModel({ evidence, hidden, words }: Weights): Model {
   const width = 2 + hidden.length;
   const rows = new Float32Array(EVIDENCE.length * width);
   for (const [at, name] of EVIDENCE.entries()) rows.set(evidence[name] ?? [], at * width);

@@ -1,21 +1,25 @@
-/** Parses running text into one tree of parts. Which of them are findings is decided elsewhere. */
-import { blocksOf } from './blocks.ts';
+/**
+ * Parses prose into a tree of parts, such as sections and list items. It does not decide which of them are findings.
+ */
+
+import { countBy } from '../../contracts/collections.ts';
+import { nestBlocks } from './blocks.ts';
 import { type Lines, trimmed, uncoloured } from './lines.ts';
 import { adopt, newPart, type Part } from './part.ts';
-import { tokensOf } from './tokens.ts';
+import { tokenize } from './tokens.ts';
 import { isPartName } from './words.ts';
 
-/** The root has the words of the heading that is over everything, if there is one. */
-export function outlineOf(coloured: Lines, from: number): Part {
+/** If one heading covers the whole document, its words become those of the root. */
+export function parseOutline(coloured: Lines, from: number): Part {
   const lines = uncoloured(coloured);
   const [start, end] = trimmed(lines, from, lines.all.length);
-  const tokens = tokensOf(lines, start);
+  const tokens = tokenize(lines, start);
   const headings = tokens.filter(({ kind }) => kind === 'heading');
   const root = newPart('document', start, '', 0);
   [root.next, root.to] = [start, end];
   const [title] = headings;
   if (title && title === tokens[0] && !title.number && isOverAll(title, headings)) {
-    // Code or a comment above the title stays in the text, and the title with it.
+    // If code or a comment comes before the title, both stay in the root's text.
     [root.words, root.level, root.next] = [
       title.words,
       title.level,
@@ -25,12 +29,12 @@ export function outlineOf(coloured: Lines, from: number): Part {
     headings.shift();
   }
 
-  const depths = depthsOf(headings);
+  const depths = measureDepths(headings);
   const open = [root];
   let body: Part[] = [];
   const closeBody = (to: number): void => {
     const section = open.at(-1) ?? root;
-    for (const block of blocksOf(lines, body, to)) adopt(section, block);
+    for (const block of nestBlocks(lines, body, to)) adopt(section, block);
     body = [];
   };
   for (const token of tokens) {
@@ -49,16 +53,21 @@ export function outlineOf(coloured: Lines, from: number): Part {
   return root;
 }
 
-/** A title may have the level of the sections below it, where those are the parts of one report. */
+/**
+ * Returns true if a heading is the document's title. Other headings may have the same level only if they are parts of
+ * one report, such as "Steps".
+ */
 function isOverAll(title: Part, headings: Part[]): boolean {
   const peers = headings.filter((heading) => heading !== title && heading.level <= title.level);
   return !isPartName(title.words) && peers.every(({ words }) => isPartName(words));
 }
 
-/** A heading's depth is its level, unless it is a part such as "Steps" that follows each of several findings at their level. */
-function depthsOf(headings: Part[]): Map<Part, number> {
-  const uses = new Map<string, number>();
-  for (const { level, words } of headings) uses.set(level + words, (uses.get(level + words) ?? 0) + 1);
+/**
+ * Returns each heading's depth, which is normally its level. A repeated heading such as "Steps" is nested under the
+ * finding before it, even at the same level.
+ */
+function measureDepths(headings: Part[]): Map<Part, number> {
+  const uses = countBy(headings, ({ level, words }) => level + words);
   const depths = new Map<Part, number>();
   let owner: Part | undefined;
   for (const heading of headings) {

@@ -1,50 +1,50 @@
 /**
- * Splits Markdown or plain text into findings. Every format that holds running text ends here.
- * The text becomes an outline, a rule or the model gives odds for each part, and the likeliest verdicts are the reading.
+ * Splits Markdown or plain text into findings. Every prose format is converted to text and read here. The text is
+ * parsed into an outline, a rule or the model gives probabilities for each part, and the most likely verdicts are used.
  */
-import { OncelyError } from '../../contracts/errors.ts';
+import { badInput } from '../../contracts/errors.ts';
 import { emptySource } from '../decode.ts';
 import { type Contents, type EmbeddedFile, nameOf, type ReadOptions, type Source } from '../reading.ts';
-import { type CloseCall, closeCallsOf, DOUBTFUL } from './close-calls.ts';
+import { type CloseCall, DOUBTFUL, findCloseCalls } from './close-calls.ts';
 import { consult } from './consult.ts';
-import { contentsOf } from './contents.ts';
-import { anchorsOf, correct, exactAnchorOf, type Outline, pinsOf } from './corrections.ts';
+import { buildContents } from './contents.ts';
+import { correct, digestPartText, nameAllParts, type Outline, restorePins } from './corrections.ts';
 import { findFlawedTitles, findUnclosedBlocks, listDoubts } from './flaws.ts';
-import { frontMatterOf, withFrontMatter } from './front-matter.ts';
-import { judgeOf } from './judge.ts';
-import { linesOf } from './lines.ts';
+import { parseFrontMatter, withFrontMatter } from './front-matter.ts';
+import { createJudge } from './judge.ts';
+import { parseLines } from './lines.ts';
 import type { Model } from './model.ts';
-import { outlineOf } from './outline.ts';
-import { type Part, partsOf } from './part.ts';
-import { findingsOf, type Pins, verdictsOf } from './verdicts.ts';
+import { parseOutline } from './outline.ts';
+import { listParts, type Part } from './part.ts';
+import { decideVerdicts, listFindings, type Pins } from './verdicts.ts';
 
 export interface ProseOptions extends ReadOptions {
-  /** Plain text, where indentation does not make code. */
+  /** True for plain text, in which indented lines are not code. */
   plain?: boolean;
-  /** A title from outside the text, such as a mail's subject, for when the text is one finding. */
+  /** A title from outside the text, such as a mail's subject. It is used if the whole text is one finding. */
   title?: string;
-  /** The pictures that the source carries, by the address that the text shows them under. */
+  /** The source's embedded pictures, by the address under which the text refers to them. */
   carried?: Map<string, EmbeddedFile>;
-  /** Names the place of lines `from` to `to`, for a source that has no lines of its own. */
+  /** Describes where lines `from` to `to` are in the original, for a source that has no line numbers. */
   placeOf?(from: number, to: number): string;
-  /** Default: the checked-in weights. */
+  /** Default: the model in `weights.json`. */
   model?: Model;
 }
 
-/** An agent's choice stays in doubt where the model thinks it this likely to be wrong. */
+/** An agent's choice is still reported as a doubt if the model thinks that it is at least this likely to be wrong. */
 const CONTRADICTS = 0.97;
 
 export async function readProse(text: string, source: Source, options: ProseOptions): Promise<Contents> {
-  const lines = linesOf(text, options.plain ?? false);
-  const front = await frontMatterOf(lines);
+  const lines = parseLines(text, options.plain ?? false);
+  const front = await parseFrontMatter(lines);
   const title = front?.title ?? options.title;
-  const root = outlineOf(lines, front?.next ?? 0);
+  const root = parseOutline(lines, front?.next ?? 0);
   if (root.from === root.to && !title) throw emptySource(source);
   const outline = {
     name: nameOf(source),
     lines,
     root,
-    judge: judgeOf(lines, root, { name: source.name, title }, options.model),
+    judge: createJudge(lines, root, { name: source.name, title }, options.model),
   };
   const { judge } = outline;
 
@@ -52,35 +52,36 @@ export async function readProse(text: string, source: Source, options: ProseOpti
   const flagged = pinsOfFlags(outline, options);
   const { corrections = {} } = options;
   const remembered = flagged || corrections.reading !== undefined ? undefined : options.remembered;
-  const pins = pinsOf(outline, remembered);
+  const pins = restorePins(outline, remembered);
   if (pins.size > 0) notes.push('Your earlier corrections apply. To drop them, use --reading 1.');
   const accepted = new Set(remembered?.accepted);
 
   const { consultant } = options;
   const mayConsult = consultant && !flagged && (corrections.reading ?? remembered?.reading) === undefined;
   const isDoubtful = (): boolean =>
-    closeCallsOf(verdictsOf(root, judge, new Map()), judge, new Map(), DOUBTFUL).length > 0;
+    findCloseCalls(decideVerdicts(root, judge, new Map()), judge, new Map(), DOUBTFUL).length > 0;
   const chosen =
     mayConsult && isDoubtful() ? await consult(outline, consultant, (note) => notes.push(note)) : undefined;
   const base = flagged ?? chosen ?? new Map();
   correct(outline, pins, base, corrections);
-  // A person's verdict on a part outranks what the agent or a flag said of anything within it.
-  for (const part of pins.keys()) for (const inner of partsOf(part)) base.delete(inner);
+  // A person's verdict on a part overrides what an agent or a flag decided about anything inside it.
+  for (const part of pins.keys()) for (const inner of listParts(part)) base.delete(inner);
 
-  const verdicts = verdictsOf(root, judge, new Map([...base, ...pins]));
+  const verdicts = decideVerdicts(root, judge, new Map([...base, ...pins]));
   const isAccepted = ({ parts }: CloseCall): boolean =>
-    accepted.size > 0 && parts.every((part) => accepted.has(exactAnchorOf(lines, part)));
+    accepted.size > 0 && parts.every((part) => accepted.has(digestPartText(lines, part)));
   const calls = flagged
     ? []
-    : closeCallsOf(verdicts, judge, pins, chosen ? CONTRADICTS : DOUBTFUL).filter(
+    : findCloseCalls(verdicts, judge, pins, chosen ? CONTRADICTS : DOUBTFUL).filter(
         (call) => !isAccepted(call),
       );
   const placeOf = options.placeOf ?? ((a, b) => (b - a > 1 ? `lines ${a + 1}-${b}` : `line ${a + 1}`));
   const context = { ...options, lines, source, placeOf, title };
-  const contents = contentsOf(outline, verdicts, calls, context);
-  const parts = findingsOf(verdicts);
+  const contents = buildContents(outline, verdicts, calls, context);
+  const parts = listFindings(verdicts);
   const unclosed = options.one ? [] : findUnclosedBlocks(parts, contents.findings, context);
-  // `--level` raises no doubt, but the headings that it finds still depend on where the code ends.
+  // With `--level` there are no doubts, but an unclosed code block can still hide headings, so it is reported as a
+  // note.
   if (flagged) notes.push(...unclosed.slice(0, 1).map(({ doubt }) => doubt.message));
   const flaws = flagged
     ? []
@@ -91,13 +92,13 @@ export async function readProse(text: string, source: Source, options: ProseOpti
   const [whole] = contents.findings;
   if (front && whole && verdicts.get(root) === 'finding') contents.findings = [withFrontMatter(whole, front)];
 
-  const anchors = pins.size > 0 ? anchorsOf(root) : undefined;
+  const anchors = pins.size > 0 ? nameAllParts(root) : undefined;
   const toRemember = {
     reading: corrections.reading ?? remembered?.reading,
     pins: Object.fromEntries([...pins].map(([part, verdict]) => [anchors?.get(part), verdict])),
     accepted: [...accepted],
   };
-  const doubted = calls.flatMap(({ parts }) => parts.map((part) => exactAnchorOf(lines, part)));
+  const doubted = calls.flatMap(({ parts }) => parts.map((part) => digestPartText(lines, part)));
   return {
     ...contents,
     text,
@@ -108,11 +109,11 @@ export async function readProse(text: string, source: Source, options: ProseOpti
   };
 }
 
-/** `--one` and `--level` leave the model no say. */
+/** Returns the verdicts that `--one` or `--level` fix. The model is not used with these flags. */
 function pinsOfFlags({ name, root }: Outline, { one, level }: ProseOptions): Pins | undefined {
   if (one) return new Map([[root, 'finding']]);
   if (level === undefined) return undefined;
-  const headings = partsOf(root).filter(
+  const headings = listParts(root).filter(
     (part) => part.kind === 'heading' || (part === root && part.level > 0),
   );
   const chosen = headings.filter((heading) => heading.level === level);
@@ -121,5 +122,5 @@ function pinsOfFlags({ name, root }: Outline, { one, level }: ProseOptions): Pin
   const levels = [...new Set(headings.map((heading) => heading.level))].sort();
   const advice =
     levels.length > 0 ? `Its levels are ${levels.join(', ')}.` : 'It has no headings: leave out --level.';
-  throw new OncelyError('bad_input', `${name} has no heading of level ${level}. ${advice}`);
+  throw badInput(`${name} has no heading of level ${level}. ${advice}`);
 }

@@ -1,20 +1,23 @@
-/** Among thousands of neighbours with the very same shape, the first are measured and stand in for the rest. */
+/**
+ * Saves time on thousands of sibling parts with the same structure: only the first are measured, and one of them stands
+ * in for the rest.
+ */
 import { isFinished } from './finished.ts';
 import type { Part } from './part.ts';
 import { setsApart } from './series.ts';
-import { hintsIn, wordsIn } from './words.ts';
+import { findHints, splitWords } from './words.ts';
 
 const MEASURED = 200;
 
 export class StandIns {
   readonly #of = new Map<Part, Part>();
 
-  /** The children that are measured themselves. */
+  /** Returns the children that must be measured themselves. */
   measuredIn({ children }: Part): Part[] {
     if (children.length <= MEASURED) return children;
     const byShape = new Map<string, Part[]>();
     return children.filter((child) => {
-      const shape = shapeOf(child);
+      const shape = describeShape(child);
       const alike = byShape.get(shape) ?? [];
       byShape.set(shape, alike);
       if (alike.length < MEASURED) return isFinished(child) || alike.push(child);
@@ -24,19 +27,19 @@ export class StandIns {
     });
   }
 
-  /** For a part that is not measured: the one in the same place within its stand-in. */
+  /** Returns the measured part that stands in for this unmeasured one. */
   of(part: Part): Part {
     const parent = part.parent as Part;
     return this.#of.get(part) ?? (this.of(parent).children[parent.children.indexOf(part)] as Part);
   }
 }
 
-function shapeOf({ kind, level, number, task, children }: Part): string {
-  return `${kind}${level}${number ? '#' : ''}${task ?? ''}(${children.map(shapeOf).join()})`;
+function describeShape({ kind, level, number, task, children }: Part): string {
+  return `${kind}${level}${number ? '#' : ''}${task ?? ''}(${children.map(describeShape).join()})`;
 }
 
 function mayBeSection({ words, number, children }: Part): boolean {
   if (number || children.length === 0) return false;
-  const terms = wordsIn(words.slice(0, 200));
-  return setsApart(hintsIn(words.slice(0, 200), terms), terms.length);
+  const terms = splitWords(words.slice(0, 200));
+  return setsApart(findHints(words.slice(0, 200), terms), terms.length);
 }

@@ -1,15 +1,17 @@
-/** A title that says what is wrong, also where the finding's first line does not. */
-import { titleOf } from '../title.ts';
+/** Chooses a title that says what is wrong, even if the finding's first line does not. */
+import { makeTitle } from '../title.ts';
 import { isRule, type Lines } from './lines.ts';
-import { type Part, partsOf } from './part.ts';
-import { BIT, isNameOf, isPartName, isSeverity, termsIn } from './words.ts';
+import { listParts, type Part } from './part.ts';
+import { BIT, isNameFor, isPartName, isSeverity, splitTerms } from './words.ts';
 
-/** Names for a kind of document, which say nothing of this one. */
+/** Matches generic titles such as "Bug report", which say nothing about the problem. */
 const GENERIC =
   /^\P{L}*(?:(?:github|gitlab|upstream|new|known|draft|the) )*(?:bug|issue|problem|error|defect|feature|incident)s?(?: (?:report|request|draft|template|description|summary|details|ticket))*\P{L}*$|^\P{L}*(?:fehlerbericht|rapport de bug|reporte de (?:bug|error)|relatório de bug|баг-репорт|bug ?报告|问题报告|バグ報告|버그 리포트)\P{L}*$/iu;
 const PLACE = /`?[\w./-]*\w\.[a-z]{1,5}\b[:#L\d,–-]*`?|\b(?:lines?|l) ?\d[\d,–-]*|\b(?:in|at|and|file)\b/gi;
 
-/** `words` is the opening line without its marker, and `body` the lines after it that are not code. */
+/**
+ * `words` is the part's opening line without its bullet or `#`, and `body` holds the following lines that are not code.
+ */
 export function titleOfPart(part: Part, words: string, body: string[], lines: Lines): string {
   if (part.kind === 'document' && (!words || GENERIC.test(words))) {
     // Plain text has its title in its first line.
@@ -21,11 +23,13 @@ export function titleOfPart(part: Part, words: string, body: string[], lines: Li
       first.kind !== 'heading' &&
       !GENERIC.test(first.words) &&
       !isPartName(first.words);
-    return (isTitled ? '' : statedTitle(part, lines)) || firstSentence(body) || titleOf(words);
+    return (isTitled ? '' : statedTitle(part, lines)) || firstSentence(body) || makeTitle(words);
   }
   const isHeading = part.kind === 'heading' || part.kind === 'document';
-  const title = titleOf(
-    isHeading ? words : leadOf(unwrapped(words, part.kind === 'label' || part.kind === 'bold' ? [] : body)),
+  const title = makeTitle(
+    isHeading
+      ? words
+      : extractBoldLead(joinWrappedLines(words, part.kind === 'label' || part.kind === 'bold' ? [] : body)),
   );
   const needsMore =
     !title ||
@@ -35,36 +39,38 @@ export function titleOfPart(part: Part, words: string, body: string[], lines: Li
   if (!needsMore) return title;
   const more = statedTitle(part, lines) || firstSentence(body);
   return title && more && !GENERIC.test(title)
-    ? titleOf(`${title}${isOnlyPlace(title) ? ':' : ''} ${more}`)
+    ? makeTitle(`${title}${isOnlyPlace(title) ? ':' : ''} ${more}`)
     : more || title;
 }
 
-/** The value of a "Title" field or section, or else a first subheading that is no section's name. */
+/**
+ * Returns the value of a "Title" field or section, or else the first subheading if that is not just a section's name.
+ */
 function statedTitle(part: Part, { all }: Lines): string {
-  const parts = partsOf(part).slice(1, 40);
-  const nameOf = ({ name, words }: Part): string => titleOf(name ?? words);
+  const parts = listParts(part).slice(1, 40);
+  const nameOf = ({ name, words }: Part): string => makeTitle(name ?? words);
   const named = (pattern: RegExp): string | undefined => {
     const found = parts.find((inner) => pattern.test(nameOf(inner)));
-    if (found?.kind === 'field') return titleOf(found.words);
-    if (found?.name) return titleOf(found.words.replace(/^[^:：]*[:：][*_]*/, ''));
+    if (found?.kind === 'field') return makeTitle(found.words);
+    if (found?.name) return makeTitle(found.words.replace(/^[^:：]*[:：][*_]*/, ''));
     return found && firstSentence(all.slice(found.next, found.to));
   };
   const subheading = parts.find(({ kind }) => kind === 'heading');
   const isTitle =
     subheading &&
-    termsIn(subheading.words).length > 2 &&
-    !isNameOf(BIT.part | BIT.steps | BIT.summary | BIT.context | BIT.findings, subheading.words);
+    splitTerms(subheading.words).length > 2 &&
+    !isNameFor(BIT.part | BIT.steps | BIT.summary | BIT.context | BIT.findings, subheading.words);
   return (
     named(/^\P{L}*(?:(?:issue|bug|suggested) )?(?:title|subject|titel|titre|título|标题|タイトル|제목)$/iu) ||
-    (isTitle ? titleOf(subheading.words) : '') ||
+    (isTitle ? makeTitle(subheading.words) : '') ||
     named(/^\P{L}*(?:(?:issue|bug|problem) )?(?:summary|description|describe the bug)$/iu) ||
     named(/^\P{L}*(?:problem|issue)$/iu) ||
     ''
   );
 }
 
-/** A sentence that was wrapped over several lines. */
-function unwrapped(first: string, rest: string[]): string {
+/** Joins a sentence that was wrapped over several lines. */
+function joinWrappedLines(first: string, rest: string[]): string {
   let sentence = first;
   for (const line of rest) {
     const breaksOff =
@@ -81,15 +87,15 @@ function unwrapped(first: string, rest: string[]): string {
   return sentence;
 }
 
-/** The title in "**Title** - more", where the bold words are more than a tag, a name or a place. */
-function leadOf(words: string): string {
+/** Returns the bold words of "**Title** - more", unless they are only a tag, a field name or a place in code. */
+function extractBoldLead(words: string): string {
   const [, tag = '', lead = '', after = ''] =
     /^(\[\w+\] )?\*\*([^*]{1,200})\*\*(\s*[-–—:.(]|\s+\p{Lu}|)/u.exec(words) ?? [];
   const isTitle =
     (after || /[.:]$/.test(lead)) &&
     lead.trim().includes(' ') &&
     !isPartName(lead) &&
-    !isNameOf(BIT.severity | BIT.action | BIT.plan, lead) &&
+    !isNameFor(BIT.severity | BIT.action | BIT.plan, lead) &&
     !isOnlyPlace(lead);
   return isTitle ? tag + lead.replace(/[.:]$/, '') : words;
 }
@@ -103,23 +109,23 @@ function isOnlyPlace(title: string): boolean {
   );
 }
 
-/** The first line that is neither a section's name nor a field such as "Severity: high". */
+/** Returns the first line that is neither a section's name nor a field such as "Severity: high". */
 function firstSentence(lines: string[]): string {
   let fallback = '';
   for (const [at, line] of lines.slice(0, 200).entries()) {
     const words = line.slice(0, 2000).replace(/^\s*(?:#{1,6}|[-*+•>]|\d+[.)])\s+(?:\[[ xX]\] )?/, '');
     const isName =
-      isNameOf(BIT.part | BIT.steps | BIT.summary | BIT.context, words) &&
+      isNameFor(BIT.part | BIT.steps | BIT.summary | BIT.context, words) &&
       (at < lines.length - 1 || words !== line);
     const title =
       isRule(line) || isName || /^\s*(?:```|~~~)/.test(line)
         ? ''
-        : titleOf(unwrapped(words, lines.slice(at + 1, at + 5)));
+        : makeTitle(joinWrappedLines(words, lines.slice(at + 1, at + 5)));
     const [, name = '', value = ''] = /^([^:：]{1,30})[:：] ?(.+)$/.exec(title) ?? [];
     const isFact =
       GENERIC.test(title) ||
-      (isNameOf(BIT.part | BIT.steps | BIT.context, name) &&
-        (isSeverity(value) || termsIn(value).length < 4));
+      (isNameFor(BIT.part | BIT.steps | BIT.context, name) &&
+        (isSeverity(value) || splitTerms(value).length < 4));
     if (title && !isFact) return title;
     fallback ||= title;
   }

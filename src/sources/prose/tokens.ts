@@ -1,11 +1,11 @@
-/** What each line looks like by itself. `outline.ts` decides what belongs under what. */
+/** Classifies each line by itself, as a heading, a list item and so on. `outline.ts` decides how the lines nest. */
 import { OncelyError } from '../../contracts/errors.ts';
 import { LIMITS } from '../../contracts/limits.ts';
-import { indentOf, isBlank, isRule, type Lines } from './lines.ts';
+import { isBlank, isRule, type Lines, measureIndent } from './lines.ts';
 import { newPart, type Part } from './part.ts';
 import { isPartName } from './words.ts';
 
-/** Structure shows at the start of a line, and no pattern should run along megabytes. */
+/** Only this many characters of a line are examined. Structure shows at its start, and a line may be megabytes long. */
 const HEAD = 500;
 const MAX_TOKENS = 25 * LIMITS.findings;
 const NUMBER = [
@@ -22,8 +22,11 @@ const TABLE_RULE = /^[ |:]*-[ |:-]*$/;
 const LOOKS_LIKE_CODE =
   /^\s*(?:#!|[\w.[\]]+ ?=|\$ |(?:for|if|while|def|import|export|sudo|cd|echo|npm|pip|git) )|[;{}\\]\s*$/;
 
-/** One part for each line that shows structure, and for each paragraph. Code, rules and blank lines have none. */
-export function tokensOf(lines: Lines, from: number): Part[] {
+/**
+ * Returns one part for each line that shows structure, and for each paragraph. Code, horizontal rules and blank lines
+ * are skipped.
+ */
+export function tokenize(lines: Lines, from: number): Part[] {
   const tokens: Part[] = [];
   for (let at = from; at < lines.all.length; at++) {
     const line = lines.all[at] ?? '';
@@ -36,7 +39,7 @@ export function tokensOf(lines: Lines, from: number): Part[] {
       previous.to++;
       continue;
     }
-    if (tokens.push(token ?? newPart('paragraph', at, line.trim(), indentOf(line))) > MAX_TOKENS) {
+    if (tokens.push(token ?? newPart('paragraph', at, line.trim(), measureIndent(line))) > MAX_TOKENS) {
       throw new OncelyError(
         'too_large',
         `The source has over ${MAX_TOKENS.toLocaleString('en')} headings, items and paragraphs, more than ${LIMITS.findings.toLocaleString('en')} findings need. File it in parts.`,
@@ -47,7 +50,10 @@ export function tokensOf(lines: Lines, from: number): Part[] {
   return tokens;
 }
 
-/** Most lines of a large source are the middle of a paragraph, and one cheap test passes them over. */
+/**
+ * A cheap test for a line in the middle of a paragraph. Most lines of a large source are, so this saves the slower
+ * tests.
+ */
 function isWrapped(line: string, above: string | undefined, below = ''): boolean {
   return (
     (line.length > 70 ? /^[A-Za-z]{2}/ : /^[a-z]{2}/).test(line) &&
@@ -72,7 +78,7 @@ function tokenAt({ all }: Lines, at: number, first: number): Part | undefined {
     const words = whole.slice(hashes[0].length).trim();
     return numbered(newPart('heading', at, whole.length > HEAD ? words : words.replace(/ #+$/, ''), level));
   }
-  const token = newPart('paragraph', at, whole.trim(), indentOf(head));
+  const token = newPart('paragraph', at, whole.trim(), measureIndent(head));
   if (head.includes('|') && below.includes('|') && TABLE_RULE.test(below)) {
     token.kind = 'table';
     for (token.to = token.next = at + 2; all[token.to]?.includes('|'); ) token.to++;
@@ -81,7 +87,7 @@ function tokenAt({ all }: Lines, at: number, first: number): Part | undefined {
 
   const item = ITEM.exec(head);
   const startsBlock = isBlank(above) || isRule(above ?? '');
-  // Three dashes under a sentence or an item separate findings more often than they underline a heading.
+  // Three dashes under a field or a list item are more often a separator between findings than a heading's underline.
   const underlined =
     /^(?:={3,}|-{4,}|[─━═~]{4,})\s*$/.test(below) || (/^---\s*$/.test(below) && !item && !FIELD.test(head));
   if (underlined && startsBlock && !item?.[1] && whole.length < 200 && !/[.。]$|^\[.*\]$/.test(token.words)) {
@@ -93,7 +99,7 @@ function tokenAt({ all }: Lines, at: number, first: number): Part | undefined {
     token.kind = 'item';
     token.words = whole.slice(item[0].length).trimEnd();
     token.number = item[2]?.trim();
-    token.name = fieldIn(token.words)?.[1];
+    token.name = matchField(token.words)?.[1];
     if (ACTION.test(token.name ?? ''))
       [token.name, token.words] = ['Action', token.words.replace(/^[^:：]*[:：][*_]*\s*/, '')];
     if (item[3]) token.task = /[xX☑☒✓✔]/.test(item[3]) ? 'done' : 'open';
@@ -112,7 +118,7 @@ function isComment(all: string[], at: number): boolean {
 function textToken(token: Part, startsBlock: boolean, endsBlock: boolean): Part | undefined {
   const { words } = token;
   const [number, rest] = splitNumber(words);
-  const field = fieldIn(words);
+  const field = matchField(words);
   const isBold = words.length < HEAD && BOLD_LINE.test(words);
   const leadsIn = words.length < 200 && /[:：][*_]{0,2}$/.test(words);
   const isBare = words.length <= 60 && !/[.,;!?。`)>]$|^[>!<[|]/.test(words.replace(/\([^()]*\)$/, ''));
@@ -134,7 +140,7 @@ function numbered(heading: Part): Part {
   return heading;
 }
 
-/** Takes the number off, also from behind an emoji or a tag, or from inside emphasis. */
+/** Splits a leading number from a text. The number may follow an emoji or a tag, or be inside emphasis. */
 export function splitNumber(text: string, patterns: RegExp[] = NUMBER): [string | undefined, string] {
   if (!/[\d、①-⑳]/.test(text.slice(0, 40))) return [undefined, text];
   const [, before = '', emphasis = ''] =
@@ -142,7 +148,7 @@ export function splitNumber(text: string, patterns: RegExp[] = NUMBER): [string 
   const after = text.slice(before.length + emphasis.length);
   const closing = emphasis ? after.slice(0, 30).indexOf(emphasis) : -1;
   for (const pattern of patterns) {
-    // As in "**Finding 3:** Title", where the emphasis covers the number alone.
+    // This handles "**Finding 3:** Title", where only the number is emphasised.
     const alone = closing > 0 ? `${after.slice(0, closing).replace(/(?<=\d)$/, ':')} ` : '';
     if (alone && pattern.exec(alone)?.[0] === alone) {
       return [alone.trim(), before + after.slice(closing + 2).replace(/^\s*[:–—-]?\s*/, '')];
@@ -153,11 +159,11 @@ export function splitNumber(text: string, patterns: RegExp[] = NUMBER): [string 
   return [undefined, text];
 }
 
-function fieldIn(words: string): RegExpExecArray | null {
+function matchField(words: string): RegExpExecArray | null {
   return /[:：]/.test(words.slice(0, 40)) ? FIELD.exec(words.slice(0, HEAD)) : null;
 }
 
-export function cellsOf(row: string): string[] {
+export function splitCells(row: string): string[] {
   return row
     .trim()
     .replace(/^\||(?<!\\)\|$/g, '')

@@ -1,13 +1,13 @@
-/** From the odds of each part to one reading of the whole document. */
-import { ancestorsOf, isContainer, type Part } from './part.ts';
+/** Turns the probabilities for each part of a document into one consistent set of verdicts. */
+import { isContainer, listAncestors, type Part } from './part.ts';
 
-/** A part is one finding, or holds findings, or is left out. */
+/** A part is one `finding`, a `group` that contains findings, or `context` that is not filed. */
 export type Verdict = 'finding' | 'group' | 'context';
 
-/** How likely each verdict is, given that the part stands in a group. They add up to 1. */
+/** The probability of each verdict, assuming that the part's parent is a group. They add up to 1. */
 export type Odds = Record<Verdict, number>;
 
-/** Verdicts that a person or an agent has given, which outrank the odds. */
+/** Verdicts that a person, a flag or an agent has fixed. They override the probabilities. */
 export type Pins = Map<Part, Verdict>;
 
 export interface Judge {
@@ -15,34 +15,39 @@ export interface Judge {
   isFinished(part: Part): boolean;
 }
 
-/** The verdict on every part that stands in a group, in the order of the text. */
+/** The verdicts on the root and on every child of a group, in text order. */
 export type Verdicts = Map<Part, Verdict>;
 
-export function verdictsOf(root: Part, judge: Judge, pins: Pins): Verdicts {
-  const abovePin = new Set([...pins].flatMap(([part, pin]) => (pin === 'context' ? [] : ancestorsOf(part))));
+export function decideVerdicts(root: Part, judge: Judge, pins: Pins): Verdicts {
+  const abovePin = new Set(
+    [...pins].flatMap(([part, pin]) => (pin === 'context' ? [] : listAncestors(part))),
+  );
   const verdicts: Verdicts = new Map();
   const visit = (part: Part, isTaken: boolean): void => {
     const own = pins.get(part) ?? (isTaken ? likeliestIfTaken(judge.oddsOf(part)) : 'context');
     const verdict = abovePin.has(part) ? 'group' : own;
     verdicts.set(part, verdict);
     if (verdict !== 'group') return;
-    // Taking one item out of a section that is left out takes none of the others.
-    const taken = own === 'context' ? new Set() : likeliestOf(part.children, judge);
+    // If one item is taken from a section that is otherwise left out, the other items stay left out.
+    const taken = own === 'context' ? new Set() : pickLikeliest(part.children, judge);
     for (const child of part.children) visit(child, taken.has(child));
   };
   visit(root, !pins.has(root) && judge.oddsOf(root).context <= 0.5);
   return verdicts;
 }
 
-/** A group holds something, so where none of its parts is likely, the likeliest are taken. */
-function likeliestOf(parts: Part[], judge: Judge): Set<Part> {
+/**
+ * Chooses which children of a group to take. A group must contain something, so if no child is likely, the most likely
+ * ones are taken.
+ */
+function pickLikeliest(parts: Part[], judge: Judge): Set<Part> {
   const holds = (part: Part): number => 1 - judge.oddsOf(part).context;
   const best = parts.reduce((most, part) => Math.max(most, holds(part)), 0);
   const least = best > 0.5 ? 0.5 : best * 0.7;
   return new Set(parts.filter((part) => holds(part) > least));
 }
 
-export function findingsOf(verdicts: Verdicts): Part[] {
+export function listFindings(verdicts: Verdicts): Part[] {
   return [...verdicts.keys()].filter((part) => verdicts.get(part) === 'finding');
 }
 
@@ -51,12 +56,12 @@ export function likeliestIfTaken({ finding, group }: Odds): Verdict {
 }
 
 /**
- * The pins that give a part this verdict. A group must yield `least` findings:
- * where the odds give fewer, its likeliest run of like parts is taken whole.
+ * Returns the fixed verdicts that give a part this verdict. A group must yield at least `least` findings. If it would
+ * yield fewer, its most likely series of similar parts is taken as a whole.
  */
 export function pinsFor(part: Part, verdict: Verdict, judge: Judge, least = 1): Pins {
   const pins: Pins = new Map([[part, verdict]]);
-  if (verdict !== 'group' || findingsOf(verdictsOf(part, judge, pins)).length >= least) return pins;
+  if (verdict !== 'group' || listFindings(decideVerdicts(part, judge, pins)).length >= least) return pins;
   const runs = new Map<unknown, Part[]>();
   for (const child of part.children) {
     const key = isContainer(child) ? child : child.kind;

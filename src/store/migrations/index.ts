@@ -9,13 +9,10 @@ import vouchedTexts from './008-vouched-texts.ts';
 import corrections from './009-corrections.ts';
 import issueLife from './010-issue-life.ts';
 import issueFolders from './011-issue-folders.ts';
+import workflowVersions from './012-workflow-versions.ts';
+import type { Migration } from './migration.ts';
 
-type Query = (text: string, ...values: unknown[]) => Promise<Record<string, string>[]>;
-
-/** SQL that both databases take, and functions for what they have no common SQL for. */
-export type Migration = readonly (string | ((query: Query) => Promise<void>))[];
-
-/** A migration's number is its place here. A released one never changes; add another. */
+/** A migration's number is its position in this list. Never change a released migration: add another. */
 export const MIGRATIONS: readonly Migration[] = [
   foundation,
   issueRuns,
@@ -28,4 +25,5 @@ export const MIGRATIONS: readonly Migration[] = [
   corrections,
   issueLife,
   issueFolders,
+  workflowVersions,
 ];

@@ -1,5 +1,6 @@
-import { type RepositoryPlace, type RestClient, requestJson, unless } from '../hosted/api.ts';
+import type { RepositoryPlace } from '../hosted/api.ts';
 import { type BacklogApi, issueName, type TimelineEvent } from '../hosted/backlog-api.ts';
+import { type RestClient, unless } from '../hosted/rest.ts';
 
 interface EventJson {
   id: number;
@@ -18,12 +19,13 @@ interface BlockerJson {
 
 export function backlog(
   { site, owner, repo }: Omit<RepositoryPlace, 'service'>,
-  { headers, http, page, all }: RestClient,
+  { get, page, all }: RestClient,
 ): BacklogApi {
   return {
     changed: (since, next) => page('/issues', { state: 'all', since: new Date(since).toISOString() }, next),
 
-    // Its `x-total-count` counts only the page, and events that the user may not see leave gaps in one.
+    // This reads until a page adds nothing new, because `x-total-count` counts only the page, and hidden events make
+    // pages short.
     async timeline(number) {
       const events = new Map<number, EventJson>();
       for (let next = 1, before = -1; events.size > before; next++) {
@@ -31,16 +33,14 @@ export function backlog(
         for (const event of (await page<EventJson>(`/issues/${number}/timeline`, {}, `${next} 0`)).items)
           events.set(event.id, event);
       }
-      return [...events.values()].flatMap(eventOf);
+      return [...events.values()].flatMap(parseEvent);
     },
 
-    // The API has no such listing. This is the menu of the issue's page, which only a public repository gives.
+    // Gitea's API cannot list edits. This reads the edit menu of the issue's web page, which works only for public
+    // repositories.
     async versions(number) {
       const url = `${site}/${owner}/${repo}/issues/${number}/content-history/list?comment_id=0`;
-      const { data } = await requestJson<{ results: { name: string }[] | null }>(http, url, {
-        method: 'GET',
-        headers,
-      });
+      const data = await get<{ results: { name: string }[] | null }>(url);
       const versions = (data.results ?? []).map(({ name }) => ({
         by: /<strong>([\w.-]+)<\/strong>/.exec(name)?.[1] ?? '',
         at: Date.parse(/<relative-time [^<>]*datetime="([^"]+)"/.exec(name)?.[1] ?? ''),
@@ -57,9 +57,9 @@ export function backlog(
   };
 }
 
-function eventOf({ id, type, user, body, label, ref_comment, updated_at }: EventJson): TimelineEvent[] {
+function parseEvent({ id, type, user, body, label, ref_comment, updated_at }: EventJson): TimelineEvent[] {
   const common = { id, by: user?.login ?? '', at: Date.parse(updated_at) };
-  // The body of a label's removal is empty.
+  // An event with an empty body means that the label was removed.
   if (type === 'label' && label && body) return [{ ...common, kind: 'label', label: label.name }];
   if (type === 'change_title') return [{ ...common, kind: 'title' }];
   if (type === 'comment') return [{ ...common, kind: 'comment', body }];

@@ -1,26 +1,20 @@
-/** Gitea and Forgejo, which share this part of their API. */
+/** The adapter for Gitea and Forgejo, which share this part of their API. */
 
 import {
   type Api,
   type Asset,
-  allOf,
   type CommentJson,
-  commentOf,
   type Fields,
   type HostedIssue,
-  type Http,
   type Listing,
   type Named,
-  type Page,
   type PostJson,
-  postOf,
+  parseComment,
+  parsePost,
   type RepositoryPlace,
-  type RestClient,
-  requestJson,
   type TrackerService,
-  timeOf,
-  unless,
 } from '../hosted/api.ts';
+import { createRestClient, type Http, type Page, parseDate, unless } from '../hosted/rest.ts';
 import { backlog } from './backlog.ts';
 
 export const service: TrackerService = {
@@ -74,15 +68,16 @@ function connect({ site, owner, repo }: RepositoryPlace, token: string, http: Ht
   const base = `${api}/repos/${owner}/${repo}`;
   const headers = { authorization: `token ${token}`, accept: 'application/json', 'user-agent': 'oncely' };
 
-  const get = async <T>(url: string): Promise<T> =>
-    (await requestJson<T>(http, url, { method: 'GET', headers })).data;
-  const send = async <T>(method: string, path: string, body: unknown, signal: AbortSignal): Promise<T> =>
-    (await requestJson<T>(http, base + path, { method, headers, body, signal })).data;
+  const rest = createRestClient(base, headers, http, readPage);
+  const { get, send, page, all } = rest;
   const remove = (path: string, signal: AbortSignal): Promise<void> =>
     send('DELETE', path, undefined, signal);
 
-  /** Only some listings have a `link` header, and a server may hold pages shorter than it is asked to. */
-  async function page<T>(url: string, query: Record<string, string>, next = '1 0'): Promise<Page<T>> {
+  /**
+   * Reads one page. It counts items to find the end, because only some listings have a `link` header, and a server may
+   * return shorter pages than requested.
+   */
+  async function readPage<T>(url: string, query: Record<string, string>, next = '1 0'): Promise<Page<T>> {
     const [number = 1, before = 0] = next.split(' ').map(Number);
     const search = new URLSearchParams({ ...query, limit: '50', page: String(number) });
     const reply = await http(`${url}?${search}`, { method: 'GET', headers });
@@ -90,16 +85,12 @@ function connect({ site, owner, repo }: RepositoryPlace, token: string, http: Ht
     const seen = before + items.length;
     const total = reply.headers.get('x-total-count');
     const more = items.length > 0 && (total === null ? items.length === 50 : seen < Number(total));
-    return { items, next: more ? `${number + 1} ${seen}` : undefined, at: timeOf(reply.headers.get('date')) };
+    return {
+      items,
+      next: more ? `${number + 1} ${seen}` : undefined,
+      at: parseDate(reply.headers.get('date')),
+    };
   }
-  const all = <T>(url: string, query: Record<string, string> = {}): Promise<T[]> =>
-    allOf((next) => page(url, query, next));
-  const rest: RestClient = {
-    ...{ base, headers, http, send },
-    get: (path) => get(base + path),
-    page: (path, query, next) => page(base + path, query, next),
-    all: (path, query) => all(base + path, query),
-  };
 
   return {
     login: async () => (await unless([403], get<{ login: string }>(`${api}/user`)))?.login,
@@ -119,73 +110,71 @@ function connect({ site, owner, repo }: RepositoryPlace, token: string, http: Ht
     },
 
     async mayWrite(login) {
-      const url = `${base}/collaborators/${encodeURIComponent(login)}/permission`;
+      const url = `/collaborators/${encodeURIComponent(login)}/permission`;
       const reply = await unless([403, 404], get<{ permission: string }>(url));
       return reply && ['owner', 'admin', 'write'].includes(reply.permission);
     },
     assignable: async (login) =>
-      (await get<{ login: string }[]>(`${base}/assignees`)).some(
+      (await get<{ login: string }[]>('/assignees')).some(
         (user) => user.login.toLowerCase() === login.toLowerCase(),
       ),
 
     async issues({ state = 'all', label, ...listing }, next) {
       const found = await page<IssueJson>(
-        `${base}/issues`,
-        { state, type: 'issues', ...(label && { labels: label }), ...sinceOf(listing) },
+        '/issues',
+        { state, type: 'issues', ...(label && { labels: label }), ...sinceQuery(listing) },
         next,
       );
-      return { ...found, items: found.items.map(issueOf) };
+      return { ...found, items: found.items.map(parseIssue) };
     },
     async comments(listing, next) {
-      const found = await page<CommentJson>(`${base}/issues/comments`, sinceOf(listing), next);
+      const found = await page<CommentJson>('/issues/comments', sinceQuery(listing), next);
       // A comment on a pull request has no `issue_url`.
-      return { ...found, items: found.items.filter((comment) => comment.issue_url).map(commentOf) };
+      return { ...found, items: found.items.filter((comment) => comment.issue_url).map(parseComment) };
     },
     async issue(number) {
-      const issue = await get<IssueJson>(`${base}/issues/${number}`);
-      return issue.pull_request ? undefined : issueOf(issue);
+      const issue = await get<IssueJson>(`/issues/${number}`);
+      return issue.pull_request ? undefined : parseIssue(issue);
     },
-    commentsOn: async (number) =>
-      (await get<CommentJson[]>(`${base}/issues/${number}/comments`)).map(commentOf),
-    createIssue: async (fields, labels, signal) =>
-      issueOf(
-        await send('POST', '/issues', { ...jsonOf(fields), labels: labels.map(({ id }) => id) }, signal),
-      ),
+    commentsOn: async (number) => (await get<CommentJson[]>(`/issues/${number}/comments`)).map(parseComment),
+    async createIssue(fields, labels, signal) {
+      const body = { ...encodeFields(fields), labels: labels.map(({ id }) => id) };
+      return parseIssue(await send('POST', '/issues', body, signal));
+    },
     updateIssue: async (number, fields, signal) =>
-      issueOf(await send('PATCH', `/issues/${number}`, jsonOf(fields), signal)),
+      parseIssue(await send('PATCH', `/issues/${number}`, encodeFields(fields), signal)),
     async addLabels(number, labels, signal) {
       const fields = { labels: labels.map(({ id }) => id) };
-      return (await send<NameJson[]>('POST', `/issues/${number}/labels`, fields, signal)).map(namedOf);
+      return (await send<NameJson[]>('POST', `/issues/${number}/labels`, fields, signal)).map(parseName);
     },
     removeLabel: (number, { id }, signal) => remove(`/issues/${number}/labels/${id}`, signal),
     createComment: async (number, body, signal) =>
-      postOf(await send('POST', `/issues/${number}/comments`, { body }, signal), number),
+      parsePost(await send('POST', `/issues/${number}/comments`, { body }, signal), number),
     deleteComment: (id, signal) => remove(`/issues/comments/${id}`, signal),
 
     rest,
     backlog: backlog({ site, owner, repo }, rest),
 
     async names(kind) {
-      if (kind === 'milestone')
-        return (await all<NameJson>(`${base}/milestones`, { state: 'all' })).map(namedOf);
-      const own = await all<NameJson>(`${base}/labels`);
+      if (kind === 'milestone') return (await all<NameJson>('/milestones', { state: 'all' })).map(parseName);
+      const own = await all<NameJson>('/labels');
       const inherited = await unless([403, 404], all<NameJson>(`${api}/orgs/${owner}/labels`));
-      return [...own, ...(inherited ?? [])].map(namedOf);
+      return [...own, ...(inherited ?? [])].map(parseName);
     },
     async createName(kind, name, description, signal) {
       const fields = kind === 'label' ? { name, color: '#ededed' } : { title: name };
-      return namedOf(await send('POST', `/${kind}s`, { ...fields, description }, signal));
+      return parseName(await send('POST', `/${kind}s`, { ...fields, description }, signal));
     },
     deleteName: (kind, id, signal) => remove(`/${kind}s/${id}`, signal),
 
     async linked(number, link) {
       if (link === 'parent') return undefined;
-      const blockers = await unless([404], all<IssueJson>(`${base}/issues/${number}/dependencies`));
+      const blockers = await unless([404], all<IssueJson>(`/issues/${number}/dependencies`));
       return blockers?.map((blocker) => blocker.number);
     },
     async link(issue, _link, other, signal) {
-      // The body must spell the repository as the server does, also after it was renamed.
-      const { repository } = await get<IssueJson>(`${base}/issues/${other.number}`);
+      // The request must use the server's current spelling of the repository, which changes when it is renamed.
+      const { repository } = await get<IssueJson>(`/issues/${other.number}`);
       const blocker = { owner: repository.owner, repo: repository.name, index: other.number };
       await send('POST', `/issues/${issue.number}/dependencies`, blocker, signal);
     },
@@ -195,7 +184,7 @@ function connect({ site, owner, repo }: RepositoryPlace, token: string, http: Ht
       return {
         id: number,
         uploadUrl,
-        assets: ((await get<AssetJson[] | null>(uploadUrl)) ?? []).map(assetOf),
+        assets: ((await get<AssetJson[] | null>(uploadUrl)) ?? []).map(parseAsset),
       };
     },
     async uploadLimit() {
@@ -206,17 +195,17 @@ function connect({ site, owner, repo }: RepositoryPlace, token: string, http: Ht
       const body = new (await import('undici')).FormData();
       body.set('attachment', content, name);
       const reply = await http(uploadUrl, { method: 'POST', headers, body, signal });
-      return assetOf(JSON.parse(reply.text) as AssetJson);
+      return parseAsset(JSON.parse(reply.text) as AssetJson);
     },
     deleteAsset: (uploadTarget, id, signal) => remove(`/issues/${uploadTarget.id}/assets/${id}`, signal),
   };
 }
 
-function sinceOf({ since }: Listing): Record<string, string> {
+function sinceQuery({ since }: Listing): Record<string, string> {
   return since === undefined ? {} : { since: new Date(since).toISOString() };
 }
 
-function jsonOf({ milestone, state, duplicateOf: _, ...fields }: Fields): object {
+function encodeFields({ milestone, state, duplicateOf: _, ...fields }: Fields): object {
   return {
     ...fields,
     milestone: milestone === null ? 0 : milestone?.id,
@@ -224,24 +213,24 @@ function jsonOf({ milestone, state, duplicateOf: _, ...fields }: Fields): object
   };
 }
 
-function issueOf(issue: IssueJson): HostedIssue {
+function parseIssue(issue: IssueJson): HostedIssue {
   return {
-    ...postOf(issue, issue.number),
+    ...parsePost(issue, issue.number),
     title: issue.title,
     state: issue.state,
     commentCount: issue.comments,
-    labels: issue.labels?.map(namedOf) ?? [],
+    labels: issue.labels?.map(parseName) ?? [],
     assignees: issue.assignees?.map(({ login }) => login) ?? [],
-    milestone: issue.milestone && namedOf(issue.milestone),
-    assets: issue.assets?.map(assetOf) ?? [],
+    milestone: issue.milestone && parseName(issue.milestone),
+    assets: issue.assets?.map(parseAsset) ?? [],
     updatedAt: Date.parse(issue.updated_at),
   };
 }
 
-function namedOf({ id, name, title, description }: NameJson): Named {
+function parseName({ id, name, title, description }: NameJson): Named {
   return { id, name: name ?? title ?? '', description };
 }
 
-function assetOf({ id, name, browser_download_url }: AssetJson): Asset {
+function parseAsset({ id, name, browser_download_url }: AssetJson): Asset {
   return { id, name, url: browser_download_url };
 }

@@ -1,4 +1,5 @@
-import { type Commented, type CommentJson, numberIn, Refusal } from '../hosted/api.ts';
+import { type Commented, type CommentJson, parseNumber } from '../hosted/api.ts';
+import { Refusal } from '../hosted/rest.ts';
 import { FOOTER_START } from '../text/body.ts';
 
 interface Results {
@@ -7,10 +8,13 @@ interface Results {
   items: { number: number }[];
 }
 
-/** A search gives no more than 1,000 results. */
+/** GitHub's search returns at most 1,000 results. */
 const PAGES = 10;
 
-/** Searches comments for the word in oncely's footer. The search lags behind, so the latest comments are read too. */
+/**
+ * Finds the issues that oncely has commented on, by searching for the word in its footer. The search index lags behind,
+ * so the latest comments are read too.
+ */
 export async function commentedOn(
   site: string,
   path: string,
@@ -21,7 +25,7 @@ export async function commentedOn(
   );
   const recent = latest
     .filter(({ body }) => body?.includes(FOOTER_START))
-    .map(({ issue_url }) => numberIn(issue_url));
+    .map(({ issue_url }) => parseNumber(issue_url));
   const found: number[] = [];
   let complete = false;
   try {

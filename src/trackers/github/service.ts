@@ -2,26 +2,20 @@ import { OncelyError } from '../../contracts/errors.ts';
 import {
   type Api,
   type Asset,
-  allOf,
   type CommentJson,
-  commentOf,
   type Fields,
   type HostedIssue,
-  type Http,
   type Listing,
   type Named,
-  numberIn,
-  type Page,
   type PostJson,
-  postOf,
+  parseComment,
+  parseNumber,
+  parsePost,
   type RepositoryPlace,
-  type RestClient,
-  requestJson,
   type TrackerService,
-  timeOf,
   type UploadTarget,
-  unless,
 } from '../hosted/api.ts';
+import { createRestClient, type Http, type Page, parseDate, requestJson, unless } from '../hosted/rest.ts';
 import { backlog } from './backlog.ts';
 import { commentedOn } from './commented-on.ts';
 import { repositoryFiles } from './files.ts';
@@ -29,7 +23,7 @@ import { racing } from './racing.ts';
 
 const PUBLIC_SITE = 'https://api.github.com';
 const RELEASE = 'attachments';
-/** github.com and GHE.com have a host for the API; Enterprise Server has a path. */
+/** Matches github.com and GHE.com, which serve the API on a separate host. Enterprise Server serves it under a path. */
 const CLOUD = /^(?:api\.|www\.|ssh\.)?(github\.com|[^.]+\.ghe\.com)$/;
 
 function siteOf({ protocol, host, origin, pathname }: URL): string {
@@ -44,7 +38,10 @@ function webHost(site: string): string {
   return CLOUD.exec(host)?.[1] ?? host;
 }
 
-/** Enterprise Server takes no pictures as `gh --attach` sends them. An API at an unusual address is asked. */
+/**
+ * Returns the origin for picture uploads. Enterprise Server has none. For an API at an unusual address, the upload is
+ * simply tried there.
+ */
 function mediaOrigin(site: string): string | undefined {
   const { host, origin, pathname } = new URL(site);
   if (CLOUD.test(host)) return `https://uploads.${webHost(site)}`;
@@ -67,7 +64,7 @@ export const service: TrackerService = {
     'GITHUB_TOKEN',
   ],
   tokenCommand: (site) => ['gh', 'auth', 'token', '--hostname', webHost(site)],
-  // A second between writes also keeps below the limit of 80 a minute.
+  // Waiting a second between writes also keeps oncely below GitHub's limit of 80 writes a minute.
   limits: { writeGapMs: 1000, writesPerHour: 500 },
   listingLagMs: 60_000,
   keepsCloseReason: true,
@@ -120,26 +117,27 @@ function connect({ site, owner, repo }: RepositoryPlace, token: string, http: Ht
     accept: 'application/vnd.github+json',
     'user-agent': 'oncely',
   };
-  const read = <T>(url: string): Promise<{ data: T; headers: Headers }> =>
-    requestJson(http, url, { method: 'GET', headers });
-  const get = async <T>(path: string): Promise<T> => (await read<T>(base + path)).data;
-  const send = async <T>(method: string, path: string, body: unknown, signal: AbortSignal): Promise<T> =>
-    (await requestJson<T>(http, base + path, { method, headers, body, signal })).data;
+  const rest = createRestClient(base, headers, http, readPage);
+  const { get, send, page, all } = rest;
   const post = <T>(path: string, body: object, signal: AbortSignal): Promise<T> =>
     send('POST', path, body, signal);
 
-  async function page<T>(path: string, query: object, next: string | undefined): Promise<Page<T>> {
-    const reply = await read<T[]>(
-      `${base}${path}?${new URLSearchParams(next ?? { ...query, per_page: '100' })}`,
-    );
+  async function readPage<T>(url: string, query: object, next?: string): Promise<Page<T>> {
+    const search = new URLSearchParams(next ?? { ...query, per_page: '100' });
+    const reply = await requestJson<T[]>(http, `${url}?${search}`, { method: 'GET', headers });
     const link = /<([^>]+)>;\s*rel="next"/.exec(reply.headers.get('link') ?? '')?.[1];
-    return { items: reply.data, next: link && new URL(link).search, at: timeOf(reply.headers.get('date')) };
+    return {
+      items: reply.data,
+      next: link && new URL(link).search,
+      at: parseDate(reply.headers.get('date')),
+    };
   }
-  const all = <T>(path: string, query: object = {}): Promise<T[]> => allOf((next) => page(path, query, next));
-  const rest: RestClient = { base, headers, http, get, send, page, all };
 
   let fullName = `${owner}/${repo}`;
-  /** A transferred issue answers from its new repository, and so does every issue of a renamed one. */
+  /**
+   * Returns false if the issue was transferred to another repository. A renamed repository looks the same at first, so
+   * its current name is fetched.
+   */
   async function isHere({ repository_url }: IssueJson): Promise<boolean> {
     const matches = (): boolean => repository_url.toLowerCase().endsWith(`/${fullName.toLowerCase()}`);
     if (!matches()) fullName = (await get<RepositoryJson>('')).full_name;
@@ -149,17 +147,21 @@ function connect({ site, owner, repo }: RepositoryPlace, token: string, http: Ht
 
   return {
     // An app's token, such as the one in GitHub Actions, has no user.
-    login: async () => (await unless([403], read<{ login: string }>(`${site}/user`)))?.data.login,
+    login: async () => (await unless([403], get<{ login: string }>(`${site}/user`)))?.login,
 
     async repository() {
-      const { data, headers } = await read<RepositoryJson>(base);
+      const { data, headers: replied } = await requestJson<RepositoryJson>(http, base, {
+        method: 'GET',
+        headers,
+      });
       // Only classic tokens have scopes.
-      const scopes = headers.get('x-oauth-scopes')?.split(/,\s*/);
+      const scopes = replied.get('x-oauth-scopes')?.split(/,\s*/);
       const needed = data.private ? ['repo'] : ['repo', 'public_repo'];
       const unscoped = token.startsWith('ghp_') && scopes && !needed.some((scope) => scopes.includes(scope));
       return {
         identity: String(data.id),
-        // An app's token is shown no permission at all. What it may not set is reported after the write.
+        // GitHub reports no permissions for an app's token, so it is assumed to be able to write. Any field that it
+        // could not set is reported after the write.
         writable: !data.permissions?.pull || data.permissions.push,
         forkOf: data.parent?.full_name,
         obstacle:
@@ -181,43 +183,45 @@ function connect({ site, owner, repo }: RepositoryPlace, token: string, http: Ht
       (await unless([404], get(`/assignees/${encodeURIComponent(login)}`))) !== undefined,
 
     async issues({ state = 'all', label, ...listing }, next) {
-      const query = { state, ...(label && { labels: label }), ...sinceOf(listing) };
+      const query = { state, ...(label && { labels: label }), ...sinceQuery(listing) };
       const found = await page<IssueJson>('/issues', query, next);
-      return { ...found, items: found.items.filter((issue) => !issue.pull_request).map(issueOf) };
+      return { ...found, items: found.items.filter((issue) => !issue.pull_request).map(parseIssue) };
     },
     async comments(listing, next) {
-      const query = { ...BY_UPDATE, ...sinceOf(listing) };
+      const query = { ...BY_UPDATE, ...sinceQuery(listing) };
       const found = await page<CommentJson>('/issues/comments', query, next);
-      return { ...found, next: laterComments(found), items: found.items.map(commentOf) };
+      return { ...found, next: laterComments(found), items: found.items.map(parseComment) };
     },
     async issue(number) {
       const issue = await get<IssueJson>(`/issues/${number}`);
       return !issue.pull_request && issue.number === number && (await isHere(issue))
-        ? issueOf(issue)
+        ? parseIssue(issue)
         : undefined;
     },
-    commentsOn: async (number) => (await all<CommentJson>(`/issues/${number}/comments`)).map(commentOf),
-    commentedOn: () => commentedOn(site, fullName, async <T>(url: string) => (await read<T>(url)).data),
+    commentsOn: async (number) => (await all<CommentJson>(`/issues/${number}/comments`)).map(parseComment),
+    commentedOn: () => commentedOn(site, fullName, get),
     createIssue: async (fields, labels, signal) =>
-      issueOf(await post('/issues', { ...jsonOf(fields), labels: labels.map(({ name }) => name) }, signal)),
+      parseIssue(
+        await post('/issues', { ...encodeFields(fields), labels: labels.map(({ name }) => name) }, signal),
+      ),
     updateIssue: async (number, fields, signal) =>
-      issueOf(await send('PATCH', `/issues/${number}`, jsonOf(fields), signal)),
+      parseIssue(await send('PATCH', `/issues/${number}`, encodeFields(fields), signal)),
     addLabels: (number, labels, signal) =>
       post(`/issues/${number}/labels`, { labels: labels.map(({ name }) => name) }, signal),
     removeLabel: (number, { name }, signal) =>
       send('DELETE', `/issues/${number}/labels/${encodeURIComponent(name)}`, undefined, signal),
     createComment: async (number, body, signal) =>
-      commentOf(await post(`/issues/${number}/comments`, { body }, signal)),
+      parseComment(await post(`/issues/${number}/comments`, { body }, signal)),
     deleteComment: (id, signal) => send('DELETE', `/issues/comments/${id}`, undefined, signal),
 
     rest,
     backlog: backlog({ site, owner, repo }, rest),
 
     names: async (kind) =>
-      (await all<NameJson>(`/${kind}s`, kind === 'milestone' ? { state: 'all' } : {})).map(namedOf),
+      (await all<NameJson>(`/${kind}s`, kind === 'milestone' ? { state: 'all' } : {})).map(parseName),
     async createName(kind, name, description, signal) {
       const fields = kind === 'label' ? { name, color: 'ededed' } : { title: name };
-      return namedOf(await racing(post(`/${kind}s`, { ...fields, description }, signal)));
+      return parseName(await racing(post(`/${kind}s`, { ...fields, description }, signal)));
     },
 
     async linked(number, link) {
@@ -227,7 +231,8 @@ function connect({ site, owner, repo }: RepositoryPlace, token: string, http: Ht
           ? [(await unless([404, 410], get<IssueJson>(`/issues/${number}/parent`))) ?? []].flat()
           : await unless([404, 410], all<IssueJson>(`/issues/${number}/dependencies/blocked_by`));
       if (!others?.length) return others && [];
-      // Links may cross repositories. This one may have been renamed, so the issue is asked where it is.
+      // A link may point to another repository. This repository may have been renamed, so its current URL is taken from
+      // the issue.
       const here = (await get<IssueJson>(`/issues/${number}`)).repository_url;
       return others.filter((other) => other.repository_url === here).map((other) => other.number);
     },
@@ -237,21 +242,22 @@ function connect({ site, owner, repo }: RepositoryPlace, token: string, http: Ht
       else await post(`/issues/${issue.number}/dependencies/blocked_by`, { issue_id: other.id }, signal);
     },
 
-    files: repositoryFiles({ api: base, web, media: mediaOrigin(site) }, headers, http),
+    files: repositoryFiles({ web, media: mediaOrigin(site) }, rest),
     async uploadTarget() {
       const release = await unless([404], get<ReleaseJson>(`/releases/tags/${RELEASE}`));
-      return release && uploadTargetOf(release);
+      return release && parseRelease(release);
     },
     async createUploadTarget(signal) {
       const release = {
         tag_name: RELEASE,
         name: 'Attachments',
         body: 'Files that issues show. This is not a release of the software.',
-        // With no other release, GitHub calls even one with `make_latest: false` the latest.
+        // It is a pre-release, because GitHub marks a repository's only release as the latest even with
+        // `make_latest: false`.
         prerelease: true,
         make_latest: 'false',
       };
-      return uploadTargetOf(await racing(post('/releases', release, signal)));
+      return parseRelease(await racing(post('/releases', release, signal)));
     },
     async upload({ uploadUrl }, name, data, signal) {
       const [api, to] = [new URL(site), new URL(uploadUrl)];
@@ -259,7 +265,7 @@ function connect({ site, owner, repo }: RepositoryPlace, token: string, http: Ht
       if (to.protocol !== api.protocol || !hosts.includes(to.hostname)) {
         throw new OncelyError(
           'not_allowed',
-          `${api.host} wants uploads at ${to.origin}, which gets no token.`,
+          `${api.host} wants uploads at ${to.origin}, and oncely does not send the token there.`,
         );
       }
       to.searchParams.set('name', name);
@@ -269,26 +275,29 @@ function connect({ site, owner, repo }: RepositoryPlace, token: string, http: Ht
         body: data,
         signal,
       };
-      return assetOf(JSON.parse((await racing(http(to.href, request))).text));
+      return parseAsset(JSON.parse((await racing(http(to.href, request))).text));
     },
     deleteAsset: (_uploadTarget, id, signal) => send('DELETE', `/releases/assets/${id}`, undefined, signal),
   };
 }
 
-/** GitHub refuses a page past the 30,000th comment, so each page starts a listing from the time at which the last ended. */
+/**
+ * Returns the query for the next page of comments. GitHub refuses pages past the 30,000th comment, so each page starts
+ * a new listing from the time of the last comment.
+ */
 function laterComments({ items, next }: Page<CommentJson>): string | undefined {
   if (!next) return undefined;
   const since = Date.parse(items.at(-1)?.updated_at ?? '') - 1000;
-  // A page that lies within one second can only be turned.
+  // If all comments on the page are from the same second, a new listing would not advance, so the next page is used.
   if (!(since > Date.parse(items[0]?.updated_at ?? ''))) return next;
-  return String(new URLSearchParams({ ...BY_UPDATE, ...sinceOf({ since }), per_page: '100' }));
+  return String(new URLSearchParams({ ...BY_UPDATE, ...sinceQuery({ since }), per_page: '100' }));
 }
 
-function sinceOf({ since }: Listing): object {
+function sinceQuery({ since }: Listing): Record<string, string> {
   return since === undefined ? {} : { since: new Date(since).toISOString().replace(/\.\d+/, '') };
 }
 
-function jsonOf({ milestone, state, duplicateOf, ...fields }: Fields): object {
+function encodeFields({ milestone, state, duplicateOf, ...fields }: Fields): object {
   const closing = { state: 'closed', state_reason: state, duplicate_issue_id: duplicateOf?.id };
   const opening = { state, state_reason: 'reopened' };
   return {
@@ -298,32 +307,32 @@ function jsonOf({ milestone, state, duplicateOf, ...fields }: Fields): object {
   };
 }
 
-function issueOf(issue: IssueJson): HostedIssue {
+function parseIssue(issue: IssueJson): HostedIssue {
   const parent = issue.parent_issue_url;
   return {
-    ...postOf(issue, issue.number),
+    ...parsePost(issue, issue.number),
     title: issue.title,
     state: issue.state,
     reason: (['not_planned', 'duplicate'] as const).find((reason) => reason === issue.state_reason),
     commentCount: issue.comments,
-    labels: issue.labels.map(namedOf),
+    labels: issue.labels.map(parseName),
     assignees: issue.assignees?.map(({ login }) => login) ?? [],
-    milestone: issue.milestone && namedOf(issue.milestone),
+    milestone: issue.milestone && parseName(issue.milestone),
     assets: [],
-    parent: parent?.startsWith(`${issue.repository_url}/`) ? numberIn(parent) : undefined,
+    parent: parent?.startsWith(`${issue.repository_url}/`) ? parseNumber(parent) : undefined,
     subIssues: issue.sub_issues_summary?.total || undefined,
     updatedAt: Date.parse(issue.updated_at),
   };
 }
 
-function namedOf(json: NameJson): Named {
+function parseName(json: NameJson): Named {
   return 'title' in json ? { id: json.number, name: json.title } : { id: json.id, name: json.name };
 }
 
-function assetOf({ id, name, state, browser_download_url }: AssetJson): Asset {
+function parseAsset({ id, name, state, browser_download_url }: AssetJson): Asset {
   return { id, name, url: browser_download_url, broken: state !== 'uploaded' };
 }
 
-function uploadTargetOf({ id, upload_url, assets }: ReleaseJson): UploadTarget {
-  return { id, uploadUrl: upload_url.replace(/\{.*/, ''), assets: assets.map(assetOf) };
+function parseRelease({ id, upload_url, assets }: ReleaseJson): UploadTarget {
+  return { id, uploadUrl: upload_url.replace(/\{.*/, ''), assets: assets.map(parseAsset) };
 }

@@ -1,16 +1,19 @@
-/** Changes an issue's state, fields and marker. They go in one request, so no issue is closed without its marker saying why. */
+/**
+ * Changes an issue's state, its fields and oncely's hidden marker. One request changes them all, so an issue is never
+ * closed without the marker that records why.
+ */
 import type { Amendment } from '../../contracts/issue-state.ts';
-import { successorOf } from '../successor.ts';
+import { deriveNextKey } from '../successor.ts';
 import { readMarker, withMarker } from '../text/marker.ts';
-import type { Write, Written } from '../tracker.ts';
+import type { Write, Written } from '../write.ts';
 import type { Fields, HostedIssue } from './api.ts';
 import { REASON_LABELS } from './close-reason.ts';
 import type { Connection } from './connection.ts';
 import { chooseFields, droppedFields, sameName } from './fields.ts';
 import { type Posts, withEdit } from './posts.ts';
-import { type Receipt, receiptOf, writtenOf } from './receipt.ts';
+import { type Receipt, toReceipt, toWritten } from './receipt.ts';
 import { entriesFor } from './source-labels.ts';
-import { authorOf, writeOnce } from './write-once.ts';
+import { findWriteAuthor, writeOnce } from './write-once.ts';
 
 export async function amend(
   connection: Connection,
@@ -21,17 +24,18 @@ export async function amend(
 ): Promise<Written> {
   const { key, author } = write;
   const { state, title, body, membership, fingerprints, withdrawn } = amendment;
-  const { addLabels, removeLabels } = labelsOf(amendment, connection);
+  const { addLabels, removeLabels } = listLabelChanges(amendment, connection);
   const wanted = {
     labels: addLabels,
     assignees: amendment.assignees ?? [],
     milestone: amendment.milestone ?? undefined,
   };
-  const earlier = (await authorOf(connection, `amend/${key}`)) ?? author;
+  const earlier = (await findWriteAuthor(connection, `amend/${key}`)) ?? author;
   const before = await posts.fetch(number);
-  // An earlier run made this change, and a late request or a person has put the older marker back.
+  // An earlier run made this change, but a late request or a person has restored the older marker. So it is made again
+  // under a new key.
   if (membership && earlier !== author && !readMarker(before.body).marker?.edits.includes(key))
-    return amend(connection, posts, { key: successorOf(key), author }, number, amendment);
+    return amend(connection, posts, { key: deriveNextKey(key), author }, number, amendment);
   const chosen = await chooseFields(connection, wanted, author);
   const labelled = await posts.relabel(write, before, chosen.labels, (label) =>
     removeLabels.some((name) => sameName(name, label.name)),
@@ -44,33 +48,33 @@ export async function amend(
     milestone: amendment.milestone === null ? null : chosen.milestone,
   };
   const { text, marker } = readMarker(before.body);
-  // A label that came from a document is a person's own once they add it.
+  // Once a person adds a label that came from a document, it counts as that person's label.
   const given = entriesFor(addLabels, marker);
   if ((body ?? membership ?? fingerprints ?? withdrawn) !== undefined || given.length > 0) {
     const sourceLabels = marker?.sourceLabels?.filter((entry) => !given.includes(entry));
     const changed = { ...marker, ...membership, ...(fingerprints && { fingerprints }), sourceLabels };
-    // A person's issue gets its own text back, to the letter.
+    // When an edit of a person's own issue is undone, its text is restored exactly, without a marker.
     const isForeign = body !== undefined && !withdrawn && !changed.key && !changed.fingerprints?.length;
-    // A withdrawn issue keeps its key, so that a twin which lands later is known as one.
+    // A withdrawn issue keeps its key, so that a duplicate which a late request creates is still recognised.
     fields.body = isForeign
       ? body
       : withMarker(body ?? text, withEdit(withdrawn ? { key: marker?.key, withdrawn } : changed, key));
   }
   const receipt = (issue: HostedIssue): Receipt =>
-    receiptOf(issue, droppedFields(wanted, issue, connection.service.name));
+    toReceipt(issue, droppedFields(wanted, issue, connection.service.name));
   const found = (issue: HostedIssue): Receipt | undefined =>
     shows(issue, fields, key, connection) ? receipt(issue) : undefined;
 
-  // A write that finds nothing to do is recorded too, so that a repeat leaves later changes alone.
+  // The write is recorded even if there is nothing to change, so that a repeat does not overwrite later changes.
   const send = async (signal: AbortSignal): Promise<Receipt> =>
     found(labelled) ?? receipt(await posts.update(number, fields, signal));
   const find = async (): Promise<Receipt | undefined> => found(await posts.fetch(number));
   const there = fields.body === undefined ? undefined : found(labelled);
-  return writtenOf(await writeOnce(connection, { name: `amend/${key}`, author, send, find }, there));
+  return toWritten(await writeOnce(connection, { name: `amend/${key}`, author, send, find }, there));
 }
 
-/** Where a tracker keeps no reason for closing, a label stands for it. */
-function labelsOf(
+/** Returns the labels to add and remove. On a tracker that stores no reason for closing, a label records the reason. */
+function listLabelChanges(
   { state, withdrawn, addLabels = [], removeLabels = [] }: Amendment,
   { service }: Connection,
 ): Record<'addLabels' | 'removeLabels', string[]> {

@@ -1,19 +1,20 @@
+import { union } from '../../contracts/collections.ts';
 import { digest } from '../../contracts/digest.ts';
 import { NotYet } from '../../store/once.ts';
 import type { Background, Backlog, ChangeCursor, LabelRequest, OpenIssue } from '../backlog.ts';
 import { withFooter } from '../text/body.ts';
 import { compose } from '../text/compose.ts';
 import { readMarker } from '../text/marker.ts';
-import { blockersIn, saysTracking } from '../text/relations.ts';
-import type { Draft, Write } from '../tracker.ts';
-import { union } from '../union.ts';
-import { allOf, type HostedIssue } from './api.ts';
+import { parseBlockers, saysTracking } from '../text/relations.ts';
+import type { Draft, Write } from '../write.ts';
+import type { HostedIssue } from './api.ts';
 import type { TimelineEvent } from './backlog-api.ts';
 import { changesSince } from './changes.ts';
 import type { Connection } from './connection.ts';
 import { sameName } from './fields.ts';
 import type { Mirror } from './mirror.ts';
 import type { Posts } from './posts.ts';
+import { readAllPages } from './rest.ts';
 import { wasAddedFromSource } from './source-labels.ts';
 
 const claimOn = (request: string): string => digest('claim', request);
@@ -35,22 +36,23 @@ export class HostedBacklog implements Backlog {
 
   async labelled(label: string): Promise<OpenIssue[]> {
     const { api } = this.#connection;
-    // Gitea lists every issue for a name that is not spelt exactly. Both trackers read a comma as "and".
+    // The label filter is used with care: Gitea lists every issue if the name is not spelt exactly, and both trackers
+    // read a comma as "and".
     const [first, twin] = (await api.names('label')).filter(({ name }) => sameName(name, label));
     if (!first) return [];
     const listing = {
       state: 'open',
       label: twin || first.name.includes(',') ? undefined : first.name,
     } as const;
-    const issues = await allOf((page) => api.issues(listing, page));
-    return [...new Map(issues.map((issue) => [issue.number, openIssueOf(issue)])).values()].filter(
+    const issues = await readAllPages((page) => api.issues(listing, page));
+    return [...new Map(issues.map((issue) => [issue.number, toOpenIssue(issue)])).values()].filter(
       ({ labels }) => labels.some((name) => sameName(name, label)),
     );
   }
 
   async openIssue(number: number): Promise<OpenIssue | undefined> {
     const issue = await this.#mirror.fetch(number);
-    return issue?.state === 'open' ? openIssueOf(issue) : undefined;
+    return issue?.state === 'open' ? toOpenIssue(issue) : undefined;
   }
 
   async background(number: number, label: string | undefined): Promise<Background> {
@@ -62,7 +64,7 @@ export class HostedBacklog implements Backlog {
 
     const linked = markersOf('comment').flatMap(({ blockedBy }) => blockedBy ?? []);
     const named = [];
-    for (const other of union(blockersIn(issue.body), linked))
+    for (const other of union(parseBlockers(issue.body), linked))
       if (other !== number && (await this.openIssue(other))) named.push(`#${other}`);
     return {
       request: label === undefined ? undefined : await this.#requestOf(issue, events, label),
@@ -70,11 +72,14 @@ export class HostedBacklog implements Backlog {
       tracking:
         Boolean(issue.subIssues) ||
         markersOf('mention').some(({ parent }) => parent === number) ||
-        saysTracking(issue.body, openIssueOf(issue).labels),
+        saysTracking(issue.body, toOpenIssue(issue).labels),
     };
   }
 
-  /** Each home comments and then reads, so of two that ask at once both see which comment is the older. */
+  /**
+   * Each machine first comments and then reads the comments. If two claim at once, both see whose comment is older, and
+   * that one wins.
+   */
   async claim(write: Write, number: number, request: string, draft: Draft): Promise<boolean> {
     const { api, host } = this.#connection;
     const { first } = await compose(draft, 'comment', [], host);
@@ -96,7 +101,8 @@ export class HostedBacklog implements Backlog {
   ): Promise<string | undefined> {
     for (const { by, body } of comments.toSorted((a, b) => a.id - b.id)) {
       const { marker } = readMarker(body);
-      if (marker?.fingerprints.includes(claimOn(request)) && (await this.#isInsider(by))) return marker.key;
+      if (marker?.fingerprints.includes(claimOn(request)) && (await this.#connection.isWriterOrApp(by)))
+        return marker.key;
     }
     return undefined;
   }
@@ -131,12 +137,15 @@ export class HostedBacklog implements Backlog {
     };
   }
 
-  /** Of outsiders, only its author can edit an issue. */
+  /**
+   * Returns the person without write access who edited the issue since `time`, if any. Only the issue's author can be
+   * such a person.
+   */
   async #editorSince(
     { number, author, updatedAt }: HostedIssue,
     time: number,
   ): Promise<LabelRequest['outsider']> {
-    if (await this.#isInsider(author)) return undefined;
+    if (await this.#connection.isWriterOrApp(author)) return undefined;
     const versions = await this.#connection.api.backlog.versions(number).catch((error: unknown) => {
       if (error instanceof NotYet) throw error;
     });
@@ -147,16 +156,11 @@ export class HostedBacklog implements Backlog {
   }
 
   async #firstOutsider(logins: string[]): Promise<string | undefined> {
-    for (const login of logins) if (!(await this.#isInsider(login))) return login;
+    for (const login of logins) if (!(await this.#connection.isWriterOrApp(login))) return login;
     return undefined;
-  }
-
-  /** An app can post only where an administrator has installed it. */
-  async #isInsider(login: string): Promise<boolean> {
-    return login.endsWith('[bot]') || this.#connection.isWriter(login);
   }
 }
 
-function openIssueOf({ number, url, title, labels }: HostedIssue): OpenIssue {
+function toOpenIssue({ number, url, title, labels }: HostedIssue): OpenIssue {
   return { number, url, title, labels: labels.map(({ name }) => name) };
 }

@@ -1,24 +1,27 @@
-/** Sorts every reply into three kinds: done, certainly not done, and in doubt. It repeats reads, never a write. */
+/**
+ * The HTTP client for hosted trackers. It classifies each request as done, certainly not done, or unknown. It retries
+ * reads, but never a write.
+ */
 import { type Dispatcher, request as send } from 'undici';
 import { codeOf, messageOf, OncelyError } from '../../contracts/errors.ts';
 import { oneLine, shorten } from '../../contracts/text.ts';
 import { newDispatcher } from '../../home/proxy.ts';
 import { NotYet } from '../../store/once.ts';
 import { type HeldSecrets, heldSecretError } from '../text/held-secrets.ts';
-import { type Http, type HttpReply, type HttpRequest, Refusal, timeOf } from './api.ts';
 import type { RateLimiter } from './rate-limit.ts';
+import { type Http, type HttpReply, type HttpRequest, parseDate, Refusal } from './rest.ts';
 
-/** No connection was made, or a read got no answer. */
+/** Thrown when no connection could be made, or when a read got no answer. */
 export class Unreachable extends NotYet {}
 
 export interface HttpOptions {
   /** The tracker's name, for messages. */
   name: string;
   token: string;
-  /** For a read. A write brings its own signal. */
+  /** The time limit for a read. A write passes its own abort signal. */
   deadlineMs: number;
   rateLimiter?: RateLimiter;
-  /** Every write passes here, and none is sent whose text has one of these. */
+  /** oncely's own tokens. A write whose body contains one of them is refused. */
   heldSecrets?: HeldSecrets;
 }
 
@@ -27,7 +30,7 @@ const MOST_REDIRECTS = 5;
 const NOT_CONNECTED = /^(?:ECONNREFUSED|ENOTFOUND|EAI_AGAIN|UND_ERR_CONNECT_TIMEOUT)$/;
 const BAD_TLS = /CERT|^UNABLE_TO_|^ERR_SSL_WRONG_VERSION_NUMBER$/;
 
-/** By origin. */
+/** One connection pool for each origin. */
 const dispatchers = new Map<string, Dispatcher>();
 
 const isWrite = ({ method, onlyReads }: HttpRequest): boolean => method !== 'GET' && !onlyReads;
@@ -67,19 +70,19 @@ export function trackerHttp({ name, token, deadlineMs, rateLimiter, heldSecrets 
     }
     if (isRateLimit(reply)) {
       throw (
-        (await rateLimiter?.pause(pauseOf(headers))) ?? new NotYet(`${name} asks for a pause`, Date.now())
+        (await rateLimiter?.pause(parsePause(headers))) ?? new NotYet(`${name} asks for a pause`, Date.now())
       );
     }
     if (status >= 400 && status < 500 && status !== 408 && status !== 499) {
       const code = status === 401 || status === 403 ? 'tracker_access' : 'tracker_refused';
       const what = status === 401 ? 'refused the token' : 'refused';
-      throw new Refusal(code, `${name} ${what} (${status}): ${quote(reasonIn(text))}`, status);
+      throw new Refusal(code, `${name} ${what} (${status}): ${quote(parseErrorMessage(text))}`, status);
     }
     if (writes) throw new Error(`${name} answered ${status}`);
     if (status >= 400) throw await unreachable(url, `it answered ${status}`);
     throw new OncelyError(
       'tracker_access',
-      `${url.host} does not answer as ${name} does. Check the address.`,
+      `${url.host} does not look like a ${name} server. Check the address.`,
     );
   }
 
@@ -96,7 +99,10 @@ export function trackerHttp({ name, token, deadlineMs, rateLimiter, heldSecrets 
   };
 }
 
-/** Follows redirects itself: a library would turn a POST to a renamed repository into a GET that succeeds. */
+/**
+ * Sends a request and follows redirects. A library would follow them by turning a POST to a renamed repository into a
+ * GET, which would seem to succeed.
+ */
 async function exchange(
   first: URL,
   { method, headers: sent, body, signal }: HttpRequest,
@@ -107,14 +113,14 @@ async function exchange(
     const text = await reply.body.text();
     const headers = new Headers(reply.headers as Record<string, string>);
     const location = headers.get('location');
-    // 303 says that the request was carried out.
+    // A 303 is not followed, because it means that the request was carried out.
     if (![301, 302, 307, 308].includes(reply.statusCode) || !location)
       return { status: reply.statusCode, headers, text };
     url = new URL(location, url);
     if (url.origin !== first.origin || redirects === MOST_REDIRECTS) {
       throw new OncelyError(
         'tracker_access',
-        `${first.origin} redirects to ${url.origin}, and the token does not follow. If the tracker has moved, name its new address.`,
+        `${first.origin} redirects to ${url.origin}, and oncely does not send the token there. If the tracker has moved, name its new address.`,
       );
     }
   }
@@ -137,9 +143,12 @@ function isRateLimit({ status, headers, text }: HttpReply): boolean {
   );
 }
 
-/** Dates count from the server's clock, which may differ from this one. */
-function pauseOf(headers: Headers): number | undefined {
-  const now = timeOf(headers.get('date'));
+/**
+ * Returns the pause that the headers ask for, in milliseconds. Dates are compared with the server's clock, which may
+ * differ from ours.
+ */
+function parsePause(headers: Headers): number | undefined {
+  const now = parseDate(headers.get('date'));
   const after = headers.get('retry-after') ?? '';
   const reset = headers.get('x-ratelimit-remaining') === '0' ? headers.get('x-ratelimit-reset') : null;
   const length = [
@@ -149,7 +158,7 @@ function pauseOf(headers: Headers): number | undefined {
   return length === undefined ? undefined : Math.max(length, 100);
 }
 
-function reasonIn(text: string): string {
+function parseErrorMessage(text: string): string {
   try {
     const { message, errors } = JSON.parse(text) as { message?: string; errors?: unknown[] | null };
     return [message, errors?.length ? JSON.stringify(errors) : ''].join(' ');

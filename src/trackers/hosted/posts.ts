@@ -1,4 +1,6 @@
-/** The single writes to an issue that exists. Each is made once, and leaves the mirror up to date. */
+/** The basic writes to an existing issue. Each is made at most once, and updates the local copy of the tracker. */
+
+import { union } from '../../contracts/collections.ts';
 import { digest } from '../../contracts/digest.ts';
 import { OncelyError } from '../../contracts/errors.ts';
 import { forgetMirroredComment, readMirroredComments } from '../../store/mirror-rows.ts';
@@ -6,15 +8,18 @@ import type { Done } from '../../store/once.ts';
 import { withFooter } from '../text/body.ts';
 import { FINGERPRINTS_IN_A_POST, type Part } from '../text/compose.ts';
 import { type Marker, readMarker, withMarker } from '../text/marker.ts';
-import type { Write } from '../tracker.ts';
-import { union } from '../union.ts';
-import { type Fields, type HostedIssue, type Named, unless } from './api.ts';
+import type { Write } from '../write.ts';
+import type { Fields, HostedIssue, Named } from './api.ts';
 import type { Connection } from './connection.ts';
 import type { Mirror } from './mirror.ts';
-import { type Receipt, receiptOf } from './receipt.ts';
+import { type Receipt, toReceipt } from './receipt.ts';
+import { unless } from './rest.ts';
 import { removeOnce, TWINS_POSSIBLE, writeOnce } from './write-once.ts';
 
-/** A marker remembers this many edits: more than can come between one of them and the look for it. */
+/**
+ * The hidden marker records the keys of this many edits. That is more than can happen between an edit and the check of
+ * whether it arrived.
+ */
 const EDITS_KEPT = 20;
 
 export function withEdit(marker: Partial<Marker>, key: string): Partial<Marker> {
@@ -54,14 +59,13 @@ export class Posts {
     return writeOnce(this.#connection, { name: `comment/${key}`, author, send, find }, await mirrored());
   }
 
-  /** Posts what did not fit. */
+  /** Posts the parts of a long text that did not fit, as further comments. */
   async postOverflow({ key, author }: Write, number: number, parts: Part[], footer: string): Promise<void> {
     if (parts.length === 0) return;
     const issue = await this.fetch(number);
     for (const [index, { text, fingerprints }] of parts.entries()) {
-      await this.post({ key: digest(key, 'part', index), author }, issue, withFooter(text, footer), {
-        fingerprints,
-      });
+      const write = { key: digest(key, 'part', index), author };
+      await this.post(write, issue, withFooter(text, footer), { fingerprints });
     }
   }
 
@@ -73,7 +77,7 @@ export class Posts {
     await forgetMirroredComment(store, target, { number, comment, url });
   }
 
-  /** Returns the issue as it is afterwards. */
+  /** Adds and removes labels, and returns the issue as it is afterwards. */
   async relabel(
     { key, author }: Write,
     issue: HostedIssue,
@@ -105,7 +109,10 @@ export class Posts {
     return this.fetch(number);
   }
 
-  /** Changes a body. `change` gets it without its marker, which is put back with this write in it. */
+  /**
+   * Edits an issue's body. `change` gets the body without the hidden marker, which is then added back with this write's
+   * key.
+   */
   async rewrite(
     { key, author }: Write,
     number: number,
@@ -114,11 +121,12 @@ export class Posts {
     change: (text: string, issue: HostedIssue) => Fields & { body: string },
   ): Promise<Done<Receipt>> {
     const edited = (issue: HostedIssue): Receipt | undefined =>
-      readMarker(issue.body).marker?.edits.includes(key) ? receiptOf(issue) : undefined;
+      readMarker(issue.body).marker?.edits.includes(key) ? toReceipt(issue) : undefined;
     const issue = await this.fetch(number);
     const { text, marker = { edits: [], fingerprints: [], owed: [] } } = readMarker(issue.body);
     const merged = union(marker.fingerprints, fingerprints);
-    // In an outsider's issue fingerprints would not count, and a marker must not outgrow its body.
+    // Fingerprints go in a comment instead if there are too many for the marker, or if the issue's author is not
+    // trusted.
     const fit = merged.length <= 2 * FINGERPRINTS_IN_A_POST && (await this.#mirror.trusts(issue.author));
 
     const send = async (signal: AbortSignal): Promise<Receipt> => {
@@ -128,7 +136,7 @@ export class Posts {
         fingerprints: fit ? merged : marker.fingerprints,
         sourceLabels: union(marker.sourceLabels ?? [], sourceLabels),
       });
-      return receiptOf(await this.update(number, { ...fields, body }, signal));
+      return toReceipt(await this.update(number, { ...fields, body }, signal));
     };
     const find = async (): Promise<Receipt | undefined> => edited(await this.fetch(number));
     const done = await writeOnce(
@@ -145,7 +153,8 @@ export class Posts {
 
   async update(number: number, fields: Fields, signal: AbortSignal): Promise<HostedIssue> {
     const issue = await this.#connection.api.updateIssue(number, fields, signal);
-    // The write is done, so no error from here on may pass for proof that it is not.
+    // The write has succeeded. Any later error is wrapped in a plain Error, so that it is not taken as proof that
+    // nothing was written.
     await this.#mirror.saveIssues([issue]).catch((cause: unknown) => {
       throw new Error('the reply could not be recorded', { cause });
     });

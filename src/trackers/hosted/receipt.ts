@@ -1,18 +1,18 @@
 import type { Done } from '../../store/once.ts';
-import type { Written } from '../tracker.ts';
+import type { Written } from '../write.ts';
 import type { HostedIssue } from './api.ts';
 import type { Uploaded } from './uploads.ts';
 
-/** What the ledger keeps of a write. */
+/** The result of a write, as the ledger stores it. */
 export type Receipt = Pick<Written, 'number' | 'url' | 'commentUrl'> & { warnings?: string[] };
 
 export const NO_UPLOADS: Uploaded = { shown: [], refused: [], warnings: [] };
 
-export function receiptOf({ number, url }: HostedIssue, warnings: string[] = []): Receipt {
+export function toReceipt({ number, url }: HostedIssue, warnings: string[] = []): Receipt {
   return { number, url, warnings };
 }
 
-export function writtenOf(
+export function toWritten(
   { result, author }: Done<Receipt>,
   { warnings, refused }: Uploaded = NO_UPLOADS,
 ): Written {

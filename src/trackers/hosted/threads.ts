@@ -1,27 +1,29 @@
-/** A hosted tracker's issues with their comments, as `oncely issues` shows them. */
+/** Combines a hosted tracker's issues with their comments, in the form that `oncely issues` shows. */
+
+import { union } from '../../contracts/collections.ts';
 import type { Issue, IssueQuery } from '../../contracts/issue.ts';
-import { filesIn } from '../text/compose.ts';
+import { parseAttachments } from '../text/compose.ts';
 import { readMarker } from '../text/marker.ts';
-import { union } from '../union.ts';
-import { type Api, allOf, type HostedIssue, type Post } from './api.ts';
-import { reasonOf } from './close-reason.ts';
+import type { Api, HostedIssue, Post } from './api.ts';
+import { inferCloseReason } from './close-reason.ts';
 import { sameName } from './fields.ts';
+import { readAllPages } from './rest.ts';
 
 type Comment = Omit<Post, 'author'>;
 
 export async function listThreads(api: Api, { state, label }: IssueQuery): Promise<Issue[]> {
-  const listed = await allOf((page) => api.issues({ state }, page));
-  return threadsOf(listed, label, () => allOf((page) => api.comments({}, page)));
+  const listed = await readAllPages((page) => api.issues({ state }, page));
+  return attachComments(listed, label, () => readAllPages((page) => api.comments({}, page)));
 }
 
-/** The issues that have the label, in order of number. */
-export async function threadsOf(
+/** Returns the issues that have the label, with their comments, ordered by number. */
+export async function attachComments(
   listed: HostedIssue[],
   label: string | undefined,
   readComments: () => Promise<Comment[]>,
 ): Promise<Issue[]> {
   const issues = listed.filter(({ labels }) => !label || labels.some(({ name }) => sameName(name, label)));
-  // By ID, since an item that moves between pages is listed twice.
+  // Maps are used to drop repeats, because an item that moves between pages is listed twice.
   const threads = new Map(
     issues.map((issue) => [issue.number, { issue, comments: new Map<number, Comment>() }]),
   );
@@ -42,8 +44,8 @@ export async function readThread(api: Api, remote: HostedIssue, comments: Post[]
 function present(issue: HostedIssue, comments: Comment[]): Issue {
   const { number, url, title, state, assignees } = issue;
   const posts = comments.map((comment) => ({ url: comment.url, ...readMarker(comment.body) }));
-  const shown = [issue, ...comments].flatMap(({ body }) => filesIn(body));
-  // A later entry for a URL wins, and the posts have the names that the files came with.
+  const shown = [issue, ...comments].flatMap(({ body }) => parseAttachments(body));
+  // For each URL the last entry wins. The posts come last, because they show the files' original names.
   const files = new Map([...issue.assets, ...shown].map(({ name, url }) => [url, { name, url }]));
   const parent = issue.parent ?? posts.findLast(({ marker }) => marker?.parent)?.marker?.parent;
   const blockedBy = posts.flatMap(({ marker }) => marker?.blockedBy ?? []);
@@ -53,7 +55,7 @@ function present(issue: HostedIssue, comments: Comment[]): Issue {
     title,
     body: readMarker(issue.body).text,
     state,
-    ...(state === 'closed' && { reason: reasonOf(issue) }),
+    ...(state === 'closed' && { reason: inferCloseReason(issue) }),
     labels: issue.labels.map(({ name }) => name),
     assignees,
     milestone: issue.milestone?.name ?? null,

@@ -1,53 +1,63 @@
+import { union } from '../../contracts/collections.ts';
 import { digest } from '../../contracts/digest.ts';
 import { OncelyError } from '../../contracts/errors.ts';
 import type { Issue, IssueQuery } from '../../contracts/issue.ts';
-import type { Amendment, Snapshot, Standing } from '../../contracts/issue-state.ts';
-import { readMirroredTexts } from '../../store/mirror-rows.ts';
-import { firstOfEach } from '../located.ts';
-import { successorOf } from '../successor.ts';
+import type { Amendment } from '../../contracts/issue-state.ts';
+import { deriveNextKey } from '../successor.ts';
 import { aboveFooter, FOOTER_START, withFooter, withStatus } from '../text/body.ts';
-import { compose, FINGERPRINTS_IN_A_POST, fileLine, filesIn, fingerprintsOf } from '../text/compose.ts';
+import {
+  compose,
+  FINGERPRINTS_IN_A_POST,
+  fileLine,
+  listFingerprints,
+  parseAttachments,
+} from '../text/compose.ts';
 import type { HeldSecrets } from '../text/held-secrets.ts';
 import { readMarker, withMarker } from '../text/marker.ts';
-import type { Draft, IssueText, Link, Located, Tracker, Write, Written } from '../tracker.ts';
-import { union } from '../union.ts';
+import type { Tracker } from '../tracker.ts';
+import type { Draft, Link, Write, Written } from '../write.ts';
 import { amend } from './amend.ts';
-import { Refusal } from './api.ts';
 import { HostedBacklog } from './backlog.ts';
 import type { Connection } from './connection.ts';
 import { chooseFields, droppedFields } from './fields.ts';
 import { Unreachable } from './http.ts';
 import { Mirror } from './mirror.ts';
-import { isWithdrawn, listMirrored, locateAll, membersOf, snapshotOf } from './mirrored.ts';
+import { isWithdrawn, MirroredTracker } from './mirrored.ts';
 import { OtherWriter } from './other-writer.ts';
 import { Posts } from './posts.ts';
-import { NO_UPLOADS, type Receipt, receiptOf, writtenOf } from './receipt.ts';
+import { NO_UPLOADS, type Receipt, toReceipt, toWritten } from './receipt.ts';
+import { isRejection, Refusal } from './rest.ts';
 import { markSourceLabels } from './source-labels.ts';
 import { listThreads, readThread } from './threads.ts';
 import { closeTwins } from './twins.ts';
 import { type Uploaded, uploadAll } from './uploads.ts';
 import { ANOTHER_HOME, writeOnce } from './write-once.ts';
 
-/** One refusal may be a firewall's, about one text. This many in a row are about the token. */
+/**
+ * After this many access errors in a row, the token is taken to be at fault. A single one may come from a firewall that
+ * dislikes one text.
+ */
 const DENIALS_IN_A_ROW = 3;
 
-/** Any hosted tracker. Each method is a series of once-only writes, so calling it again goes on where it stopped. */
-export class HostedTracker implements Tracker {
-  readonly target: string;
+/**
+ * Implements `Tracker` for every hosted service. Each method is a series of once-only writes, so calling it again
+ * resumes where it stopped.
+ */
+export class HostedTracker extends MirroredTracker implements Tracker {
   readonly remote = true;
   readonly heldSecrets: HeldSecrets;
   readonly backlog: HostedBacklog;
-  readonly connection: Connection;
+
   readonly #mirror: Mirror;
   readonly #posts: Posts;
   readonly #otherWriter: OtherWriter;
-  /** Refusals to create an issue, since the last one that was created. */
+  /** The access errors from creating issues, since the last issue was created successfully. */
   #denials: Refusal[] = [];
 
   constructor(connection: Connection) {
-    this.target = connection.target;
+    super(connection);
     this.heldSecrets = connection.heldSecrets;
-    this.connection = connection;
+
     this.#mirror = new Mirror(connection);
     this.#posts = new Posts(connection, this.#mirror);
     this.#otherWriter = new OtherWriter(connection, this.#mirror);
@@ -61,7 +71,7 @@ export class HostedTracker implements Tracker {
     });
     if (obstacle) throw new OncelyError('tracker_access', `${this.target} ${obstacle}`);
     if (writable) return [];
-    // Its own markers would pass for an outsider's.
+    // Without its login or write access, oncely would not trust the hidden markers in its own posts.
     if (!login)
       throw new OncelyError('tracker_access', `${this.target} needs a token that may read its user.`);
     return [
@@ -89,30 +99,6 @@ export class HostedTracker implements Tracker {
     return this.connection.rateLimiter.expectedEnd(writes);
   }
 
-  async locate(fingerprints: string[]): Promise<Map<string, Located>> {
-    return firstOfEach(await this.locateAll(fingerprints));
-  }
-
-  locateAll(fingerprints: string[]): Promise<Map<string, Located[]>> {
-    return locateAll(this.connection, fingerprints);
-  }
-
-  texts(): Promise<IssueText[]> {
-    return readMirroredTexts(this.connection.store, this.target);
-  }
-
-  members(set: string): Promise<Standing[]> {
-    return membersOf(this.connection, set);
-  }
-
-  snapshot(number: number): Promise<Snapshot | undefined> {
-    return snapshotOf(this.connection, number);
-  }
-
-  listKnown(query: IssueQuery): Promise<Issue[]> {
-    return listMirrored(this.connection, query);
-  }
-
   async list(query: IssueQuery): Promise<Issue[]> {
     await this.connection.access();
     return listThreads(this.connection.api, query);
@@ -130,10 +116,10 @@ export class HostedTracker implements Tracker {
     const connection = this.connection;
     const { api, store, service, host } = connection;
     const { key, author } = write;
-    // Otherwise a token that may only read would spend hours of GitHub's rate limit on refusals.
+    // Failing early keeps a read-only token from spending hours of GitHub's rate limit on rejected requests.
     if (this.#denials.length >= DENIALS_IN_A_ROW) throw this.#denials.at(-1);
     if ((await this.#mirror.madeBy(key)).some(isWithdrawn))
-      return this.create({ key: successorOf(key), author }, draft);
+      return this.create({ key: deriveNextKey(key), author }, draft);
     await this.#otherWriter.letGoFirst(key);
 
     const filesFirst = Boolean(api.files);
@@ -168,13 +154,13 @@ export class HostedTracker implements Tracker {
         await this.#otherWriter.noteGapBelow(issue.number);
         await this.#mirror.saveIssues([issue], true);
       });
-      return receiptOf(issue, droppedFields(draft, issue, service.name));
+      return toReceipt(issue, droppedFields(draft, issue, service.name));
     };
     const find = async (): Promise<Receipt | undefined> => {
       await this.#mirror.refreshIssues();
       const made = await mirrored();
       const issue = made && (await this.#mirror.fetch(made.number));
-      return issue && receiptOf(issue, droppedFields(draft, issue, service.name));
+      return issue && toReceipt(issue, droppedFields(draft, issue, service.name));
     };
     const written = await writeOnce(connection, { name: `issue/${key}`, author, send, find }, there);
     const original = await this.#otherWriter.originalOf(key, written.result.number);
@@ -183,7 +169,7 @@ export class HostedTracker implements Tracker {
 
     if (!filesFirst) uploaded = await this.#attachRest(write, number, draft);
     await this.#posts.postOverflow(write, number, rest, draft.footer);
-    return writtenOf(done, uploaded);
+    return toWritten(done, uploaded);
   }
 
   async comment(write: Write, number: number, draft: Draft): Promise<Written> {
@@ -194,7 +180,8 @@ export class HostedTracker implements Tracker {
       draft.attachments.every(
         ({ fingerprint }) => fingerprints.includes(fingerprint) || owed.includes(fingerprint),
       );
-    // Its files were refused, or another run is still uploading them. A comment would only say it all again.
+    // The issue has this finding and lacks only attachments, which were refused or are still uploading. They are added
+    // to the issue, since a comment would repeat the text.
     if (
       key &&
       owed.length > 0 &&
@@ -203,7 +190,7 @@ export class HostedTracker implements Tracker {
       (await this.#mirror.trusts(issue.author))
     ) {
       const uploaded = await this.#attachRest({ key, author: write.author }, number, draft);
-      return writtenOf({ result: receiptOf(issue), author: ANOTHER_HOME }, uploaded);
+      return toWritten({ result: toReceipt(issue), author: ANOTHER_HOME }, uploaded);
     }
     const uploaded = await uploadAll(this.connection, number, draft.attachments, write.author);
     const { first, rest } = await compose(draft, 'comment', uploaded.shown, this.connection.host);
@@ -211,7 +198,7 @@ export class HostedTracker implements Tracker {
       fingerprints: first.fingerprints,
     });
     await this.#posts.postOverflow(write, done.result.number, rest, draft.footer);
-    return writtenOf(done, uploaded);
+    return toWritten(done, uploaded);
   }
 
   async edit(write: Write, number: number, draft: Draft): Promise<Written> {
@@ -231,7 +218,7 @@ export class HostedTracker implements Tracker {
     };
 
     const done = await this.#posts.rewrite(write, number, marks, draft.footer, (text, issue) => {
-      const kept = filesIn(text).filter(({ url }) => !first.text.includes(url));
+      const kept = parseAttachments(text).filter(({ url }) => !first.text.includes(url));
       const body = withFooter([first.text, ...kept.map(fileLine)].join('\n\n'), draft.footer);
       return {
         title,
@@ -242,8 +229,8 @@ export class HostedTracker implements Tracker {
     });
     const issue = await this.#posts.relabel(write, await this.#posts.fetch(number), labels);
     await this.#posts.postOverflow(write, number, rest, draft.footer);
-    return writtenOf(
-      { ...done, result: receiptOf(issue, droppedFields(draft, issue, service.name)) },
+    return toWritten(
+      { ...done, result: toReceipt(issue, droppedFields(draft, issue, service.name)) },
       uploaded,
     );
   }
@@ -256,26 +243,27 @@ export class HostedTracker implements Tracker {
       body: withStatus(text, first.text, draft.footer),
     }));
     await this.#posts.postOverflow(write, number, rest, draft.footer);
-    return writtenOf(done, uploaded);
+    return toWritten(done, uploaded);
   }
 
   async close({ key, author }: Write, number: number): Promise<Written> {
     const find = async (): Promise<Receipt | undefined> => {
       const issue = await this.#posts.fetch(number);
-      return issue.state === 'closed' ? receiptOf(issue) : undefined;
+      return issue.state === 'closed' ? toReceipt(issue) : undefined;
     };
     const there = await find();
-    // A close that found nothing to do is recorded too, so that a repeat leaves a reopened issue alone.
+    // The write is recorded even if the issue is already closed, so that a repeat does not close it again after it was
+    // reopened.
     const send = async (signal: AbortSignal): Promise<Receipt> =>
-      there ?? receiptOf(await this.#posts.update(number, { state: 'completed' }, signal));
-    return writtenOf(await writeOnce(this.connection, { name: `close/${key}`, author, send, find }));
+      there ?? toReceipt(await this.#posts.update(number, { state: 'completed' }, signal));
+    return toWritten(await writeOnce(this.connection, { name: `close/${key}`, author, send, find }));
   }
 
   amend(write: Write, number: number, amendment: Amendment): Promise<Written> {
     return amend(this.connection, this.#posts, write, number, amendment);
   }
 
-  /** A comment's ID is key enough. */
+  /** The write's key is not needed, because deleting a comment by its ID is idempotent. */
   removeComment(_write: Write, number: number, url: string): Promise<void> {
     return this.#posts.removeComment(number, url);
   }
@@ -283,7 +271,7 @@ export class HostedTracker implements Tracker {
   async link(write: Write, number: number, link: Link, other: number): Promise<Written> {
     const { api } = this.connection;
     const [issue, otherIssue] = [await this.#posts.fetch(number), await this.#posts.fetch(other)];
-    const receipt = receiptOf(issue);
+    const receipt = toReceipt(issue);
     const saidInComment = (await this.#mirror.madeBy(write.key)).length > 0;
     const linked = saidInComment ? undefined : await api.linked(number, link);
     const warnings: string[] = [];
@@ -295,12 +283,12 @@ export class HostedTracker implements Tracker {
         find: async () => ((await api.linked(number, link))?.includes(other) ? receipt : undefined),
       };
       try {
-        return writtenOf(
+        return toWritten(
           await writeOnce(this.connection, step, linked.includes(other) ? receipt : undefined),
         );
       } catch (error) {
-        if (!(error instanceof Refusal) || error.status === 401) throw error;
-        if (await step.find()) return writtenOf({ result: receipt, author: write.author });
+        if (!isRejection(error)) throw error;
+        if (await step.find()) return toWritten({ result: receipt, author: write.author });
         warnings.push(`The link from issue ${number} to issue ${other} is only a comment. ${error.message}`);
       }
     }
@@ -308,10 +296,10 @@ export class HostedTracker implements Tracker {
     const { author } = await this.#posts.post(write, issue, withFooter(text, `${FOOTER_START}</sub>`), {
       [link]: other,
     });
-    return writtenOf({ result: { ...receipt, warnings }, author });
+    return toWritten({ result: { ...receipt, warnings }, author });
   }
 
-  /** Uploads what the issue that `key` made does not show yet, and adds it to the body. */
+  /** Uploads the attachments that the issue does not show yet, and adds them to its body. */
   async #attachRest({ key, author }: Write, number: number, draft: Draft): Promise<Uploaded> {
     const found = await this.#mirror.find(draft.attachments.map(({ fingerprint }) => fingerprint));
     const owed = draft.attachments.filter(
@@ -319,7 +307,7 @@ export class HostedTracker implements Tracker {
     );
     if (owed.length === 0) return NO_UPLOADS;
     const uploaded = await uploadAll(this.connection, number, owed, author);
-    const fingerprints = fingerprintsOf(uploaded.shown);
+    const fingerprints = listFingerprints(uploaded.shown);
     const change = (text: string): { body: string } => {
       let body = text;
       for (const file of uploaded.shown) {

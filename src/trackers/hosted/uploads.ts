@@ -3,11 +3,11 @@ import type { StagedFile } from '../../contracts/issue.ts';
 import { oneLine } from '../../contracts/text.ts';
 import { findMirroredFingerprints } from '../../store/mirror-rows.ts';
 import { stagedPath } from '../../store/staged.ts';
-import { filesIn, type Shown } from '../text/compose.ts';
+import { parseAttachments, type Shown } from '../text/compose.ts';
 import { HELD_SECRET } from '../text/held-secrets.ts';
-import type { Draft } from '../tracker.ts';
-import { Refusal, unless } from './api.ts';
+import type { Draft } from '../write.ts';
 import type { Connection } from './connection.ts';
+import { isRejection, Refusal, unless } from './rest.ts';
 import { asAsset, asCommit, asMedia, type Upload } from './upload-routes.ts';
 
 export interface Uploaded {
@@ -16,7 +16,7 @@ export interface Uploaded {
   warnings: string[];
 }
 
-/** Uploads each attachment for issue `number`, unless it is there. */
+/** Uploads each attachment for the issue `number`, unless it is already uploaded. */
 export async function uploadAll(
   connection: Connection,
   number: number,
@@ -32,7 +32,7 @@ export async function uploadAll(
         (await upload(connection, { file, number, author }));
       uploaded.shown.push({ name: file.name, fingerprint, url });
     } catch (error) {
-      if (!(error instanceof Refusal) || error.status === 401) throw error;
+      if (!isRejection(error)) throw error;
       uploaded.shown.push({ name: file.name, fingerprint });
       uploaded.refused.push(file);
       uploaded.warnings.push(`${oneLine(file.name)} was not attached, and stays staged. ${error.message}`);
@@ -41,7 +41,10 @@ export async function uploadAll(
   return uploaded;
 }
 
-/** Where files belong to no issue, only the post that shows one tells another home its URL. */
+/**
+ * Finds the URL of a file that is already uploaded, by reading the post that shows it. Such uploads cannot be listed in
+ * any other way.
+ */
 async function postedUrl(
   { api, store, target }: Connection,
   { name }: StagedFile,
@@ -52,11 +55,11 @@ async function postedUrl(
   const post = spot.comment
     ? (await unless([404, 410], api.commentsOn(spot.number)))?.find(({ id }) => id === spot.comment)
     : await unless([404, 410], api.issue(spot.number));
-  const namesakes = filesIn(post?.body ?? '').filter((shown) => shown.name === oneLine(name));
+  const namesakes = parseAttachments(post?.body ?? '').filter((shown) => shown.name === oneLine(name));
   return namesakes.length === 1 ? namesakes[0]?.url : undefined;
 }
 
-/** Takes the first route that the tracker allows. */
+/** Tries each way to upload the file, and returns the URL from the first that the tracker accepts. */
 async function upload(connection: Connection, wanted: Upload): Promise<string> {
   const content = await readFile(await stagedPath(connection.store, wanted.file), 'latin1');
   if (connection.heldSecrets.areIn(content))
@@ -67,7 +70,7 @@ async function upload(connection: Connection, wanted: Upload): Promise<string> {
       const url = await route(connection, wanted);
       if (url) return url;
     } catch (error) {
-      if (!(error instanceof Refusal) || error.status === 401) throw error;
+      if (!isRejection(error)) throw error;
       refusal = error;
     }
   }

@@ -1,12 +1,15 @@
+import { union } from '../../contracts/collections.ts';
 import { digest } from '../../contracts/digest.ts';
 import { OncelyError } from '../../contracts/errors.ts';
 import type { LocalIssue, LocalIssues } from '../../store/local-issues.ts';
 import type { Background, Backlog, OpenIssue } from '../backlog.ts';
-import { blockersIn, saysTracking } from '../text/relations.ts';
-import { union } from '../union.ts';
+import { parseBlockers, saysTracking } from '../text/relations.ts';
 import { hasLabel } from './issue.ts';
 
-/** Whoever can label a local issue has the store, so every person's request is allowed. The store also tells who took one up. */
+/**
+ * The local tracker, as a watch sees it. Anyone who can label a local issue has access to the store, so every label
+ * that a person adds may start a work. No claim comment is needed, because the store records each work.
+ */
 export class LocalBacklog implements Backlog {
   readonly #issues: LocalIssues;
   readonly #urlOf: (number: number) => string;
@@ -37,7 +40,7 @@ export class LocalBacklog implements Backlog {
     const [issue] = await this.#issues.read(number);
     if (!issue) throw new OncelyError('not_found', `The local tracker has no issue ${number}.`);
     const blockers = [];
-    for (const other of union(issue.blockedBy ?? [], blockersIn(issue.body)))
+    for (const other of union(issue.blockedBy ?? [], parseBlockers(issue.body)))
       if (other !== number && (await this.openIssue(other))) blockers.push(`#${other}`);
     const name = label?.toLowerCase();
     const removals = issue.removedLabels?.filter((removed) => removed.toLowerCase() === name).length ?? 0;
@@ -58,7 +61,7 @@ export class LocalBacklog implements Backlog {
     return true;
   }
 
-  /** Once for each look. */
+  /** Reads all issues. The result is cached until the watch next calls `changes`. */
   #readAll(): Promise<LocalIssue[]> {
     this.#all ??= this.#issues.read();
     return this.#all;

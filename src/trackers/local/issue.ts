@@ -1,9 +1,10 @@
-/** What a draft or an amendment makes of a local issue. */
+/** Applies a draft or an amendment to a local issue. */
+
+import { union } from '../../contracts/collections.ts';
 import type { Amendment } from '../../contracts/issue-state.ts';
 import type { LocalIssue } from '../../store/local-issues.ts';
 import { withFooter } from '../text/body.ts';
-import type { Draft } from '../tracker.ts';
-import { union } from '../union.ts';
+import type { Draft } from '../write.ts';
 
 export const hasLabel = (labels: string[], name: string): boolean =>
   labels.some((label) => label.toLowerCase() === name.toLowerCase());

@@ -1,4 +1,5 @@
 import { pathToFileURL } from 'node:url';
+import { groupBy, union } from '../../contracts/collections.ts';
 import { digest } from '../../contracts/digest.ts';
 import { OncelyError } from '../../contracts/errors.ts';
 import type { Issue, IssueQuery } from '../../contracts/issue.ts';
@@ -9,8 +10,8 @@ import { hold, LASTING_HOLDER, stagedPath } from '../../store/staged.ts';
 import type { Store } from '../../store/store.ts';
 import { byFingerprint, firstOfEach } from '../located.ts';
 import { withFooter, withStatus } from '../text/body.ts';
-import type { Draft, IssueText, Link, Located, Tracker, Write, Written } from '../tracker.ts';
-import { union } from '../union.ts';
+import type { IssueText, Located, Tracker } from '../tracker.ts';
+import type { Draft, Link, Write, Written } from '../write.ts';
 import { LocalBacklog } from './backlog.ts';
 import { amended, hasLabel, rewritten } from './issue.ts';
 import { type Owner, ownerFinder, type Project } from './project.ts';
@@ -20,7 +21,10 @@ interface Change {
   comment?: number;
 }
 
-/** The tracker in the store. A write, its claim and its result are one transaction, so it is never in doubt. */
+/**
+ * The tracker that lives in oncely's store. A write and its ledger row share one transaction, so its outcome is always
+ * known.
+ */
 export class LocalTracker implements Tracker {
   readonly target: string;
   readonly remote = false;
@@ -73,7 +77,7 @@ export class LocalTracker implements Tracker {
       const commentUrl = comment ? this.#urlOf(issue.number, comment) : undefined;
       if (standing) places.push([fingerprint, { ...standing, commentUrl }]);
     }
-    // An issue that is known to be this project's goes before one that may be another's.
+    // An issue that is known to belong to this project comes before one whose project is unknown.
     return byFingerprint(places.sort(([, a], [, b]) => Number(a.unclaimed ?? 0) - Number(b.unclaimed ?? 0)));
   }
 
@@ -113,10 +117,7 @@ export class LocalTracker implements Tracker {
   }
 
   async list({ state = 'all', label }: IssueQuery): Promise<Issue[]> {
-    const comments = new Map<number, LocalComment[]>();
-    for (const comment of await this.#issues.comments()) {
-      comments.set(comment.number, [...(comments.get(comment.number) ?? []), comment]);
-    }
+    const comments = groupBy(await this.#issues.comments(), ({ number }) => number);
     const issues: Issue[] = [];
     for (const issue of await this.#issues.read()) {
       if (state !== 'all' && issue.state !== state) continue;
@@ -132,7 +133,7 @@ export class LocalTracker implements Tracker {
 
   create(write: Write, draft: Draft): Promise<Written> {
     const project = this.#project?.names;
-    // Two projects may each have an issue for one finding, so each has its own key for making it.
+    // Two projects may each have an issue for the same finding, so the key includes the project.
     const key = this.#findOwner ? digest(write.key, project) : write.key;
     return this.#write({ ...write, key }, draft, async () => {
       const number = await this.#issues.nextNumber();
@@ -209,7 +210,7 @@ export class LocalTracker implements Tracker {
             !issue.attachments.some(({ name, sha256 }) => name === file.name && sha256 === file.sha256),
         )
         .map(({ name, sha256, size }) => ({ name, sha256, size }));
-      // The first project to write to an unclaimed issue owns it from then on.
+      // If an issue's project is unknown, the first project that writes to it becomes its owner.
       const project = (await this.#findOwner?.(issue)) === 'unknown' ? this.#project?.names : issue.project;
       await this.#issues.save({ ...issue, project, attachments: [...issue.attachments, ...added] });
       await hold(store, `${LASTING_HOLDER}${this.target}/${number}`, added);
@@ -253,7 +254,7 @@ export class LocalTracker implements Tracker {
     };
   }
 
-  /** Gives nothing for an issue of another project. */
+  /** Returns the issue's state, or undefined if it belongs to another project. */
   async #standingInProject(issue: LocalIssue): Promise<Standing | undefined> {
     const owner = await this.#findOwner?.(issue);
     if (owner === 'another project') return undefined;

@@ -1,16 +1,16 @@
-/** The `trackers` part of the home's config.json. */
+/** Reads the `trackers` section of oncely's config.json. */
 import * as z from 'zod';
 import type { Home } from '../../home/home.ts';
 import { readSettings } from '../../home/settings.ts';
 import type { WriteLimits } from '../hosted/api.ts';
-import { type Address, urlOf } from './address.ts';
+import { type Address, parseSiteUrl } from './address.ts';
 import { SERVICES } from './services.ts';
 
 const Site = z.strictObject({
   service: z.enum([...SERVICES.keys()]),
-  /** The variable that holds this site's token, in place of the service's usual ones. */
+  /** The environment variable that holds this site's token, in place of the service's usual ones. */
   tokenVariable: z.string().min(1).optional(),
-  /** Keeps GitHub's attachments in a pre-release, which is published if there is none. */
+  /** Stores GitHub attachments in a pre-release, which oncely publishes if it does not exist. */
   attachments: z.literal('release').optional(),
   writeGapMs: z.int().nonnegative().optional(),
   writesPerHour: z.int().positive().optional(),
@@ -19,7 +19,7 @@ const Site = z.strictObject({
 const Trackers = z.strictObject({
   deadlineMs: z.int().positive().max(600_000).default(30_000),
   settleMs: z.int().nonnegative().default(10_000),
-  sites: z.record(z.string().refine(urlOf, 'Write a host or a URL'), Site).default({}),
+  sites: z.record(z.string().refine(parseSiteUrl, 'Write a host or a URL'), Site).default({}),
 });
 
 export type TrackerSettings = z.infer<typeof Trackers>;
@@ -33,7 +33,7 @@ export function siteSettings(
   { place, service }: Address,
 ): { tokenVariable?: string; attachments?: 'release'; limits: Partial<WriteLimits> } | undefined {
   for (const [written, { service: word, tokenVariable, attachments, ...limits }] of Object.entries(sites)) {
-    const url = urlOf(written);
+    const url = parseSiteUrl(written);
     if (word === place.service && url && service.siteOf(url) === place.site)
       return { tokenVariable, attachments, limits };
   }

@@ -1,16 +1,18 @@
-/** Makes a fresh worktree fit to work in: the user's own untracked files, and the project's dependencies. */
+/**
+ * Prepares a new worktree: it copies in the untracked files that the user lists, and guesses the command that installs
+ * dependencies.
+ */
 import { existsSync } from 'node:fs';
 import { copyFile, mkdir, readFile, realpath, rm, stat } from 'node:fs/promises';
 import { basename, dirname, join, sep } from 'node:path';
-import { OncelyError } from '../../contracts/errors.ts';
-import { plural } from '../../contracts/text.ts';
 import type { Store } from '../../store/store.ts';
-import { type Amendment, environmentsOf, type StoredWork } from '../record.ts';
-import { failureOf, outputOf } from '../steps.ts';
-import { gitIn, namesIn } from './git.ts';
-import { gitOf, resetWorktree, untrackedIn } from './worktree.ts';
+import { readEnvironments, type StoredWork } from '../record.ts';
+import { createGit, splitPaths } from './git.ts';
 
-/** For each language, its lockfiles. Of several, the first counts: npm's is the one that gets left behind. */
+/**
+ * The install command for each lockfile, grouped by language. The first match in a group is used. npm's lockfile comes
+ * late, since projects that switched to pnpm or Yarn often leave it behind.
+ */
 const INSTALLS: Record<string, string>[] = [
   {
     'pnpm-lock.yaml': 'pnpm install --frozen-lockfile',
@@ -44,61 +46,24 @@ export async function guessSetup(folder: string): Promise<string | undefined> {
   return lines.join(' && ') || undefined;
 }
 
-/** Brings a new worktree to where the set-up can run. */
-export async function prepareWorktree(store: Store, work: StoredWork): Promise<Amendment> {
-  const { request, details } = work;
-  if (!details.unprepared) return {};
-  await resetWorktree(store, work);
-  const copied = await copyIncluded(store, work);
-  const command = request.setupCommand ?? (await guessSetup(request.worktree));
-  return {
-    unprepared: false,
-    kept: copied,
-    setup: command ? { command, guessed: request.setupCommand === undefined } : undefined,
-    setupDue: Boolean(command),
-    tell:
-      copied.length > 0 ? `Copied ${plural(copied.length, 'file')} that .worktreeinclude lists` : undefined,
-  };
-}
-
 /** Copies the untracked files of the user's checkout that match its `.worktreeinclude`, and gives their paths. */
-async function copyIncluded(store: Store, { execution, request }: StoredWork): Promise<string[]> {
+export async function copyIncluded(store: Store, { execution, request }: StoredWork): Promise<string[]> {
   const list = join(request.repository, '.worktreeinclude');
   if (!existsSync(list)) return [];
-  const git = gitIn(request.repository, (await environmentsOf(store, execution.id)).plain);
+  const git = createGit(request.repository, (await readEnvironments(store, execution.id)).plain);
   const root = (await realpath(request.worktree)) + sep;
   const copied: string[] = [];
-  for (const path of namesIn(
+  for (const path of splitPaths(
     await git('ls-files', '-z', '--others', '--ignored', `--exclude-from=${list}`),
   )) {
     const [from, to] = [join(request.repository, path), join(root, path)];
     if (!(await stat(from).catch(() => undefined))?.isFile()) continue;
     await mkdir(dirname(to), { recursive: true });
-    // The branch may track a symlink where the checkout has a folder or a file.
+    // A file is skipped if a symlink in the worktree would lead its copy out of the worktree.
     if (!((await realpath(dirname(to))) + sep).startsWith(root)) continue;
     await rm(to, { force: true });
     await copyFile(from, to);
     copied.push(path);
   }
   return copied;
-}
-
-/** Throws unless the set-up passed, or was only a guess. */
-export async function judgeSetup(store: Store, work: StoredWork, command: string): Promise<Amendment> {
-  const { setup = { command: '', guessed: true } } = work.details;
-  const output = await outputOf(store, command, 4096);
-  const failure = `\`${setup.command}\`, ${failureOf(output, command)}`;
-  if (!output.passed && !setup.guessed) throw new OncelyError('work_failed', `The set-up, ${failure}`);
-  const git = await gitOf(store, work);
-  // What it did to tracked files is no part of the change.
-  await git('reset', '--hard');
-  return {
-    takes: command,
-    setup: { ...setup, passed: output.passed },
-    setupDue: false,
-    kept: await untrackedIn(git),
-    warn: output.passed
-      ? undefined
-      : `The guessed set-up, ${failure}\nName another with --setup, or none with --no-setup.`,
-  };
 }

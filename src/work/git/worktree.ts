@@ -1,4 +1,4 @@
-/** A work's own checkout. Every step may be repeated after a crash. */
+/** Creates, resets and commits a work's git worktree. Every function here is safe to call again after a crash. */
 import { existsSync } from 'node:fs';
 import { copyFile, mkdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
@@ -6,54 +6,61 @@ import type { StagedFile } from '../../contracts/issue.ts';
 import type { Home } from '../../home/home.ts';
 import { stagedPath } from '../../store/staged.ts';
 import type { Store } from '../../store/store.ts';
-import { amendWork, environmentsOf, type StoredWork } from '../record.ts';
+import { type Amendment, readEnvironments, type StoredWork } from '../record.ts';
 import { claimBranch, hasBranch } from './branch.ts';
-import { type Git, gitIn, namesIn, succeeds } from './git.ts';
+import { createGit, type Git, splitPaths, succeeds } from './git.ts';
 
-/** It ignores itself, so it is never committed. */
+/**
+ * The worktree's folder for the issue's attachments. It has a .gitignore that ignores everything, so it is never
+ * committed.
+ */
 const ATTACHMENTS = '.oncely-attachments';
 
-export const worktreeOf = (home: Home, id: string): string =>
+export const worktreePath = (home: Home, id: string): string =>
   join(home.root, 'worktrees', id.replaceAll(':', '_'));
 
 export function attachmentPath({ name }: StagedFile, position: number): string {
   return join(ATTACHMENTS, `${position + 1}-${name.replace(/[/\\\0]/g, '_').slice(-60)}`);
 }
 
-export async function createWorktree(store: Store, work: StoredWork): Promise<void> {
+/** Gives the facts to store about the new worktree, or undefined if the work has its worktree already. */
+export async function createWorktree(store: Store, work: StoredWork): Promise<Amendment | undefined> {
   const { execution, request, details } = work;
   const { repository, worktree, base, baseBranch, push, continues } = request;
-  if (details.gitDir && existsSync(worktree)) return;
-  const { plain } = await environmentsOf(store, execution.id);
-  const git = gitIn(repository, plain);
+  if (details.gitDir && existsSync(worktree)) return undefined;
+  const { plain } = await readEnvironments(store, execution.id);
+  const git = createGit(repository, plain);
   const branch = details.gitDir || continues ? request.branch : await claimBranch(store, git, work);
-  // Whatever is there is from an attempt that died before any agent ran.
+  // Anything at this path was left by an attempt that crashed before an agent ran, so it can be deleted.
   await rm(worktree, { recursive: true, force: true });
   let where = ['-b', branch, worktree, details.commit ?? base];
   if (continues) where = ['--detach', worktree, details.commit ?? base];
   else if (await hasBranch(git, branch)) where = [worktree, branch];
   await git('worktree', 'add', '--force', '--force', ...where);
   const onto = push && baseBranch ? ` for ${push}/${baseBranch}` : '';
-  await amendWork(store, execution.id, {
-    gitDir: await gitIn(worktree, plain)('rev-parse', '--absolute-git-dir'),
-    unprepared: true,
-    tell: `Working on ${branch}${onto}, from ${(details.commit ?? base).slice(0, 10)}, in ${worktree}`,
-  });
+  return {
+    gitDir: await createGit(worktree, plain)('rev-parse', '--absolute-git-dir'),
+    log: `Working on ${branch}${onto}, from ${(details.commit ?? base).slice(0, 10)}, in ${worktree}`,
+  };
 }
 
-/** Undoes all that oncely has not committed, ignored files included, apart from the set-up. Lays out the attachments. */
+/**
+ * Resets the worktree to the work's last commit, and copies in the issue's attachments. Untracked and ignored files
+ * are deleted too, apart from those of the set-up.
+ */
 export async function resetWorktree(store: Store, work: StoredWork): Promise<void> {
   const { base, worktree } = work.request;
   const { attachments = [], gitDir, commit = base } = work.details;
-  const git = await gitOf(store, work);
-  // The checkout would delete files of the set-up that an agent has added to the index.
+  const git = await openGit(store, work);
+  // The index is reset first. Otherwise `git checkout` would delete any of the set-up's files that the agent has
+  // staged.
   await git('read-tree', '--reset', commit);
   await git('checkout', '--force', ...ontoBranch(work), commit);
   await git('clean', '-ffdx', ...exceptKept(work));
   await rm(join(worktree, '.git'), { recursive: true, force: true });
   await writeFile(join(worktree, '.git'), `gitdir: ${gitDir}\n`);
   if (attachments.length === 0) return;
-  // A repository may track a symlink of that name.
+  // The path is removed first, since a repository could have a symlink with this name that leads elsewhere.
   await rm(join(worktree, ATTACHMENTS), { recursive: true, force: true });
   await mkdir(join(worktree, ATTACHMENTS));
   await writeFile(join(worktree, ATTACHMENTS, '.gitignore'), '*\n');
@@ -62,36 +69,47 @@ export async function resetWorktree(store: Store, work: StoredWork): Promise<voi
   }
 }
 
-/** What git does not track there, with a folder standing for all in it. */
-export async function untrackedIn(git: Git): Promise<string[]> {
-  const paths = namesIn(await git('ls-files', '-z', '--others', '--directory', '--no-empty-directory'));
+/** Lists the worktree's untracked paths. A folder that is untracked as a whole is listed once, without its files. */
+export async function listUntracked(git: Git): Promise<string[]> {
+  const paths = splitPaths(await git('ls-files', '-z', '--others', '--directory', '--no-empty-directory'));
   return paths.filter((path) => path !== `${ATTACHMENTS}/`);
 }
 
-/** Commits all that is there, and concludes a merge. Returns the commit that the worktree is then at. */
-export async function commitAll(git: Git, work: StoredWork, message: string): Promise<string> {
+/**
+ * Commits every change in the worktree, which also concludes a merge in progress. Returns the commit that the worktree
+ * is then at.
+ */
+export async function commitAll(
+  git: Git,
+  work: StoredWork,
+  message: string,
+  { isMerge = false } = {},
+): Promise<string> {
   const { branch, continues } = work.request;
   if ((await git('branch', '--show-current')) !== (continues ? '' : branch))
     await git('checkout', ...ontoBranch(work));
-  const { kept = [], conflict } = work.details;
-  if (kept.length > 0 && !conflict) await git('--literal-pathspecs', 'reset', '--quiet', '--', ...kept);
+  const { kept = [] } = work.details;
+  if (kept.length > 0 && !isMerge) await git('--literal-pathspecs', 'reset', '--quiet', '--', ...kept);
   await git('add', '--update');
-  const added = await newFilesIn(git, work);
+  const added = await listNewFiles(git, work);
   for (let at = 0; at < added.length; at += 500)
     await git('--literal-pathspecs', 'add', '--', ...added.slice(at, at + 500));
   const changed = !(await succeeds(git('diff', '--cached', '--quiet')));
   if (changed || (await succeeds(git('rev-parse', '--verify', 'MERGE_HEAD'))))
-    await git(...(await identityFor(git)), 'commit', '--cleanup=whitespace', '--message', message);
+    await git(...(await fallbackIdentity(git)), 'commit', '--cleanup=whitespace', '--message', message);
   return git('rev-parse', 'HEAD');
 }
 
-/** Settings that let git commit for a user who has given it no name. */
-export async function identityFor(git: Git): Promise<string[]> {
+/** Gives git options with a default name and email address, if the user has configured none. */
+export async function fallbackIdentity(git: Git): Promise<string[]> {
   const known = await succeeds(git('var', 'GIT_COMMITTER_IDENT'));
   return known ? [] : ['-c', 'user.name=oncely', '-c', 'user.email=oncely@localhost'];
 }
 
-/** What another program wrote must not pass for the agent's next change. Ignored files, such as build caches, stay. */
+/**
+ * Discards uncommitted changes, so that files which a check or a reviewer wrote are not committed later as the
+ * agent's. Ignored files, such as build caches, stay.
+ */
 export async function dropUncommitted(
   git: Git,
   work: StoredWork,
@@ -101,28 +119,34 @@ export async function dropUncommitted(
   await git('clean', '-fd', ...exceptKept(work));
 }
 
-/** All that the work's last commit changes against its base. It is read from the repository, which outlasts the worktree. */
-export async function diffOf({ request, details }: StoredWork, env: NodeJS.ProcessEnv): Promise<string> {
+/**
+ * Gives the diff from the work's base to its last commit. It is read from the main repository, so it works after the
+ * worktree is removed.
+ */
+export async function readDiff({ request, details }: StoredWork, env: NodeJS.ProcessEnv): Promise<string> {
   const { commit, baseCommit = request.base } = details;
   const plain = ['--no-color', '--no-ext-diff', '--no-textconv', '--src-prefix=a/', '--dst-prefix=b/'];
   const diff =
-    commit && (await gitIn(request.repository, env)('diff', ...plain, `${baseCommit}...${commit}`));
+    commit && (await createGit(request.repository, env)('diff', ...plain, `${baseCommit}...${commit}`));
   return diff ? `${diff}\n` : '';
 }
 
 export async function hasChanges(git: Git, work: StoredWork): Promise<boolean> {
-  return !(await succeeds(git('diff', '--quiet', 'HEAD'))) || (await newFilesIn(git, work)).length > 0;
+  return !(await succeeds(git('diff', '--quiet', 'HEAD'))) || (await listNewFiles(git, work)).length > 0;
 }
 
-/** Both folders are named, so that an agent that removed `.git` cannot send a reset to a repository further up. */
+/**
+ * Gives a function that runs git in the work's worktree. It passes `--git-dir` and `--work-tree`, since git would
+ * otherwise act on a repository further up if the agent deleted the worktree's `.git` file.
+ */
 export const worktreeGit = ({ request, details }: StoredWork, env: NodeJS.ProcessEnv): Git =>
-  gitIn(request.worktree, env, `--git-dir=${details.gitDir}`, `--work-tree=${request.worktree}`);
+  createGit(request.worktree, env, `--git-dir=${details.gitDir}`, `--work-tree=${request.worktree}`);
 
-export const gitOf = async (store: Store, work: StoredWork): Promise<Git> =>
-  worktreeGit(work, (await environmentsOf(store, work.execution.id)).plain);
+export const openGit = async (store: Store, work: StoredWork): Promise<Git> =>
+  worktreeGit(work, (await readEnvironments(store, work.execution.id)).plain);
 
-const newFilesIn = async (git: Git, work: StoredWork): Promise<string[]> =>
-  namesIn(await git('ls-files', '-z', '--others', '--exclude-standard', ...exceptKept(work)));
+const listNewFiles = async (git: Git, work: StoredWork): Promise<string[]> =>
+  splitPaths(await git('ls-files', '-z', '--others', '--exclude-standard', ...exceptKept(work)));
 
 const ontoBranch = ({ request }: StoredWork): string[] =>
   request.continues ? ['--detach'] : ['--ignore-other-worktrees', '-B', request.branch];

@@ -1,0 +1,114 @@
+/**
+ * For `--sync`: finds the issues whose findings are no longer in the sources, and decides whether they can be closed as
+ * fixed.
+ */
+
+import { append } from '../../contracts/collections.ts';
+import type { Snapshot, Standing } from '../../contracts/issue-state.ts';
+import { plural } from '../../contracts/text.ts';
+import type { FindingRecord } from '../../store/findings.ts';
+import type { Tracker } from '../../trackers/tracker.ts';
+import type { TrackerComparison } from '../review/compare.ts';
+import type { RunDetails, RunRequest } from '../run.ts';
+import { buildDepartureEntry } from './changes.ts';
+import { findUnprovenTests } from './missing-tests.ts';
+import { digestSet, isMassClosing, planDeparture } from './rules.ts';
+import { findSuspiciousSource } from './suspicious-sources.ts';
+
+export interface Departures extends Pick<RunDetails, 'massClosing' | 'strangeSource'> {
+  /** The entries to add to the run, one for each issue that has left the set. */
+  added: FindingRecord[];
+  notes: string[];
+}
+
+type SetRequest = Pick<
+  RunRequest,
+  'settings' | 'doubts' | 'incomplete' | 'unchecked' | 'coverage' | 'leftovers'
+>;
+
+const ISSUES_NAMED = 10;
+
+export async function findDepartures(
+  tracker: Tracker,
+  request: SetRequest,
+  records: FindingRecord[],
+  { advice, present, earlier }: TrackerComparison,
+): Promise<Departures> {
+  const name = request.settings?.sync;
+  if (name === undefined) return { added: [], notes: [] };
+  const { coverage: sources = [], unchecked = [], doubts = [], leftovers } = request;
+  const set = digestSet(name);
+  const spared = new Set([...(await tracker.locate(unchecked)).values()].map(({ number }) => number));
+  const members = (await tracker.members(set)).filter(({ number }) => earlier.has(number));
+  const absent = members.filter(({ number }) => !present.has(number) && !spared.has(number));
+  const notes = absent
+    .filter(({ state, sets }) => state === 'open' && sets.length === 0)
+    .map(({ number }) => `#${number} has left the set, but somebody reopened it, so it stays open.`);
+
+  const missing: Snapshot[] = [];
+  for (const { number, sets, reason = 'completed' } of absent) {
+    const issue = sets.includes(set) && reason === 'completed' && (await tracker.snapshot(number));
+    if (issue) missing.push(issue);
+  }
+  const findings = records.map(({ finding }) => finding).filter(({ change }) => !change);
+  const comparison = {
+    tracker,
+    sources,
+    findings,
+    advice,
+    leftovers,
+    members,
+    absent: missing.filter((issue) => isOpen(issue) && !issue.unclaimed),
+  };
+  const strangeSource = await findSuspiciousSource(comparison);
+  if (strangeSource) notes.push(`${strangeSource} Nothing is filed or closed without a review.`);
+
+  const obstacle =
+    request.incomplete ??
+    (doubts.length > 0 && 'the reading has doubts. Correct or approve it in a review, and sync again');
+  const unproven = obstacle ? missing : await findUnprovenTests(tracker, sources, missing);
+  const why =
+    obstacle ||
+    'the report shows neither those tests passing at the first try, nor their suites running to the end';
+  if (unproven.some(isOpen))
+    notes.push(
+      `The set lacks the findings of ${listIssues(unproven.filter(isOpen))}, but nothing is closed for them, since ${why}.`,
+    );
+  const kept = new Set(unproven);
+  // An unclaimed issue may belong to another project. If it is closed already it is left alone, because writing to it
+  // would claim it for this project.
+  const gone = missing.filter((issue) => !kept.has(issue) && (isOpen(issue) || !issue.unclaimed));
+
+  const rewordings = new Map<string, number[]>();
+  for (const [index, { duplicateOf, rewords }] of advice) {
+    const url = rewords && duplicateOf?.issue?.url;
+    if (url) append(rewordings, url, index);
+  }
+  const listed = new Set(records.map(({ finding }) => finding.change?.issue.number));
+  let index = records.at(-1)?.finding.index ?? 0;
+  const added = gone
+    .filter(({ number }) => !listed.has(number))
+    .map((issue): FindingRecord => {
+      const { number, url, unclaimed } = issue;
+      const plan = {
+        action: 'none' as const,
+        issue: { number, url },
+        members: [],
+        ...planDeparture(issue, set),
+      };
+      return {
+        finding: buildDepartureEntry(++index, issue, set, name),
+        advice: { plan, rewordedAs: rewordings.get(url), unclaimed },
+      };
+    });
+  const closing = gone.filter((issue) => planDeparture(issue, set).action === 'close').length;
+  const open = members.filter((issue) => isOpen(issue) && issue.sets.includes(set)).length;
+  return { added, notes, massClosing: isMassClosing(closing, open), strangeSource };
+}
+
+const isOpen = ({ state }: Standing): boolean => state === 'open';
+
+function listIssues(issues: Standing[]): string {
+  const named = issues.slice(0, ISSUES_NAMED).map(({ number }) => `#${number}`);
+  return `${plural(issues.length, 'open issue')} (${named.join(', ')}${issues.length > ISSUES_NAMED ? ', …' : ''})`;
+}

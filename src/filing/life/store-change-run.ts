@@ -1,0 +1,173 @@
+/**
+ * Stores the runs that change existing issues: those of `oncely undo`, and those of `oncely issues` with a flag such as
+ * `--close`.
+ */
+
+import { digest } from '../../contracts/digest.ts';
+import { badInput, OncelyError } from '../../contracts/errors.ts';
+import { hasEnded } from '../../contracts/execution.ts';
+import type { Issue, IssueChange } from '../../contracts/issue.ts';
+import type { Decision } from '../../contracts/issue-run.ts';
+import { LIMITS, tooLarge } from '../../contracts/limits.ts';
+import { plural } from '../../contracts/text.ts';
+import { addSecrets } from '../../home/secrets.ts';
+import { findExecution, idFor } from '../../store/executions.ts';
+import {
+  type Change,
+  type FindingRecord,
+  type FingerprintedFinding,
+  readFindings,
+} from '../../store/findings.ts';
+import type { Store } from '../../store/store.ts';
+import { secretsFor, type TargetContext } from '../../trackers/targets/target.ts';
+import { traceOfEarlierRelease } from '../earlier-releases.ts';
+import { distinct } from '../intake/labels.ts';
+import { answerNames } from '../review/remembered-answers.ts';
+import { addRun, listTargets, type NewRun, type RunRequest, type StoredRun } from '../run.ts';
+import { buildEntry } from './changes.ts';
+
+export interface ChangeCaller extends TargetContext {
+  store(): Promise<Store>;
+  /** Starts the engine. It is called only once the request is known to be valid. */
+  engine(): Promise<unknown>;
+}
+
+const REASONS = ['completed', 'not_planned', 'duplicate'];
+
+export function checkChange({ comment, state, reason, addLabels, removeLabels }: IssueChange): void {
+  const labels = [...distinct(addLabels ?? []), ...distinct(removeLabels ?? [])];
+  if (comment?.trim() === '') throw badInput('The comment is empty.');
+  if (Buffer.byteLength(comment ?? '') > LIMITS.sourceBytes)
+    throw tooLarge('The comment', LIMITS.sourceBytes, 'Shorten it.');
+  if (state !== undefined && state !== 'open' && state !== 'closed')
+    throw badInput('The state must be open or closed.');
+  if (reason !== undefined && state !== 'closed') throw badInput('--reason can only be used with --close.');
+  if (reason !== undefined && !REASONS.includes(reason))
+    throw badInput(`The reason must be one of: ${REASONS.join(', ')}.`);
+  if (distinct(labels).length < labels.length) throw badInput('A label cannot be both added and removed.');
+  if (comment === undefined && !state && labels.length === 0)
+    throw badInput('Give a comment, a state or a label.');
+}
+
+/**
+ * Stores a run that changes one issue. If `reviewed` is true, the run waits for a person's approval, as an agent's
+ * request may have to.
+ */
+export function admitChange(
+  caller: ChangeCaller,
+  id: string,
+  target: string,
+  issue: Issue,
+  { comment = '', state, reason, addLabels = [], removeLabels = [], liveMentions = true }: IssueChange,
+  reviewed: boolean,
+): Promise<void> {
+  const { number, url, title } = issue;
+  const amend = {
+    // If no reason is given, an issue that is already closed keeps its reason.
+    state: state === 'closed' ? (reason ?? issue.reason ?? 'completed') : state,
+    addLabels: distinct(addLabels),
+    removeLabels: distinct(removeLabels),
+  };
+  return admit(caller, {
+    id,
+    summary: `Change #${number}: ${title}`,
+    requestDigest: digest(target, number, comment, state, reason, addLabels, removeLabels),
+    request: { ...emptyRequest(target), liveMentions },
+    findings: [buildEntry(1, title, comment.trim(), '', { kind: 'asked', issue: { number, url }, amend })],
+    approved: !reviewed,
+  });
+}
+
+/** Stores a run that undoes the run `undone`, and returns its ID. */
+export async function admitUndo(
+  caller: ChangeCaller,
+  undone: StoredRun,
+  options: { id?: string; yes?: boolean },
+): Promise<string> {
+  const store = await caller.store();
+  const { id: run, kind, state } = undone.execution;
+  if (kind !== 'issueRun')
+    throw new OncelyError('wrong_state', `${run} is a ${kind}. Only a run can be undone.`);
+  if (undone.request.undoes)
+    throw new OncelyError('wrong_state', `${run} is an undo. File the notes again instead.`);
+  if (!hasEnded(state))
+    throw new OncelyError(
+      'wrong_state',
+      `${run} is ${state}. Let it end, or stop it first: oncely cancel ${run}`,
+    );
+
+  const id = options.id === undefined ? await chooseUndoId(store, run) : idFor(options.id);
+  const records = await readFindings(store, run);
+  const findings: FingerprintedFinding[] = [];
+  const decisions: Decision[] = [];
+  for (const { title, to, ...change } of listUndoChanges(run, records)) {
+    const index = findings.push(buildEntry(findings.length + 1, title, '', `run ${run}`, change));
+    if (to) decisions.push({ finding: index, to });
+  }
+  const { target } = undone.request;
+  const failed = records.filter(({ outcome, plan }) => plan && outcome === 'failed').length;
+  const notes =
+    failed > 0 ? [`${plural(failed, 'finding')} failed midway. Anything that they wrote is not undone.`] : [];
+  await admit(caller, {
+    id,
+    summary: `Undo ${run}`,
+    requestDigest: digest('undo', run),
+    request: { ...emptyRequest(target), notes, undoes: run },
+    findings,
+    decisions,
+    approved: options.yes || findings.length === 0,
+  });
+  return id;
+}
+
+/**
+ * Chooses the ID of an undo. The ID of an unfinished undo is reused, so that `--yes` approves the undo that the user
+ * was shown.
+ */
+async function chooseUndoId(store: Store, run: string, count = 1): Promise<string> {
+  const id = `undo${count > 1 ? count : ''}-${run}`;
+  const earlier = await findExecution(store, id);
+  return earlier && hasEnded(earlier.execution.state) ? chooseUndoId(store, run, count + 1) : id;
+}
+
+/**
+ * Returns one change for each issue that the run wrote to. It records the issue before the run's first write and after
+ * its last.
+ */
+function listUndoChanges(run: string, records: FindingRecord[]): (Change & { title: string; to?: string })[] {
+  const byIssue = new Map<string, Change & { kind: 'undo'; title: string; to?: string }>();
+  for (const record of records) {
+    const { finding, decision, result } = record;
+    const trace = result?.trace ?? traceOfEarlierRelease(record);
+    if (!trace || !result?.issue) continue;
+    const earlier = byIssue.get(result.issue.url);
+    const first = earlier?.trace;
+    byIssue.set(result.issue.url, {
+      ...{ kind: 'undo', run, issue: result.issue, to: decision?.to },
+      title: earlier?.title ?? decision?.title ?? finding.title,
+      answers: [...(earlier?.answers ?? []), ...(decision?.to ? answerNames(finding) : [])],
+      trace: {
+        created: first?.created ?? trace.created,
+        before: first?.before ?? trace.before,
+        after: trace.after ?? first?.after,
+        keys: [...(first?.keys ?? []), ...trace.keys],
+        comments: trace.comments,
+      },
+    });
+  }
+  return [...byIssue.values()];
+}
+
+const emptyRequest = (target: string): RunRequest => ({ target, sources: [], leftovers: [], notes: [] });
+
+async function admit(caller: ChangeCaller, run: NewRun): Promise<void> {
+  const secrets = {};
+  for (const target of listTargets(run.request.target, run.decisions))
+    Object.assign(secrets, await secretsFor(target, caller));
+  const store = await caller.store();
+  await caller.engine();
+  await store.atomically(async () => {
+    await addRun(store, run);
+    if (!(await findExecution(store, run.id))?.started) await addSecrets(caller.home, run.id, secrets);
+  });
+}
