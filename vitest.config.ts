@@ -1,5 +1,4 @@
 import { defineConfig } from 'vitest/config';
-import { LongestFirst } from './test/support/longest-first.ts';
 
 // Node.js parses these certificates at every start, and only the tests' downloads need them.
 process.env.ONCELY_TEST_CA_CERTS ??= process.env.NODE_EXTRA_CA_CERTS ?? '';
@@ -16,9 +15,26 @@ const TEAM = tests('team/*');
 /** These download the agents' own programs, and only `npm run test:agents` runs them. */
 const REAL_AGENTS = tests('real-agents/*');
 
-/** What `npm test` runs on PostgreSQL too. */
-const ON_BOTH = tests(
+/**
+ * The files that `npm run test:crash` runs whole. In other files it runs the tests that are tagged `crash`, and
+ * `npm test` runs the rest.
+ */
+const CRASH_FILES = tests(
+  'compatibility/{released-builds,upgrade}*',
+  'agents/examples.server',
+  'engine/{held-up,keeper-full-disk,upkeep}.server',
+  'web-ui/review.server',
+  'work/gitea.server',
+);
+
+/** What `npm test` runs on PostgreSQL. */
+const POSTGRES_BASICS = tests(
   'store/{once,staged,migrations,transactions}',
+  'team/{audit-log,cancelled-delivery,connections,plan-listing,staged}',
+);
+
+/** What `npm run test:crash` runs on PostgreSQL, besides the other tests of a team. */
+const POSTGRES_REPEATS = tests(
   'filing/{once,audit-log}.server',
   'executions/{end,replaced-runs}',
   'effects/{once,activity.server}',
@@ -41,6 +57,7 @@ const project = (name: string, settings: object) => ({
   test: {
     name,
     isolate: false,
+    tags: [{ name: 'crash', description: 'Runs in `npm run test:crash` and not in `npm test`.' }],
     setupFiles: [EACH_FILE],
     // Tests wait on conditions. These limits only end a test that hangs.
     testTimeout: 180_000,
@@ -56,13 +73,14 @@ const quick = project('quick', {
   env: { ONCELY_TEMPORAL_BIN: '/no-server-in-quick-tests' },
 });
 
-const sqlite = project('sqlite', { include: ALL, exclude: [...TEAM, ...REAL_AGENTS] });
+const sqlite = (exclude: string[], tagsFilter?: string[]) =>
+  project('sqlite', { include: ALL, exclude: [...TEAM, ...REAL_AGENTS, ...exclude], tagsFilter });
 
-const postgres = (include: string[]) =>
+const postgres = (include: string[], exclude: string[] = []) =>
   project('postgres', {
     include,
     provide: { everything: include === ALL },
-    exclude: NEVER_ON_POSTGRES,
+    exclude: [...NEVER_ON_POSTGRES, ...exclude],
     globalSetup: 'test/support/postgres-setup.ts',
     setupFiles: [EACH_FILE, 'test/support/needs-postgres.ts'],
   });
@@ -78,7 +96,15 @@ const PROJECTS = {
     }),
   ],
   postgres: [postgres(ALL)],
-  test: [sqlite, postgres([...ON_BOTH, ...TEAM])],
+  main: [sqlite(CRASH_FILES, ['!crash']), postgres(POSTGRES_BASICS)],
+  // Vitest runs projects in the order of their names, so the long files start first.
+  crash: [
+    project('long-files', { include: CRASH_FILES }),
+    postgres([...POSTGRES_REPEATS, ...TEAM], POSTGRES_BASICS),
+    sqlite(CRASH_FILES, ['crash']),
+  ],
+  // A plain `npx vitest run FILE` runs all of that file's tests.
+  test: [sqlite([]), postgres([...POSTGRES_BASICS, ...POSTGRES_REPEATS, ...TEAM])],
 };
 
 export default defineConfig(({ mode }) => ({
@@ -89,7 +115,6 @@ export default defineConfig(({ mode }) => ({
         : ['test/support/global-setup.ts', 'test/support/quick-starts.ts', 'test/support/shared-servers.ts'],
     // Many tests spend half of their time waiting for a timeout, a lease or a retry.
     maxWorkers: 4,
-    sequence: { sequencer: LongestFirst },
     projects: PROJECTS[mode],
   },
 }));

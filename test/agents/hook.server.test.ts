@@ -101,7 +101,9 @@ test('edits are denied from the moment plan mode is asked for until a plan is ch
   expect(await decision('edits', 'Edit')).toBeUndefined();
 });
 
-test('it gives up on a frozen engine, and a later prompt gets the notice that was applied meanwhile, engine or not', async () => {
+test('it gives up on a frozen engine, and a later prompt gets the notice that was applied meanwhile, engine or not', {
+  tags: 'crash',
+}, async () => {
   await user.plan('slow').on();
   const { worker } = home.processes();
   await sendSignal(worker, 'SIGSTOP');

@@ -61,7 +61,9 @@ test("the home's own text is not marked, whoever chooses it, nor is a proposal's
   expect(revision + reminder + choice).not.toContain('untrusted');
 });
 
-test("a work's agent gets such a comment as data, and its own plan as a plan", async () => {
+test("a work's agent gets such a comment as data, and its own plan as a plan", {
+  tags: 'crash',
+}, async () => {
   home.configure({ agents: failingProject(home).agents });
   await oncely.file({ text: '2 + 3 is not 5', yes: true });
   const { id, session, proposal } = await oncely.work({ issue: 1, agent: 'scripted' });

@@ -210,7 +210,9 @@ describe('crashes', () => {
     expect([crashed(), lines('early')]).toEqual([true, ['started']]);
   });
 
-  test('everything killed during the run: it goes on, and its output and status are kept', async () => {
+  test('everything killed during the run: it goes on, and its output and status are kept', {
+    tags: 'crash',
+  }, async () => {
     await start('outlives', `echo $$ >> outlives; echo before; ${waitFor('go')}; echo after; exit 5`);
     const [pid] = await written('outlives');
     await home.kill('keeper', 'server', 'worker');
@@ -220,7 +222,7 @@ describe('crashes', () => {
     expect([(await cli('wait', 'outlives')).exitCode, lines('outlives')]).toEqual([5, [pid]]);
   });
 
-  test('worker killed between TERM and KILL: the ladder goes on', async () => {
+  test('worker killed between TERM and KILL: the ladder goes on', { tags: 'crash' }, async () => {
     const script = `trap 'kill -9 ${home.processes().worker.pid}; trap "" TERM' TERM; echo $$ >> ladder; ${waitFor('never')}`;
     const worker = home.processes().worker;
     await start('ladder', script, { grace: '4s' });

@@ -42,7 +42,9 @@ test('after a kill a blind activity is not run again, and its workflow goes on o
   expect([await result, keys('kill-blind').length]).toEqual(['seen', 1]);
 });
 
-test('after a kill a keyed activity runs again with the same key, and a searchable one is found', async () => {
+test('after a kill a keyed activity runs again with the same key, and a searchable one is found', {
+  tags: 'crash',
+}, async () => {
   expect(await call('keyed', 'kill-keyed')).toBe('sent');
   const [first] = keys('kill-keyed');
   expect(keys('kill-keyed')).toEqual([first, first]);

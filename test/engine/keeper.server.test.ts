@@ -28,7 +28,9 @@ const rewrite = (name, change) => {
   writeFileSync(path, JSON.stringify(change(JSON.parse(readFileSync(path, 'utf8')))));
 };
 
-test('twenty first commands at once start one engine, in a private home, with a long retention', async () => {
+test('twenty first commands at once start one engine, in a private home, with a long retention', {
+  tags: 'crash',
+}, async () => {
   const statuses = await Promise.all(Array.from({ length: 20 }, () => up()));
   expect(new Set(statuses.map((status) => JSON.stringify(status))).size).toBe(1);
   expect(statuses[0].engine.address).toMatch(/^127\.0\.0\.1:/);
@@ -114,7 +116,9 @@ test('down signals nothing whose identity does not match', async () => {
   expect(isRunning(real)).toBe(true);
 });
 
-test('another server version gets the database only after a backup, and a taken port is given up', async () => {
+test('another server version gets the database only after a backup, and a taken port is given up', {
+  tags: 'crash',
+}, async () => {
   const { address, ui } = (await home.json(['status'])).value.engine;
   const squatter = createServer().listen(Number(new URL(ui).port), '127.0.0.1');
   onTestFinished(() => void squatter.close());

@@ -128,7 +128,7 @@ test("a repeat of an earlier step undoes neither the agent's change nor its comm
   expect(git('rev-parse', branch)).toBe(commit);
 });
 
-test("a replaced run's step leaves its successor's worktree alone", async () => {
+test("a replaced run's step leaves its successor's worktree alone", { tags: 'crash' }, async () => {
   const { findings } = await oncely.file({ text: 'The sum is still wrong', yes: true });
   const { id, worktree } = await oncely.work({ issue: findings[0].issue.number, agent: 'scripted' });
   const first = await client.workflow.getHandle(id).describe();

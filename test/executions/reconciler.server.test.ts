@@ -90,7 +90,9 @@ test('a terminated work frees its slot, its secrets and its proposal', async () 
   await expect.poll(() => listExecutions(store, { live: true })).toEqual([]);
 });
 
-test("a work that was admitted without a client carries on, with all else, when Temporal's database is lost and a signal is missed", async () => {
+test("a work that was admitted without a client carries on, with all else, when Temporal's database is lost and a signal is missed", {
+  tags: 'crash',
+}, async () => {
   const issue = await issueOf('The sum is wrong');
   const caller = { home: store.home, cwd: home.cwd, env: process.env };
   // Through JSON, as a workflow's activity would get it from the store.
@@ -187,7 +189,9 @@ test("whoever's update is lost with Temporal's database is told so", async () =>
   expect((await oncely.pause(reminder.id)).paused).toBe(true);
 });
 
-test('the inbox hears of a workflow that fails at each try, and its advice gets the reminder delivered', async () => {
+test('the inbox hears of a workflow that fails at each try, and its advice gets the reminder delivered', {
+  tags: 'crash',
+}, async () => {
   const id = 'stuck';
   const reminder = await draftReminder(store, id, { text: 'Stuck', in: '0s', session: 'stuck' });
   const { taskQueue } = client;
@@ -203,7 +207,9 @@ test('the inbox hears of a workflow that fails at each try, and its advice gets 
   await inbox('stuck').toBe(1);
 });
 
-test("a recurring reminder's earlier runs are deleted after a day, and no other history is", async () => {
+test("a recurring reminder's earlier runs are deleted after a day, and no other history is", {
+  tags: 'crash',
+}, async () => {
   const { id } = await oncely.remind({ text: 'Long-lived', every: '1w' });
   const count = async (query) => (await client.workflow.count(query)).count;
   const earlier = () => count(`WorkflowId = "${id}" AND ExecutionStatus = "ContinuedAsNew"`);

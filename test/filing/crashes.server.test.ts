@@ -31,33 +31,40 @@ const inDoubt = [
   'before its result is recorded',
 ].flatMap((at) => [['worker'], ['server'], ['server', 'worker']].map((kill) => ({ at, kill })));
 
-test.each(inDoubt)(
-  'kill -9 of $kill $at: the claim is in doubt, and each finding is filed once',
-  async ({ at, kill }) => {
-    const { proxy, target, settings, host, path } = await newRepository();
-    // The stand-in compiles a schema for its first answers, which takes seconds on a busy machine.
-    home.configure(settings({ deadlineMs: 4000 }));
-    const store = await openStore(homeAt(home.root), home.env.ONCELY_DATABASE_URL);
-    onTestFinished(() => store.close());
-    const titles = titlesOf(`${kill} ${at}`, 4);
-    const before = home.processes();
-    let doubts;
-    proxy.fault = async ({ writes, body }) => {
-      if (!writes || doubts || !body.includes(titles[2])) return undefined;
-      doubts = (await store.query('select key from ledger where result is null')).rows;
-      if (at === 'before its result is recorded')
-        return void home.crash({ at: 'before a result is recorded', on: '', kill });
-      await home.kill(...kill);
-      return at === 'before the request arrives' ? { status: 502 } : 'drop';
-    };
+async function killDuringWrite({ at, kill }) {
+  const { proxy, target, settings, host, path } = await newRepository();
+  // The stand-in compiles a schema for its first answers, which takes seconds on a busy machine.
+  home.configure(settings({ deadlineMs: 4000 }));
+  const store = await openStore(homeAt(home.root), home.env.ONCELY_DATABASE_URL);
+  onTestFinished(() => store.close());
+  const titles = titlesOf(`${kill} ${at}`, 4);
+  const before = home.processes();
+  let doubts;
+  proxy.fault = async ({ writes, body }) => {
+    if (!writes || doubts || !body.includes(titles[2])) return undefined;
+    doubts = (await store.query('select key from ledger where result is null')).rows;
+    if (at === 'before its result is recorded')
+      return void home.crash({ at: 'before a result is recorded', on: '', kill });
+    await home.kill(...kill);
+    return at === 'before the request arrives' ? { status: 502 } : 'drop';
+  };
 
-    const { value: run } = await home.json(['file', '--text', notesOf(titles), '--to', target, '--yes']);
+  const { value: run } = await home.json(['file', '--text', notesOf(titles), '--to', target, '--yes']);
 
-    expect(doubts, JSON.stringify(run)).toHaveLength(1);
-    for (const role of kill) expect(home.processes()[role].pid).not.toBe(before[role].pid);
-    expectLogged(run, titles, host.repositories.get(path).issues);
-  },
-);
+  expect(doubts, JSON.stringify(run)).toHaveLength(1);
+  for (const role of kill) expect(home.processes()[role].pid).not.toBe(before[role].pid);
+  expectLogged(run, titles, host.repositories.get(path).issues);
+}
+
+// `npm test` runs the hardest case, in which the issue exists and nobody was told. `test:crash` runs the rest.
+for (const { at, kill } of inDoubt) {
+  const tags = at === 'before its reply arrives' && kill.length === 2 ? [] : ['crash'];
+  test(
+    `kill -9 of ${kill.join(' and ')} ${at}: the claim is in doubt, and each finding is filed once`,
+    { tags },
+    () => killDuringWrite({ at, kill }),
+  );
+}
 
 // On the local tracker a claim, its effect and its result are one transaction.
 test.each([
@@ -106,7 +113,7 @@ test('a screenshot deleted while the run waits, through a restart of everything,
   expect(readFileSync(fileURLToPath(attachment.url))).toEqual(bytes);
 });
 
-test('a wait for the rate limit is shown, and survives a restart', async () => {
+test('a wait for the rate limit is shown, and survives a restart', { tags: 'crash' }, async () => {
   const { proxy, target, settings, host, path: repository } = await newRepository();
   home.configure(settings());
   let pausedUntil = 0;

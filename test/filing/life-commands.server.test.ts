@@ -24,7 +24,9 @@ test.skipIf(!actionlint)('actionlint accepts the recipe', () => {
   });
 });
 
-test("the recipe syncs from an empty home with the job's token, and the commands undo and change issues", async () => {
+test("the recipe syncs from an empty home with the job's token, and the commands undo and change issues", {
+  tags: 'crash',
+}, async () => {
   const { newHome, issues, host, path, proxy, target, settings } = await newTracker();
   const job = async (text) => (await newHome(ACTIONS)).file({ text, sync: 'eslint' });
   expect(outcomes(await job(scanOf('a', 'b', 'c')))).toEqual(['created', 'created', 'created']);

@@ -92,9 +92,10 @@ test('an ID stands for one request', async () => {
   await expect(oncely.file({ text: 'Escape', id: '../x' })).rejects.toMatchObject({ code: 'bad_input' });
 });
 
-// The slowest test here, so on PostgreSQL it waits for `npm run test:postgres`.
+// This test is slow, so on PostgreSQL only `npm run test:postgres` runs it.
 test.skipIf(inject('postgres') && !inject('everything'))(
   '100 runs started together get 100 IDs, 100 intact logs and their own attachments',
+  { tags: 'crash' },
   async () => {
     const shots = Array.from({ length: 100 }, screenshot);
     const runs = await Promise.all(

@@ -212,7 +212,9 @@ describe.skipIf(!CHROMIUM)('the page', () => {
     await stored(id, ({ state }) => state).toBe('cancelled');
   });
 
-  test('a work is revised, chosen, followed live, retried with a hint, and shown with its diff and cost', async () => {
+  test('a work is revised, chosen, followed live, retried with a hint, and shown with its diff and cost', {
+    tags: 'crash',
+  }, async () => {
     home.write('hostile.txt', hostile('Note'));
     const { id } = await oncely.work({
       issue: 2,
@@ -243,7 +245,7 @@ describe.skipIf(!CHROMIUM)('the page', () => {
     await tab.expectSound();
   });
 
-  test('a watch shows its queue and its works, and is paused and resumed', async () => {
+  test('a watch shows its queue and its works, and is paused and resumed', { tags: 'crash' }, async () => {
     const to = 'local:night';
     const findings = [{ title: hostile('First') }, { title: hostile('Then'), body: 'Blocked by #1' }];
     const sources = [home.write('night.json', JSON.stringify(findings))];

@@ -74,7 +74,9 @@ describe.skipIf(!CHROMIUM)('in a browser', () => {
     await site.stop();
   });
 
-  test('it says when the engine restarts or is stopped, recovers, and keeps what was typed', async () => {
+  test('it says when the engine restarts or is stopped, recovers, and keeps what was typed', {
+    tags: 'crash',
+  }, async () => {
     await tab.go('file');
     await tab.page.getByLabel('Notes').fill('Half a thought');
     await tab.page.getByRole('link', { name: /Histories/ }).waitFor();

@@ -31,7 +31,9 @@ test('a selection survives kill -9 of server and worker, and is narrated once', 
   expect(await listed((await plan.status()).id)).toBeUndefined();
 });
 
-test('a seeded mix of selections, steps, repeats and restarts keeps to the model', async () => {
+test('a seeded mix of selections, steps, repeats and restarts keeps to the model', {
+  tags: 'crash',
+}, async () => {
   const plan = oncely.plan('model');
   const remind = async (text) => oncely.wait((await oncely.remind({ text, in: '0s', session: 'model' })).id);
   const play = modelOf({ ...plan, remind });

@@ -68,7 +68,7 @@ test('a worker killed as requests arrive sends nothing blind twice, and repeats 
   await struckInFlight('killed', () => home.kill('worker'));
 });
 
-test('the same holds with two workers', async () => {
+test('the same holds with two workers', { tags: 'crash' }, async () => {
   const second = await secondWorker();
   await struckInFlight('two', async () => {
     second.child.kill('SIGKILL');
@@ -76,7 +76,9 @@ test('the same holds with two workers', async () => {
   });
 });
 
-test('the same holds for a worker that is frozen past its timeout and then resumed', async () => {
+test('the same holds for a worker that is frozen past its timeout and then resumed', {
+  tags: 'crash',
+}, async () => {
   const frozen = home.processes().worker;
   let second;
   try {

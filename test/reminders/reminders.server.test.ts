@@ -180,7 +180,9 @@ test('a reminder comments on an issue', async () => {
   ]);
 });
 
-test('a reminder goes on in a new run before its history grows long, and takes its open delivery along', async () => {
+test('a reminder goes on in a new run before its history grows long, and takes its open delivery along', {
+  tags: 'crash',
+}, async () => {
   const held = [];
   const { url } = await receiver((response) => held.push(response));
   const { id } = await oncely.remind({ text: 'x', in: '0s', every: '1h', webhook: url, timeout: '5m' });

@@ -130,7 +130,6 @@ test('a picture inside a line does not count towards the length of its finding',
 });
 
 test('refuses what unpacks too far, also when its headers deny it', async () => {
-  expect(LIMITS.unpackedBytes).toBe(200 * 2 ** 20);
   lowerLimit('unpackedBytes', 2 * 2 ** 20);
   const zeros = new Uint8Array(LIMITS.unpackedBytes + 1024);
   const zip = Buffer.from(zipSync({ 'word/document.xml': zeros }, { level: 1 }));

@@ -10,10 +10,11 @@ const gitea = inject('gitea') && (await findGitea());
 /**
  * Declares the same tests for the local tracker, a real Gitea and the GitHub stand-in. `tests` gets a function that
  * makes an empty tracker, with a filer on it and a `person` who works on it too. A hosted one also has `newHome`.
+ * The repeat on Gitea is slow, so it is part of `npm run test:crash`.
  */
 export function onEachTracker(tests) {
   describe('local', () => tests(localTracker, false));
-  describe.skipIf(!gitea)('Gitea', () => tests(hostedTracker(useHost(sharedGitea)), true));
+  describe.skipIf(!gitea)('Gitea', { tags: 'crash' }, () => tests(hostedTracker(useHost(sharedGitea)), true));
   describe('GitHub', () => tests(hostedTracker(useHost(startGitHub)), true));
 }
 

@@ -38,72 +38,82 @@ describe.skipIf(!gitea)('Gitea', () => {
     expect(await tracker.list({})).toEqual([]);
   });
 
-  test('100 findings with attachments are 100 open issues, whatever the network and the worker do', async () => {
-    const { proxy, file, oncely, tracker, as, host } = await use(newRepository, { deadlineMs: 2000 });
-    const sections = Array.from({ length: 100 }, (_, n) => {
-      home.write(`shot-${n}.png`, Buffer.concat([PNG, Buffer.from(String(n))]));
-      // The last few go on in a comment.
-      const log = n >= 96 ? 'A line of the log.\n'.repeat(2500) : '';
-      return `## Fault ${n}\n\nType: ${['bug', 'feature'][n % 2]}\n\n![shot](shot-${n}.png)\n\n${log}`;
-    });
-    const source = home.write('hundred.md', sections.join('\n'));
+  test(
+    '100 findings with attachments are 100 open issues, whatever the network and the worker do',
+    { tags: 'crash' },
+    async () => {
+      const { proxy, file, oncely, tracker, as, host } = await use(newRepository, { deadlineMs: 2000 });
+      const sections = Array.from({ length: 100 }, (_, n) => {
+        home.write(`shot-${n}.png`, Buffer.concat([PNG, Buffer.from(String(n))]));
+        // The last few go on in a comment.
+        const log = n >= 96 ? 'A line of the log.\n'.repeat(2500) : '';
+        return `## Fault ${n}\n\nType: ${['bug', 'feature'][n % 2]}\n\n![shot](shot-${n}.png)\n\n${log}`;
+      });
+      const source = home.write('hundred.md', sections.join('\n'));
 
-    const busy = { status: 429, headers: { 'retry-after': '0.2' } };
-    const script = {
-      issues: { 3: 'drop', 9: 502, 15: 'hold', 22: busy, 30: 'kill', 50: 'drop', 70: 502, 90: busy },
-      assets: { 5: 'drop', 12: 502, 25: 'hold', 40: busy, 60: 'kill', 80: 'drop' },
-      labels: { 1: 'drop', 2: 'hold' },
-      comments: { 1: 'drop', 2: 'hold', 4: 502 },
-      edits: { 7: 'drop', 18: 502, 45: busy, 75: 'kill' },
-    };
-    const counts = {};
-    proxy.fault = async ({ method, path, writes }) => {
-      if (!writes) return undefined;
-      const kind = method === 'PATCH' ? 'edits' : path.split('/').at(-1);
-      counts[kind] = (counts[kind] ?? 0) + 1;
-      // Held requests land once the run has sent them again and gone on.
-      if (kind === 'comments' && counts[kind] === 4) await proxy.release();
-      const fault = script[kind]?.[counts[kind]];
-      return fault === 'kill' ? home.kill('worker') : fault;
-    };
-    const { value: run } = await file([source, '--yes']);
-    expect(run).toMatchObject({ state: 'done', totals: { created: 100 } });
-    expect(run.notes.join('\n')).toMatch(/as a duplicate.*doubled upload.*doubled label/s);
-    expect(auditLines(run.log).filter(({ outcome }) => outcome === 'created')).toHaveLength(100);
+      const busy = { status: 429, headers: { 'retry-after': '0.2' } };
+      const script = {
+        issues: { 3: 'drop', 9: 502, 15: 'hold', 22: busy, 30: 'kill', 50: 'drop', 70: 502, 90: busy },
+        assets: { 5: 'drop', 12: 502, 25: 'hold', 40: busy, 60: 'kill', 80: 'drop' },
+        labels: { 1: 'drop', 2: 'hold' },
+        comments: { 1: 'drop', 2: 'hold', 4: 502 },
+        edits: { 7: 'drop', 18: 502, 45: busy, 75: 'kill' },
+      };
+      const counts = {};
+      proxy.fault = async ({ method, path, writes }) => {
+        if (!writes) return undefined;
+        const kind = method === 'PATCH' ? 'edits' : path.split('/').at(-1);
+        counts[kind] = (counts[kind] ?? 0) + 1;
+        // Held requests land once the run has sent them again and gone on.
+        if (kind === 'comments' && counts[kind] === 4) await proxy.release();
+        const fault = script[kind]?.[counts[kind]];
+        return fault === 'kill' ? home.kill('worker') : fault;
+      };
+      const { value: run } = await file([source, '--yes']);
+      expect(run).toMatchObject({ state: 'done', totals: { created: 100 } });
+      expect(run.notes.join('\n')).toMatch(/as a duplicate.*doubled upload.*doubled label/s);
+      expect(auditLines(run.log).filter(({ outcome }) => outcome === 'created')).toHaveLength(100);
 
-    const { value: issues } = await oncely(['issues', '--to', run.target, '--state', 'open']);
-    expect(issues.map(({ number }) => number)).toEqual(run.findings.map(({ issue }) => issue.number));
-    expect(
-      issues.map(({ title, labels, attachments, comments }) => [
-        title,
-        labels,
-        attachments.map(({ name }) => name),
-        comments.length,
-      ]),
-    ).toEqual(
-      sections.map((_, n) => [`Fault ${n}`, [['bug', 'feature'][n % 2]], [`shot-${n}.png`], n >= 96 ? 1 : 0]),
-    );
-    expect(await as('owner', 'GET', '/labels')).toHaveLength(2);
-    expect((await tracker.list({ state: 'closed' })).map(({ body }) => body)).not.toContainEqual(
-      expect.not.stringContaining('Duplicate of'),
-    );
+      const { value: issues } = await oncely(['issues', '--to', run.target, '--state', 'open']);
+      expect(issues.map(({ number }) => number)).toEqual(run.findings.map(({ issue }) => issue.number));
+      expect(
+        issues.map(({ title, labels, attachments, comments }) => [
+          title,
+          labels,
+          attachments.map(({ name }) => name),
+          comments.length,
+        ]),
+      ).toEqual(
+        sections.map((_, n) => [
+          `Fault ${n}`,
+          [['bug', 'feature'][n % 2]],
+          [`shot-${n}.png`],
+          n >= 96 ? 1 : 0,
+        ]),
+      );
+      expect(await as('owner', 'GET', '/labels')).toHaveLength(2);
+      expect((await tracker.list({ state: 'closed' })).map(({ body }) => body)).not.toContainEqual(
+        expect.not.stringContaining('Duplicate of'),
+      );
 
-    const teammate = testHome();
-    proxy.requests.length = 0;
-    const { value: again } = await file([source, '--yes'], { login: 'teammate', from: teammate });
-    expect(again.totals).toMatchObject({ exists: 100 });
-    expect(proxy.writes()).toEqual([]);
-    expect(proxy.requests.length).toBeLessThanOrEqual(10);
-    await teammate.run(['down']);
+      const teammate = testHome();
+      proxy.requests.length = 0;
+      const { value: again } = await file([source, '--yes'], { login: 'teammate', from: teammate });
+      expect(again.totals).toMatchObject({ exists: 100 });
+      expect(proxy.writes()).toEqual([]);
+      expect(proxy.requests.length).toBeLessThanOrEqual(10);
+      await teammate.run(['down']);
 
-    const kept = readdirSync(home.root, { recursive: true, withFileTypes: true }).filter((entry) =>
-      entry.isFile(),
-    );
-    const leaks = kept.filter(({ parentPath, name }) =>
-      readFileSync(join(parentPath, name)).includes(host.tokens.owner),
-    );
-    expect(leaks).toEqual([]);
-  }, 300_000);
+      const kept = readdirSync(home.root, { recursive: true, withFileTypes: true }).filter((entry) =>
+        entry.isFile(),
+      );
+      const leaks = kept.filter(({ parentPath, name }) =>
+        readFileSync(join(parentPath, name)).includes(host.tokens.owner),
+      );
+      expect(leaks).toEqual([]);
+    },
+    300_000,
+  );
 
   test('plain findings keep their order through a lost reply, a rate limit and a repeat', async () => {
     const { proxy, file, tracker } = await use(newRepository);
@@ -129,7 +139,9 @@ describe.skipIf(!gitea)('Gitea', () => {
     expect(await tracker.list({})).toMatchObject([{ comments: [] }]);
   });
 
-  test('two homes that file 100 findings at once count each as created once, and link the open issues', async () => {
+  test('two homes that file 100 findings at once count each as created once, and link the open issues', {
+    tags: 'crash',
+  }, async () => {
     const { file, tracker, proxy } = await use(newRepository);
     const source = home.write('same.md', notes(...Array.from({ length: 100 }, (_, n) => `Fault ${n}`)));
     // Neither gets a head start.

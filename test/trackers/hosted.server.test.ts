@@ -9,7 +9,7 @@ const gitea = await findGitea();
 
 describe.skipIf(!gitea)('Gitea', () => {
   const newRepository = useHost(sharedGitea);
-  anyHost(newRepository);
+  describe('as on any host', { tags: 'crash' }, () => anyHost(newRepository));
   giteaAlone(newRepository);
 });
 describe('the GitHub stand-in', () => anyHost(useHost(startGitHub)));
@@ -193,7 +193,9 @@ function anyHost(newRepository) {
     expect(await homes[0].tracker.list({ state: 'open' })).toMatchObject([{ number: 1 }]);
   });
 
-  test('two homes that file the same 100 findings at once make few twins, and report the issues that stay', async () => {
+  test('two homes that file the same 100 findings at once make few twins, and report the issues that stay', {
+    tags: 'crash',
+  }, async () => {
     const { home } = await newRepository();
     const homes = [await home(), await home('teammate')];
     const titles = Array.from({ length: 100 }, (_, index) => `Finding ${index}`);

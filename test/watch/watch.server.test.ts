@@ -15,7 +15,9 @@ const newRepository = useHost(startGitHub);
 const home = testHome();
 const { git, agents, noted } = failingProject(home);
 
-test('a hanging issue holds up no other, and the watch follows pauses, merges and labels until it is cancelled', async () => {
+test('a hanging issue holds up no other, and the watch follows pauses, merges and labels until it is cancelled', {
+  tags: 'crash',
+}, async () => {
   const { host, path, target, settings, as } = await newRepository();
   const remote = scratch();
   git('clone', '--bare', '--single-branch', '.', remote);

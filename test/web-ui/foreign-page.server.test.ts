@@ -108,7 +108,9 @@ describe.skipIf(!CHROMIUM || process.platform !== 'linux')('a page on another or
     expect(home.processes().server).toEqual(server);
   });
 
-  test('gets no more while the Web UI is in use, which closes again when it is not', async () => {
+  test('gets no more while the Web UI is in use, which closes again when it is not', {
+    tags: 'crash',
+  }, async () => {
     const closed = portsOf('server').length;
     const use = () => fetch(`${ui}${WORKFLOWS}/private-run`);
     expect((await use()).status).toBe(200);
