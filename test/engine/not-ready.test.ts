@@ -16,6 +16,6 @@ test('an update that a recovering workflow turns away is sent again, and at last
   expect(await backend.temporal(recovers)).toBe('taken');
   await expect(backend.temporal(() => Promise.reject(notReady))).rejects.toMatchObject({
     code: 'engine',
-    message: expect.stringContaining('Ask again'),
+    message: expect.stringContaining('Try again'),
   });
 });

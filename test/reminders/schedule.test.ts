@@ -149,7 +149,7 @@ test.each([
   [{ every: '1h', until: '2020-01-01' }, 'before the first'],
   [{ cron: '61 * * * *' }, 'not a cron expression'],
   [{ cron: '2030-01-01T10:00:00' }, 'not a cron expression'],
-  [{ cron: '0 0 30 2 *' }, 'no day'],
+  [{ cron: '0 0 30 2 *' }, 'no future date'],
 ])('%j is refused with its cause', (timing, cause) =>
   expect(times(timing, '2027-01-01T00:00')).rejects.toThrow(cause),
 );
