@@ -18,7 +18,7 @@ export interface Call<Result> {
   wait?(ms: number): Promise<unknown>;
 }
 
-/** The longest time that a timer can hold is 24.8 days. */
+/** Timeouts are limited to 24 days, because a JavaScript timer cannot wait longer than 24.8. */
 export const LONGEST_TIMEOUT_MS = 24 * 86_400_000;
 const FIRST_WAIT_MS = 20;
 

@@ -97,7 +97,7 @@ export async function amendFinding(
   return changed;
 }
 
-/** Removes the findings that have no outcome or are held. */
+/** Removes the findings that have no outcome, or are held for a review. */
 export async function removeOpenFindings(store: Store, run: string): Promise<void> {
   await store.query("delete from findings where run = ? and (outcome is null or outcome = 'held')", run);
 }

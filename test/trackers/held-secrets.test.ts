@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { codeHostOf } from '../../src/code-hosts/open.ts';
 import { openTracker } from '../../src/trackers/open.ts';
-import { quoted } from '../../src/work/issue-posts.ts';
+import { withoutSecrets } from '../../src/work/issue-posts.ts';
 import { filerOn, outcomes } from '../support/filer.ts';
 import { startGitHub } from '../support/github-stand-in.ts';
 import { attachment, draft, useHost, write } from '../support/trackers.ts';
@@ -96,7 +96,9 @@ test.each([
   const path = join(store.home.root, name);
   mkdirSync(dirname(path), { recursive: true });
   writeFileSync(path, content);
-  expect(await quoted(await open(), { execution: { id: 'work-1' } }, `I read ${OTHER}.`)).toContain(HELD);
+  expect(await withoutSecrets(await open(), { execution: { id: 'work-1' } }, `I read ${OTHER}.`)).toContain(
+    HELD,
+  );
 });
 
 test("the token in a worker's own environment is held", async () => {

@@ -128,7 +128,7 @@ export class BatchFiler {
     return this.#store.atomically(async () => {
       const indexes: number[] = [];
       for (const record of await this.#pending(after, LOCAL_AT_ONCE)) {
-        // A transaction must not wait on the network.
+        // The loop stops at a finding for a remote tracker, because a transaction must not wait on the network.
         if (!isLocal(this.#targetOf(record))) break;
         await this.#file(record);
         indexes.push(record.finding.index);

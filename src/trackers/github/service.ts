@@ -173,7 +173,7 @@ function connect({ site, owner, repo }: RepositoryPlace, token: string, http: Ht
     },
 
     async mayWrite(login) {
-      // An app can post only where an administrator has installed it.
+      // An app counts as a writer, because it can post only where an administrator has installed it.
       if (login.endsWith('[bot]')) return true;
       const asked = get<{ permission: string }>(`/collaborators/${encodeURIComponent(login)}/permission`);
       const reply = await unless([403, 404], asked);

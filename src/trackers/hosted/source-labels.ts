@@ -37,7 +37,7 @@ export function wasAddedFromSource(
   return Boolean(marker?.sourceLabels?.includes(`${entryPrefix(label)}${countAddings(label, events)}`));
 }
 
-/** Gives the marker's entries for these labels. */
+/** Returns the entries of `marker.sourceLabels` that are about these labels. */
 export function entriesFor(labels: string[], marker: Marker | undefined): string[] {
   return (marker?.sourceLabels ?? []).filter((entry) =>
     labels.some((label) => entry.startsWith(entryPrefix(label))),

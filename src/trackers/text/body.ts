@@ -94,7 +94,7 @@ export function splitOutsideCode(body: string): {
   // that way.
   const source = lines.map(({ text }) => (/^ {0,3}~~~[^`]*`/.test(text) ? 'text' : text)).join('\n');
   const tokens: Token[] = [];
-  // Only a block that is never closed reaches the line that is added here.
+  // A last line is added as a test: it is inside code only if a fence was never closed.
   fenceParser.block.parse(`${source}\nend`, fenceParser, {}, tokens);
   const inCode = new Uint8Array(lines.length + 1);
   for (const { type, map } of tokens) if (type === 'fence' && map) inCode.fill(1, ...map);
