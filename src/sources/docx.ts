@@ -52,7 +52,7 @@ export async function read(source: Source, options: ReadOptions): Promise<Conten
   const contents = withoutMentions(
     await readProse(markdown, source, { ...options, carried, placeOf: paragraphPlaces(markdown) }),
   );
-  return hidden.reportIn({ ...contents, notes: [...contents.notes, ...omissions] });
+  return hidden.addNote({ ...contents, notes: [...contents.notes, ...omissions] });
 }
 
 function checkParagraphs(source: Source, xml: string): void {

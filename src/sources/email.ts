@@ -70,7 +70,7 @@ export async function read(source: Source, options: ReadOptions): Promise<Conten
     if (!naming && findings.length > 1)
       notes.push(`No finding names the attachment ${file.name}, so it goes with the first.`);
   }
-  return hidden?.reportIn(contents) ?? contents;
+  return hidden?.addNote(contents) ?? contents;
 }
 
 /**

@@ -22,7 +22,7 @@ export class HiddenParts {
   }
 
   /** Adds that message to the notes of `contents`, if anything was left out. */
-  reportIn(contents: Contents): Contents {
+  addNote(contents: Contents): Contents {
     if (this.total === 0) return contents;
     return { ...contents, notes: [...contents.notes, this.describe()], hasHiddenParts: true };
   }

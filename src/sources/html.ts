@@ -25,5 +25,5 @@ export async function read(source: Source, options: ReadOptions): Promise<Conten
   if (!text) hidden?.refuseIfAny(source);
   const contents = await readProse(text, source, { ...options, title, placeOf: paragraphPlaces(text) });
   contents.leftovers = [...contents.leftovers, ...leftovers.filter((leftover) => leftover.text)];
-  return hidden?.reportIn(contents) ?? contents;
+  return hidden?.addNote(contents) ?? contents;
 }

@@ -27,7 +27,7 @@ export function read(source: Source, options: ReadOptions): Contents {
       components.flatMap((component) => component?.rules ?? []).map((rule) => [rule.id, rule]),
     );
     const results = requireResults(run, source);
-    const checkout = checkoutOf(run, options, records);
+    const checkout = findCheckout(run, options, records);
     const error = run.invocations?.map(findError).find(Boolean);
     if (error) records.incomplete(`the tool reported an error (${shorten(oneLine(error), 200)})`);
     for (const [at, result] of results.entries()) {
@@ -83,7 +83,7 @@ function findError({
   )?.message?.text;
 }
 
-function checkoutOf(run: Run, options: ReadOptions, records: Records): Checkout {
+function findCheckout(run: Run, options: ReadOptions, records: Records): Checkout {
   const reported = (run.results ?? []).flatMap((result) => listPlaces(result, run).map(({ file }) => file));
   const paths = [
     ...reported,

@@ -64,7 +64,7 @@ export async function read(source: Source, options: ReadOptions): Promise<Conten
   );
   for (const finding of ofHiddenSheets) if (visibleIds.has(finding.id)) delete finding.id;
   if (records.findings.length === 0 && !options.mayBeEmpty) hidden.refuseIfAny(source);
-  return hidden.reportIn(records.finish(options));
+  return hidden.addNote(records.finish(options));
 }
 
 /** Returns the rows that are not empty. */

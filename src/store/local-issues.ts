@@ -112,7 +112,7 @@ export class LocalIssues {
     );
   }
 
-  async fingerprintsOf(number: number): Promise<string[]> {
+  async readFingerprints(number: number): Promise<string[]> {
     // Without this hint SQLite would scan all of the target's rows in the primary key, because that index covers every
     // column.
     const index = this.#store.shared ? '' : 'indexed by local_marks_by_issue';

@@ -82,7 +82,7 @@ export class TextIndex {
     const places = new Map<number, number>();
     const count = (text: string, counts: number[]): void => {
       for (const word of splitWords(text)) {
-        for (const term of this.#termsOf(word)) {
+        for (const term of this.#termIdsFor(word)) {
           const at = places.get(term) ?? terms.length;
           if (at === terms.length) {
             places.set(term, at);
@@ -112,7 +112,7 @@ export class TextIndex {
     return { terms, weights };
   }
 
-  #termsOf(word: string): number[] {
+  #termIdsFor(word: string): number[] {
     let ids = this.#termsOfWord.get(word);
     if (!ids) {
       ids = stemWord(word).map((term) => {

@@ -70,7 +70,7 @@ export function gatherFacts(
       series: undefined,
     };
     all.push(facts);
-    for (const child of standIns.measuredIn(part)) {
+    for (const child of standIns.listMeasured(part)) {
       const inner = visit(child, facts);
       facts.children.push(inner);
       for (const member of isContainer(child) ? inner.members : [inner]) facts.members.push(member);

@@ -122,9 +122,9 @@ class DocumentOdds {
    */
   #pooled(facts: Facts): Scores {
     const { series } = facts;
-    const own = this.#scoresOf(facts);
+    const own = this.#score(facts);
     if (!series || series.parts.length < 2) return own;
-    const mean = this.#means.get(series) ?? averageScores(series.parts.map((other) => this.#scoresOf(other)));
+    const mean = this.#means.get(series) ?? averageScores(series.parts.map((other) => this.#score(other)));
     this.#means.set(series, mean);
     const pull = Math.min(0.9, series.parts.length / (series.parts.length + 3));
     return {
@@ -133,7 +133,7 @@ class DocumentOdds {
     };
   }
 
-  #scoresOf(facts: Facts): Scores {
+  #score(facts: Facts): Scores {
     const known = this.#scores.get(facts);
     if (known) return known;
     const scores = this.#model(this.#evidenceOf(facts));

@@ -13,7 +13,7 @@ export class StandIns {
   readonly #of = new Map<Part, Part>();
 
   /** Returns the children that must be measured themselves. */
-  measuredIn({ children }: Part): Part[] {
+  listMeasured({ children }: Part): Part[] {
     if (children.length <= MEASURED) return children;
     const byShape = new Map<string, Part[]>();
     return children.filter((child) => {

@@ -67,7 +67,7 @@ export class HostedBacklog implements Backlog {
     for (const other of union(parseBlockers(issue.body), linked))
       if (other !== number && (await this.openIssue(other))) named.push(`#${other}`);
     return {
-      request: label === undefined ? undefined : await this.#requestOf(issue, events, label),
+      request: label === undefined ? undefined : await this.#findRequest(issue, events, label),
       blockers: union(await backlog.blockers(number), named),
       tracking:
         Boolean(issue.subIssues) ||
@@ -107,7 +107,7 @@ export class HostedBacklog implements Backlog {
     return undefined;
   }
 
-  async #requestOf(
+  async #findRequest(
     issue: HostedIssue,
     events: TimelineEvent[],
     label: string,

@@ -43,7 +43,7 @@ export class OtherWriter {
   }
 
   /** Returns the older issue that `number` duplicates, if another machine made the same write (`key`) first. */
-  async originalOf(key: string, number: number): Promise<{ number: number; url: string } | undefined> {
+  async findOriginal(key: string, number: number): Promise<{ number: number; url: string } | undefined> {
     const { notes } = this.#connection;
     const gap = await notes.read<number[]>(GAP);
     if (gap) {

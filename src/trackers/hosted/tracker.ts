@@ -163,7 +163,7 @@ export class HostedTracker extends MirroredTracker implements Tracker {
       return issue && toReceipt(issue, droppedFields(draft, issue, service.name));
     };
     const written = await writeOnce(connection, { name: `issue/${key}`, author, send, find }, there);
-    const original = await this.#otherWriter.originalOf(key, written.result.number);
+    const original = await this.#otherWriter.findOriginal(key, written.result.number);
     const done = original ? { result: original, author: ANOTHER_HOME } : written;
     const { number } = done.result;
 

@@ -104,11 +104,11 @@ export class LocalTracker implements Tracker {
     const [issue] = await this.#issues.read(number);
     if (!issue) return undefined;
     const { body, labels, sourceLabels, assignees, milestone } = issue;
-    const standing = (await this.#standingInProject(issue)) ?? this.#standingOf(issue);
+    const standing = (await this.#standingInProject(issue)) ?? this.#toStanding(issue);
     return {
       ...{ ...standing, body, labels, sourceLabels, assignees, milestone },
       comments: this.#shown(await this.#issues.comments(number)),
-      fingerprints: await this.#issues.fingerprintsOf(number),
+      fingerprints: await this.#issues.readFingerprints(number),
     };
   }
 
@@ -246,7 +246,7 @@ export class LocalTracker implements Tracker {
       attachments.push({ ...file, url: pathToFileURL(await stagedPath(this.#store, file)).href });
     }
     const { number, title, body, state, labels, assignees, milestone, parent, blockedBy } = issue;
-    const { url, reason } = this.#standingOf(issue);
+    const { url, reason } = this.#toStanding(issue);
     return {
       ...{ number, title, body, state, labels, assignees, milestone, url, attachments },
       ...{ ...(reason && { reason }), ...(parent && { parent }), ...(blockedBy && { blockedBy }) },
@@ -258,14 +258,14 @@ export class LocalTracker implements Tracker {
   async #standingInProject(issue: LocalIssue): Promise<Standing | undefined> {
     const owner = await this.#findOwner?.(issue);
     if (owner === 'another project') return undefined;
-    return { ...this.#standingOf(issue), ...(owner === 'unknown' && { unclaimed: true }) };
+    return { ...this.#toStanding(issue), ...(owner === 'unknown' && { unclaimed: true }) };
   }
 
   #shown(comments: LocalComment[]): Issue['comments'] {
     return comments.map(({ number, position, body }) => ({ body, url: this.#urlOf(number, position) }));
   }
 
-  #standingOf({
+  #toStanding({
     number,
     title,
     state,

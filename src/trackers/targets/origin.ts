@@ -24,7 +24,7 @@ export async function originTargets(
   if (!origin) throw unnamedSite('The git remote "origin"', remote.host);
   const upstream = await readRemote('upstream', cwd, env);
   const other =
-    (upstream && (await addressOfUrl(upstream, env, settings))) ?? (await forkOf(origin, env, settings));
+    (upstream && (await addressOfUrl(upstream, env, settings))) ?? (await fetchParent(origin, env, settings));
   return other && other.target !== origin.target ? [origin.target, other.target] : [origin.target];
 }
 
@@ -81,7 +81,7 @@ export function remoteUrl(written: string): URL | undefined {
   return url?.host ? url : undefined;
 }
 
-async function forkOf(
+async function fetchParent(
   origin: Address,
   env: NodeJS.ProcessEnv,
   settings: TrackerSettings,
