@@ -7,7 +7,7 @@ test.skipIf(inject('postgres'))('SQLite finds the rows of one issue by its numbe
   const store = await freshStore();
   const issues = new LocalIssues(store, 'local');
   const queries = vi.spyOn(store, 'query');
-  await Promise.all([issues.read(1), issues.comments(1), issues.fingerprintsOf(1)]);
+  await Promise.all([issues.read(1), issues.comments(1), issues.readFingerprints(1)]);
 
   const plans = [];
   for (const [text, ...values] of [...queries.mock.calls])
