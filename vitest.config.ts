@@ -23,6 +23,9 @@ const CRASH_FILES = tests(
   'compatibility/{released-builds,upgrade}*',
   'agents/examples.server',
   'engine/{held-up,keeper-full-disk,upkeep}.server',
+  'executions/replay.server',
+  'sources/splitting-properties',
+  'trackers/large-repository',
   'web-ui/review.server',
   'work/gitea.server',
 );

@@ -119,7 +119,8 @@ test('down signals nothing whose identity does not match', async () => {
 test('another server version gets the database only after a backup, and a taken port is given up', {
   tags: 'crash',
 }, async () => {
-  const { address, ui } = (await home.json(['status'])).value.engine;
+  const { address, ui } = (await up()).engine;
+  await home.run(['down']);
   const squatter = createServer().listen(Number(new URL(ui).port), '127.0.0.1');
   onTestFinished(() => void squatter.close());
   const newer = home.write(

@@ -216,8 +216,9 @@ describe.skipIf(!CHROMIUM)('the page', () => {
     tags: 'crash',
   }, async () => {
     home.write('hostile.txt', hostile('Note'));
+    const { findings } = await oncely.file({ text: '2 + 3 is not 5', yes: true });
     const { id } = await oncely.work({
-      issue: 2,
+      issue: findings[0].issue.number,
       agent: 'scripted',
       verify: VERIFY,
       rounds: 1,
