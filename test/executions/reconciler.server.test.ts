@@ -153,7 +153,7 @@ test("a work that was admitted without a client carries on, with all else, when 
   expect(noted(`runs-${issue}`)).toBe('diagnose\nplan\nplan\nimplement\n');
 });
 
-test("a cancel that is lost with Temporal's database is asked for again", async () => {
+test("a cancel that is lost with Temporal's database is asked for again", { tags: 'crash' }, async () => {
   const { id } = await oncely.remind({ text: 'Never', in: '1d' });
   const { worker } = home.processes();
   process.kill(worker.pid, 'SIGSTOP');

@@ -100,7 +100,7 @@ test('the same holds for a worker that is frozen past its timeout and then resum
   }
 });
 
-test('a command that kills the worker runs once, and again only on retry', async () => {
+test('a command that kills the worker runs once, and again only on retry', { tags: 'crash' }, async () => {
   const ran = join(home.cwd, 'killer.ran');
   const run = `if [ ! -e ${ran} ]; then echo first > ${ran}; kill -9 $PPID; else echo again >> ${ran}; fi`;
   const { id } = await oncely.remind({ text: 'boom', in: '0s', run, timeout: '5s' });

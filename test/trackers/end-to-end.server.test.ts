@@ -204,7 +204,9 @@ describe('the GitHub stand-in', () => {
     expect(proxy.writes().some(({ body }) => body.includes(secret))).toBe(false);
   });
 
-  test('a review sends findings to other repositories, which are checked first', async () => {
+  test('a review sends findings to other repositories, which are checked first', {
+    tags: 'crash',
+  }, async () => {
     const [other, archived] = [await newRepository(), await newRepository()];
     archived.host.repositories.get(archived.path).settings.archived = true;
     const { file, oncely, tracker } = await use(newRepository);
@@ -234,7 +236,9 @@ describe('the GitHub stand-in', () => {
     expect(proxy.writes()).toEqual([]);
   });
 
-  test('a run that has waited for its review files with the token of whoever approves', async () => {
+  test('a run that has waited for its review files with the token of whoever approves', {
+    tags: 'crash',
+  }, async () => {
     const { file, oncely, as } = await use(newRepository);
     const { value: waiting } = await file(['--text', 'One']);
     expect(waiting.state).toBe('waiting');
