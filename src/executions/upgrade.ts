@@ -6,7 +6,7 @@
 import { type Kind, WORKFLOW_KINDS } from '../contracts/execution.ts';
 import { WORKFLOW_VERSIONS } from '../contracts/workflow-versions.ts';
 import { type Client, ignoring, overGrpc } from '../engine/workflows.ts';
-import { listLive, readExecution, updateOf } from '../store/executions.ts';
+import { listLive, readExecution, updateExecution } from '../store/executions.ts';
 import type { Store } from '../store/store.ts';
 import { startWorkflow } from './start.ts';
 
@@ -14,7 +14,7 @@ import { startWorkflow } from './start.ts';
 export async function restartOutdated(store: Store, client: Client, taskQueue: string): Promise<void> {
   const workflows = overGrpc((call) => call(client, { taskQueue }));
   const markCurrent = (id: string, kind: Kind): Promise<unknown> =>
-    updateOf(store, id, { workflow_version: WORKFLOW_VERSIONS[kind] ?? 0 }).execute();
+    updateExecution(store, id, { workflow_version: WORKFLOW_VERSIONS[kind] ?? 0 });
   const listSteps = async (id: string): Promise<string[]> =>
     (await listLive(store, 'command')).filter(({ part_of }) => part_of === id).map((step) => step.id);
 
@@ -22,7 +22,7 @@ export async function restartOutdated(store: Store, client: Client, taskQueue: s
     // A step that is marked as not started is left for its work to start, and the reconciler does not stop its program.
     await store.atomically(async () => {
       if (!(await listOutdated(store)).has(id)) return;
-      for (const step of await listSteps(id)) await updateOf(store, step, { started: 0 }).execute();
+      for (const step of await listSteps(id)) await updateExecution(store, step, { started: 0 });
     });
     await store.atomically(async () => {
       if (!(await listOutdated(store)).has(id)) return;

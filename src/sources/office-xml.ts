@@ -25,6 +25,9 @@ export function* walkXmlInSteps(xml: string, { open, close, text }: Visitor): Ge
   const parser = sax.parser(true);
   // Errors are ignored here. The library that reads the content afterwards decides whether the file is too damaged.
   parser.onerror = () => parser.resume();
+  // An unclosed root comes first, because sax raises a slow error for each character of text after a fragment's first element.
+  parser.write('<root>');
+  parser.position = 0;
   parser.onopentag = ({ name, attributes }) => {
     const attribute: Attribute = (wanted) => {
       for (const key in attributes)

@@ -4,13 +4,7 @@
  */
 
 import { randomBytes } from 'node:crypto';
-import {
-  type RawBuilder,
-  type SelectQueryBuilder,
-  sql,
-  type UpdateQueryBuilder,
-  type UpdateResult,
-} from 'kysely';
+
 import { digest } from '../contracts/digest.ts';
 import { OncelyError } from '../contracts/errors.ts';
 import {
@@ -57,10 +51,6 @@ export interface Row {
   dismissed: number;
   /** The version from `WORKFLOW_VERSIONS` that the execution's workflow was started with. */
   workflow_version: number;
-}
-
-interface Tables {
-  executions: Row;
 }
 
 export interface NewExecution<Request = unknown> {
@@ -111,14 +101,16 @@ export const PAST_EVERY_EVENT = 2 ** 31 - 1;
  * Gives an execution's place in lists, where lower ranks come first. A failure ranks as needing attention for a day. A
  * failed command of a work does not, since the work itself shows the failure.
  */
-const rankAt = (now: number): RawBuilder<number> => sql`case
+const RANK = `case
   when dismissed = 1 then 5
   when state = 'waiting' then 0
   when state = 'unconfirmed' then 1
-  when state = 'failed' and (part_of is null or kind = 'reminder') and updated_at > ${now - 24 * 3600_000} then 2
+  when state = 'failed' and (part_of is null or kind = 'reminder') and updated_at > ? then 2
   when state = 'running' then 3
   when state = 'scheduled' then 4
   else 5 end`;
+/** An SQL condition that is true of an execution that has not ended. */
+export const IS_LIVE = `state in ('${LIVE_STATES.join("', '")}')`;
 
 /** Makes an execution ID from the UTC time, to the millisecond, and 64 random bits. */
 export function newId(): string {
@@ -137,33 +129,29 @@ export function idFor(given: string | undefined): string {
 export async function addExecution(store: Store, execution: NewExecution): Promise<boolean> {
   const { id, kind, requestDigest, status } = execution;
   const now = Date.now();
-  const added = await store
-    .db<Tables>()
-    .insertInto('executions')
-    .values({
-      id,
-      kind,
-      fingerprint: requestDigest,
-      part_of: execution.partOf ?? null,
-      session: execution.session ? digest(execution.session) : null,
-      pruned: 0,
-      dismissed: 0,
-      round: 0,
-      workflow_version: WORKFLOW_VERSIONS[kind] ?? 0,
-      started: 0,
-      state: status?.state ?? 'running',
-      summary: shorten(oneLine(execution.summary), SUMMARY_LENGTH),
-      progress: status?.progress ?? 'starting',
-      details: JSON.stringify(status?.details ?? {}),
-      input: JSON.stringify(execution.input),
-      request: JSON.stringify(execution.request),
-      created_at: now,
-      updated_at: now,
-    })
-    .onConflict((conflict) => conflict.doNothing())
-    .returning('id')
-    .execute();
-  if (added.length > 0) return true;
+  const row: Partial<Row> = {
+    id,
+    kind,
+    fingerprint: requestDigest,
+    part_of: execution.partOf ?? null,
+    session: execution.session ? digest(execution.session) : null,
+    pruned: 0,
+    dismissed: 0,
+    round: 0,
+    workflow_version: WORKFLOW_VERSIONS[kind] ?? 0,
+    started: 0,
+    state: status?.state ?? 'running',
+    summary: shorten(oneLine(execution.summary), SUMMARY_LENGTH),
+    progress: status?.progress ?? 'starting',
+    details: JSON.stringify(status?.details ?? {}),
+    input: JSON.stringify(execution.input),
+    request: JSON.stringify(execution.request),
+    created_at: now,
+    updated_at: now,
+  };
+  const columns = Object.keys(row);
+  const text = `insert into executions (${columns.join()}) values (${columns.map(() => '?').join()}) on conflict do nothing`;
+  if ((await store.query(text, ...Object.values(row))).changed) return true;
   const first = await readExecution(store, id);
   if (first.requestDigest === requestDigest && first.execution.kind === kind) return false;
   throw new OncelyError(
@@ -220,9 +208,9 @@ export interface ExecutionFilter {
  * newest come first within each group.
  */
 export async function listExecutions(store: Store, filter: ExecutionFilter): Promise<Execution[]> {
-  let query = matching(store, filter).select(LISTED);
-  if (filter.limit) query = query.limit(filter.limit);
-  const rows = await query.orderBy(rankAt(Date.now())).orderBy('created_at', 'desc').execute();
+  const [ranked, ...values] = selectRanked(filter);
+  const text = `select * from ${ranked} order by urgency, created_at desc ${filter.limit ? 'limit ?' : ''}`;
+  const { rows } = await store.query<Row>(text, ...values, ...(filter.limit ? [filter.limit] : []));
   return rows.map(toExecution);
 }
 
@@ -238,50 +226,40 @@ export async function listGroups(
   store: Store,
   filter: ExecutionFilter & { limit: number },
 ): Promise<Record<GroupName, { count: number; executions: Execution[] }>> {
-  const rank = rankAt(Date.now());
+  const [ranked, ...values] = selectRanked(filter);
   const groups = Object.entries(GROUPS).map(async ([name, [from, to]]) => {
-    const group = matching(store, filter).where(sql<boolean>`${rank} between ${from} and ${to}`);
+    const group = `from ${ranked} where urgency between ${from} and ${to}`;
     const newest = name === 'ended' ? 'updated_at' : 'created_at';
-    const rows = await group
-      .select(LISTED)
-      .orderBy(rank)
-      .orderBy(newest, 'desc')
-      .limit(filter.limit)
-      .execute();
-    const [all] =
-      rows.length < filter.limit ? [] : await group.select(({ fn }) => fn.countAll().as('count')).execute();
+    const text = `select * ${group} order by urgency, ${newest} desc limit ?`;
+    const { rows } = await store.query<Row>(text, ...values, filter.limit);
+    const all =
+      rows.length < filter.limit
+        ? undefined
+        : await store.first<{ count: unknown }>(`select count(*) as count ${group}`, ...values);
     return [name, { count: Number(all?.count ?? rows.length), executions: rows.map(toExecution) }];
   });
   return Object.fromEntries(await Promise.all(groups));
 }
 
-function matching(store: Store, filter: ExecutionFilter): SelectQueryBuilder<Tables, 'executions', object> {
-  let query = store.db<Tables>().selectFrom('executions');
-  for (const column of ['id', 'kind', 'state'] as const) {
-    const wanted = filter[column];
-    if (wanted !== undefined) query = query.where(column, '=', wanted);
-  }
-  if (filter.live) query = query.where('state', 'in', LIVE_STATES).where('kind', '!=', 'effect');
-  if (filter.since !== undefined) query = query.where('updated_at', '>=', filter.since);
-  if (filter.parts === false)
-    query = query.where(
-      sql<boolean>`(part_of is null or (kind = 'reminder' and state in ('failed', 'unconfirmed')))`,
-    );
-  return query;
+/** Returns a subquery for the matching executions, with each one's rank as `urgency`, followed by its values. */
+function selectRanked({ id, kind, state, since, live, parts }: ExecutionFilter): [string, ...unknown[]] {
+  const wanted = { 'id = ?': id, 'kind = ?': kind, 'state = ?': state, 'updated_at >= ?': since };
+  const given = Object.entries(wanted).filter(([, value]) => value !== undefined);
+  const conditions = ['true', ...given.map(([condition]) => condition)];
+  if (live) conditions.push(IS_LIVE, "kind != 'effect'");
+  if (parts === false)
+    conditions.push("(part_of is null or (kind = 'reminder' and state in ('failed', 'unconfirmed')))");
+  const text = `(select ${LISTED.join()}, ${RANK} as urgency from executions where ${conditions.join(' and ')}) as ranked`;
+  return [text, Date.now() - 24 * 3600_000, ...given.map(([, value]) => value)];
 }
 
 /** Lists the executions of one kind that have not ended. */
-export function listLive(
+export async function listLive(
   store: Store,
   kind: Kind,
 ): Promise<Pick<Row, 'id' | 'started' | 'part_of' | 'workflow_version'>[]> {
-  return store
-    .db<Tables>()
-    .selectFrom('executions')
-    .select(['id', 'started', 'part_of', 'workflow_version'])
-    .where('state', 'in', LIVE_STATES)
-    .where('kind', '=', kind)
-    .execute();
+  const text = `select id, started, part_of, workflow_version from executions where ${IS_LIVE} and kind = ?`;
+  return (await store.query<Row>(text, kind)).rows;
 }
 
 /** Reads the states of these executions, and skips unknown IDs. It is cheap enough to call twice a second. */
@@ -302,14 +280,10 @@ export async function readStates(
  * since the work may still read their output.
  */
 export async function listPrunable(store: Store, before: number): Promise<string[]> {
-  const ids = store.db<Tables>().selectFrom('executions').select('id');
-  const rows = await ids
-    .where('pruned', '=', 0)
-    .where('updated_at', '<=', before)
-    .where('state', 'in', ENDED_STATES)
-    .where(sql`coalesce(part_of, '')`, 'not in', ids.where('state', 'in', LIVE_STATES))
-    .execute();
-  return rows.map(({ id }) => id);
+  const text = `select id from executions
+    where pruned = 0 and updated_at <= ? and state in ('${ENDED_STATES.join("', '")}')
+    and coalesce(part_of, '') not in (select id from executions where ${IS_LIVE})`;
+  return (await store.query<Row>(text, before)).rows.map(({ id }) => id);
 }
 
 export async function markPruned(store: Store, id: string, round: number): Promise<void> {
@@ -325,13 +299,11 @@ export async function isRunningExecution(store: Store, id: string): Promise<bool
 
 /** Lets an activity update the progress text. It changes nothing unless the execution is still running. */
 export async function saveProgress(store: Store, id: string, progress: string): Promise<void> {
-  await updateOf(store, id, { progress: oneLine(progress) })
-    .where('state', '=', 'running')
-    .execute();
+  await updateExecution(store, id, { progress: oneLine(progress) }, "state = 'running'");
 }
 
 export async function saveDetails(store: Store, id: string, details: object): Promise<void> {
-  await updateOf(store, id, { details: JSON.stringify(details) }).execute();
+  await updateExecution(store, id, { details: JSON.stringify(details) });
 }
 
 /**
@@ -354,7 +326,7 @@ export async function amendRequest(
 
 /** Records that the workflow of this retry round has started. A late call for an earlier round changes nothing. */
 export async function markStarted(store: Store, id: string, round: number): Promise<void> {
-  await updateOf(store, id, { started: 1 }).where('started', '=', 0).where('round', '=', round).execute();
+  await updateExecution(store, id, { started: 1 }, 'started = 0 and round = ?', round);
 }
 
 /** Marks a failed or unconfirmed execution as dismissed. Returns false if it is in any other state. */
@@ -365,7 +337,7 @@ export async function dismissExecution(store: Store, id: string): Promise<boolea
 
 /** Makes an ended execution ready for another run of its workflow. */
 export async function reopenExecution(store: Store, { execution, round }: StoredExecution): Promise<void> {
-  await updateOf(store, execution.id, {
+  await updateExecution(store, execution.id, {
     round: round + 1,
     workflow_version: WORKFLOW_VERSIONS[execution.kind] ?? 0,
     started: 0,
@@ -375,19 +347,22 @@ export async function reopenExecution(store: Store, { execution, round }: Stored
     progress: 'starting again',
     error: null,
     reported_event: PAST_EVERY_EVENT,
-  }).execute();
+  });
 }
 
-export function updateOf(
+/** Sets the defined fields of `change`, if the row meets the SQL `condition`. Returns true if it did. */
+export async function updateExecution(
   store: Store,
   id: string,
   change: Partial<Row>,
-): UpdateQueryBuilder<Tables, 'executions', 'executions', UpdateResult> {
-  return store
-    .db<Tables>()
-    .updateTable('executions')
-    .set({ ...change, updated_at: Date.now() })
-    .where('id', '=', id);
+  condition = 'true',
+  ...values: unknown[]
+): Promise<boolean> {
+  const fields = Object.entries({ ...change, updated_at: Date.now() }).filter(
+    ([, value]) => value !== undefined,
+  );
+  const text = `update executions set ${fields.map(([name]) => `${name} = ?`).join()} where id = ? and (${condition})`;
+  return (await store.query(text, ...fields.map(([, value]) => value), id, ...values)).changed;
 }
 
 function toExecution(row: Pick<Row, (typeof LISTED)[number]>): Execution {

@@ -3,11 +3,11 @@
  * its database, may go on with a workflow run that a newer run has replaced. The store therefore records which run
  * owns each execution, and accepts only that run's reports, in the order of its history.
  */
-import { type RawBuilder, sql } from 'kysely';
+
 import { OncelyError } from '../contracts/errors.ts';
-import { hasEnded, LIVE_STATES, type Status } from '../contracts/execution.ts';
+import { hasEnded, type Status } from '../contracts/execution.ts';
 import { oneLine } from '../contracts/text.ts';
-import { PAST_EVERY_EVENT, type Row, updateOf } from './executions.ts';
+import { IS_LIVE, PAST_EVERY_EVENT, type Row, updateExecution } from './executions.ts';
 import type { Store } from './store.ts';
 
 /** One run of an execution's workflow. */
@@ -24,7 +24,7 @@ export interface Reporter extends Run {
 }
 
 /** Updates the execution's row if it meets the SQL condition, and returns whether it did. */
-type WriteIf = (condition: RawBuilder<boolean>) => Promise<boolean>;
+type WriteIf = (condition: string, ...values: unknown[]) => Promise<boolean>;
 
 /**
  * Saves a status. A workflow passes `from`, so that its report is dropped if a newer one was saved. `andThen` runs in
@@ -37,24 +37,23 @@ export async function saveStatus(
   from?: Reporter,
   andThen?: () => Promise<void>,
 ): Promise<void> {
-  const saveIf: WriteIf = (condition) =>
+  const change = {
+    state,
+    progress: oneLine(progress),
+    started: 1,
+    dismissed: 0,
+    error: error ? JSON.stringify(error) : null,
+    details: details && JSON.stringify(details),
+    reported_run: from?.run,
+    reported_event: from?.event,
+  };
+  const saveIf: WriteIf = (condition, ...values) =>
     store.atomically(async () => {
-      const { numUpdatedRows } = await updateOf(store, id, {
-        state,
-        progress: oneLine(progress),
-        started: 1,
-        dismissed: 0,
-        error: error ? JSON.stringify(error) : null,
-        details: details && JSON.stringify(details),
-        reported_run: from?.run,
-        reported_event: from?.event,
-      })
-        .where(condition)
-        .executeTakeFirstOrThrow();
-      if (numUpdatedRows > 0) await andThen?.();
-      return numUpdatedRows > 0;
+      const saved = await updateExecution(store, id, change, condition, ...values);
+      if (saved) await andThen?.();
+      return saved;
     });
-  await (from ? writeInOrder(store, id, from, saveIf) : saveIf(sql`true`));
+  await (from ? writeInOrder(store, id, from, saveIf) : saveIf('true'));
 }
 
 /**
@@ -64,16 +63,11 @@ export async function saveStatus(
 export async function takeOver(store: Store, id: string, kind: string, by: Run): Promise<void> {
   const last = await lastReport(store, id);
   if (last?.kind !== kind || hasEnded(last.state) || isOwn(last, by.run)) return;
-  const takeIf: WriteIf = (condition) =>
+  const change = { reported_run: by.run, reported_event: 0 };
+  const takeIf: WriteIf = (condition, ...values) =>
     // This single write needs a transaction. On PostgreSQL it could otherwise land between the read and the write in
     // `abandonExecution`.
-    store.atomically(async () => {
-      const { numUpdatedRows } = await updateOf(store, id, { reported_run: by.run, reported_event: 0 })
-        .where(condition)
-        .where('state', 'in', LIVE_STATES)
-        .executeTakeFirstOrThrow();
-      return numUpdatedRows > 0;
-    });
+    store.atomically(() => updateExecution(store, id, change, `(${condition}) and ${IS_LIVE}`, ...values));
   await writeInOrder(store, id, { ...by, event: 0 }, takeIf);
   await refuseOvertaken(store, id, by.run);
 }
@@ -87,7 +81,7 @@ export async function refuseOvertaken(store: Store, id: string, run: string): Pr
 
 /** Makes the store drop all further reports from the run that owns the execution. */
 export async function silenceRun(store: Store, id: string): Promise<void> {
-  await updateOf(store, id, { reported_event: PAST_EVERY_EVENT }).execute();
+  await updateExecution(store, id, { reported_event: PAST_EVERY_EVENT });
 }
 
 /**
@@ -96,12 +90,12 @@ export async function silenceRun(store: Store, id: string): Promise<void> {
  */
 async function writeInOrder(store: Store, id: string, from: Reporter, writeIf: WriteIf): Promise<void> {
   const { run, event } = from;
-  const inOrder = sql<boolean>`(reported_run is null or (reported_run = ${run} and reported_event <= ${event}))`;
+  const inOrder = 'reported_run is null or (reported_run = ? and reported_event <= ?)';
   // The loop tries again if another run's report was saved while Temporal was being asked.
-  for (let tried: string | undefined; !(await writeIf(inOrder)); ) {
+  for (let tried: string | undefined; !(await writeIf(inOrder, run, event)); ) {
     const last = (await lastReport(store, id))?.reported_run;
     if (!last || last === run || last === tried || !(await from.isLatest())) return;
-    if (await writeIf(sql`reported_run = ${last}`)) return;
+    if (await writeIf('reported_run = ?', last)) return;
     tried = last;
   }
 }

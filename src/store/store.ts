@@ -42,13 +42,6 @@ export class Store {
     });
   }
 
-  /** Builds queries whose shape varies. They join the transaction in which this is called, if there is one. */
-  db<Tables>(): Kysely<Tables> {
-    const transaction = this.#transaction.getStore();
-    if (transaction?.over) throw transaction.over;
-    return (transaction?.db ?? this.#database) as Kysely<Tables>;
-  }
-
   get inTransaction(): boolean {
     return this.#transaction.getStore() !== undefined;
   }
@@ -58,11 +51,14 @@ export class Store {
     return (await this.query<Row>(text, ...values)).rows[0];
   }
 
-  /** Runs a fixed statement, written as plain SQL with `?` for each value. */
+  /** Runs a statement, written as plain SQL with `?` for each value. It joins the current transaction, if there is one. */
   async query<Row>(text: string, ...values: unknown[]): Promise<{ rows: Row[]; changed: boolean }> {
+    const transaction = this.#transaction.getStore();
+    if (transaction?.over) throw transaction.over;
+    const db = transaction?.db ?? this.#database;
     let count = 0;
     const statement = this.shared ? text.replaceAll('?', () => `$${++count}`) : text;
-    const { rows, numAffectedRows } = await this.db().executeQuery<Row>(CompiledQuery.raw(statement, values));
+    const { rows, numAffectedRows } = await db.executeQuery<Row>(CompiledQuery.raw(statement, values));
     return { rows, changed: Boolean(numAffectedRows) };
   }
 

@@ -22,10 +22,10 @@ test('a transaction with a failed statement keeps nothing, even if its work goes
   expect((await store.query('select n from kept')).rows).toEqual([]);
 });
 
-test("a transaction takes in its own built queries and nobody else's, and none after its end", async () => {
+test("a transaction takes in its own queries and nobody else's, and none after its end", async () => {
   const store = await freshStore();
   await store.query('create table kept (n integer)');
-  const insert = (n) => store.db().insertInto('kept').values({ n }).execute();
+  const insert = (n) => store.query('insert into kept (n) values (?)', n);
   const events = new EventEmitter();
   const outside = once(events, 'begun').then(() => insert(2));
   let late = null;
