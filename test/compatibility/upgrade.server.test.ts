@@ -44,7 +44,7 @@ async function setUp(version) {
     });
     const { stdout, stderr } = await run.ended;
     const value = JSON.parse(stdout);
-    expect(value.error, stderr).toBeUndefined();
+    expect(value.id ?? value.error, stderr).not.toBeTypeOf('object');
     return value;
   }
   const options = [
@@ -77,7 +77,7 @@ async function setUp(version) {
   return { home, as, old, options, notes, reached, hold, newIssue, release, onRemote: gitAt(remote) };
 }
 
-describe.runIf(canBuildReleases)('an upgrade', { timeout: 900_000 }, () => {
+describe.runIf(canBuildReleases)('an upgrade', { timeout: 600_000 }, () => {
   test.for([
     ['0.1.0', 'are running'],
     ['0.2.0', 'are running'],
@@ -109,6 +109,11 @@ describe.runIf(canBuildReleases)('an upgrade', { timeout: 900_000 }, () => {
       await old('watch', '--label', 'agent', ...options, '--auto', '--id', 'night', '--every', '5s');
       await waitFor(() => reached(issues.at(-1))).toContain('implement');
     }
+    // The scripted agent needs two rounds for this issue, and has one.
+    const { number: hard } = await as('owner', 'POST', '/issues', { title: 'The sum is wrong' });
+    const failed = await old('work', String(hard), ...options, '--rounds', '1');
+    await old('review', failed.id, '--choose', '1', '--detach');
+    await waitFor(async () => (await old('show', failed.id)).state).toBe('failed');
     const review = await old('file', '--text', 'The export drops the last row');
     const reminder = await old('remind', 'Tea', '--in', '1d');
     hold('command', '');
@@ -171,8 +176,18 @@ describe.runIf(canBuildReleases)('an upgrade', { timeout: 900_000 }, () => {
       state: 'done',
       totals: { created: 1 },
     });
-    expect((await today('show', reminder.id)).state).toBe('scheduled');
-    await today('snooze', reminder.id, '1s');
-    expect((await today('wait', reminder.id)).state).toBe('done');
+    await today('snooze', reminder.id, '1h');
+    expect(await today('show', reminder.id)).toMatchObject({
+      state: 'scheduled',
+      progress: expect.not.stringContaining(reminder.progress),
+    });
+
+    expect((await today('retry', failed.id)).state).toBe('done');
+    expect(reached(hard).filter((point) => point !== 'review')).toEqual([
+      ...programs.slice(0, programs.indexOf('verify') + 1),
+      'implement',
+      'verify',
+      'push',
+    ]);
   });
 });
