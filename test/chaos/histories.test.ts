@@ -6,7 +6,7 @@ import { replay } from '../../chaos/histories.ts';
 import { ROOT } from '../support/home.ts';
 
 test('the campaign notices a history that does not replay, also one that breaks off before a task', async () => {
-  const text = readFileSync(join(ROOT, 'test/fixtures/0.2.0/histories/issueRun-completed-26.json'), 'utf8');
+  const text = readFileSync(join(ROOT, 'test/fixtures/0.2.0/histories/webFetch-completed-45.json'), 'utf8');
   const sound = historyFromJSON(JSON.parse(text)).events;
   const doctored = historyFromJSON(JSON.parse(text)).events;
   const at = doctored.findIndex((event) => event.activityTaskScheduledEventAttributes);
