@@ -22,7 +22,7 @@ interface Script extends Stage {
 
 const ORDER_MS = 450;
 const AT_ONCE = 40;
-/** Only a command brings a killed keeper back, so orders go on, slowly, while all the others wait. */
+/** If the keeper and the worker are both dead, only a command restarts them, so a new order is placed at least this often. */
 const LONGEST_GAP_MS = 30_000;
 const PIXEL = encode({ width: 1, height: 1, data: new Uint8Array(4) });
 
