@@ -10,7 +10,10 @@ import { listLive, readExecution, updateExecution } from '../store/executions.ts
 import type { Store } from '../store/store.ts';
 import { startWorkflow } from './start.ts';
 
-/** It is safe to run again after a crash, and in several workers at once. */
+/**
+ * Restarts every workflow that was started with an older version. It is safe to call again after a crash, and from
+ * several workers at once.
+ */
 export async function restartOutdated(store: Store, client: Client, taskQueue: string): Promise<void> {
   const workflows = overGrpc((call) => call(client, { taskQueue }));
   const markCurrent = (id: string, kind: Kind): Promise<unknown> =>
@@ -19,7 +22,8 @@ export async function restartOutdated(store: Store, client: Client, taskQueue: s
     (await listLive(store, 'command')).filter(({ part_of }) => part_of === id).map((step) => step.id);
 
   for (const id of await listOutdated(store)) {
-    // A step that is marked as not started is left for its work to start, and the reconciler does not stop its program.
+    // The work's running commands are first marked as not started. The reconciler then leaves their programs alone,
+    // and the restarted work picks them up.
     await store.atomically(async () => {
       if (!(await listOutdated(store)).has(id)) return;
       for (const step of await listSteps(id)) await updateExecution(store, step, { started: 0 });
@@ -29,7 +33,8 @@ export async function restartOutdated(store: Store, client: Client, taskQueue: s
       const stored = await readExecution(store, id);
       const handle = client.workflow.getHandle(id);
       const old = await handle.describe().catch(ignoring('WorkflowNotFoundError'));
-      // Steps go first. If their work were terminated first, Temporal would cancel them, which stops their programs.
+      // The workflows of the work's commands are terminated before the work's own. In the other order Temporal would
+      // cancel them, which would stop their programs.
       for (const step of await listSteps(id)) {
         await client.workflow.getHandle(step).terminate('upgraded').catch(ignoring('WorkflowNotFoundError'));
         await markCurrent(step, 'command');
@@ -43,7 +48,10 @@ export async function restartOutdated(store: Store, client: Client, taskQueue: s
   }
 }
 
-/** Gives the IDs of the executions to restart. For an outdated step of a work, that is the work. */
+/**
+ * Returns the IDs of the executions to restart. If an outdated command belongs to a work, the work's ID is returned in
+ * its place.
+ */
 async function listOutdated(store: Store): Promise<Set<string>> {
   const outdated = new Set<string>();
   for (const kind of WORKFLOW_KINDS.filter((kind) => WORKFLOW_VERSIONS[kind])) {

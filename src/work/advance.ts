@@ -1,4 +1,7 @@
-/** Applies `transition` to a stored work. This is the only file that changes a work's state. */
+/**
+ * Moves a stored work from one state to the next, by the rules in `transition.ts`. This is the only file that changes
+ * a work's state.
+ */
 import { hasEnded } from '../contracts/execution.ts';
 import type { NumberedStep } from '../contracts/work-step.ts';
 import { readSecrets } from '../home/secrets.ts';
@@ -16,7 +19,10 @@ import { amendWork, type Current, findCommandAgent, readWork, type StoredWork } 
 import type { StateName } from './state.ts';
 import { transition } from './transition.ts';
 
-/** Gives the first step of a workflow run. If a command of an earlier run is under way, that is the step which waits for it. */
+/**
+ * Returns the first step for a workflow that has just started. If a program from before a restart is still running,
+ * that step waits for it.
+ */
 export function resumeWork(caller: WorkRun): Promise<NumberedStep> {
   const { store, id } = caller;
   return withWorktreeLock(caller, async (work) => {
@@ -27,7 +33,9 @@ export function resumeWork(caller: WorkRun): Promise<NumberedStep> {
   });
 }
 
-/** Stores the command of the step with this number, unless it is stored already. */
+/**
+ * Stores the program that the step with this number must run, and returns its ID. A repeated call returns the same ID.
+ */
 export function beginCommand(
   caller: WorkRun,
   number: number,
@@ -58,7 +66,7 @@ export function concludeStep(caller: WorkRun, number: number, version?: number):
   });
 }
 
-/** Stores the outcome's facts and the state that follows its event, in one transaction. */
+/** Saves what a step produced, together with the work's next state, in one transaction. */
 export async function applyOutcome(
   store: Store,
   work: StoredWork,
@@ -88,7 +96,10 @@ export async function openTrackerFor(store: Store, { execution, request }: Store
   return openTracker(store, request.target, await readSecrets(store.home, execution.id));
 }
 
-/** Records what an agent's run cost. Gives an outcome only if the run has to be made again. */
+/**
+ * Records the cost of the agent's run, if the step ran an agent. Returns an outcome only if the agent was silent or
+ * hit a usage limit, and so must run again.
+ */
 async function checkAgent({
   store,
   work,

@@ -1,4 +1,7 @@
-/** Every program that a work runs is stored as a `command` execution of its own. This file stores them and reads their output. */
+/**
+ * Every program that `oncely work` runs, such as the agent or the tests, is stored as an execution of its own, like
+ * one of `oncely exec`. This file stores those commands and reads their output.
+ */
 import { resolve } from 'node:path';
 import type { CommandResult } from '../contracts/command.ts';
 import { oneLine, shorten } from '../contracts/text.ts';
@@ -30,7 +33,10 @@ export interface StepCommand {
   outsideSandbox?: true;
 }
 
-/** The default idle timeout of an agent that writes events. It is longer than Claude Code lets one shell command take. */
+/**
+ * By default, an agent that writes JSON events is stopped after this long without output. That is longer than Claude
+ * Code allows one shell command to take.
+ */
 const IDLE_MS = 15 * 60_000;
 
 export const buildCommandId = ({ execution, round }: StoredWork, name: CommandName, count: number): string =>

@@ -13,7 +13,7 @@ import type { Current, StoredWork, WorkDetails } from './record.ts';
 import { type Change, type Conflict, TASKS, type WorkState } from './state.ts';
 
 interface EarlierDetails extends WorkDetails {
-  /** The commands whose outcome the other fields already hold. */
+  /** The IDs of the commands whose results are already reflected in the other fields. */
   taken?: string[];
   unprepared?: boolean;
   setupDue?: boolean;
@@ -77,7 +77,8 @@ function deriveAfterChoice(
   const details: EarlierDetails = { ...stored };
   const { commit, verification, conflict, phase, pullRequest, followUps = 0 } = details;
   if (commit && details.roundsUsed === undefined && !request.continues) {
-    // Release 0.1.0 stored even less. Its phase and its last command tell the rest.
+    // Release 0.1.0 did not store `roundsUsed` or `verified`, so they are worked out from the phase and the last
+    // command.
     const implementing = phase === 'implementing' && open?.name === 'implement';
     details.roundsUsed = implementing
       ? open.count - 1
@@ -114,7 +115,7 @@ function deriveAfterChoice(
   return { name: request.push && details.remoteCommit !== commit ? 'updating' : 'publishing', change };
 }
 
-/** The newest command of the work's present round. */
+/** Finds the last command that the work has started since its latest retry. */
 async function findLastCommand(store: Store, work: StoredWork): Promise<LastCommand | undefined> {
   let last: LastCommand | undefined;
   for (const name of Object.keys(STATES) as CommandName[]) {

@@ -74,8 +74,9 @@ const pickCommands = (project: Project): Trusted['commands'] =>
   Object.fromEntries(PROGRAMS.flatMap((key) => (project[key] ? [[key, project[key]]] : [])));
 
 /**
- * Gives the file that records the user's trust. It is in the home, since a store may be shared by a team. It is named
- * after the project's folder, so that a symlink to a trusted `oncely.json` in another project is not trusted.
+ * Returns the file that records which commands the user trusts. It is kept in oncely's folder on this machine, and not
+ * in the database, which a team may share. It is named after the project's folder, so that a symlink to a trusted
+ * `oncely.json` in another project is not trusted.
  */
 async function recordPath(home: Home, path: string): Promise<string> {
   return join(home.root, 'trusted', `${digest(await realpath(dirname(path)))}.json`);

@@ -1,4 +1,4 @@
-/** A work as the store holds it. */
+/** The types of a stored work, which is one run of `oncely work`, and the functions that read and update it. */
 import type { IssueRef, StagedFile } from '../contracts/issue.ts';
 import type { Usage, WorkEvent, WorkResult } from '../contracts/work.ts';
 import { readSecrets, type Secrets } from '../home/secrets.ts';
@@ -38,7 +38,10 @@ export interface WorkSettings {
 export interface StartPoint {
   /** The commit that the work starts from. */
   base: string;
-  /** The remote's branch that a pushed change is kept up to date with, and that a pull request goes into. */
+  /**
+   * The remote branch that the pull request will be merged into. oncely merges its new commits into the work's branch
+   * before each push.
+   */
   baseBranch: string | null;
   branch: string;
   /**
@@ -94,7 +97,10 @@ interface Texts {
   summary?: string;
 }
 
-/** `current` alone says what a work does next. The other fields record what it has produced so far. */
+/**
+ * The stored progress of a work. Only `current` decides what the work does next. The other fields record what it has
+ * produced so far.
+ */
 export interface WorkDetails extends Omit<WorkResult, 'usage'>, GitFacts, Texts {
   /** It is absent only in a work that release 0.1.0 or 0.2.0 stored, until its workflow starts again. */
   current?: Current;
@@ -121,7 +127,10 @@ export interface Amendment extends Partial<WorkDetails> {
   warn?: string;
 }
 
-/** Each kind of child process has an environment of its own, so that `--verify` does not get the agent's keys. */
+/**
+ * The environment variables for each kind of program. They are kept apart so that the set-up and `--verify`, which use
+ * `plain`, do not get the agent's API keys.
+ */
 export type Environments = Record<'agent' | 'plain', Record<string, string>> & {
   reviewer?: Record<string, string>;
 };

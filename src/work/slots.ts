@@ -1,6 +1,6 @@
 /**
- * Limits how many works on one machine run a program at once (`work.atOnce`). A work holds one of these slots only
- * while it runs a program, and not while it waits for a person.
+ * Limits how many agents, set-ups and test commands run at once on this machine (the setting `work.atOnce`). A work
+ * must hold a slot while it runs such a program. It gives the slot up while it waits for a person.
  */
 import type { Store } from '../store/store.ts';
 import { amendWork, liveWorks, readWork, type StoredWork } from './record.ts';

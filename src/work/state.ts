@@ -1,7 +1,10 @@
 /** The states of a work, and the events that move it from one to the next. `transition.ts` holds the rules. */
 import type { ProposalState } from '../contracts/plan.ts';
 
-/** The data that each state carries. A state with `next` is a detour, after which the work goes on in that state. */
+/**
+ * The data that each state carries. A state with a `next` field is a temporary one: when it is done, the work
+ * continues in the state `next`.
+ */
 interface States {
   'creating worktree': { next: WorkState };
   'copying files': { next: WorkState };
@@ -33,7 +36,7 @@ interface States {
   ended: { outcome: 'done' | 'cancelled'; progress: string };
 }
 
-/** What a state's step reports when it is done. The step of a state that is not listed reports nothing more. */
+/** The result that each state produces when it is done. A state that is not listed here has an empty result. */
 interface Results {
   'creating worktree': { created: boolean };
   'copying files': { needsSetup: boolean; guess?: string };
@@ -46,7 +49,7 @@ interface Results {
   reviewing: { feedback?: string };
   updating: BranchUpdate;
   'resolving conflicts': { filesLeft: string[] };
-  /** `overtaken` means that somebody else pushed to the branch first. */
+  /** `overtaken` is true if the push failed because somebody else pushed to the branch first. */
   pushing: { overtaken: boolean };
   'posting summary': { progress: string; pullRequest: number; followUps: number };
   'checking pull request': { followUp?: Pick<Change, 'answering'> };
@@ -62,11 +65,17 @@ export type StateEvent<Name extends StateName = StateName> =
   | { type: 'stopped'; reason: string; merged?: true }
   | { type: 'agent silent'; command: string }
   | { type: 'usage limit'; command: string; now: number; resetsAt?: number }
-  /** The workflow began: for the first time, after a retry or an upgrade, or after Temporal lost it. */
+  /**
+   * The work's workflow has started. That happens at the beginning, after a retry, after an upgrade, and after
+   * Temporal has lost the workflow.
+   */
   | { type: 'started' }
   | { type: 'retried'; withHint: boolean };
 
-/** How many runs of the agent in a row were silent or hit a usage limit. Such runs cost no round. */
+/**
+ * Counts the agent's consecutive runs that wrote no output or hit a usage limit. Such runs are repeated, and do not
+ * count against `--rounds`.
+ */
 interface AgentRetries {
   silentRuns?: number;
   limitedRuns?: number;
@@ -77,11 +86,14 @@ interface Revision {
   revision?: string;
 }
 
-/** What may have to be done to a change before it is pushed, in the order in which it is done. */
+/** The tasks that a change may need before it is pushed, in the order in which they are done. */
 export const TASKS = ['update', 'setup', 'implement', 'verify', 'review'] as const;
 export type Task = (typeof TASKS)[number];
 
-/** One change on its way to the remote: first the chosen plan, and later each follow-up on the pull request. */
+/**
+ * The progress of one change, from implementing it to pushing it. The first change carries out the chosen plan, and
+ * later ones answer feedback on the pull request.
+ */
 export interface Change {
   todo: Task[];
   /** How often the agent has implemented so far. */
@@ -100,7 +112,7 @@ export interface Conflict {
   files: string[];
 }
 
-/** What came of bringing the worktree up to date with the remote. */
+/** The result of merging the remote's new commits into the worktree. */
 export interface BranchUpdate {
   /** The worktree is at another commit than before. */
   moved: boolean;

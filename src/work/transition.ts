@@ -13,7 +13,10 @@ import {
   type WorkState,
 } from './state.ts';
 
-/** How often in a row the agent is run again after it was silent, and after it hit a usage limit. */
+/**
+ * How many times in a row the agent is run again after it wrote no output for too long, and after it hit a usage
+ * limit.
+ */
 const SILENT_RETRIES = 2;
 const LIMIT_RETRIES = 30;
 const MINUTE_MS = 60_000;
@@ -42,7 +45,7 @@ type Case<Name extends StateName> = (
   options: Rules,
 ) => WorkState;
 
-/** Where each state leads once its step is done. */
+/** For each state, a function that returns the next state once the current one has finished normally. */
 const WHEN_DONE: { [Name in StateName]: Case<Name> } = {
   'creating worktree': ({ next }, { created }) => (created ? { name: 'copying files', next } : next),
   'copying files': ({ next }, { needsSetup, guess }) =>
@@ -74,12 +77,14 @@ const WHEN_DONE: { [Name in StateName]: Case<Name> } = {
       : sendBack({ ...change, feedback }, 'The reviewer still objects', options),
 
   updating(state, { moved, rewritten, mergedBase, lockfileChanged, pushed, conflict }, options) {
-    // After a conflict with the work's own branch, the base branch has yet to be merged.
+    // The task `update` is finished, unless the conflict came from the work's own remote branch. In that case the base
+    // branch still has to be merged.
     let change = conflict && !mergedBase ? state.change : without(state.change, 'update');
     if (mergedBase) change = { ...change, baseMerges: change.baseMerges + 1 };
     if (moved || conflict) change = adding(change, 'verify');
     if (lockfileChanged) change = adding(change, 'setup');
-    // The reset has dropped the agent's answer to the feedback, so the agent makes it again.
+    // After somebody's force-push the worktree was reset, which dropped the agent's change for the feedback. The agent
+    // must make it again.
     if (rewritten && change.answering) change = { ...adding(change, 'implement'), rounds: 0 };
     if (conflict) return { name: 'resolving conflicts', change, conflict, tries: 0 };
     if (nextTask(change, options)) return doNextTask(change, options);
@@ -112,7 +117,7 @@ const WHEN_DONE: { [Name in StateName]: Case<Name> } = {
   ended: (state) => state,
 };
 
-/** Handles the events that mean the same in every state. */
+/** Returns the next state for any event other than `done`. These events are handled in the same way in every state. */
 function interrupt(
   state: WorkState,
   event: Exclude<StateEvent, { type: 'done' }>,
@@ -144,14 +149,20 @@ function interrupt(
   }
 }
 
-/** A workflow that starts makes sure that the worktree exists, and looks at the pull request if there is one. */
+/**
+ * Returns the state in which a newly started workflow begins. It first checks that the worktree exists and whether the
+ * pull request has changed, and then continues in `state`.
+ */
 function prepareFor(state: WorkState): WorkState {
   if (['creating worktree', 'closing', 'failed', 'ended'].includes(state.name)) return state;
   const next: WorkState = 'next' in state ? state : { name: 'checking pull request', next: state };
   return { name: 'creating worktree', next };
 }
 
-/** A retry has all its rounds again, and looks at the remote anew. A hint sends the agent back to work. */
+/**
+ * Returns the state in which `oncely retry` continues. The count of rounds is reset, and the remote is checked again
+ * before a push. If the user gave a hint, the agent runs again.
+ */
 function retry(state: WorkState, withHint: boolean, options: Rules): WorkState {
   if (state.name === 'failed' || state.name === 'at usage limit') return retry(state.next, withHint, options);
   if ('next' in state) return { ...state, next: retry(state.next, withHint, options) };
@@ -171,13 +182,16 @@ function retry(state: WorkState, withHint: boolean, options: Rules): WorkState {
   return { name: state.name, change, conflict: state.conflict, tries: 0 };
 }
 
-/** The first task of the change that the user's options ask for. */
+/** Returns the change's next task. Verifying and reviewing are skipped if the user did not ask for them. */
 function nextTask({ todo }: Change, { verify, reviewer }: Rules): Task | undefined {
   const isWanted = (task: Task): unknown => (task === 'verify' ? verify : task !== 'review' || reviewer);
   return TASKS.find((task) => todo.includes(task) && isWanted(task));
 }
 
-/** With no task left, a change that is to be pushed is updated once more, since the remote may have moved. */
+/**
+ * Returns the state for the change's next task. If none is left and the change is to be pushed, the branch is updated
+ * once more, because the remote may have new commits.
+ */
 function doNextTask(change: Change, options: Rules): WorkState {
   const task = nextTask(change, options);
   if (!task) return { name: options.push ? 'updating' : 'publishing', change };

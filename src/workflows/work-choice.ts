@@ -17,9 +17,12 @@ const planAnswered = defineSignal(PLAN.answered);
 
 const { answerProposal, withdrawProposal } = proxyActivities<PlanActivities>(REPEATABLE);
 
-/** Offers a work's plans in its plan session and on its issue, and waits until somebody answers in either place. */
+/**
+ * Offers the agent's plans to the user, both through `oncely review` and in a comment on the issue, and waits until
+ * somebody answers in either place.
+ */
 export class WorkChoice {
-  /** Tells a user of Temporal's Web UI how to answer. */
+  /** The text that tells a user of Temporal's Web UI how to answer. */
   readonly instructions: string;
   readonly #setup: WorkSetup;
   readonly #host: WorkHostActivities;
@@ -74,7 +77,10 @@ export class WorkChoice {
     }
   }
 
-  /** Withdraws the proposal if it still waits, so that a work which has ended reminds nobody. */
+  /**
+   * Withdraws the plans if nobody has answered them, so that no more reminders about them are sent after the work has
+   * ended.
+   */
   async withdraw(): Promise<void> {
     if (this.#waiting !== undefined)
       await withdrawProposal(this.#setup.session, this.#waiting).catch(() => {});

@@ -1,4 +1,7 @@
-/** How a work's workflow runs programs: it queues for a slot, and starts each program as a child workflow. */
+/**
+ * Runs programs, such as the agent or the tests, for the workflow of `oncely work`. Each program is a child workflow,
+ * and may have to queue for a slot first.
+ */
 import {
   CancellationScope,
   ChildWorkflowFailure,
@@ -42,7 +45,10 @@ export async function runCommand(host: WorkHostActivities, step: number): Promis
   }
 }
 
-/** One of the slots that limit how many works of a home run a program at once. */
+/**
+ * A permit to run a program. Each machine has a fixed number of these slots (the setting `work.atOnce`), which limits
+ * how many agents and test commands run at once.
+ */
 export class Slot {
   readonly #host: WorkHostActivities;
   /** The work holds a slot, or is in the queue for one. */

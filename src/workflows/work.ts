@@ -22,7 +22,10 @@ import { WorkPosts } from './work-posts.ts';
 
 const { admitWork, readResult, storeNotice } = proxyLocalActivities<WorkActivities>(LOCAL);
 
-/** Takes the steps that `work/transition.ts` gives, one after another, until one of them ends the work. */
+/**
+ * The workflow behind `oncely work`. It asks an activity for the next step, carries that out, and repeats until a step
+ * ends the work. `work/transition.ts` decides the order of the steps.
+ */
 export async function work(): Promise<WorkResult> {
   const setup = await CancellationScope.nonCancellable(admitWork);
   const host = proxyActivities<WorkHostActivities>({ ...ON_HOST, taskQueue: setup.queue });
@@ -69,7 +72,10 @@ class Steps {
     this.#choice = new WorkChoice(setup, host, this.posts);
   }
 
-  /** Shows the step's status, and waits for what it waits for. A step that proposes plans gives the proposal's version. */
+  /**
+   * Reports the step's status, and then waits for the program, answer or time that the step names. If the step
+   * proposes plans, this returns the proposal's version.
+   */
   async take({ number, status, issueStatus, notice, wait }: NumberedStep): Promise<number | undefined> {
     await (wait?.for === 'command' && wait.slot ? this.#slot.take() : this.#slot.free());
     if (issueStatus) this.posts.status(issueStatus);
@@ -96,7 +102,10 @@ class Steps {
   }
 }
 
-/** Tells the inbox and the work's other channels, once for each state and `count`. */
+/**
+ * Notifies the user of a status, in the inbox and on the work's other channels. A repeat with the same state and
+ * `count` sends nothing.
+ */
 async function notify(status: Status, count?: number): Promise<void> {
   const workflowId = await storeNotice(status, count);
   if (!workflowId) return;

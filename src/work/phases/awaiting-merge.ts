@@ -1,4 +1,7 @@
-/** The two states of a work whose pull request is open: it waits for news, and decides whether a follow-up is needed. */
+/**
+ * The two states for an open pull request: waiting until something happens on it, and then deciding whether the agent
+ * must make a further change.
+ */
 import { OncelyError } from '../../contracts/errors.ts';
 import { plural } from '../../contracts/text.ts';
 import { quoteFeedback, readNews } from '../pull-request/news.ts';

@@ -44,7 +44,10 @@ export const choosing: Handler<'choosing'> = {
   },
 };
 
-/** Days may have passed before the answer. If the tracker cannot be read now, the work goes on and asks again before a push. */
+/**
+ * Checks that the issue is still open, because the user may have taken days to choose a plan. If the tracker cannot be
+ * reached, the work continues, and checks again before it pushes.
+ */
 export const checkingIssue: Handler<'checking issue'> = {
   step: () => ({ status: { state: 'running', progress: 'the plans are answered' } }),
   async conclude({ store, work, openTracker }) {

@@ -1,4 +1,4 @@
-/** What each file in this folder provides for one state of a work. */
+/** The interface for handling one state of a work. The other files in this folder implement it. */
 import type { Phase } from '../../contracts/work.ts';
 import type { Step, Wait } from '../../contracts/work-step.ts';
 import type { Store } from '../../store/store.ts';
@@ -24,16 +24,22 @@ export interface StepContext<Name extends StateName> {
   openTracker(): Promise<Tracker>;
 }
 
-/** The event that ends a step, and the facts that are stored in the same transaction as the next state. */
+/** The result of a step: the event that decides the next state, and any new details to save with that state. */
 export type Outcome<Name extends StateName> = Amendment & { event: StateEvent<Name> };
 
-/** `command` and `conclude` run under the worktree's lock. After a crash they run again, so they must be safe to repeat. */
+/**
+ * Says what happens in one state. `command` and `conclude` run while the worktree is locked. They may run again after
+ * a crash, so they must be safe to repeat.
+ */
 export interface Handler<Name extends StateName> {
   /** Describes the step for the workflow. It has no side effects. */
   step(state: WorkState<Name>, rules: Rules): Step;
-  /** Readies the worktree, and gives the program that the step runs. */
+  /** Prepares the worktree, and returns the program that the step runs. */
   command?(context: StepContext<Name>): Promise<StepCommand>;
-  /** Runs once the step's wait is over. Without it, the step is simply done. An OncelyError fails the work. */
+  /**
+   * Reads the step's result after its program or wait has ended. If this is left out, the step counts as done.
+   * Throwing an OncelyError fails the work.
+   */
   conclude?(context: StepContext<Name>): Promise<Outcome<Name>>;
 }
 
@@ -44,7 +50,7 @@ export const done = <Name extends StateName>(result: Result<Name>): StateEvent<N
 
 export const IN_SLOT: Wait = { for: 'command', slot: true };
 
-/** A step that shows the same words in `oncely list` and on the issue. */
+/** Builds a step whose state is `running`. `progress` is shown both in `oncely list` and on the issue. */
 export function running(phase: Phase, wait?: Wait, progress: string = phase): Step {
   return { phase, wait, issueStatus: progress, status: { state: 'running', progress } };
 }

@@ -1,4 +1,7 @@
-/** The two states that tell people of a finished change: on its pull request, and then on its issue. */
+/**
+ * The two states that announce a finished change. The first opens or comments on the pull request, and the second
+ * posts a summary on the issue.
+ */
 
 import { findStop } from '../pull-request/news.ts';
 import { answerFeedback, openPullRequest } from '../pull-request/posts.ts';

@@ -1,4 +1,7 @@
-/** The three states that ready a worktree: it is created, gets the user's untracked files, and is set up. */
+/**
+ * The three states that prepare a git worktree: creating it, copying in the user's untracked files, and running the
+ * set-up command.
+ */
 import { codeHostOf } from '../../code-hosts/open.ts';
 import { OncelyError } from '../../contracts/errors.ts';
 import { plural } from '../../contracts/text.ts';
