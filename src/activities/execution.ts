@@ -1,5 +1,5 @@
 import { activityInfo, getClient } from '@temporalio/activity';
-import { OncelyError } from '../contracts/errors.ts';
+import { notAllowed } from '../contracts/errors.ts';
 import { hasEnded, type Kind, type Status } from '../contracts/execution.ts';
 import { overGrpc } from '../engine/workflows.ts';
 import { endExecution } from '../executions/end.ts';
@@ -76,8 +76,5 @@ export function mainActivities({ store, indexed }: Dependencies) {
 export async function admitStored<Request, Details = object>(store: Store, kind: Kind, verb: string) {
   const stored = await findExecution<Request, Details>(store, executionId());
   if (stored?.execution.kind === kind && !hasEnded(stored.execution.state)) return stored;
-  throw new OncelyError(
-    'not_allowed',
-    `A ${kind} is started only by \`oncely ${verb}\`, \`oncely retry\` or the SDK.`,
-  );
+  throw notAllowed(`A ${kind} is started only by \`oncely ${verb}\`, \`oncely retry\` or the SDK.`);
 }

@@ -1,6 +1,6 @@
 import { activityInfo, getClient } from '@temporalio/activity';
 import { digest } from '../contracts/digest.ts';
-import { badInput, OncelyError, problemOf } from '../contracts/errors.ts';
+import { badInput, OncelyError, problemOf, tolerate } from '../contracts/errors.ts';
 import { PLAN, type PlanStatus, type ProposalInput } from '../contracts/plan.ts';
 import { updatePlan } from '../engine/plan-update.ts';
 import {
@@ -59,9 +59,7 @@ async function answerProposal(session: string, { state, ...fields }: Verdict): P
     state
   ];
   const plan = 'choice' in fields ? fields.choice : undefined;
-  await update(session, name, { ...fields, plan }).catch((error: unknown) => {
-    if (problemOf(error).code !== 'wrong_state') throw error;
-  });
+  await update(session, name, { ...fields, plan }).catch(tolerate('wrong_state'));
 }
 
 async function update(session: string, name: string, argument: object): Promise<PlanStatus> {

@@ -1,6 +1,6 @@
 /** Asks a person about each finding. Every answer is saved at once, so the terminal may close at any time. */
 import { log, text } from '@clack/prompts';
-import { OncelyError, problemOf } from '../contracts/errors.ts';
+import { isOncelyError, problemOf } from '../contracts/errors.ts';
 import { actionWords, type Decision, type IssueRun, type RunFinding } from '../contracts/issue-run.ts';
 import { oneLine, plural, printable, shorten } from '../contracts/text.ts';
 import { type Context, showProgress } from './context.ts';
@@ -126,7 +126,7 @@ async function decideOn(context: Context, run: IssueRun, finding: RunFinding): P
       await context.oncely.review(run.id, { decisions: [chosen], choose: chooser(context) });
       return choice === 'rest';
     } catch (error) {
-      if (!(error instanceof OncelyError) || !['bad_input', 'not_found'].includes(error.code)) throw error;
+      if (!isOncelyError(error, 'bad_input', 'not_found')) throw error;
       log.error(printable(error.message));
     }
   }

@@ -3,7 +3,7 @@
  * immediately.
  */
 import { log, text } from '@clack/prompts';
-import { OncelyError } from '../contracts/errors.ts';
+import { isOncelyError } from '../contracts/errors.ts';
 import type { Corrections, IssueRun } from '../contracts/issue-run.ts';
 import { oneLine, printable, shorten } from '../contracts/text.ts';
 import type { Context } from './context.ts';
@@ -27,7 +27,7 @@ export async function correctSplit({ oncely }: Context, waiting: IssueRun): Prom
       run = await oncely.review(run.id, corrections);
       log.info(printable(readingRemarks(run)));
     } catch (error) {
-      if (!(error instanceof OncelyError) || !['bad_input', 'wrong_state'].includes(error.code)) throw error;
+      if (!isOncelyError(error, 'bad_input', 'wrong_state')) throw error;
       log.error(printable(error.message));
     }
   }

@@ -1,7 +1,7 @@
 /** Asks an agent for a source's findings. Its answer is recorded in the ledger, so the same text is never asked about twice. */
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { OncelyError } from '../contracts/errors.ts';
+import { OncelyError, tolerate } from '../contracts/errors.ts';
 import { hasEnded } from '../contracts/execution.ts';
 import { findExecution } from '../store/executions.ts';
 import { readEntry, recordResult } from '../store/ledger.ts';
@@ -58,9 +58,7 @@ export async function askOnce<T>(
       await command
         .verbs(backend)
         .exec({ id, command: agent.command, cwd, env, input, timeout: '30m', detach: true })
-        .catch((error: unknown) => {
-          if (!(error instanceof OncelyError && error.code === 'id_conflict')) throw error;
-        });
+        .catch(tolerate('id_conflict'));
     }
     await readChecked(backend, id);
     await waitFor(backend, id);

@@ -102,24 +102,15 @@ export class Backend implements Caller {
       } catch (cause) {
         if (cause instanceof OncelyError) throw cause;
         const { code, message } = problemOf(cause);
+        const failure = (words: string): OncelyError => new OncelyError('engine', words, { cause });
         if (hasCode(cause, NOT_READY_CODES)) {
           if (attempt >= ATTEMPTS)
-            throw new OncelyError(
-              'engine',
-              `Temporal cannot take this yet (${message}). Try again in a moment.`,
-              { cause },
-            );
+            throw failure(`Temporal cannot take this yet (${message}). Try again in a moment.`);
           await sleep(500 * 2 ** attempt);
-          continue;
-        }
-        if (!hasCode(cause, PASSING_CODES))
+        } else if (!hasCode(cause, PASSING_CODES))
           throw code === 'internal' ? cause : new OncelyError(code, message, { cause });
-        if (attempt < ATTEMPTS && service.embedded) continue;
-        throw new OncelyError(
-          'engine',
-          `Cannot reach Temporal at ${service.connection.address}: ${message}`,
-          { cause },
-        );
+        else if (attempt >= ATTEMPTS || !service.embedded)
+          throw failure(`Cannot reach Temporal at ${service.connection.address}: ${message}`);
       }
     }
   }

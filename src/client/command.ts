@@ -1,10 +1,8 @@
 import { statSync } from 'node:fs';
 import { link } from 'node:fs/promises';
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { CommandResult, CommandRun } from '../contracts/command.ts';
 import { OncelyError, wrongState } from '../contracts/errors.ts';
-import { hasEnded } from '../contracts/execution.ts';
-import type { LogChunk, StartOptions } from '../contracts/options.ts';
+import type { LogChunk, WaitOptions } from '../contracts/options.ts';
 import { addSecrets, forgetSecrets } from '../home/secrets.ts';
 import type { ExecOptions } from '../processes/admit.ts';
 import { admitCommand, type CommandRequest, checkCommand } from '../processes/admit.ts';
@@ -17,7 +15,7 @@ import type { Backend } from './backend.ts';
 import type { KindHandler } from './kind.ts';
 import { requireOwnHost } from './kind.ts';
 import { launch, relaunch } from './lifecycle.ts';
-import { waitFor } from './wait.ts';
+import { followUntilEnd } from './wait.ts';
 
 export interface CommandVerbs {
   /** Runs a command once. The command keeps running even if this client, the worker or the Temporal server dies. */
@@ -63,9 +61,8 @@ export const command: KindHandler<CommandRun, CommandVerbs> = {
     if (state !== 'failed' && state !== 'cancelled')
       throw wrongState(`${id} is ${state}, so there is nothing to run again.`);
     await requireOwnHost(backend, stored);
-    const [before, next] = [round, round + 1].map((number) =>
-      CommandFolder.of(backend.home.root, id, number),
-    ) as [CommandFolder, CommandFolder];
+    const before = CommandFolder.of(backend.home.root, id, round);
+    const next = CommandFolder.of(backend.home.root, id, round + 1);
     const input = statSync(before.stdin, { throwIfNoEntry: false });
     // The environment of an ended command is not kept, so a retry uses the caller's current one.
     const { env } = environmentFor(process.env, request.named);
@@ -87,25 +84,10 @@ export const command: KindHandler<CommandRun, CommandVerbs> = {
   },
 };
 
-async function* followOutput(
-  backend: Backend,
-  id: string,
-  options: Pick<StartOptions, 'signal' | 'onProgress'>,
-): AsyncIterable<LogChunk> {
+async function* followOutput(backend: Backend, id: string, options: WaitOptions): AsyncIterable<LogChunk> {
   const { round } = await readExecution(await backend.store(), id);
   const reader = new OutputReader(CommandFolder.of(backend.home.root, id, round).path);
-  const left = new AbortController();
-  const signal = AbortSignal.any([left.signal, ...(options.signal ? [options.signal] : [])]);
-  let over = false;
-  const ended = waitFor(backend, id, { ...options, signal }, ({ state }) => hasEnded(state));
-  const settled = ended.catch(() => {}).then(() => (over = true));
-  try {
-    for (; !over; await Promise.race([settled, sleep(FOLLOW_MS)])) yield* reader.unread();
-    yield* reader.unread();
-    await ended;
-  } finally {
-    left.abort();
-  }
+  yield* followUntilEnd(backend, id, options, FOLLOW_MS, () => reader.unread());
 }
 
 async function present(backend: Backend, stored: StoredExecution): Promise<CommandRun> {

@@ -3,7 +3,6 @@ import { type EngineVerbs, engineVerbs } from './engine.ts';
 import { type ExecutionVerbs, executionVerbs } from './executions.ts';
 import { type IssueVerbs, issueVerbs } from './issues.ts';
 import { KINDS, type KindVerbs } from './kinds.ts';
-import { type OverviewVerbs, overviewVerbs } from './overview.ts';
 import { type PageVerbs, pageVerbs } from './page.ts';
 import { type PruneVerbs, pruneVerbs } from './prune.ts';
 import { type VersionVerbs, versionVerbs } from './versions.ts';
@@ -13,7 +12,6 @@ export interface Oncely
     ExecutionVerbs,
     IssueVerbs,
     KindVerbs,
-    OverviewVerbs,
     PageVerbs,
     PruneVerbs,
     VersionVerbs {
@@ -33,7 +31,7 @@ export function createVerbs(backend: Backend): Oncely {
     ...executions,
     ...(Object.assign({}, ...Object.values(KINDS).map((kind) => kind.verbs(backend))) as KindVerbs),
     ...issueVerbs(backend),
-    ...overviewVerbs(backend),
+
     ...pageVerbs(backend, executions.show),
     ...versionVerbs(executions.show),
     ...pruneVerbs(backend),

@@ -19,14 +19,16 @@ import { isEffectId, reportDoubts } from '../effects/doubts.ts';
 import { abandonExecution } from '../executions/end.ts';
 import {
   dismissExecution,
+  type GroupName,
   listExecutions,
+  listGroups,
   readExecution,
   type StoredExecution,
 } from '../store/executions.ts';
 import type { Backend } from './backend.ts';
 import type { KindHandler } from './kind.ts';
 import { type AnyExecution, KINDS } from './kinds.ts';
-import { cancelWorkflow, readChecked, wakeForLiveWork } from './lifecycle.ts';
+import { cancelWorkflow, openUpToDateStore, readChecked } from './lifecycle.ts';
 import { waitFor } from './wait.ts';
 import { listedOfWork } from './work.ts';
 
@@ -44,6 +46,18 @@ export interface ListOptions {
 /** A row of `list`. The row of a work also has its tracker and its pull request. */
 export type Listed = Execution & Partial<Pick<Work, 'target' | 'pullRequest'>>;
 
+export interface Group {
+  /** The total number of executions in the group, including those beyond the limit. */
+  count: number;
+  executions: Execution[];
+}
+
+/**
+ * Executions in groups. `needsYou` has those that are waiting or unconfirmed, and the last day's failures, unless they
+ * were dismissed.
+ */
+export type Overview = Record<GroupName, Group>;
+
 export interface RetryOptions extends Omit<StartOptions, 'id'> {
   /** When retrying a work: advice that is added to the agent's prompt. */
   hint?: string;
@@ -52,6 +66,11 @@ export interface RetryOptions extends Omit<StartOptions, 'id'> {
 export interface ExecutionVerbs {
   /** Lists executions of every kind. Those that need the user's attention come first. */
   list(options?: ListOptions): Promise<Listed[]>;
+  /**
+   * Returns the executions in groups by state, leaving out those that a work started. `limit` applies to each group.
+   * Default: 20.
+   */
+  overview(options?: { kind?: Kind; limit?: number }): Promise<Overview>;
   show(id: string): Promise<AnyExecution>;
   /** Returns once the execution has ended or needs a decision. */
   wait(id: string, options?: WaitOptions): Promise<AnyExecution>;
@@ -126,13 +145,14 @@ export function executionVerbs(backend: Backend): ExecutionVerbs {
 
     async list({ since, ...filter } = {}) {
       const from = since === undefined ? undefined : parseSince(since);
-      await wakeForLiveWork(backend);
-      const store = await backend.store();
-      await reportDoubts(store);
+      const store = await openUpToDateStore(backend);
       const rows: Listed[] = await listExecutions(store, { ...filter, since: from });
       for (const row of rows) if (row.kind === 'work') Object.assign(row, await listedOfWork(store, row.id));
       return rows;
     },
+
+    overview: async ({ kind, limit = 20 } = {}) =>
+      listGroups(await openUpToDateStore(backend), { kind, limit, parts: false }),
 
     async show(id) {
       await load(id);

@@ -21,11 +21,11 @@ export type { Trusted } from '../work/project.ts';
 export type { ConnectOptions } from './backend.ts';
 export { connect, type Oncely } from './connect.ts';
 export type { UpOptions } from './engine.ts';
-export type { Listed, ListOptions, RetryOptions } from './executions.ts';
+export type { Listed, ListOptions, Overview, RetryOptions } from './executions.ts';
 export type { ReviewOptions, UndoOptions } from './issue-run.ts';
 export type { ChangeOptions } from './issues.ts';
 export type { AnyExecution } from './kinds.ts';
-export type { Overview } from './overview.ts';
+
 export type { OpenOptions } from './page.ts';
 export type { AnswerOptions, PlanSession, ProposeOptions } from './plan.ts';
 export type { PruneOptions } from './prune.ts';

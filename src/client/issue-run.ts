@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { badInput, messageOf, OncelyError } from '../contracts/errors.ts';
+import { badInput, messageOf, tolerate, wrongState } from '../contracts/errors.ts';
 import { hasEnded } from '../contracts/execution.ts';
 import {
   type Corrections,
@@ -130,7 +130,7 @@ async function sendReview(
     throw badInput('A rejection cannot be combined with an approval, decisions or corrections.');
   if (corrections && decisions?.length)
     throw badInput('A correction renumbers the findings. Correct the split first, and decide afterwards.');
-  if (kind !== 'issueRun') throw new OncelyError('wrong_state', `${id} is a ${kind}, which has no review.`);
+  if (kind !== 'issueRun') throw wrongState(`${id} is a ${kind}, which has no review.`);
   if (!(details as RunDetails).approved) await waitFor(backend, id, { signal: options.signal });
   if (corrections) await correct(backend, id, corrections);
   if (!approve && !reject && !decisions) return;
@@ -208,8 +208,7 @@ async function present(backend: Backend, id: string): Promise<IssueRun> {
 
 async function requireWaiting(backend: Backend, id: string): Promise<void> {
   const { state } = (await readExecution(await backend.store(), id)).execution;
-  if (state !== 'waiting')
-    throw new OncelyError('wrong_state', `${id} is ${state}, not waiting for a review.`);
+  if (state !== 'waiting') throw wrongState(`${id} is ${state}, not waiting for a review.`);
 }
 
 async function correct(backend: Backend, id: string, corrections: Corrections): Promise<void> {
@@ -270,11 +269,8 @@ async function findCurrentTokens(backend: Backend, id: string): Promise<Secrets>
   const { secretsFor } = await import('../trackers/targets/target.ts');
   const { target } = (await readRun(store, id)).request;
   for (const to of listTargets(target, await readDecisions(store, id))) {
-    const secrets = await secretsFor(to, backend).catch((error: unknown) => {
-      if (to === target && error instanceof OncelyError) return {};
-      throw error;
-    });
-    Object.assign(tokens, secrets);
+    const secrets = secretsFor(to, backend);
+    Object.assign(tokens, await (to === target ? secrets.catch(tolerate()) : secrets));
   }
   return tokens;
 }

@@ -4,10 +4,12 @@ import { randomUUID } from 'node:crypto';
 import { OncelyError } from '../contracts/errors.ts';
 import { hasEnded } from '../contracts/execution.ts';
 import type { StartOptions } from '../contracts/options.ts';
+import { reportDoubts } from '../effects/doubts.ts';
 import { ignoring } from '../engine/workflows.ts';
 import { reconcile } from '../executions/reconcile.ts';
 import { startWorkflow } from '../executions/start.ts';
 import { listExecutions, readExecution, reopenExecution, type StoredExecution } from '../store/executions.ts';
+import type { Store } from '../store/store.ts';
 import type { Backend } from './backend.ts';
 import { waitFor } from './wait.ts';
 
@@ -109,4 +111,12 @@ export async function readChecked(backend: Backend, id: string): Promise<StoredE
 export async function wakeForLiveWork(backend: Backend): Promise<void> {
   const live = await listExecutions(await backend.store(), { live: true, limit: 1 });
   if (live.length > 0) await backend.engine();
+}
+
+/** Returns the store for a listing, after resuming unfinished executions and reporting effects whose outcome is unknown. */
+export async function openUpToDateStore(backend: Backend): Promise<Store> {
+  await wakeForLiveWork(backend);
+  const store = await backend.store();
+  await reportDoubts(store);
+  return store;
 }

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { badInput, OncelyError } from '../contracts/errors.ts';
+import { badInput, OncelyError, tolerate } from '../contracts/errors.ts';
 import type { Answer } from '../contracts/options.ts';
 import {
   checkName,
@@ -114,9 +114,7 @@ export const plan: KindHandler<Plan, PlanVerbs> = {
   async cancel(backend, stored) {
     const { session: name, proposal } = await readPlanState(backend, stored);
     await update(backend, name, PLAN.withdraw, { version: proposal?.version ?? 0 }).catch(
-      (error: unknown) => {
-        if (!(error instanceof OncelyError && error.code === 'wrong_state')) throw error;
-      },
+      tolerate('wrong_state'),
     );
   },
 

@@ -1,10 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseDuration } from '../contracts/duration.ts';
-import { badInput, OncelyError, wrongState } from '../contracts/errors.ts';
+import { badInput, type OncelyError, tolerate, wrongState } from '../contracts/errors.ts';
 import { hasEnded } from '../contracts/execution.ts';
 import { type InboxEntry, REMINDER, type Reminder } from '../contracts/reminder.ts';
 import { type ReminderState, snooze } from '../contracts/reminder-state.ts';
-import { reportDoubts } from '../effects/doubts.ts';
 import { adviseAtLogin } from '../engine/at-login.ts';
 import { addSecrets, type Secrets } from '../home/secrets.ts';
 import { draftReminder, readReminder, type StoredReminder } from '../reminders/admit.ts';
@@ -22,7 +21,14 @@ import { readInbox } from '../store/inbox.ts';
 import { saveStatus } from '../store/statuses.ts';
 import type { Backend } from './backend.ts';
 import type { KindHandler } from './kind.ts';
-import { launch, readChecked, relaunch, updateWorkflow, wakeForLiveWork } from './lifecycle.ts';
+import {
+  launch,
+  openUpToDateStore,
+  readChecked,
+  relaunch,
+  updateWorkflow,
+  wakeForLiveWork,
+} from './lifecycle.ts';
 import { waitFor } from './wait.ts';
 
 export interface InboxOptions {
@@ -78,9 +84,11 @@ function verbs(backend: Backend): ReminderVerbs {
     },
 
     async inbox({ session, latest } = {}) {
-      await wakeForLiveWork(backend);
-      await reportDoubts(await backend.store());
-      const found = await readInbox(await backend.store(), { session, limit: latest, fromEnd: true });
+      const found = await readInbox(await openUpToDateStore(backend), {
+        session,
+        limit: latest,
+        fromEnd: true,
+      });
       return found.map(({ entry }) => entry);
     },
 
@@ -180,11 +188,8 @@ async function reopen(
  * Collects the caller's current token and environment. A missing token is not an error here, because the worker may
  * have its own.
  */
-function freshSecrets(backend: Backend, { request }: StoredReminder): Promise<Secrets> {
-  return collectSecrets(backend, request).catch((error: unknown) => {
-    if (error instanceof OncelyError) return {};
-    throw error;
-  });
+async function freshSecrets(backend: Backend, { request }: StoredReminder): Promise<Secrets> {
+  return (await collectSecrets(backend, request).catch(tolerate())) ?? {};
 }
 
 async function present(backend: Backend, id: string): Promise<Reminder> {

@@ -17,11 +17,8 @@ export async function fetchSource(
   allow: string[],
   dryRun: boolean,
 ): Promise<GivenSource> {
-  const { contentType, finalUrl, body } = await (dryRun ? fetchInProcess : fetchInWorker)(
-    backend,
-    url,
-    allow,
-  );
+  const fetchPage = dryRun ? fetchInProcess : fetchInWorker;
+  const { contentType, finalUrl, body } = await fetchPage(backend, url, allow);
   const { suffix = '', charset } = parseContentType(contentType);
   const { host, pathname } = new URL(finalUrl);
   const name = host + pathname.replace(/\/$/, '');

@@ -60,3 +60,28 @@ export async function waitFor(
     over.abort();
   }
 }
+
+/**
+ * Yields what `read` finds, every `everyMs`, until the execution has ended. `read` is told when it is called for the
+ * last time. Waiting for the end also restarts the engine if that crashes.
+ */
+export async function* followUntilEnd<T>(
+  backend: Backend,
+  id: string,
+  options: WaitOptions,
+  everyMs: number,
+  read: (isLast: boolean) => AsyncIterable<T>,
+): AsyncIterable<T> {
+  const left = new AbortController();
+  const signal = AbortSignal.any([left.signal, options.signal ?? left.signal]);
+  const ended = waitFor(backend, id, { ...options, signal }, ({ state }) => hasEnded(state));
+  const over = ended.catch(() => {}).then(() => true);
+  try {
+    do yield* read(false);
+    while (!(await Promise.race([over, sleep(everyMs, false)])));
+    yield* read(true);
+    await ended;
+  } finally {
+    left.abort();
+  }
+}

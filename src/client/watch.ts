@@ -124,11 +124,9 @@ async function renewAllSecrets(
 
 async function present(backend: Backend, stored: StoredExecution): Promise<Watch> {
   const store = await backend.store();
-  const [{ presentWatch }, { refreshSnapshots }, { watchNotes }] = await Promise.all([
-    import('../watch/status.ts'),
-    import('../watch/work-snapshots.ts'),
-    import('../watch/backlog-cache.ts'),
-  ]);
+  const { presentWatch } = await import('../watch/status.ts');
+  const { refreshSnapshots } = await import('../watch/work-snapshots.ts');
+  const { watchNotes } = await import('../watch/backlog-cache.ts');
   const watch = stored as StoredWatch;
   const details = { ...watch.details, works: await refreshSnapshots(store, watch.details.works) };
   return presentWatch(

@@ -1,6 +1,5 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import { OncelyError } from '../contracts/errors.ts';
-import { type Execution, hasEnded } from '../contracts/execution.ts';
+import { wrongState } from '../contracts/errors.ts';
+import type { LogChunk } from '../contracts/options.ts';
 import type { Work } from '../contracts/work.ts';
 import { readSession } from '../plans/read.ts';
 import { idFor, type StoredExecution } from '../store/executions.ts';
@@ -14,7 +13,7 @@ import type { Backend } from './backend.ts';
 import { type KindHandler, requireFailed, requireOwnHost } from './kind.ts';
 import { launch, readChecked, relaunch } from './lifecycle.ts';
 import { answerPlans } from './plan.ts';
-import { waitFor } from './wait.ts';
+import { followUntilEnd } from './wait.ts';
 
 const FOLLOW_MS = 100;
 
@@ -36,10 +35,8 @@ export interface WorkVerbs {
 export const work: KindHandler<Work, WorkVerbs> = {
   verbs: (backend) => ({
     async work(options) {
-      const [{ buildTemplate }, { admitWork }] = await Promise.all([
-        import('../work/options.ts'),
-        import('../work/admit.ts'),
-      ]);
+      const { buildTemplate } = await import('../work/options.ts');
+      const { admitWork } = await import('../work/admit.ts');
       const id = idFor(options.id);
       const store = await backend.store();
       const template = await buildTemplate({ ...backend, choose: options.choose }, options);
@@ -53,7 +50,7 @@ export const work: KindHandler<Work, WorkVerbs> = {
     async diff(id) {
       const stored = await readWork(await backend.store(), id);
       const { kind } = stored.execution;
-      if (kind !== 'work') throw new OncelyError('wrong_state', `${id} is a ${kind}, which has no diff.`);
+      if (kind !== 'work') throw wrongState(`${id} is a ${kind}, which has no diff.`);
       await requireOwnHost(backend, stored);
       return (await import('../work/git/worktree.ts')).readDiff(stored, backend.env);
     },
@@ -74,10 +71,8 @@ export const work: KindHandler<Work, WorkVerbs> = {
     const { execution, request } = stored;
     requireFailed(execution);
     await requireOwnHost(backend, stored);
-    const [{ collectWorkSecrets }, { prepareRetry }] = await Promise.all([
-      import('../work/options.ts'),
-      import('../work/admit.ts'),
-    ]);
+    const { collectWorkSecrets } = await import('../work/options.ts');
+    const { prepareRetry } = await import('../work/admit.ts');
     const store = await backend.store();
     const secrets = await collectWorkSecrets(backend, request);
     await relaunch(backend, stored, () => prepareRetry(store, stored, secrets, hint?.trim()));
@@ -86,29 +81,11 @@ export const work: KindHandler<Work, WorkVerbs> = {
   async *log(backend, { execution: { id } }, { follow, signal }) {
     const store = await backend.store();
     const reader = new (await import('../work/log.ts')).WorkLogReader(store);
-    const left = new AbortController();
-    const until = ({ state }: Execution): boolean => !follow || hasEnded(state);
-    // Waiting for the work also restarts the engine if that crashes.
-    const ended = waitFor(
-      backend,
-      id,
-      { signal: AbortSignal.any([left.signal, signal ?? left.signal]) },
-      until,
-    );
-    const over = ended.then(
-      () => true,
-      () => true,
-    );
-    try {
-      for (let last = !follow; ; last = await Promise.race([over, sleep(FOLLOW_MS, false)])) {
-        for await (const text of reader.unread(await readWork(store, id), last))
-          yield { stream: 'stdout', bytes: Buffer.from(text) };
-        if (last) break;
-      }
-      await ended;
-    } finally {
-      left.abort();
+    async function* read(isLast: boolean): AsyncIterable<LogChunk> {
+      for await (const text of reader.unread(await readWork(store, id), isLast))
+        yield { stream: 'stdout', bytes: Buffer.from(text) };
     }
+    yield* follow ? followUntilEnd(backend, id, { signal }, FOLLOW_MS, read) : read(true);
   },
 };
 

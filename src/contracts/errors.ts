@@ -103,3 +103,15 @@ export function problemOf(error: unknown): Problem {
 export const badInput = (message: string): OncelyError => new OncelyError('bad_input', message);
 export const wrongState = (message: string): OncelyError => new OncelyError('wrong_state', message);
 export const notAllowed = (message: string): OncelyError => new OncelyError('not_allowed', message);
+
+/** Whether the error is an OncelyError with one of these codes. If no code is given, any code counts. */
+export function isOncelyError(error: unknown, ...codes: ErrorCode[]): error is OncelyError {
+  return error instanceof OncelyError && (codes.length === 0 || codes.includes(error.code));
+}
+
+/** Returns a `catch` handler that turns the errors that `isOncelyError` accepts into undefined, and rethrows all others. */
+export function tolerate(...codes: ErrorCode[]): (error: unknown) => undefined {
+  return (error) => {
+    if (!isOncelyError(error, ...codes)) throw error;
+  };
+}

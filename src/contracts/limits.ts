@@ -45,3 +45,22 @@ export function tooManyFindings(what: string): OncelyError {
     `${what} holds more than ${LIMITS.findings.toLocaleString('en')} findings, the limit for one run. File it in parts.`,
   );
 }
+
+export interface Limit {
+  bytes: number;
+  advice: string;
+}
+
+/** Passes the chunks on, and throws as soon as they exceed the limit. `name` starts the error's message. */
+export async function* within(
+  limit: Limit,
+  name: string,
+  bytes: AsyncIterable<Uint8Array> | Iterable<Uint8Array>,
+): AsyncIterable<Uint8Array> {
+  let size = 0;
+  for await (const chunk of bytes) {
+    size += chunk.length;
+    if (size > limit.bytes) throw tooLarge(name, limit.bytes, limit.advice);
+    yield chunk;
+  }
+}

@@ -5,7 +5,7 @@
  */
 import { digest } from '../contracts/digest.ts';
 import type { OwnEffect } from '../contracts/effect.ts';
-import { OncelyError } from '../contracts/errors.ts';
+import { wrongState } from '../contracts/errors.ts';
 import { addExecution, findExecution, type StoredExecution } from '../store/executions.ts';
 import { reportToInbox } from '../store/inbox.ts';
 import { amendClaim, type Entry, readEntry, readLapsedClaims, recordResult } from '../store/ledger.ts';
@@ -79,7 +79,7 @@ export async function reportDoubts(store: Store): Promise<void> {
   }
   const settled = `select id from executions join ledger on key = id
     where state in ('unconfirmed', 'scheduled', 'cancelled') and kind = 'effect' and result is not null`;
-  for (const { id } of (await store.query<{ id: string }>(settled)).rows)
+  for (const id of await store.column(settled))
     await saveStatus(store, id, { state: 'done', progress: 'settled by its program' });
 }
 
@@ -105,8 +105,8 @@ export function releaseEffect(store: Store, id: string): Promise<void> {
 async function lapsedClaim(store: Store, id: string): Promise<Entry> {
   const claim = await readEntry(store, id);
   if (!claim || claim.result !== null)
-    throw new OncelyError('wrong_state', `${id} is no longer in doubt. See: oncely show ${id}`);
+    throw wrongState(`${id} is no longer in doubt. See: oncely show ${id}`);
   if (claim.lease_until > Date.now())
-    throw new OncelyError('wrong_state', `${id} is being sent at this moment. Look again afterwards.`);
+    throw wrongState(`${id} is being sent at this moment. Look again afterwards.`);
   return claim;
 }

@@ -6,9 +6,10 @@ import type { LookupAddress } from 'node:dns';
 import { lookup } from 'node:dns/promises';
 import { once } from 'node:events';
 import { isIP } from 'node:net';
+import { buffer } from 'node:stream/consumers';
 import { Agent, fetch, type Response } from 'undici';
-import { codeOf, messageOf, OncelyError } from '../contracts/errors.ts';
-import { LIMITS, tooLarge } from '../contracts/limits.ts';
+import { codeOf, messageOf, notAllowed, OncelyError } from '../contracts/errors.ts';
+import { LIMITS, within } from '../contracts/limits.ts';
 import { parseAllowList, whyNotPublic } from './addresses.ts';
 import { checkUrl } from './url.ts';
 
@@ -111,7 +112,7 @@ async function checkedAddresses(url: URL, guard: FetchGuard, signal: AbortSignal
     const kind = whyNotPublic(address);
     if (!kind || allowed(url, address)) continue;
     const what = address === host ? address : `${host} is at ${address}, which`;
-    throw new OncelyError('not_allowed', `Refused: ${what} is ${kind}. If you mean it, add --allow ${host}`);
+    throw notAllowed(`Refused: ${what} is ${kind}. If you mean it, add --allow ${host}`);
   }
   return addresses;
 }
@@ -127,21 +128,14 @@ function pinnedTo(addresses: LookupAddress[]): Agent {
   });
 }
 
-async function readPage(url: URL, { body, status, headers }: Response, limit: number): Promise<Page> {
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  // The limit counts decompressed bytes. Decompression stops as soon as this loop does.
-  for await (const chunk of body ?? []) {
-    size += chunk.length;
-    if (size > limit) throw tooLarge(`The page from ${url.host}`, limit, 'Download it with another tool.');
-    chunks.push(chunk);
-  }
-  const retryAfterMs = Number(headers.get('retry-after')) * 1000 || undefined;
+async function readPage(url: URL, { body, status, headers }: Response, bytes: number): Promise<Page> {
+  // The limit counts decompressed bytes. Decompression stops as soon as it is exceeded.
+  const limit = { bytes, advice: 'Download it with another tool.' };
   return {
     finalUrl: url.href,
     status,
     contentType: headers.get('content-type') ?? '',
-    body: Buffer.concat(chunks),
-    retryAfterMs,
+    body: await buffer(within(limit, `The page from ${url.host}`, body ?? [])),
+    retryAfterMs: Number(headers.get('retry-after')) * 1000 || undefined,
   };
 }

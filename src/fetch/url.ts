@@ -1,4 +1,4 @@
-import { badInput, OncelyError } from '../contracts/errors.ts';
+import { badInput, notAllowed, OncelyError } from '../contracts/errors.ts';
 import { LIMITS } from '../contracts/limits.ts';
 
 /** Parses and checks a URL that a user gave. For the target of a redirect, pass the previous URL as `base`. */
@@ -11,16 +11,10 @@ export function checkUrl(written: string, base?: URL): URL {
   }
   const url = new URL(written, base);
   if (url.protocol !== 'http:' && url.protocol !== 'https:') {
-    throw new OncelyError(
-      'not_allowed',
-      `${what} starts with ${url.protocol}, and only http: and https: are fetched.`,
-    );
+    throw notAllowed(`${what} starts with ${url.protocol}, and only http: and https: are fetched.`);
   }
   if (url.username || url.password) {
-    throw new OncelyError(
-      'not_allowed',
-      `${what} holds credentials, which oncely never sends. Leave out the part before the @.`,
-    );
+    throw notAllowed(`${what} holds credentials, which oncely never sends. Leave out the part before the @.`);
   }
   url.hash = '';
   if (url.href.length > LIMITS.urlLength) throw tooLong;

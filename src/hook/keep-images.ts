@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { OncelyError } from '../contracts/errors.ts';
+import { tolerate } from '../contracts/errors.ts';
 import { ATTACHMENT_LIMIT, mediaSuffix, withFile } from '../filing/intake/files.ts';
 import type { Home } from '../home/home.ts';
 import { keepPasted, sweepPasted } from '../home/pasted.ts';
@@ -11,9 +11,7 @@ export async function keepImages(home: Home, images: Pasted[]): Promise<void> {
     if (existsSync(path)) {
       await withFile(path, false, async ({ head, read }) => {
         if (await mediaSuffix(head)) await keepPasted(home, path, read(ATTACHMENT_LIMIT));
-      }).catch((error: unknown) => {
-        if (!(error instanceof OncelyError)) throw error;
-      });
+      }).catch(tolerate());
     } else {
       const bytes = Buffer.from(base64, 'base64');
       if (await mediaSuffix(bytes)) await keepPasted(home, path, [bytes]);

@@ -1,4 +1,6 @@
 /** Finds every process that belongs to a command, in a way that is safe against reused PIDs. */
+
+import { append } from '../contracts/collections.ts';
 import { type Identity, isRunning, thisSystem } from './identity.ts';
 import { type ProcessRow, readProcesses, startedWith } from './process-table.ts';
 
@@ -27,13 +29,7 @@ export function listProcessGroup(leader: number): Identity[] {
 export function findTree(roots: Identity[], tag: string): Identity[] {
   const rows = readProcesses().filter(({ zombie }) => !zombie);
   const children = new Map<number, ProcessRow[]>();
-  for (const row of rows) {
-    for (const above of [row.parent, row.group]) {
-      const siblings = children.get(above) ?? [];
-      children.set(above, siblings);
-      siblings.push(row);
-    }
-  }
+  for (const row of rows) for (const above of [row.parent, row.group]) append(children, above, row);
   const tagged = startedWith(`${TAG_VARIABLE}=${tag}`);
 
   const members = new Map<number, Identity>();

@@ -1,9 +1,10 @@
 /** Converts one result of a SARIF log into a finding. */
+
+import type { Result, ReportingDescriptor as Rule, Run } from 'sarif';
 import { oneLine, shorten } from '../contracts/text.ts';
 import type { ReadFinding } from './reading.ts';
 import { type Checkout, normalisePath } from './report-paths.ts';
 import { scannerLine } from './reporters.ts';
-import type { Result, Rule, Run } from './sarif-log.ts';
 import { makeTitle } from './title.ts';
 
 const PRIORITIES: Record<string, string> = { error: 'high', warning: 'medium', note: 'low' };

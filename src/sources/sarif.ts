@@ -1,3 +1,4 @@
+import type { Invocation, Result, Run } from 'sarif';
 import { OncelyError } from '../contracts/errors.ts';
 import { oneLine, plural, shorten } from '../contracts/text.ts';
 import { readJson } from './json.ts';
@@ -11,7 +12,6 @@ import {
 } from './reading.ts';
 import { Records } from './records.ts';
 import { Checkout, isAbsolute, normalisePath } from './report-paths.ts';
-import type { Invocation, Result, Run } from './sarif-log.ts';
 import { buildFinding, listPlaces } from './sarif-result.ts';
 
 export function read(source: Source, options: ReadOptions): Contents {

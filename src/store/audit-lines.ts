@@ -24,9 +24,8 @@ export async function addLine(store: Store, run: string, key: string, fields: ob
   );
 }
 
-export async function readLine<Fields>(store: Store, run: string, key: string): Promise<Fields | undefined> {
-  const row = await store.first<Line>('select line from audit_lines where run = ? and key = ?', run, key);
-  return row && JSON.parse(row.line);
+export function readLine<Fields>(store: Store, run: string, key: string): Promise<Fields | undefined> {
+  return store.json('select line from audit_lines where run = ? and key = ?', run, key);
 }
 
 /** Yields the lines that end after `offset`, in batches. */

@@ -4,16 +4,10 @@
  */
 import type { Store } from './store.ts';
 
-export async function readCorrections<T>(store: Store, source: string): Promise<T | undefined> {
-  const row = await store.first<{ remembered: string }>(
-    'select remembered from corrections where source = ?',
-    source,
-  );
-  return row && JSON.parse(row.remembered);
+export function readCorrections<T>(store: Store, source: string): Promise<T | undefined> {
+  return store.json('select remembered from corrections where source = ?', source);
 }
 
 export async function saveCorrections(store: Store, source: string, remembered: object): Promise<void> {
-  const text = `insert into corrections (source, remembered) values (?, ?)
-    on conflict (source) do update set remembered = excluded.remembered`;
-  await store.query(text, source, JSON.stringify(remembered));
+  await store.upsert('corrections', { source }, { remembered: JSON.stringify(remembered) });
 }

@@ -149,9 +149,7 @@ export async function addExecution(store: Store, execution: NewExecution): Promi
     created_at: now,
     updated_at: now,
   };
-  const columns = Object.keys(row);
-  const text = `insert into executions (${columns.join()}) values (${columns.map(() => '?').join()}) on conflict do nothing`;
-  if ((await store.query(text, ...Object.values(row))).changed) return true;
+  if (await store.insert('executions', row)) return true;
   const first = await readExecution(store, id);
   if (first.requestDigest === requestDigest && first.execution.kind === kind) return false;
   throw new OncelyError(
@@ -164,7 +162,7 @@ export async function findExecution<Request = unknown, Details = object>(
   store: Store,
   id: string,
 ): Promise<StoredExecution<Request, Details> | undefined> {
-  const [row] = (await store.query<Row>('select * from executions where id = ?', id)).rows;
+  const row = await store.first<Row>('select * from executions where id = ?', id);
   return (
     row && {
       execution: toExecution(row),
@@ -232,11 +230,8 @@ export async function listGroups(
     const newest = name === 'ended' ? 'updated_at' : 'created_at';
     const text = `select * ${group} order by urgency, ${newest} desc limit ?`;
     const { rows } = await store.query<Row>(text, ...values, filter.limit);
-    const all =
-      rows.length < filter.limit
-        ? undefined
-        : await store.first<{ count: unknown }>(`select count(*) as count ${group}`, ...values);
-    return [name, { count: Number(all?.count ?? rows.length), executions: rows.map(toExecution) }];
+    const [all] = rows.length < filter.limit ? [] : await store.column(`select count(*) ${group}`, ...values);
+    return [name, { count: Number(all ?? rows.length), executions: rows.map(toExecution) }];
   });
   return Object.fromEntries(await Promise.all(groups));
 }
@@ -283,7 +278,7 @@ export async function listPrunable(store: Store, before: number): Promise<string
   const text = `select id from executions
     where pruned = 0 and updated_at <= ? and state in ('${ENDED_STATES.join("', '")}')
     and coalesce(part_of, '') not in (select id from executions where ${IS_LIVE})`;
-  return (await store.query<Row>(text, before)).rows.map(({ id }) => id);
+  return store.column(text, before);
 }
 
 export async function markPruned(store: Store, id: string, round: number): Promise<void> {
@@ -292,9 +287,7 @@ export async function markPruned(store: Store, id: string, round: number): Promi
 
 /** Tells whether the execution's state is `running`. It is cheap enough to call before every write to a tracker. */
 export async function isRunningExecution(store: Store, id: string): Promise<boolean> {
-  return (
-    (await store.query("select 1 from executions where id = ? and state = 'running'", id)).rows.length > 0
-  );
+  return Boolean(await store.first("select 1 from executions where id = ? and state = 'running'", id));
 }
 
 /** Lets an activity update the progress text. It changes nothing unless the execution is still running. */

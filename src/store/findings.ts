@@ -72,8 +72,7 @@ function parseRow(row: Row): FindingRecord {
 
 export async function readDecisions(store: Store, run: string): Promise<Decision[]> {
   const text = 'select decision from findings where run = ? and decision is not null order by position';
-  const { rows } = await store.query<Row>(text, run);
-  return rows.map(({ decision }) => JSON.parse(decision ?? ''));
+  return (await store.column(text, run)).map((decision) => JSON.parse(decision));
 }
 
 /**

@@ -15,20 +15,7 @@ export interface Entry {
   result: string | null;
 }
 
-const INSERT =
-  'insert into ledger (owner, author, sends, lease_until, result, key) values (?, ?, ?, ?, ?, ?)';
-const UPDATE =
-  'update ledger set owner = ?, author = ?, sends = ?, lease_until = ?, result = ? where key = ?';
-const IF_CLAIMED_BY = 'owner = ? and result is null';
-
-const valuesOf = (entry: Entry): unknown[] => [
-  entry.owner,
-  entry.author,
-  entry.sends,
-  entry.lease_until,
-  entry.result,
-  entry.key,
-];
+const IS_CLAIMED_BY = 'key = ? and owner = ? and result is null';
 
 export async function readEntry(store: Store, key: string): Promise<Entry | undefined> {
   return store.first<Entry>('select * from ledger where key = ?', key);
@@ -41,11 +28,8 @@ export async function readLapsedClaims(store: Store, prefix: string, before: num
 }
 
 /** Writes a claim if the row is still as it was when the caller read it (`seen`). Returns true if it wrote. */
-export async function claimKey(store: Store, claim: Entry, seen: Entry | undefined): Promise<boolean> {
-  const { changed } = seen
-    ? await store.query(`${UPDATE} and ${IF_CLAIMED_BY}`, ...valuesOf(claim), seen.owner)
-    : await store.query(`${INSERT} on conflict do nothing`, ...valuesOf(claim));
-  return changed;
+export function claimKey(store: Store, claim: Entry, seen: Entry | undefined): Promise<boolean> {
+  return seen ? replaceClaim(store, seen.owner, claim) : store.insert('ledger', claim);
 }
 
 /**
@@ -54,11 +38,11 @@ export async function claimKey(store: Store, claim: Entry, seen: Entry | undefin
  */
 export async function recordResult(store: Store, claim: Entry, result: unknown): Promise<Entry> {
   const entry = { ...claim, result: JSON.stringify(result ?? null) };
-  const { changed } = await store.query(
-    `${INSERT} on conflict (key) do update set author = excluded.author, result = excluded.result where ledger.result is null`,
-    ...valuesOf(entry),
-  );
-  return changed ? entry : ((await readEntry(store, claim.key)) ?? entry);
+  const onConflict =
+    '(key) do update set author = excluded.author, result = excluded.result where ledger.result is null';
+  return (await store.insert('ledger', entry, onConflict))
+    ? entry
+    : ((await readEntry(store, claim.key)) ?? entry);
 }
 
 /**
@@ -70,7 +54,12 @@ export async function amendClaim(
   claim: Entry,
   change: Partial<Entry> | undefined,
 ): Promise<void> {
-  if (change)
-    await store.query(`${UPDATE} and ${IF_CLAIMED_BY}`, ...valuesOf({ ...claim, ...change }), claim.owner);
-  else await store.query(`delete from ledger where key = ? and ${IF_CLAIMED_BY}`, claim.key, claim.owner);
+  if (change) await replaceClaim(store, claim.owner, { ...claim, ...change });
+  else await store.query(`delete from ledger where ${IS_CLAIMED_BY}`, claim.key, claim.owner);
+}
+
+async function replaceClaim(store: Store, heldBy: string, claim: Entry): Promise<boolean> {
+  const { key, owner, author, sends, lease_until, result } = claim;
+  const text = `update ledger set owner = ?, author = ?, sends = ?, lease_until = ?, result = ? where ${IS_CLAIMED_BY}`;
+  return (await store.query(text, owner, author, sends, lease_until, result, key, heldBy)).changed;
 }

@@ -34,9 +34,8 @@ export interface LocalSpot {
   comment: number;
 }
 
-export async function localTargets(store: Store): Promise<string[]> {
-  const text = 'select distinct target from local_issues order by target';
-  return (await store.query<{ target: string }>(text)).rows.map(({ target }) => target);
+export function localTargets(store: Store): Promise<string[]> {
+  return store.column('select distinct target from local_issues order by target');
 }
 
 export class LocalIssues {
@@ -49,19 +48,13 @@ export class LocalIssues {
   }
 
   async nextNumber(): Promise<number> {
-    const [row] = await this.#query<{ last: number | null }>(
-      'select max(number) as last from local_issues where target = ?',
-    );
-    return (row?.last ?? 0) + 1;
+    const text = 'select max(number) from local_issues where target = ?';
+    return Number((await this.#store.column(text, this.#target))[0] ?? 0) + 1;
   }
 
   async save({ number, title, body, state, ...extras }: LocalIssue): Promise<void> {
-    await this.#query(
-      `insert into local_issues (target, number, title, body, state, extras) values (?, ?, ?, ?, ?, ?)
-       on conflict (target, number)
-       do update set title = excluded.title, body = excluded.body, state = excluded.state, extras = excluded.extras`,
-      ...[number, title, body, state, JSON.stringify(extras)],
-    );
+    const fields = { title, body, state, extras: JSON.stringify(extras) };
+    await this.#store.upsert('local_issues', { target: this.#target, number }, fields);
   }
 
   /** Returns the issue with this number, or all issues if no number is given. */

@@ -1,21 +1,13 @@
 import { OncelyError } from '../contracts/errors.ts';
-import type { Home } from '../home/home.ts';
 import { MIGRATIONS } from './migrations/index.ts';
+import type { Store } from './store.ts';
 import { damagedStore } from './witness.ts';
-
-/** The members of `Store` that a migration needs. */
-interface Database {
-  home: Home;
-  shared: boolean;
-  query<Row>(text: string, ...values: unknown[]): Promise<{ rows: Row[] }>;
-  atomically(work: () => Promise<void>): Promise<void>;
-}
 
 /**
  * Applies the missing migrations in one transaction, so any number of processes may open a store at once. If the store
  * is known to have `existed` but has no migrations, it is refused as damaged.
  */
-export async function migrate(store: Database, existed: boolean): Promise<void> {
+export async function migrate(store: Store, existed: boolean): Promise<void> {
   const query = async (text: string, ...values: unknown[]): Promise<Record<string, string>[]> =>
     (await store.query<Record<string, string>>(text, ...values)).rows;
   const readVersion = async (): Promise<number> =>

@@ -49,21 +49,13 @@ export type FoundFingerprint = Spot &
  * Saves an issue and returns true, unless a newer version is already saved. So a slow listing cannot overwrite a later
  * reply.
  */
-export async function saveMirroredIssue(
+export function saveMirroredIssue(
   store: Store,
   target: string,
-  issue: MirroredIssue & { doubled_uploads: 0 | 1; updated_at: number },
+  { number, ...fields }: MirroredIssue & { doubled_uploads: 0 | 1; updated_at: number },
 ): Promise<boolean> {
-  const { number, url, title, body, state, extras, doubled_uploads, updated_at } = issue;
-  const { changed } = await store.query(
-    `insert into mirror_issues (target, number, url, title, body, state, extras, doubled_uploads, updated_at)
-    values (?, ?, ?, ?, ?, ?, ?, ?, ?)
-    on conflict (target, number) do update set url = excluded.url, title = excluded.title, body = excluded.body,
-      state = excluded.state, extras = excluded.extras, doubled_uploads = excluded.doubled_uploads, updated_at = excluded.updated_at
-    where mirror_issues.updated_at <= excluded.updated_at`,
-    ...[target, number, url, title, body, state, extras, doubled_uploads, updated_at],
-  );
-  return changed;
+  const isNotNewer = 'mirror_issues.updated_at <= excluded.updated_at';
+  return store.upsert('mirror_issues', { target, number }, fields, isNotNewer);
 }
 
 export async function replaceFingerprints(
@@ -88,11 +80,7 @@ export async function saveMirroredComment(
   target: string,
   { number, id, url, body }: MirroredComment,
 ): Promise<void> {
-  await store.query(
-    `insert into mirror_comments (target, number, id, url, body) values (?, ?, ?, ?, ?)
-    on conflict (target, number, id) do update set url = excluded.url, body = excluded.body`,
-    ...[target, number, id, url, body],
-  );
+  await store.upsert('mirror_comments', { target, number, id }, { url, body });
 }
 
 export async function forgetMirroredComment(store: Store, target: string, spot: Spot): Promise<void> {
@@ -159,7 +147,7 @@ export async function readMirroredMembers(
 export async function readKeylessNumbers(store: Store, target: string): Promise<number[]> {
   const text = `select number from mirror_issues where target = ? except
     select number from mirror_marks where target = ? and comment = 0 and likeness is not null`;
-  return (await store.query<{ number: number }>(text, target, target)).rows.map(({ number }) => number);
+  return store.column(text, target, target);
 }
 
 export async function lastMirroredNumber(store: Store, target: string): Promise<number> {
@@ -204,7 +192,6 @@ export async function findTwins(store: Store, target: string): Promise<(Spot & {
   return (await store.query<Spot & { original: number }>(text, target)).rows;
 }
 
-export async function findDoubledUploads(store: Store, target: string): Promise<number[]> {
-  const text = 'select number from mirror_issues where target = ? and doubled_uploads = 1';
-  return (await store.query<{ number: number }>(text, target)).rows.map(({ number }) => number);
+export function findDoubledUploads(store: Store, target: string): Promise<number[]> {
+  return store.column('select number from mirror_issues where target = ? and doubled_uploads = 1', target);
 }

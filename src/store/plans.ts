@@ -13,27 +13,20 @@ export function planId(session: string): string {
   return ['plan', words, digest(session).slice(0, 16)].filter(Boolean).join('-');
 }
 
-export async function readPlan<State>(store: Store, id: string): Promise<State | undefined> {
-  const row = await store.first<{ state: string }>('select state from plans where id = ?', id);
-  return row && JSON.parse(row.state);
+export function readPlan<State>(store: Store, id: string): Promise<State | undefined> {
+  return store.json('select state from plans where id = ?', id);
 }
 
 export async function listPlans<State>(store: Store): Promise<State[]> {
-  return (await store.query<{ state: string }>('select state from plans')).rows.map(({ state }) =>
-    JSON.parse(state),
-  );
+  return (await store.column('select state from plans')).map((state) => JSON.parse(state));
 }
 
 export async function savePlan(store: Store, id: string, state: object): Promise<void> {
-  const text =
-    'insert into plans (id, state) values (?, ?) on conflict (id) do update set state = excluded.state';
-  await store.query(text, id, JSON.stringify(state));
+  await store.upsert('plans', { id }, { state: JSON.stringify(state) });
 }
 
-export async function readReply<Reply>(store: Store, plan: string, key: string): Promise<Reply | undefined> {
-  const text = 'select reply from plan_replies where plan = ? and key = ?';
-  const row = await store.first<{ reply: string }>(text, plan, key);
-  return row && JSON.parse(row.reply);
+export function readReply<Reply>(store: Store, plan: string, key: string): Promise<Reply | undefined> {
+  return store.json('select reply from plan_replies where plan = ? and key = ?', plan, key);
 }
 
 /** Saves a reply. If the reply is saved again, it keeps its original time. */

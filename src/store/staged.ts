@@ -47,9 +47,9 @@ export async function heldPath(store: Store, file: StagedFile): Promise<string> 
  * deleting the file.
  */
 export function hold(store: Store, holder: string, files: StagedFile[]): Promise<void> {
-  const text = 'insert into staged_holds (blob, holder, held_at) values (?, ?, ?) on conflict do nothing';
   return store.atomically(async () => {
-    for (const file of files) await store.query(text, storedFileName(file), holder, Date.now());
+    for (const file of files)
+      await store.insert('staged_holds', { blob: storedFileName(file), holder, held_at: Date.now() });
   });
 }
 
@@ -59,9 +59,8 @@ export async function handOver(store: Store, from: string, to: string): Promise<
 
 /** Releases all of a holder's files except `keep`, and deletes those that have no other holder. */
 export async function release(store: Store, holder: string, keep: StagedFile[] = []): Promise<void> {
-  const held = await store.query<{ blob: string }>('select blob from staged_holds where holder = ?', holder);
   const kept = new Set(keep.map(storedFileName));
-  for (const { blob } of held.rows) {
+  for (const blob of await store.column('select blob from staged_holds where holder = ?', holder)) {
     if (kept.has(blob)) continue;
     await store.atomically(async () => {
       await store.query('delete from staged_holds where blob = ? and holder = ?', blob, holder);
@@ -76,8 +75,7 @@ export async function release(store: Store, holder: string, keep: StagedFile[] =
 export async function sweepStaged(store: Store, before: number = Date.now() - ABANDONED_MS): Promise<void> {
   const text = `select distinct holder from staged_holds
     where held_at < ? and holder not like '${LASTING_HOLDER}%' and holder not in (select id from executions)`;
-  for (const { holder } of (await store.query<{ holder: string }>(text, before)).rows)
-    await release(store, holder);
+  for (const holder of await store.column(text, before)) await release(store, holder);
 
   await sweepDrafts(store.home, before);
 }
@@ -85,10 +83,8 @@ export async function sweepStaged(store: Store, before: number = Date.now() - AB
 /** Copies a file into the shared database, because workers on other machines cannot read this machine's disk. */
 async function share(store: Store, blob: string, path: string): Promise<void> {
   let position = 0;
-  for await (const bytes of createReadStream(path, { highWaterMark: CHUNK_BYTES })) {
-    const text = 'insert into staged_chunks (blob, position, bytes) values (?, ?, ?) on conflict do nothing';
-    await store.query(text, blob, position++, bytes);
-  }
+  for await (const bytes of createReadStream(path, { highWaterMark: CHUNK_BYTES }))
+    await store.insert('staged_chunks', { blob, position: position++, bytes });
 }
 
 async function* sharedBytes(store: Store, file: StagedFile): AsyncIterable<Buffer> {

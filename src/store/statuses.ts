@@ -4,7 +4,7 @@
  * owns each execution, and accepts only that run's reports, in the order of its history.
  */
 
-import { OncelyError } from '../contracts/errors.ts';
+import { wrongState } from '../contracts/errors.ts';
 import { hasEnded, type Status } from '../contracts/execution.ts';
 import { oneLine } from '../contracts/text.ts';
 import { IS_LIVE, PAST_EVERY_EVENT, type Row, updateExecution } from './executions.ts';
@@ -76,7 +76,7 @@ export async function takeOver(store: Store, id: string, kind: string, by: Run):
 export async function refuseOvertaken(store: Store, id: string, run: string): Promise<void> {
   const last = await lastReport(store, id);
   if (last?.reported_run && !hasEnded(last.state) && !isOwn(last, run))
-    throw new OncelyError('wrong_state', `A later run of its workflow has taken over ${id}.`);
+    throw wrongState(`A later run of its workflow has taken over ${id}.`);
 }
 
 /** Makes the store drop all further reports from the run that owns the execution. */

@@ -46,6 +46,32 @@ export class Store {
     return this.#transaction.getStore() !== undefined;
   }
 
+  /** Runs a statement as `query` does, and returns the first column of each row. */
+  async column<Value = string>(text: string, ...values: unknown[]): Promise<Value[]> {
+    const { rows } = await this.query<Record<string, Value>>(text, ...values);
+    return rows.map((row) => Object.values(row)[0] as Value);
+  }
+
+  /** Runs a statement that selects one JSON text, and parses it. Returns undefined if there is no row. */
+  async json<Value>(text: string, ...values: unknown[]): Promise<Value | undefined> {
+    const [json] = await this.column(text, ...values);
+    return json && JSON.parse(json);
+  }
+
+  /** Inserts a row, whose keys are the names of the columns. `onConflict` is SQL. Returns true if it wrote. */
+  async insert(table: string, row: object, onConflict = 'do nothing'): Promise<boolean> {
+    const columns = Object.keys(row);
+    const text = `insert into ${table} (${columns.join()}) values (${columns.map(() => '?').join()}) on conflict ${onConflict}`;
+    return (await this.query(text, ...Object.values(row))).changed;
+  }
+
+  /** Inserts a row, or updates the one that has the same `key` if that meets the SQL `condition`. Returns true if it wrote. */
+  upsert(table: string, key: object, fields: object, condition = 'true'): Promise<boolean> {
+    const changes = Object.keys(fields).map((column) => `${column} = excluded.${column}`);
+    const onConflict = `(${Object.keys(key).join()}) do update set ${changes.join()} where ${condition}`;
+    return this.insert(table, { ...key, ...fields }, onConflict);
+  }
+
   /** Runs a statement as `query` does, and returns its first row if it has one. */
   async first<Row>(text: string, ...values: unknown[]): Promise<Row | undefined> {
     return (await this.query<Row>(text, ...values)).rows[0];

@@ -13,10 +13,12 @@ export class TrackerNotes {
     this.#scope = scope;
   }
 
-  async read<T>(name: string): Promise<T | undefined> {
-    const text = 'select value from tracker_notes where scope = ? and name = ?';
-    const row = await this.#store.first<{ value: string }>(text, this.#scope, name);
-    return row && (JSON.parse(row.value) as T);
+  read<T>(name: string): Promise<T | undefined> {
+    return this.#store.json(
+      'select value from tracker_notes where scope = ? and name = ?',
+      this.#scope,
+      name,
+    );
   }
 
   async all<T>(): Promise<Map<string, T>> {
@@ -26,9 +28,11 @@ export class TrackerNotes {
   }
 
   async write(name: string, content: unknown): Promise<void> {
-    const text = `insert into tracker_notes (scope, name, value) values (?, ?, ?)
-      on conflict (scope, name) do update set value = excluded.value`;
-    await this.#store.query(text, this.#scope, name, JSON.stringify(content));
+    await this.#store.upsert(
+      'tracker_notes',
+      { scope: this.#scope, name },
+      { value: JSON.stringify(content) },
+    );
   }
 
   /** Returns the note. If there is none, it calls `learn` and stores the result. */

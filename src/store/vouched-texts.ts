@@ -14,16 +14,12 @@ const KEPT_MS = 30 * 86_400_000;
 
 /** Records that `text` is trusted in this session. `text` may also be a proposal's list of plans. */
 export function vouchFor(store: Store, session: string, text: string | string[]): Promise<void> {
-  const insert = `insert into vouched_texts (digest, vouched_at) values (?, ?)
-    on conflict (digest) do update set vouched_at = excluded.vouched_at`;
   return store.atomically(async () => {
     await store.query('delete from vouched_texts where vouched_at < ?', Date.now() - KEPT_MS);
-    await store.query(insert, digest(session, text), Date.now());
+    await store.upsert('vouched_texts', { digest: digest(session, text) }, { vouched_at: Date.now() });
   });
 }
 
 export async function isVouchedFor(store: Store, session: string | null, text: unknown): Promise<boolean> {
-  return (
-    (await store.first('select 1 from vouched_texts where digest = ?', digest(session, text))) !== undefined
-  );
+  return Boolean(await store.first('select 1 from vouched_texts where digest = ?', digest(session, text)));
 }

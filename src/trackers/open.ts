@@ -23,10 +23,8 @@ export async function openTracker(
   const address = await readAddress(target);
   const settings = await readTrackerSettings(store.home);
   const token = secrets[address.target] ?? (await ownToken(address, settings, env));
-  const [{ Connection }, { HostedTracker }] = await Promise.all([
-    import('./hosted/connection.ts'),
-    import('./hosted/tracker.ts'),
-  ]);
+  const { Connection } = await import('./hosted/connection.ts');
+  const { HostedTracker } = await import('./hosted/tracker.ts');
   const connection = new Connection(store, address, token, settings, env);
   connection.heldSecrets.add(
     ...listKeptTokens(secrets),

@@ -3,7 +3,6 @@ import type { Amendment, Snapshot, Standing } from '../contracts/issue-state.ts'
 import type { IssueText } from '../store/mirror-rows.ts';
 import type { Backlog } from './backlog.ts';
 import type { Connection } from './hosted/connection.ts';
-import type { HeldSecrets } from './text/held-secrets.ts';
 import type { Draft, Link, Write, Written } from './write.ts';
 
 export interface Located extends Standing {
@@ -23,8 +22,7 @@ export interface Tracker {
   readonly remote: boolean;
   /** The authenticated connection to a hosted tracker's repository. The local tracker has none. */
   readonly connection?: Connection;
-  /** The tokens and keys that no write may contain. Only a hosted tracker has them. */
-  readonly heldSecrets?: HeldSecrets;
+
   readonly backlog: Backlog;
 
   /** Throws unless the token may write issues. Returns warnings about fields that the tracker will ignore. */

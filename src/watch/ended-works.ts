@@ -5,7 +5,7 @@
 
 import { existsSync } from 'node:fs';
 import { codeHostOf } from '../code-hosts/open.ts';
-import { OncelyError } from '../contracts/errors.ts';
+import { tolerate } from '../contracts/errors.ts';
 import { hasEnded } from '../contracts/execution.ts';
 import { clearWorktree } from '../work/git/clear-merged.ts';
 import { createGit, succeeds } from '../work/git/git.ts';
@@ -65,11 +65,7 @@ async function readPullRequestFate(
 ): Promise<WorkSnapshot['fate']> {
   if (!pullRequest || cache.pullRequests.some(({ number }) => number === pullRequest.number))
     return undefined;
-  const pull = await codeHostOf(tracker)
-    ?.get(pullRequest.number)
-    .catch((error: unknown) => {
-      if (!(error instanceof OncelyError && error.code === 'tracker_refused')) throw error;
-    });
+  const pull = await codeHostOf(tracker)?.get(pullRequest.number).catch(tolerate('tracker_refused'));
   // A pull request that the tracker no longer returns was deleted, and counts as closed.
   return pull?.state === 'open' ? undefined : (pull?.state ?? 'closed');
 }

@@ -92,37 +92,35 @@ export function findHold(
 ): WatchHold | undefined {
   const { paused, trouble, works } = details;
   const { limits } = scope;
-  const at = (time: number): string => new Date(time).toISOString();
-  if (paused)
-    return { reason: 'paused', message: paused.because ? `paused, as ${paused.because}` : 'paused' };
-  if (trouble) return { reason: 'tracker', message: trouble.message, until: at(trouble.until) };
-
+  const hold = (reason: WatchHold['reason'], message: string, until?: number): WatchHold => ({
+    reason,
+    message,
+    ...(until !== undefined && { until: new Date(until).toISOString() }),
+  });
+  const reached = (limit: string, flag: string): string => `the limit of ${limit} is reached (${flag})`;
+  if (paused) return hold('paused', paused.because ? `paused, as ${paused.because}` : 'paused');
+  if (trouble) return hold('tracker', trouble.message, trouble.until);
   const reset = Math.max(...works.map(({ resumesAt }) => (resumesAt ? Date.parse(resumesAt) : 0)));
-  if (reset > now)
-    return { reason: 'usage limit', message: 'the agent is at a usage limit', until: at(reset) };
+  if (reset > now) return hold('usage limit', 'the agent is at a usage limit', reset);
+
   const used = measureUsage(scope, details, now);
   if (used.costPerDay >= limits.costPerDay)
-    return {
-      reason: 'costPerDay',
-      message: `the limit of $${limits.costPerDay} a day is reached (--max-cost)`,
-    };
+    return hold('costPerDay', reached(`$${limits.costPerDay} a day`, '--max-cost'));
   if (!retry && used.worksPerDay >= limits.worksPerDay) {
-    const message = `the limit of ${plural(limits.worksPerDay, 'work')} a day is reached (--max-per-day)`;
-    return {
-      reason: 'worksPerDay',
-      message,
-      until: at(Date.parse(works.at(-limits.worksPerDay)?.startedAt ?? '') + DAY_MS),
-    };
+    const until = Date.parse(works.at(-limits.worksPerDay)?.startedAt ?? '') + DAY_MS;
+    return hold(
+      'worksPerDay',
+      reached(`${plural(limits.worksPerDay, 'work')} a day`, '--max-per-day'),
+      until,
+    );
   }
   if (used.atOnce >= limits.atOnce)
-    return {
-      reason: 'atOnce',
-      message: `the limit of ${plural(limits.atOnce, 'work')} at once is reached (--at-once)`,
-    };
-  if (!retry && scope.pullRequest && used.pullRequests >= limits.pullRequests) {
-    const message = `the limit of ${plural(limits.pullRequests, 'open pull request')} is reached (--max-pull-requests)`;
-    return { reason: 'pullRequests', message };
-  }
+    return hold('atOnce', reached(`${plural(limits.atOnce, 'work')} at once`, '--at-once'));
+  if (!retry && scope.pullRequest && used.pullRequests >= limits.pullRequests)
+    return hold(
+      'pullRequests',
+      reached(plural(limits.pullRequests, 'open pull request'), '--max-pull-requests'),
+    );
   return undefined;
 }
 

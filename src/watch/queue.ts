@@ -111,18 +111,13 @@ function explainWait(issue: Candidate, id: string, inputs: QueueInputs): Wait {
 
   const { request, blockers } = background;
   if (scope.label !== undefined) {
-    if (!request) return wait('not asked', `the tracker does not say who added the label; ${again}`, true);
+    const notAsked = (why: string): Wait => wait('not asked', `${why} ${again}`, true);
+    if (!request) return notAsked('the tracker does not say who added the label;');
     if (request.fromSource)
-      return wait(
-        'not asked',
-        `the label came from a document, and no person gave it; read the issue, then ${again}`,
-        true,
-      );
+      return notAsked('the label came from a document, and no person gave it; read the issue, then');
     if (!request.allowed)
-      return wait(
-        'not asked',
-        `${request.by || 'a deleted user'} added the label, and is no person with write access; ${again}`,
-        true,
+      return notAsked(
+        `${request.by || 'a deleted user'} added the label, and is no person with write access;`,
       );
     if (existing.has(id)) return wait('taken', `${id} has worked on it; for another attempt, ${again}`);
     if (request.claim && request.claim !== deriveClaimKey(issue, scope))

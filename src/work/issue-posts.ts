@@ -21,7 +21,7 @@ export async function withoutSecrets(
 ): Promise<string> {
   if (!tracker.remote) return words;
   const { findSecret } = await import('../trackers/text/secret-scan.ts');
-  const secret = tracker.heldSecrets?.areIn(words) ? HELD_SECRET : findSecret(words);
+  const secret = tracker.connection?.heldSecrets.areIn(words) ? HELD_SECRET : findSecret(words);
   return secret
     ? `_Left out, as it seems to hold a secret (${secret}). It is in the output of the work \`${execution.id}\`._`
     : words;

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import type { PlanStatus, ProposeOptions } from '../../client/index.ts';
 import type { Context } from '../context.ts';
 import { collect, counted, withExamples } from '../options.ts';
-import { readPlanFiles } from '../plan-files.ts';
+import { readPlanFile } from '../plan-files.ts';
 import { modeView, planView, stepView } from '../views/plan.ts';
 
 type Purpose = Parameters<Context['oncely']['soleSession']>[0];
@@ -68,7 +68,9 @@ export function addPlanCommands(program: Command, { oncely, terminal }: Context)
     .option('--expire-in <duration>', 'let the proposal expire after this long')
     .option('--id <id>', 'an idempotency key; repeating it with the same plans makes no new proposal')
     .action(async (files: string[], { session, ...flags }: Flags & Omit<ProposeOptions, 'plans'>) =>
-      show(await oncely.plan(session).propose({ ...flags, plans: await readPlanFiles(files) })),
+      show(
+        await oncely.plan(session).propose({ ...flags, plans: await Promise.all(files.map(readPlanFile)) }),
+      ),
     );
 
   answering('choose', 'choose a plan, which ends plan mode', '2')

@@ -1,7 +1,7 @@
 /** Derives execution IDs for an agent's requests, so that a repeated request does not run twice. */
 
 import { digest } from '../../contracts/digest.ts';
-import { OncelyError } from '../../contracts/errors.ts';
+import { tolerate } from '../../contracts/errors.ts';
 import { type Execution, hasEnded, type Kind } from '../../contracts/execution.ts';
 import { listExecutions } from '../../store/executions.ts';
 import type { Backend } from '../backend.ts';
@@ -47,12 +47,9 @@ export async function startOnce(
   while (await find(`${stem}-${count + 1}`)) count++;
   const latest = await find(`${stem}-${count}`);
   if (!latest || countsAsRepeat(latest)) {
-    try {
-      return await attempt(`${stem}-${count}`);
-    } catch (error) {
-      // A conflict means that a file named in the request has changed since the last call, so this is a new request.
-      if (!(error instanceof OncelyError && error.code === 'id_conflict')) throw error;
-    }
+    // A conflict means that a file named in the request has changed since the last call, so this is a new request.
+    const started = await attempt(`${stem}-${count}`).catch(tolerate('id_conflict'));
+    if (started) return started;
   }
   return attempt(`${stem}-${count + 1}`);
 }

@@ -1,7 +1,8 @@
-import type { PostJson } from '../../trackers/hosted/api.ts';
+import type { PostJson } from '../../trackers/hosted/json.ts';
 import { type RestClient, unless } from '../../trackers/hosted/rest.ts';
 import {
   type HostedPullRequest,
+  listFailedStatuses,
   type OpenPullJson,
   type PullJson,
   type PullRequestApi,
@@ -13,9 +14,6 @@ type GiteaPull = PullJson &
   Record<'head' | 'base', { repo_id: number }> & { mergeable: boolean; draft?: boolean };
 type ReviewJson = PostJson & { state: string; dismissed: boolean; comments_count: number };
 type ReviewCommentJson = Record<'path' | 'diff_hunk' | 'body', string> & { resolver: unknown };
-interface StatusesJson {
-  statuses: Record<'status' | 'context' | 'description' | 'target_url', string>[] | null;
-}
 
 const VERDICTS: Record<string, Review['verdict']> = {
   APPROVED: 'approves',
@@ -27,7 +25,7 @@ const VERDICTS: Record<string, Review['verdict']> = {
 const parsePull = (pull: GiteaPull): HostedPullRequest =>
   parsePullRequest(pull, !pull.mergeable && !pull.draft);
 
-export function giteaPullRequests({ get, send, page, all }: RestClient): PullRequestApi {
+export function giteaPullRequests({ get, post, page, all }: RestClient): PullRequestApi {
   return {
     // Gitea's API cannot filter by branch, so the pull requests are filtered here.
     async from(head, state) {
@@ -38,7 +36,7 @@ export function giteaPullRequests({ get, send, page, all }: RestClient): PullReq
         .map(parsePull);
     },
     get: async (number) => parsePull(await get(`/pulls/${number}`)),
-    create: async (body, signal) => parsePull(await send('POST', '/pulls', body, signal)),
+    create: async (body, signal) => parsePull(await post('/pulls', body, signal)),
     // Gitea answers 404 for a repository that has no commits, or has pull requests turned off.
     listOpen: async () => (await unless([404], all<OpenPullJson>('/pulls', { state: 'open' }))) ?? [],
 
@@ -58,14 +56,6 @@ export function giteaPullRequests({ get, send, page, all }: RestClient): PullReq
       return reviews;
     },
 
-    async failedChecks(commit) {
-      const { statuses } = await get<StatusesJson>(`/commits/${commit}/status?limit=50`);
-      return (statuses ?? [])
-        .filter(({ status }) => status === 'failure' || status === 'error')
-        .map(({ context, description, target_url }) => ({
-          name: context,
-          details: [description, target_url],
-        }));
-    },
+    failedChecks: async (commit) => listFailedStatuses(await get(`/commits/${commit}/status?limit=50`)),
   };
 }

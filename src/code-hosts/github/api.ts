@@ -1,7 +1,8 @@
-import type { PostJson } from '../../trackers/hosted/api.ts';
+import type { PostJson } from '../../trackers/hosted/json.ts';
 import { type RestClient, requestJson, unless } from '../../trackers/hosted/rest.ts';
 import {
   type HostedPullRequest,
+  listFailedStatuses,
   type PullJson,
   type PullRequestApi,
   parsePullRequest,
@@ -17,9 +18,7 @@ interface ReviewCommentJson {
   diff_hunk: string;
   body: string;
 }
-interface StatusesJson {
-  statuses: { state: string; context: string; description: string | null; target_url: string | null }[];
-}
+
 interface CheckRunsJson {
   check_runs: {
     name: string;
@@ -39,12 +38,12 @@ const parsePull = (pull: GitHubPull): HostedPullRequest =>
   parsePullRequest(pull, ['dirty', 'behind'].includes(pull.mergeable_state ?? ''));
 
 export function githubPullRequests(rest: RestClient, owner: string): PullRequestApi {
-  const { base, http, get, send, all } = rest;
+  const { base, http, get, post, all } = rest;
   return {
     from: async (head, state) =>
       (await all<GitHubPull>('/pulls', { head: `${owner}:${head}`, state })).map(parsePull),
     get: async (number) => parsePull(await get(`/pulls/${number}`)),
-    create: async (body, signal) => parsePull(await send('POST', '/pulls', body, signal)),
+    create: async (body, signal) => parsePull(await post('/pulls', body, signal)),
     listOpen: () => all('/pulls', { state: 'open' }),
 
     async reviews(number) {
@@ -63,15 +62,10 @@ export function githubPullRequests(rest: RestClient, owner: string): PullRequest
     async failedChecks(commit) {
       const read = <T>(what: string): Promise<T | undefined> =>
         unless([403, 404], get<T>(`/commits/${commit}/${what}?per_page=100`));
-      const { statuses = [] } = (await read<StatusesJson>('status')) ?? {};
+      const statuses = listFailedStatuses(await read('status'));
       const { check_runs = [] } = (await read<CheckRunsJson>('check-runs')) ?? {};
       return [
-        ...statuses
-          .filter(({ state }) => state === 'failure' || state === 'error')
-          .map(({ context, description, target_url }) => ({
-            name: context,
-            details: [description, target_url],
-          })),
+        ...statuses,
         ...check_runs
           .filter(({ conclusion }) => conclusion === 'failure' || conclusion === 'timed_out')
           .map(({ name, html_url, output: { title, summary, text } }) => ({

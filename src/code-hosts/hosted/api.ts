@@ -3,7 +3,7 @@
  * no decisions.
  */
 
-import type { PostJson } from '../../trackers/hosted/api.ts';
+import type { PostJson } from '../../trackers/hosted/json.ts';
 import type { PullRequest } from '../code-host.ts';
 
 export type HostedPullRequest = PullRequest & { body: string };
@@ -67,4 +67,20 @@ export function parsePullRequest(pull: PullJson, behind: boolean): HostedPullReq
     base: pull.base.ref,
     behind,
   };
+}
+
+/** The statuses of a commit. GitHub calls a status's result `state`, and Gitea calls it `status`. */
+export interface StatusesJson {
+  statuses:
+    | ({ context: string; state?: string; status?: string } & Record<
+        'description' | 'target_url',
+        string | null
+      >)[]
+    | null;
+}
+
+export function listFailedStatuses(json: StatusesJson | undefined): FailedCheck[] {
+  return (json?.statuses ?? [])
+    .filter(({ state, status = state }) => status === 'failure' || status === 'error')
+    .map(({ context, description, target_url }) => ({ name: context, details: [description, target_url] }));
 }

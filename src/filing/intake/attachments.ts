@@ -2,7 +2,7 @@
 
 import { homedir } from 'node:os';
 import { basename, resolve } from 'node:path';
-import { OncelyError } from '../../contracts/errors.ts';
+import { isOncelyError, OncelyError } from '../../contracts/errors.ts';
 import type { StagedFile } from '../../contracts/issue.ts';
 import { ATTACHMENT_LIMIT, type Keep, mediaSuffix, withFile } from './files.ts';
 import { locate } from './permitted-paths.ts';
@@ -47,8 +47,7 @@ export class Attachments {
           : { refused: name },
       );
     } catch (error) {
-      if (!(error instanceof OncelyError) || !['missing_file', 'not_allowed'].includes(error.code))
-        throw error;
+      if (!isOncelyError(error, 'missing_file', 'not_allowed')) throw error;
       if (this.#input.allowMissing) return { missing: name };
       if (error.code === 'not_allowed') throw error;
       throw new OncelyError(

@@ -5,20 +5,13 @@ import { readFile, realpath } from 'node:fs/promises';
 import { basename, dirname, join, relative } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import type { StagedFile } from '../../contracts/issue.ts';
+import { within } from '../../contracts/limits.ts';
 import { oneLine } from '../../contracts/text.ts';
 import type { Remembered } from '../../sources/reading.ts';
 import { stagedPath } from '../../store/staged.ts';
 import type { Store } from '../../store/store.ts';
 import { type Attached, Attachments, resolvePath } from './attachments.ts';
-import {
-  ATTACHMENT_LIMIT,
-  type Keep,
-  keepInStore,
-  mediaSuffix,
-  SOURCE_LIMIT,
-  withFile,
-  within,
-} from './files.ts';
+import { ATTACHMENT_LIMIT, type Keep, keepInStore, mediaSuffix, SOURCE_LIMIT, withFile } from './files.ts';
 import type { GivenSource } from './options.ts';
 import { locate } from './permitted-paths.ts';
 import type { Input } from './request.ts';

@@ -5,7 +5,7 @@ import { constants } from 'node:fs';
 import { type FileHandle, open, stat } from 'node:fs/promises';
 import { codeOf, messageOf, OncelyError } from '../../contracts/errors.ts';
 import type { StagedFile } from '../../contracts/issue.ts';
-import { LIMITS, tooLarge } from '../../contracts/limits.ts';
+import { LIMITS, type Limit, tooLarge, within } from '../../contracts/limits.ts';
 import { oneLine } from '../../contracts/text.ts';
 import type { Bytes } from '../../home/staged-files.ts';
 import { stage } from '../../store/staged.ts';
@@ -13,11 +13,6 @@ import type { Store } from '../../store/store.ts';
 
 /** Stores a copy of the bytes under a name. */
 export type Keep = (name: string, bytes: Bytes) => Promise<StagedFile>;
-
-export interface Limit {
-  bytes: number;
-  advice: string;
-}
 
 export const SOURCE_LIMIT: Limit = { bytes: LIMITS.sourceBytes, advice: 'File it in parts.' };
 export const ATTACHMENT_LIMIT: Limit = {
@@ -111,15 +106,6 @@ export async function withFile<T>(
     });
   } finally {
     await handle.close();
-  }
-}
-
-export async function* within(limit: Limit, name: string, bytes: Bytes): AsyncIterable<Uint8Array> {
-  let size = 0;
-  for await (const chunk of bytes) {
-    size += chunk.length;
-    if (size > limit.bytes) throw tooLarge(name, limit.bytes, limit.advice);
-    yield chunk;
   }
 }
 

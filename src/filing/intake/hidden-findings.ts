@@ -3,7 +3,7 @@
  * their fingerprints, so that those issues are neither closed nor filed again.
  */
 
-import { OncelyError } from '../../contracts/errors.ts';
+import { tolerate } from '../../contracts/errors.ts';
 import { readSource } from '../../sources/read.ts';
 import type { ReadFinding, ReadOptions, Source } from '../../sources/reading.ts';
 import type { Fingerprints } from '../../store/findings.ts';
@@ -24,9 +24,7 @@ export async function compareWithHidden(
   // Hidden text must not be sent to an agent. Corrections are left out too, because their line numbers count only
   // visible lines.
   const whole = { ...options, includeHidden: true, consultant: undefined, corrections: undefined };
-  const reading = await readSource(source, whole).catch((error: unknown) => {
-    if (!(error instanceof OncelyError)) throw error;
-  });
+  const reading = await readSource(source, whole).catch(tolerate());
   if (!reading) return undefined;
   const isTable = reading.format === 'xlsx';
   const byName = new Map(shown.map(({ title, place }, at) => [isTable ? place : title, fingerprints[at]]));

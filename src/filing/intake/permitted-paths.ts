@@ -7,7 +7,7 @@ import { existsSync } from 'node:fs';
 import { realpath } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { basename, dirname, join, relative, sep } from 'node:path';
-import { OncelyError } from '../../contracts/errors.ts';
+import { notAllowed } from '../../contracts/errors.ts';
 import type { Home } from '../../home/home.ts';
 import { findPasted } from '../../home/pasted.ts';
 import type { Input } from './request.ts';
@@ -19,8 +19,7 @@ export async function locate(path: string, { home, within }: Input): Promise<str
   const copy = pasted();
   if (copy) return copy;
   // The message is the same whether or not the file exists, so that it reveals nothing about files outside the project.
-  throw new OncelyError(
-    'not_allowed',
+  throw notAllowed(
     `${path} is neither a file of the project ${within} nor a pasted image. The user can file it with: oncely file`,
   );
 }
@@ -32,8 +31,7 @@ export async function locate(path: string, { home, within }: Input): Promise<str
 export async function confined(path: string, folder: string, home?: Home): Promise<string | undefined> {
   const [real, root] = [await resolveLinks(path), await resolveLinks(folder)];
   if (holds(root, await resolveLinks(homedir()))) {
-    throw new OncelyError(
-      'not_allowed',
+    throw notAllowed(
       `${folder} holds all of the user's files, so it cannot be a project. Start oncely in a project's folder.`,
     );
   }

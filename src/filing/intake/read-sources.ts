@@ -5,7 +5,7 @@
 import { badInput } from '../../contracts/errors.ts';
 import type { StagedFile } from '../../contracts/issue.ts';
 import type { Preview } from '../../contracts/issue-run.ts';
-import { LIMITS, tooManyFindings } from '../../contracts/limits.ts';
+import { LIMITS, tooManyFindings, within } from '../../contracts/limits.ts';
 import { oneLine } from '../../contracts/text.ts';
 import { readSource } from '../../sources/read.ts';
 import type { ReadFinding, ReadOptions } from '../../sources/reading.ts';
@@ -20,7 +20,7 @@ import { findCheckoutRoot } from './checkout.ts';
 import { type CopiedDocument, type Copies, copyInput, type OpenCopies } from './copies.ts';
 import { correctionsFor, recallCorrections } from './corrections.ts';
 import type { Keep } from './files.ts';
-import { ATTACHMENT_LIMIT, within } from './files.ts';
+import { ATTACHMENT_LIMIT } from './files.ts';
 import { compareWithHidden } from './hidden-findings.ts';
 import { distinct } from './labels.ts';
 import type { Input, IntakeSettings } from './request.ts';

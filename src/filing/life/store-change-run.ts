@@ -4,7 +4,7 @@
  */
 
 import { digest } from '../../contracts/digest.ts';
-import { badInput, OncelyError } from '../../contracts/errors.ts';
+import { badInput, wrongState } from '../../contracts/errors.ts';
 import { hasEnded } from '../../contracts/execution.ts';
 import type { Issue, IssueChange } from '../../contracts/issue.ts';
 import type { Decision } from '../../contracts/issue-run.ts';
@@ -86,15 +86,10 @@ export async function admitUndo(
 ): Promise<string> {
   const store = await caller.store();
   const { id: run, kind, state } = undone.execution;
-  if (kind !== 'issueRun')
-    throw new OncelyError('wrong_state', `${run} is a ${kind}. Only a run can be undone.`);
-  if (undone.request.undoes)
-    throw new OncelyError('wrong_state', `${run} is an undo. File the notes again instead.`);
+  if (kind !== 'issueRun') throw wrongState(`${run} is a ${kind}. Only a run can be undone.`);
+  if (undone.request.undoes) throw wrongState(`${run} is an undo. File the notes again instead.`);
   if (!hasEnded(state))
-    throw new OncelyError(
-      'wrong_state',
-      `${run} is ${state}. Let it end, or stop it first: oncely cancel ${run}`,
-    );
+    throw wrongState(`${run} is ${state}. Let it end, or stop it first: oncely cancel ${run}`);
 
   const id = options.id === undefined ? await chooseUndoId(store, run) : idFor(options.id);
   const records = await readFindings(store, run);

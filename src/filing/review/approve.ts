@@ -2,7 +2,7 @@
  * Stores the answer to a run's review. An answer is ignored once the run has ended, since a worker that was frozen may
  * deliver it late.
  */
-import { OncelyError } from '../../contracts/errors.ts';
+import { notAllowed } from '../../contracts/errors.ts';
 import { hasEnded } from '../../contracts/execution.ts';
 import { saveDetails } from '../../store/executions.ts';
 import { reopenFindings } from '../../store/findings.ts';
@@ -18,10 +18,7 @@ import { acceptDoubts, parseDecisions, saveDecisions } from './decisions.ts';
 export async function approveRun(store: Store, id: string, given: unknown): Promise<void> {
   const decisions = parseDecisions(given || []);
   if (decisions.some(({ to, allowSecret }) => to !== undefined || allowSecret)) {
-    throw new OncelyError(
-      'not_allowed',
-      '"to" and "allowSecret" are accepted only from `oncely review` and the SDK.',
-    );
+    throw notAllowed('"to" and "allowSecret" are accepted only from `oncely review` and the SDK.');
   }
   await store.atomically(async () => {
     const { execution, details } = await readRun(store, id);

@@ -1,6 +1,6 @@
 /** Validates and stores the decisions that a person makes in a review. */
 import * as z from 'zod';
-import { badInput, OncelyError } from '../../contracts/errors.ts';
+import { badInput, wrongState } from '../../contracts/errors.ts';
 import { ACTIONS, type Decision } from '../../contracts/issue-run.ts';
 import { oneLine } from '../../contracts/text.ts';
 import { amendFinding, countFindings, readDecisions, readFindings } from '../../store/findings.ts';
@@ -65,8 +65,7 @@ export function saveDecisions(store: Store, run: string, decisions: Decision[]):
           throw badInput(`The run has no finding ${index}${range}.`);
         }
         const { outcome = 'held' } = record;
-        if (outcome !== 'held')
-          throw new OncelyError('wrong_state', `Finding ${index} already has an outcome: ${outcome}.`);
+        if (outcome !== 'held') throw wrongState(`Finding ${index} already has an outcome: ${outcome}.`);
         const { action = 'skip', to = record.decision?.to } = decision;
         if (record.finding.change && (action !== 'skip' || to !== record.decision?.to))
           throw badInput(`Entry ${index} changes an issue that exists, so it can only be skipped.`);

@@ -1,7 +1,7 @@
 /**
  * Reads a waiting run's sources again with a person's corrections, and replaces the findings that are not filed yet.
  */
-import { OncelyError } from '../../contracts/errors.ts';
+import { wrongState } from '../../contracts/errors.ts';
 import type { Corrections } from '../../contracts/issue-run.ts';
 import { plural } from '../../contracts/text.ts';
 import type { Consultant } from '../../sources/reading.ts';
@@ -30,8 +30,7 @@ export async function reread(
   const { id } = execution;
   const { sources, copies, settings } = request;
   if (!copies || !settings || request.extracted || settings.one || settings.level) {
-    throw new OncelyError(
-      'wrong_state',
+    throw wrongState(
       `The split of ${id} was set by a flag or by an earlier release, and cannot be corrected here. Reject it, and file the notes again.`,
     );
   }
@@ -40,10 +39,7 @@ export async function reread(
   await store.atomically(async () => {
     const now = await readRun(store, id);
     if (now.execution.state !== 'waiting' || now.request.revision !== request.revision)
-      throw new OncelyError(
-        'wrong_state',
-        `${id} was answered or corrected meanwhile. Look at it again: oncely review ${id}`,
-      );
+      throw wrongState(`${id} was answered or corrected meanwhile. Look at it again: oncely review ${id}`);
     const { open, notes } = await replaceFindings(store, id, findings);
     const revised = { ...request, ...intake, notes: [...intake.notes, ...notes], revision: newId() };
     await amendRequest(store, id, revised, `${plural(open, 'finding')} to review`);

@@ -17,7 +17,7 @@ export async function findSecretToPost(
   const posted = finding.change
     ? text
     : [title, text, heading, ...labels, milestone, source, place, ...names].join('\n');
-  if (tracker?.heldSecrets?.areIn(posted)) {
+  if (tracker?.connection?.heldSecrets.areIn(posted)) {
     if (isAllowed) throw heldSecretError();
     return HELD_SECRET;
   }

@@ -1,5 +1,6 @@
 import type { RepositoryPlace } from '../hosted/api.ts';
 import { type BacklogApi, issueName, type TimelineEvent } from '../hosted/backlog-api.ts';
+import { sinceQuery } from '../hosted/json.ts';
 import { type RestClient, unless } from '../hosted/rest.ts';
 
 interface EventJson {
@@ -22,7 +23,7 @@ export function backlog(
   { get, page, all }: RestClient,
 ): BacklogApi {
   return {
-    changed: (since, next) => page('/issues', { state: 'all', since: new Date(since).toISOString() }, next),
+    changed: (since, next) => page('/issues', { state: 'all', ...sinceQuery({ since }) }, next),
 
     // This reads until a page adds nothing new, because `x-total-count` counts only the page, and hidden events make
     // pages short.

@@ -1,19 +1,20 @@
 /** The adapter for Gitea and Forgejo, which share this part of their API. */
 
+import type { Api, Fields, Named, RepositoryPlace, TrackerService } from '../hosted/api.ts';
 import {
-  type Api,
-  type Asset,
+  type AssetJson,
   type CommentJson,
-  type Fields,
-  type HostedIssue,
-  type Listing,
-  type Named,
-  type PostJson,
+  findObstacle,
+  type IssueJson,
+  type NameJson,
+  parseAsset,
   parseComment,
+  parseIssue,
+  parseName,
   parsePost,
-  type RepositoryPlace,
-  type TrackerService,
-} from '../hosted/api.ts';
+  type RepositoryJson,
+  sinceQuery,
+} from '../hosted/json.ts';
 import { createRestClient, type Http, type Page, parseDate, unless } from '../hosted/rest.ts';
 import { backlog } from './backlog.ts';
 
@@ -29,49 +30,13 @@ export const service: TrackerService = {
   connect,
 };
 
-interface IssueJson extends PostJson {
-  number: number;
-  title: string;
-  state: 'open' | 'closed';
-  comments: number;
-  labels: NameJson[] | null;
-  assignees: { login: string }[] | null;
-  milestone: NameJson | null;
-  assets: AssetJson[] | null;
-  pull_request: unknown;
-  repository: { owner: string; name: string };
-  updated_at: string;
-}
-interface NameJson {
-  id: number;
-  name?: string;
-  title?: string;
-  description: string;
-}
-interface AssetJson {
-  id: number;
-  name: string;
-  browser_download_url: string;
-}
-interface RepositoryJson {
-  id: number;
-  created_at: string;
-  archived: boolean;
-  has_issues: boolean;
-  external_tracker?: unknown;
-  permissions: { push: boolean };
-  parent: { full_name: string } | null;
-}
-
 function connect({ site, owner, repo }: RepositoryPlace, token: string, http: Http): Api {
   const api = `${site}/api/v1`;
   const base = `${api}/repos/${owner}/${repo}`;
   const headers = { authorization: `token ${token}`, accept: 'application/json', 'user-agent': 'oncely' };
 
   const rest = createRestClient(base, headers, http, readPage);
-  const { get, send, page, all } = rest;
-  const remove = (path: string, signal: AbortSignal): Promise<void> =>
-    send('DELETE', path, undefined, signal);
+  const { get, post, patch, remove, page, all } = rest;
 
   /**
    * Reads one page. It counts items to find the end, because only some listings have a `link` header, and a server may
@@ -99,13 +64,9 @@ function connect({ site, owner, repo }: RepositoryPlace, token: string, http: Ht
       const json = await get<RepositoryJson>(base);
       return {
         identity: `${json.id}-${Date.parse(json.created_at)}`,
-        writable: json.permissions.push,
+        writable: Boolean(json.permissions?.push),
         forkOf: json.parent?.full_name,
-        obstacle:
-          (json.archived && 'is archived. Unarchive it, or file elsewhere.') ||
-          ((!json.has_issues || Boolean(json.external_tracker)) &&
-            'has issues turned off. Turn them on in its settings, or file elsewhere.') ||
-          undefined,
+        obstacle: findObstacle(json),
       };
     },
 
@@ -137,19 +98,17 @@ function connect({ site, owner, repo }: RepositoryPlace, token: string, http: Ht
       return issue.pull_request ? undefined : parseIssue(issue);
     },
     commentsOn: async (number) => (await get<CommentJson[]>(`/issues/${number}/comments`)).map(parseComment),
-    async createIssue(fields, labels, signal) {
-      const body = { ...encodeFields(fields), labels: labels.map(({ id }) => id) };
-      return parseIssue(await send('POST', '/issues', body, signal));
-    },
+    createIssue: async (fields, labels, signal) =>
+      parseIssue(await post('/issues', { ...encodeFields(fields), labels: listIds(labels) }, signal)),
     updateIssue: async (number, fields, signal) =>
-      parseIssue(await send('PATCH', `/issues/${number}`, encodeFields(fields), signal)),
-    async addLabels(number, labels, signal) {
-      const fields = { labels: labels.map(({ id }) => id) };
-      return (await send<NameJson[]>('POST', `/issues/${number}/labels`, fields, signal)).map(parseName);
-    },
+      parseIssue(await patch(`/issues/${number}`, encodeFields(fields), signal)),
+    addLabels: async (number, labels, signal) =>
+      (await post<NameJson[]>(`/issues/${number}/labels`, { labels: listIds(labels) }, signal)).map(
+        parseName,
+      ),
     removeLabel: (number, { id }, signal) => remove(`/issues/${number}/labels/${id}`, signal),
     createComment: async (number, body, signal) =>
-      parsePost(await send('POST', `/issues/${number}/comments`, { body }, signal), number),
+      parsePost(await post(`/issues/${number}/comments`, { body }, signal), number),
     deleteComment: (id, signal) => remove(`/issues/comments/${id}`, signal),
 
     rest,
@@ -163,7 +122,7 @@ function connect({ site, owner, repo }: RepositoryPlace, token: string, http: Ht
     },
     async createName(kind, name, description, signal) {
       const fields = kind === 'label' ? { name, color: '#ededed' } : { title: name };
-      return parseName(await send('POST', `/${kind}s`, { ...fields, description }, signal));
+      return parseName(await post(`/${kind}s`, { ...fields, description }, signal));
     },
     deleteName: (kind, id, signal) => remove(`/${kind}s/${id}`, signal),
 
@@ -174,18 +133,17 @@ function connect({ site, owner, repo }: RepositoryPlace, token: string, http: Ht
     },
     async link(issue, _link, other, signal) {
       // The request must use the server's current spelling of the repository, which changes when it is renamed.
-      const { repository } = await get<IssueJson>(`/issues/${other.number}`);
+      const { repository } = await get<{ repository: { owner: string; name: string } }>(
+        `/issues/${other.number}`,
+      );
       const blocker = { owner: repository.owner, repo: repository.name, index: other.number };
-      await send('POST', `/issues/${issue.number}/dependencies`, blocker, signal);
+      await post(`/issues/${issue.number}/dependencies`, blocker, signal);
     },
 
     async uploadTarget(number) {
       const uploadUrl = `${base}/issues/${number}/assets`;
-      return {
-        id: number,
-        uploadUrl,
-        assets: ((await get<AssetJson[] | null>(uploadUrl)) ?? []).map(parseAsset),
-      };
+      const assets = (await get<AssetJson[] | null>(uploadUrl)) ?? [];
+      return { id: number, uploadUrl, assets: assets.map(parseAsset) };
     },
     async uploadLimit() {
       const settings = await get<{ enabled: boolean; max_size: number }>(`${api}/settings/attachment`);
@@ -201,9 +159,7 @@ function connect({ site, owner, repo }: RepositoryPlace, token: string, http: Ht
   };
 }
 
-function sinceQuery({ since }: Listing): Record<string, string> {
-  return since === undefined ? {} : { since: new Date(since).toISOString() };
-}
+const listIds = (labels: Named[]): number[] => labels.map(({ id }) => id);
 
 function encodeFields({ milestone, state, duplicateOf: _, ...fields }: Fields): object {
   return {
@@ -211,26 +167,4 @@ function encodeFields({ milestone, state, duplicateOf: _, ...fields }: Fields): 
     milestone: milestone === null ? 0 : milestone?.id,
     state: state && (state === 'open' ? state : 'closed'),
   };
-}
-
-function parseIssue(issue: IssueJson): HostedIssue {
-  return {
-    ...parsePost(issue, issue.number),
-    title: issue.title,
-    state: issue.state,
-    commentCount: issue.comments,
-    labels: issue.labels?.map(parseName) ?? [],
-    assignees: issue.assignees?.map(({ login }) => login) ?? [],
-    milestone: issue.milestone && parseName(issue.milestone),
-    assets: issue.assets?.map(parseAsset) ?? [],
-    updatedAt: Date.parse(issue.updated_at),
-  };
-}
-
-function parseName({ id, name, title, description }: NameJson): Named {
-  return { id, name: name ?? title ?? '', description };
-}
-
-function parseAsset({ id, name, browser_download_url }: AssetJson): Asset {
-  return { id, name, url: browser_download_url };
 }

@@ -1,5 +1,6 @@
 import type { RepositoryPlace } from '../hosted/api.ts';
 import { type BacklogApi, type Changed, issueName, type TimelineEvent } from '../hosted/backlog-api.ts';
+import { sinceQuery } from '../hosted/json.ts';
 import { parseDate, type RestClient, requestJson, unless } from '../hosted/rest.ts';
 
 type User = { login: string } | null;
@@ -30,8 +31,7 @@ export function backlog(
 ): BacklogApi {
   return {
     async changed(since, page = '1', etag) {
-      const from = new Date(since).toISOString().replace(/\.\d+/, '');
-      const query = new URLSearchParams({ state: 'all', since: from, per_page: '100', page });
+      const query = new URLSearchParams({ state: 'all', ...sinceQuery({ since }), per_page: '100', page });
       const reply = await http(`${base}/issues?${query}`, {
         method: 'GET',
         headers: etag ? { ...headers, 'if-none-match': etag } : headers,

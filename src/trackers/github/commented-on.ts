@@ -1,4 +1,5 @@
-import { type Commented, type CommentJson, parseNumber } from '../hosted/api.ts';
+import type { Commented } from '../hosted/api.ts';
+import { type CommentJson, parseNumber } from '../hosted/json.ts';
 import { Refusal } from '../hosted/rest.ts';
 import { FOOTER_START } from '../text/body.ts';
 

@@ -32,9 +32,9 @@ export interface FileUrls {
   media: string | undefined;
 }
 
-export function repositoryFiles(urls: FileUrls, { headers, http, get, send }: RestClient): RepositoryFiles {
+export function repositoryFiles(urls: FileUrls, { headers, http, get, post }: RestClient): RepositoryFiles {
   const create = async (kind: string, body: object, signal: AbortSignal): Promise<string> =>
-    (await send<{ sha: string }>('POST', `/git/${kind}`, body, signal)).sha;
+    (await post<{ sha: string }>(`/git/${kind}`, body, signal)).sha;
   const urlOf = (name: string, commit: string): string => `${urls.web}/blob/${commit}/${name}?raw=true`;
   // The dot is replaced, because git does not allow a ref that ends in ".lock".
   const refOf = (name: string): string => `${REFS}/${name.replace('.', '_')}`;

@@ -1,20 +1,18 @@
-import { OncelyError } from '../../contracts/errors.ts';
+import { notAllowed } from '../../contracts/errors.ts';
+import type { Api, Fields, RepositoryPlace, TrackerService, UploadTarget } from '../hosted/api.ts';
 import {
-  type Api,
-  type Asset,
+  type AssetJson,
   type CommentJson,
-  type Fields,
-  type HostedIssue,
-  type Listing,
-  type Named,
-  type PostJson,
+  findObstacle,
+  type IssueJson,
+  type NameJson,
+  parseAsset,
   parseComment,
-  parseNumber,
-  parsePost,
-  type RepositoryPlace,
-  type TrackerService,
-  type UploadTarget,
-} from '../hosted/api.ts';
+  parseIssue,
+  parseName,
+  type RepositoryJson,
+  sinceQuery,
+} from '../hosted/json.ts';
 import { createRestClient, type Http, type Page, parseDate, requestJson, unless } from '../hosted/rest.ts';
 import { backlog } from './backlog.ts';
 import { commentedOn } from './commented-on.ts';
@@ -71,41 +69,10 @@ export const service: TrackerService = {
   connect,
 };
 
-interface IssueJson extends PostJson {
-  number: number;
-  title: string;
-  state: 'open' | 'closed';
-  state_reason?: string | null;
-  comments: number;
-  labels: Named[];
-  assignees?: { login: string }[] | null;
-  milestone: NameJson | null;
-  repository_url: string;
-  parent_issue_url?: string | null;
-  sub_issues_summary?: { total: number };
-  pull_request?: unknown;
-  updated_at: string;
-}
-type NameJson = { id: number; name: string } | { number: number; title: string };
-interface AssetJson {
-  id: number;
-  name: string;
-  state: string;
-  browser_download_url: string;
-}
 interface ReleaseJson {
   id: number;
   upload_url: string;
   assets: AssetJson[];
-}
-interface RepositoryJson {
-  id: number;
-  full_name: string;
-  private: boolean;
-  archived: boolean;
-  has_issues: boolean;
-  permissions?: { push: boolean; pull: boolean };
-  parent?: { full_name: string };
 }
 
 const BY_UPDATE = { sort: 'updated', direction: 'asc' };
@@ -118,9 +85,7 @@ function connect({ site, owner, repo }: RepositoryPlace, token: string, http: Ht
     'user-agent': 'oncely',
   };
   const rest = createRestClient(base, headers, http, readPage);
-  const { get, send, page, all } = rest;
-  const post = <T>(path: string, body: object, signal: AbortSignal): Promise<T> =>
-    send('POST', path, body, signal);
+  const { get, post, patch, remove, page, all } = rest;
 
   async function readPage<T>(url: string, query: object, next?: string): Promise<Page<T>> {
     const search = new URLSearchParams(next ?? { ...query, per_page: '100' });
@@ -138,7 +103,7 @@ function connect({ site, owner, repo }: RepositoryPlace, token: string, http: Ht
    * Returns false if the issue was transferred to another repository. A renamed repository looks the same at first, so
    * its current name is fetched.
    */
-  async function isHere({ repository_url }: IssueJson): Promise<boolean> {
+  async function isHere({ repository_url = '' }: IssueJson): Promise<boolean> {
     const matches = (): boolean => repository_url.toLowerCase().endsWith(`/${fullName.toLowerCase()}`);
     if (!matches()) fullName = (await get<RepositoryJson>('')).full_name;
     return matches();
@@ -165,10 +130,8 @@ function connect({ site, owner, repo }: RepositoryPlace, token: string, http: Ht
         writable: !data.permissions?.pull || data.permissions.push,
         forkOf: data.parent?.full_name,
         obstacle:
-          (data.archived && 'is archived. Unarchive it, or file elsewhere.') ||
-          (!data.has_issues && 'has issues turned off. Turn them on in its settings, or file elsewhere.') ||
-          (unscoped && `needs a token with the scope ${needed.join(' or ')}.`) ||
-          undefined,
+          findObstacle(data) ??
+          (unscoped ? `needs a token with the scope ${needed.join(' or ')}.` : undefined),
       };
     },
 
@@ -205,14 +168,14 @@ function connect({ site, owner, repo }: RepositoryPlace, token: string, http: Ht
         await post('/issues', { ...encodeFields(fields), labels: labels.map(({ name }) => name) }, signal),
       ),
     updateIssue: async (number, fields, signal) =>
-      parseIssue(await send('PATCH', `/issues/${number}`, encodeFields(fields), signal)),
+      parseIssue(await patch(`/issues/${number}`, encodeFields(fields), signal)),
     addLabels: (number, labels, signal) =>
       post(`/issues/${number}/labels`, { labels: labels.map(({ name }) => name) }, signal),
     removeLabel: (number, { name }, signal) =>
-      send('DELETE', `/issues/${number}/labels/${encodeURIComponent(name)}`, undefined, signal),
+      remove(`/issues/${number}/labels/${encodeURIComponent(name)}`, signal),
     createComment: async (number, body, signal) =>
       parseComment(await post(`/issues/${number}/comments`, { body }, signal)),
-    deleteComment: (id, signal) => send('DELETE', `/issues/comments/${id}`, undefined, signal),
+    deleteComment: (id, signal) => remove(`/issues/comments/${id}`, signal),
 
     rest,
     backlog: backlog({ site, owner, repo }, rest),
@@ -263,8 +226,7 @@ function connect({ site, owner, repo }: RepositoryPlace, token: string, http: Ht
       const [api, to] = [new URL(site), new URL(uploadUrl)];
       const hosts = [api.hostname, `uploads.${api.hostname.replace(/^api\./, '')}`];
       if (to.protocol !== api.protocol || !hosts.includes(to.hostname)) {
-        throw new OncelyError(
-          'not_allowed',
+        throw notAllowed(
           `${api.host} wants uploads at ${to.origin}, and oncely does not send the token there.`,
         );
       }
@@ -277,7 +239,7 @@ function connect({ site, owner, repo }: RepositoryPlace, token: string, http: Ht
       };
       return parseAsset(JSON.parse((await racing(http(to.href, request))).text));
     },
-    deleteAsset: (_uploadTarget, id, signal) => send('DELETE', `/releases/assets/${id}`, undefined, signal),
+    deleteAsset: (_uploadTarget, id, signal) => remove(`/releases/assets/${id}`, signal),
   };
 }
 
@@ -293,10 +255,6 @@ function laterComments({ items, next }: Page<CommentJson>): string | undefined {
   return String(new URLSearchParams({ ...BY_UPDATE, ...sinceQuery({ since }), per_page: '100' }));
 }
 
-function sinceQuery({ since }: Listing): Record<string, string> {
-  return since === undefined ? {} : { since: new Date(since).toISOString().replace(/\.\d+/, '') };
-}
-
 function encodeFields({ milestone, state, duplicateOf, ...fields }: Fields): object {
   const closing = { state: 'closed', state_reason: state, duplicate_issue_id: duplicateOf?.id };
   const opening = { state, state_reason: 'reopened' };
@@ -305,32 +263,6 @@ function encodeFields({ milestone, state, duplicateOf, ...fields }: Fields): obj
     milestone: milestone ? milestone.id : milestone,
     ...(state && (state === 'open' ? opening : closing)),
   };
-}
-
-function parseIssue(issue: IssueJson): HostedIssue {
-  const parent = issue.parent_issue_url;
-  return {
-    ...parsePost(issue, issue.number),
-    title: issue.title,
-    state: issue.state,
-    reason: (['not_planned', 'duplicate'] as const).find((reason) => reason === issue.state_reason),
-    commentCount: issue.comments,
-    labels: issue.labels.map(parseName),
-    assignees: issue.assignees?.map(({ login }) => login) ?? [],
-    milestone: issue.milestone && parseName(issue.milestone),
-    assets: [],
-    parent: parent?.startsWith(`${issue.repository_url}/`) ? parseNumber(parent) : undefined,
-    subIssues: issue.sub_issues_summary?.total || undefined,
-    updatedAt: Date.parse(issue.updated_at),
-  };
-}
-
-function parseName(json: NameJson): Named {
-  return 'title' in json ? { id: json.number, name: json.title } : { id: json.id, name: json.name };
-}
-
-function parseAsset({ id, name, state, browser_download_url }: AssetJson): Asset {
-  return { id, name, url: browser_download_url, broken: state !== 'uploaded' };
 }
 
 function parseRelease({ id, upload_url, assets }: ReleaseJson): UploadTarget {

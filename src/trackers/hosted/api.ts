@@ -203,22 +203,3 @@ export interface Api {
   upload(uploadTarget: UploadTarget, name: string, content: Blob, signal: AbortSignal): Promise<Asset>;
   deleteAsset(uploadTarget: UploadTarget, id: number, signal: AbortSignal): Promise<void>;
 }
-
-/** The JSON of an issue or a comment, which is the same on GitHub and Gitea. */
-export interface PostJson {
-  id: number;
-  html_url: string;
-  body?: string | null;
-  user: { login: string } | null;
-}
-
-export type CommentJson = PostJson & { issue_url: string; updated_at: string };
-
-export const parseNumber = (url: string): number => Number(url.split('/').at(-1));
-
-export function parsePost({ id, html_url, body, user }: PostJson, number: number): Post {
-  return { id, number, url: html_url, body: body ?? '', author: user?.login ?? '' };
-}
-
-export const parseComment = (comment: CommentJson): Post =>
-  parsePost(comment, parseNumber(comment.issue_url));

@@ -45,9 +45,8 @@ export class HostedBacklog implements Backlog {
       label: twin || first.name.includes(',') ? undefined : first.name,
     } as const;
     const issues = await readAllPages((page) => api.issues(listing, page));
-    return [...new Map(issues.map((issue) => [issue.number, toOpenIssue(issue)])).values()].filter(
-      ({ labels }) => labels.some((name) => sameName(name, label)),
-    );
+    const distinct = new Map(issues.map((issue) => [issue.number, toOpenIssue(issue)]));
+    return [...distinct.values()].filter(({ labels }) => labels.some((name) => sameName(name, label)));
   }
 
   async openIssue(number: number): Promise<OpenIssue | undefined> {

@@ -14,7 +14,7 @@ import type { HostedIssue, Listing, Post } from './api.ts';
 import { type Connection, FOR_THIS_RUN } from './connection.ts';
 import type { Extras } from './mirrored.ts';
 import { type Page, unless } from './rest.ts';
-import { SkippedComments } from './skipped-comments.ts';
+import { catchUpOnComments, noteSkippedComments } from './skipped-comments.ts';
 import { twinAssets } from './upload-names.ts';
 
 /**
@@ -37,34 +37,28 @@ const fingerprintOfKey = (key: string): string => `key:${key}`;
  * has changed.
  */
 export class Mirror {
-  readonly skipped: SkippedComments;
-  readonly #connection: Connection;
+  readonly connection: Connection;
 
   constructor(connection: Connection) {
-    this.#connection = connection;
-    this.skipped = new SkippedComments(connection, (comments) => this.saveComments(comments));
+    this.connection = connection;
   }
 
   /** Updates the copy, unless it is newer than `maxAgeMs`. Returns a warning if some comments could not be read. */
   async refresh(maxAgeMs: number): Promise<string[]> {
-    const { api, notes } = this.#connection;
+    const { api, notes } = this.connection;
     const began = Date.now();
     if (maxAgeMs > 0 && began - ((await notes.read<number>('refreshed')) ?? 0) < maxAgeMs) return [];
-    await this.#connection.access();
+    await this.connection.access();
     await this.refreshIssues();
-    await this.#follow(
-      'comments',
-      api.comments,
-      (comments) => this.saveComments(comments),
-      api.commentedOn && COMMENT_PAGES,
-    );
-    const caveats = await this.skipped.catchUp();
+    const mostPages = api.commentedOn && COMMENT_PAGES;
+    await this.#follow('comments', api.comments, (comments) => this.saveComments(comments), mostPages);
+    const caveats = await catchUpOnComments(this);
     await notes.write('refreshed', began);
     return caveats;
   }
 
   refreshIssues(): Promise<void> {
-    return this.#follow('issues', this.#connection.api.issues, (issues) => this.saveIssues(issues));
+    return this.#follow('issues', this.connection.api.issues, (issues) => this.saveIssues(issues));
   }
 
   /**
@@ -72,7 +66,7 @@ export class Mirror {
    * report deletions.
    */
   async fetch(number: number): Promise<HostedIssue | undefined> {
-    const { api, store, target } = this.#connection;
+    const { api, store, target } = this.connection;
     const issue = await unless([404, 410], api.issue(number));
     if (issue) await this.saveIssues([issue]);
     else await forgetMirrored(store, target, number);
@@ -80,7 +74,7 @@ export class Mirror {
   }
 
   find(fingerprints: string[]): Promise<FoundFingerprint[]> {
-    return findMirroredFingerprints(this.#connection.store, this.#connection.target, fingerprints);
+    return findMirroredFingerprints(this.connection.store, this.connection.target, fingerprints);
   }
 
   /** Returns the issues and comments that the write with this key created, oldest first. */
@@ -93,7 +87,7 @@ export class Mirror {
    * permission.
    */
   async saveIssues(issues: HostedIssue[], own = false): Promise<void> {
-    const { store, target } = this.#connection;
+    const { store, target } = this.connection;
     const read = await this.#read(issues, own, (issue) => digest('issue', issue.title));
     await store.atomically(async () => {
       for (const { post, text, marker, fingerprints } of read) {
@@ -114,7 +108,7 @@ export class Mirror {
   }
 
   async saveComments(comments: Post[], own = false): Promise<void> {
-    const { store, target } = this.#connection;
+    const { store, target } = this.connection;
     // The footer is left out of the comparison, because a teammate's copy of the same comment names another run there.
     const read = await this.#read(comments, own, (_, text) =>
       digest('comment', text.slice(0, footerAt(text))),
@@ -122,12 +116,7 @@ export class Mirror {
     await store.atomically(async () => {
       for (const { post, fingerprints } of read) {
         await saveMirroredComment(store, target, { ...post, body: post.body.replaceAll('\0', '') });
-        await replaceFingerprints(
-          store,
-          target,
-          { number: post.number, comment: post.id, url: post.url },
-          fingerprints,
-        );
+        await replaceFingerprints(store, target, { ...post, comment: post.id }, fingerprints);
       }
     });
   }
@@ -138,8 +127,8 @@ export class Mirror {
    */
   async trusts(author: string): Promise<boolean> {
     if (!author) return false;
-    const { api, notes } = this.#connection;
-    if (author === (await this.#connection.access()).login) return true;
+    const { api, notes } = this.connection;
+    if (author === (await this.connection.access()).login) return true;
     return notes.recall(
       `${FOR_THIS_RUN}trusted/${author}`,
       // Not every token may read another user's permission, but every token may ask who can be assigned.
@@ -173,7 +162,7 @@ export class Mirror {
     save: (items: T[]) => Promise<void>,
     mostPages = Infinity,
   ): Promise<void> {
-    const { notes, service } = this.#connection;
+    const { notes, service } = this.connection;
     let cursor = (await notes.read<Cursor>(name)) ?? {};
     // The caller needs a listing that started after this call. So once an interrupted listing is finished, another one
     // follows.
@@ -187,7 +176,7 @@ export class Mirror {
       if (!next) cursor = { since: began - service.listingLagMs };
       else if (pages < mostPages) cursor = { since, unfinished: { page: next, began, pages } };
       else {
-        await this.skipped.noteSkip();
+        await noteSkippedComments(this.connection);
         cursor = { since: at };
       }
       await notes.write(name, cursor);

@@ -4,6 +4,7 @@
  * lets the other go first.
  */
 import { randomInt } from 'node:crypto';
+import type { IssueRef } from '../../contracts/issue.ts';
 import { lastMirroredNumber } from '../../store/mirror-rows.ts';
 import { NotYet } from '../../store/once.ts';
 import { type Connection, FOR_THIS_RUN } from './connection.ts';
@@ -21,55 +22,49 @@ const YIELDING = `${FOR_THIS_RUN}yielding`;
  */
 const PAUSE_MS = [3000, 6000] as const;
 
-export class OtherWriter {
-  readonly #connection: Connection;
-  readonly #mirror: Mirror;
+/** Records any gap below a newly created issue. Call it before that issue is saved in the local copy. */
+export async function noteGapBelow(connection: Connection, number: number): Promise<void> {
+  const { store, target, notes } = connection;
+  const length = Math.min(number - 1 - (await lastMirroredNumber(store, target)), GAP_READ);
+  if (length <= 0) return;
+  await notes.write(TWINS_POSSIBLE, Date.now());
+  await notes.write(
+    GAP,
+    Array.from({ length }, (_, back) => number - 1 - back),
+  );
+}
 
-  constructor(connection: Connection, mirror: Mirror) {
-    this.#connection = connection;
-    this.#mirror = mirror;
+/** Returns the older issue that `number` duplicates, if another machine made the same write (`key`) first. */
+export async function findOriginal(
+  mirror: Mirror,
+  key: string,
+  number: number,
+): Promise<IssueRef | undefined> {
+  const { notes } = mirror.connection;
+  const gap = await notes.read<number[]>(GAP);
+  if (gap) {
+    if (gap.length === GAP_READ) await mirror.refreshIssues();
+    for (const unseen of gap) await mirror.fetch(unseen);
+    await notes.forget(GAP);
   }
+  const made = (await mirror.madeBy(key)).filter(({ comment }) => !comment);
+  // `own` is missing if the duplicate has been closed already, since closing removes its marker.
+  const own = made.find((issue) => issue.number === number);
+  const original = made.find((issue) => issue.number < number && (!own || issue.likeness === own.likeness));
+  if (original) await notes.write(YIELDING, true);
+  return original && { number: original.number, url: original.url };
+}
 
-  /** Records any gap below a newly created issue. Call it before that issue is saved in the local copy. */
-  async noteGapBelow(number: number): Promise<void> {
-    const { store, target, notes } = this.#connection;
-    const length = Math.min(number - 1 - (await lastMirroredNumber(store, target)), GAP_READ);
-    if (length <= 0) return;
-    await notes.write(TWINS_POSSIBLE, Date.now());
-    await notes.write(
-      GAP,
-      Array.from({ length }, (_, back) => number - 1 - back),
-    );
-  }
-
-  /** Returns the older issue that `number` duplicates, if another machine made the same write (`key`) first. */
-  async findOriginal(key: string, number: number): Promise<{ number: number; url: string } | undefined> {
-    const { notes } = this.#connection;
-    const gap = await notes.read<number[]>(GAP);
-    if (gap) {
-      if (gap.length === GAP_READ) await this.#mirror.refreshIssues();
-      for (const unseen of gap) await this.#mirror.fetch(unseen);
-      await notes.forget(GAP);
-    }
-    const made = (await this.#mirror.madeBy(key)).filter(({ comment }) => !comment);
-    // `own` is missing if the duplicate has been closed already, since closing removes its marker.
-    const own = made.find((issue) => issue.number === number);
-    const original = made.find((issue) => issue.number < number && (!own || issue.likeness === own.likeness));
-    if (original) await notes.write(YIELDING, true);
-    return original && { number: original.number, url: original.url };
-  }
-
-  /**
-   * While another machine is ahead, this throws NotYet for one pause, to give that machine time to make the write
-   * `key`.
-   */
-  async letGoFirst(key: string): Promise<void> {
-    const { notes } = this.#connection;
-    const isMade = async (): Promise<boolean> => (await this.#mirror.madeBy(key)).length > 0;
-    if (!(await notes.read(YIELDING)) || (await isMade())) return;
-    const until = await notes.recall(`${YIELDING}/${key}`, async () => Date.now() + randomInt(...PAUSE_MS));
-    if (Date.now() < until) throw new NotYet('oncely on another machine is filing the same findings', until);
-    await this.#mirror.refreshIssues();
-    if (!(await isMade())) await notes.forget(YIELDING);
-  }
+/**
+ * While another machine is ahead, this throws NotYet for one pause, to give that machine time to make the write
+ * `key`.
+ */
+export async function letGoFirst(mirror: Mirror, key: string): Promise<void> {
+  const { notes } = mirror.connection;
+  const isMade = async (): Promise<boolean> => (await mirror.madeBy(key)).length > 0;
+  if (!(await notes.read(YIELDING)) || (await isMade())) return;
+  const until = await notes.recall(`${YIELDING}/${key}`, async () => Date.now() + randomInt(...PAUSE_MS));
+  if (Date.now() < until) throw new NotYet('oncely on another machine is filing the same findings', until);
+  await mirror.refreshIssues();
+  if (!(await isMade())) await notes.forget(YIELDING);
 }

@@ -80,7 +80,9 @@ export interface RestClient {
   headers: Record<string, string>;
   http: Http;
   get<T>(path: string): Promise<T>;
-  send<T>(method: string, path: string, body: unknown, signal: AbortSignal): Promise<T>;
+  post<T>(path: string, body: object, signal: AbortSignal): Promise<T>;
+  patch: RestClient['post'];
+  remove(path: string, signal: AbortSignal): Promise<void>;
   page<T>(path: string, query: Record<string, string>, next?: string): Promise<Page<T>>;
   /** Reads every page of a listing. */
   all<T>(path: string, query?: Record<string, string>): Promise<T[]>;
@@ -98,7 +100,10 @@ export function createRestClient(
     (await requestJson<T>(http, resolve(path), { method, headers, body, signal })).data;
   const page: RestClient['page'] = (path, query, next) => readPage(resolve(path), query, next);
   const all: RestClient['all'] = (path, query = {}) => readAllPages((next) => page(path, query, next));
-  return { base, headers, http, send, page, all, get: (path) => send('GET', path) };
+  const post: RestClient['post'] = (path, body, signal) => send('POST', path, body, signal);
+  const patch: RestClient['patch'] = (path, body, signal) => send('PATCH', path, body, signal);
+  const remove: RestClient['remove'] = (path, signal) => send('DELETE', path, undefined, signal);
+  return { base, headers, http, post, patch, remove, page, all, get: (path) => send('GET', path) };
 }
 
 export function parseDate(date: string | null | undefined): number {

@@ -3,8 +3,8 @@
  * them. Filing needs only oncely's own comments, and this file reads the issues that have some.
  */
 import { readKeylessNumbers } from '../../store/mirror-rows.ts';
-import type { Post } from './api.ts';
 import type { Connection } from './connection.ts';
+import type { Mirror } from './mirror.ts';
 import { unless } from './rest.ts';
 
 const SKIPPED = 'skipped-comments';
@@ -17,46 +17,36 @@ const THREADS_READ = 200;
  */
 type Progress = 'due' | 'all' | 'some';
 
-export class SkippedComments {
-  readonly #connection: Connection;
-  readonly #save: (comments: Post[]) => Promise<void>;
+export async function noteSkippedComments({ notes }: Connection): Promise<void> {
+  await notes.forget(THREAD);
+  await notes.write(SKIPPED, 'due');
+}
 
-  constructor(connection: Connection, save: (comments: Post[]) => Promise<void>) {
-    this.#connection = connection;
-    this.#save = save;
+/** Reads the issues that oncely has commented on. Returns a warning if some of its comments may still be unread. */
+export async function catchUpOnComments(mirror: Mirror): Promise<string[]> {
+  const { api, notes, store, target } = mirror.connection;
+  let progress = await notes.read<Progress>(SKIPPED);
+  if (progress === 'due') {
+    const { numbers = [], complete = false } = (await api.commentedOn?.()) ?? {};
+    // Issues that oncely did not create are read first. Its own issues are found by their bodies, and their comments
+    // are read before any write.
+    const foreign = new Set(await readKeylessNumbers(store, target));
+    numbers.sort((a, b) => Number(foreign.has(b)) - Number(foreign.has(a)));
+    for (const number of numbers.slice(0, THREADS_READ)) await readSkippedComments(mirror, number);
+    progress = complete && numbers.length <= THREADS_READ ? 'all' : 'some';
+    await notes.write(SKIPPED, progress);
   }
+  if (progress !== 'some') return [];
+  return [
+    `${target} has too many comments to read. A finding that was filed long ago as a comment on another issue may be filed again.`,
+  ];
+}
 
-  async noteSkip(): Promise<void> {
-    await this.#connection.notes.forget(THREAD);
-    await this.#connection.notes.write(SKIPPED, 'due');
-  }
-
-  /** Reads the issues that oncely has commented on. Returns a warning if some of its comments may still be unread. */
-  async catchUp(): Promise<string[]> {
-    const { api, notes, store, target } = this.#connection;
-    let progress = await notes.read<Progress>(SKIPPED);
-    if (progress === 'due') {
-      const { numbers = [], complete = false } = (await api.commentedOn?.()) ?? {};
-      // Issues that oncely did not create are read first. Its own issues are found by their bodies, and their comments
-      // are read before any write.
-      const foreign = new Set(await readKeylessNumbers(store, target));
-      numbers.sort((a, b) => Number(foreign.has(b)) - Number(foreign.has(a)));
-      for (const number of numbers.slice(0, THREADS_READ)) await this.read(number);
-      progress = complete && numbers.length <= THREADS_READ ? 'all' : 'some';
-      await notes.write(SKIPPED, progress);
-    }
-    if (progress !== 'some') return [];
-    return [
-      `${target} has too many comments to read. A finding that was filed long ago as a comment on another issue may be filed again.`,
-    ];
-  }
-
-  /** Reads an issue's comments if they were skipped. Returns false if the local copy already had them. */
-  async read(number: number): Promise<boolean> {
-    const { api, notes } = this.#connection;
-    if (!(await notes.read(SKIPPED)) || (await notes.read(THREAD + number))) return false;
-    await this.#save((await unless([404, 410], api.commentsOn(number))) ?? []);
-    await notes.write(THREAD + number, true);
-    return true;
-  }
+/** Reads an issue's comments if they were skipped. Returns false if the local copy already had them. */
+export async function readSkippedComments(mirror: Mirror, number: number): Promise<boolean> {
+  const { api, notes } = mirror.connection;
+  if (!(await notes.read(SKIPPED)) || (await notes.read(THREAD + number))) return false;
+  await mirror.saveComments((await unless([404, 410], api.commentsOn(number))) ?? []);
+  await notes.write(THREAD + number, true);
+  return true;
 }

@@ -12,7 +12,6 @@ import {
   listFingerprints,
   parseAttachments,
 } from '../text/compose.ts';
-import type { HeldSecrets } from '../text/held-secrets.ts';
 import { readMarker, withMarker } from '../text/marker.ts';
 import type { Tracker } from '../tracker.ts';
 import type { Draft, Link, Write, Written } from '../write.ts';
@@ -23,10 +22,11 @@ import { chooseFields, droppedFields } from './fields.ts';
 import { Unreachable } from './http.ts';
 import { Mirror } from './mirror.ts';
 import { isWithdrawn, MirroredTracker } from './mirrored.ts';
-import { OtherWriter } from './other-writer.ts';
+import { findOriginal, letGoFirst, noteGapBelow } from './other-writer.ts';
 import { Posts } from './posts.ts';
 import { NO_UPLOADS, type Receipt, toReceipt, toWritten } from './receipt.ts';
 import { isRejection, Refusal } from './rest.ts';
+import { readSkippedComments } from './skipped-comments.ts';
 import { markSourceLabels } from './source-labels.ts';
 import { listThreads, readThread } from './threads.ts';
 import { closeTwins } from './twins.ts';
@@ -45,22 +45,21 @@ const DENIALS_IN_A_ROW = 3;
  */
 export class HostedTracker extends MirroredTracker implements Tracker {
   readonly remote = true;
-  readonly heldSecrets: HeldSecrets;
+
   readonly backlog: HostedBacklog;
 
   readonly #mirror: Mirror;
   readonly #posts: Posts;
-  readonly #otherWriter: OtherWriter;
+
   /** The access errors from creating issues, since the last issue was created successfully. */
   #denials: Refusal[] = [];
 
   constructor(connection: Connection) {
     super(connection);
-    this.heldSecrets = connection.heldSecrets;
 
     this.#mirror = new Mirror(connection);
     this.#posts = new Posts(connection, this.#mirror);
-    this.#otherWriter = new OtherWriter(connection, this.#mirror);
+
     this.backlog = new HostedBacklog(connection, this.#mirror, this.#posts);
   }
 
@@ -84,7 +83,7 @@ export class HostedTracker extends MirroredTracker implements Tracker {
   }
 
   readSkipped(number: number): Promise<boolean> {
-    return this.#mirror.skipped.read(number);
+    return readSkippedComments(this.#mirror, number);
   }
 
   async reload(number: number): Promise<void> {
@@ -120,7 +119,7 @@ export class HostedTracker extends MirroredTracker implements Tracker {
     if (this.#denials.length >= DENIALS_IN_A_ROW) throw this.#denials.at(-1);
     if ((await this.#mirror.madeBy(key)).some(isWithdrawn))
       return this.create({ key: deriveNextKey(key), author }, draft);
-    await this.#otherWriter.letGoFirst(key);
+    await letGoFirst(this.#mirror, key);
 
     const filesFirst = Boolean(api.files);
     let uploaded = filesFirst ? await uploadAll(connection, 0, draft.attachments, author) : NO_UPLOADS;
@@ -151,7 +150,7 @@ export class HostedTracker extends MirroredTracker implements Tracker {
       this.#denials = [];
 
       await store.atomically(async () => {
-        await this.#otherWriter.noteGapBelow(issue.number);
+        await noteGapBelow(connection, issue.number);
         await this.#mirror.saveIssues([issue], true);
       });
       return toReceipt(issue, droppedFields(draft, issue, service.name));
@@ -163,7 +162,7 @@ export class HostedTracker extends MirroredTracker implements Tracker {
       return issue && toReceipt(issue, droppedFields(draft, issue, service.name));
     };
     const written = await writeOnce(connection, { name: `issue/${key}`, author, send, find }, there);
-    const original = await this.#otherWriter.findOriginal(key, written.result.number);
+    const original = await findOriginal(this.#mirror, key, written.result.number);
     const done = original ? { result: original, author: ANOTHER_HOME } : written;
     const { number } = done.result;
 

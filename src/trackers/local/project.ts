@@ -1,13 +1,8 @@
-/**
- * All projects on a machine share the tracker `local`. This file works out which project a folder or an issue belongs
- * to.
- */
-import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { realpath } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { dirname, isAbsolute, join, relative, resolve } from 'node:path';
-import { promisify } from 'node:util';
+import { readProgramOutput } from '../../home/program-output.ts';
 import type { LocalIssue } from '../../store/local-issues.ts';
 import { remoteUrl } from '../targets/origin.ts';
 
@@ -29,19 +24,15 @@ export async function nameProject(folder: string): Promise<string[] | undefined>
   const root = findAbove(await realpath(folder).catch(() => folder), MARKERS);
   const checkout = root && findAbove(root, ['.git']);
   if (!root || !checkout) return root ? [root] : undefined;
-  const git = (...args: string[]): Promise<string | undefined> =>
-    promisify(execFile)('git', args, { cwd: checkout }).then(
-      ({ stdout }) => stdout.trim(),
-      () => undefined,
-    );
+  const git = (...args: string[]): Promise<string> => readProgramOutput(['git', ...args], { cwd: checkout });
   const [shared, origin] = await Promise.all([
     git('rev-parse', '--git-common-dir'),
     git('remote', 'get-url', 'origin'),
   ]);
   // A worktree belongs to the same project as its main checkout, and a clone to the same project as its origin.
-  const url = origin && remoteUrl(origin);
+  const url = remoteUrl(origin);
   const repositories = [
-    resolve(checkout, shared ?? '.git'),
+    resolve(checkout, shared || '.git'),
     url ? `${url.hostname}${url.pathname}`.toLowerCase() : origin && resolve(checkout, origin),
   ];
   return repositories.flatMap((name) =>

@@ -31,8 +31,7 @@ function withoutPage(written: string): string {
 
 /** Parses a host or a web address. Returns undefined if it is invalid, or has credentials or a query. */
 export function parseSiteUrl(written: string): URL | undefined {
-  const text = written.includes('://') ? written : `https://${written}`;
-  const url = URL.canParse(text) ? new URL(text) : undefined;
+  const url = URL.parse(written.includes('://') ? written : `https://${written}`);
   const plain = url && /^https?:$/.test(url.protocol) && !url.username && !url.password && !url.search;
   return plain ? url : undefined;
 }

@@ -1,7 +1,5 @@
-/** Finds the hosted repository that a checkout's git remote points to. */
-import { execFile } from 'node:child_process';
-import { promisify } from 'node:util';
-import { badInput, OncelyError } from '../../contracts/errors.ts';
+import { badInput, notAllowed, OncelyError } from '../../contracts/errors.ts';
+import { readProgramOutput } from '../../home/program-output.ts';
 import { NotYet } from '../../store/once.ts';
 import { type Address, addressAt, PAGES, parseSiteUrl, readSiteVariables } from './address.ts';
 import { SERVICES } from './services.ts';
@@ -29,8 +27,7 @@ export async function originTargets(
 }
 
 export function unnamedSite(who: string, host: string): OncelyError {
-  return new OncelyError(
-    'not_allowed',
+  return notAllowed(
     `${who} names ${host}, which is not in your own settings, so it gets no token. If you trust it, write the whole target after --to, set GH_HOST or GITEA_URL, or add it to trackers.sites in config.json.`,
   );
 }
@@ -68,16 +65,12 @@ export async function addressOfUrl(
 }
 
 async function readRemote(name: string, cwd: string, env: NodeJS.ProcessEnv): Promise<URL | undefined> {
-  const printed = await promisify(execFile)('git', ['remote', 'get-url', name], { cwd, env }).catch(
-    () => undefined,
-  );
-  return remoteUrl(printed?.stdout.trim() ?? '');
+  return remoteUrl(await readProgramOutput(['git', 'remote', 'get-url', name], { cwd, env }));
 }
 
 /** Parses a git remote, including the short SSH form `user@host:path`. */
 export function remoteUrl(written: string): URL | undefined {
-  const text = written.replace(/^([^/:]+):(?!\/\/)\/?/, 'ssh://$1/');
-  const url = URL.canParse(text) ? new URL(text) : undefined;
+  const url = URL.parse(written.replace(/^([^/:]+):(?!\/\/)\/?/, 'ssh://$1/'));
   return url?.host ? url : undefined;
 }
 

@@ -33,12 +33,8 @@ export async function resolveTarget(
 ): Promise<ResolvedTarget> {
   const path = findProjectFile(resolve(context.cwd));
   const { to, labels } = path ? await readSettings(path, Project) : Project.parse({});
-  const target = await canonical(
-    (written ?? to ?? 'local').trim(),
-    context,
-    written === undefined ? path : undefined,
-  );
-  return { target, labels };
+  const projectFile = written === undefined ? path : undefined;
+  return { target: await canonical((written ?? to ?? 'local').trim(), context, projectFile), labels };
 }
 
 /**

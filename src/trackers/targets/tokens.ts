@@ -1,7 +1,6 @@
-import { execFile } from 'node:child_process';
-import { promisify } from 'node:util';
 import { digest } from '../../contracts/digest.ts';
 import { OncelyError } from '../../contracts/errors.ts';
+import { readProgramOutput } from '../../home/program-output.ts';
 import type { Secrets } from '../../home/secrets.ts';
 import { type Address, readSiteVariables } from './address.ts';
 import { SERVICES } from './services.ts';
@@ -10,6 +9,7 @@ import { siteSettings, type TrackerSettings } from './settings.ts';
 const TOKEN = /^[!-~]+$/;
 /** Used to list all token variables, since a self-hosted site reads more of them than a public one. */
 const ANY_SITE = 'https://self-hosted.invalid';
+const LOGIN_MS = 10_000;
 const OTHER_VARIABLES = ['ONCELY_WEBHOOK_SECRET', 'TEMPORAL_API_KEY'];
 
 /** Returns true if the user's own settings or environment name the site. */
@@ -31,7 +31,7 @@ export async function findToken(
   const command = own ? undefined : service.tokenCommand?.(place.site);
   const token =
     variables.map((variable) => env[variable]?.trim()).find(Boolean) ??
-    (command && (await printedBy(command, env)));
+    (command && (await readProgramOutput(command, { env, timeout: LOGIN_MS })));
   if (!token) {
     const login = command ? `, or log in so that "${command.join(' ')}" prints one` : '';
     throw new OncelyError(
@@ -62,7 +62,7 @@ export async function loginToken(
   // These variables are removed, because the program would print them for any site that it is asked about.
   const variables = service.tokenVariables(place.site);
   const others = Object.entries(env).filter(([name]) => !variables.includes(name));
-  const token = await printedBy(command, Object.fromEntries(others));
+  const token = await readProgramOutput(command, { env: Object.fromEntries(others), timeout: LOGIN_MS });
   return TOKEN.test(token) ? token : undefined;
 }
 
@@ -86,9 +86,4 @@ export function keepTokens(tokens: string[]): Secrets {
  */
 export function listKeptTokens(secrets: Secrets): string[] {
   return Object.entries(secrets).flatMap(([name, value]) => (name.includes(':') ? value : []));
-}
-
-async function printedBy([program, ...args]: [string, ...string[]], env: NodeJS.ProcessEnv): Promise<string> {
-  const printed = await promisify(execFile)(program, args, { env, timeout: 10_000 }).catch(() => undefined);
-  return printed?.stdout.trim() ?? '';
 }

@@ -2,7 +2,7 @@
  * Searches a text for the exact values of the tokens and keys that oncely holds. These are never published, whatever a
  * review decides.
  */
-import { OncelyError } from '../../contracts/errors.ts';
+import { notAllowed, type OncelyError } from '../../contracts/errors.ts';
 
 /** The description that a review shows for such a secret, in the same form as "a GitHub token". */
 export const HELD_SECRET = 'a token that oncely holds';
@@ -35,8 +35,7 @@ export class HeldSecrets {
 }
 
 export function heldSecretError(): OncelyError {
-  return new OncelyError(
-    'not_allowed',
+  return notAllowed(
     `The text contains ${HELD_SECRET}, which is never published. Remove the token and send the text again. If the token is on the tracker already, revoke it and remove it there.`,
   );
 }

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { Group } from '../../../client/overview.ts';
+import type { Group } from '../../../client/executions.ts';
 import { href } from '../route.ts';
 import { KIND_WORDS, progressText, StateBadge, Time } from './labels.tsx';
 import { More } from './states.tsx';

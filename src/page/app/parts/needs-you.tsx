@@ -1,6 +1,6 @@
 /** Shows a card for each execution that needs the user's attention, with the buttons to answer it. */
 import type { VNode } from 'preact';
-import type { Group } from '../../../client/overview.ts';
+import type { Group } from '../../../client/executions.ts';
 import type { Execution } from '../../../contracts/execution.ts';
 import { shellWord, shorten } from '../../../contracts/text.ts';
 import type { Seen } from '../../routes/executions.ts';

@@ -1,3 +1,4 @@
+import { countBy } from '../../../contracts/collections.ts';
 import type { RunFinding } from '../../../contracts/issue-run.ts';
 import type { Tone } from '../parts/labels.tsx';
 
@@ -18,11 +19,9 @@ export function chooseTone({ action, outcome }: RunFinding): Tone {
 
 /** Summarises what an approval would do, as in "3 to create, 1 skipped". */
 export function planWords(findings: RunFinding[]): string {
-  const counts = new Map<string, number>();
-  for (const finding of findings.filter(isOpen)) {
-    const words = isHeld(finding) ? 'held as a secret' : COUNTED[finding.action];
-    counts.set(words, (counts.get(words) ?? 0) + 1);
-  }
+  const counts = countBy(findings.filter(isOpen), (finding) =>
+    isHeld(finding) ? 'held as a secret' : COUNTED[finding.action],
+  );
   return [...counts].map(([words, count]) => `${count.toLocaleString('en')} ${words}`).join(', ');
 }
 

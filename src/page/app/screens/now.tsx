@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Overview } from '../../../client/overview.ts';
+import type { Overview } from '../../../client/executions.ts';
 import { useLive } from '../live.ts';
 import { ExecutionList, PAGE_ROWS } from '../parts/execution-list.tsx';
 import { NeedsYou } from '../parts/needs-you.tsx';

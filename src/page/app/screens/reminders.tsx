@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Overview } from '../../../client/overview.ts';
+import type { Overview } from '../../../client/executions.ts';
 import type { InboxEntry } from '../../../contracts/reminder.ts';
 import { printable } from '../../../contracts/text.ts';
 import { useLive } from '../live.ts';
