@@ -1,6 +1,7 @@
 // The `oncely/activity` entry point, which makes activities in your own Temporal worker run only once.
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { ApplicationFailure, Context, type Info } from '@temporalio/activity';
+import { getOrCreate } from '../contracts/collections.ts';
 import { digest } from '../contracts/digest.ts';
 import {
   type Attempt,
@@ -116,12 +117,10 @@ function toActivityFailure(error: unknown): unknown {
 
 function openSharedStore(folder: string | undefined): Promise<Store> {
   const home = homeAt(folder);
-  const store =
-    stores.get(home.root) ??
+  return getOrCreate(stores, home.root, () =>
     openStore(home).catch((error: unknown) => {
       stores.delete(home.root);
       throw error;
-    });
-  stores.set(home.root, store);
-  return store;
+    }),
+  );
 }

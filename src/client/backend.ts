@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client } from '@temporalio/client';
+import { getOrCreate } from '../contracts/collections.ts';
 import { OncelyError, problemOf } from '../contracts/errors.ts';
 import { ensureEngine } from '../engine/control.ts';
 import { withHttpShortcut } from '../engine/http-shortcut.ts';
@@ -118,9 +119,7 @@ export class Backend implements Caller {
   async client(service: TemporalService): Promise<Client> {
     const { openClient } = await import('../engine/temporal-client.ts');
     const key = `${service.connection.address}/${service.namespace}`;
-    const opened = this.#clients.get(key) ?? openClient(service);
-    this.#clients.set(key, opened);
-    return opened.client;
+    return getOrCreate(this.#clients, key, () => openClient(service)).client;
   }
 
   async close(): Promise<void> {

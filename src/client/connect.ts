@@ -3,18 +3,10 @@ import { type EngineVerbs, engineVerbs } from './engine.ts';
 import { type ExecutionVerbs, executionVerbs } from './executions.ts';
 import { type IssueVerbs, issueVerbs } from './issues.ts';
 import { KINDS, type KindVerbs } from './kinds.ts';
-import { type PageVerbs, pageVerbs } from './page.ts';
-import { type PruneVerbs, pruneVerbs } from './prune.ts';
+
 import { type VersionVerbs, versionVerbs } from './versions.ts';
 
-export interface Oncely
-  extends EngineVerbs,
-    ExecutionVerbs,
-    IssueVerbs,
-    KindVerbs,
-    PageVerbs,
-    PruneVerbs,
-    VersionVerbs {
+export interface Oncely extends EngineVerbs, ExecutionVerbs, IssueVerbs, KindVerbs, VersionVerbs {
   /** Closes this client's connections. The background engine and its executions keep running. */
   close(): Promise<void>;
 }
@@ -32,9 +24,8 @@ export function createVerbs(backend: Backend): Oncely {
     ...(Object.assign({}, ...Object.values(KINDS).map((kind) => kind.verbs(backend))) as KindVerbs),
     ...issueVerbs(backend),
 
-    ...pageVerbs(backend, executions.show),
     ...versionVerbs(executions.show),
-    ...pruneVerbs(backend),
+
     close: () => backend.close(),
   };
 }

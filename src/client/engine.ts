@@ -5,6 +5,8 @@ import type { Check } from '../engine/doctor.ts';
 import { outsideService } from '../engine/service.ts';
 import { builtFile, installedBuild } from '../home/installation.ts';
 import type { Backend } from './backend.ts';
+import { type OpenOptions, openPage } from './page.ts';
+import { type Pruned, type PruneOptions, prune } from './prune.ts';
 
 export interface UpOptions {
   /** True makes the system start the engine at each login, and false undoes that. Default: no change. */
@@ -19,12 +21,23 @@ export interface EngineVerbs {
   /** Reports which background processes are running, without starting any. */
   status(): Promise<EngineStatus>;
   doctor(): Promise<{ ok: boolean; checks: Check[] }>;
+  /** Starts oncely's web page in the background, and returns its URL. The URL contains an access key, so keep it private. */
+  open(options?: OpenOptions): Promise<{ url: string }>;
+  /**
+   * Frees disk space. It deletes the large files of old executions (commands' output, fetched pages, and copies kept
+   * for a retry), old inbox entries and deliveries, the texts of old plan replies, and the embedded server's old
+   * histories. Executions' records, idempotency keys, audit logs, issues and worktrees stay. It returns a count for
+   * each category.
+   */
+  prune(options?: PruneOptions): Promise<Pruned>;
 }
 
 export function engineVerbs(backend: Backend): EngineVerbs {
   const status = (): Promise<EngineStatus> => engineStatus(backend.home);
   return {
     status,
+    open: (options) => openPage(backend, options),
+    prune: (options) => prune(backend, options),
     async up({ atLogin } = {}) {
       // The database is opened first, so that an error in it is shown to the user and not only in the worker's log.
       await backend.store();

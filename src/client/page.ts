@@ -1,5 +1,6 @@
 import { LOOPBACK } from '../contracts/own-request.ts';
 import type { Backend } from './backend.ts';
+import { readChecked } from './lifecycle.ts';
 
 export interface OpenOptions {
   /** The ID of the execution to show. Default: the list of everything that needs the user's attention. */
@@ -11,27 +12,18 @@ export interface OpenOptions {
   singleUse?: boolean;
 }
 
-export interface PageVerbs {
-  /**
-   * Starts oncely's web page in the background, and returns its URL. The URL contains an access key, so keep it
-   * private.
-   */
-  open(options?: OpenOptions): Promise<{ url: string }>;
-}
-
-export function pageVerbs(backend: Backend, show: (id: string) => Promise<unknown>): PageVerbs {
-  return {
-    async open({ id, singleUse } = {}) {
-      await (id === undefined ? backend.store() : show(id));
-      await backend.engine();
-      const { port, key } = await (await import('../engine/page-process.ts')).ensurePage(backend);
-      const url = new URL(`http://${LOOPBACK}:${port}/?key=${key}`);
-      if (singleUse) {
-        const made = await fetch(new URL(`/api/tickets${url.search}`, url), { method: 'POST' });
-        url.search = `ticket=${await made.json()}`;
-      }
-      if (id !== undefined) url.hash = `/executions/${encodeURIComponent(id)}`;
-      return { url: url.href };
-    },
-  };
+export async function openPage(
+  backend: Backend,
+  { id, singleUse }: OpenOptions = {},
+): Promise<{ url: string }> {
+  await (id === undefined ? backend.store() : readChecked(backend, id));
+  await backend.engine();
+  const { port, key } = await (await import('../engine/page-process.ts')).ensurePage(backend);
+  const url = new URL(`http://${LOOPBACK}:${port}/?key=${key}`);
+  if (singleUse) {
+    const made = await fetch(new URL(`/api/tickets${url.search}`, url), { method: 'POST' });
+    url.search = `ticket=${await made.json()}`;
+  }
+  if (id !== undefined) url.hash = `/executions/${encodeURIComponent(id)}`;
+  return { url: url.href };
 }

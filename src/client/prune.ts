@@ -22,56 +22,41 @@ export interface PruneOptions {
   olderThan?: string;
 }
 
-export interface PruneVerbs {
-  /**
-   * Frees disk space. It deletes the large files of old executions (commands' output, fetched pages, and copies kept
-   * for a retry), old inbox entries and deliveries, the texts of old plan replies, and the embedded server's old
-   * histories. Executions' records, idempotency keys, audit logs, issues and worktrees stay. It returns a count for
-   * each category.
-   */
-  prune(options?: PruneOptions): Promise<{
-    executions: number;
-    inboxEntries: number;
-    deliveries: number;
-    planAnswers: number;
-    histories: number;
-  }>;
-}
+export type Pruned = Record<
+  'executions' | 'inboxEntries' | 'deliveries' | 'planAnswers' | 'histories',
+  number
+>;
 
 /**
  * How long to wait for Temporal to finish deleting histories. Space that it frees later is reclaimed at a later start.
  */
 const DELETING_MS = 60_000;
 
-export function pruneVerbs(backend: Backend): PruneVerbs {
+export async function prune(backend: Backend, { olderThan = '30d' }: PruneOptions = {}): Promise<Pruned> {
+  const before = Date.now() - parseDuration(olderThan, '--older-than');
+  const store = await backend.store();
+  let executions = 0;
+  for (const id of await listPrunable(store, before)) {
+    const stored = await findExecution<object, StoredFetch['details']>(store, id);
+    // A command's output is on the machine that ran it, so other machines' executions are skipped.
+    if (!stored || !(await isOnThisHost(backend.home, stored.request))) continue;
+    const { execution, details, round } = stored;
+    if (execution.kind === 'command')
+      await rm(CommandFolder.allOf(backend.home.root, id), { recursive: true, force: true });
+    if (execution.kind === 'webFetch' && details.body)
+      await saveDetails(store, id, { result: details.result });
+    await release(store, id);
+    await markPruned(store, id, round);
+    executions++;
+  }
+  await sweepStaged(store);
+  await sweepSecrets(store);
   return {
-    async prune({ olderThan = '30d' } = {}) {
-      const before = Date.now() - parseDuration(olderThan, '--older-than');
-      const store = await backend.store();
-      let executions = 0;
-      for (const id of await listPrunable(store, before)) {
-        const stored = await findExecution<object, StoredFetch['details']>(store, id);
-        // A command's output is on the machine that ran it, so other machines' executions are skipped.
-        if (!stored || !(await isOnThisHost(backend.home, stored.request))) continue;
-        const { execution, details, round } = stored;
-        if (execution.kind === 'command')
-          await rm(CommandFolder.allOf(backend.home.root, id), { recursive: true, force: true });
-        if (execution.kind === 'webFetch' && details.body)
-          await saveDetails(store, id, { result: details.result });
-        await release(store, id);
-        await markPruned(store, id, round);
-        executions++;
-      }
-      await sweepStaged(store);
-      await sweepSecrets(store);
-      return {
-        executions,
-        inboxEntries: await pruneInbox(store, before),
-        deliveries: await pruneDeliveries(store, before),
-        planAnswers: await pruneReplies(store, before),
-        histories: await pruneHistories(backend, before),
-      };
-    },
+    executions,
+    inboxEntries: await pruneInbox(store, before),
+    deliveries: await pruneDeliveries(store, before),
+    planAnswers: await pruneReplies(store, before),
+    histories: await pruneHistories(backend, before),
   };
 }
 

@@ -20,3 +20,9 @@ export function groupBy<T, K>(items: T[], keyOf: (item: T) => K): Map<K, T[]> {
   for (const item of items) append(groups, keyOf(item), item);
   return groups;
 }
+
+/** Returns the value that a map holds under `key`. If there is none yet, it creates one and stores it. */
+export function getOrCreate<K, V>(map: Map<K, V>, key: K, create: () => V): V {
+  if (!map.has(key)) map.set(key, create());
+  return map.get(key) as V;
+}

@@ -1,10 +1,8 @@
 /** Finds the `temporal` program, or installs the pinned version into the user's cache folder. */
 import { execFile } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { createWriteStream } from 'node:fs';
-import { mkdir, mkdtemp, realpath, rename, rm } from 'node:fs/promises';
+import { appendFile, mkdir, mkdtemp, realpath, rename, rm } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
-import { pipeline } from 'node:stream/promises';
 import { promisify } from 'node:util';
 import { messageOf, OncelyError } from '../contracts/errors.ts';
 import { formatBytes } from '../contracts/limits.ts';
@@ -130,22 +128,15 @@ async function download(
     if (!response.ok) throw new Error(`HTTP ${response.status}`);
     const hash = createHash('sha256');
     let [size, told] = [0, 0];
-    await pipeline(
-      response.body ?? [],
-      async function* (chunks: AsyncIterable<Uint8Array> | Iterable<Uint8Array>) {
-        for await (const chunk of chunks) {
-          timer.refresh();
-          hash.update(chunk);
-          size += chunk.length;
-          if (Date.now() - told > 2000) {
-            told = Date.now();
-            notify(`Downloading Temporal ${PINNED_VERSION}: ${formatBytes(size)}`);
-          }
-          yield chunk;
-        }
-      },
-      createWriteStream(archive),
-    );
+    for await (const chunk of response.body ?? []) {
+      timer.refresh();
+      hash.update(chunk);
+      size += chunk.length;
+      await appendFile(archive, chunk);
+      if (Date.now() - told <= 2000) continue;
+      told = Date.now();
+      notify(`Downloading Temporal ${PINNED_VERSION}: ${formatBytes(size)}`);
+    }
     if (hash.digest('hex') !== checksum) throw new Error('its checksum is wrong');
   } finally {
     clearTimeout(timer);
@@ -161,14 +152,8 @@ async function fromConda(folder: string, { env }: Places): Promise<string> {
   if (!conda) throw new Error('micromamba, mamba and conda are not on PATH');
   const prefix = join(folder, 'env');
   const channel = ['--override-channels', '--channel', 'conda-forge'];
-  await run(
-    conda,
-    ['create', '--yes', '--quiet', '--prefix', prefix, ...channel, `temporalio-cli=${PINNED_VERSION}`],
-    {
-      env,
-      timeout: CONDA_MS,
-    },
-  );
+  const args = ['create', '--yes', '--quiet', '--prefix', prefix, ...channel];
+  await run(conda, [...args, `temporalio-cli=${PINNED_VERSION}`], { env, timeout: CONDA_MS });
   // The binary is self-contained, so it can be moved out of the conda environment.
   return realpath(join(prefix, 'bin', 'temporal'));
 }

@@ -1,6 +1,6 @@
 /** The HTTP server of oncely's web page. It serves the app's static files, and exposes the SDK under `/api/`. */
 import { readFileSync } from 'node:fs';
-import { Hono } from 'hono';
+import type { Hono } from 'hono';
 import type { Oncely } from '../client/connect.ts';
 import { ERROR_CODES, type ErrorCode, problemOf } from '../contracts/errors.ts';
 import { builtFile } from '../home/installation.ts';
@@ -34,15 +34,9 @@ export function createServer(options: Guarded & { oncely: Oncely; build: string 
       c.body(content, 200, { 'content-type': type }),
     );
   }
-  const api = new Hono();
-  for (const routes of [
-    statusRoutes(oncely, build),
-    executionRoutes(oncely),
-    fileRoutes(oncely),
-    issueRoutes(oncely),
-  ])
-    api.route('/', routes);
-  return server.route('/api', api).onError((cause, c) => {
+  server.route('/api', statusRoutes(oncely, build));
+  for (const routes of [executionRoutes, fileRoutes, issueRoutes]) server.route('/api', routes(oncely));
+  return server.onError((cause, c) => {
     const error = problemOf(cause);
     if (error.code === 'internal') console.error(cause);
     return c.json({ error }, STATUSES[error.code] ?? (ERROR_CODES[error.code] === 2 ? 400 : 500));

@@ -1,5 +1,6 @@
 /** Converts a docx to Markdown one slice at a time, because parsing a long document at once would take gigabytes. */
 import mammoth from 'mammoth';
+import { getOrCreate } from '../contracts/collections.ts';
 import { describeOmission } from './docx-omissions.ts';
 import { type Slice, sliceDocument } from './docx-slices.ts';
 import { htmlToMarkdown } from './html-to-markdown.ts';
@@ -51,10 +52,8 @@ export function createConverter(
   const pieces: string[] = [];
   const waiting: Element[] = [];
   const stripped = new Map<string, string>();
-  const readPart = (name: string): string => {
-    if (!stripped.has(name)) stripped.set(name, strip(decodePart(parts[name])));
-    return stripped.get(name) as string;
-  };
+  const readPart = (name: string): string =>
+    getOrCreate(stripped, name, () => strip(decodePart(parts[name])));
   let hasNotes = false;
   let parsed = 0;
   let rest = '';

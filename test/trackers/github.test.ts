@@ -191,6 +191,6 @@ test("a token that expires gives way to gh's login, and one that never worked do
   proxy.fault = ({ headers }) => (headers.authorization.includes('owner') ? { status: 401 } : undefined);
   const renewed = await open(host.tokens.owner);
   await renewed.create(write('a'), draft('One'));
-  expect(renewed.heldSecrets.areIn(host.tokens.teammate)).toBe(true);
+  expect(renewed.connection.heldSecrets.areIn(host.tokens.teammate)).toBe(true);
   expect(host.repositories.get(path).issues).toMatchObject([{ user: { login: 'teammate' } }]);
 });

@@ -61,12 +61,10 @@ export function addExecutionCommands(program: Command, context: Context): void {
       ),
     );
 
-  byId('pause', 'pause a reminder, or keep a watch from starting more works').action(async (id: string) =>
-    print(context, await oncely.pause(id)),
-  );
-  byId('resume', 'resume a paused reminder or watch').action(async (id: string) =>
-    print(context, await oncely.resume(id)),
-  );
+  const simple = (name: 'pause' | 'resume' | 'cancel', description: string): Command =>
+    byId(name, description).action(async (id: string) => print(context, await oncely[name](id)));
+  simple('pause', 'pause a reminder, or keep a watch from starting more works');
+  simple('resume', 'resume a paused reminder or watch');
 
   byId('confirm', 'record that an unconfirmed delivery or effect did happen')
     .option('--delivery <key>', 'confirm only this delivery of a reminder')
@@ -79,9 +77,7 @@ export function addExecutionCommands(program: Command, context: Context): void {
     terminal.result(await oncely.dismiss(id), () => `Dismissed ${id}.`),
   );
 
-  byId('cancel', 'stop an execution, and record what it has already done').action(async (id: string) =>
-    print(context, await oncely.cancel(id)),
-  );
+  simple('cancel', 'stop an execution, and record what it has already done');
 }
 
 /** Parses the value of `--result`. It is wrapped in an object, because Commander treats null as a missing value. */
@@ -119,16 +115,8 @@ async function printLog({ oncely, terminal }: Context, id: string, options: LogO
       await once(process[stream], 'drain');
   }
   if (!terminal.json) return;
-  const [stdout = '', stderr] = [gathered.stdout, gathered.stderr].map((chunks) =>
-    Buffer.concat(chunks).toString(),
-  );
-  terminal.result(
-    audit
-      ? stdout
-          .split('\n')
-          .filter(Boolean)
-          .map((line) => JSON.parse(line))
-      : { stdout, stderr },
-    () => '',
-  );
+  const stdout = Buffer.concat(gathered.stdout).toString();
+  const stderr = Buffer.concat(gathered.stderr).toString();
+  const parseLines = (): unknown[] => stdout.split('\n').flatMap((line) => (line ? JSON.parse(line) : []));
+  terminal.result(audit ? parseLines() : { stdout, stderr }, () => '');
 }

@@ -57,18 +57,14 @@ function duplicateLines({ duplicateOf }: PreviewFinding): string[] {
 export function undoView({ findings, notes }: IssueRun): string {
   const lines = findings.flatMap((entry) => [
     `  #${entry.issue?.number} ${shorten(entry.title, 80)}${entry.target ? ` (on ${entry.target})` : ''}`,
-    ...[
-      entry.action === 'undo'
-        ? [entry.text]
-        : entry.warnings.length > 0
-          ? []
-          : ['nothing is left to take back'],
-      entry.warnings,
-    ]
-      .flat()
-      .map((line) => `      ${oneLine(line)}`),
+    ...listUndoDetails(entry).map((line) => `      ${oneLine(line)}`),
   ]);
   return paragraphs(lines.join('\n'), notes.map(oneLine).join('\n'));
+}
+
+function listUndoDetails({ action, text, warnings }: RunFinding): string[] {
+  if (action === 'undo') return [text, ...warnings];
+  return warnings.length > 0 ? warnings : ['nothing is left to take back'];
 }
 
 export function issueRunView(run: IssueRun): string {

@@ -3,7 +3,7 @@
  * recognised. oncely searches a tracker for these fingerprints, but no longer writes them.
  */
 
-import { countBy } from '../../contracts/collections.ts';
+import { countBy, getOrCreate } from '../../contracts/collections.ts';
 import { digest } from '../../contracts/digest.ts';
 import type { FormerWording, ReadFinding } from '../../sources/reading.ts';
 import type { Fingerprints, FormerFingerprints } from '../../store/findings.ts';
@@ -30,10 +30,8 @@ export function formerFingerprints(
   // The old releases ignored the case of code, so two findings could get the same fingerprint. Only the first of them
   // was filed.
   const owners = new Map<string, string | undefined>();
-  const belongsTo = (owner: string | undefined, fingerprint: string): boolean => {
-    if (!owners.has(fingerprint)) owners.set(fingerprint, owner);
-    return owners.get(fingerprint) === owner;
-  };
+  const belongsTo = (owner: string | undefined, fingerprint: string): boolean =>
+    getOrCreate(owners, fingerprint, () => owner) === owner;
 
   return findings.map((finding, at) => {
     const { id, title, text, essence, former = [] } = finding;

@@ -1,5 +1,6 @@
 import MiniSearch from 'minisearch';
 import { stemmer } from 'stemmer';
+import { getOrCreate } from '../../contracts/collections.ts';
 import type { IssueText } from '../../trackers/tracker.ts';
 import { splitWords } from './words.ts';
 
@@ -14,17 +15,11 @@ export function searchIssues<I extends IssueText>(issues: I[], words: string): I
   const wanted = tokenize(words).map((word) => ({ word, stem: stemmer(word) }));
   const matches = new Map<string, string[]>();
   // The index serves one search only, so it stores only the words that are searched for.
-  const matching = (term: string): string[] => {
-    if (!matches.has(term)) {
+  const matching = (term: string): string[] =>
+    getOrCreate(matches, term, () => {
       const own = stemmer(term);
-      const found = wanted.filter(({ word, stem }) => stem === own || term.startsWith(word));
-      matches.set(
-        term,
-        found.map(({ word }) => word),
-      );
-    }
-    return matches.get(term) ?? [];
-  };
+      return wanted.filter(({ word, stem }) => stem === own || term.startsWith(word)).map(({ word }) => word);
+    });
   const index = new MiniSearch({
     idField: 'number',
     fields: ['title', 'body'],

@@ -4,6 +4,7 @@
  * there are.
  */
 import { setImmediate } from 'node:timers/promises';
+import { getOrCreate } from '../../contracts/collections.ts';
 import { splitWords, stemWord } from './words.ts';
 
 export interface Text {
@@ -113,16 +114,10 @@ export class TextIndex {
   }
 
   #termIdsFor(word: string): number[] {
-    let ids = this.#termsOfWord.get(word);
-    if (!ids) {
-      ids = stemWord(word).map((term) => {
-        const id = this.#termIds.get(term) ?? this.#postings.push({ positions: [], weights: [] }) - 1;
-        this.#termIds.set(term, id);
-        return id;
-      });
-      this.#termsOfWord.set(word, ids);
-    }
-    return ids;
+    const addTerm = (): number => this.#postings.push({ positions: [], weights: [] }) - 1;
+    return getOrCreate(this.#termsOfWord, word, () =>
+      stemWord(word).map((term) => getOrCreate(this.#termIds, term, addTerm)),
+    );
   }
 
   #uses(term: number): number {

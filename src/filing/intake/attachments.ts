@@ -15,45 +15,31 @@ export function resolvePath(written: string, folder: string): string {
   return resolve(folder, written.replace(/^~(?=\/|$)/, homedir));
 }
 
-export class Attachments {
-  readonly #input: Input;
-  readonly #keep: Keep;
-  readonly #mentioned = new Map<string, Attached>();
-
-  constructor(input: Input, keep: Keep) {
-    this.#input = input;
-    this.#keep = keep;
-  }
-
-  /** Attaches a file that the user named. It may be of any type. */
-  named(path: string): Promise<Attached> {
-    return this.#attach(path, true);
-  }
-
-  /** Attaches a file that a document mentions. Documents are untrusted, so the file must be an image or a video. */
-  async mentioned(path: string): Promise<Attached> {
-    const attached = this.#mentioned.get(path) ?? (await this.#attach(path, false));
-    this.#mentioned.set(path, attached);
-    return attached;
-  }
-
-  async #attach(path: string, trusted: boolean): Promise<Attached> {
-    const name = basename(path);
-    try {
-      const pipes = trusted && this.#input.within === undefined;
-      return await withFile(await locate(path, this.#input), pipes, async ({ head, read }) =>
-        trusted || (await mediaSuffix(head))
-          ? { file: await this.#keep(name, read(ATTACHMENT_LIMIT)) }
-          : { refused: name },
-      );
-    } catch (error) {
-      if (!isOncelyError(error, 'missing_file', 'not_allowed')) throw error;
-      if (this.#input.allowMissing) return { missing: name };
-      if (error.code === 'not_allowed') throw error;
-      throw new OncelyError(
-        'missing_file',
-        `${error.message} Nothing was filed. Give the file again, or go on without it with --allow-missing.`,
-      );
-    }
+/**
+ * Copies a file as an attachment. A file that the user named is `trusted`, and may be of any type. One that a document
+ * only mentions must be an image or a video.
+ */
+export async function copyAttachment(
+  path: string,
+  trusted: boolean,
+  input: Input,
+  keep: Keep,
+): Promise<Attached> {
+  const name = basename(path);
+  try {
+    const pipes = trusted && input.within === undefined;
+    return await withFile(await locate(path, input), pipes, async ({ head, read }) =>
+      trusted || (await mediaSuffix(head))
+        ? { file: await keep(name, read(ATTACHMENT_LIMIT)) }
+        : { refused: name },
+    );
+  } catch (error) {
+    if (!isOncelyError(error, 'missing_file', 'not_allowed')) throw error;
+    if (input.allowMissing) return { missing: name };
+    if (error.code === 'not_allowed') throw error;
+    throw new OncelyError(
+      'missing_file',
+      `${error.message} Nothing was filed. Give the file again, or go on without it with --allow-missing.`,
+    );
   }
 }

@@ -4,13 +4,14 @@ import { existsSync } from 'node:fs';
 import { readFile, realpath } from 'node:fs/promises';
 import { basename, dirname, join, relative } from 'node:path';
 import { buffer } from 'node:stream/consumers';
+import { getOrCreate } from '../../contracts/collections.ts';
 import type { StagedFile } from '../../contracts/issue.ts';
 import { within } from '../../contracts/limits.ts';
 import { oneLine } from '../../contracts/text.ts';
 import type { Remembered } from '../../sources/reading.ts';
 import { stagedPath } from '../../store/staged.ts';
 import type { Store } from '../../store/store.ts';
-import { type Attached, Attachments, resolvePath } from './attachments.ts';
+import { type Attached, copyAttachment, resolvePath } from './attachments.ts';
 import { ATTACHMENT_LIMIT, type Keep, keepInStore, mediaSuffix, SOURCE_LIMIT, withFile } from './files.ts';
 import type { GivenSource } from './options.ts';
 import { locate } from './permitted-paths.ts';
@@ -50,7 +51,7 @@ interface Document extends Omit<GivenSource, 'bytes'> {
 }
 
 export async function copyInput(input: Input, keep: Keep): Promise<OpenCopies> {
-  const attachments = new Attachments(input, keep);
+  const mentioned = new Map<string, Promise<Attached>>();
   const contents = new Map<CopiedDocument, Uint8Array>();
   const sources: StagedFile[] = [];
   const pictures: Attached[] = [];
@@ -70,7 +71,8 @@ export async function copyInput(input: Input, keep: Keep): Promise<OpenCopies> {
   }
   const loose = contents.size > 0 ? pictures : [];
   for (const given of input.attach ?? []) {
-    if (typeof given === 'string') loose.push(await attachments.named(resolvePath(given, input.cwd)));
+    if (typeof given === 'string')
+      loose.push(await copyAttachment(resolvePath(given, input.cwd), true, input, keep));
     else loose.push({ file: await keep(given.name, within(ATTACHMENT_LIMIT, given.name, given.bytes)) });
   }
   return {
@@ -79,7 +81,8 @@ export async function copyInput(input: Input, keep: Keep): Promise<OpenCopies> {
     keep,
     bytesOf: async (document) => contents.get(document) ?? new Uint8Array(),
     async mentioned(document, path) {
-      const attached = await attachments.mentioned(resolvePath(path, document.folder ?? input.cwd));
+      const file = resolvePath(path, document.folder ?? input.cwd);
+      const attached = await getOrCreate(mentioned, file, () => copyAttachment(file, false, input, keep));
       document.mentioned.push([path, attached]);
       return attached;
     },

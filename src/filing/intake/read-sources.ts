@@ -179,16 +179,12 @@ function buildFinding(
   };
 }
 
-function standalone(stated: Stated, source: string, options: IntakeSettings): FingerprintedFinding {
-  return buildFinding(stated, source, fingerprintOne(stated), options);
-}
-
 const fingerprintOne = (finding: Fingerprintable): Fingerprints =>
   fingerprintWithFormer([finding])[0] as Fingerprints;
 
 function pictureFinding(file: StagedFile, options: IntakeSettings): FingerprintedFinding {
   const stated = { title: file.name, text: '', essence: file.sha256, labels: [], place: '' };
-  return { ...standalone(stated, file.name, options), attachments: [file] };
+  return { ...buildFinding(stated, file.name, fingerprintOne(stated), options), attachments: [file] };
 }
 
 function trackingFinding(
@@ -199,7 +195,7 @@ function trackingFinding(
   const title = oneLine(written);
   if (!title) throw badInput('--bundle needs a title for the tracking issue.');
   const stated = { title, text: TRACKING_TEXT, labels: [], place: '' };
-  return standalone(stated, sources.map(({ name }) => name).join(', '), options);
+  return buildFinding(stated, sources.map(({ name }) => name).join(', '), fingerprintOne(stated), options);
 }
 
 function joinFindings(

@@ -8,6 +8,7 @@ import { OncelyError } from '../../contracts/errors.ts';
 import type { Preview } from '../../contracts/issue-run.ts';
 import { addSecrets } from '../../home/secrets.ts';
 import { findExecution, newId } from '../../store/executions.ts';
+import type { FingerprintedFinding } from '../../store/finding-record.ts';
 import { handOver, release } from '../../store/staged.ts';
 import type { Store } from '../../store/store.ts';
 import { secretsFor } from '../../trackers/targets/target.ts';
@@ -42,7 +43,6 @@ export async function admitRun(
   { id, caller, target, secrets, input, filing, approved, ifSure }: FileRequest,
   beforeSave?: (run: NewRun) => Promise<void>,
 ): Promise<void> {
-  const { parent, blockedBy, bundle, liveMentions } = filing;
   // The file copies get a temporary owner, because the ID may turn out to belong to another request.
   const holder = newId();
   try {
@@ -50,27 +50,12 @@ export async function admitRun(
     const { findings, ...intake } = taken;
     const project = await findProject(target, caller.cwd, taken);
     const request: RunRequest = { ...intake, ...filing, target, project };
-    const stated = findings.map(({ fingerprints, attachments, labels, assignees, milestone, closed }) => [
-      fingerprints.wording,
-      attachments,
-      labels,
-      assignees,
-      milestone,
-      closed,
-    ]);
+
     const earlier = await findExecution<RunRequest>(store, id);
     const requestDigest =
       earlier && isRepeat(earlier.request, request)
         ? earlier.requestDigest
-        : digest(
-            target,
-            stated,
-            parent,
-            blockedBy,
-            bundle,
-            Boolean(liveMentions),
-            ...[intake.settings.sync ?? []].flat(),
-          );
+        : digestRequest(request, findings);
     const decisions = await recallAnswers(store, request, findings);
     for (const other of new Set(decisions.flatMap(({ to }) => to ?? []))) {
       // If this tracker's token is missing, only the findings that go to it fail.
@@ -97,20 +82,39 @@ export async function admitRun(
   }
 }
 
+/** Lists the options that decide how findings are written. Stored digests include them, so their order must not change. */
+function listWriteOptions({ parent, blockedBy, bundle, liveMentions }: RunRequest): unknown[] {
+  return [parent, blockedBy, bundle, Boolean(liveMentions)];
+}
+
+function digestRequest(request: RunRequest, findings: FingerprintedFinding[]): string {
+  const stated = findings.map(({ fingerprints, attachments, labels, assignees, milestone, closed }) => [
+    fingerprints.wording,
+    attachments,
+    labels,
+    assignees,
+    milestone,
+    closed,
+  ]);
+  return digest(
+    request.target,
+    stated,
+    ...listWriteOptions(request),
+    ...[request.settings?.sync ?? []].flat(),
+  );
+}
+
 /**
  * Returns true if both requests have the same files and options. Their findings may still differ, after a correction or
  * an upgrade.
  */
 function isRepeat(earlier: RunRequest, request: RunRequest): boolean {
-  const asked = ({ sources, parent, blockedBy, bundle, liveMentions, ...rest }: RunRequest): string =>
+  const asked = (one: RunRequest): string =>
     digest(
-      rest.arguments,
-      sources,
-      parent,
-      blockedBy,
-      bundle,
-      Boolean(liveMentions),
-      earlier.settings && [rest.settings, rest.copies?.loose],
+      one.arguments,
+      one.sources,
+      listWriteOptions(one),
+      earlier.settings && [one.settings, one.copies?.loose],
     );
   return asked(earlier) === asked(request);
 }

@@ -37,13 +37,7 @@ export async function presentRun(
 }
 
 export function omitInternalFields(finding: FingerprintedFinding): Finding {
-  const {
-    fingerprints: _fingerprints,
-    change: _change,
-    answer: _answer,
-    document: _document,
-    ...shown
-  } = finding;
+  const { fingerprints, change, answer, document, ...shown } = finding;
   return shown;
 }
 

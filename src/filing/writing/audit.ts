@@ -1,7 +1,7 @@
 /** Adds the lines of a run's audit log to the store. docs/filing.md describes their format. */
 import { randomUUID } from 'node:crypto';
 import type { ErrorCode, Problem } from '../../contracts/errors.ts';
-import type { IssueRunResult, Outcome } from '../../contracts/issue-run.ts';
+import type { Action, IssueRunResult, Outcome } from '../../contracts/issue-run.ts';
 import { addLine } from '../../store/audit-lines.ts';
 import { amendFinding, countFindings, type FindingRecord, type Result } from '../../store/findings.ts';
 import type { Store } from '../../store/store.ts';
@@ -73,4 +73,9 @@ export function logEnd(
   end: IssueRunResult & { error?: Problem; notes: string[] },
 ): Promise<void> {
   return addLine(store, run.execution.id, `end/${run.round}`, { event: 'end', ...end });
+}
+
+/** Builds the result of a finding for which nothing was written. */
+export function emptyResult(action: Action, error?: Problem): Result {
+  return { action, issue: null, warnings: [], refused: [], error };
 }

@@ -21,7 +21,7 @@ import type { Tracker } from '../../trackers/tracker.ts';
 import { mergeTargets } from '../review/merges.ts';
 import { rememberAnswer } from '../review/remembered-answers.ts';
 import { addNotes, checkOtherTarget, type StoredRun } from '../run.ts';
-import { settleFinding, withHint } from './audit.ts';
+import { emptyResult, settleFinding, withHint } from './audit.ts';
 import { withLog } from './audit-log.ts';
 import { applyDecision } from './draft.ts';
 import { type Filing, perform } from './perform.ts';
@@ -168,13 +168,7 @@ export class BatchFiler {
       }
       if (!(error instanceof OncelyError)) throw error;
       outcome = 'failed';
-      result = {
-        action,
-        issue: null,
-        warnings: [],
-        refused: [],
-        error: withHint(problemOf(error), this.#id),
-      };
+      result = emptyResult(action, withHint(problemOf(error), this.#id));
     }
     const took = performance.now() - began;
     const outcomeOfMerged = outcome === 'failed' || outcome === 'exists' ? outcome : 'merged';
@@ -186,16 +180,9 @@ export class BatchFiler {
           advice,
           decision: record.decision,
         });
-      for (const mergedFinding of merged) {
-        await settleFinding(
-          this.#store,
-          this.#run,
-          mergedFinding,
-          outcomeOfMerged,
-          { ...result, action: 'merge', warnings: [], trace: undefined },
-          took,
-        );
-      }
+      const resultOfMerged: Result = { ...result, action: 'merge', warnings: [], trace: undefined };
+      for (const other of merged)
+        await settleFinding(this.#store, this.#run, other, outcomeOfMerged, resultOfMerged, took);
     });
   }
 

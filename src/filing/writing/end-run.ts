@@ -8,7 +8,7 @@ import { countFindings, type FindingRecord, readFindings } from '../../store/fin
 import { release } from '../../store/staged.ts';
 import type { Store } from '../../store/store.ts';
 import type { StoredRun } from '../run.ts';
-import { logEnd, logStart, settleFinding } from './audit.ts';
+import { emptyResult, logEnd, logStart, settleFinding } from './audit.ts';
 import { flushLog } from './audit-log.ts';
 
 export interface RunEnding {
@@ -35,10 +35,9 @@ async function* everyFinding(store: Store, run: string): AsyncIterable<FindingRe
 }
 
 export async function skipTheRest(store: Store, run: StoredRun): Promise<void> {
-  const result = { action: 'skip' as const, issue: null, warnings: [], refused: [] };
   for await (const page of everyFinding(store, run.execution.id)) {
     await store.atomically(async () => {
-      for (const record of page) await settleFinding(store, run, record, 'skipped', result, 0);
+      for (const record of page) await settleFinding(store, run, record, 'skipped', emptyResult('skip'), 0);
     });
   }
 }
@@ -63,10 +62,8 @@ export async function closeRun(
   for await (const page of everyFinding(store, id)) {
     for (const record of page) {
       const { outcome, plan } = record;
-      if (plan && !outcome) {
-        const doubt = { action: plan.action, issue: null, warnings: [], refused: [], error: IN_DOUBT };
-        await write(() => settleFinding(store, run, record, 'failed', doubt, 0));
-      }
+      if (plan && !outcome)
+        await write(() => settleFinding(store, run, record, 'failed', emptyResult(plan.action, IN_DOUBT), 0));
     }
   }
 

@@ -37,11 +37,9 @@ export async function prepare(
     return { action: 'skip', issue: change.issue, members: [] };
   // If a change is held for a review, there is no need to fetch its issue.
   const held = awaitsReview(run, record);
-  const plan = change
-    ? held
-      ? undefined
-      : await freshChange(tracker, record, change)
-    : await freshWrite(run, tracker, group);
+  let plan: PlannedWrite | undefined;
+  if (!change) plan = await freshWrite(run, tracker, group);
+  else if (!held) plan = await freshChange(tracker, record, change);
   if (plan && !plan.amend && !postsText(plan)) return plan;
   if (!plan || (held && plan.action !== 'none')) {
     await amendFinding(store, id, index, { outcome: 'held' });

@@ -18,19 +18,16 @@ export type Seen<Shown = AnyExecution> = Shown & { version: string };
 const Listing = z.object({ kind: z.enum(KIND_NAMES).optional(), limit: counted.optional() });
 const Answering = z.object({ version: z.string(), answer: PageAnswer });
 
-export function executionRoutes(oncely: Oncely): Hono {
-  async function seen(id: string): Promise<Seen> {
-    const execution = await oncely.show(id);
-    return { ...execution, version: versionOf(execution) };
-  }
+const withVersion = (execution: AnyExecution): Seen => ({ ...execution, version: versionOf(execution) });
 
+export function executionRoutes(oncely: Oncely): Hono {
   return new Hono()
     .get('/executions', etag(), async (c) => c.json(await oncely.overview(parse(Listing, c.req.query()))))
-    .get('/executions/:id', etag(), async (c) => c.json(await seen(c.req.param('id'))))
+    .get('/executions/:id', etag(), async (c) => c.json(withVersion(await oncely.show(c.req.param('id')))))
     .post('/executions/:id', async (c) => {
       const { version, answer } = parse(Answering, await c.req.json().catch(() => undefined));
       const execution = (await giveAnswer(oncely, c.req.param('id'), version, answer)) as AnyExecution;
-      return c.json({ ...execution, version: versionOf(execution) });
+      return c.json(withVersion(execution));
     })
     .get('/executions/:id/sources', async (c) => c.json(await oncely.sources(c.req.param('id'))))
     .get('/executions/:id/diff', async (c) => c.json(await oncely.diff(c.req.param('id'))))

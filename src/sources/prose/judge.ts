@@ -3,6 +3,8 @@
  * with a regular structure, a rule decides with certainty. Otherwise the model's scores are adjusted to agree with the
  * part's neighbours and children.
  */
+
+import { getOrCreate } from '../../contracts/collections.ts';
 import { createEvidenceReader, type Evidence } from './evidence.ts';
 import type { Facts, Series } from './facts.ts';
 import { isFinished, saysAllIsDone } from './finished.ts';
@@ -77,11 +79,9 @@ class DocumentOdds {
 
   of(part: Part): Odds {
     const facts = this.#facts.get(part);
-    const odds =
-      this.#odds.get(part) ??
-      (facts ? this.#weigh(facts) : isFinished(part) ? LEFT_OUT : this.of(this.#standIns.of(part)));
-    this.#odds.set(part, odds);
-    return odds;
+    return getOrCreate(this.#odds, part, () =>
+      facts ? this.#weigh(facts) : isFinished(part) ? LEFT_OUT : this.of(this.#standIns.of(part)),
+    );
   }
 
   #weigh(facts: Facts): Odds {

@@ -1,12 +1,11 @@
 import { union } from '../../contracts/collections.ts';
 import { digest } from '../../contracts/digest.ts';
 import { NotYet } from '../../store/once.ts';
-import type { Background, Backlog, ChangeCursor, LabelRequest, OpenIssue } from '../backlog.ts';
+import type { Backlog, LabelRequest, OpenIssue } from '../backlog.ts';
 import { withFooter } from '../text/body.ts';
 import { compose } from '../text/compose.ts';
 import { readMarker } from '../text/marker.ts';
 import { parseBlockers, saysTracking } from '../text/relations.ts';
-import type { Draft, Write } from '../write.ts';
 import type { HostedIssue } from './api.ts';
 import type { TimelineEvent } from './backlog-api.ts';
 import { changesSince } from './changes.ts';
@@ -19,94 +18,25 @@ import { wasAddedFromSource } from './source-labels.ts';
 
 const claimOn = (request: string): string => digest('claim', request);
 
-export class HostedBacklog implements Backlog {
-  readonly #connection: Connection;
-  readonly #mirror: Mirror;
-  readonly #posts: Posts;
-
-  constructor(connection: Connection, mirror: Mirror, posts: Posts) {
-    this.#connection = connection;
-    this.#mirror = mirror;
-    this.#posts = posts;
-  }
-
-  changes(cursor: ChangeCursor | undefined): ReturnType<Backlog['changes']> {
-    return changesSince(this.#connection, cursor);
-  }
-
-  async labelled(label: string): Promise<OpenIssue[]> {
-    const { api } = this.#connection;
-    // The label filter is used with care: Gitea lists every issue if the name is not spelt exactly, and both trackers
-    // read a comma as "and".
-    const [first, twin] = (await api.names('label')).filter(({ name }) => sameName(name, label));
-    if (!first) return [];
-    const listing = {
-      state: 'open',
-      label: twin || first.name.includes(',') ? undefined : first.name,
-    } as const;
-    const issues = await readAllPages((page) => api.issues(listing, page));
-    const distinct = new Map(issues.map((issue) => [issue.number, toOpenIssue(issue)]));
-    return [...distinct.values()].filter(({ labels }) => labels.some((name) => sameName(name, label)));
-  }
-
-  async openIssue(number: number): Promise<OpenIssue | undefined> {
-    const issue = await this.#mirror.fetch(number);
+export function createBacklog(connection: Connection, mirror: Mirror, posts: Posts): Backlog {
+  async function openIssue(number: number): Promise<OpenIssue | undefined> {
+    const issue = await mirror.fetch(number);
     return issue?.state === 'open' ? toOpenIssue(issue) : undefined;
   }
 
-  async background(number: number, label: string | undefined): Promise<Background> {
-    const { backlog } = this.#connection.api;
-    const issue = await this.#posts.fetch(number);
-    const events = await backlog.timeline(number);
-    const markersOf = (kind: 'comment' | 'mention') =>
-      events.flatMap((event) => (event.kind === kind && readMarker(event.body).marker) || []);
-
-    const linked = markersOf('comment').flatMap(({ blockedBy }) => blockedBy ?? []);
-    const named = [];
-    for (const other of union(parseBlockers(issue.body), linked))
-      if (other !== number && (await this.openIssue(other))) named.push(`#${other}`);
-    return {
-      request: label === undefined ? undefined : await this.#findRequest(issue, events, label),
-      blockers: union(await backlog.blockers(number), named),
-      tracking:
-        Boolean(issue.subIssues) ||
-        markersOf('mention').some(({ parent }) => parent === number) ||
-        saysTracking(issue.body, toOpenIssue(issue).labels),
-    };
-  }
-
-  /**
-   * Each machine first comments and then reads the comments. If two claim at once, both see whose comment is older, and
-   * that one wins.
-   */
-  async claim(write: Write, number: number, request: string, draft: Draft): Promise<boolean> {
-    const { api, host } = this.#connection;
-    const { first } = await compose(draft, 'comment', [], host);
-    const { result } = await this.#posts.post(
-      write,
-      await this.#posts.fetch(number),
-      withFooter(first.text, draft.footer),
-      { fingerprints: [claimOn(request)] },
-    );
-    const comments = (await api.commentsOn(number)).map((comment) => ({ ...comment, by: comment.author }));
-    if (((await this.#firstClaim(comments, request)) ?? write.key) === write.key) return true;
-    if (result.commentUrl) await this.#posts.removeComment(number, result.commentUrl);
-    return false;
-  }
-
-  async #firstClaim(
+  async function firstClaim(
     comments: { id: number; by: string; body: string }[],
     request: string,
   ): Promise<string | undefined> {
     for (const { by, body } of comments.toSorted((a, b) => a.id - b.id)) {
       const { marker } = readMarker(body);
-      if (marker?.fingerprints.includes(claimOn(request)) && (await this.#connection.isWriterOrApp(by)))
+      if (marker?.fingerprints.includes(claimOn(request)) && (await connection.isWriterOrApp(by)))
         return marker.key;
     }
     return undefined;
   }
 
-  async #findRequest(
+  async function findRequest(
     issue: HostedIssue,
     events: TimelineEvent[],
     label: string,
@@ -114,22 +44,22 @@ export class HostedBacklog implements Backlog {
     const place = events.findLastIndex((event) => event.kind === 'label' && sameName(event.label, label));
     const added = events[place];
     if (!added) return undefined;
-    const id = digest((await this.#connection.access()).identity, issue.number, added.id);
+    const id = digest((await connection.access()).identity, issue.number, added.id);
     if (wasAddedFromSource(label, readMarker(issue.body).marker, events))
       return { id, by: added.by, allowed: false, fromSource: true };
-    if (!(await this.#connection.isWriter(added.by))) return { id, by: added.by, allowed: false };
+    if (!(await connection.isWriter(added.by))) return { id, by: added.by, allowed: false };
 
     const authors = events
       .filter(({ kind }) => kind === 'comment' || kind === 'title')
       .filter((event) => events.indexOf(event) > place || event.at >= added.at)
       .map(({ by }) => by);
-    const login = await this.#firstOutsider(authors);
+    const login = await firstOutsider(authors);
     return {
       id,
       by: added.by,
       allowed: true,
-      outsider: login === undefined ? await this.#editorSince(issue, added.at) : { login, certain: true },
-      claim: await this.#firstClaim(
+      outsider: login === undefined ? await editorSince(issue, added.at) : { login, certain: true },
+      claim: await firstClaim(
         events.filter((event) => event.kind === 'comment'),
         id,
       ),
@@ -140,24 +70,84 @@ export class HostedBacklog implements Backlog {
    * Returns the person without write access who edited the issue since `time`, if any. Only the issue's author can be
    * such a person.
    */
-  async #editorSince(
+  async function editorSince(
     { number, author, updatedAt }: HostedIssue,
     time: number,
   ): Promise<LabelRequest['outsider']> {
-    if (await this.#connection.isWriterOrApp(author)) return undefined;
-    const versions = await this.#connection.api.backlog.versions(number).catch((error: unknown) => {
+    if (await connection.isWriterOrApp(author)) return undefined;
+    const versions = await connection.api.backlog.versions(number).catch((error: unknown) => {
       if (error instanceof NotYet) throw error;
     });
     if (!versions) return updatedAt > time ? { login: author, certain: false } : undefined;
     const edits = versions.slice(0, -1).filter(({ at }) => at >= time);
-    const login = await this.#firstOutsider(edits.map(({ by }) => by));
+    const login = await firstOutsider(edits.map(({ by }) => by));
     return login === undefined ? undefined : { login, certain: true };
   }
 
-  async #firstOutsider(logins: string[]): Promise<string | undefined> {
-    for (const login of logins) if (!(await this.#connection.isWriterOrApp(login))) return login;
+  async function firstOutsider(logins: string[]): Promise<string | undefined> {
+    for (const login of logins) if (!(await connection.isWriterOrApp(login))) return login;
     return undefined;
   }
+
+  return {
+    openIssue,
+    changes: (cursor) => changesSince(connection, cursor),
+
+    async labelled(label) {
+      const { api } = connection;
+      // The label filter is used with care: Gitea lists every issue if the name is not spelt exactly, and both trackers
+      // read a comma as "and".
+      const [first, twin] = (await api.names('label')).filter(({ name }) => sameName(name, label));
+      if (!first) return [];
+      const listing = {
+        state: 'open',
+        label: twin || first.name.includes(',') ? undefined : first.name,
+      } as const;
+      const issues = await readAllPages((page) => api.issues(listing, page));
+      const distinct = new Map(issues.map((issue) => [issue.number, toOpenIssue(issue)]));
+      return [...distinct.values()].filter(({ labels }) => labels.some((name) => sameName(name, label)));
+    },
+
+    async background(number, label) {
+      const { backlog } = connection.api;
+      const issue = await posts.fetch(number);
+      const events = await backlog.timeline(number);
+      const markersOf = (kind: 'comment' | 'mention') =>
+        events.flatMap((event) => (event.kind === kind && readMarker(event.body).marker) || []);
+
+      const linked = markersOf('comment').flatMap(({ blockedBy }) => blockedBy ?? []);
+      const named = [];
+      for (const other of union(parseBlockers(issue.body), linked))
+        if (other !== number && (await openIssue(other))) named.push(`#${other}`);
+      return {
+        request: label === undefined ? undefined : await findRequest(issue, events, label),
+        blockers: union(await backlog.blockers(number), named),
+        tracking:
+          Boolean(issue.subIssues) ||
+          markersOf('mention').some(({ parent }) => parent === number) ||
+          saysTracking(issue.body, toOpenIssue(issue).labels),
+      };
+    },
+
+    /**
+     * Each machine first comments and then reads the comments. If two claim at once, both see whose comment is older, and
+     * that one wins.
+     */
+    async claim(write, number, request, draft) {
+      const { api, host } = connection;
+      const { first } = await compose(draft, 'comment', [], host);
+      const { result } = await posts.post(
+        write,
+        await posts.fetch(number),
+        withFooter(first.text, draft.footer),
+        { fingerprints: [claimOn(request)] },
+      );
+      const comments = (await api.commentsOn(number)).map((comment) => ({ ...comment, by: comment.author }));
+      if (((await firstClaim(comments, request)) ?? write.key) === write.key) return true;
+      if (result.commentUrl) await posts.removeComment(number, result.commentUrl);
+      return false;
+    },
+  };
 }
 
 function toOpenIssue({ number, url, title, labels }: HostedIssue): OpenIssue {

@@ -3,6 +3,7 @@
  * reads, but never a write.
  */
 import { type Dispatcher, request as send } from 'undici';
+import { getOrCreate } from '../../contracts/collections.ts';
 import { codeOf, messageOf, OncelyError } from '../../contracts/errors.ts';
 import { oneLine, shorten } from '../../contracts/text.ts';
 import { newDispatcher } from '../../home/proxy.ts';
@@ -108,7 +109,7 @@ async function exchange(
   { method, headers: sent, body, signal }: HttpRequest,
 ): Promise<HttpReply> {
   for (let url = first, redirects = 0; ; redirects++) {
-    const dispatcher = dispatcherFor(url);
+    const dispatcher = getOrCreate(dispatchers, url.origin, () => newDispatcher(url));
     const reply = await send(url, { method, headers: sent, body: body as string, signal, dispatcher });
     const text = await reply.body.text();
     const headers = new Headers(reply.headers as Record<string, string>);
@@ -124,12 +125,6 @@ async function exchange(
       );
     }
   }
-}
-
-function dispatcherFor(url: URL): Dispatcher {
-  const dispatcher = dispatchers.get(url.origin) ?? newDispatcher(url);
-  dispatchers.set(url.origin, dispatcher);
-  return dispatcher;
 }
 
 function isRateLimit({ status, headers, text }: HttpReply): boolean {

@@ -3,6 +3,7 @@ import { digest } from '../../contracts/digest.ts';
 import { OncelyError } from '../../contracts/errors.ts';
 import type { Issue, IssueQuery } from '../../contracts/issue.ts';
 import type { Amendment } from '../../contracts/issue-state.ts';
+import type { Backlog } from '../backlog.ts';
 import { deriveNextKey } from '../successor.ts';
 import { aboveFooter, FOOTER_START, withFooter, withStatus } from '../text/body.ts';
 import {
@@ -16,7 +17,7 @@ import { readMarker, withMarker } from '../text/marker.ts';
 import type { Tracker } from '../tracker.ts';
 import type { Draft, Link, Write, Written } from '../write.ts';
 import { amend } from './amend.ts';
-import { HostedBacklog } from './backlog.ts';
+import { createBacklog } from './backlog.ts';
 import type { Connection } from './connection.ts';
 import { chooseFields, droppedFields } from './fields.ts';
 import { Unreachable } from './http.ts';
@@ -46,7 +47,7 @@ const DENIALS_IN_A_ROW = 3;
 export class HostedTracker extends MirroredTracker implements Tracker {
   readonly remote = true;
 
-  readonly backlog: HostedBacklog;
+  readonly backlog: Backlog;
 
   readonly #mirror: Mirror;
   readonly #posts: Posts;
@@ -60,7 +61,7 @@ export class HostedTracker extends MirroredTracker implements Tracker {
     this.#mirror = new Mirror(connection);
     this.#posts = new Posts(connection, this.#mirror);
 
-    this.backlog = new HostedBacklog(connection, this.#mirror, this.#posts);
+    this.backlog = createBacklog(connection, this.#mirror, this.#posts);
   }
 
   async check(): Promise<string[]> {

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { realpath } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { dirname, isAbsolute, join, relative, resolve } from 'node:path';
+import { getOrCreate } from '../../contracts/collections.ts';
 import { readProgramOutput } from '../../home/program-output.ts';
 import type { LocalIssue } from '../../store/local-issues.ts';
 import { remoteUrl } from '../targets/origin.ts';
@@ -63,9 +64,6 @@ export function ownerFinder({ names }: Project): (issue: LocalIssue) => Promise<
     return exists ? 'another project' : 'unknown';
   }
   const owners = new Map<string, Promise<Owner>>();
-  return (issue) => {
-    const key = JSON.stringify([issue.project, issue.filedFrom]);
-    if (!owners.has(key)) owners.set(key, findOwner(issue));
-    return owners.get(key) as Promise<Owner>;
-  };
+  return (issue) =>
+    getOrCreate(owners, JSON.stringify([issue.project, issue.filedFrom]), () => findOwner(issue));
 }

@@ -8,11 +8,12 @@ import { type LocalComment, type LocalIssue, LocalIssues } from '../../store/loc
 import { once } from '../../store/once.ts';
 import { hold, LASTING_HOLDER, stagedPath } from '../../store/staged.ts';
 import type { Store } from '../../store/store.ts';
+import type { Backlog } from '../backlog.ts';
 import { byFingerprint, firstOfEach } from '../located.ts';
 import { withFooter, withStatus } from '../text/body.ts';
 import type { IssueText, Located, Tracker } from '../tracker.ts';
 import type { Draft, Link, Write, Written } from '../write.ts';
-import { LocalBacklog } from './backlog.ts';
+import { createLocalBacklog } from './backlog.ts';
 import { amended, hasLabel, rewritten } from './issue.ts';
 import { type Owner, ownerFinder, type Project } from './project.ts';
 
@@ -28,7 +29,7 @@ interface Change {
 export class LocalTracker implements Tracker {
   readonly target: string;
   readonly remote = false;
-  readonly backlog: LocalBacklog;
+  readonly backlog: Backlog;
   readonly #store: Store;
   readonly #issues: LocalIssues;
   readonly #project: Project | undefined;
@@ -41,7 +42,7 @@ export class LocalTracker implements Tracker {
     this.#findOwner = project?.exclusive ? ownerFinder(project) : undefined;
     this.#issues = new LocalIssues(store, target);
     this.#store = store;
-    this.backlog = new LocalBacklog(this.#issues, (number) => this.#urlOf(number));
+    this.backlog = createLocalBacklog(this.#issues, (number) => this.#urlOf(number));
   }
 
   async check(): Promise<string[]> {

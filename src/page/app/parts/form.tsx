@@ -1,7 +1,7 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useId } from 'preact/hooks';
 
-interface FieldProps {
+export interface FieldProps {
   label: string;
   draft: [string, (text: string) => void];
   /** If this is set, the field is a textarea with this many rows. */

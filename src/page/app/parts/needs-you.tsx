@@ -62,26 +62,24 @@ function Question({ seen, show }: { seen: Seen; show(answered: Seen): void }): V
   );
 }
 
+function listReasons(seen: Seen): string[] {
+  if (seen.kind === 'issueRun')
+    return seen.findings.flatMap(({ title, error }) => (error ? `${title}: ${error.message}` : []));
+  if (seen.kind === 'reminder') {
+    const unsent = seen.deliveries.filter(({ state, reason }) => state !== 'delivered' && reason);
+    return unsent.toReversed().map(({ channel, reason }) => `${channel}: ${reason}`);
+  }
+  if (seen.kind !== 'command') return [];
+  const lastLines = (seen.stderr || seen.stdout).trimEnd().split('\n').slice(-4);
+  return [`$ ${seen.command.map(shellWord).join(' ')}`, ...lastLines];
+}
+
 /**
  * Shows details that help the user decide on a retry: a command's last output, or the errors of single findings or
  * deliveries.
  */
 function Evidence({ seen }: { seen: Seen }): VNode | null {
-  const reasons =
-    seen.kind === 'command'
-      ? [
-          `$ ${seen.command.map(shellWord).join(' ')}`,
-          ...(seen.stderr || seen.stdout).trimEnd().split('\n').slice(-4),
-        ]
-      : seen.kind === 'issueRun'
-        ? seen.findings.flatMap(({ title, error }) => (error ? `${title}: ${error.message}` : []))
-        : seen.kind === 'reminder'
-          ? seen.deliveries
-              .toReversed()
-              .flatMap(({ channel, state, reason }) =>
-                state !== 'delivered' && reason ? `${channel}: ${reason}` : [],
-              )
-          : [];
+  const reasons = listReasons(seen);
   if (reasons.length === 0) return null;
   return (
     <div class="prose">

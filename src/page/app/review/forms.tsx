@@ -2,17 +2,10 @@
 import type { VNode } from 'preact';
 import type { Decision, IssueRun, RunFinding } from '../../../contracts/issue-run.ts';
 import { forgetDraft, readDraft, useDraft } from '../draft.ts';
-import { Field } from '../parts/form.tsx';
+import { Field, type FieldProps } from '../parts/form.tsx';
 import type { FormName } from './actions.ts';
 
-interface FieldSpec {
-  label: string;
-  initial: string;
-  rows?: number;
-  required?: boolean;
-  pattern?: string;
-  placeholder?: string;
-}
+type FieldSpec = Omit<FieldProps, 'draft'> & { initial: string };
 
 interface FormSpec {
   title: string;
