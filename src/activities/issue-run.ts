@@ -10,7 +10,7 @@ import { describeOpenReview } from '../filing/review/open-review.ts';
 import { addNotes, readRun, removeDuplicatePosts, type StoredRun } from '../filing/run.ts';
 import { logStart } from '../filing/writing/audit.ts';
 import { flushLog } from '../filing/writing/audit-log.ts';
-import { BatchFiler } from '../filing/writing/batch.ts';
+import { fileBatch } from '../filing/writing/batch.ts';
 import { closeRun, type RunEnding, readEnding } from '../filing/writing/end-run.ts';
 import { readSecrets } from '../home/secrets.ts';
 import { countFindings, readFindings } from '../store/findings.ts';
@@ -45,26 +45,11 @@ interface Prepared {
   preview: string;
 }
 
-export interface IssueRunActivities {
-  /**
-   * Stores the run if it was started directly on Temporal. If the run has already ended, this returns how it ended,
-   * and the workflow must file nothing more.
-   */
-  admitRun(input: IssueRunInput): Promise<RunEnding | undefined>;
-  /** Opens the audit log, checks the tracker, and looks for likely duplicates of each finding. */
-  prepareRun(): Promise<Prepared | { pause: Pause }>;
-  applyReview(approved: boolean, decisions: unknown): Promise<void>;
-  /**
-   * Files the next few findings. After the last ones, it closes any issue that was created twice by a request that
-   * arrived late.
-   */
-  fileBatch(): Promise<Batch>;
-  closeRun(ending: RunEnding): Promise<IssueRunResult & Status>;
-}
+export type IssueRunActivities = ReturnType<typeof mainActivities>;
 
 const PREVIEWED = 20;
 
-export function mainActivities({ store }: Dependencies): IssueRunActivities {
+export function mainActivities({ store }: Dependencies) {
   const thisRun = (): Promise<StoredRun> => readRun(store, executionId());
   const openerFor =
     ({ request }: StoredRun) =>
@@ -72,12 +57,17 @@ export function mainActivities({ store }: Dependencies): IssueRunActivities {
       openTrackerFor(request.project, store, target, await readSecrets(store.home, executionId()));
 
   return {
-    async admitRun(input) {
+    /**
+     * Stores the run if it was started directly on Temporal. If the run has already ended, this returns how it ended,
+     * and the workflow must file nothing more.
+     */
+    async admitRun(input: IssueRunInput): Promise<RunEnding | undefined> {
       await admitInlineRun(store, executionId(), input);
       return readEnding(store, await thisRun());
     },
 
-    prepareRun: () =>
+    /** Opens the audit log, checks the tracker, and looks for likely duplicates of each finding. */
+    prepareRun: (): Promise<Prepared | { pause: Pause }> =>
       orPause(async () => {
         const run = await thisRun();
         const { id } = run.execution;
@@ -109,14 +99,15 @@ export function mainActivities({ store }: Dependencies): IssueRunActivities {
         return { approved: false, findings: all, preview: shorten(lines.join('\n'), 10_000) };
       }),
 
-    applyReview: (approved, decisions) =>
+    applyReview: (approved: boolean, decisions: unknown): Promise<void> =>
       approved ? approveRun(store, executionId(), decisions) : rejectRun(store, executionId()),
 
-    async fileBatch() {
+    /** Files the next few findings. After the last ones, it closes any issue that was created twice by a request that arrived late. */
+    async fileBatch(): Promise<Batch> {
       const run = await thisRun();
       const open = openerFor(run);
       const filed = await orPause(async () => {
-        const more = await new BatchFiler(store, run, open).fileBatch(cancellationSignal());
+        const more = await fileBatch(store, run, open, cancellationSignal());
         if (!more) await removeDuplicatePosts(store, run, open);
         return { more };
       });
@@ -134,7 +125,7 @@ export function mainActivities({ store }: Dependencies): IssueRunActivities {
       return { settled, more, held, question, pause, progress: progress.filter(Boolean).join('; ') };
     },
 
-    closeRun: async (ending) =>
+    closeRun: async (ending: RunEnding): Promise<IssueRunResult & Status> =>
       closeRun(store, await thisRun(), ending, () => refuseOvertaken(store, executionId(), runId())),
   };
 }

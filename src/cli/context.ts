@@ -2,8 +2,9 @@ import type { Backend } from '../client/backend.ts';
 import type { Oncely } from '../client/connect.ts';
 import type { WaitOptions } from '../client/index.ts';
 import type { AnyExecution } from '../client/kinds.ts';
-import { ERROR_CODES } from '../contracts/errors.ts';
+import { badInput, ERROR_CODES } from '../contracts/errors.ts';
 import type { State } from '../contracts/execution.ts';
+import type { TargetOptions } from '../contracts/options.ts';
 import type { Terminal } from './terminal.ts';
 import { formatExecution } from './views/index.ts';
 
@@ -44,4 +45,15 @@ export function conclude(context: Context, execution: AnyExecution): void {
  */
 export function toExitStatus({ state, error }: AnyExecution): number {
   return state === 'failed' && error ? ERROR_CODES[error.code] : EXIT_STATUS[state];
+}
+
+/** Returns a callback that asks the user which tracker is meant, or undefined if the terminal is not interactive. */
+export function chooser({ terminal }: Context): TargetOptions['choose'] {
+  if (!terminal.interactive) return undefined;
+  return async (message, targets) => {
+    const { select, isCancel } = await import('@clack/prompts');
+    const target = await select({ message, options: targets.map((value) => ({ value })) });
+    if (isCancel(target)) throw badInput('No target was chosen. Name one with --to.');
+    return target;
+  };
 }

@@ -3,11 +3,10 @@ import { log, text } from '@clack/prompts';
 import { isOncelyError, problemOf } from '../contracts/errors.ts';
 import { actionWords, type Decision, type IssueRun, type RunFinding } from '../contracts/issue-run.ts';
 import { oneLine, plural, printable, shorten } from '../contracts/text.ts';
-import { type Context, showProgress } from './context.ts';
+import { type Context, chooser, showProgress } from './context.ts';
 import { list } from './options.ts';
 import { answer, Left, pick } from './prompts.ts';
 import { correctSplit } from './split-dialogue.ts';
-import { chooser } from './target-chooser.ts';
 import { adviceLines, readingRemarks, undoView } from './views/issue-run.ts';
 
 const LINES_SHOWN = 12;

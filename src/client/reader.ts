@@ -1,7 +1,7 @@
 /** Sets up the agent that the `reader` setting names. It is asked when oncely is unsure how to split a document. */
 import * as z from 'zod';
 import { digest } from '../contracts/digest.ts';
-import { problemOf } from '../contracts/errors.ts';
+import { isOncelyError } from '../contracts/errors.ts';
 import { readSettings } from '../home/settings.ts';
 import type { Consultant } from '../sources/reading.ts';
 import type { Backend } from './backend.ts';
@@ -27,9 +27,8 @@ export async function createReader(backend: Backend, mayStart: boolean): Promise
         list.map((item) => (/^\[?\d{1,9}\]?$/.test(`${item}`) ? Number(/\d+/.exec(`${item}`)) : -1));
       return askOnce(backend, { agent: name, phase: 'read', key, text }, numbersOf).catch(
         (error: unknown) => {
-          const { code, message } = problemOf(error);
-          if (code !== 'work_failed') throw error;
-          return `The reader ${message}`;
+          if (!isOncelyError(error, 'work_failed')) throw error;
+          return `The reader ${error.message}`;
         },
       );
     },

@@ -26,3 +26,9 @@ export function getOrCreate<K, V>(map: Map<K, V>, key: K, create: () => V): V {
   if (!map.has(key)) map.set(key, create());
   return map.get(key) as V;
 }
+
+/** Splits values into batches of 500, so that a statement stays below the parameter limits of SQLite and PostgreSQL. */
+export function* inParts<T>(values: T[]): Iterable<T[]> {
+  const size = 500;
+  for (let from = 0; from < values.length; from += size) yield values.slice(from, from + size);
+}

@@ -39,3 +39,12 @@ export function shellWord(word: string): string {
 export function escapeMarkup(text: string): string {
   return text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
 }
+
+/** Removes empty and repeated names. Case is ignored, as trackers ignore it in labels and logins. */
+export function distinct(names: (string | undefined)[]): string[] {
+  const byKey = new Map<string, string>();
+  for (const name of names.map((written) => oneLine(written ?? ''))) {
+    if (name && !byKey.has(name.toLowerCase())) byKey.set(name.toLowerCase(), name);
+  }
+  return [...byKey.values()];
+}

@@ -4,7 +4,7 @@
  */
 
 import { randomBytes } from 'node:crypto';
-
+import { inParts } from '../contracts/collections.ts';
 import { digest } from '../contracts/digest.ts';
 import { OncelyError } from '../contracts/errors.ts';
 import {
@@ -18,7 +18,6 @@ import {
 } from '../contracts/execution.ts';
 import { oneLine, shorten } from '../contracts/text.ts';
 import { WORKFLOW_VERSIONS } from '../contracts/workflow-versions.ts';
-import { inParts } from './in-parts.ts';
 import type { Store } from './store.ts';
 
 export interface Row {

@@ -1,8 +1,8 @@
 /** Reads and writes the table that holds the findings of issue runs. */
 
+import { inParts } from '../contracts/collections.ts';
 import { type Decision, OUTCOMES, type Outcome, type Totals } from '../contracts/issue-run.ts';
 import type { FindingRecord, FingerprintedFinding } from './finding-record.ts';
-import { inParts } from './in-parts.ts';
 import type { Store } from './store.ts';
 
 export type * from './finding-record.ts';

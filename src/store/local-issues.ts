@@ -1,8 +1,8 @@
 /** Reads and writes the tables of the local trackers. `target` is `local`, or a project's `local:NAME`. */
 
+import { inParts } from '../contracts/collections.ts';
 import type { Issue, StagedFile } from '../contracts/issue.ts';
 import type { Membership } from '../contracts/issue-state.ts';
-import { inParts } from './in-parts.ts';
 import type { Store } from './store.ts';
 
 export interface LocalIssue extends Omit<Issue, 'url' | 'attachments' | 'comments'>, Partial<Membership> {

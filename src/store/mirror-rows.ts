@@ -3,8 +3,8 @@
  * fingerprints in them.
  */
 
+import { inParts } from '../contracts/collections.ts';
 import type { Issue } from '../contracts/issue.ts';
-import { inParts } from './in-parts.ts';
 import type { Store } from './store.ts';
 
 export type IssueText = Pick<Issue, 'number' | 'url' | 'title' | 'body' | 'state'>;

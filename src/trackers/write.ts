@@ -1,6 +1,9 @@
 /** The arguments and the result of a write to a tracker. */
+
+import { digest } from '../contracts/digest.ts';
 import type { IssueRef, StagedFile } from '../contracts/issue.ts';
 import type { Membership } from '../contracts/issue-state.ts';
+import { FOOTER_START } from './text/body.ts';
 
 /**
  * Identifies one write. Repeating a write with the same key and tracker writes nothing, and returns the first result.
@@ -49,3 +52,16 @@ export interface Written extends IssueRef {
 }
 
 export type Link = 'parent' | 'blockedBy';
+
+/**
+ * Derives a new key for a write that must be made again because it was undone or overwritten. The ledger would ignore
+ * the old key.
+ */
+export const deriveNextKey = (key: string): string => digest(key, 'again');
+
+/** Builds a comment with no attachments and no live mentions. Its footer names the execution that posts it. */
+export function buildPlainComment(text: string, kind: string, id: string): Draft {
+  const footer = `${FOOTER_START} ${kind} \`${id}\`</sub>`;
+  const none = { labels: [], assignees: [], attachments: [], fingerprints: [] };
+  return { ...none, title: '', text, footer, liveMentions: false };
+}

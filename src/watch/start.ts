@@ -9,7 +9,7 @@ import { hasEnded } from '../contracts/execution.ts';
 import { redact } from '../home/log.ts';
 import { findExecution, reopenExecution } from '../store/executions.ts';
 import { NotYet } from '../store/once.ts';
-import { buildPlainComment } from '../trackers/plain-comment.ts';
+import { buildPlainComment } from '../trackers/write.ts';
 import { draftWork, prepareRetry, storeWork } from '../work/admit.ts';
 import { buildBrief } from '../work/agent/brief.ts';
 import { amendWork, readWork } from '../work/record.ts';

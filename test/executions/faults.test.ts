@@ -2,7 +2,7 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { admitInlineRun } from '../../src/filing/intake/store-inline-run.ts';
 import { readRun } from '../../src/filing/run.ts';
 import { logStart } from '../../src/filing/writing/audit.ts';
-import { BatchFiler } from '../../src/filing/writing/batch.ts';
+import { fileBatch } from '../../src/filing/writing/batch.ts';
 import { draftReminder } from '../../src/reminders/admit.ts';
 import { deliver } from '../../src/reminders/deliver.ts';
 import { addExecution } from '../../src/store/executions.ts';
@@ -43,7 +43,7 @@ test('a fault in the middle of a write fails that finding alone, and leaves noth
     return once(store, { key: 'more', author: 'run', receiver: 'keyed', deadlineMs: 10_000, send });
   };
 
-  await new BatchFiler(store, await readRun(store, 'run'), async () => tracker).fileBatch(signal);
+  await fileBatch(store, await readRun(store, 'run'), async () => tracker, signal);
 
   const findings = await readFindings(store, 'run', {});
   expect([tries, ...findings.map(({ outcome }) => outcome)]).toEqual([3, 'created', 'failed', 'created']);

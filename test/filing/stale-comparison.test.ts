@@ -4,7 +4,7 @@ import { readInput } from '../../src/filing/intake/read-sources.ts';
 import { advise } from '../../src/filing/review/advice.ts';
 import { addRun, readRun } from '../../src/filing/run.ts';
 import { logStart } from '../../src/filing/writing/audit.ts';
-import { BatchFiler } from '../../src/filing/writing/batch.ts';
+import { fileBatch } from '../../src/filing/writing/batch.ts';
 import { readFindings } from '../../src/store/findings.ts';
 import { openTracker } from '../../src/trackers/open.ts';
 import { freshStore } from '../support/store.ts';
@@ -29,7 +29,7 @@ test('an issue that is filed during a survey has not left the set', async () => 
   const slow = await open('local');
   const texts = slow.texts.bind(slow);
   slow.texts = async () => {
-    await new BatchFiler(store, run, open).fileBatch(new AbortController().signal);
+    await fileBatch(store, run, open, new AbortController().signal);
     return texts();
   };
   await advise(store, 'one', slow, open);

@@ -1,18 +1,17 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import type { FileOptions } from '../../client/index.ts';
 import { askAndConclude } from '../ask.ts';
-import { type Context, print, showProgress } from '../context.ts';
-import { withCorrectionOptions } from '../correction-options.ts';
+import { type Context, chooser, print, showProgress } from '../context.ts';
 import {
   allowOption,
   collect,
   counted,
   list,
   targetOption,
+  withCorrectionOptions,
   withExamples,
   withStartOptions,
 } from '../options.ts';
-import { chooser } from '../target-chooser.ts';
 import { previewView } from '../views/issue-run.ts';
 
 interface FileFlags extends Omit<FileOptions, 'labels' | 'assignees'> {

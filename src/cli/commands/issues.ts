@@ -3,9 +3,8 @@ import { badInput, OncelyError } from '../../contracts/errors.ts';
 import type { CloseReason, IssueChange, IssueQuery } from '../../contracts/issue.ts';
 import type { Outcome } from '../../contracts/issue-run.ts';
 import { oneLine } from '../../contracts/text.ts';
-import { type Context, conclude, print, showProgress } from '../context.ts';
+import { type Context, chooser, conclude, print, showProgress } from '../context.ts';
 import { counted, list, targetOption, withExamples, withStartOptions } from '../options.ts';
-import { chooser } from '../target-chooser.ts';
 import { issueListView, issueView } from '../views/issue.ts';
 
 interface Flags extends IssueQuery, Pick<IssueChange, 'comment' | 'reason'> {

@@ -5,10 +5,8 @@ import { badInput, messageOf } from '../../contracts/errors.ts';
 import type { Corrections, Decision } from '../../contracts/issue-run.ts';
 import type { Answer } from '../../contracts/options.ts';
 import { askAndConclude } from '../ask.ts';
-import { type Context, conclude, print, showProgress } from '../context.ts';
-import { withCorrectionOptions } from '../correction-options.ts';
-import { counted, withExamples } from '../options.ts';
-import { chooser } from '../target-chooser.ts';
+import { type Context, chooser, conclude, print, showProgress } from '../context.ts';
+import { counted, withCorrectionOptions, withExamples } from '../options.ts';
 
 interface Flags extends Pick<Answer, 'approve' | 'reject' | 'revise' | 'comment' | 'detach'>, Corrections {
   decisions?: string;

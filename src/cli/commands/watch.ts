@@ -1,8 +1,7 @@
 import type { Command } from 'commander';
 import type { WatchOptions } from '../../client/index.ts';
-import { type Context, conclude, print, showProgress } from '../context.ts';
+import { type Context, chooser, conclude, print, showProgress } from '../context.ts';
 import { collect, withExamples, withStartOptions } from '../options.ts';
-import { chooser } from '../target-chooser.ts';
 import { queueView } from '../views/watch.ts';
 import { withQueueOptions, withWorkOptions } from '../work-options.ts';
 

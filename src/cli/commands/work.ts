@@ -1,9 +1,8 @@
 import type { Command } from 'commander';
 import { badInput } from '../../contracts/errors.ts';
 import { askAndConclude } from '../ask.ts';
-import { type Context, print, showProgress } from '../context.ts';
+import { type Context, chooser, print, showProgress } from '../context.ts';
 import { counted, withExamples, withStartOptions } from '../options.ts';
-import { chooser } from '../target-chooser.ts';
 import { QUEUE_FLAGS, withQueueOptions, withWorkOptions } from '../work-options.ts';
 import { runWatch, type WatchFlags } from './watch.ts';
 

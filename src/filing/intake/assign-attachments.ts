@@ -1,9 +1,8 @@
 /** Decides which finding each attachment belongs to. */
 import { OncelyError } from '../../contracts/errors.ts';
 import type { Finding, Preview } from '../../contracts/issue-run.ts';
-import { oneLine } from '../../contracts/text.ts';
+import { distinct, oneLine } from '../../contracts/text.ts';
 import type { Attached } from './attachments.ts';
-import { distinct } from './labels.ts';
 
 type Intake = Pick<Preview, 'findings' | 'notes'>;
 

@@ -6,7 +6,7 @@ import { badInput } from '../../contracts/errors.ts';
 import type { StagedFile } from '../../contracts/issue.ts';
 import type { Preview } from '../../contracts/issue-run.ts';
 import { LIMITS, tooManyFindings, within } from '../../contracts/limits.ts';
-import { oneLine } from '../../contracts/text.ts';
+import { distinct, oneLine } from '../../contracts/text.ts';
 import { readSource } from '../../sources/read.ts';
 import type { ReadFinding, ReadOptions } from '../../sources/reading.ts';
 import type { FingerprintedFinding, Fingerprints } from '../../store/findings.ts';
@@ -22,7 +22,6 @@ import { correctionsFor, recallCorrections } from './corrections.ts';
 import type { Keep } from './files.ts';
 import { ATTACHMENT_LIMIT } from './files.ts';
 import { compareWithHidden } from './hidden-findings.ts';
-import { distinct } from './labels.ts';
 import type { Input, IntakeSettings } from './request.ts';
 
 export interface Intake extends Omit<Preview<FingerprintedFinding>, 'target'> {

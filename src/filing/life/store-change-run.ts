@@ -9,7 +9,7 @@ import { hasEnded } from '../../contracts/execution.ts';
 import type { Issue, IssueChange } from '../../contracts/issue.ts';
 import type { Decision } from '../../contracts/issue-run.ts';
 import { LIMITS, tooLarge } from '../../contracts/limits.ts';
-import { plural } from '../../contracts/text.ts';
+import { distinct, plural } from '../../contracts/text.ts';
 import { addSecrets } from '../../home/secrets.ts';
 import { findExecution, idFor } from '../../store/executions.ts';
 import {
@@ -21,7 +21,6 @@ import {
 import type { Store } from '../../store/store.ts';
 import { secretsFor, type TargetContext } from '../../trackers/targets/target.ts';
 import { traceOfEarlierRelease } from '../earlier-releases.ts';
-import { distinct } from '../intake/labels.ts';
 import { answerNames } from '../review/remembered-answers.ts';
 import { addRun, listTargets, type NewRun, type RunRequest, type StoredRun } from '../run.ts';
 import { buildEntry } from './changes.ts';

@@ -5,7 +5,7 @@
 
 import type { Store } from '../../store/store.ts';
 import { TrackerNotes } from '../../store/tracker-notes.ts';
-import { deriveNextKey } from '../../trackers/successor.ts';
+import { deriveNextKey } from '../../trackers/write.ts';
 
 const openNotes = (store: Store, target: string): TrackerNotes => new TrackerNotes(store, `undone/${target}`);
 

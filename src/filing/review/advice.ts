@@ -2,9 +2,10 @@
  * Compares a run's findings with the tracker before anything is filed, and stores the result with each finding as its
  * `advice`.
  */
+
+import { inParts } from '../../contracts/collections.ts';
 import { OncelyError } from '../../contracts/errors.ts';
 import { type Advice, addFindings, amendFinding, readFindings } from '../../store/findings.ts';
-import { inParts } from '../../store/in-parts.ts';
 import type { Store } from '../../store/store.ts';
 import type { Tracker } from '../../trackers/tracker.ts';
 import { findDepartures } from '../life/missing-findings.ts';

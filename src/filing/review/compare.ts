@@ -3,8 +3,8 @@
  * use it.
  */
 import { setImmediate } from 'node:timers/promises';
+import { inParts } from '../../contracts/collections.ts';
 import type { Advice, FindingRecord, FingerprintedFinding } from '../../store/findings.ts';
-import { inParts } from '../../store/in-parts.ts';
 import type { Located, Tracker } from '../../trackers/tracker.ts';
 import { matchFindings } from '../identity/matches.ts';
 import { fingerprintsToLocate } from '../identity/recognise.ts';

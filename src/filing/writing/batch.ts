@@ -38,68 +38,57 @@ const FRESH_MS = 30_000;
 
 class FindingFault extends Error {}
 
-export class BatchFiler {
-  readonly #store: Store;
-  readonly #run: StoredRun;
-  readonly #id: string;
-  readonly #open: (target: string) => Promise<Tracker>;
-  readonly #trackers = new Map<string, Tracker>();
-  /** Maps a finding's index to the indexes of the findings that are merged into it. */
-  readonly #merged = new Map<number, number[]>();
+/** Files one batch, and returns true if more findings may be pending. Throws NotYet if a tracker asks for a pause. */
+export async function fileBatch(
+  store: Store,
+  run: StoredRun,
+  open: (target: string) => Promise<Tracker>,
+  signal: AbortSignal,
+): Promise<boolean> {
+  const { id } = run.execution;
+  const trackers = new Map<string, Tracker>();
   /** Maps a finding's index to the unexpected errors that filing it has thrown so far. */
-  readonly #faults = new Map<number, Error[]>();
+  const faultsByIndex = new Map<number, Error[]>();
+
+  const decisions = await readDecisions(store, id);
+  const here = decisions.filter(({ to }) => to === undefined || to === run.request.target);
   /** The numbers of the issues that a review decision assigned a finding to. */
-  #claimed = new Set<number>();
+  const claimed = new Set(here.flatMap(({ issue }) => issue ?? []));
   /** The indexes of the findings that a person skipped. */
-  #skipped = new Set<number>();
+  const skipped = new Set(decisions.filter(({ action }) => action === 'skip').map(({ finding }) => finding));
+  /** Maps a finding's index to the indexes of the findings that are merged into it. */
+  const mergedInto = new Map<number, number[]>();
+  for (const [merged, target] of mergeTargets(decisions)) append(mergedInto, target, merged);
 
-  constructor(store: Store, run: StoredRun, open: (target: string) => Promise<Tracker>) {
-    this.#store = store;
-    this.#run = run;
-    this.#id = run.execution.id;
-    this.#open = open;
-  }
+  const { all, totals } = await countFindings(store, id);
+  const began = Date.now();
+  let [done, shown] = [all - totals.pending, began];
 
-  /** Files one batch, and returns true if more findings may be pending. Throws NotYet if a tracker asks for a pause. */
-  async fileBatch(signal: AbortSignal): Promise<boolean> {
-    const decisions = await readDecisions(this.#store, this.#id);
-    const here = decisions.filter(({ to }) => to === undefined || to === this.#run.request.target);
-    this.#claimed = new Set(here.flatMap(({ issue }) => issue ?? []));
-    this.#skipped = new Set(
-      decisions.filter(({ action }) => action === 'skip').map(({ finding }) => finding),
-    );
-
-    for (const [merged, target] of mergeTargets(decisions)) append(this.#merged, target, merged);
-    const { all, totals } = await countFindings(this.#store, this.#id);
-    const began = Date.now();
-    let [done, shown] = [all - totals.pending, began];
-
-    return withLog(this.#store, this.#id, async (flush) => {
-      for (let after = 0; !signal.aborted && Date.now() - began < BATCH_MS; ) {
-        const [next] = await this.#pending(after, 1);
-        if (!next) return false;
-        let indexes = [next.finding.index];
-        if (isLocal(this.#targetOf(next))) indexes = await this.#pastFaults(() => this.#fileLocally(after));
-        else await this.#pastFaults(() => this.#fileAsStored(next.finding.index));
-        await flush();
-        after = indexes.at(-1) ?? next.finding.index;
-        done += indexes.length;
-        if (Date.now() - shown >= PROGRESS_MS) {
-          shown = Date.now();
-          await saveProgress(this.#store, this.#id, `${Math.min(done, all)} of ${all} findings`);
-        }
-        // SQLite calls are synchronous, so the loop must yield for heartbeats to be sent.
-        await setImmediate();
+  return withLog(store, id, async (flush) => {
+    for (let after = 0; !signal.aborted && Date.now() - began < BATCH_MS; ) {
+      const [next] = await pending(after, 1);
+      if (!next) return false;
+      let indexes = [next.finding.index];
+      if (isLocal(targetOf(next))) indexes = await pastFaults(() => fileLocally(after));
+      else await pastFaults(() => fileAsStored(next.finding.index));
+      await flush();
+      after = indexes.at(-1) ?? next.finding.index;
+      done += indexes.length;
+      if (Date.now() - shown >= PROGRESS_MS) {
+        shown = Date.now();
+        await saveProgress(store, id, `${Math.min(done, all)} of ${all} findings`);
       }
-      return true;
-    });
-  }
+      // SQLite calls are synchronous, so the loop must yield for heartbeats to be sent.
+      await setImmediate();
+    }
+    return true;
+  });
 
   /**
    * An unexpected error in one finding rolls back the whole transaction. This repeats `write` until that finding
    * succeeds or is recorded as failed.
    */
-  async #pastFaults<T>(write: () => Promise<T>): Promise<T> {
+  async function pastFaults<T>(write: () => Promise<T>): Promise<T> {
     for (;;) {
       try {
         return await write();
@@ -111,26 +100,26 @@ export class BatchFiler {
   }
 
   /** Reads the finding from the store again before filing it, because an earlier try may have stored its plan. */
-  async #fileAsStored(index: number): Promise<void> {
-    const [record] = await this.#pending(index - 1, 1);
-    if (record?.finding.index === index) await this.#file(record);
+  async function fileAsStored(index: number): Promise<void> {
+    const [record] = await pending(index - 1, 1);
+    if (record?.finding.index === index) await file(record);
   }
 
   /** Returns the next pending findings, or none if the run has been ended in the meantime. */
-  async #pending(after: number, limit: number): Promise<FindingRecord[]> {
-    return (await isRunningExecution(this.#store, this.#id))
-      ? readFindings(this.#store, this.#id, { outcome: null, after, limit })
+  async function pending(after: number, limit: number): Promise<FindingRecord[]> {
+    return (await isRunningExecution(store, id))
+      ? readFindings(store, id, { outcome: null, after, limit })
       : [];
   }
 
   /** Files the next findings for the local tracker in one transaction, and returns their indexes. */
-  #fileLocally(after: number): Promise<number[]> {
-    return this.#store.atomically(async () => {
+  function fileLocally(after: number): Promise<number[]> {
+    return store.atomically(async () => {
       const indexes: number[] = [];
-      for (const record of await this.#pending(after, LOCAL_AT_ONCE)) {
+      for (const record of await pending(after, LOCAL_AT_ONCE)) {
         // The loop stops at a finding for a remote tracker, because a transaction must not wait on the network.
-        if (!isLocal(this.#targetOf(record))) break;
-        await this.#file(record);
+        if (!isLocal(targetOf(record))) break;
+        await file(record);
         indexes.push(record.finding.index);
       }
       return indexes;
@@ -138,24 +127,24 @@ export class BatchFiler {
   }
 
   /** Files one finding. If that fails, the failure is recorded for this finding, and the others go on. */
-  async #file(record: FindingRecord): Promise<void> {
+  async function file(record: FindingRecord): Promise<void> {
     // A merged finding is filed together with the finding that it is merged into.
     if (record.decision?.action === 'merge') return;
     const began = performance.now();
     const merged: FindingRecord[] = [];
-    for (const index of this.#merged.get(record.finding.index) ?? []) {
-      merged.push(...(await readFindings(this.#store, this.#id, { index })));
+    for (const index of mergedInto.get(record.finding.index) ?? []) {
+      merged.push(...(await readFindings(store, id, { index })));
     }
     let action: Action =
       record.plan?.action ?? record.decision?.action ?? record.advice?.plan?.action ?? 'create';
     let outcome: Outcome;
     let result: Result;
-    const faults = this.#faults.get(record.finding.index) ?? [];
+    const faults = faultsByIndex.get(record.finding.index) ?? [];
     try {
       const lasting = faults[FAULT_TRIES - 1];
       if (lasting) throw lastingFault(lasting);
-      const [store, run, tracker] = [this.#store, this.#run, await this.#tracker(this.#targetOf(record))];
-      const plan = await prepare(store, run, tracker, [this.#unlessClaimed(record), ...merged]);
+      const tracker = await openChecked(targetOf(record));
+      const plan = await prepare(store, run, tracker, [unlessClaimed(record), ...merged]);
       if (!plan) return;
       action = plan.action;
       const group: Filing['group'] = [applyDecision(record), ...merged.map(applyDecision)];
@@ -163,26 +152,22 @@ export class BatchFiler {
       result.warnings.push(...(await listWarnings(store, run, record, result)));
     } catch (error) {
       if (isFault(error)) {
-        this.#faults.set(record.finding.index, [...faults, error]);
+        faultsByIndex.set(record.finding.index, [...faults, error]);
         throw new FindingFault();
       }
       if (!(error instanceof OncelyError)) throw error;
       outcome = 'failed';
-      result = emptyResult(action, withHint(problemOf(error), this.#id));
+      result = emptyResult(action, withHint(problemOf(error), id));
     }
     const took = performance.now() - began;
     const outcomeOfMerged = outcome === 'failed' || outcome === 'exists' ? outcome : 'merged';
-    await this.#store.atomically(async () => {
-      await settleFinding(this.#store, this.#run, record, outcome, result, took);
+    await store.atomically(async () => {
+      await settleFinding(store, run, record, outcome, result, took);
       for (const { finding, advice } of outcome === 'failed' ? [] : [record, ...merged])
-        await rememberAnswer(this.#store, this.#run.request, {
-          finding,
-          advice,
-          decision: record.decision,
-        });
+        await rememberAnswer(store, run.request, { finding, advice, decision: record.decision });
       const resultOfMerged: Result = { ...result, action: 'merge', warnings: [], trace: undefined };
       for (const other of merged)
-        await settleFinding(this.#store, this.#run, other, outcomeOfMerged, resultOfMerged, took);
+        await settleFinding(store, run, other, outcomeOfMerged, resultOfMerged, took);
     });
   }
 
@@ -190,26 +175,25 @@ export class BatchFiler {
    * Skips the closing of an issue that seemed to have left its set, if the review assigned a finding to it or skipped
    * its likely duplicate.
    */
-  #unlessClaimed(record: FindingRecord): FindingRecord {
+  function unlessClaimed(record: FindingRecord): FindingRecord {
     const { index, change } = record.finding;
     const stays =
       change?.kind === 'departure' &&
-      (this.#claimed.has(change.issue.number) ||
-        record.advice?.rewordedAs?.some((other) => this.#skipped.has(other)));
+      (claimed.has(change.issue.number) || record.advice?.rewordedAs?.some((other) => skipped.has(other)));
     return stays ? { ...record, decision: { finding: index, action: 'skip' } } : record;
   }
 
-  #targetOf({ decision }: FindingRecord): string {
-    return decision?.to ?? this.#run.request.target;
+  function targetOf({ decision }: FindingRecord): string {
+    return decision?.to ?? run.request.target;
   }
 
-  async #tracker(target: string): Promise<Tracker> {
-    let tracker = this.#trackers.get(target);
+  async function openChecked(target: string): Promise<Tracker> {
+    let tracker = trackers.get(target);
     if (!tracker) {
-      tracker = await this.#open(target);
-      await checkOtherTarget(this.#store, this.#run, tracker);
-      await addNotes(this.#store, this.#id, await tracker.refresh(FRESH_MS));
-      this.#trackers.set(target, tracker);
+      tracker = await open(target);
+      await checkOtherTarget(store, run, tracker);
+      await addNotes(store, id, await tracker.refresh(FRESH_MS));
+      trackers.set(target, tracker);
     }
     return tracker;
   }

@@ -1,12 +1,11 @@
 /** Builds the title, text and footer that are posted to a tracker for a finding. */
 import type { Action } from '../../contracts/issue-run.ts';
-import { literal, oneLine, shorten } from '../../contracts/text.ts';
+import { distinct, literal, oneLine, shorten } from '../../contracts/text.ts';
 import type { FindingRecord, FingerprintedFinding } from '../../store/findings.ts';
 import { FOOTER_START, withClosedFence } from '../../trackers/text/body.ts';
 import { inertLine, maskHomes } from '../../trackers/text/quoting.ts';
 import type { Draft } from '../../trackers/write.ts';
 import { attachmentFingerprint, listAliases, listHints, textFingerprints } from '../identity/fingerprints.ts';
-import { distinct } from '../intake/labels.ts';
 
 const ORIGINS_NAMED = 5;
 

@@ -5,13 +5,13 @@
 
 import { digest } from '../../contracts/digest.ts';
 import type { Action, Decision, Outcome } from '../../contracts/issue-run.ts';
+import { distinct } from '../../contracts/text.ts';
 import type { FingerprintedFinding, PlannedWrite, Result, Trace } from '../../store/findings.ts';
 import type { Store } from '../../store/store.ts';
 import { hasLabel } from '../../trackers/local/issue.ts';
 import type { Tracker } from '../../trackers/tracker.ts';
 import type { Draft, Write, Written } from '../../trackers/write.ts';
 import { wholeFingerprints } from '../identity/fingerprints.ts';
-import { distinct } from '../intake/labels.ts';
 import { commentsBy, pickComparedFields } from '../life/plan-undo.ts';
 import { joinSet, leaveSet } from '../life/rules.ts';
 import { liveKey, retireKeys } from '../life/undone-keys.ts';
@@ -45,11 +45,15 @@ const OUTCOME_OF: Record<Action, Outcome> = {
 };
 
 export async function perform(filing: Filing): Promise<{ outcome: Outcome; result: Result }> {
-  const { action, issue, amend, remove, issueClosed, warnings = [] } = filing.plan;
-  const writer = new Writer(filing);
-  const writes = await (issue ? writer.change(issue.number) : action === 'create' ? writer.create() : []);
+  const { store, run, tracker, plan, group, decision } = filing;
+  const { action, issue, amend, remove, issueClosed, warnings = [] } = plan;
+  const author = `${run.execution.id}#${group[0].index}`;
+  /** The keys that filing the same notes again would also use. An undo must retire them. */
+  const lasting: string[] = [];
+
+  const writes = await (issue ? changeIssue(issue.number) : action === 'create' ? createIssue() : []);
   const [first] = writes;
-  const isOurs = writes.length === 0 || writes.some(({ author }) => author === writer.author);
+  const isOurs = writes.length === 0 || writes.some((written) => written.author === author);
   const at = first ?? issue;
   return {
     outcome: isOurs ? OUTCOME_OF[action] : 'exists',
@@ -63,38 +67,22 @@ export async function perform(filing: Filing): Promise<{ outcome: Outcome; resul
       removed: remove,
       warnings: [...warnings, ...writes.flatMap((written) => written.warnings)],
       refused: writes.flatMap((written) => written.refused),
-      trace: first && isOurs && action !== 'undo' ? await writer.trace(first.number) : undefined,
+      trace: first && isOurs && action !== 'undo' ? await buildTrace(first.number) : undefined,
     },
   };
-}
 
-class Writer {
-  readonly author: string;
-  readonly #filing: Filing;
-  /** The keys that filing the same notes again would also use. An undo must retire them. */
-  readonly #lasting: string[] = [];
-
-  constructor(filing: Filing) {
-    this.#filing = filing;
-    this.author = `${filing.run.execution.id}#${filing.group[0].index}`;
-  }
-
-  async create(): Promise<Written[]> {
-    const { store, run, tracker, group } = this.#filing;
+  async function createIssue(): Promise<Written[]> {
     const [finding] = group;
     const { set } = readLifeSettings(run.request, tracker.target);
     const membership = set ? (finding.closed ? leaveSet : joinSet)({ sets: [], left: [] }, set) : undefined;
-    const write = await this.#lastingWrite('create', finding.fingerprints.identity);
-    const written = await tracker.create(write, { ...this.#draft(), membership });
+    const write = await buildLastingWrite('create', finding.fingerprints.identity);
+    const written = await tracker.create(write, { ...composeDraft(), membership });
     const { number, warnings } = written;
     for (const [link, other] of await listLinks(store, run, tracker.target, finding.index)) {
       if (other !== number)
-        warnings.push(
-          ...(await tracker.link(this.#write(link, number, other), number, link, other)).warnings,
-        );
+        warnings.push(...(await tracker.link(buildWrite(link, number, other), number, link, other)).warnings);
     }
-    if (finding.closed)
-      warnings.push(...(await tracker.close(this.#write('close', number), number)).warnings);
+    if (finding.closed) warnings.push(...(await tracker.close(buildWrite('close', number), number)).warnings);
     return [written];
   }
 
@@ -102,28 +90,28 @@ class Writer {
    * Changes an existing issue. The comment is posted first, so that the issue is never closed or reopened without an
    * explanation.
    */
-  async change(number: number): Promise<Written[]> {
-    const { store, run, tracker, plan, group } = this.#filing;
-    const { action, amend, remove = [], occasion = this.author } = plan;
+  async function changeIssue(number: number): Promise<Written[]> {
+    const { occasion = author } = plan;
     const [{ change }] = group;
     const writes: Written[] = [];
     if (action === 'edit' || action === 'status') {
       // The key includes the run, so that a later run can restore an earlier text.
-      const write = this.#write(action, number, this.author);
-      writes.push(await tracker[action === 'edit' ? 'edit' : 'setStatus'](write, number, this.#draft()));
+      const write = buildWrite(action, number, author);
+      writes.push(await tracker[action === 'edit' ? 'edit' : 'setStatus'](write, number, composeDraft()));
     } else if (action === 'comment' && !change) {
-      const write = await this.#lastingWrite('comment', number, this.#members().flatMap(wholeFingerprints));
-      writes.push(await tracker.comment(write, number, this.#draft()));
+      const write = await buildLastingWrite('comment', number, listMembers().flatMap(wholeFingerprints));
+      writes.push(await tracker.comment(write, number, composeDraft()));
     } else if ((action === 'reopen' || change) && plan.members.length > 0) {
-      const write = await this.#lastingWrite(action, number, occasion, 'comment');
+      const write = await buildLastingWrite(action, number, occasion, 'comment');
       // The key is added as a fingerprint, so that this comment is not mistaken for an earlier one with the same text.
-      const draft = this.#draft();
+      const draft = composeDraft();
       writes.push(
         await tracker.comment(write, number, { ...draft, fingerprints: [...draft.fingerprints, write.key] }),
       );
     }
-    for (const url of remove) await tracker.removeComment(this.#write('remove', url, occasion), number, url);
-    if (amend) writes.push(await tracker.amend(this.#write('amend', number, occasion, amend), number, amend));
+    for (const url of remove ?? [])
+      await tracker.removeComment(buildWrite('remove', url, occasion), number, url);
+    if (amend) writes.push(await tracker.amend(buildWrite('amend', number, occasion, amend), number, amend));
     if (change?.kind === 'undo' && action !== 'skip') {
       await retireKeys(store, tracker.target, change.trace.keys);
       await forgetAnswers(store, run.request.target, change.answers);
@@ -131,8 +119,7 @@ class Writer {
     return writes;
   }
 
-  async trace(number: number): Promise<Trace | undefined> {
-    const { run, tracker, plan } = this.#filing;
+  async function buildTrace(number: number): Promise<Trace | undefined> {
     const now = await tracker.snapshot(number);
     const created = plan.action === 'create' || undefined;
     return {
@@ -140,29 +127,28 @@ class Writer {
       before: plan.before,
       after: now && (created || plan.before) ? pickComparedFields(now) : undefined,
       comments: now && commentsBy(run.execution.id, now).map(({ body }) => digest(body)),
-      keys: this.#lasting,
+      keys: lasting,
     };
   }
 
-  #members(): FingerprintedFinding[] {
-    return this.#filing.group.filter(({ index }) => this.#filing.plan.members.includes(index));
+  function listMembers(): FingerprintedFinding[] {
+    return group.filter(({ index }) => plan.members.includes(index));
   }
 
-  #draft(): Draft {
-    const { run, plan, decision } = this.#filing;
+  function composeDraft(): Draft {
     const { liveMentions = false, settings, askedLabels = settings?.labels ?? [] } = run.request;
-    const draft = buildDraft(this.#members(), run.execution.id, plan.action, liveMentions);
+    const draft = buildDraft(listMembers(), run.execution.id, plan.action, liveMentions);
     const asked = distinct([...askedLabels, ...(decision?.labels ?? []), decision?.type, decision?.priority]);
     return { ...draft, sourceLabels: draft.labels.filter((label) => !hasLabel(asked, label)) };
   }
 
-  #write(...parts: unknown[]): Write {
-    return { key: digest(...parts), author: this.author };
+  function buildWrite(...parts: unknown[]): Write {
+    return { key: digest(...parts), author };
   }
 
-  async #lastingWrite(...parts: unknown[]): Promise<Write> {
-    const key = await liveKey(this.#filing.store, this.#filing.tracker.target, digest(...parts));
-    this.#lasting.push(key);
-    return { key, author: this.author };
+  async function buildLastingWrite(...parts: unknown[]): Promise<Write> {
+    const key = await liveKey(store, tracker.target, digest(...parts));
+    lasting.push(key);
+    return { key, author };
   }
 }

@@ -1,6 +1,6 @@
 import { digest } from '../../contracts/digest.ts';
 import { openTracker } from '../../trackers/open.ts';
-import { buildPlainComment } from '../../trackers/plain-comment.ts';
+import { buildPlainComment } from '../../trackers/write.ts';
 import { formatMessage, type OpenChannel } from './channel.ts';
 
 /** Sends a reminder as a comment on an issue. The tracker posts each key only once, so sending again is safe. */

@@ -5,7 +5,7 @@
  */
 
 import { getOrCreate } from '../../contracts/collections.ts';
-import { createEvidenceReader, type Evidence } from './evidence.ts';
+import { createEvidenceReader } from './evidence.ts';
 import type { Facts, Series } from './facts.ts';
 import { isFinished, saysAllIsDone } from './finished.ts';
 import { gatherFacts } from './gather-facts.ts';
@@ -38,11 +38,11 @@ export function createJudge(
   given: Surroundings,
   model: Model = defaultModel,
 ): Judge {
-  let odds: DocumentOdds | undefined;
+  let readOdds: ((part: Part) => Odds) | undefined;
   let rulings: Rulings | undefined;
   const askModel = (part: Part): Odds => {
-    odds ??= new DocumentOdds(lines, root, given.title, model);
-    return odds.of(part);
+    readOdds ??= createOddsReader(lines, root, given.title, model);
+    return readOdds(part);
   };
   return {
     isFinished,
@@ -57,38 +57,35 @@ export function createJudge(
   };
 }
 
-class DocumentOdds {
-  readonly #lines: Lines;
-  readonly #root: Facts;
-  readonly #model: Model;
-  readonly #facts: Map<Part, Facts>;
-  readonly #evidenceOf: (facts: Facts) => Evidence;
-  readonly #scores = new Map<Facts, Scores>();
-  readonly #means = new Map<Series, Scores>();
-  readonly #standIns = new StandIns();
-  readonly #odds = new Map<Part, Odds>();
+/** Returns a function that gives the model's odds for each part of a document. */
+function createOddsReader(
+  lines: Lines,
+  document: Part,
+  title: string | undefined,
+  model: Model,
+): (part: Part) => Odds {
+  const standIns = new StandIns();
+  const all = gatherFacts(document, lines, title, standIns);
+  const root = all[0] as Facts;
+  const factsByPart = new Map(all.map((facts) => [facts.part, facts]));
+  const readEvidence = createEvidenceReader(all);
+  const scoresByPart = new Map<Facts, Scores>();
+  const means = new Map<Series, Scores>();
+  const oddsByPart = new Map<Part, Odds>();
+  return oddsOf;
 
-  constructor(lines: Lines, root: Part, title: string | undefined, model: Model) {
-    const all = gatherFacts(root, lines, title, this.#standIns);
-    this.#lines = lines;
-    this.#root = all[0] as Facts;
-    this.#model = model;
-    this.#facts = new Map(all.map((facts) => [facts.part, facts]));
-    this.#evidenceOf = createEvidenceReader(all);
-  }
-
-  of(part: Part): Odds {
-    const facts = this.#facts.get(part);
-    return getOrCreate(this.#odds, part, () =>
-      facts ? this.#weigh(facts) : isFinished(part) ? LEFT_OUT : this.of(this.#standIns.of(part)),
+  function oddsOf(part: Part): Odds {
+    const facts = factsByPart.get(part);
+    return getOrCreate(oddsByPart, part, () =>
+      facts ? weigh(facts) : isFinished(part) ? LEFT_OUT : oddsOf(standIns.of(part)),
     );
   }
 
-  #weigh(facts: Facts): Odds {
+  function weigh(facts: Facts): Odds {
     const { part, parent } = facts;
     // Finished tasks, quotations and stray table rows are never findings.
     if (facts.isFinished || (part.kind === 'paragraph' && /^[>|]/.test(part.words))) return LEFT_OUT;
-    const scores = this.#pooled(facts);
+    const scores = pooled(facts);
     const isTakenBack = facts.isDismissed && scores.several < 0 && parent;
     const holds = Math.min(logistic(scores.holds), isTakenBack ? IF_TAKEN_BACK : 1);
     const [only, other] = part.children;
@@ -99,9 +96,9 @@ class DocumentOdds {
     const empty =
       holds * several < 0.02
         ? 0
-        : part.children.reduce((product, child) => product * this.of(child).context, 1);
+        : part.children.reduce((product, child) => product * oddsOf(child).context, 1);
     const [finding, group] = [holds * (1 - several), holds * several * (1 - empty)];
-    const context = parent ? 1 - holds : this.#allDone(facts, several * empty, group);
+    const context = parent ? 1 - holds : allDone(several * empty, group);
     const sum = finding + group + context;
     return sum > 0 ? { finding: finding / sum, group: group / sum, context: context / sum } : LEFT_OUT;
   }
@@ -110,9 +107,9 @@ class DocumentOdds {
    * Estimates the probability that the document has no open finding. That is zero unless it shows or says that
    * everything is done.
    */
-  #allDone(root: Facts, empty: number, group: number): number {
+  function allDone(empty: number, group: number): number {
     const showsSo = (facts: Facts): boolean => facts.isFinished || facts.children.some(showsSo);
-    const saysSo = this.#lines.all.slice(0, 2000).some((line) => saysAllIsDone(line.slice(0, 300)));
+    const saysSo = lines.all.slice(0, 2000).some((line) => saysAllIsDone(line.slice(0, 300)));
     return Math.max(showsSo(root) ? empty * empty : 0, saysSo ? group * (1 / IF_TAKEN_BACK - 1) : 0);
   }
 
@@ -120,12 +117,11 @@ class DocumentOdds {
    * Pulls a part's scores towards the mean of its series of similar parts. The longer the series, the stronger the
    * pull.
    */
-  #pooled(facts: Facts): Scores {
+  function pooled(facts: Facts): Scores {
     const { series } = facts;
-    const own = this.#score(facts);
+    const own = score(facts);
     if (!series || series.parts.length < 2) return own;
-    const mean = this.#means.get(series) ?? averageScores(series.parts.map((other) => this.#score(other)));
-    this.#means.set(series, mean);
+    const mean = getOrCreate(means, series, () => averageScores(series.parts.map(score)));
     const pull = Math.min(0.9, series.parts.length / (series.parts.length + 3));
     return {
       holds: own.holds + (mean.holds - own.holds) * pull,
@@ -133,16 +129,16 @@ class DocumentOdds {
     };
   }
 
-  #score(facts: Facts): Scores {
-    const known = this.#scores.get(facts);
+  function score(facts: Facts): Scores {
+    const known = scoresByPart.get(facts);
     if (known) return known;
-    const scores = this.#model(this.#evidenceOf(facts));
+    const scores = model(readEvidence(facts));
     for (const { applies, holds = 0, several = 0 } of Object.values(PRIORS)) {
-      if (!applies(facts, this.#root)) continue;
+      if (!applies(facts, root)) continue;
       scores.holds += holds;
       scores.several += several;
     }
-    this.#scores.set(facts, scores);
+    scoresByPart.set(facts, scores);
     return scores;
   }
 }

@@ -4,8 +4,7 @@
  */
 import { extname } from 'node:path';
 import type { RepositoryFiles } from '../hosted/api.ts';
-import { type RestClient, unless } from '../hosted/rest.ts';
-import { racing } from './racing.ts';
+import { type RestClient, racing, unless } from '../hosted/rest.ts';
 
 const MEDIA_TYPES: Record<string, string> = {
   '.gif': 'image/gif',

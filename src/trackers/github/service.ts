@@ -13,11 +13,18 @@ import {
   type RepositoryJson,
   sinceQuery,
 } from '../hosted/json.ts';
-import { createRestClient, type Http, type Page, parseDate, requestJson, unless } from '../hosted/rest.ts';
+import {
+  createRestClient,
+  type Http,
+  type Page,
+  parseDate,
+  racing,
+  requestJson,
+  unless,
+} from '../hosted/rest.ts';
 import { backlog } from './backlog.ts';
 import { commentedOn } from './commented-on.ts';
 import { repositoryFiles } from './files.ts';
-import { racing } from './racing.ts';
 
 const PUBLIC_SITE = 'https://api.github.com';
 const RELEASE = 'attachments';

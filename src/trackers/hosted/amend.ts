@@ -3,9 +3,8 @@
  * closed without the marker that records why.
  */
 import type { Amendment } from '../../contracts/issue-state.ts';
-import { deriveNextKey } from '../successor.ts';
 import { readMarker, withMarker } from '../text/marker.ts';
-import type { Write, Written } from '../write.ts';
+import { deriveNextKey, type Write, type Written } from '../write.ts';
 import type { Fields, HostedIssue } from './api.ts';
 import { REASON_LABELS } from './close-reason.ts';
 import type { Connection } from './connection.ts';

@@ -113,3 +113,17 @@ export function parseDate(date: string | null | undefined): number {
 /** Returns true if the tracker rejected one request, and still accepts the token. */
 export const isRejection = (error: unknown): error is Refusal =>
   error instanceof Refusal && error.status !== 401;
+
+/**
+ * Turns an "already exists" refusal into a plain error. The outcome then counts as unknown, so the caller searches for
+ * what the other writer created.
+ */
+export async function racing<T>(request: Promise<T>): Promise<T> {
+  try {
+    return await request;
+  } catch (error) {
+    throw error instanceof Refusal && /already[_ ]exists/.test(error.message)
+      ? new Error(error.message)
+      : error;
+  }
+}

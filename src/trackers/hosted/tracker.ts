@@ -4,7 +4,6 @@ import { OncelyError } from '../../contracts/errors.ts';
 import type { Issue, IssueQuery } from '../../contracts/issue.ts';
 import type { Amendment } from '../../contracts/issue-state.ts';
 import type { Backlog } from '../backlog.ts';
-import { deriveNextKey } from '../successor.ts';
 import { aboveFooter, FOOTER_START, withFooter, withStatus } from '../text/body.ts';
 import {
   compose,
@@ -15,7 +14,7 @@ import {
 } from '../text/compose.ts';
 import { readMarker, withMarker } from '../text/marker.ts';
 import type { Tracker } from '../tracker.ts';
-import type { Draft, Link, Write, Written } from '../write.ts';
+import { type Draft, deriveNextKey, type Link, type Write, type Written } from '../write.ts';
 import { amend } from './amend.ts';
 import { createBacklog } from './backlog.ts';
 import type { Connection } from './connection.ts';
