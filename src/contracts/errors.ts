@@ -115,3 +115,10 @@ export function tolerate(...codes: ErrorCode[]): (error: unknown) => undefined {
     if (!isOncelyError(error, ...codes)) throw error;
   };
 }
+
+/** Returns a `catch` handler that turns the system error with this code into undefined, and rethrows all others. */
+export function tolerateSystemError(code: 'ENOENT' | 'EEXIST'): (error: unknown) => undefined {
+  return (error) => {
+    if (codeOf(error) !== code) throw error;
+  };
+}

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { link, open, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { codeOf } from '../contracts/errors.ts';
+import { tolerateSystemError } from '../contracts/errors.ts';
 
 export type Content = Parameters<typeof writeFile>[1];
 
@@ -34,21 +34,12 @@ export function replaceFile(path: string, content: Content): Promise<void> {
 
 /** Creates a file atomically. If the path already exists, even as a symlink, this changes nothing and returns false. */
 export async function createFile(path: string, content: Content): Promise<boolean> {
-  try {
-    await withDraft(dirname(path), content, (draft) => link(draft, path));
-    return true;
-  } catch (error) {
-    if (codeOf(error) === 'EEXIST') return false;
-    throw error;
-  }
+  const place = (draft: string): Promise<true> => link(draft, path).then(() => true);
+  return (await withDraft(dirname(path), content, place).catch(tolerateSystemError('EEXIST'))) ?? false;
 }
 
 /** Reads a JSON file that oncely wrote, or returns undefined if the file does not exist. */
 export async function readRecord<T>(path: string): Promise<T | undefined> {
-  try {
-    return JSON.parse(await readFile(path, 'utf8')) as T;
-  } catch (error) {
-    if (codeOf(error) === 'ENOENT') return undefined;
-    throw error;
-  }
+  const text = await readFile(path, 'utf8').catch(tolerateSystemError('ENOENT'));
+  return text === undefined ? undefined : JSON.parse(text);
 }

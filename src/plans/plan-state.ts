@@ -4,16 +4,19 @@
  */
 import { parseDuration } from '../contracts/duration.ts';
 import { badInput, wrongState } from '../contracts/errors.ts';
-import type { OfferedPlan, PlanStep, Proposal, ProposalInput, Selection } from '../contracts/plan.ts';
+import type {
+  OfferedPlan,
+  PlanStatus,
+  PlanStep,
+  Proposal,
+  ProposalInput,
+  Selection,
+} from '../contracts/plan.ts';
 import { checkAnswer, checkProposal } from '../contracts/plan-checks.ts';
 import { oneLine, shorten } from '../contracts/text.ts';
 import { fromOutside } from '../contracts/untrusted.ts';
 
-export interface PlanState {
-  session: string;
-  active: boolean;
-  pending: boolean | null;
-  proposal: Proposal | null;
+export interface PlanState extends Omit<PlanStatus, 'id'> {
   /**
    * When the proposal is answered, the workflow with the ID `notify` is signalled, and the reminder with the ID
    * `reminder` is cancelled.

@@ -7,7 +7,7 @@
 import { closeSync, openSync, rmSync, writevSync } from 'node:fs';
 import { open, readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { codeOf } from '../contracts/errors.ts';
+import { tolerateSystemError } from '../contracts/errors.ts';
 import { LIMITS } from '../contracts/limits.ts';
 import type { LogChunk } from '../contracts/options.ts';
 
@@ -18,6 +18,8 @@ const SEGMENTS = 128;
 const PREFIX = 'output-';
 
 const segmentPath = (folder: string, number: number): string => join(folder, PREFIX + number);
+
+const unlessMissing = tolerateSystemError('ENOENT');
 
 export class OutputWriter {
   readonly #folder: string;
@@ -142,8 +144,4 @@ export async function readTail(
     return whole.subarray(-limit).toString();
   };
   return { stdout: tail('stdout'), stderr: tail('stderr'), cut };
-}
-
-function unlessMissing(error: unknown): undefined {
-  if (codeOf(error) !== 'ENOENT') throw error;
 }

@@ -10,6 +10,7 @@ import { Socket } from 'node:net';
 import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { codeOf, messageOf } from '../contracts/errors.ts';
+import type { CommandSpec } from './admit.ts';
 import { CommandFolder, type Exit } from './command-folder.ts';
 import { isMissing } from './find-program.ts';
 import { identify, isRunning, ownIdentity } from './identity.ts';
@@ -21,12 +22,9 @@ import { listProcessGroup, TAG_VARIABLE } from './tree.ts';
  * The supervisor reads this as JSON from stdin, so that the command's arguments and environment do not appear on the
  * supervisor in `ps`.
  */
-export interface SupervisorInput {
+export interface SupervisorInput extends Pick<CommandSpec, 'command' | 'cwd' | 'timeoutMs'> {
   folder: string;
-  command: string[];
-  cwd: string;
   env: Record<string, string>;
-  timeoutMs?: number;
 }
 
 const POLL_MS = 20;

@@ -1,5 +1,5 @@
 import { OncelyError } from '../contracts/errors.ts';
-import type { Corrections, Doubt } from '../contracts/issue-run.ts';
+import type { Corrections, Doubt, Finding, Preview } from '../contracts/issue-run.ts';
 import type { Lines } from './prose/lines.ts';
 import type { Verdicts } from './prose/verdicts.ts';
 
@@ -64,7 +64,8 @@ export interface EmbeddedFile {
 }
 
 /** One finding, as a reader extracts it from its source. */
-export interface ReadFinding {
+export interface ReadFinding
+  extends Pick<Finding, 'labels' | 'milestone' | 'closed' | 'lines' | 'heading' | 'doubtful'> {
   /** The source's own stable ID for the finding. A row number or other position is never used. */
   id?: string;
   /** The title, which is one printable line and never empty. */
@@ -95,22 +96,14 @@ export interface ReadFinding {
   type?: string;
   /** The priority that the source states: `P0` to `P3`, or a severity in lower case. It becomes a label. */
   priority?: string;
-  labels: string[];
   assignees?: string[];
-  milestone?: string;
-  /** True if the source says that the finding is already closed. */
-  closed?: boolean;
   /** Where the finding is in the source, such as `lines 12-20`, `row 4` or `page 2`. */
   place: string;
-  /** For prose: the finding's lines, in the form that correction flags take. */
-  lines?: string;
-  /** The heading above the finding. */
-  heading?: string;
+
   /** The local paths that the finding shows as images. They are decoded, but not resolved or checked. */
   mentions: string[];
   embedded: EmbeddedFile[];
-  /** True if one of the reading's doubts is about this finding. */
-  doubtful?: boolean;
+
   /** For prose: the finding's opening line, its title and the line after its end. `filing/former/` reads this. */
   opening?: { words: string; title: string; to: number };
   /** Other wordings under which an earlier release may have filed the finding. */
@@ -133,11 +126,7 @@ export interface FormerWording extends Wording {
 export type ReadDoubt = Omit<Doubt, 'source'>;
 
 /** Text that belongs to no finding. */
-export interface Leftover {
-  place: string;
-  lines?: string;
-  text: string;
-}
+export type Leftover = Omit<Preview['leftovers'][number], 'source'>;
 
 export interface Reading {
   format: string;

@@ -2,7 +2,7 @@ import { OncelyError } from '../contracts/errors.ts';
 import { readOwnSecrets } from '../home/own-secrets.ts';
 import type { Secrets } from '../home/secrets.ts';
 import type { Store } from '../store/store.ts';
-import { LocalTracker } from './local/tracker.ts';
+import { openLocalTracker } from './local/tracker.ts';
 import { type Address, readAddress } from './targets/address.ts';
 import { isLocal } from './targets/local.ts';
 import { readTrackerSettings, type TrackerSettings } from './targets/settings.ts';
@@ -19,19 +19,19 @@ export async function openTracker(
   secrets: Secrets,
   env: NodeJS.ProcessEnv = process.env,
 ): Promise<Tracker> {
-  if (isLocal(target)) return new LocalTracker(store, target);
+  if (isLocal(target)) return openLocalTracker(store, target);
   const address = await readAddress(target);
   const settings = await readTrackerSettings(store.home);
   const token = secrets[address.target] ?? (await ownToken(address, settings, env));
   const { Connection } = await import('./hosted/connection.ts');
-  const { HostedTracker } = await import('./hosted/tracker.ts');
+  const { openHostedTracker } = await import('./hosted/tracker.ts');
   const connection = new Connection(store, address, token, settings, env);
   connection.heldSecrets.add(
     ...listKeptTokens(secrets),
     ...(await listTokens(settings, env)),
     ...(await readOwnSecrets(store.home)),
   );
-  return new HostedTracker(connection);
+  return openHostedTracker(connection);
 }
 
 function ownToken(address: Address, settings: TrackerSettings, env: NodeJS.ProcessEnv): Promise<string> {

@@ -6,7 +6,7 @@ import { realpath } from 'node:fs/promises';
 import type { Secrets } from '../../home/secrets.ts';
 import type { Store } from '../../store/store.ts';
 import { nameProject, type Project } from '../../trackers/local/project.ts';
-import { LocalTracker } from '../../trackers/local/tracker.ts';
+import { openLocalTracker } from '../../trackers/local/tracker.ts';
 import { openTracker } from '../../trackers/open.ts';
 import type { Tracker } from '../../trackers/tracker.ts';
 import type { Intake } from './read-sources.ts';
@@ -30,5 +30,5 @@ export async function openTrackerFor(
   target: string,
   secrets: Secrets,
 ): Promise<Tracker> {
-  return target === 'local' ? new LocalTracker(store, target, project) : openTracker(store, target, secrets);
+  return target === 'local' ? openLocalTracker(store, target, project) : openTracker(store, target, secrets);
 }

@@ -28,17 +28,15 @@ export interface FileRequest {
 }
 
 /** The documents and files to read, and how to turn them into findings. */
-export interface Input {
+export interface Input extends Pick<FileOptions, 'attach' | 'allowMissing' | 'within'> {
   /** The folder that relative paths start from. */
   cwd: string;
   /** Paths, or contents with a name. The SDK replaces each URL with its page before the input is read. */
   sources: (string | GivenSource)[];
-  attach?: FileOptions['attach'];
-  allowMissing?: boolean;
+
   /** The oncely home, which has the copies of pasted images. */
   home?: Home;
-  /** If set, only files in this folder and pasted images may be read. */
-  within?: string;
+
   /** Folders in which to look for the checkout that a report's paths refer to. Without this field, the disk is not searched. */
   checkoutFolders?: string[];
   settings: IntakeSettings;
@@ -49,25 +47,15 @@ export interface Input {
 }
 
 /** The options that decide which findings the sources give. A run stores them, so that a review can read the sources again. */
-export interface IntakeSettings extends FormatOptions {
-  /** These labels are added to every finding. */
-  labels?: string[];
-  assignees?: string[];
-  milestone?: string;
-  /** The title of a tracking issue, which becomes the first finding. */
-  bundle?: string;
-  key?: string;
-  sync?: string;
-}
+export type IntakeSettings = FormatOptions &
+  Pick<FileOptions, 'labels' | 'assignees' | 'milestone' | 'bundle' | 'key' | 'sync'>;
 
 /** The options that decide how findings are written. A run stores them. */
-export interface FilingSettings {
-  parent?: number;
-  blockedBy?: number[];
+export interface FilingSettings
+  extends Pick<FileOptions, 'parent' | 'blockedBy' | 'liveMentions' | 'allowMassClose'> {
   /** If set, the first finding is a tracking issue for the others. In an ordered bundle, each is blocked by the one before it. */
   bundle?: 'ordered' | 'unordered';
-  liveMentions?: boolean;
-  allowMassClose?: boolean;
+
   /** The labels that a person gave to the whole run. All other labels come from the sources, the project or an agent. */
   askedLabels?: string[];
   /** A digest of the target and of the names of the files. It identifies a repeated call even if the files are gone. */

@@ -110,16 +110,12 @@ export interface Post {
   author: string;
 }
 
-export interface HostedIssue extends Post {
-  title: string;
-  state: Issue['state'];
-  reason?: CloseReason;
-  commentCount?: number;
+export interface HostedIssue
+  extends Post,
+    Pick<Issue, 'title' | 'state' | 'reason' | 'commentCount' | 'assignees' | 'parent'> {
   labels: Named[];
-  assignees: string[];
   milestone: Named | null;
   assets: Asset[];
-  parent?: number;
   subIssues?: number;
   updatedAt: number;
 }

@@ -1,9 +1,6 @@
-/** Answers questions about a hosted tracker from its local copy in the store, without any request. */
-import type { Issue, IssueQuery } from '../../contracts/issue.ts';
-import type { Snapshot, Standing } from '../../contracts/issue-state.ts';
+import type { Standing } from '../../contracts/issue-state.ts';
 import {
   findMirroredFingerprints,
-  type IssueText,
   type MirroredIssue,
   readMirroredComments,
   readMirroredIssues,
@@ -12,7 +9,7 @@ import {
 } from '../../store/mirror-rows.ts';
 import { byFingerprint, firstOfEach } from '../located.ts';
 import { type Marker, readMarker } from '../text/marker.ts';
-import type { Located } from '../tracker.ts';
+import type { Located, Tracker } from '../tracker.ts';
 import type { HostedIssue } from './api.ts';
 import { inferCloseReason } from './close-reason.ts';
 import type { Connection } from './connection.ts';
@@ -52,27 +49,13 @@ function toStanding(issue: HostedIssue & Extras): Standing {
   };
 }
 
-/** The methods of `Tracker` that need no request. `HostedTracker` adds the others. */
-export class MirroredTracker {
-  readonly target: string;
-  readonly connection: Connection;
+type LocalReads = 'locate' | 'locateAll' | 'texts' | 'members' | 'snapshot' | 'listKnown';
 
-  constructor(connection: Connection) {
-    this.target = connection.target;
-    this.connection = connection;
-  }
-
-  async locate(fingerprints: string[]): Promise<Map<string, Located>> {
-    return firstOfEach(await this.locateAll(fingerprints));
-  }
-
-  texts(): Promise<IssueText[]> {
-    return readMirroredTexts(this.connection.store, this.target);
-  }
-
-  async locateAll(fingerprints: string[]): Promise<Map<string, Located[]>> {
+/** Returns the methods of `Tracker` that need no request. */
+export function createMirrorReader({ store, target }: Connection): Pick<Tracker, LocalReads> {
+  async function locateAll(fingerprints: string[]): Promise<Map<string, Located[]>> {
     // Accidental duplicates are left out, because they are about to be closed.
-    const found = await findMirroredFingerprints(this.connection.store, this.target, fingerprints, {
+    const found = await findMirroredFingerprints(store, target, fingerprints, {
       twins: false,
     });
     return byFingerprint(
@@ -83,33 +66,38 @@ export class MirroredTracker {
     );
   }
 
-  async members(set: string): Promise<Standing[]> {
-    return (await readMirroredMembers(this.connection.store, this.target, set)).map(parseRow).map(toStanding);
-  }
+  return {
+    locateAll,
+    locate: async (fingerprints) => firstOfEach(await locateAll(fingerprints)),
 
-  async snapshot(number: number): Promise<Snapshot | undefined> {
-    const [issue] = (await readMirroredIssues(this.connection.store, this.target, number)).map(parseRow);
-    if (!issue) return undefined;
-    const comments = await readMirroredComments(this.connection.store, this.target, number);
-    const labels = issue.labels.map(({ name }) => name);
-    return {
-      ...toStanding(issue),
-      body: issue.body,
-      labels,
-      sourceLabels: labels.filter((label) => entriesFor([label], issue.marker).length > 0),
-      assignees: issue.assignees,
-      milestone: issue.milestone?.name ?? null,
-      comments: comments.map(({ url, body }) => ({ url, body: readMarker(body).text })),
-      fingerprints: issue.marker?.fingerprints ?? [],
-    };
-  }
+    texts: () => readMirroredTexts(store, target),
 
-  async listKnown({ state, label }: IssueQuery): Promise<Issue[]> {
-    const issues = (await readMirroredIssues(this.connection.store, this.target)).map(parseRow);
-    return attachComments(
-      issues.filter((issue) => !state || state === 'all' || issue.state === state),
-      label,
-      () => readMirroredComments(this.connection.store, this.target),
-    );
-  }
+    members: async (set) => (await readMirroredMembers(store, target, set)).map(parseRow).map(toStanding),
+
+    async snapshot(number) {
+      const [issue] = (await readMirroredIssues(store, target, number)).map(parseRow);
+      if (!issue) return undefined;
+      const comments = await readMirroredComments(store, target, number);
+      const labels = issue.labels.map(({ name }) => name);
+      return {
+        ...toStanding(issue),
+        body: issue.body,
+        labels,
+        sourceLabels: labels.filter((label) => entriesFor([label], issue.marker).length > 0),
+        assignees: issue.assignees,
+        milestone: issue.milestone?.name ?? null,
+        comments: comments.map(({ url, body }) => ({ url, body: readMarker(body).text })),
+        fingerprints: issue.marker?.fingerprints ?? [],
+      };
+    },
+
+    async listKnown({ state, label }) {
+      const issues = (await readMirroredIssues(store, target)).map(parseRow);
+      return attachComments(
+        issues.filter((issue) => !state || state === 'all' || issue.state === state),
+        label,
+        () => readMirroredComments(store, target),
+      );
+    },
+  };
 }

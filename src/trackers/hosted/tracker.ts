@@ -1,9 +1,6 @@
 import { union } from '../../contracts/collections.ts';
 import { digest } from '../../contracts/digest.ts';
 import { OncelyError } from '../../contracts/errors.ts';
-import type { Issue, IssueQuery } from '../../contracts/issue.ts';
-import type { Amendment } from '../../contracts/issue-state.ts';
-import type { Backlog } from '../backlog.ts';
 import { aboveFooter, FOOTER_START, withFooter, withStatus } from '../text/body.ts';
 import {
   compose,
@@ -14,14 +11,14 @@ import {
 } from '../text/compose.ts';
 import { readMarker, withMarker } from '../text/marker.ts';
 import type { Tracker } from '../tracker.ts';
-import { type Draft, deriveNextKey, type Link, type Write, type Written } from '../write.ts';
+import { type Draft, deriveNextKey, type Write, type Written } from '../write.ts';
 import { amend } from './amend.ts';
 import { createBacklog } from './backlog.ts';
 import type { Connection } from './connection.ts';
 import { chooseFields, droppedFields } from './fields.ts';
 import { Unreachable } from './http.ts';
 import { Mirror } from './mirror.ts';
-import { isWithdrawn, MirroredTracker } from './mirrored.ts';
+import { createMirrorReader, isWithdrawn } from './mirrored.ts';
 import { findOriginal, letGoFirst, noteGapBelow } from './other-writer.ts';
 import { Posts } from './posts.ts';
 import { NO_UPLOADS, type Receipt, toReceipt, toWritten } from './receipt.ts';
@@ -43,83 +40,20 @@ const DENIALS_IN_A_ROW = 3;
  * Implements `Tracker` for every hosted service. Each method is a series of once-only writes, so calling it again
  * resumes where it stopped.
  */
-export class HostedTracker extends MirroredTracker implements Tracker {
-  readonly remote = true;
-
-  readonly backlog: Backlog;
-
-  readonly #mirror: Mirror;
-  readonly #posts: Posts;
-
+export function openHostedTracker(connection: Connection): Tracker {
+  const { api, store, target, service, host } = connection;
+  const mirror = new Mirror(connection);
+  const posts = new Posts(connection, mirror);
   /** The access errors from creating issues, since the last issue was created successfully. */
-  #denials: Refusal[] = [];
+  let denials: Refusal[] = [];
 
-  constructor(connection: Connection) {
-    super(connection);
-
-    this.#mirror = new Mirror(connection);
-    this.#posts = new Posts(connection, this.#mirror);
-
-    this.backlog = createBacklog(connection, this.#mirror, this.#posts);
-  }
-
-  async check(): Promise<string[]> {
-    const { login, writable, obstacle } = await this.connection.askAccess().catch((error: unknown) => {
-      if (!(error instanceof Unreachable)) throw error;
-      throw new OncelyError('unreachable', `${error.message}. Check the address and your connection.`);
-    });
-    if (obstacle) throw new OncelyError('tracker_access', `${this.target} ${obstacle}`);
-    if (writable) return [];
-    // Without its login or write access, oncely would not trust the hidden markers in its own posts.
-    if (!login)
-      throw new OncelyError('tracker_access', `${this.target} needs a token that may read its user.`);
-    return [
-      `${login} has no write access to ${this.target}, so labels, assignees and milestones are left out.`,
-    ];
-  }
-
-  refresh(maxAgeMs: number): Promise<string[]> {
-    return this.#mirror.refresh(maxAgeMs);
-  }
-
-  readSkipped(number: number): Promise<boolean> {
-    return readSkippedComments(this.#mirror, number);
-  }
-
-  async reload(number: number): Promise<void> {
-    await this.#posts.fetch(number);
-  }
-
-  closeTwins(): Promise<string[]> {
-    return closeTwins(this.connection, this.#mirror);
-  }
-
-  expectedEnd(writes: number): Promise<number | undefined> {
-    return this.connection.rateLimiter.expectedEnd(writes);
-  }
-
-  async list(query: IssueQuery): Promise<Issue[]> {
-    await this.connection.access();
-    return listThreads(this.connection.api, query);
-  }
-
-  async get(number: number): Promise<Issue> {
-    const { api } = this.connection;
-    const issue = await this.#posts.fetch(number);
-    const comments = await api.commentsOn(number);
-    await this.#mirror.saveComments(comments);
-    return readThread(api, issue, comments);
-  }
-
-  async create(write: Write, draft: Draft): Promise<Written> {
-    const connection = this.connection;
-    const { api, store, service, host } = connection;
+  async function create(write: Write, draft: Draft): Promise<Written> {
     const { key, author } = write;
     // Failing early keeps a read-only token from spending hours of GitHub's rate limit on rejected requests.
-    if (this.#denials.length >= DENIALS_IN_A_ROW) throw this.#denials.at(-1);
-    if ((await this.#mirror.madeBy(key)).some(isWithdrawn))
-      return this.create({ key: deriveNextKey(key), author }, draft);
-    await letGoFirst(this.#mirror, key);
+    if (denials.length >= DENIALS_IN_A_ROW) throw denials.at(-1);
+    if ((await mirror.madeBy(key)).some(isWithdrawn))
+      return create({ key: deriveNextKey(key), author }, draft);
+    await letGoFirst(mirror, key);
 
     const filesFirst = Boolean(api.files);
     let uploaded = filesFirst ? await uploadAll(connection, 0, draft.attachments, author) : NO_UPLOADS;
@@ -128,7 +62,7 @@ export class HostedTracker extends MirroredTracker implements Tracker {
       .map(({ fingerprint }) => fingerprint)
       .filter((fingerprint) => !first.fingerprints.includes(fingerprint));
     const mirrored = async (): Promise<Receipt | undefined> => {
-      const made = (await this.#mirror.madeBy(key)).find(({ comment }) => !comment);
+      const made = (await mirror.madeBy(key)).find(({ comment }) => !comment);
       return made && { number: made.number, url: made.url };
     };
     const there = await mirrored();
@@ -144,168 +78,41 @@ export class HostedTracker extends MirroredTracker implements Tracker {
       const issue = await api
         .createIssue({ title, body, ...fields }, labels, signal)
         .catch((error: unknown) => {
-          if (error instanceof Refusal && error.code === 'tracker_access') this.#denials.push(error);
+          if (error instanceof Refusal && error.code === 'tracker_access') denials.push(error);
           throw error;
         });
-      this.#denials = [];
+      denials = [];
 
       await store.atomically(async () => {
         await noteGapBelow(connection, issue.number);
-        await this.#mirror.saveIssues([issue], true);
+        await mirror.saveIssues([issue], true);
       });
       return toReceipt(issue, droppedFields(draft, issue, service.name));
     };
     const find = async (): Promise<Receipt | undefined> => {
-      await this.#mirror.refreshIssues();
+      await mirror.refreshIssues();
       const made = await mirrored();
-      const issue = made && (await this.#mirror.fetch(made.number));
+      const issue = made && (await mirror.fetch(made.number));
       return issue && toReceipt(issue, droppedFields(draft, issue, service.name));
     };
     const written = await writeOnce(connection, { name: `issue/${key}`, author, send, find }, there);
-    const original = await findOriginal(this.#mirror, key, written.result.number);
+    const original = await findOriginal(mirror, key, written.result.number);
     const done = original ? { result: original, author: ANOTHER_HOME } : written;
     const { number } = done.result;
 
-    if (!filesFirst) uploaded = await this.#attachRest(write, number, draft);
-    await this.#posts.postOverflow(write, number, rest, draft.footer);
+    if (!filesFirst) uploaded = await attachRest(write, number, draft);
+    await posts.postOverflow(write, number, rest, draft.footer);
     return toWritten(done, uploaded);
-  }
-
-  async comment(write: Write, number: number, draft: Draft): Promise<Written> {
-    const issue = await this.#posts.fetch(number);
-    const { key, fingerprints = [], owed = [] } = readMarker(issue.body).marker ?? {};
-    const sameFinding =
-      draft.fingerprints.every((fingerprint) => fingerprints.includes(fingerprint)) &&
-      draft.attachments.every(
-        ({ fingerprint }) => fingerprints.includes(fingerprint) || owed.includes(fingerprint),
-      );
-    // The issue has this finding and lacks only attachments, which were refused or are still uploading. They are added
-    // to the issue, since a comment would repeat the text.
-    if (
-      key &&
-      owed.length > 0 &&
-      draft.attachments.length > 0 &&
-      sameFinding &&
-      (await this.#mirror.trusts(issue.author))
-    ) {
-      const uploaded = await this.#attachRest({ key, author: write.author }, number, draft);
-      return toWritten({ result: toReceipt(issue), author: ANOTHER_HOME }, uploaded);
-    }
-    const uploaded = await uploadAll(this.connection, number, draft.attachments, write.author);
-    const { first, rest } = await compose(draft, 'comment', uploaded.shown, this.connection.host);
-    const done = await this.#posts.post(write, issue, withFooter(first.text, draft.footer), {
-      fingerprints: first.fingerprints,
-    });
-    await this.#posts.postOverflow(write, done.result.number, rest, draft.footer);
-    return toWritten(done, uploaded);
-  }
-
-  async edit(write: Write, number: number, draft: Draft): Promise<Written> {
-    const connection = this.connection;
-    const { service, host } = connection;
-    const { author } = write;
-    const before = await this.#posts.fetch(number);
-    const uploaded = await uploadAll(connection, number, draft.attachments, author);
-    const { title, first, rest } = await compose(draft, 'issue', uploaded.shown, host);
-    const { labels, assignees, milestone } = await chooseFields(connection, draft, author);
-    const added = labels.filter(({ id }) => !before.labels.some((label) => label.id === id));
-    const events =
-      added.length > 0 && draft.sourceLabels?.length ? await connection.api.backlog.timeline(number) : [];
-    const marks = {
-      fingerprints: first.fingerprints,
-      sourceLabels: markSourceLabels(added, draft.sourceLabels, events),
-    };
-
-    const done = await this.#posts.rewrite(write, number, marks, draft.footer, (text, issue) => {
-      const kept = parseAttachments(text).filter(({ url }) => !first.text.includes(url));
-      const body = withFooter([first.text, ...kept.map(fileLine)].join('\n\n'), draft.footer);
-      return {
-        title,
-        body,
-        milestone,
-        ...(assignees.length > 0 && { assignees: union(issue.assignees, assignees) }),
-      };
-    });
-    const issue = await this.#posts.relabel(write, await this.#posts.fetch(number), labels);
-    await this.#posts.postOverflow(write, number, rest, draft.footer);
-    return toWritten(
-      { ...done, result: toReceipt(issue, droppedFields(draft, issue, service.name)) },
-      uploaded,
-    );
-  }
-
-  async setStatus(write: Write, number: number, draft: Draft): Promise<Written> {
-    await this.#posts.fetch(number);
-    const uploaded = await uploadAll(this.connection, number, draft.attachments, write.author);
-    const { first, rest } = await compose(draft, 'status', uploaded.shown, this.connection.host);
-    const done = await this.#posts.rewrite(write, number, first, draft.footer, (text) => ({
-      body: withStatus(text, first.text, draft.footer),
-    }));
-    await this.#posts.postOverflow(write, number, rest, draft.footer);
-    return toWritten(done, uploaded);
-  }
-
-  async close({ key, author }: Write, number: number): Promise<Written> {
-    const find = async (): Promise<Receipt | undefined> => {
-      const issue = await this.#posts.fetch(number);
-      return issue.state === 'closed' ? toReceipt(issue) : undefined;
-    };
-    const there = await find();
-    // The write is recorded even if the issue is already closed, so that a repeat does not close it again after it was
-    // reopened.
-    const send = async (signal: AbortSignal): Promise<Receipt> =>
-      there ?? toReceipt(await this.#posts.update(number, { state: 'completed' }, signal));
-    return toWritten(await writeOnce(this.connection, { name: `close/${key}`, author, send, find }));
-  }
-
-  amend(write: Write, number: number, amendment: Amendment): Promise<Written> {
-    return amend(this.connection, this.#posts, write, number, amendment);
-  }
-
-  /** The write's key is not needed, because deleting a comment by its ID is idempotent. */
-  removeComment(_write: Write, number: number, url: string): Promise<void> {
-    return this.#posts.removeComment(number, url);
-  }
-
-  async link(write: Write, number: number, link: Link, other: number): Promise<Written> {
-    const { api } = this.connection;
-    const [issue, otherIssue] = [await this.#posts.fetch(number), await this.#posts.fetch(other)];
-    const receipt = toReceipt(issue);
-    const saidInComment = (await this.#mirror.madeBy(write.key)).length > 0;
-    const linked = saidInComment ? undefined : await api.linked(number, link);
-    const warnings: string[] = [];
-    if (linked) {
-      const step = {
-        name: `link/${write.key}`,
-        author: write.author,
-        send: (signal: AbortSignal) => api.link(issue, link, otherIssue, signal).then(() => receipt),
-        find: async () => ((await api.linked(number, link))?.includes(other) ? receipt : undefined),
-      };
-      try {
-        return toWritten(
-          await writeOnce(this.connection, step, linked.includes(other) ? receipt : undefined),
-        );
-      } catch (error) {
-        if (!isRejection(error)) throw error;
-        if (await step.find()) return toWritten({ result: receipt, author: write.author });
-        warnings.push(`The link from issue ${number} to issue ${other} is only a comment. ${error.message}`);
-      }
-    }
-    const text = `${link === 'parent' ? 'Part of' : 'Blocked by'} #${other}`;
-    const { author } = await this.#posts.post(write, issue, withFooter(text, `${FOOTER_START}</sub>`), {
-      [link]: other,
-    });
-    return toWritten({ result: { ...receipt, warnings }, author });
   }
 
   /** Uploads the attachments that the issue does not show yet, and adds them to its body. */
-  async #attachRest({ key, author }: Write, number: number, draft: Draft): Promise<Uploaded> {
-    const found = await this.#mirror.find(draft.attachments.map(({ fingerprint }) => fingerprint));
+  async function attachRest({ key, author }: Write, number: number, draft: Draft): Promise<Uploaded> {
+    const found = await mirror.find(draft.attachments.map(({ fingerprint }) => fingerprint));
     const owed = draft.attachments.filter(
       ({ fingerprint }) => !found.some((at) => at.fingerprint === fingerprint && at.number === number),
     );
     if (owed.length === 0) return NO_UPLOADS;
-    const uploaded = await uploadAll(this.connection, number, owed, author);
+    const uploaded = await uploadAll(connection, number, owed, author);
     const fingerprints = listFingerprints(uploaded.shown);
     const change = (text: string): { body: string } => {
       let body = text;
@@ -317,11 +124,11 @@ export class HostedTracker extends MirroredTracker implements Tracker {
       return { body };
     };
     const told = async (): Promise<boolean> => {
-      const { body } = await this.#posts.fetch(number);
+      const { body } = await posts.fetch(number);
       return change(body).body === body;
     };
     if (fingerprints.length > 0 || !(await told())) {
-      await this.#posts.rewrite(
+      await posts.rewrite(
         { key: digest(key, 'files', fingerprints), author },
         number,
         { fingerprints },
@@ -331,4 +138,168 @@ export class HostedTracker extends MirroredTracker implements Tracker {
     }
     return uploaded;
   }
+
+  return {
+    ...createMirrorReader(connection),
+    target,
+    remote: true,
+    connection,
+    backlog: createBacklog(connection, mirror, posts),
+    create,
+
+    async check() {
+      const { login, writable, obstacle } = await connection.askAccess().catch((error: unknown) => {
+        if (!(error instanceof Unreachable)) throw error;
+        throw new OncelyError('unreachable', `${error.message}. Check the address and your connection.`);
+      });
+      if (obstacle) throw new OncelyError('tracker_access', `${target} ${obstacle}`);
+      if (writable) return [];
+      // Without its login or write access, oncely would not trust the hidden markers in its own posts.
+      if (!login) throw new OncelyError('tracker_access', `${target} needs a token that may read its user.`);
+      return [`${login} has no write access to ${target}, so labels, assignees and milestones are left out.`];
+    },
+
+    refresh: (maxAgeMs) => mirror.refresh(maxAgeMs),
+
+    readSkipped: (number) => readSkippedComments(mirror, number),
+
+    async reload(number) {
+      await posts.fetch(number);
+    },
+
+    closeTwins: () => closeTwins(connection, mirror),
+
+    expectedEnd: (writes) => connection.rateLimiter.expectedEnd(writes),
+
+    async list(query) {
+      await connection.access();
+      return listThreads(api, query);
+    },
+
+    async get(number) {
+      const issue = await posts.fetch(number);
+      const comments = await api.commentsOn(number);
+      await mirror.saveComments(comments);
+      return readThread(api, issue, comments);
+    },
+
+    async comment(write, number, draft) {
+      const issue = await posts.fetch(number);
+      const { key, fingerprints = [], owed = [] } = readMarker(issue.body).marker ?? {};
+      const sameFinding =
+        draft.fingerprints.every((fingerprint) => fingerprints.includes(fingerprint)) &&
+        draft.attachments.every(
+          ({ fingerprint }) => fingerprints.includes(fingerprint) || owed.includes(fingerprint),
+        );
+      // The issue has this finding and lacks only attachments, which were refused or are still uploading. They are added
+      // to the issue, since a comment would repeat the text.
+      if (
+        key &&
+        owed.length > 0 &&
+        draft.attachments.length > 0 &&
+        sameFinding &&
+        (await mirror.trusts(issue.author))
+      ) {
+        const uploaded = await attachRest({ key, author: write.author }, number, draft);
+        return toWritten({ result: toReceipt(issue), author: ANOTHER_HOME }, uploaded);
+      }
+      const uploaded = await uploadAll(connection, number, draft.attachments, write.author);
+      const { first, rest } = await compose(draft, 'comment', uploaded.shown, host);
+      const done = await posts.post(write, issue, withFooter(first.text, draft.footer), {
+        fingerprints: first.fingerprints,
+      });
+      await posts.postOverflow(write, done.result.number, rest, draft.footer);
+      return toWritten(done, uploaded);
+    },
+
+    async edit(write, number, draft) {
+      const { author } = write;
+      const before = await posts.fetch(number);
+      const uploaded = await uploadAll(connection, number, draft.attachments, author);
+      const { title, first, rest } = await compose(draft, 'issue', uploaded.shown, host);
+      const { labels, assignees, milestone } = await chooseFields(connection, draft, author);
+      const added = labels.filter(({ id }) => !before.labels.some((label) => label.id === id));
+      const events = added.length > 0 && draft.sourceLabels?.length ? await api.backlog.timeline(number) : [];
+      const marks = {
+        fingerprints: first.fingerprints,
+        sourceLabels: markSourceLabels(added, draft.sourceLabels, events),
+      };
+
+      const done = await posts.rewrite(write, number, marks, draft.footer, (text, issue) => {
+        const kept = parseAttachments(text).filter(({ url }) => !first.text.includes(url));
+        const body = withFooter([first.text, ...kept.map(fileLine)].join('\n\n'), draft.footer);
+        return {
+          title,
+          body,
+          milestone,
+          ...(assignees.length > 0 && { assignees: union(issue.assignees, assignees) }),
+        };
+      });
+      const issue = await posts.relabel(write, await posts.fetch(number), labels);
+      await posts.postOverflow(write, number, rest, draft.footer);
+      return toWritten(
+        { ...done, result: toReceipt(issue, droppedFields(draft, issue, service.name)) },
+        uploaded,
+      );
+    },
+
+    async setStatus(write, number, draft) {
+      await posts.fetch(number);
+      const uploaded = await uploadAll(connection, number, draft.attachments, write.author);
+      const { first, rest } = await compose(draft, 'status', uploaded.shown, host);
+      const done = await posts.rewrite(write, number, first, draft.footer, (text) => ({
+        body: withStatus(text, first.text, draft.footer),
+      }));
+      await posts.postOverflow(write, number, rest, draft.footer);
+      return toWritten(done, uploaded);
+    },
+
+    async close({ key, author }, number) {
+      const find = async (): Promise<Receipt | undefined> => {
+        const issue = await posts.fetch(number);
+        return issue.state === 'closed' ? toReceipt(issue) : undefined;
+      };
+      const there = await find();
+      // The write is recorded even if the issue is already closed, so that a repeat does not close it again after it was
+      // reopened.
+      const send = async (signal: AbortSignal): Promise<Receipt> =>
+        there ?? toReceipt(await posts.update(number, { state: 'completed' }, signal));
+      return toWritten(await writeOnce(connection, { name: `close/${key}`, author, send, find }));
+    },
+
+    amend: (write, number, amendment) => amend(connection, posts, write, number, amendment),
+
+    /** The write's key is not needed, because deleting a comment by its ID is idempotent. */
+    removeComment: (_write, number, url) => posts.removeComment(number, url),
+
+    async link(write, number, link, other) {
+      const [issue, otherIssue] = [await posts.fetch(number), await posts.fetch(other)];
+      const receipt = toReceipt(issue);
+      const saidInComment = (await mirror.madeBy(write.key)).length > 0;
+      const linked = saidInComment ? undefined : await api.linked(number, link);
+      const warnings: string[] = [];
+      if (linked) {
+        const step = {
+          name: `link/${write.key}`,
+          author: write.author,
+          send: (signal: AbortSignal) => api.link(issue, link, otherIssue, signal).then(() => receipt),
+          find: async () => ((await api.linked(number, link))?.includes(other) ? receipt : undefined),
+        };
+        try {
+          return toWritten(await writeOnce(connection, step, linked.includes(other) ? receipt : undefined));
+        } catch (error) {
+          if (!isRejection(error)) throw error;
+          if (await step.find()) return toWritten({ result: receipt, author: write.author });
+          warnings.push(
+            `The link from issue ${number} to issue ${other} is only a comment. ${error.message}`,
+          );
+        }
+      }
+      const text = `${link === 'parent' ? 'Part of' : 'Blocked by'} #${other}`;
+      const { author } = await posts.post(write, issue, withFooter(text, `${FOOTER_START}</sub>`), {
+        [link]: other,
+      });
+      return toWritten({ result: { ...receipt, warnings }, author });
+    },
+  };
 }
