@@ -2,7 +2,8 @@ import { activityInfo, getClient } from '@temporalio/activity';
 import { digest } from '../contracts/digest.ts';
 import { badInput, OncelyError, problemOf, tolerate } from '../contracts/errors.ts';
 import { PLAN, type PlanStatus, type ProposalInput } from '../contracts/plan.ts';
-import { updatePlan } from '../engine/plan-update.ts';
+import type { Verdict } from '../contracts/plan-checks.ts';
+import { updatePlan } from '../engine/temporal-client.ts';
 import {
   applyRequest,
   listSession,
@@ -11,7 +12,6 @@ import {
   type Reply,
   summarizeSession,
 } from '../plans/apply.ts';
-import type { Verdict } from '../plans/plan-state.ts';
 import { readSession } from '../plans/read.ts';
 import { planId, unlistPlan } from '../store/plans.ts';
 import { type Dependencies, executionId } from './execution.ts';

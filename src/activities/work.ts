@@ -1,6 +1,6 @@
 import { OncelyError } from '../contracts/errors.ts';
 import type { Status } from '../contracts/execution.ts';
-import type { Verdict } from '../plans/plan-state.ts';
+import type { Verdict } from '../contracts/plan-checks.ts';
 import { vouchFor } from '../store/vouched-texts.ts';
 import { sessionOf } from '../store/work-sessions.ts';
 import { isLocal } from '../trackers/targets/local.ts';

@@ -103,6 +103,7 @@ export function problemOf(error: unknown): Problem {
 export const badInput = (message: string): OncelyError => new OncelyError('bad_input', message);
 export const wrongState = (message: string): OncelyError => new OncelyError('wrong_state', message);
 export const notAllowed = (message: string): OncelyError => new OncelyError('not_allowed', message);
+export const noTrackerAccess = (message: string): OncelyError => new OncelyError('tracker_access', message);
 
 /** Whether the error is an OncelyError with one of these codes. If no code is given, any code counts. */
 export function isOncelyError(error: unknown, ...codes: ErrorCode[]): error is OncelyError {

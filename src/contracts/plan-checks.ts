@@ -28,21 +28,18 @@ export function checkProposal(input: ProposalInput & { id?: string }): void {
     throw badInput('Give "notify" as the ID of a workflow.');
 }
 
-export function checkAnswer({
-  state,
-  version,
-  choice,
-  comment,
-}: {
-  state: string;
-  version: number;
-  choice?: number;
-  comment?: string;
-}): void {
+/** An answer to one version of a proposal. */
+export type Verdict = { version: number; comment?: string } & (
+  | { state: 'chosen'; choice: number }
+  | { state: 'revise' | 'rejected' | 'withdrawn' }
+);
+
+export function checkAnswer(verdict: Verdict): void {
+  const { state, version, comment } = verdict;
   if (!Number.isInteger(version)) throw badInput('Name the version that you saw, such as {"version": 1}.');
   if (comment !== undefined && typeof comment !== 'string') throw badInput('Give the comment as text.');
   if (jsonBytes(comment ?? '') > COMMENT_BYTES) throw tooLarge('The comment', COMMENT_BYTES, 'Shorten it.');
-  if (state === 'chosen' && !(Number.isInteger(choice) && Number(choice) >= 1))
+  if (state === 'chosen' && !(Number.isInteger(verdict.choice) && verdict.choice >= 1))
     throw badInput('Choose a plan by its number. The first plan is number 1.');
   if (state === 'revise' && !comment?.trim()) throw badInput('Say what should be revised.');
 }

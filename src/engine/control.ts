@@ -1,7 +1,3 @@
-/**
- * Starts, stops and inspects the engine: the Temporal server, the worker, and the keeper process that restarts them.
- */
-import { spawn } from 'node:child_process';
 import { rm } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { digest } from '../contracts/digest.ts';
@@ -11,7 +7,7 @@ import { builtFile, installedBuild } from '../home/installation.ts';
 import { tryLock, withLock } from '../home/lock.ts';
 import { type Identity, isRunning } from '../processes/identity.ts';
 import { stopProcess } from '../processes/signal.ts';
-import { logFile, withLogFile } from './log-files.ts';
+import { logFile, spawnLogged } from './log-files.ts';
 import { stopPage } from './page-process.ts';
 import type { Notify } from './program.ts';
 import { checkServerDatabase, chooseProgram, prepareServer, readServerRecord } from './server.ts';
@@ -129,14 +125,9 @@ async function startKeeper(
 }
 
 function spawnKeeper(home: Home, orders: KeeperConfig, ...flags: string[]): { ended(): string | undefined } {
-  const { started: child, lastMessage } = withLogFile(home, 'keeper', (fd) =>
-    spawn(process.execPath, [builtFile('bin/keeper.js'), JSON.stringify(orders), ...flags], {
-      detached: true,
-      cwd: '/',
-      stdio: ['ignore', fd, fd],
-      env: { ...process.env, ONCELY_HOME: home.root },
-    }),
-  );
+  const command = [process.execPath, builtFile('bin/keeper.js'), JSON.stringify(orders), ...flags];
+  const env = { ...process.env, ONCELY_HOME: home.root };
+  const { child, lastMessage } = spawnLogged(home, 'keeper', command, ['ignore', 'log', 'log'], env);
   child.unref();
   return { ended: () => ((child.exitCode ?? child.signalCode) === null ? undefined : lastMessage()) };
 }

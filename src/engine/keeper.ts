@@ -1,9 +1,3 @@
-/**
- * The keeper is a small background process that starts the Temporal server and the worker, and restarts them when they
- * die. If the keeper dies they keep running, and the next keeper takes them over. It also serves the proxy in front of
- * Temporal's Web UI, and restarts the process behind `oncely open`.
- */
-import { spawn } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { connect } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -14,7 +8,7 @@ import { tryLock } from '../home/lock.ts';
 import { createLogger } from '../home/log.ts';
 import { identify, isRunning, ownIdentity } from '../processes/identity.ts';
 import { stopProcess } from '../processes/signal.ts';
-import { rotateLogs, withLogFile } from './log-files.ts';
+import { rotateLogs, spawnLogged } from './log-files.ts';
 import { pagePort, revivePage } from './page-process.ts';
 import { blockedPort, freePort } from './ports.ts';
 import { prepareServer, serverCommand, writeServerRecord } from './server.ts';
@@ -93,15 +87,16 @@ async function runOnce(role: Role): Promise<string | undefined> {
     role === 'server' && orders.server
       ? serverCommand(home, orders.server)
       : [process.execPath, builtFile('bin/worker.js')];
-  const { started: child, lastMessage } = withLogFile(home, role, (fd) =>
-    // The shell waits for a line on stdin before it runs the program. The line is sent once the PID is in the state
-    // file, so no process ever runs unrecorded.
-    spawn('/bin/sh', ['-c', 'read _ && exec "$@"', 'sh', ...command], {
-      detached: true,
-      stdio: role === 'server' ? ['pipe', 'ignore', fd] : ['pipe', fd, fd, 'pipe'],
-      env: role === 'server' ? serverEnvironment() : { ...process.env, ONCELY_READY_FD: '3' },
-    }),
-  );
+  // The shell waits for a line on stdin before it runs the program. The line is sent once the PID is in the state
+  // file, so no process ever runs unrecorded.
+  const gated = ['/bin/sh', '-c', 'read _ && exec "$@"', 'sh', ...command];
+  const { child, lastMessage } =
+    role === 'server'
+      ? spawnLogged(home, role, gated, ['pipe', 'ignore', 'log'], serverEnvironment())
+      : spawnLogged(home, role, gated, ['pipe', 'log', 'log', 'pipe'], {
+          ...process.env,
+          ONCELY_READY_FD: '3',
+        });
   const ended = new Promise<NodeJS.Signals | null>((resolve, reject) => {
     child.on('exit', (_code, signal) => resolve(signal)).on('error', reject);
   });

@@ -2,6 +2,7 @@
  * The log files of the background processes. Each process writes straight to a file rather than a pipe, so it keeps
  * running if the process that started it dies.
  */
+import { type ChildProcess, spawn } from 'node:child_process';
 import { closeSync, copyFileSync, openSync, readFileSync, statSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Home } from '../home/home.ts';
@@ -16,14 +17,16 @@ export const logFile = (home: Home, role: Role): string => join(home.logs, `${ro
 const fileSize = (path: string): number => statSync(path, { throwIfNoEntry: false })?.size ?? 0;
 
 /**
- * Opens the process's log file and passes its descriptor to `start`. The returned `lastMessage` reads the last error,
- * or else the last line, written since then.
+ * Starts a background process that outlives its parent. The streams that `stdio` names as `log` go to its log file. The
+ * returned `lastMessage` reads the last error, or else the last line, written there since the start.
  */
-export function withLogFile<T>(
+export function spawnLogged(
   home: Home,
   role: Role,
-  start: (fd: number) => T,
-): { started: T; lastMessage: () => string } {
+  [program = '', ...args]: string[],
+  stdio: ('pipe' | 'ignore' | 'log')[],
+  env: NodeJS.ProcessEnv,
+): { child: ChildProcess; lastMessage: () => string } {
   const path = logFile(home, role);
   const from = fileSize(path);
   const fd = openSync(path, 'a', 0o600);
@@ -40,7 +43,8 @@ export function withLogFile<T>(
     return JSON.parse(/"msg":("(?:[^"\\]|\\.)*")/.exec(line)?.[1] ?? JSON.stringify(line));
   };
   try {
-    return { started: start(fd), lastMessage };
+    const streams = stdio.map((stream) => (stream === 'log' ? fd : stream));
+    return { child: spawn(program, args, { detached: true, cwd: '/', stdio: streams, env }), lastMessage };
   } finally {
     closeSync(fd);
   }

@@ -1,5 +1,3 @@
-/** Starts and stops the process that serves oncely's web page. It runs only after the user has run `oncely open`. */
-import { spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
@@ -10,10 +8,9 @@ import { readRecord, replaceFile } from '../home/durable-file.ts';
 import type { Caller, Home } from '../home/home.ts';
 import { builtFile, installedBuild } from '../home/installation.ts';
 import { withLock } from '../home/lock.ts';
-import { pageKeyFile } from '../home/page-key.ts';
 import { type Identity, identify, isRunning } from '../processes/identity.ts';
 import { stopProcess } from '../processes/signal.ts';
-import { logFile, withLogFile } from './log-files.ts';
+import { logFile, spawnLogged } from './log-files.ts';
 import { freePort } from './ports.ts';
 import { engineFile } from './state.ts';
 
@@ -42,7 +39,7 @@ export function ensurePage(caller: Caller): Promise<{ port: number; key: string 
     const last = await readPage(home);
     const serves = last?.setup === hashSetup(caller) && isRunning(last.process) && isInUse(home);
     const { port } = serves ? last : await startPage(caller, last);
-    return { port, key: await readFile(pageKeyFile(home), 'utf8') };
+    return { port, key: await readFile(home.pageKey, 'utf8') };
   });
 }
 
@@ -70,7 +67,7 @@ export async function pagePort(home: Home): Promise<number | undefined> {
   return last && isRunning(last.process) ? last.port : undefined;
 }
 
-const isInUse = (home: Home): boolean => existsSync(pageKeyFile(home));
+const isInUse = (home: Home): boolean => existsSync(home.pageKey);
 const hashSetup = ({ cwd, env }: Caller): string => digest(installedBuild().id, cwd, env);
 
 async function startPage(caller: Caller, last: PageRecord | undefined): Promise<PageRecord> {
@@ -79,16 +76,11 @@ async function startPage(caller: Caller, last: PageRecord | undefined): Promise<
   const port = await freePort(last?.port);
   // If another program has taken the old port, open tabs may have sent it the access key. So a new port gets a new key.
   if (port !== last?.port || !isInUse(home))
-    await replaceFile(pageKeyFile(home), randomBytes(32).toString('base64url'));
+    await replaceFile(home.pageKey, randomBytes(32).toString('base64url'));
 
-  const { started: child, lastMessage } = withLogFile(home, 'page', (fd) =>
-    spawn(process.execPath, [builtFile('bin/page.js'), String(port), cwd], {
-      detached: true,
-      cwd: '/',
-      stdio: ['pipe', 'pipe', fd],
-      env: { ...env, ONCELY_HOME: home.root },
-    }),
-  );
+  const command = [process.execPath, builtFile('bin/page.js'), String(port), cwd];
+  const pageEnv = { ...env, ONCELY_HOME: home.root };
+  const { child, lastMessage } = spawnLogged(home, 'page', command, ['pipe', 'pipe', 'log'], pageEnv);
   const record = { port, cwd, setup: hashSetup(caller), process: identify(child.pid ?? 0) };
   const listens = Promise.race([
     once(child.stdout as NodeJS.ReadableStream, 'data').then(() => true),

@@ -2,10 +2,18 @@
  * Opens Temporal's gRPC client. The package is slow to load, so load this file with `import()` when it is needed. Do
  * not `import()` the package itself: the bundler keeps a CommonJS package's named exports only for static imports.
  */
-import { Client, Connection, defaultGrpcRetryOptions, makeGrpcRetryInterceptor } from '@temporalio/client';
+import {
+  Client,
+  Connection,
+  defaultGrpcRetryOptions,
+  makeGrpcRetryInterceptor,
+  WithStartWorkflowOperation,
+} from '@temporalio/client';
+import { PLAN } from '../contracts/plan.ts';
+import { literal, shorten } from '../contracts/text.ts';
+import { planId } from '../store/plans.ts';
 import type { TemporalService } from './service.ts';
 
-export { updatePlan } from './plan-update.ts';
 export { Connection };
 
 type Interceptor = ReturnType<typeof makeGrpcRetryInterceptor>;
@@ -41,4 +49,27 @@ export function openClient({ connection, namespace }: TemporalService): {
       return opened.close();
     },
   };
+}
+
+/**
+ * Sends a Temporal update to an agent session's plan workflow, and starts that workflow if needed. Repeating an
+ * `updateId` returns the first reply.
+ */
+export function updatePlan<T>(
+  client: Client,
+  taskQueue: string,
+  session: string,
+  update: { name: string; argument: object; updateId: string },
+): Promise<T> {
+  return client.workflow.executeUpdateWithStart(update.name, {
+    args: [update.argument],
+    updateId: update.updateId,
+    startWorkflowOperation: new WithStartWorkflowOperation(PLAN.workflow, {
+      workflowId: planId(session),
+      taskQueue,
+      args: [{ session }],
+      staticSummary: literal(shorten(`Plans for session ${session}`, 120)),
+      workflowIdConflictPolicy: 'USE_EXISTING',
+    }),
+  });
 }

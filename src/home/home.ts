@@ -17,6 +17,10 @@ export interface Home {
   secrets: string;
   engine: string;
   logs: string;
+  /** The file with the access key of the web page that `oncely open` serves. It exists only while the page is in use. */
+  pageKey: string;
+  /** The file with the default key for signing webhooks. A channel may set a secret of its own instead. */
+  webhookSecret: string;
 }
 
 /** The context of whoever makes a request: their oncely home, their working folder and their environment. */
@@ -42,6 +46,8 @@ export function homeAt(folder: string = process.env.ONCELY_HOME || platform.data
     secrets: join(root, 'secrets'),
     engine: join(root, 'engine'),
     logs: join(root, 'logs'),
+    pageKey: join(root, 'engine', 'page.key'),
+    webhookSecret: join(root, 'webhook-secret'),
   };
 }
 

@@ -7,11 +7,7 @@ import { join } from 'node:path';
 import * as z from 'zod';
 import { readRecord } from './durable-file.ts';
 import type { Home } from './home.ts';
-import { pageKeyFile } from './page-key.ts';
 import { readSettings } from './settings.ts';
-
-/** The file with the default key for signing webhooks. A channel may set a secret of its own instead. */
-export const webhookSecretFile = (home: Home): string => join(home.root, 'webhook-secret');
 
 /**
  * Invalid channel settings are ignored here, so that they do not block a write to a tracker. They are reported when the
@@ -23,9 +19,7 @@ const Settings = z.object({
 
 export async function readOwnSecrets(home: Home): Promise<string[]> {
   const { channels } = await readSettings(home.config, Settings);
-  const keys = [pageKeyFile(home), webhookSecretFile(home)].map((path) =>
-    readFile(path, 'utf8').catch(() => ''),
-  );
+  const keys = [home.pageKey, home.webhookSecret].map((path) => readFile(path, 'utf8').catch(() => ''));
   const server = await readRecord<{ httpHost?: string }>(join(home.engine, 'server.json'));
   return [
     server?.httpHost ?? '',

@@ -30,6 +30,10 @@ export function tool<Input extends z.ZodObject, Output extends z.ZodObject>(
 export const READS: ToolAnnotations = { readOnlyHint: true, openWorldHint: false };
 export const ADDS: ToolAnnotations = { destructiveHint: false, idempotentHint: true, openWorldHint: false };
 
+/** Builds an input field for a text that may be left out. */
+export const optionalText = (description: string): z.ZodOptional<z.ZodString> =>
+  z.string().optional().describe(description);
+
 export const idempotencyKey = z
   .string()
   .min(1)
@@ -55,9 +59,6 @@ export const sessionName = z
   .optional()
   .describe("This session's name, as oncely told it at the session's start.");
 
-export const target = z
-  .string()
-  .optional()
-  .describe(
-    "local, local:NAME, origin, github:OWNER/REPO or gitea:URL/OWNER/REPO. Default: the project's tracker.",
-  );
+export const target = optionalText(
+  "local, local:NAME, origin, github:OWNER/REPO or gitea:URL/OWNER/REPO. Default: the project's tracker.",
+);

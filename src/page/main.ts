@@ -10,7 +10,6 @@ import { connect } from '../client/connect.ts';
 import { LOOPBACK } from '../contracts/own-request.ts';
 import { homeAt } from '../home/home.ts';
 import { installedBuild } from '../home/installation.ts';
-import { pageKeyFile } from '../home/page-key.ts';
 import { createServer } from './server.ts';
 
 /** The process exits after this long without a request. An open tab sends one at least every minute. */
@@ -18,7 +17,7 @@ const IDLE_MS = Number(process.env.ONCELY_PAGE_IDLE_MS) || 30 * 60_000;
 const POLL_MS = 1000;
 
 const [port, cwd] = [Number(process.argv[2]), process.argv[3]];
-const keyFile = pageKeyFile(homeAt());
+const keyFile = homeAt().pageKey;
 const build = installedBuild().id;
 if (!(await text(process.stdin))) process.exit(1);
 

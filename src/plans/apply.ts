@@ -7,7 +7,7 @@ import { digest } from '../contracts/digest.ts';
 import { OncelyError } from '../contracts/errors.ts';
 import type { Status } from '../contracts/execution.ts';
 import { checkName, type PlanAnswer, type ProposalInput } from '../contracts/plan.ts';
-import { checkProposal } from '../contracts/plan-checks.ts';
+import { checkProposal, type Verdict } from '../contracts/plan-checks.ts';
 import type { ReminderInput } from '../contracts/reminder.ts';
 import { literal, oneLine, plural, shorten } from '../contracts/text.ts';
 import { draftReminder } from '../reminders/admit.ts';
@@ -18,16 +18,7 @@ import { saveStatus } from '../store/statuses.ts';
 import type { Store } from '../store/store.ts';
 import { isVouchedFor, vouchFor } from '../store/vouched-texts.ts';
 import { findWorkForSession } from '../store/work-sessions.ts';
-import {
-  answer,
-  describe,
-  expire,
-  type PlanState,
-  propose,
-  select,
-  step,
-  type Verdict,
-} from './plan-state.ts';
+import { answer, describe, expire, type PlanState, propose, select, step } from './plan-state.ts';
 import { readSession, stepKey, toPlanStatus } from './read.ts';
 
 export type PlanRequest =

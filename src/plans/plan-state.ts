@@ -12,7 +12,7 @@ import type {
   ProposalInput,
   Selection,
 } from '../contracts/plan.ts';
-import { checkAnswer, checkProposal } from '../contracts/plan-checks.ts';
+import { checkAnswer, checkProposal, type Verdict } from '../contracts/plan-checks.ts';
 import { oneLine, shorten } from '../contracts/text.ts';
 import { fromOutside } from '../contracts/untrusted.ts';
 
@@ -26,11 +26,6 @@ export interface PlanState extends Omit<PlanStatus, 'id'> {
   /** What the agent has not been told yet. It gets this in the reply to its next step. */
   untold: { plan: OfferedPlan | null; choice: string | null; remark: string | null };
 }
-
-export type Verdict = { version: number; comment?: string } & (
-  | { state: 'chosen'; choice: number }
-  | { state: 'revise' | 'rejected' | 'withdrawn' }
-);
 
 const NOTHING: PlanState['untold'] = { plan: null, choice: null, remark: null };
 const ON =

@@ -5,17 +5,8 @@
 // @ts-expect-error The package declares its types under another name.
 import { createDocument } from '@mixmark-io/domino';
 import type { HiddenParts } from './hidden.ts';
-import { createStyleResolver, type StyledElement } from './html-styles.ts';
-
-/** The parts of the DOM that this file uses. A text node has no `localName`. */
-interface Node extends StyledElement {
-  nodeName: string;
-  textContent: string;
-  firstChild: Node | null;
-  nextSibling: Node | null;
-  querySelectorAll(selector: string): Node[];
-  remove(): void;
-}
+import type { DomNode } from './html-dom.ts';
+import { createStyleResolver } from './html-styles.ts';
 
 /** The visibility that an element's children inherit. */
 interface Look {
@@ -38,14 +29,14 @@ export function removeHiddenElements(
   if (!MAY_HIDE.test(html)) return html;
   // This wrapper is the one that Turndown uses itself, so the Markdown is the same as if it had parsed the page.
   const document = createDocument(`<x-turndown id="turndown-root">${html}</x-turndown>`);
-  const root = document.getElementById('turndown-root') as Node;
+  const root = document.getElementById('turndown-root') as DomNode;
   const sheets = Array.from(root.querySelectorAll('style')).filter(
     (sheet) => sheet.getAttribute('media') !== 'print',
   );
   const resolveStyles = createStyleResolver(sheets.map(({ textContent }) => textContent));
 
   /** Removes the hidden content inside an element. Returns true if any text, link or picture was removed. */
-  function prune(element: Node, look: Look): boolean {
+  function prune(element: DomNode, look: Look): boolean {
     let hasLost = false;
     for (let node = element.firstChild, next = node; node; node = next) {
       next = node.nextSibling;
@@ -74,10 +65,10 @@ export function removeHiddenElements(
   return Object.defineProperty(root, 'cloneNode', { value: () => root });
 }
 
-function lookAt(element: Node, styles: Map<string, string>, outer: Look): Look {
-  const has = (attribute: string): boolean => element.getAttribute(attribute) !== null;
+function lookAt(element: DomNode, styles: Map<string, string>, outer: Look): Look {
   const isZero = (property: string): boolean => ZERO.test(styles.get(property) ?? '');
-  const isShut = has('hidden') || (element.localName === 'dialog' && !has('open'));
+  const isShut =
+    element.hasAttribute('hidden') || (element.localName === 'dialog' && !element.hasAttribute('open'));
   const isClipped =
     styles.get('overflow') === 'hidden' && ['height', 'max-height', 'width', 'max-width'].some(isZero);
   const visibility = styles.get('visibility') ?? '';
@@ -91,11 +82,11 @@ function lookAt(element: Node, styles: Map<string, string>, outer: Look): Look {
     // HTML mail often sets the font size to 0 around its columns, and sets it again inside them.
     hasNoSize:
       isZero('font-size') ||
-      (outer.hasNoSize && !styles.has('font-size') && !styles.has('font') && !has('class')),
+      (outer.hasNoSize && !styles.has('font-size') && !styles.has('font') && !element.hasAttribute('class')),
   };
 }
 
 const isUnseen = ({ isGone, isInvisible, hasNoSize }: Look): boolean =>
   Boolean(isGone || isInvisible || hasNoSize);
 
-const isWords = (node: Node): boolean => node.nodeName === '#text' && /\S/.test(node.textContent);
+const isWords = (node: DomNode): boolean => node.nodeName === '#text' && /\S/.test(node.textContent);

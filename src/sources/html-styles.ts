@@ -4,12 +4,7 @@
  */
 import type { AtRule, Container, Root } from 'postcss';
 import parseCss from 'postcss-safe-parser';
-
-export interface StyledElement {
-  localName: string;
-  getAttribute(name: string): string | null;
-  matches(selector: string): boolean;
-}
+import type { DomNode } from './html-dom.ts';
 
 interface Declaration {
   property: string;
@@ -30,7 +25,7 @@ const MOST_RULES_FOR_A_NAME = 200;
 const ALWAYS_APPLIES = /^(?:layer|supports|media (?:only )?(?:screen|all)$)/;
 
 /** Returns a function that gives an element's own styles by property. Inherited styles are not included. */
-export function createStyleResolver(sheets: string[]): (element: StyledElement) => Map<string, string> {
+export function createStyleResolver(sheets: string[]): (element: DomNode) => Map<string, string> {
   const rules = indexRules(sheets.join('\n').replaceAll('<!--', ''));
   // Parsed `style` attributes are cached, because thousands of elements may have the same one.
   const inline = new Map<string, Declaration[]>();
@@ -102,7 +97,7 @@ function listDeclarations({ nodes = [] }: Container, weight: number): Declaratio
   );
 }
 
-function matches(element: StyledElement, selector: string): boolean {
+function matches(element: DomNode, selector: string): boolean {
   try {
     return element.matches(selector);
   } catch {

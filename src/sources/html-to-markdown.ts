@@ -3,17 +3,9 @@ import { append } from '../contracts/collections.ts';
 import { tooMany } from '../contracts/limits.ts';
 import { fenced } from './fenced.ts';
 import type { HiddenParts } from './hidden.ts';
+import type { DomNode } from './html-dom.ts';
 import { removeHiddenElements } from './html-hidden.ts';
 import { type Cell, tableToMarkdown } from './html-table.ts';
-
-/** The parts of the DOM that the rules below use. */
-interface Element {
-  nodeName: string;
-  textContent: string | null;
-  parentNode: Element;
-  getAttribute(name: string): string | null;
-  hasAttribute(name: string): boolean;
-}
 
 /** The parser needs about 600 bytes for each tag, so this limit keeps Node.js from running out of memory. */
 const MOST_TAGS = 3_000_000;
@@ -40,15 +32,15 @@ export function htmlToMarkdown(html: string, { setAside, hidden, hiddenPictures 
   // Text is not escaped, except for a `<` that Markdown would read as a tag.
   service.escape = (text) => text.replace(/<(?=[a-z/!])/gi, '\\<');
   service.remove((node) => /^(?:head|title|script|style|template|noscript|svg|iframe)$/i.test(node.nodeName));
-  const rule = (tags: string, replace: (content: string, node: Element) => string): void => {
+  const rule = (tags: string, replace: (content: string, node: DomNode) => string): void => {
     const names = new Set(tags.toUpperCase().split(' '));
     service.addRule(tags, {
       filter: (node) => names.has(node.nodeName),
-      replacement: (content, node) => replace(content, node as unknown as Element),
+      replacement: (content, node) => replace(content, node as unknown as DomNode),
     });
   };
 
-  const numbers = new WeakMap<Element, number>();
+  const numbers = new WeakMap<DomNode, number>();
   rule('li', (content, { parentNode: list }) => {
     const number = numbers.get(list) ?? (Number(list.getAttribute('start')) || 1);
     numbers.set(list, number + 1);
@@ -67,8 +59,8 @@ export function htmlToMarkdown(html: string, { setAside, hidden, hiddenPictures 
   });
 
   // Inner elements are converted first, so cells and rows are collected here until their table is converted.
-  const cells = new Map<Element, Cell[]>();
-  const rows = new Map<Element, Cell[][]>();
+  const cells = new Map<DomNode, Cell[]>();
+  const rows = new Map<DomNode, Cell[][]>();
   let room = 10 * html.length;
   const mayRepeat = (characters: number): boolean => {
     room -= characters;
@@ -99,7 +91,7 @@ export function htmlToMarkdown(html: string, { setAside, hidden, hiddenPictures 
   return service.turndown(hidden ? (removeHiddenElements(html, hidden, hiddenPictures) as string) : html);
 }
 
-function keep<Item>(lists: Map<Element, Item[]>, owner: Element, item: Item): '' {
+function keep<Item>(lists: Map<DomNode, Item[]>, owner: DomNode, item: Item): '' {
   append(lists, owner, item);
   return '';
 }

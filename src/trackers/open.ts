@@ -1,4 +1,4 @@
-import { OncelyError } from '../contracts/errors.ts';
+import { noTrackerAccess } from '../contracts/errors.ts';
 import { readOwnSecrets } from '../home/own-secrets.ts';
 import type { Secrets } from '../home/secrets.ts';
 import type { Store } from '../store/store.ts';
@@ -36,8 +36,7 @@ export async function openTracker(
 
 function ownToken(address: Address, settings: TrackerSettings, env: NodeJS.ProcessEnv): Promise<string> {
   if (isNamed(address, settings, env)) return findToken(address, settings, env);
-  throw new OncelyError(
-    'tracker_access',
+  throw noTrackerAccess(
     `This run was started without a token for ${address.target}. Give the target on the command line, or add ${address.place.site} to trackers.sites in the worker's config.json.`,
   );
 }

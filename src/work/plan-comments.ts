@@ -2,8 +2,8 @@
 
 import { codeHostOf } from '../code-hosts/open.ts';
 import type { Proposal } from '../contracts/plan.ts';
+import type { Verdict } from '../contracts/plan-checks.ts';
 import { shorten } from '../contracts/text.ts';
-import type { Verdict } from '../plans/plan-state.ts';
 import { readSession } from '../plans/read.ts';
 import type { Store } from '../store/store.ts';
 import { sessionOf } from '../store/work-sessions.ts';

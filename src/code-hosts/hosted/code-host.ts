@@ -68,14 +68,13 @@ export function createCodeHost(connection: Connection, pulls: PullRequestApi): C
     from: findOpen,
     closeTwins,
 
-    async listOpen() {
-      return (await pulls.listOpen()).map(({ number, html_url, title, body, head, base }) => {
+    listOpen: async () =>
+      (await pulls.listOpen()).map(({ number, html_url, title, body, head, base }) => {
         // A branch in a fork can have any name, so only a branch of the repository itself counts as a work's.
         const own = head.repo?.id === base.repo?.id && WORK_BRANCH.exec(head.ref)?.[1];
         const issues = own ? [Number(own)] : closedBy(`${title}\n${body ?? ''}`);
         return { number, url: html_url, issues, byOncely: Boolean(own) };
-      });
-    },
+      }),
 
     async open({ key, author }, { head, base, closes }, draft) {
       const { title, first } = await compose(draft, 'issue', [], host);

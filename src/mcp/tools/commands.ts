@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { REPEAT_MINUTES } from '../../client/agent/repeats.ts';
 import { Report, report } from '../report.ts';
-import { idempotencyKey, type Tool, tool, waitSeconds } from '../tool.ts';
+import { idempotencyKey, optionalText, type Tool, tool, waitSeconds } from '../tool.ts';
 
 export const runCommand: Tool = tool({
   name: 'run_command',
@@ -12,12 +12,9 @@ export const runCommand: Tool = tool({
       .array(z.string())
       .min(1)
       .describe('The program and its arguments. They are not passed through a shell.'),
-    cwd: z
-      .string()
-      .optional()
-      .describe('The folder to run it in, inside the project. Default: the project root.'),
-    input: z.string().optional().describe('The text to pass on stdin.'),
-    timeout: z.string().optional().describe('Stop it after this long, such as 10m. Default: never.'),
+    cwd: optionalText('The folder to run it in, inside the project. Default: the project root.'),
+    input: optionalText('The text to pass on stdin.'),
+    timeout: optionalText('Stop it after this long, such as 10m. Default: never.'),
     idempotencyKey,
     waitSeconds: waitSeconds(20),
   }),

@@ -3,7 +3,7 @@ import type { Issue } from '../../contracts/issue.ts';
 import { untrusted } from '../../contracts/untrusted.ts';
 import { offset, Page, readTextPage } from '../page.ts';
 import { Report, report } from '../report.ts';
-import { ADDS, idempotencyKey, READS, type Tool, target, tool, waitSeconds } from '../tool.ts';
+import { ADDS, idempotencyKey, optionalText, READS, type Tool, target, tool, waitSeconds } from '../tool.ts';
 
 const ISSUES_LISTED = 20;
 
@@ -13,7 +13,7 @@ export const fileFindings: Tool = tool({
     'File each finding in some notes as an issue, once: one that the tracker already has is not filed again. On a remote tracker the run waits for the user to review it, unless they turned that off. Files must be in the project, or be images that the user pasted.',
   annotations: { ...ADDS, openWorldHint: true },
   input: z.strictObject({
-    text: z.string().optional().describe('Markdown with a heading or a list item for each finding.'),
+    text: optionalText('Markdown with a heading or a list item for each finding.'),
     sources: z
       .array(z.string())
       .optional()
@@ -25,12 +25,9 @@ export const fileFindings: Tool = tool({
         'Paths of files to attach. Each goes to the findings that mention it, or else to the first finding.',
       ),
     one: z.boolean().optional().describe('The whole input is one finding.'),
-    key: z
-      .string()
-      .optional()
-      .describe(
-        'A lasting name for a single finding that may recur, such as "nightly-build". Repeats go to one issue, and reopen it.',
-      ),
+    key: optionalText(
+      'A lasting name for a single finding that may recur, such as "nightly-build". Repeats go to one issue, and reopen it.',
+    ),
     ifSure: z
       .boolean()
       .optional()
@@ -71,7 +68,7 @@ export const searchIssues: Tool = tool({
     "Find a tracker's issues, best match first, or read one with its comments by giving its number.",
   annotations: { ...READS, openWorldHint: true },
   input: z.strictObject({
-    search: z.string().optional().describe('Words to look for. Default: every issue, by number.'),
+    search: optionalText('Words to look for. Default: every issue, by number.'),
     number: z.int().positive().optional().describe('Read this issue.'),
     state: z.enum(['open', 'closed', 'all']).optional(),
     label: z.string().optional(),

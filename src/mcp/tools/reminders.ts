@@ -1,9 +1,6 @@
 import * as z from 'zod';
 import { Report, report } from '../report.ts';
-import { ADDS, idempotencyKey, sessionName, type Tool, tool } from '../tool.ts';
-
-const words = (description: string): z.ZodOptional<z.ZodString> =>
-  z.string().optional().describe(description);
+import { ADDS, idempotencyKey, optionalText, sessionName, type Tool, tool } from '../tool.ts';
 
 export const setReminder: Tool = tool({
   name: 'set_reminder',
@@ -12,12 +9,12 @@ export const setReminder: Tool = tool({
   annotations: ADDS,
   input: z.strictObject({
     text: z.string(),
-    in: words('A duration, such as 10m or 1h30m.'),
-    at: words('ISO 8601, or English such as "tomorrow 9am".'),
-    every: words('The interval between repeats, such as 1d.'),
-    cron: words('A cron expression with five fields.'),
-    tz: words("An IANA zone. Default: the machine's."),
-    until: words('When a recurring reminder ends.'),
+    in: optionalText('A duration, such as 10m or 1h30m.'),
+    at: optionalText('ISO 8601, or English such as "tomorrow 9am".'),
+    every: optionalText('The interval between repeats, such as 1d.'),
+    cron: optionalText('A cron expression with five fields.'),
+    tz: optionalText("An IANA zone. Default: the machine's."),
+    until: optionalText('When a recurring reminder ends.'),
     count: z.int().positive().optional().describe('How many times a recurring reminder fires.'),
     to: z
       .array(z.string())

@@ -7,7 +7,6 @@ import { Webhook } from 'standardwebhooks';
 import { codeOf, OncelyError } from '../../contracts/errors.ts';
 import { createFile } from '../../home/durable-file.ts';
 import type { Home } from '../../home/home.ts';
-import { webhookSecretFile } from '../../home/own-secrets.ts';
 import { Busy, type OpenChannel } from './channel.ts';
 import { checkSigningSecret, SECRET_NAMES } from './destinations.ts';
 import { BODIES } from './webhook-bodies.ts';
@@ -97,7 +96,7 @@ function checkReply({ status, headers }: Reply, idempotent: boolean): void {
 }
 
 async function homeSecret(home: Home): Promise<string> {
-  const path = webhookSecretFile(home);
+  const path = home.webhookSecret;
   if (!existsSync(path)) await createFile(path, `whsec_${randomBytes(32).toString('base64')}`);
   return (await readFile(path, 'utf8')).trim();
 }

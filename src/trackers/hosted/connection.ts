@@ -1,5 +1,5 @@
 import { digest } from '../../contracts/digest.ts';
-import { OncelyError } from '../../contracts/errors.ts';
+import { noTrackerAccess } from '../../contracts/errors.ts';
 import { forgetMirrored } from '../../store/mirror-rows.ts';
 import type { Store } from '../../store/store.ts';
 import { TrackerNotes } from '../../store/tracker-notes.ts';
@@ -109,7 +109,7 @@ export class Connection {
         error.status === 404
           ? 'it does not exist, or the token may not see it. Check the name and the token.'
           : `${error.message}. Give a token that may read the repository and write its issues.`;
-      throw new OncelyError('tracker_access', `Cannot use ${target}: ${reason}`);
+      throw noTrackerAccess(`Cannot use ${target}: ${reason}`);
     });
     const access = { ...repository, login };
     await store.atomically(async () => {

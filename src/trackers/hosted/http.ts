@@ -4,7 +4,7 @@
  */
 import { type Dispatcher, request as send } from 'undici';
 import { getOrCreate } from '../../contracts/collections.ts';
-import { codeOf, messageOf, OncelyError } from '../../contracts/errors.ts';
+import { codeOf, messageOf, noTrackerAccess, OncelyError } from '../../contracts/errors.ts';
 import { oneLine, shorten } from '../../contracts/text.ts';
 import { newDispatcher } from '../../home/proxy.ts';
 import { NotYet } from '../../store/once.ts';
@@ -81,10 +81,7 @@ export function trackerHttp({ name, token, deadlineMs, rateLimiter, heldSecrets 
     }
     if (writes) throw new Error(`${name} answered ${status}`);
     if (status >= 400) throw await unreachable(url, `it answered ${status}`);
-    throw new OncelyError(
-      'tracker_access',
-      `${url.host} does not look like a ${name} server. Check the address.`,
-    );
+    throw noTrackerAccess(`${url.host} does not look like a ${name} server. Check the address.`);
   }
 
   return async (address, request) => {
@@ -119,8 +116,7 @@ async function exchange(
       return { status: reply.statusCode, headers, text };
     url = new URL(location, url);
     if (url.origin !== first.origin || redirects === MOST_REDIRECTS) {
-      throw new OncelyError(
-        'tracker_access',
+      throw noTrackerAccess(
         `${first.origin} redirects to ${url.origin}, and oncely does not send the token there. If the tracker has moved, name its new address.`,
       );
     }

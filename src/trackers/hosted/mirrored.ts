@@ -69,9 +69,7 @@ export function createMirrorReader({ store, target }: Connection): Pick<Tracker,
   return {
     locateAll,
     locate: async (fingerprints) => firstOfEach(await locateAll(fingerprints)),
-
     texts: () => readMirroredTexts(store, target),
-
     members: async (set) => (await readMirroredMembers(store, target, set)).map(parseRow).map(toStanding),
 
     async snapshot(number) {

@@ -7,6 +7,7 @@ import type { WriteLimits } from './api.ts';
 
 /** A longer wait is not slept here. It is thrown as NotYet, so that a Temporal timer waits instead. */
 export const LONGEST_SLEEP_MS = 2000;
+const PAUSED = 'asks for a pause';
 const HOUR_MS = 3600_000;
 const LONGEST_BACKOFF_MS = 15 * 60_000;
 
@@ -35,7 +36,7 @@ export class RateLimiter {
   async wait(writes: boolean): Promise<void> {
     const { count, pausedUntil } = await this.#backoff();
     this.#backingOff = count > 0;
-    if (pausedUntil > Date.now() + LONGEST_SLEEP_MS) throw this.#paused(pausedUntil);
+    if (pausedUntil > Date.now() + LONGEST_SLEEP_MS) throw this.#wait(PAUSED, pausedUntil);
     const at = writes && this.#limits ? await this.#reserve(this.#limits, pausedUntil) : pausedUntil;
     if (at > Date.now()) await sleep(at - Date.now());
   }
@@ -54,7 +55,7 @@ export class RateLimiter {
       count: count + 1,
       pausedUntil: Math.max(pausedUntil, Date.now() + (lengthMs ?? doubled(60_000, count))),
     }));
-    return this.#paused(pausedUntil);
+    return this.#wait(PAUSED, pausedUntil);
   }
 
   /** Records a failure, and returns the time at which to retry. Unlike `pause`, it does not delay other runs. */
@@ -102,10 +103,6 @@ export class RateLimiter {
       await this.#notes.write('trouble', backoff);
       return backoff;
     });
-  }
-
-  #paused(until: number): NotYet {
-    return this.#wait('asks for a pause', until);
   }
 
   #wait(why: string, until: number): NotYet {

@@ -1,6 +1,6 @@
 import { union } from '../../contracts/collections.ts';
 import { digest } from '../../contracts/digest.ts';
-import { OncelyError } from '../../contracts/errors.ts';
+import { noTrackerAccess, OncelyError } from '../../contracts/errors.ts';
 import { aboveFooter, FOOTER_START, withFooter, withStatus } from '../text/body.ts';
 import {
   compose,
@@ -152,15 +152,14 @@ export function openHostedTracker(connection: Connection): Tracker {
         if (!(error instanceof Unreachable)) throw error;
         throw new OncelyError('unreachable', `${error.message}. Check the address and your connection.`);
       });
-      if (obstacle) throw new OncelyError('tracker_access', `${target} ${obstacle}`);
+      if (obstacle) throw noTrackerAccess(`${target} ${obstacle}`);
       if (writable) return [];
       // Without its login or write access, oncely would not trust the hidden markers in its own posts.
-      if (!login) throw new OncelyError('tracker_access', `${target} needs a token that may read its user.`);
+      if (!login) throw noTrackerAccess(`${target} needs a token that may read its user.`);
       return [`${login} has no write access to ${target}, so labels, assignees and milestones are left out.`];
     },
 
     refresh: (maxAgeMs) => mirror.refresh(maxAgeMs),
-
     readSkipped: (number) => readSkippedComments(mirror, number),
 
     async reload(number) {
@@ -168,7 +167,6 @@ export function openHostedTracker(connection: Connection): Tracker {
     },
 
     closeTwins: () => closeTwins(connection, mirror),
-
     expectedEnd: (writes) => connection.rateLimiter.expectedEnd(writes),
 
     async list(query) {

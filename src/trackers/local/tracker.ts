@@ -155,9 +155,7 @@ export function openLocalTracker(store: Store, target: string, project?: Project
     list,
     listKnown: list,
     check: async () => [],
-
     refresh: async () => [],
-
     readSkipped: async () => false,
 
     async reload(number) {
@@ -165,9 +163,7 @@ export function openLocalTracker(store: Store, target: string, project?: Project
     },
 
     closeTwins: async () => [],
-
     expectedEnd: async () => undefined,
-
     locate: async (fingerprints) => firstOfEach(await locateAll(fingerprints)),
 
     async texts() {
@@ -216,39 +212,35 @@ export function openLocalTracker(store: Store, target: string, project?: Project
       });
     },
 
-    comment(write, number, draft) {
-      return applyOnce(write, draft, async () => ({
+    comment: (write, number, draft) =>
+      applyOnce(write, draft, async () => ({
         issue: await read(number),
         comment: await table.addComment(number, withFooter(draft.text, draft.footer)),
-      }));
-    },
+      })),
 
     edit: (write, number, draft) =>
       applyOnce(write, draft, async () => ({ issue: rewritten(await read(number), draft) })),
 
-    setStatus(write, number, draft) {
-      return applyOnce(write, draft, async () => {
+    setStatus: (write, number, draft) =>
+      applyOnce(write, draft, async () => {
         const issue = await read(number);
         return { issue: { ...issue, body: withStatus(issue.body, draft.text, draft.footer) } };
-      });
-    },
+      }),
 
-    close(write, number) {
-      return applyOnce(write, undefined, async () => ({
+    close: (write, number) =>
+      applyOnce(write, undefined, async () => ({
         issue: { ...(await read(number)), state: 'closed' },
-      }));
-    },
+      })),
 
-    amend(write, number, amendment) {
-      return applyOnce(write, undefined, async () => {
+    amend: (write, number, amendment) =>
+      applyOnce(write, undefined, async () => {
         const issue = amended(await read(number), amendment);
         if (amendment.fingerprints) {
           await table.removeFingerprints({ number, comment: 0 });
           await table.addFingerprints({ number, comment: 0 }, amendment.fingerprints);
         }
         return { issue };
-      });
-    },
+      }),
 
     async removeComment(write, number, url) {
       await applyOnce(write, undefined, async () => {
@@ -257,14 +249,13 @@ export function openLocalTracker(store: Store, target: string, project?: Project
       });
     },
 
-    link(write, number, link, other) {
-      return applyOnce(write, undefined, async () => {
+    link: (write, number, link, other) =>
+      applyOnce(write, undefined, async () => {
         const issue = await read(number);
         await read(other);
         const change =
           link === 'parent' ? { parent: other } : { blockedBy: union(issue.blockedBy ?? [], [other]) };
         return { issue: { ...issue, ...change } };
-      });
-    },
+      }),
   };
 }

@@ -1,5 +1,5 @@
 import { digest } from '../../contracts/digest.ts';
-import { OncelyError } from '../../contracts/errors.ts';
+import { noTrackerAccess } from '../../contracts/errors.ts';
 import { readProgramOutput } from '../../home/program-output.ts';
 import type { Secrets } from '../../home/secrets.ts';
 import { type Address, readSiteVariables } from './address.ts';
@@ -34,17 +34,11 @@ export async function findToken(
     (command && (await readProgramOutput(command, { env, timeout: LOGIN_MS })));
   if (!token) {
     const login = command ? `, or log in so that "${command.join(' ')}" prints one` : '';
-    throw new OncelyError(
-      'tracker_access',
-      `There is no token for ${target}. Set ${variables.join(' or ')}${login}.`,
-    );
+    throw noTrackerAccess(`There is no token for ${target}. Set ${variables.join(' or ')}${login}.`);
   }
   // The token is validated here, because the HTTP library's error for a bad header would print it.
   if (TOKEN.test(token)) return token;
-  throw new OncelyError(
-    'tracker_access',
-    `The token for ${target} holds a space or a stray character. Copy it again.`,
-  );
+  throw noTrackerAccess(`The token for ${target} holds a space or a stray character. Copy it again.`);
 }
 
 /**

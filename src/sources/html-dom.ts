@@ -1,0 +1,14 @@
+/** The parts of the DOM that the HTML readers use. A text node has no `localName`. */
+export interface DomNode {
+  nodeName: string;
+  localName: string;
+  textContent: string;
+  parentNode: DomNode;
+  firstChild: DomNode | null;
+  nextSibling: DomNode | null;
+  getAttribute(name: string): string | null;
+  hasAttribute(name: string): boolean;
+  matches(selector: string): boolean;
+  querySelectorAll(selector: string): DomNode[];
+  remove(): void;
+}
