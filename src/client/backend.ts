@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client } from '@temporalio/client';
+import { getOrCreate } from '../contracts/collections.ts';
 import { OncelyError, problemOf } from '../contracts/errors.ts';
 import { ensureEngine } from '../engine/control.ts';
 import { withHttpShortcut } from '../engine/http-shortcut.ts';
@@ -102,24 +103,15 @@ export class Backend implements Caller {
       } catch (cause) {
         if (cause instanceof OncelyError) throw cause;
         const { code, message } = problemOf(cause);
+        const failure = (words: string): OncelyError => new OncelyError('engine', words, { cause });
         if (hasCode(cause, NOT_READY_CODES)) {
           if (attempt >= ATTEMPTS)
-            throw new OncelyError(
-              'engine',
-              `Temporal cannot take this yet (${message}). Try again in a moment.`,
-              { cause },
-            );
+            throw failure(`Temporal cannot take this yet (${message}). Try again in a moment.`);
           await sleep(500 * 2 ** attempt);
-          continue;
-        }
-        if (!hasCode(cause, PASSING_CODES))
+        } else if (!hasCode(cause, PASSING_CODES))
           throw code === 'internal' ? cause : new OncelyError(code, message, { cause });
-        if (attempt < ATTEMPTS && service.embedded) continue;
-        throw new OncelyError(
-          'engine',
-          `Cannot reach Temporal at ${service.connection.address}: ${message}`,
-          { cause },
-        );
+        else if (attempt >= ATTEMPTS || !service.embedded)
+          throw failure(`Cannot reach Temporal at ${service.connection.address}: ${message}`);
       }
     }
   }
@@ -127,9 +119,7 @@ export class Backend implements Caller {
   async client(service: TemporalService): Promise<Client> {
     const { openClient } = await import('../engine/temporal-client.ts');
     const key = `${service.connection.address}/${service.namespace}`;
-    const opened = this.#clients.get(key) ?? openClient(service);
-    this.#clients.set(key, opened);
-    return opened.client;
+    return getOrCreate(this.#clients, key, () => openClient(service)).client;
   }
 
   async close(): Promise<void> {

@@ -20,3 +20,15 @@ export function groupBy<T, K>(items: T[], keyOf: (item: T) => K): Map<K, T[]> {
   for (const item of items) append(groups, keyOf(item), item);
   return groups;
 }
+
+/** Returns the value that a map holds under `key`. If there is none yet, it creates one and stores it. */
+export function getOrCreate<K, V>(map: Map<K, V>, key: K, create: () => V): V {
+  if (!map.has(key)) map.set(key, create());
+  return map.get(key) as V;
+}
+
+/** Splits values into batches of 500, so that a statement stays below the parameter limits of SQLite and PostgreSQL. */
+export function* inParts<T>(values: T[]): Iterable<T[]> {
+  const size = 500;
+  for (let from = 0; from < values.length; from += size) yield values.slice(from, from + size);
+}

@@ -5,8 +5,8 @@
 import { badInput } from '../../contracts/errors.ts';
 import type { StagedFile } from '../../contracts/issue.ts';
 import type { Preview } from '../../contracts/issue-run.ts';
-import { LIMITS, tooManyFindings } from '../../contracts/limits.ts';
-import { oneLine } from '../../contracts/text.ts';
+import { LIMITS, tooManyFindings, within } from '../../contracts/limits.ts';
+import { distinct, oneLine } from '../../contracts/text.ts';
 import { readSource } from '../../sources/read.ts';
 import type { ReadFinding, ReadOptions } from '../../sources/reading.ts';
 import type { FingerprintedFinding, Fingerprints } from '../../store/findings.ts';
@@ -20,9 +20,8 @@ import { findCheckoutRoot } from './checkout.ts';
 import { type CopiedDocument, type Copies, copyInput, type OpenCopies } from './copies.ts';
 import { correctionsFor, recallCorrections } from './corrections.ts';
 import type { Keep } from './files.ts';
-import { ATTACHMENT_LIMIT, within } from './files.ts';
+import { ATTACHMENT_LIMIT } from './files.ts';
 import { compareWithHidden } from './hidden-findings.ts';
-import { distinct } from './labels.ts';
 import type { Input, IntakeSettings } from './request.ts';
 
 export interface Intake extends Omit<Preview<FingerprintedFinding>, 'target'> {
@@ -179,16 +178,12 @@ function buildFinding(
   };
 }
 
-function standalone(stated: Stated, source: string, options: IntakeSettings): FingerprintedFinding {
-  return buildFinding(stated, source, fingerprintOne(stated), options);
-}
-
 const fingerprintOne = (finding: Fingerprintable): Fingerprints =>
   fingerprintWithFormer([finding])[0] as Fingerprints;
 
 function pictureFinding(file: StagedFile, options: IntakeSettings): FingerprintedFinding {
   const stated = { title: file.name, text: '', essence: file.sha256, labels: [], place: '' };
-  return { ...standalone(stated, file.name, options), attachments: [file] };
+  return { ...buildFinding(stated, file.name, fingerprintOne(stated), options), attachments: [file] };
 }
 
 function trackingFinding(
@@ -199,7 +194,7 @@ function trackingFinding(
   const title = oneLine(written);
   if (!title) throw badInput('--bundle needs a title for the tracking issue.');
   const stated = { title, text: TRACKING_TEXT, labels: [], place: '' };
-  return standalone(stated, sources.map(({ name }) => name).join(', '), options);
+  return buildFinding(stated, sources.map(({ name }) => name).join(', '), fingerprintOne(stated), options);
 }
 
 function joinFindings(

@@ -4,12 +4,12 @@
  */
 
 import { digest } from '../../contracts/digest.ts';
-import { badInput, OncelyError } from '../../contracts/errors.ts';
+import { badInput, wrongState } from '../../contracts/errors.ts';
 import { hasEnded } from '../../contracts/execution.ts';
 import type { Issue, IssueChange } from '../../contracts/issue.ts';
 import type { Decision } from '../../contracts/issue-run.ts';
 import { LIMITS, tooLarge } from '../../contracts/limits.ts';
-import { plural } from '../../contracts/text.ts';
+import { distinct, plural } from '../../contracts/text.ts';
 import { addSecrets } from '../../home/secrets.ts';
 import { findExecution, idFor } from '../../store/executions.ts';
 import {
@@ -21,7 +21,6 @@ import {
 import type { Store } from '../../store/store.ts';
 import { secretsFor, type TargetContext } from '../../trackers/targets/target.ts';
 import { traceOfEarlierRelease } from '../earlier-releases.ts';
-import { distinct } from '../intake/labels.ts';
 import { answerNames } from '../review/remembered-answers.ts';
 import { addRun, listTargets, type NewRun, type RunRequest, type StoredRun } from '../run.ts';
 import { buildEntry } from './changes.ts';
@@ -86,15 +85,10 @@ export async function admitUndo(
 ): Promise<string> {
   const store = await caller.store();
   const { id: run, kind, state } = undone.execution;
-  if (kind !== 'issueRun')
-    throw new OncelyError('wrong_state', `${run} is a ${kind}. Only a run can be undone.`);
-  if (undone.request.undoes)
-    throw new OncelyError('wrong_state', `${run} is an undo. File the notes again instead.`);
+  if (kind !== 'issueRun') throw wrongState(`${run} is a ${kind}. Only a run can be undone.`);
+  if (undone.request.undoes) throw wrongState(`${run} is an undo. File the notes again instead.`);
   if (!hasEnded(state))
-    throw new OncelyError(
-      'wrong_state',
-      `${run} is ${state}. Let it end, or stop it first: oncely cancel ${run}`,
-    );
+    throw wrongState(`${run} is ${state}. Let it end, or stop it first: oncely cancel ${run}`);
 
   const id = options.id === undefined ? await chooseUndoId(store, run) : idFor(options.id);
   const records = await readFindings(store, run);
