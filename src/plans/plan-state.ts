@@ -4,16 +4,19 @@
  */
 import { parseDuration } from '../contracts/duration.ts';
 import { badInput, wrongState } from '../contracts/errors.ts';
-import type { OfferedPlan, PlanStep, Proposal, ProposalInput, Selection } from '../contracts/plan.ts';
-import { checkAnswer, checkProposal } from '../contracts/plan-checks.ts';
+import type {
+  OfferedPlan,
+  PlanStatus,
+  PlanStep,
+  Proposal,
+  ProposalInput,
+  Selection,
+} from '../contracts/plan.ts';
+import { checkAnswer, checkProposal, type Verdict } from '../contracts/plan-checks.ts';
 import { oneLine, shorten } from '../contracts/text.ts';
 import { fromOutside } from '../contracts/untrusted.ts';
 
-export interface PlanState {
-  session: string;
-  active: boolean;
-  pending: boolean | null;
-  proposal: Proposal | null;
+export interface PlanState extends Omit<PlanStatus, 'id'> {
   /**
    * When the proposal is answered, the workflow with the ID `notify` is signalled, and the reminder with the ID
    * `reminder` is cancelled.
@@ -23,11 +26,6 @@ export interface PlanState {
   /** What the agent has not been told yet. It gets this in the reply to its next step. */
   untold: { plan: OfferedPlan | null; choice: string | null; remark: string | null };
 }
-
-export type Verdict = { version: number; comment?: string } & (
-  | { state: 'chosen'; choice: number }
-  | { state: 'revise' | 'rejected' | 'withdrawn' }
-);
 
 const NOTHING: PlanState['untold'] = { plan: null, choice: null, remark: null };
 const ON =

@@ -1,8 +1,8 @@
 /** Reads and writes the table that holds the findings of issue runs. */
 
+import { inParts } from '../contracts/collections.ts';
 import { type Decision, OUTCOMES, type Outcome, type Totals } from '../contracts/issue-run.ts';
 import type { FindingRecord, FingerprintedFinding } from './finding-record.ts';
-import { inParts } from './in-parts.ts';
 import type { Store } from './store.ts';
 
 export type * from './finding-record.ts';
@@ -72,8 +72,7 @@ function parseRow(row: Row): FindingRecord {
 
 export async function readDecisions(store: Store, run: string): Promise<Decision[]> {
   const text = 'select decision from findings where run = ? and decision is not null order by position';
-  const { rows } = await store.query<Row>(text, run);
-  return rows.map(({ decision }) => JSON.parse(decision ?? ''));
+  return (await store.column(text, run)).map((decision) => JSON.parse(decision));
 }
 
 /**

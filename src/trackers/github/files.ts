@@ -4,8 +4,7 @@
  */
 import { extname } from 'node:path';
 import type { RepositoryFiles } from '../hosted/api.ts';
-import { type RestClient, unless } from '../hosted/rest.ts';
-import { racing } from './racing.ts';
+import { type RestClient, racing, unless } from '../hosted/rest.ts';
 
 const MEDIA_TYPES: Record<string, string> = {
   '.gif': 'image/gif',
@@ -32,9 +31,9 @@ export interface FileUrls {
   media: string | undefined;
 }
 
-export function repositoryFiles(urls: FileUrls, { headers, http, get, send }: RestClient): RepositoryFiles {
+export function repositoryFiles(urls: FileUrls, { headers, http, get, post }: RestClient): RepositoryFiles {
   const create = async (kind: string, body: object, signal: AbortSignal): Promise<string> =>
-    (await send<{ sha: string }>('POST', `/git/${kind}`, body, signal)).sha;
+    (await post<{ sha: string }>(`/git/${kind}`, body, signal)).sha;
   const urlOf = (name: string, commit: string): string => `${urls.web}/blob/${commit}/${name}?raw=true`;
   // The dot is replaced, because git does not allow a ref that ends in ".lock".
   const refOf = (name: string): string => `${REFS}/${name.replace('.', '_')}`;

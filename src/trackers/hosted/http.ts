@@ -3,7 +3,8 @@
  * reads, but never a write.
  */
 import { type Dispatcher, request as send } from 'undici';
-import { codeOf, messageOf, OncelyError } from '../../contracts/errors.ts';
+import { getOrCreate } from '../../contracts/collections.ts';
+import { codeOf, messageOf, noTrackerAccess, OncelyError } from '../../contracts/errors.ts';
 import { oneLine, shorten } from '../../contracts/text.ts';
 import { newDispatcher } from '../../home/proxy.ts';
 import { NotYet } from '../../store/once.ts';
@@ -80,10 +81,7 @@ export function trackerHttp({ name, token, deadlineMs, rateLimiter, heldSecrets 
     }
     if (writes) throw new Error(`${name} answered ${status}`);
     if (status >= 400) throw await unreachable(url, `it answered ${status}`);
-    throw new OncelyError(
-      'tracker_access',
-      `${url.host} does not look like a ${name} server. Check the address.`,
-    );
+    throw noTrackerAccess(`${url.host} does not look like a ${name} server. Check the address.`);
   }
 
   return async (address, request) => {
@@ -108,7 +106,7 @@ async function exchange(
   { method, headers: sent, body, signal }: HttpRequest,
 ): Promise<HttpReply> {
   for (let url = first, redirects = 0; ; redirects++) {
-    const dispatcher = dispatcherFor(url);
+    const dispatcher = getOrCreate(dispatchers, url.origin, () => newDispatcher(url));
     const reply = await send(url, { method, headers: sent, body: body as string, signal, dispatcher });
     const text = await reply.body.text();
     const headers = new Headers(reply.headers as Record<string, string>);
@@ -118,18 +116,11 @@ async function exchange(
       return { status: reply.statusCode, headers, text };
     url = new URL(location, url);
     if (url.origin !== first.origin || redirects === MOST_REDIRECTS) {
-      throw new OncelyError(
-        'tracker_access',
+      throw noTrackerAccess(
         `${first.origin} redirects to ${url.origin}, and oncely does not send the token there. If the tracker has moved, name its new address.`,
       );
     }
   }
-}
-
-function dispatcherFor(url: URL): Dispatcher {
-  const dispatcher = dispatchers.get(url.origin) ?? newDispatcher(url);
-  dispatchers.set(url.origin, dispatcher);
-  return dispatcher;
 }
 
 function isRateLimit({ status, headers, text }: HttpReply): boolean {
