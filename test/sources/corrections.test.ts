@@ -139,3 +139,14 @@ describe('an agent', () => {
     ]);
   });
 });
+
+test('a split makes no finding of a field such as "Priority: P2"', async () => {
+  const text =
+    '## The form is wrong\n\nType: bug\nPriority: P2\n\nA space is refused.\n\nThe message is vague.\n\n## Show the date\n';
+  const { findings } = await read(text, 'notes.md', { corrections: { split: ['1-8'] } });
+  expect(findings.map(({ title }) => title.replace(/\.$/, ''))).toEqual([
+    'A space is refused',
+    'The message is vague',
+    'Show the date',
+  ]);
+});

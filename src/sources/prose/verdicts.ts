@@ -61,6 +61,7 @@ export function likeliestIfTaken({ finding, group }: Odds): Verdict {
  */
 export function pinsFor(part: Part, verdict: Verdict, judge: Judge, least = 1): Pins {
   const pins: Pins = new Map([[part, verdict]]);
+  if (least > 1) for (const property of part.children.filter(isProperty)) pins.set(property, 'context');
   if (verdict !== 'group' || listFindings(decideVerdicts(part, judge, pins)).length >= least) return pins;
   const runs = new Map<unknown, Part[]>();
   for (const child of part.children) {
@@ -68,7 +69,7 @@ export function pinsFor(part: Part, verdict: Verdict, judge: Judge, least = 1): 
     const run = runs.get(key) ?? [];
     runs.set(key, run);
     for (const member of isContainer(child) ? child.children : [child])
-      if (!judge.isFinished(member)) run.push(member);
+      if (!judge.isFinished(member) && !pins.has(member)) run.push(member);
   }
   const promise = (run: Part[]): number =>
     Number(run.length >= least) +
@@ -86,3 +87,7 @@ export function pinsFor(part: Part, verdict: Verdict, judge: Judge, least = 1): 
   }
   return pins;
 }
+
+/** Whether the part is only a field with a one-word value, such as "Priority: P2". A split makes no finding of it. */
+const isProperty = ({ kind, words, children }: Part): boolean =>
+  kind === 'field' && children.length === 0 && /^[!-~]{1,20}$/.test(words);
