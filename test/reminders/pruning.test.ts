@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { Backend } from '../../src/client/backend.ts';
-import { pruneVerbs } from '../../src/client/prune.ts';
+import { prune as pruneStore } from '../../src/client/prune.ts';
 import { applyRequest } from '../../src/plans/apply.ts';
 import { draftReminder } from '../../src/reminders/admit.ts';
 import { deliver } from '../../src/reminders/deliver.ts';
@@ -17,7 +17,7 @@ async function opened() {
   onTestFinished(() => backend.close());
   return {
     store: await backend.store(),
-    prune: (olderThan = '0') => pruneVerbs(backend).prune({ olderThan }),
+    prune: (olderThan = '0') => pruneStore(backend, { olderThan }),
   };
 }
 
