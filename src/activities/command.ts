@@ -31,8 +31,9 @@ export function mainActivities({ store }: Dependencies) {
 }
 
 /**
- * Gives the retry round that this activity belongs to. It is read from the activity's ID and not from the store, so
- * that a frozen worker which wakes up cannot stop the process of a later retry.
+ * Returns the number of the `oncely retry` that this activity belongs to, or 0 for the first try. The number is read
+ * from the activity's ID and not from the database, so that a suspended worker which wakes up cannot stop the process
+ * of a later retry.
  */
 const ownRound = (): number => roundOfStep(activityInfo().activityId);
 
@@ -50,8 +51,8 @@ export function hostActivities({ store }: Dependencies) {
         timeoutMs,
         env: await readSecrets(store.home, id),
       });
-      // The stored environment is no longer needed. It is deleted only in this activity's own round, since a frozen
-      // worker may get here after a retry has stored a new one.
+      // The command has started, so its saved environment variables can be deleted. They are kept if the command was
+      // retried in the meantime, because they then belong to the retry.
       await store.atomically(async () => {
         if ((await readExecution(store, id)).round === ownRound()) await forgetSecrets(store.home, id);
       });

@@ -58,8 +58,8 @@ export function mainActivities({ store, indexed }: Dependencies) {
       const id = executionId();
       const [before] = await listExecutions(store, { id });
       await (hasEnded(status.state) ? endExecution : saveStatus)(store, id, status, { ...ownRun(), event });
-      // A work's watch is woken when the work's state changes. A final state always wakes it, since an earlier attempt
-      // of this activity may have saved that state and died before the signal.
+      // If a watch started this work, the watch is signalled when the work's state changes. A final state is always
+      // signalled, because an earlier attempt of this activity may have saved it and crashed before the signal.
       if (before?.kind === 'work' && (before.state !== status.state || hasEnded(status.state))) {
         const workflows = overGrpc((call) => call(getClient(), activityInfo()));
         await getClient().withDeadline(Date.now() + SIGNAL_TIMEOUT_MS, () => wakeWatch(store, workflows, id));
@@ -70,8 +70,8 @@ export function mainActivities({ store, indexed }: Dependencies) {
 }
 
 /**
- * Reads the stored request of a command, a work or a watch, and throws if there is none. These kinds run programs, so
- * their request never comes from workflow input, which any Temporal client could supply.
+ * Reads the stored request of `oncely exec`, `oncely work` or `oncely watch`, and throws if there is none. Such a
+ * request names programs to run, so it must never come from workflow input, which any Temporal client could supply.
  */
 export async function admitStored<Request, Details = object>(store: Store, kind: Kind, verb: string) {
   const stored = await findExecution<Request, Details>(store, executionId());

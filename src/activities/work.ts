@@ -28,7 +28,10 @@ import { admitStored, type Dependencies, executionId, runId } from './execution.
 import { orPause } from './pause.ts';
 import { pollUntilFound } from './poll.ts';
 
-/** What the workflow needs to know of the request. Programs, paths and texts stay in the store. */
+/**
+ * The few options that the workflow needs. Programs, paths and texts are left out, so that they never enter Temporal's
+ * history.
+ */
 export interface WorkSetup extends Pick<WorkRequest, 'queue' | 'remindEvery' | 'remindTo' | 'pullRequest'> {
   session: string;
   /** The issue is on a remote tracker, where people can answer the plans in a comment. */
@@ -62,7 +65,10 @@ export function mainActivities({ store }: Dependencies) {
       };
     },
     warn: (warn: string) => amendWork(store, executionId(), { warn }),
-    /** Tells the inbox. Gives the ID of a reminder to start, if other channels have to be told too. */
+    /**
+     * Puts a notice about the work's status in the user's inbox. Other channels, such as a webhook, are notified
+     * through a reminder. If one is needed, this stores it and returns its ID for the workflow to start.
+     */
     async storeNotice(status: Status, count?: number) {
       const work = await readWork(store, executionId());
       return notify(store, work, buildNotice(work, status, count));
@@ -84,7 +90,10 @@ export function hostActivities({ store }: Dependencies) {
     return act(await openTrackerFor(store, work), work);
   }
   const post = (act: OnTracker<unknown>) => orPause(() => withTracker(act).then(() => ({})));
-  /** Polls until `poll` finds something. A poll that fails only adds a warning, unless `isFinal` accepts its error. */
+  /**
+   * Calls `poll` until it returns a value. An error only adds a warning to the work's log, unless `isFinal` returns
+   * true for it.
+   */
   const pollTracker = async <T>(
     poll: OnTracker<T | undefined>,
     isFinal = (_: OncelyError) => false,
@@ -121,7 +130,10 @@ export function hostActivities({ store }: Dependencies) {
           await amendWork(store, executionId(), { log: `${answer.author} answered the plans in a comment` });
         return answer?.verdict;
       }),
-    /** Returns once the pull request has news. A refused token fails the work, since only a retry brings a new token. */
+    /**
+     * Returns once the pull request is merged, closed, behind its base or has new feedback. If the tracker rejects the
+     * token, the work fails, because only `oncely retry` can supply a new token.
+     */
     awaitNews: () =>
       pollTracker(
         async (tracker, work) => {

@@ -31,8 +31,8 @@ export interface IssueRunResult {
 
 export const ACTIONS = ['create', 'comment', 'edit', 'status', 'merge', 'skip'] as const;
 /**
- * `none` means that the tracker already has the finding. The actions after it come from `--key`, `--sync`,
- * `oncely issues` and `oncely undo`.
+ * What is done with one entry of a run. `none` means that the tracker already has the finding, so nothing is written.
+ * The actions listed after `none` change an existing issue, for `--key`, `--sync`, `oncely issues` or `oncely undo`.
  */
 export type Action = (typeof ACTIONS)[number] | 'none' | 'close' | 'reopen' | 'label' | 'undo';
 
@@ -159,8 +159,8 @@ export interface Duplicate {
 }
 
 /**
- * An entry of a run. If its action is `close`, `label` or `undo`, it is a change to an issue and has that issue's
- * title.
+ * One item that a run files. Usually it is a finding. If its action is `close`, `label` or `undo`, it is a change to
+ * an existing issue, and has that issue's title.
  */
 export interface RunFinding extends Finding {
   /** What was done with the finding, or what will be done if it has no outcome yet. */

@@ -91,7 +91,10 @@ export interface InboxEntry {
    * A `report` is a notice from oncely itself, such as that a delivery failed or that an effect's outcome is unknown.
    */
   kind: 'reminder' | 'report';
-  /** The ID of the reminder, or of the execution that a report is about. */
+  /**
+   * If `kind` is `reminder`, this is the reminder's ID. If `kind` is `report`, it is the ID of the execution that the
+   * notice is about.
+   */
   reminder: string;
   session: string | null;
   text: string;

@@ -89,7 +89,7 @@ export interface WatchedWork {
   retryAt?: string;
 }
 
-/** The reason why the watch starts no work, even if an issue is ready. */
+/** The reason why the watch starts nothing new, even if an issue is ready. */
 export interface WatchHold {
   reason: 'paused' | 'tracker' | 'usage limit' | Exclude<keyof WatchLimits, 'failures'>;
   message: string;
@@ -112,15 +112,14 @@ export interface WatchQueue {
 }
 
 /**
- * A watch's state is `running` while one of its works runs, `waiting` after it has paused itself, and otherwise
- * `scheduled`.
+ * A watch, which starts `oncely work` for each labelled issue. Its state is `running` while any of those is running,
+ * `waiting` after it has paused itself, and otherwise `scheduled`.
  */
 export interface Watch extends Execution, WatchQueue {
   kind: 'watch';
   agent: string;
   /**
-   * The git ref that the watch's works branch from: `--base`, or else the branch that was chosen when the watch
-   * started.
+   * The git ref that each new branch starts from: `--base`, or else the branch that was chosen when the watch started.
    */
   base?: string;
   /** Whether the watch is paused. `hold` gives the reason. */

@@ -2,32 +2,39 @@ import type { Status } from './execution.ts';
 import type { Phase } from './work.ts';
 
 /**
- * What a work's workflow does in one state: it shows the status, waits, and then has an activity conclude the step.
- * A step enters Temporal's history, so it holds no program, path or text of the issue.
+ * Describes what the workflow of `oncely work` must do in one state: show a status, wait for something, and then ask
+ * an activity for the next step. Steps are saved in Temporal's history, so they contain no program, path or text of
+ * the issue.
  */
 export interface Step {
-  /** Without a phase, users go on seeing the one before. */
+  /** The phase that users are shown. If it is absent, the previous phase stays. */
   phase?: Phase;
-  /** A status that has ended, such as `done`, ends the workflow. */
+  /** The status to report. A final one, such as `done`, ends the workflow. */
   status?: Status;
-  /** The words for the Current Status block on the issue. */
+  /** The text to show in the Current Status block on the issue. */
   issueStatus?: string;
-  /** If it is set, the user is notified of the status, once for each value. */
+  /** If this is set, the user is notified of `status`. A repeat with the same number notifies nobody again. */
   notice?: number;
-  /** A comment to post on the issue. The step does not wait for it, unless it waits for `posts`. */
+  /** A comment to post on the issue in the background. To wait until it is posted, set `wait` to `{ for: 'posts' }`. */
   post?: 'diagnosis' | 'summary';
   wait?: Wait;
 }
 
 export type Wait =
-  /** Runs the state's command. With `slot`, it first queues behind other works of this home. */
+  /**
+   * Runs the state's program. If `slot` is true, the program counts against `work.atOnce`, and may have to queue
+   * first.
+   */
   | { for: 'command'; slot: boolean }
-  /** Offers the plans that this command wrote. */
+  /** Offers the user the plans that the agent wrote. `command` is the ID of that run of the agent. */
   | { for: 'proposal'; command: string }
   | { for: 'choice'; version: number }
   | { for: 'pull request' }
   | { for: 'posts' }
   | { for: 'time'; until: number };
 
-/** A work's steps are numbered, so that a late repeat of an activity can tell that its step is over. */
+/**
+ * A step with its sequence number. An activity that Temporal repeats late uses the number to see that its step is
+ * already over.
+ */
 export type NumberedStep = Step & { number: number; phase: Phase };

@@ -71,7 +71,7 @@ export interface Work extends Execution, WorkResult {
   issue: IssueRef & { title: string };
   agent: string;
   branch: string;
-  /** For work that is pushed: the remote's branch that it is kept up to date with, and would be merged into. */
+  /** The remote branch that the change will be merged into. It is set only if the change is pushed. */
   baseBranch?: string;
   /** The path of the work's git worktree, which oncely removes only after the pull request is merged. */
   worktree: string;

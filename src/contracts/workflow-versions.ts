@@ -1,7 +1,8 @@
 import type { Kind } from './execution.ts';
 
 /**
- * Raise a kind's version whenever the order of its workflow's steps changes. The worker then restarts that kind's
- * running workflows from the store, instead of replaying histories that no longer fit. A kind that is not listed has version 0.
+ * The version of each type of workflow. Raise it whenever you change the order of that workflow's steps, because old
+ * histories then no longer replay. The worker restarts running workflows of an older version from the database. A type
+ * that is not listed has version 0.
  */
 export const WORKFLOW_VERSIONS: Partial<Record<Kind, number>> = { work: 1, command: 1, watch: 1 };

@@ -13,8 +13,8 @@ import { saveStatus } from '../store/statuses.ts';
 import type { Store } from '../store/store.ts';
 
 /**
- * Describes an effect. It is stored as the claim's author before sending, because a process that is killed cannot
- * describe it afterwards.
+ * What the user is shown about an effect. It is saved before the effect is sent, because a process that is killed
+ * while sending cannot save it afterwards.
  */
 export type Description = Pick<OwnEffect, 'key' | 'receiver' | 'summary'>;
 

@@ -74,7 +74,10 @@ export async function hostQueue(home: Home): Promise<string> {
   return `oncely-host-${await homeId(home)}`;
 }
 
-/** Whether this home can serve a stored request. It cannot if the request names another home's task queue. */
+/**
+ * Whether this machine may run a stored request. It may not if the request names the task queue of another oncely
+ * installation.
+ */
 export async function isOnThisHost(home: Home, { queue }: { queue?: string }): Promise<boolean> {
   return queue === undefined || queue === (await hostQueue(home));
 }

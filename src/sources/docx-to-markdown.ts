@@ -31,10 +31,10 @@ const NOTE_REFERENCE = /:(?:footnote|endnote|comment)Reference\b/;
 export const decodePart = (part: Uint8Array | undefined): string => new TextDecoder().decode(part);
 
 /**
- * Returns a function that converts the document up to an offset in `body`, which is the XML of the part named `main`.
- * Each call continues from the previous one. Lists and tables are never split, and neither is anything after the first
- * footnote, because notes are numbered throughout. `strip` is called once on each slice and each other part, and
- * returns the XML to convert.
+ * Returns a function that converts the document to Markdown piece by piece. Each call continues from the previous one,
+ * up to a given offset in `body`, which is the XML of the archive's file `main`. A piece never ends inside a list or a
+ * table. Everything after the first footnote is one piece, because footnotes are numbered throughout. `strip` may
+ * remove hidden content from the XML before it is converted.
  */
 export function createConverter(
   parts: Parts,

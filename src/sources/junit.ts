@@ -87,8 +87,8 @@ const RUNNER = /^(?:pytest|rspec|Mocha Tests|nextest-run)/;
 
 /** Corrects a report for the known quirks of the test runner that wrote it. */
 function applyHabits(runner: string | undefined, { results, stoppedEarly }: TestReport): TestReport {
-  // These runners do not report that they stopped at a failure, so a failure at the end may mean that. nextest first
-  // finishes the running tests, so any failure may.
+  // These runners do not report that they stopped at the first failure. If the last test failed, the run may therefore
+  // be incomplete. With nextest that is true of any failure, because it lets running tests finish first.
   const last = runner === 'nextest-run' ? results : results.slice(-1);
   if (runner && runner !== 'go' && last.some(({ status }) => status === 'failed')) stoppedEarly = true;
   // Go stops only the failing package, and does not report tests in order, so any failure may have ended its suite.

@@ -21,7 +21,10 @@ export interface FormatOptions {
   encoding?: string;
   /** Says which column holds which field, as in `{ title: 'Headline' }`. */
   map?: Record<string, string>;
-  /** Also reads what the source's own program hides: rows, columns, sheets, text and comments. Default: those are left out. */
+  /**
+   * Also reads the rows, columns, sheets, text and comments that Excel, Word or a browser would hide. Default: those
+   * are left out.
+   */
   includeHidden?: boolean;
 }
 

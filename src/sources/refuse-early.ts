@@ -8,7 +8,7 @@ import { readProse } from './prose/read-prose.ts';
 import type { ReadOptions, Source } from './reading.ts';
 
 const FIRST_CHARACTERS = 500_000;
-/** Each further try reads this many times the length at which the limit is expected to be reached. */
+/** The next try reads 10% past the point at which the limit is expected to be reached. */
 const MARGIN = 1.1;
 
 /**

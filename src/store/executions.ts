@@ -93,12 +93,15 @@ const LISTED = [
   'updated_at',
 ] as const;
 const SUMMARY_LENGTH = 120;
-/** No history is this long. Storing it as `reported_event` makes every further report of that run count as outdated. */
+/**
+ * A number that is greater than the length of any workflow history. Storing it as `reported_event` makes every further
+ * status from that workflow run count as outdated.
+ */
 export const PAST_EVERY_EVENT = 2 ** 31 - 1;
 
 /**
- * Gives an execution's place in lists, where lower ranks come first. A failure ranks as needing attention for a day. A
- * failed command of a work does not, since the work itself shows the failure.
+ * An SQL expression for sorting `oncely list`, in which lower values come first. A failure is listed near the top for
+ * a day. A failed command that `oncely work` started is not, because the work itself shows that failure.
  */
 const RANK = `case
   when dismissed = 1 then 5

@@ -2,7 +2,10 @@ import { digest } from '../contracts/digest.ts';
 import type { InboxEntry } from '../contracts/reminder.ts';
 import type { Store } from './store.ts';
 
-/** The table also has `session`, a digest of the session's name, and `taken`, which is 1 once an agent's step has received the entry. */
+/**
+ * A row of the inbox. The table has two more columns: `session` is a hash of an agent session's name, and `taken` is 1
+ * once that agent has received the entry.
+ */
 interface Row {
   /** Positions rise in the order of the commits, so a reader that follows the inbox misses nothing. */
   position: number;

@@ -1,6 +1,6 @@
 /**
- * The once-only rule. Temporal runs an activity at least once; every side effect in oncely passes
- * through `once`, which makes that at most one effect for each key. docs/guarantees.md tells the story.
+ * Makes side effects happen at most once. Temporal may run an activity several times, so every side effect in oncely
+ * passes through `once`, which records each one under a key. docs/guarantees.md explains the guarantees.
  */
 import { randomUUID } from 'node:crypto';
 import { messageOf, OncelyError } from '../contracts/errors.ts';
@@ -16,17 +16,20 @@ export type Effect<R> = {
   author: string;
   /** `send` is aborted after this many milliseconds. */
   deadlineMs: number;
-  /** How long a request may still land after its sender gave up. The lease is the deadline plus this. Default: 2 s. */
+  /**
+   * How long a request may still arrive after its sender gave up. No other attempt may send until the deadline and
+   * this time have both passed. Default: 2 s.
+   */
   settleMs?: number;
 
   /**
-   * Throws NotYet or OncelyError only with proof that nothing was done; any other error is a doubt.
-   * Its result is stored as JSON.
+   * Performs the effect, and returns a result that is stored as JSON. It may throw NotYet or OncelyError only if it is
+   * certain that nothing was done. Any other error means that the outcome is unknown.
    */
   send(signal: AbortSignal): Promise<R>;
 } & (
   | { receiver: 'keyed' | 'blind' }
-  /** `find` asks the receiver, not a cache, whether the effect is there. */
+  /** `find` checks whether the effect has happened. It must ask the receiving service itself, and not a cache. */
   | { receiver: 'searchable'; find(): Promise<R | undefined> }
 );
 
@@ -36,7 +39,10 @@ export interface Done<R> {
   author: string;
 }
 
-/** The effect cannot be settled now. Call again at `until`, from a durable timer. */
+/**
+ * Thrown when the effect cannot be completed yet, such as during a rate limit. The caller should try again at the time
+ * `until`.
+ */
 export class NotYet extends Error {
   override readonly name = 'NotYet';
   readonly until: number;
@@ -75,7 +81,8 @@ export async function once<R>(store: Store, effect: Effect<R>): Promise<Done<R>>
 
   let result: R;
   try {
-    // A process that was frozen or asleep may wake up here with its lease gone.
+    // The deadline is checked again, because a process that was suspended may wake up here after its claim has
+    // expired.
     const left = deadline - Date.now();
     if (left <= 0) throw new NotYet('the attempt ran out of time before it sent', Date.now());
     result = await effect.send(AbortSignal.timeout(left));

@@ -57,8 +57,8 @@ export async function saveStatus(
 }
 
 /**
- * Makes this run the owner of a live execution, if the execution has no owner or this is its latest run. From then on
- * an earlier run cannot end the execution, and so cannot delete the secrets and files that this run needs.
+ * Records this workflow run as the owner of an unfinished execution, unless Temporal has a newer run. From then on an
+ * older run cannot end the execution, and so cannot delete the secrets and files that this run needs.
  */
 export async function takeOver(store: Store, id: string, kind: string, by: Run): Promise<void> {
   const last = await lastReport(store, id);

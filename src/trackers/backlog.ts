@@ -26,7 +26,7 @@ export interface LabelRequest {
 
 /** Facts about an issue that are not in a listing, and so need further requests. */
 export interface Background {
-  /** The latest adding of the label. Absent if the tracker does not say who added it. */
+  /** The last time that somebody added the label. It is absent if the tracker does not say who added it. */
   request?: LabelRequest;
   /** The open issues that block this one, as `#12` or `OWNER/REPO#12`. */
   blockers: string[];

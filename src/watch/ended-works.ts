@@ -1,6 +1,6 @@
 /**
- * Cleans up after a watch's ended works: records whether their pull requests were merged, removes their git worktrees,
- * and drops old works from the watch's list.
+ * Cleans up after each `oncely work` that a watch started, once it has ended. It records whether the pull request was
+ * merged, removes the git worktree, and drops old entries from the watch's list.
  */
 
 import { existsSync } from 'node:fs';

@@ -1,6 +1,6 @@
 /**
- * One poll of a watch: it reads what has changed on the tracker, stops and starts works, and returns when to poll
- * again. It is safe to repeat.
+ * Polls the tracker once for a watch. It reads what has changed, cancels or starts `oncely work` for issues as needed,
+ * and returns when to poll again. It is safe to repeat.
  */
 import { OncelyError } from '../contracts/errors.ts';
 import type { Status } from '../contracts/execution.ts';

@@ -1,5 +1,5 @@
 /**
- * Starts works for the issues that are ready, as far as the watch's limits allow, and retries works that were
+ * Starts `oncely work` for each issue that is ready, as far as the watch's limits allow, and retries any that were
  * interrupted.
  */
 

@@ -1,4 +1,7 @@
-/** Stops a watch's works when their issue is closed or loses its label, or when the watch is cancelled. */
+/**
+ * Cancels an `oncely work` that a watch started, when its issue is closed or loses its label, or when the watch is
+ * cancelled.
+ */
 import { codeHostOf } from '../code-hosts/open.ts';
 import { hasEnded } from '../contracts/execution.ts';
 import type { Store } from '../store/store.ts';

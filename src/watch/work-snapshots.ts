@@ -1,4 +1,4 @@
-/** Keeps a watch's copies of its works' states up to date. */
+/** A watch keeps a snapshot of each `oncely work` that it started. This file brings those snapshots up to date. */
 import { hasEnded } from '../contracts/execution.ts';
 import { shorten } from '../contracts/text.ts';
 import { findExecution, readStates } from '../store/executions.ts';

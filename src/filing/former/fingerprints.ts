@@ -42,7 +42,8 @@ export function formerFingerprints(
     const latest = fingerprint({ title, text, essence }, 1);
     if (essence === undefined) latest.gist = digest('gist', id, gistKey(title), gistKey(text));
     if (!belongsTo(today[at]?.gist, latest.gist ?? latest.wording)) return [];
-    // A title that 0.1.0 would have made identifies this finding only if no finding has that title today.
+    // The title that release 0.1.0 would have given this finding is used only if no other finding has that title
+    // today.
     return [latest, ...former.map((wording) => fingerprint(wording, 0))];
   });
 }

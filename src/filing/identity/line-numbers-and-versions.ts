@@ -28,7 +28,7 @@ const VERSION = new RegExp(
     String.raw`(?<=version\*{0,2}:\*{0,2})[^\n]*|(?<=version |@)v?\d[\w.:+~-]*`,
     // Four dotted numbers are taken for an IP address, unless the text calls them a version.
     String.raw`(?<![\w.:])(?!\d+(?:\.\d+){3}(?![\w+~-]|\.\w))v?\d+(?:[.:]\d+)+[\w.+~-]*`,
-    // A scanner may also change the severity of an advisory.
+    // Severity words are removed too, because a scanner may change the severity of an advisory.
     String.raw`\b(?:critical|high|medium|moderate|low|unknown)\b`,
   ].join('|'),
   'gi',

@@ -9,7 +9,10 @@ import { extractTerms, shareOfTerms } from './words.ts';
 
 type Row = Pick<Finding, 'title' | 'text'>;
 
-/** Matches a field's name. It also matches a short value, such as an owner, because unrelated rows share those. */
+/**
+ * Matches a line such as `**Owner:** Sam`. The field's name is ignored in comparisons, and so is a short value,
+ * because unrelated rows often share those.
+ */
 const FIELD = /^\*\*[^*\n]+:\*\*(?:(?: \S+){1,4}$)?/gm;
 /** A text with fewer terms, such as "See the screenshot", is too short to identify a problem. */
 const FEWEST_TERMS = 4;

@@ -75,8 +75,8 @@ export async function findDepartures(
       `The set lacks the findings of ${listIssues(unproven.filter(isOpen))}, but nothing is closed for them, since ${why}.`,
     );
   const kept = new Set(unproven);
-  // An unclaimed issue may belong to another project. If it is closed already it is left alone, because writing to it
-  // would claim it for this project.
+  // An issue whose project is unknown may belong to another project. If it is already closed, it is left alone,
+  // because writing to it would assign it to this project.
   const gone = missing.filter((issue) => !kept.has(issue) && (isOpen(issue) || !issue.unclaimed));
 
   const rewordings = new Map<string, number[]>();

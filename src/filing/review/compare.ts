@@ -75,7 +75,8 @@ export async function compareWithTracker(
     const own: Advice = { ...advice.get(finding.index), ...(suggest && { similar }) };
     if (isNew(finding)) own.duplicateOf = duplicateOf;
     const number = own.duplicateOf?.issue?.number;
-    // If no other finding matches that issue, this finding may be the issue's own finding, reworded.
+    // If no other finding in this run matches the similar issue, this finding may be a rewording of the one that the
+    // issue was filed for.
     const original = number && !present.has(number) && (await tracker.snapshot(number));
     if (original && retitled && (earlier.has(number) || revised.has(finding.source))) {
       const match = { ...original, changed: true as const };

@@ -51,8 +51,8 @@ export function settleFinding(
   const { labels, attachments, title: filedAs } = applyDecision(record);
   return store.atomically(async () => {
     if (!(await amendFinding(store, id, index, { outcome, result }))) return;
-    // The key is random, and not the number of the retry, because a slow attempt from before a retry may record a
-    // finding of that retry.
+    // The line gets a random key. The retry's number would not be unique, because a slow attempt from before a retry
+    // may still record a finding after it.
     await addLine(store, id, `finding/${index}/${randomUUID()}`, {
       event: 'finding',
       ...{ index, title, text, labels, attachments, missing, source, place, heading },

@@ -48,7 +48,10 @@ export async function perform(filing: Filing): Promise<{ outcome: Outcome; resul
   const { store, run, tracker, plan, group, decision } = filing;
   const { action, issue, amend, remove, issueClosed, warnings = [] } = plan;
   const author = `${run.execution.id}#${group[0].index}`;
-  /** The keys that filing the same notes again would also use. An undo must retire them. */
+  /**
+   * The idempotency keys that would be used again if the same notes were filed again. An undo must invalidate them, so
+   * that the notes can be filed anew.
+   */
   const lasting: string[] = [];
 
   const writes = await (issue ? changeIssue(issue.number) : action === 'create' ? createIssue() : []);

@@ -15,7 +15,8 @@ const RANK = { group: 1, numbered: 2, subgroup: 3, title: 4, label: 5, lead: 6, 
 const SECTION = BIT.summary | BIT.severity | BIT.findings | BIT.praise | BIT.plan | BIT.action | BIT.advice;
 
 /**
- * A new block ends the open blocks whose rank is at least `closes`. It then stays open itself with the rank `holds`.
+ * How a block nests. It ends every open block whose rank is `closes` or higher, and then stays open itself with the
+ * rank `holds`.
  */
 interface Rank {
   closes: number;
@@ -36,7 +37,8 @@ export function nestBlocks(lines: Lines, tokens: Part[], to: number, depth = 0):
     const isEndedBy = ({ block: above, rank }: (typeof open)[number]): boolean =>
       rank >= closes ||
       (followsRule(lines, block) && closes > RANK.title && !isPartName(block.name ?? block.words)) ||
-      // A blank line ends a field. It also ends a label, once the label's list is over.
+      // A blank line ends a field such as "Severity: high". It also ends a label such as "Steps:", if the list under
+      // that label is over.
       (isApart && rank === RANK.lead && above.kind === 'field') ||
       (isApart && rank === RANK.label && block.kind !== 'item' && above.children.at(-1)?.kind === 'list');
     for (let last = open.at(-1); last && isEndedBy(last); last = open.at(-1)) {

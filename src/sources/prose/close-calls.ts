@@ -34,7 +34,8 @@ const MANY = 4;
  */
 export function findCloseCalls(verdicts: Verdicts, judge: Judge, pins: Pins, least: number): CloseCall[] {
   const calls: CloseCall[] = [];
-  // If a person decided on a part inside a section that would not have been split, that section counts as decided too.
+  // If a person has corrected a part inside a section that oncely would not have split, no doubt is raised about that
+  // section either.
   const isOverruled = (part: Part): boolean => judge.oddsOf(part).group < 0.5;
   const opened = new Set(
     [...pins].flatMap(([part, pin]) => (pin === 'context' ? [] : listAncestors(part).filter(isOverruled))),

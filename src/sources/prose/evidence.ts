@@ -30,7 +30,8 @@ const SCOPES = [
   'sections',
 ] as const;
 /**
- * These traits are also counted inside a part, before its section and after it, so that the model can compare sections.
+ * For these traits, the model also gets three counts: how often the trait occurs inside the part, before the part's
+ * section, and after it.
  */
 const LANDMARKS = [
   'namesFindings',

@@ -10,9 +10,12 @@ export interface Scores {
   several: number;
 }
 
-/** The weights, in hundredths. The first two numbers of each row are added directly to `holds` and `several`. */
+/**
+ * The network's weights, each multiplied by 100. Every input has an array of weights. The first two connect the input
+ * straight to the scores `holds` and `several`, bypassing the hidden layer.
+ */
 export interface Weights {
-  /** In these rows, the remaining numbers are the weights for the hidden units. */
+  /** The weights of each named input. After the first two, there is one weight for each hidden unit. */
   evidence: Record<string, number[]>;
   hidden: number[][];
   words: Record<string, number[]>;

@@ -47,7 +47,8 @@ export async function amend(
     milestone: amendment.milestone === null ? null : chosen.milestone,
   };
   const { text, marker } = readMarker(before.body);
-  // Once a person adds a label that came from a document, it counts as that person's label.
+  // If a person adds a label that oncely had copied from a document, the label no longer counts as coming from the
+  // document.
   const given = entriesFor(addLabels, marker);
   if ((body ?? membership ?? fingerprints ?? withdrawn) !== undefined || given.length > 0) {
     const sourceLabels = marker?.sourceLabels?.filter((entry) => !given.includes(entry));

@@ -3,7 +3,7 @@ import type { Written } from '../write.ts';
 import type { HostedIssue } from './api.ts';
 import type { Uploaded } from './uploads.ts';
 
-/** The result of a write, as the ledger stores it. */
+/** The result of a write, in the form in which `once` stores it. */
 export type Receipt = Pick<Written, 'number' | 'url' | 'commentUrl'> & { warnings?: string[] };
 
 export const NO_UPLOADS: Uploaded = { shown: [], refused: [], warnings: [] };

@@ -26,8 +26,8 @@ export interface HostedWrite<R> {
 }
 
 /**
- * The author that is reported for a write that is on the tracker but not in this ledger, because another machine made
- * it.
+ * The value of `author` for a write that oncely on another machine made. Such a write is on the tracker, but not in
+ * this machine's database.
  */
 export const ANOTHER_HOME = 'another home';
 

@@ -7,7 +7,10 @@ import { SERVICES } from './services.ts';
 import { siteSettings, type TrackerSettings } from './settings.ts';
 
 const TOKEN = /^[!-~]+$/;
-/** Used to list all token variables, since a self-hosted site reads more of them than a public one. */
+/**
+ * A made-up self-hosted address, which is never contacted. It is passed to `tokenVariables` to get the longest list of
+ * variable names, because more names apply to a self-hosted site than to a public one.
+ */
 const ANY_SITE = 'https://self-hosted.invalid';
 const LOGIN_MS = 10_000;
 const OTHER_VARIABLES = ['ONCELY_WEBHOOK_SECRET', 'TEMPORAL_API_KEY'];
