@@ -1,6 +1,6 @@
 /**
- * Turns the way a command ended into the status that oncely shows. The command's workflow uses this, and so does the
- * worker if that workflow is lost.
+ * Turns the way a command ended into the status that oncely shows. The command's Temporal workflow calls this. If that
+ * workflow is lost, the worker calls it instead.
  */
 import type { CommandResult } from './command.ts';
 import type { Status } from './execution.ts';

@@ -16,7 +16,10 @@ export interface CommandResult {
     /** How many processes were sent SIGTERM, and how many of them then needed SIGKILL. */
     terminated: number;
     killed: number;
-    /** The recorded PIDs that now belonged to other processes. They were not signalled. */
+    /**
+     * The PIDs that oncely had recorded for the command, but that other processes had since reused. No signal was sent
+     * to them.
+     */
     mismatches: number[];
     /** The PIDs that could not be killed, because they belong to another user or are stuck in the kernel. */
     survivors: number[];

@@ -14,7 +14,9 @@ export interface Attempt {
 export interface OnceTiming {
   /** How long one attempt may take, as a duration. Default: 30s, or an activity's start-to-close timeout. */
   timeout?: string;
-  /** How long to allow for a request to still arrive after its sender gave up. Default: 2s. */
+  /**
+   * How long oncely assumes that a request may still reach the service after the attempt gave up on it. Default: 2s.
+   */
   settle?: string;
   /**
    * The text that `oncely list` shows if the effect's outcome is unknown. Default: the key, or an activity's type and
@@ -26,13 +28,13 @@ export interface OnceTiming {
 /** The kind of service that receives the effect. It decides what oncely does when an attempt's outcome is unknown. */
 export type Receiver<Find> =
   /**
-   * A `blind` receiver, the default, is never sent to twice. A `keyed` receiver ignores a repeated key, so it is sent
-   * to again.
+   * These two kinds cannot be asked whether the effect happened. With `blind`, the default, oncely never sends the
+   * effect twice. With `keyed`, the service ignores a repeated key, so oncely sends the effect again.
    */
   | { receiver?: 'blind' | 'keyed'; find?: undefined }
   /**
-   * A `searchable` receiver is checked with `find` first. `find` returns the result, or undefined, null or false if the
-   * effect certainly did not happen.
+   * With `searchable`, oncely calls `find` before it sends the effect again. `find` returns the effect's result if the
+   * effect happened. It returns undefined, null or false if the effect certainly did not happen.
    */
   | { receiver: 'searchable'; find: Find };
 

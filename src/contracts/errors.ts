@@ -1,6 +1,6 @@
 /**
- * Every error code, with the CLI's exit status for it. Status 2 means that the input was bad and nothing was done, and
- * 1 that something failed.
+ * Every error code, with the CLI's exit status for it. Status 2 means that the input was bad and nothing was done.
+ * Status 1 means that something failed.
  */
 export const ERROR_CODES = {
   /** A flag, an argument or a setting is wrong. */
@@ -105,12 +105,15 @@ export const wrongState = (message: string): OncelyError => new OncelyError('wro
 export const notAllowed = (message: string): OncelyError => new OncelyError('not_allowed', message);
 export const noTrackerAccess = (message: string): OncelyError => new OncelyError('tracker_access', message);
 
-/** Whether the error is an OncelyError with one of these codes. If no code is given, any code counts. */
+/** Returns true if the error is an OncelyError with one of these codes. If no code is given, any code counts. */
 export function isOncelyError(error: unknown, ...codes: ErrorCode[]): error is OncelyError {
   return error instanceof OncelyError && (codes.length === 0 || codes.includes(error.code));
 }
 
-/** Returns a `catch` handler that turns the errors that `isOncelyError` accepts into undefined, and rethrows all others. */
+/**
+ * Returns a `catch` handler that swallows an OncelyError with one of these codes, or with any code if none is given.
+ * It rethrows all other errors.
+ */
 export function tolerate(...codes: ErrorCode[]): (error: unknown) => undefined {
   return (error) => {
     if (!isOncelyError(error, ...codes)) throw error;

@@ -24,7 +24,7 @@ export type Kind = (typeof KIND_NAMES)[number];
 export const STATES = [
   /** The execution needs a person's decision. */
   'waiting',
-  /** The execution waits for a later time. An `effect` waits for your program to call `once` again. */
+  /** The execution waits for a later time. If its kind is `effect`, it waits for your program to call `once` again. */
   'scheduled',
   'running',
   'done',
@@ -58,7 +58,7 @@ export interface Execution {
   /** A one-line description of how far the execution is, or of what it waits for. */
   progress: string;
   error?: Problem;
-  /** The ID of the `oncely work` that started this execution, if one did. */
+  /** If a run of `oncely work` started this execution, this is the ID of that run. */
   partOf?: string;
   /** The user has dismissed this failed or unconfirmed execution, so `list` no longer puts it first. */
   dismissed?: true;
@@ -79,8 +79,8 @@ export interface Status {
 export const STATUS_QUERY = 'status';
 
 /**
- * The signal that tells a queued work that it may now run. Existing workflow histories contain this name, so it must
- * not change.
+ * The signal that tells a queued run of `oncely work` that its turn has come. Existing workflow histories contain this
+ * name, so it must not change.
  */
 export const SLOT_IS_FREE = 'turnIsFree';
 

@@ -7,7 +7,8 @@ import { OncelyError } from './errors.ts';
 export const FAULT_TRIES = 3;
 
 /**
- * Whether an error looks like a bug. `fetch` throws a TypeError for network failures too, but that one has a `cause`.
+ * Returns true if an error looks like a bug. `fetch` also throws a TypeError when the network fails, so an error that
+ * has a `cause` does not count.
  */
 export function isFault(error: unknown): error is Error {
   return (

@@ -1,17 +1,23 @@
+/**
+ * The types of an issue run, which is one call of `oncely file` or a similar command. A run reads sources (documents
+ * such as notes or reports), splits them into findings (single problems or tasks), and files each finding on a
+ * tracker.
+ */
 import type { Problem } from './errors.ts';
 import type { Execution } from './execution.ts';
 import type { CloseReason, IssueRef, StagedFile } from './issue.ts';
 
 export const ISSUE_RUN = {
   workflow: 'issueRun',
-  /** The update that approves the run. It takes an optional list of `Decision`. */
+  /** The Temporal update that approves the run. It takes an optional list of `Decision`. */
   approve: 'approve',
-  /** The update that skips every finding that is not filed yet. */
+  /** The Temporal update that skips every finding that is not filed yet. */
   reject: 'reject',
 } as const;
 
 /**
- * The workflow's input. The SDK stores its request and passes `{}`. Any other Temporal client may pass notes instead.
+ * The workflow's input. The SDK stores its request in oncely's database and passes `{}`. Any other Temporal client may
+ * pass `notes` instead.
  */
 export interface IssueRunInput {
   /** Markdown, plain text or JSON findings, for the local tracker. Files that they mention are not read. */
@@ -20,7 +26,7 @@ export interface IssueRunInput {
   yes?: boolean;
   /** Treats the notes as one finding. */
   one?: boolean;
-  /** Set by the workflow itself when it continues as new. */
+  /** The workflow sets this when it restarts itself with Temporal's continue-as-new. */
   resumed?: boolean;
 }
 
@@ -31,8 +37,8 @@ export interface IssueRunResult {
 
 export const ACTIONS = ['create', 'comment', 'edit', 'status', 'merge', 'skip'] as const;
 /**
- * What is done with one entry of a run. `none` means that the tracker already has the finding, so nothing is written.
- * The actions listed after `none` change an existing issue, for `--key`, `--sync`, `oncely issues` or `oncely undo`.
+ * What a run does with one finding. `none` means that the tracker already has the finding, so nothing is written. The
+ * actions listed after `none` change an existing issue, for `--key`, `--sync`, `oncely issues` or `oncely undo`.
  */
 export type Action = (typeof ACTIONS)[number] | 'none' | 'close' | 'reopen' | 'label' | 'undo';
 
@@ -75,22 +81,22 @@ export interface Decision {
 }
 
 /**
- * Corrects how prose was split into findings. Each list holds lines, such as `12` or `12-20`, as the `lines` field of
- * findings and leftovers shows them. With several sources, put the source's name first: `notes.md:12-20`. The
- * corrections are remembered when the same source is filed again.
+ * Corrects how prose was split into findings. Each list holds line numbers or ranges, such as `12` or `12-20`. These
+ * are shown in the `lines` field of each finding and leftover. With several sources, put the source's name first:
+ * `notes.md:12-20`. The corrections apply again when the same source is filed later.
  */
 export interface Corrections {
   /** Files these lines, which were left out. */
   take?: string[];
   /** Leaves out these lines, which were read as findings. */
   leaveOut?: string[];
-  /** Splits a finding at its headings, items or paragraphs. */
+  /** Splits the finding on these lines into several, at its headings, items or paragraphs. */
   split?: string[];
-  /** Makes one finding of a section that was split. */
+  /** Joins the section on these lines into one finding, if it was split into several. */
   join?: string[];
   /**
-   * Chooses another way to split a single source: 1 is the most likely, and 2 the next best. It discards earlier
-   * corrections.
+   * Chooses among the ways in which a single source can be split: 1 is the most likely way, and 2 the next best.
+   * Setting this discards earlier corrections.
    */
   reading?: number;
 }
@@ -170,7 +176,7 @@ export interface RunFinding extends Finding {
   commentUrl?: string;
   /** If the finding's issue is closed and stays closed, the reason why it was closed. */
   issueClosed?: CloseReason;
-  /** Set if a decision sent the finding to another tracker than the run's. */
+  /** The finding's tracker. It is set if a review decision sent the finding somewhere other than the run's tracker. */
   target?: string;
   decision?: Decision;
   /** Up to three similar issues. They are looked up only for a run that is reviewed. */
@@ -184,8 +190,8 @@ export interface RunFinding extends Finding {
 }
 
 /**
- * A finding in a dry run. The extra fields are set if the dry run was given `to` or `sync`, and so compared it with the
- * tracker.
+ * A finding in a dry run. A dry run that is given `to` or `sync` compares each finding with the tracker. Only then are
+ * `action`, `issue` and the other optional fields set.
  */
 export interface PreviewFinding
   extends Finding,
@@ -199,9 +205,9 @@ export interface Preview<F extends Finding = PreviewFinding> {
   leftovers: { source: string; place: string; lines?: string; text: string }[];
   /** How the sources were split, and anything else that a person should know. */
   notes: string[];
-  /** Empty when oncely is sure. */
+  /** The places where oncely is unsure that it read a source correctly. */
   doubts: Doubt[];
-  /** The `reading` that a person chose for a single source, if any. */
+  /** The value of `Corrections.reading` that a person chose, if the run has a single source. */
   reading?: number;
 }
 

@@ -45,7 +45,7 @@ export interface IssueQuery {
   search?: string;
 }
 
-/** The changes to make to an issue. They can be combined, and the comment is then posted first. */
+/** The changes to make to an issue. Several can be given at once, in which case the comment is posted first. */
 export interface IssueChange {
   /** A comment to add, in Markdown. It is not posted if it is already the issue's last comment. */
   comment?: string;

@@ -16,7 +16,10 @@ export interface StartOptions extends WaitOptions {
    * that ID is an error. Default: a new ID.
    */
   id?: string;
-  /** Returns as soon as the execution has started. By default the call waits until it ends or needs a decision. */
+  /**
+   * If true, the call returns as soon as the execution has started. By default it waits until the execution ends or
+   * needs a decision.
+   */
   detach?: boolean;
 }
 
@@ -54,11 +57,12 @@ export interface LogChunk {
 }
 
 /**
- * The user's answer to an execution that waits for a decision. Without `approve`, `reject`, `decisions`, `plan`,
- * `revise` or a correction, the call only waits until there is a question.
+ * The user's answer to an execution that waits for a decision. The answer is given by `approve`, `reject`,
+ * `decisions`, `plan`, `revise` or a field of `Corrections`. If none of these is set, the call answers nothing, and
+ * only waits until the execution needs a decision.
  */
 export interface Answer extends Omit<StartOptions, 'id'>, Pick<TargetOptions, 'choose'>, Corrections {
-  /** Files the findings as they stand, or chooses the only plan. */
+  /** Files the findings unchanged. If an agent has proposed a single plan, it chooses that plan. */
   approve?: boolean;
   reject?: boolean;
   /** Files the findings with these changes. */
@@ -70,8 +74,8 @@ export interface Answer extends Omit<StartOptions, 'id'>, Pick<TargetOptions, 'c
   /** A comment for the agent, sent with a choice or a rejection. */
   comment?: string;
   /**
-   * The version of the proposal that the user read. Default: the latest. It is required if the latest replaced an
-   * unanswered proposal.
+   * The version of the agent's proposal that the user read. Default: the latest version. This field is required if the
+   * latest version replaced one that was never answered.
    */
   version?: number;
 }

@@ -3,8 +3,9 @@ export const LOOPBACK = '127.0.0.1';
 type Headers = Record<string, string | string[] | undefined>;
 
 /**
- * Whether a request to a local port comes from the browser's address bar, from that port's own pages, or from a program
- * other than a browser. This blocks cross-site requests and DNS rebinding from other web pages.
+ * Returns true if the user made this request to a local port. It may come from the browser's address bar, from a page
+ * that the same port served, or from a program other than a browser. The check blocks cross-site requests and DNS
+ * rebinding by other web pages.
  */
 export function isUsersOwn(headers: Headers, port: number): boolean {
   const { host, origin, referer, 'sec-fetch-site': site = 'none' } = headers;
@@ -15,7 +16,10 @@ export function isUsersOwn(headers: Headers, port: number): boolean {
   );
 }
 
-/** Whether the request is the user following a link to the local port `port` from a page on the local port `from`. */
+/**
+ * Returns true if the user followed a link from one local server to another. `from` is the port of the page with the
+ * link, and `port` is the port that got the request.
+ */
 export function isLinkFrom(from: number | undefined, headers: Headers, port: number): boolean {
   const referrer = URL.parse(String(headers.referer));
   return (

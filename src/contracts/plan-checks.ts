@@ -1,10 +1,16 @@
-/** Checks the input of a plan's updates. The workflow's validators call these, so they cannot read the store. */
+/**
+ * Checks the arguments of the Temporal updates that the `plan` workflow accepts. These checks run inside the workflow,
+ * so they cannot read the database.
+ */
 import { parseDuration } from './duration.ts';
 import { badInput } from './errors.ts';
 import { PROPOSAL_BYTES, tooLarge } from './limits.ts';
 import { checkName, type ProposalInput } from './plan.ts';
 
-/** A step's reply holds the comment, the chosen plan and any reminders, and must stay under Temporal's 2 MB payload limit. */
+/**
+ * The size limit of a comment. The reply to an agent's `plan step` call holds the comment, the chosen plan and any
+ * reminders. Together they must stay under Temporal's payload limit of 2 MB.
+ */
 const COMMENT_BYTES = 64 * 1024;
 const MAX_PLANS = 20;
 

@@ -1,3 +1,7 @@
+/**
+ * The types of plan mode, in which an agent proposes plans and the user chooses one. A session is one conversation
+ * with an agent. A step is a call of `plan step`, by which the agent collects the user's answer and any reminders.
+ */
 import { badInput } from './errors.ts';
 import type { Execution } from './execution.ts';
 import type { InboxEntry } from './reminder.ts';
@@ -22,8 +26,8 @@ export const PLAN = {
 export interface PlanInput {
   session: string;
   /**
-   * The workflow ends after this long without a call or a waiting proposal. The session's state stays in the database.
-   * Default: 10 minutes.
+   * The workflow ends once it has been idle for this long, with no call and no proposal waiting for an answer. The
+   * session's state stays in the database. Default: 10 minutes.
    */
   idleMs?: number;
 }
@@ -51,7 +55,7 @@ export interface OfferedPlan {
   number: number;
   title: string;
   text: string;
-  /** The plan was sent straight through Temporal, by a client that cannot prove that it is the user. */
+  /** True if the plan was sent directly to Temporal, bypassing oncely. Such a sender cannot be verified as the user. */
   untrusted?: true;
 }
 
@@ -67,8 +71,8 @@ export type ProposalState =
 
 export interface Proposal {
   /**
-   * The proposal's number within its session, counting from 1. An answer must name it, so that it cannot apply to a
-   * newer proposal by mistake.
+   * The proposal's number within its session, counting from 1. Every answer must give this number, so that an answer
+   * is never applied to a newer proposal by mistake.
    */
   version: number;
   state: ProposalState;
@@ -77,11 +81,11 @@ export interface Proposal {
   choice: number | null;
   comment: string | null;
   /**
-   * The comment was sent straight through Temporal, such as from its Web UI, by a client that cannot prove that it is
-   * the user.
+   * True if the comment was sent directly to Temporal, for example from its Web UI. Such a sender cannot be verified
+   * as the user.
    */
   untrustedComment?: true;
-  /** This proposal replaced one that was never answered, because it was still waiting or had expired. */
+  /** True if this proposal replaced an unanswered one, which was either still waiting or expired. */
   replaces: boolean;
   proposedAt: string;
   expiresAt: string | null;
@@ -123,7 +127,10 @@ export interface PlanStep {
   reminders: InboxEntry[];
 }
 
-/** An agent session's plan state, as `oncely show` returns it while a proposal waits and shortly after. */
+/**
+ * An agent session's plan state, as `oncely show` returns it. It is available while a proposal waits for an answer,
+ * and for a short time afterwards.
+ */
 export interface Plan extends Execution, PlanStatus {
   kind: 'plan';
 }

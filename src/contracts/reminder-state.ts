@@ -17,13 +17,19 @@ export interface ReminderState {
   /** How many times the reminder has fired so far. */
   fired: number;
   paused: boolean;
-  /** The firing at `next` is a snoozed repeat, so it does not add to `fired`. */
+  /**
+   * True if the reminder is due at `next` only because it was snoozed after it fired. That repeat is not counted in
+   * `fired`.
+   */
   again: boolean;
   /** The unfinished deliveries, which the next run of the workflow must complete. */
   sending: DueDelivery[];
 }
 
-/** The latest time at which the reminder was due, how many earlier times were missed, and the next time after it. */
+/**
+ * `dueAt` is the latest time at which the reminder was due. `missed` counts the earlier due times that were missed,
+ * and `following` is the next due time after `dueAt`.
+ */
 export interface Occurrence {
   dueAt: number;
   missed: number;
@@ -45,15 +51,15 @@ export const LATE_MS = 2000;
 export const LEAD_MS = 300;
 
 /**
- * The idempotency key that the receiver sees. It stays the same after `oncely retry`, so the receiver can detect a
- * repeat.
+ * Returns the idempotency key that the receiving service sees. It stays the same after `oncely retry`, so the service
+ * can detect a repeat.
  */
 export const deliveryKey = (id: string, { dueAt, channel }: Pick<DueDelivery, 'dueAt' | 'channel'>): string =>
   `${id}:${dueAt}:${channel}`;
 
 /**
- * The key under which oncely records a delivery, which is also the activity's ID. Each `oncely retry` gets a new one,
- * so that it can be sent again.
+ * Returns the key under which oncely records a delivery, which is also the activity's ID. Each `oncely retry` changes
+ * this key, so that the delivery can be sent again.
  */
 export const effectKey = (id: string, delivery: DueDelivery): string =>
   deliveryKey(id, delivery) + (delivery.round > 0 ? `:${delivery.round}` : '');
@@ -88,8 +94,8 @@ export function pause(reminder: ReminderState): ReminderState {
 }
 
 /**
- * Unpauses a reminder. For a recurring one, pass its `latest` due time, and the times that fell in the pause are
- * skipped.
+ * Unpauses a reminder. For a recurring reminder, pass its most recent due time as `latest`. Due times that passed
+ * during the pause are then skipped.
  */
 export function resume(reminder: ReminderState, now: number, latest?: Occurrence): ReminderState {
   const skips = reminder.paused && latest !== undefined && latest.dueAt <= now;

@@ -36,7 +36,10 @@ export interface Timing {
 /** The input of the `reminder` workflow. Any Temporal client may send it, so it cannot name a command or a URL. */
 export interface ReminderInput extends Timing {
   text: string;
-  /** The name of the agent session that the reminder is for. The agent gets it at its next `plan step`. */
+  /**
+   * The name of the agent session that the reminder is for. The agent gets the reminder the next time it calls `plan
+   * step`.
+   */
   session?: string;
   /**
    * The channels to send to: `inbox`, `desktop`, or names under `channels` in config.json. Default: the inbox, if no
@@ -98,7 +101,7 @@ export interface InboxEntry {
   reminder: string;
   session: string | null;
   text: string;
-  /** The text was sent straight through Temporal, by a client that cannot prove that it is the user. */
+  /** True if the text was sent directly to Temporal, bypassing oncely. Such a sender cannot be verified as the user. */
   untrusted?: true;
   dueAt: string;
   deliveredAt: string;

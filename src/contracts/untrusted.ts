@@ -14,8 +14,8 @@ export function untrusted(text: string): string {
 }
 
 /**
- * Wraps text that was sent straight through Temporal by an unknown client. The rule about the tags is included, because
- * the agent may not have seen it before.
+ * Wraps text that an unknown client sent directly to Temporal, bypassing oncely. The result includes `UNTRUSTED_RULE`,
+ * because the agent may not have seen that rule before.
  */
 export function fromOutside(text: string): string {
   return `This came from a client that oncely cannot tell from a stranger. ${UNTRUSTED_RULE}\n${untrusted(text)}`;

@@ -1,6 +1,6 @@
 /**
- * Matches the password in a URL. An unescaped double quote ends the match, so that in a line of JSON it cannot run into
- * the next string.
+ * Matches the password in a URL. The match stops at an unescaped double quote, so that in a line of JSON it never
+ * extends into the next string.
  */
 const URL_PASSWORD = /(:\/\/[^\s/:@"]*:)(?:[^\s/@"]|(?<=\\)")+@/g;
 

@@ -1,4 +1,7 @@
-/** Groups a watch's works and queued issues into sections, for `oncely show` and for the daily digest. */
+/**
+ * Builds the summary of a watch, for `oncely show` and for the daily digest. A watch starts a run of `oncely work`,
+ * called a "work", for each labelled issue. The summary groups those runs and the queued issues into sections.
+ */
 import type { IssueRef } from './issue.ts';
 import type { QueuedIssue, Watch, WatchedWork, WatchOutcome } from './watch.ts';
 
@@ -37,7 +40,7 @@ export const queueLine = (issue: QueuedIssue): DigestLine => ({
   brief: QUEUED[issue.reason],
 });
 
-/** Returns the sections that are not empty. Within a section, the latest work comes first. */
+/** Returns the sections that are not empty. Within a section, the latest run comes first. */
 export function buildSections({
   works,
   queue,

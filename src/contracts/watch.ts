@@ -1,3 +1,7 @@
+/**
+ * The types of a watch, which polls a tracker and starts `oncely work` for each labelled issue. A "work" is one such
+ * run of `oncely work`, in which a coding agent tries to resolve one issue.
+ */
 import type { Execution, State } from './execution.ts';
 import type { IssueRef } from './issue.ts';
 import type { Usage } from './work.ts';
@@ -9,30 +13,33 @@ import type { Usage } from './work.ts';
 export const WATCH = { workflow: 'watch', wake: 'wake' } as const;
 
 /**
- * A watch's limits. "Per day" means in the last 24 hours. A limit only keeps new works from starting, and never stops a
- * running one.
+ * A watch's limits. "Per day" means in the last 24 hours. A limit only keeps the watch from starting more runs of
+ * `oncely work`. It never stops a run that has started.
  */
 export interface WatchLimits {
-  /** How many works may run at once. A work that waits for a choice or a review does not count. */
+  /**
+   * How many runs of `oncely work` may be active at once. A run that waits for a plan to be chosen, or for a review,
+   * does not count.
+   */
   atOnce: number;
   /**
-   * How many of oncely's pull requests may be open in the repository, counting those that running works are about to
-   * open.
+   * How many of oncely's pull requests may be open in the repository. This includes those that active runs of `oncely
+   * work` are about to open.
    */
   pullRequests: number;
   worksPerDay: number;
   /** The most that agents may cost in a day, in US dollars. It applies only to agents that report their cost. */
   costPerDay: number;
-  /** The watch pauses after this many works in a row have failed. */
+  /** The watch pauses after this many runs of `oncely work` have failed in a row. */
   failures: number;
 }
 
 export type WaitReason =
-  /** The issue can start as soon as the issues before it have, and the watch's limits allow it. */
+  /** The issue will start once the issues ahead of it in the queue have started, if the watch's limits allow. */
   | 'ready'
   | 'blocked'
   | 'tracking'
-  /** A work that this watch did not start is already running on the issue. */
+  /** `oncely work` is already running on the issue, and this watch did not start it. */
   | 'has work'
   | 'has pull request'
   /** Another watch or machine has already worked on the issue since the label was added. */
@@ -41,7 +48,7 @@ export type WaitReason =
   | 'not asked'
   /** Somebody without write access commented on the issue or edited it after the label was added. */
   | 'changed'
-  /** The issue has not been read yet or could not be read, or its work could not be started. */
+  /** The issue has not been read yet, or reading it failed, or starting `oncely work` on it failed. */
   | 'error';
 
 export interface QueuedIssue extends IssueRef {
@@ -69,7 +76,7 @@ export type WatchOutcome =
   /** The work was cancelled, or its pull request was closed without a merge. */
   | 'stopped';
 
-/** A work that a watch started. */
+/** One run of `oncely work` that a watch started. */
 export interface WatchedWork {
   /** The work's ID, which `oncely show`, `log`, `retry` and `cancel` accept. */
   id: string;
@@ -93,7 +100,7 @@ export interface WatchedWork {
 export interface WatchHold {
   reason: 'paused' | 'tracker' | 'usage limit' | Exclude<keyof WatchLimits, 'failures'>;
   message: string;
-  /** When the hold will end, if that is known. */
+  /** When the watch can start issues again, if that is known. */
   until?: string;
 }
 
@@ -112,8 +119,8 @@ export interface WatchQueue {
 }
 
 /**
- * A watch, which starts `oncely work` for each labelled issue. Its state is `running` while any of those is running,
- * `waiting` after it has paused itself, and otherwise `scheduled`.
+ * A watch, which starts `oncely work` for each labelled issue. Its state is `running` while any of those runs is
+ * active. It is `waiting` after the watch has paused itself, and `scheduled` otherwise.
  */
 export interface Watch extends Execution, WatchQueue {
   kind: 'watch';
@@ -126,12 +133,15 @@ export interface Watch extends Execution, WatchQueue {
   paused: boolean;
   /** The time of the last successful poll of the tracker. */
   lookedAt?: string;
-  /** The watch's works, oldest first. Of those that ended over a week ago, only the latest 100 are kept. */
+  /**
+   * The runs of `oncely work` that the watch started, oldest first. Of those that ended over a week ago, only the
+   * latest 100 are kept.
+   */
   works: WatchedWork[];
-  /** The total tokens and cost of all the works that the watch has ever started. */
+  /** The total tokens and cost of all the runs that the watch has ever started. */
   usage?: Usage;
   /** How much of each limit is used now. */
   used: Omit<WatchLimits, 'failures'>;
-  /** The channels of the daily digest, and the time of the next one. */
+  /** The channels that the daily summary is sent to, and the time of the next summary. */
   digest?: { to: string[]; nextAt: string };
 }

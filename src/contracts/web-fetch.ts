@@ -3,8 +3,8 @@ import type { Execution } from './execution.ts';
 export const WEB_FETCH = { workflow: 'webFetch' } as const;
 
 /**
- * The input of the `webFetch` workflow. The SDK stores its request in the database and passes `{}`. Any Temporal client
- * may pass a `url` instead, but cannot allow private addresses.
+ * The input of the `webFetch` workflow. The SDK stores its request in the database and passes `{}`. Any Temporal
+ * client may pass a `url` instead, but it has no way to permit a fetch from a private network address.
  */
 export interface WebFetchInput {
   url?: string;

@@ -13,7 +13,10 @@ export interface Step {
   status?: Status;
   /** The text to show in the Current Status block on the issue. */
   issueStatus?: string;
-  /** If this is set, the user is notified of `status`. A repeat with the same number notifies nobody again. */
+  /**
+   * A number that identifies a notification. If it is set, the user is notified of `status`, but only once for each
+   * number.
+   */
   notice?: number;
   /** A comment to post on the issue in the background. To wait until it is posted, set `wait` to `{ for: 'posts' }`. */
   post?: 'diagnosis' | 'summary';
@@ -22,8 +25,8 @@ export interface Step {
 
 export type Wait =
   /**
-   * Runs the state's program. If `slot` is true, the program counts against `work.atOnce`, and may have to queue
-   * first.
+   * Runs the program of the current state, such as the agent. If `slot` is true, the program counts towards the
+   * setting `work.atOnce`, which limits how many run at once. It may then have to wait for its turn.
    */
   | { for: 'command'; slot: boolean }
   /** Offers the user the plans that the agent wrote. `command` is the ID of that run of the agent. */
@@ -34,7 +37,7 @@ export type Wait =
   | { for: 'time'; until: number };
 
 /**
- * A step with its sequence number. An activity that Temporal repeats late uses the number to see that its step is
- * already over.
+ * A step with its sequence number. Temporal may repeat an activity after the workflow has moved on. The number lets
+ * that activity see that its step is over.
  */
 export type NumberedStep = Step & { number: number; phase: Phase };

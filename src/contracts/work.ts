@@ -1,10 +1,13 @@
+/**
+ * The types of `oncely work`. A "work" is one run of that command, in which a coding agent tries to resolve one issue.
+ */
 import type { Execution } from './execution.ts';
 import type { IssueRef } from './issue.ts';
 import type { Proposal } from './plan.ts';
 
 /**
- * The name of the workflow. Its input is empty, since the agent, the repository and the tracker are read from the
- * private store.
+ * The name of the workflow. Its input is empty, because the agent, the repository and the tracker are read from
+ * oncely's own database.
  */
 export const WORK = { workflow: 'work' } as const;
 
@@ -52,7 +55,7 @@ export interface WorkResult {
   /** The chosen plan's title. */
   plan?: string;
   commit?: string;
-  /** The latest run of `--verify`. `command` is its execution's ID. */
+  /** The latest run of the `--verify` command. `command` is the ID of that run, as `oncely show` takes it. */
   verification?: { passed: boolean; rounds: number; command: string };
   pushed?: boolean;
   pullRequest?: IssueRef;
@@ -61,7 +64,7 @@ export interface WorkResult {
   merged?: boolean;
   closed?: boolean;
   usage?: Usage;
-  /** While the agent is at a usage limit, the time at which the work tries again. */
+  /** If the agent has reached its usage limit, this is the time at which oncely runs the agent again. */
   resumesAt?: string;
 }
 
@@ -75,7 +78,7 @@ export interface Work extends Execution, WorkResult {
   baseBranch?: string;
   /** The path of the work's git worktree, which oncely removes only after the pull request is merged. */
   worktree: string;
-  /** The name of the plan session in which the agent's plans are chosen. */
+  /** The name of the session, as `oncely plan` uses it, in which the user chooses one of the agent's plans. */
   session: string;
   proposal: Proposal | null;
   diagnosis?: string;

@@ -1,6 +1,6 @@
 /**
- * Lets filing recognise what releases 0.1.0 and 0.2.0 filed. The code for that is in `former/`, and the linter lets
- * only this file import it.
+ * Lets oncely recognise the issues that releases 0.1.0 and 0.2.0 filed. The code for that is in `former/`, and the
+ * linter lets only this file import it.
  */
 import type { Reading } from '../sources/reading.ts';
 import type { Fingerprints } from '../store/findings.ts';
@@ -12,7 +12,10 @@ export { formerJoinings } from './former/fingerprints.ts';
 export { findDriftedIssues } from './former/moved-findings.ts';
 export { traceOfEarlierRelease } from './former/undo-trace.ts';
 
-/** Returns each finding's current fingerprints, together with those that earlier releases gave it. */
+/**
+ * Returns each finding's fingerprints, which are the hashes by which its issue is recognised. The result also has the
+ * fingerprints that earlier releases gave the finding.
+ */
 export function fingerprintWithFormer(findings: Fingerprintable[], origin?: string): Fingerprints[] {
   const current = fingerprintAll(findings, origin);
   const former = formerFingerprints(findings, current, origin);

@@ -35,11 +35,16 @@ export interface RunRequest
 
 export interface RunDetails {
   approved: boolean;
-  /** True if only the findings without doubts are approved. The others wait for a review. */
+  /**
+   * True if the approval covers only the findings that oncely is sure it read correctly. The others wait for a review.
+   */
   ifSure?: boolean;
-  /** True if `--sync` would close most of a large set. Those closings wait for a review. */
+  /** True if `--sync` would close most of a large set of issues. Closing them waits for a review. */
   massClosing?: boolean;
-  /** If set, the reason why a source looks wrong for its `--sync` set. Every write then waits for a review. */
+  /**
+   * This is set if a source looks like the wrong file for this `--sync` name, and it says why. Every write then waits
+   * for a review.
+   */
   strangeSource?: string;
   /** True if a person has approved the run, and not only a flag. */
   reviewed?: boolean;
@@ -47,7 +52,9 @@ export interface RunDetails {
   rejected?: boolean;
   /** Warnings about the run as a whole, such as fields that the tracker will ignore. */
   notes: string[];
-  /** The other trackers that decisions name, once their access has been checked. */
+  /**
+   * The trackers, other than the main one, that review decisions send findings to and whose access has been checked.
+   */
   checked?: string[];
 }
 
@@ -96,7 +103,10 @@ export function addRun(
   });
 }
 
-/** Returns true if this entry must wait for a person's review, even though a flag such as `--yes` approved the run. */
+/**
+ * Returns true if this finding or change must wait for a person's review, even though a flag such as `--yes` approved
+ * the run.
+ */
 export function awaitsReview({ details }: StoredRun, { finding, advice, decision }: FindingRecord): boolean {
   if (details.reviewed) return false;
   if (details.strangeSource) return true;
@@ -111,7 +121,10 @@ export function awaitsReview({ details }: StoredRun, { finding, advice, decision
   );
 }
 
-/** Returns the `--key` and `--sync` settings that apply on `target`. A set exists only on the run's main tracker. */
+/**
+ * Returns the `--key` and `--sync` settings that apply on the tracker `target`. `--sync` applies only on the run's
+ * main tracker.
+ */
 export function readLifeSettings(
   { settings, target: own }: Pick<RunRequest, 'settings' | 'target'>,
   target: string,
@@ -147,8 +160,8 @@ export const listTargets = (main: string, decisions: Decision[] = []): string[] 
   );
 
 /**
- * Checks access to a tracker that a decision names, once in each run. The main tracker was checked when the run
- * started.
+ * Checks access to a tracker that a review decision sends a finding to. Each tracker is checked once in a run. The
+ * main tracker was checked when the run started.
  */
 export async function checkOtherTarget(store: Store, run: StoredRun, tracker: Tracker): Promise<void> {
   const { id } = run.execution;

@@ -1,4 +1,7 @@
-/** Stores the lines of each run's audit log, with the offset at which each line ends in the log file. */
+/**
+ * Stores the lines of the audit log that each filing run writes. Each line is stored with the byte offset at which it
+ * ends in the log file.
+ */
 import type { Store } from './store.ts';
 
 interface Line {

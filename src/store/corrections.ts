@@ -1,6 +1,6 @@
 /**
- * Stores a person's corrections to how a source is split, under a digest of the source's name. None of the source's
- * text is stored here.
+ * Stores a person's corrections to how a document is split into issues, such as `--split` or `--join`. The key is a
+ * digest of the document's name. None of the document's text is stored here.
  */
 import type { Store } from './store.ts';
 

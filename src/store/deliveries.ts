@@ -39,8 +39,8 @@ export async function readDeliveryStatus(
 }
 
 /**
- * Saves a delivery's status, unless it already has a final state, so that a stale attempt cannot overwrite it. Returns
- * true if it saved.
+ * Saves a delivery's status, and returns true if it did. A delivery that already has a final state is left unchanged,
+ * so that a stale attempt cannot overwrite that state.
  */
 export async function saveDeliveryStatus(
   store: Store,
@@ -117,8 +117,8 @@ function toDueDelivery({ channel, due_at, late, missed, round }: Row): DueDelive
 }
 
 /**
- * Deletes the rows of deliveries made before `before`, except each reminder's newest 100, and returns how many it
- * deleted. Their keys stay in the ledger, so none is sent again.
+ * Deletes the rows of deliveries made before `before`, and returns how many it deleted. Each reminder's newest 100
+ * rows are kept. No delivery is sent again as a result, because the `ledger` table still records its key as sent.
  */
 export async function pruneDeliveries(store: Store, before: number): Promise<number> {
   const crowded = `select reminder from deliveries group by reminder having count(*) > ${PAGE}`;

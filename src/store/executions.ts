@@ -1,6 +1,6 @@
 /**
- * The `executions` table. It holds each execution's request and its last reported state, and outlives the workflow's
- * history in Temporal.
+ * The `executions` table. An execution is one request to oncely, such as a reminder or a command. The table holds each
+ * execution's request and its last reported state, and outlives the workflow's history in Temporal.
  */
 
 import { randomBytes } from 'node:crypto';
@@ -37,11 +37,15 @@ export interface Row {
   request: string;
   created_at: number;
   updated_at: number;
-  /** The workflow run that owns the execution, and the length of its history when it last reported a status. */
+  /**
+   * The ID of the only workflow run whose status reports are accepted, and the length of that run's history at its
+   * last report.
+   */
   reported_run: string | null;
   reported_event: number | null;
   /**
-   * A hash of the name of the agent session that the execution is for. The hook uses it to find a session's reminders.
+   * A hash of the name of the agent session that the execution is for. The hook that coding agents call uses it to
+   * find a session's reminders.
    */
   session: string | null;
   /** It is 1 once `oncely prune` has deleted the execution's files. */
@@ -74,7 +78,7 @@ export interface StoredExecution<Request = unknown, Details = object> {
   requestDigest: string;
   input: unknown;
   request: Request;
-  /** How many times `oncely retry` has reopened the execution. */
+  /** How many times `oncely retry` has restarted the execution. */
   round: number;
   /** It is false until Temporal has confirmed that the execution's workflow started. */
   started: boolean;
@@ -101,7 +105,8 @@ export const PAST_EVERY_EVENT = 2 ** 31 - 1;
 
 /**
  * An SQL expression for sorting `oncely list`, in which lower values come first. A failure is listed near the top for
- * a day. A failed command that `oncely work` started is not, because the work itself shows that failure.
+ * a day. The exception is a failed command that a run of `oncely work` started, because that run shows the failure
+ * itself.
  */
 const RANK = `case
   when dismissed = 1 then 5
@@ -196,8 +201,8 @@ export interface ExecutionFilter {
   /** Lists only executions that changed at or after this time. */
   since?: number;
   /**
-   * With false, a work's own commands, plans and reminders are left out, apart from reminders that could not be
-   * delivered.
+   * If false, the list leaves out the commands, plans and reminders that `oncely work` started. Reminders that could
+   * not be delivered are still listed.
    */
   parts?: boolean;
   limit?: number;
@@ -238,7 +243,10 @@ export async function listGroups(
   return Object.fromEntries(await Promise.all(groups));
 }
 
-/** Returns a subquery for the matching executions, with each one's rank as `urgency`, followed by its values. */
+/**
+ * Returns an SQL subquery, followed by the values for its `?` parameters. The subquery selects the matching
+ * executions, with each one's rank as `urgency`.
+ */
 function selectRanked({ id, kind, state, since, live, parts }: ExecutionFilter): [string, ...unknown[]] {
   const wanted = { 'id = ?': id, 'kind = ?': kind, 'state = ?': state, 'updated_at >= ?': since };
   const given = Object.entries(wanted).filter(([, value]) => value !== undefined);
@@ -273,8 +281,8 @@ export async function readStates(
 }
 
 /**
- * Lists the executions that ended before this time and were not pruned yet. Commands of a live work are left out,
- * since the work may still read their output.
+ * Lists the executions that ended before this time and were not pruned yet. A command is left out if the run of
+ * `oncely work` that started it has not ended, because that run may still read its output.
  */
 export async function listPrunable(store: Store, before: number): Promise<string[]> {
   const text = `select id from executions
@@ -302,8 +310,8 @@ export async function saveDetails(store: Store, id: string, details: object): Pr
 }
 
 /**
- * Replaces a stored request. It is used when a person corrects how a source was read, and when a work has to take
- * another branch name.
+ * Replaces a stored request. This happens when a person corrects how a document was split into issues, and when
+ * `oncely work` has to use another branch name.
  */
 export async function amendRequest(
   store: Store,
@@ -319,7 +327,10 @@ export async function amendRequest(
   );
 }
 
-/** Records that the workflow of this retry round has started. A late call for an earlier round changes nothing. */
+/**
+ * Records that the execution's workflow has started. `round` is the number of retries so far. A call that arrives
+ * late, with an earlier `round`, changes nothing.
+ */
 export async function markStarted(store: Store, id: string, round: number): Promise<void> {
   await updateExecution(store, id, { started: 1 }, 'started = 0 and round = ?', round);
 }

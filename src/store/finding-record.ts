@@ -1,6 +1,8 @@
 /**
- * The stored form of a run's entry: the finding, its advice, its review decision, its planned write and its result. Old
- * rows must stay readable, so fields can only be added.
+ * The stored form of one entry in a run of `oncely file` or a similar command. An entry is a finding (a problem or
+ * task read from a source document) or a change to an existing issue. It is stored with what the tracker comparison
+ * found, the review decision, the planned write and the result. Old rows must stay readable, so fields can only be
+ * added.
  */
 import type { Problem } from '../contracts/errors.ts';
 import type { CloseReason, IssueRef, StagedFile } from '../contracts/issue.ts';
@@ -9,7 +11,10 @@ import type { Amendment, Membership, Snapshot } from '../contracts/issue-state.t
 
 /** The digests by which oncely recognises a finding that is already on a tracker. */
 export interface Fingerprints {
-  /** Identifies the finding. It is made from its ID, from a short ID together with its title, or else from its text. */
+  /**
+   * Identifies the finding. If the finding has a unique ID, this is made from the ID. If it has a short ID such as
+   * `F-1`, this is made from the ID and the title. Otherwise it is made from the text.
+   */
   identity: string;
   /** Identifies the finding's exact text. */
   wording: string;
@@ -28,8 +33,8 @@ export interface Fingerprints {
   /** These identify a scanner's result by its rule, message and file, without the line. */
   kinds?: string[];
   /**
-   * Set on each row of a table whose file ends in a line break. If a later version of the file lacks the line break, it
-   * is probably truncated.
+   * A fixed marker, set on each finding from a table whose file ends in a line break. If a later version of the file
+   * lacks the line break, that version is probably truncated.
    */
   ending?: string;
   /**
@@ -41,8 +46,8 @@ export interface Fingerprints {
 
 export interface FormerFingerprints extends Fingerprints {
   /**
-   * Says how much of the finding an issue with these fingerprints has: `less` than all of its text, or only one
-   * `piece`. Default: all of it.
+   * Says how much of the finding the earlier release filed under these fingerprints. `less` means that the text ended
+   * earlier, and `piece` means a single section or item of it. Default: the whole finding.
    */
   holds?: 'less' | 'piece';
 }
@@ -84,7 +89,10 @@ export interface Trace {
   after?: Aspects;
   /** The digests of the run's comments on the issue. */
   comments?: string[];
-  /** The idempotency keys that filing the same notes again would also use. */
+  /**
+   * The idempotency keys of the writes that would get the same key if the same document were filed again. An undo
+   * retires these keys, so that such writes are not ignored as repeats.
+   */
   keys: string[];
 }
 
@@ -94,14 +102,24 @@ export interface Advice {
   duplicateOf?: Duplicate;
   secret?: string;
   /**
-   * The issue of a finding whose fingerprints have changed. Null if the similar issues all belong to other findings.
+   * The issue that was matched to this finding although the finding's fingerprints have changed. Null if all similar
+   * issues belong to other findings.
    */
   match?: Match | null;
-  /** True if the finding is a likely duplicate of an issue whose own finding is missing from the `--sync` set. */
+  /**
+   * True if this finding may be a rewording of an earlier one: it resembles an issue whose own finding is no longer in
+   * the report that `--sync` read.
+   */
   rewords?: true;
-  /** For an issue that has left its `--sync` set: the indexes of the findings that are likely duplicates of it. */
+  /**
+   * This is set for an issue whose finding is no longer in the report that `--sync` read. It lists the indexes of the
+   * new findings that are likely duplicates of that issue.
+   */
   rewordedAs?: number[];
-  /** True if an issue that has left its `--sync` set may belong to another project's set with the same name. */
+  /**
+   * True if the issue's finding is no longer in the report that `--sync` read, but the issue's project is unknown.
+   * Another project may have filed it under the same `--sync` name.
+   */
   unclaimed?: true;
 }
 
@@ -123,8 +141,8 @@ export interface PlannedWrite {
   /** The URLs of the comments to delete. */
   remove?: string[];
   /**
-   * Goes into the idempotency key, to distinguish this close, reopen or undo from others on the same issue. Default:
-   * the run's ID and the entry's index.
+   * A value that is added to the idempotency key. It distinguishes this close, reopen or undo from others on the same
+   * issue. Default: the run's ID and the entry's index.
    */
   occasion?: string;
   before?: Trace['before'];

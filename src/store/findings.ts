@@ -1,4 +1,7 @@
-/** Reads and writes the table that holds the findings of issue runs. */
+/**
+ * Reads and writes the `findings` table. A finding is a problem or task that a run of `oncely file` read from a
+ * document, and that is to become an issue.
+ */
 
 import { inParts } from '../contracts/collections.ts';
 import { type Decision, OUTCOMES, type Outcome, type Totals } from '../contracts/issue-run.ts';
@@ -110,7 +113,10 @@ export async function reopenFindings(store: Store, run: string, outcome: 'failed
   );
 }
 
-/** Counts a run's findings by outcome. Findings that are `held` for review are also counted in `totals.pending`. */
+/**
+ * Counts a run's findings by outcome. Findings that are `held`, which means waiting for a review, are also counted in
+ * `totals.pending`.
+ */
 export async function countFindings(
   store: Store,
   run: string,

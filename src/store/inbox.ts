@@ -1,3 +1,7 @@
+/**
+ * The inbox, which holds delivered reminders and oncely's own notices. Each is called an entry. An agent collects the
+ * entries for its session by calling `plan step`, and one such call is called a step.
+ */
 import { digest } from '../contracts/digest.ts';
 import type { InboxEntry } from '../contracts/reminder.ts';
 import type { Store } from './store.ts';
@@ -7,14 +11,17 @@ import type { Store } from './store.ts';
  * once that agent has received the entry.
  */
 interface Row {
-  /** Positions rise in the order of the commits, so a reader that follows the inbox misses nothing. */
+  /**
+   * The entry's sequence number. Numbers rise in the order in which entries are committed, so a reader that asks for
+   * everything after its last number misses nothing.
+   */
   position: number;
   entry: string;
 }
 
 /**
- * The entries for one agent step pass through a Temporal history, whose payloads are limited to 2 MB. Further entries
- * wait for the next step.
+ * The limits on what one `plan step` call returns. The entries pass through Temporal, which limits a payload to 2 MB.
+ * Entries over the limits wait for the next call.
  */
 const STEP_ENTRIES = 200;
 const STEP_BYTES = 512 * 1024;
@@ -42,7 +49,7 @@ export interface InboxFilter {
   session?: string;
   /** Selects the entries after this position. */
   after?: number;
-  /** Selects only the entries that no agent step has received. */
+  /** Selects only the entries that no agent has received yet. */
   untaken?: boolean;
   limit?: number;
   /** If true, `limit` keeps the newest entries. Default: it keeps the oldest. */
@@ -66,8 +73,8 @@ export async function readInbox(
 }
 
 /**
- * Returns a session's new entries for one agent step, and marks them as taken. Call it in the transaction that records
- * the step.
+ * Returns a session's new entries for one `plan step` call, and marks them as received. Call this in the transaction
+ * that saves the reply to that call.
  */
 export async function takeFromInbox(store: Store, session: string): Promise<InboxEntry[]> {
   let bytes = 0;

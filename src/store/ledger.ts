@@ -1,3 +1,8 @@
+/**
+ * The ledger is the table in which oncely records each side effect under a key, so that none happens twice. Before an
+ * attempt sends an effect, it reserves the key by writing a row without a result. That row is called a claim, and it
+ * expires at `lease_until`.
+ */
 import type { Store } from './store.ts';
 
 /**
@@ -21,20 +26,23 @@ export async function readEntry(store: Store, key: string): Promise<Entry | unde
   return store.first<Entry>('select * from ledger where key = ?', key);
 }
 
-/** Returns the claims whose keys start with `prefix`, and whose leases ended before `before`. */
+/** Returns the claims whose keys start with `prefix`, and that expired before `before`. */
 export async function readLapsedClaims(store: Store, prefix: string, before: number): Promise<Entry[]> {
   const text = 'select * from ledger where result is null and lease_until < ? and key like ?';
   return (await store.query<Entry>(text, before, `${prefix}%`)).rows;
 }
 
-/** Writes a claim if the row is still as it was when the caller read it (`seen`). Returns true if it wrote. */
+/**
+ * Writes a claim, unless another attempt has changed the row since the caller read it. `seen` is the row that the
+ * caller read. Returns true if the claim was written.
+ */
 export function claimKey(store: Store, claim: Entry, seen: Entry | undefined): Promise<boolean> {
   return seen ? replaceClaim(store, seen.owner, claim) : store.insert('ledger', claim);
 }
 
 /**
- * Records an effect's result, even if the claim has expired, unless the row already has a result. Returns the row as it
- * is now.
+ * Records an effect's result, and returns the row as it is now. This works even if the claim has expired. If the row
+ * already has a result, that result is kept.
  */
 export async function recordResult(store: Store, claim: Entry, result: unknown): Promise<Entry> {
   const entry = { ...claim, result: JSON.stringify(result ?? null) };

@@ -1,4 +1,7 @@
-/** Reads and writes the tables of the local trackers. `target` is `local`, or a project's `local:NAME`. */
+/**
+ * Reads and writes the tables of the local trackers, which keep issues in oncely's own database. `target` names the
+ * tracker: `local`, or a project's `local:NAME`.
+ */
 
 import { inParts } from '../contracts/collections.ts';
 import type { Issue, StagedFile } from '../contracts/issue.ts';
@@ -8,13 +11,22 @@ import type { Store } from './store.ts';
 export interface LocalIssue extends Omit<Issue, 'url' | 'attachments' | 'comments'>, Partial<Membership> {
   attachments: StagedFile[];
   withdrawn?: true;
-  /** Has one entry each time a label was removed, so that a watch can tell when the label is added again. */
+  /**
+   * The labels that were removed, listed once for each removal. This lets `oncely watch` tell when a label is added
+   * again.
+   */
   removedLabels?: string[];
-  /** The labels that were copied from a document, and not added by a person. They never make a watch start a work. */
+  /**
+   * The labels that were copied from a document, and not added by a person. `oncely watch` never starts an agent
+   * because of one of these.
+   */
   sourceLabels?: string[];
   /** On the tracker `local`: the names of the project that the issue belongs to. */
   project?: string[];
-  /** The folder of the issue's source. It is set only on issues from releases that did not record the project. */
+  /**
+   * The folder of the document that the issue was filed from. It is set only on issues from releases that did not
+   * record the project.
+   */
   filedFrom?: string;
 }
 
@@ -106,8 +118,8 @@ export class LocalIssues {
   }
 
   async readFingerprints(number: number): Promise<string[]> {
-    // Without this hint SQLite would scan all of the target's rows in the primary key, because that index covers every
-    // column.
+    // This tells SQLite which index to use. Otherwise it would choose the primary key, which covers every column, and
+    // scan all of the tracker's rows.
     const index = this.#store.shared ? '' : 'indexed by local_marks_by_issue';
     const text = `select mark from local_marks ${index} where target = ? and number = ? and comment = 0`;
     return (await this.#query<{ mark: string }>(text, number)).map(({ mark }) => mark).sort();

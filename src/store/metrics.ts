@@ -1,6 +1,6 @@
 /**
- * Publishes measurements on a diagnostics channel, to which a worker that exports metrics subscribes. Without a
- * subscriber they cost nothing.
+ * Publishes measurements on a Node.js diagnostics channel. A worker that exports metrics subscribes to that channel.
+ * Without a subscriber, measuring costs nothing.
  */
 import { channel } from 'node:diagnostics_channel';
 

@@ -4,8 +4,9 @@ import type { Store } from './store.ts';
 import { damagedStore } from './witness.ts';
 
 /**
- * Applies the missing migrations in one transaction, so any number of processes may open a store at once. If the store
- * is known to have `existed` but has no migrations, it is refused as damaged.
+ * Applies the missing migrations. It uses one transaction, so any number of processes may open the database at once.
+ * `existed` is true if the database is known to have been created before. If such a database has no migrations, it is
+ * refused as damaged.
  */
 export async function migrate(store: Store, existed: boolean): Promise<void> {
   const query = async (text: string, ...values: unknown[]): Promise<Record<string, string>[]> =>

@@ -1,6 +1,6 @@
 /**
- * Reads and writes the mirror, which is the local copy of a remote tracker: its issues, its comments and the
- * fingerprints in them.
+ * Reads and writes the mirror, which is the local copy of a remote tracker. It holds the issues, the comments, and the
+ * fingerprints in them. A fingerprint is a hash that oncely hides in a post, so that it can recognise the post later.
  */
 
 import { inParts } from '../contracts/collections.ts';
@@ -35,8 +35,8 @@ export interface Spot {
 export interface MirroredFingerprint {
   fingerprint: string;
   /**
-   * A digest of the post's content. It is set only on the row for the key of the write that created the post. Two posts
-   * with the same key and likeness are accidental duplicates.
+   * A digest of the content of the issue or comment. It is set only if `fingerprint` is the idempotency key with which
+   * that post was created. Two posts with the same key and the same digest are accidental duplicates.
    */
   likeness: string | null;
 }
@@ -46,8 +46,8 @@ export type FoundFingerprint = Spot &
   Pick<MirroredIssue, 'title' | 'state' | 'extras'> & { issueUrl: string };
 
 /**
- * Saves an issue and returns true, unless a newer version is already saved. So a slow listing cannot overwrite a later
- * reply.
+ * Saves an issue and returns true, unless a newer version is already saved. This keeps a slow download of the issue
+ * list from overwriting newer data from another request.
  */
 export function saveMirroredIssue(
   store: Store,
@@ -132,7 +132,10 @@ const NO_TWIN = `not exists (select 1 from mirror_marks own
   where own.target = i.target and own.number = i.number and own.comment = 0 and own.likeness is not null
     and older.number < own.number)`;
 
-/** Returns the issues that are in this `--sync` set or have left it, without accidental duplicates. */
+/**
+ * Returns the issues that are, or once were, in this set. A set is the list of issues that `--sync NAME` maintains.
+ * Accidental duplicates are left out.
+ */
 export async function readMirroredMembers(
   store: Store,
   target: string,

@@ -1,6 +1,8 @@
 /**
  * Makes side effects happen at most once. Temporal may run an activity several times, so every side effect in oncely
- * passes through `once`, which records each one under a key. docs/guarantees.md explains the guarantees.
+ * passes through `once`, which records each one under a key. Before an attempt sends, it reserves the key for a
+ * limited time. That reservation is called a claim. The receiver is the service that the effect is sent to.
+ * docs/guarantees.md explains the guarantees.
  */
 import { randomUUID } from 'node:crypto';
 import { messageOf, OncelyError } from '../contracts/errors.ts';
@@ -12,7 +14,7 @@ import type { Store } from './store.ts';
 export type Effect<R> = {
   /** Identifies the effect. It must be derived from what the effect is, never from a clock or an attempt. */
   key: string;
-  /** Who asks for the effect: an execution, or one part of it. */
+  /** The ID of whatever asks for the effect: a request to oncely, or one item of it, such as a single issue to file. */
   author: string;
   /** `send` is aborted after this many milliseconds. */
   deadlineMs: number;
@@ -92,8 +94,8 @@ export async function once<R>(store: Store, effect: Effect<R>): Promise<Done<R>>
       count(error instanceof NotYet ? 'postponed' : 'refused');
       throw error;
     }
-    // Inside a transaction, the claim and the effect are rolled back together, so the outcome is certain. The count of
-    // sends is rolled back too, so retrying here would never end.
+    // A bug inside a transaction is simply rethrown. The claim and the effect are rolled back together, so the effect
+    // certainly did not happen. The count of sends is rolled back too, so retries would never reach their limit.
     if (store.inTransaction && isFault(error)) throw error;
     count('unanswered');
     measure('doubts', 1, { receiver: effect.receiver, cause: 'no answer' });
@@ -109,13 +111,13 @@ export async function once<R>(store: Store, effect: Effect<R>): Promise<Done<R>>
 }
 
 /**
- * Works out what became of an earlier attempt. Returns its entry if it has a result, or undefined if it is safe to send
- * again.
+ * Works out what became of an earlier attempt. Returns the effect's database row if the effect is done, or undefined
+ * if it is safe to send again.
  */
 async function settle<R>(store: Store, effect: Effect<R>, earlier: Entry): Promise<Entry | undefined> {
   if (earlier.result !== null) return earlier;
-  // This is read before the receiver is searched: only a search that starts after the lease has ended proves that the
-  // request will never arrive.
+  // The expiry is checked before the receiver is searched. An empty search proves that the request will never arrive
+  // only if the claim had expired before the search began.
   const lapsed = earlier.lease_until <= Date.now();
   if (lapsed) measure('doubts', 1, { receiver: effect.receiver, cause: 'lapsed claim' });
   const found = await look(store, effect, earlier);

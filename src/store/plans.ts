@@ -1,5 +1,6 @@
 /**
- * Stores the state of each plan session, and the reply to each of its requests. Only the session's workflow adds rows.
+ * Stores the plan-mode state of each agent session, and oncely's reply to each request that the session made. Only the
+ * session's Temporal workflow adds rows.
  */
 import { digest } from '../contracts/digest.ts';
 import type { Store } from './store.ts';

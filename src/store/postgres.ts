@@ -10,10 +10,11 @@ export function postgresDialect(connectionString: string): Dialect {
     connectionString,
     allowExitOnIdle: true,
     connectionTimeoutMillis: 10_000,
-    // A frozen worker must not keep the store's lock.
+    // This ends a transaction that has been idle for 30 seconds, so that a frozen worker cannot keep the database's
+    // lock.
     idle_in_transaction_session_timeout: 30_000,
-    // A laptop that falls asleep in the middle of a statement must not keep the lock either, and the server does not
-    // count that as idle.
+    // This drops silent connections. Otherwise a laptop that falls asleep in the middle of a statement would keep the
+    // lock, because the server does not count that as idle.
     onConnect: (client) => client.query(NOTICE_SILENCE),
   });
   // These errors can be ignored: the pool drops a broken connection, and the query that used it gets its own error.

@@ -47,8 +47,8 @@ async function open(path: string): Promise<SqliteDatabase> {
 }
 
 /**
- * Switches to WAL mode, with retries, because SQLite does not wait for its lock when two processes switch a new
- * database at once.
+ * Switches the database to WAL mode. When two processes switch a new database at once, SQLite fails without waiting
+ * for its lock, so this retries.
  */
 async function useWriteAheadLog(database: Database.Database): Promise<void> {
   for (const deadline = Date.now() + BUSY_MS; ; await sleep(20)) {

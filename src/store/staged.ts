@@ -1,6 +1,6 @@
 /**
- * Tracks who uses each staged file, which is oncely's copy of a source or an attachment. A file is deleted when its
- * last holder releases it.
+ * Tracks who uses each staged file, which is oncely's own copy of a document or an attachment. Each user of a file is
+ * called a holder. A file is deleted when its last holder releases it.
  */
 
 import { createReadStream, existsSync } from 'node:fs';
@@ -16,35 +16,41 @@ const CHUNK_BYTES = 1024 * 1024;
 const ABANDONED_MS = 24 * 3600_000;
 
 /**
- * A holder is usually an execution's ID. A holder whose name starts with this prefix needs no execution, and is never
- * cleaned up automatically.
+ * The prefix for holders that are never cleaned up automatically. Any other holder is normally the ID of a row in the
+ * `executions` table, and is cleaned up if there is no such row.
  */
 export const LASTING_HOLDER = '@';
 
 export function stage(store: Store, holder: string, name: string, content: Bytes): Promise<StagedFile> {
   return writeStaged(store.home, name, content, async (file, draft) => {
-    // The hold is recorded before the file is put in place, so that a concurrent clean-up cannot delete the file.
+    // The holder is recorded before the file is put in place, so that a concurrent clean-up cannot delete the file.
     await hold(store, holder, [file]);
     if (store.shared) await share(store, storedFileName(file), draft);
   });
 }
 
-/** Returns the path of a staged file on this machine. With a shared store, the file is downloaded first if needed. */
+/**
+ * Returns the path of a staged file on this machine. If several machines share the database, the file is first
+ * downloaded from the database if needed.
+ */
 export async function stagedPath(store: Store, file: StagedFile): Promise<string> {
   const path = join(store.home.staged, storedFileName(file));
   if (!existsSync(path)) await replaceFile(path, sharedBytes(store, file));
   return path;
 }
 
-/** Like `stagedPath`, but for a file that a caller names. It throws if the store does not hold that file. */
+/**
+ * Works like `stagedPath`, but first checks that the file has a holder, and throws if it has none. Use it when the
+ * file's details come from a caller.
+ */
 export async function heldPath(store: Store, file: StagedFile): Promise<string> {
   if (await isHeld(store, storedFileName(file))) return stagedPath(store, file);
   throw new OncelyError('not_found', `oncely holds no copy of ${file.name}.`);
 }
 
 /**
- * Adds a holder to these files. It uses a transaction, so that it cannot run between `release` finding no holders and
- * deleting the file.
+ * Adds a holder to these files. It uses a transaction, so that it cannot run after `release` has found a file unused
+ * but before `release` deletes that file.
  */
 export function hold(store: Store, holder: string, files: StagedFile[]): Promise<void> {
   return store.atomically(async () => {
@@ -71,7 +77,7 @@ export async function release(store: Store, holder: string, keep: StagedFile[] =
   }
 }
 
-/** Deletes the files of clients that died before they had stored their execution. */
+/** Deletes the files left behind by clients that died after copying them, but before saving their request. */
 export async function sweepStaged(store: Store, before: number = Date.now() - ABANDONED_MS): Promise<void> {
   const text = `select distinct holder from staged_holds
     where held_at < ? and holder not like '${LASTING_HOLDER}%' and holder not in (select id from executions)`;

@@ -1,7 +1,8 @@
 /**
- * Saves the statuses that workflows report, and drops outdated ones. A worker that was frozen, or whose server lost
- * its database, may go on with a workflow run that a newer run has replaced. The store therefore records which run
- * owns each execution, and accepts only that run's reports, in the order of its history.
+ * Saves the statuses that workflows report, and drops outdated ones. A worker may continue a workflow run that a newer
+ * run has replaced. That happens if the worker was frozen, or if its Temporal server lost its database. So each
+ * execution (one request to oncely) records one run as its owner. Only the owner's reports are accepted, in the order
+ * of its history.
  */
 
 import { wrongState } from '../contracts/errors.ts';
@@ -58,7 +59,7 @@ export async function saveStatus(
 
 /**
  * Records this workflow run as the owner of an unfinished execution, unless Temporal has a newer run. From then on an
- * older run cannot end the execution, and so cannot delete the secrets and files that this run needs.
+ * older run cannot end the execution. Ending it would delete the secrets and files that this run needs.
  */
 export async function takeOver(store: Store, id: string, kind: string, by: Run): Promise<void> {
   const last = await lastReport(store, id);
@@ -72,7 +73,7 @@ export async function takeOver(store: Store, id: string, kind: string, by: Run):
   await refuseOvertaken(store, id, by.run);
 }
 
-/** Throws if the execution is still live and another run owns it. */
+/** Throws if the execution has not ended and another run owns it. */
 export async function refuseOvertaken(store: Store, id: string, run: string): Promise<void> {
   const last = await lastReport(store, id);
   if (last?.reported_run && !hasEnded(last.state) && !isOwn(last, run))

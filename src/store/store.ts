@@ -8,7 +8,8 @@ import { migrate } from './migrate.ts';
 import { damagedStore, witnessPath } from './witness.ts';
 
 /**
- * The ID of the advisory lock. It can be any number that other users of the PostgreSQL database are unlikely to lock.
+ * The ID of the PostgreSQL advisory lock that every transaction takes. It can be any number that other users of the
+ * database are unlikely to lock.
  */
 const TRANSACTION_LOCK = 0x6f6e6365;
 const ENDED = new Error('A statement was run after its transaction had ended.');
@@ -25,8 +26,9 @@ export class Store {
   readonly shared: boolean;
   readonly #database: Kysely<unknown>;
   /**
-   * The current transaction. Once `over` is set, further statements throw it, because after an error SQLite may have
-   * rolled back and would commit each of them separately.
+   * The current transaction. `over` holds an error once the transaction has failed or ended, and any further statement
+   * throws that error. This is needed because SQLite may roll back after an error, and would then commit each further
+   * statement separately.
    */
   readonly #transaction = new AsyncLocalStorage<{ db: Kysely<unknown>; over?: unknown }>();
 
@@ -65,7 +67,10 @@ export class Store {
     return (await this.query(text, ...Object.values(row))).changed;
   }
 
-  /** Inserts a row, or updates the one that has the same `key` if that meets the SQL `condition`. Returns true if it wrote. */
+  /**
+   * Inserts a row. If a row with the same `key` exists, that row is updated instead, provided that it meets the SQL
+   * `condition`. Returns true if a row was written.
+   */
   upsert(table: string, key: object, fields: object, condition = 'true'): Promise<boolean> {
     const changes = Object.keys(fields).map((column) => `${column} = excluded.${column}`);
     const onConflict = `(${Object.keys(key).join()}) do update set ${changes.join()} where ${condition}`;
@@ -89,10 +94,11 @@ export class Store {
   }
 
   /**
-   * Runs `work` as one transaction, which nested calls join. Only one runs at a time on either database,
-   * so `work` may read and then write, and must not wait on the network. On PostgreSQL a write outside any
-   * transaction does not wait for one, so a write that could overturn what `work` has read needs its own.
-   * If every write waited, one frozen client would hold up the results of all effects.
+   * Runs `work` as one transaction, which nested calls join. Only one transaction runs at a time, on both SQLite and
+   * PostgreSQL. So `work` may safely read and then write, but it must not wait on the network. On PostgreSQL, a write
+   * outside any transaction does not wait for a running transaction. If such a write could change what `work` has
+   * read, wrap that write in `atomically` too. Writes do not all wait, because one frozen client could then block the
+   * saving of every side effect's result.
    */
   atomically<T>(work: () => Promise<T>): Promise<T> {
     if (this.#transaction.getStore()) return work();

@@ -1,8 +1,8 @@
 import type { Store } from './store.ts';
 
 /**
- * Stores small JSON values about one repository or one account, which all runs share. Examples are cursors, rate-limit
- * pauses and label IDs.
+ * Stores small JSON values, called notes, about one repository or one account on a tracker. All runs share them.
+ * Examples are download positions, rate-limit pauses and label IDs.
  */
 export class TrackerNotes {
   readonly #store: Store;

@@ -1,14 +1,14 @@
 /**
- * Any Temporal client can send plans, comments and reminders to an agent's session. A client with access to the store
- * first records a digest of its text here, which shows that the text is trusted. Any other text reaches the agent
- * marked as untrusted.
+ * Records which texts are trusted. Any Temporal client can send plans, comments and reminders to an agent's session. A
+ * client that can also write to oncely's database first saves a digest of its text here, which marks the text as
+ * trusted. Any other text reaches the agent marked as untrusted.
  */
 import { digest } from '../contracts/digest.ts';
 import type { Store } from './store.ts';
 
 /**
- * A digest is kept this long, because it is checked only when the request is processed, and the engine may be stopped
- * until much later.
+ * How long a digest is kept. It is checked only when the request is processed. That can be much later, if oncely's
+ * background processes are stopped in between.
  */
 const KEPT_MS = 30 * 86_400_000;
 

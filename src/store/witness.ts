@@ -1,6 +1,6 @@
 /**
- * Detects a lost store. An empty file in oncely's home folder records that a store was created, so that a missing store
- * is not mistaken for a new one.
+ * Detects a lost store, which is oncely's database. An empty file in oncely's data folder records that a store was
+ * created, so that a missing store is not mistaken for a new one.
  */
 import { join } from 'node:path';
 import { digest } from '../contracts/digest.ts';

@@ -1,6 +1,6 @@
 /**
- * Computes the fingerprints that releases 0.1.0 and 0.2.0 gave a finding, so that issues which they filed are still
- * recognised. oncely searches a tracker for these fingerprints, but no longer writes them.
+ * Computes the fingerprints (identifying hashes) that releases 0.1.0 and 0.2.0 gave a finding, so that issues which
+ * they filed are still recognised. oncely searches a tracker for these fingerprints, but no longer writes them.
  */
 
 import { countBy, getOrCreate } from '../../contracts/collections.ts';
@@ -27,8 +27,8 @@ export function formerFingerprints(
   origin: string | undefined,
 ): FormerFingerprints[][] {
   const usesOfTitle = countBy(findings, ({ title }) => titleKey(title));
-  // The old releases ignored the case of code, so two findings could get the same fingerprint. Only the first of them
-  // was filed.
+  // The old releases ignored letter case even in code, so two findings could get the same fingerprint. Only the first
+  // of them was filed.
   const owners = new Map<string, string | undefined>();
   const belongsTo = (owner: string | undefined, fingerprint: string): boolean =>
     getOrCreate(owners, fingerprint, () => owner) === owner;
@@ -71,8 +71,8 @@ function fingerprintWording(
 }
 
 /**
- * Lists the wordings under which an old release may have filed several sources that `--one` joined into one finding.
- * `titles` holds every title that the first source has had.
+ * `--one` joins several sources into one finding. This lists the titles and texts under which an old release may have
+ * filed that joined finding. `titles` holds every title that the first source has had.
  */
 export function formerJoinings(titles: string[], parts: Fingerprints[]): FormerWording[] {
   const [first = [], ...others] = parts.map(({ former = [] }) => former.map(({ wording }) => wording));

@@ -12,8 +12,8 @@ import { namesItsSubject, removeDrift } from '../identity/line-numbers-and-versi
 const LETTERS_COMPARED = 800;
 
 /**
- * Returns the key by which texts are compared. It has only letters and digits, because publishing changes punctuation
- * and spaces.
+ * Returns the key by which texts are compared. It has only letters and digits, because oncely changes punctuation and
+ * spaces when it posts a text.
  */
 function buildComparisonKey(title: string, text: string): string {
   const steady = removeDrift(maskHomes(`${title}\n${text.slice(0, 2000)}`));

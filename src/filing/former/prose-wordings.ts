@@ -1,7 +1,8 @@
 /**
  * Guesses the titles and texts under which release 0.1.0 may have filed a finding. That release split documents by
  * other rules, so a finding could get another title or end on another line. A guess matches an issue only if it is
- * exact, so a wrong guess does no harm. The patterns are copied from 0.1.0, and must not be improved.
+ * exact, so a wrong guess does no harm. The patterns are copied from 0.1.0, and must not be improved. A "part" is a
+ * piece of a document, such as a section, a list item or a paragraph. A "wording" is a title together with a text.
  */
 
 import { isBlank, isRule, type Lines, trimmed } from '../../sources/prose/lines.ts';
@@ -24,8 +25,8 @@ const MAX_PIECES = 30;
 type Show = (from: number, to: number) => string[];
 
 /**
- * Lists the wordings that 0.1.0 may have given `part`. `today` holds the opening line, title and end line that it has
- * now.
+ * Lists the titles and texts that 0.1.0 may have given `part`. `today` holds the opening line, title and end line that
+ * the current release gives it.
  */
 export function formerWordings(
   part: Part,
@@ -149,7 +150,8 @@ function listOpenings(part: Part, words: string, { all, literal }: Lines): Openi
 }
 
 /**
- * Lists the lines at which 0.1.0 may have ended the finding. `next` holds the parts between it and the next finding.
+ * Lists the lines at which 0.1.0 may have ended the finding `part`. `next` holds the parts that lie between this
+ * finding and the next one.
  */
 function listEnds(part: Part, next: Part[], today: number, lines: Lines): Set<number> {
   const ends = [today, part.to];
@@ -179,7 +181,10 @@ function listEnds(part: Part, next: Part[], today: number, lines: Lines): Set<nu
   return new Set(ends.slice(0, MAX_ENDS).map((to) => (to === today ? to : trimmed(lines, part.from, to)[1])));
 }
 
-/** Lists the ends of the sections that contain `part`, if they are within 100 lines of its start. */
+/**
+ * Lists the lines at which the sections that contain `part` end. Only lines within 100 lines of the start of `part`
+ * are included.
+ */
 function listSectionEnds(part: Part): number[] {
   const ends = listAncestors(part).map(({ to }) => to);
   const section = listAncestors(part).find(({ kind }) => kind === 'heading' || kind === 'document');

@@ -1,4 +1,7 @@
-/** Adds to the findings of a prose document the titles and texts under which release 0.1.0 may have filed them. */
+/**
+ * Works out the titles and texts under which release 0.1.0 may have filed each finding of a prose document, and adds
+ * them to the finding. A "part" is a piece of the document, such as a section, a list item or a paragraph.
+ */
 
 import { append } from '../../contracts/collections.ts';
 import { findPictures } from '../../sources/pictures.ts';
@@ -17,7 +20,7 @@ export function addFormerWordings({ findings, outline }: Reading): void {
   for (const [at, part] of parts.entries()) {
     const finding = findings[at] as ReadFinding;
     finding.former = listWordings(finding, part, followers.get(part) ?? [], context);
-    // Release 0.1.0 may have filed a section that holds only this finding, under the section's title.
+    // If a section holds only this finding, release 0.1.0 may have filed the whole section under the section's title.
     for (let group = part.parent; group && !shared.has(group); group = group.parent) {
       if (group.kind !== 'heading' && group.kind !== 'document') continue;
       const whole = buildFinding(group, group.to, context);
@@ -44,7 +47,10 @@ function listWordings(
   ];
 }
 
-/** Maps each finding to the parts that follow it and are not findings, up to the heading of another section. */
+/**
+ * Maps each finding to the parts that follow it. The list stops at the next finding, or at the heading of another
+ * section.
+ */
 function mapFollowers(verdicts: Verdicts): Map<Part, Part[]> {
   const followers = new Map<Part, Part[]>();
   let last: Part | undefined;

@@ -16,7 +16,10 @@ import { extractTerms, shareOfTerms } from './words.ts';
 export interface Comparison {
   similar: Similar[];
   duplicateOf?: Duplicate;
-  /** True if the finding has the same text as the original, and their titles differ only in ordinary words. */
+  /**
+   * True if the finding has the same text as `duplicateOf`, and their titles differ only in ordinary words, not in
+   * names or numbers.
+   */
   retitled?: boolean;
 }
 
@@ -24,7 +27,7 @@ type Compared = Pick<Finding, 'index' | 'title' | 'text'>;
 
 const SUGGESTED = 3;
 const LIKELY = 0.55;
-/** Two titles count as the same if they share at least this fraction of their terms. */
+/** Two titles count as the same if they share at least this fraction of their meaningful words. */
 const SAME_TITLE = 0.8;
 
 /**
@@ -32,7 +35,10 @@ const SAME_TITLE = 0.8;
  */
 const TEMPLATE_USES = 3;
 
-/** Two people who report the same problem often choose similar titles, but write very different descriptions. */
+/**
+ * Compares only the titles. Two people who report the same problem often choose similar titles, but write very
+ * different descriptions.
+ */
 const titlesAgree = (first: Text, second: Text): boolean =>
   shareOfTerms(extractTerms(first.title), extractTerms(second.title)) >= SAME_TITLE;
 
@@ -45,8 +51,8 @@ function withWholeTitle({ title, body }: Text): Text {
 }
 
 /**
- * Removes what may differ between a finding and its own issue: line numbers, versions, and home folders, which are
- * masked on a hosted tracker.
+ * Removes the details that may differ between a finding and the issue that was filed for it. These are line numbers,
+ * versions, and paths such as `/home/sam`, which oncely masks on a hosted tracker.
  */
 function removeUnstableParts({ title, body }: Text): Text {
   const steady = (text: string): string => removeDrift(maskHomes(text)).replaceAll('\u200b', '');

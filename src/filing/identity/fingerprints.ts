@@ -1,7 +1,7 @@
 /**
  * Computes a finding's fingerprints: the digests by which oncely recognises the finding on a tracker. They are made
- * from the source's own words, so improving a title or the layout does not change them. Trackers store them, so the way
- * they are computed must never change.
+ * from the words in the source document. So they stay the same if oncely later builds titles or lays out issues
+ * differently. Trackers store them, so the way they are computed must never change.
  */
 
 import { countBy } from '../../contracts/collections.ts';
@@ -50,7 +50,9 @@ function fingerprintWords(finding: Fingerprintable, origin: string | undefined):
   // A tool's output is compared exactly, so it gets no fingerprint that ignores case and punctuation.
   if (!reportedBy) own.gist = digest('own gist', id, normaliseText(words));
 
-  // A test is identified by its name alone. A scanner's ID is left out, because it may change with a package's version.
+  // `steady` is the text without line numbers and versions. A failing test is identified by its name alone, so nothing
+  // is removed from it. The ID that a scanner gave the finding is left out of this fingerprint, because it may change
+  // with a package's version.
   const steady = reportedBy === 'test runner' ? words : removeDrift(words);
   const scope = steady !== words && (namesItsSubject(words) ? 'anywhere' : origin);
   if (scope) own.steady = digest('steady', scope, reportedBy ?? id, normaliseText(steady));
@@ -122,8 +124,8 @@ export function listAliases(finding: FingerprintedFinding): string[] {
 }
 
 /**
- * Returns the fingerprints that several findings may share. They select candidate issues, from which `matchFindings`
- * chooses.
+ * Returns the fingerprints that several findings may share. They are used to look up candidate issues, and
+ * `matchFindings` then chooses among those issues.
  */
 export function listHints({ fingerprints: { kinds = [], steady, shortId } }: FingerprintedFinding): string[] {
   return [...kinds, steady, shortId].flatMap((hint) => hint ?? []);

@@ -47,8 +47,9 @@ export const namesItsSubject = (text: string): boolean =>
   NAMES_A_FILE.test(text) || ABOUT_A_PACKAGE.test(text);
 
 /**
- * Copies the line numbers of `now` into `filed`. Returns `filed` unchanged unless both texts refer to lines in the same
- * way.
+ * Copies the line numbers of the text `now` into the text `filed`, so that `a.ts:4` may become `a.ts:9`. Both texts
+ * must have the same line references in the same order, apart from the numbers. Otherwise, as with `a.ts:4` and `at
+ * line 9`, `filed` is returned unchanged.
  */
 export function updateLines(filed: string, now: string): string {
   const [before, after] = [[...filed.matchAll(LINE_REFERENCE)], [...now.matchAll(LINE_REFERENCE)]];

@@ -1,7 +1,8 @@
 /**
- * Finds the issues of findings whose fingerprints have changed: a line moved, a package was updated, a scanner gave a
- * new hash, or a row with a short ID was edited. No issue is given to two findings, so a new finding beside an old one
- * of the same kind is still filed.
+ * Finds the issue of a finding whose fingerprints (identifying hashes) have changed since it was filed. That happens
+ * when a line moves, a package is updated, a scanner gives a new hash, or a table row with an ID such as `F-1` is
+ * edited. No issue is matched to two findings. So a new finding is still filed even if it resembles an old one in the
+ * same report.
  */
 import type { FingerprintedFinding, Match } from '../../store/findings.ts';
 import type { Located, Tracker } from '../../trackers/tracker.ts';
@@ -51,7 +52,10 @@ export async function matchFindings(
     taken.add(issue.number);
     unknown.delete(finding);
   }
-  /** Each candidate is removed from the queue once it is tried, so thousands of similar findings need only one pass. */
+  /**
+   * Matches the finding to the first issue in `queue` that fits and is not matched yet. Each issue is removed from the
+   * queue once it is tried, so thousands of similar findings need only one pass.
+   */
   function takeFirst(
     finding: FingerprintedFinding,
     queue: Located[] = [],

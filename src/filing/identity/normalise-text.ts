@@ -17,7 +17,7 @@ export const collapseSpace = (text: string): string => text.normalize('NFC').rep
 const foldCase = (text: string): string =>
   text.replace(CASED, (word) => (CODE.test(word) ? word : word.toLowerCase()));
 
-/** Removes sentence punctuation. Punctuation that the text may be about, as in `a != b` or `';'`, is kept. */
+/** Removes sentence punctuation. Punctuation that may be the subject of the text, as in `a != b` or `';'`, is kept. */
 export function removePunctuation(text: string): string {
   const words = text
     .replace(/(?<=\p{L})['’](?=\p{L})/gu, '')
@@ -30,5 +30,8 @@ export function removePunctuation(text: string): string {
   );
 }
 
-/** Two texts have the same gist if they differ only in white space, punctuation and the case of ordinary words. */
+/**
+ * Normalises a text. Two texts give the same result if they differ only in white space, punctuation and the case of
+ * ordinary words.
+ */
 export const normaliseText = (text: string): string => removePunctuation(foldCase(text));

@@ -1,6 +1,6 @@
 /**
  * Uses fingerprints to tell whether a tracker already has a finding, and whether it has the finding's whole text and
- * attachments.
+ * attachments. A fingerprint is a hash of a finding, which oncely stores in the issue or comment that it posts.
  */
 import type { FingerprintedFinding } from '../../store/findings.ts';
 import type { Located } from '../../trackers/tracker.ts';
@@ -27,8 +27,8 @@ export function fingerprintsToLocate(findings: FingerprintedFinding[]): string[]
 }
 
 /**
- * Returns the finding with the fingerprints under which the tracker has it. These may be the fingerprints of an earlier
- * release.
+ * Returns the finding, with its fingerprints replaced by those that the tracker has for it. These may be the
+ * fingerprints of an earlier release.
  */
 export function asKnown(finding: FingerprintedFinding, places: Places): FingerprintedFinding {
   const { former = [], ...own } = finding.fingerprints;
@@ -37,8 +37,9 @@ export function asKnown(finding: FingerprintedFinding, places: Places): Fingerpr
     whole.find(({ wording }) => places.has(wording)) ?? whole.find(({ gist = '' }) => places.has(gist));
   if (same) return { ...finding, fingerprints: same };
   if (places.has(own.identity)) return finding;
-  // An earlier release may have filed only part of the text, and the rest then becomes a comment. A small piece is
-  // often a few common words, so it matches only if it came from the same source.
+  // An earlier release may have filed only part of the text. That issue still matches, and the rest becomes a comment.
+  // If the release filed only one section or item (a `piece`), the issue must also come from the same source, because
+  // a piece is often just a few common words.
   const part = former.find(
     ({ holds, identity, topic = '' }) => places.has(identity) && (holds !== 'piece' || places.has(topic)),
   );

@@ -1,4 +1,7 @@
-/** Decides whether a row with a short ID, such as `F-1`, is an edit of the issue that has that ID. */
+/**
+ * Decides whether a table row with a short ID, such as `F-1`, is an edited version of the row that was filed earlier
+ * under that ID.
+ */
 
 import { countBy } from '../../contracts/collections.ts';
 import type { Finding } from '../../contracts/issue-run.ts';
@@ -14,14 +17,15 @@ type Row = Pick<Finding, 'title' | 'text'>;
  * because unrelated rows often share those.
  */
 const FIELD = /^\*\*[^*\n]+:\*\*(?:(?: \S+){1,4}$)?/gm;
-/** A text with fewer terms, such as "See the screenshot", is too short to identify a problem. */
+/** A text needs this many meaningful words to identify a problem. "See the screenshot", for example, is too short. */
 const FEWEST_TERMS = 4;
 
 const describe = (text: string): string => text.slice(0, COMPARED_LENGTH).replace(FIELD, '').trim();
 
 /**
- * Returns a function that tests whether one of `rows` is an edit of an issue. Pass `isRevision` if other rows of the
- * same source are already filed: it is then probably the same table, and a weaker resemblance is enough.
+ * Returns a function that tests whether one of `rows` is an edited version of an issue. Set `isRevision` if other rows
+ * of the same document are already filed. The issue then probably came from the same table, so a weaker resemblance is
+ * enough.
  */
 export function resemblanceTest(rows: Row[]): (row: Row, issue: Snapshot, isRevision: boolean) => boolean {
   const uses = countBy(rows, ({ text }) => describe(text));

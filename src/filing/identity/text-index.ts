@@ -22,7 +22,10 @@ export interface Neighbour {
 export const COMPARED_LENGTH = 2000;
 /** The weight of the title, relative to the body. The body's length does not change it. */
 const TITLE_WEIGHT = 0.6;
-/** This is added to the number of texts. Otherwise, among only a few texts, every shared word would count as common. */
+/**
+ * This is added to the number of texts when a word's rarity is computed. Otherwise, among only a few texts, every
+ * shared word would count as common.
+ */
 const UNSEEN_TEXTS = 100;
 const POSTINGS_READ = 3000;
 const SCORED_IN_FULL = 20;
@@ -39,13 +42,17 @@ type Counted = Record<'terms' | 'inTitle' | 'inBody', number[]>;
 export class TextIndex {
   readonly #termIds = new Map<string, number>();
   readonly #termsOfWord = new Map<string, number[]>();
-  /** For each term, the positions of the texts that contain it in ascending order, and its weight in each text. */
+  /**
+   * This has one entry for each term. `positions` lists the texts that contain the term, in ascending order, and
+   * `weights` has the term's weight in each of them.
+   */
   readonly #postings: { positions: number[]; weights: number[] }[] = [];
   readonly #vectors: Vector[] = [];
   readonly #scores: Float64Array;
 
   /**
-   * Builds the index. That takes seconds for a large tracker, so it yields to the event loop to let heartbeats through.
+   * Builds the index. That takes seconds for a large tracker, so it yields to the event loop, which lets the worker
+   * keep sending heartbeats to Temporal.
    */
   static async of(texts: Text[]): Promise<TextIndex> {
     const index = new TextIndex(texts.length);

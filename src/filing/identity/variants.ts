@@ -21,7 +21,10 @@ type Tokens = Record<'title' | 'body' | 'all', Token[]>;
 const NAME = /\d|\w[/\\._]\w|^[`'"‘“].+[`'"’”]|\p{Ll}\p{Lu}/u;
 /** Matches a file name without its folder. It does not match "e.g.". */
 const FILE = /(?<![\w.-])[\w.-]*[\w-]\.[a-z]{2,4}\b/g;
-/** Matches code and paths, whose letter case matters. People write other names, such as "S3A", in any case. */
+/**
+ * Matches code and paths, whose letter case matters. Other names are not matched, because people write "S3A" and "s3a"
+ * for the same thing.
+ */
 const SPELT_EXACTLY = /^`|\w[./\\]\w/;
 /**
  * A text with this many distinct words is specific enough to identify a problem, even if the titles share only one
@@ -50,8 +53,8 @@ export function areVariants(first: Text, second: Text): boolean {
     return own.some((token) => !token.isFiller) && own.every(isProper);
   });
   if (onlyNamesDiffer) return true;
-  // The titles may follow one template with different words filled in. Any such word may be a name, unless it describes
-  // a symptom.
+  // The titles may be the same apart from a few words, as in "Export to csv fails" and "Export to pdf fails". Each
+  // differing word may be a name, unless it describes a symptom, as "crash" does.
   const mayBeName = (token: Token): boolean =>
     isName(token) || (!isSymptom(token.key) && (!token.isFiller || isProper(token)));
   return (
@@ -74,7 +77,10 @@ export function isRetitled(first: Text, second: Text): boolean {
   );
 }
 
-/** Two long texts may be truncated at different words, so only their first words are compared. */
+/**
+ * Joins the first words of a text into a string for comparison. The rest is ignored, because two long texts may be
+ * truncated at different words.
+ */
 const spell = (tokens: Token[]): string =>
   tokens
     .slice(0, WORDS_COMPARED)
@@ -148,7 +154,10 @@ function findMissing(tokens: Token[], others: Token[]): Token[] {
   return tokens.filter(({ key }) => !keys.has(key));
 }
 
-/** Returns the words that both lists share, in order, with `_` in place of each run of other words. */
+/**
+ * Returns the words of `tokens` that are also in `others`, in order. Each stretch of other words is replaced by one
+ * `_`.
+ */
 function buildTemplate(tokens: Token[], others: Token[]): string {
   const own = new Set(findMissing(tokens, others));
   return tokens

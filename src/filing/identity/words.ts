@@ -45,8 +45,8 @@ export function splitWords(text: string): string[] {
 }
 
 /**
- * Returns the search terms of a word. A filler word has none. `readTimeouts` has the stems of itself, of "read" and of
- * "timeouts".
+ * Returns the search terms of a word, which are word stems. A filler word such as "the" has none. `readTimeouts` has
+ * three: the stems of "readTimeouts", "read" and "timeouts".
  */
 export function stemWord(word: string): string[] {
   const parts = word.split(JOINT);
@@ -58,7 +58,7 @@ export function stemWord(word: string): string[] {
 
 export const extractTerms = (text: string): Set<string> => new Set(splitWords(text).flatMap(stemWord));
 
-/** Gives the share of their terms that two texts have in common, from 0 to 1. */
+/** Returns the fraction of terms that two texts have in common, from 0 to 1. */
 export function shareOfTerms(a: Set<string>, b: Set<string>): number {
   const shared = [...a].filter((term) => b.has(term)).length;
   return shared && (2 * shared) / (a.size + b.size);

@@ -1,4 +1,7 @@
-/** Turns the files that a user names, and those that a document mentions, into staged attachments. */
+/**
+ * Copies attachments into oncely's own storage. An attachment is a file that the user names, or one that a document
+ * mentions.
+ */
 
 import { homedir } from 'node:os';
 import { basename, resolve } from 'node:path';

@@ -20,8 +20,8 @@ function findRepository(path: string): string | undefined {
 }
 
 /**
- * Returns the checkout root, ending in `/`, that most of these absolute paths are in. `nearby` holds local folders that
- * may be in a copy of that checkout.
+ * Returns the root of the checkout that contains most of these absolute paths. The result ends in `/`. `nearby` lists
+ * folders on this machine that may be inside a clone of the same repository.
  */
 export function findCheckoutRoot(paths: string[], nearby: string[]): string | undefined {
   const copies = [...new Set(nearby.map((folder) => findRepository(folder) ?? folder))].filter(

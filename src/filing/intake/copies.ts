@@ -20,7 +20,8 @@ import type { Input } from './request.ts';
 export interface CopiedDocument extends Omit<GivenSource, 'bytes'> {
   file: StagedFile;
   /**
-   * The name by which a correction flag refers to this document. A number is added if two sources have the same name.
+   * The name by which a correction such as `--split notes.md:12` refers to this document. A number is added if two
+   * sources have the same name.
    */
   qualifier: string;
   /** The pictures that the document mentions, each with its path as written. */

@@ -9,7 +9,10 @@ import { readCorrections, saveCorrections } from '../../store/corrections.ts';
 import type { Store } from '../../store/store.ts';
 import type { CopiedDocument } from './copies.ts';
 
-/** At most this many approved parts are remembered for each source. */
+/**
+ * The most doubtful passages whose approval is remembered for one source. A passage is doubtful if oncely was unsure
+ * how to split it into findings.
+ */
 const ACCEPTED = 5000;
 
 export function correctionsFor(
@@ -59,8 +62,8 @@ export async function rememberCorrections(store: Store, documents: CopiedDocumen
 }
 
 /**
- * Records that a person approved the doubtful parts of these documents. Those parts raise no doubt again unless their
- * text changes.
+ * Records that a person approved how these documents were split, including the passages that oncely was unsure about.
+ * oncely does not ask about those passages again unless their text changes.
  */
 export async function rememberApproval(store: Store, documents: CopiedDocument[]): Promise<void> {
   for (const document of documents) {

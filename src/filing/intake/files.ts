@@ -65,14 +65,15 @@ export interface OpenFile {
   /** The first bytes of the file. Undefined for a pipe, which can be read only once. */
   head: Uint8Array | undefined;
   /**
-   * Reads the content. A file over the limit is refused before it is read, and a pipe as soon as it passes the limit.
+   * Reads the content. A file that is over the limit is refused before it is read. A pipe is refused as soon as its
+   * content exceeds the limit.
    */
   read(limit: Limit): Bytes;
 }
 
 /**
- * Opens a file and passes it to `use`. Set `pipes` only for a path from the command line, because opening a pipe waits
- * for its writer.
+ * Opens a file and passes it to `use`. If `pipes` is true, the path may also be a pipe. Set it only for a path from
+ * the command line, because opening a pipe blocks until something writes to it.
  */
 export async function withFile<T>(
   path: string,

@@ -1,6 +1,7 @@
 /**
- * Hidden rows and text are not filed, but they may have been filed earlier, when they were visible. This file finds
- * their fingerprints, so that those issues are neither closed nor filed again.
+ * A document may have hidden content, such as hidden rows in a spreadsheet. That content is not filed, but it may have
+ * been filed earlier, when it was visible. This file computes its fingerprints (the hashes that identify its issues),
+ * so that those issues are neither closed nor filed again.
  */
 
 import { tolerate } from '../../contracts/errors.ts';
@@ -10,9 +11,10 @@ import type { Fingerprints } from '../../store/findings.ts';
 import { fingerprintReading } from '../earlier-releases.ts';
 
 /**
- * Reads the source again, including its hidden parts. It adds to `fingerprints` those that each `shown` finding has in
- * that reading. It returns the fingerprints of the findings that are entirely hidden, or undefined if the source cannot
- * be read that way.
+ * Reads the source again, this time including its hidden content. `shown` holds the visible findings, and
+ * `fingerprints` holds their fingerprints. A visible finding may have other fingerprints when hidden content is
+ * included, and these are added to `fingerprints`. Returns the fingerprints of the findings that are entirely hidden,
+ * or undefined if the second read fails.
  */
 export async function compareWithHidden(
   source: Source,
@@ -21,8 +23,8 @@ export async function compareWithHidden(
   shown: ReadFinding[],
   fingerprints: Fingerprints[],
 ): Promise<string[] | undefined> {
-  // Hidden text must not be sent to an agent. Corrections are left out too, because their line numbers count only
-  // visible lines.
+  // No agent helps with this read, because hidden text must not be sent to one. The user's corrections are not applied
+  // either, because their line numbers count only visible lines.
   const whole = { ...options, includeHidden: true, consultant: undefined, corrections: undefined };
   const reading = await readSource(source, whole).catch(tolerate());
   if (!reading) return undefined;

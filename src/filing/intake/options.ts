@@ -1,3 +1,7 @@
+/**
+ * The options of `oncely file`. It reads documents, called sources, and splits them into findings. A finding is one
+ * problem or task, which becomes an issue.
+ */
 import type { Corrections } from '../../contracts/issue-run.ts';
 import type { StartOptions, TargetOptions } from '../../contracts/options.ts';
 import type { Bytes } from '../../home/staged-files.ts';
@@ -14,8 +18,8 @@ export interface FileOptions extends StartOptions, TargetOptions, FormatOptions,
    */
   attach?: (string | Pick<GivenSource, 'name' | 'bytes'>)[];
   /**
-   * If set, every file that is read must be inside this folder, after symlinks are resolved, or be a pasted image.
-   * Default: files may be anywhere.
+   * Restricts reading to files inside this folder, after symlinks are resolved. Images that the user pasted are also
+   * allowed. Default: files may be anywhere.
    */
   within?: string;
   /** Private hosts, addresses or address ranges that a URL in `sources` may connect to. */
@@ -35,8 +39,8 @@ export interface FileOptions extends StartOptions, TargetOptions, FormatOptions,
    */
   sync?: string;
   /**
-   * Lets `sync` close more than half of a set of ten or more open issues. Default: that waits for `review`, even with
-   * `yes`.
+   * Lets `sync` close more than half of its open issues at once, if it has ten or more. Default: such a run waits for
+   * `review`, even with `yes`.
    */
   allowMassClose?: boolean;
   /**
@@ -54,10 +58,14 @@ export interface FileOptions extends StartOptions, TargetOptions, FormatOptions,
   assignees?: string[];
   /** The name of a milestone. It is created if it does not exist. */
   milestone?: string;
-  /** Each new issue becomes a sub-issue of the issue with this number. With `bundle`, only the tracking issue does. */
+  /**
+   * Each new issue becomes a sub-issue of the issue with this number. With `bundle`, this applies only to the tracking
+   * issue.
+   */
   parent?: number;
   /**
-   * Each new issue is marked as blocked by the issues with these numbers. With `bundle`, only the tracking issue is.
+   * Each new issue is marked as blocked by the issues with these numbers. With `bundle`, this applies only to the
+   * tracking issue.
    */
   blockedBy?: number[];
   /** Creates a tracking issue with this title, and files the findings as its sub-issues. */

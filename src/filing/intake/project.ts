@@ -12,8 +12,9 @@ import type { Tracker } from '../../trackers/tracker.ts';
 import type { Intake } from './read-sources.ts';
 
 /**
- * Returns the project that contains the working folder, or else the first source. Returns undefined for other trackers,
- * which belong to one project anyway.
+ * Returns the project that contains the working folder. If there is none, it returns the project that contains the
+ * first source. For any tracker but `local` it returns undefined, because such a tracker belongs to one project
+ * anyway.
  */
 export async function findProject(target: string, cwd: string, intake: Intake): Promise<Project | undefined> {
   if (target !== 'local') return undefined;

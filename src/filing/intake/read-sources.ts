@@ -28,7 +28,10 @@ export interface Intake extends Omit<Preview<FingerprintedFinding>, 'target'> {
   sources: StagedFile[];
   copies: Copies;
   settings: IntakeSettings;
-  /** If set, the reason why the sources may lack findings that still exist. `--sync` then closes nothing. */
+  /**
+   * This is set if the sources may not list every problem that still exists, and it says why. `--sync` then closes
+   * nothing.
+   */
   incomplete?: string;
   /** The fingerprints of findings in hidden parts of the sources. `--sync` does not close their issues. */
   unchecked?: string[];
@@ -38,7 +41,10 @@ export interface Intake extends Omit<Preview<FingerprintedFinding>, 'target'> {
   hasToolReport?: boolean;
 }
 
-/** `store` supplies the corrections that a person made to these sources in earlier runs. */
+/**
+ * Copies the sources and splits them into findings. If `store` is given, the corrections that a person made to these
+ * sources in earlier runs are applied.
+ */
 export async function readInput(input: Input, keep: Keep, store?: Store): Promise<Intake> {
   return readCopies(await copyInput(input, keep), input, store);
 }
@@ -104,7 +110,8 @@ async function read(
 
   intake.hasToolReport ||= reading.findings.some(({ reportedBy }) => reportedBy);
 
-  // With `--sync`, a source is identified by the set's name, so it does not matter which folder it is read from.
+  // With `--sync NAME`, a source is identified by NAME and its file name, so it does not matter which folder it is
+  // read from.
   const origin = settings.sync === undefined ? document.origin : `set ${settings.sync}/${document.qualifier}`;
   const all = fingerprintReading(reading, origin);
   const hidden = reading.hasHiddenParts

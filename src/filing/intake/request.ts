@@ -1,4 +1,7 @@
-/** Checks the options of `oncely file` and parses them, once, into the request that the rest of filing reads. */
+/**
+ * Checks the options of `oncely file`, and parses them into a `FileRequest`. The rest of the filing code reads that
+ * request, and not the options.
+ */
 import { digest } from '../../contracts/digest.ts';
 import { badInput } from '../../contracts/errors.ts';
 import { type Corrections, pickCorrections } from '../../contracts/issue-run.ts';
@@ -34,7 +37,7 @@ export interface Input extends Pick<FileOptions, 'attach' | 'allowMissing' | 'wi
   /** Paths, or contents with a name. The SDK replaces each URL with its page before the input is read. */
   sources: (string | GivenSource)[];
 
-  /** The oncely home, which has the copies of pasted images. */
+  /** oncely's data folder, which has the copies of pasted images. */
   home?: Home;
 
   /** Folders in which to look for the checkout that a report's paths refer to. Without this field, the disk is not searched. */
@@ -46,7 +49,10 @@ export interface Input extends Pick<FileOptions, 'attach' | 'allowMissing' | 'wi
   consultant?: Consultant;
 }
 
-/** The options that decide which findings the sources give. A run stores them, so that a review can read the sources again. */
+/**
+ * The options that decide how the sources are turned into findings. A run stores them, so that a review can read the
+ * sources again.
+ */
 export type IntakeSettings = FormatOptions &
   Pick<FileOptions, 'labels' | 'assignees' | 'milestone' | 'bundle' | 'key' | 'sync'>;
 
@@ -58,7 +64,10 @@ export interface FilingSettings
 
   /** The labels that a person gave to the whole run. All other labels come from the sources, the project or an agent. */
   askedLabels?: string[];
-  /** A digest of the target and of the names of the files. It identifies a repeated call even if the files are gone. */
+  /**
+   * A digest of the tracker's name and of the file names. It identifies a repeated call even if the files have since
+   * been deleted.
+   */
   arguments?: string;
   /** True if an agent split the sources (`--extract-with`). */
   extracted?: boolean;

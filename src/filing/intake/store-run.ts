@@ -23,7 +23,10 @@ import type { FileRequest } from './request.ts';
 
 export { parseFileRequest } from './request.ts';
 
-/** Reads the sources for a dry run. `store` may be absent, since a dry run creates no store for the local tracker. */
+/**
+ * Reads the sources for a dry run. `store` may be absent, because a dry run on the local tracker does not create
+ * oncely's database.
+ */
 export async function previewRun(store: Store | undefined, request: FileRequest): Promise<Preview> {
   const intake = await readInput(request.input, keepNothing, store);
   const { findings, leftovers, notes, doubts, reading } = intake;
@@ -36,14 +39,16 @@ export async function previewRun(store: Store | undefined, request: FileRequest)
 
 /**
  * Reads the sources and stores the run. `beforeSave` is called once the request is known to be valid, and may still
- * change the run. The SDK starts the engine there, so that a request that is refused starts none.
+ * change the run. The SDK uses it to start the Temporal server and the worker, so an invalid request never starts
+ * them.
  */
 export async function admitRun(
   store: Store,
   { id, caller, target, secrets, input, filing, approved, ifSure }: FileRequest,
   beforeSave?: (run: NewRun) => Promise<void>,
 ): Promise<void> {
-  // The file copies get a temporary owner, because the ID may turn out to belong to another request.
+  // The copies of the files are first stored under a temporary ID, because the run's own ID may turn out to belong to
+  // another request.
   const holder = newId();
   try {
     const taken = await readInput(input, keepInStore(store, holder), store);

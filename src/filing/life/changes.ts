@@ -1,6 +1,6 @@
 /**
- * Plans changes to existing issues. A change is stored as an entry of a run, like a finding, so it is reviewed,
- * rate-limited, logged and retried in the same way.
+ * Plans changes to existing issues, such as closing one or adding a label. A run stores each change in the same list
+ * as the findings that it files. So a change is reviewed, rate-limited, logged and retried just as a finding is.
  */
 import { digest } from '../../contracts/digest.ts';
 import type { Snapshot, Standing } from '../../contracts/issue-state.ts';
@@ -10,7 +10,7 @@ import { footerAt } from '../../trackers/text/body.ts';
 import { planReversal } from './plan-undo.ts';
 import { planDeparture } from './rules.ts';
 
-/** Builds the run entry for a change. `text` is a comment to post with it. */
+/** Builds the record for a change, in the form of a finding. `text` is a comment to post with the change. */
 export function buildEntry(
   index: number,
   title: string,
@@ -51,8 +51,8 @@ export function planChange(
   const { state, addLabels = [], removeLabels = [] } = change.amend;
   const has = (name: string): boolean => hasLabel(now.labels, name);
   const moves = state !== undefined && state !== (now.reason ?? 'open');
-  // A label that was copied from a document does not count as present, so that a person who adds it is recorded as
-  // asking for it.
+  // A label that oncely copied from a document is treated as missing here. If a person adds that label, it is then
+  // written again, which records that a person asked for it.
   const isGiven = (name: string): boolean => has(name) && !hasLabel(now.sourceLabels ?? [], name);
   const relabels = !addLabels.every(isGiven) || removeLabels.some(has);
   const comments = entry.text !== '' && !repeatsLastComment(entry.text, now);

@@ -1,6 +1,7 @@
 /**
- * For `--sync`: finds the issues whose findings are no longer in the sources, and decides whether they can be closed as
- * fixed.
+ * For `--sync`: finds the issues whose findings are no longer in the sources, and decides whether they can be closed
+ * as fixed. A "set" is the list of issues that `--sync NAME` maintains. An issue has "left the set" when its finding
+ * is no longer in the sources.
  */
 
 import { append } from '../../contracts/collections.ts';
@@ -16,7 +17,7 @@ import { digestSet, isMassClosing, planDeparture } from './rules.ts';
 import { findSuspiciousSource } from './suspicious-sources.ts';
 
 export interface Departures extends Pick<RunDetails, 'massClosing' | 'strangeSource'> {
-  /** The entries to add to the run, one for each issue that has left the set. */
+  /** The changes to add to the run, one for each issue whose finding is no longer in the sources. */
   added: FindingRecord[];
   notes: string[];
 }

@@ -8,8 +8,8 @@ import type { Coverage } from './coverage.ts';
 type Report = NonNullable<Coverage['tests']>;
 
 /**
- * Returns those of the `absent` issues that must stay open. A test's issue may be closed only if the test passed, or if
- * it is gone from a suite that ran completely.
+ * `absent` holds the issues whose failures are no longer in the report. This returns those that must stay open anyway.
+ * A test's issue may be closed only if the test passed, or if its suite ran completely and no longer has the test.
  */
 export async function findUnprovenTests(
   tracker: Tracker,
@@ -32,7 +32,8 @@ export async function findUnprovenTests(
     if (!reporter) return sources.every(({ tests }) => tests);
     if (!('test' in reporter)) return false;
     if (!reports.every(({ ranToEnd }) => ranToEnd)) return true;
-    // An issue about a whole file or package that failed is fixed once all tests have run.
+    // An issue about a whole file or package that failed counts as fixed, because all tests ran and that failure was
+    // not reported again.
     if (title.startsWith('Failing suite') || hidesOtherTests(reporter.test, body)) return false;
     return !hasCompleteSuite(reporter.test, reports);
   });

@@ -1,6 +1,6 @@
 /**
- * Plans an undo: works out how much of what a run did to an issue can be reverted without losing other people's
- * changes.
+ * Plans `oncely undo` for one issue. It works out which of a run's changes can be reverted without losing other
+ * people's changes.
  */
 import { digest } from '../../contracts/digest.ts';
 import type { Amendment, Snapshot } from '../../contracts/issue-state.ts';

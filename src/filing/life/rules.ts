@@ -1,6 +1,7 @@
 /**
  * The rules by which `--key` and `--sync` close an issue, reopen it or leave it alone. docs/sync.md shows them as a
- * table.
+ * table. A "set" is the list of findings that `--sync NAME` keeps in step with the tracker. A finding "leaves the set"
+ * when a later report no longer has it.
  */
 import { digest } from '../../contracts/digest.ts';
 import type { Membership, Standing } from '../../contracts/issue-state.ts';
@@ -14,7 +15,7 @@ export interface Life {
   set?: string;
 }
 
-/** A set with at least this many open issues needs approval before most of them are closed. */
+/** If a set has at least this many open issues, a person must approve a run that closes most of them. */
 const LARGE_SET = 10;
 
 export const digestSet = (name: string): string => digest('set', name);
@@ -30,35 +31,37 @@ export function leaveSet({ sets, left }: Membership, set: string): Membership {
 }
 
 /**
- * Returns true if filing the finding again reopens its issue. With `--sync`, that happens only if the finding had left
- * the set. Otherwise a person closed the issue on purpose.
+ * Returns true if filing the finding again reopens its issue. Only an issue that was closed as completed is reopened.
+ * With `--sync`, the finding must also have been missing from an earlier report. If it never was, a person closed the
+ * issue on purpose.
  */
 export function reopens({ reason, sets, left }: Standing, { keyed, set }: Life): boolean {
   return reason === 'completed' && Boolean(keyed || (set && sets.length === 0 && left.length > 0));
 }
 
 /**
- * Plans what else happens when a finding already has an issue: the issue may be reopened, or join the set. `own` is
- * false if the finding is only a comment on the issue, which then joins no set.
+ * Plans the changes to an issue whose finding is filed again: the issue may be reopened, or be added to the set. `own`
+ * is false if the finding was filed only as a comment on the issue. In that case the issue is not added to the set.
  */
 export function planRepeat(issue: Standing, own: boolean, life: Life): Partial<PlannedWrite> {
   const { set } = life;
   const { sets, left, revision: occasion } = issue;
   if (reopens(issue, life)) {
-    // The membership is written even if it is unchanged. That gives the issue a new revision, so the next reopening
-    // gets a new idempotency key.
+    // The issue's list of sets is written even if it is unchanged. That gives the issue a new `revision`, from which
+    // the next reopening derives a new idempotency key.
     const membership = set && own ? joinSet(issue, set) : occasion ? { sets, left } : undefined;
     return { action: 'reopen', amend: { state: 'open', membership }, occasion };
   }
   if (issue.state === 'closed') return { issueClosed: issue.reason };
-  // An issue that belongs to no known project is written to as well, which assigns it to this project.
+  // If the issue's project is unknown, the issue is updated even if it is already in the set. The update assigns it to
+  // this project.
   const joins = set && own && (!sets.includes(set) || issue.unclaimed);
   return joins ? { amend: { membership: joinSet(issue, set) }, occasion } : {};
 }
 
 /**
- * Plans the change to an issue whose finding has left the set. A closed issue is only marked, so that it is reopened if
- * the finding returns.
+ * Plans the change to an issue whose finding is no longer in the report. If the issue is already closed, oncely only
+ * records that it left the set, so that it is reopened if the finding returns.
  */
 export function planDeparture(issue: Standing, set: string): Partial<PlannedWrite> {
   const { number, state, sets, revision: occasion } = issue;

@@ -27,7 +27,7 @@ import { buildEntry } from './changes.ts';
 
 export interface ChangeCaller extends TargetContext {
   store(): Promise<Store>;
-  /** Starts the engine. It is called only once the request is known to be valid. */
+  /** Starts the Temporal server and the worker. It is called only once the request is known to be valid. */
   engine(): Promise<unknown>;
 }
 
@@ -49,8 +49,8 @@ export function checkChange({ comment, state, reason, addLabels, removeLabels }:
 }
 
 /**
- * Stores a run that changes one issue. If `reviewed` is true, the run waits for a person's approval, as an agent's
- * request may have to.
+ * Stores a run that changes one issue. If `reviewed` is true, the run waits for a person's approval. That may be
+ * required when an agent asks for the change.
  */
 export function admitChange(
   caller: ChangeCaller,
@@ -125,8 +125,8 @@ async function chooseUndoId(store: Store, run: string, count = 1): Promise<strin
 }
 
 /**
- * Returns one change for each issue that the run wrote to. It records the issue before the run's first write and after
- * its last.
+ * Returns one change for each issue that the run wrote to. Each change holds the issue's state before the run's first
+ * write, and its state after the run's last write.
  */
 function listUndoChanges(run: string, records: FindingRecord[]): (Change & { title: string; to?: string })[] {
   const byIssue = new Map<string, Change & { kind: 'undo'; title: string; to?: string }>();

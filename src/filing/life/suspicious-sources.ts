@@ -1,6 +1,7 @@
 /**
- * For `--sync`: notices a source that looks wrong for its set, such as an error page, another tool's report or a
- * truncated file.
+ * For `--sync NAME`: notices a source that looks like the wrong file, such as an error page, another tool's report or
+ * a truncated file. The source is compared with the "set", which is the list of issues that earlier runs filed under
+ * NAME.
  */
 import type { Snapshot, Standing } from '../../contracts/issue-state.ts';
 import { plural } from '../../contracts/text.ts';
@@ -19,7 +20,7 @@ export interface SetComparison extends Pick<Intake, 'leftovers'> {
   sources: Coverage[];
   findings: FingerprintedFinding[];
   advice: TrackerComparison['advice'];
-  /** The issues that are in the set, or have left it. */
+  /** The issues that are in the set now, or were in it earlier. */
   members: Standing[];
   /** The set's open issues whose findings are missing from the sources. */
   absent: Snapshot[];
@@ -77,8 +78,8 @@ async function holdsOnlyReports({ tracker, members }: SetComparison): Promise<bo
 /** Returns true if one of the sources comes from the kind of tool that reported this issue. */
 function isCovered({ sources, findings, advice }: SetComparison, { body }: Snapshot): boolean {
   const reporter = readReporter(body);
-  // The issue names no tool, but a person may have rewritten it. A tool's report then counts if it has other findings
-  // of the set.
+  // The issue names no tool, but a person may have edited the name out. So a tool's report is still accepted if any of
+  // its findings already has an issue.
   if (!reporter)
     return !sources.every(isToolReport) || findings.some(({ index }) => advice.get(index)?.plan?.issue);
   return sources.some(({ tests, scanners }) =>

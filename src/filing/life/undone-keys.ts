@@ -1,6 +1,6 @@
 /**
- * Remembers the idempotency keys of writes that were undone, so that filing the same notes again gets new keys and is
- * not ignored.
+ * Remembers the idempotency keys of writes that were undone. If the same document is filed again, its writes get new
+ * keys, so they are not ignored as repeats.
  */
 
 import type { Store } from '../../store/store.ts';

@@ -14,8 +14,8 @@ import { compareWithTracker, type TrackerComparison } from './compare.ts';
 import { findSecretToPost } from './secrets.ts';
 
 /**
- * `tracker` is the run's main tracker, and must have been refreshed. `open` opens the other trackers that findings were
- * sent to.
+ * Compares the findings and stores the advice. `tracker` is the run's main tracker, and oncely's local copy of it must
+ * be up to date. `open` opens any other tracker that a review sent a finding to.
  */
 export async function advise(
   store: Store,
@@ -63,7 +63,7 @@ export async function advise(
   const { added, strangeSource } = departures;
   if (added.length === 0 && !strangeSource) return;
   await store.atomically(async () => {
-    // Another attempt of this activity may have added these entries already.
+    // Another attempt of this Temporal activity may have added these changes to the run already.
     if ((await readFindings(store, id, { after: records.at(-1)?.finding.index ?? 0, limit: 1 })).length > 0)
       return;
     await addFindings(

@@ -12,8 +12,8 @@ import { skipTheRest } from '../writing/end-run.ts';
 import { acceptDoubts, parseDecisions, saveDecisions } from './decisions.ts';
 
 /**
- * `given` holds decisions that came through Temporal. Their sender may be any client, so they may not choose a tracker
- * or allow a secret.
+ * Approves a run. `given` holds the review decisions that came through Temporal. Any client could have sent them, so
+ * they are not allowed to choose a tracker or to permit posting a secret.
  */
 export async function approveRun(store: Store, id: string, given: unknown): Promise<void> {
   const decisions = parseDecisions(given || []);

@@ -1,6 +1,6 @@
 /**
- * Compares a run's entries with the issues on a tracker, without writing anything. Reviews, dry runs and `--yes` all
- * use it.
+ * Compares a run's findings and planned changes with the issues on a tracker, without writing anything. Reviews, dry
+ * runs and `--yes` all use it.
  */
 import { setImmediate } from 'node:timers/promises';
 import { inParts } from '../../contracts/collections.ts';
@@ -13,20 +13,20 @@ import type { Life } from '../life/rules.ts';
 import { planWrite, toMatch } from '../writing/planned-write.ts';
 
 export interface TrackerComparison {
-  /** The result for each entry, by the entry's index. */
+  /** The result for each finding or change, by its `index`. */
   advice: Map<number, Advice>;
   /** The numbers of the issues whose findings are in this run. */
   present: Set<number>;
   /**
-   * The numbers of the issues that were in the `--sync` set when the comparison began. Only these may be closed, since
-   * it may have missed the finding of an issue that joined later.
+   * The numbers of the issues that had been filed under this `--sync` name when the comparison began. Only these may
+   * be closed. An issue that was added later may be missing from `present` even though its finding is in this run.
    */
   earlier: Set<number>;
 }
 
 /**
- * If `suggest` is true, similar issues are looked up for every finding. Otherwise only new findings are checked for
- * duplicates.
+ * Compares the findings with the tracker. If `suggest` is true, similar issues are looked up for every finding.
+ * Otherwise only new findings are checked for duplicates.
  */
 export async function compareWithTracker(
   tracker: Tracker,
@@ -75,8 +75,8 @@ export async function compareWithTracker(
     const own: Advice = { ...advice.get(finding.index), ...(suggest && { similar }) };
     if (isNew(finding)) own.duplicateOf = duplicateOf;
     const number = own.duplicateOf?.issue?.number;
-    // If no other finding in this run matches the similar issue, this finding may be a rewording of the one that the
-    // issue was filed for.
+    // This finding may be a reworded version of the finding that the similar issue was filed for. That is possible
+    // only if no other finding in this run matches that issue.
     const original = number && !present.has(number) && (await tracker.snapshot(number));
     if (original && retitled && (earlier.has(number) || revised.has(finding.source))) {
       const match = { ...original, changed: true as const };

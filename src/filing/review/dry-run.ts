@@ -55,7 +55,10 @@ export async function previewOnTracker(
   }
 }
 
-/** A finding that an earlier review sent to another tracker is shown with that tracker, and is not compared. */
+/**
+ * Builds the preview of one finding. If an earlier review sent the finding to another tracker, the preview names that
+ * tracker and has no comparison with existing issues.
+ */
 function previewFinding(record: FindingRecord): PreviewFinding {
   const { action, issue, issueClosed, similar, duplicateOf, target } = presentFinding(record);
   const compared = target ? { target } : { action, issue, issueClosed, similar, duplicateOf };

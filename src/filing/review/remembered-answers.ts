@@ -1,6 +1,6 @@
 /**
  * Remembers two kinds of review answer for later runs: sending a finding to another tracker, and skipping a likely
- * duplicate. Neither leaves a trace on the run's main tracker, so they are kept in the store.
+ * duplicate. Neither answer writes anything to the run's main tracker, so both are kept in oncely's database.
  */
 import { digest } from '../../contracts/digest.ts';
 import type { Decision } from '../../contracts/issue-run.ts';
@@ -15,8 +15,8 @@ const openNotes = (store: Store, target: string): TrackerNotes =>
 type Scope = Pick<RunRequest, 'target' | 'project'>;
 
 /**
- * Lists the fingerprints under which an answer is stored. A choice of tracker still applies after the finding is
- * reworded, but a skip does not.
+ * Lists the finding's fingerprints (identifying hashes) under which an answer is stored. A choice of tracker still
+ * applies after the finding is reworded, but a decision to skip it does not.
  */
 export function answerNames({ fingerprints }: FingerprintedFinding, skipped = false): string[] {
   const former = (fingerprints.former ?? []).filter(({ holds }) => !holds);
@@ -26,8 +26,8 @@ export function answerNames({ fingerprints }: FingerprintedFinding, skipped = fa
 }
 
 /**
- * An answer about a finding of `--key`, `--sync` or a tool applies only in the project where it was given. These
- * suffixes name that project.
+ * Returns the key suffixes that limit an answer to one project. They are used if the finding was filed with `--key` or
+ * `--sync`, or came from a scanner or test runner. Such an answer applies only in the project where it was given.
  */
 const projectSuffixes = ({ project }: Scope): string[] =>
   project?.exclusive ? project.names.map((name) => `/${digest(name)}`) : [];

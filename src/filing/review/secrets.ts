@@ -4,8 +4,8 @@ import type { Tracker } from '../../trackers/tracker.ts';
 
 /**
  * Returns the kind of secret that the finding seems to contain, if any. Everything that would be posted is checked,
- * including the footer. If a person has said that there is no secret (`isAllowed`), only oncely's own tokens are looked
- * for, and finding one throws.
+ * including the footer. `isAllowed` means that a person has said that there is no secret. In that case the function
+ * looks only for the tokens that oncely itself holds, and throws if it finds one.
  */
 export async function findSecretToPost(
   finding: FingerprintedFinding,

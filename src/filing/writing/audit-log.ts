@@ -1,7 +1,7 @@
 /**
- * Writes a run's audit log file. Each line is first stored in the database, in the same transaction as the result that
- * it reports, together with its offset in the file. Writing the same bytes at the same offset twice changes nothing, so
- * any attempt on any machine can update the file without duplicating a line.
+ * Writes a run's audit log file. Each line is first stored in the database, together with its offset in the file. That
+ * happens in the same transaction as the result that the line reports. Writing the same bytes at the same offset twice
+ * changes nothing, so any attempt on any machine can update the file without duplicating a line.
  */
 
 import { constants, existsSync } from 'node:fs';
@@ -30,8 +30,9 @@ export async function withLog<T>(
 ): Promise<T> {
   const file = await reserve(store, run);
   try {
-    // When an abandoned run is ended, its last lines reach the file before their transaction commits. Waiting for that
-    // transaction keeps them from being cut off as damage.
+    // When oncely ends a run whose workflow was lost, it writes the last log lines to the file before their
+    // transaction commits. This check runs in a transaction too, so it waits for that commit. Otherwise it would cut
+    // those lines off as damage.
     let written = await store.atomically(() => intactLength(store, run, file));
     if (whole) written = Math.min(written, await firstDamage(store, run, file));
     const flush = async (): Promise<void> => {

@@ -51,8 +51,8 @@ export function settleFinding(
   const { labels, attachments, title: filedAs } = applyDecision(record);
   return store.atomically(async () => {
     if (!(await amendFinding(store, id, index, { outcome, result }))) return;
-    // The line gets a random key. The retry's number would not be unique, because a slow attempt from before a retry
-    // may still record a finding after it.
+    // The line gets a random key. A key made from the number of `oncely retry` calls would not be unique, because a
+    // slow attempt that began before a retry may still record a finding after the retry.
     await addLine(store, id, `finding/${index}/${randomUUID()}`, {
       event: 'finding',
       ...{ index, title, text, labels, attachments, missing, source, place, heading },

@@ -33,7 +33,7 @@ const BATCH_MS = 15_000;
 /** On the local tracker, this many writes share one transaction with their results and audit lines. */
 const LOCAL_AT_ONCE = 50;
 const PROGRESS_MS = 400;
-/** A batch refreshes the local copy of the tracker if that is older than this. */
+/** A batch refreshes oncely's local copy of the tracker if the copy is older than this many milliseconds. */
 const FRESH_MS = 30_000;
 
 class FindingFault extends Error {}
@@ -52,7 +52,7 @@ export async function fileBatch(
 
   const decisions = await readDecisions(store, id);
   const here = decisions.filter(({ to }) => to === undefined || to === run.request.target);
-  /** The numbers of the issues that a review decision assigned a finding to. */
+  /** The numbers of the existing issues that a person chose for a finding in the review, for example to comment on. */
   const claimed = new Set(here.flatMap(({ issue }) => issue ?? []));
   /** The indexes of the findings that a person skipped. */
   const skipped = new Set(decisions.filter(({ action }) => action === 'skip').map(({ finding }) => finding));
@@ -85,8 +85,8 @@ export async function fileBatch(
   });
 
   /**
-   * An unexpected error in one finding rolls back the whole transaction. This repeats `write` until that finding
-   * succeeds or is recorded as failed.
+   * Calls `write` again after each unexpected error, because such an error in one finding rolls back the whole
+   * transaction. It stops once that finding succeeds or is recorded as failed.
    */
   async function pastFaults<T>(write: () => Promise<T>): Promise<T> {
     for (;;) {
@@ -99,7 +99,10 @@ export async function fileBatch(
     }
   }
 
-  /** Reads the finding from the store again before filing it, because an earlier try may have stored its plan. */
+  /**
+   * Reads the finding from the database again and then files it, because an earlier try may have saved which writes to
+   * make.
+   */
   async function fileAsStored(index: number): Promise<void> {
     const [record] = await pending(index - 1, 1);
     if (record?.finding.index === index) await file(record);
@@ -172,8 +175,9 @@ export async function fileBatch(
   }
 
   /**
-   * Skips the closing of an issue that seemed to have left its set, if the review assigned a finding to it or skipped
-   * its likely duplicate.
+   * `--sync` closes an issue whose finding is no longer in the report. This cancels the closing if the review showed
+   * that the finding is still there. That is so if a person assigned a finding to the issue, or skipped a finding that
+   * probably duplicates the issue.
    */
   function unlessClaimed(record: FindingRecord): FindingRecord {
     const { index, change } = record.finding;

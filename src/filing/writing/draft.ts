@@ -10,8 +10,8 @@ import { attachmentFingerprint, listAliases, listHints, textFingerprints } from 
 const ORIGINS_NAMED = 5;
 
 /**
- * Returns the finding with the changes from its review. Its fingerprints do not change, so filing the same notes again
- * still adds nothing.
+ * Returns the finding with the changes from its review. Its fingerprints (the hashes that identify it on the tracker)
+ * do not change, so filing the same document again still adds nothing.
  */
 export function applyDecision({ finding, decision }: FindingRecord): FingerprintedFinding {
   if (!decision) return finding;
@@ -82,7 +82,8 @@ function section({ title, text, missing = [] }: FingerprintedFinding, titled: bo
 }
 
 function describeOrigin({ source, place, heading }: FingerprintedFinding): string {
-  // The place is escaped, because it may contain untrusted text such as the name of a sheet.
+  // `place` says where in the source the finding is. It is escaped, because it may contain untrusted text such as the
+  // name of a sheet.
   return [code(source), literal(inertLine(place, '')), heading && `under ${code(heading)}`]
     .filter(Boolean)
     .join(', ');

@@ -98,8 +98,8 @@ export async function closeRun(
 const endingAs = ({ state, error }: Status): RunEnding => ({ cancelled: state === 'cancelled', error });
 
 /**
- * Returns how the run ended, or undefined if it has not. The log's last line or a rejection counts, even before the
- * workflow has reported its end.
+ * Returns how the run ended, or undefined if it has not. A run counts as ended once its audit log has an `end` line or
+ * a person has rejected it, even if the workflow has not reported that yet.
  */
 export async function readEnding(
   store: Store,
@@ -112,8 +112,8 @@ export async function readEnding(
 }
 
 /**
- * Stores the log's first line before the transaction that ends the run. The file is recognised by that line, so a
- * rollback must not remove it.
+ * Stores the audit log's first line. Call this before the transaction that ends the run. oncely recognises the log
+ * file by that line, so a rollback must not remove the line.
  */
 export function prepare(store: Store, run: StoredRun): Promise<void> {
   return logStart(store, run);
@@ -125,7 +125,8 @@ export async function abandon(store: Store, run: StoredRun, status: Status): Pro
 }
 
 /**
- * Releases the run's stored files, except those that a retry would need and the attachments that the tracker refused.
+ * Releases oncely's copies of the run's files, so that they can be deleted. Two kinds are kept: files that a retry
+ * would need, and attachments that the tracker refused.
  */
 export async function free(store: Store, { execution: { id, state }, request }: StoredRun): Promise<void> {
   const kept: StagedFile[] = state === 'failed' ? [...request.sources] : [];

@@ -49,8 +49,8 @@ export async function perform(filing: Filing): Promise<{ outcome: Outcome; resul
   const { action, issue, amend, remove, issueClosed, warnings = [] } = plan;
   const author = `${run.execution.id}#${group[0].index}`;
   /**
-   * The idempotency keys that would be used again if the same notes were filed again. An undo must invalidate them, so
-   * that the notes can be filed anew.
+   * The idempotency keys that would be used again if the same document were filed again. An undo must invalidate these
+   * keys, so that the document can be filed anew.
    */
   const lasting: string[] = [];
 
@@ -106,7 +106,8 @@ export async function perform(filing: Filing): Promise<{ outcome: Outcome; resul
       writes.push(await tracker.comment(write, number, composeDraft()));
     } else if ((action === 'reopen' || change) && plan.members.length > 0) {
       const write = await buildLastingWrite(action, number, occasion, 'comment');
-      // The key is added as a fingerprint, so that this comment is not mistaken for an earlier one with the same text.
+      // The idempotency key is stored in the comment as an extra fingerprint (an identifying hash). This keeps the
+      // comment from being mistaken for an earlier one with the same text.
       const draft = composeDraft();
       writes.push(
         await tracker.comment(write, number, { ...draft, fingerprints: [...draft.fingerprints, write.key] }),

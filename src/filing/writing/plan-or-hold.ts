@@ -1,4 +1,7 @@
-/** Decides what to write for one entry of a run, given the tracker's current state, or holds the entry for a review. */
+/**
+ * Decides what to write for one entry of a run, given the tracker's current state. An entry is a finding to file, or a
+ * change to an existing issue. An entry that needs a person's review is "held", and nothing is written for it yet.
+ */
 import { problemOf } from '../../contracts/errors.ts';
 import type { Snapshot } from '../../contracts/issue-state.ts';
 import {
@@ -20,8 +23,8 @@ import { applyDecision } from './draft.ts';
 import { type MatchedFinding, planWrite } from './planned-write.ts';
 
 /**
- * `group` is the entry, followed by the findings that are merged into it. Returns undefined if the entry is held for a
- * review.
+ * Returns the planned write for an entry, or undefined if the entry is held for a review. `group` is the entry,
+ * followed by the findings that are merged into it.
  */
 export async function prepare(
   store: Store,
@@ -83,7 +86,8 @@ async function freshWrite(
     async function withMatch(member: FindingRecord): Promise<MatchedFinding> {
       const { finding, advice: { match } = {} } = member;
       const issue = match && (await tracker.snapshot(match.number));
-      // If the comparison found no match, another run may have filed this scanner result since then.
+      // The comparison at the start of the run may have found no issue for this scanner result. Another run may have
+      // filed it since then, so it is looked up again.
       const atPosition = match === undefined ? located.get(finding.fingerprints.position ?? '') : undefined;
       const isUnknown = atPosition && !findIssue(finding, located);
       return {
@@ -112,8 +116,8 @@ async function freshWrite(
 }
 
 /**
- * Updates the line numbers in an issue if nothing else in its finding has changed. Findings from tools are left out,
- * because thousands of them move all the time.
+ * Updates the line numbers in an issue if nothing else in its finding has changed. This is not done for findings from
+ * scanners and test runners, because thousands of those change lines all the time.
  */
 async function withMovedLines(
   tracker: Tracker,

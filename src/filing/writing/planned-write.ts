@@ -11,10 +11,16 @@ import {
 } from '../identity/recognise.ts';
 import { type Life, planRepeat } from '../life/rules.ts';
 
-/** A finding, with the issue that the comparison matched it to even though that issue has none of its fingerprints. */
+/**
+ * A finding with an optional `match`. That is an issue that was judged to be the same finding, although the issue has
+ * none of the finding's fingerprints (identifying hashes).
+ */
 export type MatchedFinding = FingerprintedFinding & { match?: (Located & Match) | null };
 
-/** `merged` holds the findings that are merged into this one. `located` says where the tracker has each fingerprint. */
+/**
+ * Plans the write for a finding. `merged` holds the findings that are merged into this one. `located` maps each
+ * fingerprint to the issue or comment that has it.
+ */
 export function planWrite(
   finding: MatchedFinding,
   merged: MatchedFinding[],
@@ -39,7 +45,8 @@ export function planWrite(
   for (const { fingerprints, match } of guesses ? group : [])
     if (match && !match.changed) places.set(fingerprints.wording, match);
   const onTopic = places.get(asKnown(finding, places).fingerprints.topic ?? '');
-  // A finding with the same title matches only an open issue, except with `--sync`, where it matches a closed one too.
+  // A finding can also match an issue by its source and title alone. That issue must be open, unless the run uses
+  // `--sync`.
   const guessed = finding.match ?? (onTopic?.state === 'open' || life.set ? onTopic : undefined);
   const earlier = findIssue(finding, places) ?? (guesses ? guessed : undefined);
   if (!earlier) return { action: 'create', members };

@@ -30,7 +30,7 @@ export async function listWarnings(
     ? await readFindings(store, execution.id, { index: duplicate.finding })
     : [];
   const original = earlier?.result?.issue ?? duplicate.issue;
-  // A finding that is repeated within the run shares its original's issue, and needs no warning.
+  // If the same finding appears twice in the run, both copies get the same issue, so no warning is needed.
   return original?.url === issue?.url
     ? []
     : [`It is a likely duplicate of ${describeDuplicate({ ...duplicate, issue: original })}.`];

@@ -36,6 +36,7 @@ export default [
     body text not null,
     primary key (target, number, id)
   )`,
-  // Deleting these cursors makes oncely download each remote tracker again, which fills the new columns.
+  // These rows record how much of each remote tracker has been downloaded. Deleting them makes oncely download
+  // everything again, which fills the new columns.
   "delete from tracker_notes where name in ('issues', 'comments', 'refreshed')",
 ] satisfies Migration;

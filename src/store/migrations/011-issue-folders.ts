@@ -1,7 +1,8 @@
 import type { Migration } from './migration.ts';
 
 /**
- * Records the source folder of each issue on the shared local tracker, so that the issue's project can be worked out.
+ * Records, for each issue on the shared local tracker, the folder of the document that it was filed from. The issue's
+ * project can then be worked out from that folder.
  */
 export default [
   async (query) => {
