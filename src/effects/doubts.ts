@@ -1,7 +1,9 @@
 /**
- * Handles the effects of a user's own program whose outcome is unknown. A successful effect needs only its row in the
- * ledger. One with an unknown outcome also gets an execution, so that `oncely list` shows it and a person can confirm
- * or retry it.
+ * Handles side effects whose outcome is unknown. An effect is an action of a user's own program that must happen at
+ * most once, such as sending a mail. Each effect has a row in the ledger, the database table of what was sent. A
+ * caller claims that row for a limited time before it sends, and saves the result there afterwards. If the outcome is
+ * unknown, the effect also gets an execution, which is a record that `oncely list` shows. A person can then confirm or
+ * retry it.
  */
 import { digest } from '../contracts/digest.ts';
 import type { OwnEffect } from '../contracts/effect.ts';
@@ -30,8 +32,8 @@ export interface Outcome {
 /** IDs that users choose cannot contain a tilde, so no other key in the ledger starts with this prefix. */
 const PREFIX = 'effect~';
 /**
- * An expired claim is reported only after this delay, because a caller that is still running would take it over by
- * then.
+ * An expired claim is reported only after this delay. If a caller is still running, it takes the claim over within
+ * that time, and no report is needed.
  */
 const GRACE_MS = 2000;
 
@@ -41,8 +43,8 @@ export const effectId = (...parts: string[]): string => PREFIX + digest(...parts
 export const isEffectId = (id: string): boolean => id.startsWith(PREFIX);
 
 /**
- * Reports an effect with an unknown outcome in `oncely list` and the inbox, once. Returns a message that says what to
- * do, or undefined if the outcome is now known.
+ * Reports an effect with an unknown outcome in `oncely list` and the inbox. Each attempt is reported only once.
+ * Returns a message that tells the user what to do, or undefined if the outcome is now known.
  */
 export function reportDoubt(store: Store, id: string, reason: string): Promise<string | undefined> {
   return store.atomically(async () => {
@@ -70,7 +72,10 @@ export function reportDoubt(store: Store, id: string, reason: string): Promise<s
   });
 }
 
-/** Reports the effects whose callers died while sending, and marks as done those that a later call has completed. */
+/**
+ * Reports the effects whose callers died while sending. Also marks a reported effect as done if a later call has
+ * completed it.
+ */
 export async function reportDoubts(store: Store): Promise<void> {
   for (const { key, owner } of await readLapsedClaims(store, PREFIX, Date.now() - GRACE_MS)) {
     const listed = await findExecution<Description, StoredEffect['details']>(store, key);
@@ -92,8 +97,8 @@ export function confirmEffect(store: Store, id: string, value: unknown): Promise
 }
 
 /**
- * Records a person's statement that the effect did not happen. Only the user's program can send it, so this frees the
- * key for the program's next call.
+ * Records a person's statement that the effect did not happen. Only the user's program can send the effect, so this
+ * just removes the claim. The program's next call then sends it.
  */
 export function releaseEffect(store: Store, id: string): Promise<void> {
   return store.atomically(async () => {

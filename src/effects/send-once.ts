@@ -9,16 +9,19 @@ import type { Store } from '../store/store.ts';
 import { type Description, type Outcome, reportDoubt } from './doubts.ts';
 
 export interface Call<Result> {
-  /** The ledger key, as `effectId` returns it. */
+  /** The effect's key in the ledger, the database table of what was sent. `effectId` makes it. */
   id: string;
   key: string;
   send(attempt: Attempt): Result | Promise<Result>;
   options: OnceOptions<Result>;
-  /** Sleeps while another caller is sending, or while an earlier request may still arrive. Default: a plain timer. */
+  /**
+   * The function that sleeps between tries. It is used while another caller is sending, and while an earlier request
+   * may still arrive. Default: a plain timer.
+   */
   wait?(ms: number): Promise<unknown>;
 }
 
-/** Timeouts are limited to 24 days, because a JavaScript timer cannot wait longer than 24.8. */
+/** Timeouts are limited to 24 days, because a JavaScript timer cannot wait longer than 24.8 days. */
 export const LONGEST_TIMEOUT_MS = 24 * 86_400_000;
 const FIRST_WAIT_MS = 20;
 
@@ -102,8 +105,8 @@ function buildEffect<Result>(
 }
 
 /**
- * Wraps a result for the ledger. It never throws: the effect has happened, and an error here would make its outcome
- * look unknown.
+ * Wraps a result so that it can be saved. It never throws, because the effect has already happened. An error here
+ * would make the outcome look unknown.
  */
 function toOutcome(value: unknown): Outcome {
   try {

@@ -16,13 +16,11 @@ const CLASSES: Record<string, string> = {
 const RESERVED = 'a reserved address';
 
 /**
- * All public IPv6 addresses are in this range. It excludes the old IPv4-compatible form, which the library calls
- * unicast.
+ * All public IPv6 addresses are in this range. Old IPv4-compatible addresses, such as `::1.2.3.4`, are outside it,
+ * although ipaddr.js classes them as ordinary unicast addresses.
  */
 const GLOBAL_IPV6 = ipaddr.IPv6.parseCIDR('2000::/3');
-/**
- * Addresses in these ranges stand for the IPv4 address in their last 32 bits. They are the IPv4-mapped form and NAT64.
- */
+/** The IPv4-mapped range and the NAT64 range. An address in either stands for the IPv4 address in its last 32 bits. */
 const WRAPPERS = ['::ffff:0:0/96', '64:ff9b::/96'].map((range) => ipaddr.IPv6.parseCIDR(range));
 /**
  * These look public but are not: a range for documentation, and the address at which Azure machines reach their host.
@@ -30,7 +28,8 @@ const WRAPPERS = ['::ffff:0:0/96', '64:ff9b::/96'].map((range) => ipaddr.IPv6.pa
 const ALSO_RESERVED = ['3fff::/20', '168.63.129.16/32'].map((range) => ipaddr.parseCIDR(range));
 
 /**
- * An IPv6 address is normalised by `URL` first, because the library would read `::1.2.3.4` as an IPv4-mapped address.
+ * Parses an IP address. An IPv6 address is normalised by `URL` first, because ipaddr.js would read `::1.2.3.4` as an
+ * IPv4-mapped address.
  */
 const parse = (written: string): Address =>
   ipaddr.parse(

@@ -1,6 +1,6 @@
 /**
- * Sends a GET request that connects only to checked addresses, after every redirect too. It never uses a proxy, because
- * a proxy would connect without the check.
+ * Sends a GET request that connects only to public addresses, or to those that the user has allowed. The check is
+ * repeated after every redirect. No proxy is ever used, because a proxy would connect without the check.
  */
 import type { LookupAddress } from 'node:dns';
 import { lookup } from 'node:dns/promises';

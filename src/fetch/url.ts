@@ -21,5 +21,5 @@ export function checkUrl(written: string, base?: URL): URL {
   return url;
 }
 
-/** Removes the query, which often contains a token, so that the URL can be stored in a history or an issue. */
+/** Removes the query, which often contains a token. The URL can then be stored in a workflow's history or an issue. */
 export const withoutQuery = (url: string): string => url.replace(/[?#].*/s, '');

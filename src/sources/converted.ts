@@ -1,8 +1,8 @@
 import type { Contents } from './reading.ts';
 
 /**
- * Returns a function that names a range of lines by its paragraphs. It is for converted documents, whose originals have
- * no line numbers.
+ * Returns a function that describes a range of lines by paragraph numbers, as in "paragraphs 3-5". It is for converted
+ * documents, whose originals have no line numbers.
  */
 export function paragraphPlaces(text: string): (from: number, to: number) => string {
   let count = 0;

@@ -6,7 +6,7 @@ interface Style {
   hides?: boolean;
 }
 
-/** The styles that apply to a run of text. Where one is not named, the document's default of that type applies. */
+/** The styles that apply to a run of text. If one is undefined, the document's default style of that type applies. */
 export interface AppliedStyles {
   table?: string | undefined;
   paragraph?: string | undefined;

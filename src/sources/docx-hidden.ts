@@ -9,9 +9,9 @@ import { type Attribute, isOn, walkXml } from './office-xml.ts';
 interface OpenElement extends AppliedStyles {
   name: string;
   start: number;
-  /** The number of cuts that had been made when this element opened. */
+  /** The number of ranges that were already marked for removal when this element opened. */
   cutsBefore: number;
-  /** For a run of text: whether its direct formatting hides it. That overrides its styles. */
+  /** For a run of text: true if its direct formatting hides it, and false if that shows it. Either overrides styles. */
   vanishes?: boolean;
   /** If set, why the whole element is removed. An `unread` element is removed without being reported. */
   cut?: 'passage' | 'comment' | 'unread' | undefined;
@@ -22,23 +22,23 @@ interface OpenElement extends AppliedStyles {
 /** XML that matches none of these words is not parsed, unless the document has a style that hides text. */
 const MAY_HIDE = /vanish|hidden|comment(?:Reference|s\b)/;
 /**
- * These elements in a run display nothing, and are never removed. A field's begin and end marks must stay paired, even
- * if one is hidden.
+ * These elements in a run of text display nothing, and are kept even if the run is hidden. One reason is that the
+ * begin and end marks of a Word field must stay paired.
  */
 const MARKS = new Set(['rPr', 'fldChar', 'instrText', 'delText', 'lastRenderedPageBreak']);
 /**
- * These are removed if all their content is hidden. Otherwise an empty row, a link's address or a check box would
- * remain.
+ * These elements are removed if all their content is hidden. Otherwise an empty row, a link's address or a check box
+ * would remain.
  */
 const WRAPPERS = new Set(['tr', 'hyperlink', 'fldSimple', 'sdt']);
 
 /**
- * Returns a function that removes the hidden content from one XML part of the document, or from successive slices of
- * its body.
+ * Returns a function that removes hidden content from XML. Call it with one XML file from the docx archive, or with
+ * consecutive slices of the document's body.
  */
 export function createHiddenTextStripper(stylesXml: string, hidden: HiddenParts): (xml: string) => string {
   const stylesHide = parseHidingStyles(stylesXml);
-  /** A slice may continue a table whose style was named in the previous slice. */
+  /** The style of the last table. It is kept because the next slice may continue that table without naming it again. */
   let lastTable: string | undefined;
 
   return (xml) => {
@@ -48,7 +48,10 @@ export function createHiddenTextStripper(stylesXml: string, hidden: HiddenParts)
     let isInPassage = false;
     let depthInCut = 0;
 
-    /** Most elements set a property of their grandparent (`owner`), as in `<w:r><w:rPr><w:vanish/>`. */
+    /**
+     * Records the property that an element sets. Most set it on their grandparent (`owner`). For example, in
+     * `<w:r><w:rPr><w:vanish/>`, `vanish` hides the run `r`.
+     */
     function applyProperty(
       name: string,
       attribute: Attribute,

@@ -19,8 +19,9 @@ const REVISION_IDS = /(<w:(?:p|r|t|tr))(?: (?:w:rsid\w*|w14:\w+|xml:space)="\w*"
 const LOOKS = /<w:(?:rFonts|lang|sz|szCs|color|spacing|ind|jc|proofErr|noProof|tcW|shd)(?: [^<>]*)?\/>/g;
 
 /**
- * Splits between paragraphs and between table rows, but never inside a field or a merged cell. It also never splits
- * after a tracked deletion, because deleting a paragraph break joins that paragraph to the next.
+ * Yields slices of about `characters` characters. It splits between paragraphs and between table rows, but never
+ * inside a Word field or a merged cell. It also never splits after a tracked deletion, because deleting a paragraph
+ * break joins that paragraph to the next.
  */
 export function* sliceDocument(xml: string, characters: number): Generator<Slice> {
   const start = xml.indexOf('<w:body>') + '<w:body>'.length;
@@ -46,7 +47,8 @@ export function* sliceDocument(xml: string, characters: number): Generator<Slice
     ready.push(slice(to, inTable ? '</w:tbl>' : ''));
     [from, continuesTable] = [to, inTable];
   };
-  // A cut after a table row waits for the end of the next row, which may continue a merged cell.
+  // The offset of a possible cut after a table row. The cut is made only once the next row has been read, because that
+  // row may continue a merged cell.
   let afterRow: number | undefined;
   const steps = walkXmlInSteps(body, {
     open(name, attribute) {

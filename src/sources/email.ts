@@ -74,8 +74,8 @@ export async function read(source: Source, options: ReadOptions): Promise<Conten
 }
 
 /**
- * Returns a mail's content. That includes a forwarded mail, whether quoted or attached, but not the text that a reply
- * quotes.
+ * Returns a mail's text and attachments. A forwarded mail is included, whether it is quoted or attached. In a reply,
+ * the quoted text stays quoted, so it does not become findings of its own.
  */
 async function readContent(mail: Email, hidden: HiddenParts | undefined): Promise<Content> {
   const own = readBody(mail, hidden);
@@ -87,7 +87,7 @@ async function readContent(mail: Email, hidden: HiddenParts | undefined): Promis
     const inner =
       attachment.mimeType === 'message/rfc822' &&
       readBody(await PostalMime.parse(attachment.content), hidden);
-    // If a forwarded mail has hidden content, its file is not attached, because that would publish the content.
+    // A forwarded mail that has hidden content is not attached to the issue, because that would publish the content.
     if (hidden?.total === hiddenBefore) attachments.push(attachment);
     else hidden?.add('attachment');
     if (!inner) continue;
@@ -97,7 +97,7 @@ async function readContent(mail: Email, hidden: HiddenParts | undefined): Promis
   return { text: texts.join('\n\n'), attachments };
 }
 
-/** Returns a mail's text and attachments, without pictures that only hidden elements show. */
+/** Returns a mail's text and attachments. A picture that is used only inside hidden HTML elements is left out. */
 function readBody({ html, text = '', attachments }: Email, hidden: HiddenParts | undefined): Content {
   if (!html) return { text: text.replace(/\r\n?/g, '\n'), attachments };
   const hiddenPictures = new Set<string>();

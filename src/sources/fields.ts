@@ -27,7 +27,8 @@ const USUAL = new Map(FIELDS.map((field) => [field, NAMES[field].split(', ').map
 const REPEATABLE = new Set<Field>(['labels', 'assignees', 'attachments']);
 const LAST_RESORT_TITLES = ['problem', 'description', 'item', 'what', 'todo', 'vulnerability'];
 /**
- * These columns are shown in the issue but ignored in fingerprints, because they change as rows move and time passes.
+ * Matches the names of columns whose values change as rows move and time passes, such as "Line" and "Updated". They
+ * are shown in the issue, but ignored when oncely checks whether a finding has changed.
  */
 const DRIFTING =
   /^(?:|n[or]?|num(?:ber)?|index|row|rank|(?:start|end)?lines?(?:number)?|column|(?:last)?(?:updated|modified|changed|viewed)\w*|status|state|comments|votes)$/;
@@ -36,7 +37,7 @@ const CLOSED =
 const NO_PRIORITY =
   /^(?:|no(?:ne|priority|severity)?|na|not(?:set|prioriti[sz]ed)|un(?:set|defined|specified|prioriti[sz]ed))$/;
 
-/** Caches the last result, because the items of one list mostly have the same field names. */
+/** The last result of `matchFields`. It is cached because the items of one list mostly have the same field names. */
 let last: { question: string; fields: (Field | undefined)[] } = { question: '', fields: [] };
 
 interface Naming {
@@ -46,7 +47,10 @@ interface Naming {
   lenient?: boolean;
 }
 
-/** Returns the field that each column holds. It is undefined for a column that is only shown in the body. */
+/**
+ * Returns the finding's field, such as `title`, for each column. A column that matches no field gets undefined, and is
+ * only shown in the issue's body.
+ */
 export function matchFields(
   names: string[],
   { map = {}, lenient = false }: Naming = {},
@@ -169,7 +173,10 @@ export function findingOfRecord(
   return finding;
 }
 
-/** Returns the cells that describe what a row is about, whichever of them becomes its title. */
+/**
+ * Returns the cells that describe what a row is about, leaving out those such as its ID, priority or line number. The
+ * result is the same whichever of these cells becomes the title.
+ */
 export function listDescribingCells(
   names: string[],
   fields: (Field | undefined)[],

@@ -17,7 +17,7 @@ const OPENINGS = [
 type JsonFormat = 'json' | 'sarif' | 'telegram' | 'trello';
 type Guess = 'pdf' | 'docx' | 'xlsx' | 'markdown' | JsonFormat | (typeof OPENINGS)[number][0];
 
-/** Guesses the format of a source from its content, for when its name does not tell. */
+/** Guesses the format of a source from its content. It is used when the file name does not show the format. */
 export async function guessFromContent(source: Source, options: ReadOptions): Promise<Guess> {
   const start = Buffer.from(source.bytes.subarray(0, 4096));
   if (start.toString('latin1', 0, 5) === '%PDF-') return 'pdf';

@@ -3,7 +3,7 @@ import { badSource, type Contents, type Source } from './reading.ts';
 
 type Kind = 'sheet' | 'row' | 'column' | 'cell' | 'passage' | 'comment' | 'element' | 'attachment';
 
-/** Counts the hidden rows, cells and passages that a reader leaves out. It never stores their content. */
+/** Counts the hidden rows, cells and passages that are left out of a document. It never stores their content. */
 export class HiddenParts {
   private readonly counts = new Map<Kind, number>();
 

@@ -27,7 +27,8 @@ export function removeHiddenElements(
   pictures?: Set<string>,
 ): string | object {
   if (!MAY_HIDE.test(html)) return html;
-  // This wrapper is the one that Turndown uses itself, so the Markdown is the same as if it had parsed the page.
+  // The page is wrapped in the same element that Turndown uses. The Markdown is then the same as if Turndown had
+  // parsed the page itself.
   const document = createDocument(`<x-turndown id="turndown-root">${html}</x-turndown>`);
   const root = document.getElementById('turndown-root') as DomNode;
   const sheets = Array.from(root.querySelectorAll('style')).filter(
@@ -58,8 +59,7 @@ export function removeHiddenElements(
     }
     return hasLost;
   }
-  // If only empty elements were hidden, the original is used, because removing them would change the spacing for no
-  // reason.
+  // If the hidden elements were all empty, the original HTML is returned. Removing them would only change the spacing.
   if (!prune(root, {})) return html;
   // Turndown would clone the whole tree, which doubles the memory, so cloning is disabled.
   return Object.defineProperty(root, 'cloneNode', { value: () => root });
@@ -79,7 +79,8 @@ function lookAt(element: DomNode, styles: Map<string, string>, outer: Look): Loo
       isClipped ||
       isZero('opacity'),
     isInvisible: /^(?:hidden|collapse)$/.test(visibility) || (visibility !== 'visible' && outer.isInvisible),
-    // HTML mail often sets the font size to 0 around its columns, and sets it again inside them.
+    // A font size of 0 is inherited only until an element may set its own. HTML mail often sets the size to 0 around
+    // its columns, and restores it inside them.
     hasNoSize:
       isZero('font-size') ||
       (outer.hasNoSize && !styles.has('font-size') && !styles.has('font') && !element.hasAttribute('class')),

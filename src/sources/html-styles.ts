@@ -49,7 +49,10 @@ export function createStyleResolver(sheets: string[]): (element: DomNode) => Map
   };
 }
 
-/** Indexes each rule that sets `display` or `visibility` by a class, an ID or a tag that its selector requires. */
+/**
+ * Builds an index of the rules that set `display` or `visibility`. A rule's key is a class, an ID or a tag that its
+ * selector requires, such as `.note` for `div > .note`.
+ */
 function indexRules(css: string): Map<string, Rule[]> {
   const rules = new Map<string, Rule[]>();
   let order = 0;

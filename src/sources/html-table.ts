@@ -9,8 +9,8 @@ export interface Cell {
 }
 
 /**
- * Returns true if this many more characters may be repeated for merged cells. Without a limit, a few bytes of HTML
- * could make a huge table.
+ * A merged cell's text is copied into each row that it spans. This function returns true if this many more characters
+ * may be copied. Without a limit, a few bytes of HTML could make a huge table.
  */
 type MayRepeat = (characters: number) => boolean;
 
@@ -37,7 +37,7 @@ export function tableToMarkdown(table: Cell[][], mayRepeat: MayRepeat): string {
   const texts = blocks.map((block) => {
     if (typeof block === 'string') return block;
     const [first = { cells: [] }] = block;
-    // The rows below a divider use the header above it, unless they have their own.
+    // The rows below a divider reuse the header from above the divider, unless they have a header of their own.
     const goesOn = header?.cells.length === first.cells.length && countFieldNames(first) < 2;
     if (header && goesOn && mayRepeat(formatRow(header).length)) block.unshift(header);
     else header = findTitleColumn(first) >= 0 ? first : undefined;

@@ -11,9 +11,9 @@ import { type Cell, tableToMarkdown } from './html-table.ts';
 const MOST_TAGS = 3_000_000;
 
 export interface HtmlOptions {
-  /** If set, it receives the page's title and each menu, and they are left out of the Markdown. */
+  /** If set, this is called with the page's title and with each menu, and those are left out of the Markdown. */
   setAside?(tag: string, markdown: string): void;
-  /** If set, elements that a browser would hide are left out, and counted in it. */
+  /** If set, elements that a browser would hide are left out, and this object counts them. */
   hidden?: HiddenParts | undefined;
   /** Receives the addresses of the hidden pictures. */
   hiddenPictures?: Set<string>;

@@ -25,7 +25,8 @@ export function findingOfJiraRow(
     !fields[at] || fields[at] === 'text' ? convertWikiMarkup(cell) : cell,
   );
   const finding = findingOfRecord(names, fields, converted, place);
-  // The fingerprint uses the original markup, so that improving the conversion does not make findings look changed.
+  // `essence` is the text that is compared to detect a changed finding. It keeps the original markup, so that
+  // improving the conversion does not make findings look changed.
   return written && finding && { ...finding, essence: written.essence ?? written.text };
 }
 

@@ -5,7 +5,10 @@ import { badSource, type Contents, nameOf, type ReadOptions, type Source } from 
 import { Records } from './records.ts';
 
 const LISTS = /^(?:findings|issues|items|results|tasks|bugs|data)$/i;
-/** The fields to read when the input is oncely's own JSON output. Its other fields describe a run. */
+/**
+ * The fields to read when the input is oncely's own JSON output. The other fields there describe the earlier run, and
+ * not the finding.
+ */
 const OWN_FIELDS = ['id', 'title', 'text', 'labels', 'type', 'priority', 'assignees', 'milestone', 'closed'];
 
 export function read(source: Source, options: ReadOptions): Contents {
@@ -78,7 +81,10 @@ function findItems(value: unknown): unknown[] {
   return lists.length === 0 || isFinding ? [value] : lists.flatMap(([, list]) => list);
 }
 
-/** Returns the name of a field that shows that an API reply is an error, or that its list continues on another page. */
+/**
+ * Looks for a sign that an API reply is incomplete: it is an error, or its list continues on another page. Returns the
+ * name of the field that shows this, such as `has_more`.
+ */
 function findSignOfMore(reply: Record<string, unknown>, listed: number): string | undefined {
   const found = Object.entries(reply).find(([name, value]) => {
     const key = name.replace(/[_-]/g, '').toLowerCase();

@@ -87,11 +87,13 @@ const RUNNER = /^(?:pytest|rspec|Mocha Tests|nextest-run)/;
 
 /** Corrects a report for the known quirks of the test runner that wrote it. */
 function applyHabits(runner: string | undefined, { results, stoppedEarly }: TestReport): TestReport {
-  // These runners do not report that they stopped at the first failure. If the last test failed, the run may therefore
-  // be incomplete. With nextest that is true of any failure, because it lets running tests finish first.
+  // pytest, RSpec, Mocha and nextest do not report that they stopped at the first failure. So if the last test failed,
+  // the run may be incomplete. With nextest, any failed test may mean that, because nextest lets the tests that are
+  // already running finish first.
   const last = runner === 'nextest-run' ? results : results.slice(-1);
   if (runner && runner !== 'go' && last.some(({ status }) => status === 'failed')) stoppedEarly = true;
-  // Go stops only the failing package, and does not report tests in order, so any failure may have ended its suite.
+  // When Go stops at a failure, it stops only that package. It does not report tests in order, so any failure may have
+  // ended its suite.
   for (const result of runner === 'go' ? results : []) result.mayEndSuite = result.status === 'failed';
   // Some versions of pytest's rerun plugin list a test once for each try, without marking any try as failed.
   for (const [at, result] of runner === 'pytest' ? results.entries() : []) {

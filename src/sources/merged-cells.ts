@@ -4,7 +4,7 @@ export interface MergedRow {
   merged?: number[] | undefined;
 }
 
-/** Copies each merged cell into all of its rows. Rows that share a merged title are joined into one row. */
+/** Copies each merged cell's value into every row that it spans. Rows that share a merged title are joined into one. */
 export function unmerged<Row extends MergedRow>(rows: Row[], titleColumn: number): Row[] {
   const kept: Row[] = [];
   for (const row of rows) {

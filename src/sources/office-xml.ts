@@ -25,7 +25,8 @@ export function* walkXmlInSteps(xml: string, { open, close, text }: Visitor): Ge
   const parser = sax.parser(true);
   // Errors are ignored here. The library that reads the content afterwards decides whether the file is too damaged.
   parser.onerror = () => parser.resume();
-  // An unclosed root comes first, because sax raises a slow error for each character of text after a fragment's first element.
+  // The XML is put inside a made-up root element, because it may be a fragment with several top-level elements. sax
+  // would otherwise raise an error for each character of text after the first one, which is slow.
   parser.write('<root>');
   parser.position = 0;
   parser.onopentag = ({ name, attributes }) => {
@@ -51,7 +52,7 @@ export function listElements(xml: string, wanted: string): Attribute[] {
   return found;
 }
 
-/** Office writes a boolean as 1, true or on. */
+/** Returns true if an attribute's value means "true", which Office writes as `1`, `true` or `on`. */
 export function isOn(value: string | undefined): boolean {
   return /^\s*(?:1|true|on)\s*$/i.test(value ?? '');
 }

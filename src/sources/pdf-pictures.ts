@@ -4,7 +4,7 @@ import { append } from '../contracts/collections.ts';
 import { embeddedPicture } from './pictures.ts';
 import type { EmbeddedFile } from './reading.ts';
 
-// Node.js 20 lacks this method, and without it PDF.js silently drops all that follows a page's first font.
+// Adds a method that Node.js 20 lacks. Without it, PDF.js silently drops everything after a page's first font.
 if (!('transferToFixedLength' in ArrayBuffer.prototype)) {
   Object.defineProperty(ArrayBuffer.prototype, 'transferToFixedLength', {
     configurable: true,

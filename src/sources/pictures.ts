@@ -57,7 +57,10 @@ export function findPictures(
   return { text: shown.join('\n'), mentions: [...mentions], embedded: [...embedded.values()] };
 }
 
-/** Calls `replace` with the path of each local picture in a line, and replaces the picture if it returns a text. */
+/**
+ * Calls `replace` with the path of each local picture in a line. If the call returns a text, that text replaces the
+ * picture's markup.
+ */
 export function replaceLocalPictures(
   line: string,
   reference: Reference,

@@ -1,3 +1,8 @@
+/**
+ * The types that all readers share. A reader extracts findings, the things to file as issues, from a source in one
+ * format. "Prose" is running text, such as Markdown or a Word document, which oncely must split into findings itself.
+ */
+
 import { OncelyError } from '../contracts/errors.ts';
 import type { Corrections, Doubt, Finding, Preview } from '../contracts/issue-run.ts';
 import type { Lines } from './prose/lines.ts';
@@ -35,28 +40,34 @@ export interface ReadOptions extends FormatOptions {
   remembered?: Remembered;
   /** An agent to ask when oncely is unsure how to split the source. */
   consultant?: Consultant;
-  /** The source's name, to put before line numbers in suggested flags when there are several sources. */
+  /** The source's name, as in the suggestion `--split notes.md:12`. It is set only when there are several sources. */
   qualifier?: string;
-  /** Accepts a list without items, as `--sync` must. A source without any text is still an error. */
+  /**
+   * Accepts a list without items. `--sync` needs that, because a list becomes empty once everything is fixed. A source
+   * without any text is still an error.
+   */
   mayBeEmpty?: boolean;
-  /** Returns the root, ending in `/`, of the checkout that these absolute paths are in. */
+  /** Returns the root folder of the checkout that contains these absolute paths. The result ends in `/`. */
   checkoutOf?(paths: string[]): string | undefined;
 }
 
 /**
- * A person's corrections and approvals for a source, keyed by names for its parts that survive edits. It is stored as
- * JSON.
+ * A person's corrections to how a source was split, and their approvals. They are stored as JSON. Each refers to a
+ * section or item by a hash, which stays the same when other text is edited.
  */
 export interface Remembered {
   reading?: number;
   pins: Record<string, 'finding' | 'group' | 'context'>;
-  /** The doubtful parts that a person has approved as they were. */
+  /** The hashes of the sections and items that oncely was unsure about, and that a person approved without changes. */
   accepted: string[];
 }
 
 export interface Consultant {
   name: string;
-  /** Returns the numbers of the parts that are findings, or a sentence that says why there is no answer. */
+  /**
+   * Asks the agent which of the numbered sections and items are findings. Returns their numbers, or a sentence that
+   * says why there is no answer.
+   */
   ask(numberedText: string): Promise<unknown[] | string>;
 }
 
@@ -81,8 +92,8 @@ export interface ReadFinding
    */
   essence?: string;
   /**
-   * The source's own words, from which the fingerprints are made. A reader that invents a title must set this. Default:
-   * the title, followed by `essence` or `text`.
+   * The source's own words. They are hashed to recognise the finding in a later run. A reader that invents a title
+   * must set this. Default: the title, followed by `essence` or `text`.
    */
   words?: string;
   /** Set if a tool wrote the finding. Its `id` then identifies it in any report, and its text is compared exactly. */
@@ -92,7 +103,10 @@ export interface ReadFinding
     rule: string | undefined;
     /** The result's rule, message, file and line. */
     position: string;
-    /** The result's rule, message and file, once for each way that its path may be written. */
+    /**
+     * The result's rule, message and file. There is one string with the relative path and, if it differs, one with the
+     * path as the scanner wrote it.
+     */
     kinds: string[];
   };
   /** The type that the source states, in lower case, such as `bug`. It becomes a label. */
@@ -107,21 +121,24 @@ export interface ReadFinding
   mentions: string[];
   embedded: EmbeddedFile[];
 
-  /** For prose: the finding's opening line, its title and the line after its end. `filing/former/` reads this. */
+  /**
+   * For prose: the finding's opening line, its title, and the index of the first line after the finding. The code in
+   * `filing/former/` uses this to recognise issues that earlier releases filed.
+   */
   opening?: { words: string; title: string; to: number };
   /** Other wordings under which an earlier release may have filed the finding. */
   former?: FormerWording[];
 }
 
-/** The fields from which releases 0.1.0 and 0.2.0 made a finding's fingerprints. */
+/** The fields that releases 0.1.0 and 0.2.0 hashed to recognise a finding in a later run. */
 export type Wording = Pick<ReadFinding, 'title' | 'text' | 'essence'>;
 
 export interface FormerWording extends Wording {
   /** The ID that the earlier release used. Default: the current ID. */
   id?: string;
   /**
-   * Says how much of the current finding this wording covers: `less` than all of its text, or only one `piece`.
-   * Default: all of it.
+   * Says how much of the current finding this wording covers. `less` means that the finding has more text now. `piece`
+   * means only one section or list item inside the finding. Default: the wording covers the whole finding.
    */
   holds?: 'less' | 'piece';
 }
@@ -145,7 +162,7 @@ export interface Reading {
   outline?: { verdicts: Verdicts; context: ProseContext };
   /** For prose: the value to pass as `remembered` next time. */
   remembered?: Remembered;
-  /** The names to add to `remembered.accepted` once a person approves this reading. */
+  /** The hashes to add to `remembered.accepted` once a person approves how the source was split. */
   doubted?: string[];
   /** True if the reader left out something that the source hides, which `includeHidden` would read. */
   hasHiddenParts?: boolean;
@@ -160,11 +177,11 @@ export interface Reading {
 }
 
 /**
- * What a test report shows apart from its failures. Tests and suites are listed by their full names, with ` > ` between
- * the parts.
+ * What a test report shows apart from its failures. Tests and suites are listed by their full names, such as `suite >
+ * class > test`.
  */
 export interface TestCoverage extends Record<'passed' | 'skipped' | 'flaky', string[]> {
-  /** A suite is complete unless one of its tests was skipped, or may have stopped the suite early. */
+  /** A suite is complete unless one of its tests was skipped, or a failure may have stopped the suite early. */
   suites: { name: string; isComplete: boolean }[];
   /** False if a file did not load, a package did not build or the runner stopped early. Any suite may then lack tests. */
   ranToEnd: boolean;

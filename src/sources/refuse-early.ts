@@ -1,6 +1,6 @@
 /**
- * Converting a very long docx or web page takes minutes. So its beginning is read first, to refuse it early if that
- * alone has too many findings.
+ * Refuses a very long docx or web page before all of it is converted, which would take minutes. Only the beginning is
+ * converted at first. If that alone has too many findings, the source is refused.
  */
 import { OncelyError } from '../contracts/errors.ts';
 import { LIMITS } from '../contracts/limits.ts';
@@ -8,12 +8,13 @@ import { readProse } from './prose/read-prose.ts';
 import type { ReadOptions, Source } from './reading.ts';
 
 const FIRST_CHARACTERS = 500_000;
-/** The next try reads 10% past the point at which the limit is expected to be reached. */
+/** The findings so far predict how much text it takes to reach the limit. The next try reads 10% more than that. */
 const MARGIN = 1.1;
 
 /**
- * `markdownUpTo` converts the given number of the source's `characters`. For a source within the limits, only one short
- * piece is converted.
+ * Throws if the beginning of the source already has too many findings. `characters` is the source's length, and
+ * `markdownUpTo(n)` converts its first n characters. For a source within the limits, only one short piece is
+ * converted.
  */
 export async function refuseEarly(
   source: Source,

@@ -26,7 +26,10 @@ export class Checkout {
   readonly root: string | undefined;
   readonly #inText: RegExp | undefined;
 
-  /** Finds the root on this machine, or else among `declared`, the folders that the report names as its root. */
+  /**
+   * Finds the checkout on this machine that contains `paths`. If there is none, it tries `declared`, the folders that
+   * the report itself names as its root.
+   */
   static find(paths: string[], { checkoutOf }: ReadOptions, declared: string[] = []): Checkout {
     const absolute = [...new Set(paths)].filter(isAbsolute);
     const roots = declared.map((folder) => normalisePath(folder).replace(/\/?$/, '/'));
@@ -36,7 +39,10 @@ export class Checkout {
     );
   }
 
-  /** Guesses the root as the common folder of these files, or its parent if that folder has a name such as `src`. */
+  /**
+   * Guesses that the root is the deepest folder that contains all these files. If that folder has a name such as
+   * `src`, its parent is used.
+   */
   static guess(paths: string[]): Checkout {
     const [first = '', ...others] = [...new Set(paths)].filter(isAbsolute).sort();
     const last = others.at(-1);

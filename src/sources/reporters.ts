@@ -1,6 +1,6 @@
 /**
- * Writes and reads the line that says which test or scanner reported a finding. Issues from every release have this
- * line, and `--sync` relies on it.
+ * Writes and reads the line that says which test or scanner reported a finding. Every release of oncely has written
+ * this line into such issues, and `--sync` relies on it.
  */
 import { oneLine } from '../contracts/text.ts';
 
@@ -16,7 +16,7 @@ export function scannerLine(rule = 'unnamed', scanner?: string): string {
   return `**Rule:** \`${rule}\`${scanner ? ` (${scanner})` : ''}`;
 }
 
-/** Reads from a finding's or an issue's text which test or scanner reported it, if a tool did. */
+/** Returns the test or scanner that the text of a finding or an issue names, or undefined if it has no such line. */
 export function readReporter(text: string): Reporter | undefined {
   const line = REPORTER_LINE.exec(text);
   if (!line) return undefined;

@@ -29,7 +29,8 @@ export function buildFinding(
     (rule?.messageStrings?.[id] ?? component?.globalMessageStrings?.[id])?.text ??
     markdown ??
     rule?.shortDescription?.text;
-  // Links whose target is a number point to the result's own locations, so only their text is kept.
+  // The placeholders in the message are filled in. A link such as `[here](1)` points to one of the result's own
+  // locations, so only its text is kept.
   const written = (template ?? '')
     .replace(/\{\{|\}\}|\{(\d+)\}/g, (match, at) =>
       at === undefined ? (values ? match.slice(1) : match) : (values?.[Number(at)] ?? match),
@@ -90,7 +91,8 @@ export function buildFinding(
     result: {
       rule: ruleId,
       position: [essence, ...places.map(({ position }) => position)].join('\n'),
-      // Both forms of the path are kept, because the root may be guessed differently next time.
+      // The relative path and the path as written are both kept, because the checkout's root may be guessed
+      // differently next time.
       kinds: [...new Set([essence, former.essence])],
     },
     former: [former],

@@ -7,7 +7,9 @@ import type { Records } from './records.ts';
 
 /** The header is searched for in this many non-empty rows. */
 export const HEADER_ROWS = 30;
-/** Matches names for a title column that are just as often a cell's value, such as a row's type. */
+/**
+ * Matches words that may name the title column, but are just as often a cell's value, such as "Bug" in a type column.
+ */
 const ALSO_A_VALUE = /^(?:bug|task|issue|action|finding)$/i;
 const ONE_EACH = new Set<Field>(['id', 'type', 'priority', 'state', 'milestone']);
 
@@ -108,7 +110,8 @@ function continues(cells: string[], above: string[], { fields }: Header): boolea
     !cells[title] &&
     isSameAsAbove(0) &&
     fields.every((field, at) => !field || !ONE_EACH.has(field) || isSameAsAbove(at)) &&
-    // If the table has only a title and a text, such a row cannot be told from one whose title was forgotten.
+    // In a table with only a title column and a text column, a row never continues the one above. It would look the
+    // same as a row whose title was forgotten.
     fields.some((field, at) => field !== 'title' && (field ? ONE_EACH.has(field) && above[at] : cells[at]))
   );
 }

@@ -43,7 +43,10 @@ export interface TestReport {
 /** Matches how runners report a file that did not load, a package that did not build, or a process that died. */
 const BROKE_OFF =
   /^(?:collection failure|internal error|(?:Build|Runtime) error$|No test result found|panic: |fatal error: |FAIL\s+\S+ \[(?:build|setup) failed\])|Test suite failed to run|"before (?:all|each)" hook/m;
-/** Matches the test names that runners use for such a failure: a file's name, or a placeholder such as `TestMain`. */
+/**
+ * Matches the test names that runners use when a whole file or package fails: a file's name, or a placeholder such as
+ * `TestMain`.
+ */
 const STANDS_FOR_SUITE =
   /(?:^| > )(?:\S+\.[cm]?[jt]sx?|TestMain|\[(?:build|setup) failed\]|initializationError|classMethod)$/;
 const ABSOLUTE_PATH = /(?<![\w./:-])(?:file:\/\/)?\/[^\s:()'"]+/g;
@@ -62,7 +65,8 @@ export function readTestReport(report: TestReport, source: Source, options: Read
   for (const written of failed) {
     const result = withRelativePaths(written, ofFailures);
     const finding = buildFinding(result);
-    // Release 0.1.0 took each path as it was written.
+    // Release 0.1.0 did not make paths relative. The finding is also built that way, so that its old issue is
+    // recognised.
     const { id, title, essence } = buildFinding(written);
     if (ofFailures.root) finding.former = [{ id, title, essence, text: '' }];
     const earlier = findings.get(finding.id);
@@ -144,7 +148,7 @@ function buildFinding(result: TestResult): ReadFinding {
   const [headline = ''] = printable(message || details)
     .trim()
     .split('\n', 1);
-  // Durations, addresses and line numbers differ between two runs of the same failure.
+  // Numbers are replaced by 0, because durations, addresses and line numbers differ between two runs of one failure.
   const essence = headline.replace(/[\da-f]*\d[\da-fx.]*/gi, '0');
   return {
     id: testId(buildFullName(result)),

@@ -7,8 +7,8 @@ import { LIMITS, tooMany } from '../contracts/limits.ts';
 import { nameOf, type ReadFinding, type Source } from './reading.ts';
 
 /**
- * Spaces and entities make HTML longer than its text, so a page is refused before conversion only at this many times
- * the limit.
+ * Before a web page is converted, its text is refused only if it exceeds the limit by this factor. The margin is
+ * needed because spaces and entities make HTML longer than the converted text.
  */
 const MARGIN = 4;
 

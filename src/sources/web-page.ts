@@ -1,7 +1,7 @@
 import { MIMEType } from 'node:util';
 import { runInNewContext } from 'node:vm';
 
-/** A hostile page can make either parser take hours. */
+/** The time limit for converting a page. Without it, a hostile page could keep the parsers busy for hours. */
 const CONVERT_MS = 10_000;
 
 const SUFFIXES: [RegExp, string][] = [

@@ -1,6 +1,6 @@
 /**
- * Prepares a workbook's sheets for the parser: it reads facts that the parser does not report, and removes what would
- * overload it.
+ * Prepares a workbook's sheets for the xlsx parser. This file reads what the parser does not report, such as hidden
+ * rows. It also removes content that would overload the parser.
  */
 import { OncelyError } from '../contracts/errors.ts';
 import { LIMITS } from '../contracts/limits.ts';
@@ -16,9 +16,12 @@ export interface SheetFacts {
   layout: Layout;
 }
 
-/** Allows for the largest number of findings, and as many unreadable rows. */
+/** The most rows that a sheet may have. It allows for the largest number of findings, and as many unreadable rows. */
 const MOST_ROWS = 2 * LIMITS.findings + HEADER_ROWS;
-/** The parser allocates a slot for every cell up to the last row and column, even if it is empty. */
+/**
+ * The most cells that a workbook may span. The parser allocates memory for every cell up to the last row and column,
+ * even for empty cells.
+ */
 const MOST_SLOTS = 30_000_000;
 
 /**

@@ -47,7 +47,7 @@ export function readVisibleTable(
   // Visible rows under a hidden title are rejected, because they would otherwise be added to the finding above.
   for (const row of rows) if (orphans.has(row.place)) row.fault = 'belongs to a hidden title';
 
-  // A hidden row is kept if it starts a merged title that is visible further down.
+  // A hidden row is kept if its title cell is merged with a visible row below, because the title then shows.
   const findings = readTable(
     rows,
     header,

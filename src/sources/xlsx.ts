@@ -57,8 +57,8 @@ export async function read(source: Source, options: ReadOptions): Promise<Conten
       records.note(`Left out: the sheet "${sheet}" has no title column.`);
     }
   }
-  // An ID that two findings share is dropped later. Removing it from the hidden copy first lets the visible finding
-  // keep it.
+  // If two findings share an ID, both lose it later. So the ID is removed now from a finding in a hidden sheet, which
+  // lets the visible finding keep it.
   const visibleIds = new Set(
     records.findings.flatMap((finding) => (ofHiddenSheets.has(finding) ? [] : finding.id)),
   );

@@ -1,4 +1,8 @@
-/** Builds the tree for the text between two headings: lists, tables, and lines that people use in place of headings. */
+/**
+ * Builds the tree for the text between two headings: lists, tables, and lines that people use in place of headings.
+ * The input is a flat list of tokens, one for each paragraph or structural line, such as a list item. A block is a
+ * token together with everything that is nested under it.
+ */
 
 import { countBy } from '../../contracts/collections.ts';
 import { isBlank, isRule, type Lines, measureIndent, trimmed } from './lines.ts';
@@ -9,14 +13,14 @@ import { BIT, findHints, isNameFor, isPartName } from './words.ts';
 /** List items that are nested deeper than this are treated as plain text. */
 const MAX_DEPTH = 8;
 
-/** A block contains everything that follows it, up to the next block whose rank has the same or a lower number. */
+/** Ranks work like heading levels. A block contains what follows it, until a block with an equal or lower rank. */
 const RANK = { group: 1, numbered: 2, subgroup: 3, title: 4, label: 5, lead: 6, leaf: 7 };
 
 const SECTION = BIT.summary | BIT.severity | BIT.findings | BIT.praise | BIT.plan | BIT.action | BIT.advice;
 
 /**
- * How a block nests. It ends every open block whose rank is `closes` or higher, and then stays open itself with the
- * rank `holds`.
+ * How a block nests. A block is open while later blocks can still be nested under it. A new block ends every open
+ * block whose rank is `closes` or higher. The new block then stays open with the rank `holds`.
  */
 interface Rank {
   closes: number;
@@ -93,8 +97,8 @@ function withItemsNested(lines: Lines, tokens: Part[], to: number, depth: number
 }
 
 /**
- * Returns true if `token` belongs to the list item: it is indented, is a picture, or is a field that follows without a
- * blank line.
+ * Returns true if `token` belongs to the list item. For example, it does if it is indented, if it is a picture, or if
+ * it is a field directly below the item.
  */
 function continues(lines: Lines, item: Part, token: Part): boolean {
   if (
@@ -148,8 +152,8 @@ function rankBlocks(lines: Lines, blocks: Part[]): Rank[] {
     if (isRuled && (at === 0 || followsRule(lines, block)) && !isPartName(block.words)) return RANK.title;
     return kind === 'label' ? RANK.label : RANK.leaf;
   });
-  // A label right above titled blocks becomes their group. A section name such as "Summary" or "Minor" also ends the
-  // block above it.
+  // A label such as "Backend:" that is right above titled blocks becomes their parent. If the label is a section's
+  // name, such as "Summary" or "Minor", it also ends the block above it.
   return ranks.map((rank, at) => {
     const [above, block, below] = [blocks[at - 1], blocks[at] as Part, blocks[at + 1]];
     const plain = { closes: rank, holds: rank };
@@ -170,7 +174,10 @@ function rankBlocks(lines: Lines, blocks: Part[]): Rank[] {
   });
 }
 
-/** Returns the name of the field that starts each of several records, such as "Title", if there is one. */
+/**
+ * Some texts repeat the same fields for each finding. Returns the name of the field that comes first each time, such
+ * as "Title", or undefined if there is none.
+ */
 function recordOpener(blocks: Part[], repeats: (block: Part) => boolean): string | undefined {
   const first = blocks.find(
     (block) =>

@@ -1,6 +1,7 @@
 /**
- * Finds the close calls: the parts of a document that could have been classified another way. They are shown as doubts,
- * and give the alternatives for `--reading`.
+ * Finds the close calls: the parts of a document, such as sections or list items, that could have been classified
+ * another way. A part's classification is its verdict: one finding, a group of findings, or context that is not filed.
+ * Close calls are shown to the user as doubts. They are also the alternatives that `--reading` chooses from.
  */
 import { listAncestors, type Part } from './part.ts';
 import {
@@ -25,7 +26,7 @@ export interface CloseCall {
 
 /** A verdict is reported as a doubt if it is at least this likely to be wrong. */
 export const DOUBTFUL = 0.1;
-/** If a skipped section would give at least this many findings, its risk counts double. */
+/** A section that was left out has its risk doubled if splitting it would give at least this many findings. */
 const MANY = 4;
 
 /**
@@ -34,8 +35,8 @@ const MANY = 4;
  */
 export function findCloseCalls(verdicts: Verdicts, judge: Judge, pins: Pins, least: number): CloseCall[] {
   const calls: CloseCall[] = [];
-  // If a person has corrected a part inside a section that oncely would not have split, no doubt is raised about that
-  // section either.
+  // A person may have picked a finding inside a section that oncely would not have split. No doubt is then raised
+  // about that section.
   const isOverruled = (part: Part): boolean => judge.oddsOf(part).group < 0.5;
   const opened = new Set(
     [...pins].flatMap(([part, pin]) => (pin === 'context' ? [] : listAncestors(part).filter(isOverruled))),
@@ -76,7 +77,7 @@ function callOn(part: Part, verdict: Verdict, judge: Judge, least: number): Clos
   return risk < least ? undefined : { parts: [part], verdict, other, risk };
 }
 
-/** Returns the fixed verdicts that would decide a close call the other way. */
+/** Returns the verdicts to force on the parts of a close call, so that they get their second most likely verdict. */
 export function overturned({ parts, verdict, other }: CloseCall, judge: Judge): Pins {
   return new Map(parts.flatMap((part) => [...pinsFor(part, other, judge, verdict === 'finding' ? 2 : 1)]));
 }

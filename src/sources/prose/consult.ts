@@ -1,6 +1,6 @@
 /**
- * Asks an agent which parts of a doubtful document are findings. It answers only with line numbers, so it cannot change
- * the text.
+ * Asks an agent which sections or items of a document are findings, when oncely is unsure. The agent answers only with
+ * line numbers, so it cannot change the text.
  */
 import { shorten } from '../../contracts/text.ts';
 import type { Consultant } from '../reading.ts';
@@ -12,8 +12,8 @@ import type { Pins } from './verdicts.ts';
 const MAX_CHARACTERS = 300_000;
 
 /**
- * Returns the agent's choice as fixed verdicts, or undefined if its answer cannot be used. `note` receives a message
- * for the user.
+ * Returns a map that marks the agent's chosen parts as findings, and the rest of the document as context. Returns
+ * undefined if the answer cannot be used. `note` is called with a message for the user.
  */
 export async function consult(
   { lines, root }: Outline,

@@ -1,4 +1,7 @@
-/** Turns the verdicts on a document's parts into findings, leftover text, notes and doubts. */
+/**
+ * Builds the result of reading a document. Each part, such as a section or a list item, already has a verdict that
+ * says whether it is a finding. The result has the findings, the text outside them, and messages for the user.
+ */
 
 import { LIMITS, tooManyFindings } from '../../contracts/limits.ts';
 import { plural } from '../../contracts/text.ts';
@@ -107,7 +110,7 @@ function collectLeftovers(
   return leftovers;
 }
 
-/** Describes the riskiest close calls as doubts, in the order of the text. */
+/** Describes the decisions that are most likely to be wrong (`calls`) for the user, in the order of the text. */
 function describeDoubts(
   calls: CloseCall[],
   { lines, placeOf, qualifier }: ProseContext & ReadOptions,

@@ -1,6 +1,8 @@
 /**
- * Applies a person's corrections, such as `--split` and `--take`, and names the parts so that corrections can be
- * remembered.
+ * Applies a person's corrections to how a document was split, such as `--split` and `--take`. A part is a piece of the
+ * document, such as a section or a list item. Its verdict says whether it is one finding, a group of findings, or
+ * context that is not filed. A correction pins a verdict, which means that it overrides oncely's own choice. This file
+ * also gives parts stable names, under which corrections are saved.
  */
 import { digest } from '../../contracts/digest.ts';
 import { badInput } from '../../contracts/errors.ts';
@@ -30,8 +32,8 @@ export interface Outline {
 const READINGS = 10;
 
 /**
- * Adds the corrections to `pins`, the verdicts that a person has fixed. `base` holds the verdicts that a flag or an
- * agent has fixed.
+ * Adds the corrections to `pins`, which holds the verdicts that a person chose. `base` holds the verdicts that
+ * `--one`, `--level` or an agent chose.
  */
 export function correct(outline: Outline, pins: Pins, base: Pins, { reading, ...ranges }: Corrections): void {
   const { name, root, judge } = outline;
@@ -58,7 +60,7 @@ export function correct(outline: Outline, pins: Pins, base: Pins, { reading, ...
   }
   for (const range of ranges.take ?? []) {
     const parts = findNamedParts(outline, range, false);
-    // A range skips finished tasks. A finished task is taken only if it is the only part named.
+    // Finished tasks in the range are skipped, unless the range contains nothing but that one task.
     for (const part of parts.filter((part) => parts.length === 1 || !judge.isFinished(part)))
       pin(pinsFor(part, isContainer(part) ? 'group' : likeliestIfTaken(judge.oddsOf(part)), judge));
   }
@@ -77,8 +79,8 @@ export function correct(outline: Outline, pins: Pins, base: Pins, { reading, ...
 }
 
 /**
- * Returns the fixed verdicts for `--reading N`. Reading 1 is the most likely, and each further one decides one close
- * call the other way.
+ * Returns the verdicts to pin for `--reading N`. Reading 1 is the most likely way to split the document. Each further
+ * reading reverses one uncertain decision of reading 1.
  */
 function pinsOfReading({ name, root, judge }: Outline, number: number): Pins {
   const best = decideVerdicts(root, judge, new Map());
@@ -97,8 +99,9 @@ function pinsOfReading({ name, root, judge }: Outline, number: number): Pins {
 }
 
 /**
- * Finds the parts that a correction names. One line means the part that starts there, or else the smallest that
- * contains it. A range means the largest parts inside it.
+ * Finds the parts that a correction refers to. A single number, such as `12`, means the part that starts on that line,
+ * or else the smallest part that contains the line. A range, such as `12-20`, means the largest parts inside the
+ * range.
  */
 function findNamedParts({ name, lines, root }: Outline, range: string, mayBeWhole: boolean): Part[] {
   const [, first, last] = /^\s*(?:lines? )?(\d+)(?:\s*[-–]\s*(\d+))?\s*$/.exec(range) ?? [];
@@ -125,9 +128,9 @@ function findNamedParts({ name, lines, root }: Outline, range: string, mayBeWhol
 }
 
 /**
- * Gives each part a stable name, made from its words and those of its ancestors, which survives renumbering and edits
- * elsewhere. The root's name includes the start of the text, because another document may be saved under the same file
- * name.
+ * Gives each part a name that is a hash of its opening words and those of its ancestors. The name stays the same if
+ * the part is renumbered or other text is edited. The root's name also covers the start of the text, because a
+ * different document may later be saved under the same file name.
  */
 export function nameAllParts(root: Part): Map<Part, string> {
   const nameOf = ({ name = '', words }: Part): string =>

@@ -1,6 +1,8 @@
 /**
- * Builds the model's input for one part of a document: its own traits, those of the parts around it, and its position.
- * The input is one number for each name in `EVIDENCE`, and a few words.
+ * Builds the input for the small neural network ("the model") that decides which parts of a document are findings. A
+ * part is a section, a list item or the like. A trait is something measured about a part, such as its length or
+ * whether it is numbered. The input for one part has its traits, the traits of the parts around it, and its position.
+ * That is one number for each name in `EVIDENCE`, plus a few words.
  */
 
 import { groupBy } from '../../contracts/collections.ts';
@@ -13,7 +15,7 @@ import { BIT } from './words.ts';
 const MEASURES = Object.values(TRAITS);
 const NAMES = Object.keys(TRAITS);
 const NONE: Traits = new Float32Array(NAMES.length);
-/** The mean of a long series of parts is estimated from a sample of this size. */
+/** To average the traits of more parts than this, only a sample of this size is measured. */
 const SAMPLE = 40;
 
 const ADVICE = BIT.action | BIT.advice | BIT.plan;
@@ -30,8 +32,8 @@ const SCOPES = [
   'sections',
 ] as const;
 /**
- * For these traits, the model also gets three counts: how often the trait occurs inside the part, before the part's
- * section, and after it.
+ * For each of these traits, the model also gets three counts. They say how often the trait occurs inside the part,
+ * before the section that contains the part, and after that section.
  */
 const LANDMARKS = [
   'namesFindings',
@@ -77,7 +79,7 @@ export const EVIDENCE: string[] = [
 
 export interface Evidence {
   values: Float32Array;
-  /** The word stems in the titles of the part and its members, each with a weight. */
+  /** The word stems in the titles of the part and of the items or sections directly inside it, each with a weight. */
   words: Map<string, number>;
 }
 
@@ -205,8 +207,8 @@ export function createEvidenceReader(all: Facts[]): (facts: Facts) => Evidence {
 const SECTION_AT = SECTION_NAMES.map((name) => NAMES.indexOf(name));
 
 /**
- * Collects the weighted words for a part. A short title over other parts counts as a section's name, and is also added
- * to the entries right below it.
+ * Collects the weighted words for a part. A short title with other parts under it counts as a section's name. The
+ * words of such a name are also given to the items and paragraphs directly in that section.
  */
 function weighWords(facts: Facts, parent: Facts | undefined): Map<string, number> {
   const words = new Map<string, number>();

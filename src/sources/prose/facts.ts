@@ -1,3 +1,5 @@
+/** What is measured about each part of a document, such as a section or a list item, to decide if it is a finding. */
+
 import type { Part } from './part.ts';
 
 export interface Facts {
@@ -9,19 +11,25 @@ export interface Facts {
   /** `order` is the part's index in text order, and `lastOrder` is the index of the last part inside it. */
   order: number;
   lastOrder: number;
-  /** The part's opening words, or the field name or bold words at their start. */
+  /** The text that serves as the part's title. It is a field's name or leading bold words, or else the opening line. */
   title: Title;
   /** The words of the part's opening line. */
   terms: string[];
-  /** A bit set of the keyword hints in the part's first sentences. `words.ts` defines them. */
+  /** The kinds of keyword, such as `fault` or `praise`, in the part's first sentences. `words.ts` gives each a bit. */
   textHints: number;
   isFinished: boolean;
   /** True if the part's text, or one of its fields, says that nothing needs to be done. */
   isDismissed: boolean;
-  /** `places` counts the inner parts that name a place in code, and `codeLines` counts the lines of code. */
+  /**
+   * `places` counts how many of this part and the parts inside it mention a code location, such as `app.ts:12`.
+   * `codeLines` counts the lines of code in them.
+   */
   places: number;
   codeLines: number;
-  /** How closely the part repeats the title of a more detailed part that comes earlier or later, from 0 to 1. */
+  /**
+   * How closely the part's title matches that of a more detailed part, from 0 to 1. An item in a recap scores high.
+   * `echoOfEarlier` compares with the parts before this one, and `echoOfLater` with those after it.
+   */
   echoOfEarlier: number;
   echoOfLater: number;
   series: Series | undefined;

@@ -10,7 +10,7 @@ import { titleOfPart } from './titles.ts';
 import { splitCells } from './tokens.ts';
 import { buildWording, joinText } from './wording.ts';
 
-/** Builds the finding for a part of a document, up to the line `end`. */
+/** Builds the finding for a part of a document, such as a section or a table row. Its text ends before line `end`. */
 export function buildFinding(part: Part, end: number, context: ProseContext): ReadFinding {
   const { lines, placeOf, carried } = context;
   const [from, to] = trimmed(lines, part.from, end);
@@ -28,7 +28,8 @@ export function buildFinding(part: Part, end: number, context: ProseContext): Re
 }
 
 /**
- * `whole` is the part's text, with pictures replaced by their names. `above` holds the titles above it, nearest first.
+ * Builds the finding for any part except a table row. `whole` is the part's text, with pictures replaced by their
+ * names. `above` holds the titles of the enclosing sections, nearest first.
  */
 function findingOfText(
   part: Part,
@@ -55,8 +56,8 @@ function findingOfText(
   const finding = newFinding(title, text);
   if (!given) finding.opening = { words, title, to };
   finding.words = withOpening(given ?? words, text);
-  // An identifier such as SEC-03 is kept in the text, but left out of the fingerprint, because findings may be
-  // renumbered.
+  // An identifier such as SEC-03 is kept in the text. It is left out of `essence`, the text that is compared to detect
+  // changes, because findings may be renumbered.
   if (/^\[?[A-Z][A-Z\d-]*\d/.test(part.number ?? ''))
     [finding.text, finding.essence] = [joinText(`${part.number} ${words}`, body), text];
   return Object.assign(

@@ -1,11 +1,17 @@
-/** Detects a part of a document that is marked as done. This is a fixed rule, which the model cannot overrule. */
+/**
+ * Detects a section, list item or table row that is marked as done. These are fixed rules. The neural network that
+ * scores the rest of the document cannot overrule them.
+ */
 import { matchFields } from '../fields.ts';
 import { isContainer, isHeaded, listParts, type Part } from './part.ts';
 import { splitCells } from './tokens.ts';
 
 const DONE = String.raw`(?:fixed|resolved|done|completed?|closed|implemented|remediated|addressed|won.?t ?(?:fix|do)|false positive|not an? (?:bug|issue)|duplicate(?= of| ?[)\]]|$)|erledigt|behoben|corrigée?|résolue?|corregid[oa]|resuelt[oa]|completad[oa]|hecho|corrigid[oa]|resolvid[oa]|concluíd[oa]|feito|исправлен[оа]?|решен[оа]?|выполнен[оа]?|已修复|已解决|已完成|已处理|[対修][応正]済み?|解決済み?|完了|완료|해결됨?)(?![\p{L}-])`;
 const TICK = '[✅✔☑✓]\\ufe0f?';
-/** The word must be followed by nothing, or by when or how it was done. That rules out "Fixed width is too narrow". */
+/**
+ * Matches what may follow a word such as "Fixed": nothing, or when or how it was done, as in "Fixed in 2.1". That
+ * rules out "Fixed width is too narrow".
+ */
 const ENDS = String.raw`(?=\s*(?:$|[^\p{L}\s]|\d|(?:in|on|by|via|at|as|with|and|since|em|en|el|am|v\d)\b))`;
 const IN_TITLE = new RegExp(
   [
@@ -31,8 +37,8 @@ const AS_VALUE = new RegExp(`^\\P{L}{0,6}(?:fully |already |appears )?${DONE}|^$
  */
 const AS_SENTENCE = new RegExp(`^[^\\p{L}"'“‘«]{0,6}${DONE}${ENDS}`, 'iu');
 /**
- * Matches a note such as "Closed on Sundays". It names no version, date, commit or branch, so it describes the problem
- * and not a fix.
+ * Matches a sentence such as "Closed on Sundays", which only looks like a status. It names no version, date, commit or
+ * branch, so it describes the problem and not a fix.
  */
 const NAMES_NO_OCCASION = new RegExp(
   String.raw`^\P{L}*(?:${DONE} (?:in|on|at|as)|complete \p{L}+) (?!.{0,60}(?:\d|\b(?:commit|pr|pull|branch|main|master|head|upstream|release|version|patch|fix|dup|won)))`,
@@ -73,7 +79,8 @@ export function isFinished(part: Part): boolean {
 }
 
 /**
- * Returns true for a field such as "Status: Resolved", or a paragraph that starts with a note such as "Fixed in 2.1".
+ * Returns true if the part says that the work is done. Examples are the field "Status: Resolved" and a paragraph that
+ * starts with "Fixed in 2.1".
  */
 function statesDone(part: Part, depth: number): boolean {
   if (isContainer(part))
@@ -112,8 +119,8 @@ const ALL_DONE =
   /\ball\b.{0,50}\b(?:been|are|were|now|issues|findings|bugs|items) (?:\w+ )?(?:fixed|resolved|addressed|remediated)|\bfixes applied\b|(?:全部|均|所有.{0,10})已(?:修复|解决)/i;
 
 /**
- * Returns true if a line may withdraw a finding, as "no action needed" does. That is too uncertain for a rule, so it
- * only raises a doubt.
+ * Returns true if a line suggests that a finding needs no work, as "no action needed" does. That is too uncertain to
+ * leave the finding out, so the user is only asked to check it.
  */
 export function dismisses(line: string): boolean {
   return DISMISSES.test(line);

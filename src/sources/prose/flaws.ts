@@ -1,6 +1,6 @@
 /**
- * Finds flaws in a finding's text, such as an incomplete title. They are reported as doubts even if the split is
- * certain.
+ * Finds flaws in a document's text, such as an incomplete title or a code block that is never closed. The user is
+ * asked to check them, even if oncely is sure where each finding starts and ends.
  */
 
 import { digest } from '../../contracts/digest.ts';
@@ -14,7 +14,7 @@ import type { Part } from './part.ts';
 
 export interface Flaw {
   doubt: ReadDoubt;
-  /** The key under which a person's approval of this flaw is remembered. It changes if the text changes. */
+  /** The key under which a person's approval of the flawed text is saved. It changes if the text changes. */
   anchor: string;
   /** The finding that has the flaw. Undefined if the flaw is outside every finding. */
   finding: ReadFinding | undefined;

@@ -3,8 +3,8 @@ import { isBlank, type Lines, trimmed } from './lines.ts';
 import type { Part } from './part.ts';
 
 /**
- * Builds a pattern for a final word. It matches only lower case, because "Plan A" and "Rename Save As" are complete
- * titles.
+ * Builds a pattern for a text that ends in one of these words. It matches only lower case, because "Plan A" and
+ * "Rename Save As" are complete titles.
  */
 const endingIn = (words: string): RegExp => new RegExp(`(?:^| )(?:${words.replaceAll(' ', '|')})$`);
 
@@ -27,7 +27,7 @@ const LEADS_IN = /\b(?:(?:the following|these)(?: \w+)?(?=:)|the following|as fo
 const STATES_NO_PROBLEM =
   /^\W*(?:none(?: yet| so far| found)?|nothing(?: yet| so far)?|n\/a|tb[dc]|etc|no (?:known |open )?(?:bugs|issues|problems|findings)(?: found)?)\W*$|^<?https?:\/\/\S+$|^\P{L}*positive(?::| [-–—] )|✅ ?(?:good|ok|pass(?:ed)?)$/iu;
 
-/** Returns what is wrong with the title of `part`, as the end of a sentence, or undefined if nothing is. */
+/** Returns what is wrong with a title, such as "states no problem or task", or undefined if the title is fine. */
 export function findFaultOfTitle(title: string, part: Part, lines: Lines): string | undefined {
   if (STATES_NO_PROBLEM.test(title)) return 'states no problem or task';
   if (isLeadIn(title, part, lines)) return 'only introduces what follows it';

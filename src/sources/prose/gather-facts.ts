@@ -1,4 +1,7 @@
-/** Reads the facts about each part of a document once, and finds the parts whose titles repeat one another. */
+/**
+ * Measures each part of a document, such as a section or a list item, once. It also finds the parts that repeat
+ * another part's title.
+ */
 
 import { append } from '../../contracts/collections.ts';
 import type { Facts, Title } from './facts.ts';
@@ -11,7 +14,7 @@ import { BIT, findHints, isPartName, splitTerms } from './words.ts';
 
 export const PLACE = /\w\.[a-z]{1,5}(?::\d|#L\d|`)|\w\/[\w-]{1,60}\.[a-z]{1,4}\b|\b[Ll]ines? \d|\bL\d{2}/;
 const BOLD_LEAD = /^(?:\P{L}{1,4} )?\*\*([^*]{1,200})\*\*/u;
-/** A word that appears in more titles than this is too common to link two of them. */
+/** A word that appears in more titles than this is ignored when titles are compared, because it is too common. */
 const COMMON = 12;
 
 /**
@@ -91,7 +94,10 @@ export function gatherFacts(
   return all;
 }
 
-/** Returns true for meeting minutes and postmortems, which say so in their title or in one of their first sections. */
+/**
+ * Returns true if the document is meeting minutes or a postmortem. That is judged from keywords in its title and in
+ * the titles of its first sections.
+ */
 export function areMinutes(root: Facts): boolean {
   return [root, ...root.members.slice(0, 8)].some(({ title }) => title.hints & BIT.meeting);
 }

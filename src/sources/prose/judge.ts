@@ -1,7 +1,8 @@
 /**
- * Computes the probability that each part of a document is a finding, a group of findings or context. In a document
- * with a regular structure, a rule decides with certainty. Otherwise the model's scores are adjusted to agree with the
- * part's neighbours and children.
+ * Computes the probability that each part of a document, such as a section or a list item, is a finding, a group of
+ * findings, or context that is not filed. If the document has a regular structure, such as one flat list, a rule
+ * decides with certainty. Otherwise a small neural network ("the model") scores each part. Those scores are then
+ * adjusted to agree with the part's neighbours and children.
  */
 
 import { getOrCreate } from '../../contracts/collections.ts';
@@ -18,9 +19,9 @@ import { StandIns } from './stand-ins.ts';
 import type { Judge, Odds, Verdict } from './verdicts.ts';
 import weights from './weights.json' with { type: 'json' };
 
-/** The highest probability for a finding whose own text seems to withdraw it, as "no action needed" does. */
+/** A part whose text says something like "no action needed" is at most this likely to be a finding. */
 const IF_TAKEN_BACK = 0.6;
-/** The highest probability for a finding that looks like a section of one report, or of a README. */
+/** A part that looks like a section of a single bug report, or of a README, is at most this likely to be a finding. */
 const IF_SUSPECT = 0.8;
 const LEFT_OUT: Odds = { finding: 0, group: 0, context: 1 };
 const CERTAIN: Record<Verdict, Odds> = {
@@ -31,7 +32,7 @@ const CERTAIN: Record<Verdict, Odds> = {
 
 const defaultModel = loadModel(weights);
 
-/** Creates the judge for a document. It computes nothing until it is first asked for odds. */
+/** Creates the object that gives the probabilities for a document's parts. It computes nothing until first asked. */
 export function createJudge(
   lines: Lines,
   root: Part,
@@ -104,8 +105,8 @@ function createOddsReader(
   }
 
   /**
-   * Estimates the probability that the document has no open finding. That is zero unless it shows or says that
-   * everything is done.
+   * Estimates the probability that the document has no open finding. That is zero unless some part is marked as done,
+   * or a line says something like "all issues are fixed".
    */
   function allDone(empty: number, group: number): number {
     const showsSo = (facts: Facts): boolean => facts.isFinished || facts.children.some(showsSo);
@@ -114,8 +115,8 @@ function createOddsReader(
   }
 
   /**
-   * Pulls a part's scores towards the mean of its series of similar parts. The longer the series, the stronger the
-   * pull.
+   * Moves a part's scores towards the mean of its series, which is the set of similarly formatted parts, such as the
+   * items of one list. The longer the series, the further the scores move.
    */
   function pooled(facts: Facts): Scores {
     const { series } = facts;

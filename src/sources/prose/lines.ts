@@ -41,8 +41,8 @@ export function parseLines(text: string, plain: boolean): Lines {
     tokens.length = 0;
     return false;
   };
-  // Tokens are processed and dropped before each block, because keeping them all would take many times the document's
-  // size.
+  // This rule runs before each block. It processes the tokens so far and drops them, because keeping them all would
+  // take many times the document's size in memory.
   parser.block.ruler.before('table', 'drain', (state) => drain(state.tokens));
   const blocks = new UnclosedBlocks(all);
   parser.block.ruler.before('fence', 'unclosed', (state, from) => {
@@ -99,7 +99,7 @@ export function trimmed(lines: Lines, from: number, to: number): [number, number
   return [start, end];
 }
 
-/** Formats a range of lines as a correction flag takes it, such as `12-20`. */
+/** Formats a range of lines for a flag such as `--split`, as in `12-20`. */
 export function lineRange(lines: Lines, from: number, to: number): string {
   const [start, end] = trimmed(lines, from, to);
   return end - start > 1 ? `${start + 1}-${end}` : `${start + 1}`;

@@ -1,4 +1,7 @@
-/** Detects documents that look like a list of findings but are not: a single report, a README or meeting minutes. */
+/**
+ * Detects documents that look like a list of findings but are not: a single bug report, a README or meeting minutes.
+ * An "entry" here is one of the sections, list items or table rows that would each become a finding.
+ */
 import { matchFields } from '../fields.ts';
 import { isHeaded, type Part } from './part.ts';
 import {
@@ -35,8 +38,8 @@ export interface Run {
 /** Returns the entries that are only the name of a section or a field, such as "Expected" or "Version: 2.1". */
 export function findPartNames(entries: Part[]): Set<Part> {
   const fields = entries.map(findFieldName);
-  // Entries count as fields only if there are at least two names. A single one may be a product area, as in "Location:
-  // the prompt repeats".
+  // Entries such as "Version: 2.1" count as fields only if at least two different field names occur. A single name may
+  // be a product area, as in "Location: the prompt repeats".
   const areFields = new Set(fields.filter(Boolean)).size > 1;
   return new Set(
     entries.filter(
@@ -57,15 +60,15 @@ function findFieldName({ kind, words, parent }: Part): string | undefined {
 }
 
 /**
- * Returns true if the entries are chapters, agenda items or steps. They never are if they have checkboxes, or a title
- * such as "Bugs".
+ * Returns true if the entries are chapters, agenda items or instructions, and so are not findings. Returns false if
+ * they all have checkboxes, or if the document has a title such as "Bugs".
  */
 export function isOtherDocument({ entries, names, title, remarks }: Run, fileName = ''): boolean {
   if ([title, ...remarks].some(announcesFindings) || entries.every(({ task }) => task)) return false;
   const areMost = (test: (entry: Part) => boolean): boolean =>
     entries.filter(test).length >= Math.max(2, entries.length / 2);
-  // One-word headings such as "Budget" and "Hiring" count as topics, unless the document's title names a collection, as
-  // "Notes" does.
+  // One-word headings such as "Budget" and "Hiring" count as topics and not as findings. The exception is a document
+  // whose title suggests a list, such as "Notes".
   const mayBeTopics = title !== '' && !namesCollection(title);
   const isTopic = (entry: Part): boolean =>
     isHeaded(entry) &&
@@ -97,7 +100,10 @@ export function marksActions(entries: Part[]): boolean {
   );
 }
 
-/** Returns true if the entries may be examples or sections of one problem, which the text above them states. */
+/**
+ * Returns true if the text above the entries may state a single problem, of which the entries are only examples or
+ * details.
+ */
 export function mayBeOneReport({ entries, title, remarks }: Run, seemsOneReport: () => boolean): boolean {
   if (entries.length > MAX_PARTS_OF_REPORT) return false;
   if (statesProblem(title) && !announcesFindings(title)) return true;

@@ -1,6 +1,7 @@
 /**
- * A small neural network with one hidden layer. For one part of a document, it scores whether the part contains
- * anything to file, and whether that is several findings or one. docs/reading.md says how the weights are trained.
+ * A small neural network with one hidden layer. It gives two scores to a part of a document, such as a section or a
+ * list item. `holds` is high if the part contains anything to file. `several` is high if the part contains several
+ * findings and not just one. docs/reading.md says how the weights are trained.
  */
 import { EVIDENCE, type Evidence } from './evidence.ts';
 

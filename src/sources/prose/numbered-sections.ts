@@ -1,6 +1,6 @@
 /**
- * Plain text has no headings, so a line such as "1. Title" may start a section, which may contain its own numbered
- * steps.
+ * Tells numbered sections from numbered lists. Plain text has no headings, so a line such as "1. Title" may start a
+ * section. That section may contain numbered steps of its own.
  */
 import { isBlank, isRule, type Lines } from './lines.ts';
 import type { Part } from './part.ts';
@@ -66,8 +66,8 @@ function outerRun(lines: Lines, tokens: Part[]): Part[] {
     else if (value === 1) isStep = true;
     else if (value !== (step?.value ?? -1) + 1) isStep = false;
     else if (value !== count + 1 || !isLoose(token)) isStep = true;
-    // This number could continue either the sections or the steps. It is a step if the steps are spaced the same way
-    // and the number comes again later.
+    // This number could be the next section or the next step. It counts as a step only if the previous step also has a
+    // blank line above it. In addition, the previous step must be number 1, or this number must come again later.
     else isStep = step !== undefined && isLoose(step.token) && (step.value === 1 || comesAgain(items, at));
 
     step = isStep ? { token, value } : undefined;

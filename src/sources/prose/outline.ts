@@ -9,7 +9,7 @@ import { adopt, newPart, type Part } from './part.ts';
 import { tokenize } from './tokens.ts';
 import { isPartName } from './words.ts';
 
-/** If one heading covers the whole document, its words become those of the root. */
+/** Parses the lines from `from` on. If one heading covers the whole document, it becomes the root's title (`words`). */
 export function parseOutline(coloured: Lines, from: number): Part {
   const lines = uncoloured(coloured);
   const [start, end] = trimmed(lines, from, lines.all.length);
@@ -54,8 +54,8 @@ export function parseOutline(coloured: Lines, from: number): Part {
 }
 
 /**
- * Returns true if a heading is the document's title. Other headings may have the same level only if they are parts of
- * one report, such as "Steps".
+ * Returns true if the heading `title` is the title of the whole document. Every other heading must be deeper, or must
+ * name a section of a bug report, such as "Steps".
  */
 function isOverAll(title: Part, headings: Part[]): boolean {
   const peers = headings.filter((heading) => heading !== title && heading.level <= title.level);

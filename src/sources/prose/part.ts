@@ -1,10 +1,11 @@
 /**
- * - `signpost`: numbered, but neither a heading nor a list item, as "Finding 3: …" or "**3. …**";
+ * The kinds of part in a document's outline. The less obvious ones are:
+ * - `signpost`: a numbered line that is neither a heading nor a list item, as "Finding 3: …" or "**3. …**";
  * - `bold`: a line that is all bold;
  * - `label`: a name alone on its line, as "Steps:";
  * - `field`: a name and its value, as "Severity: high";
  * - `lead`: a paragraph that opens with bold words;
- * - `line`: one of the unwrapped lines of a paragraph.
+ * - `line`: one line of a paragraph that may be a list without bullets.
  */
 export const KINDS = [
   'document',

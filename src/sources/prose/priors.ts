@@ -1,6 +1,8 @@
 /**
- * Hand-set adjustments to the model's scores, for document structures that almost always mean the same thing. The
- * training data has too few examples of each for the model to learn them.
+ * Hand-set adjustments to the scores that the neural network gives a part of a document, such as a section. A positive
+ * `holds` makes it more likely that the part has something to file. A positive `several` makes it more likely that the
+ * part is split into several findings. Each adjustment is for a structure that almost always means the same thing, but
+ * is too rare in the training data to be learned.
  */
 
 import type { Facts } from './facts.ts';
@@ -15,7 +17,10 @@ interface Prior extends Partial<Scores> {
   applies(facts: Facts, root: Facts): boolean;
 }
 
-/** Matches a long series of plain sections that makes up most of a document with a title such as "Known bugs". */
+/**
+ * Matches one of 20 or more similar sections without subheadings. Together they must make up most of a document that
+ * has a title such as "Known bugs".
+ */
 const isMainSeries = ({ series, part, members }: Facts, root: Facts): boolean =>
   (root.title.hints & (BIT.findings | BIT.action | BIT.advice)) !== 0 &&
   part.kind === 'heading' &&
@@ -26,13 +31,16 @@ const isMainSeries = ({ series, part, members }: Facts, root: Facts): boolean =>
 
 const KIND = /^[*_]*(?:bug|defect|feature|finding|issue|problem|task|todo)[*_]*(?:$|[:：])/i;
 /**
- * Matches a part such as "Bug: the export fails". With only one word after the colon, as in "Issue: #12", it is a field
- * instead.
+ * Matches a part that starts with its type, such as "Bug: the export fails". It does not match "Issue: #12", because a
+ * single word after the colon is only a field's value.
  */
 const opensWithKind = ({ part }: Facts): boolean =>
   part.kind !== 'label' && /\S \S/.test(part.words) && KIND.test(part.name ?? part.words);
 
-/** Matches notes in which every entry starts with its type, as in "Bug: the export fails". */
+/**
+ * Matches a short document in which several lines start with a type, as in "Bug: the export fails". The rest may only
+ * be plain paragraphs.
+ */
 const areTypedNotes = ({ members }: Facts): boolean =>
   members.length > 1 &&
   members.length < 20 &&
@@ -50,7 +58,10 @@ export const PRIORS: Record<string, Prior> = {
       isMainSeries(facts, root) || facts.members.some((member) => isMainSeries(member, root)),
     holds: 4,
   },
-  /** A heading that has only subheadings, which are not the parts of one finding, is probably a group. */
+  /**
+   * A section that contains only subsections is probably several findings. That does not apply if the subsections
+   * belong to one finding, as "Steps" and "Impact" do.
+   */
   topic: {
     applies: (facts) =>
       facts.part.kind === 'heading' &&

@@ -1,6 +1,8 @@
 /**
  * Splits Markdown or plain text into findings. Every prose format is converted to text and read here. The text is
- * parsed into an outline, a rule or the model gives probabilities for each part, and the most likely verdicts are used.
+ * parsed into a tree of parts, such as sections and list items. Each part then gets a verdict: one finding, a group of
+ * findings, or context that is not filed. A rule or a small neural network ("the model") gives the probability of each
+ * verdict, and the most likely ones are used.
  */
 import { badInput } from '../../contracts/errors.ts';
 import { emptySource } from '../decode.ts';
@@ -25,13 +27,18 @@ export interface ProseOptions extends ReadOptions {
   title?: string;
   /** The source's embedded pictures, by the address under which the text refers to them. */
   carried?: Map<string, EmbeddedFile>;
-  /** Describes where lines `from` to `to` are in the original, for a source that has no line numbers. */
+  /**
+   * Describes where lines `from` to `to` are in the original, as in "page 2". It is for sources without line numbers.
+   */
   placeOf?(from: number, to: number): string;
   /** Default: the model in `weights.json`. */
   model?: Model;
 }
 
-/** An agent's choice is still reported as a doubt if the model thinks that it is at least this likely to be wrong. */
+/**
+ * If an agent chose the findings, the user is asked to check a choice only when the model finds it at least this
+ * likely to be wrong.
+ */
 const CONTRADICTS = 0.97;
 
 export async function readProse(text: string, source: Source, options: ProseOptions): Promise<Contents> {
@@ -80,8 +87,8 @@ export async function readProse(text: string, source: Source, options: ProseOpti
   const contents = buildContents(outline, verdicts, calls, context);
   const parts = listFindings(verdicts);
   const unclosed = options.one ? [] : findUnclosedBlocks(parts, contents.findings, context);
-  // With `--level` there are no doubts, but an unclosed code block can still hide headings, so it is reported as a
-  // note.
+  // With `--level` the user is not asked to check anything. An unclosed code block can still hide headings, so the
+  // preview mentions it.
   if (flagged) notes.push(...unclosed.slice(0, 1).map(({ doubt }) => doubt.message));
   const flaws = flagged
     ? []
@@ -109,7 +116,7 @@ export async function readProse(text: string, source: Source, options: ProseOpti
   };
 }
 
-/** Returns the verdicts that `--one` or `--level` fix. The model is not used with these flags. */
+/** Returns the verdicts that `--one` or `--level` dictate, or undefined without those flags. They bypass the model. */
 function pinsOfFlags({ name, root }: Outline, { one, level }: ProseOptions): Pins | undefined {
   if (one) return new Map([[root, 'finding']]);
   if (level === undefined) return undefined;

@@ -1,12 +1,13 @@
 /**
- * Keyword tests for the title and the introduction of a regularly structured document. They are separate from the
- * model's vocabulary in `words.ts`, which cannot change without retraining.
+ * Keyword tests for the title and the introduction of a document that is one list, table or series of sections. These
+ * keywords are kept out of `words.ts`, because changing that file means retraining the neural network.
  */
 import { plainWords } from '../title.ts';
 import { BIT, findHints, isNameFor, namesActionsOnly, splitTerms } from './words.ts';
 
 /**
- * Matches what may follow a noun that is the title's subject. In "Notes field drops text", "Notes" is not the subject.
+ * Matches the text after a noun such as "Notes", if that noun is what the title is about. It matches in "Notes from
+ * Monday", but not in "Notes field drops text".
  */
 const ENDS_PHRASE = String.raw`(?:\P{L}*$|\s*[:(,.–—\d-]| (?:list|that|found|from|in|for|of|on|to|with|i|we|before|after|seen|left|reported|below)\b)`;
 const LIST_NOUN = new RegExp(
@@ -24,8 +25,8 @@ const OTHER_INTRODUCTION =
 const MANUAL_SECTION =
   /^(?:install(?:ation|ing)?|set ?up|getting started|quick ?start|requirements|prerequisites|configuration|features|development|licen[sc]e|contribut\w+|credits|acknowledge?ments|support|contact|faq|troubleshooting|(?:table of )?contents|see also|further reading|any other business|next meeting|matters arising|(?:running|building|using|installing|deploying) (?:the |from |with )?\S+|(?:how (?:to|it|do|does|can)|what (?:i|we|it|is|should|went)|why (?:this|it|we|use)|my) .*)\W*$/i;
 /**
- * A section's name uses words from only one of these groups. Words from two groups, as in "Broken links", make a
- * finding's title.
+ * Groups of keywords. The name of a section, such as "Summary", uses words from only one group. A text that mixes two
+ * groups, such as "Broken links", is a finding's title.
  */
 const SECTION_NAMES = [
   BIT.part | BIT.steps,
@@ -60,13 +61,13 @@ export function announcesFindings(text: string): boolean {
   );
 }
 
-/** Whether a title is that of minutes, a changelog or a manual. */
+/** Returns true if a title belongs to a document that is not a list of findings, such as minutes or a manual. */
 export function namesOtherDocument(title: string): boolean {
   const isForeignMeeting = /(?![a-z])\p{L}/iu.test(title) && (findHints(title) & BIT.meeting) !== 0;
   return OTHER_TITLE.test(title) || isNameFor(BIT.meeting, title) || isForeignMeeting;
 }
 
-/** Whether a paragraph lists who came to a meeting, or says what a program is, as a README does. */
+/** Returns true if a paragraph is a typical opening of minutes (who attended) or of a README (what the program is). */
 export function opensOtherDocument(text: string): boolean {
   return OTHER_INTRODUCTION.test(text);
 }
@@ -76,7 +77,7 @@ export function statesFault(text: string): boolean {
   return (findHints(text) & BIT.fault) !== 0;
 }
 
-/** Whether a text says that something is wrong or wanted, as "The export fails" and "Add dark mode" do. */
+/** Returns true if a text describes work to do, such as a fault ("The export fails") or a wish ("Add dark mode"). */
 export function statesProblem(text: string): boolean {
   if (
     statesFault(text) ||
@@ -98,7 +99,7 @@ export function recordsDecision(text: string): boolean {
   );
 }
 
-/** Whether a title names a list or an occasion, such as "Sprint 4", and states no problem of its own. */
+/** Returns true for a title that suggests several items, such as "Known bugs" or "Sprint 4", and states no problem. */
 export function namesCollection(title: string): boolean {
   return (announcesFindings(title) || OCCASION.test(title)) && !statesProblem(title);
 }

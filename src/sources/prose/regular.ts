@@ -1,7 +1,8 @@
 /**
- * Reads a regularly structured document by rule: one series of plain sections, one flat list, or one table. Every entry
- * in it is a finding. The model reads all other documents. A single bug report, a README and meeting minutes can have
- * the same structure, and `lookalikes.ts` detects those. There is no minimum number of entries, because a to-do file
+ * Finds the findings of a regular document by a fixed rule. A document is regular if it is one series of plain
+ * sections, one flat list, or one table. Each section, item or row is an "entry", and becomes a finding. All other
+ * documents are left to a small neural network ("the model"). A single bug report, a README and meeting minutes can
+ * look regular too, and `lookalikes.ts` detects those. There is no minimum number of entries, because a to-do file
  * must be read in the same way as it shrinks.
  */
 import { plainWords } from '../title.ts';
@@ -37,8 +38,8 @@ interface Shape {
 }
 
 /**
- * The rule's verdict on each part. A `suspect` part looks like a section of one report or of a README, so the model
- * decides, with limited confidence.
+ * What the rule decided about each part of the document. `suspect` means that the part looks like a section of a
+ * single bug report or of a README. The model then decides, but is not allowed to be sure that it is a finding.
  */
 export type Rulings = Map<Part, Verdict | 'suspect'>;
 
@@ -51,8 +52,8 @@ export interface Surroundings {
 }
 
 /**
- * Returns the rule's verdicts. The model decides on every part that has none. `seemsOneReport` asks the model whether
- * the whole document is one finding.
+ * Returns the rule's decisions. Any part that is missing from the result is left to the model. `seemsOneReport` asks
+ * the model whether the whole document is one finding.
  */
 export function readByRule(
   lines: Lines,
@@ -153,7 +154,7 @@ function isOneSection(root: Part): boolean {
 }
 
 /**
- * Returns true for a short introduction or closing remark. A section such as "Problem" is not one, and neither is a
+ * Returns true for a short introduction or closing remark. Returns false for a section such as "Problem", and for a
  * list of tasks without bullets.
  */
 function isRemark(lines: Lines, part: Part): boolean {
@@ -163,7 +164,8 @@ function isRemark(lines: Lines, part: Part): boolean {
 }
 
 /**
- * Returns true if a sentence such as "No action needed." may withdraw the entry. The model then reports it as a doubt.
+ * Returns true if the entry has a sentence such as "No action needed." Such an entry is left to the model, and the
+ * user is asked to check it.
  */
 function isTakenBack({ all, literal }: Lines, { from, next, to }: Part): boolean {
   for (let at = from; at < to; at++) {

@@ -1,4 +1,7 @@
-/** Groups similarly formatted parts into series, because they are usually either all findings or all not. */
+/**
+ * Groups the similarly formatted parts of a document, such as the items of one list, into a series. The parts in a
+ * series are usually either all findings or all something else.
+ */
 import type { Facts, Series } from './facts.ts';
 import { isContainer, isHeaded } from './part.ts';
 import { BIT, namesActionsOnly } from './words.ts';
@@ -16,14 +19,17 @@ const SETS_APART =
   BIT.meeting |
   BIT.tick;
 
-/** Returns true if a title with these hints and this many words may be a section's name, such as "Summary". */
+/**
+ * Returns true if a title may be a section's name, such as "Summary". `hints` is the bit set of the kinds of keyword
+ * in the title, and `words` is its number of words.
+ */
 export function setsApart(hints: number, words: number): boolean {
   return words < 5 && (hints & SETS_APART) !== 0;
 }
 
 /**
- * Assigns each part to a series. The entries of a list are one series, and so are numbered neighbours. So are all plain
- * headings of the same level, except those with a name such as "Summary".
+ * Assigns each part to a series. The items of a list form one series. Numbered parts with the same parent also form
+ * one. Headings of the same level form one too, except those with a name such as "Summary".
  */
 export function findSeries(all: Facts[]): void {
   const byKey = new Map<unknown, Series>();

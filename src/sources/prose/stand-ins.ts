@@ -1,6 +1,6 @@
 /**
- * Saves time on thousands of sibling parts with the same structure: only the first are measured, and one of them stands
- * in for the rest.
+ * Saves time in a document with thousands of sibling sections or items that have the same structure. Only the first
+ * 200 are scored. The rest reuse the scores of one of those, which is called their stand-in.
  */
 import { isFinished } from './finished.ts';
 import type { Part } from './part.ts';

@@ -10,7 +10,8 @@ const GENERIC =
 const PLACE = /`?[\w./-]*\w\.[a-z]{1,5}\b[:#L\d,–-]*`?|\b(?:lines?|l) ?\d[\d,–-]*|\b(?:in|at|and|file)\b/gi;
 
 /**
- * `words` is the part's opening line without its bullet or `#`, and `body` holds the following lines that are not code.
+ * Returns the title for a section, a list item or another part of a document. `words` is the part's opening line
+ * without its bullet or `#`. `body` holds the following lines that are not code.
  */
 export function titleOfPart(part: Part, words: string, body: string[], lines: Lines): string {
   if (part.kind === 'document' && (!words || GENERIC.test(words))) {
@@ -44,7 +45,8 @@ export function titleOfPart(part: Part, words: string, body: string[], lines: Li
 }
 
 /**
- * Returns the value of a "Title" field or section, or else the first subheading if that is not just a section's name.
+ * Returns the value of a "Title" field or section. Failing that, it tries the first subheading, unless that is a name
+ * such as "Steps". Then it tries a field or section such as "Summary" or "Problem".
  */
 function statedTitle(part: Part, { all }: Lines): string {
   const parts = listParts(part).slice(1, 40);
@@ -87,7 +89,10 @@ function joinWrappedLines(first: string, rest: string[]): string {
   return sentence;
 }
 
-/** Returns the bold words of "**Title** - more", unless they are only a tag, a field name or a place in code. */
+/**
+ * Returns "Title" for a line such as "**Title** - more". Returns the whole line if the bold words are only a tag, a
+ * field's name or a code location.
+ */
 function extractBoldLead(words: string): string {
   const [, tag = '', lead = '', after = ''] =
     /^(\[\w+\] )?\*\*([^*]{1,200})\*\*(\s*[-–—:.(]|\s+\p{Lu}|)/u.exec(words) ?? [];

@@ -51,8 +51,8 @@ export function tokenize(lines: Lines, from: number): Part[] {
 }
 
 /**
- * A cheap test for a line in the middle of a paragraph. Most lines of a large source are, so this saves the slower
- * tests.
+ * A cheap test for a line in the middle of a paragraph. Most lines of a large source are such lines, and they can then
+ * skip the slower tests.
  */
 function isWrapped(line: string, above: string | undefined, below = ''): boolean {
   return (
@@ -108,7 +108,7 @@ function tokenAt({ all }: Lines, at: number, first: number): Part | undefined {
   return textToken(token, startsBlock, isBlank(below) || ITEM.test(below));
 }
 
-/** In a script that was pasted without a fence, `# …` is a comment. */
+/** Returns true if a `# …` line has code below it. It is then a comment in a pasted script, and not a heading. */
 function isComment(all: string[], at: number): boolean {
   let next = at + 1;
   while (next < at + 10 && all[next]?.startsWith('# ')) next++;

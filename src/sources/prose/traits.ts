@@ -1,6 +1,7 @@
 /**
- * The traits that the model measures of one part of a document. `evidence.ts` adds the same traits of the parts around
- * it.
+ * Defines the traits: the things that are measured about each part of a document, such as a section or a list item.
+ * They are the input of the neural network that decides which parts are findings. `evidence.ts` adds the same
+ * measurements of the surrounding parts.
  */
 
 import type { Facts } from './facts.ts';
@@ -32,7 +33,10 @@ const countFields =
       0,
     );
 
-/** Matches a short name over other parts that has one of the hints in `these`, and none of those in `those`. */
+/**
+ * Builds a test for a section or field with a short title. The title must have a keyword of one of the kinds in
+ * `these`, and no keyword of the kinds in `those`.
+ */
 const names =
   (these: number, those: number): Trait =>
   ({ part, title }) =>
@@ -90,7 +94,10 @@ export const TRAITS: Record<string, Trait> = {
   itemMembers: countMembers(({ part }) => part.kind === 'item' || part.kind === 'row'),
   paragraphs: countMembers(({ part }) => part.kind === 'paragraph'),
   opensWithHeading: ({ part }) => part.children[0]?.kind === 'heading',
-  /** True if every subheading also appears in other sections. This detects a template in any language. */
+  /**
+   * True if every subheading also appears in other sections, as "Steps" would. This detects a template in any
+   * language.
+   */
   followsTemplate: ({ members }) => {
     const headed = members.filter(({ part }) => isHeaded(part));
     return headed.length > 1 && headed.every(({ title }) => title.uses > 1);
@@ -113,8 +120,8 @@ export const TRAITS: Record<string, Trait> = {
     BIT.findings | BIT.action | BIT.advice | BIT.fault,
   ),
   /**
-   * True for a titled block with two of these: a number, fields and a place in code. Most findings of a review look
-   * like that.
+   * True for a titled block that has at least two of these three: a number, fields, and a code location such as
+   * `app.ts:12`. Most findings of a code review look like that.
    */
   fullFinding: (facts) =>
     (isHeaded(facts.part) || facts.part.words.startsWith('**')) &&

@@ -57,15 +57,16 @@ export class UnclosedBlocks {
     const heading = this.#findHeading(at, limit);
     const end = heading ?? this.#findEntry(at, limit);
     if (!next || (this.#lastClosers.get(next.marker) ?? 0) < next.at) return end ?? limit;
-    // A fence with a language can only open a block.
+    // A fence that names a language cannot close this block, because such a fence always opens one.
     if (next.language) return MARKDOWN.test(language) && !MARKDOWN.test(next.language) ? undefined : end;
 
-    // A fence without a language opens a new block if code follows it directly, and if using it to close this block
-    // would leave a later fence unpaired.
+    // The next fence has no language, so it could close this block or open a new one. It is taken to open one if two
+    // things hold. Code follows it directly, and closing this block with it would leave a later fence unpaired.
     const isAboveCode = isFilled(all[next.at + 1]) && !/^#{2,6} /.test(all[next.at + 1] ?? '');
     if (!isAboveCode) return undefined;
     if (next.bareAfter % 2 === 1) return end;
-    // If two closing lines were forgotten, no fence is unpaired. A blank line above the fence is then the only clue.
+    // If two closing lines were forgotten, the fences still pair up. The only sign that the next fence opens a block
+    // is then a blank line above it.
     return next.bareAfter > 0 && !isFilled(all[next.at - 1]) && !MARKDOWN.test(language)
       ? heading
       : undefined;

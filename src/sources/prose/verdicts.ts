@@ -1,4 +1,7 @@
-/** Turns the probabilities for each part of a document into one consistent set of verdicts. */
+/**
+ * Decides which parts of a document, such as sections and list items, are findings. The decision on one part is its
+ * verdict. This file turns the probabilities for each part into verdicts that agree with one another.
+ */
 import { isContainer, listAncestors, type Part } from './part.ts';
 
 /** A part is one `finding`, a `group` that contains findings, or `context` that is not filed. */
@@ -7,7 +10,7 @@ export type Verdict = 'finding' | 'group' | 'context';
 /** The probability of each verdict, assuming that the part's parent is a group. They add up to 1. */
 export type Odds = Record<Verdict, number>;
 
-/** Verdicts that a person, a flag or an agent has fixed. They override the probabilities. */
+/** Verdicts that a person, a flag or an agent has chosen. They override the probabilities. */
 export type Pins = Map<Part, Verdict>;
 
 export interface Judge {
@@ -28,7 +31,7 @@ export function decideVerdicts(root: Part, judge: Judge, pins: Pins): Verdicts {
     const verdict = abovePin.has(part) ? 'group' : own;
     verdicts.set(part, verdict);
     if (verdict !== 'group') return;
-    // If one item is taken from a section that is otherwise left out, the other items stay left out.
+    // If a person picks one item from a section that is otherwise left out, the other items stay left out.
     const taken = own === 'context' ? new Set() : pickLikeliest(part.children, judge);
     for (const child of part.children) visit(child, taken.has(child));
   };
@@ -37,8 +40,8 @@ export function decideVerdicts(root: Part, judge: Judge, pins: Pins): Verdicts {
 }
 
 /**
- * Chooses which children of a group to take. A group must contain something, so if no child is likely, the most likely
- * ones are taken.
+ * Chooses the children of a group that have something to file. A group must contain a finding, so if no child is
+ * likely to have one, the least unlikely children are chosen.
  */
 function pickLikeliest(parts: Part[], judge: Judge): Set<Part> {
   const holds = (part: Part): number => 1 - judge.oddsOf(part).context;
@@ -56,8 +59,9 @@ export function likeliestIfTaken({ finding, group }: Odds): Verdict {
 }
 
 /**
- * Returns the fixed verdicts that give a part this verdict. A group must yield at least `least` findings. If it would
- * yield fewer, its most likely series of similar parts is taken as a whole.
+ * Returns the pins that force this verdict on a part. A group must yield at least `least` findings. If it would yield
+ * fewer, its children are sorted into sets, such as the items of one list or all paragraphs. Every part in the set
+ * that is most likely to hold findings is then pinned too.
  */
 export function pinsFor(part: Part, verdict: Verdict, judge: Judge, least = 1): Pins {
   const pins: Pins = new Map([[part, verdict]]);
@@ -88,6 +92,9 @@ export function pinsFor(part: Part, verdict: Verdict, judge: Judge, least = 1): 
   return pins;
 }
 
-/** Whether the part is only a field with a one-word value, such as "Priority: P2". A split makes no finding of it. */
+/**
+ * Returns true for a field with a one-word value, such as "Priority: P2". When a section is split, such a field does
+ * not become a finding.
+ */
 const isProperty = ({ kind, words, children }: Part): boolean =>
   kind === 'field' && children.length === 0 && /^[!-~]{1,20}$/.test(words);

@@ -1,7 +1,7 @@
 /**
- * The keywords that hint at what a part of a document is. No hint decides anything alone: the model weighs them all. An
- * entry is a whole word, a stem that ends in `*`, two words joined by `_`, or any run of characters in a script without
- * spaces.
+ * The keywords that hint at what a piece of a document is. Each key, such as `steps` or `praise`, is called a hint. No
+ * hint decides anything alone: a neural network weighs them all. A keyword is a whole word, a stem that ends in `*`,
+ * or two words joined by `_`. In a script without spaces, such as Chinese, it is any run of characters.
  */
 const VOCABULARY = {
   /** The names of sections that only a bug report has. */
@@ -144,8 +144,8 @@ export function findHints(text: string, words: string[] = splitWords(text)): num
 }
 
 /**
- * Returns true if the text is a short name that consists only of words with these hints, as "Steps to reproduce" does
- * for `steps`.
+ * Returns true if the text is a short name made only of filler words and keywords of the hints in `bits`. For example,
+ * "Steps to reproduce" is a name for `BIT.steps`.
  */
 export function isNameFor(bits: number, text: string): boolean {
   if (text.length > 60) return false;
@@ -172,7 +172,7 @@ export function namesActionsOnly(text: string, hints: number): boolean {
 const SEVERITY =
   /^(?:p[0-4]|blocker|critical|high|major|medium|moderate|low|minor|trivial|info|informational)$/;
 
-/** Returns the priority (`P0` to `P4`) or the lower-case severity that a name such as "High priority" states. */
+/** Returns the priority (`P0` to `P4`) or the lower-case severity in a text. For "High priority" it returns `high`. */
 export function findSeverity(text: string): string | undefined {
   return splitWords(text.slice(0, 500))
     .find(isSeverity)
