@@ -14,20 +14,23 @@ export interface PullRequest extends IssueRef {
 export interface OpenPullRequest extends IssueRef {
   /** The issues that the pull request says it closes, or that its branch is named after. */
   issues: number[];
-  /** True if the pull request comes from the branch of one of oncely's works. */
+  /** True if the pull request comes from a branch that `oncely work` created, such as `oncely/issue-12`. */
   byOncely: boolean;
 }
 
 /** A review, a comment or a failed check. */
 export interface Feedback {
-  /** An answer records this fingerprint, so that every machine can see that the feedback was answered. */
+  /**
+   * A hash that identifies the feedback. oncely hides it in its reply, so that every machine can see that the feedback
+   * was answered.
+   */
   fingerprint: string;
   /** The author's login. A failed check has none. */
   author?: string;
   text: string;
 }
 
-/** The operations on pull requests that a work needs. They throw the same errors as those of `Tracker`. */
+/** The operations on pull requests that `oncely work` needs. They throw the same errors as the methods of `Tracker`. */
 export interface CodeHost {
   listOpen(): Promise<OpenPullRequest[]>;
   /** Returns the open pull request from this branch, ignoring forks. */
@@ -38,7 +41,9 @@ export interface CodeHost {
    * returned.
    */
   open(write: Write, fields: { head: string; base: string; closes: number }, draft: Draft): Promise<IssueRef>;
-  /** Closes any duplicate of this pull request that a late request has opened. */
+  /**
+   * Closes any duplicate of this pull request. One can appear when a request that seemed lost arrives after its retry.
+   */
   closeTwins(number: number): Promise<void>;
 
   /** Returns the failed checks, and the feedback from people with write access, that oncely has not answered yet. */
@@ -47,7 +52,8 @@ export interface CodeHost {
   answer(write: Write, number: number, draft: Draft): Promise<void>;
 
   /**
-   * Returns the comments that match `pattern` and that people with write access posted after the comment of `write`.
+   * Returns the replies to the comment that oncely posted with `write`. A reply is any later comment that matches
+   * `pattern` and whose author has write access.
    */
   repliesTo(write: Write, issue: number, pattern: RegExp): Promise<Required<Feedback>[]>;
   /**

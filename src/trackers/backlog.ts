@@ -6,25 +6,28 @@ export interface OpenIssue extends IssueRef {
   labels: string[];
 }
 
-/** One occasion on which somebody added the label that asks a watch to work on an issue. */
+/** One occasion on which somebody added the label that asks `oncely watch` to run an agent on an issue. */
 export interface LabelRequest {
   /** Identifies this occasion. Every machine computes the same ID, and adding the label again gives a new one. */
   id: string;
   by?: string;
   /** True if a person with write access added the label. */
   allowed: boolean;
-  /** True if oncely copied the label from a document that it filed. Such a label never starts a work. */
+  /** True if oncely copied the label from a document that it filed. Such a label never starts an agent. */
   fromSource?: boolean;
   /**
    * A person without write access who has commented on or edited the issue since the label was added. `certain` is
    * false if the tracker does not say who edited.
    */
   outsider?: { login: string; certain: boolean };
-  /** The key of the comment with which a watch has already claimed this request. */
+  /**
+   * Set if a watch has already commented that it is taking this request. The value is the key that identifies that
+   * comment.
+   */
   claim?: string;
 }
 
-/** Facts about an issue that are not in a listing, and so need further requests. */
+/** Facts about an issue that the tracker's list of issues does not include. Reading them takes further requests. */
 export interface Background {
   /** The last time that somebody added the label. It is absent if the tracker does not say who added it. */
   request?: LabelRequest;
@@ -41,7 +44,7 @@ export interface ChangeCursor {
   seen?: Record<number, number>;
 }
 
-/** The tracker operations that a watch needs. They throw the same errors as those of `Tracker`. */
+/** The tracker operations that `oncely watch` needs. They throw the same errors as the methods of `Tracker`. */
 export interface Backlog {
   /**
    * Returns the issues and pull requests that may have changed since `cursor`. If nothing has changed, this costs one

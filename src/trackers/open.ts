@@ -10,8 +10,9 @@ import { findToken, isNamed, listKeptTokens, listTokens } from './targets/tokens
 import type { Tracker } from './tracker.ts';
 
 /**
- * Opens the tracker for a canonical target. Its token is taken from `secrets`, under the target's name. If it is not
- * there, as on a team's other worker, the token in `env` is used, but only for a site that the settings or `env` name.
+ * Opens the tracker for a target in canonical form, such as `github:acme/shop`. The token is normally
+ * `secrets[target]`. That may be missing, for example on a worker on a teammate's machine. The token in `env` is then
+ * used, but only if the settings or `env` name the tracker's site.
  */
 export async function openTracker(
   store: Store,

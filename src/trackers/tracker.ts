@@ -12,8 +12,9 @@ export interface Located extends Standing {
 export type { IssueText };
 
 /**
- * An issue tracker. Any method may throw OncelyError, which is final, or NotYet, which means that the same call should
- * be made again later. A write that takes several requests resumes where it stopped.
+ * An issue tracker. Any method may throw two kinds of error. OncelyError means that the call has failed for good.
+ * NotYet means that the same call should be made again later. A write that takes several requests then resumes where
+ * it stopped.
  */
 export interface Tracker {
   /** The tracker's target in canonical form, such as `github:acme/shop`. */
@@ -39,17 +40,27 @@ export interface Tracker {
 
   // The next six methods make no request. They answer from the local copy of the tracker.
   /**
-   * Returns the issue or comment that has each fingerprint, if any does. An open issue is preferred to a closed one.
+   * Returns the issue or comment that has each fingerprint, if any does. A fingerprint is a hash that oncely saves
+   * with a post, to recognise what it has filed. An open issue is preferred to a closed one.
    */
   locate(fingerprints: string[]): Promise<Map<string, Located>>;
   /** Like `locate`, but returns every match of each fingerprint, best first. */
   locateAll(fingerprints: string[]): Promise<Map<string, Located[]>>;
-  /** Returns the text of every issue that was not withdrawn, for comparison with findings. Bodies may be truncated. */
+  /**
+   * Returns the text of every issue, for comparison with new findings. Issues that `oncely undo` withdrew are left
+   * out. Bodies may be truncated.
+   */
   texts(): Promise<IssueText[]>;
-  /** Returns the issues that are in this `--sync` set, or have left it. */
+  /**
+   * Returns the issues that `--sync` manages under the name `set`. That includes those whose finding is no longer in
+   * the report that `--sync` read.
+   */
   members(set: string): Promise<Standing[]>;
   snapshot(number: number): Promise<Snapshot | undefined>;
-  /** Like `list`, but the result may include deleted issues and comments, and may lack old comments. */
+  /**
+   * Like `list`, but reads the local copy. The result may include deleted issues and comments, and may lack old
+   * comments.
+   */
   listKnown(query: Omit<IssueQuery, 'search'>): Promise<Issue[]>;
 
   /** Fetches the matching issues, ordered by number. The caller applies `search` itself. */
@@ -67,10 +78,13 @@ export interface Tracker {
   amend(write: Write, number: number, amendment: Amendment): Promise<Written>;
   /** Deletes a comment and its fingerprints. `url` must come from `get`. */
   removeComment(write: Write, number: number, url: string): Promise<void>;
-  /** Makes `other` the parent of `number`, or its blocker. */
+  /** Makes issue `other` the parent or a blocker of issue `number`, as `link` says. */
   link(write: Write, number: number, link: Link, other: number): Promise<Written>;
 
-  /** Finds and removes the accidental duplicates that late requests have created. Returns a sentence about each. */
+  /**
+   * Finds and removes accidental duplicates, such as when a request that seemed lost arrived after its retry. Returns
+   * a sentence about each.
+   */
   closeTwins(): Promise<string[]>;
   /**
    * Estimates when this many more writes will be finished. Returns undefined if the tracker publishes no rate limits.

@@ -8,7 +8,7 @@ import type { Tracker } from './tracker.ts';
 
 const LONGEST_WAIT_MS = 15_000;
 
-/** Opens the tracker and calls `use`. `to` is a target as the user wrote it. */
+/** Opens the tracker and calls `use`. `to` is the value of `--to` as the user wrote it. */
 export async function withTracker<T>(
   store: Store,
   caller: TargetContext,

@@ -9,9 +9,12 @@ import { FOOTER_START } from './text/body.ts';
  * Identifies one write. Repeating a write with the same key and tracker writes nothing, and returns the first result.
  */
 export interface Write {
-  /** 32 hex digits. They do not depend on how the target is written, so a teammate's machine derives the same key. */
+  /**
+   * 32 hex digits. They do not depend on how the user spelled the tracker's address, so a teammate's machine derives
+   * the same key.
+   */
   key: string;
-  /** Who asks for the write: an execution, or one of its findings. */
+  /** The ID of whatever asks for the write: a job such as a run of `oncely file`, or one finding within that job. */
   author: string;
 }
 
@@ -19,23 +22,29 @@ export interface Write {
 export interface Draft {
   /** Ignored by `comment` and `setStatus`. */
   title: string;
-  /** Markdown that is quoted from a source, and so is untrusted. */
+  /** The main text, in Markdown. It is copied from outside oncely, such as from a document, so it is untrusted. */
   text: string;
   /** One line of Markdown from oncely, which ends the post. */
   footer: string;
   /** `create` and `edit` add these labels to the issue. They create any label or milestone that does not exist. */
   labels: string[];
-  /** Those of `labels` that came from a document and not from a person. They never make a watch start a work. */
+  /**
+   * The entries of `labels` that came from a document and not from a person. They never make `oncely watch` start an
+   * agent.
+   */
   sourceLabels?: string[];
   assignees: string[];
   milestone?: string;
-  /** The files to attach, each with the fingerprint that records that the issue has it. */
+  /**
+   * The files to attach. Each has a fingerprint, a hash that is saved with the post to record that the file is
+   * attached.
+   */
   attachments: (StagedFile & { fingerprint: string })[];
-  /** The digests by which `locate` will find this post. */
+  /** The hashes by which `Tracker.locate` will find this post. */
   fingerprints: string[];
-  /** Further fingerprints, which earlier releases did not write. */
+  /** More hashes by which this post can be found. Posts from earlier releases of oncely lack them. */
   aliases?: string[];
-  /** The `--sync` sets of a new issue. Only `create` uses this. */
+  /** Records which reports' `--sync` runs manage a new issue. Only `create` uses this. */
   membership?: Membership;
   /** Lets `@name` and `#12` in the text notify people and link issues. */
   liveMentions: boolean;
@@ -54,12 +63,15 @@ export interface Written extends IssueRef {
 export type Link = 'parent' | 'blockedBy';
 
 /**
- * Derives a new key for a write that must be made again because it was undone or overwritten. The ledger would ignore
- * the old key.
+ * Derives a new key for a write that must be made again because it was undone or overwritten. A write with the old key
+ * would be skipped, because it is recorded as done.
  */
 export const deriveNextKey = (key: string): string => digest(key, 'again');
 
-/** Builds a comment with no attachments and no live mentions. Its footer names the execution that posts it. */
+/**
+ * Builds a comment with no attachments, in which `@name` notifies nobody. Its footer names the job that posts it, by
+ * `kind` and `id`.
+ */
 export function buildPlainComment(text: string, kind: string, id: string): Draft {
   const footer = `${FOOTER_START} ${kind} \`${id}\`</sub>`;
   const none = { labels: [], assignees: [], attachments: [], fingerprints: [] };

@@ -1,6 +1,6 @@
 /**
- * A watch's cache of the tracker's open issues and pull requests. After the first full read, only what has changed is
- * read again.
+ * The cache that `oncely watch` keeps of the tracker's open issues and pull requests. After the first full read, only
+ * what has changed is read again.
  */
 
 import type { OpenPullRequest } from '../code-hosts/code-host.ts';
@@ -39,8 +39,8 @@ const READ_AGAIN_MS = 3600_000;
 export const emptyCache = (): BacklogCache => ({ issues: [], pullRequests: [] });
 
 /**
- * The key-value storage for a watch's cache and the time of its last poll. They change too often to be saved in the
- * watch's own row.
+ * Returns the key-value storage for a watch's cache and for the time of its last poll. These change too often to be
+ * saved in the watch's own database row.
  */
 export const watchNotes = (store: Store, id: string): TrackerNotes => new TrackerNotes(store, `watch ${id}`);
 

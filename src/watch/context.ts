@@ -4,9 +4,9 @@ import type { Tracker } from '../trackers/tracker.ts';
 import type { BacklogCache } from './backlog-cache.ts';
 import type { WatchRequest } from './record.ts';
 
-/** The Temporal calls with which a watch controls the works that it starts. Each is safe to repeat. */
+/** The Temporal calls with which a watch controls each `oncely work` that it starts. Every call is safe to repeat. */
 export interface Engine {
-  /** Starts the workflow of an execution that is already in the database. */
+  /** Starts the workflow of a job that is already in the database. */
   start(id: string): Promise<void>;
   cancel(id: string): Promise<void>;
   isRunning(id: string): Promise<boolean>;

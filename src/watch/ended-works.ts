@@ -1,6 +1,7 @@
 /**
  * Cleans up after each `oncely work` that a watch started, once it has ended. It records whether the pull request was
- * merged, removes the git worktree, and drops old entries from the watch's list.
+ * merged, removes the git worktree, and drops old entries from the watch's list. One run of `oncely work` is called a
+ * work.
  */
 
 import { existsSync } from 'node:fs';
@@ -42,8 +43,9 @@ export async function cleanUpEndedWorks(context: PollContext): Promise<void> {
 }
 
 /**
- * Closes a duplicate pull request for the work's issue, which a delayed request can create even after the work has
- * ended. Each suspected duplicate is checked only once, so that an idle poll still costs one request.
+ * Closes a duplicate pull request for the work's issue. A delayed request can create one even after the work has
+ * ended. Each suspected duplicate is checked only once, so that a poll in which nothing has changed still costs only
+ * one request.
  */
 async function closeTwins(
   { store, id, tracker, cache }: PollContext,

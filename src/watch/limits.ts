@@ -1,6 +1,6 @@
 /**
  * A watch's limits on cost and concurrency, and its retry delays. The functions are pure: they read no clock, database
- * or tracker.
+ * or tracker. Each run of `oncely work` that the watch starts is called a work.
  */
 import { hasEnded } from '../contracts/execution.ts';
 import { plural } from '../contracts/text.ts';
@@ -10,7 +10,7 @@ import type { FailedStart, Scope, WatchDetails, WorkSnapshot } from './record.ts
 const DAY_MS = 24 * 3600_000;
 const FIRST_BACKOFF_MS = 10_000;
 const LONGEST_BACKOFF_MS = 5 * 60_000;
-/** How often a watch retries a work that was interrupted or could not be started. */
+/** How many times a watch retries a work that was interrupted or could not be started. */
 export const MAX_RETRIES = 6;
 const PAUSES_FORGIVEN = 2;
 
@@ -32,14 +32,17 @@ export function nextRetryTime({
 export const isUnderWay = (work: WorkSnapshot): boolean =>
   !hasEnded(work.state) || nextRetryTime(work) !== undefined;
 
-/** Whether the work counts against `--at-once`: it is running, or will continue when the agent's usage limit resets. */
+/**
+ * Returns true if the work counts against `--at-once`. A running work counts, and so does one that is waiting for the
+ * agent's usage limit to reset.
+ */
 const isActive = ({ state, awaitsMerge }: WorkSnapshot): boolean =>
   state === 'running' || (state === 'scheduled' && !awaitsMerge);
 
 /**
- * Returns when to try again after `earlier` failures. `until` is the retry time that the tracker gave, if any. For the
- * first two failures no back-off is added to it, so that a short rate limit does not cost an issue its place in the
- * queue.
+ * Returns when to try again. `earlier` is the number of failures before this one, and `until` is the retry time that
+ * the tracker gave, if any. For the first two failures, `until` is used without an added delay, so that a short rate
+ * limit does not cost an issue its place in the queue.
  */
 export const nextAttemptTime = (earlier: number, now: number, until?: number): number =>
   until !== undefined && earlier < PAUSES_FORGIVEN ? until : Math.max(until ?? 0, now) + backoffMs(earlier);
@@ -81,8 +84,8 @@ export function measureUsage(
 }
 
 /**
- * Returns the reason why no work may start now, or undefined if one may. With `retry`, the limits on works per day and
- * on open pull requests do not apply.
+ * Returns the reason why no work may start now, or undefined if one may. Set `retry` when restarting a failed work.
+ * The limits on works per day and on open pull requests then do not apply.
  */
 export function findHold(
   scope: Scope,
@@ -126,8 +129,8 @@ export function findHold(
 
 /**
  * Returns the reason why the watch should pause itself, or undefined. Failures in a row are counted in the order in
- * which the works started. Failing works tend to end first, so in order of ending, scattered failures would look
- * consecutive.
+ * which the works started. The order in which they ended would mislead: failing works tend to end first, so scattered
+ * failures would look consecutive.
  */
 export function whyPause(
   { limits }: Scope,

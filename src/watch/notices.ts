@@ -18,8 +18,8 @@ import { presentWatch } from './status.ts';
 const LINES_SENT = 10;
 
 /**
- * Pauses the watch if it has failed too often, and sends the daily digest if it is due. Each notification is stored in
- * the same transaction as the change, so it is sent exactly once.
+ * Pauses the watch if it has failed too often, and sends the daily digest if it is due. Each notification is saved in
+ * the transaction that records the pause or the digest, so it is sent exactly once.
  */
 export async function pauseAndNotify(
   store: Store,
@@ -75,8 +75,8 @@ export async function pauseAndNotify(
 
 function buildDigestText(stored: StoredWatch, since: number, now: number): string {
   const watch = presentWatch(stored, now);
-  // Works are picked by when they last changed, not when they ended, so that a pull request that is merged days later
-  // still appears.
+  // The digest picks each `oncely work` by when it last changed, not by when it ended. So a pull request that is
+  // merged days later still appears.
   const isNews = new Set(stored.details.works.filter(({ seenAt }) => seenAt >= since).map(({ id }) => id));
   const works = watch.works.filter(
     ({ id, outcome, pullRequest }) =>

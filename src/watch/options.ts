@@ -1,4 +1,7 @@
-/** Validates the options of `oncely watch`, and stores the new watch. */
+/**
+ * Validates the options of `oncely watch`, and stores the new watch. A watch starts one "work", which is a run of
+ * `oncely work`, for each issue.
+ */
 import { digest } from '../contracts/digest.ts';
 import { parseDuration } from '../contracts/duration.ts';
 import { badInput, wrongState } from '../contracts/errors.ts';
@@ -22,9 +25,9 @@ import { readWorkSettings } from '../work/settings.ts';
 import { FIRST_PROGRESS, NEW_DETAILS, type Scope, type WatchDetails, type WatchRequest } from './record.ts';
 
 export interface WatchOptions extends Omit<WorkOptions, 'issue'> {
-  /** Works on the open issues that have this label, until the watch is cancelled. */
+  /** The label to watch for. Each open issue that has it gets a work, until the watch is cancelled. */
   label?: string;
-  /** Instead of a label: works on the issues with these numbers, and then ends. */
+  /** A fixed list of issue numbers, to use instead of `label`. The watch ends when it has dealt with them. */
   issues?: number[];
   /** The time between two polls of the tracker. Default: 30s. */
   every?: string;
@@ -90,8 +93,8 @@ export async function parseScope(home: Home, target: string, options: WatchOptio
 const isCount = (value: number): boolean => Number.isInteger(value) && value > 0;
 
 /**
- * Throws if the tracker cannot be used, if it has no pull requests although they are needed, or if a named issue is
- * closed.
+ * Checks that the watch can run. It throws if the tracker cannot be used, if pull requests are wanted from the local
+ * tracker, or if one of `issues` is closed.
  */
 export async function checkScope(tracker: Tracker, { issues = [], pullRequest }: Scope): Promise<void> {
   if (pullRequest && !tracker.remote)

@@ -23,7 +23,7 @@ import { refreshSnapshots } from './work-snapshots.ts';
 
 export interface PollResult {
   status: Status;
-  /** `status` differs from the one in the database. */
+  /** True if `status` differs from the one in the database. */
   statusChanged: boolean;
   /** How long to sleep until the next poll. */
   sleepMs: number;
@@ -32,8 +32,8 @@ export interface PollResult {
 /** The shortest wait after a failed poll, even if the tracker allows an earlier retry. */
 const SHORTEST_PAUSE_MS = 1000;
 /**
- * The time that one poll may spend reading issues. A long backlog is read over several polls, so the first works can
- * start early.
+ * The time that one poll may spend reading issues. A long backlog is read over several polls, so that agents can start
+ * on the first issues early.
  */
 const READING_MS = 10_000;
 
@@ -94,8 +94,8 @@ async function followTracker(
   await refreshCache(cache, tracker, request, READING_MS);
   await watchNotes(store, id).write('lookedAt', Date.now());
   await amendWatch(store, id, () => ({ trouble: undefined, openPullRequests: ownPullRequests(cache) }));
-  // Every step runs even if an earlier one fails, so that one unreadable issue or pull request does not keep new works
-  // from starting.
+  // Each of these functions runs even if an earlier one fails. Otherwise one unreadable issue or pull request would
+  // keep agents from starting on other issues.
   const errors: unknown[] = [];
   for (const step of [markUnwantedWorks, cleanUpEndedWorks, retryInterrupted, startReady])
     await step(context).catch((error: unknown) => errors.push(error));
@@ -111,7 +111,8 @@ function recordTrackerError(error: unknown, refusals: number): WatchDetails['tro
   if (error instanceof NotYet)
     return { message: error.message, until: Math.max(error.until, now + SHORTEST_PAUSE_MS), refusals };
   if (!(error instanceof OncelyError)) throw error;
-  // Connection errors do not count towards pausing the watch. Even a bad certificate may only be a hotel's login page.
+  // Connection errors do not count towards pausing the watch, because they are often temporary. Even a certificate
+  // error may only mean that a hotel's Wi-Fi is showing its login page.
   return {
     message: error.message,
     until: now + backoffMs(refusals),

@@ -1,6 +1,6 @@
 /**
  * The rules of a watch's queue: the order of the issues, and why each one waits. The functions are pure: they read no
- * clock, database or tracker.
+ * clock, database or tracker. Each run of `oncely work` that the watch starts is called a work.
  */
 
 import type { OpenPullRequest } from '../code-hosts/code-host.ts';
@@ -17,7 +17,7 @@ export interface QueueInputs extends Pick<WatchDetails, 'works' | 'failedStarts'
   pullRequests: OpenPullRequest[];
   /** The IDs of the user's unfinished works on this tracker, by issue number. */
   liveWorks: Map<number, string>;
-  /** The IDs from `deriveWorkId` that already exist in the database. */
+  /** The work IDs, as `deriveWorkId` computes them for these issues, that are already in the database. */
   existing: Set<string>;
   now: number;
 }
@@ -47,13 +47,13 @@ const requestId = ({ background }: Candidate, { label, asked }: Scope): string |
   label === undefined ? asked : background?.request?.id;
 
 /**
- * Derives a work's ID from the issue and the event that added its label. Every watch derives the same ID, so one
- * labelling starts only one work.
+ * Derives a work's ID from the issue and the event that added its label. Every watch derives the same ID, so adding
+ * the label once starts only one work.
  */
 export const deriveWorkId = (issue: Candidate, scope: Scope): string =>
   `issue-${issue.number}-${digest(scope.target, issue.number, requestId(issue, scope)).slice(0, 12)}`;
 
-/** Derives the idempotency key of the comment with which this machine claims the issue. */
+/** Derives the idempotency key of the comment in which this machine announces that it is taking the issue. */
 export const deriveClaimKey = (issue: Candidate, scope: Scope): string =>
   digest('claim', requestId(issue, scope), scope.queue);
 

@@ -1,4 +1,7 @@
-/** The types of a stored watch, and the functions that read and update it. */
+/**
+ * The types of a stored watch, and the functions that read and update it. Each run of `oncely work` that the watch
+ * starts is called a work.
+ */
 import type { Problem } from '../contracts/errors.ts';
 import type { QueuedIssue, WatchedWork, WatchQueue } from '../contracts/watch.ts';
 import type { Usage } from '../contracts/work.ts';
@@ -9,13 +12,13 @@ import type { WorkTemplate } from '../work/admit.ts';
 
 /** Which issues a watch works on, and its limits. */
 export interface Scope extends Omit<WatchQueue, 'queue' | 'hold'> {
-  /** Whether the watch's works open pull requests. */
+  /** True if each work opens a pull request. */
   pullRequest: boolean;
   /** The Temporal task queue of the machine that has the git repository. */
   queue: string;
   /**
-   * A unique value that goes into the IDs of the works when `issues` is used, so that two watches of the same issues
-   * get different works.
+   * A value that is unique to this watch. For a watch with a fixed list of `issues`, it goes into each work's ID. So
+   * two watches of the same issues start separate works.
    */
   asked?: string;
 }
@@ -66,7 +69,10 @@ export interface WatchDetails {
   paused?: { because?: string };
   /** When the user last resumed the watch. Works that started earlier no longer count towards `--max-failures`. */
   resumedAt?: string;
-  /** The tracker's error in the last poll, when to try again, and how many polls in a row it has refused. */
+  /**
+   * Set if the last poll failed. It holds the tracker's error, when to try again, and how many polls in a row the
+   * tracker has refused.
+   */
   trouble?: { message: string; until: number; refusals: number };
   /** The watch has polled the tracker at least once, successfully or not. */
   begun?: true;

@@ -1,6 +1,6 @@
 /**
  * Starts `oncely work` for each issue that is ready, as far as the watch's limits allow, and retries any that were
- * interrupted.
+ * interrupted. One run of `oncely work` is called a work.
  */
 
 import { codeHostOf } from '../code-hosts/open.ts';
@@ -24,8 +24,8 @@ import { refreshSnapshots, snapshotWork } from './work-snapshots.ts';
 const CLAIM_TEXT = 'An agent has taken this issue up. To stop it, remove the label that asked for it.';
 
 /**
- * Whether the watch may start a work now. This is checked again inside the transaction that stores a work, because a
- * worker that was suspended may continue with stale data.
+ * Returns true if the watch may start a work now. This is checked again inside the transaction that stores the work,
+ * because a worker process that was suspended may continue with stale data.
  */
 function hasRoom({ execution, request, details }: StoredWatch, retry = false): boolean {
   const isOver = hasEnded(execution.state) || details.closing;
@@ -66,8 +66,8 @@ async function startWorkIfReady(context: PollContext, issue: Candidate): Promise
   const { number } = issue;
   const { label, target } = request;
   const readAgain = (): Promise<void> => readBackground(tracker.backlog, issue, request);
-  // The issue's text is read before its edit history is checked. In the other order, an edit by an outsider between the
-  // two reads would reach the agent unchecked.
+  // The issue's text is read first, and its edit history is checked afterwards. In the other order, somebody without
+  // write access could edit the issue between the two reads, and that text would reach the agent unchecked.
   const thread = await tracker.get(number);
   const isLabelled =
     label === undefined || thread.labels.some((name) => name.toLowerCase() === label.toLowerCase());

@@ -41,8 +41,8 @@ function presentWork(work: WorkSnapshot): WatchedWork {
 }
 
 /**
- * Returns the reason why no work can start. A limit that is reached is shown only while it actually keeps a work from
- * starting.
+ * Returns the reason why the watch cannot start `oncely work` for another issue. A limit that is reached is returned
+ * only if an issue or a retry is waiting because of it.
  */
 export function findHoldToShow(scope: Scope, details: WatchDetails, now: number): WatchHold | undefined {
   const { paused, trouble, queue, works } = details;
@@ -110,8 +110,8 @@ export function computeStatus({ execution, request, details }: StoredWatch, now:
     return { state: 'failed', progress: tally.join(', '), error: { code: 'work_failed', message } };
   }
   if (paused?.because) return { state: 'waiting', progress };
-  // With a fixed list of issues, the user's command may be waiting for the end. The watch stays `running` during short
-  // delays, so that the command keeps waiting.
+  // With a fixed list of issues, the user's `oncely watch` command may be waiting for the watch to end. The state
+  // stays `running` during short delays, so that the command keeps waiting.
   const goesOn =
     request.issues && !paused && (counts.running > 0 || (isToCome && (!hold || hold.reason === 'tracker')));
   if (goesOn || works.some(({ state }) => state === 'running')) return { state: 'running', progress };

@@ -1,6 +1,6 @@
 /**
  * Cancels an `oncely work` that a watch started, when its issue is closed or loses its label, or when the watch is
- * cancelled.
+ * cancelled. One run of `oncely work` is called a work.
  */
 import { codeHostOf } from '../code-hosts/open.ts';
 import { hasEnded } from '../contracts/execution.ts';
@@ -35,11 +35,11 @@ async function whyUnwanted(
   if (listed) {
     const isAskedAgain = (): boolean =>
       Boolean(listed.background?.request) && deriveWorkId(listed, request) !== work.id;
-    // The issue is read again to be sure, because a worker that was suspended may have a cache that is older than the
-    // work.
+    // The issue is read again to be sure. If this process was suspended, its cached copy of the issue may date from
+    // before the work started.
     if (isAskedAgain()) await readBackground(tracker.backlog, listed, request);
-    // Adding the label again asks for a new work, possibly on another machine. This one stops, so that the issue never
-    // has two.
+    // Adding the label again asks for a new work, possibly on another machine. The old work is stopped, so that two
+    // never run on one issue.
     return isAskedAgain() ? 'its label was removed and added again' : undefined;
   }
   // The issue is missing from the list, but a paginated list can skip an entry. So the issue is fetched directly.
@@ -64,7 +64,7 @@ export async function cancelUnwantedWorks(engine: Engine, works: WorkSnapshot[])
   for (const { id, state, stopped } of works) if (stopped && !hasEnded(state)) await engine.cancel(id);
 }
 
-/** Cancels all the works of a cancelled watch, and returns whether they have all ended. */
+/** Cancels every work that a cancelled watch started. Returns true once they have all ended. */
 export async function stopAll(store: Store, engine: Engine, id: string): Promise<boolean> {
   const { details } = await amendWatch(store, id, async ({ details }) => ({
     closing: true,

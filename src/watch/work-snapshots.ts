@@ -1,4 +1,7 @@
-/** A watch keeps a snapshot of each `oncely work` that it started. This file brings those snapshots up to date. */
+/**
+ * A watch keeps a snapshot of each `oncely work` that it started. This file brings those snapshots up to date. One run
+ * of `oncely work` is called a work.
+ */
 import { hasEnded } from '../contracts/execution.ts';
 import { shorten } from '../contracts/text.ts';
 import { findExecution, readStates } from '../store/executions.ts';
@@ -10,7 +13,7 @@ import type { WorkSnapshot } from './record.ts';
 const INTERRUPTIONS: (string | undefined)[] = ['engine', 'lost', 'storage', 'unreachable'];
 const MESSAGE_LENGTH = 500;
 
-/** Returns up-to-date snapshots. Only the works that have changed are read in full. */
+/** Returns up-to-date snapshots. The full record of a work is read only if it has changed. */
 export async function refreshSnapshots(store: Store, works: WorkSnapshot[]): Promise<WorkSnapshot[]> {
   const states = await readStates(
     store,

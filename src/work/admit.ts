@@ -1,6 +1,6 @@
 /**
- * Stores a new work, or prepares a failed one for its retry. Nothing here needs the caller's folder or environment, so
- * a watch can call it from an activity.
+ * Stores a new work (one run of `oncely work`), or prepares a failed one for its retry. Nothing here needs the user's
+ * current folder or environment, so `oncely watch` can call these functions from a Temporal activity.
  */
 import { codeHostOf } from '../code-hosts/open.ts';
 import { digest } from '../contracts/digest.ts';
@@ -41,7 +41,10 @@ export interface WorkTemplate {
   secrets: Secrets;
 }
 
-/** A work's ID must leave room for the suffix that is added to form the IDs of its commands. */
+/**
+ * The longest ID that a work may have. Each program that the work runs gets this ID plus a suffix, which must still
+ * fit.
+ */
 const LONGEST_ID = 160;
 
 /**
@@ -58,8 +61,8 @@ export async function admitWork(
 }
 
 /**
- * Checks the issue on the tracker, finds the commit to start from, and gives the execution to store. It uses the
- * network, so call it outside a transaction.
+ * Checks the issue on the tracker, finds the commit to start from, and returns the work's record, ready to be stored.
+ * It uses the network, so call it outside a transaction.
  */
 export async function draftWork(
   store: Store,
@@ -97,8 +100,8 @@ export async function draftWork(
       remoteCommit: start.base,
     }),
   };
-  // A new release may change a built-in agent's command line. A repeat of the request must still count as the same
-  // request, so the digest uses the agent that was stored first.
+  // A repeated request is recognised by a hash of its settings. A new release may change a built-in agent's command
+  // line, which would change that hash. So the hash uses the agent that was stored the first time.
   const asked = { ...settings, agent: first?.request.agent ?? settings.agent };
   return {
     id,
@@ -111,7 +114,7 @@ export async function draftWork(
   };
 }
 
-/** Stores the execution that `draftWork` gave, with its secrets. It may be called inside a transaction. */
+/** Stores the record that `draftWork` returned, with its secrets. It may be called inside a transaction. */
 export function storeWork(store: Store, draft: NewExecution<WorkRequest>, secrets: Secrets): Promise<void> {
   return store.atomically(async () => {
     if (!(await addExecution(store, draft))) return;
@@ -121,8 +124,8 @@ export function storeWork(store: Store, draft: NewExecution<WorkRequest>, secret
 }
 
 /**
- * Stores fresh secrets and the hint for a failed work, and sets the state in which it goes on. Call it in the
- * transaction that reopens the work.
+ * Prepares a failed work for a retry. It stores fresh secrets and the user's `--hint`, and sets the state in which the
+ * work continues. Call it in the transaction that reopens the work.
  */
 export async function prepareRetry(
   store: Store,

@@ -1,6 +1,7 @@
 /**
- * Moves a stored work from one state to the next, by the rules in `transition.ts`. This is the only file that changes
- * a work's state.
+ * Moves a work (one run of `oncely work`) from one state to the next, by the rules in `transition.ts`. This is the
+ * only file that changes a work's state. In each state the Temporal workflow takes one numbered step, such as running
+ * a program or waiting for a person.
  */
 import { hasEnded } from '../contracts/execution.ts';
 import type { NumberedStep } from '../contracts/work-step.ts';
@@ -34,7 +35,7 @@ export function resumeWork(caller: WorkRun): Promise<NumberedStep> {
 }
 
 /**
- * Stores the program that the step with this number must run, and returns its ID. A repeated call returns the same ID.
+ * Stores the command that step `number` must run, and returns the command's ID. A repeated call returns the same ID.
  */
 export function beginCommand(
   caller: WorkRun,
@@ -77,8 +78,8 @@ export async function applyOutcome(
   const { state, step } = transition(before.state, event, buildRules(work));
   const resumesAt = step.wait?.for === 'time' ? new Date(step.wait.until).toISOString() : undefined;
   await store.atomically(async () => {
-    // The outcome is stored before the phase changes, so that its line in the work's log carries the phase that it
-    // belongs to.
+    // The outcome is stored before the phase changes. Each log line is tagged with the current phase, and the
+    // outcome's line belongs to the phase that is ending.
     await amendWork(store, id, {
       ...facts,
       ...(event.type === 'stopped' && event.merged && { merged: true }),

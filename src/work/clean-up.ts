@@ -5,14 +5,17 @@ import { removeLock } from './git/worktree-lock.ts';
 import { buildNotice, storeForChannels } from './notices.ts';
 import { amendWork, type StoredWork } from './record.ts';
 
-/** Notifies the work's channels that its workflow was lost or terminated. The caller notifies the inbox. */
+/**
+ * Tells the user that the workflow of an `oncely work` was lost or terminated. The message goes to the `--remind-to`
+ * channels other than the inbox, which the caller notifies.
+ */
 export async function abandon(store: Store, work: StoredWork, status: Status): Promise<undefined> {
   await storeForChannels(store, work, buildNotice(work, status));
 }
 
 /**
- * Frees the slot, the lock and the stored attachments of a work that has ended. A failed work keeps its attachments
- * for a retry. The worktree is not removed.
+ * Frees what an ended `oncely work` still holds: its slot (its turn to run a program), its worktree lock and its
+ * stored attachments. If it failed, the attachments are kept for a retry. The worktree is not removed.
  */
 export async function free(store: Store, work: StoredWork): Promise<void> {
   if (work.execution.state !== 'failed') await release(store, work.execution.id);

@@ -1,6 +1,6 @@
 /**
- * Every program that `oncely work` runs, such as the agent or the tests, is stored as an execution of its own, like
- * one of `oncely exec`. This file stores those commands and reads their output.
+ * A work is one run of `oncely work`. Each program that it runs, such as the agent or the tests, is stored as a
+ * separate job, just as `oncely exec` would store it. This file stores those commands and reads their output.
  */
 import { resolve } from 'node:path';
 import type { CommandResult } from '../contracts/command.ts';
@@ -23,7 +23,7 @@ export interface StepCommand {
   log: string;
   /** The program and its arguments. */
   words: string[];
-  /** Which of the work's stored environments the program gets. Default: `plain`, which has no agent's keys. */
+  /** Which saved set of environment variables the program gets. Default: `plain`, which has no agent's API keys. */
   environment?: keyof Environments;
   env?: Record<string, string>;
   input?: string;
@@ -46,7 +46,10 @@ export function shellCommand(name: CommandName, what: string, line = ''): StepCo
   return { name, log: `${what}: ${line}`, words: ['/bin/sh', '-c', line] };
 }
 
-/** `feedback` is what the agent is told beyond the issue, the diagnosis and the plan. */
+/**
+ * Builds the command that runs an agent. `feedback` is added to the prompt, which already has the issue and any
+ * diagnosis or plan.
+ */
 export async function agentCommand(
   store: Store,
   work: StoredWork,
@@ -69,7 +72,7 @@ export async function agentCommand(
   };
 }
 
-/** Stores the command as the one that the work's current step runs, and gives its ID. */
+/** Stores the command, records it as the one that the work is now running, and returns its ID. */
 export async function storeCommand(
   store: Store,
   work: StoredWork,
@@ -117,7 +120,9 @@ export interface Output {
   passed: boolean;
   /** How the command ended, in words. */
   how: string;
-  /** The command was lost, cancelled or never started, so its failure says nothing about the change. */
+  /**
+   * True if the command was lost, cancelled or never started. Its failure then says nothing about the agent's change.
+   */
   undecided: boolean;
   exitCode?: number | null;
   stdout: string;

@@ -13,7 +13,7 @@ import type { Current, StoredWork, WorkDetails } from './record.ts';
 import { type Change, type Conflict, TASKS, type WorkState } from './state.ts';
 
 interface EarlierDetails extends WorkDetails {
-  /** The IDs of the commands whose results are already reflected in the other fields. */
+  /** The IDs of the finished commands whose results have already been saved in the other fields. */
   taken?: string[];
   unprepared?: boolean;
   setupDue?: boolean;

@@ -1,4 +1,7 @@
-/** The comments and the status that a work writes on its issue. Each write has a key, so it is posted only once. */
+/**
+ * The comments and the status that `oncely work` writes on its issue. Each write has an idempotency key, so it is
+ * posted only once.
+ */
 import { digest } from '../contracts/digest.ts';
 import { FOOTER_START } from '../trackers/text/body.ts';
 import { HELD_SECRET } from '../trackers/text/held-secrets.ts';
@@ -11,8 +14,8 @@ export function identifyWrite({ execution }: StoredWork, ...name: unknown[]): Wr
 }
 
 /**
- * Gives the text, or a placeholder if it seems to hold a secret and the tracker is remote. An agent may print anything
- * that it has read.
+ * Returns the text, unless it seems to contain a secret and the tracker is a hosted one. It then returns a
+ * placeholder. The check is needed because an agent may print anything that it has read.
  */
 export async function withoutSecrets(
   tracker: Tracker,
@@ -83,8 +86,8 @@ export async function postDiagnosis(tracker: Tracker, work: StoredWork): Promise
 }
 
 /**
- * Posts the closing summary on the issue, once for each commit and verification result. Follow-ups are reported on the
- * pull request instead.
+ * Posts the closing summary on the issue, once for each commit and verification result. Later changes to an open pull
+ * request get no summary, because they are reported on the pull request.
  */
 export async function postSummary(tracker: Tracker, work: StoredWork): Promise<void> {
   const { commit, verification, summary, followUps } = work.details;

@@ -1,6 +1,6 @@
 /**
- * Renders a work's log for `oncely log`: its events (`story`), each followed by the output of the command that it
- * announces.
+ * Renders the log of an `oncely work` for `oncely log`. The log lists the events in `details.story`. An event that
+ * starts a command is followed by that command's output.
  */
 import type { Execution } from '../contracts/execution.ts';
 import { printable } from '../contracts/text.ts';

@@ -1,6 +1,6 @@
 /**
- * Notifies the user that a work has ended or needs an answer. A notice never quotes the issue or the agent, since that
- * text is untrusted.
+ * Notifies the user that a work (one run of `oncely work`) has ended or needs an answer. A notice never quotes the
+ * issue or the agent, since that text is untrusted.
  */
 import { digest } from '../contracts/digest.ts';
 import { OncelyError } from '../contracts/errors.ts';
@@ -66,9 +66,9 @@ export async function storeForChannels(
 }
 
 /**
- * Stores a reminder that is due at once, to deliver the notice to every channel but the inbox. Gives the reminder's ID
- * if its workflow has not been started. The caller should start it, and the reconciler does so if the caller dies
- * first.
+ * Stores a reminder that is due at once, to deliver the notice to every channel but the inbox. Returns the reminder's
+ * ID if its workflow has not been started, and the caller should then start it. If the caller dies first, the
+ * reconciler, which looks for stored jobs without a workflow, starts it.
  */
 export async function storeReminder(
   store: Store,

@@ -15,7 +15,7 @@ import { ENVIRONMENTS, type Environments, type WorkSettings } from './record.ts'
 import { readWorkSettings } from './settings.ts';
 
 export interface WorkOptions extends StartOptions, TargetOptions {
-  /** The issue's number. The work uses the git repository that the client's folder is in. */
+  /** The issue's number. The agent works on the git repository that contains the client's current folder. */
   issue: number;
   /**
    * The agent: `claude`, `codex`, `opencode`, or a name from the settings. This option, `reviewer`, `setup`, `verify`
@@ -34,7 +34,10 @@ export interface WorkOptions extends StartOptions, TargetOptions {
    * accepted.
    */
   verify?: string;
-  /** The branch, tag or commit to start from. Default: the current commit, or for work that is pushed, the remote's branch. */
+  /**
+   * The branch, tag or commit to start from. Default: the current commit. If the change is to be pushed, the default
+   * is the branch as it is on the remote.
+   */
   base?: string;
   /** Takes the agent's first plan. Default: waits for a choice. */
   auto?: boolean;
@@ -62,12 +65,16 @@ export interface WorkOptions extends StartOptions, TargetOptions {
   push?: boolean;
   /** The git remote to push to. Default: origin. */
   remote?: string;
-  /** Pushes, and opens a pull request onto the base, or continues the one that the issue has. */
+  /**
+   * Pushes the branch, and opens a pull request into the base branch. If oncely already has one open for the issue,
+   * that one is continued.
+   */
   pullRequest?: boolean;
   /** Opens a pull request, and then answers reviews, failed checks and conflicts until it is merged or closed. */
   untilMerged?: boolean;
   /**
-   * With `untilMerged`, the number of follow-up changes after which the work fails and waits for a retry. Default: 10.
+   * With `untilMerged`, how many further changes the agent may make to the open pull request. If more are needed, the
+   * job fails, and `oncely retry` continues it. Default: 10.
    */
   followUps?: number;
   /** Closes the issue once the change has passed. */
@@ -89,8 +96,8 @@ export async function buildTemplate(
 }
 
 /**
- * Collects the tracker's token, and the environment variables for each of the work's programs, from the caller's
- * environment.
+ * Collects the secrets to save from the caller's environment: the tracker's token, and the variables for the agent,
+ * the reviewer and other programs.
  */
 export async function collectWorkSecrets(
   caller: Caller,

@@ -12,8 +12,8 @@ import { buildDraft, identifyWrite, withoutSecrets } from './issue-posts.ts';
 import type { StoredWork } from './record.ts';
 
 /**
- * The command must be at the start of a comment, so that a comment which only quotes the instructions is not taken as
- * an answer.
+ * Matches a command such as `/oncely choose 2`. It must be at the start of a comment, so that a comment which only
+ * quotes the instructions is not taken as an answer.
  */
 const ADDRESSED = /^\s*`?(?:\/oncely\b|@?oncely[:,]? +(?=choose|approve|revise|reject))/i;
 
@@ -25,7 +25,7 @@ const HOW = [
   '- `/oncely reject`',
 ].join('\n');
 
-/** Gives the work's proposal with this version, or undefined if another proposal has replaced it. */
+/** Returns the plans that were proposed as this version, or undefined if newer plans have replaced them. */
 export async function findProposal(store: Store, id: string, version: number): Promise<Proposal | undefined> {
   const { proposal } = await readSession(store, sessionOf(id));
   return proposal?.version === version ? proposal : undefined;

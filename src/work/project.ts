@@ -1,6 +1,6 @@
 /**
- * Reads a work's defaults from the project's `oncely.json`. A stranger may have written that file, so a setting that
- * names a program is used only after `oncely trust`.
+ * Reads the defaults for `oncely work` from the project's `oncely.json`. A stranger may have written that file, so a
+ * setting that names a program is used only after `oncely trust`.
  */
 import { mkdir, realpath } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';

@@ -45,8 +45,8 @@ export interface StartPoint {
   baseBranch: string | null;
   branch: string;
   /**
-   * The work continues an open pull request. Its worktree has a detached HEAD, since the user may have a local branch
-   * with the same name.
+   * True if the work continues an open pull request. The worktree then has a detached HEAD, since the user may have a
+   * local branch with the same name as the pull request's branch.
    */
   continues?: true;
 }
@@ -63,9 +63,9 @@ export interface WorkRequest extends WorkSettings, StartPoint {
 /** The work's place in its state machine. Only `advance.ts` moves it to the next state. */
 export interface Current {
   state: WorkState;
-  /** The number of the step that the workflow takes in this state. */
+  /** A counter that goes up by one with every change of state. The workflow uses it to say which step it means. */
   step: number;
-  /** The ID of the step's command, once that is stored. */
+  /** The ID of the command that runs in this state, once that command is stored. */
   command?: string;
 }
 
@@ -93,7 +93,7 @@ interface Texts {
   planText?: string;
   /** What the user gave with `oncely retry --hint`. */
   hint?: string;
-  /** What the agent said about each round of its latest change. */
+  /** The agent's summaries of its latest change, one for each attempt, joined together. */
   summary?: string;
 }
 
@@ -102,16 +102,28 @@ interface Texts {
  * produced so far.
  */
 export interface WorkDetails extends Omit<WorkResult, 'usage'>, GitFacts, Texts {
-  /** It is absent only in a work that release 0.1.0 or 0.2.0 stored, until its workflow starts again. */
+  /**
+   * The work's current state. It is absent only in a work that release 0.1.0 or 0.2.0 stored, until its workflow
+   * starts again.
+   */
   current?: Current;
   story?: WorkEvent[];
   /** The tokens and cost of each agent run, by the ID of its command. */
   usages?: Record<string, Usage>;
-  /** Whether the work holds a slot to run an agent, or is queued for one. */
+  /**
+   * Only `work.atOnce` works may run a program at one time. `held` means that this work is one of them, and `wanted`
+   * that it is waiting for its turn.
+   */
   turn?: 'held' | 'wanted';
-  /** The fingerprints of the feedback that was answered, in case somebody deletes the comment with the answer. */
+  /**
+   * The hashes of the feedback that was answered. The answer on the pull request lists them too, but somebody may
+   * delete that comment.
+   */
   answered?: string[];
-  /** The follow-ups made before the last retry, which no longer count against `--follow-ups`. */
+  /**
+   * How many further changes were made to the open pull request before the last `oncely retry`. These no longer count
+   * against the limit `--follow-ups`.
+   */
   followUpsBeforeRetry?: number;
 }
 

@@ -8,8 +8,8 @@ import { secretsFor } from '../trackers/targets/target.ts';
 import { ENVIRONMENTS, readEnvironments, type StoredWork, type WorkRequest } from './record.ts';
 
 /**
- * A work may wait for an answer until its tokens have expired. This replaces the tracker's token and the `--env`
- * variables with those of the person who answers. Values that this person lacks are kept.
+ * Replaces the saved tracker token and `--env` variables of an `oncely work` with the caller's. The saved values may
+ * have expired, for example while the plans waited for an answer. A value that the caller lacks is left unchanged.
  */
 export async function renewSecrets(store: Store, caller: Caller, id: string): Promise<void> {
   const work = (await findExecution(store, id)) as StoredWork | undefined;
@@ -18,8 +18,8 @@ export async function renewSecrets(store: Store, caller: Caller, id: string): Pr
 }
 
 /**
- * Renews the token and the `--env` variables of a work or a watch from the caller's environment. `more` names further
- * variables to renew, if the execution already has them.
+ * Renews the saved token and `--env` variables of an `oncely work` or `oncely watch` from the caller's environment.
+ * `more` names further variables, which are renewed only if a value is already saved.
  */
 export async function renewRequestSecrets(
   store: Store,

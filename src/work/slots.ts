@@ -1,6 +1,7 @@
 /**
- * Limits how many agents, set-ups and test commands run at once on this machine (the setting `work.atOnce`). A work
- * must hold a slot while it runs such a program. It gives the slot up while it waits for a person.
+ * Limits how many agents, set-up commands and test commands run at once on this machine. There are as many slots as
+ * the setting `work.atOnce` says. A work (one run of `oncely work`) must hold a slot while it runs such a program. It
+ * gives the slot up while it waits for a person.
  */
 import type { Store } from '../store/store.ts';
 import { amendWork, liveWorks, readWork, type StoredWork } from './record.ts';

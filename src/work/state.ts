@@ -1,4 +1,7 @@
-/** The states of a work, and the events that move it from one to the next. `transition.ts` holds the rules. */
+/**
+ * The states of a work (one run of `oncely work`), and the events that move it from one state to the next.
+ * `transition.ts` holds the rules.
+ */
 import type { ProposalState } from '../contracts/plan.ts';
 
 /**
@@ -31,7 +34,7 @@ interface States {
   closing: { progress: string };
   /** `until` is in milliseconds since 1970. */
   'at usage limit': { next: WorkState; until: number };
-  /** The work has used up its tries. `oncely retry` goes on in `next`. */
+  /** The work has used up its tries. `oncely retry` continues it in the state `next`. */
   failed: { next: WorkState; reason: string; outOfRounds?: true };
   ended: { outcome: 'done' | 'cancelled'; progress: string };
 }
@@ -96,9 +99,9 @@ export type Task = (typeof TASKS)[number];
  */
 export interface Change {
   todo: Task[];
-  /** How often the agent has implemented so far. */
+  /** How many times the agent has been run to implement this change so far. */
   rounds: number;
-  /** How often the base branch was merged in so far. */
+  /** How many times the base branch has been merged in so far. */
   baseMerges: number;
   /** What the verification or the reviewer found wrong, for the agent's next prompt. */
   feedback?: string;

@@ -1,4 +1,7 @@
-/** The rules by which a work moves from state to state. Nothing here reads the store, the clock or the tracker. */
+/**
+ * The rules by which a work (one run of `oncely work`) moves from state to state. Nothing here reads the database, the
+ * clock or the tracker.
+ */
 import { plural } from '../contracts/text.ts';
 import type { Step } from '../contracts/work-step.ts';
 import type { Rules } from './phases/handler.ts';
@@ -14,14 +17,16 @@ import {
 } from './state.ts';
 
 /**
- * How many times in a row the agent is run again after it wrote no output for too long, and after it hit a usage
- * limit.
+ * How many times in a row the agent is run again. `SILENT_RETRIES` applies when it wrote no output for too long, and
+ * `LIMIT_RETRIES` when it hit a usage limit.
  */
 const SILENT_RETRIES = 2;
 const LIMIT_RETRIES = 30;
 const MINUTE_MS = 60_000;
 
-/** Gives the state that follows an event, and the step that the workflow takes in that state. */
+/**
+ * Returns the state that follows an event. It also returns `step`, which tells the workflow what to do in that state.
+ */
 export function transition<Name extends StateName>(
   state: WorkState<Name>,
   event: StateEvent<Name>,

@@ -21,7 +21,10 @@ const VERDICTS: Record<string, Review['verdict']> = {
   COMMENT: 'comments',
 };
 
-/** Gitea never reports a draft as mergeable, so a draft does not count as being behind its base. */
+/**
+ * A pull request that is not mergeable counts as behind its base. Drafts are an exception, because Gitea never reports
+ * a draft as mergeable.
+ */
 const parsePull = (pull: GiteaPull): HostedPullRequest =>
   parsePullRequest(pull, !pull.mergeable && !pull.draft);
 

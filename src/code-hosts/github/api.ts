@@ -58,7 +58,8 @@ export function githubPullRequests(rest: RestClient, owner: string): PullRequest
       });
     },
 
-    // Statuses and check runs need separate permissions, and a token may lack either.
+    // Commit statuses and check runs need separate permissions. If the token may not read one kind, that kind is
+    // skipped.
     async failedChecks(commit) {
       const read = <T>(what: string): Promise<T | undefined> =>
         unless([403, 404], get<T>(`/commits/${commit}/${what}?per_page=100`));

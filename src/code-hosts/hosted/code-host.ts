@@ -22,8 +22,8 @@ export function createCodeHost(connection: Connection, pulls: PullRequestApi): C
   }
 
   /**
-   * Gitea checks for an open pull request before it creates one, but two simultaneous requests can both pass that
-   * check.
+   * Closes other open pull requests that oncely created for the same write as pull request `number`. Gitea normally
+   * refuses a second pull request from one branch, but two simultaneous requests can both succeed.
    */
   async function closeTwins(number: number): Promise<void> {
     const kept = await pulls.get(number);
@@ -48,8 +48,8 @@ export function createCodeHost(connection: Connection, pulls: PullRequestApi): C
   }
 
   /**
-   * Returns the comments that oncely wrote, from any machine. Those by people without write access do not count,
-   * because anyone can copy a marker.
+   * Returns the comments that oncely wrote, from any machine. They are recognised by the hidden marker line that
+   * oncely adds. Anyone can copy that line, so the author must also be the token's user, an app, or have write access.
    */
   async function listOwn(comments: Post[]): Promise<Post[]> {
     const { login } = await connection.access();
@@ -70,7 +70,8 @@ export function createCodeHost(connection: Connection, pulls: PullRequestApi): C
 
     listOpen: async () =>
       (await pulls.listOpen()).map(({ number, html_url, title, body, head, base }) => {
-        // A branch in a fork can have any name, so only a branch of the repository itself counts as a work's.
+        // Only a branch in the repository itself counts as created by oncely, because anyone can give a fork's branch
+        // such a name.
         const own = head.repo?.id === base.repo?.id && WORK_BRANCH.exec(head.ref)?.[1];
         const issues = own ? [Number(own)] : closedBy(`${title}\n${body ?? ''}`);
         return { number, url: html_url, issues, byOncely: Boolean(own) };
@@ -143,7 +144,8 @@ export function createCodeHost(connection: Connection, pulls: PullRequestApi): C
 }
 
 /**
- * oncely posts as the token's user, who may also be a reviewer. So only the hidden marker distinguishes its comments.
+ * Returns true if the comment lacks the hidden marker that oncely adds to its posts. The author's name would not tell,
+ * because oncely posts as the token's user, who may also be a reviewer.
  */
 const isByPerson = ({ body }: Post): boolean => !readMarker(body).marker;
 

@@ -19,7 +19,10 @@ const MEDIA_TYPES: Record<string, string> = {
 };
 const IMAGE_BYTES = 10 * 1024 * 1024;
 
-/** These refs are neither branches nor tags, so they trigger no workflow and are not cloned. */
+/**
+ * The prefix of the git refs that hold attachments. These refs are neither branches nor tags, so they trigger no
+ * workflow and are not cloned.
+ */
 const REFS = 'oncely/attachments';
 /** The author and date are fixed, so that committing the same file always gives the same commit. */
 const AUTHOR = { name: 'oncely', email: 'oncely@localhost', date: '2000-01-01T00:00:00Z' };

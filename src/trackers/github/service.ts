@@ -44,8 +44,8 @@ function webHost(site: string): string {
 }
 
 /**
- * Returns the origin for picture uploads. Enterprise Server has none. For an API at an unusual address, the upload is
- * simply tried there.
+ * Returns the origin to which pictures are uploaded, or undefined for Enterprise Server, which has none. For any other
+ * API that is served at the root of its host, the API's own origin is tried.
  */
 function mediaOrigin(site: string): string | undefined {
   const { host, origin, pathname } = new URL(site);
@@ -107,8 +107,8 @@ function connect({ site, owner, repo }: RepositoryPlace, token: string, http: Ht
 
   let fullName = `${owner}/${repo}`;
   /**
-   * Returns false if the issue was transferred to another repository. A renamed repository looks the same at first, so
-   * its current name is fetched.
+   * Returns false if the issue was transferred to another repository. A repository name that does not match may also
+   * mean that this repository was renamed. So its current name is fetched before deciding.
    */
   async function isHere({ repository_url = '' }: IssueJson): Promise<boolean> {
     const matches = (): boolean => repository_url.toLowerCase().endsWith(`/${fullName.toLowerCase()}`);
@@ -143,7 +143,7 @@ function connect({ site, owner, repo }: RepositoryPlace, token: string, http: Ht
     },
 
     async mayWrite(login) {
-      // An app counts as a writer, because it can post only where an administrator has installed it.
+      // An app counts as having write access, because it can post only where an administrator has installed it.
       if (login.endsWith('[bot]')) return true;
       const asked = get<{ permission: string }>(`/collaborators/${encodeURIComponent(login)}/permission`);
       const reply = await unless([403, 404], asked);
@@ -201,8 +201,8 @@ function connect({ site, owner, repo }: RepositoryPlace, token: string, http: Ht
           ? [(await unless([404, 410], get<IssueJson>(`/issues/${number}/parent`))) ?? []].flat()
           : await unless([404, 410], all<IssueJson>(`/issues/${number}/dependencies/blocked_by`));
       if (!others?.length) return others && [];
-      // A link may point to another repository. This repository may have been renamed, so its current URL is taken from
-      // the issue.
+      // Links to issues in other repositories are dropped. This repository may have been renamed, so its current URL
+      // is taken from the issue.
       const here = (await get<IssueJson>(`/issues/${number}`)).repository_url;
       return others.filter((other) => other.repository_url === here).map((other) => other.number);
     },

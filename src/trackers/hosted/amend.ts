@@ -1,6 +1,6 @@
 /**
- * Changes an issue's state, its fields and oncely's hidden marker. One request changes them all, so an issue is never
- * closed without the marker that records why.
+ * Changes an issue's state, its fields and its marker, which is the hidden line in the body where oncely keeps its
+ * records. One request changes them all, so an issue is never closed without a marker that records why.
  */
 import type { Amendment } from '../../contracts/issue-state.ts';
 import { readMarker, withMarker } from '../text/marker.ts';
@@ -31,8 +31,8 @@ export async function amend(
   };
   const earlier = (await findWriteAuthor(connection, `amend/${key}`)) ?? author;
   const before = await posts.fetch(number);
-  // An earlier run made this change, but a late request or a person has restored the older marker. So it is made again
-  // under a new key.
+  // An earlier run made this change, but a delayed request or a person has since restored the older marker. The change
+  // is made again under a new key, because a write with the old key would be skipped as done.
   if (membership && earlier !== author && !readMarker(before.body).marker?.edits.includes(key))
     return amend(connection, posts, { key: deriveNextKey(key), author }, number, amendment);
   const chosen = await chooseFields(connection, wanted, author);
@@ -47,15 +47,17 @@ export async function amend(
     milestone: amendment.milestone === null ? null : chosen.milestone,
   };
   const { text, marker } = readMarker(before.body);
-  // If a person adds a label that oncely had copied from a document, the label no longer counts as coming from the
-  // document.
+  // The marker lists the labels that oncely copied from a document. If a person now adds one of those labels, it is
+  // taken off that list.
   const given = entriesFor(addLabels, marker);
   if ((body ?? membership ?? fingerprints ?? withdrawn) !== undefined || given.length > 0) {
     const sourceLabels = marker?.sourceLabels?.filter((entry) => !given.includes(entry));
     const changed = { ...marker, ...membership, ...(fingerprints && { fingerprints }), sourceLabels };
-    // When an edit of a person's own issue is undone, its text is restored exactly, without a marker.
+    // If this undoes oncely's edit of an issue that a person wrote, the original text is restored exactly, without a
+    // marker.
     const isForeign = body !== undefined && !withdrawn && !changed.key && !changed.fingerprints?.length;
-    // A withdrawn issue keeps its key, so that a duplicate which a late request creates is still recognised.
+    // An issue that `oncely undo` withdraws keeps the key in its marker. If a delayed request later creates a
+    // duplicate, the key shows that it is one.
     fields.body = isForeign
       ? body
       : withMarker(body ?? text, withEdit(withdrawn ? { key: marker?.key, withdrawn } : changed, key));

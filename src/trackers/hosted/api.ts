@@ -19,12 +19,16 @@ export interface RepositoryPlace {
 export interface TrackerService {
   name: string;
   /**
-   * The URL of the public service, such as github.com. A target may leave it out, and a project's settings may use it.
+   * The URL of the public service, such as github.com. `--to` need not name this site. It is also the one site that a
+   * project's `oncely.json` may name without the user having configured it.
    */
   publicSite?: string;
   /** Turns a host or URL, as a person writes it, into the site's API URL. */
   siteOf(address: URL): string;
-  /** Returns the site as it is written in a target. That is the empty string for the public site. */
+  /**
+   * Returns the site as it is written in a `--to` value, such as HOST in `github:HOST/OWNER/REPO`. For the public site
+   * it returns the empty string.
+   */
   spell(site: string): string;
   /** Returns the site's host as it appears in git remotes and issue links. */
   webHost(site: string): string;
@@ -82,8 +86,8 @@ export interface UploadTarget {
 }
 
 /**
- * Stores files in a repository without an issue, a branch or a tag: either as uploaded media, or as a commit under a
- * private ref.
+ * Stores files in a repository without an issue, a branch or a tag. A file is either uploaded as a picture or video,
+ * or committed under a git ref that only oncely uses.
  */
 export interface RepositoryFiles {
   /** Returns the file's content type if the site accepts it as a picture or a video. */
@@ -190,8 +194,8 @@ export interface Api {
   /** Returns where to attach an issue's files, or undefined if `createUploadTarget` has yet to create it. */
   uploadTarget(number: number): Promise<UploadTarget | undefined>;
   /**
-   * Implemented only where all issues share one upload target. On GitHub this publishes a release, so the user must ask
-   * for it.
+   * Creates the one place to which the files of all issues are attached. Only GitHub has this method. There it
+   * publishes a release, so it is called only if the user's settings ask for that.
    */
   createUploadTarget?(signal: AbortSignal): Promise<UploadTarget>;
   /** Returns the size limit for uploads in bytes. It is implemented only where that may be below oncely's own limit. */

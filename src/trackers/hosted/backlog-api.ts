@@ -1,4 +1,7 @@
-/** The requests that a watch makes to a hosted tracker. An adapter only translates them, and makes no decisions. */
+/**
+ * The requests that `oncely watch` makes to a hosted tracker. Each service's adapter only translates them, and makes
+ * no decisions.
+ */
 
 import type { Page } from './rest.ts';
 
@@ -41,6 +44,9 @@ export interface BacklogApi {
   blockers(number: number): Promise<string[]>;
 }
 
-/** Writes a reference to an issue in the repository `there`, as seen from `here`. Both are OWNER/REPO. */
+/**
+ * Formats a reference to an issue in the repository `there`. It is `#12` if `there` is the same as `here`, and
+ * otherwise `OWNER/REPO#12`.
+ */
 export const issueName = (here: string, there: string, number: number): string =>
   `${here.toLowerCase() === there.toLowerCase() ? '' : there}#${number}`;

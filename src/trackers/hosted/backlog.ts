@@ -67,8 +67,8 @@ export function createBacklog(connection: Connection, mirror: Mirror, posts: Pos
   }
 
   /**
-   * Returns the person without write access who edited the issue since `time`, if any. Only the issue's author can be
-   * such a person.
+   * Returns the person without write access who edited the issue since `time`, if any. The only person who can edit an
+   * issue without write access is its author.
    */
   async function editorSince(
     { number, author, updatedAt }: HostedIssue,
@@ -95,8 +95,9 @@ export function createBacklog(connection: Connection, mirror: Mirror, posts: Pos
 
     async labelled(label) {
       const { api } = connection;
-      // The label filter is used with care: Gitea lists every issue if the name is not spelt exactly, and both trackers
-      // read a comma as "and".
+      // The tracker's label filter is skipped if two labels have this name, or if the name has a comma, which both
+      // trackers read as "and". Otherwise it gets the tracker's own spelling, because Gitea lists every issue for any
+      // other.
       const [first, twin] = (await api.names('label')).filter(({ name }) => sameName(name, label));
       if (!first) return [];
       const listing = {
@@ -130,8 +131,8 @@ export function createBacklog(connection: Connection, mirror: Mirror, posts: Pos
     },
 
     /**
-     * Each machine first comments and then reads the comments. If two claim at once, both see whose comment is older, and
-     * that one wins.
+     * Announces in a comment that this machine is taking the issue, and then reads all comments. If two machines do so
+     * at once, the older comment wins, and the other machine deletes its comment and returns false.
      */
     async claim(write, number, request, draft) {
       const { api, host } = connection;

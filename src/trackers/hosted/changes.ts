@@ -2,11 +2,14 @@ import type { Backlog, ChangeCursor } from '../backlog.ts';
 import type { Connection } from './connection.ts';
 
 /**
- * A change that is newer than this is reported again next time, because timestamps count only seconds and an issue's
- * timeline lags behind.
+ * A change from the last five seconds is reported again by the next call. Timestamps count only whole seconds, and an
+ * issue's timeline may not show the change yet.
  */
 const SETTLING_MS = 5000;
-/** The `since` time stays the same, so that the ETag stays valid, until the listing has more items than this. */
+/**
+ * `since` is moved forward only once the listing has more items than this. Until then the same request is repeated, so
+ * that its ETag stays valid.
+ */
 const LONGEST_KEPT = 30;
 
 export async function changesSince(
@@ -22,7 +25,8 @@ export async function changesSince(
 
   const times = items.map(({ number, updated_at }) => [number, Date.parse(updated_at)] as const);
   const settled = times.filter(([, at]) => at <= first.at - SETTLING_MS);
-  // The first `since` came from this machine's clock, which may be ahead of the tracker's.
+  // `since` must not be later than this time, which comes from the tracker's clock. The first `since` came from this
+  // machine's clock, which may be ahead.
   const latest = first.at - service.listingLagMs;
   const keeps = since <= latest && items.length <= (first.etag ? LONGEST_KEPT : 0);
   return {

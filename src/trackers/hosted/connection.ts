@@ -61,8 +61,8 @@ export class Connection {
     const http = withTokenRenewal({
       site: place.site,
       token,
-      // Only a token that once worked is renewed. A token that never worked is the user's mistake, and another account
-      // must not write in its place.
+      // A rejected token is replaced only if it has worked before. A token that never worked is the user's mistake,
+      // and a replacement could write as a different account.
       freshToken: async () =>
         (await this.notes.read(this.#accessNote)) ? loginToken(address, settings, env) : undefined,
       httpFor: (token) => {
@@ -90,7 +90,8 @@ export class Connection {
   async isWriter(login: string): Promise<boolean> {
     if (!login || login.endsWith('[bot]')) return false;
     const { api } = this;
-    // Not every token may read another user's permission, but every token may ask who can be assigned.
+    // If the token may not read the user's permission, a user who can be assigned to issues counts as having write
+    // access. Every token may ask that.
     const may = this.#writers.get(login) ?? (await api.mayWrite(login)) ?? (await api.assignable(login));
     this.#writers.set(login, may);
     return may;

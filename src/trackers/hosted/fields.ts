@@ -9,8 +9,8 @@ import { isRejection } from './rest.ts';
 import { ensure } from './write-once.ts';
 
 /**
- * The description of the labels and milestones that oncely creates. It deletes a duplicate only if it has this
- * description.
+ * The description that oncely gives to the labels and milestones that it creates. A duplicate label or milestone is
+ * deleted only if it has this description.
  */
 export const MADE_BY_ONCELY = 'Added by oncely';
 

@@ -98,8 +98,8 @@ export function trackerHttp({ name, token, deadlineMs, rateLimiter, heldSecrets 
 }
 
 /**
- * Sends a request and follows redirects. A library would follow them by turning a POST to a renamed repository into a
- * GET, which would seem to succeed.
+ * Sends a request, and follows redirects with the same method. An HTTP library would turn a redirected POST into a
+ * GET. A write to a renamed repository would then seem to succeed without doing anything.
  */
 async function exchange(
   first: URL,

@@ -1,4 +1,7 @@
-/** Reads the JSON of GitHub and Gitea. Gitea's API copies GitHub's, so only the fields with a comment differ. */
+/**
+ * Parses the JSON of GitHub and Gitea. Gitea's API copies GitHub's, and the few differences are noted on the fields
+ * below.
+ */
 import type { Asset, HostedIssue, Listing, Named, Post } from './api.ts';
 
 /** An issue or a comment. */
@@ -89,7 +92,7 @@ export function parseAsset({ id, name, state = 'uploaded', browser_download_url 
   return { id, name, url: browser_download_url, broken: state !== 'uploaded' };
 }
 
-/** Says why a repository accepts no issues, if it does not. */
+/** Returns the reason why a repository accepts no issues, or undefined if it accepts them. */
 export function findObstacle({ archived, has_issues, external_tracker }: RepositoryJson): string | undefined {
   if (archived) return 'is archived. Unarchive it, or file elsewhere.';
   if (has_issues && !external_tracker) return undefined;

@@ -1,3 +1,8 @@
+/**
+ * Keeps a local copy of a hosted tracker. oncely ends each of its posts with a hidden line, the marker. The marker
+ * holds the key of the write that created the post. It also holds fingerprints, which are hashes of what was filed.
+ * Posts can be looked up in the copy by key or by fingerprint.
+ */
 import { digest } from '../../contracts/digest.ts';
 import {
   type FoundFingerprint,
@@ -18,8 +23,8 @@ import { catchUpOnComments, noteSkippedComments } from './skipped-comments.ts';
 import { twinAssets } from './upload-names.ts';
 
 /**
- * After this many pages, oncely stops listing all comments, if the tracker can search for the issues that oncely
- * commented on.
+ * The most pages of a repository's comments that are downloaded. The limit applies only if the tracker can instead
+ * search for the issues that oncely commented on.
  */
 const COMMENT_PAGES = 50;
 
@@ -29,12 +34,15 @@ interface Cursor {
   unfinished?: { page: string; began: number; pages?: number };
 }
 
-/** Stores a write's key in the fingerprint table. The prefix keeps it from colliding with a real fingerprint. */
+/**
+ * Turns a write's key into a fingerprint, so that a post can be looked up by the write that created it. The prefix
+ * keeps it from colliding with a real fingerprint.
+ */
 const fingerprintOfKey = (key: string): string => `key:${key}`;
 
 /**
- * The store's local copy of a repository's issues and comments. It downloads everything once, and after that only what
- * has changed.
+ * A copy of a repository's issues and comments in oncely's database. It downloads everything once, and after that only
+ * what has changed.
  */
 export class Mirror {
   readonly connection: Connection;
@@ -83,8 +91,8 @@ export class Mirror {
   }
 
   /**
-   * Set `own` if oncely has just created these issues. Their markers are then trusted without checking the author's
-   * permission.
+   * Saves issues in the copy. Set `own` if oncely has just created them. Their hidden markers are then trusted without
+   * checking the author's permission.
    */
   async saveIssues(issues: HostedIssue[], own = false): Promise<void> {
     const { store, target } = this.connection;
@@ -109,7 +117,8 @@ export class Mirror {
 
   async saveComments(comments: Post[], own = false): Promise<void> {
     const { store, target } = this.connection;
-    // The footer is left out of the comparison, because a teammate's copy of the same comment names another run there.
+    // Duplicate comments are recognised by a hash of their text. The footer is left out of the hash, because it names
+    // the run, which differs on a teammate's machine.
     const read = await this.#read(comments, own, (_, text) =>
       digest('comment', text.slice(0, footerAt(text))),
     );
@@ -131,7 +140,8 @@ export class Mirror {
     if (author === (await this.connection.access()).login) return true;
     return notes.recall(
       `${FOR_THIS_RUN}trusted/${author}`,
-      // Not every token may read another user's permission, but every token may ask who can be assigned.
+      // If the token may not read the author's permission, an author who can be assigned to issues is trusted. Every
+      // token may ask that.
       async () => (await api.mayWrite(author)) ?? api.assignable(author),
     );
   }

@@ -17,7 +17,8 @@ import { entriesFor } from './source-labels.ts';
 import { attachComments } from './threads.ts';
 
 /**
- * The fields of a stored issue that have no column of their own. `marker` is set only if the issue's author is trusted.
+ * The fields of a stored issue that have no database column of their own. `marker` holds the data that oncely hid in
+ * the issue's body. It is set only if the issue's author is trusted.
  */
 export type Extras = Omit<HostedIssue, keyof MirroredIssue | 'updatedAt'> & { marker?: Marker };
 
@@ -51,7 +52,7 @@ function toStanding(issue: HostedIssue & Extras): Standing {
 
 type LocalReads = 'locate' | 'locateAll' | 'texts' | 'members' | 'snapshot' | 'listKnown';
 
-/** Returns the methods of `Tracker` that need no request. */
+/** Returns the methods of `Tracker` that answer from oncely's local copy of the tracker, without a request. */
 export function createMirrorReader({ store, target }: Connection): Pick<Tracker, LocalReads> {
   async function locateAll(fingerprints: string[]): Promise<Map<string, Located[]>> {
     // Accidental duplicates are left out, because they are about to be closed.

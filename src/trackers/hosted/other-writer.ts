@@ -1,7 +1,7 @@
 /**
- * Notices when oncely on another machine is filing the same findings at the same time. A gap in the issue numbers shows
- * that somebody else created issues. If one of them is for the finding that was just filed, this machine is behind, and
- * lets the other go first.
+ * Notices when oncely on another machine is filing the same findings at the same time. A gap in the issue numbers
+ * shows that somebody else created issues. If one of those is for the finding that was just filed, the other machine
+ * is ahead. This machine then pauses before each further issue, so that the other can create it first.
  */
 import { randomInt } from 'node:crypto';
 import type { IssueRef } from '../../contracts/issue.ts';
@@ -11,18 +11,21 @@ import { type Connection, FOR_THIS_RUN } from './connection.ts';
 import type { Mirror } from './mirror.ts';
 import { TWINS_POSSIBLE } from './write-once.ts';
 
-/** The name of the note that holds the issue numbers in the latest gap, until those issues have been fetched. */
+/** The key under which the issue numbers in the latest gap are saved, until those issues have been fetched. */
 const GAP = 'gap';
 /** Up to this many issues in a gap are fetched one by one, because a listing may lag behind. */
 const GAP_READ = 5;
 const YIELDING = `${FOR_THIS_RUN}yielding`;
 /**
- * The pause is longer than most findings take to file. It is random, so that two machines that both pause do not resume
- * together.
+ * The shortest and longest pause. Most findings take less time than this to file. The length is random, so that two
+ * machines that both pause do not resume together.
  */
 const PAUSE_MS = [3000, 6000] as const;
 
-/** Records any gap below a newly created issue. Call it before that issue is saved in the local copy. */
+/**
+ * Records the issue numbers that are missing between the newest known issue and the newly created `number`. Call it
+ * before the new issue is saved in the local copy of the tracker.
+ */
 export async function noteGapBelow(connection: Connection, number: number): Promise<void> {
   const { store, target, notes } = connection;
   const length = Math.min(number - 1 - (await lastMirroredNumber(store, target)), GAP_READ);
@@ -48,7 +51,8 @@ export async function findOriginal(
     await notes.forget(GAP);
   }
   const made = (await mirror.madeBy(key)).filter(({ comment }) => !comment);
-  // `own` is missing if the duplicate has been closed already, since closing removes its marker.
+  // `own` is undefined if issue `number` was already closed as a duplicate, because that removes the hidden marker by
+  // which it is found.
   const own = made.find((issue) => issue.number === number);
   const original = made.find((issue) => issue.number < number && (!own || issue.likeness === own.likeness));
   if (original) await notes.write(YIELDING, true);
@@ -56,8 +60,8 @@ export async function findOriginal(
 }
 
 /**
- * While another machine is ahead, this throws NotYet for one pause, to give that machine time to make the write
- * `key`.
+ * If another machine is ahead, gives it time to create the issue for `key`, by throwing NotYet until a short pause is
+ * over. There is one pause for each key.
  */
 export async function letGoFirst(mirror: Mirror, key: string): Promise<void> {
   const { notes } = mirror.connection;

@@ -17,8 +17,8 @@ import { unless } from './rest.ts';
 import { removeOnce, TWINS_POSSIBLE, writeOnce } from './write-once.ts';
 
 /**
- * The hidden marker records the keys of this many edits. That is more than can happen between an edit and the check of
- * whether it arrived.
+ * The hidden marker in an issue's body lists the keys of this many recent edits. After a lost reply, oncely looks for
+ * its edit's key there. Fewer edits than this can happen in the meantime.
  */
 const EDITS_KEPT = 20;
 
@@ -125,8 +125,8 @@ export class Posts {
     const issue = await this.fetch(number);
     const { text, marker = { edits: [], fingerprints: [], owed: [] } } = readMarker(issue.body);
     const merged = union(marker.fingerprints, fingerprints);
-    // Fingerprints go in a comment instead if there are too many for the marker, or if the issue's author is not
-    // trusted.
+    // Fingerprints, the hashes by which filed findings are recognised, normally go in the body's marker. They go in a
+    // comment if there are too many, or if markers by the issue's author are not trusted.
     const fit = merged.length <= 2 * FINGERPRINTS_IN_A_POST && (await this.#mirror.trusts(issue.author));
 
     const send = async (signal: AbortSignal): Promise<Receipt> => {

@@ -5,7 +5,10 @@ import type { Store } from '../../store/store.ts';
 import { TrackerNotes } from '../../store/tracker-notes.ts';
 import type { WriteLimits } from './api.ts';
 
-/** A longer wait is not slept here. It is thrown as NotYet, so that a Temporal timer waits instead. */
+/**
+ * The longest wait for which this process sleeps. For a longer one, NotYet is thrown, and a Temporal timer does the
+ * waiting.
+ */
 export const LONGEST_SLEEP_MS = 2000;
 const PAUSED = 'asks for a pause';
 const HOUR_MS = 3600_000;

@@ -3,7 +3,7 @@ import type { Written } from '../write.ts';
 import type { HostedIssue } from './api.ts';
 import type { Uploaded } from './uploads.ts';
 
-/** The result of a write, in the form in which `once` stores it. */
+/** The result of a write, as it is saved in the database. A repeat of the write returns this saved result. */
 export type Receipt = Pick<Written, 'number' | 'url' | 'commentUrl'> & { warnings?: string[] };
 
 export const NO_UPLOADS: Uploaded = { shown: [], refused: [], warnings: [] };

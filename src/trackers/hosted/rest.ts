@@ -88,7 +88,10 @@ export interface RestClient {
   all<T>(path: string, query?: Record<string, string>): Promise<T[]>;
 }
 
-/** `readPage` is the one part that differs between services. A path may also be a whole URL on the same site. */
+/**
+ * Creates a client. Each service passes its own `readPage`, because only paging differs between services. The client's
+ * methods also accept a whole URL on the same site in place of a path.
+ */
 export function createRestClient(
   base: string,
   headers: Record<string, string>,
@@ -110,13 +113,13 @@ export function parseDate(date: string | null | undefined): number {
   return Date.parse(date ?? '') || Date.now();
 }
 
-/** Returns true if the tracker rejected one request, and still accepts the token. */
+/** Returns true if the tracker rejected the request for any reason other than an invalid token (401). */
 export const isRejection = (error: unknown): error is Refusal =>
   error instanceof Refusal && error.status !== 401;
 
 /**
- * Turns an "already exists" refusal into a plain error. The outcome then counts as unknown, so the caller searches for
- * what the other writer created.
+ * Awaits a request that creates something, and turns an "already exists" refusal into a plain Error. A plain Error
+ * means that the outcome is unknown, so the caller searches the tracker and finds the existing thing.
  */
 export async function racing<T>(request: Promise<T>): Promise<T> {
   try {

@@ -1,6 +1,7 @@
 /**
- * Listing every comment of a large repository would use up a token's hourly requests, so the local copy skips most of
- * them. Filing needs only oncely's own comments, and this file reads the issues that have some.
+ * oncely's local copy of a large repository skips most comments, because listing them all would use up a token's
+ * hourly requests. Filing needs only the comments that oncely posted. This file downloads the comments of the issues
+ * on which oncely has posted.
  */
 import { readKeylessNumbers } from '../../store/mirror-rows.ts';
 import type { Connection } from './connection.ts';
@@ -12,8 +13,8 @@ const THREAD = 'thread/';
 const THREADS_READ = 200;
 
 /**
- * `due` means that the issues have yet to be read. Afterwards it says whether `all` or only `some` of oncely's comments
- * were read.
+ * How far the catching up has got. `due`: it has yet to be done. `all`: all of oncely's comments were read. `some`: a
+ * few may be missing.
  */
 type Progress = 'due' | 'all' | 'some';
 
@@ -28,8 +29,8 @@ export async function catchUpOnComments(mirror: Mirror): Promise<string[]> {
   let progress = await notes.read<Progress>(SKIPPED);
   if (progress === 'due') {
     const { numbers = [], complete = false } = (await api.commentedOn?.()) ?? {};
-    // Issues that oncely did not create are read first. Its own issues are found by their bodies, and their comments
-    // are read before any write.
+    // Issues that oncely did not create are read first. The issues that it created matter less here: their bodies show
+    // what was filed, and their comments are read anyway before a write to them.
     const foreign = new Set(await readKeylessNumbers(store, target));
     numbers.sort((a, b) => Number(foreign.has(b)) - Number(foreign.has(a)));
     for (const number of numbers.slice(0, THREADS_READ)) await readSkippedComments(mirror, number);
@@ -42,7 +43,7 @@ export async function catchUpOnComments(mirror: Mirror): Promise<string[]> {
   ];
 }
 
-/** Reads an issue's comments if they were skipped. Returns false if the local copy already had them. */
+/** Downloads an issue's comments if they were skipped. Returns false if the local copy already had them. */
 export async function readSkippedComments(mirror: Mirror, number: number): Promise<boolean> {
   const { api, notes } = mirror.connection;
   if (!(await notes.read(SKIPPED)) || (await notes.read(THREAD + number))) return false;

@@ -1,7 +1,8 @@
 /**
- * Records which labels oncely copied from a document. Such a label must not make a watch start a work, even though it
- * was added with the user's token. The issue's hidden marker says which adding of the label was oncely's, so any
- * machine can tell it from a person's.
+ * Records which labels oncely copied from a document. Such a label must not make `oncely watch` start an agent, even
+ * though it was added with the user's token. The record is an entry in the marker, the hidden line in the issue's
+ * body. An entry says, for example, "the second time that this label was added, oncely added it". So any machine can
+ * tell whether the latest addition was a person's.
  */
 import { digest } from '../../contracts/digest.ts';
 import type { Marker } from '../text/marker.ts';

@@ -1,7 +1,10 @@
 import { type Http, Refusal } from './rest.ts';
 
 export interface Renewal {
-  /** Only a 401 from this site means that the token has expired. Its upload host rejects some valid tokens. */
+  /**
+   * The API's URL. Only a 401 from this URL means that the token has expired. The tracker's separate host for uploads
+   * also answers 401 to some valid tokens.
+   */
   site: string;
   token: string;
   /** Returns a new token. It is called at most once. */

@@ -31,14 +31,14 @@ import { type Uploaded, uploadAll } from './uploads.ts';
 import { ANOTHER_HOME, writeOnce } from './write-once.ts';
 
 /**
- * After this many access errors in a row, the token is taken to be at fault. A single one may come from a firewall that
- * dislikes one text.
+ * After this many access errors in a row, oncely assumes that the token may not create issues. A single error proves
+ * little, because a firewall may have blocked the text of that one issue.
  */
 const DENIALS_IN_A_ROW = 3;
 
 /**
- * Implements `Tracker` for every hosted service. Each method is a series of once-only writes, so calling it again
- * resumes where it stopped.
+ * Implements `Tracker` for every hosted service. A method may make several writes, and each is recorded so that it
+ * happens only once. Calling the method again therefore resumes where it stopped.
  */
 export function openHostedTracker(connection: Connection): Tracker {
   const { api, store, target, service, host } = connection;
@@ -154,7 +154,8 @@ export function openHostedTracker(connection: Connection): Tracker {
       });
       if (obstacle) throw noTrackerAccess(`${target} ${obstacle}`);
       if (writable) return [];
-      // Without its login or write access, oncely would not trust the hidden markers in its own posts.
+      // oncely trusts the hidden markers in a post only if the author is the token's user or has write access. This
+      // token has no write access, so its login must be known, or oncely would not recognise its own posts.
       if (!login) throw noTrackerAccess(`${target} needs a token that may read its user.`);
       return [`${login} has no write access to ${target}, so labels, assignees and milestones are left out.`];
     },
@@ -189,8 +190,8 @@ export function openHostedTracker(connection: Connection): Tracker {
         draft.attachments.every(
           ({ fingerprint }) => fingerprints.includes(fingerprint) || owed.includes(fingerprint),
         );
-      // The issue has this finding and lacks only attachments, which were refused or are still uploading. They are added
-      // to the issue, since a comment would repeat the text.
+      // The issue already describes this finding. Only attachments are missing, because they were refused or are still
+      // uploading. They are added to the issue's body, since a comment would repeat the text.
       if (
         key &&
         owed.length > 0 &&

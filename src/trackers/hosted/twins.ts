@@ -14,7 +14,7 @@ import { twinAssets } from './upload-names.ts';
 import { removeOnce, TWINS_POSSIBLE, writeOnce } from './write-once.ts';
 
 const LOOKED = 'twins-looked-for';
-/** A request is assumed never to arrive later than this. */
+/** The longest time that a delayed request is assumed to take to reach the tracker. */
 const LATEST_MS = 3600_000;
 const AUTHOR = 'clean-up';
 
@@ -24,7 +24,8 @@ export async function closeTwins(connection: Connection, mirror: Mirror): Promis
   const due = ((await notes.read<number>(TWINS_POSSIBLE)) ?? -1) >= ((await notes.read<number>(LOOKED)) ?? 0);
   if (due) await mirror.refresh(0);
 
-  // The messages are kept in the store, because a rate-limit pause makes this function start again.
+  // The messages about what was removed so far are saved in the database. Otherwise they would be lost when a
+  // rate-limit pause makes this function start again.
   const said = (await notes.read<string[]>('twins-cleaned')) ?? [];
   async function tell(what: string, cleanUp: () => Promise<string | undefined>): Promise<void> {
     const sentence = await cleanUp().catch((error: unknown) => {
@@ -126,7 +127,7 @@ async function deleteUploads(
   return spare.length > 0 ? `Deleted a doubled upload on issue ${number}.` : undefined;
 }
 
-/** Deletes a duplicate label or milestone, after giving the original to every issue that has the duplicate. */
+/** Deletes the duplicate label or milestone `twin`. Every issue that has it is first given the original, `first`. */
 async function deleteName(
   connection: Connection,
   kind: NameKind,

@@ -59,7 +59,8 @@ export const asCommit: Route = async (connection, { file, author }) => {
   const there = await files.committed(name);
   if (there) return there;
 
-  // The keys include the run, because git deletes objects without a ref in time, so a later run must create them again.
+  // The name of each write includes the run (`author`), so that a later run makes the write again. That is needed
+  // because git eventually deletes objects that no ref points to.
   const step = (kind: string): { name: string; author: string } => ({
     name: `${kind}/${author}/${name}`,
     author,
@@ -86,7 +87,10 @@ export const asCommit: Route = async (connection, { file, author }) => {
   return result;
 };
 
-/** Uploads the file as an asset of the issue, or of a release that exists or that the user has asked for. */
+/**
+ * Attaches the file to the issue (Gitea) or to oncely's release for attachments (GitHub). A missing release is created
+ * only if the user has asked for it.
+ */
 export const asAsset: Route = async (connection, { file, number, author }) => {
   const { api, notes, store, service } = connection;
   // The size is checked first. A server that cuts off a large upload sends no reply, which would leave the outcome

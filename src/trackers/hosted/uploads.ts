@@ -42,8 +42,8 @@ export async function uploadAll(
 }
 
 /**
- * Finds the URL of a file that is already uploaded, by reading the post that shows it. Such uploads cannot be listed in
- * any other way.
+ * Finds the URL of a file that is already uploaded, by reading the issue or comment that shows it. GitHub has no way
+ * to list uploaded pictures and videos.
  */
 async function postedUrl(
   { api, store, target }: Connection,

@@ -1,6 +1,7 @@
 /**
- * Makes each write to a hosted tracker happen once. Every request that writes goes through this file. If its outcome is
- * unknown, the tracker is searched before it is sent again.
+ * Makes each write to a hosted tracker happen once. Every request that writes goes through this file, and is recorded
+ * in oncely's database. If a request's outcome is unknown, oncely searches the tracker for its result before sending
+ * it again.
  */
 import { readEntry } from '../../store/ledger.ts';
 import { type Done, once } from '../../store/once.ts';
@@ -21,7 +22,10 @@ export interface HostedWrite<R> {
 
   /** Extra time to add to the usual deadline. */
   extraMs?: number;
-  /** The name of a note in which to record when this kind of write last had an unknown outcome. */
+  /**
+   * A key in oncely's saved data about the tracker. If this write is sent again after an unknown outcome, the time is
+   * saved there.
+   */
   doubtNote?: string;
 }
 
@@ -31,10 +35,12 @@ export interface HostedWrite<R> {
  */
 export const ANOTHER_HOME = 'another home';
 
-/** The name of the note that records when something last happened that could have created a duplicate. */
+/** The key under which oncely saves the time of the last event that could have created a duplicate. */
 export const TWINS_POSSIBLE = 'twins-possible';
 
-/** Makes a write once. Pass `there` if the caller has just seen the write's result on the tracker. */
+/**
+ * Makes a write once. If the caller has just seen the write's result on the tracker, it passes that result as `there`.
+ */
 export async function writeOnce<R>(
   connection: Connection,
   step: HostedWrite<R>,
@@ -71,8 +77,8 @@ export async function writeOnce<R>(
 }
 
 /**
- * Creates something that many findings share and that a person may delete, such as a label or a release. Call it after
- * searching for the thing without success.
+ * Creates something that many issues share, such as a label or a release. Unlike `writeOnce`, it creates the thing
+ * again if a person has deleted it. Call it only after a search has not found the thing.
  */
 export async function ensure<R extends { id: number }>(
   connection: Connection,
@@ -88,7 +94,7 @@ export async function ensure<R extends { id: number }>(
   }
 }
 
-/** Returns who asked for this write, or undefined if the ledger does not have it as done. */
+/** Returns who asked for this write, or undefined if the database does not record the write as done. */
 export async function findWriteAuthor(connection: Connection, name: string): Promise<string | undefined> {
   const entry = await readEntry(connection.store, await buildLedgerKey(connection, name));
   return entry?.result ? entry.author : undefined;

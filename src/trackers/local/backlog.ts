@@ -7,8 +7,9 @@ import { parseBlockers, saysTracking } from '../text/relations.ts';
 import { hasLabel } from './issue.ts';
 
 /**
- * The local tracker, as a watch sees it. Anyone who can label a local issue has access to the store, so every label
- * that a person adds may start a work. No claim comment is needed, because the store records each work.
+ * Gives `oncely watch` access to the local tracker. Anyone who can label a local issue already has access to oncely's
+ * database, so any label that a person adds may start an agent. A watch need not comment that it has taken an issue,
+ * because the database already records that.
  */
 export function createLocalBacklog(issues: LocalIssues, urlOf: (number: number) => string): Backlog {
   let all: Promise<LocalIssue[]> | undefined;

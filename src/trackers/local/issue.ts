@@ -1,4 +1,7 @@
-/** Applies a draft or an amendment to a local issue. */
+/**
+ * Applies changes to an issue of the local tracker: either new content (`Draft`), or changes to single fields
+ * (`Amendment`).
+ */
 
 import { union } from '../../contracts/collections.ts';
 import type { Amendment } from '../../contracts/issue-state.ts';

@@ -10,7 +10,8 @@ import { remoteUrl } from '../targets/origin.ts';
 /** The project that a run files issues for. It is stored with the run. */
 export interface Project {
   /**
-   * The project's folder, and its path within the git remote `origin` if it has one. Two projects that share any name
+   * The names that identify the project. One is its folder. If it has a git remote `origin`, another is that remote
+   * plus the project's path in the repository, such as `github.com/acme/shop/web`. Two projects that share any name
    * are the same project.
    */
   names: string[];
@@ -59,7 +60,8 @@ export function ownerFinder({ names }: Project): (issue: LocalIssue) => Promise<
   async function findOwner({ project, filedFrom }: LocalIssue): Promise<Owner> {
     const others = project ?? (filedFrom ? await nameProject(filedFrom) : undefined);
     if (isOurs(others ?? [filedFrom ?? ''])) return 'this project';
-    // If the other project's folder no longer exists, it may be this project, moved. The owner is then unknown.
+    // If the folder of the issue's project no longer exists, it may be this project's old location. The owner is then
+    // unknown.
     const exists = others?.some((name) => !isAbsolute(name) || existsSync(name));
     return exists ? 'another project' : 'unknown';
   }

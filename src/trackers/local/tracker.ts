@@ -22,9 +22,9 @@ interface Change {
 }
 
 /**
- * Opens the tracker that lives in oncely's store. A write and its ledger row share one transaction, so its outcome is
- * always known. New issues belong to `project`. If that is exclusive, no finding is matched with an issue of another
- * project.
+ * Opens the tracker that lives in oncely's own database. Each write is recorded as done in the same transaction that
+ * makes it, so its outcome is always known. New issues belong to `project`. If `project.exclusive` is set, searches
+ * for already filed findings ignore the issues of other projects.
  */
 export function openLocalTracker(store: Store, target: string, project?: Project): Tracker {
   const table = new LocalIssues(store, target);

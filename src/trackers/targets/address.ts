@@ -1,4 +1,4 @@
-/** Parses and formats the targets of hosted trackers, such as `github:OWNER/REPO`. */
+/** Parses and formats the targets of hosted trackers. A target is a value of `--to`, such as `github:OWNER/REPO`. */
 import { badInput } from '../../contracts/errors.ts';
 import { oneLine } from '../../contracts/text.ts';
 import type { RepositoryPlace, TrackerService } from '../hosted/api.ts';
@@ -16,8 +16,9 @@ const NAME = /^(?!\.+$)[\w.-]+$/;
 export const PAGES = 'issues|pulls?|tree|blob|src|commits?|labels|milestones?|releases|actions|projects|wiki';
 
 /**
- * Matches a repository, with or without its site, followed by one of its web pages. On a site under a sub-path, a
- * repository could have the same name as a page. So only `issues` and `pulls` count as pages when nothing follows them.
+ * Matches the address of one of a repository's web pages, such as `OWNER/REPO/issues/12`, and captures the repository.
+ * In `host/git/acme/wiki`, however, `wiki` may be the repository's name. So at the very end of an address, only
+ * `issues` and `pulls` count as pages.
  */
 const PAGE = new RegExp(
   String.raw`^([\w-]+/[^/]+|(?:\w+://)?[^/]+(?:/[^/]+){2,}?)/(?:(?:issues|pulls?)(?:/(?:\d+|new)(?:/.*)?)?|(?!issues/|pulls?/)(?:${PAGES})/.+)$`,
@@ -48,8 +49,8 @@ export function readSiteVariables(env: NodeJS.ProcessEnv, service: TrackerServic
 }
 
 /**
- * Builds the address of the repository `path`, which is OWNER/REPO. It is put in lower case, because both trackers
- * ignore case.
+ * Builds the address of the repository `path`, which is OWNER/REPO. The path is put in lower case, because GitHub and
+ * Gitea ignore case.
  */
 export function addressAt(
   word: string,
@@ -80,7 +81,8 @@ export async function readAddress(written: string, env: NodeJS.ProcessEnv = {}):
     const site = where
       ? url && service.siteOf(url)
       : (readSiteVariables(env, service)[0] ?? service.publicSite);
-    // A site with a separate API host has no sub-path, so its path starts with OWNER/REPO and the rest is a page.
+    // A site with a separate API host, such as github.com, is never under a sub-path. So the first two path segments
+    // are OWNER/REPO, and the rest names a web page.
     const rooted = site && url && new URL(site).host !== url.host;
     const path = [...(rooted ? url.pathname.split('/').filter(Boolean) : []), ...segments.slice(-2)];
     const address =

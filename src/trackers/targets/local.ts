@@ -1,2 +1,5 @@
-/** `local` is the tracker in the store that all projects share, and `local:NAME` is one project's own. */
+/**
+ * Returns true for the trackers in oncely's own database. All projects share `local`, and `local:NAME` is for one
+ * project.
+ */
 export const isLocal = (target: string): boolean => target === 'local' || target.startsWith('local:');

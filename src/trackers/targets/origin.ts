@@ -8,7 +8,10 @@ import { findToken } from './tokens.ts';
 
 const PAGE_NAME = new RegExp(`^(?:${PAGES})$`);
 
-/** Returns the target for the remote `origin`. If that is a fork, the target of its parent follows. */
+/**
+ * Returns the `--to` value for the git remote `origin`. If that repository is a fork, the list has a second value, for
+ * its parent.
+ */
 export async function originTargets(
   cwd: string,
   env: NodeJS.ProcessEnv,

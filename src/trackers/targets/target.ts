@@ -38,8 +38,8 @@ export async function resolveTarget(
 }
 
 /**
- * Returns the token for a canonical target, under the target's name. The caller's other tokens are included, so that a
- * worker can refuse to publish them.
+ * Returns an object that maps the target, such as `github:acme/shop`, to its token. The object also holds the caller's
+ * other tokens, so that a worker can refuse to publish any text that contains one.
  */
 export async function secretsFor(target: string, { home, env }: TargetContext): Promise<Secrets> {
   if (isLocal(target)) return {};
@@ -49,8 +49,8 @@ export async function secretsFor(target: string, { home, env }: TargetContext): 
 }
 
 /**
- * Pass `projectFile` if the target was read from that file. A stranger may have written it, so it may not name an
- * unknown site.
+ * Returns a target in its canonical form. Pass `projectFile` if the target was read from a project's `oncely.json`. A
+ * stranger may have written that file, so it may name only a public site or one that the user has configured.
  */
 async function canonical(
   written: string,

@@ -45,8 +45,8 @@ export async function findToken(
 }
 
 /**
- * Asks the service's own program, such as `gh`, for the user's token. That token lasts longer than one in the
- * environment may.
+ * Asks the service's own program, such as `gh`, for the token of the logged-in user. That token can still be valid
+ * after the one from the environment has expired.
  */
 export async function loginToken(
   address: Address,
@@ -56,7 +56,8 @@ export async function loginToken(
   const { service, place } = address;
   const command = service.tokenCommand?.(place.site);
   if (!command || siteSettings(settings, address)?.tokenVariable) return undefined;
-  // These variables are removed, because the program would print them for any site that it is asked about.
+  // The token variables are removed from the program's environment. Otherwise it would print their value, whichever
+  // site it is asked about.
   const variables = service.tokenVariables(place.site);
   const others = Object.entries(env).filter(([name]) => !variables.includes(name));
   const token = await readProgramOutput(command, { env: Object.fromEntries(others), timeout: LOGIN_MS });
@@ -73,13 +74,17 @@ export async function listTokens({ sites }: TrackerSettings, env: NodeJS.Process
   ].flatMap((variable) => env[variable] || []);
 }
 
-/** Names each token by its digest, so that adding tokens to an execution's secrets does not overwrite earlier ones. */
+/**
+ * Returns the tokens as secrets to save with a job. Each is named after its hash, so that tokens which are added later
+ * do not overwrite earlier ones.
+ */
 export function keepTokens(tokens: string[]): Secrets {
   return Object.fromEntries(tokens.map((token) => [`token:${digest(token)}`, token]));
 }
 
 /**
- * Returns the tokens among an execution's secrets. Their names contain a colon, unlike those of stored environments.
+ * Returns the tokens among a job's saved secrets. A token's name has a colon, as in `token:HASH` or
+ * `github:acme/shop`. The other secrets are saved environment variables, and their names have none.
  */
 export function listKeptTokens(secrets: Secrets): string[] {
   return Object.entries(secrets).flatMap(([name, value]) => (name.includes(':') ? value : []));

@@ -12,8 +12,8 @@ export const FILE_END = ' <!-- oncely:file -->';
 const RULED_FOOTER = new RegExp(`(?:\\r?\\n){2}---\\r?\\n${FOOTER_START}`, 'g');
 
 /**
- * A Markdown parser that finds only code fences. If it also parsed lists and quotes, markers that are already posted
- * could count as code.
+ * A Markdown parser that finds only code fences. It must not parse lists and quotes too. If it did, some hidden
+ * comments that oncely has already posted could count as code, and be ignored.
  */
 const fenceParser = new MarkdownIt('zero').enable('fence');
 const HEADING = /^(#{1,6})\s/;
@@ -90,8 +90,8 @@ export function splitOutsideCode(body: string): {
     start += line.length + 1;
   }
   if (!/```|~~~/.test(body)) return { prose: lines, open: undefined };
-  // No release has treated a line of tildes followed by a backtick as a fence, and posted bodies must keep being read
-  // that way.
+  // A line such as ~~~a`b is not treated as a code fence. No release of oncely has treated it as one, and bodies that
+  // are already posted must still be read in the same way.
   const source = lines.map(({ text }) => (/^ {0,3}~~~[^`]*`/.test(text) ? 'text' : text)).join('\n');
   const tokens: Token[] = [];
   // A last line is added as a test: it is inside code only if a fence was never closed.

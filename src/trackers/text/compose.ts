@@ -1,4 +1,7 @@
-/** Turns a draft into the texts to post: a title, a first text, and further comments for whatever does not fit. */
+/**
+ * Turns the content of an issue or comment into the texts to post: a title, the main text, and further comments for
+ * whatever does not fit.
+ */
 import { oneLine, shorten } from '../../contracts/text.ts';
 import type { Draft } from '../write.ts';
 import { FILE_END, splitOutsideCode, withClosedFence } from './body.ts';
@@ -9,8 +12,8 @@ import { inertLine, inertMarkdown, maskHomes } from './quoting.ts';
 /** Gitea cuts a title at 255 bytes, and GitHub refuses one above 256 characters. */
 const TITLE_BYTES = 250;
 /**
- * GitHub allows 65,536 characters. The difference is reserved for attachments, a status block, the footer and the
- * marker.
+ * The most characters of text in each kind of post. GitHub allows 65,536. The rest is reserved for attachments, a
+ * status block, the footer and oncely's hidden marker.
  */
 const ROOM = { issue: 45_000, comment: 45_000, status: 8000 };
 const FILES_IN_A_POST = 20;
@@ -49,7 +52,8 @@ export async function compose(
     draft.text.replace(/\r\n?/g, '\n'),
     draft.attachments.map(({ name }) => name),
   );
-  // NUL characters are removed, because PostgreSQL cannot store them, and both the tracker and oncely may use it.
+  // NUL characters are removed, because PostgreSQL cannot store them. Both the tracker and oncely may keep their data
+  // in PostgreSQL.
   const source = defuse(heading + maskHomes(text).replaceAll('\0', ''));
 
   const texts: string[] = [];

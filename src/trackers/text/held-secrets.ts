@@ -1,17 +1,17 @@
 /**
- * Searches a text for the exact values of the tokens and keys that oncely holds. These are never published, whatever a
- * review decides.
+ * Searches a text for the exact values of the tokens and keys that oncely holds. These are never published, even if a
+ * person approves the text.
  */
 import { notAllowed, type OncelyError } from '../../contracts/errors.ts';
 
-/** The description that a review shows for such a secret, in the same form as "a GitHub token". */
+/** How such a secret is described to the user. Other kinds have descriptions such as "a GitHub token". */
 export const HELD_SECRET = 'a token that oncely holds';
 
 /** Shorter values are ignored. They are placeholders such as "none", which ordinary text may contain too. */
 const SHORTEST = 12;
 /**
- * These may stand between a secret's characters: oncely adds a zero-width space to disable a mention, and UTF-16 has a
- * zero byte after each ASCII character.
+ * Matches an invisible character that may stand between two characters of a secret. oncely inserts a zero-width space
+ * to disable a mention, and UTF-16 has a zero byte after each ASCII character.
  */
 const UNSEEN = '[\\0\\u200b]?';
 

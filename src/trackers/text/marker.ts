@@ -1,8 +1,8 @@
 /**
- * Reads and writes the marker: the hidden line at the end of everything that oncely posts. Every machine learns from it
- * what was filed, so its format can never change: `<!-- oncely:v1 key=K edits=K,K marks=F,F owed=F,F parent=N
+ * Reads and writes the marker: the hidden line at the end of everything that oncely posts. Every machine learns from
+ * it what was filed, so its format can never change: `<!-- oncely:v1 key=K edits=K,K marks=F,F owed=F,F parent=N
  * blockedBy=N -->`. Each field is optional. New fields may be added, as `sets`, `left`, `withdrawn` and `sourceLabels`
- * were.
+ * were. `marks` holds fingerprints, the hashes by which oncely recognises what it has filed.
  */
 import type { Membership } from '../../contracts/issue-state.ts';
 import { isClosingLine, splitOutsideCode, withClosedFence } from './body.ts';
@@ -13,7 +13,7 @@ export interface Marker extends Partial<Membership> {
   /** The keys of the latest writes that changed it. */
   edits: string[];
   fingerprints: string[];
-  /** The fingerprints of attachments that belong to the issue, but were not yet uploaded when it was created. */
+  /** The hashes of attachments that belong to the issue, but were not yet uploaded when it was created. */
   owed: string[];
   /** `parent` and `blockedBy` record links on trackers that have no field for them. */
   parent?: number;
@@ -35,8 +35,9 @@ export function withMarker(text: string, marker: Partial<Marker>): string {
 }
 
 /**
- * Separates a body into its text and its marker. A marker must be on its own line outside code. It must also be at the
- * end, or right below oncely's footer, since a person may add text after it.
+ * Separates a body into its text and its marker. A marker must be on its own line, outside code. It must also either
+ * end the body, or come right below oncely's footer. The second case allows for text that a person added after the
+ * marker.
  */
 export function readMarker(body: string): { text: string; marker: Marker | undefined } {
   const lines = body.includes('<!-- oncely:v1')
@@ -67,7 +68,10 @@ export function readMarker(body: string): { text: string; marker: Marker | undef
   };
 }
 
-/** Alters hidden comments in quoted text, so that they cannot be mistaken for oncely's own. */
+/**
+ * Changes `<!-- oncely:` to `<!-- quoted oncely:` in text from a source, so that it cannot be mistaken for a comment
+ * that oncely wrote.
+ */
 export function defuse(text: string): string {
   return text.replace(/<!--(?= \/?oncely:)/g, '<!-- quoted');
 }

@@ -64,8 +64,8 @@ const RULES: Rule[] = [
   [
     'a password in a command',
     withValue(raw`--(?:[a-z]{1,20}-){0,2}(?:${PASSWORD}|requirepass|${KEY}) `),
-    // In a sentence, an ordinary word may follow the option. So the value must be quoted, look random, or follow other
-    // options.
+    // In a sentence such as "use --password to log in", the next word is not a secret. So the value counts only if it
+    // is quoted, if it looks random, or if another option comes just before this one.
     (found) =>
       isWord(found) &&
       (found.isQuoted ||
@@ -112,7 +112,7 @@ const RULES: Rule[] = [
   ],
 ];
 
-/** Returns the kind of the first such secret in `text`, if there is one. */
+/** Returns the kind of the first secret that `RULES` find in `text`, such as "a password in a URL". */
 export function findPastedSecret(text: string): string | undefined {
   for (const [kind, pattern, isSecret] of RULES) {
     for (const { 0: match, index, groups = {} } of text.matchAll(pattern)) {
@@ -129,7 +129,7 @@ export function findPastedSecret(text: string): string | undefined {
   return undefined;
 }
 
-/** Removes the end of a sentence, a bracket or bold type from the end of a value. */
+/** Removes trailing punctuation from a value, such as a full stop, a closing bracket or Markdown's `**`. */
 const trimPunctuation = (value: string): string => value.replace(/(?:\*\*)?[.)\]}:]{0,4}$/, '');
 
 /**

@@ -1,11 +1,12 @@
 /**
- * Makes text from a source safe to publish, so that it notifies nobody, links to no issue and reveals no home folder.
+ * Makes text from the user's documents safe to publish, so that it notifies nobody, links to no issue and does not
+ * reveal the path of a home folder.
  */
 import { randomUUID } from 'node:crypto';
 import { homedir } from 'node:os';
 import type { Token } from 'markdown-it';
 
-/** A zero-width space. It is invisible, and stops both trackers from recognising a mention or an issue number. */
+/** A zero-width space. It is invisible, and stops GitHub and Gitea from recognising a mention or an issue number. */
 const BREAK = '\u200b';
 
 const AT = '(?:@|&#0*64;|&#x0*40;|&commat;)';
@@ -80,7 +81,8 @@ function silence(text: string, host: string, contextAt: (offset: number) => Cont
 }
 
 /**
- * Matches a home folder. More path must follow the user's name, because `/home/news` alone may be a page of a web site.
+ * Matches a user's home folder, such as `/home/ann` in `/home/ann/notes`. A slash must follow a Unix user's name,
+ * because `/home/news` alone may be a page of a web site.
  */
 const HOME = new RegExp(
   [

@@ -26,7 +26,10 @@ export function closedBy(text: string): number[] {
   );
 }
 
-/** Returns true if the issue only tracks other issues, judging by its labels or by a task list of issues. */
+/**
+ * Returns true if the issue exists only to track other issues. The signs are the text that `--bundle` writes, a label
+ * such as "epic", or a task list of issues.
+ */
 export function saysTracking(body: string, labels: string[]): boolean {
   return (
     body.startsWith(TRACKING_TEXT) ||

@@ -1,7 +1,7 @@
 /**
- * Runs secretlint's recommended rules. They are called directly, because its `lintSource` keeps profiling data for
- * every text until the process ends, and obeys `secretlint-disable` in untrusted text. The build bundles the rules into
- * this file: they run on Node.js 20, but their package declares that it needs 22.
+ * Runs secretlint's recommended rules directly. secretlint's own `lintSource` is avoided for two reasons: it keeps
+ * profiling data for every text until the process ends, and it obeys `secretlint-disable` in untrusted text. The build
+ * bundles the rules into this file, because their package declares that it needs Node.js 22, although they run on 20.
  */
 import { rules } from '@secretlint/secretlint-rule-preset-recommend';
 

@@ -39,7 +39,7 @@ const OPENCODE = ['opencode', 'run', '--format', 'json', '--print-logs', '--log-
 
 /**
  * oncely defines its own opencode agents, since opencode's built-in `plan` agent may use the shell. These permissions
- * override the user's, as opencode applies the last rule that matches.
+ * override the user's own, because they come later and opencode applies the last rule that matches.
  */
 const OPENCODE_AGENTS = {
   'oncely-read': {

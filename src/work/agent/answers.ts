@@ -1,6 +1,6 @@
 /**
- * Parses agents' answers: lists of findings, plans, review verdicts and commit subjects. An agent may wrap JSON in
- * prose or a code fence, or write no JSON at all.
+ * Parses agents' answers: lists of findings, plans, reviews and commit subjects. An agent may wrap JSON in prose or a
+ * code fence, or write no JSON at all.
  */
 import { oneLine, shorten } from '../../contracts/text.ts';
 import { isLocal } from '../../trackers/targets/local.ts';
@@ -76,8 +76,8 @@ export function buildCommitMessage(
   answer: string,
   { request: { issue, target }, details }: StoredWork,
 ): { subject: string; summary: string } {
-  // On the local tracker the number is spelled out, since "Resolve #12" would close an unrelated issue 12 on the host
-  // that the commit is pushed to.
+  // An issue of the local tracker is written as "local issue #12". A plain "Resolve #12" would close an unrelated
+  // issue 12 on the host that the commit is pushed to.
   const own = isLocal(target) ? `local issue #${issue.number}` : `#${issue.number}`;
   // References and @mentions are disabled, since "Fixes #5" in a subject would close that issue, and "@name" would
   // notify somebody.

@@ -5,7 +5,7 @@ import type { Usage } from '../../contracts/work.ts';
 import type { Agent } from './agents.ts';
 
 export interface AgentEvent {
-  /** What the agent said or did, as a line for the work's log. */
+  /** What the agent said or did, as a line for `oncely log`. */
   shown?: string;
   /**
    * The agent's answer so far. An empty string discards the earlier answer, which happens when the agent goes on to

@@ -10,7 +10,7 @@ export interface QuotedFinding {
   quote: string;
 }
 
-/** A shorter quote would be found in almost any text. */
+/** The fewest characters that a quote may have. A shorter one would be found in almost any text. */
 const SHORTEST_QUOTE = 8;
 
 export function parseQuotedFindings(list: unknown[]): QuotedFinding[] {
@@ -24,8 +24,8 @@ export function parseQuotedFindings(list: unknown[]): QuotedFinding[] {
 }
 
 /**
- * Makes one finding of each quote. A quote may differ from `text` only in white space. `whole` is the same source read
- * as a single finding, and supplies the attachments.
+ * Makes one finding from each quote that occurs in `text`. Differences in white space are ignored. `whole` is the
+ * entire document read as a single finding, and supplies the attachments.
  */
 export function splitByQuotes(
   whole: ReadFinding,

@@ -1,5 +1,6 @@
 /**
- * The prompts that agents are given. A file `prompts/PHASE.md` in oncely's home replaces the template of that phase.
+ * The prompts that agents are given. The user can replace the template of a phase with a file `prompts/PHASE.md` in
+ * oncely's data folder.
  */
 import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
@@ -67,7 +68,7 @@ The plan:
 
 const DIFF_LENGTH = 100_000;
 
-/** Builds the prompt for one phase of a work. */
+/** Builds the prompt for one phase of `oncely work`, such as `plan`. */
 export function buildStepPrompt(
   home: Home,
   phase: AgentPhase,
@@ -84,7 +85,10 @@ export function buildStepPrompt(
   });
 }
 
-/** Gives what an agent is told about the feedback on the pull request, and about its own last round. */
+/**
+ * Returns the feedback for the agent's prompt. It covers comments on the pull request, and what the verification or
+ * the reviewer found wrong with the agent's last attempt.
+ */
 export function describeFeedback({ answering, feedback }: Change): string {
   const asked =
     answering &&

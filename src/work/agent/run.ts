@@ -90,8 +90,8 @@ export async function parseResetTime(words: string, now: number): Promise<number
   if (!when) return undefined;
   const { readTiming } = await import('../../reminders/schedule/read-timing.ts');
   const timing = when.startsWith('in ') ? { in: when } : { at: when, tz: zone };
-  // Agents round the time down to the minute. A minute of slack keeps a time that has only just passed from being read
-  // as tomorrow's.
+  // Agents round the time down to the minute, so it may have just passed, and would be read as tomorrow's. To avoid
+  // that, it is parsed as of a minute ago, and a minute is added to the result.
   const slack = timing.at ? 60_000 : 0;
   return readTiming(timing, now - slack).then(
     ({ first }) => first + slack,
@@ -99,17 +99,14 @@ export async function parseResetTime(words: string, now: number): Promise<number
   );
 }
 
-/**
- * Reads the answer of the agent that the work's command with this ID ran. Throws if the agent failed or gave no
- * answer.
- */
+/** Reads the agent's answer from the output of the command `id`. Throws if the agent failed or gave no answer. */
 export async function readAnswer(store: Store, work: StoredWork, id: string): Promise<string> {
   return requireAnswer(await readAgentRun(store, id, findCommandAgent(work, id) ?? work.request.agent), id);
 }
 
 /**
- * Throws if a run that changes files has failed. An agent with plain-text output need not answer, since its change is
- * its result.
+ * Throws if an agent that was asked to change files has failed. If the agent's output is plain text, an empty answer
+ * is accepted, since the changed files are its result.
  */
 export function requireSuccess(run: AgentRun, agent: Agent, id: string): void {
   if (run.error || run.outputLost || agent.output) requireAnswer(run, id);

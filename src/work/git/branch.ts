@@ -1,4 +1,7 @@
-/** Chooses and creates a work's branch. Two works must never share one, since each work resets its branch. */
+/**
+ * Chooses and creates the branch for a work, which is one run of `oncely work`. Two works must never share a branch,
+ * since each resets its own.
+ */
 import { digest } from '../../contracts/digest.ts';
 import { amendRequest } from '../../store/executions.ts';
 import type { Store } from '../../store/store.ts';
@@ -15,8 +18,8 @@ export const hasBranch = (git: Git, branch: string): Promise<boolean> =>
   succeeds(git('show-ref', '--verify', `refs/heads/${branch}`));
 
 /**
- * Gives the first of `oncely/issue-N`, `oncely/issue-N-2` and so on that no branch, tag or remote branch has as its
- * name.
+ * Returns the first unused name among `oncely/issue-N`, `oncely/issue-N-2` and so on. Branches, tags and remote
+ * branches all count as uses.
  */
 export function freeBranch(git: Git, issue: number, onRemote: Map<string, string>): Promise<string> {
   return firstBranch(

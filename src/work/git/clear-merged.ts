@@ -1,4 +1,4 @@
-/** Removes the worktrees and local branches of works whose pull requests are merged. */
+/** Removes the worktree and the local branch of a work (one run of `oncely work`) once its pull request is merged. */
 
 import { existsSync } from 'node:fs';
 import { codeHostOf } from '../../code-hosts/open.ts';
@@ -12,8 +12,8 @@ import { createGit, succeeds } from './git.ts';
 import { hasChanges, worktreeGit, worktreePath } from './worktree.ts';
 
 /**
- * Removes the worktree of `work` if its pull request is merged. It does the same for ended works on the same tracker,
- * which no longer have a token with which to check for themselves.
+ * Removes the worktree of `work` if its pull request is merged. It does the same for every ended work on the same
+ * tracker. An ended work cannot check its own pull request, because it no longer has a token.
  */
 export async function clearMerged(store: Store, tracker: Tracker, work: StoredWork): Promise<void> {
   const { plain } = await readEnvironments(store, work.execution.id);

@@ -4,8 +4,8 @@ import { badInput, messageOf, OncelyError } from '../../contracts/errors.ts';
 
 const GIT_MS = 10 * 60_000;
 /**
- * These environment variables are set inside a git hook. They would make git act on the caller's checkout instead of
- * the work's.
+ * Matches environment variables that are set when oncely is run from a git hook. They would make git act on the user's
+ * checkout instead of oncely's worktree.
  */
 const REDIRECTS = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX)$/;
 
@@ -36,7 +36,7 @@ export function createGit(cwd: string, env: NodeJS.ProcessEnv, ...always: string
       );
     } catch (cause) {
       const said = (cause as { stderr?: string }).stderr?.trim() || messageOf(cause);
-      // A plain Error makes Temporal retry the activity, so the work goes on once the disk has space again.
+      // A plain Error makes Temporal retry the activity, so `oncely work` continues once the disk has space again.
       if (said.includes('No space left on device')) throw new Error(`git failed: ${said}`);
       throw new OncelyError('work_failed', `git failed: ${said}`);
     }

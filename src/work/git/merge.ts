@@ -1,4 +1,7 @@
-/** Keeps a work's branch up to date with the remote. It only ever merges, so a push never has to be forced. */
+/**
+ * Keeps the branch of an `oncely work` up to date with the remote. It merges and never rebases, so a push never has to
+ * be forced.
+ */
 import type { Store } from '../../store/store.ts';
 import type { Amendment, StoredWork } from '../record.ts';
 import type { BranchUpdate, Conflict } from '../state.ts';
@@ -34,7 +37,8 @@ export async function updateBranch(
   let [rewritten, mergedBase] = [false, false];
   let conflict: Conflict | undefined;
   if (theirs && details.remoteCommit && !(await contains(git, theirs, details.remoteCommit))) {
-    // Somebody force-pushed. A merge would bring back the commits that they dropped.
+    // Somebody force-pushed, so the branch is reset to their commit. A merge would bring back the commits that they
+    // dropped.
     await git('reset', '--hard', theirs);
     rewritten = true;
     lines.push(`Somebody rewrote ${branch}, so the work goes on from their commit`);

@@ -1,6 +1,6 @@
 /**
- * Decides where a work begins: its first commit, its branch, and the open pull request that it continues, if there is
- * one.
+ * Decides where an `oncely work` begins: the commit to start from, the branch to use, and any open pull request to
+ * continue.
  */
 
 import type { CodeHost, PullRequest } from '../../code-hosts/code-host.ts';
@@ -50,8 +50,8 @@ export async function findStartPoint(
   const branch = await freeBranch(git, issue, found.commits);
   const baseBranch = names.find((name) => found.commits.has(name)) ?? found.main ?? (current || 'main');
   if (!baseRef || asked === baseBranch) return { branch, baseBranch, base: await fetched(baseBranch) };
-  // `--base` names a tag, a commit or a branch that is not on the remote. The user chose it, so its commits may be
-  // pushed.
+  // Here `--base` names a tag, a commit, or a branch that is not on the remote. Pushing may then publish local
+  // commits. That is allowed, because the user chose this base.
   return { branch, baseBranch: pullRequest ? baseBranch : null, base: await resolveCommit(git, baseRef) };
 }
 

@@ -11,7 +11,10 @@ import { refuseOvertaken } from '../../store/statuses.ts';
 import type { Store } from '../../store/store.ts';
 import { readWork, type StoredWork } from '../record.ts';
 
-/** The work that an activity runs for, and the run of its workflow that the activity belongs to. */
+/**
+ * Identifies who wants the lock. `id` is the ID of the `oncely work`, and `run` is the run of its Temporal workflow
+ * that started the activity.
+ */
 export interface WorkRun {
   store: Store;
   id: string;
@@ -20,7 +23,10 @@ export interface WorkRun {
 
 const lockPath = ({ request }: StoredWork): string => `${request.worktree}.lock`;
 
-/** Throws if the work has ended, or if a later run of its workflow has replaced this one. */
+/**
+ * Calls `use` while holding the lock. Throws if the `oncely work` has ended, or if a later run of its workflow has
+ * replaced `run`.
+ */
 export async function withWorktreeLock<T>(
   { store, id, run }: WorkRun,
   use: (work: StoredWork) => Promise<T>,

@@ -1,4 +1,7 @@
-/** Creates, resets and commits a work's git worktree. Every function here is safe to call again after a crash. */
+/**
+ * Creates, resets and commits the git worktree of a work, which is one run of `oncely work`. Every function here is
+ * safe to call again after a crash.
+ */
 import { existsSync } from 'node:fs';
 import { copyFile, mkdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
@@ -23,7 +26,10 @@ export function attachmentPath({ name }: StagedFile, position: number): string {
   return join(ATTACHMENTS, `${position + 1}-${name.replace(/[/\\\0]/g, '_').slice(-60)}`);
 }
 
-/** Gives the facts to store about the new worktree, or undefined if the work has its worktree already. */
+/**
+ * Creates the worktree, and returns the details to store about it. Returns undefined if the work already has its
+ * worktree.
+ */
 export async function createWorktree(store: Store, work: StoredWork): Promise<Amendment | undefined> {
   const { execution, request, details } = work;
   const { repository, worktree, base, baseBranch, push, continues } = request;
@@ -46,14 +52,15 @@ export async function createWorktree(store: Store, work: StoredWork): Promise<Am
 
 /**
  * Resets the worktree to the work's last commit, and copies in the issue's attachments. Untracked and ignored files
- * are deleted too, apart from those of the set-up.
+ * are deleted too. The exceptions are files that the set-up command created, such as `node_modules`, or that
+ * `.worktreeinclude` lists.
  */
 export async function resetWorktree(store: Store, work: StoredWork): Promise<void> {
   const { base, worktree } = work.request;
   const { attachments = [], gitDir, commit = base } = work.details;
   const git = await openGit(store, work);
-  // The index is reset first. Otherwise `git checkout` would delete any of the set-up's files that the agent has
-  // staged.
+  // The index is reset first. Otherwise, if the agent had staged a file that the set-up command created, `git
+  // checkout` would delete it.
   await git('read-tree', '--reset', commit);
   await git('checkout', '--force', ...ontoBranch(work), commit);
   await git('clean', '-ffdx', ...exceptKept(work));

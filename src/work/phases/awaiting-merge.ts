@@ -50,7 +50,10 @@ export const checkingPullRequest: Handler<'checking pull request'> = {
   },
 };
 
-/** New feedback has to wait while the work answers earlier feedback, or is in the middle of a merge. */
+/**
+ * Returns true if the agent can start on new feedback. It cannot while it is answering earlier feedback or resolving
+ * merge conflicts.
+ */
 const canStartFollowUp = (state: WorkState): boolean =>
   state.name === 'awaiting merge' ||
   ('change' in state && !state.change.answering && state.name !== 'resolving conflicts');

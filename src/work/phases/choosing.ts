@@ -1,4 +1,7 @@
-/** The three states around a person's choice: the plans are proposed, the work waits, and it checks the issue again. */
+/**
+ * The three states in which a person chooses a plan: `oncely work` proposes the plans, waits for the choice, and then
+ * checks that the issue is still open.
+ */
 import { OncelyError } from '../../contracts/errors.ts';
 import { plural } from '../../contracts/text.ts';
 import { fromOutside } from '../../contracts/untrusted.ts';
@@ -46,7 +49,7 @@ export const choosing: Handler<'choosing'> = {
 
 /**
  * Checks that the issue is still open, because the user may have taken days to choose a plan. If the tracker cannot be
- * reached, the work continues, and checks again before it pushes.
+ * reached, the check is skipped. It is made again before any push.
  */
 export const checkingIssue: Handler<'checking issue'> = {
   step: () => ({ status: { state: 'running', progress: 'the plans are answered' } }),

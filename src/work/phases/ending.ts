@@ -1,10 +1,13 @@
-/** The last states of a work. */
+/** The last states that `oncely work` passes through. */
 import { clearMerged } from '../git/clear-merged.ts';
 import { identifyWrite } from '../issue-posts.ts';
 import { amendWork } from '../record.ts';
 import { done, type Handler, running } from './handler.ts';
 
-/** After a merge oncely closes the issue itself, since a tracker does so only for merges into its default branch. */
+/**
+ * Closes the issue. This is needed even after a merge, because a tracker closes the issue only for a merge into its
+ * default branch.
+ */
 export const closing: Handler<'closing'> = {
   step: () => running('finishing'),
   async conclude({ store, work, openTracker }) {

@@ -1,4 +1,7 @@
-/** The interface for handling one state of a work. The other files in this folder implement it. */
+/**
+ * The interface for handling one state of a work, which is one run of `oncely work`. The other files in this folder
+ * implement it. A step is what the workflow does in a state, such as running a program or waiting for a person.
+ */
 import type { Phase } from '../../contracts/work.ts';
 import type { Step, Wait } from '../../contracts/work-step.ts';
 import type { Store } from '../../store/store.ts';
@@ -19,7 +22,7 @@ export interface StepContext<Name extends StateName> {
   state: WorkState<Name>;
   /** The ID of the command that this step ran. It is empty for a step that runs none. */
   command: string;
-  /** The version of the proposal, for the step that has just made one. */
+  /** The version number of the plans that were just proposed. It is set only in the state `proposing`. */
   version?: number;
   openTracker(): Promise<Tracker>;
 }
@@ -50,7 +53,10 @@ export const done = <Name extends StateName>(result: Result<Name>): StateEvent<N
 
 export const IN_SLOT: Wait = { for: 'command', slot: true };
 
-/** Builds a step whose state is `running`. `progress` is shown both in `oncely list` and on the issue. */
+/**
+ * Builds a step during which the work is shown as `running`. `progress` is shown both in `oncely list` and on the
+ * issue.
+ */
 export function running(phase: Phase, wait?: Wait, progress: string = phase): Step {
   return { phase, wait, issueStatus: progress, status: { state: 'running', progress } };
 }

@@ -1,6 +1,6 @@
 /**
- * Reads what happened on the tracker while a work ran or waited: whether its issue or pull request was closed or
- * merged, and whether the pull request has new feedback.
+ * Reads what happened on the tracker while `oncely work` ran or waited. The issue may have been closed, and the pull
+ * request may have been closed, merged or given new feedback.
  */
 
 import type { Feedback, PullRequest } from '../../code-hosts/code-host.ts';
@@ -26,8 +26,8 @@ export interface News {
 }
 
 /**
- * One follow-up answers at most this many comments and checks, since the hidden marker in its reply has to list them
- * all. The rest wait for the next follow-up.
+ * The most comments and failed checks that the agent answers at one time. There is a limit because oncely's reply must
+ * list them all in a hidden line. The rest are answered next time.
  */
 const MOST_FEEDBACK = 100;
 const FEEDBACK_LENGTH = 16_000;
@@ -37,7 +37,7 @@ export async function findStop(store: Store, tracker: Tracker, work: StoredWork)
   const { push: remote, issue } = work.request;
   const { pullRequest, pushed, commit } = work.details;
   if (stop || !remote || !commit || pullRequest || pushed || !codeHostOf(tracker)) return stop;
-  // A work on another machine may have opened a pull request for this issue in the meantime.
+  // `oncely work` on another machine may have opened a pull request for this issue in the meantime.
   const branches = await listRemoteBranches(await openGit(store, work), remote, branchPatterns(issue.number));
   const other = await findOpenPullRequest(codeHostOf(tracker), issue.number, branches);
   return (

@@ -1,4 +1,4 @@
-/** What a work writes on its pull request: the description, and its answers to feedback. */
+/** What `oncely work` writes on its pull request: the description, and its answers to feedback. */
 import { codeHostOf } from '../../code-hosts/open.ts';
 import { digest } from '../../contracts/digest.ts';
 import { shorten } from '../../contracts/text.ts';
@@ -33,8 +33,8 @@ export async function openPullRequest(tracker: Tracker, work: StoredWork): Promi
 }
 
 /**
- * Posts the agent's answer on the pull request. The write's key is made from the feedback and not from the work, so
- * two works never answer the same feedback twice.
+ * Posts the agent's answer on the pull request. The idempotency key depends only on the pull request and the feedback.
+ * So even two separate runs of `oncely work` never answer the same feedback twice.
  */
 export async function answerFeedback(
   tracker: Tracker,
