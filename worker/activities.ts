@@ -3,8 +3,8 @@ import type { Dependencies } from '../src/activities/execution.ts';
 type Factory = (dependencies: Dependencies) => object;
 
 /**
- * A file in src/activities exports one or both of these. `hostActivities` need one machine's processes and files, so
- * they run on that machine's own task queue.
+ * Each file in src/activities may export the functions `mainActivities` and `hostActivities`, which create its
+ * activities. Host activities need one machine's processes and files, so they run on that machine's own task queue.
  */
 type ActivityModule = Partial<Record<'mainActivities' | 'hostActivities', Factory>>;
 

@@ -4,7 +4,10 @@ import { messageOf, OncelyError } from '../src/contracts/errors.ts';
 import { SEARCH_ATTRIBUTES } from '../src/contracts/execution.ts';
 import type { TemporalService } from '../src/engine/service.ts';
 
-/** How long Temporal keeps a closed workflow's history. The execution's record in oncely's store stays for longer. */
+/**
+ * How long Temporal keeps a closed workflow's history. oncely's own database keeps its record of the request for
+ * longer.
+ */
 const RETENTION_SECONDS = 365 * 24 * 3600;
 
 export interface Connected {
@@ -13,7 +16,7 @@ export interface Connected {
 }
 
 export async function connectWorker(service: TemporalService): Promise<Connected> {
-  // The embedded server starts beside the worker, and may not be listening yet.
+  // oncely's own Temporal server is started at the same time as the worker, and may not be listening yet.
   const deadline = Date.now() + (service.embedded ? 90_000 : 5000);
   for (; ; await sleep(50)) {
     let connection: NativeConnection | undefined;
@@ -30,8 +33,8 @@ export async function connectWorker(service: TemporalService): Promise<Connected
 }
 
 /**
- * Raises the retention on the embedded server, but changes nothing on a team's own service. Returns whether the
- * namespace has oncely's search attributes.
+ * Makes oncely's own Temporal server keep histories for RETENTION_SECONDS. An external Temporal service is not
+ * changed. Returns true if the namespace has oncely's search attributes.
  */
 async function prepareNamespace(
   connection: NativeConnection,

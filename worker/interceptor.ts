@@ -10,9 +10,9 @@ import type { Store } from '../src/store/store.ts';
 export const HEARTBEAT_MS = 500;
 
 /**
- * Wraps every activity. The activity does not start if a later run has replaced its workflow run, and it sends
- * heartbeats while it runs. An `OncelyError` fails it for good, and so does a bug that is hit several times. Temporal
- * retries any other error, which is shown as the execution's progress meanwhile.
+ * Wraps every activity, and sends heartbeats while it runs. The activity does not start if its workflow has been
+ * restarted since it was scheduled. An `OncelyError` fails the activity without a retry, and so does a bug that occurs
+ * several times. Temporal retries after any other error. Meanwhile the user sees that error as the progress text.
  */
 export function interceptActivity(store: Store, context: Context): ActivityInterceptors {
   const { attempt, heartbeatTimeoutMs, isLocal, workflowExecution } = context.info;

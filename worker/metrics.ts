@@ -1,7 +1,7 @@
 import type { MetricMeter } from '@temporalio/common';
 import { METRICS, type Measurement, measurements } from '../src/store/metrics.ts';
 
-/** Adds oncely's figures to the Prometheus endpoint of Temporal's runtime. */
+/** Adds oncely's own metrics to the Prometheus endpoint of Temporal's runtime. */
 export function exportMetrics(meter: MetricMeter): void {
   const recorders = new Map<string, (measurement: Measurement) => void>();
   for (const [name, { kind, description }] of Object.entries(METRICS)) {

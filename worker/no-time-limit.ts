@@ -1,6 +1,7 @@
 /**
- * Turns off the 5-second limit that Temporal's SDK puts on workflow code. A worker that was frozen exceeds that limit
- * through no fault of the code. Its workflow thread is damaged afterwards, and later workflows on it can ignore a
- * cancel. None of oncely's workflows computes for long. The option is missing from the SDK's public type.
+ * Turns off the 5-second limit that Temporal's SDK puts on workflow code. If the worker's process is suspended for a
+ * while, it exceeds that limit through no fault of the code. That damages its workflow thread, and later workflows on
+ * the thread can ignore a cancel. The limit is not needed, because none of oncely's workflows computes for long. The
+ * option is missing from the SDK's public type.
  */
 export const NO_TIME_LIMIT: object = { isolateExecutionTimeout: '4294967295ms' };

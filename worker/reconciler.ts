@@ -1,6 +1,7 @@
 /**
- * Finds the executions on which the store and Temporal disagree, and repairs them without anybody asking. It
- * compares counts before it lists workflows, so that thousands of pending reminders cost little.
+ * Periodically compares oncely's database with Temporal, and repairs any mismatch. Each unfinished execution (the
+ * database record of one request) should have a running workflow. Counts are compared before workflows are listed, so
+ * that thousands of pending reminders cost little.
  */
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client } from '@temporalio/client';
@@ -24,13 +25,13 @@ import { reportStuck } from './stuck.ts';
 
 const PASS_MS = Number(process.env.ONCELY_RECONCILE_MS) || 15_000;
 /**
- * Up to this many live executions of a kind, its workflows are always listed. Above it, they are listed only if their
- * count differs from the store's.
+ * If a kind of execution, such as reminders, has at most this many unfinished ones, their workflows are listed in
+ * every pass. If it has more, they are listed only when Temporal's count differs from the database's.
  */
 const ALWAYS_LISTED = 200;
 /**
- * All workflows are listed this often, since the counts are also equal if one workflow is missing and another is
- * extra.
+ * All workflows are listed this often, whatever the counts say. Equal counts can hide a mismatch, if one workflow is
+ * missing and another is extra.
  */
 const LIST_ALL_MS = 3600_000;
 /** How long the histories of a recurring reminder's earlier runs are kept. Each occurrence leaves about 5 KB behind. */
@@ -90,7 +91,7 @@ export async function reconcileAll(context: Reconciling, listAll: boolean): Prom
         suspects.push({ id, dueAt: stored.details.next ?? 0 });
     }
   }
-  // Starting thousands of lost reminders takes minutes, so those that are due first come first.
+  // The reminders that are due soonest are repaired first, because starting thousands of lost reminders takes minutes.
   for (const { id } of suspects.sort((a, b) => a.dueAt - b.dueAt))
     await repair(id, () => reconcile(store, workflows, id));
   await sweepSecrets(store, allLive);
@@ -121,8 +122,8 @@ async function runningAmong(
 }
 
 /**
- * Signals a work whose plans were answered, or for which a slot is free. The original signal is lost if its sender is
- * terminated first, and an extra one does no harm.
+ * Signals an `oncely work` job if its plans have been answered, or if its turn to run a program has come. Another
+ * workflow normally sends that signal, but may have been terminated before it could. An extra signal does no harm.
  */
 async function wakeWork({ store, client }: Reconciling, id: string): Promise<void> {
   const { execution, request, details } = await readWork(store, id);
@@ -137,7 +138,10 @@ async function wakeWork({ store, client }: Reconciling, id: string): Promise<voi
   if (details.turn === 'wanted' && (await hasFreeSlot(store, id))) await signal(SLOT_IS_FREE);
 }
 
-/** Withdraws the plans of a work that was terminated. They would otherwise go on sending reminders. */
+/**
+ * Withdraws the plans that an `oncely work` job proposed, if the job was terminated. Otherwise the user would keep
+ * getting reminders to choose one.
+ */
 async function withdrawOrphanedProposal({ store, client }: Reconciling, id: string): Promise<void> {
   const { notify, proposal } = await readSession(
     store,

@@ -1,13 +1,17 @@
 /**
- * Notifies the inbox when a workflow's code fails again and again, for example because its history does not replay.
- * The workflow is left running, since Temporal keeps retrying it, and a release with a fix lets it go on.
+ * Puts a message in the user's inbox when a workflow's code fails again and again, for example because its history
+ * does not replay. The workflow is left running. Temporal keeps retrying it, so it can go on once a release fixes the
+ * bug.
  */
 import type { Client } from '@temporalio/client';
 import { findExecution } from '../src/store/executions.ts';
 import { reportToInbox } from '../src/store/inbox.ts';
 import type { Store } from '../src/store/store.ts';
 
-/** Temporal sets this search attribute after five workflow tasks in a row have failed or timed out. */
+/**
+ * A query for stuck workflows. Temporal sets this search attribute after five workflow tasks in a row have failed or
+ * timed out.
+ */
 const FLAGGED =
   'TemporalReportedProblems IN ("category=WorkflowTaskFailed", "category=WorkflowTaskTimedOut")';
 /** A Temporal server older than 1.30 lacks that search attribute, and answers the query with this gRPC status. */

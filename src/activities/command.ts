@@ -31,9 +31,9 @@ export function mainActivities({ store }: Dependencies) {
 }
 
 /**
- * Returns the number of the `oncely retry` that this activity belongs to, or 0 for the first try. The number is read
- * from the activity's ID and not from the database, so that a suspended worker which wakes up cannot stop the process
- * of a later retry.
+ * Returns which try of the command this activity belongs to: 0 for the first, 1 after one `oncely retry`, and so on.
+ * The number is read from the activity's ID, not from the database. Otherwise a suspended worker could wake up during
+ * a later retry, read that retry's number, and stop its process.
  */
 const ownRound = (): number => roundOfStep(activityInfo().activityId);
 
@@ -57,7 +57,7 @@ export function hostActivities({ store }: Dependencies) {
         if ((await readExecution(store, id)).round === ownRound()) await forgetSecrets(store.home, id);
       });
     },
-    /** Waits for the program to exit. Returns whether processes that it started may still be running. */
+    /** Waits for the program to exit. Returns true if processes that the program started may still be running. */
     async awaitExit() {
       const { idleMs } = (await readExecution<CommandRequest>(store, executionId())).request;
       return awaitExit(folder(), cancellationSignal(), idleMs);

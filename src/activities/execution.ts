@@ -1,3 +1,8 @@
+/**
+ * The activities and helpers that all of oncely's workflows share. An execution is the database record of one request,
+ * such as one `oncely exec`. Its ID is also the ID of the Temporal workflow that carries it out.
+ */
+
 import { activityInfo, getClient } from '@temporalio/activity';
 import { notAllowed } from '../contracts/errors.ts';
 import { hasEnded, type Kind, type Status } from '../contracts/execution.ts';
@@ -51,15 +56,16 @@ export function takeOverExecution(store: Store): Promise<void> {
 export function mainActivities({ store, indexed }: Dependencies) {
   return {
     /**
-     * Saves a workflow's status in the store. `event` is the length of the workflow's history, by which a late report
-     * is recognised and dropped.
+     * Saves a workflow's status in the database. `event` is the current length of the workflow's history. It puts the
+     * reports in order, so an older report that arrives late is dropped.
      */
     async recordStatus(status: Status, event: number) {
       const id = executionId();
       const [before] = await listExecutions(store, { id });
       await (hasEnded(status.state) ? endExecution : saveStatus)(store, id, status, { ...ownRun(), event });
-      // If a watch started this work, the watch is signalled when the work's state changes. A final state is always
-      // signalled, because an earlier attempt of this activity may have saved it and crashed before the signal.
+      // `oncely watch` is signalled whenever an `oncely work` job that it started changes state. For a final state,
+      // the signal is sent even if the state was already saved. An earlier attempt of this activity may have saved it
+      // and then crashed before the signal.
       if (before?.kind === 'work' && (before.state !== status.state || hasEnded(status.state))) {
         const workflows = overGrpc((call) => call(getClient(), activityInfo()));
         await getClient().withDeadline(Date.now() + SIGNAL_TIMEOUT_MS, () => wakeWatch(store, workflows, id));

@@ -1,3 +1,8 @@
+/**
+ * The activities of `oncely file`. A run is one such request, and a finding is one item from the user's notes that may
+ * become an issue.
+ */
+
 import { cancellationSignal } from '@temporalio/activity';
 import type { Status } from '../contracts/execution.ts';
 import type { IssueRunInput, IssueRunResult } from '../contracts/issue-run.ts';
@@ -25,8 +30,8 @@ export interface Batch {
   more: boolean;
   held: number;
   /**
-   * The question for the user once nothing more can be filed. It is absent if only findings with a possible secret are
-   * waiting.
+   * The question to ask the user, once no more findings can be filed without a decision. It is absent if the only
+   * findings left are those held back because they may contain a secret.
    */
   question?: string;
   progress: string;
@@ -36,8 +41,8 @@ export interface Batch {
 interface Prepared {
   approved: boolean;
   /**
-   * The run was approved, but its stored state is still `waiting`, because its workflow was lost just after the
-   * approval.
+   * True if the run was approved but its stored state is still `waiting`. That happens if its workflow was lost just
+   * after the approval.
    */
   unreported?: boolean;
   findings: number;
@@ -58,8 +63,8 @@ export function mainActivities({ store }: Dependencies) {
 
   return {
     /**
-     * Stores the run if it was started directly on Temporal. If the run has already ended, this returns how it ended,
-     * and the workflow must file nothing more.
+     * Stores the run if a Temporal client started the workflow directly, without oncely's CLI or SDK. If the run has
+     * already ended, this returns how it ended, and the workflow must file nothing more.
      */
     async admitRun(input: IssueRunInput): Promise<RunEnding | undefined> {
       await admitInlineRun(store, executionId(), input);
@@ -102,7 +107,10 @@ export function mainActivities({ store }: Dependencies) {
     applyReview: (approved: boolean, decisions: unknown): Promise<void> =>
       approved ? approveRun(store, executionId(), decisions) : rejectRun(store, executionId()),
 
-    /** Files the next few findings. After the last ones, it closes any issue that was created twice by a request that arrived late. */
+    /**
+     * Files the next few findings. After the last ones, it closes duplicate issues. A duplicate appears if a request
+     * reaches the tracker late, after oncely has already sent it again.
+     */
     async fileBatch(): Promise<Batch> {
       const run = await thisRun();
       const open = openerFor(run);

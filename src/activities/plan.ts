@@ -1,3 +1,8 @@
+/**
+ * The activities for plan mode. A session is one conversation with a coding agent. A proposal is the set of plans that
+ * the agent offers the user to choose from.
+ */
+
 import { activityInfo, getClient } from '@temporalio/activity';
 import { digest } from '../contracts/digest.ts';
 import { badInput, OncelyError, problemOf, tolerate } from '../contracts/errors.ts';
@@ -25,8 +30,8 @@ export function mainActivities({ store }: Dependencies) {
     admitPlan: (session: string) =>
       store.atomically(async () => {
         const state = await readSession(store, session);
-        // Each session has one fixed workflow ID. A workflow with another ID is refused, or two could change the same
-        // session.
+        // Each session has one fixed workflow ID. A workflow with any other ID is refused, so that two workflows never
+        // change the same session.
         if (planId(session) !== executionId())
           throw badInput(`This session's workflow must have the ID ${planId(session)}.`);
         if (state.proposal?.state === 'waiting') await listSession(store, state);
@@ -41,8 +46,9 @@ export function mainActivities({ store }: Dependencies) {
     retirePlan: () => unlistPlan(store, executionId()),
 
     /**
-     * Proposes plans on behalf of another workflow, because a workflow cannot send an update itself. That workflow gets
-     * the signal `planAnswered` later. A retry of this activity does not make a second proposal.
+     * Proposes plans for the workflow that calls this activity, because workflow code cannot send a Temporal update
+     * itself. The calling workflow gets the signal `planAnswered` once the plans are answered. A retry of this
+     * activity does not make a second proposal.
      */
     proposePlans: (session: string, proposal: Omit<ProposalInput, 'notify'>) =>
       update(session, PLAN.propose, { ...proposal, notify: executionId() }),

@@ -29,7 +29,7 @@ export function hostActivities({ store }: Dependencies) {
   return {
     pollWatch: (taskQueue: string) => poll(store, createEngine(store, taskQueue), executionId()),
 
-    /** Asks each of the watch's works to cancel. Returns true once they have all ended. */
+    /** Asks every `oncely work` job that this watch started to cancel. Returns true once they have all ended. */
     cancelWorks: (taskQueue: string) => stopAll(store, createEngine(store, taskQueue), executionId()),
   };
 }

@@ -22,8 +22,8 @@ const forHistory = (result: WebFetchResult): WebFetchResult => ({
 export function mainActivities({ store }: Dependencies) {
   return {
     /**
-     * Stores the fetch if it was started directly on Temporal. If the fetch has already ended, this returns its
-     * result, if any.
+     * Stores the fetch if a Temporal client started the workflow directly, without oncely's CLI or SDK. If the fetch
+     * has already ended, this returns its result, if it has one.
      */
     async admitFetch({ url }: WebFetchInput): Promise<{ result?: WebFetchResult } | undefined> {
       const id = checkId(executionId());

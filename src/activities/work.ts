@@ -1,3 +1,8 @@
+/**
+ * The activities of `oncely work`. A "work" is one job in which a coding agent diagnoses an issue, proposes plans, and
+ * carries out the chosen one.
+ */
+
 import { OncelyError } from '../contracts/errors.ts';
 import type { Status } from '../contracts/execution.ts';
 import type { Verdict } from '../contracts/plan-checks.ts';
@@ -37,7 +42,8 @@ export interface WorkSetup extends Pick<WorkRequest, 'queue' | 'remindEvery' | '
   /** The issue is on a remote tracker, where people can answer the plans in a comment. */
   hosted: boolean;
   /**
-   * The diagnosis is already stored. The workflow posts it again, in case an earlier run ended before it was posted.
+   * True if the agent's diagnosis of the issue is already stored. The workflow then asks again for the diagnosis to be
+   * posted, in case an earlier run of the workflow ended before posting it.
    */
   diagnosed: boolean;
   holdsSlot: boolean;
@@ -66,8 +72,9 @@ export function mainActivities({ store }: Dependencies) {
     },
     warn: (warn: string) => amendWork(store, executionId(), { warn }),
     /**
-     * Puts a notice about the work's status in the user's inbox. Other channels, such as a webhook, are notified
-     * through a reminder. If one is needed, this stores it and returns its ID for the workflow to start.
+     * Puts a notice about the work's status in the user's inbox. To reach other channels, such as a webhook, the
+     * notice is sent as a reminder. In that case this also stores the reminder, and returns its ID so that the
+     * workflow can start it.
      */
     async storeNotice(status: Status, count?: number) {
       const work = await readWork(store, executionId());
@@ -91,8 +98,8 @@ export function hostActivities({ store }: Dependencies) {
   }
   const post = (act: OnTracker<unknown>) => orPause(() => withTracker(act).then(() => ({})));
   /**
-   * Calls `poll` until it returns a value. An error only adds a warning to the work's log, unless `isFinal` returns
-   * true for it.
+   * Calls `poll` until it returns a value. If `poll` throws an OncelyError, a warning is added to the work's log and
+   * polling goes on. If `isFinal` returns true for the error, it is thrown instead.
    */
   const pollTracker = async <T>(
     poll: OnTracker<T | undefined>,
@@ -131,8 +138,8 @@ export function hostActivities({ store }: Dependencies) {
         return answer?.verdict;
       }),
     /**
-     * Returns once the pull request is merged, closed, behind its base or has new feedback. If the tracker rejects the
-     * token, the work fails, because only `oncely retry` can supply a new token.
+     * Returns once the pull request is merged, is closed, falls behind its base branch, or gets new feedback. If the
+     * tracker rejects the token, the work fails, because only `oncely retry` can supply a new token.
      */
     awaitNews: () =>
       pollTracker(

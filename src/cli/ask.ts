@@ -2,8 +2,8 @@ import type { AnyExecution } from '../client/kinds.ts';
 import { type Context, conclude, print, showProgress } from './context.ts';
 
 /**
- * If the execution waits for a decision and the terminal is interactive, this asks the user. It then prints the result
- * and sets the exit status, which is 0 if the user rejected.
+ * Asks the user for a decision, if the execution waits for one and the terminal is interactive. It then prints the
+ * result and sets the exit status. Rejecting the findings or the plans is not a failure, so the status is then 0.
  */
 export async function askAndConclude(context: Context, execution: AnyExecution): Promise<void> {
   if (execution.state !== 'waiting' || !context.terminal.interactive) return conclude(context, execution);

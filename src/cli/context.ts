@@ -40,8 +40,8 @@ export function conclude(context: Context, execution: AnyExecution): void {
 }
 
 /**
- * Returns the exit status for an execution. A failed one uses the status of its error code, which is 2 for bad input
- * such as a rejected token.
+ * Returns the CLI's exit status for an execution. If the execution failed, the status depends on the error code. For
+ * example, bad input such as a rejected token gives 2.
  */
 export function toExitStatus({ state, error }: AnyExecution): number {
   return state === 'failed' && error ? ERROR_CODES[error.code] : EXIT_STATUS[state];

@@ -3,12 +3,13 @@ import { runHook } from '../hook/run.ts';
 
 const args = process.argv.slice(2);
 
-// The hook runs before each of an agent's prompts and edits, so it skips loading the argument parser and the SDK.
+// A coding agent runs `oncely hook` before every prompt and edit, so it must start quickly. It therefore skips loading
+// the argument parser and the SDK.
 if (args.length === 1 && args[0] === 'hook') {
   void runHook();
 } else {
-  // A reader such as `head` may close the pipe early. That is not an error, and the execution continues in the
-  // background.
+  // A reader such as `head` may close the pipe early. That is not an error, and whatever this command started
+  // continues in the background.
   process.stdout.on('error', (error: NodeJS.ErrnoException) => {
     if (error.code !== 'EPIPE') throw error;
     process.exit();

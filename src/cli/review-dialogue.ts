@@ -1,4 +1,7 @@
-/** Asks a person about each finding. Every answer is saved at once, so the terminal may close at any time. */
+/**
+ * The terminal dialogue in which the user reviews a run of `oncely file`. It asks about each finding, which is an item
+ * from the notes that may become an issue. Every answer is saved at once, so the terminal may close at any time.
+ */
 import { log, text } from '@clack/prompts';
 import { isOncelyError, problemOf } from '../contracts/errors.ts';
 import { actionWords, type Decision, type IssueRun, type RunFinding } from '../contracts/issue-run.ts';
@@ -11,7 +14,10 @@ import { adviceLines, readingRemarks, undoView } from './views/issue-run.ts';
 
 const LINES_SHOWN = 12;
 
-/** Returns the run once it has ended, or while it is still waiting if the person left the dialogue. */
+/**
+ * Holds the review, and returns the run once it has ended. If the user leaves the dialogue early, the returned run is
+ * still waiting.
+ */
 export async function askAboutFindings(
   context: Context,
   waiting: IssueRun,

@@ -1,6 +1,6 @@
 /**
- * Asks a person, in the terminal, to correct how a source was split into findings. Each correction is saved
- * immediately.
+ * Asks the user, in the terminal, to correct how a document was split into findings (the items that may become
+ * issues). Each correction is saved immediately.
  */
 import { log, text } from '@clack/prompts';
 import { isOncelyError } from '../contracts/errors.ts';

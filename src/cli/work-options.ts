@@ -2,7 +2,10 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { collect, counted, targetOption } from './options.ts';
 
-/** The option names of the flags that `withQueueOptions` adds, apart from `--dry-run`. */
+/**
+ * The flags that `withQueueOptions` adds, apart from `--dry-run`. They are named as Commander names them, so
+ * `--at-once` is `atOnce`.
+ */
 export const QUEUE_FLAGS = [
   'every',
   'atOnce',

@@ -1,4 +1,6 @@
 // The `oncely/activity` entry point, which makes activities in your own Temporal worker run only once.
+// An "effect" is one thing that must happen only once, such as charging one order. oncely records each effect in its
+// database under a unique key.
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { ApplicationFailure, Context, type Info } from '@temporalio/activity';
 import { getOrCreate } from '../contracts/collections.ts';
@@ -23,8 +25,8 @@ export { type Attempt, NotSent };
 export type ActivityOptions<Args extends unknown[], Result> = OnceTiming &
   Receiver<(effect: { key: string }, ...args: Args) => Found<Result>> & {
     /**
-     * The oncely data folder whose database records the effects, unless ONCELY_DATABASE_URL is set. Default: the same
-     * as for `connect`.
+     * oncely's data folder. The effects are recorded in the database there, unless ONCELY_DATABASE_URL names another.
+     * Default: ONCELY_HOME, else the platform's data folder.
      */
     home?: string;
   };
@@ -94,9 +96,9 @@ export function currentAttempt(): Attempt {
 }
 
 /**
- * Derives the effect's key. Temporal's default activity IDs restart from 1 in each run of a workflow, so a numeric ID
- * is combined with the run ID. An ID that the workflow sets is shared by all activities of one proxy, so the activity's
- * type is included too.
+ * Derives the effect's key from the workflow ID and the activity ID. Temporal's default activity IDs restart from 1 in
+ * each run of a workflow, so a numeric ID is combined with the run ID. An ID that is set in `proxyActivities` applies
+ * to all activities of that proxy, so the activity's type is included too.
  */
 function deriveKey({ namespace, workflowExecution, activityType, activityId, isLocal }: Info): string {
   const run = /^\d+$/.test(activityId) ? [workflowExecution?.runId, isLocal] : null;

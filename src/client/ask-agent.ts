@@ -1,4 +1,7 @@
-/** Asks an agent for a source's findings. Its answer is recorded in the ledger, so the same text is never asked about twice. */
+/**
+ * Asks a coding agent to split a document into findings, which are the items that may become issues. The answer is
+ * saved in the database, so the agent is never asked twice about the same text.
+ */
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { OncelyError, tolerate } from '../contracts/errors.ts';
@@ -34,7 +37,10 @@ export async function recordedAnswer<T>(
   return recorded ? JSON.parse(recorded) : undefined;
 }
 
-/** Asks the agent, and records what `keep` makes of its list. Throws `work_failed` if the agent returns no list. */
+/**
+ * Asks the agent for a JSON list, passes the list through `keep`, and saves and returns the result. Throws
+ * `work_failed` if the agent returns no list.
+ */
 export async function askOnce<T>(
   backend: Backend,
   { agent: name, phase, key, text }: Question,

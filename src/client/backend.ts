@@ -28,15 +28,15 @@ export interface ConnectOptions {
  */
 const PASSING_CODES = [1, 4, 14];
 /**
- * The gRPC code FAILED_PRECONDITION. Temporal refuses updates with it while it retries a workflow task, such as after a
- * worker's crash.
+ * The gRPC code FAILED_PRECONDITION. Temporal answers an update with this code while it is retrying a workflow task,
+ * as it does after a worker crashes.
  */
 const NOT_READY_CODES = [9];
 const ATTEMPTS = 4;
 
 /**
- * The connections that the SDK's methods share. The database and Temporal's client are slow to load, so each is opened
- * on first use.
+ * Holds the connections that the SDK's methods share. The database and Temporal's client are slow to load, so each is
+ * opened on first use. "The engine" below means the Temporal server and the worker, which run in the background.
  */
 export class Backend implements Caller {
   readonly home: Home;
@@ -70,8 +70,8 @@ export class Backend implements Caller {
   }
 
   /**
-   * Starts the Temporal server and the worker if they are not running. With `waiting`, it throws instead if `oncely
-   * down` stopped them.
+   * Starts the Temporal server and the worker if they are not running. A caller that is only waiting for a result
+   * passes `waiting`. If the user has stopped them with `oncely down`, this then throws instead of starting them.
    */
   engine(waiting = false): Promise<TemporalService> {
     return ensureEngine(this.home, this.notify, waiting);

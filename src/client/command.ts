@@ -64,7 +64,7 @@ export const command: KindHandler<CommandRun, CommandVerbs> = {
     const before = CommandFolder.of(backend.home.root, id, round);
     const next = CommandFolder.of(backend.home.root, id, round + 1);
     const input = statSync(before.stdin, { throwIfNoEntry: false });
-    // The environment of an ended command is not kept, so a retry uses the caller's current one.
+    // A command's environment variables are not kept after it ends, so a retry uses the caller's current variables.
     const { env } = environmentFor(process.env, request.named);
     await relaunch(backend, stored, async () => {
       await next.reset();

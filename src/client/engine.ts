@@ -1,3 +1,5 @@
+/** The SDK methods that manage the engine: the Temporal server and the worker, which run in the background. */
+
 import { pathToFileURL } from 'node:url';
 import { installAtLogin, removeAtLogin } from '../engine/at-login.ts';
 import { type EngineStatus, engineStatus, stopEngine } from '../engine/control.ts';

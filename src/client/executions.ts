@@ -1,4 +1,9 @@
-/** The SDK methods that apply to every kind of execution, such as `list`, `show`, `retry` and `cancel`. */
+/**
+ * The SDK methods that apply to every kind of execution, such as `list`, `show`, `retry` and `cancel`. An execution is
+ * oncely's record of one request, such as a reminder or a command. A "work" is the execution of `oncely work`, in
+ * which a coding agent resolves one issue. A "watch" is the execution of `oncely watch`, which starts a work for each
+ * labelled issue.
+ */
 
 import { parseDuration } from '../contracts/duration.ts';
 import { badInput, wrongState } from '../contracts/errors.ts';
@@ -37,13 +42,15 @@ export interface ListOptions {
   state?: State;
   /** Lists only what has changed since this time: a duration such as `12h`, or an ISO date or time. */
   since?: string;
-  /** False leaves out the commands, plans and reminders that a work started. Default: true. */
+  /**
+   * If false, the list leaves out the commands, plans and reminders that were started by `oncely work`. Default: true.
+   */
   parts?: boolean;
   /** The most rows to return. Default: all. */
   limit?: number;
 }
 
-/** A row of `list`. The row of a work also has its tracker and its pull request. */
+/** A row of `list`. For `oncely work`, the row also names the issue's tracker and the pull request. */
 export type Listed = Execution & Partial<Pick<Work, 'target' | 'pullRequest'>>;
 
 export interface Group {
@@ -53,13 +60,13 @@ export interface Group {
 }
 
 /**
- * Executions in groups. `needsYou` has those that are waiting or unconfirmed, and the last day's failures, unless they
- * were dismissed.
+ * Executions, grouped by state. The group `needsYou` has those that are waiting for a decision, are unconfirmed, or
+ * failed in the last day. It leaves out any that the user has dismissed.
  */
 export type Overview = Record<GroupName, Group>;
 
 export interface RetryOptions extends Omit<StartOptions, 'id'> {
-  /** When retrying a work: advice that is added to the agent's prompt. */
+  /** Advice to add to the agent's prompt. It applies only to a retry of `oncely work`. */
   hint?: string;
 }
 
@@ -67,8 +74,8 @@ export interface ExecutionVerbs {
   /** Lists executions of every kind. Those that need the user's attention come first. */
   list(options?: ListOptions): Promise<Listed[]>;
   /**
-   * Returns the executions in groups by state, leaving out those that a work started. `limit` applies to each group.
-   * Default: 20.
+   * Returns the executions in groups by state, leaving out those that were started by `oncely work`. `limit` is the
+   * most executions in each group, and defaults to 20.
    */
   overview(options?: { kind?: Kind; limit?: number }): Promise<Overview>;
   show(id: string): Promise<AnyExecution>;
@@ -82,10 +89,14 @@ export interface ExecutionVerbs {
    *     await oncely.answer(work.id, { plan: 2, comment: 'Keep the API' });
    */
   answer(id: string, answer?: Answer): Promise<AnyExecution>;
-  /** Repeats the parts of an execution that failed or are unconfirmed. Parts that succeeded are not repeated. */
+  /**
+   * Repeats whatever failed in an execution, and whatever is unconfirmed (it may or may not have happened). What
+   * succeeded is not repeated.
+   */
   retry(id: string, options?: RetryOptions): Promise<AnyExecution>;
   /**
-   * Pauses a reminder, or keeps a watch from starting more works. To get a watch's type back, write `pause<Watch>(id)`.
+   * Pauses a reminder or a watch. A paused watch starts on no further issues. The result is typed as a Reminder,
+   * unless you write `pause<Watch>(id)`.
    */
   pause<Paused extends Reminder | Watch = Reminder>(id: string): Promise<Paused>;
   /**
@@ -93,14 +104,24 @@ export interface ExecutionVerbs {
    * next time. A watch resets its count of failures, and uses the caller's current tokens.
    */
   resume<Resumed extends Reminder | Watch = Reminder>(id: string): Promise<Resumed>;
-  /** Records that an unconfirmed effect or delivery did happen, so it is not sent again. */
+  /**
+   * Records that something with an unknown outcome did happen, so it is not sent again. It applies to a reminder's
+   * delivery, and to a call of `once`.
+   */
   confirm(id: string, options?: ConfirmOptions): Promise<AnyExecution>;
-  /** Stops listing a failed or unconfirmed execution first. Its state does not change, and it can still be retried. */
+  /**
+   * Takes a failed or unconfirmed execution off the top of `list`. Its state does not change, and it can still be
+   * retried.
+   */
   dismiss(id: string): Promise<AnyExecution>;
-  /** Cancels an execution and returns it once it has ended. Its state is not `cancelled` if it finished first. */
+  /**
+   * Cancels an execution, and returns it once it has ended. If it finished before the cancel took effect, it keeps its
+   * own final state, such as `done`.
+   */
   cancel(id: string): Promise<AnyExecution>;
   /**
-   * Yields the audit log of a filing run, the output of a command, or the log of a work with the output of its steps.
+   * Yields an execution's log. For `oncely file` that is the audit log, and for a command it is the output. For
+   * `oncely work` it is the job's own log, with the output of the programs that the job ran.
    */
   log(id: string, options?: LogOptions): AsyncIterable<LogChunk>;
 }
@@ -117,12 +138,13 @@ export function executionVerbs(backend: Backend): ExecutionVerbs {
   };
 
   /**
-   * Waits until the execution ends or needs a decision. An execution still shows as `waiting` for a moment after it was
-   * answered, so this waits past that.
+   * Waits until the execution ends or needs a decision. After it was answered, an execution still shows as `waiting`
+   * for a moment. That does not count as needing a decision, so the wait goes on.
    */
   async function wait(id: string, options?: WaitOptions, until?: () => boolean): Promise<AnyExecution> {
     const [, { question }] = await load(id);
-    // An effect has no workflow to wait for. Only the user's own program can continue it.
+    // An effect is a call of `once` in the user's own program. It has no workflow to wait for, and only that program
+    // can continue it.
     if (isEffectId(id)) return present(id);
     for (;;) {
       const seen = await waitFor(backend, id, options, until);

@@ -1,4 +1,7 @@
-/** Implements `--extract-with`, where an agent splits a source by quoting each finding from it. */
+/**
+ * Implements `--extract-with`, which has a coding agent split a document into findings (the items that may become
+ * issues). The agent answers with a quotation from the document for each finding.
+ */
 import { digest } from '../contracts/digest.ts';
 import { badInput } from '../contracts/errors.ts';
 import { readSource } from '../sources/read.ts';

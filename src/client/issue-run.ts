@@ -1,3 +1,9 @@
+/**
+ * The SDK methods for filing issues. A "run" is one request to file, and its "sources" are the files, URLs or texts to
+ * read. A "finding" is one item in a source that may become an issue. In a "review", the user decides on the findings
+ * before they are filed.
+ */
+
 import { setTimeout as sleep } from 'node:timers/promises';
 import { badInput, messageOf, tolerate, wrongState } from '../contracts/errors.ts';
 import { hasEnded } from '../contracts/execution.ts';
@@ -34,8 +40,8 @@ import { launch, readChecked, relaunch, updateWorkflow } from './lifecycle.ts';
 import { waitFor } from './wait.ts';
 
 /**
- * The answer to a review. Corrections change the list of findings, so the run keeps waiting after them unless `approve`
- * is also given.
+ * The answer to a review. A correction, such as splitting one finding in two, changes the list of findings. The run
+ * therefore keeps waiting after a correction, unless `approve` is also given.
  */
 export interface ReviewOptions extends Omit<StartOptions, 'id'>, Pick<TargetOptions, 'choose'>, Corrections {
   /** What to do with individual findings. Without `approve`, the decisions are saved and the run keeps waiting. */
@@ -95,7 +101,9 @@ async function file(
     return previewRun(await (needsMirror ? backend.store() : backend.existingStore()), request);
   }
   await admitRun(await backend.store(), request, async (run) => {
-    // An earlier review may have sent a finding to a tracker to which an agent may not write without a review.
+    // The user may have sent one of these findings to another tracker in an earlier review, and it goes there again.
+    // If an agent made this request, and agents may not write to that tracker without a review, the run loses its
+    // approval.
     for (const to of new Set(input.within === undefined ? [] : run.decisions?.map(({ to }) => to)))
       if (to) run.approved &&= await (await import('./agent/permissions.ts')).writesUnreviewed(backend, to);
     await backend.engine();
@@ -109,7 +117,7 @@ async function undo(backend: Backend, undone: string, options: UndoOptions): Pro
   const { admitUndo } = await import('../filing/life/store-change-run.ts');
   const id = await admitUndo(backend, (await readChecked(backend, undone)) as StoredRun, options);
   const stored = await launch(backend, id, options);
-  // An earlier call without `yes` created this undo, so this call approves it.
+  // If this undo is not approved yet, an earlier call without `yes` created it. This call then approves it.
   if (options.yes && !(stored.details as RunDetails).approved) {
     await sendReview(backend, stored, { ...options, approve: true });
     if (!options.detach) await waitFor(backend, id, options);
@@ -201,7 +209,8 @@ export const issueRun: KindHandler<IssueRun, IssueRunVerbs> = {
 async function present(backend: Backend, id: string): Promise<IssueRun> {
   const store = await backend.store();
   const run = await readRun(store, id);
-  // A worker on another machine may have written the log, so it is also written here, where the returned path points.
+  // With a shared database, the worker may have written the audit log's file on another machine. The file is written
+  // on this machine too, so that the path in the result exists.
   if (store.shared && hasEnded(run.execution.state)) await flushLog(store, id).catch(() => {});
   return presentRun(store, run);
 }
@@ -234,15 +243,17 @@ async function correct(backend: Backend, id: string, corrections: Corrections): 
 }
 
 /**
- * Saves decisions in the store. They are not sent through Temporal, because they may be large, and because only stored
- * decisions may choose a tracker or allow a secret.
+ * Saves the user's decisions in the database instead of sending them through Temporal. One reason is that they may be
+ * large. The other is that only a decision in the database may choose a tracker, or allow a suspected secret to be
+ * filed.
  */
 async function decide(backend: Backend, id: string, options: ReviewOptions): Promise<void> {
   const store = await backend.store();
   const { parseDecisions, saveDecisions } = await import('../filing/review/decisions.ts');
   const { resolveTarget } = await import('../trackers/targets/target.ts');
   const run = await readRun(store, id);
-  // An approval allows a secret only in findings that were held for that reason alone.
+  // An approval without decisions releases the findings that were held back for a suspected secret. It does not
+  // release one that also waits for a review for another reason.
   const held = (await readFindings(store, id, { outcome: 'held' })).filter(
     (record) => !awaitsReview(run, record),
   );
@@ -260,8 +271,8 @@ async function decide(backend: Backend, id: string, options: ReviewOptions): Pro
 }
 
 /**
- * Returns the current tokens for the run's trackers. A missing token for its main tracker is no error, because the
- * run's original token or the worker's may still work.
+ * Returns the caller's current tokens for the trackers that the run writes to. A missing token for the run's main
+ * tracker is not an error. The token saved when the run started, or the worker's own token, may still be valid.
  */
 async function findCurrentTokens(backend: Backend, id: string): Promise<Secrets> {
   const tokens: Secrets = {};

@@ -16,7 +16,10 @@ export interface ChangeOptions extends IssueChange, TargetOptions, StartOptions 
 }
 
 export interface IssueVerbs {
-  /** Lists a tracker's issues by number. It does not start Temporal. */
+  /**
+   * Lists a tracker's issues, ordered by number. With `search`, the best match comes first. It does not start
+   * Temporal.
+   */
   issues(query?: IssueQuery & TargetOptions): Promise<Issue[]>;
   issue(number: number, options?: TargetOptions): Promise<Issue>;
   /**
@@ -25,7 +28,10 @@ export interface IssueVerbs {
    *     await oncely.changeIssue(12, { comment: 'Works as designed.', state: 'closed', reason: 'not_planned' });
    */
   changeIssue(number: number, options: ChangeOptions): Promise<IssueRun>;
-  /** Lists the local trackers that have at least one issue, by the names that the option `to` accepts. */
+  /**
+   * Lists the trackers in oncely's own database that have at least one issue. Each name, such as `local:NAME`, can be
+   * passed as the option `to`.
+   */
   localTrackers(): Promise<string[]>;
   /** Returns the path on disk of a file that is attached to a local issue, or to a finding under review. */
   attachment(file: StagedFile): Promise<string>;

@@ -6,25 +6,30 @@ import type { StoredExecution } from '../store/executions.ts';
 import type { Backend } from './backend.ts';
 
 /**
- * What each kind of execution adds to the SDK: its own methods, and its implementation of shared ones such as `retry`
- * and `cancel`.
+ * What one kind of execution, such as a reminder or a command, adds to the SDK. It supplies methods of its own, and
+ * its implementation of shared methods such as `retry` and `cancel`.
  */
 export interface KindHandler<Shown extends Execution = Execution, Verbs = object> {
   verbs(backend: Backend): Verbs;
   present(backend: Backend, stored: StoredExecution): Promise<Shown>;
   /** This is present only for kinds that can wait for the user's decision. */
   question?: {
-    /** Whether the execution is still preparing its question, so that a caller should wait for it. */
+    /**
+     * Returns true if the execution has not asked its question yet but is going to. A caller should then wait for the
+     * question.
+     */
     isComing?(stored: StoredExecution): boolean;
     /** Records the answer, and returns without waiting for the workflow to act on it. */
     answer(backend: Backend, stored: StoredExecution, answer: Answer): Promise<void>;
     /**
-     * Whether an execution that shows as `waiting` has been answered already, and the workflow has not seen the answer
-     * yet.
+     * Returns true if the question has been answered, although the execution still shows as `waiting`. That happens
+     * until the workflow has seen the answer.
      */
     isAnswered?(backend: Backend, execution: Execution): Promise<boolean>;
   };
-  /** Records that an unconfirmed effect did happen. Only kinds that can end as `unconfirmed` have this. */
+  /**
+   * Records that a side effect with an unknown outcome did happen. Only kinds that can end as `unconfirmed` have this.
+   */
   confirm?(backend: Backend, stored: StoredExecution, options: ConfirmOptions): Promise<void>;
   /** Pauses or resumes the execution. Only kinds that can be paused have this. */
   setPaused?(backend: Backend, stored: StoredExecution, paused: boolean): Promise<void>;
@@ -40,8 +45,8 @@ export function requireFailed({ id, state }: Execution, advice = ''): void {
 }
 
 /**
- * Throws unless the execution was started from this machine and data folder. A command's output and a work's git
- * worktree exist only there.
+ * Throws unless the execution was started from this machine and data folder. Files such as a command's output, or the
+ * git worktree of `oncely work`, exist only where the execution was started.
  */
 export async function requireOwnHost(
   { home }: Backend,

@@ -1,4 +1,7 @@
-/** The helpers with which the SDK starts, restarts, updates and cancels an execution's workflow. */
+/**
+ * The helpers with which the SDK starts, restarts, updates and cancels an execution's workflow. An execution is the
+ * database record of one request, and a Temporal workflow with the same ID carries it out.
+ */
 
 import { randomUUID } from 'node:crypto';
 import { OncelyError } from '../contracts/errors.ts';
@@ -28,8 +31,9 @@ export async function launch(backend: Backend, id: string, options: StartOptions
 }
 
 /**
- * Starts an ended execution's workflow again. If another caller has restarted it since `seen` was read, it is not
- * restarted twice. `prepare` runs inside the transaction that reopens the execution, and gets its current record.
+ * Starts an ended execution's workflow again. `seen` is the record as the caller last read it. If another caller has
+ * restarted the workflow since then, it is not restarted twice. `prepare` is called with the current record, inside
+ * the transaction that reopens the execution.
  */
 export async function relaunch(
   backend: Backend,
@@ -39,8 +43,8 @@ export async function relaunch(
   const store = await backend.store();
   const { round } = seen;
   const { id } = seen.execution;
-  // A workflow saves its final state just before it closes. Until it has closed, starting it again would do nothing, so
-  // this waits.
+  // A workflow saves its final state just before it closes. Starting it again in between would do nothing, so this
+  // waits for it to close.
   const workflows = backend.workflows();
   while ((await workflows.describe(id)) === 'RUNNING' && (await readExecution(store, id)).round === round)
     await workflows.wait(id, AbortSignal.timeout(1000));
@@ -105,15 +109,18 @@ export async function readChecked(backend: Backend, id: string): Promise<StoredE
 }
 
 /**
- * Starts the engine if any execution is unfinished. Read-only commands call this, so that any command resumes what a
- * reboot interrupted.
+ * Starts the Temporal server and the worker if any execution is unfinished. Read-only commands call this, so that
+ * running any oncely command resumes the executions that a reboot interrupted.
  */
 export async function wakeForLiveWork(backend: Backend): Promise<void> {
   const live = await listExecutions(await backend.store(), { live: true, limit: 1 });
   if (live.length > 0) await backend.engine();
 }
 
-/** Returns the store for a listing, after resuming unfinished executions and reporting effects whose outcome is unknown. */
+/**
+ * Returns the database, ready for a listing. It first resumes unfinished executions, and reports any call of `once`
+ * whose outcome is unknown.
+ */
 export async function openUpToDateStore(backend: Backend): Promise<Store> {
   await wakeForLiveWork(backend);
   const store = await backend.store();

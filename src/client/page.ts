@@ -6,8 +6,8 @@ export interface OpenOptions {
   /** The ID of the execution to show. Default: the list of everything that needs the user's attention. */
   id?: string;
   /**
-   * Returns a URL that works only once, within a minute. Use it on a browser's command line, which other users of the
-   * machine can read.
+   * If true, the URL works only once, and only within a minute. Set this if you pass the URL on a browser's command
+   * line, because other users of the machine can read command lines.
    */
   singleUse?: boolean;
 }

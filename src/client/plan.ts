@@ -1,3 +1,9 @@
+/**
+ * The SDK methods for plan mode, in which a coding agent may change nothing until the user has chosen a plan. A
+ * "session" is one conversation with the agent, and a "step" is one of the agent's turns in it. A "proposal" is the
+ * set of plans on offer. Each new proposal in a session gets the next version number.
+ */
+
 import { randomUUID } from 'node:crypto';
 import { badInput, OncelyError, tolerate } from '../contracts/errors.ts';
 import type { Answer } from '../contracts/options.ts';
@@ -32,7 +38,8 @@ export interface ProposeOptions extends ProposalInput {
 export interface AnswerOptions {
   /**
    * The version of the proposal that the user read. The answer is refused if another version is waiting. Default: the
-   * latest. It is required if the latest replaced an unanswered proposal.
+   * latest version. If the latest replaced a proposal that nobody answered, there is no default and the version must
+   * be given.
    */
   version?: number;
   comment?: string;
@@ -47,13 +54,13 @@ export interface PlanSession {
   off(): Promise<Selection>;
   status(): Promise<PlanStatus>;
   /**
-   * Returns the mode, and whether the next step has news. It is quick, because it reads only the database and does not
-   * start Temporal.
+   * Tells whether plan mode is on, and whether a notice or a reminder is waiting for the agent. It is quick, because
+   * it reads only the database and does not start Temporal.
    */
   glance(): Promise<PlanGlance>;
   /**
-   * Call this before each of the agent's steps, to get new notices and reminders. Each is returned for only one step
-   * ID, and repeating that ID returns the same reply.
+   * Call this before each of the agent's turns, with a new ID each time, to get new notices and reminders. A notice or
+   * a reminder is handed out only once. Repeating an ID returns the same reply as before.
    */
   step(stepId: string): Promise<PlanStep>;
   /** Offers plans to the user. This replaces any proposal that is still waiting. */
@@ -68,9 +75,9 @@ export interface PlanVerbs {
   /** Returns the plan mode of the agent session with this name, which can be any text. */
   plan(session: string): PlanSession;
   /**
-   * Returns the name of the session to use when the user named none, or throws if there is not exactly one. For
-   * `answer`, it is the session with a waiting proposal. For `mode`, it is the session that no work started. For
-   * `status`, it tries both in that order.
+   * Returns the name of the session to use when the user named none. It throws unless exactly one session fits
+   * `purpose`. For `answer`, a session fits if its proposal is waiting. For `mode`, a session fits unless `oncely
+   * work` created it. For `status`, the first rule is used, or the second if no proposal is waiting.
    */
   soleSession(purpose: 'answer' | 'mode' | 'status'): Promise<string>;
 }
@@ -120,8 +127,8 @@ export const plan: KindHandler<Plan, PlanVerbs> = {
 
   async retry(backend, stored) {
     requireFailed(stored.execution);
-    // The state is checked again in the transaction, because an answer to the proposal also restarts the workflow and
-    // may have come first.
+    // The state is checked again inside the transaction. Answering the proposal also restarts the workflow, and
+    // somebody may have answered since the check above.
     await relaunch(backend, stored, async (now) => requireFailed(now.execution));
   },
 };
@@ -174,7 +181,8 @@ async function update<T>(backend: Backend, name: string, verb: string, argument:
         updatePlan<T>(client, taskQueue, name, request),
       );
     } catch (error) {
-      // Temporal rejects an update that arrives just as the workflow ends, so other errors are retried.
+      // Temporal rejects an update that arrives just as the workflow ends. So any error that is not an OncelyError is
+      // retried.
       if (error instanceof OncelyError || attempt === ATTEMPTS) throw error;
     }
   }

@@ -38,7 +38,8 @@ export async function prune(backend: Backend, { olderThan = '30d' }: PruneOption
   let executions = 0;
   for (const id of await listPrunable(store, before)) {
     const stored = await findExecution<object, StoredFetch['details']>(store, id);
-    // A command's output is on the machine that ran it, so other machines' executions are skipped.
+    // Executions that were started on another machine are skipped, because their files, such as a command's output,
+    // are on that machine.
     if (!stored || !(await isOnThisHost(backend.home, stored.request))) continue;
     const { execution, details, round } = stored;
     if (execution.kind === 'command')
@@ -74,7 +75,8 @@ async function pruneHistories(backend: Backend, before: number): Promise<number>
     while ((await client.workflow.count(query)).count > 0 && Date.now() < deadline) await sleep(200);
     return count;
   });
-  // Restarting the server shrinks its database file, because the keeper process vacuums it before each start.
+  // The server is restarted to shrink its database file. The process that restarts it runs SQLite's VACUUM before each
+  // start.
   if (count > 0 && (await isWorthCompacting(home))) {
     await stopProcess((await readState(home))?.server, 0);
     await backend.engine();

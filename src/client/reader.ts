@@ -1,4 +1,7 @@
-/** Sets up the agent that the `reader` setting names. It is asked when oncely is unsure how to split a document. */
+/**
+ * Sets up the coding agent that the `reader` setting names. oncely asks this agent when it is unsure how to split a
+ * document into issues.
+ */
 import * as z from 'zod';
 import { digest } from '../contracts/digest.ts';
 import { isOncelyError } from '../contracts/errors.ts';
@@ -22,7 +25,7 @@ export async function createReader(backend: Backend, mayStart: boolean): Promise
           (await recordedAnswer(backend, name, key)) ??
           `The reader ${name} was not asked, because a dry run or a correction starts no agent.`
         );
-      // Only numbers are kept, so none of the agent's words can reach an issue.
+      // Only the numbers in the agent's answer are kept, so none of the agent's words can reach an issue.
       const numbersOf = (list: unknown[]): number[] =>
         list.map((item) => (/^\[?\d{1,9}\]?$/.test(`${item}`) ? Number(/\d+/.exec(`${item}`)) : -1));
       return askOnce(backend, { agent: name, phase: 'read', key, text }, numbersOf).catch(

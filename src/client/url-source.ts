@@ -8,8 +8,8 @@ import type { Backend } from './backend.ts';
 import { webFetch } from './web-fetch.ts';
 
 /**
- * Fetches a page to use as a source. It has no folder, so it cannot attach local files. A dry run fetches it without
- * starting the engine.
+ * Fetches a web page so that issues can be filed from it. The result names no folder, so a path in the page cannot
+ * attach a local file. A dry run fetches the page in this process, without starting Temporal.
  */
 export async function fetchSource(
   backend: Backend,

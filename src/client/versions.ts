@@ -13,7 +13,10 @@ export interface VersionVerbs {
   ifUnchanged<T>(id: string, version: string, answer: () => Promise<T>): Promise<T>;
 }
 
-/** Returns a hash that changes when an execution's findings or proposal change, or when its state is updated. */
+/**
+ * Returns a hash of what the user is asked about: the findings under review, or the proposed plans. If the execution
+ * waits for neither, it hashes the state and the time of the last update.
+ */
 export function versionOf(execution: AnyExecution): string {
   const { state, updatedAt } = execution;
   if (state === 'waiting' && 'findings' in execution) return digest(execution.findings);

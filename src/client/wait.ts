@@ -1,4 +1,7 @@
-/** Waits for an execution of any kind to reach a state. */
+/**
+ * Waits for an execution (oncely's record of one request) to reach a state. "The engine" below means the Temporal
+ * server and the worker.
+ */
 
 import { setTimeout as sleep } from 'node:timers/promises';
 import { OncelyError } from '../contracts/errors.ts';
@@ -62,8 +65,8 @@ export async function waitFor(
 }
 
 /**
- * Yields what `read` finds, every `everyMs`, until the execution has ended. `read` is told when it is called for the
- * last time. Waiting for the end also restarts the engine if that crashes.
+ * Calls `read` every `everyMs` and yields what it finds, until the execution has ended. `isLast` is true in the final
+ * call. If the engine crashes meanwhile, it is restarted.
  */
 export async function* followUntilEnd<T>(
   backend: Backend,

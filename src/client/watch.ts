@@ -1,3 +1,8 @@
+/**
+ * The SDK methods of `oncely watch`. A "watch" polls a tracker for issues with a label, and starts a "work" for each.
+ * A work is one `oncely work` job, in which a coding agent resolves one issue.
+ */
+
 import { badInput, wrongState } from '../contracts/errors.ts';
 import { hasEnded } from '../contracts/execution.ts';
 import { WATCH, type Watch, type WatchQueue } from '../contracts/watch.ts';
@@ -23,8 +28,8 @@ export interface WatchVerbs {
   /** Returns the queue of issues that the watch would have, and starts nothing. No agent needs to be configured. */
   watch(options: WatchOptions & { dryRun: true }): Promise<WatchQueue>;
   /**
-   * Starts a watch, which starts a work for each issue with the label until it is cancelled. The call returns after the
-   * first poll of the tracker. With `issues`, it returns once no work is running or about to start.
+   * Starts a watch, which runs until it is cancelled. The call returns after the first poll of the tracker. If the
+   * option `issues` is given, the call instead returns once no job is running or about to start.
    */
   watch(options: WatchOptions & { dryRun?: false }): Promise<Watch>;
 }
@@ -108,8 +113,8 @@ async function start(
 }
 
 /**
- * Gives the watch and its works the caller's current tokens and API keys. Stored ones that the caller does not have are
- * kept.
+ * Saves the caller's current tokens and API keys for the watch, and for each job that it started. If the caller lacks
+ * one of them, the stored value is kept.
  */
 async function renewAllSecrets(
   backend: Backend,

@@ -1,3 +1,8 @@
+/**
+ * The SDK methods of `oncely work`. A "work" is one job in which a coding agent diagnoses an issue, proposes plans,
+ * and carries out the chosen one.
+ */
+
 import { wrongState } from '../contracts/errors.ts';
 import type { LogChunk } from '../contracts/options.ts';
 import type { Work } from '../contracts/work.ts';
@@ -23,11 +28,14 @@ export interface WorkVerbs {
    * `answer(work.id, { plan: 1 })`. With `auto`, it returns when the work ends.
    */
   work(options: WorkOptions): Promise<Work>;
-  /** What a work has committed, as a unified diff against its base. It is empty before the first commit. */
+  /**
+   * Returns what the job has committed, as a unified diff against the commit that it started from. The diff is empty
+   * before the first commit.
+   */
   diff(id: string): Promise<string>;
   /**
-   * Allows works to run the commands in the project's `oncely.json`, exactly as they are written now. Only a person
-   * should decide this, so do not offer it to an agent.
+   * Allows `oncely work` to run the commands in the project's `oncely.json`, exactly as they are written now. Only a
+   * person should decide this, so do not offer it to an agent.
    */
   trust(): Promise<Trusted>;
 }
@@ -41,7 +49,8 @@ export const work: KindHandler<Work, WorkVerbs> = {
       const store = await backend.store();
       const template = await buildTemplate({ ...backend, choose: options.choose }, options);
       await backend.engine();
-      // A work that was terminated a moment ago must not count as working on the issue.
+      // The records of unfinished jobs are checked against Temporal first. Otherwise a job that was terminated a
+      // moment ago would still seem to occupy its issue.
       for (const { execution } of await liveWorks(store)) await readChecked(backend, execution.id);
       await waitOutBriefly(template.target, () => admitWork(store, id, options.issue, template));
       return present(backend, await launch(backend, id, options));

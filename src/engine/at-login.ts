@@ -14,12 +14,12 @@ import type { Notify } from './program.ts';
 import { engineFile } from './state.ts';
 
 /**
- * The environment variables that decide which Temporal server and database are used. They are copied into the login
- * entry.
+ * Matches the environment variables that decide which Temporal server and database are used. They are copied into the
+ * systemd unit or launchd agent.
  */
 const KEPT = /^(?:PATH|TEMPORAL_\w+|ONCELY_(?:TEMPORAL_(?:BIN|HTTP_URL|MIRROR)|DATABASE_URL|UI_URL))$/;
 
-/** The proxy and certificate variables, which are copied into the login entry too. */
+/** Matches the proxy and certificate variables, which are copied in the same way. */
 const NETWORK = /^(?:(?:HTTPS?|NO)_PROXY|NODE_EXTRA_CA_CERTS|NODE_USE_SYSTEM_CA|SSL_CERT_(?:FILE|DIR))$/i;
 
 const darwin = process.platform === 'darwin';
@@ -84,8 +84,8 @@ export function systemdUnit(command: string[], env: Record<string, string>): str
     'Description=oncely engine',
     '',
     '[Service]',
-    // `oncely up` exits once the engine runs. These two settings keep systemd from killing the processes that it
-    // started.
+    // `oncely up` starts the background processes and then exits. These two settings keep systemd from killing those
+    // processes when it exits.
     'Type=oneshot',
     'RemainAfterExit=yes',
     ...Object.entries(env).map(([name, value]) => `Environment=${quote(`${name}=${value}`)}`),

@@ -1,3 +1,9 @@
+/**
+ * Starts and stops the engine, which is oncely's three background processes: the Temporal server, the worker, and the
+ * "keeper" that restarts the other two if they die. The "start lock" is a file lock that lets only one process at a
+ * time start or stop the engine.
+ */
+
 import { rm } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { digest } from '../contracts/digest.ts';
@@ -73,8 +79,8 @@ export async function ensureEngine(home: Home, notify: Notify, waiting = false):
         );
       }
       const kept = (waiting || state?.orders.setup === setup) && isRunning(state?.keeper);
-      // A running keeper that has recorded a failed start is replaced too. It may be in a long back-off, or still use a
-      // setting that the user has since fixed.
+      // A running keeper is replaced if it has failed to start the server or the worker. It may be in a long back-off,
+      // or still use a setting that the user has since fixed.
       const failure =
         kept && state?.failure && state.ready[state.failure.of] === undefined ? state.failure : undefined;
       if (!keeper && (!kept || failure)) {
@@ -109,8 +115,8 @@ async function startKeeper(
   await stopProcess(old?.keeper, 0);
   const last = await readState(home);
   if (last?.orders.setup !== orders.setup) await stopProcess(last?.worker, GRACE_MS);
-  // A running server is reused only if it has a secret `httpHost`. One started by oncely 0.1.0 has none, so any web
-  // page could call its HTTP API.
+  // A running server is reused only if it has an `httpHost`, the secret `Host` header that its HTTP API requires. A
+  // server started by oncely 0.1.0 has none, so any web page could call its HTTP API.
   const guarded = embedded && last?.orders.server?.httpHost;
   const adopted = guarded && last?.ready.server === last?.server?.pid && isRunning(last?.server);
   let server = adopted ? last?.orders.server : undefined;

@@ -19,7 +19,7 @@ export interface Check {
   detail: string;
 }
 
-/** Runs the checks of `oncely doctor`. It starts no process of the engine and downloads nothing. */
+/** Runs the checks of `oncely doctor`. It starts none of oncely's background processes, and downloads nothing. */
 export async function runChecks(home: Home, settings: () => Promise<string>): Promise<Check[]> {
   const checks: Record<string, () => Promise<string>> = {
     async installation() {

@@ -1,7 +1,7 @@
 /**
- * Calls Temporal over its HTTP API, to avoid loading the gRPC client, which would about triple the time of a short
- * command (see docs/performance.md). If an HTTP call fails, the same call is made with the gRPC client, which has the
- * retries and the error messages.
+ * Calls Temporal over its HTTP API, so that the gRPC client need not be loaded. Loading that client would about triple
+ * the time of a short command (see docs/performance.md). If an HTTP call fails, it is made again with the gRPC client,
+ * which handles retries and error messages.
  */
 import { once } from 'node:events';
 import { type IncomingMessage, request } from 'node:http';

@@ -1,3 +1,8 @@
+/**
+ * The keeper is the background process that starts the Temporal server and the worker, and restarts them when they
+ * exit. It records their PIDs in the state file, `state.json`, where oncely's commands find them.
+ */
+
 import { existsSync } from 'node:fs';
 import { connect } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -31,8 +36,8 @@ const LONGEST_PAUSE_MS = 30_000;
 const home = homeAt();
 const log = createLogger('keeper');
 const orders: KeeperConfig = JSON.parse(process.argv[2] ?? '');
-// Only one keeper may run, so this one exits if the lock is taken. The exit listener holds a reference to the lock,
-// which would otherwise be released by garbage collection.
+// Only one keeper may run, so this one exits if the lock is taken. Otherwise the function that releases the lock
+// becomes an exit listener. That also keeps a reference to the lock, so garbage collection cannot release it early.
 process.on('exit', (await tryLock(engineFile(home, 'keeper.lock'))) ?? process.exit(0));
 
 const found = await readState(home);
@@ -78,8 +83,8 @@ async function keepRunning(role: Role): Promise<void> {
 }
 
 /**
- * Starts the server or the worker, and waits until it exits. If it failed during start-up, this returns its last log
- * message.
+ * Starts the server or the worker, and waits until that process exits. If the process failed during start-up, this
+ * returns its last log message.
  */
 async function runOnce(role: Role): Promise<string | undefined> {
   if (role === 'server' && orders.server) await renewServer(orders.server);
@@ -195,8 +200,8 @@ function serverEnvironment(): NodeJS.ProcessEnv {
   return { PATH, HOME, TMPDIR, TZ };
 }
 
-// A process that an earlier keeper started cannot tell this keeper when it becomes ready. If it is not ready yet, it is
-// stopped here and started again below.
+// A server or worker that an earlier keeper started cannot tell this keeper when it becomes ready. So if it is not
+// ready yet, it is stopped here and started again below.
 for (const role of ['server', 'worker'] as const) {
   if (state.ready[role] !== state[role]?.pid) await stopProcess(state[role], 0);
   if (!isRunning(state[role])) state[role] = undefined;

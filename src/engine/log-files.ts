@@ -17,8 +17,9 @@ export const logFile = (home: Home, role: Role): string => join(home.logs, `${ro
 const fileSize = (path: string): number => statSync(path, { throwIfNoEntry: false })?.size ?? 0;
 
 /**
- * Starts a background process that outlives its parent. The streams that `stdio` names as `log` go to its log file. The
- * returned `lastMessage` reads the last error, or else the last line, written there since the start.
+ * Starts a background process that outlives its parent. A stream that `stdio` sets to `log` goes to the process's log
+ * file. The returned function `lastMessage` reads the last error that this process logged. If it logged no error, the
+ * function reads its last line.
  */
 export function spawnLogged(
   home: Home,

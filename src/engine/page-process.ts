@@ -1,3 +1,8 @@
+/**
+ * Starts and stops the process that serves oncely's web page (`oncely open`). The page counts as "in use" while the
+ * file with its access key exists.
+ */
+
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
@@ -44,8 +49,8 @@ export function ensurePage(caller: Caller): Promise<{ port: number; key: string 
 }
 
 /**
- * Restarts the page's server if it is down while still in use, such as after a crash or an upgrade. The keeper calls
- * this every second.
+ * Restarts the page's server if it is down while the page is still in use, such as after a crash or an upgrade. The
+ * keeper, which is the process that keeps oncely's other background processes running, calls this every second.
  */
 export async function revivePage(home: Home): Promise<void> {
   if (!isInUse(home) || (await pagePort(home))) return;
@@ -74,7 +79,8 @@ async function startPage(caller: Caller, last: PageRecord | undefined): Promise<
   const { home, cwd, env } = caller;
   await stopProcess(last?.process, GRACE_MS);
   const port = await freePort(last?.port);
-  // If another program has taken the old port, open tabs may have sent it the access key. So a new port gets a new key.
+  // A new port gets a new access key. Another program may have taken the old port, and open tabs may have sent the old
+  // key to that program.
   if (port !== last?.port || !isInUse(home))
     await replaceFile(home.pageKey, randomBytes(32).toString('base64url'));
 

@@ -18,8 +18,8 @@ export async function freePort(preferred?: number, ...taken: number[]): Promise<
 
 /**
  * Ports on the Fetch standard's "bad ports" list, to which browsers refuse to connect. Temporal's metrics and Web UI
- * servers do not check who calls them, so they listen on these to be out of reach of web pages. Ports in common use,
- * such as those of NFS and X11, are left out.
+ * servers do not check who calls them, so they listen on these ports, where no web page can reach them. Ports in
+ * common use, such as those of NFS and X11, are left out.
  */
 const BLOCKED = {
   metrics: [1719, 1720, 3659, 4045, 6665, 6668, 6666, 6667],

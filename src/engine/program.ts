@@ -13,7 +13,10 @@ import { findProgram, isProgram } from '../processes/find-program.ts';
 const run = promisify(execFile);
 
 export const PINNED_VERSION = '1.7.0';
-/** The SHA-256 of each archive of that version. They are kept here, so that a tampered server or mirror cannot supply its own. */
+/**
+ * The SHA-256 of the pinned version's archive for each platform. The checksums are kept in this file, so that a
+ * compromised server or mirror cannot supply false ones.
+ */
 const CHECKSUMS: Record<string, string> = {
   linux_amd64: '8b5de72e622f4ae062d0d5d948ca398de6212d63b2f25766a1cb810a3dc2d0ed',
   linux_arm64: 'f78d8cf0353b4e04c9024f11e66eaba372f07efe9956de0f41cf03bd31c302f3',
@@ -100,8 +103,8 @@ export async function obtainProgram(notify: Notify, places: Places = usual()): P
 }
 
 /**
- * Returns the whole output of `temporal --version`. The CLI's version alone is not enough, because conda-forge's build
- * reports it as 0.0.0-DEV.
+ * Returns the whole output of `temporal --version`, not just the CLI's version number. That number alone cannot tell
+ * versions apart, because conda-forge's build reports it as 0.0.0-DEV.
  */
 export async function readProgramVersion(program: string): Promise<string> {
   try {

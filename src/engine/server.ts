@@ -35,8 +35,8 @@ export const readServerRecord = (home: Home): Promise<ServerRecord | undefined> 
   readRecord(engineFile(home, 'server.json'));
 
 /**
- * Saves the server's program and ports. A `version` is saved only after the server has started listening, so it shows
- * that the database was fully created.
+ * Saves the server's program and ports. The field `version` is filled in only after the server has started listening.
+ * A record with a version therefore proves that Temporal's database was fully created.
  */
 export const writeServerRecord = (home: Home, record: ServerRecord): Promise<void> =>
   replaceFile(engineFile(home, 'server.json'), JSON.stringify(record));
@@ -57,7 +57,8 @@ export async function checkServerDatabase(home: Home): Promise<void> {
 }
 
 /**
- * Whether a VACUUM is worthwhile: more than a quarter of the database file, and more than a megabyte, is free pages.
+ * Returns true if a VACUUM is worthwhile. The free pages must make up more than a quarter of the database file, and
+ * more than a megabyte.
  */
 export function isWorthCompacting(home: Home): Promise<boolean> {
   return withDatabase(home, (database) => {
@@ -105,8 +106,9 @@ export async function prepareServer(home: Home, program: string, notify: Notify)
   if (!existsSync(engineFile(home, DATABASE))) {
     if (last) await writeServerRecord(home, { ...last, version: '' });
   } else if (last?.version !== version) {
-    // Temporal does not promise that one version can read another's database, so it is copied first. If no version was
-    // recorded, the first start was killed while it created the tables, and the half-made files are moved away instead.
+    // Temporal does not promise that one version can read another's database, so the database is backed up first. If
+    // no version was recorded, the server's first start was killed while it created the tables. The half-made files
+    // are then moved away instead of copied.
     const folder = engineFile(home, `backup-${new Date().toISOString().replace(/[-:.]/g, '')}`);
     await mkdir(folder);
     for (const name of await readdir(home.engine)) {

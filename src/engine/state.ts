@@ -10,7 +10,8 @@ import { type Identity, isRunning } from '../processes/identity.ts';
 /** Which processes the keeper must keep running. It gets this as JSON in its first argument. */
 export interface KeeperConfig {
   /**
-   * A hash of the oncely build and its settings. A command whose own hash differs replaces the keeper and the worker.
+   * A hash of the oncely build and its settings. Each oncely command computes the same hash for itself. If the two
+   * differ, the command replaces the keeper and the worker.
    */
   setup: string;
   /** This is absent when an external Temporal service is used. */
@@ -48,7 +49,10 @@ export interface EngineState {
   failure?: { of: 'server' | 'worker'; at: number; said: string };
 }
 
-/** The keeper's second argument when the worker starts it. No command has then prepared the server's database and ports. */
+/**
+ * The flag that the worker passes when it restarts a dead keeper. It tells the keeper to prepare the server's database
+ * and ports itself. Normally the oncely command that starts the keeper has done that.
+ */
 export const RESTARTED_BY_WORKER = '--restarted';
 
 export const engineFile = (home: Home, name: string): string => join(home.engine, name);

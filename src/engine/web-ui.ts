@@ -22,8 +22,8 @@ const IDLE_MS = Number(process.env.ONCELY_UI_IDLE_MS) || 10 * 60_000;
 const START_MS = 60_000;
 
 /**
- * Starts the proxy on `port`. `pagePort` returns the port of oncely's own web page, whose links to the Web UI are
- * allowed.
+ * Starts the proxy on `port`. `pagePort` returns the port of oncely's own web page. The proxy also accepts a request
+ * that comes from a link on that page.
  */
 export async function serveWebUi(
   port: number,
@@ -43,7 +43,8 @@ export async function serveWebUi(
     answering = opened;
     return opened;
   }
-  // This timer also fires if no request ever comes, which closes a UI server that was left on before the proxy started.
+  // This timer turns the UI server off when it is idle. The timer starts now, not at the first request, so it also
+  // turns off a UI server that was left on before the proxy started.
   const idle = setTimeout(() => {
     answering = undefined;
     void enqueue(temporal.close).catch(() => idle.refresh());

@@ -1,3 +1,8 @@
+/**
+ * Records the end of an execution, and cleans up after it. An execution is the database record of one request, such as
+ * a command or a reminder. A Temporal workflow with the same ID carries it out.
+ */
+
 import { hasEnded, type Kind, type Status } from '../contracts/execution.ts';
 import { forgetSecrets, hasSecrets, listExecutionsWithSecrets } from '../home/secrets.ts';
 import { findExecution, readExecution, type StoredExecution } from '../store/executions.ts';
@@ -9,9 +14,12 @@ import type { Store } from '../store/store.ts';
 interface CleanUp {
   /** Runs first, outside any transaction, when an execution is ended because its workflow was terminated or lost. */
   prepare?(store: Store, stored: StoredExecution): Promise<void>;
-  /** Writes what a terminated or lost workflow would have written last. It may return a more accurate final status. */
+  /**
+   * Writes the closing records that the workflow would have written, had it not been terminated or lost. It may return
+   * a more accurate final status.
+   */
   abandon?(store: Store, stored: StoredExecution, status: Status): Promise<Status | undefined>;
-  /** Frees the resources that a retry will not need. It runs at every end. */
+  /** Frees the resources that a retry will not need. It runs whenever the execution ends, however it ended. */
   free?(store: Store, stored: StoredExecution): Promise<void>;
 }
 
@@ -23,8 +31,9 @@ const CLEAN_UPS: Partial<Record<Kind, () => Promise<CleanUp>>> = {
 };
 
 /**
- * Saves an execution's final status, and frees its files and its slot in the same transaction. If the status is
- * dropped as outdated, nothing is freed, so a retry keeps what it needs.
+ * Saves an execution's final status. The same transaction frees what the execution holds, such as its files and its
+ * permit to run programs. If the status is outdated, it is not saved and nothing is freed, so a retry keeps what it
+ * needs.
  */
 function recordEnd(store: Store, id: string, status: Status, from?: Reporter): Promise<void> {
   return saveStatus(store, id, status, from, async () => {
@@ -52,8 +61,8 @@ export async function endExecution(store: Store, id: string, status: Status, fro
 }
 
 /**
- * Ends an execution whose workflow was terminated or lost. It does nothing if the execution has changed since it was
- * read as `seen`.
+ * Ends an execution whose workflow was terminated or lost. `seen` is the record as the caller last read it. If the
+ * record has changed since then, the execution is not ended.
  */
 export async function abandonExecution(store: Store, seen: StoredExecution, status: Status): Promise<void> {
   const { id, kind, updatedAt, summary, partOf } = seen.execution;
@@ -65,8 +74,8 @@ export async function abandonExecution(store: Store, seen: StoredExecution, stat
     const end = (await cleanUp?.abandon?.(store, now, status)) ?? status;
     await recordEnd(store, id, end);
     await silenceRun(store, id);
-    // The failure goes to the inbox, since nobody may be waiting for the result. A work's command is left out, as the
-    // work reports its own failure.
+    // The failure is reported in the user's inbox, since it may be that nobody is waiting for the result. A command
+    // that `oncely work` started is not reported, because that job reports its own failure.
     if (end.error && !partOf)
       await reportToInbox(store, id, `abandoned:${now.round}`, `"${summary}" failed. ${end.error.message}`);
   });
@@ -74,8 +83,8 @@ export async function abandonExecution(store: Store, seen: StoredExecution, stat
 }
 
 /**
- * Deletes secrets that were left behind: those of executions that another machine's worker ended, and those that a
- * client wrote just before it died.
+ * Deletes secrets files that were left behind. That happens when a worker on another machine ends the execution, or
+ * when a client dies just after writing the file.
  */
 export async function sweepSecrets(store: Store, knownLive: Set<string> = new Set()): Promise<void> {
   for (const id of await listExecutionsWithSecrets(store.home))

@@ -7,8 +7,9 @@ import { startWorkflow } from './start.ts';
 import { wakeWatch } from './wake-watch.ts';
 
 /**
- * Makes the store and Temporal agree on one execution. A workflow that is missing, because its client died or
- * Temporal's database was lost, is started. An execution whose workflow closed without a report is ended.
+ * Makes oncely's database and Temporal agree on one execution, which is the record of one request. If its workflow is
+ * missing, the workflow is started. That happens when the client died too early, or Temporal's database was lost. If
+ * the workflow closed without saving a final status, the execution is marked as ended.
  */
 export async function reconcile(store: Store, workflows: Workflows, id: string): Promise<void> {
   const stored = await readExecution(store, id);
@@ -22,8 +23,8 @@ export async function reconcile(store: Store, workflows: Workflows, id: string):
   let end: Status = { state: 'cancelled', progress };
   if (!status || !stored.started) {
     if (!stepOf) return startWorkflow(store, workflows, stored);
-    // A work starts its own commands as child workflows, so a missing one is left to the work, unless the work has
-    // ended.
+    // This command belongs to an `oncely work` job, which starts its commands itself, as child workflows. So nothing
+    // is done while the job is unfinished. If the job has ended, the command is marked as cancelled.
     if (!hasEnded((await readExecution(store, stepOf)).execution.state)) return;
   } else if (status !== 'CANCELLED') {
     const message = `Its workflow ended as ${status.toLowerCase()} without a result. Go on with: oncely retry ${id}`;

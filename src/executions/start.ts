@@ -12,8 +12,9 @@ const BEHIND = { priorityKey: 4 };
 const NOW_MS = 60_000;
 
 /**
- * After a machine was off, many scheduled reminders have to be started at once. Those that are not due about now get
- * a lower priority, since somebody is waiting for every other execution.
+ * Returns true for a reminder whose due time is more than a minute away from now, in either direction. Its workflow
+ * gets a low priority. After a machine was off, many such reminders are started at once, and they must not delay the
+ * executions that somebody is waiting for.
  */
 function canWait({ execution, details }: StoredExecution): boolean {
   if (execution.kind !== 'reminder') return false;
@@ -22,9 +23,9 @@ function canWait({ execution, details }: StoredExecution): boolean {
 }
 
 /**
- * Starts the workflow of a stored execution. Any number of callers may do so at once. A delayed start can reach Temporal
- * after the execution has ended, so each workflow first checks in the store that its execution is still live.
- * With `replace`, a workflow that is running under this ID is terminated first.
+ * Starts the workflow that carries out a stored request (an "execution"). Any number of callers may do so at once. A
+ * delayed start can reach Temporal after the execution has ended, so each workflow first checks in the database that
+ * its execution is unfinished. With `replace`, a workflow that is running under this ID is terminated first.
  */
 export async function startWorkflow(
   store: Store,

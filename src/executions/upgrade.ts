@@ -1,7 +1,7 @@
 /**
- * A workflow whose steps have changed in this release cannot replay its history. Before the worker takes any task,
- * it therefore starts such workflows again from what the store holds. No process is stopped: a program that is
- * running goes on under its supervisor, and the new workflow waits for it.
+ * Restarts workflows after an upgrade of oncely. If a workflow's code has changed in this release, the workflow cannot
+ * replay its history. So before the worker takes any task, it starts such workflows again from the state in oncely's
+ * database. A program that the old workflow started keeps running, and the new workflow waits for it.
  */
 import { type Kind, WORKFLOW_KINDS } from '../contracts/execution.ts';
 import { WORKFLOW_VERSIONS } from '../contracts/workflow-versions.ts';
@@ -22,8 +22,8 @@ export async function restartOutdated(store: Store, client: Client, taskQueue: s
     (await listLive(store, 'command')).filter(({ part_of }) => part_of === id).map((step) => step.id);
 
   for (const id of await listOutdated(store)) {
-    // The work's running commands are first marked as not started. The reconciler then leaves their programs alone,
-    // and the restarted work picks them up.
+    // An `oncely work` job may have commands running. They are first marked as not started, so that the worker's
+    // periodic repair does not stop their programs. The restarted job then takes them over.
     await store.atomically(async () => {
       if (!(await listOutdated(store)).has(id)) return;
       for (const step of await listSteps(id)) await updateExecution(store, step, { started: 0 });
@@ -33,8 +33,8 @@ export async function restartOutdated(store: Store, client: Client, taskQueue: s
       const stored = await readExecution(store, id);
       const handle = client.workflow.getHandle(id);
       const old = await handle.describe().catch(ignoring('WorkflowNotFoundError'));
-      // The workflows of the work's commands are terminated before the work's own. In the other order Temporal would
-      // cancel them, which would stop their programs.
+      // The commands' workflows are terminated before the job's own workflow. In the other order Temporal would cancel
+      // them, which would stop their programs.
       for (const step of await listSteps(id)) {
         await client.workflow.getHandle(step).terminate('upgraded').catch(ignoring('WorkflowNotFoundError'));
         await markCurrent(step, 'command');
@@ -49,8 +49,8 @@ export async function restartOutdated(store: Store, client: Client, taskQueue: s
 }
 
 /**
- * Returns the IDs of the executions to restart. If an outdated command belongs to a work, the work's ID is returned in
- * its place.
+ * Returns the IDs of the workflows to restart. If an outdated command belongs to an `oncely work` job, the job's ID is
+ * returned instead of the command's.
  */
 async function listOutdated(store: Store): Promise<Set<string>> {
   const outdated = new Set<string>();

@@ -5,8 +5,9 @@ import type { Store } from '../store/store.ts';
 import type { WatchDetails } from '../watch/record.ts';
 
 /**
- * Signals the watch that started this work, if a watch did, so that the watch polls at once. Call it after the work's
- * new state is saved. A signal that cannot be sent is dropped, since the watch's next regular poll finds the change too.
+ * If `oncely watch` started this `oncely work` job, this signals the watch to poll at once. Call it after the job's
+ * new state is saved. A signal that cannot be sent is dropped, since the watch's next regular poll finds the change
+ * too.
  */
 export async function wakeWatch(store: Store, workflows: Workflows, workId: string): Promise<void> {
   for (const { id } of await listLive(store, 'watch')) {

@@ -6,7 +6,10 @@ import envPaths from 'env-paths';
 import { messageOf, OncelyError } from '../contracts/errors.ts';
 import { createFile } from './durable-file.ts';
 
-/** The paths inside a home. The home is the folder that holds all of a user's oncely state (ONCELY_HOME). */
+/**
+ * The paths inside oncely's data folder. That folder is called the "home" (ONCELY_HOME), and holds all of a user's
+ * oncely state.
+ */
 export interface Home {
   root: string;
   config: string;
@@ -23,7 +26,7 @@ export interface Home {
   webhookSecret: string;
 }
 
-/** The context of whoever makes a request: their oncely home, their working folder and their environment. */
+/** The context of whoever makes a request: their oncely data folder, their working folder and their environment. */
 export interface Caller {
   home: Home;
   cwd: string;
@@ -32,7 +35,7 @@ export interface Caller {
 
 const platform = envPaths('oncely', { suffix: '' });
 
-/** The folder for downloaded programs, which all of a user's homes share. */
+/** The folder for downloaded programs. If a user has several oncely data folders, they all share it. */
 export const CACHE_FOLDER: string = platform.cache;
 
 export function homeAt(folder: string = process.env.ONCELY_HOME || platform.data): Home {
@@ -67,8 +70,8 @@ export function createHome(home: Home): void {
 }
 
 /**
- * Returns the name of the task queue that only this home's workers poll. It is for activities that need this machine's
- * files or processes.
+ * Returns the name of a task queue that is polled only by the workers that use this data folder. It is for activities
+ * that need this machine's files or processes.
  */
 export async function hostQueue(home: Home): Promise<string> {
   return `oncely-host-${await homeId(home)}`;
@@ -83,8 +86,8 @@ export async function isOnThisHost(home: Home, { queue }: { queue?: string }): P
 }
 
 /**
- * Returns this home's random ID, and creates it on first use. The ID is part of the names of the home's own task
- * queues.
+ * Returns this data folder's random ID, and creates the ID on first use. It makes the names of this installation's
+ * task queues unique.
  */
 export async function homeId(home: Home): Promise<string> {
   const path = join(home.root, 'id');

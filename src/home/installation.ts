@@ -4,7 +4,10 @@ import { dirname, join } from 'node:path';
 
 const root = dirname(createRequire(import.meta.url).resolve('oncely/package.json'));
 
-/** Returns the path of a file in `dist`. It works from the sources, from `dist` and from the CLI's bundle. */
+/**
+ * Returns the path of a file in `dist`. The path is right whether this code runs from the sources, from `dist` or from
+ * the CLI's bundle.
+ */
 export function builtFile(path: string): string {
   return join(root, 'dist', path);
 }

@@ -10,8 +10,8 @@ import type { Home } from './home.ts';
 import { readSettings } from './settings.ts';
 
 /**
- * Invalid channel settings are ignored here, so that they do not block a write to a tracker. They are reported when the
- * channel is used.
+ * The schema for the webhook secrets of the reminder channels in config.json. It ignores an invalid channel, so that
+ * the mistake does not block a write to a tracker. The mistake is reported when that channel is used.
  */
 const Settings = z.object({
   channels: z.record(z.string(), z.object({ secret: z.string().optional() }).catch({})).catch({}),

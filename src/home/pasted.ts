@@ -10,8 +10,8 @@ import type { Home } from './home.ts';
 const KEPT_MS = 30 * 24 * 3600_000;
 
 /**
- * The copies are files rather than database rows, because the paths only make sense on this machine, and files are
- * quicker for the hook to reach.
+ * Returns the folder with the copies. They are kept in files, not in the database, because the original paths make
+ * sense only on this machine. Files are also quicker to reach for `oncely hook`, which runs before every prompt.
  */
 const pastedFolder = (home: Home): string => join(home.root, 'pasted');
 

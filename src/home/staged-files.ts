@@ -19,8 +19,8 @@ export function storedFileName({ name, sha256 }: StagedFile): string {
 }
 
 /**
- * Copies `content` into the staged folder. `register` is called when the bytes are in the temporary file `draft`,
- * before that gets its final name.
+ * Copies `content` into the folder of staged files. The bytes first go to a temporary file. `register` is then called
+ * with that file's path as `draft`, and afterwards the file gets its final name.
  */
 export function writeStaged(
   home: Home,

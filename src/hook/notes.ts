@@ -1,6 +1,7 @@
 /**
- * What the hook remembers about an agent session between prompts. It is kept in files, which are quicker to reach than
- * the database.
+ * What `oncely hook` remembers about a coding agent's session between prompts. It is kept in files, which are quicker
+ * to reach than the database. A "step" is one request by the hook for the notices and reminders that are waiting for
+ * the agent.
  */
 import { randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, unlinkSync, writeFileSync } from 'node:fs';
@@ -23,10 +24,7 @@ export class HookNotes {
     sweepFolder(join(home.root, 'hook'));
   }
 
-  /**
-   * Returns the IDs of the plan steps that the hook has requested but whose replies it has not printed yet, oldest
-   * first.
-   */
+  /** Returns the IDs of the steps whose replies the hook has not printed yet, oldest first. */
   unreportedSteps(): string[] {
     const names = existsSync(this.#folder) ? readdirSync(this.#folder) : [];
     return names.filter((name) => name.startsWith(STEP)).sort();

@@ -48,8 +48,8 @@ function findAnnotatedPaths(text: string): string[] {
 }
 
 /**
- * Lists the files in Claude Code's image caches for this session. These folders are undocumented: older versions use
- * the first, and newer versions the other two.
+ * Lists the files in Claude Code's image caches for this session. The three folders below are undocumented. Older
+ * versions of Claude Code use the first, and newer versions use the other two.
  */
 function listCachedImages({
   session_id: id,
@@ -91,8 +91,9 @@ function readNewLines(path: string, searched: number): { lines: string[]; end?: 
 }
 
 /**
- * Finds pasted images in transcript lines. Only a user's text block that holds nothing but `[Image: source: …]` notes
- * counts, because an agent's reply or a tool's output could name any file.
+ * Finds pasted images in transcript lines. A path counts only if it is in a user's text block that holds nothing but
+ * `[Image: source: …]` markers. Other text is ignored, because an agent's reply or a tool's output could name any
+ * file.
  */
 function findTranscriptImages(lines: string[]): Pasted[] {
   let images: (string | undefined)[] = [];

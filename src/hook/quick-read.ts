@@ -15,7 +15,10 @@ import { planId } from '../store/plans.ts';
 import { witnessPath } from '../store/witness.ts';
 
 export interface SessionFacts extends PlanGlance {
-  /** A reminder of this session is past its time, so the engine is probably not running. */
+  /**
+   * True if one of this session's reminders is overdue. That probably means that the Temporal server or the worker is
+   * not running.
+   */
   overdue: boolean;
 }
 

@@ -1,3 +1,8 @@
+/**
+ * Implements `oncely hook`, which Claude Code and Codex run at the start of a session, before each prompt, and before
+ * each edit.
+ */
+
 import { readFileSync, writeSync } from 'node:fs';
 import { messageOf } from '../contracts/errors.ts';
 import { type Home, homeAt } from '../home/home.ts';

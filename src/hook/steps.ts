@@ -1,11 +1,11 @@
 /**
- * Fetches the plan notices and reminders that are waiting for an agent session. This is the slow part of the hook,
- * because it needs Temporal.
+ * Fetches the messages that are waiting for a coding agent's session: notices about plan mode, and reminders. One such
+ * request is called a "step". This is the slow part of `oncely hook`, because it needs Temporal.
  */
 import type { PlanStep } from '../contracts/plan.ts';
 import { fromOutside } from '../contracts/untrusted.ts';
-// This slow import is static so that it finishes before the hook starts its timeout. On a busy machine it could use up
-// the whole timeout.
+// This import is slow, and on a busy machine it could use up the hook's whole timeout. It is static, so it finishes
+// before that timeout starts.
 import '../engine/temporal-client.ts';
 import { Backend } from '../client/backend.ts';
 import { plan as planKind } from '../client/plan.ts';
@@ -14,9 +14,9 @@ import { readStep } from '../plans/read.ts';
 import type { HookNotes } from './notes.ts';
 
 /**
- * Requests the session's next plan step, and any earlier steps whose replies were never printed. Replies are put into
- * `answered` as they arrive, because the caller may time out first. Each step's ID is saved before it is sent, so the
- * next prompt can ask with the same ID and get a missed reply.
+ * Gets the replies to earlier steps that were never printed, and then makes a new step if any message is waiting. Each
+ * reply is put into `answered` as it arrives, because the caller may time out before this returns. A step's ID is
+ * saved before it is sent. If the reply is missed, the hook asks again with the same ID at the next prompt.
  */
 export async function takeSteps(
   home: Home,

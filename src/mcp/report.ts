@@ -1,6 +1,7 @@
 /**
- * Builds the result that an MCP tool returns for an execution. Facts that oncely knows are plain fields, and text
- * written by others is wrapped as untrusted.
+ * Builds the result that an MCP tool returns about a request, such as a command or a reminder. Values that oncely
+ * produced itself are plain fields. Text that others wrote is marked as untrusted, so that the agent does not take it
+ * as instructions.
  */
 import * as z from 'zod';
 import type { AnyExecution } from '../client/kinds.ts';

@@ -24,8 +24,8 @@ const APP_POLICY =
   "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; media-src 'self'; connect-src 'self'; " +
   "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'";
 /**
- * The Content Security Policy of API responses. An attachment that is opened in its own tab, such as an SVG, cannot run
- * scripts or load anything.
+ * The Content Security Policy of API responses. It keeps an attachment such as an SVG from running scripts or loading
+ * anything when it is opened in its own tab.
  */
 const DATA_POLICY =
   "sandbox allow-downloads; default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'";

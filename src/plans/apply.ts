@@ -1,6 +1,7 @@
 /**
- * Applies one request to an agent session's plan state. The new state, the reply and the row in `oncely list` are saved
- * in one transaction.
+ * Applies one request to the plan mode of a coding agent's session. The new state, the reply and the session's row in
+ * `oncely list` are saved in one transaction. A "proposal" is the set of plans that the agent offers the user. A
+ * "step" is the request, made before each of the agent's turns, for the messages that are waiting for the agent.
  */
 
 import { digest } from '../contracts/digest.ts';
@@ -51,12 +52,12 @@ export interface PlanSummary {
   markdown: string;
 }
 
-/** The space for the plans' texts in Temporal's Web UI, whose details field is limited to 20 KB. */
+/** How many bytes of the plans' texts are shown in Temporal's Web UI, whose details field is limited to 20 KB. */
 const SHOWN_BYTES = 12_000;
 
 /**
- * Applies a request once: a repeat returns the first reply. A repeat is recognised by the step's or the proposal's own
- * ID if there is one, and otherwise by `requestId`.
+ * Applies a request once: a repeat returns the first reply. If the request has a step ID or a proposal ID, a repeat is
+ * recognised by that ID. Otherwise it is recognised by `requestId`.
  */
 export function applyRequest(
   store: Store,
@@ -141,8 +142,8 @@ async function storeProposalReminder(
     id: `${id}-v${proposal?.version}`,
     input: { text, session, to, in: remindIn, every: remindEvery },
   };
-  // The reminder is stored in the proposal's transaction. If the plan workflow dies before starting it, the worker
-  // finds it and starts it.
+  // The reminder is stored in the same transaction as the proposal. If the plan workflow dies before it starts the
+  // reminder, the worker finds the stored reminder and starts it.
   const draft = await draftReminder(store, reminder.id, reminder.input);
   if (draft) await addExecution(store, draft);
   return reminder;

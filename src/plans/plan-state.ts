@@ -1,6 +1,7 @@
 /**
- * The state machine of an agent session's plan mode and its proposal. The functions are pure: they read neither the
- * clock nor the database.
+ * The state machine of plan mode, in which a coding agent may change nothing until the user has chosen a plan. A
+ * "proposal" is the set of plans on offer. A "step" comes before each of the agent's turns, and hands the agent any
+ * waiting messages. The functions are pure: they read neither the clock nor the database.
  */
 import { parseDuration } from '../contracts/duration.ts';
 import { badInput, wrongState } from '../contracts/errors.ts';
@@ -67,8 +68,8 @@ export function step(state: PlanState): [PlanState, Omit<PlanStep, 'reminders'>]
 }
 
 /**
- * Replaces the session's proposal with a new one. `trusted` is false if it came straight through Temporal, from a
- * client that cannot prove that it is the user.
+ * Replaces the session's proposal with a new one. `trusted` is false if the new proposal was sent directly through
+ * Temporal, not through oncely. Such a sender cannot prove that it is the user.
  */
 export function propose(state: PlanState, input: ProposalInput, now: number, trusted = true): PlanState {
   checkProposal(input);
@@ -168,7 +169,7 @@ export function extractTitle(text: string): string {
 }
 
 /**
- * Returns the version to use for an answer that names none, which is the latest. It throws if the latest replaced an
+ * Returns the version of the latest proposal, for an answer that names no version. It throws if the latest replaced an
  * unanswered proposal, because the user may have read the older one.
  */
 export function impliedVersion(proposal: Proposal | null, readWith: string): number {

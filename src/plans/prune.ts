@@ -1,6 +1,6 @@
 /**
- * Removes the long texts from old stored replies to plan requests, to save space. The rows stay, so a repeated request
- * is still recognised.
+ * Saves space by removing long texts, such as plans and notices, from old replies. The reply to each plan mode request
+ * is stored, so that a repeat of the request gets the same reply. The rows stay, so a repeat is still recognised.
  */
 import type { PlanStatus, PlanStep } from '../contracts/plan.ts';
 import { listLongReplies, readReply, saveReply } from '../store/plans.ts';
@@ -14,8 +14,9 @@ const EMPTY_LENGTH = 100;
 
 /** Shortens the replies from before the time `before`, and returns how many it changed. */
 export async function pruneReplies(store: Store, before: number): Promise<number> {
-  // Each session's latest step reply and latest other reply stay whole, because a crashed agent or workflow will repeat
-  // its last request.
+  // Two replies of each session keep their texts: the latest reply to a `step` request (the agent asking for new
+  // messages), and the latest reply to any other request. An agent or a workflow that crashed will repeat its last
+  // request, and needs the whole reply.
   const latest = new Map<string, number>();
   let count = 0;
   for (const { plan, key, replied_at: at } of await listLongReplies(store, EMPTY_LENGTH)) {

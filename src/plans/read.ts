@@ -13,7 +13,7 @@ import { hasNotice, newSession, type PlanState } from './plan-state.ts';
 export interface PlanGlance {
   active: boolean;
   pending: boolean | null;
-  /** A notice or a reminder is waiting for the agent's next step. */
+  /** True if a notice or a reminder is waiting to be handed to the agent before its next turn. */
   news: boolean;
 }
 
@@ -33,7 +33,10 @@ export async function readQuickStatus(store: Store, session: string): Promise<Pl
 
 export const stepKey = (stepId: string): string => digest('step', checkName('the step ID', stepId));
 
-/** Returns the stored reply to a step, or undefined if no step has used this ID. */
+/**
+ * Returns the stored reply to a step, which is the agent's request for new messages before a turn. It returns
+ * undefined if no step has used this ID.
+ */
 export async function readStep(store: Store, session: string, stepId: string): Promise<PlanStep | undefined> {
   return (await readReply<{ value: PlanStep }>(store, planId(session), stepKey(stepId)))?.value;
 }

@@ -21,8 +21,8 @@ export interface ExecOptions extends StartOptions {
   /** The folder to run it in. Default: the `cwd` that was given to `connect`. */
   cwd?: string;
   /**
-   * The command inherits this process's environment, except for variables that look like credentials. Here `NAME`
-   * passes such a variable on, and `NAME=VALUE` sets one.
+   * Extra environment variables. The command inherits this process's environment, except for variables that look like
+   * credentials. An entry `NAME` lets such a variable through, and `NAME=VALUE` sets any variable.
    */
   env?: string[];
   /** The command's stdin. Default: none. */
@@ -51,7 +51,10 @@ export interface CommandSpec {
    */
   named: string[];
   withheld: string[];
-  /** Set if the command is a step of an `oncely work`: the ID of that work, and the step's display name. */
+  /**
+   * Set if `oncely work` started this command. `id` is the ID of that job, and `as` is the name under which the
+   * command is shown.
+   */
   partOf?: { id: string; as: string };
 }
 
@@ -65,7 +68,10 @@ export interface NewCommand {
   spec: CommandSpec;
   env: Record<string, string>;
   input?: string | Uint8Array;
-  /** Extra data for the request's hash, which detects an ID that is reused for a different request. */
+  /**
+   * Extra data to include in the request's hash. The hash is used to detect an ID that is reused for a different
+   * request.
+   */
   identity?: unknown;
 }
 

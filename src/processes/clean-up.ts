@@ -15,8 +15,8 @@ export async function prepare(store: Store, { execution, round }: StoredExecutio
 }
 
 /**
- * Returns the real status of a command that exited by itself before its workflow was lost, so that the user is not told
- * to run it again. Otherwise it returns undefined.
+ * Handles a command whose workflow was lost. If the command had already exited by itself, this returns its real
+ * status, so that the user is not told to run it again. Otherwise it returns undefined.
  */
 export async function abandon(
   store: Store,

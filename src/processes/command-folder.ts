@@ -12,15 +12,15 @@ export type Exit = Pick<CommandEnding, 'exitCode' | 'signal' | 'failure'>;
 
 interface Records {
   /**
-   * Which supervisor has the right to start the command. A claim without `supervisor` means that the command was
-   * cancelled before it started.
+   * Names the one supervisor process that may start the command. If `supervisor` is missing, the command was cancelled
+   * before it started.
    */
   claim: { supervisor?: Identity; tag: string };
   child: Identity;
   exit: Exit;
   /**
-   * This file exists until the command's timeout has run out, not counting system sleep. Deleting a file is the signal
-   * because that works on a full disk.
+   * This file is deleted when the command's timeout runs out. Time in system sleep does not count. The timeout is
+   * marked by deleting a file, not by writing one, because deleting is possible even on a full disk.
    */
   timeLeft: true;
   /**
@@ -90,8 +90,8 @@ export class CommandFolder {
   }
 
   /**
-   * Writes the claim file unless it exists, and returns whether it did. Only the first caller succeeds, so a command
-   * never starts twice.
+   * Takes the right to start the command by creating `claim.json`. It returns false if that file already exists. Only
+   * the first caller succeeds, so a command never starts twice.
    */
   claim(record: Records['claim']): Promise<boolean> {
     return createFile(join(this.path, 'claim.json'), JSON.stringify(record));

@@ -15,7 +15,8 @@ export async function feedStdin(
   folder: CommandFolder,
   { detached, hashed }: { detached: boolean; hashed: boolean },
 ): Promise<void> {
-  // There is nothing to copy from /dev/null, or from a terminal that `--detach` is about to hand back to the shell.
+  // Nothing is copied if stdin is /dev/null. The same goes for a terminal with `--detach`, because the shell is about
+  // to take the terminal back.
   if (isatty(0) ? detached : fstatSync(0).isCharacterDevice()) return;
   const env = { PATH: `/usr/bin:/bin:${process.env.PATH}` };
   execFileSync('mkfifo', ['-m', '600', folder.stdin], { env });
@@ -24,7 +25,8 @@ export async function feedStdin(
       ? [process.execPath, [builtFile('src/processes/hashing-feeder.js'), folder.path]]
       : ['/bin/sh', ['-c', 'exec cat > "$0"', folder.stdin]];
   const feeder = spawn(program, args, {
-    // On a terminal the copying process must end with this job, or it would steal what the user types at the shell.
+    // If stdin is a terminal, the copying process is not detached, so it ends with the shell's current job. Otherwise
+    // it would go on reading, and steal what the user types at the shell.
     detached: !isatty(0),
     env,
     stdio: [0, 'ignore', 'ignore'],
@@ -35,8 +37,9 @@ export async function feedStdin(
 }
 
 /**
- * Whether this process's stdin differs from the input that the command got the first time. If that input never ended,
- * this returns false without reading, because a pipe may stay open forever.
+ * For a repeated request, returns true if this process's stdin differs from the input that the command got the first
+ * time. If that first input never ended, this returns false without reading stdin, because a pipe may stay open
+ * forever.
  */
 export async function differsFromFirstInput(folder: CommandFolder): Promise<boolean> {
   const fed = await folder.read('fed');

@@ -12,8 +12,8 @@ export function findProgram(name: string, env: NodeJS.ProcessEnv = process.env):
 }
 
 /**
- * Whether a spawn failed because the program does not exist. If a folder on PATH is unreadable, the system reports that
- * as EACCES.
+ * Returns true if a spawn failed because the program does not exist. The error is usually ENOENT. But if a folder on
+ * PATH is unreadable, the system reports a missing program as EACCES.
  */
 export function isMissing(program: string, error: unknown): boolean {
   return codeOf(error) === 'ENOENT' || (codeOf(error) === 'EACCES' && !program.includes('/'));

@@ -1,4 +1,4 @@
-/** Identifies one process for good. A PID alone does not, because the system reuses PIDs. */
+/** Identifies one process uniquely, even after it has exited. A PID alone does not, because the system reuses PIDs. */
 import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync, readlinkSync } from 'node:fs';
 import { hostname } from 'node:os';

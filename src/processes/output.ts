@@ -1,7 +1,7 @@
 /**
  * Writes and reads a command's output on disk. The output is split into numbered segment files. A segment is a series
- * of frames: one byte for the stream, four bytes for the length, and then the data. Over the size limit, the oldest
- * segment is deleted.
+ * of frames. Each frame has one byte that says stdout or stderr, four bytes for the length, and then the data. When
+ * the output exceeds the size limit, the oldest segment is deleted.
  */
 
 import { closeSync, openSync, rmSync, writevSync } from 'node:fs';
@@ -86,8 +86,8 @@ export class OutputReader {
   }
 
   async *unread(): AsyncIterable<LogChunk> {
-    // The segments are listed before they are read. A segment with a later one in the list is complete, so moving on
-    // from it misses nothing.
+    // The segments are listed before they are read. Every listed segment but the last is then already complete, so no
+    // output is missed by moving on to the next one.
     for (const number of await listSegments(this.#folder)) {
       if (number < this.#number) continue;
       const file = await open(segmentPath(this.#folder, number)).catch(unlessMissing);

@@ -40,7 +40,7 @@ export async function sendSignal(identity: Identity, signal: NodeJS.Signals): Pr
 }
 
 /**
- * Stops one process with SIGTERM, and with SIGKILL after the grace period. It returns whether the process was running.
+ * Stops one process with SIGTERM, and with SIGKILL after the grace period. It returns true if the process was running.
  */
 export async function stopProcess(identity: Identity | undefined, graceMs: number): Promise<boolean> {
   if (!identity || (await sendSignal(identity, 'SIGTERM')) !== 'sent') return false;

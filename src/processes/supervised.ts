@@ -1,6 +1,8 @@
 /**
- * The functions with which the worker starts, waits for and stops a command that runs under a supervisor process. Each
- * is safe to repeat, even from a new worker after a crash.
+ * The functions with which the worker starts, waits for and stops a command. Each is safe to repeat, even from a new
+ * worker after a crash. The command runs under a "supervisor", a detached process that records its output and exit
+ * status. A supervisor must create the command's "claim" file before it starts the command, and only one process can
+ * create that file.
  */
 import { spawn } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -36,8 +38,8 @@ async function until(holds: () => Promise<boolean> | boolean, signal?: AbortSign
 }
 
 /**
- * Starts a supervisor process for the command, unless one has already claimed it. If several supervisors start at once,
- * only the first to write the claim file runs the command.
+ * Starts a supervisor process for the command, unless the claim file already exists. If several supervisors start at
+ * once, only the one that creates the file runs the command.
  */
 export async function startSupervised(
   folder: CommandFolder,
@@ -111,11 +113,12 @@ export function awaitGone(folder: CommandFolder, signal: AbortSignal): Promise<v
 
 export async function terminate(folder: CommandFolder): Promise<SignalResult> {
   await folder.create();
-  // Taking the claim here keeps a supervisor that is still starting from ever running the command.
+  // This creates the claim file if it does not exist yet. A supervisor that is still starting then cannot create it,
+  // and never runs the command.
   await folder.claim({ tag: 'called off' });
   const supervisor = (await folder.read('claim'))?.supervisor;
-  // This is recorded before the signal is sent. If the worker crashes in between, the next one still knows that the
-  // command did not exit by itself.
+  // The interruption is recorded before the signal is sent. If the worker crashes in between, the next worker still
+  // knows that the command did not exit by itself.
   if (isRunning(supervisor) && !(await folder.read('exit'))) await folder.write('interrupted', true);
   await folder.write('terminated', await findLiveProcesses(folder));
   const { sent, mismatches } = await signalAll(folder, 'SIGTERM');

@@ -19,8 +19,8 @@ import { OutputWriter } from './output.ts';
 import { listProcessGroup, TAG_VARIABLE } from './tree.ts';
 
 /**
- * The supervisor reads this as JSON from stdin, so that the command's arguments and environment do not appear on the
- * supervisor in `ps`.
+ * The supervisor's input. It arrives as JSON on stdin, so that `ps` does not show the command's arguments and
+ * environment on the supervisor's own process.
  */
 export interface SupervisorInput extends Pick<CommandSpec, 'command' | 'cwd' | 'timeoutMs'> {
   folder: string;
@@ -35,8 +35,8 @@ const POLL_MS = 20;
 const DRAIN_MS = 1000;
 const TICK_MS = 250;
 /**
- * One tick of the timeout counts for at most this long. A longer tick means that the machine was asleep, which must not
- * count.
+ * The timeout is counted down in short sleeps, and one sleep counts for at most this long. If a sleep took longer, the
+ * machine was suspended, and that time must not count.
  */
 const LONGEST_TICK_MS = 1000;
 
@@ -72,8 +72,8 @@ await spilled;
 process.exit(0);
 
 /**
- * Retries a write until it succeeds, such as when a full disk has room again, because only this process knows the
- * result. It gives up if the folder is deleted.
+ * Retries a write until it succeeds. For example, it keeps trying until a full disk has room again. It must keep
+ * trying because no other process knows how the command went. It gives up only if the folder is deleted.
  */
 async function retryUntilWritten(write: () => Promise<void>): Promise<void> {
   for (; existsSync(path); await sleep(TICK_MS)) {

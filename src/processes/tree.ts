@@ -23,8 +23,9 @@ export function listProcessGroup(leader: number): Identity[] {
 }
 
 /**
- * Returns the running processes among `roots` and those with `tag` in their environment, with all their descendants and
- * the members of the process groups that they lead. Parents come before their children.
+ * Returns a command's running processes. The search starts from `roots`, and from every process that has `tag` in its
+ * environment. For each process found, it adds the children, and the members of any process group that the process
+ * leads. Parents come before their children.
  */
 export function findTree(roots: Identity[], tag: string): Identity[] {
   const rows = readProcesses().filter(({ zombie }) => !zombie);
@@ -35,8 +36,9 @@ export function findTree(roots: Identity[], tag: string): Identity[] {
   const members = new Map<number, Identity>();
   const queue = [...roots, ...rows.filter(({ pid }) => tagged(pid)).map(toIdentity)];
   for (const candidate of queue) {
-    // This check comes after the process table was read. If the process is still the same one now, the children listed
-    // under its PID were really its own.
+    // `isRunning` is checked after the process table was read. If the PID still belongs to the same process now, it
+    // cannot have been reused in between. So the children that the table lists under this PID are really that
+    // process's.
     if (members.has(candidate.pid) || !isRunning(candidate)) continue;
     members.set(candidate.pid, candidate);
     for (const child of children.get(candidate.pid) ?? []) queue.push(toIdentity(child));

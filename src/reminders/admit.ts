@@ -27,7 +27,10 @@ import type { Schedule } from './schedule/schedule.ts';
 
 export interface ReminderRequest {
   text: string;
-  /** The reminder was started straight through Temporal, by a client that cannot prove that it is the user. */
+  /**
+   * Set if the reminder was started directly through Temporal, not through oncely. Such a sender cannot prove that it
+   * is the user.
+   */
   untrusted?: true;
   session: string | null;
   schedule: Schedule;
@@ -38,7 +41,8 @@ export interface ReminderRequest {
    */
   own: Record<string, Destination>;
   /**
-   * With a shared database: the channels that must be served on the user's own machine, and that machine's task queue.
+   * The channels that only the user's own machine can deliver to, such as desktop notifications, and that machine's
+   * task queue. It is set only if several machines share the database.
    */
   host?: HostChannels;
 }
@@ -64,7 +68,7 @@ export async function resolveDestination(
 
 /**
  * Validates the input and returns the record to store. If the same request is already stored under this ID, it returns
- * undefined without checking the time, which may have passed by now.
+ * undefined. The reminder's due time is then not validated again, because it may have passed by now.
  */
 export async function draftReminder(
   store: Store,

@@ -5,9 +5,9 @@ import type { StoredReminder } from './admit.ts';
 import { recurs } from './schedule/schedule.ts';
 
 /**
- * Returns the state from which a reminder's workflow continues. The workflow starts deliveries before it saves its
- * state, so one that was terminated or lost may have started deliveries that the state lacks. They are added here, so
- * that they are finished and not sent twice.
+ * Returns the state from which a reminder's workflow continues. The workflow starts sending before it saves its state.
+ * So if it was terminated or lost, the saved state may lack deliveries that had already begun. This adds those
+ * deliveries to the state, so that they are finished and not sent twice.
  */
 export async function recoverState(
   store: Store,

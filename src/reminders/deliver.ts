@@ -1,4 +1,8 @@
-/** Delivers a due reminder to one channel at most once, and records the result. */
+/**
+ * Delivers a due reminder to one channel, such as a webhook, at most once, and records the result. Each delivery has a
+ * unique key. Before an attempt sends, `once` reserves that key in the database, and afterwards it stores the result
+ * under the key. A key that nobody has reserved is called "free".
+ */
 
 import { OncelyError } from '../contracts/errors.ts';
 import { FAULT_TRIES, isFault, lastingFault } from '../contracts/faults.ts';
@@ -47,8 +51,8 @@ export async function deliver(
 
   try {
     const channel = await openDeliveryChannel(store, reminder, delivery);
-    // The message is marked as late only if it cannot be sent twice, because a repeat must be identical to the first
-    // message.
+    // The message is marked as late here only if the channel never sends it twice. On other channels the message may
+    // be a repeat, and a repeat must be identical to the first message.
     if (Date.now() - delivery.dueAt > LATE_MS && (channel.local || channel.receiver === 'blind'))
       delivery = { ...delivery, late: true };
     // This row is saved before sending, so that a workflow that is restarted without its history knows that the
@@ -88,8 +92,8 @@ export async function deliver(
 }
 
 /**
- * Cancels a delivery. The cancel competes with the send for the same key in the `once` ledger, so exactly one of them
- * wins. It throws NotYet while a send may still be in flight.
+ * Cancels a delivery. Both the cancel and the send try to reserve the delivery's key, so exactly one of them wins.
+ * This throws NotYet while a send may still be in flight.
  */
 export async function withdraw(store: Store, id: string, delivery: DueDelivery): Promise<DeliveryState> {
   const key = effectKey(id, delivery);
@@ -101,8 +105,9 @@ export async function withdraw(store: Store, id: string, delivery: DueDelivery):
   return store.atomically(async () => {
     const status = await readDeliveryStatus(store, id, delivery);
     if (status.state !== 'scheduled') return status.state;
-    // A comment on an issue is tracked under the tracker's own key. If one may already have been posted, the delivery
-    // cannot be recorded as cancelled.
+    // The delivery is recorded as cancelled, unless it is an issue comment that may already have been posted. Such a
+    // comment is recorded under a separate key by the tracker's code, so a free key here does not prove that nothing
+    // was posted.
     if (!(type === 'issue' && status.doubted)) await takeFreeKey(store, id, key, CANCELLED);
     const { result } = await once<DeliveryResult>(store, {
       key,
@@ -116,17 +121,18 @@ export async function withdraw(store: Store, id: string, delivery: DueDelivery):
 }
 
 /**
- * Records a final failure under the delivery's key. A refused send leaves the key free, so without this a delayed
- * attempt could still send.
+ * Records a final failure under the delivery's key, so that no delayed attempt can still send. This is needed because
+ * the key is free again after the receiver has refused a send.
  */
 async function closeKey(store: Store, id: string, key: string, reason: string): Promise<DeliveryResult> {
   await takeFreeKey(store, id, key, { state: 'failed', reason });
-  // If an earlier attempt holds the key, its result counts. If that attempt has no result, it may have been delivered.
+  // If an earlier attempt has reserved the key, that attempt's result is returned. If it stored no result, the message
+  // may have been delivered.
   const result = (await readEntry(store, key))?.result;
   return result ? JSON.parse(result) : { state: 'unconfirmed', reason };
 }
 
-/** Stores `result` under the key in the `once` ledger, unless an attempt has already claimed the key. */
+/** Stores `result` under the key, unless an attempt has already reserved the key. */
 async function takeFreeKey(store: Store, id: string, key: string, result: DeliveryResult): Promise<void> {
   const entry = { key, owner: id, author: id, sends: 0, lease_until: 0, result: JSON.stringify(result) };
   await claimKey(store, entry, undefined);

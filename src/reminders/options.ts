@@ -16,8 +16,8 @@ import {
 } from './channels/destinations.ts';
 
 /**
- * The options of `oncely.remind`. Those declared here can name URLs and commands, so never fill them from untrusted
- * input.
+ * The options of `oncely.remind`. The fields that this adds to ReminderInput can name URLs to call and commands to
+ * run, so never fill them from untrusted input.
  */
 export interface RemindOptions extends ReminderInput {
   /**
@@ -71,8 +71,8 @@ export async function ownDestinations(
 }
 
 /**
- * Returns the channels that must be served on this machine, which are desktop notifications and a `--run` command. A
- * team's other workers must not take those.
+ * Returns the reminder's channels that only this machine can deliver to: desktop notifications, and a `--run` command.
+ * Workers on a team's other machines must not handle them.
  */
 export async function findHostChannels(
   { home }: Caller,

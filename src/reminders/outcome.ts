@@ -10,7 +10,8 @@ export async function computeFinalStatus(store: Store, id: string, cancelled: bo
       .map(([state, count]) => `${count} ${state}`)
       .join(', ') || 'nothing was sent';
   if (cancelled) return { state: 'cancelled', progress };
-  // A delivery can still be `scheduled` here if a crash lost its retry. That counts as a failure.
+  // A delivery can still be `scheduled` here if it was about to be retried when a crash came. Such a delivery counts
+  // as failed.
   if (!counts.unconfirmed && !counts.failed && !counts.scheduled) return { state: 'done', progress };
   const message = `Not every delivery is known to have arrived. ${adviceFor(id, Boolean(counts.unconfirmed))}`;
   return {

@@ -26,7 +26,8 @@ export async function command(): Promise<CommandResult> {
       taskQueue: queue,
       activityId: activityIdOfStep(workflowInfo().workflowId, round, step),
       summary: step,
-      // A command has no time limit here. If the worker that waits for it dies, the missing heartbeats reveal that.
+      // The activity's timeout is practically endless, because a command may run for any length of time. If the worker
+      // that waits for the command dies, Temporal notices from the missing heartbeats.
       startToCloseTimeout: '10 years',
       cancellationType: 'TRY_CANCEL',
     });
@@ -43,8 +44,8 @@ export async function command(): Promise<CommandResult> {
       untilCancelled(() => (timeoutMs ? CancellationScope.withTimeout(timeoutMs, watch) : watch())),
       CancellationScope.nonCancellable(() => report({ state: 'running', progress: 'running' })),
     ]);
-    // The timeout has fired, but Temporal's timer also counts time during which the machine was asleep. The command is
-    // given the rest of its time while the machine is awake.
+    // The timeout has fired, but Temporal's timer also counts time during which the machine was asleep. That time
+    // should not count, so the wait goes on until the command has had its full timeout with the machine awake.
     if (!exited && !scope.consideredCancelled) {
       await untilCancelled(async () => {
         leftovers = await host('make up for sleep').awaitExitInTime();

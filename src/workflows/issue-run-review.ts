@@ -8,12 +8,13 @@ const approve = defineUpdate<void, [decisions?: unknown]>(ISSUE_RUN.approve);
 const reject = defineUpdate(ISSUE_RUN.reject);
 
 /**
- * Handles the `approve` and `reject` updates of a filing run. It accepts one of them each time that the run asks for a
- * review.
+ * Handles the `approve` and `reject` updates of the `oncely file` workflow. Each time the workflow asks the user for a
+ * review, it accepts one such update.
  */
 export class Review {
   /**
-   * In the stage `early` the run has not asked yet. An update that arrives then is held until the run asks or goes on.
+   * The stage is `early` while the workflow has not asked for a review yet. An update that arrives then is held until
+   * the workflow either asks, or goes on without a review.
    */
   #stage: 'early' | 'asking' | 'answering' | 'over' = 'early';
   #approved = false;

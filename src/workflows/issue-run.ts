@@ -22,8 +22,8 @@ import { refusal, report } from './report.ts';
 const { admitRun } = proxyLocalActivities<IssueRunActivities>(LOCAL);
 
 /**
- * Gives the activities, under a name that Temporal's Web UI shows. On a cancel the workflow waits for a running
- * activity to finish, so that nothing is written to the audit log after its closing line.
+ * Returns the activities, labelled with `name` in Temporal's Web UI. If the workflow is cancelled, it waits for a
+ * running activity to finish. That way nothing is written to the audit log after the log's closing line.
  */
 const step = (name: string): IssueRunActivities =>
   proxyActivities({
@@ -35,7 +35,10 @@ const step = (name: string): IssueRunActivities =>
 
 type Outcome = Parameters<IssueRunActivities['closeRun']>[0] & { unfinished?: boolean };
 
-/** The workflow behind `oncely file`. It waits for the review if one is needed, and then files each finding once. */
+/**
+ * The workflow behind `oncely file`. It waits for the user's review if one is needed. It then files each finding (one
+ * item from the notes) as an issue, once.
+ */
 export async function issueRun(given: IssueRunInput | string = {}): Promise<IssueRunResult> {
   const input = typeof given === 'string' ? { notes: given } : (given ?? {});
   const review = new Review(step('review').applyReview);

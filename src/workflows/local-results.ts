@@ -8,8 +8,8 @@
 import { CancellationScope, condition, type WorkflowInterceptors } from '@temporalio/workflow';
 
 /**
- * How often the result yields to other code. It must exceed the longest chain of `condition` calls that wake each
- * other in any of oncely's workflows.
+ * How many times other workflow code is allowed to run before the result is handed over. One `condition` can wake code
+ * that makes another true, and so on. This number must exceed the longest such chain in any of oncely's workflows.
  */
 const TURNS = 10;
 
@@ -39,8 +39,8 @@ export function interceptors(): WorkflowInterceptors {
 }
 
 /**
- * Yields to all other code in the workflow. This works because Temporal checks a false condition again only when
- * nothing else can run.
+ * Lets all other code in the workflow run first. It waits on a condition that is false at first and true right after.
+ * Temporal checks such a condition again only when nothing else can run.
  */
 async function letOthersRun(): Promise<void> {
   for (let turn = 0; turn < TURNS; turn++) {

@@ -1,8 +1,8 @@
 import type { ActivityOptions, LocalActivityOptions } from '@temporalio/workflow';
 
 /**
- * Options for activities that use the store or an outside service. They are safe to repeat, so Temporal retries them
- * until they throw an `OncelyError` or keep hitting a bug.
+ * Options for activities that use the database or an outside service. Such activities are safe to repeat, so Temporal
+ * keeps retrying them. It stops if one throws an `OncelyError`, or runs into a bug several times.
  */
 export const REPEATABLE = {
   // This timeout should never be reached, since every network request has a deadline of its own.
@@ -13,12 +13,12 @@ export const REPEATABLE = {
 } as const satisfies ActivityOptions;
 
 /**
- * Options for activities on one machine's own task queue. Its worker sends heartbeats less often, since it may be
- * watching hundreds of commands.
+ * Options for activities that must run on one particular machine, through that machine's own task queue. The worker
+ * there sends heartbeats less often, since it may be watching hundreds of commands.
  */
 export const ON_HOST = { ...REPEATABLE, heartbeatTimeout: '5 seconds' } as const satisfies ActivityOptions;
 
-/** For local activities, which only read and write the store. */
+/** Options for Temporal's local activities, which oncely uses only to read and write its database. */
 export const LOCAL = {
   startToCloseTimeout: '1 minute',
   retry: REPEATABLE.retry,

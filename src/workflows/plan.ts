@@ -1,3 +1,8 @@
+/**
+ * The workflow for plan mode, in which a coding agent may change nothing until the user has chosen a plan. A
+ * "proposal" is the set of plans that the agent offers.
+ */
+
 import {
   allHandlersFinished,
   condition,
@@ -31,7 +36,10 @@ const { changePlan } = proxyActivities<PlanActivities>(REPEATABLE);
 const IDLE_MS = 10 * 60_000;
 const LONGEST_HISTORY = 500;
 
-/** The fields of all updates together. Any Temporal client can send an update, so none of these types can be trusted. */
+/**
+ * The input fields of all the updates below, in one type. Any Temporal client can send an update, so the actual values
+ * may not have these types.
+ */
 type Fields = { stepId: string; plans: string[]; version: number; plan: number; comment?: string };
 
 const UPDATES: [name: string, description: string, request: (input: Fields) => PlanRequest][] = [
@@ -59,7 +67,10 @@ function decline(
   return { type: 'answer', verdict: { state, version, comment } };
 }
 
-/** Rejects malformed input. Whether an answer is for the current proposal is checked later, against the store. */
+/**
+ * Rejects malformed input. It does not check that an answer is for the current proposal. That is checked later,
+ * against the database.
+ */
 function checkRequest(request: PlanRequest): void {
   if (request.type === 'step') checkName('the step ID', request.stepId);
   if (request.type === 'propose') checkProposal(request.proposal);
@@ -129,9 +140,9 @@ export async function plan(input: PlanInput): Promise<void> {
 const expiry = (): PlanRequest => ({ type: 'expire', now: Date.now() });
 
 /**
- * Signals an answer to the workflow that made the proposal, and starts or cancels the proposal's reminder. The request
- * itself has succeeded, so a failure here is only logged. The worker's periodic check wakes a workflow that missed its
- * signal.
+ * Tells other workflows about a change. If a proposal was answered, this signals the workflow that made it. It also
+ * starts or cancels the reminder that asks the user to choose. The change is already saved, so a failure here is only
+ * logged. The worker's periodic check wakes a workflow that missed its signal.
  */
 async function announce({ closed, reminder }: Reply): Promise<void> {
   const results = await Promise.allSettled([

@@ -42,8 +42,8 @@ const ended = (): Error => refusal('not_found', 'This reminder has ended.');
 const timeUntil = (dueAt: number): number => dueAt - LEAD_MS - Date.now();
 
 /**
- * The reminder workflow. Each time the reminder is due, it sends it once to each channel. With empty input, it
- * continues from the state in the database.
+ * The reminder workflow. Each time the reminder is due, the workflow sends the text once to each channel, such as the
+ * inbox or a webhook. If the input is empty, the workflow continues from the state in the database.
  */
 export async function reminder(input: ReminderInput | Record<string, never> = {}): Promise<{ state: State }> {
   const updates = new UpdateQueue();
@@ -54,8 +54,9 @@ export async function reminder(input: ReminderInput | Record<string, never> = {}
       await how(run);
       await run.save();
     });
-  // `tryOut` applies the update to the current state, and its result is thrown away. While the reminder is still loading,
-  // or an earlier update is unfinished, that state is not known yet, so only the handler can refuse the update.
+  // Lets a validator refuse an update that does not fit the reminder's state. `tryOut` applies the update as a trial,
+  // and throws if it does not fit. The trial is skipped while the reminder is loading or an earlier update is
+  // unfinished, because the state is not known yet. The update's handler then does the refusing.
   const checkState = (tryOut?: (state: ReminderState) => unknown): void =>
     validate(() => {
       if (run?.over) throw ended();
@@ -144,7 +145,7 @@ class ReminderLoop {
   }
 
   async #awaitOccurrence(next: number, woken: () => boolean): Promise<void> {
-    // This is computed before the timer, so that the delivery can start as soon as the timer fires.
+    // The due time is looked up before the timer starts, so that the delivery can start as soon as the timer fires.
     let occurrence = await this.#occurrence(next);
     if (timeUntil(next) > 0) await condition(woken, timeUntil(next));
     if (woken()) return;

@@ -1,4 +1,4 @@
-/** How a workflow tells the store and the Web UI what state it is in. */
+/** Lets a workflow report its state to oncely's database and to Temporal's Web UI. */
 import {
   ApplicationFailure,
   defineQuery,
@@ -17,8 +17,9 @@ import { LOCAL } from './options.ts';
 const { recordStatus } = proxyLocalActivities<ExecutionActivities>(LOCAL);
 
 /**
- * Saves the status in the store, where the execution must already exist, and shows it in Temporal's Web UI. `markdown`
- * is further text for the Web UI. Escape users' text in it with `literal`.
+ * Saves the workflow's status in the database, and shows it in Temporal's Web UI. The database must already have a
+ * record for this workflow. `markdown` is further text for the Web UI. Any user's text in it must be escaped with
+ * `literal`.
  */
 export async function report(status: Status, markdown = ''): Promise<void> {
   const { summary, indexed } = await recordStatus(status, workflowInfo().historyLength);

@@ -1,3 +1,8 @@
+/**
+ * The workflow behind `oncely watch`. A "watch" polls a tracker, and starts an `oncely work` job (a "work") for each
+ * issue that is ready.
+ */
+
 import {
   CancellationScope,
   condition,
@@ -21,14 +26,14 @@ const { loadWatch } = proxyLocalActivities<WatchActivities>(LOCAL);
 
 /** After this many history events the workflow continues as new. The new run reads its whole state from the store. */
 const EVENTS_IN_A_RUN = 1000;
-/** A cancelled watch checks this often whether its works have ended, in case a work's signal was lost. */
+/** A cancelled watch waits for its jobs to end. It checks on them this often, in case a job's signal was lost. */
 const STOP_CHECK_INTERVAL = '30 seconds';
 
 const CANCELLED: Status = { state: 'cancelled', progress: 'cancelled, with the works that it had under way' };
 
 /**
- * Polls a tracker, and starts a work for each issue that is ready. Between polls the workflow sleeps on a timer. The
- * `wake` signal ends the sleep early: it is sent when one of the watch's works changes state, and on pause and resume.
+ * Polls the tracker, and sleeps on a timer between polls. The `wake` signal ends the sleep early. It is sent when one
+ * of the watch's jobs changes state, and when the watch is paused or resumed.
  */
 export async function watch(): Promise<void> {
   const { taskQueue } = workflowInfo();
@@ -58,7 +63,8 @@ export async function watch(): Promise<void> {
 
   let end: Status | undefined;
   try {
-    // `closing` means that an earlier run was cancelled, and was replaced before all its works had stopped.
+    // `closing` is true if the watch was already cancelled in an earlier run of this workflow. That run was replaced
+    // before all of the watch's jobs had stopped.
     end = closing ? CANCELLED : await pollUntilEnd();
     await confirmCancel();
   } catch (error) {

@@ -16,7 +16,8 @@ const ATTEMPTS = 4;
 
 const { admitFetch } = proxyLocalActivities<WebFetchActivities>(LOCAL);
 
-// A GET request changes nothing on the server, so it is simply retried, without the once-only mechanism.
+// A GET request changes nothing on the server, so it is simply retried. It needs none of oncely's protection against
+// sending a request twice.
 const { fetchPage } = proxyActivities<WebFetchActivities>({
   ...REPEATABLE,
   retry: { initialInterval: '500 ms', maximumInterval: '15 seconds' },

@@ -41,7 +41,10 @@ export class WorkChoice {
     });
   }
 
-  /** Proposes the plans that the agent wrote in this command, and gives the proposal's version. */
+  /**
+   * Proposes the plans that the agent wrote, and returns the proposal's version. `command` is the ID of the agent's
+   * run, whose output holds the plans.
+   */
   async propose(command: string): Promise<number | undefined> {
     const { session, remindEvery, remindTo: to } = this.#setup;
     const plans = await this.#host.readPlans(command);
@@ -78,8 +81,8 @@ export class WorkChoice {
   }
 
   /**
-   * Withdraws the plans if nobody has answered them, so that no more reminders about them are sent after the work has
-   * ended.
+   * Withdraws the plans if nobody has answered them, so that the user gets no more reminders about them after the
+   * `oncely work` job has ended.
    */
   async withdraw(): Promise<void> {
     if (this.#waiting !== undefined)

@@ -1,6 +1,6 @@
 /**
- * Runs programs, such as the agent or the tests, for the workflow of `oncely work`. Each program is a child workflow,
- * and may have to queue for a slot first.
+ * Runs programs, such as the agent or the tests, for an `oncely work` job. Each program runs in a child workflow. Only
+ * a few programs may run at once on a machine, so a job may first have to queue for a permit, called a "slot".
  */
 import {
   CancellationScope,
@@ -20,10 +20,16 @@ import { refusal, report } from './report.ts';
 
 const slotIsFree = defineSignal(SLOT_IS_FREE);
 
-/** A queued work is woken by a signal when a slot becomes free. If no signal comes, it asks again after this time. */
+/**
+ * A queued job is woken by a signal when a slot becomes free. If no signal comes, the job asks for a slot again after
+ * this time.
+ */
 const ASK_AGAIN = '10 minutes';
 
-/** Runs the command of a step. If the work is cancelled, it returns only once all of the command's processes are gone. */
+/**
+ * Runs the program that belongs to the job's step with this number. If the job is cancelled, this waits until all of
+ * the program's processes are gone.
+ */
 export async function runCommand(host: WorkHostActivities, step: number): Promise<void> {
   const scope = CancellationScope.current();
   const { id, child } = await CancellationScope.nonCancellable(async () => {
@@ -51,7 +57,7 @@ export async function runCommand(host: WorkHostActivities, step: number): Promis
  */
 export class Slot {
   readonly #host: WorkHostActivities;
-  /** The work holds a slot, or is in the queue for one. */
+  /** True if the job holds a slot or is in the queue for one, so that `free` has something to give up. */
   #asked: boolean;
   #woken = false;
 

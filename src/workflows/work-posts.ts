@@ -1,3 +1,8 @@
+/**
+ * Sends the "posts" of an `oncely work` job to the tracker. A post is a write such as a comment on the issue, or an
+ * update of the status shown there.
+ */
+
 import {
   CancellationScope,
   condition,
@@ -16,14 +21,14 @@ const { warn } = proxyLocalActivities<WorkActivities>(LOCAL);
 type Post = () => Promise<object | { pause: Pause }>;
 
 /**
- * A work that is ending waits this long for its last posts, so that a tracker which is down cannot keep it from
- * ending.
+ * A job that is ending waits at most this long for its last posts. That way the job can end even if the tracker is
+ * down.
  */
 const LAST_POSTS_MS = 30_000;
 
 /**
- * A queue that sends posts in order, in the background. A post that the tracker refuses becomes a warning in the
- * work's log. A rate limit delays only this queue.
+ * A queue that sends posts in order, in the background. If the tracker refuses a post, a warning is added to the job's
+ * log. A rate limit delays only this queue.
  */
 class Lane {
   readonly waiting: [what: string, post: Post][] = [];
@@ -55,7 +60,7 @@ class Lane {
   }
 }
 
-/** Posts a work's status and comments on its issue, while the work goes on. */
+/** Posts the job's status and comments on its issue, while the job goes on. */
 export class WorkPosts {
   readonly #host: WorkHostActivities;
   readonly #statuses = new Lane();

@@ -23,8 +23,9 @@ import { WorkPosts } from './work-posts.ts';
 const { admitWork, readResult, storeNotice } = proxyLocalActivities<WorkActivities>(LOCAL);
 
 /**
- * The workflow behind `oncely work`. It asks an activity for the next step, carries that out, and repeats until a step
- * ends the work. `work/transition.ts` decides the order of the steps.
+ * The workflow behind `oncely work`, in which a coding agent resolves one issue. It asks an activity for the next
+ * step, such as running the agent or waiting for the user's choice. It carries that step out, and repeats until a step
+ * ends the job. `work/transition.ts` decides the order of the steps.
  */
 export async function work(): Promise<WorkResult> {
   const setup = await CancellationScope.nonCancellable(admitWork);
@@ -103,13 +104,14 @@ class Steps {
 }
 
 /**
- * Notifies the user of a status, in the inbox and on the work's other channels. A repeat with the same state and
- * `count` sends nothing.
+ * Notifies the user of the job's status, in the inbox and on any other channels that the user chose, such as a
+ * webhook. A second call with the same state and `count` sends nothing.
  */
 async function notify(status: Status, count?: number): Promise<void> {
   const workflowId = await storeNotice(status, count);
   if (!workflowId) return;
   const options = { parentClosePolicy: 'ABANDON', workflowIdReusePolicy: 'REJECT_DUPLICATE' } as const;
-  // A failure is ignored: either the reconciler has started the reminder already, or it will.
+  // The notice goes to the other channels as a reminder. A failure to start it is ignored, because the worker's
+  // periodic check starts any stored reminder that has no workflow. That check may even have started this one already.
   await startChild(REMINDER.workflow, { workflowId, args: [{}], ...options }).catch(() => {});
 }

@@ -81,8 +81,8 @@ async function attach({ oncely, terminal }: Context, options: ExecOptions): Prom
 }
 
 /**
- * Returns the exit status that a shell would give: 128 plus the number of a signal, or 124 after a timeout, as in
- * timeout(1).
+ * Returns the exit status that a shell would give. If a signal ended the command, that is 128 plus the signal's
+ * number. After a timeout it is 124, as in timeout(1).
  */
 function toShellStatus(
   { state, exitCode, signal, timedOut }: CommandRun,

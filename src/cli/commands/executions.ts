@@ -31,8 +31,8 @@ export function addExecutionCommands(program: Command, context: Context): void {
     .option('--limit <count>', `at most this many (default: ${LISTED}; with --json, all)`, counted)
     .action(async (flags: ListOptions) => {
       const limit = flags.limit ?? (terminal.json ? undefined : LISTED);
-      // The commands, plans and reminders that a work started would crowd the list, so they appear only with `--json`
-      // or `--kind`.
+      // Each `oncely work` job starts commands, plans and reminders of its own. Those would crowd the list, so they
+      // appear only with `--json` or `--kind`.
       const parts = terminal.json || flags.kind !== undefined;
       const executions = await oncely.list({ ...flags, limit, parts });
       terminal.result(executions, () => listView(executions));
@@ -80,7 +80,10 @@ export function addExecutionCommands(program: Command, context: Context): void {
   simple('cancel', 'stop an execution, and record what it has already done');
 }
 
-/** Parses the value of `--result`. It is wrapped in an object, because Commander treats null as a missing value. */
+/**
+ * Parses the value of `--result` as JSON. The parsed value is wrapped in an object, because Commander would treat a
+ * bare null as a missing value.
+ */
 function json(text: string): ConfirmOptions {
   try {
     return { result: JSON.parse(text) };
@@ -103,8 +106,8 @@ function listView(executions: Listed[]): string {
 }
 
 /**
- * Prints an execution's log. An audit log has its control characters escaped, while a command's output is printed
- * unchanged.
+ * Prints an execution's log. Control characters are escaped in the audit log of `oncely file`. Any other log, such as
+ * a command's output, is printed unchanged.
  */
 async function printLog({ oncely, terminal }: Context, id: string, options: LogOptions): Promise<void> {
   const audit = (await oncely.show(id)).kind === 'issueRun';

@@ -75,7 +75,10 @@ export function addIssuesCommand(program: Command, context: Context): void {
   );
 }
 
-/** Changes an issue and prints it. If the change is detached or unfinished, the execution is printed instead. */
+/**
+ * Changes an issue and prints it. With `--detach`, or if the change has not finished, this prints the status of the
+ * change instead.
+ */
 async function change(
   context: Context,
   number: number,

@@ -1,6 +1,6 @@
 /**
  * Adds oncely's MCP server and hooks to the settings of Claude Code or Codex. Each `add` function changes the parsed
- * settings in place, and returns only oncely's part, to show to the user.
+ * settings in place. It returns only the entries for oncely, so that they can be shown to the user.
  */
 import { realpathSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
@@ -19,8 +19,9 @@ const OWN_HOOK = /(?:^|[\s/])oncely(?:\.c?js)?['"]? hook$/;
 const named = (prefix: string, names: string): string[] => names.split(' ').map((name) => prefix + name);
 
 /**
- * The environment variables that Codex must pass to the MCP server, as it passes only those listed. Without them, the
- * MCP server would restart the user's worker with different settings.
+ * The environment variables that Codex must pass to the MCP server. Codex passes on only the variables that its
+ * settings list. Without these, the MCP server would restart oncely's background worker with settings that differ from
+ * the user's.
  */
 const PASSED_ON = [
   ...named('ONCELY_', 'HOME SESSION DATABASE_URL UI_URL TEMPORAL_BIN TEMPORAL_HTTP_URL WORKER'),
@@ -78,8 +79,9 @@ function addServer(servers: Table): Table {
 }
 
 /**
- * Returns the command that starts oncely: `oncely` if PATH leads to this installation, and otherwise absolute paths.
- * PATH entries in `node_modules` are ignored, because npm and npx add them only for the moment.
+ * Returns the command that starts oncely. It is plain `oncely` if PATH leads to this installation, and otherwise the
+ * absolute paths of Node.js and the script. PATH entries in `node_modules` are ignored, because npm and npx add them
+ * only while they run.
  */
 function launcher(): string[] {
   const program = realpathSync(builtFile('bin/oncely.cjs'));

@@ -18,7 +18,10 @@ export interface InitOptions {
 export interface SettingsChange {
   path: string;
   action: 'create' | 'update' | 'none';
-  /** oncely's part of the file, to show to the user. The rest is not shown, because it may hold secrets. */
+  /**
+   * The settings that oncely adds, to show to the user. The rest of the file is not shown, because it may hold
+   * secrets.
+   */
   entry: string;
   content: string;
 }

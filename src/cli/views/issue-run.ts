@@ -53,7 +53,7 @@ function duplicateLines({ duplicateOf }: PreviewFinding): string[] {
   return [`likely duplicate of ${name}: ${shorten(title, 80)}${state === 'closed' ? ' (closed)' : ''}`];
 }
 
-/** Shows what an undo is going to do. */
+/** Lists the changes that `oncely undo` is going to make, issue by issue. */
 export function undoView({ findings, notes }: IssueRun): string {
   const lines = findings.flatMap((entry) => [
     `  #${entry.issue?.number} ${shorten(entry.title, 80)}${entry.target ? ` (on ${entry.target})` : ''}`,
@@ -145,7 +145,10 @@ function findingLines(finding: Finding, more: string[]): string[] {
   ];
 }
 
-/** Adds the line numbers to a place such as "page 2", because the correction flags need them. */
+/**
+ * Adds the line numbers to a place in a document, as in "page 2 [12-20]". The user needs them for flags such as
+ * `--split` and `--take`.
+ */
 function describePlace({ place, lines }: Pick<Finding, 'place' | 'lines'>): string {
   return lines && !place.startsWith('line') ? `${place} [${lines}]` : place;
 }

@@ -1,4 +1,7 @@
-/** Derives execution IDs for an agent's requests, so that a repeated request does not run twice. */
+/**
+ * Derives an ID from each request of a coding agent, so that a repeated request does not run twice. An execution is
+ * oncely's record of one request, such as a reminder or a command.
+ */
 
 import { digest } from '../../contracts/digest.ts';
 import { tolerate } from '../../contracts/errors.ts';
@@ -8,23 +11,24 @@ import type { Backend } from '../backend.ts';
 
 export interface Started {
   id: string;
-  /** An earlier call started this execution, and this call did nothing. */
+  /** True if an earlier call started this execution, so this call did nothing. */
   repeated: boolean;
 }
 
 export const REPEAT_MINUTES = 10;
 
 /**
- * The prefix of the IDs of executions that agents started in this project. It keeps them apart from the user's own IDs
- * and from other projects.
+ * Returns the prefix for the ID of every execution that an agent starts in this project. The prefix keeps these IDs
+ * apart from those that the user chooses, and from those of other projects.
  */
 export const ownPrefix = ({ cwd }: Backend): string => `agent-${digest(cwd).slice(0, 8)}-`;
 
 export const isRecent = (time: string): boolean => Date.now() - Date.parse(time) < REPEAT_MINUTES * 60_000;
 
 /**
- * Starts an execution unless the request is a repeat. The ID comes from the idempotency `key`, or without one from the
- * request's content and a counter, so repeats are recognised even after the MCP server restarts.
+ * Starts an execution unless the request is a repeat. The ID is derived from the idempotency `key`. Without a key, it
+ * is derived from the request's content and a counter. Either way, a repeat is recognised even after the MCP server
+ * restarts.
  */
 export async function startOnce(
   backend: Backend,
@@ -55,8 +59,9 @@ export async function startOnce(
 }
 
 /**
- * Whether an identical request should return this execution instead of starting a new one. A cancelled or failed
- * execution may be started again at once, except for a failed command, which may have had side effects.
+ * Returns true if an identical request should get this execution back instead of starting a new one. That holds while
+ * the execution is unfinished, and for REPEAT_MINUTES after it ends. A cancelled or failed execution may be started
+ * again at once. The exception is a failed command, which may have had side effects.
  */
 function countsAsRepeat({ kind, state, updatedAt }: Execution): boolean {
   if (!hasEnded(state)) return true;

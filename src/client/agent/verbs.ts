@@ -56,8 +56,8 @@ export interface AgentVerbs extends Pick<Oncely, 'list' | 'show' | 'wait' | 'log
 }
 
 /**
- * Creates the agent's methods, with `backend.cwd` as the project folder. Requests are copied field by field, so that an
- * agent cannot pass any other option.
+ * Creates the agent's methods, with `backend.cwd` as the project folder. Each method copies only the allowed fields of
+ * a request, so an agent cannot slip in any other option of the SDK.
  */
 export function agentVerbs(backend: Backend): AgentVerbs {
   const oncely = createVerbs(backend);

@@ -1,6 +1,6 @@
 /**
- * Hooks that send the user's answers to the server. Each answer names the version of the execution that the user saw,
- * so a stale one is refused.
+ * Preact hooks that send the user's answers, such as "approve" or "retry", to the server. Each answer carries the
+ * version of the data that the user saw. The server refuses the answer if the data has changed since.
  */
 import { useRef, useState } from 'preact/hooks';
 import { messageOf } from '../../contracts/errors.ts';
@@ -38,8 +38,9 @@ export function useSending(): Sending & { run(work: () => Promise<unknown>): Pro
 
 export function useAnswering(seen: Seen, show: (answered: Seen) => void): Answering {
   const { run, ...sending } = useSending();
-  // The answers that are queued or in flight. A fast user can decide on the next finding before the last reply has
-  // arrived, so each reply's new version is passed on to the answers behind it.
+  // The versions of the answers that are queued or in flight. A fast user can answer again before the previous reply
+  // has arrived. Saving a decision changes the version, so the later answers are given the new version from the reply.
+  // Otherwise the server would refuse them as stale.
   const overtaken = useRef<{ version: string }[]>([]);
   return {
     ...sending,

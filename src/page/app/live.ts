@@ -22,7 +22,8 @@ const HIDDEN_MS = 10_000;
 const PAUSE_FACTOR = 4;
 
 /**
- * Polls `path`. If `changes` is given, it does not poll: it loads once, and again whenever `changes` gets a new value.
+ * Loads `path`, and keeps polling it. If `changes` is given, there is no polling: `path` is loaded once, and again
+ * whenever `changes` gets a new value.
  */
 export function useLive<T>(path: string, changes?: string): Live<T> {
   const resource = path.split('?')[0];

@@ -42,8 +42,8 @@ function App(): VNode {
           ))}
         </nav>
         {histories && (
-          // The proxy in front of Temporal's Web UI allows a link only if its referrer is this page, so the link must
-          // send one.
+          // This link must send a referrer. The proxy in front of Temporal's Web UI accepts a link only if the
+          // referrer is this page.
           <a
             class="histories"
             href={id ? `${histories}/${encodeURIComponent(id)}` : histories}

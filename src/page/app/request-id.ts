@@ -1,8 +1,8 @@
 import { useMemo } from 'preact/hooks';
 
 /**
- * Returns an execution ID that changes only when the form's content does, so that submitting a form twice starts only
- * one execution.
+ * Returns an ID for the request that a form submits. The ID changes only when the form's content does, so submitting a
+ * form twice carries out the request only once.
  */
 export function useRequestId(...content: unknown[]): string {
   return useMemo(

@@ -15,7 +15,9 @@ const Files = z
   .array(z.instanceof(File).transform((file) => ({ name: file.name, bytes: file.stream() })))
   .default([]);
 const Filing = z.object({
-  /** The browser chooses the run's ID, so that submitting the same form twice starts only one run. */
+  /**
+   * The ID of this request. The browser chooses it, so that submitting the same form twice files the notes only once.
+   */
   id: z.string(),
   text: z.string(),
   to: z.string().trim(),
@@ -43,7 +45,7 @@ export function fileRoutes(oncely: Oncely): Hono {
         ...(text.trim() ? [{ name: 'pasted notes', nameless: true, bytes: [Buffer.from(text)] }] : []),
         ...read,
       ];
-      // If there are only attachments and no notes, each attachment becomes a finding.
+      // If there are only attachments and no notes, each attachment is proposed as an issue of its own.
       const given = sources.length > 0 ? { sources, attach } : { sources: attach };
       await oncely.file({ ...given, id, to: to || undefined, detach: true });
       return c.json({ id });

@@ -1,4 +1,7 @@
-/** The routes for issues in local trackers. GitHub and Gitea have web pages of their own. */
+/**
+ * The routes for issues in local trackers, which live in oncely's own database. GitHub and Gitea issues are not shown,
+ * because those sites have web pages of their own.
+ */
 import { Hono } from 'hono';
 import { etag } from 'hono/etag';
 import * as z from 'zod';

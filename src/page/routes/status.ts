@@ -4,7 +4,7 @@ import { messageOf } from '../../contracts/errors.ts';
 
 export interface PageStatus {
   running: boolean;
-  /** The error message, if the last attempt to restart the engine failed. */
+  /** The error message, if the last attempt to restart the Temporal server and the worker failed. */
   failure?: string;
   /** A value that changes whenever the Temporal server or the worker is restarted. */
   processes: string;
@@ -18,7 +18,8 @@ export function statusRoutes(oncely: Oncely, build: string): Hono {
   let failure: string | undefined;
 
   /**
-   * Restarts the engine after a crash. This never undoes `oncely down`, because that command stops this process too.
+   * Restarts the Temporal server and the worker after a crash. It cannot undo `oncely down`, because that command also
+   * stops the page's server, in which this code runs.
    */
   async function startEngine(): Promise<void> {
     isStarting = true;

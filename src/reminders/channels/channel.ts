@@ -1,3 +1,5 @@
+/** The interface of a channel, which is one way to deliver a reminder, such as a webhook or a desktop notification. */
+
 import type { InboxEntry } from '../../contracts/reminder.ts';
 import { plural } from '../../contracts/text.ts';
 import type { Secrets } from '../../home/secrets.ts';
@@ -10,11 +12,15 @@ export type Message = Omit<InboxEntry, 'kind' | 'deliveredAt'>;
 
 export interface Channel {
   /**
-   * A `keyed` receiver ignores a repeat of the same key, so a send with an unknown outcome is retried. A `blind`
-   * receiver cannot detect repeats, so it is never sent to twice.
+   * Says whether the receiver can detect a repeated message. A `keyed` receiver ignores a second message with the same
+   * key, so a send with an unknown outcome is retried. A `blind` receiver cannot detect repeats, so such a send is not
+   * retried.
    */
   receiver: 'keyed' | 'blind';
-  /** The channel writes only to oncely's own database, so the delivery and its record are one transaction. */
+  /**
+   * True if the channel writes only to oncely's own database. The message is then delivered and recorded as delivered
+   * in one transaction.
+   */
   local?: boolean;
   timeoutMs: number;
   /**

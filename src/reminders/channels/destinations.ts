@@ -1,6 +1,6 @@
 /**
- * Describes and validates where a reminder is sent. URLs and commands are kept in the database and in config.json.
- * Workflows see only channel names.
+ * Describes and validates where a reminder is sent. A webhook's URL or a command is kept only in the database or in
+ * config.json. The workflow sees just a channel name that stands for it.
  */
 import { parseDuration } from '../../contracts/duration.ts';
 import { badInput } from '../../contracts/errors.ts';
@@ -15,8 +15,8 @@ export type Destination = { timeoutMs?: number } & (
 );
 
 /**
- * The keys in a reminder's secrets file: the environment for its commands, as JSON, and the key that signs its
- * webhooks.
+ * The names of two entries in a reminder's secrets file. One holds the environment variables for the reminder's
+ * commands, as JSON. The other holds the secret that signs its webhooks.
  */
 export const SECRET_NAMES = { environment: 'environment', signing: 'ONCELY_WEBHOOK_SECRET' } as const;
 

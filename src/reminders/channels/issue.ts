@@ -3,7 +3,10 @@ import { openTracker } from '../../trackers/open.ts';
 import { buildPlainComment } from '../../trackers/write.ts';
 import { formatMessage, type OpenChannel } from './channel.ts';
 
-/** Sends a reminder as a comment on an issue. The tracker posts each key only once, so sending again is safe. */
+/**
+ * Sends a reminder as a comment on an issue. `tracker.comment` posts only one comment for each key, so sending again
+ * is safe.
+ */
 export const issueChannel: OpenChannel<'issue'> = async ({ target, number }, { store, secrets }) => {
   const tracker = await openTracker(store, target, secrets);
   return {

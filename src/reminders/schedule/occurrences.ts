@@ -15,8 +15,9 @@ const onGrid =
     origin + Math.max(Math.floor((after - origin) / gap) + 1, 0) * gap;
 
 /**
- * Turns a schedule in local time into one in real time. Times that daylight saving skips fire once, right after the
- * jump. Times that it repeats fire only the first time.
+ * Turns a schedule in local clock time into one in absolute time. If the clocks jump forward over a due time for
+ * daylight saving, the reminder fires once, right after the jump. If they go back and show a due time twice, it fires
+ * only the first time.
  */
 function onWallClock(nextWall: Step, zone: string): Step {
   return (after) => {
@@ -55,8 +56,8 @@ export function upcoming(schedule: Schedule, next: number, most: number): number
 }
 
 /**
- * Returns the latest due time up to `now`, starting from `next`, and how many earlier ones were missed. If `next` is in
- * the future, it returns `next`.
+ * Finds the latest of the due times from `next` up to `now`, and counts the earlier ones as missed. If `next` is in
+ * the future, the due time is `next` itself.
  */
 export function latestOccurrence(schedule: Schedule, next: number, now: number): Occurrence {
   const { zone, everyMs, cron, until = Infinity } = schedule;

@@ -59,8 +59,8 @@ function readZone(name: string | undefined): string {
 }
 
 /**
- * Parses a duration. Months, years and weekdays have no fixed length, so they are refused with the advice in
- * `otherwise`.
+ * Parses a duration. Months, years and day names such as "Monday" are not fixed lengths of time, so they are refused.
+ * `otherwise` is the advice that is added to that error message.
  */
 function readDuration(text: string, otherwise: string): number {
   if (/month|year|[a-z]day/i.test(text))
@@ -81,7 +81,7 @@ async function firstOnCalendar(schedule: Schedule, now: number): Promise<number>
   const { cron } = schedule;
   let first: number | null;
   try {
-    // croner would accept an ISO date as a pattern, so text with a colon is refused here.
+    // The cron library would accept an ISO date and time as a pattern, so text with a colon is refused here.
     if (cron === '' || cron?.includes(':')) throw new Error('it needs five fields');
     first = createStepper(schedule)(now);
   } catch (error) {

@@ -15,11 +15,15 @@ export interface Answerable<Shown = Seen> {
 }
 
 /**
- * Matches the CLI advice at the end of an "unconfirmed" error. The page removes it, because it shows buttons instead.
+ * Matches the advice to run `oncely confirm`, at the end of an error message. The page removes that advice, because it
+ * shows buttons instead.
  */
 const HOW_TO_SETTLE = / If it (?:did|arrived), say so with `oncely confirm [^`]+`\.[^`]*$/;
 
-/** Shows the error of a failed or unconfirmed execution, with buttons to retry, confirm or dismiss it. */
+/**
+ * Shows the error of an execution that failed or whose outcome is unknown, with buttons to retry, confirm or dismiss
+ * it.
+ */
 export function Settle({ seen, answering: { send, busy } }: Answerable): VNode | null {
   const hint = useDraft(`hint ${seen.id}`);
   const { state, kind, dismissed } = seen;

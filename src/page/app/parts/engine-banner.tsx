@@ -6,7 +6,8 @@ import type { Live } from '../live.ts';
 const SHOWN_MS = 8000;
 
 /**
- * Shows a banner when the Temporal server, the worker or the page's own server is down, and another after a restart.
+ * Shows a banner while the Temporal server, the worker or the page's own server is down. After the Temporal server or
+ * the worker has restarted, it briefly shows a banner that says so.
  */
 export function EngineBanner({ status: { value, problem } }: { status: Live<PageStatus> }): VNode {
   const [restarted, setRestarted] = useState(false);

@@ -1,4 +1,7 @@
-/** The actions that the user can take on a finding during a review. Each has a button and a keyboard shortcut. */
+/**
+ * The actions that the user can take during a review on a finding, which is an item from the notes that may become an
+ * issue. Each action has a button and a keyboard shortcut.
+ */
 import type { Decision, RunFinding } from '../../../contracts/issue-run.ts';
 import type { PageAnswer } from '../../routes/answers.ts';
 import { isChange, isHeld, isOpen } from './words.ts';

@@ -1,6 +1,7 @@
 /**
- * The dialogs of a review. Each sends the version of the run from when it was opened, so the server refuses the answer
- * if the run has changed since.
+ * The dialogs for reviewing findings, which are the items that may become issues. A dialog remembers the version that
+ * the findings had when it opened, and sends that with the answer. The server refuses the answer if the findings have
+ * changed since.
  */
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
@@ -24,8 +25,8 @@ export function FindingDialog(props: Props & { name: FormName; finding: RunFindi
   const [{ seen, finding }] = useState(props);
   const [refused, setRefused] = useState(false);
   const form = buildForm(name, finding, seen);
-  // The draft is keyed by the finding's place in the source, because the findings are renumbered when the user splits
-  // or joins them.
+  // Unsaved text is stored under the finding's place in the document, not under its number. The numbers change when
+  // the user splits or joins findings.
   const draft = `${name} ${seen.id} ${finding.source} ${finding.place || finding.index}`;
   async function save(): Promise<void> {
     setRefused(false);

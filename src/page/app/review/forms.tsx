@@ -74,8 +74,8 @@ export function buildForm(name: FormName, finding: RunFinding, run: IssueRun): F
 }
 
 /**
- * Renders a form's fields. `name` is the prefix under which their drafts are stored, and is unique to the form and the
- * finding.
+ * Renders a form's fields. Unsaved text is stored under keys that start with `name`, so `name` must be unique to the
+ * form and the finding.
  */
 export function Fields({ name, form }: { name: string; form: FormSpec }): VNode {
   return (

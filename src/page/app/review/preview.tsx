@@ -10,8 +10,9 @@ import { isHeld, isOpen, planWords } from './words.ts';
 const SHOWN = 5;
 
 /**
- * A short preview of findings that wait for review. It has an Approve button only if all are shown, with no doubts,
- * duplicates or secrets.
+ * A short preview of findings (future issues) that wait for review. It has an Approve button only if nothing needs a
+ * closer look. All findings must fit in the preview, oncely must be sure of how it split the document, and no finding
+ * may look like a duplicate or seem to contain a secret.
  */
 export function ReviewPreview({ seen, answering }: Answerable<Seen<IssueRun>>): VNode {
   const open = seen.findings.filter(isOpen);

@@ -1,5 +1,6 @@
 /**
- * Shows where oncely may have split a document into findings wrongly: its doubts, and the text that is in no finding.
+ * Shows where oncely may have gone wrong when it split a document into findings, the items that may become issues.
+ * "Doubts" are the places that oncely was unsure about. "Leftovers" are the passages that it put in no finding.
  */
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';

@@ -8,7 +8,10 @@ export const isOpen = ({ outcome }: RunFinding): boolean => outcome === null;
 export const isHeld = ({ secret, decision, action }: RunFinding): boolean =>
   secret !== undefined && !decision?.allowSecret && action !== 'skip';
 
-/** Whether the entry changes an existing issue. Such an entry can only be approved or skipped. */
+/**
+ * Returns true if the action is to close or relabel an existing issue, or to undo an earlier change. The user can only
+ * approve or skip such an action.
+ */
 export const isChange = ({ action }: RunFinding): boolean => ['close', 'label', 'undo'].includes(action);
 
 export function chooseTone({ action, outcome }: RunFinding): Tone {

@@ -1,4 +1,7 @@
-/** The screen for one execution: a header that all kinds share, and then the view for its kind. */
+/**
+ * The screen for one execution, such as a reminder or a command. It has a header that is the same for all kinds of
+ * execution, and then the view for this kind.
+ */
 import type { VNode } from 'preact';
 import { shellWord } from '../../../contracts/text.ts';
 import type { Seen } from '../../routes/executions.ts';

@@ -38,8 +38,8 @@ export function FileScreen(): VNode {
   }
 
   /**
-   * Adds files to the form. A pasted screenshot's name is inserted at the cursor, so that it is attached to the finding
-   * at that place.
+   * Adds files to the form. A pasted screenshot's name is inserted into the notes at the cursor. The screenshot is
+   * then attached to the issue that is made from that passage.
    */
   function add(added: File[], cursor?: HTMLTextAreaElement): void {
     for (const file of added) {

@@ -1,4 +1,4 @@
-/** A timeline of the works that a watch started. Each has a bar from its start to its end. */
+/** A timeline of the `oncely work` jobs that `oncely watch` started. Each job has a bar from its start to its end. */
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { WatchedWork, WatchOutcome } from '../../../contracts/watch.ts';

@@ -32,7 +32,10 @@ export function WatchView({ seen, answering }: Answerable<Seen<Watch>>): VNode {
   );
 }
 
-/** Shows the watch's Pause or Resume button, and the reason why no work can start, if there is one. */
+/**
+ * Shows the Pause or Resume button of `oncely watch`. If something keeps the watch from starting new jobs, it also
+ * shows the reason.
+ */
 export function Hold({ seen: { hold, paused, state }, answering }: Answerable<Seen<Watch>>): VNode | null {
   if (hasEnded(state)) return null;
   return (

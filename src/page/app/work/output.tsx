@@ -33,8 +33,8 @@ export function Output({ title, text }: { title: string; text: string }): VNode 
 }
 
 /**
- * Streams an execution's log, and returns its latest part. A hidden tab stops streaming, because a browser allows only
- * a few connections to one server.
+ * Streams an execution's log, and returns up to its last KEPT_CHARACTERS characters. A hidden tab stops streaming,
+ * because a browser allows only a few connections to one server.
  */
 export function useLog(id: string, ended: boolean): string {
   const [text, setText] = useState('');

@@ -16,8 +16,8 @@ import { Output, useLog } from './output.tsx';
 import { Plans } from './plans.tsx';
 
 /**
- * The phases of a work, in order. Those marked true are always shown, and the others only once the work has reached
- * them.
+ * The phases of an `oncely work` job, in order. Those marked true are always shown. The others are shown only once the
+ * job has reached them.
  */
 const PHASES: Record<Phase, boolean> = {
   'setting up': false,
