@@ -65,7 +65,8 @@ export function likeliestIfTaken({ finding, group }: Odds): Verdict {
  */
 export function pinsFor(part: Part, verdict: Verdict, judge: Judge, least = 1): Pins {
   const pins: Pins = new Map([[part, verdict]]);
-  if (least > 1) for (const property of part.children.filter(isProperty)) pins.set(property, 'context');
+  if (least > 1 && part.children.some((child) => !isProperty(child) && judge.oddsOf(child).context < 1))
+    for (const property of part.children.filter(isProperty)) pins.set(property, 'context');
   if (verdict !== 'group' || listFindings(decideVerdicts(part, judge, pins)).length >= least) return pins;
   const runs = new Map<unknown, Part[]>();
   for (const child of part.children) {
