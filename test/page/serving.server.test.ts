@@ -44,11 +44,11 @@ describe.skipIf(!CHROMIUM)('in a browser', () => {
   beforeAll(async () => {
     ticket = new URL((await oncely.open({ id: 'private', singleUse: true })).url);
     tab = await openTab(ticket.href, ports);
+    await tab.sees('A private title');
   });
   expectNoFaultsAfterEach(() => tab);
 
   test('the address that a browser is started with has no key, and works once', async () => {
-    await tab.sees('A private title');
     expect(ticket.href).not.toContain(url.searchParams.get('key'));
     expect(await statusOf(`/api/tickets/${ticket.searchParams.get('ticket')}`, {}, 'POST')).toBe(401);
   });
