@@ -1,4 +1,5 @@
 import { defineConfig } from 'vitest/config';
+import { BaseSequencer } from 'vitest/node';
 
 // Node.js parses these certificates at every start, and only the tests' downloads need them.
 process.env.ONCELY_TEST_CA_CERTS ??= process.env.NODE_EXTRA_CA_CERTS ?? '';
@@ -110,6 +111,15 @@ const PROJECTS = {
   test: [sqlite([]), postgres([...POSTGRES_BASICS, ...POSTGRES_REPEATS, ...TEAM])],
 };
 
+/** Starts the files that need a server first. They take longest, and one that started last would run on alone. */
+class ServersFirst extends BaseSequencer {
+  async sort(files) {
+    const rank = ({ moduleId }) => (moduleId.endsWith('.server.test.ts') ? 0 : 1);
+    const sorted = await super.sort(files);
+    return sorted.sort((a, b) => a.project.name.localeCompare(b.project.name) || rank(a) - rank(b));
+  }
+}
+
 export default defineConfig(({ mode }) => ({
   test: {
     globalSetup:
@@ -118,6 +128,7 @@ export default defineConfig(({ mode }) => ({
         : ['test/support/global-setup.ts', 'test/support/quick-starts.ts', 'test/support/shared-servers.ts'],
     // Many tests spend half of their time waiting for a timeout, a lease or a retry.
     maxWorkers: 4,
+    sequence: { sequencer: ServersFirst },
     projects: PROJECTS[mode],
   },
 }));

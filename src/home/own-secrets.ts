@@ -1,6 +1,6 @@
 /**
- * Reads oncely's own long-lived secrets, such as the web page's key and the webhook signing keys, so that they can be
- * kept out of issues.
+ * Reads the secrets that oncely itself has generated or been configured with, so that they can be kept out of issues.
+ * Examples are the access key for the web page of `oncely open`, and the keys that sign webhooks.
  */
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';

@@ -117,8 +117,8 @@ export interface Advice {
    */
   rewordedAs?: number[];
   /**
-   * True if the issue's finding is no longer in the report that `--sync` read, but the issue's project is unknown.
-   * Another project may have filed it under the same `--sync` name.
+   * True if `--sync` would close this issue, but oncely does not know which repository or folder the issue was filed
+   * from. Closing it then needs approval, since it may come from an unrelated report with the same `--sync` name.
    */
   unclaimed?: true;
 }

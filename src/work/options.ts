@@ -41,7 +41,7 @@ export interface WorkOptions extends StartOptions, TargetOptions {
   base?: string;
   /** Takes the agent's first plan. Default: waits for a choice. */
   auto?: boolean;
-  /** How many tries the agent has to make a change that passes `verify` and the reviewer. Default: 3. */
+  /** The greatest number of times that the agent may try to pass `verify` and the reviewer. Default: 3. */
   rounds?: number;
   /** The time limit for each run of the agent, of `setup` and of `verify`. Default: 1h. */
   timeout?: string;

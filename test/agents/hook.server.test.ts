@@ -178,7 +178,7 @@ describe('pasted images', () => {
   });
 });
 
-test('a reminder that came due while the engine was down starts it', async () => {
+test('a reminder that came due while the engine was down starts it', { tags: 'crash' }, async () => {
   await user.remind({ text: 'After the reboot', in: '2s', session: 'down' });
   await user.down();
   expect((await promptsUntil('down', 'After the reboot')).match(/After the reboot/g)).toHaveLength(1);

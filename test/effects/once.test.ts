@@ -50,7 +50,9 @@ test('processes that race send once', async () => {
   expect(runs.map(({ status }) => status)).toEqual([0, 0, 0]);
 });
 
-test('a process that is killed as it sends shows in the list and the inbox, though nobody calls again', async () => {
+test('a process that is killed as it sends shows in the list and the inbox, though nobody calls again', {
+  tags: 'crash',
+}, async () => {
   await append('killed', "process.kill(process.pid, 'SIGKILL')");
   await expect.poll(() => doubtOf('killed')).toMatchObject({ kind: 'effect', state: 'unconfirmed' });
   const { id } = await doubtOf('killed');

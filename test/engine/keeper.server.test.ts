@@ -42,7 +42,9 @@ test('twenty first commands at once start one engine, in a private home, with a 
   expect(Number(config.workflowExecutionRetentionTtl.seconds)).toBe(365 * 24 * 3600);
 });
 
-test('a command restarts the keeper, which adopts server and worker and restarts each when it dies', async () => {
+test('a command restarts the keeper, which adopts server and worker and restarts each when it dies', {
+  tags: 'crash',
+}, async () => {
   const before = await up();
   await home.kill('keeper');
   expect(await up()).toMatchObject({ engine: before.engine, worker: before.worker });

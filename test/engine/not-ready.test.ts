@@ -6,7 +6,9 @@ const notReady = new Error('Workflow Update failed', {
   cause: Object.assign(new Error('Workflow Task in failed state'), { code: 9 }),
 });
 
-test('an update that a recovering workflow turns away is sent again, and at last explained', async () => {
+test('an update that a recovering workflow turns away is sent again, and at last explained', {
+  tags: 'crash',
+}, async () => {
   // The client connects only when it is used, and these calls do not use it.
   vi.stubEnv('TEMPORAL_ADDRESS', '127.0.0.1:1').stubEnv('ONCELY_WORKER', 'off');
   const backend = new Backend({ home: scratch() });

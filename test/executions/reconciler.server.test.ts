@@ -69,7 +69,7 @@ test("a terminated command is stopped, and a terminated run's log gets its last 
     expect(told).toContainEqual(expect.stringContaining(`oncely retry ${id}`));
 });
 
-test('a terminated work frees its slot, its secrets and its proposal', async () => {
+test('a terminated work frees its slot, its secrets and its proposal', { tags: 'crash' }, async () => {
   const [first, second] = [await issueOf('Please hang'), await issueOf('Next in line')];
   const hanging = await oncely.work({ issue: first, agent: 'scripted', detach: true });
   await expect.poll(() => noted(`pid-${first}`)).not.toBe('');

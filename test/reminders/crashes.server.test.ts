@@ -12,7 +12,7 @@ const user = scratch();
 const home = homeWithEngine({ HOME: user, XDG_CONFIG_HOME: join(user, '.config') });
 const oncely = await home.sdk();
 
-test('the command says once what a reboot does to reminders', async () => {
+test('the command says once what a reboot does to reminders', { tags: 'crash' }, async () => {
   const args = ['remind', 'Stand-up', '--in', '1h'];
   expect([(await home.run(args)).stderr, (await home.run(args)).stderr]).toEqual([
     expect.stringContaining('--at-login'),

@@ -90,7 +90,7 @@ test('a release that exists takes other files, and an edit keeps its links and s
   expect([state.assets.length, state.media, state.refs.size]).toEqual([2, [], 0]);
 });
 
-test('a lost reply at any step leaves one commit, which a teammate uses too', async () => {
+test('a lost reply at any step leaves one commit, which a teammate uses too', { tags: 'crash' }, async () => {
   const { home, host, path, proxy } = await newRepository();
   for (const step of ['blobs', 'trees', 'commits', 'refs'])
     proxy.failNext(new RegExp(`POST .*${step}`), 'drop');

@@ -216,7 +216,7 @@ function anyHost(newRepository) {
     expect(runs.flat().filter(({ author }) => author === 'run-1')).toHaveLength(100);
   });
 
-  test('a home that yields to another goes on when that one stops', async () => {
+  test('a home that yields to another goes on when that one stops', { tags: 'crash' }, async () => {
     const { home, proxy } = await newRepository();
     const [first, second] = [(await home()).tracker, (await home('teammate')).tracker];
     await first.create(write('a'), draft('One'));

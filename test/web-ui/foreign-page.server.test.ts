@@ -132,7 +132,7 @@ describe.skipIf(!CHROMIUM || process.platform !== 'linux')('a page on another or
     await expect.poll(() => portsOf('server').length).toBe(closed);
   });
 
-  test('a server from before the guards is replaced, not adopted', async () => {
+  test('a server from before the guards is replaced, not adopted', { tags: 'crash' }, async () => {
     await home.kill('keeper', 'worker');
     const state = home.processes();
     delete state.orders.server.httpHost;

@@ -27,8 +27,8 @@ export async function findUnprovenTests(
     if (unproven.has(number)) return true;
     if (passed.has(number)) return false;
     const reporter = readReporter(body);
-    // If a person has rewritten the issue, its test and suite are unknown. It stays open if every source is a test
-    // report.
+    // The issue names no test, for example because a person rewrote it. A test report then cannot show that it is
+    // fixed. So it stays open unless this run also read another kind of document.
     if (!reporter) return sources.every(({ tests }) => tests);
     if (!('test' in reporter)) return false;
     if (!reports.every(({ ranToEnd }) => ranToEnd)) return true;

@@ -125,8 +125,9 @@ export class Posts {
     const issue = await this.fetch(number);
     const { text, marker = { edits: [], fingerprints: [], owed: [] } } = readMarker(issue.body);
     const merged = union(marker.fingerprints, fingerprints);
-    // Fingerprints, the hashes by which filed findings are recognised, normally go in the body's marker. They go in a
-    // comment if there are too many, or if markers by the issue's author are not trusted.
+    // Fingerprints are the hashes by which filed findings are recognised. They normally go in the hidden marker of the
+    // issue's body. They go in a comment if there are too many. They also go in a comment if the issue's author has no
+    // write access, because oncely ignores any marker in such a person's issue.
     const fit = merged.length <= 2 * FINGERPRINTS_IN_A_POST && (await this.#mirror.trusts(issue.author));
 
     const send = async (signal: AbortSignal): Promise<Receipt> => {

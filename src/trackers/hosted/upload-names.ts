@@ -14,7 +14,10 @@ export function uploadName({ name, sha256 }: StagedFile): string {
   return `${sha256.slice(0, 16)}-${words.slice(0, 8).join('-').slice(0, 80)}${suffix.toLowerCase()}`;
 }
 
-/** Returns each group of oncely's uploads that have the same name, oldest first. */
+/**
+ * Finds files that oncely uploaded more than once under one name. Returns one list for each such name, with the oldest
+ * upload first.
+ */
 export function twinAssets(assets: Asset[]): Asset[][] {
   const own = assets.filter(({ name }) => UPLOAD_NAME.test(name)).sort((a, b) => a.id - b.id);
   return [...groupBy(own, ({ name }) => name).values()].filter((twins) => twins.length > 1);

@@ -42,8 +42,9 @@ export function inertLine(text: string, host: string): string {
 /** Disables mentions and issue links in Markdown. Code is left as it is, because it notifies nobody. */
 export async function inertMarkdown(text: string, host: string): Promise<string> {
   if (silence(text, host, () => 'markdown') === text) return text;
-  // The parser gives no positions within a line. So each match gets a numbered tag, and the parsed tokens show which
-  // tags are inside code.
+  // Mentions and links inside code must stay unchanged, but the Markdown parser does not say where in a line the code
+  // is. So a numbered tag is inserted at each mention or link, the text is parsed, and the tags that end up inside
+  // code are noted.
   const tag = `\ue000${randomUUID().slice(0, 8)}x`;
   const tagged = text.replace(URL_OR_SIGN, (match: string, opening = '', url, closing = '', at: number) =>
     url === undefined ? `${match}${tag}${at}x` : `${opening}${url}${tag}${at}x${closing}`,
