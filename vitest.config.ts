@@ -23,9 +23,12 @@ const REAL_AGENTS = tests('real-agents/*');
 const CRASH_FILES = tests(
   'compatibility/{released-builds,upgrade}*',
   'agents/examples.server',
+  'cli/first-day.server',
+  'commands/pid-reuse.server',
   'engine/{held-up,keeper-full-disk,upkeep}.server',
   'executions/replay.server',
-  'sources/splitting-properties',
+  'page/jobs.server',
+  'sources/{refusals,splitting-properties}',
   'trackers/large-repository',
   'web-ui/review.server',
   'work/gitea.server',

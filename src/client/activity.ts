@@ -21,7 +21,10 @@ import { openStore, type Store } from '../store/store.ts';
 
 export { type Attempt, NotSent };
 
-/** The options of `once`. `find` is called with the effect's key, followed by the activity's arguments. */
+/**
+ * The options of `once`. The option `find` is a function that checks whether the side effect has already happened. It
+ * gets the effect's key, followed by the activity's arguments.
+ */
 export type ActivityOptions<Args extends unknown[], Result> = OnceTiming &
   Receiver<(effect: { key: string }, ...args: Args) => Found<Result>> & {
     /**

@@ -46,7 +46,7 @@ export interface ListOptions {
    * If false, the list leaves out the commands, plans and reminders that were started by `oncely work`. Default: true.
    */
   parts?: boolean;
-  /** The most rows to return. Default: all. */
+  /** The maximum number of rows to return. Default: all. */
   limit?: number;
 }
 

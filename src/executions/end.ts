@@ -43,9 +43,9 @@ function recordEnd(store: Store, id: string, status: Status, from?: Reporter): P
 }
 
 /**
- * Deletes an ended execution's secrets. This runs after the transaction that ends it, since a rollback could not
- * restore a deleted file. It takes a transaction of its own, so that it cannot delete secrets that a client is just
- * writing for a retry.
+ * Deletes the file with an ended execution's tokens. Call it only after the final status is committed, because a
+ * rollback could not bring the file back. The transaction here serves as a lock: `oncely retry` writes a new file
+ * inside a transaction too, so the two cannot overlap.
  */
 async function forgetIfEnded(store: Store, id: string): Promise<void> {
   if (!hasSecrets(store.home, id)) return;

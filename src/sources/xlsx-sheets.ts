@@ -16,10 +16,10 @@ export interface SheetFacts {
   layout: Layout;
 }
 
-/** The most rows that a sheet may have. It allows for the largest number of findings, and as many unreadable rows. */
+/** The maximum number of rows that a sheet may have. It allows for the largest number of findings, and as many unreadable rows. */
 const MOST_ROWS = 2 * LIMITS.findings + HEADER_ROWS;
 /**
- * The most cells that a workbook may span. The parser allocates memory for every cell up to the last row and column,
+ * The maximum number of cells that a workbook may span. The parser allocates memory for every cell up to the last row and column,
  * even for empty cells.
  */
 const MOST_SLOTS = 30_000_000;

@@ -112,8 +112,8 @@ export interface Advice {
    */
   rewords?: true;
   /**
-   * This is set for an issue whose finding is no longer in the report that `--sync` read. It lists the indexes of the
-   * new findings that are likely duplicates of that issue.
+   * Used when this entry would close an issue because its finding is gone from the `--sync` report. It holds the
+   * indexes of new findings that look like a rewording of that issue.
    */
   rewordedAs?: number[];
   /**

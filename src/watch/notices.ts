@@ -14,7 +14,7 @@ import { whyPause } from './limits.ts';
 import { amendWatch, type StoredWatch } from './record.ts';
 import { presentWatch } from './status.ts';
 
-/** The most lines in each section of the digest, because chat services limit a message's length. */
+/** The maximum number of lines in each section of the digest, because chat services limit a message's length. */
 const LINES_SENT = 10;
 
 /**

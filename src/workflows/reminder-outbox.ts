@@ -3,7 +3,7 @@ import type { ReminderActivities } from '../activities/reminder.ts';
 import { type DueDelivery, effectKey, type HostChannels } from '../contracts/reminder-state.ts';
 import { ON_HOST, REPEATABLE } from './options.ts';
 
-/** The most deliveries in flight at once. Temporal allows a workflow 2,000 pending activities. */
+/** The maximum number of deliveries in flight at once. Temporal allows a workflow 2,000 pending activities. */
 const CAPACITY = 500;
 
 const step = (activityId: string, summary: string, taskQueue?: string): ReminderActivities =>

@@ -61,6 +61,7 @@ test('a command restarts the keeper, which adopts server and worker and restarts
 });
 
 test('without any command, the worker restarts a killed keeper, which restarts a killed server', async () => {
+  await up();
   const before = home.processes();
   await home.kill('keeper', 'server');
   await expect.poll(() => isReady(home.processes())).toBe(true);

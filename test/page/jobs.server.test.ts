@@ -212,9 +212,7 @@ describe.skipIf(!CHROMIUM)('the page', () => {
     await stored(id, ({ state }) => state).toBe('cancelled');
   });
 
-  test('a work is revised, chosen, followed live, retried with a hint, and shown with its diff and cost', {
-    tags: 'crash',
-  }, async () => {
+  test('a work is revised, chosen, followed live, retried with a hint, and shown with its diff and cost', async () => {
     home.write('hostile.txt', hostile('Note'));
     const { findings } = await oncely.file({ text: '2 + 3 is not 5', yes: true });
     const { id } = await oncely.work({
@@ -246,7 +244,7 @@ describe.skipIf(!CHROMIUM)('the page', () => {
     await tab.expectSound();
   });
 
-  test('a watch shows its queue and its works, and is paused and resumed', { tags: 'crash' }, async () => {
+  test('a watch shows its queue and its works, and is paused and resumed', async () => {
     const to = 'local:night';
     const findings = [{ title: hostile('First') }, { title: hostile('Then'), body: 'Blocked by #1' }];
     const sources = [home.write('night.json', JSON.stringify(findings))];

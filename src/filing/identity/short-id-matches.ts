@@ -23,8 +23,8 @@ const FEWEST_TERMS = 4;
 const describe = (text: string): string => text.slice(0, COMPARED_LENGTH).replace(FIELD, '').trim();
 
 /**
- * Returns a function that tests whether one of `rows` is an edited version of an issue. Set `isRevision` if other rows
- * of the same document are already filed. The issue then probably came from the same table, so a weaker resemblance is
+ * Returns a function that tests whether one of `rows` is an edited version of an issue. That function's parameter
+ * `isRevision` means that other rows of the same table were filed before, in which case a weaker resemblance is
  * enough.
  */
 export function resemblanceTest(rows: Row[]): (row: Row, issue: Snapshot, isRevision: boolean) => boolean {

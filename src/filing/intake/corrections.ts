@@ -10,8 +10,8 @@ import type { Store } from '../../store/store.ts';
 import type { CopiedDocument } from './copies.ts';
 
 /**
- * The most doubtful passages whose approval is remembered for one source. A passage is doubtful if oncely was unsure
- * how to split it into findings.
+ * When oncely is unsure how to split a passage, the user can approve its guess. At most this many approvals are
+ * remembered for each document.
  */
 const ACCEPTED = 5000;
 

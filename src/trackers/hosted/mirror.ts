@@ -23,7 +23,7 @@ import { catchUpOnComments, noteSkippedComments } from './skipped-comments.ts';
 import { twinAssets } from './upload-names.ts';
 
 /**
- * The most pages of a repository's comments that are downloaded. The limit applies only if the tracker can instead
+ * The maximum number of pages of a repository's comments that are downloaded. The limit applies only if the tracker can instead
  * search for the issues that oncely commented on.
  */
 const COMMENT_PAGES = 50;

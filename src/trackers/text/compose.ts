@@ -12,7 +12,7 @@ import { inertLine, inertMarkdown, maskHomes } from './quoting.ts';
 /** Gitea cuts a title at 255 bytes, and GitHub refuses one above 256 characters. */
 const TITLE_BYTES = 250;
 /**
- * The most characters of text in each kind of post. GitHub allows 65,536. The rest is reserved for attachments, a
+ * The maximum number of characters of text in each kind of post. GitHub allows 65,536. The rest is reserved for attachments, a
  * status block, the footer and oncely's hidden marker.
  */
 const ROOM = { issue: 45_000, comment: 45_000, status: 8000 };

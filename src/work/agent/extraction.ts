@@ -10,7 +10,7 @@ export interface QuotedFinding {
   quote: string;
 }
 
-/** The fewest characters that a quote may have. A shorter one would be found in almost any text. */
+/** The minimum number of characters that a quote may have. A shorter one would be found in almost any text. */
 const SHORTEST_QUOTE = 8;
 
 export function parseQuotedFindings(list: unknown[]): QuotedFinding[] {

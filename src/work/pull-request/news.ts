@@ -26,7 +26,7 @@ export interface News {
 }
 
 /**
- * The most comments and failed checks that the agent answers at one time. There is a limit because oncely's reply must
+ * The maximum number of comments and failed checks that the agent answers at one time. There is a limit because oncely's reply must
  * list them all in a hidden line. The rest are answered next time.
  */
 const MOST_FEEDBACK = 100;
