@@ -1,9 +1,8 @@
 /**
- * Handles side effects whose outcome is unknown. An effect is an action of a user's own program that must happen at
- * most once, such as sending a mail. Each effect has a row in the ledger, the database table of what was sent. A
- * caller claims that row for a limited time before it sends, and saves the result there afterwards. If the outcome is
- * unknown, the effect also gets an execution, which is a record that `oncely list` shows. A person can then confirm or
- * retry it.
+ * Handles side effects that may or may not have happened. An effect is an action that a user's program must perform at
+ * most once, such as sending a mail. Before sending, the program reserves the effect's row in the database for a
+ * limited time. That reservation is called a claim. If no result is saved, the effect appears in `oncely list`, where
+ * a person can confirm or retry it.
  */
 import { digest } from '../contracts/digest.ts';
 import type { OwnEffect } from '../contracts/effect.ts';
@@ -32,8 +31,8 @@ export interface Outcome {
 /** IDs that users choose cannot contain a tilde, so no other key in the ledger starts with this prefix. */
 const PREFIX = 'effect~';
 /**
- * An expired claim is reported only after this delay. If a caller is still running, it takes the claim over within
- * that time, and no report is needed.
+ * How long to wait before reporting an expired claim. A caller that is still running takes the claim over within this
+ * time, so no report is needed.
  */
 const GRACE_MS = 2000;
 

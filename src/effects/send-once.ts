@@ -14,10 +14,7 @@ export interface Call<Result> {
   key: string;
   send(attempt: Attempt): Result | Promise<Result>;
   options: OnceOptions<Result>;
-  /**
-   * The function that sleeps between tries. It is used while another caller is sending, and while an earlier request
-   * may still arrive. Default: a plain timer.
-   */
+  /** The function that sleeps between tries, such as while another caller is sending. Default: a plain timer. */
   wait?(ms: number): Promise<unknown>;
 }
 
@@ -105,8 +102,8 @@ function buildEffect<Result>(
 }
 
 /**
- * Wraps a result so that it can be saved. It never throws, because the effect has already happened. An error here
- * would make the outcome look unknown.
+ * Wraps a result so that it can be saved. This function never throws, because an error would make a completed effect
+ * look as if it might not have happened.
  */
 function toOutcome(value: unknown): Outcome {
   try {

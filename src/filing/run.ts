@@ -42,8 +42,8 @@ export interface RunDetails {
   /** True if `--sync` would close most of a large set of issues. Closing them waits for a review. */
   massClosing?: boolean;
   /**
-   * This is set if a source looks like the wrong file for this `--sync` name, and it says why. Every write then waits
-   * for a review.
+   * Set if an input document looks like the wrong file for this `--sync` name. The value says why. Every write then
+   * waits for a review.
    */
   strangeSource?: string;
   /** True if a person has approved the run, and not only a flag. */
@@ -160,7 +160,7 @@ export const listTargets = (main: string, decisions: Decision[] = []): string[] 
   );
 
 /**
- * Checks access to a tracker that a review decision sends a finding to. Each tracker is checked once in a run. The
+ * Checks access to another tracker when a reviewer sends a finding there. Each tracker is checked once in a run. The
  * main tracker was checked when the run started.
  */
 export async function checkOtherTarget(store: Store, run: StoredRun, tracker: Tracker): Promise<void> {

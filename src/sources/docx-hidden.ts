@@ -22,8 +22,8 @@ interface OpenElement extends AppliedStyles {
 /** XML that matches none of these words is not parsed, unless the document has a style that hides text. */
 const MAY_HIDE = /vanish|hidden|comment(?:Reference|s\b)/;
 /**
- * These elements in a run of text display nothing, and are kept even if the run is hidden. One reason is that the
- * begin and end marks of a Word field must stay paired.
+ * Elements that display nothing. They are kept even inside hidden text, partly because the begin and end marks of a
+ * Word field must stay paired.
  */
 const MARKS = new Set(['rPr', 'fldChar', 'instrText', 'delText', 'lastRenderedPageBreak']);
 /**
@@ -49,8 +49,8 @@ export function createHiddenTextStripper(stylesXml: string, hidden: HiddenParts)
     let depthInCut = 0;
 
     /**
-     * Records the property that an element sets. Most set it on their grandparent (`owner`). For example, in
-     * `<w:r><w:rPr><w:vanish/>`, `vanish` hides the run `r`.
+     * Records a property, such as "hidden", that an XML element sets. The property usually applies to the element's
+     * grandparent (`owner`). For example, in `<w:r><w:rPr><w:vanish/>`, `vanish` hides the text in `r`.
      */
     function applyProperty(
       name: string,

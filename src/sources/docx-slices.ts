@@ -19,9 +19,9 @@ const REVISION_IDS = /(<w:(?:p|r|t|tr))(?: (?:w:rsid\w*|w14:\w+|xml:space)="\w*"
 const LOOKS = /<w:(?:rFonts|lang|sz|szCs|color|spacing|ind|jc|proofErr|noProof|tcW|shd)(?: [^<>]*)?\/>/g;
 
 /**
- * Yields slices of about `characters` characters. It splits between paragraphs and between table rows, but never
- * inside a Word field or a merged cell. It also never splits after a tracked deletion, because deleting a paragraph
- * break joins that paragraph to the next.
+ * Splits the XML into slices of about `characters` characters, between paragraphs or table rows. There is no split
+ * inside a Word field or a merged cell. There is also none after a tracked deletion, because a deleted paragraph break
+ * joins two paragraphs.
  */
 export function* sliceDocument(xml: string, characters: number): Generator<Slice> {
   const start = xml.indexOf('<w:body>') + '<w:body>'.length;

@@ -31,11 +31,10 @@ const NOTE_REFERENCE = /:(?:footnote|endnote|comment)Reference\b/;
 export const decodePart = (part: Uint8Array | undefined): string => new TextDecoder().decode(part);
 
 /**
- * Returns a function that converts the document to Markdown, up to a given offset in `body`. Each call continues where
- * the previous one stopped, and returns all the Markdown so far. `body` is the XML of the file `main` in the archive.
- * The work is done in pieces, which never end inside a list or a table. Everything after the first footnote is one
- * piece, because footnotes are numbered across the whole document. `strip` may remove hidden content from the XML
- * before it is converted.
+ * Returns a function that converts the document to Markdown, up to a given offset. Each call continues where the
+ * previous one stopped, and returns all the Markdown so far. A call never stops inside a list or a table. Nor does it
+ * stop after the first footnote, because footnotes are numbered across the whole document. `body` is the XML of the
+ * archive's file `main`. `strip` may remove hidden content from that XML first.
  */
 export function createConverter(
   parts: Parts,
@@ -91,8 +90,8 @@ export function createConverter(
 }
 
 /**
- * Returns true if the document can be split after this element. The element must be a paragraph outside a list. It
- * must not end in a space, because splitting there would trim the space.
+ * Returns true if the document can be split after this element. The element must be a paragraph outside a list. The
+ * paragraph must not end in a space, because a split would trim that space.
  */
 function endsPiece(element: Element): boolean {
   let last: Element | undefined = element;

@@ -27,8 +27,8 @@ const USUAL = new Map(FIELDS.map((field) => [field, NAMES[field].split(', ').map
 const REPEATABLE = new Set<Field>(['labels', 'assignees', 'attachments']);
 const LAST_RESORT_TITLES = ['problem', 'description', 'item', 'what', 'todo', 'vulnerability'];
 /**
- * Matches the names of columns whose values change as rows move and time passes, such as "Line" and "Updated". They
- * are shown in the issue, but ignored when oncely checks whether a finding has changed.
+ * Matches column names such as "Line" and "Updated", whose values change even when the problem does not. These columns
+ * are shown in the issue, but are ignored when oncely checks whether a finding has changed.
  */
 const DRIFTING =
   /^(?:|n[or]?|num(?:ber)?|index|row|rank|(?:start|end)?lines?(?:number)?|column|(?:last)?(?:updated|modified|changed|viewed)\w*|status|state|comments|votes)$/;
@@ -48,8 +48,8 @@ interface Naming {
 }
 
 /**
- * Returns the finding's field, such as `title`, for each column. A column that matches no field gets undefined, and is
- * only shown in the issue's body.
+ * Works out which field of a finding, such as `title`, each column holds. The result is undefined for any other
+ * column, which is only shown in the issue's body.
  */
 export function matchFields(
   names: string[],

@@ -27,8 +27,8 @@ export function removeHiddenElements(
   pictures?: Set<string>,
 ): string | object {
   if (!MAY_HIDE.test(html)) return html;
-  // The page is wrapped in the same element that Turndown uses. The Markdown is then the same as if Turndown had
-  // parsed the page itself.
+  // Turndown, the HTML-to-Markdown converter, wraps its input in this element. Doing the same here gives the same
+  // Markdown as if Turndown had parsed the page itself.
   const document = createDocument(`<x-turndown id="turndown-root">${html}</x-turndown>`);
   const root = document.getElementById('turndown-root') as DomNode;
   const sheets = Array.from(root.querySelectorAll('style')).filter(
@@ -79,8 +79,8 @@ function lookAt(element: DomNode, styles: Map<string, string>, outer: Look): Loo
       isClipped ||
       isZero('opacity'),
     isInvisible: /^(?:hidden|collapse)$/.test(visibility) || (visibility !== 'visible' && outer.isInvisible),
-    // A font size of 0 is inherited only until an element may set its own. HTML mail often sets the size to 0 around
-    // its columns, and restores it inside them.
+    // A font size of 0 is not inherited by an element that might set its own size. HTML mail often sets the size to 0
+    // around its columns, and restores it inside them.
     hasNoSize:
       isZero('font-size') ||
       (outer.hasNoSize && !styles.has('font-size') && !styles.has('font') && !element.hasAttribute('class')),

@@ -9,8 +9,8 @@ export interface Cell {
 }
 
 /**
- * A merged cell's text is copied into each row that it spans. This function returns true if this many more characters
- * may be copied. Without a limit, a few bytes of HTML could make a huge table.
+ * Returns true if this many more characters may be copied from merged cells. A merged cell's text is copied into every
+ * row that the cell spans. So without a limit, a few bytes of HTML could make a huge table.
  */
 type MayRepeat = (characters: number) => boolean;
 

@@ -87,13 +87,13 @@ const RUNNER = /^(?:pytest|rspec|Mocha Tests|nextest-run)/;
 
 /** Corrects a report for the known quirks of the test runner that wrote it. */
 function applyHabits(runner: string | undefined, { results, stoppedEarly }: TestReport): TestReport {
-  // pytest, RSpec, Mocha and nextest do not report that they stopped at the first failure. So if the last test failed,
-  // the run may be incomplete. With nextest, any failed test may mean that, because nextest lets the tests that are
-  // already running finish first.
+  // pytest, RSpec, Mocha and nextest can stop at the first failure without saying so. If the last test failed, the
+  // report may therefore be incomplete. nextest lets running tests finish before it stops, so its failure need not
+  // come last.
   const last = runner === 'nextest-run' ? results : results.slice(-1);
   if (runner && runner !== 'go' && last.some(({ status }) => status === 'failed')) stoppedEarly = true;
-  // When Go stops at a failure, it stops only that package. It does not report tests in order, so any failure may have
-  // ended its suite.
+  // Go does not report tests in order, so any failure may be the one that stopped the tests. Such a stop affects only
+  // that test's package.
   for (const result of runner === 'go' ? results : []) result.mayEndSuite = result.status === 'failed';
   // Some versions of pytest's rerun plugin list a test once for each try, without marking any try as failed.
   for (const [at, result] of runner === 'pytest' ? results.entries() : []) {

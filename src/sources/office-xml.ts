@@ -25,8 +25,8 @@ export function* walkXmlInSteps(xml: string, { open, close, text }: Visitor): Ge
   const parser = sax.parser(true);
   // Errors are ignored here. The library that reads the content afterwards decides whether the file is too damaged.
   parser.onerror = () => parser.resume();
-  // The XML is put inside a made-up root element, because it may be a fragment with several top-level elements. sax
-  // would otherwise raise an error for each character of text after the first one, which is slow.
+  // The XML may have several top-level elements, so it is wrapped in a made-up root. Without the root, the sax parser
+  // would raise an error for every character of text after the first element, which is slow.
   parser.write('<root>');
   parser.position = 0;
   parser.onopentag = ({ name, attributes }) => {

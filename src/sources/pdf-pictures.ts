@@ -31,8 +31,8 @@ export async function picturesOnPage(pdf: Pdf, page: number): Promise<{ file: Em
 }
 
 /**
- * Finds the y coordinate of each picture. PDF draws a picture into the unit square, so the current transform gives its
- * position.
+ * Finds the y coordinate of each picture. PDF draws every picture as a 1×1 square at the origin, and moves it into
+ * place with a transform. So the position is read from that transform.
  */
 async function heightsOn(pdf: Pdf, page: number): Promise<Map<string, number[]>> {
   const { OPS, Util } = await getResolvedPDFJS();

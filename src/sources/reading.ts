@@ -1,6 +1,7 @@
 /**
- * The types that all readers share. A reader extracts findings, the things to file as issues, from a source in one
- * format. "Prose" is running text, such as Markdown or a Word document, which oncely must split into findings itself.
+ * The types that all readers share. A source is an input document. A reader handles one format, and extracts a
+ * source's findings: the things to file as issues. "Prose" is running text, such as Markdown or a Word document, which
+ * oncely must split into findings itself.
  */
 
 import { OncelyError } from '../contracts/errors.ts';

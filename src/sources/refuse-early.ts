@@ -1,6 +1,6 @@
 /**
- * Refuses a very long docx or web page before all of it is converted, which would take minutes. Only the beginning is
- * converted at first. If that alone has too many findings, the source is refused.
+ * Refuses an oversized docx or web page early, because converting all of it would take minutes. Only the beginning is
+ * converted at first. If that alone has too many findings, the document (the "source") is refused.
  */
 import { OncelyError } from '../contracts/errors.ts';
 import { LIMITS } from '../contracts/limits.ts';

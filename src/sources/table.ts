@@ -100,8 +100,8 @@ export function readRows(rows: Iterable<Row>, header: Header, records: Records):
 }
 
 /**
- * Returns true if a row without a title continues the finding above, as the further steps of a test case do. A row with
- * its own ID, state or similar field is another finding, whose title is missing.
+ * Returns true if a row without a title continues the finding above, like the later steps of a test case. A row with
+ * its own ID, state or similar field is a separate finding instead.
  */
 function continues(cells: string[], above: string[], { fields }: Header): boolean {
   const isSameAsAbove = (at: number): boolean => !cells[at] || cells[at] === above[at];
@@ -110,8 +110,8 @@ function continues(cells: string[], above: string[], { fields }: Header): boolea
     !cells[title] &&
     isSameAsAbove(0) &&
     fields.every((field, at) => !field || !ONE_EACH.has(field) || isSameAsAbove(at)) &&
-    // In a table with only a title column and a text column, a row never continues the one above. It would look the
-    // same as a row whose title was forgotten.
+    // If a table has only a title column and a text column, rows never count as continuations. In such a table, a
+    // continuation would look the same as a row with a forgotten title.
     fields.some((field, at) => field !== 'title' && (field ? ONE_EACH.has(field) && above[at] : cells[at]))
   );
 }

@@ -6,8 +6,8 @@ import type { Contents, ReadOptions, Source } from './reading.ts';
 const ENTITIES: Record<string, string> = { amp: '&', lt: '<', gt: '>', nbsp: ' ' };
 
 export function read(source: Source, options: ReadOptions): Contents {
-  // The subtitle parser accepts only numbered blocks of timed text. So comments and style blocks are dropped, and the
-  // other blocks are numbered from 1.
+  // The library that parses subtitles accepts only numbered blocks of timed text. So comments and style blocks are
+  // dropped, and the other blocks are numbered from 1.
   const blocks = decode(source, options)
     .trim()
     .split(/\n\s*\n/);

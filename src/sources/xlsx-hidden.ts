@@ -8,8 +8,8 @@ export function blankHiddenCells(data: unknown[][], layout: Layout, hidden: Hidd
   const width = data[0]?.length ?? 0;
   const covered = new Set<number>();
   const shownByMerge = new Set<number>();
-  // `room` limits how many cells are visited, in case the file is crafted. Only overlapping merged cells can use it
-  // up, and no spreadsheet program writes those.
+  // `room` limits how many cells are visited, as a guard against malicious files. Only overlapping merged cells can
+  // reach the limit, and no spreadsheet program writes those.
   let room = data.length * width;
   for (const merge of layout.merges) {
     const first = data[merge.top]?.[merge.left];

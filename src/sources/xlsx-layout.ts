@@ -25,8 +25,8 @@ const MOST_COLUMNS = 16_384;
 const MAY_MATTER = /mergeCell|hidden\s*=\s*["'](?!false|0)|\s(?:ht|width)\s*=\s*["'][\s0.]/;
 
 /**
- * Parses the layout from a sheet's XML. Rows in a collapsed group or behind a filter have the `hidden` attribute too.
- * The `collapsed` attribute is ignored, because the row that has it is itself visible.
+ * Parses the layout from a sheet's XML. The `hidden` attribute also covers rows that are filtered out or in a
+ * collapsed group. The `collapsed` attribute is ignored, because it is set on a visible row.
  */
 export function parseLayout(xml: string, blankStyles: Set<number>): Layout {
   const layout: Layout = {

@@ -1,6 +1,6 @@
 /**
- * Prepares a workbook's sheets for the xlsx parser. This file reads what the parser does not report, such as hidden
- * rows. It also removes content that would overload the parser.
+ * Prepares a workbook's sheets for the library that parses xlsx. This file reads details that the library does not
+ * report, such as hidden rows. It also removes content that would overload the parser.
  */
 import { OncelyError } from '../contracts/errors.ts';
 import { LIMITS } from '../contracts/limits.ts';

@@ -57,8 +57,8 @@ export async function read(source: Source, options: ReadOptions): Promise<Conten
       records.note(`Left out: the sheet "${sheet}" has no title column.`);
     }
   }
-  // If two findings share an ID, both lose it later. So the ID is removed now from a finding in a hidden sheet, which
-  // lets the visible finding keep it.
+  // A later step removes any ID that two findings share. A hidden sheet should not cost a visible finding its ID, so
+  // the hidden finding's ID is removed first.
   const visibleIds = new Set(
     records.findings.flatMap((finding) => (ofHiddenSheets.has(finding) ? [] : finding.id)),
   );

@@ -117,8 +117,8 @@ function toDueDelivery({ channel, due_at, late, missed, round }: Row): DueDelive
 }
 
 /**
- * Deletes the rows of deliveries made before `before`, and returns how many it deleted. Each reminder's newest 100
- * rows are kept. No delivery is sent again as a result, because the `ledger` table still records its key as sent.
+ * Deletes the rows of deliveries older than `before`, and returns how many were deleted. Each reminder's newest 100
+ * rows are kept. Deleting a row cannot cause a second delivery, because the `ledger` table still records the first.
  */
 export async function pruneDeliveries(store: Store, before: number): Promise<number> {
   const crowded = `select reminder from deliveries group by reminder having count(*) > ${PAGE}`;

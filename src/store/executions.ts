@@ -44,8 +44,8 @@ export interface Row {
   reported_run: string | null;
   reported_event: number | null;
   /**
-   * A hash of the name of the agent session that the execution is for. The hook that coding agents call uses it to
-   * find a session's reminders.
+   * A hash of the name of the agent session that the execution is for. oncely's hook for coding agents looks up a
+   * session's reminders by this hash.
    */
   session: string | null;
   /** It is 1 once `oncely prune` has deleted the execution's files. */
@@ -98,15 +98,14 @@ const LISTED = [
 ] as const;
 const SUMMARY_LENGTH = 120;
 /**
- * A number that is greater than the length of any workflow history. Storing it as `reported_event` makes every further
- * status from that workflow run count as outdated.
+ * A number greater than the length of any workflow history. A status is ignored if it comes from earlier in the
+ * history than `reported_event`. So storing this number there blocks all further statuses from that workflow run.
  */
 export const PAST_EVERY_EVENT = 2 ** 31 - 1;
 
 /**
  * An SQL expression for sorting `oncely list`, in which lower values come first. A failure is listed near the top for
- * a day. The exception is a failed command that a run of `oncely work` started, because that run shows the failure
- * itself.
+ * a day. Commands started by `oncely work` are an exception, because `oncely work` shows their failures itself.
  */
 const RANK = `case
   when dismissed = 1 then 5
@@ -130,8 +129,8 @@ export function idFor(given: string | undefined): string {
 }
 
 /**
- * Stores a new execution, and returns true. It returns false if the same request is already stored under this ID, and
- * throws if a different one is.
+ * Stores a new execution, and returns true. Returns false if the same request is already stored under this ID. Throws
+ * if the ID belongs to a different request.
  */
 export async function addExecution(store: Store, execution: NewExecution): Promise<boolean> {
   const { id, kind, requestDigest, status } = execution;
@@ -209,8 +208,8 @@ export interface ExecutionFilter {
 }
 
 /**
- * Lists executions without their requests. Those that need a person come first, then those that are running, and the
- * newest come first within each group.
+ * Lists executions without their requests. Those that need a person come first, followed by the running ones. Within
+ * each group, newer executions come first.
  */
 export async function listExecutions(store: Store, filter: ExecutionFilter): Promise<Execution[]> {
   const [ranked, ...values] = selectRanked(filter);
@@ -281,8 +280,8 @@ export async function readStates(
 }
 
 /**
- * Lists the executions that ended before this time and were not pruned yet. A command is left out if the run of
- * `oncely work` that started it has not ended, because that run may still read its output.
+ * Lists the executions that ended before this time and were not pruned yet. A command started by `oncely work` is left
+ * out until that run ends, because the run may still read the command's output.
  */
 export async function listPrunable(store: Store, before: number): Promise<string[]> {
   const text = `select id from executions

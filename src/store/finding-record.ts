@@ -1,7 +1,6 @@
 /**
- * The stored form of one entry in a run of `oncely file` or a similar command. An entry is a finding (a problem or
- * task read from a source document) or a change to an existing issue. It is stored with what the tracker comparison
- * found, the review decision, the planned write and the result. Old rows must stay readable, so fields can only be
+ * The stored form of one entry in a run of `oncely file` or a similar command. An entry is either a finding (a problem
+ * or task read from a document) or a change to an existing issue. Old rows must stay readable, so fields can only be
  * added.
  */
 import type { Problem } from '../contracts/errors.ts';
@@ -12,8 +11,8 @@ import type { Amendment, Membership, Snapshot } from '../contracts/issue-state.t
 /** The digests by which oncely recognises a finding that is already on a tracker. */
 export interface Fingerprints {
   /**
-   * Identifies the finding. If the finding has a unique ID, this is made from the ID. If it has a short ID such as
-   * `F-1`, this is made from the ID and the title. Otherwise it is made from the text.
+   * The value that identifies the finding. The value is made from the finding's ID if that is unique. A short ID such
+   * as `F-1` is combined with the title. Without an ID, the text is used.
    */
   identity: string;
   /** Identifies the finding's exact text. */
@@ -33,8 +32,8 @@ export interface Fingerprints {
   /** These identify a scanner's result by its rule, message and file, without the line. */
   kinds?: string[];
   /**
-   * A fixed marker, set on each finding from a table whose file ends in a line break. If a later version of the file
-   * lacks the line break, that version is probably truncated.
+   * A marker that means that the finding came from a table file with a final line break. If a later version of the
+   * file lacks that line break, it is probably truncated.
    */
   ending?: string;
   /**
@@ -90,8 +89,8 @@ export interface Trace {
   /** The digests of the run's comments on the issue. */
   comments?: string[];
   /**
-   * The idempotency keys of the writes that would get the same key if the same document were filed again. An undo
-   * retires these keys, so that such writes are not ignored as repeats.
+   * The idempotency keys that depend only on the document, and not on the run. An undo retires these keys. Otherwise,
+   * filing the document again would be ignored as a repeat.
    */
   keys: string[];
 }
@@ -107,18 +106,18 @@ export interface Advice {
    */
   match?: Match | null;
   /**
-   * True if this finding may be a rewording of an earlier one: it resembles an issue whose own finding is no longer in
-   * the report that `--sync` read.
+   * True if this finding may be an old one in new words. It resembles an existing issue, and that issue's own finding
+   * has disappeared from the `--sync` report.
    */
   rewords?: true;
   /**
-   * Used when this entry would close an issue because its finding is gone from the `--sync` report. It holds the
-   * indexes of new findings that look like a rewording of that issue.
+   * The indexes of new findings that may be this issue's finding in new words. Set only when `--sync` is about to
+   * close the issue because the old finding has disappeared.
    */
   rewordedAs?: number[];
   /**
-   * True if `--sync` would close this issue, but oncely does not know which repository or folder the issue was filed
-   * from. Closing it then needs approval, since it may come from an unrelated report with the same `--sync` name.
+   * True if `--sync` would close this issue, but the issue's repository or folder is unknown. Closing then needs
+   * approval, because an unrelated report may have filed the issue under the same `--sync` name.
    */
   unclaimed?: true;
 }

@@ -1,6 +1,6 @@
 /**
- * Reads and writes the `findings` table. A finding is a problem or task that a run of `oncely file` read from a
- * document, and that is to become an issue.
+ * Reads and writes the `findings` table. A finding is a problem or task that `oncely file` read from a document, to be
+ * filed as an issue.
  */
 
 import { inParts } from '../contracts/collections.ts';
@@ -79,8 +79,8 @@ export async function readDecisions(store: Store, run: string): Promise<Decision
 }
 
 /**
- * Updates a finding that has no outcome or is held for review, and returns true if it did. A final outcome is never
- * overwritten.
+ * Updates a finding, unless it already has a final outcome. Being held for review is not final. Returns true if the
+ * finding was updated.
  */
 export async function amendFinding(
   store: Store,

@@ -90,8 +90,8 @@ export async function takeFromInbox(store: Store, session: string): Promise<Inbo
 }
 
 /**
- * Deletes the entries that arrived before `before`, except those that an agent has yet to receive, and returns how many
- * it deleted. The newest entry is always kept, so that no position is used twice.
+ * Deletes the entries older than `before`, and returns how many were deleted. Entries still waiting for an agent are
+ * kept. So is the newest entry, because the next sequence number is counted from it.
  */
 export async function pruneInbox(store: Store, before: number): Promise<number> {
   const candidates = `select position, entry from inbox where position > ? and position < (select max(position) from inbox)

@@ -41,8 +41,8 @@ export function claimKey(store: Store, claim: Entry, seen: Entry | undefined): P
 }
 
 /**
- * Records an effect's result, and returns the row as it is now. This works even if the claim has expired. If the row
- * already has a result, that result is kept.
+ * Records an effect's result, even if the claim has expired. A result that is already stored is never replaced.
+ * Returns the row as it is now.
  */
 export async function recordResult(store: Store, claim: Entry, result: unknown): Promise<Entry> {
   const entry = { ...claim, result: JSON.stringify(result ?? null) };

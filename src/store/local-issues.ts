@@ -24,8 +24,8 @@ export interface LocalIssue extends Omit<Issue, 'url' | 'attachments' | 'comment
   /** On the tracker `local`: the names of the project that the issue belongs to. */
   project?: string[];
   /**
-   * The folder of the document that the issue was filed from. It is set only on issues from releases that did not
-   * record the project.
+   * The folder of the document that the issue was filed from. Set only on issues from old releases, which did not
+   * record the issue's project (its repository or folder).
    */
   filedFrom?: string;
 }
@@ -118,8 +118,8 @@ export class LocalIssues {
   }
 
   async readFingerprints(number: number): Promise<string[]> {
-    // This tells SQLite which index to use. Otherwise it would choose the primary key, which covers every column, and
-    // scan all of the tracker's rows.
+    // This tells SQLite which index to use. Otherwise SQLite would choose the primary key, because that contains every
+    // column, and would scan all of the tracker's rows.
     const index = this.#store.shared ? '' : 'indexed by local_marks_by_issue';
     const text = `select mark from local_marks ${index} where target = ? and number = ? and comment = 0`;
     return (await this.#query<{ mark: string }>(text, number)).map(({ mark }) => mark).sort();

@@ -4,9 +4,9 @@ import type { Store } from './store.ts';
 import { damagedStore } from './witness.ts';
 
 /**
- * Applies the missing migrations. It uses one transaction, so any number of processes may open the database at once.
- * `existed` is true if the database is known to have been created before. If such a database has no migrations, it is
- * refused as damaged.
+ * Applies the missing migrations in one transaction, so several processes may safely open the database at once.
+ * `existed` is true if the database is known to have been set up before. If such a database records no migrations, it
+ * is refused as damaged.
  */
 export async function migrate(store: Store, existed: boolean): Promise<void> {
   const query = async (text: string, ...values: unknown[]): Promise<Record<string, string>[]> =>

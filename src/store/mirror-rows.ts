@@ -35,8 +35,8 @@ export interface Spot {
 export interface MirroredFingerprint {
   fingerprint: string;
   /**
-   * A digest of the content of the issue or comment. It is set only if `fingerprint` is the idempotency key with which
-   * that post was created. Two posts with the same key and the same digest are accidental duplicates.
+   * A hash of the content of the issue or comment. Set only if `fingerprint` is the idempotency key that created the
+   * post. Two posts with the same key and the same hash are accidental duplicates.
    */
   likeness: string | null;
 }
@@ -133,7 +133,7 @@ const NO_TWIN = `not exists (select 1 from mirror_marks own
     and older.number < own.number)`;
 
 /**
- * Returns the issues that are, or once were, in this set. A set is the list of issues that `--sync NAME` maintains.
+ * Returns the current and former members of a set, which is the list of issues that `--sync NAME` maintains.
  * Accidental duplicates are left out.
  */
 export async function readMirroredMembers(

@@ -19,14 +19,14 @@ export type Effect<R> = {
   /** `send` is aborted after this many milliseconds. */
   deadlineMs: number;
   /**
-   * How long a request may still arrive after its sender gave up. No other attempt may send until the deadline and
-   * this time have both passed. Default: 2 s.
+   * The longest time that a request may take to arrive after its sender has given up. Other attempts wait this long
+   * past the deadline before they send. Default: 2 s.
    */
   settleMs?: number;
 
   /**
-   * Performs the effect, and returns a result that is stored as JSON. It may throw NotYet or OncelyError only if it is
-   * certain that nothing was done. Any other error means that the outcome is unknown.
+   * Performs the effect, and returns a result that is stored as JSON. Throw NotYet or OncelyError only when the effect
+   * certainly did not happen. Any other error means that the outcome is unknown.
    */
   send(signal: AbortSignal): Promise<R>;
 } & (
@@ -56,8 +56,8 @@ export class NotYet extends Error {
 }
 
 /**
- * Thrown when a receiver that cannot be searched may or may not have got the effect. The effect is never sent again
- * automatically.
+ * Thrown when the effect may or may not have arrived, and the receiver cannot be searched to find out. The effect is
+ * never sent again automatically.
  */
 export class Unconfirmed extends Error {
   override readonly name = 'Unconfirmed';
@@ -94,8 +94,8 @@ export async function once<R>(store: Store, effect: Effect<R>): Promise<Done<R>>
       count(error instanceof NotYet ? 'postponed' : 'refused');
       throw error;
     }
-    // A bug inside a transaction is simply rethrown. The claim and the effect are rolled back together, so the effect
-    // certainly did not happen. The count of sends is rolled back too, so retries would never reach their limit.
+    // A bug inside a transaction is simply rethrown. The rollback undoes both the claim and the effect, so the outcome
+    // is known. Retrying here would never end, because the rollback also resets the count of tries.
     if (store.inTransaction && isFault(error)) throw error;
     count('unanswered');
     measure('doubts', 1, { receiver: effect.receiver, cause: 'no answer' });
@@ -116,8 +116,8 @@ export async function once<R>(store: Store, effect: Effect<R>): Promise<Done<R>>
  */
 async function settle<R>(store: Store, effect: Effect<R>, earlier: Entry): Promise<Entry | undefined> {
   if (earlier.result !== null) return earlier;
-  // The expiry is checked before the receiver is searched. An empty search proves that the request will never arrive
-  // only if the claim had expired before the search began.
+  // The claim's expiry is checked before the receiver is searched. If the claim was still valid when the search began,
+  // the request could arrive just after the search had found nothing.
   const lapsed = earlier.lease_until <= Date.now();
   if (lapsed) measure('doubts', 1, { receiver: effect.receiver, cause: 'lapsed claim' });
   const found = await look(store, effect, earlier);

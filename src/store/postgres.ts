@@ -13,8 +13,8 @@ export function postgresDialect(connectionString: string): Dialect {
     // This ends a transaction that has been idle for 30 seconds, so that a frozen worker cannot keep the database's
     // lock.
     idle_in_transaction_session_timeout: 30_000,
-    // This drops silent connections. Otherwise a laptop that falls asleep in the middle of a statement would keep the
-    // lock, because the server does not count that as idle.
+    // This makes the server drop connections that go silent. Otherwise a laptop that falls asleep in the middle of a
+    // statement would keep its database lock. The server's idle timeout does not cover that case.
     onConnect: (client) => client.query(NOTICE_SILENCE),
   });
   // These errors can be ignored: the pool drops a broken connection, and the query that used it gets its own error.

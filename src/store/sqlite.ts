@@ -37,8 +37,8 @@ async function open(path: string): Promise<SqliteDatabase> {
     close: () => void database.close(),
     prepare(sql) {
       if (statements.size >= STATEMENTS_KEPT) statements.clear();
-      // Every transaction takes the write lock at its start, because SQLite does not wait for the lock in a transaction
-      // that has already read.
+      // Every transaction takes the write lock at its start. If a transaction read first and then found the lock
+      // taken, SQLite would fail instead of waiting.
       const statement = statements.get(sql) ?? database.prepare(sql === 'begin' ? 'begin immediate' : sql);
       statements.set(sql, statement);
       return statement;

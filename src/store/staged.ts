@@ -1,6 +1,6 @@
 /**
- * Tracks who uses each staged file, which is oncely's own copy of a document or an attachment. Each user of a file is
- * called a holder. A file is deleted when its last holder releases it.
+ * Tracks which staged files are in use. A staged file is oncely's own copy of a document or an attachment. Anything
+ * that needs the file, such as a run, is called a holder. A file is deleted when its last holder releases it.
  */
 
 import { createReadStream, existsSync } from 'node:fs';
@@ -49,8 +49,8 @@ export async function heldPath(store: Store, file: StagedFile): Promise<string> 
 }
 
 /**
- * Adds a holder to these files. It uses a transaction, so that it cannot run after `release` has found a file unused
- * but before `release` deletes that file.
+ * Adds a holder to these files, in a transaction. Otherwise `release` could find a file unused, and then delete it
+ * just after the holder was added.
  */
 export function hold(store: Store, holder: string, files: StagedFile[]): Promise<void> {
   return store.atomically(async () => {

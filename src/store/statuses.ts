@@ -1,8 +1,8 @@
 /**
- * Saves the statuses that workflows report, and drops outdated ones. A worker may continue a workflow run that a newer
- * run has replaced. That happens if the worker was frozen, or if its Temporal server lost its database. So each
- * execution (one request to oncely) records one run as its owner. Only the owner's reports are accepted, in the order
- * of its history.
+ * Saves the statuses that workflows report, and drops outdated ones. An old workflow run may keep reporting after a
+ * newer run has replaced it. That happens if a worker was frozen, or if the Temporal server lost its database. So each
+ * execution (one request to oncely) records one run as its owner. Only the owner's reports are accepted, and only in
+ * order.
  */
 
 import { wrongState } from '../contracts/errors.ts';
@@ -28,8 +28,8 @@ export interface Reporter extends Run {
 type WriteIf = (condition: string, ...values: unknown[]) => Promise<boolean>;
 
 /**
- * Saves a status. A workflow passes `from`, so that its report is dropped if a newer one was saved. `andThen` runs in
- * the same transaction, and only if the status is saved.
+ * Saves a status. Workflows pass `from`, which lets an outdated report be detected and dropped. If the status is
+ * saved, the callback `andThen` runs in the same transaction.
  */
 export async function saveStatus(
   store: Store,
@@ -58,8 +58,8 @@ export async function saveStatus(
 }
 
 /**
- * Records this workflow run as the owner of an unfinished execution, unless Temporal has a newer run. From then on an
- * older run cannot end the execution. Ending it would delete the secrets and files that this run needs.
+ * Records this workflow run as the owner of an unfinished execution, unless Temporal has a newer run. This stops an
+ * older run from ending the execution, which would delete secrets and files that are still needed.
  */
 export async function takeOver(store: Store, id: string, kind: string, by: Run): Promise<void> {
   const last = await lastReport(store, id);
@@ -86,8 +86,8 @@ export async function silenceRun(store: Store, id: string): Promise<void> {
 }
 
 /**
- * Writes in three cases: the execution has no owner, this run owns it and has saved no later report, or Temporal says
- * that this is the latest run.
+ * Performs the write in any of three cases. The first is that the execution has no owner. The second is that this run
+ * is the owner and has saved no later report. The third is that Temporal names this run as the latest.
  */
 async function writeInOrder(store: Store, id: string, from: Reporter, writeIf: WriteIf): Promise<void> {
   const { run, event } = from;

@@ -26,9 +26,8 @@ export class Store {
   readonly shared: boolean;
   readonly #database: Kysely<unknown>;
   /**
-   * The current transaction. `over` holds an error once the transaction has failed or ended, and any further statement
-   * throws that error. This is needed because SQLite may roll back after an error, and would then commit each further
-   * statement separately.
+   * The current transaction. Once it has failed or ended, `over` holds an error, which any further statement throws.
+   * Without that, statements after an automatic rollback in SQLite would each be committed on their own.
    */
   readonly #transaction = new AsyncLocalStorage<{ db: Kysely<unknown>; over?: unknown }>();
 
@@ -94,11 +93,10 @@ export class Store {
   }
 
   /**
-   * Runs `work` as one transaction, which nested calls join. Only one transaction runs at a time, on both SQLite and
-   * PostgreSQL. So `work` may safely read and then write, but it must not wait on the network. On PostgreSQL, a write
-   * outside any transaction does not wait for a running transaction. If such a write could change what `work` has
-   * read, wrap that write in `atomically` too. Writes do not all wait, because one frozen client could then block the
-   * saving of every side effect's result.
+   * Runs `work` as one transaction. Nested calls share that transaction. Only one transaction runs at a time, so
+   * `work` may safely read and then write, but must not wait on the network. On PostgreSQL, writes outside a
+   * transaction can still happen at any time. That is deliberate: otherwise one frozen client could stop all others
+   * from saving results. If such a write could change what `work` has read, wrap the write in `atomically` too.
    */
   atomically<T>(work: () => Promise<T>): Promise<T> {
     if (this.#transaction.getStore()) return work();

@@ -7,8 +7,8 @@ import { digest } from '../contracts/digest.ts';
 import type { Store } from './store.ts';
 
 /**
- * How long a digest is kept. It is checked only when the request is processed. That can be much later, if oncely's
- * background processes are stopped in between.
+ * How long a digest is kept. The digest must still exist when its request is processed. That can be much later, if
+ * oncely's background processes are stopped in between.
  */
 const KEPT_MS = 30 * 86_400_000;
 

@@ -1,6 +1,6 @@
 /**
- * Detects a lost store, which is oncely's database. An empty file in oncely's data folder records that a store was
- * created, so that a missing store is not mistaken for a new one.
+ * Detects that oncely's database, the store, has been lost. Creating a store also creates an empty marker file in
+ * oncely's data folder. If the marker exists but the store does not, the store was lost.
  */
 import { join } from 'node:path';
 import { digest } from '../contracts/digest.ts';

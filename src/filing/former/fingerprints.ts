@@ -18,8 +18,8 @@ const titleKey = (title: string): string => collapseSpace(title).toLowerCase();
 const gistKey = (text: string): string => titleKey(removePunctuation(text));
 
 /**
- * Returns the old fingerprints of each finding of one source, with those of 0.2.0 first. `today` holds each finding's
- * current fingerprints.
+ * Returns the old fingerprints of each finding in one document. Those of 0.2.0 come before those of 0.1.0. `today`
+ * holds each finding's current fingerprints.
  */
 export function formerFingerprints(
   findings: Filed[],
@@ -71,8 +71,8 @@ function fingerprintWording(
 }
 
 /**
- * `--one` joins several sources into one finding. This lists the titles and texts under which an old release may have
- * filed that joined finding. `titles` holds every title that the first source has had.
+ * Lists the titles and texts under which an old release may have filed several documents as one finding, with `--one`.
+ * `titles` holds every title that the first document has had.
  */
 export function formerJoinings(titles: string[], parts: Fingerprints[]): FormerWording[] {
   const [first = [], ...others] = parts.map(({ former = [] }) => former.map(({ wording }) => wording));

@@ -12,18 +12,15 @@ import { namesItsSubject, removeDrift } from '../identity/line-numbers-and-versi
 const LETTERS_COMPARED = 800;
 
 /**
- * Returns the key by which texts are compared. It has only letters and digits, because oncely changes punctuation and
- * spaces when it posts a text.
+ * Returns the key by which texts are compared. The key has only letters and digits, because oncely changes punctuation
+ * and spaces when posting a text.
  */
 function buildComparisonKey(title: string, text: string): string {
   const steady = removeDrift(maskHomes(`${title}\n${text.slice(0, 2000)}`));
   return steady.replace(/[^\p{L}\p{N}]/gu, '').slice(0, LETTERS_COMPARED);
 }
 
-/**
- * Pairs each finding with the issues that differ from it only in line numbers or versions. Findings with the same key
- * share one array.
- */
+/** Pairs each finding with the issues that have the same text, apart from line numbers and versions. */
 export async function findDriftedIssues(
   tracker: Tracker,
   findings: FingerprintedFinding[],

@@ -1,6 +1,6 @@
 /**
- * Works out the titles and texts under which release 0.1.0 may have filed each finding of a prose document, and adds
- * them to the finding. A "part" is a piece of the document, such as a section, a list item or a paragraph.
+ * Release 0.1.0 split documents by other rules. This file adds to each finding the titles and texts that 0.1.0 may
+ * have given it. A "part" is a piece of a document, such as a section, a list item or a paragraph.
  */
 
 import { append } from '../../contracts/collections.ts';

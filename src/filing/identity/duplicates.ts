@@ -51,8 +51,8 @@ function withWholeTitle({ title, body }: Text): Text {
 }
 
 /**
- * Removes the details that may differ between a finding and the issue that was filed for it. These are line numbers,
- * versions, and paths such as `/home/sam`, which oncely masks on a hosted tracker.
+ * Removes line numbers, versions and paths such as `/home/sam`. These may differ between a finding and its own issue.
+ * For example, oncely masks such paths on a hosted tracker.
  */
 function removeUnstableParts({ title, body }: Text): Text {
   const steady = (text: string): string => removeDrift(maskHomes(text)).replaceAll('\u200b', '');

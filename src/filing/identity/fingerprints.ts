@@ -1,7 +1,7 @@
 /**
- * Computes a finding's fingerprints: the digests by which oncely recognises the finding on a tracker. They are made
- * from the words in the source document. So they stay the same if oncely later builds titles or lays out issues
- * differently. Trackers store them, so the way they are computed must never change.
+ * Computes a finding's fingerprints: the hashes by which oncely recognises the finding on a tracker. They are made
+ * from the document's own words, so changing how oncely lays out issues does not affect them. Trackers store them, so
+ * the way they are computed must never change.
  */
 
 import { countBy } from '../../contracts/collections.ts';
@@ -21,8 +21,8 @@ export type Fingerprintable = Pick<
 >;
 
 /**
- * Returns the fingerprints of all findings of one source. `origin` is a stable name for the source, such as its path,
- * if it has one.
+ * Returns the fingerprints of all findings in one document. `origin` is a stable name for the document, such as its
+ * path.
  */
 export function fingerprintAll(findings: Fingerprintable[], origin?: string): Fingerprints[] {
   const topics = findings.map(({ title, result }) => digest(normaliseText(removeDrift(title)), result?.rule));
@@ -50,9 +50,9 @@ function fingerprintWords(finding: Fingerprintable, origin: string | undefined):
   // A tool's output is compared exactly, so it gets no fingerprint that ignores case and punctuation.
   if (!reportedBy) own.gist = digest('own gist', id, normaliseText(words));
 
-  // `steady` is the text without line numbers and versions. A failing test is identified by its name alone, so nothing
-  // is removed from it. The ID that a scanner gave the finding is left out of this fingerprint, because it may change
-  // with a package's version.
+  // `steady` is the text without line numbers and versions. For a failing test, nothing is removed, because the test's
+  // name alone identifies it. A scanner's ID for the finding is not used here, because that ID may change with a
+  // package's version.
   const steady = reportedBy === 'test runner' ? words : removeDrift(words);
   const scope = steady !== words && (namesItsSubject(words) ? 'anywhere' : origin);
   if (scope) own.steady = digest('steady', scope, reportedBy ?? id, normaliseText(steady));
@@ -124,8 +124,8 @@ export function listAliases(finding: FingerprintedFinding): string[] {
 }
 
 /**
- * Returns the fingerprints that several findings may share. They are used to look up candidate issues, and
- * `matchFindings` then chooses among those issues.
+ * Returns the fingerprints that are not unique to one finding. They are used to look up candidate issues, among which
+ * `matchFindings` chooses.
  */
 export function listHints({ fingerprints: { kinds = [], steady, shortId } }: FingerprintedFinding): string[] {
   return [...kinds, steady, shortId].flatMap((hint) => hint ?? []);

@@ -47,9 +47,9 @@ export const namesItsSubject = (text: string): boolean =>
   NAMES_A_FILE.test(text) || ABOUT_A_PACKAGE.test(text);
 
 /**
- * Copies the line numbers of the text `now` into the text `filed`, so that `a.ts:4` may become `a.ts:9`. Both texts
- * must have the same line references in the same order, apart from the numbers. Otherwise, as with `a.ts:4` and `at
- * line 9`, `filed` is returned unchanged.
+ * Returns the text `filed` with its line numbers updated from the text `now`. For example, `a.ts:4` may become
+ * `a.ts:9`. Nothing is updated if the line references differ in more than their numbers, as `a.ts:4` and `at line 9`
+ * do.
  */
 export function updateLines(filed: string, now: string): string {
   const [before, after] = [[...filed.matchAll(LINE_REFERENCE)], [...now.matchAll(LINE_REFERENCE)]];

@@ -1,8 +1,7 @@
 /**
- * Finds the issue of a finding whose fingerprints (identifying hashes) have changed since it was filed. That happens
- * when a line moves, a package is updated, a scanner gives a new hash, or a table row with an ID such as `F-1` is
- * edited. No issue is matched to two findings. So a new finding is still filed even if it resembles an old one in the
- * same report.
+ * Matches a finding to its issue after the finding's fingerprints (identifying hashes) have changed. They change when,
+ * for example, a line moves or a package is updated. Each issue is matched to at most one finding. So if a report has
+ * an old finding and a similar new one, the new one is still filed.
  */
 import type { FingerprintedFinding, Match } from '../../store/findings.ts';
 import type { Located, Tracker } from '../../trackers/tracker.ts';

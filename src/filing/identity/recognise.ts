@@ -38,8 +38,8 @@ export function asKnown(finding: FingerprintedFinding, places: Places): Fingerpr
   if (same) return { ...finding, fingerprints: same };
   if (places.has(own.identity)) return finding;
   // An earlier release may have filed only part of the text. That issue still matches, and the rest becomes a comment.
-  // If the release filed only one section or item (a `piece`), the issue must also come from the same source, because
-  // a piece is often just a few common words.
+  // A `piece` is a single section or item, and is often just a few common words. So a piece matches only if its issue
+  // came from the same document.
   const part = former.find(
     ({ holds, identity, topic = '' }) => places.has(identity) && (holds !== 'piece' || places.has(topic)),
   );

@@ -13,8 +13,8 @@ import { extractTerms, shareOfTerms } from './words.ts';
 type Row = Pick<Finding, 'title' | 'text'>;
 
 /**
- * Matches a line such as `**Owner:** Sam`. The field's name is ignored in comparisons, and so is a short value,
- * because unrelated rows often share those.
+ * Matches a field such as `**Owner:** Sam`. Comparisons ignore field names and short values, because unrelated rows
+ * often share them.
  */
 const FIELD = /^\*\*[^*\n]+:\*\*(?:(?: \S+){1,4}$)?/gm;
 /** A text needs this many meaningful words to identify a problem. "See the screenshot", for example, is too short. */
@@ -23,9 +23,8 @@ const FEWEST_TERMS = 4;
 const describe = (text: string): string => text.slice(0, COMPARED_LENGTH).replace(FIELD, '').trim();
 
 /**
- * Returns a function that tests whether one of `rows` is an edited version of an issue. That function's parameter
- * `isRevision` means that other rows of the same table were filed before, in which case a weaker resemblance is
- * enough.
+ * Returns a function that tests whether one of `rows` is an edited version of an issue. Pass `isRevision` to that
+ * function if other rows of the same table were filed before. A weaker resemblance is then enough.
  */
 export function resemblanceTest(rows: Row[]): (row: Row, issue: Snapshot, isRevision: boolean) => boolean {
   const uses = countBy(rows, ({ text }) => describe(text));

@@ -1,6 +1,6 @@
 /**
- * Finds the texts that are most similar to a given one, by the cosine of their TF-IDF vectors. Candidates are chosen by
- * the text's rarest terms, and only the best are scored in full, so a query takes the same time however many texts
+ * Finds the texts that are most similar to a given one. Similarity is measured by shared words, and rare words count
+ * more (TF-IDF cosine). Only the best candidates are scored in full, so a query takes the same time however many texts
  * there are.
  */
 import { setImmediate } from 'node:timers/promises';
@@ -51,8 +51,8 @@ export class TextIndex {
   readonly #scores: Float64Array;
 
   /**
-   * Builds the index. That takes seconds for a large tracker, so it yields to the event loop, which lets the worker
-   * keep sending heartbeats to Temporal.
+   * Builds the index, which takes seconds for a large tracker. The work pauses regularly, so that the worker can keep
+   * sending heartbeats to Temporal.
    */
   static async of(texts: Text[]): Promise<TextIndex> {
     const index = new TextIndex(texts.length);

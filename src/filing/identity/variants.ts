@@ -78,8 +78,8 @@ export function isRetitled(first: Text, second: Text): boolean {
 }
 
 /**
- * Joins the first words of a text into a string for comparison. The rest is ignored, because two long texts may be
- * truncated at different words.
+ * Joins the first words of a text into a string for comparison. The rest is ignored, because two copies of a long text
+ * may have been cut off at different points.
  */
 const spell = (tokens: Token[]): string =>
   tokens
@@ -96,8 +96,8 @@ function listDetails({ title, body }: Tokens): Token[] {
 /** Returns true if each title contains a name that the other lacks. */
 function exchangeNames(a: Tokens, b: Tokens): boolean {
   const exchanged = [...findMissing(a.title, b.title), ...findMissing(b.title, a.title)];
-  // The first word of a title is always capitalised. It counts as a name only if another name replaces it, as "Safari"
-  // replaces "Firefox".
+  // The first word of a title is always capitalised, so its capital does not show that it is a name. It counts as one
+  // only if the other title has a name in its place, as with "Safari" and "Firefox".
   const opensWithName = exchanged.every(isCapitalised) && exchanged.some(isUnknownWord);
   return bothWays(a, b, ({ title }, other) => {
     const isTitleCase = title.every((token) => token.isFiller || isProper(token));

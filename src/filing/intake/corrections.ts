@@ -10,8 +10,8 @@ import type { Store } from '../../store/store.ts';
 import type { CopiedDocument } from './copies.ts';
 
 /**
- * When oncely is unsure how to split a passage, the user can approve its guess. At most this many approvals are
- * remembered for each document.
+ * The maximum number of approvals to remember for one document. An approval is the user's acceptance of how oncely
+ * split a passage that it was unsure about.
  */
 const ACCEPTED = 5000;
 
@@ -46,7 +46,7 @@ export function correctionsFor(
 }
 
 /**
- * Returns the key under which a source's corrections are stored. A source without a stable name, such as stdin, is
+ * Returns the key under which a document's corrections are stored. A document without a stable name, such as stdin, is
  * keyed by its content.
  */
 const correctionsKey = ({ origin, file }: CopiedDocument): string =>

@@ -72,8 +72,8 @@ export interface OpenFile {
 }
 
 /**
- * Opens a file and passes it to `use`. If `pipes` is true, the path may also be a pipe. Set it only for a path from
- * the command line, because opening a pipe blocks until something writes to it.
+ * Opens a file and passes it to `use`. If `pipes` is true, the path may also be a pipe. Opening a pipe blocks until
+ * there is a writer, so allow pipes only for paths from the command line.
  */
 export async function withFile<T>(
   path: string,

@@ -11,10 +11,9 @@ import type { Fingerprints } from '../../store/findings.ts';
 import { fingerprintReading } from '../earlier-releases.ts';
 
 /**
- * Reads the source again, this time including its hidden content. `shown` holds the visible findings, and
- * `fingerprints` holds their fingerprints. A visible finding may have other fingerprints when hidden content is
- * included, and these are added to `fingerprints`. Returns the fingerprints of the findings that are entirely hidden,
- * or undefined if the second read fails.
+ * Reads the document again, this time with its hidden content. Returns the fingerprints of the entirely hidden
+ * findings, or undefined if the read fails. The visible findings (`shown`) may get different fingerprints in this
+ * read. Those are added to `fingerprints`.
  */
 export async function compareWithHidden(
   source: Source,
@@ -23,8 +22,8 @@ export async function compareWithHidden(
   shown: ReadFinding[],
   fingerprints: Fingerprints[],
 ): Promise<string[] | undefined> {
-  // No agent helps with this read, because hidden text must not be sent to one. The user's corrections are not applied
-  // either, because their line numbers count only visible lines.
+  // Hidden text must not be sent to an agent, so this read uses none. The user's corrections to the splitting are not
+  // applied either, because their line numbers count only visible lines.
   const whole = { ...options, includeHidden: true, consultant: undefined, corrections: undefined };
   const reading = await readSource(source, whole).catch(tolerate());
   if (!reading) return undefined;

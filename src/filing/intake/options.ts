@@ -29,18 +29,18 @@ export interface FileOptions extends StartOptions, TargetOptions, FormatOptions,
   /** Files the findings that oncely is sure about. Findings with `doubts`, and likely duplicates, wait for `review`. */
   ifSure?: boolean;
   /**
-   * A stable ID for a single finding. If the text changes, it is added to the same issue as a comment. Filing it again
-   * reopens an issue that was closed as completed.
+   * A stable ID for a single finding. If the finding's text changes, the new text becomes a comment on the same issue.
+   * If that issue was closed as completed, filing the finding again reopens it.
    */
   key?: string;
   /**
-   * Treats the sources as the complete list of findings with this name. An issue is closed when its finding leaves the
-   * list, and reopened when it returns.
+   * A name for a list of findings that the tracker should mirror. The sources must contain the whole list. An issue is
+   * closed when its finding disappears from them, and is reopened when the finding returns.
    */
   sync?: string;
   /**
-   * Lets `sync` close more than half of its open issues at once, if it has ten or more. Default: such a run waits for
-   * `review`, even with `yes`.
+   * Lets `sync` close more than half of the list's open issues at once. Default: if ten or more are open, such a run
+   * waits for `review`, even with `yes`.
    */
   allowMassClose?: boolean;
   /**
@@ -85,8 +85,8 @@ export interface GivenSource {
   name: string;
   bytes: Bytes;
   /**
-   * A stable name for the source, such as its URL. If it is set, a finding that keeps its title but changes its text
-   * becomes a comment on its issue.
+   * A stable name for the source, such as its URL. With this name, a finding is recognised by its title, and any
+   * changed text becomes a comment on its issue.
    */
   origin?: string;
   /** The folder in which to look for files that the source mentions. Without it, none of them is attached. */

@@ -25,8 +25,8 @@ export async function locate(path: string, { home, within }: Input): Promise<str
 }
 
 /**
- * Returns the path with its symlinks resolved, or undefined if that is outside `folder`. If `folder` contains oncely's
- * own data folder (`home`), files in the data folder count as outside, because it holds tokens.
+ * Returns the path with its symlinks resolved, or undefined if the result is outside `folder`. oncely's own data
+ * folder (`home`) holds tokens. So if `home` is inside `folder`, its files still count as outside.
  */
 export async function confined(path: string, folder: string, home?: Home): Promise<string | undefined> {
   const [real, root] = [await resolveLinks(path), await resolveLinks(folder)];

@@ -1,6 +1,6 @@
 /**
- * All projects on a machine share the tracker `local`. This file finds a run's project, so that `--sync` and `--key`
- * never touch another project's issues.
+ * Finds the project (the repository or folder) that a run belongs to. All projects on a machine share the tracker
+ * `local`, and `--sync` and `--key` must not touch another project's issues there.
  */
 import { realpath } from 'node:fs/promises';
 import type { Secrets } from '../../home/secrets.ts';
@@ -12,9 +12,8 @@ import type { Tracker } from '../../trackers/tracker.ts';
 import type { Intake } from './read-sources.ts';
 
 /**
- * Returns the project that contains the working folder. If there is none, it returns the project that contains the
- * first source. For any tracker but `local` it returns undefined, because such a tracker belongs to one project
- * anyway.
+ * Returns the project that contains the working folder, or else the one that contains the first document. Returns
+ * undefined for any tracker but `local`, because other trackers are not shared between projects.
  */
 export async function findProject(target: string, cwd: string, intake: Intake): Promise<Project | undefined> {
   if (target !== 'local') return undefined;

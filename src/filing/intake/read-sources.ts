@@ -42,8 +42,8 @@ export interface Intake extends Omit<Preview<FingerprintedFinding>, 'target'> {
 }
 
 /**
- * Copies the sources and splits them into findings. If `store` is given, the corrections that a person made to these
- * sources in earlier runs are applied.
+ * Copies the input documents and splits them into findings. If `store` is given, a person's earlier corrections to the
+ * splitting are applied.
  */
 export async function readInput(input: Input, keep: Keep, store?: Store): Promise<Intake> {
   return readCopies(await copyInput(input, keep), input, store);

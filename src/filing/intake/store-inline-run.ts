@@ -9,8 +9,8 @@ import { keepInStore } from './files.ts';
 import { readInput } from './read-sources.ts';
 
 /**
- * Stores a run whose text to file was passed directly as the workflow's input. Any Temporal client can send that
- * input, so the input is not allowed to name a file or a tracker.
+ * Stores a run for text that was passed directly in the workflow's input. Any Temporal client can send such input, so
+ * it is not trusted to name a file or a tracker.
  */
 export async function admitInlineRun(
   store: Store,

@@ -1,6 +1,6 @@
 /**
- * Reads the sources of an `oncely file` request, and either stores a run or returns a preview. The SDK loads this
- * module only when it is needed.
+ * Reads the documents (sources) of an `oncely file` request, and either stores a run or returns a preview. The SDK
+ * loads this module on demand.
  */
 
 import { digest } from '../../contracts/digest.ts';
@@ -38,9 +38,8 @@ export async function previewRun(store: Store | undefined, request: FileRequest)
 }
 
 /**
- * Reads the sources and stores the run. `beforeSave` is called once the request is known to be valid, and may still
- * change the run. The SDK uses it to start the Temporal server and the worker, so an invalid request never starts
- * them.
+ * Reads the sources and stores the run. The callback `beforeSave` may still change the run. It is called only for a
+ * valid request, so the SDK can use it to start the Temporal server and the worker.
  */
 export async function admitRun(
   store: Store,

@@ -51,8 +51,8 @@ export function planChange(
   const { state, addLabels = [], removeLabels = [] } = change.amend;
   const has = (name: string): boolean => hasLabel(now.labels, name);
   const moves = state !== undefined && state !== (now.reason ?? 'open');
-  // A label that oncely copied from a document is treated as missing here. If a person adds that label, it is then
-  // written again, which records that a person asked for it.
+  // Labels that oncely copied from a document do not count as present here. So when a person adds such a label, it is
+  // written again, this time as the person's own.
   const isGiven = (name: string): boolean => has(name) && !hasLabel(now.sourceLabels ?? [], name);
   const relabels = !addLabels.every(isGiven) || removeLabels.some(has);
   const comments = entry.text !== '' && !repeatsLastComment(entry.text, now);

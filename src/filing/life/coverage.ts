@@ -1,6 +1,6 @@
 /**
- * Records what one source of a `--sync` run checked. A missing finding counts as fixed only if the source checked for
- * it. This is stored with the run.
+ * Records what one report in a `--sync` run checked, such as which tests ran. A finding that has disappeared counts as
+ * fixed only if the report checked for it.
  */
 import type { Reading, TestCoverage } from '../../sources/reading.ts';
 import { testId } from '../../sources/test-report.ts';

@@ -1,7 +1,7 @@
 /**
- * For `--sync`: finds the issues whose findings are no longer in the sources, and decides whether they can be closed
- * as fixed. A "set" is the list of issues that `--sync NAME` maintains. An issue has "left the set" when its finding
- * is no longer in the sources.
+ * Decides which issues `--sync` can close as fixed. A "source" is a document or report that the run read. A "set" is
+ * the list of issues that `--sync NAME` maintains. An issue has "left the set" when its finding is no longer in the
+ * sources.
  */
 
 import { append } from '../../contracts/collections.ts';
@@ -76,8 +76,8 @@ export async function findDepartures(
       `The set lacks the findings of ${listIssues(unproven.filter(isOpen))}, but nothing is closed for them, since ${why}.`,
     );
   const kept = new Set(unproven);
-  // An issue whose project is unknown may belong to another project. If it is already closed, it is left alone,
-  // because writing to it would assign it to this project.
+  // Writing to an issue would assign it to this project (repository or folder). So a closed issue is left alone if its
+  // project is unknown.
   const gone = missing.filter((issue) => !kept.has(issue) && (isOpen(issue) || !issue.unclaimed));
 
   const rewordings = new Map<string, number[]>();

@@ -8,8 +8,8 @@ import type { Coverage } from './coverage.ts';
 type Report = NonNullable<Coverage['tests']>;
 
 /**
- * `absent` holds the issues whose failures are no longer in the report. This returns those that must stay open anyway.
- * A test's issue may be closed only if the test passed, or if its suite ran completely and no longer has the test.
+ * Returns the issues in `absent` that must stay open, even though the report no longer lists their failures. An issue
+ * may be closed only if its test passed, or if the whole suite ran and the test no longer exists.
  */
 export async function findUnprovenTests(
   tracker: Tracker,
@@ -27,13 +27,13 @@ export async function findUnprovenTests(
     if (unproven.has(number)) return true;
     if (passed.has(number)) return false;
     const reporter = readReporter(body);
-    // The issue names no test, for example because a person rewrote it. A test report then cannot show that it is
-    // fixed. So it stays open unless this run also read another kind of document.
+    // The issue names no test, perhaps because a person rewrote it, so a test report cannot prove a fix. The issue
+    // stays open unless this run also read another kind of document.
     if (!reporter) return sources.every(({ tests }) => tests);
     if (!('test' in reporter)) return false;
     if (!reports.every(({ ranToEnd }) => ranToEnd)) return true;
-    // An issue about a whole file or package that failed counts as fixed, because all tests ran and that failure was
-    // not reported again.
+    // The issue may be about the failure of a whole file or package. Such an issue counts as fixed, because all tests
+    // ran and the failure did not recur.
     if (title.startsWith('Failing suite') || hidesOtherTests(reporter.test, body)) return false;
     return !hasCompleteSuite(reporter.test, reports);
   });

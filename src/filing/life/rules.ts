@@ -31,9 +31,9 @@ export function leaveSet({ sets, left }: Membership, set: string): Membership {
 }
 
 /**
- * Returns true if filing the finding again reopens its issue. Only an issue that was closed as completed is reopened.
- * With `--sync`, the finding must also have been missing from an earlier report. If it never was, a person closed the
- * issue on purpose.
+ * Returns true if filing the finding again reopens its issue. The issue must have been closed as completed. With
+ * `--sync`, the finding must also have been missing from an earlier report. Otherwise a person closed the issue while
+ * the finding was still reported, and that choice stands.
  */
 export function reopens({ reason, sets, left }: Standing, { keyed, set }: Life): boolean {
   return reason === 'completed' && Boolean(keyed || (set && sets.length === 0 && left.length > 0));
@@ -53,15 +53,15 @@ export function planRepeat(issue: Standing, own: boolean, life: Life): Partial<P
     return { action: 'reopen', amend: { state: 'open', membership }, occasion };
   }
   if (issue.state === 'closed') return { issueClosed: issue.reason };
-  // If the issue's project is unknown, the issue is updated even if it is already in the set. The update assigns it to
-  // this project.
+  // If the issue's project (repository or folder) is unknown, an update assigns the issue to this one. So such an
+  // issue is updated even when it is already in the set.
   const joins = set && own && (!sets.includes(set) || issue.unclaimed);
   return joins ? { amend: { membership: joinSet(issue, set) }, occasion } : {};
 }
 
 /**
- * Plans the change to an issue whose finding is no longer in the report. If the issue is already closed, oncely only
- * records that it left the set, so that it is reopened if the finding returns.
+ * Plans the change to an issue after its finding has disappeared from the report. An issue that is already closed is
+ * only marked as having left the set. That mark lets oncely reopen it if the finding returns.
  */
 export function planDeparture(issue: Standing, set: string): Partial<PlannedWrite> {
   const { number, state, sets, revision: occasion } = issue;

@@ -115,8 +115,8 @@ export async function admitUndo(
 }
 
 /**
- * Chooses the ID of an undo. The ID of an unfinished undo is reused, so that `--yes` approves the undo that the user
- * was shown.
+ * Chooses the ID of an undo run. If an earlier undo is unfinished, its ID is reused. That way `--yes` approves the
+ * same undo that the user was shown.
  */
 async function chooseUndoId(store: Store, run: string, count = 1): Promise<string> {
   const id = `undo${count > 1 ? count : ''}-${run}`;

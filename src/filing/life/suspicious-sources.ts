@@ -1,7 +1,7 @@
 /**
- * For `--sync NAME`: notices a source that looks like the wrong file, such as an error page, another tool's report or
- * a truncated file. The source is compared with the "set", which is the list of issues that earlier runs filed under
- * NAME.
+ * Notices when `--sync NAME` seems to have been given the wrong file, such as an error page or another tool's report.
+ * The file, called a "source", is compared with the issues that earlier runs filed under NAME. Those issues are called
+ * the "set".
  */
 import type { Snapshot, Standing } from '../../contracts/issue-state.ts';
 import { plural } from '../../contracts/text.ts';
@@ -66,8 +66,8 @@ function isFamiliar(
 }
 
 /**
- * Returns true if a tool reported every issue in the set. A hand-written finding is then suspicious, even if all those
- * issues are closed.
+ * Returns true if every issue in the set, open or closed, came from a scanner or test runner. A hand-written document
+ * is then suspicious.
  */
 async function holdsOnlyReports({ tracker, members }: SetComparison): Promise<boolean> {
   for (const { number } of members)
@@ -78,8 +78,8 @@ async function holdsOnlyReports({ tracker, members }: SetComparison): Promise<bo
 /** Returns true if one of the sources comes from the kind of tool that reported this issue. */
 function isCovered({ sources, findings, advice }: SetComparison, { body }: Snapshot): boolean {
   const reporter = readReporter(body);
-  // The issue names no tool, but a person may have edited the name out. So a tool's report is still accepted if any of
-  // its findings already has an issue.
+  // The issue does not say which tool reported it, but a person may have removed that line. So a tool's report is
+  // still accepted if any of the report's findings already has an issue.
   if (!reporter)
     return !sources.every(isToolReport) || findings.some(({ index }) => advice.get(index)?.plan?.issue);
   return sources.some(({ tests, scanners }) =>

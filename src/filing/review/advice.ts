@@ -15,7 +15,7 @@ import { findSecretToPost } from './secrets.ts';
 
 /**
  * Compares the findings and stores the advice. `tracker` is the run's main tracker, and oncely's local copy of it must
- * be up to date. `open` opens any other tracker that a review sent a finding to.
+ * be up to date. A reviewer may send a finding to another tracker, which is then opened with `open`.
  */
 export async function advise(
   store: Store,

@@ -18,8 +18,9 @@ export interface TrackerComparison {
   /** The numbers of the issues whose findings are in this run. */
   present: Set<number>;
   /**
-   * The numbers of the issues that had been filed under this `--sync` name when the comparison began. Only these may
-   * be closed. An issue that was added later may be missing from `present` even though its finding is in this run.
+   * The issues that `--sync` may close, by number. They are the ones that were under this `--sync` name when the
+   * comparison began. A later issue may have been missed by the comparison, so its finding could wrongly seem to be
+   * gone.
    */
   earlier: Set<number>;
 }
@@ -75,8 +76,8 @@ export async function compareWithTracker(
     const own: Advice = { ...advice.get(finding.index), ...(suggest && { similar }) };
     if (isNew(finding)) own.duplicateOf = duplicateOf;
     const number = own.duplicateOf?.issue?.number;
-    // This finding may be a reworded version of the finding that the similar issue was filed for. That is possible
-    // only if no other finding in this run matches that issue.
+    // The similar issue may have been filed for this same finding, in other words. That is ruled out if another
+    // finding in this run matches the issue.
     const original = number && !present.has(number) && (await tracker.snapshot(number));
     if (original && retitled && (earlier.has(number) || revised.has(finding.source))) {
       const match = { ...original, changed: true as const };

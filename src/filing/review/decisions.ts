@@ -88,9 +88,9 @@ export function saveDecisions(store: Store, run: string, decisions: Decision[]):
 }
 
 /**
- * Saves the user's approval of how the sources were split, so that later runs do not ask again. The approval is not
- * saved for a source if the user skipped a finding in it that oncely was unsure about. Otherwise the next run would
- * file that finding without asking.
+ * Saves the user's approval of how each document was split, so that later runs do not ask again. A document is left
+ * out if the user skipped one of its uncertain findings. Otherwise the next run would file that finding without
+ * asking.
  */
 export async function acceptDoubts(store: Store, run: string): Promise<void> {
   const { doubts, copies } = (await readRun(store, run)).request;

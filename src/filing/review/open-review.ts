@@ -4,8 +4,8 @@ import type { Store } from '../../store/store.ts';
 import { awaitsReview, type StoredRun } from '../run.ts';
 
 /**
- * Describes what still needs a person's review in a run that `--yes` or `--if-sure` approved. Findings that may
- * contain secrets are not included, because the user is asked about those later.
+ * Describes what a person must still review after `--yes` or `--if-sure` has approved a run. Possible secrets are not
+ * included, because the user is asked about those later.
  */
 export async function describeOpenReview(store: Store, run: StoredRun): Promise<string | undefined> {
   const { execution, request, details } = run;

@@ -26,8 +26,8 @@ export function answerNames({ fingerprints }: FingerprintedFinding, skipped = fa
 }
 
 /**
- * Returns the key suffixes that limit an answer to one project. They are used if the finding was filed with `--key` or
- * `--sync`, or came from a scanner or test runner. Such an answer applies only in the project where it was given.
+ * Returns suffixes for an answer's database key, which limit the answer to one project (repository or folder). This
+ * limit applies with `--key` or `--sync`, and to reports from scanners and test runners.
  */
 const projectSuffixes = ({ project }: Scope): string[] =>
   project?.exclusive ? project.names.map((name) => `/${digest(name)}`) : [];

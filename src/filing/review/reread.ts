@@ -53,8 +53,8 @@ export async function reread(
 }
 
 /**
- * Replaces the unfiled findings of a run. A finding that has an outcome keeps its index, and an unchanged finding keeps
- * its decision.
+ * Replaces the findings that a run has not filed yet. Findings that already have an outcome keep their indexes.
+ * Unchanged findings keep their review decisions.
  */
 async function replaceFindings(
   store: Store,

@@ -3,9 +3,9 @@ import { HELD_SECRET, heldSecretError } from '../../trackers/text/held-secrets.t
 import type { Tracker } from '../../trackers/tracker.ts';
 
 /**
- * Returns the kind of secret that the finding seems to contain, if any. Everything that would be posted is checked,
- * including the footer. `isAllowed` means that a person has said that there is no secret. In that case the function
- * looks only for the tokens that oncely itself holds, and throws if it finds one.
+ * Returns the kind of secret that the finding seems to contain, if any. All text to be posted is checked, including
+ * the footer. If a person has said that there is no secret (`isAllowed`), only oncely's own tokens are looked for.
+ * Finding one of those then throws an error.
  */
 export async function findSecretToPost(
   finding: FingerprintedFinding,

@@ -1,7 +1,7 @@
 /**
- * Writes a run's audit log file. Each line is first stored in the database, together with its offset in the file. That
- * happens in the same transaction as the result that the line reports. Writing the same bytes at the same offset twice
- * changes nothing, so any attempt on any machine can update the file without duplicating a line.
+ * Writes a run's audit log file. Each line is first stored in the database, in the same transaction as the result that
+ * it reports. The line's offset in the file is stored too. A line is always written at that offset, so writing it
+ * again never duplicates it.
  */
 
 import { constants, existsSync } from 'node:fs';
@@ -18,9 +18,9 @@ export function logPath(home: Home, run: string): string {
 }
 
 /**
- * Opens or creates the log file, repairs it, and calls `work`. `work` gets a function that appends new lines and syncs
- * the file. The store must already have the run's first line. Only the end of the file is checked for damage, unless
- * `whole` is set.
+ * Opens or creates the log file, repairs any damage, and calls `work`. `work` is passed a function that appends new
+ * lines and flushes them to disk. The log's first line must already be in the database. Only the end of the file is
+ * checked for damage, unless `whole` is set.
  */
 export async function withLog<T>(
   store: Store,
@@ -30,9 +30,9 @@ export async function withLog<T>(
 ): Promise<T> {
   const file = await reserve(store, run);
   try {
-    // When oncely ends a run whose workflow was lost, it writes the last log lines to the file before their
-    // transaction commits. This check runs in a transaction too, so it waits for that commit. Otherwise it would cut
-    // those lines off as damage.
+    // Lines that are in the file but not in the database are cut off as damage. But when a run's workflow was lost,
+    // its last lines reach the file just before the database commits them. Running this check in a transaction makes
+    // it wait for that commit.
     let written = await store.atomically(() => intactLength(store, run, file));
     if (whole) written = Math.min(written, await firstDamage(store, run, file));
     const flush = async (): Promise<void> => {

@@ -51,8 +51,8 @@ export function settleFinding(
   const { labels, attachments, title: filedAs } = applyDecision(record);
   return store.atomically(async () => {
     if (!(await amendFinding(store, id, index, { outcome, result }))) return;
-    // The line gets a random key. A key made from the number of `oncely retry` calls would not be unique, because a
-    // slow attempt that began before a retry may still record a finding after the retry.
+    // The line's key is random, so that it is unique. The retry count would not be enough, because a slow attempt from
+    // before an `oncely retry` may still record the same finding afterwards.
     await addLine(store, id, `finding/${index}/${randomUUID()}`, {
       event: 'finding',
       ...{ index, title, text, labels, attachments, missing, source, place, heading },

@@ -86,7 +86,7 @@ export async function fileBatch(
 
   /**
    * Calls `write` again after each unexpected error, because such an error in one finding rolls back the whole
-   * transaction. It stops once that finding succeeds or is recorded as failed.
+   * transaction. The repeats stop once that finding succeeds or is recorded as failed.
    */
   async function pastFaults<T>(write: () => Promise<T>): Promise<T> {
     for (;;) {
@@ -175,9 +175,8 @@ export async function fileBatch(
   }
 
   /**
-   * `--sync` closes an issue whose finding is no longer in the report. This cancels the closing if the review showed
-   * that the finding is still there. That is so if a person assigned a finding to the issue, or skipped a finding that
-   * probably duplicates the issue.
+   * Stops `--sync` from closing an issue if the review showed that the problem is still reported. That is the case if
+   * the reviewer assigned a finding to the issue, or skipped a likely duplicate of the issue.
    */
   function unlessClaimed(record: FindingRecord): FindingRecord {
     const { index, change } = record.finding;

@@ -82,8 +82,8 @@ function section({ title, text, missing = [] }: FingerprintedFinding, titled: bo
 }
 
 function describeOrigin({ source, place, heading }: FingerprintedFinding): string {
-  // `place` says where in the source the finding is. It is escaped, because it may contain untrusted text such as the
-  // name of a sheet.
+  // `place` is the finding's position in its document. It is escaped, because it may contain untrusted text such as
+  // the name of a sheet.
   return [code(source), literal(inertLine(place, '')), heading && `under ${code(heading)}`]
     .filter(Boolean)
     .join(', ');

@@ -125,8 +125,8 @@ export async function abandon(store: Store, run: StoredRun, status: Status): Pro
 }
 
 /**
- * Releases oncely's copies of the run's files, so that they can be deleted. Two kinds are kept: files that a retry
- * would need, and attachments that the tracker refused.
+ * Releases oncely's copies of the run's files, so that they can be deleted. Files that a retry would need are kept. So
+ * are attachments that the tracker refused.
  */
 export async function free(store: Store, { execution: { id, state }, request }: StoredRun): Promise<void> {
   const kept: StagedFile[] = state === 'failed' ? [...request.sources] : [];

@@ -49,8 +49,8 @@ export async function perform(filing: Filing): Promise<{ outcome: Outcome; resul
   const { action, issue, amend, remove, issueClosed, warnings = [] } = plan;
   const author = `${run.execution.id}#${group[0].index}`;
   /**
-   * The idempotency keys that would be used again if the same document were filed again. An undo must invalidate these
-   * keys, so that the document can be filed anew.
+   * Collects the idempotency keys that depend only on the document, and not on this run. An undo must invalidate these
+   * keys, or filing the document again would do nothing.
    */
   const lasting: string[] = [];
 

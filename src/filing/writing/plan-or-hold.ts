@@ -86,8 +86,8 @@ async function freshWrite(
     async function withMatch(member: FindingRecord): Promise<MatchedFinding> {
       const { finding, advice: { match } = {} } = member;
       const issue = match && (await tracker.snapshot(match.number));
-      // The comparison at the start of the run may have found no issue for this scanner result. Another run may have
-      // filed it since then, so it is looked up again.
+      // This scanner result may have had no issue when the run started. Another run may have filed one since then, so
+      // the lookup is repeated.
       const atPosition = match === undefined ? located.get(finding.fingerprints.position ?? '') : undefined;
       const isUnknown = atPosition && !findIssue(finding, located);
       return {
@@ -116,8 +116,8 @@ async function freshWrite(
 }
 
 /**
- * Updates the line numbers in an issue if nothing else in its finding has changed. This is not done for findings from
- * scanners and test runners, because thousands of those change lines all the time.
+ * Updates the line numbers in an issue if nothing else in its finding has changed. Findings from scanners and test
+ * runners are excluded, because their line numbers change constantly, in thousands of issues.
  */
 async function withMovedLines(
   tracker: Tracker,

@@ -12,8 +12,8 @@ import {
 import { type Life, planRepeat } from '../life/rules.ts';
 
 /**
- * A finding with an optional `match`. That is an issue that was judged to be the same finding, although the issue has
- * none of the finding's fingerprints (identifying hashes).
+ * A finding that may have a `match`: an issue that was judged to describe the same problem. Such an issue has none of
+ * the finding's fingerprints (identifying hashes).
  */
 export type MatchedFinding = FingerprintedFinding & { match?: (Located & Match) | null };
 

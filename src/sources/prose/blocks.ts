@@ -19,8 +19,9 @@ const RANK = { group: 1, numbered: 2, subgroup: 3, title: 4, label: 5, lead: 6, 
 const SECTION = BIT.summary | BIT.severity | BIT.findings | BIT.praise | BIT.plan | BIT.action | BIT.advice;
 
 /**
- * How a block nests. A block is open while later blocks can still be nested under it. A new block ends every open
- * block whose rank is `closes` or higher. The new block then stays open with the rank `holds`.
+ * The two numbers that decide how a block nests. A block is "open" while later blocks can still be nested under it. A
+ * new block ends all open blocks with a rank of `closes` or higher. `holds` is the new block's own rank while it is
+ * open.
  */
 interface Rank {
   closes: number;
@@ -152,8 +153,8 @@ function rankBlocks(lines: Lines, blocks: Part[]): Rank[] {
     if (isRuled && (at === 0 || followsRule(lines, block)) && !isPartName(block.words)) return RANK.title;
     return kind === 'label' ? RANK.label : RANK.leaf;
   });
-  // A label such as "Backend:" that is right above titled blocks becomes their parent. If the label is a section's
-  // name, such as "Summary" or "Minor", it also ends the block above it.
+  // If a label such as "Backend:" is right above blocks with titles, it becomes their parent. A label that names a
+  // section, such as "Summary" or "Minor", also ends the previous block.
   return ranks.map((rank, at) => {
     const [above, block, below] = [blocks[at - 1], blocks[at] as Part, blocks[at + 1]];
     const plain = { closes: rank, holds: rank };

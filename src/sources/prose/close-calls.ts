@@ -30,8 +30,8 @@ export const DOUBTFUL = 0.1;
 const MANY = 4;
 
 /**
- * Returns the close calls whose risk is at least `least`, riskiest first. Parts that a person has decided (`pins`) are
- * left out.
+ * Returns the close calls, riskiest first. Those with a risk below `least` are left out. So are the parts in `pins`,
+ * which a person has already classified.
  */
 export function findCloseCalls(verdicts: Verdicts, judge: Judge, pins: Pins, least: number): CloseCall[] {
   const calls: CloseCall[] = [];

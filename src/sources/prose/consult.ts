@@ -12,8 +12,9 @@ import type { Pins } from './verdicts.ts';
 const MAX_CHARACTERS = 300_000;
 
 /**
- * Returns a map that marks the agent's chosen parts as findings, and the rest of the document as context. Returns
- * undefined if the answer cannot be used. `note` is called with a message for the user.
+ * Asks the agent, and returns a map that says which sections or items are findings. Everything else is marked as
+ * context, which is not filed. Returns undefined if the answer cannot be used. Messages for the user go to the
+ * callback `note`.
  */
 export async function consult(
   { lines, root }: Outline,

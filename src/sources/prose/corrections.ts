@@ -128,9 +128,9 @@ function findNamedParts({ name, lines, root }: Outline, range: string, mayBeWhol
 }
 
 /**
- * Gives each part a name that is a hash of its opening words and those of its ancestors. The name stays the same if
- * the part is renumbered or other text is edited. The root's name also covers the start of the text, because a
- * different document may later be saved under the same file name.
+ * Names each part by a hash of its opening words and those of its ancestors. The name survives renumbering, and edits
+ * to other text. The root's hash also includes the start of the document. That tells apart different documents that
+ * were saved under the same file name.
  */
 export function nameAllParts(root: Part): Map<Part, string> {
   const nameOf = ({ name = '', words }: Part): string =>

@@ -32,8 +32,8 @@ const SCOPES = [
   'sections',
 ] as const;
 /**
- * For each of these traits, the model also gets three counts. They say how often the trait occurs inside the part,
- * before the section that contains the part, and after that section.
+ * For each of these traits, the model also gets three counts of how often the trait occurs. One count is for the
+ * inside of the part. The other two are for the text before and after the enclosing section.
  */
 const LANDMARKS = [
   'namesFindings',
@@ -207,8 +207,8 @@ export function createEvidenceReader(all: Facts[]): (facts: Facts) => Evidence {
 const SECTION_AT = SECTION_NAMES.map((name) => NAMES.indexOf(name));
 
 /**
- * Collects the weighted words for a part. A short title with other parts under it counts as a section's name. The
- * words of such a name are also given to the items and paragraphs directly in that section.
+ * Collects the words that the model gets for a part, each with a weight. If a section has a short title, the words of
+ * that title also count for the items and paragraphs directly in the section.
  */
 function weighWords(facts: Facts, parent: Facts | undefined): Map<string, number> {
   const words = new Map<string, number>();

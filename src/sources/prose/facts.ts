@@ -21,8 +21,8 @@ export interface Facts {
   /** True if the part's text, or one of its fields, says that nothing needs to be done. */
   isDismissed: boolean;
   /**
-   * `places` counts how many of this part and the parts inside it mention a code location, such as `app.ts:12`.
-   * `codeLines` counts the lines of code in them.
+   * These two counts cover this part and all parts inside it. `places` is the number of parts that mention a code
+   * location, such as `app.ts:12`. `codeLines` is the number of lines of code.
    */
   places: number;
   codeLines: number;

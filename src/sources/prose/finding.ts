@@ -56,8 +56,8 @@ function findingOfText(
   const finding = newFinding(title, text);
   if (!given) finding.opening = { words, title, to };
   finding.words = withOpening(given ?? words, text);
-  // An identifier such as SEC-03 is kept in the text. It is left out of `essence`, the text that is compared to detect
-  // changes, because findings may be renumbered.
+  // An identifier such as SEC-03 stays in the issue's text. But findings may be renumbered, so the identifier is left
+  // out of `essence`, which is the text that is compared to detect changes.
   if (/^\[?[A-Z][A-Z\d-]*\d/.test(part.number ?? ''))
     [finding.text, finding.essence] = [joinText(`${part.number} ${words}`, body), text];
   return Object.assign(

@@ -41,8 +41,8 @@ export function parseLines(text: string, plain: boolean): Lines {
     tokens.length = 0;
     return false;
   };
-  // This rule runs before each block. It processes the tokens so far and drops them, because keeping them all would
-  // take many times the document's size in memory.
+  // Before each Markdown block is parsed, the tokens so far are processed and dropped. Keeping them all would take
+  // many times the document's size in memory.
   parser.block.ruler.before('table', 'drain', (state) => drain(state.tokens));
   const blocks = new UnclosedBlocks(all);
   parser.block.ruler.before('fence', 'unclosed', (state, from) => {

@@ -1,6 +1,6 @@
 /**
- * Detects documents that look like a list of findings but are not: a single bug report, a README or meeting minutes.
- * An "entry" here is one of the sections, list items or table rows that would each become a finding.
+ * Detects documents that only look like a list of findings: a single bug report, a README or meeting minutes. An
+ * "entry" is a section, list item or table row that might become a finding.
  */
 import { matchFields } from '../fields.ts';
 import { isHeaded, type Part } from './part.ts';
@@ -38,8 +38,8 @@ export interface Run {
 /** Returns the entries that are only the name of a section or a field, such as "Expected" or "Version: 2.1". */
 export function findPartNames(entries: Part[]): Set<Part> {
   const fields = entries.map(findFieldName);
-  // Entries such as "Version: 2.1" count as fields only if at least two different field names occur. A single name may
-  // be a product area, as in "Location: the prompt repeats".
+  // Entries such as "Version: 2.1" count as a report's fields only if at least two different field names occur. One
+  // name alone proves little: in "Location: the prompt repeats", it is just a product area.
   const areFields = new Set(fields.filter(Boolean)).size > 1;
   return new Set(
     entries.filter(

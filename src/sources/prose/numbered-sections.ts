@@ -66,8 +66,9 @@ function outerRun(lines: Lines, tokens: Part[]): Part[] {
     else if (value === 1) isStep = true;
     else if (value !== (step?.value ?? -1) + 1) isStep = false;
     else if (value !== count + 1 || !isLoose(token)) isStep = true;
-    // This number could be the next section or the next step. It counts as a step only if the previous step also has a
-    // blank line above it. In addition, the previous step must be number 1, or this number must come again later.
+    // This line's number fits both the next section and the next step. The line counts as a step only if two things
+    // hold. First, the previous step also has a blank line above it. Second, either the previous step is number 1, or
+    // this line's number appears again later.
     else isStep = step !== undefined && isLoose(step.token) && (step.value === 1 || comesAgain(items, at));
 
     step = isStep ? { token, value } : undefined;

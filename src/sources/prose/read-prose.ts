@@ -36,8 +36,8 @@ export interface ProseOptions extends ReadOptions {
 }
 
 /**
- * If an agent chose the findings, the user is asked to check a choice only when the model finds it at least this
- * likely to be wrong.
+ * A probability threshold for findings that an agent chose. The user is asked to check a choice only if the model is
+ * at least this sure that the choice is wrong.
  */
 const CONTRADICTS = 0.97;
 

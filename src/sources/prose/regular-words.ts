@@ -1,13 +1,14 @@
 /**
- * Keyword tests for the title and the introduction of a document that is one list, table or series of sections. These
- * keywords are kept out of `words.ts`, because changing that file means retraining the neural network.
+ * Tests a document's title and introduction for keywords. The tests are for regular documents: those that are one
+ * list, one table or one series of sections. These keywords are kept out of `words.ts`, because changing that file
+ * means retraining the neural network that splits other documents.
  */
 import { plainWords } from '../title.ts';
 import { BIT, findHints, isNameFor, namesActionsOnly, splitTerms } from './words.ts';
 
 /**
- * Matches the text after a noun such as "Notes", if that noun is what the title is about. It matches in "Notes from
- * Monday", but not in "Notes field drops text".
+ * Matches the text after a noun such as "Notes", if that noun is the title's subject. So the pattern accepts "Notes
+ * from Monday", but not "Notes field drops text".
  */
 const ENDS_PHRASE = String.raw`(?:\P{L}*$|\s*[:(,.–—\d-]| (?:list|that|found|from|in|for|of|on|to|with|i|we|before|after|seen|left|reported|below)\b)`;
 const LIST_NOUN = new RegExp(

@@ -39,7 +39,7 @@ interface Shape {
 
 /**
  * What the rule decided about each part of the document. `suspect` means that the part looks like a section of a
- * single bug report or of a README. The model then decides, but is not allowed to be sure that it is a finding.
+ * single bug report or of a README. The model decides about such a part, but may not rate it as certainly a finding.
  */
 export type Rulings = Map<Part, Verdict | 'suspect'>;
 

@@ -20,8 +20,8 @@ const SETS_APART =
   BIT.tick;
 
 /**
- * Returns true if a title may be a section's name, such as "Summary". `hints` is the bit set of the kinds of keyword
- * in the title, and `words` is its number of words.
+ * Returns true if a title may be a section's name, such as "Summary". `hints` has one bit for each kind of keyword in
+ * the title. `words` is the title's word count.
  */
 export function setsApart(hints: number, words: number): boolean {
   return words < 5 && (hints & SETS_APART) !== 0;

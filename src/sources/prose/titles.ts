@@ -45,8 +45,8 @@ export function titleOfPart(part: Part, words: string, body: string[], lines: Li
 }
 
 /**
- * Returns the value of a "Title" field or section. Failing that, it tries the first subheading, unless that is a name
- * such as "Steps". Then it tries a field or section such as "Summary" or "Problem".
+ * Returns the value of a "Title" field or section. The second choice is the first subheading, unless that is a name
+ * such as "Steps". The last choice is a field or section such as "Summary" or "Problem".
  */
 function statedTitle(part: Part, { all }: Lines): string {
   const parts = listParts(part).slice(1, 40);

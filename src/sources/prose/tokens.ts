@@ -51,8 +51,8 @@ export function tokenize(lines: Lines, from: number): Part[] {
 }
 
 /**
- * A cheap test for a line in the middle of a paragraph. Most lines of a large source are such lines, and they can then
- * skip the slower tests.
+ * Quickly tests whether a line is in the middle of a paragraph. Most lines of a large document are, so they can skip
+ * the slower tests.
  */
 function isWrapped(line: string, above: string | undefined, below = ''): boolean {
   return (

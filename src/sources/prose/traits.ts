@@ -34,8 +34,8 @@ const countFields =
     );
 
 /**
- * Builds a test for a section or field with a short title. The title must have a keyword of one of the kinds in
- * `these`, and no keyword of the kinds in `those`.
+ * Builds a test that matches a section or field by its short title. `these` are the kinds of keyword to look for in
+ * the title. `those` are the kinds that rule the title out.
  */
 const names =
   (these: number, those: number): Trait =>

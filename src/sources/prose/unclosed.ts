@@ -60,8 +60,9 @@ export class UnclosedBlocks {
     // A fence that names a language cannot close this block, because such a fence always opens one.
     if (next.language) return MARKDOWN.test(language) && !MARKDOWN.test(next.language) ? undefined : end;
 
-    // The next fence has no language, so it could close this block or open a new one. It is taken to open one if two
-    // things hold. Code follows it directly, and closing this block with it would leave a later fence unpaired.
+    // The next fence (a line such as ```) names no language, so it could close this block or open a new one. It opens
+    // a new one if two things hold. First, code follows directly. Second, a later fence would otherwise be left
+    // unpaired.
     const isAboveCode = isFilled(all[next.at + 1]) && !/^#{2,6} /.test(all[next.at + 1] ?? '');
     if (!isAboveCode) return undefined;
     if (next.bareAfter % 2 === 1) return end;

@@ -40,8 +40,8 @@ export function decideVerdicts(root: Part, judge: Judge, pins: Pins): Verdicts {
 }
 
 /**
- * Chooses the children of a group that have something to file. A group must contain a finding, so if no child is
- * likely to have one, the least unlikely children are chosen.
+ * Chooses which of a group's children have something to file. A group must contain a finding, so the best-scoring
+ * children are chosen even if all scores are low.
  */
 function pickLikeliest(parts: Part[], judge: Judge): Set<Part> {
   const holds = (part: Part): number => 1 - judge.oddsOf(part).context;
@@ -59,9 +59,9 @@ export function likeliestIfTaken({ finding, group }: Odds): Verdict {
 }
 
 /**
- * Returns the pins that force this verdict on a part. A group must yield at least `least` findings. If it would yield
- * fewer, its children are sorted into sets, such as the items of one list or all paragraphs. Every part in the set
- * that is most likely to hold findings is then pinned too.
+ * Returns the pins (forced verdicts) that give a part this verdict. A group must yield at least `least` findings. If
+ * there would be fewer, some children are pinned too. They are chosen as a set, such as the items of one list, and the
+ * set most likely to hold findings wins.
  */
 export function pinsFor(part: Part, verdict: Verdict, judge: Judge, least = 1): Pins {
   const pins: Pins = new Map([[part, verdict]]);

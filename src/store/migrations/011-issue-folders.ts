@@ -1,8 +1,8 @@
 import type { Migration } from './migration.ts';
 
 /**
- * Records, for each issue on the shared local tracker, the folder of the document that it was filed from. The issue's
- * project can then be worked out from that folder.
+ * Gives each issue on the shared local tracker a folder: the one that held the issue's document. The folder shows
+ * which repository the issue belongs to.
  */
 export default [
   async (query) => {
