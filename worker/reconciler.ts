@@ -25,8 +25,8 @@ import { reportStuck } from './stuck.ts';
 
 const PASS_MS = Number(process.env.ONCELY_RECONCILE_MS) || 15_000;
 /**
- * If a kind of execution, such as reminders, has at most this many unfinished ones, their workflows are listed in
- * every pass. If it has more, they are listed only when Temporal's count differs from the database's.
+ * The reconciler lists the running workflows of one kind, such as reminders, in every pass if there are at most this
+ * many. If there are more, it lists them only when Temporal's count differs from the database's.
  */
 const ALWAYS_LISTED = 200;
 /**

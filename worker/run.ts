@@ -61,8 +61,8 @@ export async function runWorker(log: Logger, onReady: () => void): Promise<void>
       ...common,
       taskQueue: await hostQueue(home),
       activities: activities.host,
-      // The limit is high because each running command has an activity that only waits for it. Those activities must
-      // never reach the limit, or the activity that stops a command could not start.
+      // The limit is high because each running command occupies one activity, which only waits for the command. If
+      // those activities used up the limit, the activity that stops a command could not start.
       maxConcurrentActivityTaskExecutions: 10_000,
       maxHeartbeatThrottleInterval: '2 seconds',
     });

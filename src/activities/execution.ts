@@ -25,8 +25,8 @@ export interface Dependencies {
 export type ExecutionActivities = ReturnType<typeof mainActivities>;
 
 /**
- * Gives the ID of the execution that this activity runs for. It comes from Temporal and not from an argument, so a
- * workflow can read only its own stored request.
+ * Returns the ID of the execution that this activity runs for. The ID comes from Temporal, not from an argument, so a
+ * workflow cannot name another workflow's request.
  */
 export function executionId(): string {
   return activityInfo().workflowExecution?.workflowId ?? '';
@@ -56,8 +56,8 @@ export function takeOverExecution(store: Store): Promise<void> {
 export function mainActivities({ store, indexed }: Dependencies) {
   return {
     /**
-     * Saves a workflow's status in the database. `event` is the current length of the workflow's history. It puts the
-     * reports in order, so an older report that arrives late is dropped.
+     * Saves a workflow's status in the database. `event` is the length of the workflow's history, which only grows. A
+     * status that arrives late, with a lower `event` than the saved one, is dropped.
      */
     async recordStatus(status: Status, event: number) {
       const id = executionId();

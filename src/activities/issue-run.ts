@@ -30,8 +30,8 @@ export interface Batch {
   more: boolean;
   held: number;
   /**
-   * The question to ask the user, once no more findings can be filed without a decision. It is absent if the only
-   * findings left are those held back because they may contain a secret.
+   * The question for the user. It is set when filing cannot go on without a decision, unless all remaining findings
+   * are held back because they may contain a secret.
    */
   question?: string;
   progress: string;

@@ -2,9 +2,9 @@ import { ApplicationFailure, activityInfo } from '@temporalio/activity';
 import { NotYet } from '../store/once.ts';
 
 /**
- * Lets an activity wait for people, perhaps for weeks. Each attempt calls `poll` once, and fails if it finds nothing,
- * so that Temporal retries the activity. Unlike timers, retries add nothing to a workflow's history. Each wait is a
- * second longer than the last, up to `longestMs`.
+ * Lets an activity wait for people, perhaps for weeks. Each attempt calls the function `poll` once. If that returns
+ * nothing, the attempt fails and Temporal retries it. Unlike timers, retries add nothing to a workflow's history. Each
+ * wait is a second longer than the last, up to `longestMs`.
  */
 export async function pollUntilFound<T>(longestMs: number, poll: () => Promise<T | undefined>): Promise<T> {
   let nextRetryDelay = Math.min(activityInfo().attempt * 1000, longestMs);

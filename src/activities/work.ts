@@ -34,7 +34,7 @@ import { orPause } from './pause.ts';
 import { pollUntilFound } from './poll.ts';
 
 /**
- * The few options that the workflow needs. Programs, paths and texts are left out, so that they never enter Temporal's
+ * The few options that the workflow needs. Commands, paths and free text are left out, to keep them out of Temporal's
  * history.
  */
 export interface WorkSetup extends Pick<WorkRequest, 'queue' | 'remindEvery' | 'remindTo' | 'pullRequest'> {
@@ -72,9 +72,8 @@ export function mainActivities({ store }: Dependencies) {
     },
     warn: (warn: string) => amendWork(store, executionId(), { warn }),
     /**
-     * Puts a notice about the work's status in the user's inbox. To reach other channels, such as a webhook, the
-     * notice is sent as a reminder. In that case this also stores the reminder, and returns its ID so that the
-     * workflow can start it.
+     * Puts a notice about the job's status in the user's inbox. Other channels, such as a webhook, get the notice as a
+     * reminder. If there are such channels, this stores the reminder and returns its ID for the workflow to start.
      */
     async storeNotice(status: Status, count?: number) {
       const work = await readWork(store, executionId());

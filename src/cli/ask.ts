@@ -2,8 +2,8 @@ import type { AnyExecution } from '../client/kinds.ts';
 import { type Context, conclude, print, showProgress } from './context.ts';
 
 /**
- * Asks the user for a decision, if the execution waits for one and the terminal is interactive. It then prints the
- * result and sets the exit status. Rejecting the findings or the plans is not a failure, so the status is then 0.
+ * Prints an execution's result and sets the exit status. If the execution needs a decision and the terminal is
+ * interactive, the user is asked first. A rejection by the user is not a failure, so it gives status 0.
  */
 export async function askAndConclude(context: Context, execution: AnyExecution): Promise<void> {
   if (execution.state !== 'waiting' || !context.terminal.interactive) return conclude(context, execution);

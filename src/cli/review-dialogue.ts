@@ -15,8 +15,8 @@ import { adviceLines, readingRemarks, undoView } from './views/issue-run.ts';
 const LINES_SHOWN = 12;
 
 /**
- * Holds the review, and returns the run once it has ended. If the user leaves the dialogue early, the returned run is
- * still waiting.
+ * Asks the user about the findings, and returns the run after it has ended. If the user leaves the dialogue early, the
+ * returned run is still waiting.
  */
 export async function askAboutFindings(
   context: Context,

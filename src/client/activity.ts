@@ -22,8 +22,8 @@ import { openStore, type Store } from '../store/store.ts';
 export { type Attempt, NotSent };
 
 /**
- * The options of `once`. The option `find` is a function that checks whether the side effect has already happened. It
- * gets the effect's key, followed by the activity's arguments.
+ * The options of `once`. They may include `find`, your own function that checks whether the effect has already
+ * happened. Its arguments are the effect's key and then the activity's arguments.
  */
 export type ActivityOptions<Args extends unknown[], Result> = OnceTiming &
   Receiver<(effect: { key: string }, ...args: Args) => Found<Result>> & {
@@ -99,9 +99,9 @@ export function currentAttempt(): Attempt {
 }
 
 /**
- * Derives the effect's key from the workflow ID and the activity ID. Temporal's default activity IDs restart from 1 in
- * each run of a workflow, so a numeric ID is combined with the run ID. An ID that is set in `proxyActivities` applies
- * to all activities of that proxy, so the activity's type is included too.
+ * Derives the effect's key from the workflow ID, the activity ID and the activity's type. The type is needed because
+ * all activities of one `proxyActivities` call can share an ID. A numeric activity ID is also combined with the run
+ * ID, because Temporal numbers activities from 1 again in each run.
  */
 function deriveKey({ namespace, workflowExecution, activityType, activityId, isLocal }: Info): string {
   const run = /^\d+$/.test(activityId) ? [workflowExecution?.runId, isLocal] : null;

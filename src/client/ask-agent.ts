@@ -50,8 +50,8 @@ export async function askOnce<T>(
   if (recorded) return recorded;
   const agent = await findAgent(backend.home, name);
   const store = await backend.store();
-  // An earlier caller may have died while the agent ran, so existing attempts are checked first. A new one starts only
-  // if they ended without an answer.
+  // An earlier caller may have started the agent and then died. So earlier attempts are checked for an answer before
+  // the agent is started again.
   for (let attempt = 1; ; attempt++) {
     const id = `${key}-${attempt}`;
     const earlier = await findExecution(store, id);

@@ -28,8 +28,8 @@ export interface ConnectOptions {
  */
 const PASSING_CODES = [1, 4, 14];
 /**
- * The gRPC code FAILED_PRECONDITION. Temporal answers an update with this code while it is retrying a workflow task,
- * as it does after a worker crashes.
+ * The gRPC code FAILED_PRECONDITION. Temporal refuses updates with this code while it retries a workflow task, for
+ * example after a worker crash.
  */
 const NOT_READY_CODES = [9];
 const ATTEMPTS = 4;
@@ -70,8 +70,8 @@ export class Backend implements Caller {
   }
 
   /**
-   * Starts the Temporal server and the worker if they are not running. A caller that is only waiting for a result
-   * passes `waiting`. If the user has stopped them with `oncely down`, this then throws instead of starting them.
+   * Starts the Temporal server and the worker if they are not running. Set `waiting` if the caller only waits for a
+   * result. With `waiting`, this throws if the user has stopped them with `oncely down`.
    */
   engine(waiting = false): Promise<TemporalService> {
     return ensureEngine(this.home, this.notify, waiting);

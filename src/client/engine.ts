@@ -26,10 +26,10 @@ export interface EngineVerbs {
   /** Starts oncely's web page in the background, and returns its URL. The URL contains an access key, so keep it private. */
   open(options?: OpenOptions): Promise<{ url: string }>;
   /**
-   * Frees disk space. It deletes the large files of old executions (commands' output, fetched pages, and copies kept
-   * for a retry), old inbox entries and deliveries, the texts of old plan replies, and the embedded server's old
-   * histories. Executions' records, idempotency keys, audit logs, issues and worktrees stay. It returns a count for
-   * each category.
+   * Frees disk space, and returns a count for each kind of thing deleted. From old executions it deletes command
+   * output, fetched pages and copies kept for a retry. It also deletes old inbox messages, reminder deliveries, texts
+   * of plan replies, and histories on the embedded Temporal server. It keeps the records of executions, idempotency
+   * keys, audit logs, issues and worktrees.
    */
   prune(options?: PruneOptions): Promise<Pruned>;
 }

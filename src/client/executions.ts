@@ -74,8 +74,8 @@ export interface ExecutionVerbs {
   /** Lists executions of every kind. Those that need the user's attention come first. */
   list(options?: ListOptions): Promise<Listed[]>;
   /**
-   * Returns the executions in groups by state, leaving out those that were started by `oncely work`. `limit` is the
-   * most executions in each group, and defaults to 20.
+   * Returns the executions, grouped by state. Those that `oncely work` started are left out. Each group holds at most
+   * `limit` executions, 20 by default.
    */
   overview(options?: { kind?: Kind; limit?: number }): Promise<Overview>;
   show(id: string): Promise<AnyExecution>;
@@ -138,13 +138,13 @@ export function executionVerbs(backend: Backend): ExecutionVerbs {
   };
 
   /**
-   * Waits until the execution ends or needs a decision. After it was answered, an execution still shows as `waiting`
-   * for a moment. That does not count as needing a decision, so the wait goes on.
+   * Waits until the execution ends or needs a decision. An execution still shows as `waiting` for a moment after the
+   * user has answered, and this keeps waiting through that moment.
    */
   async function wait(id: string, options?: WaitOptions, until?: () => boolean): Promise<AnyExecution> {
     const [, { question }] = await load(id);
-    // An effect is a call of `once` in the user's own program. It has no workflow to wait for, and only that program
-    // can continue it.
+    // An effect is a call of `once` in the user's own program. Effects have no workflow, so there is nothing to wait
+    // for.
     if (isEffectId(id)) return present(id);
     for (;;) {
       const seen = await waitFor(backend, id, options, until);

@@ -71,8 +71,8 @@ export interface IssueRunVerbs {
   /** Answers a run that is waiting for a review. With no options, it only returns the run. */
   review(id: string, options?: ReviewOptions): Promise<IssueRun>;
   /**
-   * Undoes what a run did, except where others have changed an issue since. It returns a new run with one entry for
-   * each issue. That run waits for `review` unless `yes` is given.
+   * Undoes what a run did, except on issues that others have changed since. The undo is itself a new run, with one
+   * item for each issue. It waits for a call of `review` unless `yes` is given.
    */
   undo(id: string, options?: UndoOptions): Promise<IssueRun>;
   /** Returns the text of the sources of a run that is waiting for a review. */
@@ -101,9 +101,9 @@ async function file(
     return previewRun(await (needsMirror ? backend.store() : backend.existingStore()), request);
   }
   await admitRun(await backend.store(), request, async (run) => {
-    // The user may have sent one of these findings to another tracker in an earlier review, and it goes there again.
-    // If an agent made this request, and agents may not write to that tracker without a review, the run loses its
-    // approval.
+    // In an earlier review, the user may have redirected a finding to another tracker. The finding goes to that
+    // tracker again. If an agent made this request, it needs permission to write there without a review. Otherwise the
+    // run must be reviewed after all.
     for (const to of new Set(input.within === undefined ? [] : run.decisions?.map(({ to }) => to)))
       if (to) run.approved &&= await (await import('./agent/permissions.ts')).writesUnreviewed(backend, to);
     await backend.engine();
@@ -209,8 +209,8 @@ export const issueRun: KindHandler<IssueRun, IssueRunVerbs> = {
 async function present(backend: Backend, id: string): Promise<IssueRun> {
   const store = await backend.store();
   const run = await readRun(store, id);
-  // With a shared database, the worker may have written the audit log's file on another machine. The file is written
-  // on this machine too, so that the path in the result exists.
+  // With a shared database, the worker may have written the audit log to a file on another machine. The result names
+  // that file, so it is written on this machine too.
   if (store.shared && hasEnded(run.execution.state)) await flushLog(store, id).catch(() => {});
   return presentRun(store, run);
 }
@@ -243,17 +243,16 @@ async function correct(backend: Backend, id: string, corrections: Corrections): 
 }
 
 /**
- * Saves the user's decisions in the database instead of sending them through Temporal. One reason is that they may be
- * large. The other is that only a decision in the database may choose a tracker, or allow a suspected secret to be
- * filed.
+ * Saves the user's decisions in the database instead of sending them through Temporal. They may be large. Also, any
+ * client can write to Temporal, so a decision sent that way may not choose a tracker or release a suspected secret.
  */
 async function decide(backend: Backend, id: string, options: ReviewOptions): Promise<void> {
   const store = await backend.store();
   const { parseDecisions, saveDecisions } = await import('../filing/review/decisions.ts');
   const { resolveTarget } = await import('../trackers/targets/target.ts');
   const run = await readRun(store, id);
-  // An approval without decisions releases the findings that were held back for a suspected secret. It does not
-  // release one that also waits for a review for another reason.
+  // An approval without decisions releases the findings that were held back for a suspected secret. Findings that also
+  // need a review for another reason stay held.
   const held = (await readFindings(store, id, { outcome: 'held' })).filter(
     (record) => !awaitsReview(run, record),
   );

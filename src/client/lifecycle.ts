@@ -31,9 +31,9 @@ export async function launch(backend: Backend, id: string, options: StartOptions
 }
 
 /**
- * Starts an ended execution's workflow again. `seen` is the record as the caller last read it. If another caller has
- * restarted the workflow since then, it is not restarted twice. `prepare` is called with the current record, inside
- * the transaction that reopens the execution.
+ * Restarts the workflow of an execution that has ended. The argument `seen` is the record as the caller last read it,
+ * and is used to avoid a second restart if another caller was faster. The callback `prepare` gets the current record,
+ * inside the transaction that reopens the execution.
  */
 export async function relaunch(
   backend: Backend,
@@ -43,8 +43,8 @@ export async function relaunch(
   const store = await backend.store();
   const { round } = seen;
   const { id } = seen.execution;
-  // A workflow saves its final state just before it closes. Starting it again in between would do nothing, so this
-  // waits for it to close.
+  // A workflow is still open for a moment after saving its final state. Temporal would ignore a new start during that
+  // moment, so this waits until the workflow has closed.
   const workflows = backend.workflows();
   while ((await workflows.describe(id)) === 'RUNNING' && (await readExecution(store, id)).round === round)
     await workflows.wait(id, AbortSignal.timeout(1000));

@@ -29,8 +29,8 @@ import { relaunch, wakeForLiveWork } from './lifecycle.ts';
 
 export interface ProposeOptions extends ProposalInput {
   /**
-   * An idempotency key within the session. Repeating it returns the first reply, and using it for a different proposal
-   * is an error. By default every call makes a new version.
+   * An idempotency key within the session. A call that repeats the key gets the first call's reply. Reusing the key
+   * for a different proposal is an error. By default every call makes a new version.
    */
   id?: string;
 }
@@ -75,9 +75,9 @@ export interface PlanVerbs {
   /** Returns the plan mode of the agent session with this name, which can be any text. */
   plan(session: string): PlanSession;
   /**
-   * Returns the name of the session to use when the user named none. It throws unless exactly one session fits
-   * `purpose`. For `answer`, a session fits if its proposal is waiting. For `mode`, a session fits unless `oncely
-   * work` created it. For `status`, the first rule is used, or the second if no proposal is waiting.
+   * Picks a session when the user named none, and throws unless exactly one fits. If `purpose` is `answer`, it looks
+   * for a session with a waiting proposal. If it is `mode`, it looks for a session that `oncely work` did not create.
+   * `status` tries the first rule, and then the second if no proposal is waiting.
    */
   soleSession(purpose: 'answer' | 'mode' | 'status'): Promise<string>;
 }

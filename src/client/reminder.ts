@@ -137,8 +137,8 @@ export const reminder: KindHandler<Reminder, ReminderVerbs> = {
     if (!ended) return;
     if (ended.execution.state === 'done')
       throw wrongState(`${id} was delivered. To get it again: oncely snooze ${id}`);
-    // If the workflow was terminated, the retry only lets it carry on. Deliveries with an unknown outcome are not sent
-    // again, because the user has not been told about them yet.
+    // If the workflow was terminated, a retry only restarts it. Deliveries with an unknown outcome are not repeated,
+    // because the user has not yet been warned that they may have arrived.
     const goesOn = ended.execution.error?.code === 'engine';
     await reopen(backend, ended, async () => ({
       ...ended.details,

@@ -8,8 +8,9 @@ import type { Backend } from './backend.ts';
 import { webFetch } from './web-fetch.ts';
 
 /**
- * Fetches a web page so that issues can be filed from it. The result names no folder, so a path in the page cannot
- * attach a local file. A dry run fetches the page in this process, without starting Temporal.
+ * Fetches a web page so that issues can be filed from it. File paths that the page mentions are never attached,
+ * because the result has no folder to look them up in. A dry run fetches the page in this process, without starting
+ * Temporal.
  */
 export async function fetchSource(
   backend: Backend,

@@ -20,7 +20,7 @@ const CHECK_ENGINE_MS = 1000;
 const isSettled = ({ state }: Execution): boolean => state === 'waiting' || hasEnded(state);
 
 /**
- * Waits until `until` is true for the execution, even across restarts of the engine. By default it waits until the
+ * Waits until the execution passes the test `until`, even across restarts of the engine. By default it waits until the
  * execution ends or needs a decision.
  */
 export async function waitFor(
@@ -65,8 +65,8 @@ export async function waitFor(
 }
 
 /**
- * Calls `read` every `everyMs` and yields what it finds, until the execution has ended. `isLast` is true in the final
- * call. If the engine crashes meanwhile, it is restarted.
+ * Calls the function `read` every `everyMs` and yields the results, until the execution has ended. In the final call,
+ * `read` is told that it is the last. If the engine crashes meanwhile, the engine is restarted.
  */
 export async function* followUntilEnd<T>(
   backend: Backend,

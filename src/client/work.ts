@@ -24,8 +24,8 @@ const FOLLOW_MS = 100;
 
 export interface WorkVerbs {
   /**
-   * Has an agent diagnose an issue and propose plans, and returns when they wait for a choice. Choose with
-   * `answer(work.id, { plan: 1 })`. With `auto`, it returns when the work ends.
+   * Asks an agent to diagnose an issue and propose plans. The call returns once the plans are ready. Choose one with
+   * `answer(work.id, { plan: 1 })`. With `auto`, the call returns only when the job ends.
    */
   work(options: WorkOptions): Promise<Work>;
   /**

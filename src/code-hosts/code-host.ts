@@ -21,8 +21,8 @@ export interface OpenPullRequest extends IssueRef {
 /** A review, a comment or a failed check. */
 export interface Feedback {
   /**
-   * A hash that identifies the feedback. oncely hides it in its reply, so that every machine can see that the feedback
-   * was answered.
+   * A hash that identifies the feedback. oncely's reply includes the hash as hidden text, so every machine can see
+   * that the feedback was answered.
    */
   fingerprint: string;
   /** The author's login. A failed check has none. */

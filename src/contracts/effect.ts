@@ -28,13 +28,14 @@ export interface OnceTiming {
 /** The kind of service that receives the effect. It decides what oncely does when an attempt's outcome is unknown. */
 export type Receiver<Find> =
   /**
-   * These two kinds cannot be asked whether the effect happened. With `blind`, the default, oncely never sends the
-   * effect twice. With `keyed`, the service ignores a repeated key, so oncely sends the effect again.
+   * Use one of these if the receiving service cannot be asked whether the effect happened. With `blind`, the default,
+   * oncely never sends the effect twice. Use `keyed` if the service ignores a repeated idempotency key. oncely may
+   * then send the effect again.
    */
   | { receiver?: 'blind' | 'keyed'; find?: undefined }
   /**
-   * With `searchable`, oncely calls `find` before it sends the effect again. `find` returns the effect's result if the
-   * effect happened. It returns undefined, null or false if the effect certainly did not happen.
+   * With `searchable`, you supply a function `find`, which oncely calls before sending the effect again. If the effect
+   * happened, `find` must return its result. If it certainly did not, `find` must return undefined, null or false.
    */
   | { receiver: 'searchable'; find: Find };
 

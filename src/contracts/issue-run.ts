@@ -37,8 +37,8 @@ export interface IssueRunResult {
 
 export const ACTIONS = ['create', 'comment', 'edit', 'status', 'merge', 'skip'] as const;
 /**
- * What a run does with one finding. `none` means that the tracker already has the finding, so nothing is written. The
- * actions listed after `none` change an existing issue, for `--key`, `--sync`, `oncely issues` or `oncely undo`.
+ * What a run does with one finding. `none` means that the tracker already has the finding, so nothing is written. In
+ * ACTIONS, everything after `none` is a change to an existing issue.
  */
 export type Action = (typeof ACTIONS)[number] | 'none' | 'close' | 'reopen' | 'label' | 'undo';
 
@@ -81,9 +81,9 @@ export interface Decision {
 }
 
 /**
- * Corrects how prose was split into findings. Each list holds line numbers or ranges, such as `12` or `12-20`. These
- * are shown in the `lines` field of each finding and leftover. With several sources, put the source's name first:
- * `notes.md:12-20`. The corrections apply again when the same source is filed later.
+ * Corrects how a document was split into findings. Each list holds line numbers or ranges, such as `12` or `12-20`, as
+ * shown in a result's `lines` fields. With several documents, put the name first: `notes.md:12-20`. The corrections
+ * apply again when the same document is filed later.
  */
 export interface Corrections {
   /** Files these lines, which were left out. */
@@ -95,8 +95,8 @@ export interface Corrections {
   /** Joins the section on these lines into one finding, if it was split into several. */
   join?: string[];
   /**
-   * Chooses among the ways in which a single source can be split: 1 is the most likely way, and 2 the next best.
-   * Setting this discards earlier corrections.
+   * Picks one of the possible ways to split a single document into findings: 1 is the most likely, and 2 the next
+   * best. Setting this discards earlier corrections.
    */
   reading?: number;
 }
@@ -165,8 +165,8 @@ export interface Duplicate {
 }
 
 /**
- * One item that a run files. Usually it is a finding. If its action is `close`, `label` or `undo`, it is a change to
- * an existing issue, and has that issue's title.
+ * One item of a run, usually a finding to file. If the action is `close`, `label` or `undo`, the item is instead a
+ * change to an existing issue, and has that issue's title.
  */
 export interface RunFinding extends Finding {
   /** What was done with the finding, or what will be done if it has no outcome yet. */

@@ -5,8 +5,8 @@
 import type { CloseReason, Issue, IssueRef } from './issue.ts';
 
 /**
- * The sets that an issue belongs to. A set is the list of findings that `--sync NAME` keeps in step with the tracker.
- * Each set is stored as a digest of its name.
+ * The sets that an issue belongs to. A set is the group of issues that `--sync NAME` keeps up to date with a report.
+ * Each set is stored as a hash of NAME.
  */
 export interface Membership {
   /** The sets that contained the issue's finding when they were last synced. */
@@ -18,8 +18,8 @@ export interface Membership {
 /** An issue's state, with the facts that decide whether it is closed or reopened. */
 export interface Standing extends IssueRef, Membership, Pick<Issue, 'title' | 'state' | 'reason'> {
   /**
-   * The idempotency key of oncely's last change to the hidden data that it keeps in the issue. Two machines that see
-   * the same revision derive the same key for the next write.
+   * oncely keeps hidden data in the issue. This is the idempotency key of the last write to that data. The next
+   * write's key is derived from it, so all machines arrive at the same key.
    */
   revision?: string;
   /** True if `oncely undo` withdrew the issue. No finding is matched or compared with it. */

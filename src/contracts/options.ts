@@ -30,8 +30,8 @@ export interface TargetOptions {
    */
   to?: string;
   /**
-   * Called to let the user pick when several trackers could be meant, such as a fork and its upstream. Without it, that
-   * case is an error.
+   * A callback that lets the user pick when several trackers could be meant, such as a fork and its upstream. Without
+   * the callback, that case is an error.
    */
   choose?: (question: string, targets: string[]) => Promise<string>;
 }

@@ -3,9 +3,9 @@ export const LOOPBACK = '127.0.0.1';
 type Headers = Record<string, string | string[] | undefined>;
 
 /**
- * Returns true if the user made this request to a local port. It may come from the browser's address bar, from a page
- * that the same port served, or from a program other than a browser. The check blocks cross-site requests and DNS
- * rebinding by other web pages.
+ * Returns true if a request to a local port is the user's own. Such a request comes from the browser's address bar,
+ * from a page on the same port, or from a program other than a browser. This check blocks cross-site requests and DNS
+ * rebinding.
  */
 export function isUsersOwn(headers: Headers, port: number): boolean {
   const { host, origin, referer, 'sec-fetch-site': site = 'none' } = headers;

@@ -8,8 +8,8 @@ import { PROPOSAL_BYTES, tooLarge } from './limits.ts';
 import { checkName, type ProposalInput } from './plan.ts';
 
 /**
- * The size limit of a comment. The reply to an agent's `plan step` call holds the comment, the chosen plan and any
- * reminders. Together they must stay under Temporal's payload limit of 2 MB.
+ * The size limit of the user's comment on a plan. The comment reaches the agent in one reply with the chosen plan and
+ * any reminders, and Temporal limits that reply to 2 MB.
  */
 const COMMENT_BYTES = 64 * 1024;
 const MAX_PLANS = 20;

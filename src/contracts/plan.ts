@@ -7,8 +7,8 @@ import type { Execution } from './execution.ts';
 import type { InboxEntry } from './reminder.ts';
 
 /**
- * The names of the `plan` workflow and its updates. `answered` is the signal that it sends to the workflow named in a
- * proposal's `notify`.
+ * The names of the `plan` workflow and its updates. `answered` is a signal, sent to another workflow that has asked to
+ * be told when a proposal is answered.
  */
 export const PLAN = {
   workflow: 'plan',

@@ -18,13 +18,13 @@ export const WATCH = { workflow: 'watch', wake: 'wake' } as const;
  */
 export interface WatchLimits {
   /**
-   * How many runs of `oncely work` may be active at once. A run that waits for a plan to be chosen, or for a review,
-   * does not count.
+   * The maximum number of active runs of `oncely work`. A run does not count while it waits for a choice of plan or
+   * for a review.
    */
   atOnce: number;
   /**
-   * How many of oncely's pull requests may be open in the repository. This includes those that active runs of `oncely
-   * work` are about to open.
+   * The maximum number of open pull requests from oncely in the repository. Pull requests that running jobs are about
+   * to open count too.
    */
   pullRequests: number;
   worksPerDay: number;
@@ -119,8 +119,8 @@ export interface WatchQueue {
 }
 
 /**
- * A watch, which starts `oncely work` for each labelled issue. Its state is `running` while any of those runs is
- * active. It is `waiting` after the watch has paused itself, and `scheduled` otherwise.
+ * A watch, which starts an `oncely work` job for each labelled issue. The watch's state is `running` while any job is
+ * active, `waiting` after the watch has paused itself, and `scheduled` otherwise.
  */
 export interface Watch extends Execution, WatchQueue {
   kind: 'watch';
@@ -134,8 +134,8 @@ export interface Watch extends Execution, WatchQueue {
   /** The time of the last successful poll of the tracker. */
   lookedAt?: string;
   /**
-   * The runs of `oncely work` that the watch started, oldest first. Of those that ended over a week ago, only the
-   * latest 100 are kept.
+   * The watch's `oncely work` jobs, in the order in which they were started. At most 100 jobs are kept for more than a
+   * week after they end.
    */
   works: WatchedWork[];
   /** The total tokens and cost of all the runs that the watch has ever started. */

@@ -79,8 +79,8 @@ export async function ensureEngine(home: Home, notify: Notify, waiting = false):
         );
       }
       const kept = (waiting || state?.orders.setup === setup) && isRunning(state?.keeper);
-      // A running keeper is replaced if it has failed to start the server or the worker. It may be in a long back-off,
-      // or still use a setting that the user has since fixed.
+      // A running keeper is replaced if it has failed to start the server or the worker. Left alone, the keeper might
+      // wait a long time before trying again, or keep using a setting that the user has since fixed.
       const failure =
         kept && state?.failure && state.ready[state.failure.of] === undefined ? state.failure : undefined;
       if (!keeper && (!kept || failure)) {
@@ -115,8 +115,8 @@ async function startKeeper(
   await stopProcess(old?.keeper, 0);
   const last = await readState(home);
   if (last?.orders.setup !== orders.setup) await stopProcess(last?.worker, GRACE_MS);
-  // A running server is reused only if it has an `httpHost`, the secret `Host` header that its HTTP API requires. A
-  // server started by oncely 0.1.0 has none, so any web page could call its HTTP API.
+  // A running server is reused only if its HTTP API requires a secret `Host` header (`httpHost`). Servers started by
+  // oncely 0.1.0 do not require one, so any web page could call them.
   const guarded = embedded && last?.orders.server?.httpHost;
   const adopted = guarded && last?.ready.server === last?.server?.pid && isRunning(last?.server);
   let server = adopted ? last?.orders.server : undefined;
@@ -167,8 +167,8 @@ export async function restartDeadKeeper(home: Home): Promise<void> {
  */
 export async function stopEngine(home: Home): Promise<boolean> {
   if (!(await readState(home))) return stopPage(home);
-  // The keeper restarts the web page's process, and that process restarts the keeper. Both are stopped under the start
-  // lock, so that neither brings the other back.
+  // The keeper and the server of `oncely open` restart each other. Both are stopped under the start lock, so that
+  // neither brings the other back.
   return withLock(engineFile(home, 'start.lock'), async () =>
     [await stopAll(home), await stopPage(home)].includes(true),
   );

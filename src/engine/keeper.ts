@@ -36,8 +36,8 @@ const LONGEST_PAUSE_MS = 30_000;
 const home = homeAt();
 const log = createLogger('keeper');
 const orders: KeeperConfig = JSON.parse(process.argv[2] ?? '');
-// Only one keeper may run, so this one exits if the lock is taken. Otherwise the function that releases the lock
-// becomes an exit listener. That also keeps a reference to the lock, so garbage collection cannot release it early.
+// Only one keeper may run, so this one exits if the lock is taken. Otherwise the lock is held until the process exits.
+// The exit listener keeps a reference to the lock, so garbage collection cannot release it early.
 process.on('exit', (await tryLock(engineFile(home, 'keeper.lock'))) ?? process.exit(0));
 
 const found = await readState(home);
@@ -92,8 +92,8 @@ async function runOnce(role: Role): Promise<string | undefined> {
     role === 'server' && orders.server
       ? serverCommand(home, orders.server)
       : [process.execPath, builtFile('bin/worker.js')];
-  // The shell waits for a line on stdin before it runs the program. The line is sent once the PID is in the state
-  // file, so no process ever runs unrecorded.
+  // The program is started through a shell, which first waits for a line on stdin. The keeper sends that line after
+  // saving the PID in the state file, so no process ever runs unrecorded.
   const gated = ['/bin/sh', '-c', 'read _ && exec "$@"', 'sh', ...command];
   const { child, lastMessage } =
     role === 'server'
@@ -200,8 +200,8 @@ function serverEnvironment(): NodeJS.ProcessEnv {
   return { PATH, HOME, TMPDIR, TZ };
 }
 
-// A server or worker that an earlier keeper started cannot tell this keeper when it becomes ready. So if it is not
-// ready yet, it is stopped here and started again below.
+// An earlier keeper may have left a server or worker that is still starting. Such a process cannot tell this keeper
+// when it is ready, so it is stopped here and started again below.
 for (const role of ['server', 'worker'] as const) {
   if (state.ready[role] !== state[role]?.pid) await stopProcess(state[role], 0);
   if (!isRunning(state[role])) state[role] = undefined;

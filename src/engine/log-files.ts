@@ -17,9 +17,8 @@ export const logFile = (home: Home, role: Role): string => join(home.logs, `${ro
 const fileSize = (path: string): number => statSync(path, { throwIfNoEntry: false })?.size ?? 0;
 
 /**
- * Starts a background process that outlives its parent. A stream that `stdio` sets to `log` goes to the process's log
- * file. The returned function `lastMessage` reads the last error that this process logged. If it logged no error, the
- * function reads its last line.
+ * Starts a background process that outlives its parent. Pass `log` in `stdio` to send a stream to the process's log
+ * file. The result includes a function `lastMessage`, which reads the last error from that log, or else the last line.
  */
 export function spawnLogged(
   home: Home,

@@ -1,6 +1,6 @@
 /**
- * Starts and stops the process that serves oncely's web page (`oncely open`). The page counts as "in use" while the
- * file with its access key exists.
+ * Starts and stops the process that serves oncely's web page (`oncely open`). A browser needs a secret, the access
+ * key, to use the page. The page counts as "in use" while the file with that key exists.
  */
 
 import { randomBytes } from 'node:crypto';
@@ -49,8 +49,8 @@ export function ensurePage(caller: Caller): Promise<{ port: number; key: string 
 }
 
 /**
- * Restarts the page's server if it is down while the page is still in use, such as after a crash or an upgrade. The
- * keeper, which is the process that keeps oncely's other background processes running, calls this every second.
+ * Restarts the page's server if the page is in use but the server is down, such as after a crash or an upgrade. The
+ * background process in `keeper.ts` calls this every second.
  */
 export async function revivePage(home: Home): Promise<void> {
   if (!isInUse(home) || (await pagePort(home))) return;

@@ -47,8 +47,8 @@ function isFree(port: number): Promise<boolean> {
 }
 
 /**
- * Reserves a TCP port number by binding the UDP port of the same number until this process exits. The server binds its
- * ports a second or more after they are chosen, and another oncely process must not choose the same ones meanwhile.
+ * Keeps other oncely processes from choosing this TCP port, by holding the UDP port of the same number until this
+ * process exits. That is needed because the server binds the TCP port only a second or more after it is chosen.
  */
 function claim(port: number): Promise<boolean> {
   return new Promise((resolve, reject) => {

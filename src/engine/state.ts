@@ -50,8 +50,8 @@ export interface EngineState {
 }
 
 /**
- * The flag that the worker passes when it restarts a dead keeper. It tells the keeper to prepare the server's database
- * and ports itself. Normally the oncely command that starts the keeper has done that.
+ * The flag that the worker passes when it restarts a dead keeper. With this flag, the keeper prepares the server's
+ * database and ports. Without it, the oncely command that started the keeper has already done so.
  */
 export const RESTARTED_BY_WORKER = '--restarted';
 

@@ -35,8 +35,8 @@ export function openClient({ connection, namespace }: TemporalService): {
 } {
   let closed = false;
   const retrying = makeGrpcRetryInterceptor(defaultGrpcRetryOptions());
-  // Temporal retries a failed call from a timer. If the connection was closed meanwhile, that retry would throw an
-  // uncaught error and crash the process, so it is reported as cancelled instead.
+  // Temporal retries a failed call after a delay. If the connection has closed by then, the retry would throw an
+  // uncaught error and crash the process. The call is reported as cancelled instead.
   const interceptor: Interceptor = (options, next) =>
     closed
       ? retrying(options, next)

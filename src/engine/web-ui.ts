@@ -43,8 +43,8 @@ export async function serveWebUi(
     answering = opened;
     return opened;
   }
-  // This timer turns the UI server off when it is idle. The timer starts now, not at the first request, so it also
-  // turns off a UI server that was left on before the proxy started.
+  // This timer turns the UI server off when it is idle. The timer starts without waiting for a first request, in case
+  // the UI server was already left on.
   const idle = setTimeout(() => {
     answering = undefined;
     void enqueue(temporal.close).catch(() => idle.refresh());

@@ -15,7 +15,7 @@ interface CleanUp {
   /** Runs first, outside any transaction, when an execution is ended because its workflow was terminated or lost. */
   prepare?(store: Store, stored: StoredExecution): Promise<void>;
   /**
-   * Writes the closing records that the workflow would have written, had it not been terminated or lost. It may return
+   * Called when a workflow was terminated or lost. It writes the final records in the workflow's place, and may return
    * a more accurate final status.
    */
   abandon?(store: Store, stored: StoredExecution, status: Status): Promise<Status | undefined>;
@@ -32,8 +32,7 @@ const CLEAN_UPS: Partial<Record<Kind, () => Promise<CleanUp>>> = {
 
 /**
  * Saves an execution's final status. The same transaction frees what the execution holds, such as its files and its
- * permit to run programs. If the status is outdated, it is not saved and nothing is freed, so a retry keeps what it
- * needs.
+ * permit to run programs. If a newer status is already saved, for example by a retry, nothing is saved or freed.
  */
 function recordEnd(store: Store, id: string, status: Status, from?: Reporter): Promise<void> {
   return saveStatus(store, id, status, from, async () => {

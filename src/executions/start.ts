@@ -12,9 +12,9 @@ const BEHIND = { priorityKey: 4 };
 const NOW_MS = 60_000;
 
 /**
- * Returns true for a reminder whose due time is more than a minute away from now, in either direction. Its workflow
- * gets a low priority. After a machine was off, many such reminders are started at once, and they must not delay the
- * executions that somebody is waiting for.
+ * Returns true if the workflow can have a low priority. That applies to a reminder that is over a minute overdue, or
+ * not due for over a minute. Many such reminders start at once after a machine was off, and they must not delay
+ * requests that somebody is waiting for.
  */
 function canWait({ execution, details }: StoredExecution): boolean {
   if (execution.kind !== 'reminder') return false;

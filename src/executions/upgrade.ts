@@ -22,8 +22,9 @@ export async function restartOutdated(store: Store, client: Client, taskQueue: s
     (await listLive(store, 'command')).filter(({ part_of }) => part_of === id).map((step) => step.id);
 
   for (const id of await listOutdated(store)) {
-    // An `oncely work` job may have commands running. They are first marked as not started, so that the worker's
-    // periodic repair does not stop their programs. The restarted job then takes them over.
+    // An `oncely work` job may have commands running, whose workflows are about to be terminated. The worker's
+    // periodic check would notice that and stop their programs. Marking the commands as not started prevents this, and
+    // the restarted job then takes them over.
     await store.atomically(async () => {
       if (!(await listOutdated(store)).has(id)) return;
       for (const step of await listSteps(id)) await updateExecution(store, step, { started: 0 });

@@ -8,8 +8,8 @@ export type Content = Parameters<typeof writeFile>[1];
 export const DRAFT_PREFIX = '.draft-';
 
 /**
- * Writes `content` to a temporary file in `folder` and syncs it to disk. `place` then gives the file its real name, so
- * no reader ever sees it half-written.
+ * Writes `content` to a temporary file in `folder` and syncs it to disk. The callback `place` must then give the file
+ * its real name. That way no reader ever sees a half-written file.
  */
 export async function withDraft<T>(
   folder: string,

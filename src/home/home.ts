@@ -70,16 +70,16 @@ export function createHome(home: Home): void {
 }
 
 /**
- * Returns the name of a task queue that is polled only by the workers that use this data folder. It is for activities
- * that need this machine's files or processes.
+ * Returns the name of this data folder's own task queue, which no other installation's worker polls. Activities that
+ * need this machine's files or processes run on that queue.
  */
 export async function hostQueue(home: Home): Promise<string> {
   return `oncely-host-${await homeId(home)}`;
 }
 
 /**
- * Whether this machine may run a stored request. It may not if the request names the task queue of another oncely
- * installation.
+ * Returns true if this machine may run a stored request. It returns false if the request names the task queue of
+ * another oncely installation.
  */
 export async function isOnThisHost(home: Home, { queue }: { queue?: string }): Promise<boolean> {
   return queue === undefined || queue === (await hostQueue(home));

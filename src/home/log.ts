@@ -15,8 +15,8 @@ export function redact(text: string, env: NodeJS.ProcessEnv = process.env): stri
 }
 
 /**
- * Write errors, as on a full disk, are ignored so that they do not crash the process. pino sends the failed line again
- * with the next one.
+ * Write errors, as on a full disk, are ignored so that they do not crash the process. The logging library, pino, tries
+ * the failed line again when the next line is logged.
  */
 const standardOutput = (): DestinationStream => pino.destination({ sync: true }).on('error', () => {});
 

@@ -10,8 +10,8 @@ import type { Home } from './home.ts';
 import { readSettings } from './settings.ts';
 
 /**
- * The schema for the webhook secrets of the reminder channels in config.json. It ignores an invalid channel, so that
- * the mistake does not block a write to a tracker. The mistake is reported when that channel is used.
+ * The schema for reading webhook secrets from config.json. An invalid reminder channel is ignored here, so that it
+ * does not keep issues from being filed. The mistake is reported when that channel is used.
  */
 const Settings = z.object({
   channels: z.record(z.string(), z.object({ secret: z.string().optional() }).catch({})).catch({}),

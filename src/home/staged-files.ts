@@ -19,8 +19,8 @@ export function storedFileName({ name, sha256 }: StagedFile): string {
 }
 
 /**
- * Copies `content` into the folder of staged files. The bytes first go to a temporary file. `register` is then called
- * with that file's path as `draft`, and afterwards the file gets its final name.
+ * Copies `content` into the folder of staged files. The bytes first go to a temporary file. The callback `register`
+ * gets that file's path, and afterwards the file is given its final name.
  */
 export function writeStaged(
   home: Home,

@@ -75,8 +75,8 @@ function listCachedImages({
 }
 
 /**
- * Reads what was added to the transcript since the last prompt. `lines` is empty if none of it mentions an image, and
- * `end` is where to continue next time.
+ * Reads what was added to the transcript since the last prompt. In the result, `lines` is empty unless the new text
+ * mentions an image, and `end` is the position at which to continue next time.
  */
 function readNewLines(path: string, searched: number): { lines: string[]; end?: number } {
   const size = existsSync(path) ? statSync(path).size : 0;
@@ -91,9 +91,8 @@ function readNewLines(path: string, searched: number): { lines: string[]; end?: 
 }
 
 /**
- * Finds pasted images in transcript lines. A path counts only if it is in a user's text block that holds nothing but
- * `[Image: source: …]` markers. Other text is ignored, because an agent's reply or a tool's output could name any
- * file.
+ * Finds pasted images in transcript lines. Only the user's own text counts, and only a block made up entirely of
+ * `[Image: source: …]` markers. An agent's reply or a tool's output could name any file, so those are ignored.
  */
 function findTranscriptImages(lines: string[]): Pasted[] {
   let images: (string | undefined)[] = [];

@@ -4,8 +4,8 @@
  */
 import type { PlanStep } from '../contracts/plan.ts';
 import { fromOutside } from '../contracts/untrusted.ts';
-// This import is slow, and on a busy machine it could use up the hook's whole timeout. It is static, so it finishes
-// before that timeout starts.
+// This import is slow, and on a busy machine it could use up the hook's whole timeout. A static import avoids that,
+// because it finishes before the timeout starts.
 import '../engine/temporal-client.ts';
 import { Backend } from '../client/backend.ts';
 import { plan as planKind } from '../client/plan.ts';
@@ -14,9 +14,9 @@ import { readStep } from '../plans/read.ts';
 import type { HookNotes } from './notes.ts';
 
 /**
- * Gets the replies to earlier steps that were never printed, and then makes a new step if any message is waiting. Each
- * reply is put into `answered` as it arrives, because the caller may time out before this returns. A step's ID is
- * saved before it is sent. If the reply is missed, the hook asks again with the same ID at the next prompt.
+ * Fetches the replies that the hook missed at earlier prompts, and then any new messages. Each reply is added to the
+ * argument `answered` as it arrives, because the caller may time out before this returns. Each step's ID is saved
+ * before the request is sent, so that a missed reply can be fetched later.
  */
 export async function takeSteps(
   home: Home,

@@ -20,8 +20,8 @@ export const Page = z.object({
 type Chunks = Iterable<{ bytes: Uint8Array }> | AsyncIterable<{ bytes: Uint8Array }>;
 
 /**
- * Returns the page that starts at byte `wanted`, which counts from the end if it is negative. `read` may be called
- * twice, and must start from the beginning each time. Only one page is held in memory.
+ * Returns the page of text that starts at byte `wanted`. A negative `wanted` counts from the end. The callback `read`
+ * supplies the whole text, and must start from the beginning if it is called again. Only one page is held in memory.
  */
 export async function readPage(read: () => Chunks, wanted: number): Promise<z.infer<typeof Page>> {
   let from = wanted;

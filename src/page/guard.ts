@@ -40,8 +40,8 @@ const HEADERS = {
 };
 
 /**
- * Creates the middleware. The access key is sent in a header or the URL, never as a cookie, because a browser sends
- * cookies to every port on localhost.
+ * Creates the middleware. A browser proves that it is the user's with a secret, the access key, sent in a header or
+ * the URL. A cookie would leak the key, because browsers send cookies to every port on localhost.
  */
 export function guard({ port, key, onUse }: Guarded): Hono {
   const tickets = new Map<string, number>();

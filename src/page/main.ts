@@ -35,8 +35,8 @@ const idle = setTimeout(() => {
 await once(serve({ fetch, port, hostname: LOOPBACK }), 'listening');
 process.stdout.write('listening\n');
 
-// The process exits if the file with the page's access key is deleted, or if oncely was upgraded. After an upgrade,
-// `engine/keeper.ts` starts the new version.
+// The process exits if oncely was upgraded, or if the file with the access key (the secret that a browser needs to use
+// the page) is deleted. After an upgrade, `engine/keeper.ts` starts the new version.
 setInterval(() => {
   if (!existsSync(keyFile) || installedBuild().id !== build) process.exit(0);
 }, POLL_MS);

@@ -169,8 +169,8 @@ export function extractTitle(text: string): string {
 }
 
 /**
- * Returns the version of the latest proposal, for an answer that names no version. It throws if the latest replaced an
- * unanswered proposal, because the user may have read the older one.
+ * Returns the latest proposal's version, to use when an answer names no version. It throws if that proposal replaced
+ * an unanswered one, because the user may be answering the older proposal.
  */
 export function impliedVersion(proposal: Proposal | null, readWith: string): number {
   if (proposal?.state !== 'waiting' || !proposal.replaces) return proposal?.version ?? 0;

@@ -1,6 +1,6 @@
 /**
- * Saves space by removing long texts, such as plans and notices, from old replies. The reply to each plan mode request
- * is stored, so that a repeat of the request gets the same reply. The rows stay, so a repeat is still recognised.
+ * Plan mode stores every reply, so that a repeated request gets the same reply. This saves space by removing long
+ * texts, such as plans and notices, from old replies. The rows stay, so a repeat is still recognised.
  */
 import type { PlanStatus, PlanStep } from '../contracts/plan.ts';
 import { listLongReplies, readReply, saveReply } from '../store/plans.ts';

@@ -22,7 +22,7 @@ export interface ExecOptions extends StartOptions {
   cwd?: string;
   /**
    * Extra environment variables. The command inherits this process's environment, except for variables that look like
-   * credentials. An entry `NAME` lets such a variable through, and `NAME=VALUE` sets any variable.
+   * credentials. List `NAME` to let such a variable through, or `NAME=VALUE` to set any variable.
    */
   env?: string[];
   /** The command's stdin. Default: none. */
@@ -97,8 +97,8 @@ export function checkCommand(caller: Caller, options: ExecOptions): NewCommand {
 }
 
 /**
- * Stores a command to run on this machine, and returns false if it was already stored. It all happens in one
- * transaction, so that the command cannot start before its environment and its stdin are saved.
+ * Stores a command to run on this machine, and returns false if the command was already stored. A single transaction
+ * is used, so that the command cannot start before its environment and its stdin are saved.
  */
 export function admitCommand(
   store: Store,

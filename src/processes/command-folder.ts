@@ -24,8 +24,8 @@ interface Records {
    */
   timeLeft: true;
   /**
-   * The processes left in the command's process group when it exited. It is written only on macOS, where the supervisor
-   * cannot adopt orphans.
+   * The processes that were still in the command's process group when the command exited. This file is written only on
+   * macOS, where such processes cannot become the supervisor's children.
    */
   orphans: Identity[];
   /** The process that copies the caller's stdin into the named pipe `stdin`. */

@@ -5,8 +5,9 @@ const CREDENTIAL_NAME =
   /TOKEN(?!IZ)|SECRET|PASSW|PASSPHRASE|CREDENTIAL|COOKIE|(API|ACCESS|PRIVATE|SIGNING|LICENSE)_?KEY|_(KEY|KEY_DATA|PAT|PWD|PASS|DSN)$|(^|_)AUTH(ORIZATION)?$|WEBHOOK/i;
 
 /**
- * Builds a command's environment: `from` without the variables that look like credentials. An entry `NAME` in `named`
- * lets such a variable through, and `NAME=VALUE` sets one. `withheld` lists the names that were left out.
+ * Builds a command's environment by copying `from`, without the variables that look like credentials. In the list
+ * `named`, `NAME` lets such a variable through and `NAME=VALUE` sets one. The result also names the variables that
+ * were left out.
  */
 export function environmentFor(
   from: NodeJS.ProcessEnv,

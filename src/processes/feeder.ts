@@ -7,9 +7,9 @@ import type { CommandFolder } from './command-folder.ts';
 import { identify } from './identity.ts';
 
 /**
- * Passes this process's stdin to a command that has not started yet. A background process copies it into a named pipe,
- * so the command can keep reading after this process exits. With `hashed`, the input's hash is recorded for
- * `differsFromFirstInput`.
+ * Passes this process's stdin to a command that has not started yet. A background process copies the input into a
+ * named pipe, so the command can keep reading after this process exits. If `hashed` is set, a hash of the input is
+ * saved, for comparison with a repeated request's input.
  */
 export async function feedStdin(
   folder: CommandFolder,
@@ -25,8 +25,8 @@ export async function feedStdin(
       ? [process.execPath, [builtFile('src/processes/hashing-feeder.js'), folder.path]]
       : ['/bin/sh', ['-c', 'exec cat > "$0"', folder.stdin]];
   const feeder = spawn(program, args, {
-    // If stdin is a terminal, the copying process is not detached, so it ends with the shell's current job. Otherwise
-    // it would go on reading, and steal what the user types at the shell.
+    // If stdin is a terminal, the copying process must end with the shell's current job, so it is not detached. A
+    // detached process would go on reading, and steal what the user types at the shell.
     detached: !isatty(0),
     env,
     stdio: [0, 'ignore', 'ignore'],

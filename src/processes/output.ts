@@ -86,8 +86,8 @@ export class OutputReader {
   }
 
   async *unread(): AsyncIterable<LogChunk> {
-    // The segments are listed before they are read. Every listed segment but the last is then already complete, so no
-    // output is missed by moving on to the next one.
+    // The segments are listed before any is read. All but the last in the list are complete by then, so moving on to
+    // the next segment cannot skip output.
     for (const number of await listSegments(this.#folder)) {
       if (number < this.#number) continue;
       const file = await open(segmentPath(this.#folder, number)).catch(unlessMissing);

@@ -113,8 +113,8 @@ export function awaitGone(folder: CommandFolder, signal: AbortSignal): Promise<v
 
 export async function terminate(folder: CommandFolder): Promise<SignalResult> {
   await folder.create();
-  // This creates the claim file if it does not exist yet. A supervisor that is still starting then cannot create it,
-  // and never runs the command.
+  // The claim file is created here if it does not exist yet. A supervisor that is still starting will then find the
+  // file taken, and never run the command.
   await folder.claim({ tag: 'called off' });
   const supervisor = (await folder.read('claim'))?.supervisor;
   // The interruption is recorded before the signal is sent. If the worker crashes in between, the next worker still

@@ -35,8 +35,8 @@ const POLL_MS = 20;
 const DRAIN_MS = 1000;
 const TICK_MS = 250;
 /**
- * The timeout is counted down in short sleeps, and one sleep counts for at most this long. If a sleep took longer, the
- * machine was suspended, and that time must not count.
+ * The timeout is counted down in short waits. Each wait counts for at most this long, because any extra time means
+ * that the machine was suspended.
  */
 const LONGEST_TICK_MS = 1000;
 
@@ -72,8 +72,8 @@ await spilled;
 process.exit(0);
 
 /**
- * Retries a write until it succeeds. For example, it keeps trying until a full disk has room again. It must keep
- * trying because no other process knows how the command went. It gives up only if the folder is deleted.
+ * Retries a write until it succeeds, for example once a full disk has room again. No other process knows the command's
+ * result, so this gives up only if the folder is deleted.
  */
 async function retryUntilWritten(write: () => Promise<void>): Promise<void> {
   for (; existsSync(path); await sleep(TICK_MS)) {

@@ -23,9 +23,9 @@ export function listProcessGroup(leader: number): Identity[] {
 }
 
 /**
- * Returns a command's running processes. The search starts from `roots`, and from every process that has `tag` in its
- * environment. For each process found, it adds the children, and the members of any process group that the process
- * leads. Parents come before their children.
+ * Returns a command's running processes, with parents before their children. The search starts from `roots`, and from
+ * every process that has `tag` in its environment. It then adds their descendants. If one of these processes leads a
+ * process group, the whole group is added.
  */
 export function findTree(roots: Identity[], tag: string): Identity[] {
   const rows = readProcesses().filter(({ zombie }) => !zombie);

@@ -36,7 +36,7 @@ export interface ReminderRequest {
   schedule: Schedule;
   channels: string[];
   /**
-   * The channels that the request itself defined, such as with `--webhook`. Other channels are looked up in the
+   * The channels that were defined in the request, such as with `--webhook`. Other channels are looked up in the
    * settings at each delivery.
    */
   own: Record<string, Destination>;
@@ -67,8 +67,8 @@ export async function resolveDestination(
 }
 
 /**
- * Validates the input and returns the record to store. If the same request is already stored under this ID, it returns
- * undefined. The reminder's due time is then not validated again, because it may have passed by now.
+ * Validates the input and returns the record to store. If the same request is already stored under this ID, this
+ * returns undefined without checking the due time, which may have passed by now.
  */
 export async function draftReminder(
   store: Store,

@@ -105,9 +105,8 @@ export async function withdraw(store: Store, id: string, delivery: DueDelivery):
   return store.atomically(async () => {
     const status = await readDeliveryStatus(store, id, delivery);
     if (status.state !== 'scheduled') return status.state;
-    // The delivery is recorded as cancelled, unless it is an issue comment that may already have been posted. Such a
-    // comment is recorded under a separate key by the tracker's code, so a free key here does not prove that nothing
-    // was posted.
+    // The delivery is recorded as cancelled, unless it is an issue comment that may already have been posted. Comments
+    // are recorded under a different key, so this key being free does not prove that nothing was posted.
     if (!(type === 'issue' && status.doubted)) await takeFreeKey(store, id, key, CANCELLED);
     const { result } = await once<DeliveryResult>(store, {
       key,
@@ -121,13 +120,13 @@ export async function withdraw(store: Store, id: string, delivery: DueDelivery):
 }
 
 /**
- * Records a final failure under the delivery's key, so that no delayed attempt can still send. This is needed because
- * the key is free again after the receiver has refused a send.
+ * Records a final failure under the delivery's key. The key becomes free when the receiver refuses a message, so
+ * without this record a delayed attempt could still send.
  */
 async function closeKey(store: Store, id: string, key: string, reason: string): Promise<DeliveryResult> {
   await takeFreeKey(store, id, key, { state: 'failed', reason });
-  // If an earlier attempt has reserved the key, that attempt's result is returned. If it stored no result, the message
-  // may have been delivered.
+  // If an earlier attempt has reserved the key, that attempt's result is returned. If there is no stored result, the
+  // message may or may not have been delivered.
   const result = (await readEntry(store, key))?.result;
   return result ? JSON.parse(result) : { state: 'unconfirmed', reason };
 }

@@ -16,8 +16,8 @@ import {
 } from './channels/destinations.ts';
 
 /**
- * The options of `oncely.remind`. The fields that this adds to ReminderInput can name URLs to call and commands to
- * run, so never fill them from untrusted input.
+ * The options of `oncely.remind`. The fields declared here can name URLs to call and commands to run, so never fill
+ * them from untrusted input.
  */
 export interface RemindOptions extends ReminderInput {
   /**

@@ -10,9 +10,9 @@ import { findToken, isNamed, listKeptTokens, listTokens } from './targets/tokens
 import type { Tracker } from './tracker.ts';
 
 /**
- * Opens the tracker for a target in canonical form, such as `github:acme/shop`. The token is normally
- * `secrets[target]`. That may be missing, for example on a worker on a teammate's machine. The token in `env` is then
- * used, but only if the settings or `env` name the tracker's site.
+ * Opens the tracker named by `target`, such as `github:acme/shop`. The token normally comes from `secrets[target]`,
+ * but a worker on a teammate's machine lacks that. The token in the environment `env` is then used, provided that the
+ * settings or `env` name the tracker's site.
  */
 export async function openTracker(
   store: Store,

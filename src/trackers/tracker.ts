@@ -40,8 +40,8 @@ export interface Tracker {
 
   // The next six methods make no request. They answer from the local copy of the tracker.
   /**
-   * Returns the issue or comment that has each fingerprint, if any does. A fingerprint is a hash that oncely saves
-   * with a post, to recognise what it has filed. An open issue is preferred to a closed one.
+   * Looks up posts by fingerprint. A fingerprint is a hash that oncely saves in an issue or comment, to recognise what
+   * it has filed. If several issues match, an open one is preferred.
    */
   locate(fingerprints: string[]): Promise<Map<string, Located>>;
   /** Like `locate`, but returns every match of each fingerprint, best first. */
@@ -52,8 +52,8 @@ export interface Tracker {
    */
   texts(): Promise<IssueText[]>;
   /**
-   * Returns the issues that `--sync` manages under the name `set`. That includes those whose finding is no longer in
-   * the report that `--sync` read.
+   * Returns the issues that `--sync` manages under the name `set`. An issue is included even if the latest report no
+   * longer mentions its problem.
    */
   members(set: string): Promise<Standing[]>;
   snapshot(number: number): Promise<Snapshot | undefined>;

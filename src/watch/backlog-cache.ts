@@ -31,8 +31,8 @@ export interface BacklogCache {
 }
 
 /**
- * A blocked issue is read again this often, because the tracker's list of changes does not show when a blocker in
- * another repository closes.
+ * The interval at which a blocked issue is read again. Its blocker may be in another repository, and this repository's
+ * list of changes would not show that blocker closing.
  */
 const READ_AGAIN_MS = 3600_000;
 

@@ -40,9 +40,9 @@ const isActive = ({ state, awaitsMerge }: WorkSnapshot): boolean =>
   state === 'running' || (state === 'scheduled' && !awaitsMerge);
 
 /**
- * Returns when to try again. `earlier` is the number of failures before this one, and `until` is the retry time that
- * the tracker gave, if any. For the first two failures, `until` is used without an added delay, so that a short rate
- * limit does not cost an issue its place in the queue.
+ * Returns when to try again. `earlier` is the number of failures before this one. `until` is the retry time that the
+ * tracker gave, if any. For the first two failures, no delay is added to `until`. Otherwise a short rate limit could
+ * let other issues overtake this one.
  */
 export const nextAttemptTime = (earlier: number, now: number, until?: number): number =>
   until !== undefined && earlier < PAUSES_FORGIVEN ? until : Math.max(until ?? 0, now) + backoffMs(earlier);

@@ -75,8 +75,8 @@ export async function pauseAndNotify(
 
 function buildDigestText(stored: StoredWatch, since: number, now: number): string {
   const watch = presentWatch(stored, now);
-  // The digest picks each `oncely work` by when it last changed, not by when it ended. So a pull request that is
-  // merged days later still appears.
+  // The digest covers the `oncely work` jobs that changed recently, even if they ended earlier. That way it reports a
+  // pull request that was merged days after its job ended.
   const isNews = new Set(stored.details.works.filter(({ seenAt }) => seenAt >= since).map(({ id }) => id));
   const works = watch.works.filter(
     ({ id, outcome, pullRequest }) =>

@@ -131,8 +131,8 @@ export async function storeWatch(
     ...NEW_DETAILS,
     digest: request.digest && { lastAt: Date.now(), nextAt: request.digest.schedule.first },
   };
-  // A repeated request is hashed with the agent command that was stored the first time, because a built-in agent's
-  // command may change between releases.
+  // A repeated request is recognised by a hash of its settings. A new release may change a built-in agent's command,
+  // so the hash uses the command that was stored the first time.
   const asked = { ...settings, agent: first?.request.settings?.agent ?? settings.agent };
   await store.atomically(async () => {
     const added = await addExecution(store, {
@@ -149,8 +149,8 @@ export async function storeWatch(
 }
 
 /**
- * Chooses the git ref that all of the watch's works branch from. It is fixed now, because the user may switch branches
- * while the watch runs.
+ * Chooses the git ref from which every job of the watch will branch. The ref is fixed now, because the user may switch
+ * branches while the watch runs.
  */
 async function chooseBase(git: Git, settings: WorkSettings): Promise<string> {
   // This call also checks the remote and the base, so that a mistake shows now rather than at the first issue. 0 is a

@@ -47,8 +47,8 @@ const requestId = ({ background }: Candidate, { label, asked }: Scope): string |
   label === undefined ? asked : background?.request?.id;
 
 /**
- * Derives a work's ID from the issue and the event that added its label. Every watch derives the same ID, so adding
- * the label once starts only one work.
+ * Derives a work's ID from the issue and from the event in which the issue was labelled. Every watch derives the same
+ * ID, so one labelling starts only one work.
  */
 export const deriveWorkId = (issue: Candidate, scope: Scope): string =>
   `issue-${issue.number}-${digest(scope.target, issue.number, requestId(issue, scope)).slice(0, 12)}`;

@@ -41,8 +41,8 @@ function presentWork(work: WorkSnapshot): WatchedWork {
 }
 
 /**
- * Returns the reason why the watch cannot start `oncely work` for another issue. A limit that is reached is returned
- * only if an issue or a retry is waiting because of it.
+ * Returns the reason why the watch cannot start `oncely work` for another issue. A limit counts as a reason only if it
+ * is holding up an issue or a retry.
  */
 export function findHoldToShow(scope: Scope, details: WatchDetails, now: number): WatchHold | undefined {
   const { paused, trouble, queue, works } = details;

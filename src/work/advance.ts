@@ -98,8 +98,8 @@ export async function openTrackerFor(store: Store, { execution, request }: Store
 }
 
 /**
- * Records the cost of the agent's run, if the step ran an agent. Returns an outcome only if the agent was silent or
- * hit a usage limit, and so must run again.
+ * Records the cost of the agent's run, if the step ran an agent. An outcome is returned only if the agent must run
+ * again, because it wrote no output for too long or hit a usage limit.
  */
 async function checkAgent({
   store,

@@ -6,16 +6,16 @@ import { buildNotice, storeForChannels } from './notices.ts';
 import { amendWork, type StoredWork } from './record.ts';
 
 /**
- * Tells the user that the workflow of an `oncely work` was lost or terminated. The message goes to the `--remind-to`
- * channels other than the inbox, which the caller notifies.
+ * Tells the user that the workflow of an `oncely work` job was lost or terminated. The message goes to the
+ * `--remind-to` channels. The inbox is skipped, because the caller writes to it.
  */
 export async function abandon(store: Store, work: StoredWork, status: Status): Promise<undefined> {
   await storeForChannels(store, work, buildNotice(work, status));
 }
 
 /**
- * Frees what an ended `oncely work` still holds: its slot (its turn to run a program), its worktree lock and its
- * stored attachments. If it failed, the attachments are kept for a retry. The worktree is not removed.
+ * Frees what an ended `oncely work` job still holds: its permit to run programs, its worktree lock and its stored
+ * attachments. A failed job keeps the attachments for a retry. The worktree is not removed.
  */
 export async function free(store: Store, work: StoredWork): Promise<void> {
   if (work.execution.state !== 'failed') await release(store, work.execution.id);

@@ -66,9 +66,9 @@ export async function storeForChannels(
 }
 
 /**
- * Stores a reminder that is due at once, to deliver the notice to every channel but the inbox. Returns the reminder's
- * ID if its workflow has not been started, and the caller should then start it. If the caller dies first, the
- * reconciler, which looks for stored jobs without a workflow, starts it.
+ * Stores a reminder that is due at once, to deliver the notice to every channel but the inbox. If the reminder's
+ * workflow has yet to be started, this returns its ID, and the caller should start it. Should the caller die first,
+ * the worker's periodic check starts the workflow.
  */
 export async function storeReminder(
   store: Store,

@@ -46,8 +46,8 @@ export interface WorkOptions extends StartOptions, TargetOptions {
   /** The time limit for each run of the agent, of `setup` and of `verify`. Default: 1h. */
   timeout?: string;
   /**
-   * An agent that writes no output for this long is stopped, and tried twice more. Default: 15m for the built-in
-   * agents and others that write JSON events, and no limit for the rest.
+   * If the agent writes no output for this long, it is stopped and run again, at most twice. Default: 15m for agents
+   * that write JSON events, such as the built-in ones, and no limit for the rest.
    */
   idleTimeout?: string;
   /**
@@ -73,8 +73,8 @@ export interface WorkOptions extends StartOptions, TargetOptions {
   /** Opens a pull request, and then answers reviews, failed checks and conflicts until it is merged or closed. */
   untilMerged?: boolean;
   /**
-   * With `untilMerged`, how many further changes the agent may make to the open pull request. If more are needed, the
-   * job fails, and `oncely retry` continues it. Default: 10.
+   * The maximum number of further changes that the agent makes to the open pull request, with `untilMerged`. If more
+   * are needed, the job fails, and `oncely retry` continues it. Default: 10.
    */
   followUps?: number;
   /** Closes the issue once the change has passed. */

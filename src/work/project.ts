@@ -74,9 +74,9 @@ const pickCommands = (project: Project): Trusted['commands'] =>
   Object.fromEntries(PROGRAMS.flatMap((key) => (project[key] ? [[key, project[key]]] : [])));
 
 /**
- * Returns the file that records which commands the user trusts. It is kept in oncely's folder on this machine, and not
- * in the database, which a team may share. It is named after the project's folder, so that a symlink to a trusted
- * `oncely.json` in another project is not trusted.
+ * Returns the path of the file that records which commands the user trusts. The file is on this machine, not in the
+ * database, which a team may share. Each project folder has its own file. That way a folder does not gain trust by
+ * symlinking to another folder's trusted `oncely.json`.
  */
 async function recordPath(home: Home, path: string): Promise<string> {
   return join(home.root, 'trusted', `${digest(await realpath(dirname(path)))}.json`);

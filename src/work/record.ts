@@ -39,8 +39,8 @@ export interface StartPoint {
   /** The commit that the work starts from. */
   base: string;
   /**
-   * The remote branch that the pull request will be merged into. oncely merges its new commits into the work's branch
-   * before each push.
+   * The base branch on the remote, into which the pull request will be merged. Before each push, oncely merges new
+   * commits from the base branch into the job's own branch.
    */
   baseBranch: string | null;
   branch: string;
@@ -121,8 +121,8 @@ export interface WorkDetails extends Omit<WorkResult, 'usage'>, GitFacts, Texts 
    */
   answered?: string[];
   /**
-   * How many further changes were made to the open pull request before the last `oncely retry`. These no longer count
-   * against the limit `--follow-ups`.
+   * The number of changes made to the open pull request before the last `oncely retry`. These no longer count against
+   * the limit `--follow-ups`.
    */
   followUpsBeforeRetry?: number;
 }

@@ -17,7 +17,7 @@ import {
 } from './state.ts';
 
 /**
- * How many times in a row the agent is run again. `SILENT_RETRIES` applies when it wrote no output for too long, and
+ * The maximum numbers of reruns in a row. `SILENT_RETRIES` applies when the agent wrote no output for too long, and
  * `LIMIT_RETRIES` when it hit a usage limit.
  */
 const SILENT_RETRIES = 2;
@@ -155,8 +155,8 @@ function interrupt(
 }
 
 /**
- * Returns the state in which a newly started workflow begins. It first checks that the worktree exists and whether the
- * pull request has changed, and then continues in `state`.
+ * Returns the state in which a newly started workflow begins. The workflow first checks that the worktree exists, and
+ * looks for changes to the pull request. It then continues in `state`.
  */
 function prepareFor(state: WorkState): WorkState {
   if (['creating worktree', 'closing', 'failed', 'ended'].includes(state.name)) return state;
@@ -194,8 +194,8 @@ function nextTask({ todo }: Change, { verify, reviewer }: Rules): Task | undefin
 }
 
 /**
- * Returns the state for the change's next task. If none is left and the change is to be pushed, the branch is updated
- * once more, because the remote may have new commits.
+ * Returns the state for the change's next task. If no task is left and a push is due, the branch is first updated from
+ * the remote, which may have new commits.
  */
 function doNextTask(change: Change, options: Rules): WorkState {
   const task = nextTask(change, options);

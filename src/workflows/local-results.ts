@@ -8,8 +8,9 @@
 import { CancellationScope, condition, type WorkflowInterceptors } from '@temporalio/workflow';
 
 /**
- * How many times other workflow code is allowed to run before the result is handed over. One `condition` can wake code
- * that makes another true, and so on. This number must exceed the longest such chain in any of oncely's workflows.
+ * The number of turns that other workflow code gets before the result is handed over. Several are needed, because code
+ * that one `condition` wakes can make another `condition` true, and so on. This number must exceed the longest such
+ * chain in oncely's workflows.
  */
 const TURNS = 10;
 

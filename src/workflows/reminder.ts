@@ -32,8 +32,8 @@ const { admitReminder, findOccurrence, reopenDeliveries, closeReminder } =
   proxyLocalActivities<ReminderActivities>(LOCAL);
 
 /**
- * The workflow continues as new after this many events. A long history would delay the reminder, because the worker may
- * have to replay it first.
+ * After this many events, the workflow restarts with an empty history (Temporal's "continue-as-new"). A long history
+ * would delay the reminder, because the worker may have to replay it first.
  */
 const LONGEST_HISTORY = 500;
 
@@ -54,9 +54,9 @@ export async function reminder(input: ReminderInput | Record<string, never> = {}
       await how(run);
       await run.save();
     });
-  // Lets a validator refuse an update that does not fit the reminder's state. `tryOut` applies the update as a trial,
-  // and throws if it does not fit. The trial is skipped while the reminder is loading or an earlier update is
-  // unfinished, because the state is not known yet. The update's handler then does the refusing.
+  // Lets a validator refuse an update that does not fit the reminder's state. The callback `tryOut` applies the update
+  // as a trial, and throws on a mismatch. The state is unknown while the reminder is loading or an earlier update is
+  // unfinished. The trial is then skipped, and the update's handler makes the check instead.
   const checkState = (tryOut?: (state: ReminderState) => unknown): void =>
     validate(() => {
       if (run?.over) throw ended();

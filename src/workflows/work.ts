@@ -23,9 +23,9 @@ import { WorkPosts } from './work-posts.ts';
 const { admitWork, readResult, storeNotice } = proxyLocalActivities<WorkActivities>(LOCAL);
 
 /**
- * The workflow behind `oncely work`, in which a coding agent resolves one issue. It asks an activity for the next
- * step, such as running the agent or waiting for the user's choice. It carries that step out, and repeats until a step
- * ends the job. `work/transition.ts` decides the order of the steps.
+ * The workflow behind `oncely work`, in which a coding agent resolves one issue. The workflow is a loop: it asks an
+ * activity for the next step, and carries that step out. A step may be to run the agent, or to wait for the user's
+ * choice. `work/transition.ts` decides the order of the steps.
  */
 export async function work(): Promise<WorkResult> {
   const setup = await CancellationScope.nonCancellable(admitWork);

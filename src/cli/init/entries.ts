@@ -1,6 +1,6 @@
 /**
- * Adds oncely's MCP server and hooks to the settings of Claude Code or Codex. Each `add` function changes the parsed
- * settings in place. It returns only the entries for oncely, so that they can be shown to the user.
+ * Adds oncely's MCP server and hooks to the settings of Claude Code or Codex. Each `add` function below changes the
+ * parsed settings in place, and returns just oncely's part of them to show to the user.
  */
 import { realpathSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
@@ -79,9 +79,9 @@ function addServer(servers: Table): Table {
 }
 
 /**
- * Returns the command that starts oncely. It is plain `oncely` if PATH leads to this installation, and otherwise the
- * absolute paths of Node.js and the script. PATH entries in `node_modules` are ignored, because npm and npx add them
- * only while they run.
+ * Returns the command that starts oncely. That is plain `oncely` if PATH leads to this installation. Otherwise it is
+ * the absolute paths of Node.js and oncely's script. Folders under `node_modules` do not count, because they are on
+ * PATH only while npm or npx runs.
  */
 function launcher(): string[] {
   const program = realpathSync(builtFile('bin/oncely.cjs'));

@@ -1,6 +1,6 @@
 /**
- * Checks what the user allows an agent to do. The permissions are read on every call, and only from the user's own
- * config.json, because a project's settings may come from a stranger.
+ * Checks what the user allows an agent to do. The permissions are read from the user's own config.json on every call.
+ * A repository's oncely.json cannot grant any, because a stranger may have written it.
  */
 import * as z from 'zod';
 import { notAllowed } from '../../contracts/errors.ts';
@@ -43,8 +43,8 @@ export async function writesUnreviewed({ home }: Backend, target: string): Promi
 }
 
 /**
- * Resolves the tracker that an agent named. It throws if the host is neither the service's public site nor listed in
- * the user's settings, so that an agent cannot send the user's token to a host of its choice.
+ * Resolves the tracker that an agent named. The host must be a public site such as github.com, or be listed in the
+ * user's settings. Otherwise this throws, so that an agent cannot send the user's token to a host of its choice.
  */
 export async function permittedTarget(backend: Backend, written: string | undefined): Promise<string> {
   const { target } = await resolveTarget(written, backend);

@@ -18,8 +18,8 @@ export interface Started {
 export const REPEAT_MINUTES = 10;
 
 /**
- * Returns the prefix for the ID of every execution that an agent starts in this project. The prefix keeps these IDs
- * apart from those that the user chooses, and from those of other projects.
+ * Returns the prefix for the IDs of an agent's executions. The prefix depends on the project folder. It prevents
+ * clashes with IDs that the user chooses, and with IDs from agents in other folders.
  */
 export const ownPrefix = ({ cwd }: Backend): string => `agent-${digest(cwd).slice(0, 8)}-`;
 
@@ -60,8 +60,8 @@ export async function startOnce(
 
 /**
  * Returns true if an identical request should get this execution back instead of starting a new one. That holds while
- * the execution is unfinished, and for REPEAT_MINUTES after it ends. A cancelled or failed execution may be started
- * again at once. The exception is a failed command, which may have had side effects.
+ * the execution is unfinished, and for REPEAT_MINUTES afterwards. It does not hold after a cancel or a failure, except
+ * for a failed command, which may have had side effects.
  */
 function countsAsRepeat({ kind, state, updatedAt }: Execution): boolean {
   if (!hasEnded(state)) return true;

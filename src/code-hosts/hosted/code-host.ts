@@ -22,8 +22,8 @@ export function createCodeHost(connection: Connection, pulls: PullRequestApi): C
   }
 
   /**
-   * Closes other open pull requests that oncely created for the same write as pull request `number`. Gitea normally
-   * refuses a second pull request from one branch, but two simultaneous requests can both succeed.
+   * Closes the duplicates of pull request `number` that oncely created by accident. Gitea normally refuses a second
+   * pull request from one branch, but two simultaneous requests can both succeed.
    */
   async function closeTwins(number: number): Promise<void> {
     const kept = await pulls.get(number);
@@ -48,8 +48,9 @@ export function createCodeHost(connection: Connection, pulls: PullRequestApi): C
   }
 
   /**
-   * Returns the comments that oncely wrote, from any machine. They are recognised by the hidden marker line that
-   * oncely adds. Anyone can copy that line, so the author must also be the token's user, an app, or have write access.
+   * Returns the comments that oncely wrote, from any machine. They are recognised by a hidden line that oncely adds.
+   * Anyone can copy that line, so the author is checked too. Only the token's user, apps and people with write access
+   * count.
    */
   async function listOwn(comments: Post[]): Promise<Post[]> {
     const { login } = await connection.access();

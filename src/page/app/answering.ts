@@ -38,9 +38,9 @@ export function useSending(): Sending & { run(work: () => Promise<unknown>): Pro
 
 export function useAnswering(seen: Seen, show: (answered: Seen) => void): Answering {
   const { run, ...sending } = useSending();
-  // The versions of the answers that are queued or in flight. A fast user can answer again before the previous reply
-  // has arrived. Saving a decision changes the version, so the later answers are given the new version from the reply.
-  // Otherwise the server would refuse them as stale.
+  // The data version for each answer that is queued or being sent. Saving one decision changes the version, so a
+  // second answer given quickly afterwards would be refused as stale. To avoid that, the waiting answers get the new
+  // version when the server replies.
   const overtaken = useRef<{ version: string }[]>([]);
   return {
     ...sending,

@@ -16,8 +16,8 @@ export interface Live<T> {
 const POLL_MS = 500;
 const HIDDEN_MS = 10_000;
 /**
- * The pause between polls is this many times as long as the last request took, so one tab uses about a fifth of the
- * server's time at most.
+ * The pause between polls is the duration of the last request times this factor. One tab thus keeps the server busy
+ * for at most about a fifth of the time.
  */
 const PAUSE_FACTOR = 4;
 

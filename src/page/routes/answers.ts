@@ -33,8 +33,8 @@ export function giveAnswer(
   version: string,
   answer: PageAnswer,
 ): Promise<unknown> {
-  // These three skip the version check. They approve nothing, are safe to repeat, and must work on an execution that
-  // changes every second.
+  // These three answers are accepted even if the execution has changed since the user saw it. They approve nothing,
+  // are safe to repeat, and must work on an execution that changes every second.
   if (answer.verb === 'pause' || answer.verb === 'resume' || answer.verb === 'cancel')
     return oncely[answer.verb](id);
   const detach = true;

@@ -15,8 +15,8 @@ export type Destination = { timeoutMs?: number } & (
 );
 
 /**
- * The names of two entries in a reminder's secrets file. One holds the environment variables for the reminder's
- * commands, as JSON. The other holds the secret that signs its webhooks.
+ * The names of two values in a reminder's secrets file. One is the environment for the reminder's commands, as JSON.
+ * The other is the secret that signs its webhooks.
  */
 export const SECRET_NAMES = { environment: 'environment', signing: 'ONCELY_WEBHOOK_SECRET' } as const;
 

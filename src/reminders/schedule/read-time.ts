@@ -24,8 +24,8 @@ interface Reading {
   start: ParsedComponents;
   time: number;
   /**
-   * The local clock time that the text named, if any. It is kept in order to reject a time that does not exist,
-   * because the clocks skip it for daylight saving.
+   * The local clock time that the text named, if any. It is used to reject a time that the clocks skip for daylight
+   * saving.
    */
   wall?: number;
 }
@@ -87,10 +87,10 @@ export async function readTime(given: string, zone: string, now: number, timeOfD
   let reading = read(0);
   if (!reading || (reading.time < now && !/\b(?:last|past)\b/i.test(words))) {
     const named = (part: Component): boolean => reading?.start.isCertain(part) ?? false;
-    // The parsed time is in the past, so the next occurrence is wanted, such as the coming Monday. chrono-node's
-    // `forwardDate` option gets days wrong outside the machine's time zone. Without that option, chrono-node picks the
-    // occurrence nearest to today. So the text is parsed again with "today" moved forward: by a week for a weekday,
-    // and by nine months for a date without a year.
+    // The parsed time is in the past, but the user means the next one, such as the coming Monday. The date parser,
+    // chrono-node, picks the match nearest to today. So the text is parsed again with "today" moved forward: by a week
+    // for a weekday, and by nine months for a date without a year. The parser's `forwardDate` option is no help,
+    // because it gets days wrong outside the machine's time zone.
     if (named('weekday') && !named('day')) reading = read(7);
     else if (named('month') && !named('year')) reading = read(270);
     else reading = read(0, true);

@@ -25,8 +25,8 @@ export function backlog(
   return {
     changed: (since, next) => page('/issues', { state: 'all', ...sinceQuery({ since }) }, next),
 
-    // This reads pages until one adds nothing new. The end cannot be found in another way: `x-total-count` counts only
-    // the current page, and any page may be short because Gitea leaves out hidden events.
+    // This reads pages until one adds nothing new. There is no other sign of the end. The header `x-total-count`
+    // counts only the current page, and any page may be short because Gitea leaves out hidden events.
     async timeline(number) {
       const events = new Map<number, EventJson>();
       for (let next = 1, before = -1; events.size > before; next++) {

@@ -13,8 +13,8 @@ interface Results {
 const PAGES = 10;
 
 /**
- * Finds the issues that oncely has commented on, by searching comments for the word "oncely", which is in every
- * footer. The search index lags behind, so the latest comments are read too.
+ * Finds the issues that oncely has commented on. All of oncely's comments have the word "oncely" in their footer, so
+ * this searches for that word. The search index lags behind, so the latest comments are read too.
  */
 export async function commentedOn(
   site: string,

@@ -132,8 +132,8 @@ function connect({ site, owner, repo }: RepositoryPlace, token: string, http: Ht
       const unscoped = token.startsWith('ghp_') && scopes && !needed.some((scope) => scopes.includes(scope));
       return {
         identity: String(data.id),
-        // GitHub reports no permissions for an app's token, so it is assumed to be able to write. Any field that it
-        // could not set is reported after the write.
+        // GitHub reports no permissions for an app's token, so oncely assumes that such a token can write. If a field
+        // could not be set, that is reported after the write.
         writable: !data.permissions?.pull || data.permissions.push,
         forkOf: data.parent?.full_name,
         obstacle:

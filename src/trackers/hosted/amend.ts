@@ -47,8 +47,8 @@ export async function amend(
     milestone: amendment.milestone === null ? null : chosen.milestone,
   };
   const { text, marker } = readMarker(before.body);
-  // The marker lists the labels that oncely copied from a document. If a person now adds one of those labels, it is
-  // taken off that list.
+  // The marker lists the labels that oncely copied from a document. If a person now adds one of those labels, the
+  // label counts as the person's and is taken off the list.
   const given = entriesFor(addLabels, marker);
   if ((body ?? membership ?? fingerprints ?? withdrawn) !== undefined || given.length > 0) {
     const sourceLabels = marker?.sourceLabels?.filter((entry) => !given.includes(entry));
@@ -56,8 +56,8 @@ export async function amend(
     // If this undoes oncely's edit of an issue that a person wrote, the original text is restored exactly, without a
     // marker.
     const isForeign = body !== undefined && !withdrawn && !changed.key && !changed.fingerprints?.length;
-    // An issue that `oncely undo` withdraws keeps the key in its marker. If a delayed request later creates a
-    // duplicate, the key shows that it is one.
+    // When `oncely undo` withdraws an issue, the marker keeps the idempotency key that the issue was created with. If
+    // a delayed request later creates the issue again, the matching key reveals the duplicate.
     fields.body = isForeign
       ? body
       : withMarker(body ?? text, withEdit(withdrawn ? { key: marker?.key, withdrawn } : changed, key));

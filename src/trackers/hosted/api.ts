@@ -19,8 +19,8 @@ export interface RepositoryPlace {
 export interface TrackerService {
   name: string;
   /**
-   * The URL of the public service, such as github.com. `--to` need not name this site. It is also the one site that a
-   * project's `oncely.json` may name without the user having configured it.
+   * The URL of the public service, such as github.com. `--to` need not name this site. A repository's `oncely.json`
+   * may always use this site, whereas other sites must be in the user's own settings.
    */
   publicSite?: string;
   /** Turns a host or URL, as a person writes it, into the site's API URL. */
@@ -194,8 +194,8 @@ export interface Api {
   /** Returns where to attach an issue's files, or undefined if `createUploadTarget` has yet to create it. */
   uploadTarget(number: number): Promise<UploadTarget | undefined>;
   /**
-   * Creates the one place to which the files of all issues are attached. Only GitHub has this method. There it
-   * publishes a release, so it is called only if the user's settings ask for that.
+   * Creates a GitHub release to hold the attachments of all issues. Only GitHub has this method. The release gets
+   * published, so this is called only if the user's settings ask for it.
    */
   createUploadTarget?(signal: AbortSignal): Promise<UploadTarget>;
   /** Returns the size limit for uploads in bytes. It is implemented only where that may be below oncely's own limit. */

@@ -95,9 +95,9 @@ export function createBacklog(connection: Connection, mirror: Mirror, posts: Pos
 
     async labelled(label) {
       const { api } = connection;
-      // The tracker's label filter is skipped if two labels have this name, or if the name has a comma, which both
-      // trackers read as "and". Otherwise it gets the tracker's own spelling, because Gitea lists every issue for any
-      // other.
+      // The tracker is asked to filter by label, using its own spelling of the name. Gitea would ignore any other
+      // spelling and list every issue. The filter is skipped if two labels share the name. It is also skipped if the
+      // name has a comma, which GitHub and Gitea read as "and".
       const [first, twin] = (await api.names('label')).filter(({ name }) => sameName(name, label));
       if (!first) return [];
       const listing = {

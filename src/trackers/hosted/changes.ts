@@ -7,8 +7,8 @@ import type { Connection } from './connection.ts';
  */
 const SETTLING_MS = 5000;
 /**
- * `since` is moved forward only once the listing has more items than this. Until then the same request is repeated, so
- * that its ETag stays valid.
+ * Changes are listed from a start time, `since`. That time is moved forward only when the list grows longer than this.
+ * Until then the request stays the same, so its ETag stays valid.
  */
 const LONGEST_KEPT = 30;
 

@@ -90,8 +90,8 @@ export class Connection {
   async isWriter(login: string): Promise<boolean> {
     if (!login || login.endsWith('[bot]')) return false;
     const { api } = this;
-    // If the token may not read the user's permission, a user who can be assigned to issues counts as having write
-    // access. Every token may ask that.
+    // Some tokens may not read a user's permissions, but every token may ask whether the user can be assigned to
+    // issues. That answer then stands in for write access.
     const may = this.#writers.get(login) ?? (await api.mayWrite(login)) ?? (await api.assignable(login));
     this.#writers.set(login, may);
     return may;

@@ -23,8 +23,8 @@ import { catchUpOnComments, noteSkippedComments } from './skipped-comments.ts';
 import { twinAssets } from './upload-names.ts';
 
 /**
- * The maximum number of pages of a repository's comments that are downloaded. The limit applies only if the tracker can instead
- * search for the issues that oncely commented on.
+ * At most this many pages of a repository's comments are downloaded. The limit applies only to trackers that offer a
+ * search, by which oncely can find its own comments instead.
  */
 const COMMENT_PAGES = 50;
 
@@ -117,8 +117,8 @@ export class Mirror {
 
   async saveComments(comments: Post[], own = false): Promise<void> {
     const { store, target } = this.connection;
-    // Duplicate comments are recognised by a hash of their text. The footer is left out of the hash, because it names
-    // the run, which differs on a teammate's machine.
+    // Duplicate comments are recognised by a hash of their text. The footer is left out, because it holds the ID of
+    // the oncely run, and a teammate's duplicate would have another ID.
     const read = await this.#read(comments, own, (_, text) =>
       digest('comment', text.slice(0, footerAt(text))),
     );
@@ -140,8 +140,8 @@ export class Mirror {
     if (author === (await this.connection.access()).login) return true;
     return notes.recall(
       `${FOR_THIS_RUN}trusted/${author}`,
-      // If the token may not read the author's permission, an author who can be assigned to issues is trusted. Every
-      // token may ask that.
+      // Some tokens may not read the author's permissions, but every token may ask whether the author can be assigned
+      // to issues. That answer then stands in for write access.
       async () => (await api.mayWrite(author)) ?? api.assignable(author),
     );
   }

@@ -17,8 +17,8 @@ const GAP = 'gap';
 const GAP_READ = 5;
 const YIELDING = `${FOR_THIS_RUN}yielding`;
 /**
- * The shortest and longest pause. Most findings take less time than this to file. The length is random, so that two
- * machines that both pause do not resume together.
+ * The shortest and longest pause. That is usually enough for the other machine to file one finding. The length is
+ * random, so that two machines that both pause do not resume together.
  */
 const PAUSE_MS = [3000, 6000] as const;
 
@@ -51,8 +51,8 @@ export async function findOriginal(
     await notes.forget(GAP);
   }
   const made = (await mirror.madeBy(key)).filter(({ comment }) => !comment);
-  // `own` is undefined if issue `number` was already closed as a duplicate, because that removes the hidden marker by
-  // which it is found.
+  // `own` is undefined if issue `number` was already closed as a duplicate. Closing a duplicate removes oncely's
+  // hidden marker from it, so the issue is no longer found.
   const own = made.find((issue) => issue.number === number);
   const original = made.find((issue) => issue.number < number && (!own || issue.likeness === own.likeness));
   if (original) await notes.write(YIELDING, true);
@@ -60,8 +60,8 @@ export async function findOriginal(
 }
 
 /**
- * If another machine is ahead, gives it time to create the issue for `key`, by throwing NotYet until a short pause is
- * over. There is one pause for each key.
+ * Gives another machine that is ahead time to create the issue for `key`. This throws NotYet (try again later) until a
+ * short pause is over. There is one pause for each key.
  */
 export async function letGoFirst(mirror: Mirror, key: string): Promise<void> {
   const { notes } = mirror.connection;

@@ -17,8 +17,9 @@ import { unless } from './rest.ts';
 import { removeOnce, TWINS_POSSIBLE, writeOnce } from './write-once.ts';
 
 /**
- * The hidden marker in an issue's body lists the keys of this many recent edits. After a lost reply, oncely looks for
- * its edit's key there. Fewer edits than this can happen in the meantime.
+ * The number of recent edits whose idempotency keys are kept in an issue's hidden marker. If the reply to an edit is
+ * lost, oncely looks there to see whether the edit was made. The list is long enough that the key cannot have dropped
+ * out by then.
  */
 const EDITS_KEPT = 20;
 
@@ -154,8 +155,8 @@ export class Posts {
 
   async update(number: number, fields: Fields, signal: AbortSignal): Promise<HostedIssue> {
     const issue = await this.#connection.api.updateIssue(number, fields, signal);
-    // The write has succeeded. Any later error is wrapped in a plain Error, so that it is not taken as proof that
-    // nothing was written.
+    // The write has succeeded. Some error types tell the caller that nothing was written, so any error from here on is
+    // wrapped in a plain Error.
     await this.#mirror.saveIssues([issue]).catch((cause: unknown) => {
       throw new Error('the reply could not be recorded', { cause });
     });

@@ -89,8 +89,8 @@ export interface RestClient {
 }
 
 /**
- * Creates a client. Each service passes its own `readPage`, because only paging differs between services. The client's
- * methods also accept a whole URL on the same site in place of a path.
+ * Creates a REST client. GitHub and Gitea differ only in paging, so each passes its own function `readPage`. The
+ * client's methods accept a path, or a whole URL on the same site.
  */
 export function createRestClient(
   base: string,

@@ -13,8 +13,8 @@ const THREAD = 'thread/';
 const THREADS_READ = 200;
 
 /**
- * How far the catching up has got. `due`: it has yet to be done. `all`: all of oncely's comments were read. `some`: a
- * few may be missing.
+ * Says which of oncely's skipped comments have been downloaded: none yet (`due`), all of them (`all`), or perhaps not
+ * quite all (`some`).
  */
 type Progress = 'due' | 'all' | 'some';
 
@@ -29,8 +29,8 @@ export async function catchUpOnComments(mirror: Mirror): Promise<string[]> {
   let progress = await notes.read<Progress>(SKIPPED);
   if (progress === 'due') {
     const { numbers = [], complete = false } = (await api.commentedOn?.()) ?? {};
-    // Issues that oncely did not create are read first. The issues that it created matter less here: their bodies show
-    // what was filed, and their comments are read anyway before a write to them.
+    // Other people's issues are read first. oncely's own issues are less urgent, because their bodies already show
+    // what was filed, and their comments are read before any write to them.
     const foreign = new Set(await readKeylessNumbers(store, target));
     numbers.sort((a, b) => Number(foreign.has(b)) - Number(foreign.has(a)));
     for (const number of numbers.slice(0, THREADS_READ)) await readSkippedComments(mirror, number);

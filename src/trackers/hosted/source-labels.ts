@@ -1,8 +1,8 @@
 /**
- * Records which labels oncely copied from a document. Such a label must not make `oncely watch` start an agent, even
- * though it was added with the user's token. The record is an entry in the marker, the hidden line in the issue's
- * body. An entry says, for example, "the second time that this label was added, oncely added it". So any machine can
- * tell whether the latest addition was a person's.
+ * Records which labels oncely copied from a document. Such a label looks as if the user had added it, but must not
+ * make `oncely watch` start an agent. The record is kept in the marker, a hidden line in the issue's body. Each entry
+ * there says something like "the second addition of this label was oncely's". Any machine can thus tell whether a
+ * person made the latest addition.
  */
 import { digest } from '../../contracts/digest.ts';
 import type { Marker } from '../text/marker.ts';

@@ -24,8 +24,8 @@ export async function closeTwins(connection: Connection, mirror: Mirror): Promis
   const due = ((await notes.read<number>(TWINS_POSSIBLE)) ?? -1) >= ((await notes.read<number>(LOOKED)) ?? 0);
   if (due) await mirror.refresh(0);
 
-  // The messages about what was removed so far are saved in the database. Otherwise they would be lost when a
-  // rate-limit pause makes this function start again.
+  // The messages that report each removal are saved in the database. This function starts over after a rate-limit
+  // pause, and would otherwise lose them.
   const said = (await notes.read<string[]>('twins-cleaned')) ?? [];
   async function tell(what: string, cleanUp: () => Promise<string | undefined>): Promise<void> {
     const sentence = await cleanUp().catch((error: unknown) => {

@@ -15,8 +15,8 @@ export function uploadName({ name, sha256 }: StagedFile): string {
 }
 
 /**
- * Finds files that oncely uploaded more than once under one name. Returns one list for each such name, with the oldest
- * upload first.
+ * Finds files that oncely uploaded more than once under the same name. The result has one list of copies for each
+ * name. Each list starts with the copy that was uploaded first.
  */
 export function twinAssets(assets: Asset[]): Asset[][] {
   const own = assets.filter(({ name }) => UPLOAD_NAME.test(name)).sort((a, b) => a.id - b.id);

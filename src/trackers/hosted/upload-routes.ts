@@ -59,8 +59,8 @@ export const asCommit: Route = async (connection, { file, author }) => {
   const there = await files.committed(name);
   if (there) return there;
 
-  // The name of each write includes the run (`author`), so that a later run makes the write again. That is needed
-  // because git eventually deletes objects that no ref points to.
+  // Each write's name includes the ID of the oncely run (`author`), so a later run repeats the write instead of
+  // skipping it as done. The earlier run's git objects may be gone, because git deletes objects that no ref points to.
   const step = (kind: string): { name: string; author: string } => ({
     name: `${kind}/${author}/${name}`,
     author,

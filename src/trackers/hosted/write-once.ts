@@ -23,8 +23,8 @@ export interface HostedWrite<R> {
   /** Extra time to add to the usual deadline. */
   extraMs?: number;
   /**
-   * A key in oncely's saved data about the tracker. If this write is sent again after an unknown outcome, the time is
-   * saved there.
+   * If this write is sent again after an unknown outcome, the time is saved under this name in oncely's data about the
+   * tracker.
    */
   doubtNote?: string;
 }

@@ -10,9 +10,9 @@ import { remoteUrl } from '../targets/origin.ts';
 /** The project that a run files issues for. It is stored with the run. */
 export interface Project {
   /**
-   * The names that identify the project. One is its folder. If it has a git remote `origin`, another is that remote
-   * plus the project's path in the repository, such as `github.com/acme/shop/web`. Two projects that share any name
-   * are the same project.
+   * The names that identify the project, which is the folder tree that oncely is run in. One name is the folder's
+   * path. If there is a git remote `origin`, another is that remote plus the path within the repository, such as
+   * `github.com/acme/shop/web`. Two projects that share any name are the same project.
    */
   names: string[];
   /** True if the run must ignore other projects' issues. That is so for `--sync`, `--key` and reports from tools. */

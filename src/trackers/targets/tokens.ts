@@ -8,8 +8,8 @@ import { siteSettings, type TrackerSettings } from './settings.ts';
 
 const TOKEN = /^[!-~]+$/;
 /**
- * A made-up self-hosted address, which is never contacted. It is passed to `tokenVariables` to get the longest list of
- * variable names, because more names apply to a self-hosted site than to a public one.
+ * A made-up self-hosted address, which is never contacted. It serves to list the names of all token variables:
+ * `tokenVariables` returns more names for a self-hosted site than for a public one.
  */
 const ANY_SITE = 'https://self-hosted.invalid';
 const LOGIN_MS = 10_000;
@@ -56,8 +56,8 @@ export async function loginToken(
   const { service, place } = address;
   const command = service.tokenCommand?.(place.site);
   if (!command || siteSettings(settings, address)?.tokenVariable) return undefined;
-  // The token variables are removed from the program's environment. Otherwise it would print their value, whichever
-  // site it is asked about.
+  // The token variables are removed from the program's environment. If one were set, the program would print that
+  // token instead of the one for the site in question.
   const variables = service.tokenVariables(place.site);
   const others = Object.entries(env).filter(([name]) => !variables.includes(name));
   const token = await readProgramOutput(command, { env: Object.fromEntries(others), timeout: LOGIN_MS });

@@ -12,8 +12,8 @@ export const FILE_END = ' <!-- oncely:file -->';
 const RULED_FOOTER = new RegExp(`(?:\\r?\\n){2}---\\r?\\n${FOOTER_START}`, 'g');
 
 /**
- * A Markdown parser that finds only code fences. It must not parse lists and quotes too. If it did, some hidden
- * comments that oncely has already posted could count as code, and be ignored.
+ * A Markdown parser that finds only code fences. Do not enable lists or quotes. Some hidden HTML comments in oncely's
+ * existing posts could then be parsed as code, and be ignored.
  */
 const fenceParser = new MarkdownIt('zero').enable('fence');
 const HEADING = /^(#{1,6})\s/;

@@ -4,8 +4,8 @@ import { splitOutsideCode } from './body.ts';
 const DEFINITION = /^ {0,3}\[([^[\]]{1,500})\]:\s*(?:<([^<>]+)>|(\S+))/;
 
 /**
- * Replaces each picture that has a local path with `[Image: NAME]`, if that file is attached. A tracker would show it
- * as a broken image.
+ * A tracker would show a picture with a local path as a broken image. This replaces each such picture with `[Image:
+ * NAME]`, if its file is attached.
  */
 export function withoutLocalPictures(text: string, attached: string[]): string {
   if (attached.length === 0) return text;

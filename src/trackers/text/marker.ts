@@ -69,8 +69,8 @@ export function readMarker(body: string): { text: string; marker: Marker | undef
 }
 
 /**
- * Changes `<!-- oncely:` to `<!-- quoted oncely:` in text from a source, so that it cannot be mistaken for a comment
- * that oncely wrote.
+ * Changes `<!-- oncely:` to `<!-- quoted oncely:` in text from the user's documents, so that the text cannot be
+ * mistaken for oncely's own marker.
  */
 export function defuse(text: string): string {
   return text.replace(/<!--(?= \/?oncely:)/g, '<!-- quoted');

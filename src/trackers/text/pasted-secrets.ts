@@ -15,8 +15,8 @@ interface Found {
 }
 
 /**
- * Each pattern captures a value in the group `bare` or `quoted`. `isSecret` is called only for values that are not
- * placeholders.
+ * A rule for finding one kind of secret. Its pattern must capture the value in a group named `bare` or `quoted`. Its
+ * test, `isSecret`, then judges that value, unless the value is a placeholder.
  */
 type Rule = [kind: string, pattern: RegExp, isSecret: (found: Found) => boolean];
 

@@ -14,8 +14,8 @@ const Words = z.array(z.string()).min(1);
 const Agent = z.strictObject({
   command: Words,
   /**
-   * The command line to use instead of `command` while the agent implements, which is the only phase in which it may
-   * change files.
+   * The command line that replaces `command` when the agent implements a plan. That is the only phase in which the
+   * agent may change files.
    */
   implement: Words.optional(),
   /** The credential variables that are passed to the agent. Each entry is NAME, PREFIX_* or NAME=VALUE. */

@@ -1,6 +1,7 @@
 /**
- * For `oncely file --extract-with`: turns an agent's list of titles and quotes into findings. A finding is kept only
- * if its quote really is in the source.
+ * For `oncely file --extract-with`, an agent reads a document and lists possible issues, each with a title and a
+ * quote. This file turns that list into findings (items to file). An item is kept only if its quote really is in the
+ * document.
  */
 import { oneLine, shorten } from '../../contracts/text.ts';
 import type { Leftover, ReadFinding, Reading } from '../../sources/reading.ts';

@@ -90,8 +90,9 @@ export async function parseResetTime(words: string, now: number): Promise<number
   if (!when) return undefined;
   const { readTiming } = await import('../../reminders/schedule/read-timing.ts');
   const timing = when.startsWith('in ') ? { in: when } : { at: when, tz: zone };
-  // Agents round the time down to the minute, so it may have just passed, and would be read as tomorrow's. To avoid
-  // that, it is parsed as of a minute ago, and a minute is added to the result.
+  // Agents say when their usage limit resets, rounded down to the minute. That time may have just passed, and would
+  // then be read as tomorrow's. So it is parsed as if the clock were a minute earlier, and a minute is added to the
+  // result.
   const slack = timing.at ? 60_000 : 0;
   return readTiming(timing, now - slack).then(
     ({ first }) => first + slack,

@@ -12,8 +12,8 @@ import { createGit, succeeds } from './git.ts';
 import { hasChanges, worktreeGit, worktreePath } from './worktree.ts';
 
 /**
- * Removes the worktree of `work` if its pull request is merged. It does the same for every ended work on the same
- * tracker. An ended work cannot check its own pull request, because it no longer has a token.
+ * Removes the worktree of the job `work` if its pull request is merged. The same is done for all ended `oncely work`
+ * jobs on that tracker, because they no longer have a token to check for themselves.
  */
 export async function clearMerged(store: Store, tracker: Tracker, work: StoredWork): Promise<void> {
   const { plain } = await readEnvironments(store, work.execution.id);

@@ -10,8 +10,8 @@ import { readEnvironments, type StoredWork } from '../record.ts';
 import { createGit, splitPaths } from './git.ts';
 
 /**
- * The install command for each lockfile, grouped by language. The first match in a group is used. npm's lockfile comes
- * late, since projects that switched to pnpm or Yarn often leave it behind.
+ * The install command for each lockfile, grouped by language. In each group, the first lockfile that exists decides.
+ * npm's lockfile comes late, since repositories that switched to pnpm or Yarn often leave it behind.
  */
 const INSTALLS: Record<string, string>[] = [
   {

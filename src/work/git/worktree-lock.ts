@@ -12,8 +12,8 @@ import type { Store } from '../../store/store.ts';
 import { readWork, type StoredWork } from '../record.ts';
 
 /**
- * Identifies who wants the lock. `id` is the ID of the `oncely work`, and `run` is the run of its Temporal workflow
- * that started the activity.
+ * Identifies who wants the lock. `id` is the ID of the `oncely work` job. `run` says which run of the job's Temporal
+ * workflow started the activity.
  */
 export interface WorkRun {
   store: Store;

@@ -75,8 +75,8 @@ function listReasons(seen: Seen): string[] {
 }
 
 /**
- * Shows details that help the user decide on a retry. For a command, that is its last output. Otherwise it is the
- * error of each issue that could not be filed, or of each reminder delivery that did not arrive.
+ * Shows details that help the user decide on a retry. These are a command's last output, the errors from filing
+ * issues, or the errors from delivering a reminder.
  */
 function Evidence({ seen }: { seen: Seen }): VNode | null {
   const reasons = listReasons(seen);

@@ -1,6 +1,6 @@
 /**
- * The actions that the user can take during a review on a finding, which is an item from the notes that may become an
- * issue. Each action has a button and a keyboard shortcut.
+ * The buttons and keyboard shortcuts for reviewing a finding. A finding is an item from the user's notes that may
+ * become an issue.
  */
 import type { Decision, RunFinding } from '../../../contracts/issue-run.ts';
 import type { PageAnswer } from '../../routes/answers.ts';

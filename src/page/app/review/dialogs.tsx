@@ -1,7 +1,7 @@
 /**
- * The dialogs for reviewing findings, which are the items that may become issues. A dialog remembers the version that
- * the findings had when it opened, and sends that with the answer. The server refuses the answer if the findings have
- * changed since.
+ * The dialogs for reviewing findings, which are the items that may become issues. A dialog notes the findings' version
+ * when it opens, and sends that version with the answer. The server refuses the answer if the findings have changed
+ * since.
  */
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
