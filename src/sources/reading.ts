@@ -105,8 +105,8 @@ export interface ReadFinding
     /** The result's rule, message, file and line. */
     position: string;
     /**
-     * The result's rule, message and file. There is one string with the relative path and, if it differs, one with the
-     * path as the scanner wrote it.
+     * A scanner result's rule, message and file, joined into a string. The first string uses the relative path. If the
+     * scanner wrote the path differently, a second string uses that spelling.
      */
     kinds: string[];
   };

@@ -50,8 +50,8 @@ export interface Input extends Pick<FileOptions, 'attach' | 'allowMissing' | 'wi
 }
 
 /**
- * The options that decide how the sources are turned into findings. A run stores them, so that a review can read the
- * sources again.
+ * The options that decide how documents are turned into findings. A run stores these options, so that a review can
+ * read the documents again.
  */
 export type IntakeSettings = FormatOptions &
   Pick<FileOptions, 'labels' | 'assignees' | 'milestone' | 'bundle' | 'key' | 'sync'>;

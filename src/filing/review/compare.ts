@@ -76,7 +76,7 @@ export async function compareWithTracker(
     const own: Advice = { ...advice.get(finding.index), ...(suggest && { similar }) };
     if (isNew(finding)) own.duplicateOf = duplicateOf;
     const number = own.duplicateOf?.issue?.number;
-    // The similar issue may have been filed for this same finding, in other words. That is ruled out if another
+    // The similar issue may have been filed for an earlier wording of this finding. That is ruled out if another
     // finding in this run matches the issue.
     const original = number && !present.has(number) && (await tracker.snapshot(number));
     if (original && retitled && (earlier.has(number) || revised.has(finding.source))) {
