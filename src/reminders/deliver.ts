@@ -120,8 +120,8 @@ export async function withdraw(store: Store, id: string, delivery: DueDelivery):
 }
 
 /**
- * Records a final failure under the delivery's key. The key becomes free when the receiver refuses a message, so
- * without this record a delayed attempt could still send.
+ * Marks the delivery as failed for good. Without this record, an attempt that is running late could still send the
+ * message after the user was told that it failed.
  */
 async function closeKey(store: Store, id: string, key: string, reason: string): Promise<DeliveryResult> {
   await takeFreeKey(store, id, key, { state: 'failed', reason });

@@ -11,8 +11,8 @@ import type { Amendment, Membership, Snapshot } from '../contracts/issue-state.t
 /** The digests by which oncely recognises a finding that is already on a tracker. */
 export interface Fingerprints {
   /**
-   * The value that identifies the finding. The value is made from the finding's ID if that is unique. A short ID such
-   * as `F-1` is combined with the title. Without an ID, the text is used.
+   * A hash that identifies the finding. It is made from the finding's ID if that is globally unique, like a UUID. An
+   * ID such as `F-1`, which any table might use, is combined with the title. Without an ID, the text is used.
    */
   identity: string;
   /** Identifies the finding's exact text. */

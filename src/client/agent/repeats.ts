@@ -51,7 +51,8 @@ export async function startOnce(
   while (await find(`${stem}-${count + 1}`)) count++;
   const latest = await find(`${stem}-${count}`);
   if (!latest || countsAsRepeat(latest)) {
-    // A conflict means that a file named in the request has changed since the last call, so this is a new request.
+    // Starting under the old ID fails with `id_conflict` if an input file has changed since the last call. The request
+    // then counts as a new one.
     const started = await attempt(`${stem}-${count}`).catch(tolerate('id_conflict'));
     if (started) return started;
   }

@@ -40,7 +40,7 @@ const SECTION_NAMES = [
   BIT.meeting,
 ];
 const VERB = /\S (?:is|are|was|were|has|have|can|will|should|\p{Ll}{2,}[^\Wsu]s) \S/u;
-/** Matches first words that may be nouns and not commands, as in "Test results" and "Support inbox". */
+/** Matches a title that starts with a word which can be a verb or a noun, as in "Test results" and "Support inbox". */
 const NOUN_OR_VERB = /^\W*(?:test|review|document|support|build|setup|research|run|check|update|schedule)\b/i;
 const STEP =
   /^(?:open|go|click|tap|press|select|choose|log|sign|enter|type|see|observe|notice|navigate|visit|scroll|wait|launch)\b/i;
