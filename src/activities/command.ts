@@ -31,9 +31,9 @@ export function mainActivities({ store }: Dependencies) {
 }
 
 /**
- * Returns the number of retries that came before this activity: 0 at first, 1 after one `oncely retry`, and so on. The
- * number is read from the activity's ID, because the database holds only the latest number. With the latest number, a
- * worker that wakes from a long suspension could stop the process of a later retry.
+ * Returns which try of the command this activity belongs to: 0 at first, 1 after one `oncely retry`, and so on. The
+ * number is read from the activity's ID and not from the database. That way, an activity that runs late acts on its
+ * own try's process, and never on that of a later retry.
  */
 const ownRound = (): number => roundOfStep(activityInfo().activityId);
 

@@ -19,7 +19,7 @@ export const ERROR_CODES = {
   id_conflict: 2,
   /** The execution is not in a state that allows this. */
   wrong_state: 2,
-  /** The execution has changed since the user saw it, so the answer was not applied. */
+  /** The user approved or chose something that has changed since it was shown to them, so nothing was done. */
   changed: 2,
   /** The user's settings do not allow this action. */
   not_allowed: 2,

@@ -17,7 +17,10 @@ export const WORKFLOW_KINDS = [
   'watch',
 ] as const;
 
-/** All kinds of execution. An `effect` is a call of `oncely.once` whose outcome is unknown, and it has no workflow. */
+/**
+ * All kinds of execution. The kind `effect` has no workflow. It stands for a side effect in a user's own program, made
+ * through `oncely.once`, that may or may not have happened.
+ */
 export const KIND_NAMES = [...WORKFLOW_KINDS, 'effect'] as const;
 export type Kind = (typeof KIND_NAMES)[number];
 

@@ -22,7 +22,7 @@ export interface MirroredComment {
   body: string;
 }
 
-/** This much of a body is enough to compare it with a finding. */
+/** Only this many characters of each issue's body are read when oncely looks for duplicates. */
 const TEXT_LENGTH = 2000;
 
 /** Points to one of an issue's comments, or to its body if `comment` is 0. */

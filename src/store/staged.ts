@@ -49,8 +49,8 @@ export async function heldPath(store: Store, file: StagedFile): Promise<string> 
 }
 
 /**
- * Adds a holder to these files, in a transaction. Otherwise `release` could find a file unused, and then delete it
- * just after the holder was added.
+ * Records that `holder`, such as an execution, needs these files. The transaction keeps `release` from deleting one of
+ * them at the same moment.
  */
 export function hold(store: Store, holder: string, files: StagedFile[]): Promise<void> {
   return store.atomically(async () => {

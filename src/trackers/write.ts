@@ -18,7 +18,9 @@ export interface Write {
   author: string;
 }
 
-/** The content of an issue, a comment or a Current Status block. */
+/**
+ * The content to post: a new issue, a comment, or the "Current Status" section that oncely keeps in an issue's body.
+ */
 export interface Draft {
   /** Ignored by `comment` and `setStatus`. */
   title: string;

@@ -61,7 +61,7 @@ export interface WorkOptions extends StartOptions, TargetOptions {
    * The channels that remind you of waiting plans, and tell you when the work ends or needs you. Default: the inbox.
    */
   remindTo?: string[];
-  /** Pushes the branch once the change has passed. Default: nothing leaves the machine but comments. */
+  /** Pushes the branch once the change has passed `verify` and the reviewer. By default nothing is pushed. */
   push?: boolean;
   /** The git remote to push to. Default: origin. */
   remote?: string;
@@ -77,7 +77,7 @@ export interface WorkOptions extends StartOptions, TargetOptions {
    * are needed, the job fails, and `oncely retry` continues it. Default: 10.
    */
   followUps?: number;
-  /** Closes the issue once the change has passed. */
+  /** Closes the issue once the change has passed `verify` and the reviewer. */
   close?: boolean;
 }
 

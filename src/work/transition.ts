@@ -82,8 +82,8 @@ const WHEN_DONE: { [Name in StateName]: Case<Name> } = {
       : sendBack({ ...change, feedback }, 'The reviewer still objects', options),
 
   updating(state, { moved, rewritten, mergedBase, lockfileChanged, pushed, conflict }, options) {
-    // The task `update` is finished, unless the conflict came from the work's own remote branch. In that case the base
-    // branch still has to be merged.
+    // An update makes two merges: first what people pushed to this work's branch, and then the base branch. If the
+    // first one had a conflict, the second is still to be made, so the task `update` stays on the list.
     let change = conflict && !mergedBase ? state.change : without(state.change, 'update');
     if (mergedBase) change = { ...change, baseMerges: change.baseMerges + 1 };
     if (moved || conflict) change = adding(change, 'verify');

@@ -88,9 +88,9 @@ export function saveDecisions(store: Store, run: string, decisions: Decision[]):
 }
 
 /**
- * Saves the user's approval of how each document was split, so that later runs do not ask again. A document is left
- * out if the user skipped one of its uncertain findings. Otherwise the next run would file that finding without
- * asking.
+ * Saves the user's approval of how each document was split, so that later runs do not ask again. No approval is saved
+ * for a document in which the user skipped an uncertain finding, because the next run would then file that finding
+ * without asking.
  */
 export async function acceptDoubts(store: Store, run: string): Promise<void> {
   const { doubts, copies } = (await readRun(store, run)).request;

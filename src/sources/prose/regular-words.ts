@@ -73,7 +73,7 @@ export function opensOtherDocument(text: string): boolean {
   return OTHER_INTRODUCTION.test(text);
 }
 
-/** Whether a text has a word such as "fails" or "not". */
+/** Returns true if the text has a word that suggests something is broken, such as "fails" or "not". */
 export function statesFault(text: string): boolean {
   return (findHints(text) & BIT.fault) !== 0;
 }
