@@ -6,7 +6,7 @@
 import { cancellationSignal } from '@temporalio/activity';
 import type { Status } from '../contracts/execution.ts';
 import type { IssueRunInput, IssueRunResult } from '../contracts/issue-run.ts';
-import { literal, shorten } from '../contracts/text.ts';
+import { formatUtcTime, literal, shorten } from '../contracts/text.ts';
 import { openTrackerFor } from '../filing/intake/project.ts';
 import { admitInlineRun } from '../filing/intake/store-inline-run.ts';
 import { advise } from '../filing/review/advice.ts';
@@ -22,7 +22,7 @@ import { countFindings, readFindings } from '../store/findings.ts';
 import { refuseOvertaken } from '../store/statuses.ts';
 import type { Tracker } from '../trackers/tracker.ts';
 import { type Dependencies, executionId, runId } from './execution.ts';
-import { clock, orPause, type Pause } from './pause.ts';
+import { orPause, type Pause } from './pause.ts';
 
 export interface Batch {
   settled: number;
@@ -127,7 +127,7 @@ export function mainActivities({ store }: Dependencies) {
       const progress = [
         `${settled} of ${all} findings`,
         pause?.reason,
-        end && `expected to end at ${clock(end)}`,
+        end && `expected to end at ${formatUtcTime(end)}`,
       ];
       const question = more ? undefined : await describeOpenReview(store, run);
       return { settled, more, held, question, pause, progress: progress.filter(Boolean).join('; ') };

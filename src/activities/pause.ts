@@ -1,3 +1,4 @@
+import { formatUtcTime } from '../contracts/text.ts';
 import { NotYet } from '../store/once.ts';
 
 /**
@@ -17,10 +18,8 @@ export async function orPause<T>(attempt: () => Promise<T>): Promise<T | { pause
     return {
       pause: {
         ms: Math.max(error.until - Date.now(), 1),
-        reason: `waiting until ${clock(error.until)}: ${error.message}`,
+        reason: `waiting until ${formatUtcTime(error.until)}: ${error.message}`,
       },
     };
   }
 }
-
-export const clock = (time: number): string => `${new Date(time).toISOString().slice(0, 19)}Z`;

@@ -1,6 +1,8 @@
 /** The state of a reminder, and the pure functions that change it. Times are milliseconds since 1970. */
+
 import { wrongState } from './errors.ts';
 import type { Status } from './execution.ts';
+import { formatUtcTime } from './text.ts';
 
 /** The delivery of one due reminder to one channel. */
 export interface DueDelivery {
@@ -105,8 +107,6 @@ export function resume(reminder: ReminderState, now: number, latest?: Occurrence
 export function toReminderStatus(reminder: ReminderState): Status {
   if (reminder.next === null || reminder.sending.some(({ round }) => round > 0))
     return { state: 'running', progress: 'sending', details: reminder };
-  const progress = reminder.paused
-    ? 'paused'
-    : `due at ${new Date(reminder.next).toISOString().slice(0, 19)}Z`;
+  const progress = reminder.paused ? 'paused' : `due at ${formatUtcTime(reminder.next)}`;
   return { state: 'scheduled', progress, details: reminder };
 }

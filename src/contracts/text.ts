@@ -48,3 +48,6 @@ export function distinct(names: (string | undefined)[]): string[] {
   }
   return [...byKey.values()];
 }
+
+/** Formats milliseconds since 1970 as a UTC time in whole seconds, such as `2030-03-04T09:00:00Z`. */
+export const formatUtcTime = (time: number): string => `${new Date(time).toISOString().slice(0, 19)}Z`;

@@ -4,7 +4,7 @@
  */
 import { codeHostOf } from '../code-hosts/open.ts';
 import { digest } from '../contracts/digest.ts';
-import { badInput, OncelyError } from '../contracts/errors.ts';
+import { badInput, wrongState } from '../contracts/errors.ts';
 import { hostQueue } from '../home/home.ts';
 import { addSecrets, type Secrets } from '../home/secrets.ts';
 import { addExecution, findExecution, type NewExecution } from '../store/executions.ts';
@@ -78,8 +78,7 @@ export async function draftWork(
   await tracker.check();
   const { url, title, state } = await tracker.get(number);
   const first = await findExecution<Partial<WorkRequest>>(store, id);
-  if (state === 'closed' && !first)
-    throw new OncelyError('wrong_state', `Issue ${number} is closed. Reopen it first.`);
+  if (state === 'closed' && !first) throw wrongState(`Issue ${number} is closed. Reopen it first.`);
 
   const { open, ...start } = await findStartPoint(git, codeHostOf(tracker), number, settings);
   const request: WorkRequest = {
@@ -148,8 +147,7 @@ export async function prepareRetry(
 async function requireSoleWork(store: Store, id: string, { target, issue }: WorkRequest): Promise<void> {
   for (const { execution, request } of await liveWorks(store)) {
     if (execution.id === id || request.target !== target || request.issue.number !== issue.number) continue;
-    throw new OncelyError(
-      'wrong_state',
+    throw wrongState(
       `Issue ${issue.number} is being worked on already. See it, or cancel it: oncely show ${execution.id}`,
     );
   }

@@ -1,4 +1,4 @@
-import { OncelyError } from '../contracts/errors.ts';
+import { tolerate } from '../contracts/errors.ts';
 import { hasEnded } from '../contracts/execution.ts';
 import { type Caller, isOnThisHost } from '../home/home.ts';
 import { addSecrets } from '../home/secrets.ts';
@@ -29,10 +29,7 @@ export async function renewRequestSecrets(
   more: string[] = [],
 ): Promise<void> {
   if (!(await isOnThisHost(caller.home, request))) return;
-  const token = await secretsFor(request.target, caller).catch((error: unknown) => {
-    if (error instanceof OncelyError) return {};
-    throw error;
-  });
+  const token = await secretsFor(request.target, caller).catch(tolerate());
   const environments = await readEnvironments(store, id);
   for (const name of request.named) {
     const value = caller.env[name];

@@ -2,7 +2,7 @@
 
 import { existsSync } from 'node:fs';
 import { codeHostOf } from '../../code-hosts/open.ts';
-import { OncelyError } from '../../contracts/errors.ts';
+import { tolerate } from '../../contracts/errors.ts';
 import { hasEnded } from '../../contracts/execution.ts';
 import { listExecutions } from '../../store/executions.ts';
 import type { Store } from '../../store/store.ts';
@@ -30,11 +30,7 @@ export async function clearMerged(store: Store, tracker: Tracker, work: StoredWo
     )
       continue;
     // A pull request that was deleted is skipped, so that the other worktrees are still removed.
-    const found = await codeHostOf(tracker)
-      ?.get(pullRequest.number)
-      .catch((error: unknown) => {
-        if (!(error instanceof OncelyError)) throw error;
-      });
+    const found = await codeHostOf(tracker)?.get(pullRequest.number).catch(tolerate());
     const state = found?.state;
     if (state === 'merged') await clearWorktree(store, other, plain);
     if (state === 'closed') await amendWork(store, id, { cleared: true });

@@ -4,7 +4,7 @@
  */
 import { mkdir, rm } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import { OncelyError } from '../../contracts/errors.ts';
+import { wrongState } from '../../contracts/errors.ts';
 import { hasEnded } from '../../contracts/execution.ts';
 import { withLock } from '../../home/lock.ts';
 import { refuseOvertaken } from '../../store/statuses.ts';
@@ -36,7 +36,7 @@ export async function withWorktreeLock<T>(
   return withLock(lock, async () => {
     const work = await readWork(store, id);
     await refuseOvertaken(store, id, run);
-    if (hasEnded(work.execution.state)) throw new OncelyError('wrong_state', `The work ${id} has ended.`);
+    if (hasEnded(work.execution.state)) throw wrongState(`The work ${id} has ended.`);
     return use(work);
   });
 }
