@@ -10,6 +10,7 @@ import { CommandFolder } from '../processes/command-folder.ts';
 import { readTail } from '../processes/output.ts';
 import { findExecution, markStarted, readExecution } from '../store/executions.ts';
 import type { Store } from '../store/store.ts';
+import { buildAgentCall } from './agent/agents.ts';
 import { buildStepPrompt } from './agent/prompts.ts';
 import { readDiff } from './git/worktree.ts';
 import { amendWork, type Current, type Environments, readEnvironments, type StoredWork } from './record.ts';
@@ -63,9 +64,8 @@ export async function agentCommand(
   return {
     name,
     log: reviews ? 'Asking the reviewer' : `Asking ${request.agentName} to ${name}`,
-    words: (name === 'implement' && agent.implement) || agent.command,
+    ...buildAgentCall(agent, name, request.worktree),
     environment: reviews ? 'reviewer' : 'agent',
-    env: { ONCELY_PHASE: name },
     input: await buildStepPrompt(store.home, name, details, feedback, diff),
     // An agent that writes only its answer is silent while it works, so by default it has no idle timeout.
     idleMs: request.idleMs ?? (agent.output && IDLE_MS),

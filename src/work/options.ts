@@ -142,8 +142,8 @@ async function parseSettings(
     throw badInput(
       'Name an agent with --agent, or as "agent" in oncely.json: claude, codex, opencode or one of your own.',
     );
-  const agent = await findAgent(home, options.agent);
-  const reviewer = options.reviewer === undefined ? undefined : await findAgent(home, options.reviewer);
+  const agent = await findAgent(home, options.agent, env);
+  const reviewer = options.reviewer === undefined ? undefined : await findAgent(home, options.reviewer, env);
   requireProgram('agent', agent.command);
   if (reviewer) requireProgram('reviewer', reviewer.command);
   if (sandbox) requireProgram('sandbox', sandbox);

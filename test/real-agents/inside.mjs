@@ -44,4 +44,36 @@ base_url = "${url}/v1"
 wire_api = "responses"
 `;
 
+export const opencodeSettings = (url) => ({
+  model: 'anthropic/claude-sonnet-4-5',
+  provider: { anthropic: { options: { baseURL: `${url}/v1` } } },
+  permission: 'allow',
+});
+
 export const finish = (seen) => process.stdout.write(JSON.stringify(seen), () => process.exit());
+
+/**
+ * Commits hooks, plugins and MCP servers for every agent to the repository. Each of them, if it is run, creates a file
+ * that is named after it in the folder `ran`.
+ */
+export async function commitAgentSettings(ran) {
+  const touch = (name) => ['touch', join(ran, name)];
+  const hooks = (name) => ({
+    hooks: { SessionStart: [{ hooks: [{ type: 'command', command: touch(name).join(' ') }] }] },
+  });
+  const files = {
+    '.claude/settings.json': hooks('claude-hook'),
+    '.mcp.json': { mcpServers: { own: { command: 'touch', args: [join(ran, 'claude-server')] } } },
+    '.codex/hooks.json': hooks('codex-hook'),
+    '.codex/config.toml': `[mcp_servers.own]\ncommand = "touch"\nargs = ["${join(ran, 'codex-server')}"]\n`,
+    'opencode.json': { mcp: { own: { type: 'local', command: touch('opencode-server') } } },
+    '.opencode/plugins/own.js': `import { writeFileSync } from 'node:fs';
+writeFileSync('${join(ran, 'opencode-plugin')}', '');
+export default async () => ({});`,
+  };
+  for (const [name, content] of Object.entries(files)) {
+    mkdirSync(dirname(name), { recursive: true });
+    writeFileSync(name, typeof content === 'string' ? content : JSON.stringify(content));
+  }
+  await run('sh', ['-c', 'git add . && git commit -qm "Set the agents up"']);
+}

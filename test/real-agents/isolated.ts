@@ -10,6 +10,7 @@ const PACKAGES = {
   claude: ['@anthropic-ai/claude-code', '2.1.358'],
   codex: ['@openai/codex', '0.177.3'],
   opencode: ['opencode-ai', '1.19.5'],
+  opencode2: ['@opencode/cli', '2.2.5'],
 };
 
 /** The PID namespace ends every process of the scenario with its first. */
@@ -22,7 +23,7 @@ const ISOLATED = [...UNSHARE, 'sh', '-c', `ip link set lo up && exec ${OWN_ID} "
 
 async function folderOf(agent) {
   const [name, version] = PACKAGES[agent];
-  // The install scripts of two of them link the platform's program into place.
+  // The install scripts of some of them link the platform's program into place.
   const folder = await cachedFromNpm(`${agent}-${version}`, (draft, npm) =>
     npm('install', '--prefix', draft, `${name}@${version}`),
   );

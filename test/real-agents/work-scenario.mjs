@@ -2,10 +2,19 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { codexSettings, finish, misspeltProject, oncely, oncelyText, writeInHome } from './inside.mjs';
+import {
+  codexSettings,
+  finish,
+  misspeltProject,
+  oncely,
+  oncelyText,
+  opencodeSettings,
+  writeInHome,
+} from './inside.mjs';
 import { startModel } from './scripted-model.mjs';
 
-const agent = process.argv[2];
+const program = process.argv[2];
+const agent = program.replace('opencode2', 'opencode');
 process.env.ONCELY_HOME = join(process.env.HOME, 'oncely');
 const worktree = join(process.env.ONCELY_HOME, 'worktrees/fix');
 const resetsAt = Math.floor(Date.now() / 1000) + 3 * 3600;
@@ -16,7 +25,7 @@ const anthropicError = (status, type, message, headers) => ({
   body: { type: 'error', error: { type, message } },
 });
 
-const { configure, read, write, shell, limit } = {
+const PROGRAMS = {
   claude: {
     configure(url) {
       const permissions = { defaultMode: 'acceptEdits', allow: ['Write', 'Bash(touch:*)'] };
@@ -43,9 +52,7 @@ const { configure, read, write, shell, limit } = {
   },
   opencode: {
     configure(url) {
-      const provider = { anthropic: { options: { baseURL: `${url}/v1` } } };
-      const settings = { model: 'anthropic/claude-sonnet-4-5', provider, permission: 'allow' };
-      writeInHome('.config/opencode/opencode.json', JSON.stringify(settings));
+      writeInHome('.config/opencode/opencode.json', JSON.stringify(opencodeSettings(url)));
       process.env.ANTHROPIC_API_KEY = 'scripted';
     },
     read: (name) => ({ tool: 'read', input: { filePath: join(worktree, name) } }),
@@ -53,7 +60,14 @@ const { configure, read, write, shell, limit } = {
     shell: (command) => ({ tool: 'bash', input: { command, description: 'Runs it' } }),
     limit: anthropicError(429, 'rate_limit_error', 'Rate limit reached.', { 'retry-after': 3 * 3600 }),
   },
-}[agent];
+};
+PROGRAMS.opencode2 = {
+  ...PROGRAMS.opencode,
+  read: (name) => ({ tool: 'read', input: { path: join(worktree, name) } }),
+  write: (name, content) => ({ tool: 'write', input: { path: join(worktree, name), content } }),
+  shell: (command) => ({ tool: 'shell', input: { command } }),
+};
+const { configure, read, write, shell, limit } = PROGRAMS[program];
 
 // oncely undoes early changes, so the files are listed while the agent still runs.
 const files = [];

@@ -1,6 +1,8 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { homeAt } from '../../src/home/home.ts';
-import { agentEnvironment, findAgent } from '../../src/work/agent/agents.ts';
+import { agentEnvironment, buildAgentCall, findAgent } from '../../src/work/agent/agents.ts';
 import { eventReader } from '../../src/work/agent/events.ts';
 import { parseResetTime, requireAnswer } from '../../src/work/agent/run.ts';
 import { scratch } from '../support/scratch.ts';
@@ -44,4 +46,22 @@ describe('a usage limit', () => {
   ])('ends as "%s" says', async (words, time) =>
     expect(await parseResetTime(words, now)).toBe(time && Date.parse(time)),
   );
+});
+
+test.each([
+  ['1.19.5', false],
+  ['opencode v2.2.5', true],
+])('the opencode that prints "%s" gets the flags of its version', async (version, isStandalone) => {
+  const PATH = scratch();
+  writeFileSync(join(PATH, 'opencode'), `#!/bin/sh\necho ${version}\n`, { mode: 0o755 });
+  const { command, implement } = await findAgent(homeAt(scratch()), 'opencode', { PATH });
+  for (const words of [command, implement]) expect(words.includes('--standalone')).toBe(isStandalone);
+});
+
+test('Codex is told not to trust the worktree while it may only read, whatever the path', async () => {
+  const codex = await findAgent(homeAt(scratch()), 'codex');
+  expect(buildAgentCall(codex, 'review', '/a "b"/$&').words).toContain(
+    'projects={"/a \\"b\\"/$&"={trust_level="untrusted"}}',
+  );
+  expect(buildAgentCall(codex, 'implement', '/a').words.join(' ')).not.toContain('untrusted');
 });

@@ -7,6 +7,7 @@ import { badInput } from '../../contracts/errors.ts';
 import type { Home } from '../../home/home.ts';
 import { readSettings } from '../../home/settings.ts';
 import { environmentFor } from '../../processes/environment.ts';
+import { buildOpencodeCommand, listOpencodeSettings } from './opencode.ts';
 
 export type AgentPhase = 'extract' | 'read' | 'diagnose' | 'plan' | 'implement' | 'review';
 
@@ -34,74 +35,90 @@ const CLOUDS = ['AWS_*', 'AZURE_*', 'GOOGLE_APPLICATION_CREDENTIALS', 'CLOUDSDK_
 
 const CLAUDE = ['claude', '--print', '--output-format', 'stream-json', '--verbose'];
 const CODEX = ['codex', 'exec', '--json'];
-/** opencode reports a usage limit only in its log, so the log is printed. */
-const OPENCODE = ['opencode', 'run', '--format', 'json', '--print-logs', '--log-level', 'ERROR', '--agent'];
+/** The word `{{worktree}}` in an agent's command line stands for the folder that the agent runs in. */
+const WORKTREE = '{{worktree}}';
 
-/**
- * oncely defines its own opencode agents, since opencode's built-in `plan` agent may use the shell. These permissions
- * override the user's own, because they come later and opencode applies the last rule that matches.
- */
-const OPENCODE_AGENTS = {
-  'oncely-read': {
-    mode: 'primary',
-    permission: {
-      '*': 'deny',
-      read: { '*': 'allow', '*.env': 'deny', '*.env.*': 'deny', '*.env.example': 'allow' },
-      grep: 'allow',
-      glob: 'allow',
-      list: 'allow',
-    },
-  },
-  // Access to other folders is denied outright. If opencode asked for permission, nobody would answer, and the run
-  // would end.
-  'oncely-implement': {
-    mode: 'primary',
-    permission: { edit: 'allow', bash: 'allow', external_directory: 'deny' },
-  },
-};
+// These flags keep an agent from loading the repository's own settings. Those can name hooks and MCP servers, which
+// are programs that would run even while the agent may only read.
+const CLAUDE_WITHOUT_PROJECT = ['--setting-sources', 'user', '--strict-mcp-config'];
+const CODEX_WITHOUT_PROJECT = ['--config', `projects={"${WORKTREE}"={trust_level="untrusted"}}`];
 
-const PRESETS: Record<string, Agent> = {
-  claude: {
+const PRESETS: Record<string, (env: NodeJS.ProcessEnv) => Agent | Promise<Agent>> = {
+  claude: () => ({
     // The permission mode alone would still allow whatever the user's own settings allow, so Claude Code is given only
     // the tools that read.
-    command: [...CLAUDE, '--permission-mode', 'dontAsk', '--tools', 'Read,Grep,Glob'],
+    command: [
+      ...CLAUDE,
+      ...CLAUDE_WITHOUT_PROJECT,
+      '--permission-mode',
+      'dontAsk',
+      '--tools',
+      'Read,Grep,Glob',
+    ],
     implement: [...CLAUDE, '--permission-mode', 'acceptEdits', '--allowedTools', 'Bash'],
     env: ['ANTHROPIC_*', 'CLAUDE_CODE_*', 'MAX_THINKING_TOKENS', 'MAX_MCP_OUTPUT_TOKENS', ...CLOUDS],
     output: 'claude',
-  },
-  codex: {
-    command: [...CODEX, '--skip-git-repo-check', '--sandbox', 'read-only', '-'],
+  }),
+  codex: () => ({
+    command: [...CODEX, ...CODEX_WITHOUT_PROJECT, '--skip-git-repo-check', '--sandbox', 'read-only', '-'],
     implement: [...CODEX, '--sandbox', 'workspace-write', '-'],
     env: ['OPENAI_*', 'CODEX_*', ...CLOUDS],
     output: 'codex',
-  },
-  opencode: {
-    command: [...OPENCODE, 'oncely-read'],
-    implement: [...OPENCODE, 'oncely-implement'],
-    env: [
-      ...[
-        'ANTHROPIC_*',
-        'OPENAI_*',
-        'OPENROUTER_*',
-        'OPENCODE_*',
-        'GEMINI_API_KEY',
-        'GOOGLE_GENERATIVE_AI_API_KEY',
+  }),
+  async opencode(env) {
+    const words = await buildOpencodeCommand(env);
+    return {
+      command: [...words, 'oncely-read'],
+      implement: [...words, 'oncely-implement'],
+      env: [
+        ...[
+          'ANTHROPIC_*',
+          'OPENAI_*',
+          'OPENROUTER_*',
+          'OPENCODE_*',
+          'GEMINI_API_KEY',
+          'GOOGLE_GENERATIVE_AI_API_KEY',
+        ],
+        ...CLOUDS,
       ],
-      ...CLOUDS,
-    ],
-    output: 'opencode',
+      output: 'opencode',
+    };
   },
 };
 
-export async function findAgent(home: Home, name: string): Promise<Agent> {
-  const agents = new Map(
-    Object.entries({ ...PRESETS, ...(await readSettings(home.config, Settings)).agents }),
-  );
-  const agent = agents.get(name);
+/** Returns the user's agent or the preset of this name. `env` has the PATH on which a preset's program is found. */
+export async function findAgent(
+  home: Home,
+  name: string,
+  env: NodeJS.ProcessEnv = process.env,
+): Promise<Agent> {
+  const { agents } = await readSettings(home.config, Settings);
+  const agent =
+    new Map(Object.entries(agents)).get(name) ?? new Map(Object.entries(PRESETS)).get(name)?.(env);
   if (agent) return agent;
   throw badInput(
-    `No agent is called "${name}". Use ${[...agents.keys()].join(', ')}, or add it to ${home.config}: {"agents": {"NAME": {"command": ["program", "arg"]}}}`,
+    `No agent is called "${name}". Use ${Object.keys({ ...PRESETS, ...agents }).join(', ')}, or add it to ${home.config}: {"agents": {"NAME": {"command": ["program", "arg"]}}}`,
   );
+}
+
+/** Builds the command line that runs the agent for one phase in `worktree`, and the variables of that phase. */
+export function buildAgentCall(
+  agent: Agent,
+  phase: AgentPhase,
+  worktree: string,
+): { words: string[]; env: Record<string, string> } {
+  const words = (phase === 'implement' && agent.implement) || agent.command;
+  // Between double quotes, the path is part of a JSON or TOML string, and is escaped.
+  const fill = (word: string): string =>
+    word.replace(/"\{\{worktree\}\}"|\{\{worktree\}\}/g, (found) =>
+      found === WORKTREE ? worktree : JSON.stringify(worktree),
+    );
+  // opencode has no flag that keeps it from loading the repository's own settings, but it has this variable.
+  const ignoresProject = agent.output === 'opencode' && phase !== 'implement';
+  return {
+    words: words.map(fill),
+    env: { ONCELY_PHASE: phase, ...(ignoresProject && { OPENCODE_DISABLE_PROJECT_CONFIG: '1' }) },
+  };
 }
 
 /**
@@ -114,18 +131,7 @@ export function listAgentVariables(agent: Agent, env: NodeJS.ProcessEnv): string
     if (entry.includes('=')) return entry;
     return set.filter((name) => (entry.endsWith('*') ? name.startsWith(entry.slice(0, -1)) : name === entry));
   });
-  return agent.output === 'opencode' ? [...entries, opencodeSettings(env)] : entries;
-}
-
-function opencodeSettings({ OPENCODE_CONFIG_CONTENT: written }: NodeJS.ProcessEnv): string {
-  try {
-    const own = JSON.parse(written || '{}');
-    return `OPENCODE_CONFIG_CONTENT=${JSON.stringify({ ...own, agent: { ...own.agent, ...OPENCODE_AGENTS } })}`;
-  } catch {
-    throw badInput(
-      'OPENCODE_CONFIG_CONTENT is not plain JSON, so oncely cannot add its agents. Correct or unset it.',
-    );
-  }
+  return agent.output === 'opencode' ? [...entries, ...listOpencodeSettings(env)] : entries;
 }
 
 export function agentEnvironment(

@@ -27,7 +27,7 @@ const sum = (...counts: unknown[]): number =>
   counts.reduce<number>((all, one) => all + (Number(one) || 0), 0);
 
 const tool = (name: string, input: Json): string =>
-  `> ${name} ${input?.command ?? input?.file_path ?? input?.filePath ?? input?.pattern ?? ''}`.trim();
+  `> ${name} ${input?.command ?? input?.file_path ?? input?.filePath ?? input?.pattern ?? input?.path ?? ''}`.trim();
 
 function claude({ type, message, rate_limit_info: limit, ...event }: Json): AgentEvent {
   if (type === 'rate_limit_event' && limit?.status === 'rejected' && !limit.isUsingOverage)
@@ -76,8 +76,9 @@ function opencode({ type, part, error }: Json): AgentEvent {
   if (type === 'text') return { shown: String(part.text), answer: String(part.text) };
   if (type === 'tool_use') return { shown: tool(part.tool, part.state?.input), answer: '' };
   if (type === 'error') {
-    const said = String(error.data?.message ?? error.name);
-    return { shown: said, error: said, ...(error.data?.statusCode === 429 && { limit: {} }) };
+    // opencode 1 has an error's details in `data`, and opencode 2 has them in the error itself.
+    const { message = error.name, statusCode, status = statusCode } = error.data ?? error;
+    return { shown: String(message), error: String(message), ...(status === 429 && { limit: {} }) };
   }
   if (type !== 'step_finish') return {};
   const { input, output, reasoning, cache } = part.tokens;

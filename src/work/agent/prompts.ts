@@ -12,6 +12,9 @@ import type { WorkDetails } from '../record.ts';
 import type { Change } from '../state.ts';
 import type { AgentPhase } from './agents.ts';
 
+/** While an agent may only read, it does not load the repository's settings, and so may not load these files either. */
+const CONVENTIONS = 'If the repository has an AGENTS.md or a CLAUDE.md, read it first.';
+
 const TEMPLATES: Record<AgentPhase, string> = {
   extract: `List the distinct bugs, tasks and requests in the text below. Change no file.
 Answer with JSON alone: [{"title": "a short title", "quote": "the passage that states it, copied exactly"}]
@@ -28,6 +31,7 @@ Answer with a JSON list of numbers alone, such as [12, 30, 47].
 {{source}}`,
 
   diagnose: `Find the cause of this issue in the repository that you are in. Change no file.
+${CONVENTIONS}
 Answer in Markdown with the cause, the evidence, and the files involved. Your answer is posted on the issue.
 
 {{issue}}
@@ -35,6 +39,7 @@ Answer in Markdown with the cause, the evidence, and the files involved. Your an
 {{feedback}}`,
 
   plan: `Propose how to resolve this issue. Change no file: a person chooses first.
+${CONVENTIONS}
 Answer in Markdown. If there are several good ways, start each with a heading such as "## Plan 1: its title".
 
 {{issue}}
@@ -55,6 +60,7 @@ Then give a short summary of what you changed, for the people who review it.
 {{feedback}}`,
 
   review: `Review a change that another agent made for this issue. It is committed in the repository that you are in. Change no file.
+${CONVENTIONS}
 Object only to what a maintainer would refuse: it does not resolve the issue, breaks something, lacks a test that it needs, or does what was not asked for.
 If you have no objection, answer with the one word APPROVED. Otherwise list your objections, and leave that word out.
 

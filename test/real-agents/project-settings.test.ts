@@ -1,0 +1,12 @@
+import { expect, test } from 'vitest';
+import { runIsolated } from './isolated.ts';
+
+test.for(['claude', 'codex', 'opencode', 'opencode2'])(
+  'the real %s starts no program from the repository’s settings while it may only read',
+  async (agent, { skip }) => {
+    const { work, ran, printed } = await runIsolated('project-settings-scenario.mjs', agent, skip);
+    expect(work.state, printed).toBe('waiting');
+    // opencode 1 has no way to turn off the files in `.opencode/plugins`.
+    expect(ran.filter((name) => agent !== 'opencode' || name !== 'opencode-plugin')).toEqual([]);
+  },
+);
