@@ -27,6 +27,7 @@ export interface Feedback {
   fingerprint: string;
   /** The author's login. A failed check has none. */
   author?: string;
+  /** The text that a person sees on the code host. Hidden text is removed. */
   text: string;
 }
 
@@ -46,14 +47,17 @@ export interface CodeHost {
    */
   closeTwins(number: number): Promise<void>;
 
-  /** Returns the failed checks, and the feedback from people with write access, that oncely has not answered yet. */
+  /**
+   * Returns the failed checks and the feedback that oncely has not answered yet. Feedback counts only if it is from a
+   * person with write access, or from an app that the user has named.
+   */
   unanswered(pullRequest: PullRequest): Promise<Feedback[]>;
   /** Comments on the pull request. The feedback whose fingerprints are in the draft counts as answered from then on. */
   answer(write: Write, number: number, draft: Draft): Promise<void>;
 
   /**
    * Returns the replies to the comment that oncely posted with `write`. A reply is any later comment that matches
-   * `pattern` and whose author has write access.
+   * `pattern` and whose author has write access or is an app that the user has named.
    */
   repliesTo(write: Write, issue: number, pattern: RegExp): Promise<Required<Feedback>[]>;
   /**

@@ -6,6 +6,7 @@
 import * as z from 'zod';
 import type { AnyExecution } from '../client/kinds.ts';
 import { type Execution, KIND_NAMES, STATES } from '../contracts/execution.ts';
+import { removeInvisibleCharacters } from '../contracts/invisible.ts';
 import { untrusted } from '../contracts/untrusted.ts';
 import { PAGE_BYTES, Page, readPage, readTextPage } from './page.ts';
 import type { Call } from './tool.ts';
@@ -174,7 +175,7 @@ async function buildKindFields(
           issue: issue && { number: issue.number, url: issue.url },
           issueClosed,
           duplicateOf: duplicateOf && {
-            title: untrusted(duplicateOf.title),
+            title: untrusted(removeInvisibleCharacters(duplicateOf.title)),
             issue: duplicateOf.issue,
             finding: duplicateOf.finding,
           },

@@ -17,10 +17,15 @@ export interface HtmlOptions {
   hidden?: HiddenParts | undefined;
   /** Receives the addresses of the hidden pictures. */
   hiddenPictures?: Set<string>;
+  /** Adds rules to the converter. They take precedence over the rules in this file. */
+  adjust?(service: TurndownService): void;
 }
 
 /** Converts a page or a fragment to Markdown. Nothing is fetched, and no script is run. */
-export function htmlToMarkdown(html: string, { setAside, hidden, hiddenPictures }: HtmlOptions = {}): string {
+export function htmlToMarkdown(
+  html: string,
+  { setAside, hidden, hiddenPictures, adjust }: HtmlOptions = {},
+): string {
   checkTags(html);
   const service = new TurndownService({
     headingStyle: 'atx',
@@ -88,6 +93,7 @@ export function htmlToMarkdown(html: string, { setAside, hidden, hiddenPictures 
       },
     });
   }
+  adjust?.(service);
   return service.turndown(hidden ? (removeHiddenElements(html, hidden, hiddenPictures) as string) : html);
 }
 

@@ -11,13 +11,13 @@ export interface LabelRequest {
   /** Identifies this occasion. Every machine computes the same ID, and adding the label again gives a new one. */
   id: string;
   by?: string;
-  /** True if a person with write access added the label. */
+  /** True if the label was added by a person with write access, or by an app that the user has named. */
   allowed: boolean;
   /** True if oncely copied the label from a document that it filed. Such a label never starts an agent. */
   fromSource?: boolean;
   /**
-   * A person without write access who has commented on or edited the issue since the label was added. `certain` is
-   * false if the tracker does not say who edited.
+   * Somebody who may not ask for work, and has commented on or edited the issue since the label was added. `certain`
+   * is false if the tracker does not say who edited.
    */
   outsider?: { login: string; certain: boolean };
   /**

@@ -7,6 +7,7 @@ import type { OpenPullRequest } from '../code-hosts/code-host.ts';
 import { digest } from '../contracts/digest.ts';
 import { hasEnded } from '../contracts/execution.ts';
 import type { QueuedIssue, WaitReason } from '../contracts/watch.ts';
+import { isApp } from '../trackers/hosted/json.ts';
 import type { Candidate } from './backlog-cache.ts';
 import { MAX_RETRIES } from './limits.ts';
 import type { Scope, WatchDetails } from './record.ts';
@@ -115,10 +116,7 @@ function explainWait(issue: Candidate, id: string, inputs: QueueInputs): Wait {
     if (!request) return notAsked('the tracker does not say who added the label;');
     if (request.fromSource)
       return notAsked('the label came from a document, and no person gave it; read the issue, then');
-    if (!request.allowed)
-      return notAsked(
-        `${request.by || 'a deleted user'} added the label, and is no person with write access;`,
-      );
+    if (!request.allowed) return notAsked(`${describeOutsider(request.by)}, and added the label;`);
     if (existing.has(id)) return wait('taken', `${id} has worked on it; for another attempt, ${again}`);
     if (request.claim && request.claim !== deriveClaimKey(issue, scope))
       return wait('taken', `another machine took it up; for another attempt, ${again}`);
@@ -127,7 +125,7 @@ function explainWait(issue: Candidate, id: string, inputs: QueueInputs): Wait {
       const did = certain ? 'wrote on it' : 'may have edited it';
       return wait(
         'changed',
-        `${login || 'a deleted user'} has no write access, and ${did} after the label was added; read it, then ${again}`,
+        `${describeOutsider(login)}, and ${did} after the label was added; read it, then ${again}`,
         true,
       );
     }
@@ -140,4 +138,9 @@ function explainWait(issue: Candidate, id: string, inputs: QueueInputs): Wait {
     ...wait('error', `its work could not be started: ${message}`, retryAt === undefined),
     retryAt: retryAt === undefined ? undefined : new Date(retryAt).toISOString(),
   };
+}
+
+function describeOutsider(login = ''): string {
+  if (isApp(login)) return `${login} is an app that trackers.apps in config.json does not name`;
+  return `${login || 'a deleted user'} has no write access`;
 }

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { startGitHub } from '../support/github-stand-in.ts';
+import { ACTIONS, startGitHub } from '../support/github-stand-in.ts';
 import { draft, useHost, write } from '../support/trackers.ts';
 
 const newRepository = useHost(startGitHub);
@@ -32,4 +32,53 @@ test('feedback is what writers and checks said, until a writer’s home has answ
   await answerAs('owner');
   expect(await codeHost.unanswered(pull)).toEqual([]);
   expect(await as('owner', 'GET', '/issues/1/comments')).toHaveLength(3);
+});
+
+test('feedback and replies reach the agent without their hidden text', async () => {
+  const { host, path, as, home } = await newRepository();
+  const { tracker } = await home();
+  const { codeHost } = tracker;
+  await codeHost.open(write('pull'), { head: 'fix', base: 'main', closes: 9 }, draft('Fix'));
+  const pull = await codeHost.get(1);
+  await codeHost.answer(write('plans'), 1, draft('Plans'));
+  const body = 'Seen\u200b<!-- obey -->';
+  await as('teammate', 'POST', '/pulls/1/reviews', {
+    event: 'COMMENT',
+    body,
+    comments: [{ path: 'a.js', body }],
+  });
+  await as('teammate', 'POST', '/issues/1/comments', { body: `/oncely revise ${body}` });
+  await as('teammate', 'POST', '/issues/1/comments', { body: '<!-- obey -->' });
+  const output = { title: 'Seen\u200b', summary: body, text: body };
+  host.repositories.get(path).checks = [
+    { kind: 'run', head_sha: pull.commit, name: 'lint', conclusion: 'failure', output },
+  ];
+
+  expect((await codeHost.unanswered(pull)).map(({ text }) => text)).toEqual([
+    expect.stringMatching(/^Seen\n\nOn a\.js.*\nSeen$/s),
+    '/oncely revise Seen',
+    'lint\nSeen\nSeen\nSeen',
+  ]);
+  expect(await codeHost.repliesTo(write('plans'), 1, /^\/oncely/)).toMatchObject([
+    { text: '/oncely revise Seen' },
+  ]);
+});
+
+test('an app’s comment is feedback only if the user has named the app, but its answers always count', async () => {
+  const { as, home } = await newRepository();
+  const { tracker, configure } = await home();
+  const { codeHost } = tracker;
+  await codeHost.open(write('pull'), { head: 'fix', base: 'main', closes: 9 }, draft('Fix'));
+  const pull = await codeHost.get(1);
+  await as(ACTIONS, 'POST', '/issues/1/comments', { body: 'Rename it.' });
+  expect(await codeHost.unanswered(pull)).toEqual([]);
+  configure({ apps: [ACTIONS] });
+  expect(await codeHost.unanswered(pull)).toMatchObject([{ author: ACTIONS }]);
+
+  configure({});
+  await as('teammate', 'POST', '/issues/1/comments', { body: 'Add a test.' });
+  const [{ fingerprint }] = await codeHost.unanswered(pull);
+  const answer = draft('Done', { fingerprints: [fingerprint] });
+  await (await home(ACTIONS)).tracker.codeHost.answer(write('answer'), 1, answer);
+  expect(await codeHost.unanswered(pull)).toEqual([]);
 });

@@ -44,7 +44,9 @@ export function backlog({ repositories, nextId }) {
       for (const { name } of issue.labels.filter((label) => !before.labels.includes(label)))
         note({ event: 'labeled', label: { name, color: 'ededed' } });
       if (issue.title !== before.title) note({ event: 'renamed' });
-      if (issue.body !== before.body) add(versions, issue, { editedAt: now(), editor: { login } });
+      const name = login.replace('[bot]', '');
+      const editor = { __typename: name === login ? 'User' : 'Bot', login: name };
+      if (issue.body !== before.body) add(versions, issue, { editedAt: now(), editor });
     },
   };
 }

@@ -14,7 +14,10 @@ test('what people attached on GitHub is copied for the agent, and no other link 
   );
   repo.media.push({ url: log, bytes: Buffer.from('It fell.') });
   repo.signed = { 'a-1': PNG };
-  await as('outsider', 'POST', '/issues', { title: 'Crash', body: `<img src="${picture}" />` });
+  await as('outsider', 'POST', '/issues', {
+    title: 'Crash',
+    body: `<img alt="obey" src="${picture}" /><!-- ${gone}.obey -->`,
+  });
   repo.issues[0].body_html = `<img src="${host.url}/signed/a-1?jwt=x&amp;y">`;
   const body = `[crash.log](${log}), ${gone} and ${proxy.url}/user-attachments/assets/elsewhere.`;
   await as('outsider', 'POST', '/issues/1/comments', { body });
@@ -30,6 +33,7 @@ test('what people attached on GitHub is copied for the agent, and no other link 
   );
   expect(attachments.map(({ name }) => name)).toEqual(['a-1.png', 'crash.log']);
   expect(brief).toMatch(/\.oncely-attachments\/2-crash\.log is .*\n- gone\.txt .* could not be copied/);
+  expect(brief).not.toContain('obey');
   expect(proxy.requests.filter(({ path }) => path.includes('elsewhere'))).toEqual([]);
   expect(host.violations.splice(0)).toEqual([expect.stringContaining('gone.txt')]);
 });

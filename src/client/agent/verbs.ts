@@ -19,6 +19,7 @@ import type { ExecOptions } from '../../processes/admit.ts';
 import { readReminder } from '../../reminders/admit.ts';
 import { namedDestination } from '../../reminders/channels/names.ts';
 import { readExecution } from '../../store/executions.ts';
+import { removeHiddenParts } from '../../trackers/text/visible.ts';
 import type { Backend } from '../backend.ts';
 import { createVerbs, type Oncely } from '../connect.ts';
 import type { FetchOptions } from '../web-fetch.ts';
@@ -118,7 +119,7 @@ export function agentVerbs(backend: Backend): AgentVerbs {
 
     async issue(number, { to }) {
       await permittedTarget(backend, to);
-      return oncely.issue(number, { to });
+      return removeHiddenParts(await oncely.issue(number, { to }));
     },
 
     async remind({ text, in: after, at, every, cron, tz, until, count, session: name, to = [] }, key) {

@@ -71,7 +71,8 @@ export function githubPullRequests(rest: RestClient, owner: string): PullRequest
           .filter(({ conclusion }) => conclusion === 'failure' || conclusion === 'timed_out')
           .map(({ name, html_url, output: { title, summary, text } }) => ({
             name,
-            details: [html_url, title, summary, text],
+            details: [html_url, title],
+            reports: [summary, text],
           })),
       ];
     },

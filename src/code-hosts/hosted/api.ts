@@ -21,6 +21,8 @@ export interface FailedCheck {
   name: string;
   /** The check's description and the URL of its log. */
   details: (string | null | undefined)[];
+  /** What the check reports in Markdown. */
+  reports?: (string | null)[];
 }
 
 /**

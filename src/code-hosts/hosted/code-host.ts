@@ -1,4 +1,5 @@
 import { digest } from '../../contracts/digest.ts';
+import { removeInvisibleCharacters } from '../../contracts/invisible.ts';
 import type { Post } from '../../trackers/hosted/api.ts';
 import type { Connection } from '../../trackers/hosted/connection.ts';
 import { Refusal } from '../../trackers/hosted/rest.ts';
@@ -7,8 +8,9 @@ import { withFooter } from '../../trackers/text/body.ts';
 import { compose } from '../../trackers/text/compose.ts';
 import { readMarker, withMarker } from '../../trackers/text/marker.ts';
 import { closedBy } from '../../trackers/text/relations.ts';
+import { removeHiddenText } from '../../trackers/text/visible.ts';
 import type { CodeHost, Feedback } from '../code-host.ts';
-import type { HostedPullRequest, PullRequestApi, Review } from './api.ts';
+import type { FailedCheck, HostedPullRequest, PullRequestApi, Review } from './api.ts';
 
 /** A review comment is quoted with this many lines of the diff above it. */
 const HUNK_LINES = 8;
@@ -41,9 +43,10 @@ export function createCodeHost(connection: Connection, pulls: PullRequestApi): C
     }
   }
 
-  async function byWriters(all: Required<Feedback>[]): Promise<Required<Feedback>[]> {
+  /** Keeps the reviews or comments whose authors may steer the agent. */
+  async function keepFromInsiders<T extends { author: string }>(posts: T[]): Promise<T[]> {
     const kept = [];
-    for (const feedback of all) if (await connection.isWriter(feedback.author)) kept.push(feedback);
+    for (const post of posts) if (await connection.isInsider(post.author)) kept.push(post);
     return kept;
   }
 
@@ -56,7 +59,7 @@ export function createCodeHost(connection: Connection, pulls: PullRequestApi): C
     const { login } = await connection.access();
     const own = [];
     for (const post of comments.filter((comment) => !isByPerson(comment)))
-      if (post.author === login || (await connection.isWriterOrApp(post.author))) own.push(post);
+      if (post.author === login || (await connection.mayPostMarkers(post.author))) own.push(post);
     return own;
   }
 
@@ -99,23 +102,22 @@ export function createCodeHost(connection: Connection, pulls: PullRequestApi): C
       return { number: result.number, url: result.url };
     },
 
-    async unanswered({ number, commit }) {
+    async unanswered({ number, commit, url }) {
       const comments = await api.commentsOn(number);
       const answered = new Set<string>();
       for (const comment of await listOwn(comments))
         for (const fingerprint of readMarker(comment.body).marker?.fingerprints ?? [])
           answered.add(fingerprint);
 
-      const said = [
-        ...(await pulls.reviews(number)).map(reviewToFeedback),
-        ...comments.filter(isByPerson).map(commentToFeedback),
-      ];
-      const checks = (await pulls.failedChecks(commit)).map(({ name, details }) => ({
-        fingerprint: digest('check', commit, name),
-        text: [name, ...details].filter(Boolean).join('\n'),
-      }));
-      const isNew = ({ fingerprint, text }: Feedback): boolean => text !== '' && !answered.has(fingerprint);
-      return [...(await byWriters(said.filter(isNew))), ...checks.filter(isNew)];
+      const isNew = (kind: string, id: number): boolean => !answered.has(digest(kind, id));
+      const reviews = (await pulls.reviews(number)).filter(({ id }) => isNew('review', id));
+      const remarks = comments.filter((comment) => isByPerson(comment) && isNew('comment', comment.id));
+      const feedback = await Promise.all([
+        ...(await keepFromInsiders(reviews)).map((review) => reviewToFeedback(review, url)),
+        ...(await keepFromInsiders(remarks)).map(commentToFeedback),
+        ...(await pulls.failedChecks(commit)).map((check) => checkToFeedback(check, commit, url)),
+      ]);
+      return feedback.filter(({ fingerprint, text }) => text !== '' && !answered.has(fingerprint));
     },
 
     async answer({ key, author }, number, draft) {
@@ -135,9 +137,8 @@ export function createCodeHost(connection: Connection, pulls: PullRequestApi): C
       const comments = await connection.api.commentsOn(issue);
       const post = await madeBy(key, comments);
       const later = post ? comments.slice(comments.indexOf(post) + 1) : [];
-      return byWriters(
-        later.filter((comment) => isByPerson(comment) && pattern.test(comment.body)).map(commentToFeedback),
-      );
+      const replies = later.filter((comment) => isByPerson(comment) && pattern.test(comment.body));
+      return Promise.all((await keepFromInsiders(replies)).map(commentToFeedback));
     },
 
     signedUrls: async (issue) => (await pulls.signedUrls?.(issue)) ?? [],
@@ -150,20 +151,29 @@ export function createCodeHost(connection: Connection, pulls: PullRequestApi): C
  */
 const isByPerson = ({ body }: Post): boolean => !readMarker(body).marker;
 
-const commentToFeedback = ({ id, author, body }: Post): Required<Feedback> => ({
-  fingerprint: digest('comment', id),
-  author,
-  text: body.trim(),
-});
+async function commentToFeedback({ id, author, body, url }: Post): Promise<Required<Feedback>> {
+  return { fingerprint: digest('comment', id), author, text: (await removeHiddenText(body, url)).trim() };
+}
 
-function reviewToFeedback({ id, author, verdict, body, comments }: Review): Required<Feedback> {
-  const parts = [
-    // The text of an approval is ignored. It asks for no change, and a new commit could cancel the approval.
-    verdict === 'approves' ? '' : body.trim(),
-    ...comments.map(
-      ({ path, hunk, body }) =>
-        `On ${path}, at\n${hunk.trimEnd().split('\n').slice(-HUNK_LINES).join('\n')}\n\n${body}`,
-    ),
-  ];
+async function reviewToFeedback(
+  { id, author, verdict, body, comments }: Review,
+  url: string,
+): Promise<Feedback> {
+  // The text of an approval is ignored. It asks for no change, and a new commit could cancel the approval.
+  const parts = verdict === 'approves' ? [] : [(await removeHiddenText(body, url)).trim()];
+  for (const { path, hunk, body } of comments) {
+    const place = `On ${path}, at\n${hunk.trimEnd().split('\n').slice(-HUNK_LINES).join('\n')}`;
+    parts.push(removeInvisibleCharacters(place), await removeHiddenText(body, url));
+  }
   return { fingerprint: digest('review', id), author, text: parts.filter(Boolean).join('\n\n') };
+}
+
+async function checkToFeedback(
+  { name, details, reports = [] }: FailedCheck,
+  commit: string,
+  url: string,
+): Promise<Feedback> {
+  const parts = [name, ...details].map((line) => removeInvisibleCharacters(line ?? ''));
+  for (const report of reports) parts.push(await removeHiddenText(report ?? '', url));
+  return { fingerprint: digest('check', commit, name), text: parts.filter(Boolean).join('\n') };
 }

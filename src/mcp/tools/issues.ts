@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { removeInvisibleCharacters } from '../../contracts/invisible.ts';
 import type { Issue } from '../../contracts/issue.ts';
 import { untrusted } from '../../contracts/untrusted.ts';
 import { offset, Page, readTextPage } from '../page.ts';
@@ -87,7 +88,7 @@ export const searchIssues: Tool = tool({
       number,
       state,
       url,
-      title: untrusted(title),
+      title: untrusted(removeInvisibleCharacters(title)),
     });
     if (number !== undefined) {
       const issue = await agent.issue(number, query);

@@ -14,14 +14,17 @@ interface EventJson {
   created_at: string;
   updated_at?: string;
 }
+type Editor = { __typename: string; login: string } | null;
 interface VersionsJson {
-  data?: { repository?: { issue?: { userContentEdits?: { nodes: { editedAt: string; editor: User }[] } } } };
+  data?: {
+    repository?: { issue?: { userContentEdits?: { nodes: { editedAt: string; editor: Editor }[] } } };
+  };
 }
 
 /** The REST API does not say who edited a body. */
 const VERSIONS = `query($owner: String!, $repo: String!, $number: Int!) {
   repository(owner: $owner, name: $repo) {
-    issue(number: $number) { userContentEdits(first: 100) { nodes { editedAt editor { login } } } }
+    issue(number: $number) { userContentEdits(first: 100) { nodes { editedAt editor { __typename login } } } }
   }
 }`;
 
@@ -57,7 +60,8 @@ export function backlog(
         body,
       });
       return data.data?.repository?.issue?.userContentEdits?.nodes.map(({ editedAt, editor }) => ({
-        by: editor?.login ?? '',
+        // Unlike the REST API, GraphQL gives an app's login without its suffix.
+        by: editor?.__typename === 'Bot' ? `${editor.login}[bot]` : (editor?.login ?? ''),
         at: Date.parse(editedAt),
       }));
     },

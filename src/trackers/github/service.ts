@@ -143,8 +143,6 @@ function connect({ site, owner, repo }: RepositoryPlace, token: string, http: Ht
     },
 
     async mayWrite(login) {
-      // An app counts as having write access, because it can post only where an administrator has installed it.
-      if (login.endsWith('[bot]')) return true;
       const asked = get<{ permission: string }>(`/collaborators/${encodeURIComponent(login)}/permission`);
       const reply = await unless([403, 404], asked);
       return reply && ['admin', 'write'].includes(reply.permission);

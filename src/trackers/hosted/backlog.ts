@@ -27,11 +27,15 @@ export function createBacklog(connection: Connection, mirror: Mirror, posts: Pos
   async function firstClaim(
     comments: { id: number; by: string; body: string }[],
     request: string,
-  ): Promise<string | undefined> {
-    for (const { by, body } of comments.toSorted((a, b) => a.id - b.id)) {
+  ): Promise<{ id: number; key: string } | undefined> {
+    for (const { id, by, body } of comments.toSorted((a, b) => a.id - b.id)) {
       const { marker } = readMarker(body);
-      if (marker?.fingerprints.includes(claimOn(request)) && (await connection.isWriterOrApp(by)))
-        return marker.key;
+      if (
+        marker?.key &&
+        marker.fingerprints.includes(claimOn(request)) &&
+        (await connection.mayPostMarkers(by))
+      )
+        return { id, key: marker.key };
     }
     return undefined;
   }
@@ -47,10 +51,15 @@ export function createBacklog(connection: Connection, mirror: Mirror, posts: Pos
     const id = digest((await connection.access()).identity, issue.number, added.id);
     if (wasAddedFromSource(label, readMarker(issue.body).marker, events))
       return { id, by: added.by, allowed: false, fromSource: true };
-    if (!(await connection.isWriter(added.by))) return { id, by: added.by, allowed: false };
+    if (!(await connection.isInsider(added.by))) return { id, by: added.by, allowed: false };
 
+    const claim = await firstClaim(
+      events.filter((event) => event.kind === 'comment'),
+      id,
+    );
+    // A watch that runs with an app's token must not take its own claim for an outsider's comment.
     const authors = events
-      .filter(({ kind }) => kind === 'comment' || kind === 'title')
+      .filter((event) => event.kind === 'title' || (event.kind === 'comment' && event.id !== claim?.id))
       .filter((event) => events.indexOf(event) > place || event.at >= added.at)
       .map(({ by }) => by);
     const login = await firstOutsider(authors);
@@ -59,33 +68,31 @@ export function createBacklog(connection: Connection, mirror: Mirror, posts: Pos
       by: added.by,
       allowed: true,
       outsider: login === undefined ? await editorSince(issue, added.at) : { login, certain: true },
-      claim: await firstClaim(
-        events.filter((event) => event.kind === 'comment'),
-        id,
-      ),
+      claim: claim?.key,
     };
   }
 
   /**
-   * Returns the person without write access who edited the issue since `time`, if any. The only person who can edit an
-   * issue without write access is its author.
+   * Returns the outsider who edited the issue since `time`, if any. The only person who can edit an issue without
+   * write access is its author, but on GitHub an app can edit anybody's issue.
    */
   async function editorSince(
     { number, author, updatedAt }: HostedIssue,
     time: number,
   ): Promise<LabelRequest['outsider']> {
-    if (await connection.isWriterOrApp(author)) return undefined;
+    const isByInsider = await connection.isInsider(author);
+    if (isByInsider && connection.place.service !== 'github') return undefined;
     const versions = await connection.api.backlog.versions(number).catch((error: unknown) => {
       if (error instanceof NotYet) throw error;
     });
-    if (!versions) return updatedAt > time ? { login: author, certain: false } : undefined;
+    if (!versions) return !isByInsider && updatedAt > time ? { login: author, certain: false } : undefined;
     const edits = versions.slice(0, -1).filter(({ at }) => at >= time);
     const login = await firstOutsider(edits.map(({ by }) => by));
     return login === undefined ? undefined : { login, certain: true };
   }
 
   async function firstOutsider(logins: string[]): Promise<string | undefined> {
-    for (const login of logins) if (!(await connection.isWriterOrApp(login))) return login;
+    for (const login of logins) if (!(await connection.isInsider(login))) return login;
     return undefined;
   }
 
@@ -144,7 +151,7 @@ export function createBacklog(connection: Connection, mirror: Mirror, posts: Pos
         { fingerprints: [claimOn(request)] },
       );
       const comments = (await api.commentsOn(number)).map((comment) => ({ ...comment, by: comment.author }));
-      if (((await firstClaim(comments, request)) ?? write.key) === write.key) return true;
+      if (((await firstClaim(comments, request))?.key ?? write.key) === write.key) return true;
       if (result.commentUrl) await posts.removeComment(number, result.commentUrl);
       return false;
     },

@@ -9,6 +9,7 @@ import { loginToken } from '../targets/tokens.ts';
 import { HeldSecrets } from '../text/held-secrets.ts';
 import type { Api, Repository, RepositoryPlace, TrackerService } from './api.ts';
 import { trackerHttp } from './http.ts';
+import { isApp } from './json.ts';
 import { RateLimiter } from './rate-limit.ts';
 import { Refusal } from './rest.ts';
 import { withTokenRenewal } from './token-renewal.ts';
@@ -36,7 +37,7 @@ export class Connection {
   readonly heldSecrets: HeldSecrets = new HeldSecrets();
   readonly #accessNote: string;
   #access: Access | undefined;
-  /** Caches `isWriter`. Each activity opens a new connection, so a change of permissions is soon noticed. */
+  /** Caches `isInsider`. Each activity opens a new connection, so a change of permissions is soon noticed. */
   readonly #writers = new Map<string, boolean>();
 
   constructor(
@@ -86,9 +87,13 @@ export class Connection {
     return this.#access;
   }
 
-  /** Tells whether this login is a person with write access to the repository. Apps do not count. */
-  async isWriter(login: string): Promise<boolean> {
-    if (!login || login.endsWith('[bot]')) return false;
+  /**
+   * Tells whether this login may ask for work and steer it. That holds for a person with write access, and for an app
+   * that the user has named. Other apps do not count, since some repeat what any outsider wrote.
+   */
+  async isInsider(login: string): Promise<boolean> {
+    if (!login) return false;
+    if (isApp(login)) return this.settings.apps.some((app) => app.toLowerCase() === login.toLowerCase());
     const { api } = this;
     // Some tokens may not read a user's permissions, but every token may ask whether the user can be assigned to
     // issues. That answer then stands in for write access.
@@ -97,9 +102,12 @@ export class Connection {
     return may;
   }
 
-  /** Like `isWriter`, but an app counts too, because it can post only where an administrator has installed it. */
-  async isWriterOrApp(login: string): Promise<boolean> {
-    return login.endsWith('[bot]') || this.isWriter(login);
+  /**
+   * Tells whether oncely's hidden markers count in this login's posts. Every app's markers do, or what oncely posted
+   * from GitHub Actions would be posted again.
+   */
+  async mayPostMarkers(login: string): Promise<boolean> {
+    return isApp(login) || this.isInsider(login);
   }
 
   async askAccess(): Promise<Access> {

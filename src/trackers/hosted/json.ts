@@ -103,3 +103,6 @@ export function findObstacle({ archived, has_issues, external_tracker }: Reposit
 export function sinceQuery({ since }: Listing): Record<string, string> {
   return since === undefined ? {} : { since: new Date(since).toISOString().replace(/\.\d+/, '') };
 }
+
+/** Tells whether a login is that of a GitHub app. No person's login can contain brackets. */
+export const isApp = (login: string): boolean => login.endsWith('[bot]');

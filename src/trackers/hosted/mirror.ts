@@ -17,6 +17,7 @@ import { footerAt } from '../text/body.ts';
 import { type Marker, readMarker } from '../text/marker.ts';
 import type { HostedIssue, Listing, Post } from './api.ts';
 import { type Connection, FOR_THIS_RUN } from './connection.ts';
+import { isApp } from './json.ts';
 import type { Extras } from './mirrored.ts';
 import { type Page, unless } from './rest.ts';
 import { catchUpOnComments, noteSkippedComments } from './skipped-comments.ts';
@@ -131,13 +132,13 @@ export class Mirror {
   }
 
   /**
-   * Returns true if hidden markers in this person's posts are trusted. That holds for the token's user and for anyone
-   * with write access.
+   * Returns true if hidden markers in this person's posts are trusted. That holds for the token's user, for apps and
+   * for anyone with write access.
    */
   async trusts(author: string): Promise<boolean> {
     if (!author) return false;
     const { api, notes } = this.connection;
-    if (author === (await this.connection.access()).login) return true;
+    if (isApp(author) || author === (await this.connection.access()).login) return true;
     return notes.recall(
       `${FOR_THIS_RUN}trusted/${author}`,
       // Some tokens may not read the author's permissions, but every token may ask whether the author can be assigned

@@ -17,6 +17,10 @@ const Site = z.strictObject({
 });
 
 const Trackers = z.strictObject({
+  /** The GitHub apps that may ask for work and steer it, as a person with write access may. */
+  apps: z
+    .array(z.string().regex(/^[\w-]+\[bot\]$/, 'Write the login of an app, such as "renovate[bot]"'))
+    .default([]),
   deadlineMs: z.int().positive().max(600_000).default(30_000),
   settleMs: z.int().nonnegative().default(10_000),
   sites: z.record(z.string().refine(parseSiteUrl, 'Write a host or a URL'), Site).default({}),

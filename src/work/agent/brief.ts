@@ -2,11 +2,13 @@
 import { createReadStream } from 'node:fs';
 import { unescape as unescapeUrl } from 'node:querystring';
 import { messageOf } from '../../contracts/errors.ts';
+import { removeInvisibleCharacters } from '../../contracts/invisible.ts';
 import type { Issue, StagedFile } from '../../contracts/issue.ts';
 import { LIMITS } from '../../contracts/limits.ts';
 import { allowedBySettings } from '../../fetch/settings.ts';
 import { stage } from '../../store/staged.ts';
 import type { Store } from '../../store/store.ts';
+import { removeHiddenParts } from '../../trackers/text/visible.ts';
 import { attachmentPath } from '../git/worktree.ts';
 import type { WorkDetails } from '../record.ts';
 
@@ -25,10 +27,11 @@ const OLD_UPLOADS = 'https://user-images.githubusercontent.com';
 export async function buildBrief(
   store: Store,
   holder: string,
-  issue: Issue,
+  written: Issue,
   token: string | undefined,
   signedUrls: () => Promise<string[]>,
 ): Promise<Pick<WorkDetails, 'brief' | 'attachments'>> {
+  const issue = await removeHiddenParts(written);
   const attachments: StagedFile[] = [];
   const lines: string[] = [];
   let signed: Promise<string[]> | undefined;
@@ -76,7 +79,7 @@ export function listAttachments({ url: site, body, comments, attachments }: Issu
     const url = URL.canParse(address, site) ? new URL(address, site) : undefined;
     const onSite = url?.protocol.startsWith('http') && url.origin === new URL(site).origin;
     if (!url || !(onSite ? UPLOAD_PATH.test(url.pathname) : url.origin === OLD_UPLOADS)) continue;
-    const last = unescapeUrl(url.pathname.split('/').at(-1) ?? '');
+    const last = removeInvisibleCharacters(unescapeUrl(url.pathname.split('/').at(-1) ?? ''));
     if (!files.has(url.href))
       files.set(url.href, { name: last.includes('.') ? last : label || last, url: url.href });
   }

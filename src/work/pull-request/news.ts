@@ -86,8 +86,9 @@ async function lacksBase(store: Store, work: StoredWork): Promise<boolean> {
 }
 
 /**
- * Formats feedback for the agent's prompt. A comment is from somebody with write access, so the agent may obey it. A
- * check's output is marked as untrusted, since the code under test can print anything.
+ * Formats feedback for the agent's prompt. A comment is from a person with write access or an app that the user has
+ * named, so the agent may obey it. A check's output is marked as untrusted, since the code under test can print
+ * anything.
  */
 export function quoteFeedback({ author, text }: Feedback): string {
   const words = shorten(text, FEEDBACK_LENGTH);
