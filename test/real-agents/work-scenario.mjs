@@ -66,6 +66,8 @@ PROGRAMS.opencode2 = {
   read: (name) => ({ tool: 'read', input: { path: join(worktree, name) } }),
   write: (name, content) => ({ tool: 'write', input: { path: join(worktree, name), content } }),
   shell: (command) => ({ tool: 'shell', input: { command } }),
+  // opencode 2 reports a limit only when it stops retrying.
+  limit: anthropicError(429, 'rate_limit_error', 'Rate limit reached.', { 'x-should-retry': 'false' }),
 };
 const { configure, read, write, shell, limit } = PROGRAMS[program];
 

@@ -38,7 +38,7 @@ export async function buildOpencodeCommand(env: NodeJS.ProcessEnv): Promise<stri
   // Without `--standalone`, version 2 hands the job to a background service, which would have neither this run's
   // environment nor its sandbox, and would go on after the run was stopped.
   const own = program && (await askMajorVersion(program, env)) >= 2 ? ['--standalone'] : [];
-  // opencode reports a usage limit only in its log, so the log is printed.
+  // opencode 1 reports a usage limit only in its log, so the log is printed.
   return ['opencode', 'run', ...own, '--format', 'json', '--print-logs', '--agent'];
 }
 
