@@ -41,7 +41,13 @@ const WORKTREE = '{{worktree}}';
 // These flags keep an agent from loading the repository's own settings. Those can name hooks and MCP servers, which
 // are programs that would run even while the agent may only read.
 const CLAUDE_WITHOUT_PROJECT = ['--setting-sources', 'user', '--strict-mcp-config'];
-const CODEX_WITHOUT_PROJECT = ['--config', `projects={"${WORKTREE}"={trust_level="untrusted"}}`];
+const CODEX_WITHOUT_PROJECT = [
+  '--config',
+  `projects={"${WORKTREE}"={trust_level="untrusted"}}`,
+  // In an untrusted folder, Codex would otherwise ask before each command, even one that only reads.
+  '--config',
+  'approval_policy="never"',
+];
 
 const PRESETS: Record<string, (env: NodeJS.ProcessEnv) => Agent | Promise<Agent>> = {
   claude: () => ({
