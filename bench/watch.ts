@@ -31,7 +31,12 @@ async function setUp(host) {
   git('remote', 'add', 'origin', remote);
   const to = host.targetOf(proxy.url, path);
   home.configure({
-    agents: { noting: { command: ['sh', '-c', `touch '${begun}'/$ONCELY_ISSUE; exit 1`] } },
+    agents: {
+      noting: {
+        command: ['sh', '-c', `touch '${begun}'/$ONCELY_ISSUE; exit 1`],
+        sandbox: { write: [begun] },
+      },
+    },
     trackers: { sites: { [proxy.url]: { service: to.split(':')[0] } } },
   });
   for (const name of ['GH_TOKEN', 'GITEA_TOKEN']) vi.stubEnv(name, host.tokens.owner);

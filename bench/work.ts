@@ -32,12 +32,14 @@ test.skipIf(!program)('an issue to a pull request', async () => {
     issue = String((await gitea.as('owner', 'POST', `/repos/${path}/issues`, { title: 'Wrong sum' })).number);
     await gitea.finishQueues();
   }
+  async function work(...more: string[]) {
+    const flags = ['--agent', 'instant', '--verify', VERIFY, '--auto', '--pull-request', ...more];
+    const run = await home.run(['work', issue, ...flags, '--to', gitea.targetOf(gitea.url, path)], { env });
+    expect(run.stdout, run.stderr).toContain('is ready for review');
+  }
   const contestants = {
-    async ours() {
-      const flags = ['--agent', 'instant', '--verify', VERIFY, '--auto', '--pull-request'];
-      const run = await home.run(['work', issue, ...flags, '--to', gitea.targetOf(gitea.url, path)], { env });
-      expect(run.stdout, run.stderr).toContain('is ready for review');
-    },
+    ours: () => work(),
+    unsandboxed: () => work('--no-sandbox'),
     script: () =>
       promisify(execFile)(SCRIPT, [`${gitea.url}/api/v1/repos/${path}`, issue, scratch()], {
         cwd: home.cwd,
@@ -46,9 +48,13 @@ test.skipIf(!program)('an issue to a pull request', async () => {
   };
   // This starts the engine.
   await race(1, contestants, nextIssue);
-  const { ours, script } = await race(ROUNDS, contestants, nextIssue);
+  const { ours, unsandboxed, script } = await race(ROUNDS, contestants, nextIssue);
   report('an issue to a pull request, on top of a shell script', (ours - script) / 1000, 's', {
     atMost: 5,
     detail: `${ours.toFixed(0)} ms, ${script.toFixed(0)} ms`,
+  });
+  report('what the sandbox adds to a work', (ours - unsandboxed) / 1000, 's', {
+    atMost: 2,
+    detail: `${ours.toFixed(0)} ms, ${unsandboxed.toFixed(0)} ms`,
   });
 });

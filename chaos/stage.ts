@@ -110,7 +110,7 @@ export async function setStage(
   later(() => Promise.all(hanging().map((left) => sendSignal(left, 'SIGKILL'))));
   const settings = {
     trackers: { deadlineMs: TIMEOUTS.requestMs, settleMs: TIMEOUTS.settleMs },
-    work: { atOnce: 4 },
+    work: { atOnce: 4, sandbox: { read: [join(SOURCES, 'programs')], write: [receivers.programLog] } },
     agents: { scripted: { command: program('agent') }, night: { command: program('night-agent') } },
   };
   writeFileSync(home.config, JSON.stringify(settings));

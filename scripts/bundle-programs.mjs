@@ -57,7 +57,23 @@ await bundle(
   INLINED,
   { plugins: [viteImportGlobPlugin({ root: process.cwd() })] },
 );
-// By itself, so that it splits none of the others' files further.
+// These are built by themselves, so that they split none of the others' files further.
+// Each of a work's programs waits for the sandbox to load. The runtime needs node-forge only to decrypt connections,
+// which oncely does not ask of it.
+await bundle({ sandbox: 'src/processes/sandbox/main.ts' }, ['@anthropic-ai/sandbox-runtime', ...INLINED], {
+  plugins: [
+    {
+      name: 'lean-sandbox',
+      resolveId: (id) => (id === 'node-forge' ? '\0no-forge' : undefined),
+      load: (id) =>
+        id === '\0no-forge'
+          ? 'const nothing = new Proxy({}, { get: () => nothing }); export default nothing;'
+          : undefined,
+      transform: (_, id) =>
+        /sandbox-config\.js$|\/zod\//.test(id) ? { moduleSideEffects: false } : undefined,
+    },
+  ],
+});
 await bundle({ page: 'src/page/main.ts' }, INLINED);
 // The SDK gets the secret scan's rules in this way, since their package is no dependency at run time.
 await bundle({ 'secret-rules': 'src/trackers/text/secret-rules.ts' }, [], {

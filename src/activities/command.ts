@@ -44,11 +44,12 @@ export function hostActivities({ store }: Dependencies) {
     async startCommand() {
       const id = executionId();
       const { request } = await readExecution<CommandRequest>(store, id);
-      const { command, cwd, timeoutMs } = request;
+      const { command, cwd, timeoutMs, sandbox } = request;
       await startSupervised(folder(), {
         command,
         cwd,
         timeoutMs,
+        sandbox,
         env: await readSecrets(store.home, id),
       });
       // The command has started, so its saved environment variables can be deleted. They are kept if the command was

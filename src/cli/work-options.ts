@@ -72,6 +72,7 @@ export function withWorkOptions(command: Command): Command {
       '--idle-timeout <duration>',
       'stop an agent that is silent for this long (default for built-in agents: 15m)',
     )
+    .option('--no-sandbox', 'run the set-up, the agents and --verify with all your rights')
     .option('--env <name>', 'pass a variable that looks like a credential', collect)
     .option(
       '--remind-every <duration>',

@@ -2,19 +2,21 @@
  * Asks a coding agent to split a document into findings, which are the items that may become issues. The answer is
  * saved in the database, so the agent is never asked twice about the same text.
  */
-import { mkdir } from 'node:fs/promises';
-import { join } from 'node:path';
 import { OncelyError, tolerate } from '../contracts/errors.ts';
 import { hasEnded } from '../contracts/execution.ts';
+import { admitCommand } from '../processes/admit.ts';
+import { CommandFolder } from '../processes/command-folder.ts';
+import { describeRefusals } from '../processes/sandbox/refusals.ts';
+import { sandboxFolder } from '../processes/sandbox/request.ts';
 import { findExecution } from '../store/executions.ts';
 import { readEntry, recordResult } from '../store/ledger.ts';
-import { findAgent, listAgentVariables } from '../work/agent/agents.ts';
+import { findAgent } from '../work/agent/agents.ts';
 import { findJsonList } from '../work/agent/answers.ts';
 import { asData, buildPrompt } from '../work/agent/prompts.ts';
 import { answerLost, readAgentRun } from '../work/agent/run.ts';
+import { buildAgentCommand, chooseSandbox } from '../work/sandbox.ts';
 import type { Backend } from './backend.ts';
-import { command } from './command.ts';
-import { readChecked } from './lifecycle.ts';
+import { launch, readChecked } from './lifecycle.ts';
 import { waitFor } from './wait.ts';
 
 const ANSWER_BYTES = 4 * 1024 * 1024;
@@ -56,15 +58,13 @@ export async function askOnce<T>(
     const id = `${key}-${attempt}`;
     const earlier = await findExecution(store, id);
     if (!earlier) {
-      const cwd = join(backend.home.root, 'extract');
-      await mkdir(cwd, { recursive: true });
+      await chooseSandbox(backend);
       backend.notify(`Asking ${name} for the findings`);
       const input = await buildPrompt(backend.home, phase, { source: asData('The text', text) });
-      const env = [...listAgentVariables(agent, process.env), `ONCELY_PHASE=${phase}`];
-      await command
-        .verbs(backend)
-        .exec({ id, command: agent.command, cwd, env, input, timeout: '30m', detach: true })
-        .catch(tolerate('id_conflict'));
+      const command = await buildAgentCommand(backend, sandboxFolder(backend.home, id), agent, phase);
+      await backend.engine();
+      await admitCommand(store, id, { ...command, input }).catch(tolerate('id_conflict'));
+      await launch(backend, id, { detach: true });
     }
     await readChecked(backend, id);
     await waitFor(backend, id);
@@ -76,7 +76,9 @@ export async function askOnce<T>(
     }
     if (!earlier || !hasEnded(earlier.execution.state)) {
       if (outputLost) throw answerLost(id);
-      throw new OncelyError('work_failed', `${name} gave no JSON list of findings. See: oncely log ${id}`);
+      const refusals = await describeRefusals(CommandFolder.of(backend.home.root, id, 0));
+      const message = `${name} gave no JSON list of findings. See: oncely log ${id}`;
+      throw new OncelyError('work_failed', [message, ...refusals].join('\n'));
     }
   }
 }

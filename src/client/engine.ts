@@ -55,7 +55,8 @@ export function engineVerbs(backend: Backend): EngineVerbs {
     async doctor() {
       const { runChecks } = await import('../engine/doctor.ts');
       const { checkSettings } = await import('./check-settings.ts');
-      const checks = await runChecks(backend.home, () => checkSettings(backend.home));
+      const agents = await (await import('../work/agent/doctor.ts')).listAgentChecks(backend);
+      const checks = await runChecks(backend.home, () => checkSettings(backend.home), agents);
       return { ok: checks.every(({ ok }) => ok), checks };
     },
   };

@@ -10,6 +10,8 @@ import type { StoredFetch } from '../fetch/admit.ts';
 import { isOnThisHost } from '../home/home.ts';
 import { pruneReplies } from '../plans/prune.ts';
 import { CommandFolder } from '../processes/command-folder.ts';
+import { removeTree } from '../processes/remove-tree.ts';
+import { sandboxFolder } from '../processes/sandbox/request.ts';
 import { stopProcess } from '../processes/signal.ts';
 import { pruneDeliveries } from '../store/deliveries.ts';
 import { findExecution, listPrunable, markPruned, saveDetails } from '../store/executions.ts';
@@ -46,6 +48,7 @@ export async function prune(backend: Backend, { olderThan = '30d' }: PruneOption
       await rm(CommandFolder.allOf(backend.home.root, id), { recursive: true, force: true });
     if (execution.kind === 'webFetch' && details.body)
       await saveDetails(store, id, { result: details.result });
+    await removeTree(sandboxFolder(backend.home, id));
     await release(store, id);
     await markPruned(store, id, round);
     executions++;

@@ -45,8 +45,13 @@ export interface WorkEvent {
   warning?: true;
 }
 
+/** `custom` is the user's own `work.sandbox` command. */
+export type SandboxKind = 'built-in' | 'custom' | 'none';
+
 export interface WorkResult {
   phase: Phase;
+  /** The sandbox that the set-up, the agents and the check ran in. It is `none` if any of them ran without one. */
+  sandbox?: SandboxKind;
   /**
    * The set-up command. `guessed` means that oncely chose it from a lockfile. `passed` is absent until the command has
    * run.

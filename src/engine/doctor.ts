@@ -19,9 +19,12 @@ export interface Check {
   detail: string;
 }
 
+/** Each function returns what it found, or throws what is wrong. */
+type Checks = Record<string, () => Promise<string>>;
+
 /** Runs the checks of `oncely doctor`. It starts none of oncely's background processes, and downloads nothing. */
-export async function runChecks(home: Home, settings: () => Promise<string>): Promise<Check[]> {
-  const checks: Record<string, () => Promise<string>> = {
+export async function runChecks(home: Home, settings: () => Promise<string>, more: Checks): Promise<Check[]> {
+  const checks: Checks = {
     async installation() {
       await access(builtFile('workflows.js'), constants.R_OK);
       return `oncely ${installedBuild().version} on Node.js ${process.versions.node}`;
@@ -71,6 +74,7 @@ export async function runChecks(home: Home, settings: () => Promise<string>): Pr
         ? `running at ${engine.address}`
         : `running at ${engine.address}, without a worker of its own`;
     },
+    ...more,
   };
   const results: Check[] = [];
   for (const [name, check] of Object.entries(checks)) {

@@ -3,8 +3,11 @@
  * a command or a reminder. A Temporal workflow with the same ID carries it out.
  */
 
+import { existsSync } from 'node:fs';
 import { hasEnded, type Kind, type Status } from '../contracts/execution.ts';
 import { forgetSecrets, hasSecrets, listExecutionsWithSecrets } from '../home/secrets.ts';
+import { removeTree } from '../processes/remove-tree.ts';
+import { sandboxFolder } from '../processes/sandbox/request.ts';
 import { findExecution, readExecution, type StoredExecution } from '../store/executions.ts';
 import { reportToInbox } from '../store/inbox.ts';
 import { type Reporter, saveStatus, silenceRun } from '../store/statuses.ts';
@@ -54,9 +57,18 @@ async function forgetIfEnded(store: Store, id: string): Promise<void> {
   });
 }
 
+/** Deletes the caches and conversations in an ended execution's sandboxes. A failed one keeps them for its retry. */
+async function removeSandboxes(store: Store, id: string): Promise<void> {
+  const folder = sandboxFolder(store.home, id);
+  if (!existsSync(folder)) return;
+  const { state } = (await readExecution(store, id)).execution;
+  if (hasEnded(state) && state !== 'failed') await removeTree(folder).catch(() => {});
+}
+
 export async function endExecution(store: Store, id: string, status: Status, from?: Reporter): Promise<void> {
   await recordEnd(store, id, status, from);
   await forgetIfEnded(store, id);
+  await removeSandboxes(store, id);
 }
 
 /**

@@ -14,6 +14,7 @@ import { addExecution } from '../store/executions.ts';
 import type { Store } from '../store/store.ts';
 import { CommandFolder } from './command-folder.ts';
 import { environmentFor } from './environment.ts';
+import type { SandboxRequest } from './sandbox/request.ts';
 
 export interface ExecOptions extends StartOptions {
   /** The program and its arguments. They are not passed through a shell. */
@@ -56,6 +57,8 @@ export interface CommandSpec {
    * command is shown.
    */
   partOf?: { id: string; as: string };
+  /** If this is set, the command runs in the sandbox. */
+  sandbox?: SandboxRequest;
 }
 
 export interface CommandRequest extends CommandSpec {

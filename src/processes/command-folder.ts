@@ -7,6 +7,7 @@ import { join } from 'node:path';
 import type { CommandEnding } from '../contracts/command-status.ts';
 import { createFile, readRecord, replaceFile } from '../home/durable-file.ts';
 import type { Identity } from './identity.ts';
+import type { SandboxReport } from './sandbox/request.ts';
 
 export type Exit = Pick<CommandEnding, 'exitCode' | 'signal' | 'failure'>;
 
@@ -43,6 +44,8 @@ interface Records {
   terminated: Identity[];
   /** Some output could not be written, as on a full disk. */
   spilled: true;
+  /** What the sandbox allowed and refused, if the command ran in one. */
+  sandbox: SandboxReport;
 }
 
 export class CommandFolder {

@@ -5,9 +5,14 @@ import { codeOf } from '../contracts/errors.ts';
 export const isProgram = (path: string): boolean =>
   isAbsolute(path) && which.sync(path, { nothrow: true }) !== null;
 
-/** Searches PATH for a program. Relative entries such as `.` are skipped, so that the current folder cannot supply it. */
+/** Removes entries such as `.` and `node_modules/.bin` from PATH, so that the current folder cannot supply a program. */
+export function withoutRelativePath(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  return { ...env, PATH: env.PATH?.split(delimiter).filter(isAbsolute).join(delimiter) || undefined };
+}
+
+/** Searches the absolute entries of PATH for a program. */
 export function findProgram(name: string, env: NodeJS.ProcessEnv = process.env): string | undefined {
-  const path = (env.PATH ?? '').split(delimiter).filter(isAbsolute).join(delimiter);
+  const path = withoutRelativePath(env).PATH;
   return (path && which.sync(name, { path, nothrow: true })) || undefined;
 }
 

@@ -10,6 +10,7 @@ import { Socket } from 'node:net';
 import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { codeOf, messageOf } from '../contracts/errors.ts';
+import { builtFile } from '../home/installation.ts';
 import type { CommandSpec } from './admit.ts';
 import { CommandFolder, type Exit } from './command-folder.ts';
 import { isMissing } from './find-program.ts';
@@ -22,7 +23,7 @@ import { listProcessGroup, TAG_VARIABLE } from './tree.ts';
  * The supervisor's input. It arrives as JSON on stdin, so that `ps` does not show the command's arguments and
  * environment on the supervisor's own process.
  */
-export interface SupervisorInput extends Pick<CommandSpec, 'command' | 'cwd' | 'timeoutMs'> {
+export interface SupervisorInput extends Pick<CommandSpec, 'command' | 'cwd' | 'timeoutMs' | 'sandbox'> {
   folder: string;
   env: Record<string, string>;
 }
@@ -40,7 +41,8 @@ const TICK_MS = 250;
  */
 const LONGEST_TICK_MS = 1000;
 
-const { folder: path, command, cwd, env, timeoutMs } = (await json(process.stdin)) as SupervisorInput;
+const input = (await json(process.stdin)) as SupervisorInput;
+const { folder: path, command, cwd, timeoutMs, sandbox } = input;
 const folder = new CommandFolder(path);
 const tag = randomUUID();
 const libc = await loadLibc();
@@ -93,16 +95,24 @@ async function countDown(ms: number): Promise<void> {
 }
 
 async function run(): Promise<Exit> {
-  const [program = '', ...args] = command;
+  const [program = '', ...args] = sandbox ? [process.execPath, builtFile('bin/sandbox.js')] : command;
+  const env = { ...input.env, [TAG_VARIABLE]: tag };
   const stdin = await openInput();
   const pipes = { stdout: libc?.pipe(), stderr: libc?.pipe() };
   const child = spawn(program, args, {
     cwd,
-    env: { ...env, [TAG_VARIABLE]: tag },
+    // The sandbox's program runs outside the sandbox, so the command's variables must not affect it.
+    env: sandbox ? { [TAG_VARIABLE]: tag } : env,
     // The command gets its own session and process group, so that it cannot kill the supervisor with `kill 0`.
     detached: true,
-    stdio: [stdin ?? 'ignore', pipes.stdout?.write ?? 'pipe', pipes.stderr?.write ?? 'pipe'],
+    stdio: [
+      stdin ?? 'ignore',
+      pipes.stdout?.write ?? 'pipe',
+      pipes.stderr?.write ?? 'pipe',
+      sandbox ? 'pipe' : 'ignore',
+    ],
   });
+  (child.stdio[3] as Socket | null)?.on('error', () => {}).end(JSON.stringify({ ...input, env }));
   const identity = identify(child.pid ?? 0);
   if (stdin !== undefined) closeSync(stdin);
   for (const stream of ['stdout', 'stderr'] as const) {
@@ -125,7 +135,10 @@ async function run(): Promise<Exit> {
     identity && folder.write('child', identity).catch(() => {}),
   ]);
   if (!libc && child.pid) await folder.write('orphans', listProcessGroup(child.pid)).catch(() => {});
-  return exit;
+  if (!sandbox || !exit.exitCode) return exit;
+  // If the sandbox itself failed, the exit status says nothing about the command.
+  const { failure } = (await folder.read('sandbox')) ?? { failure: 'The sandbox left no report of its run.' };
+  return { ...exit, failure };
 }
 
 /**
@@ -133,8 +146,8 @@ async function run(): Promise<Exit> {
  * has died is treated as no input.
  */
 async function openInput(): Promise<number | undefined> {
-  const input = statSync(folder.stdin, { throwIfNoEntry: false });
-  return input?.isFile() || (input && isRunning(await folder.read('feeder')))
+  const stats = statSync(folder.stdin, { throwIfNoEntry: false });
+  return stats?.isFile() || (stats && isRunning(await folder.read('feeder')))
     ? openSync(folder.stdin, 'r')
     : undefined;
 }

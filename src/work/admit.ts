@@ -33,6 +33,8 @@ export interface WorkTemplate {
   target: string;
   /** The top folder of the user's checkout. */
   repository: string;
+  /** The folder that the user was in, relative to `repository`. It is absent for the top folder. */
+  folder?: string;
   settings: WorkSettings;
   /**
    * The tracker's token, and the environment variables for the work's programs. Save them with `addSecrets`, never in
@@ -68,7 +70,7 @@ export async function draftWork(
   store: Store,
   id: string,
   number: number,
-  { target, repository, settings, secrets }: WorkTemplate,
+  { target, repository, folder, settings, secrets }: WorkTemplate,
 ): Promise<NewExecution<WorkRequest>> {
   if (id.length > LONGEST_ID) throw badInput(`A work's ID may have up to ${LONGEST_ID} characters.`);
   const git = createGit(repository, parseEnvironments(secrets).plain);
@@ -86,6 +88,7 @@ export async function draftWork(
     ...start,
     target,
     repository,
+    folder,
     issue: { number, url, title },
     worktree: worktreePath(store.home, id),
     queue: await hostQueue(store.home),

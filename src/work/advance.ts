@@ -6,6 +6,8 @@
 import { hasEnded } from '../contracts/execution.ts';
 import type { NumberedStep } from '../contracts/work-step.ts';
 import { readSecrets } from '../home/secrets.ts';
+import { CommandFolder } from '../processes/command-folder.ts';
+import { describeRefusals } from '../processes/sandbox/refusals.ts';
 import { readExecution } from '../store/executions.ts';
 import type { Store } from '../store/store.ts';
 import { openTracker } from '../trackers/open.ts';
@@ -60,6 +62,7 @@ export function concludeStep(caller: WorkRun, number: number, version?: number):
     const current = await readCurrent(store, work);
     if (current.step === number) {
       const context = { ...buildContext(store, work, current), version };
+      if (current.command) await warnOfRefusals(store, id, current.command);
       const outcome = (await checkAgent(context)) ?? (await handlerFor(current.state).conclude?.(context));
       await applyOutcome(store, work, outcome ?? { event: done({}) });
     }
@@ -95,6 +98,11 @@ export async function applyOutcome(
 
 export async function openTrackerFor(store: Store, { execution, request }: StoredWork): Promise<Tracker> {
   return openTracker(store, request.target, await readSecrets(store.home, execution.id));
+}
+
+async function warnOfRefusals(store: Store, id: string, command: string): Promise<void> {
+  for (const warn of await describeRefusals(CommandFolder.of(store.home.root, command, 0)))
+    await amendWork(store, id, { warn });
 }
 
 /**

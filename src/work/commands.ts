@@ -2,17 +2,26 @@
  * A work is one run of `oncely work`. Each program that it runs, such as the agent or the tests, is stored as a
  * separate job, just as `oncely exec` would store it. This file stores those commands and reads their output.
  */
-import { resolve } from 'node:path';
+import { join } from 'node:path';
 import type { CommandResult } from '../contracts/command.ts';
 import { oneLine, shorten } from '../contracts/text.ts';
-import { admitCommand, DEFAULT_GRACE_MS } from '../processes/admit.ts';
+import { admitCommand, type CommandSpec, DEFAULT_GRACE_MS } from '../processes/admit.ts';
 import { CommandFolder } from '../processes/command-folder.ts';
 import { readTail } from '../processes/output.ts';
+import { sandboxFolder } from '../processes/sandbox/request.ts';
 import { findExecution, markStarted, readExecution } from '../store/executions.ts';
 import type { Store } from '../store/store.ts';
 import { buildStepPrompt } from './agent/prompts.ts';
 import { readDiff } from './git/worktree.ts';
-import { amendWork, type Current, type Environments, readEnvironments, type StoredWork } from './record.ts';
+import {
+  amendWork,
+  type Current,
+  type Environments,
+  findCommandAgent,
+  readEnvironments,
+  type StoredWork,
+} from './record.ts';
+import { contain } from './sandbox.ts';
 
 type AgentCommandName = 'diagnose' | 'plan' | 'implement' | 'review';
 export type CommandName = AgentCommandName | 'setup' | 'verify' | 'push';
@@ -43,7 +52,12 @@ export const buildCommandId = ({ execution, round }: StoredWork, name: CommandNa
   `${execution.id}-${round > 0 ? `retry${round}-` : ''}${name}-${count}`;
 
 export function shellCommand(name: CommandName, what: string, line = ''): StepCommand {
-  return { name, log: `${what}: ${line}`, words: ['/bin/sh', '-c', line] };
+  return {
+    name,
+    log: `${what}: ${line}`,
+    words: ['/bin/sh', '-c', line],
+    environment: name === 'setup' ? name : 'plain',
+  };
 }
 
 /**
@@ -79,14 +93,26 @@ export async function storeCommand(
   current: Current,
   { name, log, words, environment = 'plain', input, idleMs, ...command }: StepCommand,
 ): Promise<string> {
-  const { execution, request } = work;
+  const { execution, request, details } = work;
   const { number } = request.issue;
   let count = 1;
   while (await findExecution(store, buildCommandId(work, name, count))) count++;
   const id = buildCommandId(work, name, count);
-  const spec = {
-    command: command.outsideSandbox ? words : [...buildSandboxWords(work), ...words],
-    cwd: request.worktree,
+  const agent = findCommandAgent(work, id);
+  const { kind, ...line } = command.outsideSandbox
+    ? { kind: details.sandbox, command: words }
+    : await contain(store.home, words, {
+        choice: request.sandbox,
+        state: sandboxFolder(store.home, execution.id),
+        workspace: request.worktree,
+        gitDir: details.gitDir,
+        installs: name === 'setup',
+        project: join(request.repository, request.folder ?? ''),
+        agent: agent && { ...agent, role: environment },
+      });
+  const spec: CommandSpec = {
+    ...line,
+    cwd: command.outsideSandbox ? request.repository : request.worktree,
     timeoutMs: command.timeoutMs ?? request.timeoutMs,
     idleMs,
     graceMs: DEFAULT_GRACE_MS,
@@ -94,26 +120,21 @@ export async function storeCommand(
     withheld: [],
     partOf: { id: execution.id, as: `${name} #${number}` },
   };
-  const inherited = (await readEnvironments(store, execution.id))[environment];
+  const saved = await readEnvironments(store, execution.id);
+  const inherited = { ...(saved[environment] ?? saved.plain), ...(spec.sandbox && saved.proxy) };
   const env = { ...inherited, ...command.env, ONCELY_ISSUE: String(number), ONCELY_WORK: execution.id };
   await store.atomically(async () => {
     await admitCommand(store, id, { spec, env, input });
     // The work's own workflow starts the command, as a child workflow.
     await markStarted(store, id, 0);
+    if (details.sandbox !== 'none') {
+      const unprotected =
+        kind === 'none' ? 'There is no sandbox, so the agent runs with all your rights' : '';
+      await amendWork(store, execution.id, { sandbox: kind, log: unprotected });
+    }
     await amendWork(store, execution.id, { current: { ...current, command: id }, log, logCommand: id });
   });
   return id;
-}
-
-function buildSandboxWords({ request, details }: StoredWork): string[] {
-  // `gitDir` is `.git/worktrees/NAME`, so the repository's `.git` is two folders up.
-  const places: Record<string, string> = {
-    worktree: request.worktree,
-    git: resolve(details.gitDir ?? '', '../..'),
-  };
-  return (request.sandbox ?? []).map((word) =>
-    word.replace(/\{\{(worktree|git)\}\}/g, (_, name: string) => places[name] ?? ''),
-  );
 }
 
 export interface Output {

@@ -5,6 +5,7 @@ import { checkProposal } from '../contracts/plan-checks.ts';
 import type { Caller } from '../home/home.ts';
 import { environmentFor } from '../processes/environment.ts';
 import { findProgram } from '../processes/find-program.ts';
+import { listRegistryVariables, pickProxyVariables } from '../processes/sandbox/registries.ts';
 import { namedDestination } from '../reminders/channels/names.ts';
 import { resolveTarget, secretsFor, type TargetContext } from '../trackers/targets/target.ts';
 import type { WorkTemplate } from './admit.ts';
@@ -12,7 +13,7 @@ import { agentEnvironment, findAgent } from './agent/agents.ts';
 import { createGit, inRepository, withoutGitRedirects } from './git/git.ts';
 import { withProjectDefaults } from './project.ts';
 import { ENVIRONMENTS, type Environments, type WorkSettings } from './record.ts';
-import { readWorkSettings } from './settings.ts';
+import { chooseSandbox } from './sandbox.ts';
 
 export interface WorkOptions extends StartOptions, TargetOptions {
   /** The issue's number. The agent works on the git repository that contains the client's current folder. */
@@ -79,6 +80,11 @@ export interface WorkOptions extends StartOptions, TargetOptions {
   followUps?: number;
   /** Closes the issue once the change has passed `verify` and the reviewer. */
   close?: boolean;
+  /**
+   * False runs the set-up, the agents and `verify` with all your rights. Default: they run in a sandbox, and the call
+   * fails if this machine has none.
+   */
+  sandbox?: boolean;
 }
 
 /**
@@ -90,9 +96,17 @@ export async function buildTemplate(
   options: Omit<WorkOptions, 'issue'>,
 ): Promise<WorkTemplate> {
   const settings = await parseSettings(caller, await withProjectDefaults(caller, options));
-  const repository = await inRepository(createGit(caller.cwd, caller.env)('rev-parse', '--show-toplevel'));
+  const git = createGit(caller.cwd, caller.env);
+  const repository = await inRepository(git('rev-parse', '--show-toplevel'));
+  const folder = (await git('rev-parse', '--show-prefix')) || undefined;
   const { target } = await resolveTarget(options.to, caller);
-  return { target, repository, settings, secrets: await collectWorkSecrets(caller, { ...settings, target }) };
+  return {
+    target,
+    repository,
+    folder,
+    settings,
+    secrets: await collectWorkSecrets(caller, { ...settings, target }),
+  };
 }
 
 /**
@@ -108,6 +122,8 @@ export async function collectWorkSecrets(
     agent: agentEnvironment(agent, env, named),
     reviewer: reviewer && agentEnvironment(reviewer, env, named),
     plain: environmentFor(env, named).env,
+    setup: environmentFor(env, [...named, ...listRegistryVariables(env)]).env,
+    proxy: pickProxyVariables(env),
   };
   return {
     ...(await secretsFor(target, caller)),
@@ -133,7 +149,6 @@ async function parseSettings(
     idleTimeout,
   } = options;
   const pullRequest = Boolean(options.pullRequest || untilMerged);
-  const { sandbox } = await readWorkSettings(home);
   const requireProgram = (what: string, [program = '']: string[]): void => {
     if (!program.includes('/') && !findProgram(program, env))
       throw badInput(`The ${what}'s program, ${program}, is not on PATH. Install it first.`);
@@ -146,7 +161,6 @@ async function parseSettings(
   const reviewer = options.reviewer === undefined ? undefined : await findAgent(home, options.reviewer);
   requireProgram('agent', agent.command);
   if (reviewer) requireProgram('reviewer', reviewer.command);
-  if (sandbox) requireProgram('sandbox', sandbox);
   if (verify !== undefined && !verify.trim()) throw badInput('--verify needs a command.');
   if (typeof setup === 'string' && !setup.trim())
     throw badInput('--setup needs a command. For none, give --no-setup.');
@@ -186,6 +200,6 @@ async function parseSettings(
     untilMerged: untilMerged ? { followUps } : undefined,
     reviewer,
     idleMs,
-    sandbox,
+    sandbox: await chooseSandbox({ home, env }, options.sandbox),
   };
 }

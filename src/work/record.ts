@@ -31,8 +31,8 @@ export interface WorkSettings {
   untilMerged?: { followUps: number };
   reviewer?: Agent;
   idleMs?: number;
-  /** The sandbox command, which is put in front of the command lines of the agent, the set-up and the verification. */
-  sandbox?: string[];
+  /** The user's own sandbox command, or false for `--no-sandbox`. It is absent for the built-in sandbox. */
+  sandbox?: string[] | false;
 }
 
 export interface StartPoint {
@@ -56,6 +56,8 @@ export interface WorkRequest extends WorkSettings, StartPoint {
   issue: IssueRef & { title: string };
   /** The top folder of the user's checkout, in which the work was started. */
   repository: string;
+  /** The folder that the user was in, relative to `repository`. It is absent for the top folder. */
+  folder?: string;
   worktree: string;
   queue: string;
 }
@@ -140,11 +142,15 @@ export interface Amendment extends Partial<WorkDetails> {
 }
 
 /**
- * The environment variables for each kind of program. They are kept apart so that the set-up and `--verify`, which use
+ * The environment variables for each kind of program. They are kept apart so that the set-up, and `--verify` with
  * `plain`, do not get the agent's API keys.
  */
 export type Environments = Record<'agent' | 'plain', Record<string, string>> & {
   reviewer?: Record<string, string>;
+  /** The set-up also gets the credentials of package registries. */
+  setup?: Record<string, string>;
+  /** The user's proxy, perhaps with its password. The sandbox uses it, and keeps it from the program inside. */
+  proxy?: Record<string, string>;
 };
 
 export const ENVIRONMENTS = 'environments';
@@ -186,10 +192,11 @@ export const readEnvironments = async (store: Store, id: string): Promise<Enviro
 
 export function buildResult(details: WorkDetails): WorkResult {
   const { phase, setup, plan, commit, verification, pushed, pullRequest } = details;
-  const { followUps, merged, closed, usages = {}, resumesAt } = details;
+  const { followUps, merged, closed, usages = {}, resumesAt, sandbox } = details;
   const usage = sumUsage(Object.values(usages));
   return {
     phase,
+    sandbox,
     setup,
     plan,
     commit,

@@ -25,7 +25,8 @@ async function setUp(version) {
     { GH_TOKEN: host.tokens.owner },
     { heartbeatMs: 10_000, workflowTaskMs: 10_000 },
   );
-  const { git, agents } = failingProject(home);
+  const { git, agents, notes: agentNotes } = failingProject(home);
+  delete agents.scripted.sandbox;
   const [notes, remote] = [scratch(), scratch()];
   git('clone', '--bare', '.', remote);
   git('remote', 'add', 'origin', remote);
@@ -35,7 +36,10 @@ async function setUp(version) {
   });
   agents.scripted.command.unshift(HOLD, notes, 'agent');
   const isFirst = version === '0.1.0';
-  home.configure({ ...settings(), agents, work: { atOnce: 20, ...(!isFirst && { lookEvery: '1s' }) } });
+  const configure = (work) => home.configure({ ...settings(), agents, work: { atOnce: 20, ...work } });
+  // The works of 0.2.0 keep their user's own sandbox command. Those of 0.1.0 go on in the built-in sandbox.
+  configure(!isFirst && { lookEvery: '1s', sandbox: ['env'] });
+  const allowNotes = () => isFirst && configure({ sandbox: { read: [HOLD], write: [notes, agentNotes] } });
 
   async function old(...args) {
     const run = startProcess([process.execPath, command, '--json', ...args], {
@@ -74,7 +78,19 @@ async function setUp(version) {
     return number;
   }
   const release = () => holds.forEach((file) => void rmSync(file));
-  return { home, as, old, options, notes, reached, hold, newIssue, release, onRemote: gitAt(remote) };
+  return {
+    home,
+    as,
+    old,
+    options,
+    notes,
+    reached,
+    hold,
+    newIssue,
+    release,
+    allowNotes,
+    onRemote: gitAt(remote),
+  };
 }
 
 describe.runIf(canBuildReleases)('an upgrade', { timeout: 600_000 }, () => {
@@ -83,7 +99,7 @@ describe.runIf(canBuildReleases)('an upgrade', { timeout: 600_000 }, () => {
     ['0.2.0', 'are running'],
     ['0.2.0', 'end with no worker'],
   ])('from %s, whose programs %s, finishes everything and repeats nothing', async ([version, when]) => {
-    const { home, as, old, options, notes, reached, hold, newIssue, release, onRemote } =
+    const { home, as, old, options, notes, reached, hold, newIssue, release, allowNotes, onRemote } =
       await setUp(version);
     const programs = PROGRAMS[version];
     const waitFor = (read) => expect.poll(read, { timeout: 300_000, interval: 300 });
@@ -125,6 +141,7 @@ describe.runIf(canBuildReleases)('an upgrade', { timeout: 600_000 }, () => {
       release();
     }
     const today = async (...args) => (await home.json(args)).value;
+    allowNotes();
     await today('up');
     const client = await home.temporal();
     if (when === 'are running') {

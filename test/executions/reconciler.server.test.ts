@@ -17,7 +17,7 @@ import { auditLines, homeWithEngine, isAlive } from '../support/home.ts';
 import { failingProject } from '../support/project.ts';
 
 const home = homeWithEngine({}, { reconcileMs: 1000 });
-const { agents, noted } = failingProject(home);
+const { agents, noted, isAgentRunning } = failingProject(home);
 home.configure({ agents, work: { atOnce: 1 } });
 const oncely = await home.sdk();
 const client = await home.temporal();
@@ -72,7 +72,7 @@ test("a terminated command is stopped, and a terminated run's log gets its last 
 test('a terminated work frees its slot, its secrets and its proposal', { tags: 'crash' }, async () => {
   const [first, second] = [await issueOf('Please hang'), await issueOf('Next in line')];
   const hanging = await oncely.work({ issue: first, agent: 'scripted', detach: true });
-  await expect.poll(() => noted(`pid-${first}`)).not.toBe('');
+  await expect.poll(() => isAgentRunning(first)).toBe(true);
   const queued = await oncely.work({ issue: second, agent: 'scripted', detach: true });
   await expect
     .poll(async () => (await listExecutions(store, { id: queued.id }))[0].progress)
@@ -83,7 +83,7 @@ test('a terminated work frees its slot, its secrets and its proposal', { tags: '
   await stateOf(hanging.id).toBe('failed');
   await expect.poll(() => hasSecrets(hanging.id)).toBe(false);
   await stateOf(queued.id).toBe('waiting');
-  expect(isAlive(Number(noted(`pid-${first}`)))).toBe(false);
+  expect(isAgentRunning(first)).toBe(false);
 
   await terminate(queued.id);
   await expect.poll(async () => (await readSession(store, queued.session)).proposal.state).toBe('withdrawn');

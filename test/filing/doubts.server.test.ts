@@ -158,7 +158,10 @@ describe('the reader in the settings', () => {
     home.configure({
       reader: name,
       agents: {
-        [name]: { command: ['sh', '-c', `cat > ${calls}-prompt; echo ${name} >> ${calls}; ${script}`] },
+        [name]: {
+          command: ['sh', '-c', `cat > ${calls}-prompt; echo ${name} >> ${calls}; ${script}`],
+          sandbox: { write: [home.cwd] },
+        },
       },
     });
 

@@ -9,7 +9,7 @@ import { findProgram } from '../../src/processes/find-program.ts';
  * The path of a program: from PATH, or else installed from conda-forge into oncely's cache. Where neither
  * is possible it says so and gives undefined, for the caller to skip; with CI set it throws.
  */
-export async function condaProgram(name, condaPackage = name) {
+export async function condaProgram(name: string, condaPackage = name) {
   const folder = join(CACHE_FOLDER, 'test-programs');
   const link = join(folder, condaPackage.replace(/\W+/g, '-'));
   const cached = join(link, 'bin', name);

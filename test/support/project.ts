@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { readProcesses, startedWith } from '../../src/processes/process-table.ts';
 import { ROOT } from './home.ts';
 import { scratch } from './scratch.ts';
 
@@ -47,7 +48,15 @@ export function failingProject(home, ...agentEnv) {
   const env = [`NOTES=${notes}`, `ONCELY_HOME=${home.root}`, ...agentEnv];
   return {
     git,
-    agents: { scripted: { command: [join(ROOT, 'test/work/scripted-agent.sh')], env } },
+    notes,
+    /** Says whether any process of the agent is running for this issue. A sandbox numbers its processes anew. */
+    isAgentRunning(issue) {
+      const marks = [`NOTES=${notes}`, `ONCELY_ISSUE=${issue}`].map(startedWith);
+      return readProcesses().some(({ pid, zombie }) => !zombie && marks.every((has) => has(pid)));
+    },
+    agents: {
+      scripted: { command: [join(ROOT, 'test/work/scripted-agent.sh')], env, sandbox: { write: [notes] } },
+    },
     noted: (name, encoding = 'utf8') =>
       existsSync(join(notes, name)) ? readFileSync(join(notes, name), encoding) : '',
   };

@@ -5,7 +5,7 @@ import { homeAt } from '../../src/home/home.ts';
 import { openStore } from '../../src/store/store.ts';
 import { amendWatch } from '../../src/watch/record.ts';
 import { startGitHub } from '../support/github-stand-in.ts';
-import { isAlive, testHome } from '../support/home.ts';
+import { testHome } from '../support/home.ts';
 import { failingProject } from '../support/project.ts';
 import { scratch } from '../support/scratch.ts';
 import { useHost } from '../support/trackers.ts';
@@ -13,7 +13,7 @@ import { outcomesOf } from '../support/watcher.ts';
 
 const newRepository = useHost(startGitHub);
 const home = testHome();
-const { git, agents, noted } = failingProject(home);
+const { git, agents, noted, isAgentRunning } = failingProject(home);
 
 test('a hanging issue holds up no other, and the watch follows pauses, merges and labels until it is cancelled', {
   tags: 'crash',
@@ -45,18 +45,15 @@ test('a hanging issue holds up no other, and the watch follows pauses, merges an
   await as('owner', 'DELETE', '/issues/1/labels/agent');
   await expect.poll(outcomes, { interval: 500 }).toEqual(['1 stopped', '2 merged']);
   const { works } = await oncely.show(id);
-  expect([isAlive(Number(noted('pid-1'))), existsSync((await oncely.show(works[1].id)).worktree)]).toEqual([
-    false,
-    false,
-  ]);
+  expect([isAgentRunning(1), existsSync((await oncely.show(works[1].id)).worktree)]).toEqual([false, false]);
   expect((await home.run(['show', id], { env: { GH_TOKEN: '' } })).stdout).toMatch(
     /paused.*Merged \(1\)\n {2}#2 {2}Please be right {2}http.*Stopped \(1\).*label was removed.*Still queued \(1\)\n {2}#4 .*oncely resume/s,
   );
 
   await oncely.resume(id);
-  await expect.poll(() => noted('pid-4')).not.toBe('');
+  await expect.poll(() => isAgentRunning(4)).toBe(true);
   const cancelled = await oncely.cancel(id);
-  expect([cancelled.state, outcomesOf(cancelled).at(-1), isAlive(Number(noted('pid-4')))]).toEqual([
+  expect([cancelled.state, outcomesOf(cancelled).at(-1), isAgentRunning(4)]).toEqual([
     'cancelled',
     '4 stopped',
     false,

@@ -46,7 +46,11 @@ describe.skipIf(!gitea)('on a real Gitea', () => {
     dependOnIpaddr(home, { postinstall: killOnce('setting-up') });
     home.write('oncely.json', JSON.stringify({ agent: 'scripted', reviewer: 'scripted', verify }));
     const { git, agents, noted } = failingProject(home, `KILL=${EVERY_PHASE ? 1 : ''}`);
-    home.configure({ ...settings(), agents, work: { lookEvery: '1s' } });
+    home.configure({
+      ...settings(),
+      agents,
+      work: { lookEvery: '1s', sandbox: !EVERY_PHASE && { write: [kills] } },
+    });
 
     // Before the push, whose effects Gitea records later: an edit meanwhile could write an older state back.
     await as('owner', 'PATCH', '', { private: true });

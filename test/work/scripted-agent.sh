@@ -9,7 +9,6 @@ first() { mkdir "$NOTES/$1-$ONCELY_ISSUE" 2> /dev/null; }
 case "$prompt" in
   *'Please hang'*)
     sleep 600 &
-    echo $! > "$NOTES/pid-$ONCELY_ISSUE"
     wait ;;
   *'Please get lost'*) first lost && kill -9 $PPID ;;
   # The supervisor cannot create an output file that is there already, and takes that as it takes a full disk.

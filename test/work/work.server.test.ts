@@ -1,4 +1,3 @@
-import { spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
@@ -6,14 +5,14 @@ import { homeAt } from '../../src/home/home.ts';
 import { openStore } from '../../src/store/store.ts';
 import { readWork } from '../../src/work/record.ts';
 import { receiver } from '../reminders/receiver.ts';
-import { condaProgram } from '../support/conda-program.ts';
-import { isAlive, ROOT, testHome } from '../support/home.ts';
+import { testHome } from '../support/home.ts';
 import { failingProject, VERIFY } from '../support/project.ts';
 
 const home = testHome();
-const { git, agents, noted } = failingProject(home);
+const { git, agents, noted, isAgentRunning } = failingProject(home);
 const extractor = {
   command: ['sh', '-c', `echo "$ONCELY_PHASE" >> "$0/asked"; cat "$0/answer"`, home.cwd],
+  sandbox: { write: [home.cwd] },
 };
 const SETTINGS = { agents: { ...agents, extractor }, work: { atOnce: 1 } };
 let oncely;
@@ -92,13 +91,12 @@ test('the rounds are bounded, a retry goes on from the chosen plan with its hint
 
 test('a set-up that fails asks no agent, what it makes is kept but no change, and no change is a failure', async () => {
   const issue = await issueOf('Please idle');
-  const setup = `echo made > made; cat .env ${home.cwd}/ready`;
+  const setup = `echo made > made; cat .env && [ -e ~/ready ] || { touch ~/ready; echo not ready; false; }`;
   home.write('.worktreeinclude', '.env\r\n');
   home.write('.env', 'A=1');
   onTestFinished(() => void git('clean', '-f'));
   const { id, error, worktree } = await work(issue, { auto: true, setup });
   expect([error.message, noted(`runs-${issue}`)]).toEqual([expect.stringMatching(/^The set-up.*ready/), '']);
-  home.write('ready', '');
   expect((await oncely.retry(id)).error.message).toContain('no change');
   expect(['.env', 'made'].map((name) => readFileSync(join(worktree, name), 'utf8'))).toEqual([
     'A=1',
@@ -112,7 +110,10 @@ test('a guessed set-up that fails only warns, and a lost step is retried through
   git('add', '.');
   git('commit', '--message', 'Lock');
   git('checkout', 'main');
-  const { id, warnings, error } = await work(await issueOf('Please get lost'), { base: 'locked' });
+  const { id, warnings, error } = await work(await issueOf('Please get lost'), {
+    base: 'locked',
+    sandbox: false,
+  });
   expect(warnings).toEqual([expect.stringContaining('The guessed set-up, `npm ci`, failed')]);
   expect(error.message).toMatch(/status is unknown\)\. See: oncely log \S+$/);
   await expect(oncely.retry(`${id}-diagnose-1`)).rejects.toThrow(new RegExp(`oncely retry ${id}$`));
@@ -120,7 +121,7 @@ test('a guessed set-up that fails only warns, and a lost step is retried through
 
 test('a change whose summary the disk did not take fails, and a retry gets both', async () => {
   const issue = await issueOf('Please go unheard. Please be right.');
-  const { id, state, error } = await choose(await work(issue));
+  const { id, state, error } = await choose(await work(issue, { sandbox: false }));
   expect([state, error?.message]).toEqual(['failed', expect.stringContaining('answer is not whole')]);
   await oncely.retry(id);
   expect((await oncely.wait(id)).state).toBe('done');
@@ -154,43 +155,15 @@ test('a silent agent is stopped, and tried twice more', async () => {
   expect(runs.map(({ signal }) => signal)).toEqual(['SIGTERM', 'SIGTERM', 'SIGTERM']);
 });
 
-test('the docs’ bubblewrap recipe hides oncely’s home and the user’s files from set-up, agent and verification', async ({
-  skip,
-}) => {
-  const bwrap = process.platform === 'linux' && (await condaProgram('bwrap', 'bubblewrap'));
-  const works =
-    bwrap && spawnSync(bwrap, '--unshare-all --bind / / --proc /proc true'.split(' ')).status === 0;
-  skip(!works, 'bubblewrap needs Linux and user namespaces.');
-  const [, settings] = /```json\n([^`]*"bwrap"[^`]*)```/.exec(
-    readFileSync(join(ROOT, 'docs/work.md'), 'utf8'),
-  );
-  const [, ...recipe] = JSON.parse(settings).work.sandbox;
-  const hidden = [join(home.root, 'config.json'), join(home.root, 'secrets'), join(home.cwd, 'add.sh'), ROOT];
-  expect(hidden.filter(existsSync)).toEqual(hidden);
-  const looks = [
-    ...hidden.map((path) => `[ ! -e '${path}' ]`),
-    'git log -1 --oneline',
-    '! git config oncely.test written',
-  ].join(' && ');
-  const command = ['sh', '-c', `${looks} && echo 'echo 5' > add.sh`];
-  configure({ agents: { boxed: { command } }, work: { sandbox: [bwrap, ...recipe] } });
-  const options = { agent: 'boxed', auto: true, setup: looks, verify: `${looks} && ${VERIFY}` };
-  const { id, state } = await work(await issueOf('In a sandbox'), options);
-  expect(state, await storyOf(id)).toBe('done');
-});
-
 test("past the set number a work queues; a cancel ends the agent's tree, keeps the worktree and frees the slot", async () => {
   const [first, second] = [await issueOf('Please hang'), await issueOf('Next in line')];
   const hanging = await work(first, { detach: true });
-  await expect.poll(() => noted(`pid-${first}`)).not.toBe('');
+  await expect.poll(() => isAgentRunning(first)).toBe(true);
   const { id } = await work(second, { detach: true });
   await expect.poll(async () => (await oncely.show(id)).progress).toContain('queued');
 
   expect((await oncely.cancel(hanging.id)).state).toBe('cancelled');
-  expect([isAlive(Number(noted(`pid-${first}`))), existsSync(join(hanging.worktree, 'add.sh'))]).toEqual([
-    false,
-    true,
-  ]);
+  expect([isAgentRunning(first), existsSync(join(hanging.worktree, 'add.sh'))]).toEqual([false, true]);
   expect((await oncely.wait(id)).state).toBe('waiting');
 
   // A signal is only a wake-up call: it cannot stand in for a person's choice.
@@ -215,7 +188,10 @@ describe('--extract-with', () => {
   test('a list of which the disk lost a part is not taken', async () => {
     const markLost = `for run in "$0"/commands/*/0; do [ -e "$run/exit.json" ] || echo true > "$run/spilled.json"; done`;
     const answer = `echo '[{"title": "Lunch", "quote": "lunch?"}]'`;
-    configure({ agents: { torn: { command: ['sh', '-c', `${markLost}; ${answer}`, home.root] } } });
+    configure({
+      agents: { torn: { command: ['sh', '-c', `${markLost}; ${answer}`, home.root] } },
+      work: { sandbox: false },
+    });
     await expect(extract(talk, { extractWith: 'torn' })).rejects.toThrow('answer is not whole');
   });
 

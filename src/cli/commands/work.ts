@@ -38,22 +38,24 @@ export function addWorkCommand(program: Command, context: Context): void {
     'oncely work 9 11 14 --agent claude --to origin --auto --pull-request',
   ).addHelpText(
     'after',
-    "\nThe agent, set-up, verification, reviewer and base can also be set in oncely.json.\nThe agent runs with your rights, on an issue's text that a stranger may have written.",
+    '\nThe agent, set-up, verification, reviewer and base can also be set in oncely.json.\nThe set-up, the agents and the verification run in a sandbox. See docs/sandbox.md.',
   );
 
   withExamples(
     program
       .command('trust')
-      .description("allow `oncely work` to run the commands that are now in this project's oncely.json"),
+      .description(
+        "accept the commands and the sandbox's settings that are now in this project's oncely.json",
+      ),
     'oncely trust',
   ).action(async () => {
     const trusted = await context.oncely.trust();
-    const lines = Object.entries(trusted.commands).map(
-      ([key, command]) => `  ${key}: ${JSON.stringify(command)}`,
+    const lines = Object.entries({ ...trusted.commands, sandbox: trusted.sandbox }).flatMap(([key, value]) =>
+      value ? `  ${key}: ${JSON.stringify(value)}` : [],
     );
     context.terminal.result(trusted, () =>
       lines.length > 0
-        ? `Until they change, works may run these from ${trusted.path}:\n${lines.join('\n')}`
+        ? `Until they change, works may use these from ${trusted.path}:\n${lines.join('\n')}`
         : `${trusted.path} names no program.`,
     );
   });

@@ -8,6 +8,7 @@ export function workView(work: Work): string {
     state: `${state}: ${work.progress}`,
     branch: work.baseBranch ? `${work.branch}, for ${work.baseBranch}` : work.branch,
     worktree: !work.merged && work.worktree,
+    sandbox: work.sandbox === 'none' && 'none, so the agent ran with all your rights',
     'set-up': setup && `${setup.command}${setup.guessed ? ' (guessed; name another with --setup)' : ''}`,
     plan: work.plan,
     commit: work.commit,

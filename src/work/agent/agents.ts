@@ -3,10 +3,13 @@
  * reads further ones from the user's config.json.
  */
 import * as z from 'zod';
+import { union } from '../../contracts/collections.ts';
 import { badInput } from '../../contracts/errors.ts';
 import type { Home } from '../../home/home.ts';
 import { readSettings } from '../../home/settings.ts';
 import { environmentFor } from '../../processes/environment.ts';
+import { findProgram } from '../../processes/find-program.ts';
+import { Allowed } from '../settings.ts';
 
 export type AgentPhase = 'extract' | 'read' | 'diagnose' | 'plan' | 'implement' | 'review';
 
@@ -25,6 +28,14 @@ const Agent = z.strictObject({
    * text.
    */
   output: z.enum(['claude', 'codex', 'opencode']).optional(),
+  /** What this agent alone is allowed in the sandbox, such as its model's host. */
+  sandbox: Allowed.optional(),
+  /** The JSON files that hold the agent's login. The sandbox lends it copies, and takes refreshed tokens back. */
+  logins: z
+    .array(
+      z.string().regex(/^~\/[^/]+\/./, 'Give a file in a folder of your home, such as ~/.agent/auth.json.'),
+    )
+    .optional(),
 });
 export type Agent = z.infer<typeof Agent>;
 
@@ -134,4 +145,13 @@ export function agentEnvironment(
   named: string[],
 ): Record<string, string> {
   return environmentFor(env, [...named, ...listAgentVariables(agent, env)]).env;
+}
+
+/** Lists the names of the user's own agents, and of the presets whose programs are on PATH. */
+export async function listInstalledAgents(home: Home, env: NodeJS.ProcessEnv): Promise<string[]> {
+  const { agents } = await readSettings(home.config, Settings);
+  return union(
+    Object.keys(PRESETS).filter((name) => findProgram(name, env)),
+    Object.keys(agents),
+  );
 }

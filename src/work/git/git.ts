@@ -1,6 +1,7 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { badInput, messageOf, OncelyError } from '../../contracts/errors.ts';
+import { withoutRelativePath } from '../../processes/find-program.ts';
 
 const GIT_MS = 10 * 60_000;
 /**
@@ -24,7 +25,7 @@ export function createGit(cwd: string, env: NodeJS.ProcessEnv, ...always: string
   const options = {
     cwd,
     // Git's messages must be in English, since a full disk is recognised by its message.
-    env: { ...withoutGitRedirects(env), GIT_TERMINAL_PROMPT: '0', LANGUAGE: 'en' },
+    env: { ...withoutRelativePath(withoutGitRedirects(env)), GIT_TERMINAL_PROMPT: '0', LANGUAGE: 'en' },
     timeout: GIT_MS,
     maxBuffer: Number.POSITIVE_INFINITY,
   };

@@ -98,6 +98,7 @@ export async function commitAll(
   const { kept = [] } = work.details;
   if (kept.length > 0 && !isMerge) await git('--literal-pathspecs', 'reset', '--quiet', '--', ...kept);
   await git('add', '--update');
+  await unstageRepositories(git);
   const added = await listNewFiles(git, work);
   for (let at = 0; at < added.length; at += 500)
     await git('--literal-pathspecs', 'add', '--', ...added.slice(at, at + 500));
@@ -105,6 +106,16 @@ export async function commitAll(
   if (changed || (await succeeds(git('rev-parse', '--verify', 'MERGE_HEAD'))))
     await git(...(await fallbackIdentity(git)), 'commit', '--cleanup=whitespace', '--message', message);
   return git('rev-parse', 'HEAD');
+}
+
+/**
+ * Takes out of the index each repository that the agent has made in place of a tracked file. Git would treat it as a
+ * submodule, and would run the programs that its settings name, outside the sandbox.
+ */
+async function unstageRepositories(git: Git): Promise<void> {
+  const changes = await git('diff', '--cached', '--raw', '-z', '--diff-filter=T', '--ignore-submodules=none');
+  for (const [, path = ''] of changes.matchAll(/:\d+ 160000 [^\0]+\0([^\0]+)\0/g))
+    await git('update-index', '--force-remove', '--', path);
 }
 
 /** Gives git options with a default name and email address, if the user has configured none. */
@@ -152,8 +163,11 @@ export const worktreeGit = ({ request, details }: StoredWork, env: NodeJS.Proces
 export const openGit = async (store: Store, work: StoredWork): Promise<Git> =>
   worktreeGit(work, (await readEnvironments(store, work.execution.id)).plain);
 
+/** A repository inside the worktree is left out. Git lists such a repository as a folder, with a slash at its end. */
 const listNewFiles = async (git: Git, work: StoredWork): Promise<string[]> =>
-  splitPaths(await git('ls-files', '-z', '--others', '--exclude-standard', ...exceptKept(work)));
+  splitPaths(await git('ls-files', '-z', '--others', '--exclude-standard', ...exceptKept(work))).filter(
+    (path) => !path.endsWith('/'),
+  );
 
 const ontoBranch = ({ request }: StoredWork): string[] =>
   request.continues ? ['--detach'] : ['--ignore-other-worktrees', '-B', request.branch];

@@ -1,0 +1,71 @@
+/**
+ * Lets git read a worktree's history inside the sandbox. Git's settings can hold tokens, and can name programs that git
+ * would later run outside the sandbox. So the command sees only a harmless copy of the settings, and changes nothing
+ * in `.git`.
+ */
+import { execFile } from 'node:child_process';
+import { join, resolve } from 'node:path';
+import { promisify } from 'node:util';
+import { shellWord } from '../../contracts/text.ts';
+import { withoutRelativePath } from '../find-program.ts';
+import { type Grant, readIfPresent, type UserEnv } from './grant.ts';
+
+/** The parts of `.git` that hold the history. */
+const HISTORY = ['HEAD', 'objects', 'refs', 'packed-refs', 'reftable', 'shallow', 'info', 'lfs/objects'];
+
+const HARMLESS_SETTING =
+  /^(?:user\.(?:name|email)|init\.defaultbranch|core\.(?:repositoryformatversion|filemode|symlinks|ignorecase|precomposeunicode|autocrlf|eol)|extensions\.(?:objectformat|refstorage)|remote\..+\.url)$/;
+const MAY_HOLD_TOKEN = /:\/\/[^\s/]+@|^\s*\[(?:http|credential|url|include)|token|passw|secret/im;
+
+export async function grantRepository(worktree: string, gitDir: string, env: UserEnv): Promise<Grant> {
+  const common = resolve(gitDir, '../..');
+  const git = async (...args: string[]): Promise<string[]> => {
+    const options = { cwd: gitDir, env: withoutRelativePath(env), maxBuffer: Number.POSITIVE_INFINITY };
+    const { stdout } = await promisify(execFile)(
+      'git',
+      [`--git-dir=${gitDir}`, '-c', 'core.fsmonitor=false', ...args],
+      options,
+    );
+    return stdout.split('\0').filter(Boolean);
+  };
+  const [settings, index] = await Promise.all([
+    git('config', '--list', '-z'),
+    git('ls-files', '--stage', '-z'),
+  ]);
+  const harmless = settings.flatMap((setting) => formatIfHarmless(...setting.split('\n')));
+  const submodules = index
+    .filter((entry) => entry.startsWith('160000'))
+    .map((entry) => entry.slice(entry.indexOf('\t') + 1));
+  const alternates = (readIfPresent(join(common, 'objects/info/alternates')) ?? '')
+    .split('\n')
+    .filter(Boolean);
+  const config = join(common, 'config');
+  const grant = {
+    read: [
+      gitDir,
+      ...HISTORY.map((name) => join(common, name)),
+      ...alternates.map((path) => resolve(common, 'objects', path)),
+    ],
+    hide: [join(gitDir, 'config.worktree'), '/etc/gitconfig'],
+    // Git runs itself in a submodule's folder, and would obey the settings of a repository that it found there.
+    protect: ['.git', ...submodules].map((path) => join(worktree, path)),
+    files: { '.gitconfig': harmless.filter((text) => /^\[(?:user|init)\]/.test(text)).join('') },
+    env: { GIT_CONFIG_NOSYSTEM: '1' },
+  };
+  // On macOS a file can only be shown or hidden as it is, and git fails if the repository's settings are hidden.
+  if (process.platform === 'darwin')
+    return MAY_HOLD_TOKEN.test(readIfPresent(config) ?? '')
+      ? grant
+      : { ...grant, read: [...grant.read, config] };
+  // On Linux the rest of `.git` is an empty folder in memory. A set-up can install git hooks there, to no effect.
+  const writeCopy = `[ -e ${shellWord(config)} ] || printf %s ${shellWord(harmless.join(''))} > ${shellWord(config)}`;
+  return { ...grant, hide: [...grant.hide, common], script: [writeCopy] };
+}
+
+function formatIfHarmless(key = '', value = 'true'): string[] {
+  if (!HARMLESS_SETTING.test(key)) return [];
+  const [section, ...middle] = key.split('.');
+  const name = middle.pop();
+  const header = middle.length > 0 ? `${section} ${JSON.stringify(middle.join('.'))}` : section;
+  return [`[${header}]\n\t${name} = ${JSON.stringify(value.replace(/(?<=:\/\/)[^/]+@/, ''))}\n`];
+}
