@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { identify, isRunning } from '../src/processes/identity.ts';
 import { readProcess } from '../src/processes/process-table.ts';
+import { findTree } from '../src/processes/tree.ts';
 import { type Aim, orderIn } from './aim.ts';
 import { type Front, type Reply, startFront } from './front.ts';
 import type { Mark } from './judge.ts';
@@ -80,14 +81,15 @@ export async function startReceivers(aim: Aim, folder: string, giteaUrl: string)
   const programLog = join(folder, 'programs.log');
   const gained = tail(programLog);
   function readPrograms(): void {
-    for (const [, token = '', pid] of gained().matchAll(/(\S+) (\d+)\n/g)) {
+    for (const [, token = '', ownPid, tag] of gained().matchAll(/(\S+) (\d+) (\S*)\n/g)) {
+      const pid = tag ? findTree([], tag)[0]?.pid : ownPid;
       marks.push({ receiver: 'programs', token });
-      const program = identify(Number(pid));
+      const program = identify(Number(pid ?? 0));
       aim.arrive({
         gate: 'program',
         order: orderIn(token),
         isOpen: () => isRunning(program),
-        isFrom: (worker) => descends(Number(pid), worker),
+        isFrom: (worker) => descends(Number(pid ?? 0), worker),
         pass: async () => false,
       });
     }

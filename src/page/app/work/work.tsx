@@ -51,6 +51,7 @@ export function WorkView({ seen, answering }: Answerable<Seen<Work>>): VNode {
           ),
           Agent: seen.agent,
           Branch: <code>{seen.branch}</code>,
+          Sandbox: seen.sandbox === 'none' && 'None, so the agent ran with all your rights',
           Verification: verification && (
             <a href={href('executions', verification.command)}>
               {verification.passed ? 'passed' : 'failed'} after {plural(verification.rounds, 'round')}
