@@ -11,6 +11,7 @@ import { readTail } from '../processes/output.ts';
 import { sandboxFolder } from '../processes/sandbox/request.ts';
 import { findExecution, markStarted, readExecution } from '../store/executions.ts';
 import type { Store } from '../store/store.ts';
+import { buildAgentCall } from './agent/agents.ts';
 import { buildStepPrompt } from './agent/prompts.ts';
 import { readDiff } from './git/worktree.ts';
 import {
@@ -77,9 +78,8 @@ export async function agentCommand(
   return {
     name,
     log: reviews ? 'Asking the reviewer' : `Asking ${request.agentName} to ${name}`,
-    words: (name === 'implement' && agent.implement) || agent.command,
+    ...buildAgentCall(agent, name, request.worktree),
     environment: reviews ? 'reviewer' : 'agent',
-    env: { ONCELY_PHASE: name },
     input: await buildStepPrompt(store.home, name, details, feedback, diff),
     // An agent that writes only its answer is silent while it works, so by default it has no idle timeout.
     idleMs: request.idleMs ?? (agent.output && IDLE_MS),

@@ -12,7 +12,7 @@ import { findProgram } from '../processes/find-program.ts';
 import { requireSandbox } from '../processes/sandbox/availability.ts';
 import { pickProxyVariables } from '../processes/sandbox/registries.ts';
 import type { Allowances, SandboxRequest } from '../processes/sandbox/request.ts';
-import { type Agent, type AgentPhase, listAgentVariables } from './agent/agents.ts';
+import { type Agent, type AgentPhase, buildAgentCall, listAgentVariables } from './agent/agents.ts';
 import { readProjectAllowances } from './project.ts';
 import { readWorkSettings } from './settings.ts';
 
@@ -89,8 +89,12 @@ export async function buildAgentCommand(
   const workspace = join(state, 'empty');
   await mkdir(workspace, { recursive: true });
   const containment = { state, workspace, agent: { ...agent, role: 'agent' } };
-  const { command, sandbox } = await contain(caller.home, agent.command, containment);
-  const variables = [...listAgentVariables(agent, caller.env), `ONCELY_PHASE=${phase}`];
+  const call = buildAgentCall(agent, phase, workspace);
+  const { command, sandbox } = await contain(caller.home, call.words, containment);
+  const variables = listAgentVariables(agent, caller.env);
   const { spec, env } = checkCommand(caller, { command, cwd: workspace, env: variables, timeout: '30m' });
-  return { spec: { ...spec, sandbox }, env: { ...env, ...(sandbox && pickProxyVariables(caller.env)) } };
+  return {
+    spec: { ...spec, sandbox },
+    env: { ...env, ...call.env, ...(sandbox && pickProxyVariables(caller.env)) },
+  };
 }
