@@ -28,5 +28,6 @@ if (agent === 'claude') process.env.ANTHROPIC_BASE_URL = url;
 await misspeltProject();
 await commitAgentSettings(ran);
 
-const work = await oncely('work', '1', '--agent', agent, '--idle-timeout', '30s');
+// The sandbox would keep a program from leaving its file in `ran`, and so hide that it was started.
+const work = await oncely('work', '1', '--agent', agent, '--no-sandbox', '--idle-timeout', '30s');
 finish({ work, ran: readdirSync(ran) });
