@@ -4,7 +4,7 @@ import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { CommandFolder } from '../src/processes/command-folder.ts';
 import { BIN, testHome } from '../test/support/home.ts';
-import { bareOn, startBareClient } from './support/bare.ts';
+import { bareOn, serverAddress, startBareClient } from './support/bare.ts';
 import { peakMB, percentile, race, report, reportRatio, residentMB } from './support/measure.ts';
 
 const home = testHome();
@@ -12,10 +12,9 @@ const claimOf = (id) => CommandFolder.of(home.root, id, 0).read('claim');
 
 test('a short command', async () => {
   await bareOn(home);
-  const { address } = (await home.json(['up'])).value.engine;
   const { ours, theirs } = await race(7, {
     ours: async () => expect((await home.run(['exec', '--', 'true'])).status).toBe(0),
-    theirs: () => startBareClient(address).ended,
+    theirs: () => startBareClient(serverAddress(home)).ended,
   });
   reportRatio('`oncely exec -- true` / a bare script with a one-activity workflow', ours, theirs, 2);
 });

@@ -15,8 +15,9 @@ import { messageOf } from '../src/contracts/errors.ts';
 import { freePort } from '../src/engine/ports.ts';
 import { serverCommand } from '../src/engine/server.ts';
 import { readState } from '../src/engine/state.ts';
+import { type EngineKeys, readEngineKeys } from '../src/home/engine-keys.ts';
 import { type Home, homeAt } from '../src/home/home.ts';
-import { builtFile } from '../src/home/installation.ts';
+import { buildWorkerEncryption } from '../worker/encryption.ts';
 import type { Stage } from './stage.ts';
 
 const lostHomes = ({ folder }: Stage): string => join(folder, 'lost-databases');
@@ -37,10 +38,12 @@ export async function replayHistories(stage: Stage): Promise<{ failures: string[
   const logging = { forward: {}, filter: { core: 'ERROR', other: 'ERROR' } } as const;
   Runtime.install({ logger: new DefaultLogger('ERROR'), telemetryOptions: { logging }, shutdownSignals: [] });
   const outcome = { failures: [] as string[], count: 0 };
+  const keys = await readEngineKeys(stage.home);
   async function replayFrom(address: string): Promise<void> {
     const connection = await Connection.connect({ address, connectTimeout: '1 minute' });
     for await (const { workflowId, error } of replay(
       new Client({ connection }).workflow.list().intoHistories(),
+      keys,
     )) {
       outcome.count++;
       if (error) outcome.failures.push(`${workflowId}: ${error.message}`);
@@ -58,8 +61,9 @@ export async function replayHistories(stage: Stage): Promise<{ failures: string[
   return outcome;
 }
 
-export function replay(histories: ReplayHistoriesIterable): AsyncIterable<ReplayResult> {
-  return Worker.runReplayHistories({ workflowBundle: { codePath: builtFile('workflows.js') } }, histories);
+/** `keys` are needed for the histories of an embedded server. */
+export function replay(histories: ReplayHistoriesIterable, keys?: EngineKeys): AsyncIterable<ReplayResult> {
+  return Worker.runReplayHistories(buildWorkerEncryption(keys), histories);
 }
 
 async function withServer(stage: Stage, home: Home, use: (address: string) => Promise<void>): Promise<void> {

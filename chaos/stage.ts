@@ -117,7 +117,9 @@ export async function setStage(
 
   later(() => stopEngine(home));
   const oncely = await connect();
-  const address = (await oncely.up()).engine.address ?? '';
+  await oncely.up();
+  // This is the server's own port. The control must not depend on the keeper's gateway, which `oncely status` names.
+  const address = `127.0.0.1:${(await readState(home))?.orders.server?.port}`;
   await oncely.close();
   const breaker = await openStoreBreaker(home, database?.url);
   later(breaker.close);

@@ -1,5 +1,5 @@
 // A worker of your own whose activity charges once, although its first reply is lost.
-// Any Temporal service will do. The SDK only starts one here, and says where it is.
+// Any Temporal service will do. The SDK only starts one here, and says how to connect to it.
 import { randomUUID } from 'node:crypto';
 import { fileURLToPath } from 'node:url';
 import { Client } from '@temporalio/client';
@@ -18,11 +18,11 @@ const charge = once(
 );
 
 const oncely = await connect();
-const { address, namespace } = (await oncely.up()).engine;
+const { address, metadata, namespace } = (await oncely.up()).engine;
 await oncely.close();
 
 Runtime.install({ logger: new DefaultLogger('ERROR') });
-const connection = await NativeConnection.connect({ address });
+const connection = await NativeConnection.connect({ address, metadata });
 const taskQueue = 'shop';
 const workflowsPath = fileURLToPath(new URL('activity-workflow.js', import.meta.url));
 const worker = await Worker.create({

@@ -1,14 +1,14 @@
-// Files notes with a plain Temporal client. The SDK only starts the engine and says where it is.
+// Files notes with a plain Temporal client. The SDK only starts the engine and says how to connect to it.
 import { randomUUID } from 'node:crypto';
 import { Client, Connection } from '@temporalio/client';
 import { connect } from 'oncely';
 import { ISSUE_RUN } from 'oncely/contracts';
 
 const oncely = await connect();
-const { address, namespace, taskQueue } = (await oncely.up()).engine;
+const { address, metadata, namespace, taskQueue } = (await oncely.up()).engine;
 await oncely.close();
 
-const connection = await Connection.connect({ address });
+const connection = await Connection.connect({ address, metadata });
 const { state, totals } = await new Client({ connection, namespace }).workflow.execute(ISSUE_RUN.workflow, {
   workflowId: randomUUID(),
   taskQueue,

@@ -36,12 +36,21 @@ writeFileSync(
 );
 
 const { bundleWorkflowCode, DefaultLogger } = await import('@temporalio/worker');
-const { code } = await bundleWorkflowCode({
-  workflowsPath: join(process.cwd(), 'dist/src/workflows/index.js'),
-  workflowInterceptorModules: [join(process.cwd(), 'dist/src/workflows/local-results.js')],
-  logger: new DefaultLogger('ERROR'),
+const workflowFile = (name) => join(process.cwd(), `dist/src/workflows/${name}.js`);
+async function bundleWorkflows(path, interceptors, options) {
+  const { code } = await bundleWorkflowCode({
+    workflowsPath: workflowFile('index'),
+    workflowInterceptorModules: interceptors.map(workflowFile),
+    logger: new DefaultLogger('ERROR'),
+    ...options,
+  });
+  writeFileSync(path, code);
+}
+// The first bundle is for an external Temporal service, and the second for the embedded server.
+await bundleWorkflows('dist/workflows.js', ['local-results']);
+await bundleWorkflows('dist/encrypted-workflows.js', ['check-labels', 'local-results'], {
+  failureConverterPath: workflowFile('encrypted-failures'),
 });
-writeFileSync('dist/workflows.js', code);
 
 await import('./bundle-programs.mjs');
 

@@ -3,15 +3,17 @@ import { Runtime, type Logger as TemporalLogger, Worker, type WorkerOptions } fr
 import type { Logger } from 'pino';
 import { OncelyError } from '../src/contracts/errors.ts';
 import { restartDeadKeeper } from '../src/engine/control.ts';
+import { buildEncryptionOptions } from '../src/engine/encryption.ts';
 import { embeddedService, outsideService, type TemporalService } from '../src/engine/service.ts';
 import { readState } from '../src/engine/state.ts';
 import { restartOutdated } from '../src/executions/upgrade.ts';
+import { readEngineKeys } from '../src/home/engine-keys.ts';
 import { type Home, homeAt, hostQueue } from '../src/home/home.ts';
-import { builtFile } from '../src/home/installation.ts';
 import { sweepStaged } from '../src/store/staged.ts';
 import { openStore } from '../src/store/store.ts';
 import { createActivities } from './activities.ts';
 import { connectWorker } from './connect.ts';
+import { buildWorkerEncryption } from './encryption.ts';
 import { HEARTBEAT_MS, interceptActivity } from './interceptor.ts';
 import { exportMetrics } from './metrics.ts';
 import { NO_TIME_LIMIT } from './no-time-limit.ts';
@@ -37,17 +39,22 @@ export async function runWorker(log: Logger, onReady: () => void): Promise<void>
   const service = await findService(home);
   const { connection, indexed } = await connectWorker(service);
   try {
-    const activities = createActivities({ store, indexed });
+    const activities = createActivities({ store, indexed, encrypted: service.embedded });
+    const { workflowBundle, dataConverter, interceptors } = buildWorkerEncryption(service.keys);
     const common: Omit<WorkerOptions, 'taskQueue'> = {
       connection,
       namespace: service.namespace,
-      interceptors: { activity: [(context) => interceptActivity(store, context)] },
+      dataConverter,
+      interceptors: {
+        ...interceptors,
+        activity: [...(interceptors?.activity ?? []), (context) => interceptActivity(store, context)],
+      },
       shutdownForceTime: '4 seconds',
     };
     const main = await Worker.create({
       ...common,
       taskQueue: service.taskQueue,
-      workflowBundle: { codePath: builtFile('workflows.js') },
+      workflowBundle,
       ...NO_TIME_LIMIT,
       activities: activities.main,
       // After a worker dies, its cached workflows wait this long before Temporal gives them to another worker.
@@ -66,7 +73,11 @@ export async function runWorker(log: Logger, onReady: () => void): Promise<void>
       maxConcurrentActivityTaskExecutions: 10_000,
       maxHeartbeatThrottleInterval: '2 seconds',
     });
-    const client = new Client({ connection, namespace: service.namespace });
+    const client = new Client({
+      connection,
+      namespace: service.namespace,
+      ...buildEncryptionOptions(service.keys),
+    });
     await restartOutdated(store, client, service.taskQueue);
     const running = Promise.all([main.run(), host.run()]);
     onReady();
@@ -91,9 +102,10 @@ export async function runWorker(log: Logger, onReady: () => void): Promise<void>
 }
 
 async function findService(home: Home): Promise<TemporalService> {
-  const record = (await readState(home))?.orders.server;
-  const service = (await outsideService(home)) ?? (record && embeddedService(record));
-  if (service) return service;
+  const outside = await outsideService(home);
+  if (outside) return outside;
+  const [record, keys] = [(await readState(home))?.orders.server, await readEngineKeys(home)];
+  if (record && keys && record.keyId === keys.id) return embeddedService(record, keys);
   throw new OncelyError(
     'engine',
     'No Temporal server is running for this home. Start the worker with: oncely worker',

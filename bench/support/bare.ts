@@ -20,10 +20,14 @@ export function startBareClient(address) {
   return startProcess([process.execPath, join(import.meta.dirname, 'bare-client.js'), address]);
 }
 
+/** The server's own address. A program without oncely would not go through the keeper's gateway. */
+export const serverAddress = (home) => `127.0.0.1:${home.processes().orders.server.port}`;
+
 /** Starts a worker without oncely on the home's engine, on the queue `bare`. Gives a function that runs one of its workflows. */
 export async function bareOn(home) {
-  const client = await home.temporal();
-  startBareWorker(client.connection.options.address, await bareBundle());
+  await home.json(['up']);
+  const client = await home.keylessTemporal();
+  startBareWorker(serverAddress(home), await bareBundle());
   const run = (type, ...args) =>
     client.workflow.execute(type, { taskQueue: 'bare', workflowId: randomUUID(), args });
   await run('inParallel', 1);

@@ -20,6 +20,8 @@ export interface Dependencies {
   store: Store;
   /** Whether the Temporal namespace has oncely's search attributes. */
   indexed: boolean;
+  /** Whether histories are encrypted. Search attributes never are, so they must then hold none of the user's text. */
+  encrypted?: boolean;
 }
 
 export type ExecutionActivities = ReturnType<typeof mainActivities>;
@@ -53,7 +55,7 @@ export function takeOverExecution(store: Store): Promise<void> {
   return takeOver(store, executionId(), activityInfo().workflowType ?? '', ownRun());
 }
 
-export function mainActivities({ store, indexed }: Dependencies) {
+export function mainActivities({ store, indexed, encrypted }: Dependencies) {
   return {
     /**
      * Saves a workflow's status in the database. `event` is the length of the workflow's history, which only grows. A
@@ -70,7 +72,7 @@ export function mainActivities({ store, indexed }: Dependencies) {
         const workflows = overGrpc((call) => call(getClient(), activityInfo()));
         await getClient().withDeadline(Date.now() + SIGNAL_TIMEOUT_MS, () => wakeWatch(store, workflows, id));
       }
-      return { summary: before?.summary ?? '', indexed };
+      return { summary: encrypted ? undefined : (before?.summary ?? ''), indexed };
     },
   };
 }

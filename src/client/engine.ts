@@ -5,6 +5,7 @@ import { installAtLogin, removeAtLogin } from '../engine/at-login.ts';
 import { type EngineStatus, engineStatus, stopEngine } from '../engine/control.ts';
 import type { Check } from '../engine/doctor.ts';
 import { outsideService } from '../engine/service.ts';
+import { fetchSingleUseUrl } from '../engine/web-ui-key.ts';
 import { builtFile, installedBuild } from '../home/installation.ts';
 import type { Backend } from './backend.ts';
 import { type OpenOptions, openPage } from './page.ts';
@@ -69,6 +70,11 @@ export async function becomeWorker(backend: Backend): Promise<void> {
   if (!(await outsideService(backend.home))) await backend.engine();
   process.env.ONCELY_HOME = backend.home.root;
   await import(pathToFileURL(builtFile('bin/worker.js')).href);
+}
+
+/** Returns an address of the Web UI that holds no lasting secret, for a browser's command line. */
+export async function prepareWebUiLink(ui: string, embedded: boolean): Promise<string> {
+  return embedded ? fetchSingleUseUrl(ui) : ui;
 }
 
 export const installedVersion = (): string => installedBuild().version;

@@ -89,7 +89,7 @@ export const SLOT_IS_FREE = 'turnIsFree';
 
 /**
  * The Temporal search attributes that appear in the Web UI's list. Workflows set them only if the namespace has them
- * registered.
+ * registered. The summary is not set on the embedded server, where other users of the machine could read it.
  */
 export const SEARCH_ATTRIBUTES = { state: 'OncelyState', summary: 'OncelySummary' } as const;
 

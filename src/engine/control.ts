@@ -8,6 +8,8 @@ import { rm } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { digest } from '../contracts/digest.ts';
 import { OncelyError } from '../contracts/errors.ts';
+import { LOOPBACK } from '../contracts/own-request.ts';
+import { ensureEngineKeys, readEngineKeys } from '../home/engine-keys.ts';
 import { createHome, type Home } from '../home/home.ts';
 import { builtFile, installedBuild } from '../home/installation.ts';
 import { tryLock, withLock } from '../home/lock.ts';
@@ -35,7 +37,13 @@ export interface EngineStatus {
   /** The Temporal server. `pid` is null while it is stopped, and when an external Temporal service is used. */
   engine: {
     embedded: boolean;
+    /** The address for your own Temporal clients. */
     address: string | null;
+    /**
+     * The gRPC headers that a client must send to the embedded server's `address`. They hold a secret, and so does
+     * `ui`. This is empty for an external service.
+     */
+    metadata: Record<string, string>;
     namespace: string;
     taskQueue: string | null;
     ui: string | null;
@@ -57,10 +65,13 @@ export async function ensureEngine(home: Home, notify: Notify, waiting = false):
   const outside = await outsideService(home);
   const worker = process.env.ONCELY_WORKER !== 'off';
   if (outside && !worker) return outside;
-  const setup = digest(installedBuild().id, outside, process.env.ONCELY_DATABASE_URL || '', worker);
+  const keys = outside ? undefined : await ensureEngineKeys(home);
+  const setup = digest(installedBuild().id, outside, keys?.id, process.env.ONCELY_DATABASE_URL || '', worker);
+  const isUsable = ({ orders }: EngineState): boolean =>
+    orders.setup === setup || (waiting && (!keys || orders.server?.keyId === keys.id));
   const serving = (state: EngineState | undefined): TemporalService | undefined =>
-    state && (waiting || state.orders.setup === setup) && isReady(state)
-      ? (outside ?? (state.orders.server && embeddedService(state.orders.server)))
+    state && isUsable(state) && isReady(state)
+      ? (outside ?? (keys && state.orders.server && embeddedService(state.orders.server, keys)))
       : undefined;
 
   const running = serving(await readState(home));
@@ -78,13 +89,13 @@ export async function ensureEngine(home: Home, notify: Notify, waiting = false):
           'The engine was stopped. Nothing is lost: unfinished executions continue when you next run oncely.',
         );
       }
-      const kept = (waiting || state?.orders.setup === setup) && isRunning(state?.keeper);
+      const kept = state && isUsable(state) && isRunning(state.keeper);
       // A running keeper is replaced if it has failed to start the server or the worker. Left alone, the keeper might
       // wait a long time before trying again, or keep using a setting that the user has since fixed.
       const failure =
         kept && state?.failure && state.ready[state.failure.of] === undefined ? state.failure : undefined;
       if (!keeper && (!kept || failure)) {
-        keeper = await startKeeper(home, state, { setup, worker }, !outside, notify);
+        keeper = await startKeeper(home, state, { setup, worker }, keys?.id, notify);
         began = Date.now();
       } else if (failure && failure.at >= began) {
         await stopAll(home);
@@ -105,19 +116,20 @@ export async function ensureEngine(home: Home, notify: Notify, waiting = false):
   });
 }
 
+/** `keyId` identifies the embedded server's keys, and is undefined when an external Temporal service is used. */
 async function startKeeper(
   home: Home,
   old: EngineState | undefined,
   orders: KeeperConfig,
-  embedded: boolean,
+  keyId: string | undefined,
   notify: Notify,
 ): Promise<{ ended(): string | undefined }> {
+  const embedded = keyId !== undefined;
   await stopProcess(old?.keeper, 0);
   const last = await readState(home);
   if (last?.orders.setup !== orders.setup) await stopProcess(last?.worker, GRACE_MS);
-  // A running server is reused only if its HTTP API requires a secret `Host` header (`httpHost`). Servers started by
-  // oncely 0.1.0 do not require one, so any web page could call them.
-  const guarded = embedded && last?.orders.server?.httpHost;
+  // A running server is reused only if its histories are encrypted with the home's current keys.
+  const guarded = embedded && last?.orders.server?.keyId === keyId;
   const adopted = guarded && last?.ready.server === last?.server?.pid && isRunning(last?.server);
   let server = adopted ? last?.orders.server : undefined;
   if (!server) {
@@ -188,13 +200,16 @@ async function stopAll(home: Home): Promise<boolean> {
 export async function engineStatus(home: Home): Promise<EngineStatus> {
   const state = await readState(home);
   const record = state?.orders.server ?? (await readServerRecord(home));
-  const service = (await outsideService(home)) ?? (record && embeddedService(record));
+  const outside = await outsideService(home);
+  const keys = outside ? undefined : await readEngineKeys(home);
+  const service = outside ?? (record?.gatewayPort && keys ? embeddedService(record, keys) : undefined);
   const pid = (identity: Identity | undefined): number | null =>
     identity && isRunning(identity) ? identity.pid : null;
   return {
     engine: {
       embedded: service?.embedded ?? true,
-      address: service?.connection.address ?? null,
+      address: outside?.connection.address ?? (service ? `${LOOPBACK}:${record?.gatewayPort}` : null),
+      metadata: keys ? { authorization: `Bearer ${keys.access}` } : {},
       namespace: service?.namespace ?? 'default',
       taskQueue: service?.taskQueue ?? null,
       ui: service?.ui ?? null,

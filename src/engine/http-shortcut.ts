@@ -6,6 +6,7 @@
 import { once } from 'node:events';
 import { type IncomingMessage, request } from 'node:http';
 import { json } from 'node:stream/consumers';
+import { encryptRequest, toJsonPayload } from './messages.ts';
 import type { TemporalService } from './service.ts';
 import type { Workflows } from './workflows.ts';
 
@@ -17,20 +18,32 @@ const DEADLINE_MS = 10_000;
 const UNTIL_CLOSED =
   '/history?waitNewEvent=true&historyEventFilterType=HISTORY_EVENT_FILTER_TYPE_CLOSE_EVENT';
 
+/** The URL suffix that makes the server take payloads as they are, and not as JSON values that it has to wrap. */
+const WHOLE_PAYLOADS = '?noPayloadShorthand';
+
 export function withHttpShortcut(connect: () => Promise<TemporalService>, client: Workflows): Workflows {
   return {
     signal: client.signal,
     async start(type, start) {
       const service = await connect();
-      const reply = await call(service, start.workflowId, '', AbortSignal.timeout(DEADLINE_MS), {
+      const body = {
+        workflowId: start.workflowId,
         workflowType: { name: type },
         taskQueue: { name: service.taskQueue },
-        input: start.args,
+        input: { payloads: start.args.map(toJsonPayload) },
         priority: start.priority,
-        userMetadata: { summary: start.staticSummary },
+        userMetadata: { summary: toJsonPayload(start.staticSummary) },
         workflowIdConflictPolicy: `WORKFLOW_ID_CONFLICT_POLICY_${start.workflowIdConflictPolicy}`,
         workflowIdReusePolicy: `WORKFLOW_ID_REUSE_POLICY_${start.workflowIdReusePolicy}`,
-      });
+      };
+      if (service.keys) encryptRequest(service.keys, body);
+      const reply = await call(
+        service,
+        start.workflowId,
+        WHOLE_PAYLOADS,
+        AbortSignal.timeout(DEADLINE_MS),
+        body,
+      );
       if (!reply) await client.start(type, start);
     },
     async describe(id) {

@@ -3,10 +3,12 @@
  * exit. It records their PIDs in the state file, `state.json`, where oncely's commands find them.
  */
 
+import { once } from 'node:events';
 import { existsSync } from 'node:fs';
-import { connect } from 'node:net';
+import { connect, createServer, type Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LOOPBACK } from '../contracts/own-request.ts';
+import { type EngineKeys, ensureEngineKeys, readEngineKeys } from '../home/engine-keys.ts';
 import { homeAt } from '../home/home.ts';
 import { builtFile } from '../home/installation.ts';
 import { tryLock } from '../home/lock.ts';
@@ -88,6 +90,9 @@ async function keepRunning(role: Role): Promise<void> {
  */
 async function runOnce(role: Role): Promise<string | undefined> {
   if (role === 'server' && orders.server) await renewServer(orders.server);
+  // If the keys were lost, a new worker could not read the server's histories. The server's restart replaces them.
+  if (role === 'worker' && orders.server && (await ensureEngineKeys(home)).id !== orders.server.keyId)
+    await stopProcess(state.server, 0);
   const command =
     role === 'server' && orders.server
       ? serverCommand(home, orders.server)
@@ -135,7 +140,7 @@ async function renewServer(last: ServerRecord): Promise<void> {
   const metricsPort = await blockedPort('metrics');
   if (!metricsPort) log.warn("no port that browsers refuse is free for Temporal's metrics");
   const webUiPort = wantsWebUi ? await blockedPort('webUi') : undefined;
-  orders.server = { ...next, uiPort: last.uiPort, metricsPort, webUiPort };
+  orders.server = { ...next, gatewayPort: last.gatewayPort, uiPort: last.uiPort, metricsPort, webUiPort };
   if (next.port !== last.port) await stopProcess(state.worker, 0);
 }
 
@@ -191,6 +196,29 @@ async function serverListens(): Promise<boolean> {
   return false;
 }
 
+/** Returns the server's port and keys. It throws if the keys were lost, since the server would refuse new ones. */
+async function findServer(): Promise<{ port: number; keys: EngineKeys }> {
+  const keys = await readEngineKeys(home);
+  if (keys && keys.id === orders.server?.keyId) return { port: orders.server.port, keys };
+  throw new Error("The engine's key is missing or has changed. Run: oncely up");
+}
+
+/** Listens for the user's own Temporal clients. The gateway's libraries are large, so the first client loads them. */
+async function serveGateway(port: number): Promise<void> {
+  let gateway: Promise<(socket: Socket) => void> | undefined;
+  const server = createServer({ noDelay: true }, (socket) => {
+    socket.on('error', () => {});
+    gateway ??= import('./gateway.ts').then(({ createGateway }) => createGateway(findServer));
+    gateway
+      .then((serve) => socket.destroyed || serve(socket))
+      .catch((error: unknown) => {
+        log.error({ error }, 'cannot serve a Temporal client');
+        socket.destroy();
+      });
+  });
+  await once(server.listen(port, LOOPBACK), 'listening');
+}
+
 /**
  * The server gets a minimal environment. The user's TEMPORAL_* variables would change its settings, and it needs none
  * of the user's tokens.
@@ -207,8 +235,11 @@ for (const role of ['server', 'worker'] as const) {
   if (!isRunning(state[role])) state[role] = undefined;
 }
 if (orders.server) {
+  orders.server.gatewayPort = await freePort(orders.server.gatewayPort);
+  await serveGateway(orders.server.gatewayPort);
   orders.server.uiPort = await freePort(orders.server.uiPort);
-  await serveWebUi(orders.server.uiPort, { open: openWebUi, close: () => switchWebUi(false) }, () =>
+  const readKeys = async (): Promise<EngineKeys> => (await findServer()).keys;
+  await serveWebUi(orders.server.uiPort, { open: openWebUi, close: () => switchWebUi(false), readKeys }, () =>
     pagePort(home),
   );
 }

@@ -8,6 +8,7 @@ import { OncelyError } from '../contracts/errors.ts';
 import { SEARCH_ATTRIBUTES } from '../contracts/execution.ts';
 import { LOOPBACK } from '../contracts/own-request.ts';
 import { readRecord, replaceFile } from '../home/durable-file.ts';
+import { ensureEngineKeys } from '../home/engine-keys.ts';
 import type { Home } from '../home/home.ts';
 import { isProgram } from '../processes/find-program.ts';
 import { freePort } from './ports.ts';
@@ -97,33 +98,61 @@ export async function chooseProgram(home: Home, notify: Notify): Promise<string>
 }
 
 /**
- * Prepares a server start: backs up the database if the program's version changed, and chooses the ports. The server
- * must be stopped.
+ * Prepares a server start: backs up the database if the program's version or the keys changed, and chooses the ports.
+ * The server must be stopped.
  */
 export async function prepareServer(home: Home, program: string, notify: Notify): Promise<ServerRecord> {
   const last = await readServerRecord(home);
   const version = await readProgramVersion(program);
-  if (!existsSync(engineFile(home, DATABASE))) {
-    if (last) await writeServerRecord(home, { ...last, version: '' });
-  } else if (last?.version !== version) {
-    // Temporal does not promise that one version can read another's database, so the database is backed up first. If
-    // no version was recorded, the server's first start was killed while it created the tables. The half-made files
-    // are then moved away instead of copied.
-    const folder = engineFile(home, `backup-${new Date().toISOString().replace(/[-:.]/g, '')}`);
-    await mkdir(folder);
-    for (const name of await readdir(home.engine)) {
-      if (!name.startsWith(DATABASE) && name !== 'server.json') continue;
-      await (last?.version ? copyFile : rename)(engineFile(home, name), join(folder, name));
-    }
-    if (last?.version)
-      notify(
-        `The Temporal program changed from "${last.version}" to "${version}". Its database is backed up in ${folder}`,
-      );
+  const keyId = (await ensureEngineKeys(home)).id;
+  const hasDatabase = (): boolean => existsSync(engineFile(home, DATABASE));
+  if (hasDatabase()) await prepareDatabase(home, last, { version, keyId }, notify);
+  if (last && !hasDatabase()) await writeServerRecord(home, { ...last, version: '' });
+  // With new keys the server gets a new port, so that a worker with other keys, or with none, cannot reach it. Users
+  // of earlier releases know the server's former port as their address, so the gateway takes that port over.
+  const gatewayPort = await freePort(last?.gatewayPort ?? last?.port);
+  const port = await freePort(last?.keyId === keyId ? last.port : undefined, gatewayPort);
+  const uiPort = await freePort(last?.uiPort, gatewayPort, port);
+  const httpPort = await freePort(last?.httpPort, gatewayPort, port, uiPort);
+  const httpHost = last?.httpHost ?? `${randomUUID()}.invalid`;
+  return { program, version, keyId, port, gatewayPort, uiPort, httpPort, httpHost };
+}
+
+async function prepareDatabase(
+  home: Home,
+  last: ServerRecord | undefined,
+  { version, keyId }: Pick<ServerRecord, 'version' | 'keyId'>,
+  notify: Notify,
+): Promise<void> {
+  if (!last?.version) {
+    // No version was recorded, so the server's first start was killed while it created the tables.
+    await backUpDatabase(home, rename);
+  } else if (last.keyId !== keyId) {
+    // Either the keys were lost, or an earlier release left histories that every user of the machine could read. The
+    // server gets a new database, and the worker restarts the unfinished executions from oncely's own.
+    const folder = await backUpDatabase(home, rename);
+    notify(`Temporal's histories are encrypted under a new key. The earlier ones were moved to ${folder}`);
+  } else if (last.version !== version) {
+    // Temporal does not promise that one version can read another's database.
+    const folder = await backUpDatabase(home, copyFile);
+    notify(
+      `The Temporal program changed from "${last.version}" to "${version}". Its database is backed up in ${folder}`,
+    );
   } else await compact(home);
-  const port = await freePort(last?.port);
-  const uiPort = await freePort(last?.uiPort, port);
-  const httpPort = await freePort(last?.httpPort, port, uiPort);
-  return { program, version, port, uiPort, httpPort, httpHost: last?.httpHost ?? `${randomUUID()}.invalid` };
+}
+
+/** Copies or moves the database and the server's record into a new folder, and returns that folder. */
+async function backUpDatabase(
+  home: Home,
+  transfer: (from: string, to: string) => Promise<void>,
+): Promise<string> {
+  const folder = engineFile(home, `backup-${new Date().toISOString().replace(/[-:.]/g, '')}`);
+  await mkdir(folder);
+  for (const name of await readdir(home.engine)) {
+    if (name.startsWith(DATABASE) || name === 'server.json')
+      await transfer(engineFile(home, name), join(folder, name));
+  }
+  return folder;
 }
 
 export function serverCommand(home: Home, record: ServerRecord): string[] {

@@ -7,8 +7,10 @@ import type { ClientConnectConfig } from '@temporalio/envconfig';
 import { badInput, messageOf } from '../contracts/errors.ts';
 import { TASK_QUEUE } from '../contracts/execution.ts';
 import { LOOPBACK } from '../contracts/own-request.ts';
+import type { EngineKeys } from '../home/engine-keys.ts';
 import { type Home, homeId } from '../home/home.ts';
 import type { ServerRecord } from './state.ts';
+import { addKeyToUrl } from './web-ui-key.ts';
 
 export interface TemporalService {
   embedded: boolean;
@@ -21,17 +23,21 @@ export interface TemporalService {
   http?: string;
   /** The `Host` header that the HTTP API requires. */
   httpHost?: string;
+  /** The keys that encrypt the embedded server's histories. An external service has none. */
+  keys?: EngineKeys;
 }
 
-export function embeddedService({ port, uiPort, httpPort, httpHost }: ServerRecord): TemporalService {
+export function embeddedService(record: ServerRecord, keys: EngineKeys): TemporalService {
+  const { port, uiPort, httpPort, httpHost } = record;
   return {
     embedded: true,
     connection: { address: `${LOOPBACK}:${port}` },
     namespace: 'default',
     taskQueue: TASK_QUEUE,
-    ui: `http://${LOOPBACK}:${uiPort}`,
+    ui: addKeyToUrl(`http://${LOOPBACK}:${uiPort}`, keys.access),
     http: httpPort ? `http://${LOOPBACK}:${httpPort}` : undefined,
     httpHost,
+    keys,
   };
 }
 

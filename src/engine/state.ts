@@ -23,7 +23,11 @@ export interface KeeperConfig {
 export interface ServerRecord {
   program: string;
   version: string;
+  /** The ID of the keys that encrypt the database's histories. Releases before 0.3.0 did not encrypt them. */
+  keyId?: string;
   port: number;
+  /** The port at which the keeper serves the user's own Temporal clients (see gateway.ts). */
+  gatewayPort?: number;
   /** The port of the keeper's proxy in front of Temporal's Web UI. */
   uiPort: number;
   httpPort?: number;

@@ -12,6 +12,7 @@ import {
 import { PLAN } from '../contracts/plan.ts';
 import { literal, shorten } from '../contracts/text.ts';
 import { planId } from '../store/plans.ts';
+import { buildEncryptionOptions } from './encryption.ts';
 import type { TemporalService } from './service.ts';
 
 export { Connection };
@@ -29,7 +30,7 @@ const CANCELLED_CALL: Pick<Call, 'start' | 'sendMessage' | 'halfClose'> = {
   halfClose() {},
 };
 
-export function openClient({ connection, namespace }: TemporalService): {
+export function openClient({ connection, namespace, keys }: TemporalService): {
   client: Client;
   close(): Promise<void>;
 } {
@@ -43,7 +44,7 @@ export function openClient({ connection, namespace }: TemporalService): {
       : retrying(options, (again) => (closed ? (CANCELLED_CALL as Call) : next(again)));
   const opened = Connection.lazy({ ...connection, channelArgs: RECONNECT, interceptors: [interceptor] });
   return {
-    client: new Client({ namespace, connection: opened }),
+    client: new Client({ namespace, connection: opened, ...buildEncryptionOptions(keys) }),
     close() {
       closed = true;
       return opened.close();

@@ -6,6 +6,7 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { readRecord } from './durable-file.ts';
+import { readEngineKeys } from './engine-keys.ts';
 import type { Home } from './home.ts';
 import { readSettings } from './settings.ts';
 
@@ -21,7 +22,9 @@ export async function readOwnSecrets(home: Home): Promise<string[]> {
   const { channels } = await readSettings(home.config, Settings);
   const keys = [home.pageKey, home.webhookSecret].map((path) => readFile(path, 'utf8').catch(() => ''));
   const server = await readRecord<{ httpHost?: string }>(join(home.engine, 'server.json'));
+  const engine = await readEngineKeys(home);
   return [
+    ...(engine ? [engine.encryption, engine.access] : []),
     server?.httpHost ?? '',
     ...(await Promise.all(keys)),
     ...Object.values(channels).flatMap(({ secret }) => secret ?? []),

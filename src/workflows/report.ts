@@ -1,4 +1,5 @@
 /** Lets a workflow report its state to oncely's database and to Temporal's Web UI. */
+import type { SearchAttributePair } from '@temporalio/common';
 import {
   ApplicationFailure,
   defineQuery,
@@ -30,9 +31,13 @@ export async function report(status: Status, markdown = ''): Promise<void> {
     state === 'waiting' ? `### Waiting for you: ${literal(progress)}` : `**${state}**: ${literal(progress)}`;
   setCurrentDetails([headline, error && literal(error.message), markdown].filter(Boolean).join('\n\n'));
   if (!indexed) return;
+  const keyword = (name: string, value: string): SearchAttributePair => ({
+    key: { name, type: 'KEYWORD' },
+    value,
+  });
   upsertSearchAttributes([
-    { key: { name: SEARCH_ATTRIBUTES.state, type: 'KEYWORD' }, value: state },
-    { key: { name: SEARCH_ATTRIBUTES.summary, type: 'KEYWORD' }, value: summary },
+    keyword(SEARCH_ATTRIBUTES.state, state),
+    ...(summary === undefined ? [] : [keyword(SEARCH_ATTRIBUTES.summary, summary)]),
   ]);
 }
 

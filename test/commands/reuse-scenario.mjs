@@ -8,11 +8,11 @@ import { identify, isRunning } from '../../dist/src/processes/identity.js';
 import { sendSignal } from '../../dist/src/processes/signal.js';
 
 const oncely = await connect();
-const { address, namespace } = (await oncely.up()).engine;
+const { address, metadata, namespace } = (await oncely.up()).engine;
 // The SDK's cancel would wait for the end, and restart the worker meanwhile.
 const { workflow } = new Client({
   namespace,
-  connection: await Connection.connect({ address, connectTimeout: '1 minute' }),
+  connection: await Connection.connect({ address, metadata, connectTimeout: '1 minute' }),
 });
 const read = (name) => (existsSync(name) ? readFileSync(name, 'utf8').trim() : '');
 async function until(holds) {

@@ -8,7 +8,7 @@ const home = homeWithEngine();
 
 test('workflow code that stands still is not broken off, and the next workflow can be cancelled', async () => {
   const client = await home.temporal();
-  const connection = await NativeConnection.connect({ address: client.connection.options.address });
+  const connection = await NativeConnection.connect(client.settings);
   onTestFinished(() => connection.close());
   const taskQueue = 'held-up';
   const workflowsPath = join(import.meta.dirname, 'held-up-workflows.js');

@@ -3,13 +3,16 @@ import { get } from 'node:http';
 import { expect, test } from 'vitest';
 import { withHttpShortcut } from '../../src/engine/http-shortcut.ts';
 import { embeddedService } from '../../src/engine/service.ts';
+import { readEngineKeys } from '../../src/home/engine-keys.ts';
+import { homeAt } from '../../src/home/home.ts';
 import { homeWithEngine } from '../support/home.ts';
 
 const home = homeWithEngine({ ONCELY_WORKER: 'off' });
 const client = await home.temporal();
 // The server listens before it can answer, and only the client waits for that.
 await expect(client.workflow.getHandle('absent').describe()).rejects.toThrow('not found');
-const service = { ...embeddedService(home.processes().orders.server), taskQueue: 'unserved' };
+const keys = await readEngineKeys(homeAt(home.root));
+const service = { ...embeddedService(home.processes().orders.server, keys), taskQueue: 'unserved' };
 // In place of the gRPC client, so that a call which falls back on it shows.
 const fallback = {
   start: () => Promise.reject(new Error('left to the client')),

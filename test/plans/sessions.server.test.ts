@@ -138,7 +138,7 @@ test("a proposal expires unapproved, and the idle session's workflow ends withou
 
 test('a workflow that proposes is signalled with the answer', async () => {
   Runtime.install({ logger: new DefaultLogger('ERROR') });
-  const connection = await NativeConnection.connect({ address: client.connection.options.address });
+  const connection = await NativeConnection.connect(client.settings);
   const workflowsPath = join(import.meta.dirname, 'proposer-workflow.js');
   const worker = await Worker.create({ connection, taskQueue: 'proposer', workflowsPath });
   const plan = oncely.plan('work');

@@ -141,15 +141,30 @@ function homeWith(engine, extraEnv) {
       return oncely;
     },
 
-    /** A plain Temporal client on the running engine, as the Web UI is one. It has the home's `taskQueue` too. */
+    /** A plain Temporal client on the running engine, as the Web UI is one. It also has the home's `taskQueue`, and the `settings` of its connection. */
     async temporal() {
       const { engine } = home.client ? await home.client.up() : (await home.json(['up'])).value;
       const { Client, Connection } = await import('@temporalio/client');
-      const connection = await Connection.connect({ address: engine.address, connectTimeout: '1 minute' });
+      const connection = await Connection.connect({
+        address: engine.address,
+        metadata: engine.metadata,
+        connectTimeout: '1 minute',
+      });
       cleanUps.push(() => connection.close());
       return Object.assign(new Client({ connection, namespace: engine.namespace }), {
         taskQueue: engine.taskQueue,
+        settings: { address: engine.address, metadata: engine.metadata },
       });
+    },
+
+    /** A Temporal client on the embedded server's own port, with none of the home's keys. The engine must be running. */
+    async keylessTemporal() {
+      const { Client, Connection } = await import('@temporalio/client');
+      const connection = await Connection.connect({
+        address: `127.0.0.1:${home.processes().orders.server.port}`,
+      });
+      cleanUps.push(() => connection.close());
+      return new Client({ connection });
     },
 
     /** Writes a file in the working folder, and gives its path. */

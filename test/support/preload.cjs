@@ -12,7 +12,7 @@ if (heartbeatMs && process.argv[1]?.endsWith('bin/worker.js')) {
   const { readFile } = files;
   files.readFile = async (path, ...rest) => {
     const content = await readFile(path, ...rest);
-    if (!String(path).endsWith('dist/workflows.js')) return content;
+    if (!/dist\/(encrypted-)?workflows\.js$/.test(String(path))) return content;
     return content.replace(/heartbeatTimeout: '\d+ seconds'/g, `heartbeatTimeout: ${heartbeatMs}`);
   };
 }

@@ -136,6 +136,7 @@ describe.skipIf(!CHROMIUM || process.platform !== 'linux')('a page on another or
     await home.kill('keeper', 'worker');
     const state = home.processes();
     delete state.orders.server.httpHost;
+    delete state.orders.server.keyId;
     writeFileSync(join(home.root, 'engine/state.json'), JSON.stringify(state));
     expect((await home.json(['up'])).value.engine.pid).not.toBe(state.server.pid);
   });

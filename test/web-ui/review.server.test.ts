@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { fetchSingleUseUrl } from '../../src/engine/web-ui-key.ts';
 import { homeWithEngine, ROOT } from '../support/home.ts';
 import { CHROMIUM, openBrowser } from './browser.ts';
 
@@ -13,7 +14,10 @@ describe.skipIf(!CHROMIUM)('in the Web UI, with chromium', () => {
   let browser;
   beforeAll(async () => {
     oncely = await home.sdk();
-    browser = await openBrowser((await oncely.up()).engine.ui);
+    const { ui } = (await oncely.up()).engine;
+    browser = await openBrowser(ui);
+    await browser.page.goto(await fetchSingleUseUrl(ui));
+    await browser.page.waitForURL(`**${WORKFLOWS}`);
   });
   afterAll(() => browser?.close());
 

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { becomeWorker } from '../../client/engine.ts';
+import { becomeWorker, prepareWebUiLink } from '../../client/engine.ts';
 import type { EngineStatus, PruneOptions, UpOptions } from '../../client/index.ts';
 import { badInput } from '../../contracts/errors.ts';
 import { plural } from '../../contracts/text.ts';
@@ -33,10 +33,10 @@ export function addEngineCommands(program: Command, { oncely, backend, terminal 
   add('ui', "print the Temporal Web UI's address", 'oncely ui --open')
     .option('--open', 'open it in a browser')
     .action(async ({ open }: { open?: boolean }) => {
-      const { ui } = (await oncely.up()).engine;
+      const { ui, embedded } = (await oncely.up()).engine;
       if (!ui) throw badInput("oncely does not know this service's Web UI. Name it in ONCELY_UI_URL.");
       terminal.result({ ui }, () => ui);
-      if (open) openInBrowser(ui, terminal);
+      if (open) openInBrowser(await prepareWebUiLink(ui, embedded), terminal);
     });
 
   add(
@@ -82,6 +82,9 @@ function statusView({ engine, worker, keeper, home }: EngineStatus): string {
       'server',
       `${engine.embedded ? running(engine.pid) : 'outside'}${engine.address ? `, at ${engine.address}` : ''}`,
     ],
+    ...(engine.pid && engine.metadata.authorization
+      ? [['gRPC header', `authorization=${engine.metadata.authorization}`]]
+      : []),
     ['worker', running(worker.pid)],
     ['keeper', running(keeper.pid)],
     ...(engine.ui && (engine.pid || !engine.embedded) ? [['Web UI', engine.ui]] : []),
