@@ -10,7 +10,7 @@ import proto from '@temporalio/proto';
 import { MISSING_KEY } from '../contracts/labels.ts';
 import { LOOPBACK } from '../contracts/own-request.ts';
 import { type EngineKeys, isAccessKey } from '../home/engine-keys.ts';
-import { decryptResponse, encryptRequest } from './messages.ts';
+import { decryptResponse, encryptRequest, type Message } from './messages.ts';
 
 /** The parts of protobuf.js's reflection that are used here. `@temporalio/proto` has no types for them. */
 interface MessageType {
@@ -39,9 +39,12 @@ const UPSTREAM = {
   'grpc.max_receive_message_length': -1,
 };
 
+/** The most tasks that the gateway remembers. A worker answers a workflow's task within seconds. */
+const REMEMBERED_TASKS = 10_000;
+
 const asIs = (bytes: Buffer): Buffer => bytes;
 
-function rewrite(type: MessageType, bytes: Buffer, change: (message: object) => void): Buffer {
+function rewrite(type: MessageType, bytes: Buffer, change: (message: Message) => void): Buffer {
   const message = type.toObject(type.decode(bytes), { json: true, bytes: String, longs: String });
   change(message);
   return Buffer.from(type.encode(type.fromObject(message)).finish());
@@ -52,6 +55,14 @@ export function createGateway(
   findServer: () => Promise<{ port: number; keys: EngineKeys }>,
 ): (socket: Socket) => void {
   let upstream: { port: number; client: InstanceType<typeof grpc.Client> } | undefined;
+  // A worker's answer to a task names only the task's token, but an activity's label needs the workflow's ID.
+  const workflowIds = new Map<string, string>();
+
+  function rememberTask({ taskToken, workflowExecution }: Message): void {
+    if (taskToken && workflowExecution?.workflowId) workflowIds.set(taskToken, workflowExecution.workflowId);
+    const [oldest = ''] = workflowIds.keys();
+    if (workflowIds.size > REMEMBERED_TASKS) workflowIds.delete(oldest);
+  }
 
   async function forward(
     path: string,
@@ -69,7 +80,9 @@ export function createGateway(
     }
     const { client } = upstream;
     const { resolvedRequestType, resolvedResponseType } = method.resolve();
-    const request = rewrite(resolvedRequestType, call.request, (message) => encryptRequest(keys, message));
+    const request = rewrite(resolvedRequestType, call.request, (message) =>
+      encryptRequest(keys, message, workflowIds.get(message.taskToken ?? '')),
+    );
     const metadata = call.metadata.clone();
     metadata.remove('authorization');
     // A call waits for a server that is restarting.
@@ -81,7 +94,10 @@ export function createGateway(
         bytes ? resolve(bytes) : reject(error),
       );
     });
-    return rewrite(resolvedResponseType, response, (message) => decryptResponse(keys, message));
+    return rewrite(resolvedResponseType, response, (message) => {
+      rememberTask(message.workflowTask ?? message);
+      decryptResponse(keys, message);
+    });
   }
 
   const server = new grpc.Server();

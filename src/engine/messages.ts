@@ -21,10 +21,14 @@ interface Payloads {
 export interface Message extends JsonPayload, Payloads {
   workflowId?: string;
   workflowType?: { name?: string };
+  activityId?: string;
+  activityType?: { name?: string };
   input?: Payloads;
   workflowExecution?: { workflowId?: string };
   request?: { meta?: { updateId?: string }; input?: { name?: string; args?: Payloads } };
   encodedAttributes?: JsonPayload;
+  taskToken?: string;
+  workflowTask?: Message;
 }
 
 const LABEL_START = '{"oncelyLabel":';
@@ -34,13 +38,30 @@ export const toJsonPayload = (value: unknown): JsonPayload => ({
   data: toBase64(JSON.stringify(value ?? null)),
 });
 
-/** Encrypts every payload, after adding a label (see contracts/labels.ts) to each start and update in the request. */
-export function encryptRequest(keys: EngineKeys, request: object): void {
+/**
+ * Encrypts every payload, after adding a label (see contracts/labels.ts) to each start, update and activity in the
+ * request. If a worker sends the request, `caller` is the ID of the workflow that schedules the activities.
+ */
+export function encryptRequest(keys: EngineKeys, request: object, caller?: string): void {
   const withLabel = (args: Payloads | undefined, call: Call): Payloads => ({
     payloads: [...(args?.payloads ?? []), toJsonPayload(createLabel(call))],
   });
   visit(request, (message) => {
-    const { workflowId, workflowType, workflowExecution, request: update } = message;
+    const {
+      workflowId,
+      workflowType,
+      workflowExecution,
+      activityId,
+      activityType,
+      request: update,
+    } = message;
+    if (caller && activityId && activityType?.name)
+      message.input = withLabel(message.input, {
+        kind: 'activity',
+        workflowId: caller,
+        name: activityType.name,
+        id: activityId,
+      });
     if (workflowId && workflowType?.name)
       message.input = withLabel(message.input, { kind: 'start', workflowId, name: workflowType.name });
     if (workflowExecution?.workflowId && update?.input?.name) {

@@ -127,6 +127,9 @@ describe.runIf(canBuildReleases)('an upgrade', { timeout: 600_000 }, () => {
     const today = async (...args) => (await home.json(args)).value;
     await today('up');
     const client = await home.temporal();
+    // The release left this history in plain text, where any user of the machine could read it.
+    const keyless = await home.keylessTemporal();
+    await expect(keyless.workflow.getHandle(failed.id).describe()).rejects.toThrow('not found');
     if (when === 'are running') {
       // The programs are released only once the new workflows wait for them.
       for (const { id, point } of works.filter(({ point }) => programs.includes(point))) {

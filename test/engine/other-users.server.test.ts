@@ -3,10 +3,15 @@ import { chmodSync, copyFileSync, mkdtempSync, readdirSync, rmSync, writeFileSyn
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { ApplicationFailure, Client, Connection } from '@temporalio/client';
+import { defaultPayloadConverter } from '@temporalio/common';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { problemOf } from '../../src/contracts/errors.ts';
+import { createLabel } from '../../src/contracts/labels.ts';
+import { encrypt } from '../../src/engine/encryption.ts';
+import { readEngineKeys } from '../../src/home/engine-keys.ts';
+import { homeAt } from '../../src/home/home.ts';
 import { sendSignal } from '../../src/processes/signal.ts';
-import { homeWithEngine, startProcess } from '../support/home.ts';
+import { homeWithEngine, ROOT, startProcess } from '../support/home.ts';
 
 const TEMPORAL = process.env.ONCELY_TEMPORAL_BIN;
 const WORD = 'zanzibar';
@@ -164,6 +169,21 @@ describe('a client without the key', () => {
     expect(await oncely.show('paused')).toEqual(before);
   });
 
+  test('cannot use an update that is older than the run', async () => {
+    await leaveWaiting('later-run');
+    const keys = await readEngineKeys(homeAt(home.root));
+    const send = (id, at) => {
+      const label = createLabel({ kind: 'update', workflowId: 'later-run', name: 'reject', id }, at);
+      return sendUpdate('later-run', 'reject', id, {
+        payloads: encrypt(keys, [defaultPayloadConverter.toPayload(label)]),
+      });
+    };
+    expect([await send('old', Date.now() - 3600_000), await send('new', Date.now())]).toEqual([
+      'not_allowed',
+      undefined,
+    ]);
+  });
+
   test('cannot start a workflow, with plain input, with none or with a copy', async () => {
     await oncely.remind({ id: 'original', text: 'Water the plants', in: '1d' });
     const [{ input }] = await findEvents('original', 'workflowExecutionStarted');
@@ -281,6 +301,18 @@ test("the user's own Temporal CLI reads and approves, with the settings that onc
   expect(history.stdout).toContain(Buffer.from('json/plain').toString('base64'));
   expect(await run('update execute --name approve')).toMatchObject({ status: 0 });
   await expect.poll(() => stateOf('own-cli')).toBe('done');
+});
+
+test("the user's own worker and client work through the gateway", { tags: 'crash' }, async () => {
+  for (const [example, output] of [
+    ['activity', 'charged 1200 cents, 1 time'],
+    ['temporal-client', 'done: 2 created'],
+  ]) {
+    const { stdout, stderr } = await startProcess([process.execPath, join(ROOT, `examples/${example}.mjs`)], {
+      env: home.env,
+    }).ended;
+    expect(stdout, stderr).toContain(output);
+  }
 });
 
 test.for([

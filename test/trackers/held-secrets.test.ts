@@ -86,17 +86,20 @@ test.each([
   expect(proxy.writes()).toHaveLength(before);
 });
 
+const ACCESS_KEY = 'c7'.repeat(24);
+
 test.each([
   ['engine/page.key', OTHER],
+  ['engine/temporal.key', `${'5e'.repeat(32)}\n${ACCESS_KEY}\n`, ACCESS_KEY],
   ['engine/server.json', JSON.stringify({ httpHost: OTHER })],
   ['webhook-secret', `whsec_${OTHER}`],
   ['config.json', JSON.stringify({ channels: { ops: { webhook: 'https://ops.test', secret: OTHER } } })],
-])("a secret in the home's %s is held", async (name, content) => {
+])("a secret in the home's %s is held", async (name, content, secret = OTHER) => {
   const { store, open } = await setUp();
   const path = join(store.home.root, name);
   mkdirSync(dirname(path), { recursive: true });
   writeFileSync(path, content);
-  expect(await withoutSecrets(await open(), { execution: { id: 'work-1' } }, `I read ${OTHER}.`)).toContain(
+  expect(await withoutSecrets(await open(), { execution: { id: 'work-1' } }, `I read ${secret}.`)).toContain(
     HELD,
   );
 });
