@@ -10,7 +10,7 @@ import { vouchFor } from '../store/vouched-texts.ts';
 import { sessionOf } from '../store/work-sessions.ts';
 import { isLocal } from '../trackers/targets/local.ts';
 import type { Tracker } from '../trackers/tracker.ts';
-import { beginCommand, concludeStep, openTrackerFor, resumeWork } from '../work/advance.ts';
+import { beginCommands, concludeStep, openTrackerFor, resumeWork } from '../work/advance.ts';
 import { parsePlans } from '../work/agent/answers.ts';
 import { readAnswer } from '../work/agent/run.ts';
 import { clearMerged } from '../work/git/clear-merged.ts';
@@ -114,7 +114,7 @@ export function hostActivities({ store }: Dependencies) {
 
   return {
     resumeWork: () => resumeWork(thisRun()),
-    beginCommand: (step: number) => beginCommand(thisRun(), step),
+    beginCommands: (step: number) => beginCommands(thisRun(), step),
     concludeStep: (step: number, version?: number) => orPause(() => concludeStep(thisRun(), step, version)),
     takeSlot: () => takeSlot(store, executionId()),
     freeSlot: () => freeSlot(store, executionId()),

@@ -52,6 +52,7 @@ export function withWorkOptions(command: Command): Command {
     )
     .option('--no-setup', 'run no set-up command')
     .option('--verify <command>', 'a shell line that must succeed; its output goes back to the agent')
+    .option('--tests <glob>', 'files that are tests, if their names do not tell', collect)
     .option('--reviewer <name>', 'a second agent, which reads the change and may send it back')
     .option(
       '--base <ref>',

@@ -17,6 +17,7 @@ import { pruneDeliveries } from '../store/deliveries.ts';
 import { findExecution, listPrunable, markPruned, saveDetails } from '../store/executions.ts';
 import { pruneInbox } from '../store/inbox.ts';
 import { release, sweepStaged } from '../store/staged.ts';
+import { pruneBaseResults } from '../work/proof/base-results.ts';
 import type { Backend } from './backend.ts';
 
 export interface PruneOptions {
@@ -53,6 +54,7 @@ export async function prune(backend: Backend, { olderThan = '30d' }: PruneOption
     await markPruned(store, id, round);
     executions++;
   }
+  await pruneBaseResults(backend.home, before);
   await sweepStaged(store);
   await sweepSecrets(store);
   return {

@@ -21,11 +21,13 @@ export interface Step {
   /** A comment to post on the issue in the background. To wait until it is posted, set `wait` to `{ for: 'posts' }`. */
   post?: 'diagnosis' | 'summary';
   wait?: Wait;
+  /** The step runs no program, but the work keeps its turn to run one, since the next step may. */
+  keepsSlot?: true;
 }
 
 export type Wait =
   /**
-   * Runs the program of the current state, such as the agent. If `slot` is true, the program counts towards the
+   * Runs the program of the current state, such as the agent, and any that runs beside it. If `slot` is true, the program counts towards the
    * setting `work.atOnce`, which limits how many run at once. It may then have to wait for its turn.
    */
   | { for: 'command'; slot: boolean }

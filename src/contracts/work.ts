@@ -48,6 +48,45 @@ export interface WorkEvent {
 /** `custom` is the user's own `work.sandbox` command. */
 export type SandboxKind = 'built-in' | 'custom' | 'none';
 
+/**
+ * What oncely has shown about a change by running the check itself.
+ *
+ * - `proven`: the check passes on the commit, it fails on the base once the change's tests are added, and there is no
+ *   concern.
+ * - `passing`: the check passes on the commit and there is no concern, but no test shows that the change was needed.
+ * - `doubtful`: there is at least one concern.
+ * - `unverified`: no check was named, and there is no concern.
+ */
+export type ProofVerdict = 'proven' | 'passing' | 'doubtful' | 'unverified';
+
+/** docs/proof.md says what each kind means. */
+export type ConcernKind =
+  | 'red-base'
+  | 'old-tests-fail'
+  | 'check-changed'
+  | 'ci-changed'
+  | 'flaky'
+  | 'changes-files'
+  | 'hooks-not-run'
+  | 'objection';
+
+/** A reason to doubt a change. */
+export interface Concern {
+  kind: ConcernKind;
+  message: string;
+}
+
+export interface Proof {
+  verdict: ProofVerdict;
+  concerns: Concern[];
+  /** One sentence for each thing that was shown, with the commands that repeat it. */
+  evidence: string[];
+  /** What the agent answered when it was told of the concerns. It is the agent's word, and no evidence. */
+  explanation?: string;
+  /** The files that the change adds. */
+  newFiles: string[];
+}
+
 export interface WorkResult {
   phase: Phase;
   /** The sandbox that the set-up, the agents and the check ran in. It is `none` if any of them ran without one. */
@@ -62,6 +101,8 @@ export interface WorkResult {
   commit?: string;
   /** The latest run of the `--verify` command. `command` is the ID of that run, as `oncely show` takes it. */
   verification?: { passed: boolean; rounds: number; command: string };
+  /** The verdict on `commit`. It is absent until the proof of that commit is finished, and if the check refused it. */
+  proof?: Proof;
   pushed?: boolean;
   pullRequest?: IssueRef;
   /** How many follow-up changes the work has made to its pull request, for feedback or a conflict. */

@@ -141,6 +141,10 @@ export async function prepareRetry(
   await amendWork(store, id, { log: error?.message });
   await applyOutcome(store, work, {
     event: { type: 'retried', withHint: Boolean(hint) },
+    // The user may have mended what made a run fail, so every run is made again.
+    results: undefined,
+    examination: undefined,
+    cleanCheckout: undefined,
     followUpsBeforeRetry: work.details.followUps,
     hint: hint || work.details.hint,
     log: hint ? `Trying again, with the hint: ${hint}` : 'Trying again',

@@ -3,6 +3,7 @@
  * only file that changes a work's state. In each state the Temporal workflow takes one numbered step, such as running
  * a program or waiting for a person.
  */
+import { tolerate } from '../contracts/errors.ts';
 import { hasEnded } from '../contracts/execution.ts';
 import type { NumberedStep } from '../contracts/work-step.ts';
 import { readSecrets } from '../home/secrets.ts';
@@ -18,7 +19,16 @@ import { deriveCurrent } from './earlier-releases.ts';
 import { type WorkRun, withWorktreeLock } from './git/worktree-lock.ts';
 import { done, type Outcome, type Rules, type StepContext } from './phases/handler.ts';
 import { handlerFor } from './phases/index.ts';
-import { amendWork, type Current, findCommandAgent, readWork, type StoredWork } from './record.ts';
+import { planBaseRun } from './proof/prove.ts';
+import { buildRunCommand, recordRun } from './proof/runs.ts';
+import {
+  amendWork,
+  type Beside,
+  type Current,
+  findCommandAgent,
+  readWork,
+  type StoredWork,
+} from './record.ts';
 import type { StateName } from './state.ts';
 import { transition } from './transition.ts';
 
@@ -36,33 +46,47 @@ export function resumeWork(caller: WorkRun): Promise<NumberedStep> {
   });
 }
 
-/**
- * Stores the command that step `number` must run, and returns the command's ID. A repeated call returns the same ID.
- */
-export function beginCommand(
+/** Stores the commands that step `number` must run, and returns them. A repeated call returns the same ones. */
+export function beginCommands(
   caller: WorkRun,
   number: number,
-): Promise<{ id: string; name: string; ended: boolean }> {
-  const { store } = caller;
+): Promise<{ id: string; name: string; ended: boolean }[]> {
+  const { store, id } = caller;
   return withWorktreeLock(caller, async (work) => {
-    const current = await readCurrent(store, work);
-    const { state, step } = current;
-    const isDue = step === number && !current.command;
-    const command = isDue && (await handlerFor(state).command?.(buildContext(store, work, current)));
-    const id = command ? await storeCommand(store, work, current, command) : (current.command ?? '');
-    const { execution } = await readExecution(store, id);
-    return { id, name: execution.summary, ended: hasEnded(execution.state) };
+    let current = await readCurrent(store, work);
+    const handler = handlerFor(current.state);
+    const isDue = current.step === number && !current.command;
+    const command = isDue && (await handler.command?.(buildContext(store, work, current)));
+    if (command) {
+      const { run, ...facts } = (handler.checksBase && (await planBaseRun(store, work))) || {};
+      const beside =
+        run && (await buildRunCommand(store, { ...work, details: { ...work.details, ...facts } }, run));
+      await store.atomically(async () => {
+        current = { ...current, command: await storeCommand(store, work, command) };
+        if (beside)
+          current.beside = { run, log: beside.log, command: await storeCommand(store, work, beside) };
+        await amendWork(store, id, { ...facts, current, log: command.log, logCommand: current.command });
+      });
+    }
+    const ids = [current.command, current.beside?.command].flatMap((command) => command ?? []);
+    const stored = await Promise.all(ids.map((command) => readExecution(store, command)));
+    return stored.map(({ execution: { id, summary, state } }) => ({
+      id,
+      name: summary,
+      ended: hasEnded(state),
+    }));
   });
 }
 
 /** Ends the step with this number, and gives the next one. A repeated call changes nothing. */
 export function concludeStep(caller: WorkRun, number: number, version?: number): Promise<NumberedStep> {
   const { store, id } = caller;
-  return withWorktreeLock(caller, async (work) => {
-    const current = await readCurrent(store, work);
+  return withWorktreeLock(caller, async (before) => {
+    const current = await readCurrent(store, before);
     if (current.step === number) {
-      const context = { ...buildContext(store, work, current), version };
       if (current.command) await warnOfRefusals(store, id, current.command);
+      const work = current.beside ? await concludeBeside(store, before, current.beside) : before;
+      const context = { ...buildContext(store, work, current), version };
       const outcome = (await checkAgent(context)) ?? (await handlerFor(current.state).conclude?.(context));
       await applyOutcome(store, work, outcome ?? { event: done({}) });
     }
@@ -98,6 +122,26 @@ export async function applyOutcome(
 
 export async function openTrackerFor(store: Store, { execution, request }: StoredWork): Promise<Tracker> {
   return openTracker(store, request.target, await readSecrets(store.home, execution.id));
+}
+
+/**
+ * Records the run on the base that went on beside the step's own program, and returns the work as it is then. A run
+ * that gave no result fails nothing here, because the proof makes it again when it needs the answer.
+ */
+async function concludeBeside(
+  store: Store,
+  work: StoredWork,
+  { run, log, command }: Beside,
+): Promise<StoredWork> {
+  const { id } = work.execution;
+  if (work.details.recorded === command) return work;
+  const facts = await recordRun(store, work, run, command).catch(tolerate('work_failed'));
+  await store.atomically(async () => {
+    await amendWork(store, id, { log, logCommand: command });
+    await amendWork(store, id, { ...facts, recorded: command });
+  });
+  await warnOfRefusals(store, id, command);
+  return readWork(store, id);
 }
 
 async function warnOfRefusals(store: Store, id: string, command: string): Promise<void> {

@@ -2,7 +2,8 @@
  * A work is one run of `oncely work`. Each program that it runs, such as the agent or the tests, is stored as a
  * separate job, just as `oncely exec` would store it. This file stores those commands and reads their output.
  */
-import { join } from 'node:path';
+import { existsSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
 import type { CommandResult } from '../contracts/command.ts';
 import { oneLine, shorten } from '../contracts/text.ts';
 import { admitCommand, type CommandSpec, DEFAULT_GRACE_MS } from '../processes/admit.ts';
@@ -13,10 +14,9 @@ import { findExecution, markStarted, readExecution } from '../store/executions.t
 import type { Store } from '../store/store.ts';
 import { buildAgentCall } from './agent/agents.ts';
 import { buildStepPrompt } from './agent/prompts.ts';
-import { readDiff } from './git/worktree.ts';
+import { type Checkout, readDiff } from './git/worktree.ts';
 import {
   amendWork,
-  type Current,
   type Environments,
   findCommandAgent,
   readEnvironments,
@@ -25,7 +25,8 @@ import {
 import { contain } from './sandbox.ts';
 
 type AgentCommandName = 'diagnose' | 'plan' | 'implement' | 'review';
-export type CommandName = AgentCommandName | 'setup' | 'verify' | 'push';
+type ProofCommandName = 'clean-setup' | 'base' | 'verify' | 'new-tests' | 'old-tests' | 'hooks';
+export type CommandName = AgentCommandName | ProofCommandName | 'setup' | 'push';
 
 export interface StepCommand {
   name: CommandName;
@@ -41,6 +42,10 @@ export interface StepCommand {
   timeoutMs?: number;
   idleMs?: number;
   outsideSandbox?: true;
+  /** The checkout to run in, and the folder with its sandbox's own files. Default: the agent's worktree. */
+  checkout?: Checkout & { state: string };
+  /** The command runs the git hooks in this folder. It may read them, and may turn its checkout into a clone. */
+  hooksFolder?: string;
 }
 
 /**
@@ -57,7 +62,7 @@ export function shellCommand(name: CommandName, what: string, line = ''): StepCo
     name,
     log: `${what}: ${line}`,
     words: ['/bin/sh', '-c', line],
-    environment: name === 'setup' ? name : 'plain',
+    environment: name.endsWith('setup') ? 'setup' : 'plain',
   };
 }
 
@@ -71,7 +76,7 @@ export async function agentCommand(
   name: AgentCommandName,
   feedback?: string,
 ): Promise<StepCommand> {
-  const { execution, request, details } = work;
+  const { execution, request } = work;
   const reviews = name === 'review';
   const agent = (reviews && request.reviewer) || request.agent;
   const diff = reviews ? await readDiff(work, (await readEnvironments(store, execution.id)).plain) : '';
@@ -80,18 +85,17 @@ export async function agentCommand(
     log: reviews ? 'Asking the reviewer' : `Asking ${request.agentName} to ${name}`,
     ...buildAgentCall(agent, name, request.worktree),
     environment: reviews ? 'reviewer' : 'agent',
-    input: await buildStepPrompt(store.home, name, details, feedback, diff),
+    input: await buildStepPrompt(store.home, name, work, feedback, diff),
     // An agent that writes only its answer is silent while it works, so by default it has no idle timeout.
     idleMs: request.idleMs ?? (agent.output && IDLE_MS),
   };
 }
 
-/** Stores the command, records it as the one that the work is now running, and returns its ID. */
+/** Stores the command, and returns its ID. Call it in the transaction that records the command in the work. */
 export async function storeCommand(
   store: Store,
   work: StoredWork,
-  current: Current,
-  { name, log, words, environment = 'plain', input, idleMs, ...command }: StepCommand,
+  { name, words, checkout, hooksFolder, environment = 'plain', input, idleMs, ...command }: StepCommand,
 ): Promise<string> {
   const { execution, request, details } = work;
   const { number } = request.issue;
@@ -99,20 +103,24 @@ export async function storeCommand(
   while (await findExecution(store, buildCommandId(work, name, count))) count++;
   const id = buildCommandId(work, name, count);
   const agent = findCommandAgent(work, id);
+  const workspace = checkout?.path ?? request.worktree;
   const { kind, ...line } = command.outsideSandbox
     ? { kind: details.sandbox, command: words }
     : await contain(store.home, words, {
         choice: request.sandbox,
-        state: sandboxFolder(store.home, execution.id),
-        workspace: request.worktree,
-        gitDir: details.gitDir,
-        installs: name === 'setup',
+        state: checkout?.state ?? sandboxFolder(store.home, execution.id),
+        workspace,
+        gitDir: checkout?.gitDir ?? details.gitDir,
+        installs: environment === 'setup',
+        hooksFolder,
         project: join(request.repository, request.folder ?? ''),
         agent: agent && { ...agent, role: environment },
       });
   const spec: CommandSpec = {
     ...line,
-    cwd: command.outsideSandbox ? request.repository : request.worktree,
+    cwd: command.outsideSandbox
+      ? request.repository
+      : findNearestFolder(join(workspace, request.folder ?? '')),
     timeoutMs: command.timeoutMs ?? request.timeoutMs,
     idleMs,
     graceMs: DEFAULT_GRACE_MS,
@@ -123,19 +131,19 @@ export async function storeCommand(
   const saved = await readEnvironments(store, execution.id);
   const inherited = { ...(saved[environment] ?? saved.plain), ...(spec.sandbox && saved.proxy) };
   const env = { ...inherited, ...command.env, ONCELY_ISSUE: String(number), ONCELY_WORK: execution.id };
-  await store.atomically(async () => {
-    await admitCommand(store, id, { spec, env, input });
-    // The work's own workflow starts the command, as a child workflow.
-    await markStarted(store, id, 0);
-    if (details.sandbox !== 'none') {
-      const unprotected =
-        kind === 'none' ? 'There is no sandbox, so the agent runs with all your rights' : '';
-      await amendWork(store, execution.id, { sandbox: kind, log: unprotected });
-    }
-    await amendWork(store, execution.id, { current: { ...current, command: id }, log, logCommand: id });
-  });
+  await admitCommand(store, id, { spec, env, input });
+  // The work's own workflow starts the command, as a child workflow.
+  await markStarted(store, id, 0);
+  if (details.sandbox !== 'none') {
+    const log = kind === 'none' ? 'There is no sandbox, so the agent runs with all your rights' : '';
+    await amendWork(store, execution.id, { sandbox: kind, log });
+  }
   return id;
 }
+
+/** The folder that the user was in may be untracked, or may be missing from an older commit. */
+const findNearestFolder = (path: string): string =>
+  existsSync(path) ? resolve(path) : findNearestFolder(dirname(path));
 
 export interface Output {
   passed: boolean;

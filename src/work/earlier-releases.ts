@@ -28,7 +28,11 @@ interface EarlierDetails extends WorkDetails {
   answering?: Change['answering'];
 }
 
-type LastCommand = { name: CommandName; count: number } & StoredExecution['execution'];
+type EarlierCommand = Extract<
+  CommandName,
+  'setup' | 'diagnose' | 'plan' | 'implement' | 'verify' | 'review' | 'push'
+>;
+type LastCommand = { name: EarlierCommand; count: number } & StoredExecution['execution'];
 
 export async function deriveCurrent(store: Store, work: StoredWork): Promise<Current> {
   const details: EarlierDetails = work.details;
@@ -51,7 +55,7 @@ export async function deriveCurrent(store: Store, work: StoredWork): Promise<Cur
 }
 
 /** The states that run each kind of command. */
-const STATES: Record<CommandName, WorkState['name'][]> = {
+const STATES: Record<EarlierCommand, WorkState['name'][]> = {
   setup: ['setting up'],
   diagnose: ['diagnosing'],
   plan: ['planning'],
@@ -107,7 +111,7 @@ function deriveAfterChoice(
     return { name: 'failed', next: { name: 'implementing', change }, reason, outOfRounds: true };
   }
   if (isDue.implement) return { name: 'implementing', change };
-  if (isDue.verify) return { name: 'verifying', change };
+  if (isDue.verify) return { name: 'verifying', change, awaitsEarlier: open?.name === 'verify' };
   if (isDue.review) return { name: 'reviewing', change };
   if (open?.name === 'push') return { name: 'pushing', change };
   if (phase === 'awaiting merge' && pullRequest)
@@ -118,7 +122,7 @@ function deriveAfterChoice(
 /** Finds the last command that the work has started since its latest retry. */
 async function findLastCommand(store: Store, work: StoredWork): Promise<LastCommand | undefined> {
   let last: LastCommand | undefined;
-  for (const name of Object.keys(STATES) as CommandName[]) {
+  for (const name of Object.keys(STATES) as EarlierCommand[]) {
     for (let count = 1; ; count++) {
       const { execution } = (await findExecution(store, buildCommandId(work, name, count))) ?? {};
       if (!execution) break;

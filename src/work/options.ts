@@ -35,6 +35,8 @@ export interface WorkOptions extends StartOptions, TargetOptions {
    * accepted.
    */
   verify?: string;
+  /** Patterns such as `*.check.js` for the files that are tests, in addition to those with the usual names. */
+  tests?: string[];
   /**
    * The branch, tag or commit to start from. Default: the current commit. If the change is to be pushed, the default
    * is the branch as it is on the remote.
@@ -162,6 +164,8 @@ async function parseSettings(
   requireProgram('agent', agent.command);
   if (reviewer) requireProgram('reviewer', reviewer.command);
   if (verify !== undefined && !verify.trim()) throw badInput('--verify needs a command.');
+  if (options.tests?.some((glob) => !glob.trim() || /^\/|(?:^|\/)\.\.(?:\/|$)/.test(glob)))
+    throw badInput('Give --tests a pattern below the current folder, such as "checks/**" or "*.check.js".');
   if (typeof setup === 'string' && !setup.trim())
     throw badInput('--setup needs a command. For none, give --no-setup.');
   if (base !== undefined && !/^[^\s*?[-][^\s*?[]*$/.test(base))
@@ -201,5 +205,6 @@ async function parseSettings(
     reviewer,
     idleMs,
     sandbox: await chooseSandbox({ home, env }, options.sandbox),
+    tests: options.tests?.length ? options.tests : undefined,
   };
 }

@@ -22,6 +22,7 @@ const Project = z.object({
   setup: z.union([Text, z.literal(false)]).optional(),
   verify: Text.optional(),
   base: Text.optional(),
+  tests: z.array(Text).optional(),
   sandbox: Allowed.optional(),
 });
 type Project = z.infer<typeof Project>;

@@ -5,6 +5,8 @@ import { readSecrets, type Secrets } from '../home/secrets.ts';
 import { listExecutions, readExecution, type StoredExecution, saveDetails } from '../store/executions.ts';
 import type { Store } from '../store/store.ts';
 import type { Agent } from './agent/agents.ts';
+import type { ProofFacts, Run } from './proof/types.ts';
+import { buildProof } from './proof/verdict.ts';
 import type { WorkState } from './state.ts';
 
 /** What the user chose with the options. */
@@ -33,6 +35,8 @@ export interface WorkSettings {
   idleMs?: number;
   /** The user's own sandbox command, or false for `--no-sandbox`. It is absent for the built-in sandbox. */
   sandbox?: string[] | false;
+  /** The patterns of `--tests`. */
+  tests?: string[];
 }
 
 export interface StartPoint {
@@ -69,6 +73,14 @@ export interface Current {
   step: number;
   /** The ID of the command that runs in this state, once that command is stored. */
   command?: string;
+  beside?: Beside;
+}
+
+/** A run on the base commit that goes on beside the state's own command. `log` announces it once it has ended. */
+export interface Beside {
+  run: Run;
+  command: string;
+  log: string;
 }
 
 /** What a work has learned about its worktree and its branch. */
@@ -103,7 +115,7 @@ interface Texts {
  * The stored progress of a work. Only `current` decides what the work does next. The other fields record what it has
  * produced so far.
  */
-export interface WorkDetails extends Omit<WorkResult, 'usage'>, GitFacts, Texts {
+export interface WorkDetails extends Omit<WorkResult, 'usage' | 'proof'>, GitFacts, Texts, ProofFacts {
   /**
    * The work's current state. It is absent only in a work that release 0.1.0 or 0.2.0 stored, until its workflow
    * starts again.
@@ -201,6 +213,7 @@ export function buildResult(details: WorkDetails): WorkResult {
     plan,
     commit,
     verification,
+    proof: buildProof(details),
     pushed,
     pullRequest,
     followUps,

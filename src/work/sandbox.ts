@@ -3,7 +3,7 @@
  * sandbox, under the user's own sandbox command, or not at all.
  */
 import { mkdir } from 'node:fs/promises';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { badInput } from '../contracts/errors.ts';
 import type { SandboxKind } from '../contracts/work.ts';
 import type { Caller, Home } from '../home/home.ts';
@@ -11,6 +11,7 @@ import { type CommandSpec, checkCommand, type NewCommand } from '../processes/ad
 import { findProgram } from '../processes/find-program.ts';
 import { requireSandbox } from '../processes/sandbox/availability.ts';
 import { pickProxyVariables } from '../processes/sandbox/registries.ts';
+import { findCommonFolder } from '../processes/sandbox/repository.ts';
 import type { Allowances, SandboxRequest } from '../processes/sandbox/request.ts';
 import { type Agent, type AgentPhase, buildAgentCall, listAgentVariables } from './agent/agents.ts';
 import { readProjectAllowances } from './project.ts';
@@ -32,7 +33,8 @@ export async function chooseSandbox(
   throw badInput(`The sandbox's program, ${program}, is not on PATH. Install it first.`);
 }
 
-export interface Containment extends Pick<SandboxRequest, 'state' | 'workspace' | 'gitDir' | 'installs'> {
+export interface Containment
+  extends Pick<SandboxRequest, 'state' | 'workspace' | 'gitDir' | 'installs' | 'hooksFolder'> {
   choice?: SandboxChoice;
   /** The folder from which the project's `oncely.json` is looked for. */
   project?: string;
@@ -52,8 +54,7 @@ export async function contain(
   const setting = choice ?? (await readWorkSettings(home)).sandbox;
   if (!setting) return { kind: 'none', command: words };
   if (Array.isArray(setting)) {
-    // `gitDir` is `.git/worktrees/NAME`, so the repository's `.git` is two folders up.
-    const git = places.gitDir ? resolve(places.gitDir, '../..') : places.workspace;
+    const git = places.gitDir ? findCommonFolder(places.gitDir) : places.workspace;
     const fill = (word: string): string =>
       word.replace(/\{\{(worktree|git)\}\}/g, (_, name) => (name === 'git' ? git : places.workspace));
     return { kind: 'custom', command: [...setting.map(fill), ...words] };

@@ -3,6 +3,7 @@
  * `transition.ts` holds the rules.
  */
 import type { ProposalState } from '../contracts/plan.ts';
+import type { Run } from './proof/types.ts';
 
 /**
  * The data that each state carries. A state with a `next` field is a temporary one: when it is done, the work
@@ -21,7 +22,11 @@ interface States {
   choosing: Revision & { version: number; plans: number };
   'checking issue': { next: WorkState };
   implementing: AgentRetries & { change: Change };
-  verifying: { change: Change };
+  /**
+   * `run` is the run of the check, of the hooks or of the set-up that the proof needs next. With `awaitsEarlier`, a
+   * check that an earlier release started in the agent's worktree must end first. Its result is not used.
+   */
+  verifying: { change: Change; run?: Run; awaitsEarlier?: boolean };
   reviewing: AgentRetries & { change: Change };
   updating: { change: Change };
   'resolving conflicts': AgentRetries & { change: Change; conflict: Conflict; tries: number };
@@ -47,14 +52,15 @@ interface Results {
   proposing: { version: number; plans: number };
   choosing: Revision & { answer: Exclude<ProposalState, 'waiting'> };
   implementing: { changed: boolean };
-  /** `feedback` tells the agent what is wrong. It is absent if the change passed. */
-  verifying: { feedback?: string };
+  /** At most one field is set. If none is, the proof is finished. `concerns` is a text for the agent's prompt. */
+  verifying: { run?: Run; refusal?: Refusal; concerns?: string };
+  /** `feedback` tells the agent what is wrong. It is absent if the reviewer approves. */
   reviewing: { feedback?: string };
   updating: BranchUpdate;
   'resolving conflicts': { filesLeft: string[] };
   /** `overtaken` is true if the push failed because somebody else pushed to the branch first. */
   pushing: { overtaken: boolean };
-  'posting summary': { progress: string; pullRequest: number; followUps: number };
+  'posting summary': { progress: string; pullRequest: number; followUps: number; doubtful?: boolean };
   'checking pull request': { followUp?: Pick<Change, 'answering'> };
 }
 
@@ -105,8 +111,18 @@ export interface Change {
   baseMerges: number;
   /** What the verification or the reviewer found wrong, for the agent's next prompt. */
   feedback?: string;
+  /** The agent's next run answers the proof's concerns, and does not count as a round. */
+  explains?: boolean;
+  /** After the agent's next run, the unpushed commits are replaced with one. */
+  squash?: boolean;
   /** The comments and failed checks on the pull request that this change answers. */
   answering?: { fingerprints: string[]; text: string };
+}
+
+/** Why a change must go back to the agent. `trouble` starts the work's error if the agent has no round left. */
+export interface Refusal extends Pick<Change, 'squash'> {
+  feedback: string;
+  trouble: string;
 }
 
 export interface Conflict {

@@ -68,18 +68,22 @@ const WHEN_DONE: { [Name in StateName]: Case<Name> } = {
   },
   'checking issue': ({ next }) => next,
 
-  implementing({ change }, { changed }, options) {
-    const after = { ...without(change, 'implement'), rounds: change.rounds + 1, feedback: undefined };
+  implementing({ change: { feedback, explains, squash, ...change } }, { changed }, options) {
+    const after = { ...without(change, 'implement'), rounds: change.rounds + (explains ? 0 : 1) };
     return doNextTask(changed ? adding(after, 'verify', 'review') : after, options);
   },
-  verifying: ({ change }, { feedback }, options) =>
-    feedback === undefined
-      ? doNextTask(without(change, 'verify'), options)
-      : sendBack({ ...change, feedback }, 'The verification still fails', options),
+  verifying({ name, change }, { run, refusal, concerns }, options) {
+    if (run) return { name, change, run };
+    if (concerns) return sendBack({ ...change, feedback: concerns, explains: true });
+    if (!refusal) return doNextTask(without(change, 'verify'), options);
+    const { trouble, ...asked } = refusal;
+    return limitRounds(sendBack({ ...change, ...asked }), change.rounds, trouble, options);
+  },
+  // An objection that still stands after the last round makes the change doubtful.
   reviewing: ({ change }, { feedback }, options) =>
-    feedback === undefined
+    feedback === undefined || change.rounds >= options.rounds
       ? doNextTask(without(change, 'review'), options)
-      : sendBack({ ...change, feedback }, 'The reviewer still objects', options),
+      : sendBack({ ...change, feedback }),
 
   updating(state, { moved, rewritten, mergedBase, lockfileChanged, pushed, conflict }, options) {
     // An update makes two merges: first what people pushed to this work's branch, and then the base branch. If the
@@ -103,9 +107,9 @@ const WHEN_DONE: { [Name in StateName]: Case<Name> } = {
 
   pushing: ({ change }, { overtaken }) => ({ name: overtaken ? 'updating' : 'publishing', change }),
   publishing: ({ change }) => ({ name: 'posting summary', change: { ...change, answering: undefined } }),
-  'posting summary'(_, { progress, pullRequest, followUps }, { untilMerged, close }) {
+  'posting summary'(_, { progress, pullRequest, followUps, doubtful }, { untilMerged, close }) {
     if (untilMerged) return { name: 'awaiting merge', pullRequest, followUps };
-    return close ? { name: 'closing', progress } : { name: 'ended', outcome: 'done', progress };
+    return close && !doubtful ? { name: 'closing', progress } : { name: 'ended', outcome: 'done', progress };
   },
   'awaiting merge': (state) => ({ name: 'checking pull request', next: state }),
   'checking pull request'({ next }, { followUp }) {
@@ -187,10 +191,9 @@ function retry(state: WorkState, withHint: boolean, options: Rules): WorkState {
   return { name: state.name, change, conflict: state.conflict, tries: 0 };
 }
 
-/** Returns the change's next task. Verifying and reviewing are skipped if the user did not ask for them. */
-function nextTask({ todo }: Change, { verify, reviewer }: Rules): Task | undefined {
-  const isWanted = (task: Task): unknown => (task === 'verify' ? verify : task !== 'review' || reviewer);
-  return TASKS.find((task) => todo.includes(task) && isWanted(task));
+/** Returns the change's next task. Reviewing is skipped if the user named no reviewer. */
+function nextTask({ todo }: Change, { reviewer }: Rules): Task | undefined {
+  return TASKS.find((task) => todo.includes(task) && (task !== 'review' || reviewer));
 }
 
 /**
@@ -210,10 +213,10 @@ function doNextTask(change: Change, options: Rules): WorkState {
   return { name: names[task], change };
 }
 
-function sendBack(change: Change, trouble: string, options: Rules): WorkState {
-  const next: WorkState = { name: 'implementing', change: adding(change, 'implement') };
-  return limitRounds(next, change.rounds, trouble, options);
-}
+const sendBack = (change: Change): WorkState => ({
+  name: 'implementing',
+  change: adding(change, 'implement'),
+});
 
 function limitRounds(next: WorkState, used: number, trouble: string, { id, rounds }: Rules): WorkState {
   if (used < rounds) return next;

@@ -5,6 +5,7 @@
 import {
   CancellationScope,
   ChildWorkflowFailure,
+  type ChildWorkflowHandle,
   condition,
   defineSignal,
   getExternalWorkflowHandle,
@@ -12,6 +13,7 @@ import {
   setHandler,
   startChild,
   TerminatedFailure,
+  type Workflow,
 } from '@temporalio/workflow';
 import type { WorkHostActivities } from '../activities/work.ts';
 import { COMMAND } from '../contracts/command.ts';
@@ -27,22 +29,32 @@ const slotIsFree = defineSignal(SLOT_IS_FREE);
 const ASK_AGAIN = '10 minutes';
 
 /**
- * Runs the program that belongs to the job's step with this number. If the job is cancelled, this waits until all of
- * the program's processes are gone.
+ * Runs the programs that belong to the job's step with this number, side by side. If the job is cancelled, this waits
+ * until all of their processes are gone.
  */
-export async function runCommand(host: WorkHostActivities, step: number): Promise<void> {
+export async function runCommands(host: WorkHostActivities, step: number): Promise<void> {
   const scope = CancellationScope.current();
-  const { id, child } = await CancellationScope.nonCancellable(async () => {
-    const { id, name, ended } = await host.beginCommand(step);
-    const options = { workflowId: id, staticSummary: name, parentClosePolicy: 'REQUEST_CANCEL' as const };
-    return { id, child: ended ? undefined : await startChild(COMMAND.workflow, options) };
+  const children = await CancellationScope.nonCancellable(async () => {
+    const running = (await host.beginCommands(step)).filter(({ ended }) => !ended);
+    const options = { parentClosePolicy: 'REQUEST_CANCEL' } as const;
+    return Promise.all(
+      running.map(({ id, name }) =>
+        startChild(COMMAND.workflow, { ...options, workflowId: id, staticSummary: name }),
+      ),
+    );
   });
+  const results = await Promise.allSettled(children.map((child) => awaitCommand(scope, child)));
+  for (const result of results) if (result.status === 'rejected') throw result.reason;
+}
+
+async function awaitCommand(scope: CancellationScope, child: ChildWorkflowHandle<Workflow>): Promise<void> {
+  const id = child.workflowId;
   try {
-    await Promise.race([scope.cancelRequested, child?.result()]);
+    await Promise.race([scope.cancelRequested, child.result()]);
   } catch (error) {
     if (error instanceof ChildWorkflowFailure && error.cause instanceof TerminatedFailure)
       throw refusal('engine', `The workflow of its step ${id} was terminated.`);
-    if (child && isCancellation(error)) {
+    if (isCancellation(error)) {
       await CancellationScope.nonCancellable(() =>
         Promise.allSettled([getExternalWorkflowHandle(id).cancel(), child.result()]),
       );
@@ -59,6 +71,7 @@ export class Slot {
   readonly #host: WorkHostActivities;
   /** True if the job holds a slot or is in the queue for one, so that `free` has something to give up. */
   #asked: boolean;
+  #held = false;
   #woken = false;
 
   constructor(host: WorkHostActivities, asked: boolean) {
@@ -70,17 +83,20 @@ export class Slot {
   }
 
   async take(): Promise<void> {
+    if (this.#held) return;
     this.#asked = true;
     for (this.#woken = false; !(await this.#host.takeSlot()); this.#woken = false) {
       await report({ state: 'running', progress: 'queued behind other work' });
       await condition(() => this.#woken, ASK_AGAIN);
     }
+    this.#held = true;
   }
 
   async free(): Promise<void> {
     if (!this.#asked) return;
     const queued = await this.#host.freeSlot();
     this.#asked = false;
+    this.#held = false;
     await Promise.allSettled(queued.map((id) => getExternalWorkflowHandle(id).signal(slotIsFree)));
   }
 }

@@ -17,7 +17,7 @@ import { LOCAL, ON_HOST } from './options.ts';
 import { waitOutPauses } from './pauses.ts';
 import { refusal, report } from './report.ts';
 import { WorkChoice } from './work-choice.ts';
-import { runCommand, Slot } from './work-commands.ts';
+import { runCommands, Slot } from './work-commands.ts';
 import { WorkPosts } from './work-posts.ts';
 
 const { admitWork, readResult, storeNotice } = proxyLocalActivities<WorkActivities>(LOCAL);
@@ -77,15 +77,23 @@ class Steps {
    * Reports the step's status, and then waits for the program, answer or time that the step names. If the step
    * proposes plans, this returns the proposal's version.
    */
-  async take({ number, status, issueStatus, notice, wait }: NumberedStep): Promise<number | undefined> {
-    await (wait?.for === 'command' && wait.slot ? this.#slot.take() : this.#slot.free());
+  async take({
+    number,
+    status,
+    issueStatus,
+    notice,
+    wait,
+    keepsSlot,
+  }: NumberedStep): Promise<number | undefined> {
+    if (wait?.for === 'command' && wait.slot) await this.#slot.take();
+    else if (!keepsSlot) await this.#slot.free();
     if (issueStatus) this.posts.status(issueStatus);
     if (status && notice !== undefined) await notify(status, notice);
     if (status) await report(status, wait?.for === 'choice' ? this.#choice.instructions : '');
 
     if (wait?.for === 'proposal') return this.#choice.propose(wait.command);
     if (wait?.for === 'choice') await this.#choice.awaitAnswer(wait.version);
-    if (wait?.for === 'command') await runCommand(this.#host, number);
+    if (wait?.for === 'command') await runCommands(this.#host, number);
     if (wait?.for === 'pull request') await this.#host.awaitNews();
     if (wait?.for === 'posts') await this.posts.sent();
     if (wait?.for === 'time') await sleep(Math.max(wait.until - Date.now(), 1), { summary: issueStatus });

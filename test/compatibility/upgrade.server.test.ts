@@ -155,7 +155,7 @@ describe.runIf(canBuildReleases)('an upgrade', { timeout: 600_000 }, () => {
           const types = events.map((event) => event.activityTaskScheduledEventAttributes?.activityType.name);
           return [
             point,
-            types.includes('beginCommand'),
+            types.includes('beginCommands'),
             events.some((event) => event.childWorkflowExecutionStartedEventAttributes),
           ];
         }).toEqual([point, true, true]);

@@ -88,7 +88,9 @@ export async function preparePolicy(
     },
     grantToolchains(env, home, command),
     grantRegistries(env, installs),
-    gitDir ? await grantRepository(realpathSync(workspace), realpathSync(gitDir), env) : {},
+    gitDir
+      ? await grantRepository(realpathSync(workspace), realpathSync(gitDir), env, request.hooksFolder)
+      : {},
     agent?.grant ?? {},
     grantAllowances(request, env),
   ]);

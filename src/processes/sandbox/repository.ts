@@ -17,8 +17,17 @@ const HARMLESS_SETTING =
   /^(?:user\.(?:name|email)|init\.defaultbranch|core\.(?:repositoryformatversion|filemode|symlinks|ignorecase|precomposeunicode|autocrlf|eol)|extensions\.(?:objectformat|refstorage)|remote\..+\.url)$/;
 const MAY_HOLD_TOKEN = /:\/\/[^\s/]+@|^\s*\[(?:http|credential|url|include)|token|passw|secret/im;
 
-export async function grantRepository(worktree: string, gitDir: string, env: UserEnv): Promise<Grant> {
-  const common = resolve(gitDir, '../..');
+/** Returns the repository's `.git` folder, from the folder in which git keeps one of the repository's worktrees. */
+export const findCommonFolder = (gitDir: string): string =>
+  resolve(gitDir, readIfPresent(join(gitDir, 'commondir'))?.trim() ?? '.');
+
+export async function grantRepository(
+  worktree: string,
+  gitDir: string,
+  env: UserEnv,
+  hooksFolder?: string,
+): Promise<Grant> {
+  const common = findCommonFolder(gitDir);
   const git = async (...args: string[]): Promise<string[]> => {
     const options = { cwd: gitDir, env: withoutRelativePath(env), maxBuffer: Number.POSITIVE_INFINITY };
     const { stdout } = await promisify(execFile)(
@@ -43,12 +52,13 @@ export async function grantRepository(worktree: string, gitDir: string, env: Use
   const grant = {
     read: [
       gitDir,
+      ...(hooksFolder ? [hooksFolder] : []),
       ...HISTORY.map((name) => join(common, name)),
       ...alternates.map((path) => resolve(common, 'objects', path)),
     ],
     hide: [join(gitDir, 'config.worktree'), '/etc/gitconfig'],
     // Git runs itself in a submodule's folder, and would obey the settings of a repository that it found there.
-    protect: ['.git', ...submodules].map((path) => join(worktree, path)),
+    protect: [...(hooksFolder ? [] : ['.git']), ...submodules].map((path) => join(worktree, path)),
     files: { '.gitconfig': harmless.filter((text) => /^\[(?:user|init)\]/.test(text)).join('') },
     env: { GIT_CONFIG_NOSYSTEM: '1' },
   };

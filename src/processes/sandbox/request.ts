@@ -34,6 +34,8 @@ export interface SandboxRequest extends Allowances {
   gitDir?: string;
   /** The command installs dependencies, so it is given the credentials of the user's package registries. */
   installs?: boolean;
+  /** The command runs the git hooks in this folder. It may read them, and may replace the workspace's `.git` file. */
+  hooksFolder?: string;
   agent?: AgentAccess;
   /** oncely's home, which stays hidden even if an allowed folder contains it. */
   oncelyHome: string;

@@ -41,14 +41,24 @@ const OVERLAP = 12_288;
  * Returns the kind of secret that `text` seems to contain, such as "a GitHub token". It never returns the secret
  * itself.
  */
-export function findSecret(text: string): string | undefined {
+export const findSecret = (text: string): string | undefined => scan(text, true);
+
+/** Like `findSecret`, but it finds only private keys and the tokens of known vendors, and no mere password. */
+export const findVendorSecret = (text: string): string | undefined => scan(text, false);
+
+const PASSWORD_RULES = ['basicauth', 'database-connection-string'];
+
+function scan(text: string, withPasswords: boolean): string | undefined {
+  const counts = (report: Report): boolean =>
+    !isSample(report) && (withPasswords || !PASSWORD_RULES.includes(report.rule));
   for (let start = 0; start < text.length; start += PIECE) {
     // Generated Markdown may escape a token as `ghp\_…`, which a tracker shows without the backslash.
     const shown = text.slice(start, start + PIECE + OVERLAP).replace(/\\(?=[_.+=-])/g, '');
-    const rule = runSecretlint(shown).find((report) => !isSample(report))?.rule;
+    const rule = runSecretlint(shown).find(counts)?.rule;
     const kind = rule
       ? (KINDS[rule] ?? `a token of ${rule}`)
-      : (MORE_KINDS.find(([, pattern]) => pattern.test(shown))?.[0] ?? findPastedSecret(shown));
+      : (MORE_KINDS.find(([, pattern]) => pattern.test(shown))?.[0] ??
+        (withPasswords ? findPastedSecret(shown) : undefined));
     if (kind) return kind;
   }
   return undefined;

@@ -6,6 +6,7 @@ import { oneLine, shorten } from '../../contracts/text.ts';
 import { isLocal } from '../../trackers/targets/local.ts';
 import { splitOutsideCode } from '../../trackers/text/body.ts';
 import type { StoredWork } from '../record.ts';
+import type { Change } from '../state.ts';
 
 const PLAN_HEADING = /^#{1,3}\s+(?:plan|option|approach)\s+(?:\d+|[a-z])\b/i;
 
@@ -75,6 +76,7 @@ const SUBJECT_LENGTH = 72;
 export function buildCommitMessage(
   answer: string,
   { request: { issue, target }, details }: StoredWork,
+  { squash }: Pick<Change, 'squash'> = {},
 ): { subject: string; summary: string } {
   // An issue of the local tracker is written as "local issue #12". A plain "Resolve #12" would close an unrelated
   // issue 12 on the host that the commit is pushed to.
@@ -92,8 +94,8 @@ export function buildCommitMessage(
     .replace(/^[*_\s]+|[*_.\s]+$/g, '')
     .replace(/^(["`])(.*)\1$/, '$2');
   let usual = `Resolve ${own}: ${inert(issue.title)}`;
-  if (details.commit) usual = `Address the review of ${own}`;
-  if (details.verification?.passed === false) usual = `Fix the failing check for ${own}`;
+  if (details.commit && (!squash || details.pushed)) usual = `Address the review of ${own}`;
+  if (details.verification?.passed === false && !squash) usual = `Fix the failing check for ${own}`;
   return {
     subject: proposed && proposed.length <= SUBJECT_LENGTH ? proposed : shorten(usual, SUBJECT_LENGTH),
     summary: answer.replace(SUBJECT_LINE, '').trim(),

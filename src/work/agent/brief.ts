@@ -60,7 +60,9 @@ export async function buildBrief(
     `# Issue ${issue.number}: ${issue.title}`,
     issue.body,
     ...issue.comments.map(({ body }) => `## Comment\n\n${body}`),
-    ...(lines.length > 0 ? [`## Attachments\n\n${lines.join('\n')}`] : []),
+    ...(lines.length > 0
+      ? [`## Attachments\n\nThese paths start at the repository's top folder.\n\n${lines.join('\n')}`]
+      : []),
   ];
   return { brief: parts.join('\n\n'), attachments };
 }

@@ -8,7 +8,8 @@ import { join } from 'node:path';
 import { shorten } from '../../contracts/text.ts';
 import { untrusted } from '../../contracts/untrusted.ts';
 import type { Home } from '../../home/home.ts';
-import type { WorkDetails } from '../record.ts';
+import { SCRATCH } from '../git/worktree.ts';
+import type { StoredWork } from '../record.ts';
 import type { Change } from '../state.ts';
 import type { AgentPhase } from './agents.ts';
 
@@ -50,6 +51,8 @@ The diagnosis:
 {{feedback}}`,
 
   implement: `Carry out this plan in the repository that you are in, and run the tests that bear on it. Do not commit or push.
+{{check}}
+Every new file that git does not ignore is committed, so keep scratch files in the folder ${SCRATCH}/.
 Start your answer with a line "Subject: ...": a commit subject of at most 72 characters, in the style of this repository's log.
 Then give a short summary of what you changed, for the people who review it.
 
@@ -72,13 +75,19 @@ The plan:
 {{diff}}`,
 };
 
+const ASK_FOR_TEST =
+  'If the issue is a fault or a feature, add a test that fails without your change. Do not skip, delete or loosen a test to make it pass.';
+
+const describeCheck = (check: string): string =>
+  `oncely then runs \`${check}\` on a clean checkout of your change. It also runs your tests without your change, and the existing tests with it.`;
+
 const DIFF_LENGTH = 100_000;
 
 /** Builds the prompt for one phase of `oncely work`, such as `plan`. */
 export function buildStepPrompt(
   home: Home,
   phase: AgentPhase,
-  { brief = '', diagnosis = '', planText = '', hint }: WorkDetails,
+  { request: { verify }, details: { brief = '', diagnosis = '', planText = '', hint } }: StoredWork,
   feedback: string | undefined,
   diff: string,
 ): Promise<string> {
@@ -86,6 +95,7 @@ export function buildStepPrompt(
     issue: asData('The issue', brief),
     diagnosis,
     plan: planText,
+    check: [ASK_FOR_TEST, verify && describeCheck(verify)].filter(Boolean).join('\n'),
     feedback: [feedback, hint && `The person who runs you says:\n${hint}`].filter(Boolean).join('\n\n'),
     diff: asData('The change', shorten(diff, DIFF_LENGTH)),
   });

@@ -14,7 +14,18 @@ export function withoutGitRedirects(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   return Object.fromEntries(Object.entries(env).filter(([name]) => !REDIRECTS.test(name)));
 }
 
-export type Git = (...args: string[]) => Promise<string>;
+interface GitOptions {
+  /** The text for git's stdin. */
+  input?: string;
+  env?: Record<string, string>;
+  keepsLastNewline?: boolean;
+}
+
+/** Runs git with these arguments, and gives its output without the last newline. */
+export interface Git {
+  (...args: string[]): Promise<string>;
+  with(options: GitOptions): (...args: string[]) => Promise<string>;
+}
 
 /**
  * Gives a function that runs git in `cwd`. Hooks and the file-system monitor are turned off, since an agent could have
@@ -22,26 +33,34 @@ export type Git = (...args: string[]) => Promise<string>;
  */
 export function createGit(cwd: string, env: NodeJS.ProcessEnv, ...always: string[]): Git {
   const quiet = ['-c', 'core.hooksPath=/dev/null', '-c', 'core.fsmonitor=false'];
-  const options = {
-    cwd,
-    // Git's messages must be in English, since a full disk is recognised by its message.
-    env: { ...withoutRelativePath(withoutGitRedirects(env)), GIT_TERMINAL_PROMPT: '0', LANGUAGE: 'en' },
-    timeout: GIT_MS,
-    maxBuffer: Number.POSITIVE_INFINITY,
+  // Git's messages must be in English, since a full disk is recognised by its message.
+  const shared = {
+    ...withoutRelativePath(withoutGitRedirects(env)),
+    GIT_TERMINAL_PROMPT: '0',
+    LANGUAGE: 'en',
   };
-  return async (...args) => {
-    try {
-      return (await promisify(execFile)('git', [...quiet, ...always, ...args], options)).stdout.replace(
-        /\n$/,
-        '',
-      );
-    } catch (cause) {
-      const said = (cause as { stderr?: string }).stderr?.trim() || messageOf(cause);
-      // A plain Error makes Temporal retry the activity, so `oncely work` continues once the disk has space again.
-      if (said.includes('No space left on device')) throw new Error(`git failed: ${said}`);
-      throw new OncelyError('work_failed', `git failed: ${said}`);
-    }
-  };
+  const bind: Git['with'] =
+    ({ input, env: more, keepsLastNewline }) =>
+    async (...args) => {
+      try {
+        const options = {
+          cwd,
+          env: { ...shared, ...more },
+          timeout: GIT_MS,
+          maxBuffer: Number.POSITIVE_INFINITY,
+        };
+        const running = promisify(execFile)('git', [...quiet, ...always, ...args], options);
+        running.child.stdin?.on('error', () => {}).end(input);
+        const { stdout } = await running;
+        return keepsLastNewline ? stdout : stdout.replace(/\n$/, '');
+      } catch (cause) {
+        const said = (cause as { stderr?: string }).stderr?.trim() || messageOf(cause);
+        // A plain Error makes Temporal retry the activity, so `oncely work` continues once the disk has space again.
+        if (said.includes('No space left on device')) throw new Error(`git failed: ${said}`);
+        throw new OncelyError('work_failed', `git failed: ${said}`);
+      }
+    };
+  return Object.assign(bind({}), { with: bind });
 }
 
 /** Splits the output of a git command that was run with `-z` into paths. */

@@ -19,6 +19,24 @@ import { createGit, type Git, splitPaths, succeeds } from './git.ts';
  */
 const ATTACHMENTS = '.oncely-attachments';
 
+/** The folder for an agent's scratch files, which are never committed. */
+export const SCRATCH = '.oncely-scratch';
+
+/** A folder with the repository's files: the agent's worktree, or the clean checkout in which the check runs. */
+export interface Checkout {
+  path: string;
+  /** The folder in which git keeps this checkout's index and HEAD. */
+  gitDir: string;
+  /** The untracked paths that survive a reset. */
+  kept?: string[];
+}
+
+const describeWorktree = ({ request, details: { gitDir = '', kept } }: StoredWork): Checkout => ({
+  path: request.worktree,
+  gitDir,
+  kept,
+});
+
 export const worktreePath = (home: Home, id: string): string =>
   join(home.root, 'worktrees', id.replaceAll(':', '_'));
 
@@ -57,15 +75,8 @@ export async function createWorktree(store: Store, work: StoredWork): Promise<Am
  */
 export async function resetWorktree(store: Store, work: StoredWork): Promise<void> {
   const { base, worktree } = work.request;
-  const { attachments = [], gitDir, commit = base } = work.details;
-  const git = await openGit(store, work);
-  // The index is reset first. Otherwise, if the agent had staged a file that the set-up command created, `git
-  // checkout` would delete it.
-  await git('read-tree', '--reset', commit);
-  await git('checkout', '--force', ...ontoBranch(work), commit);
-  await git('clean', '-ffdx', ...exceptKept(work));
-  await rm(join(worktree, '.git'), { recursive: true, force: true });
-  await writeFile(join(worktree, '.git'), `gitdir: ${gitDir}\n`);
+  const { attachments = [], commit = base } = work.details;
+  await resetCheckout(await openGit(store, work), describeWorktree(work), commit, ontoBranch(work));
   if (attachments.length === 0) return;
   // The path is removed first, since a repository could have a symlink with this name that leads elsewhere.
   await rm(join(worktree, ATTACHMENTS), { recursive: true, force: true });
@@ -74,6 +85,27 @@ export async function resetWorktree(store: Store, work: StoredWork): Promise<voi
   for (const [position, file] of attachments.entries()) {
     await copyFile(await stagedPath(store, file), join(worktree, attachmentPath(file, position)));
   }
+}
+
+/** Gives a checkout exactly the files of `commit`, and its kept paths. `onto` are the options of `git checkout`. */
+export async function resetCheckout(
+  git: Git,
+  { path, gitDir, kept }: Checkout,
+  commit: string,
+  onto: string[],
+): Promise<void> {
+  // The index is reset first. Otherwise, if the agent had staged a file that the set-up command created, `git
+  // checkout` would delete it.
+  await git('read-tree', '--reset', commit);
+  await git('checkout', '--force', ...onto, commit);
+  await git('clean', '-ffdx', ...except(kept));
+  await rm(join(path, '.git'), { recursive: true, force: true });
+  await writeFile(join(path, '.git'), `gitdir: ${gitDir}\n`);
+}
+
+/** Moves the work's branch and its tracked files to `commit`. */
+export async function moveWorktree(git: Git, work: StoredWork, commit: string): Promise<void> {
+  await git('checkout', '--force', ...ontoBranch(work), commit);
 }
 
 /** Lists the worktree's untracked paths. A folder that is untracked as a whole is listed once, without its files. */
@@ -112,7 +144,7 @@ export async function commitAll(
  * Takes out of the index each repository that the agent has made in place of a tracked file. Git would treat it as a
  * submodule, and would run the programs that its settings name, outside the sandbox.
  */
-async function unstageRepositories(git: Git): Promise<void> {
+export async function unstageRepositories(git: Git): Promise<void> {
   const changes = await git('diff', '--cached', '--raw', '-z', '--diff-filter=T', '--ignore-submodules=none');
   for (const [, path = ''] of changes.matchAll(/:\d+ 160000 [^\0]+\0([^\0]+)\0/g))
     await git('update-index', '--force-remove', '--', path);
@@ -134,7 +166,7 @@ export async function dropUncommitted(
   commit = work.details.commit,
 ): Promise<void> {
   await git('reset', '--hard', commit ?? 'HEAD');
-  await git('clean', '-fd', ...exceptKept(work));
+  await git('clean', '-fd', ...except(work.details.kept));
 }
 
 /**
@@ -154,23 +186,33 @@ export async function hasChanges(git: Git, work: StoredWork): Promise<boolean> {
 }
 
 /**
- * Gives a function that runs git in the work's worktree. It passes `--git-dir` and `--work-tree`, since git would
- * otherwise act on a repository further up if the agent deleted the worktree's `.git` file.
+ * Gives a function that runs git in a checkout. It passes `--git-dir` and `--work-tree`, since the checkout's own
+ * `.git` may have been deleted or replaced by what ran there.
  */
-export const worktreeGit = ({ request, details }: StoredWork, env: NodeJS.ProcessEnv): Git =>
-  createGit(request.worktree, env, `--git-dir=${details.gitDir}`, `--work-tree=${request.worktree}`);
+export const checkoutGit = ({ path, gitDir }: Checkout, env: NodeJS.ProcessEnv): Git =>
+  createGit(path, env, `--git-dir=${gitDir}`, `--work-tree=${path}`);
+
+export const worktreeGit = (work: StoredWork, env: NodeJS.ProcessEnv): Git =>
+  checkoutGit(describeWorktree(work), env);
 
 export const openGit = async (store: Store, work: StoredWork): Promise<Git> =>
   worktreeGit(work, (await readEnvironments(store, work.execution.id)).plain);
 
 /** A repository inside the worktree is left out. Git lists such a repository as a folder, with a slash at its end. */
 const listNewFiles = async (git: Git, work: StoredWork): Promise<string[]> =>
-  splitPaths(await git('ls-files', '-z', '--others', '--exclude-standard', ...exceptKept(work))).filter(
-    (path) => !path.endsWith('/'),
-  );
+  splitPaths(
+    await git(
+      'ls-files',
+      '-z',
+      '--others',
+      '--exclude-standard',
+      `--exclude=${SCRATCH}/`,
+      ...except(work.details.kept),
+    ),
+  ).filter((path) => !path.endsWith('/'));
 
 const ontoBranch = ({ request }: StoredWork): string[] =>
   request.continues ? ['--detach'] : ['--ignore-other-worktrees', '-B', request.branch];
 
-const exceptKept = ({ details }: StoredWork): string[] =>
-  (details.kept ?? []).map((path) => `--exclude=/${path.replace(/[\\*?[ ]/g, '\\$&')}`);
+const except = (kept: string[] = []): string[] =>
+  kept.map((path) => `--exclude=/${path.replace(/[\\*?[ ]/g, '\\$&')}`);

@@ -5,6 +5,7 @@ import { done, type Handler, IN_SLOT, running } from './handler.ts';
 
 export const diagnosing: Handler<'diagnosing'> = {
   step: () => running('diagnosing', IN_SLOT),
+  checksBase: true,
   async command({ store, work }) {
     await resetWorktree(store, work);
     return agentCommand(store, work, 'diagnose');

@@ -13,7 +13,7 @@ import type { Result, StateEvent, StateName, WorkState } from '../state.ts';
 /** The work's ID, and the user's options that decide which states it passes through. */
 export type Rules = { id: string } & Pick<
   WorkSettings,
-  'auto' | 'verify' | 'reviewer' | 'rounds' | 'push' | 'untilMerged' | 'close'
+  'auto' | 'reviewer' | 'rounds' | 'push' | 'untilMerged' | 'close'
 >;
 
 export interface StepContext<Name extends StateName> {
@@ -38,7 +38,9 @@ export interface Handler<Name extends StateName> {
   /** Describes the step for the workflow. It has no side effects. */
   step(state: WorkState<Name>, rules: Rules): Step;
   /** Prepares the worktree, and returns the program that the step runs. */
-  command?(context: StepContext<Name>): Promise<StepCommand>;
+  command?(context: StepContext<Name>): Promise<StepCommand | undefined>;
+  /** While this state's program runs, the clean checkout is set up and the check is run on the base commit. */
+  checksBase?: true;
   /**
    * Reads the step's result after its program or wait has ended. If this is left out, the step counts as done.
    * Throwing an OncelyError fails the work.

@@ -5,6 +5,7 @@ import { describeFeedback } from '../agent/prompts.ts';
 import { readAgentRun, requireAnswer, requireSuccess } from '../agent/run.ts';
 import { agentCommand } from '../commands.ts';
 import { succeeds } from '../git/git.ts';
+import { squashUnpushed } from '../git/unpushed.ts';
 import { commitAll, openGit } from '../git/worktree.ts';
 import { done, type Handler, IN_SLOT, running } from './handler.ts';
 
@@ -15,26 +16,33 @@ export const implementing: Handler<'implementing'> = {
     running(
       'implementing',
       IN_SLOT,
-      change.rounds > 0 ? `implementing, round ${change.rounds + 1} of ${rounds}` : undefined,
+      change.rounds > 0 && !change.explains
+        ? `implementing, round ${change.rounds + 1} of ${rounds}`
+        : undefined,
     ),
   command: ({ store, work, state }) => agentCommand(store, work, 'implement', describeFeedback(state.change)),
-  async conclude({ store, work, command }) {
+  async conclude({ store, work, command, state: { change } }) {
     const { request, details } = work;
     const run = await readAgentRun(store, command, request.agent);
     requireSuccess(run, request.agent, command);
     const git = await openGit(store, work);
-    const { subject, summary } = buildCommitMessage(run.answer, work);
-    const commit = await commitAll(git, work, `${subject}\n\nFor issue #${request.issue.number}.`);
+    const { subject, summary } = buildCommitMessage(run.answer, work, change);
+    const message = `${subject}\n\nFor issue #${request.issue.number}.`;
+    let commit = await commitAll(git, work, message);
+    if (change.squash) commit = await squashUnpushed(git, work, commit, message);
     // An empty change is a failure, except on a pull request, where feedback may need only a reply.
     const base = details.baseCommit ?? request.base;
     if (!details.pullRequest && (await succeeds(git('diff', '--quiet', base, commit))))
       throw new OncelyError('work_failed', `The agent made no change. See: oncely log ${command}`);
     const changed = commit !== details.commit;
-    if (!changed) requireAnswer(run, command);
+    if (!changed && !change.explains) requireAnswer(run, command);
+    const summaries = [details.summary, (changed || !change.explains) && summary];
     return {
       event: done({ changed }),
       commit,
-      summary: shorten([details.summary, summary].filter(Boolean).join('\n\n'), SUMMARY_LENGTH),
+      summary: shorten(summaries.filter(Boolean).join('\n\n'), SUMMARY_LENGTH),
+      mendedBy: undefined,
+      ...(change.explains && { explanation: shorten(summary, SUMMARY_LENGTH) }),
       log: changed ? `Committed ${commit.slice(0, 10)}: ${subject}` : 'The agent changed nothing',
     };
   },

@@ -3,6 +3,7 @@
  * posts a summary on the issue.
  */
 
+import { buildProof } from '../proof/verdict.ts';
 import { findStop } from '../pull-request/news.ts';
 import { answerFeedback, openPullRequest } from '../pull-request/posts.ts';
 import { done, type Handler, running } from './handler.ts';
@@ -24,10 +25,11 @@ export const postingSummary: Handler<'posting summary'> = {
   step: () => ({ post: 'summary', wait: { for: 'posts' } }),
   async conclude({ work: { request, details } }) {
     const { pullRequest, followUps = 0 } = details;
-    const standing = request.continues && followUps === 0 ? 'has no new feedback' : 'is ready for review';
-    const progress = pullRequest
-      ? `pull request #${pullRequest.number} ${standing}`
-      : `the change is committed${request.verify ? ' and verified' : ''}`;
-    return { event: done({ progress, pullRequest: pullRequest?.number ?? 0, followUps }) };
+    const verdict = buildProof(details)?.verdict ?? 'unverified';
+    const doubtful = verdict === 'doubtful';
+    const ready = doubtful ? 'needs a look from you' : 'is ready for review';
+    const standing = request.continues && followUps === 0 ? 'has no new feedback' : ready;
+    const progress = `${pullRequest ? `pull request #${pullRequest.number} ${standing}` : 'the change is committed'} (${verdict})`;
+    return { event: done({ progress, pullRequest: pullRequest?.number ?? 0, followUps, doubtful }) };
   },
 };

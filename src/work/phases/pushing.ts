@@ -2,11 +2,20 @@ import { OncelyError } from '../../contracts/errors.ts';
 import { describeFailure, readOutput } from '../commands.ts';
 import { listRemoteBranches } from '../git/remote.ts';
 import { openGit } from '../git/worktree.ts';
+import { findOutgoingSecrets } from '../proof/secrets.ts';
 import { done, type Handler, running } from './handler.ts';
 
 export const pushing: Handler<'pushing'> = {
   step: () => running('finishing', { for: 'command', slot: false }),
-  async command({ work: { request, details } }) {
+  async command({ store, work }) {
+    const { request, details } = work;
+    // A proof begins with this search. A change that an earlier release verified has had none.
+    const isSearched = details.evidence?.commit === details.commit;
+    const secrets = isSearched
+      ? []
+      : await findOutgoingSecrets(store, await openGit(store, work), work, details.commit ?? '');
+    if (secrets.length > 0)
+      throw new OncelyError('work_failed', `The change was not pushed. ${secrets.join(' ')}`);
     const refspec = `${details.commit}:refs/heads/${request.branch}`;
     return {
       name: 'push',

@@ -11,8 +11,9 @@ export const reviewing: Handler<'reviewing'> = {
   async conclude({ store, work, command }) {
     const answer = await readAnswer(store, work, command);
     await dropUncommitted(await openGit(store, work), work);
-    if (approves(answer)) return { event: done({}), log: 'The reviewer has no objection' };
+    if (approves(answer))
+      return { event: done({}), objection: undefined, log: 'The reviewer has no objection' };
     const feedback = `Your change is committed, but a second agent objects. Fix what it is right about, and say why the rest stands.\n${asData('Its review', answer)}`;
-    return { event: done({ feedback }), log: 'The reviewer objects' };
+    return { event: done({ feedback }), objection: answer, log: 'The reviewer objects' };
   },
 };

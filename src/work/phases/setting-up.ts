@@ -33,10 +33,10 @@ export const creatingWorktree: Handler<'creating worktree'> = {
 export const copyingFiles: Handler<'copying files'> = {
   step: () => ({}),
   async conclude({ store, work }) {
-    const { setupCommand, worktree } = work.request;
+    const { setupCommand, worktree, folder } = work.request;
     await resetWorktree(store, work);
-    const copied = await copyIncluded(store, work);
-    const guess = setupCommand === undefined ? await guessSetup(worktree) : undefined;
+    const copied = await copyIncluded(store, work, worktree);
+    const guess = setupCommand === undefined ? await guessSetup(worktree, folder) : undefined;
     const command = setupCommand ?? guess;
     return {
       event: done({ needsSetup: Boolean(command), guess }),
@@ -49,6 +49,7 @@ export const copyingFiles: Handler<'copying files'> = {
 
 export const settingUp: Handler<'setting up'> = {
   step: ({ guess }) => running('setting up', IN_SLOT, guess && `setting up with \`${guess}\`, as a guess`),
+  checksBase: true,
   async command({ work }) {
     const { command, guessed } = work.details.setup ?? {};
     return shellCommand('setup', guessed ? 'Setting up, as a guess' : 'Setting up', command);

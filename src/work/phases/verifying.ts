@@ -1,29 +1,29 @@
-import { OncelyError } from '../../contracts/errors.ts';
-import { asData } from '../agent/prompts.ts';
-import { readOutput, shellCommand } from '../commands.ts';
 import { dropUncommitted, openGit } from '../git/worktree.ts';
+import { continueProof } from '../proof/prove.ts';
+import { buildRunCommand, recordRun } from '../proof/runs.ts';
+import { amendWork, readWork } from '../record.ts';
 import { done, type Handler, IN_SLOT, running } from './handler.ts';
 
-/** How much of the end of a failed verification's output the agent is shown. */
-const FEEDBACK_BYTES = 16 * 1024;
-
+/**
+ * The work stays in this state until the proof of its commit is finished. Each step makes one run, and then finds the
+ * next. The first step has no run yet.
+ */
 export const verifying: Handler<'verifying'> = {
-  step: () => running('verifying', IN_SLOT),
-  command: async ({ work }) => shellCommand('verify', 'Verifying', work.request.verify),
-  async conclude({ store, work, state, command }) {
-    const { passed, how, undecided, stdout, stderr } = await readOutput(store, command, FEEDBACK_BYTES);
-    await dropUncommitted(await openGit(store, work), work);
-    if (undecided)
-      throw new OncelyError(
-        'work_failed',
-        `The verification gave no result (${how}). See: oncely log ${command}`,
-      );
-    const output = asData('The end of its output', `${stdout}\n${stderr}`.trim());
-    const feedback = `Your change is committed, but \`${work.request.verify}\` failed (${how}). Fix that.\n${output}`;
-    return {
-      event: done(passed ? {} : { feedback }),
-      verification: { passed, rounds: state.change.rounds || 1, command },
-      log: passed ? 'The verification passed' : `The verification failed (${how})`,
-    };
+  step: ({ run, awaitsEarlier }) =>
+    run || awaitsEarlier ? running('verifying', IN_SLOT) : { keepsSlot: true },
+  command: async ({ store, work, state: { run } }) => run && buildRunCommand(store, work, run),
+  async conclude({ store, work, state: { run, change, awaitsEarlier }, command }) {
+    const { id } = work.execution;
+    if (awaitsEarlier) await dropUncommitted(await openGit(store, work), work);
+    // The result is saved at once, since finding the next run may reset the checkout that the result is read from.
+    if (run && work.details.recorded !== command) {
+      const facts = await recordRun(store, work, run, command);
+      const { passed } = (run.question === 'commit' && facts.results?.[run.key]) || {};
+      const verification =
+        passed === undefined ? {} : { verification: { passed, rounds: change.rounds || 1, command } };
+      await amendWork(store, id, { ...facts, ...verification, recorded: command });
+    }
+    const { result, ...facts } = await continueProof(store, await readWork(store, id));
+    return { ...facts, event: done(result) };
   },
 };

@@ -1,0 +1,166 @@
+/** Builds the command for one run of the proof, and records its result. */
+import { OncelyError } from '../../contracts/errors.ts';
+import type { Store } from '../../store/store.ts';
+import { describeFailure, type Output, readOutput, type StepCommand, shellCommand } from '../commands.ts';
+import { splitPaths } from '../git/git.ts';
+import { copyIncluded } from '../git/setup.ts';
+import { amendUnpushed } from '../git/unpushed.ts';
+import { listUntracked, openGit, unstageRepositories } from '../git/worktree.ts';
+import type { Amendment, StoredWork } from '../record.ts';
+import { shareBaseResult } from './base-results.ts';
+import { locateCleanCheckout, openCleanCheckout, prepareCleanCheckout } from './checkout.ts';
+import { failsAlike, failsOnlyOnCoverage } from './failures.ts';
+import { buildHooksCommand } from './hooks.ts';
+import { listPaths } from './questions.ts';
+import type { Question, Run, RunResult } from './types.ts';
+
+/** How much of the end of two runs' output is compared. */
+const COMPARED_BYTES = 1024 * 1024;
+
+/** For each question: the name in its commands' IDs, and how the work's log names it. */
+const NAMES = {
+  base: ['base', 'Checking the base', 'The check on the base'],
+  commit: ['verify', 'Verifying', 'The verification'],
+  newTests: [
+    'new-tests',
+    "Checking the base with the change's tests",
+    "The check on the base with the change's tests",
+  ],
+  oldTests: [
+    'old-tests',
+    "Checking the change with the base's tests",
+    "The check on the change with the base's tests",
+  ],
+  hooks: ['hooks', '', 'The run of the git hooks'],
+} as const satisfies Record<Question, readonly [StepCommand['name'], string, string]>;
+
+/** Prepares the clean checkout for the run, and returns the program to run there. */
+export async function buildRunCommand(store: Store, work: StoredWork, run: Run): Promise<StepCommand> {
+  const { request, details } = work;
+  const checkout = locateCleanCheckout(store.home, work);
+  await prepareCleanCheckout(store, work, run.setUp ?? run.commit, !run.setUp);
+  if (run.setUp) {
+    await copyIncluded(store, work, checkout.path);
+    return {
+      ...shellCommand('clean-setup', 'Setting up a clean checkout', details.setup?.command),
+      checkout,
+    };
+  }
+  if (run.question === 'hooks') {
+    const base = details.examination?.base.commit ?? request.base;
+    return { ...(await buildHooksCommand(await openGit(store, work), work, base, run.commit)), checkout };
+  }
+  const [name, doing] = NAMES[run.question];
+  return { ...shellCommand(name, doing, request.verify), checkout };
+}
+
+/** Sets the clean checkout up for a project that has no set-up command. */
+export async function setUpWithoutCommand(
+  store: Store,
+  work: StoredWork,
+  commit: string,
+): Promise<Amendment> {
+  await prepareCleanCheckout(store, work, commit, false);
+  const kept = await copyIncluded(store, work, locateCleanCheckout(store.home, work).path);
+  return { cleanCheckout: { setUpAt: commit, kept } };
+}
+
+/**
+ * Reads the result of a run that has ended, and returns what to store about it. Throws if the run was lost or never
+ * started, since that says nothing about the change.
+ */
+export async function recordRun(
+  store: Store,
+  work: StoredWork,
+  run: Run,
+  command: string,
+): Promise<Amendment> {
+  const output = await readOutput(store, command, COMPARED_BYTES);
+  const { passed, how, undecided } = output;
+  const what = run.setUp ? 'The set-up of the clean checkout' : NAMES[run.question][2];
+  if (undecided)
+    throw new OncelyError('work_failed', `${what} gave no result (${how}). See: oncely log ${command}`);
+  if (run.setUp) return recordSetup(store, work, run, output, command);
+
+  const { results = {}, examination, mendedBy = [], cleanCheckout } = work.details;
+  const refusedHosts = (await output.folder.read('sandbox'))?.refusedHosts ?? [];
+  const result: RunResult = { passed, how, command, wasCutOff: refusedHosts.length > 0 };
+  if (run.question === 'hooks' || run.question === 'commit') {
+    const git = await openCleanCheckout(store, work);
+    const changed = splitPaths(await git('diff', '-z', '--name-only', '--ignore-submodules', run.commit));
+    if (changed.length > 0 && !mendedBy.includes(run.question))
+      return commitChanges(store, work, run, changed);
+    if (changed.length > 0) result.keepsChanging = changed;
+  }
+  if (!passed && run.question !== 'base' && run.question !== 'hooks' && examination) {
+    const other = results[(run.question === 'commit' ? examination.base : examination.commit).tree];
+    const known =
+      other?.passed === (run.question !== 'commit') &&
+      (await readOutput(store, other.command, COMPARED_BYTES));
+    if (known && run.question === 'commit')
+      result.failsLikeBase = how === known.how && failsAlike(join(output), join(known));
+    else if (known) result.lacksCoverage = failsOnlyOnCoverage(join(output), join(known));
+  }
+  if (run.question === 'base' && (passed || !(result.wasCutOff || cleanCheckout?.setUpFailed)))
+    await shareBaseResult(store.home, work, run, result);
+  return {
+    results: { ...results, [run.key]: result },
+    log: `${what} ${passed ? 'passed' : `failed (${how})`}`,
+  };
+}
+
+const join = ({ stdout, stderr }: Output): string => `${stdout}\n${stderr}`;
+
+async function recordSetup(
+  store: Store,
+  work: StoredWork,
+  run: Run,
+  output: Output,
+  command: string,
+): Promise<Amendment> {
+  const { setup, results } = work.details;
+  const { passed, how } = output;
+  // A guessed set-up that already failed in the agent's worktree does not stop the work.
+  if (passed || (setup?.guessed && (!setup.passed || run.question === 'base'))) {
+    const git = await openCleanCheckout(store, work);
+    return {
+      cleanCheckout: { setUpAt: run.setUp ?? '', kept: await listUntracked(git), setUpFailed: !passed },
+    };
+  }
+  if (run.question === 'base')
+    throw new OncelyError(
+      'work_failed',
+      `In a clean checkout of the base, the set-up ${describeFailure(output, command)}`,
+    );
+  return {
+    cleanCheckout: undefined,
+    results: { ...results, [run.key]: { passed, how, command, isSetup: true } },
+    log: `The set-up failed on a clean checkout of the change (${how})`,
+  };
+}
+
+/** Commits what a formatter in the check or in a hook has changed. The proof then starts again with that commit. */
+async function commitChanges(
+  store: Store,
+  work: StoredWork,
+  run: Run,
+  changed: string[],
+): Promise<Amendment> {
+  const clean = await openCleanCheckout(store, work);
+  await clean('add', '--update');
+  await unstageRepositories(clean);
+  const who = run.question === 'hooks' ? 'the git hooks' : 'the check';
+  const tree = await clean('write-tree');
+  const commit = await amendUnpushed(
+    await openGit(store, work),
+    work,
+    run.commit,
+    tree,
+    `Apply what ${who} changed`,
+  );
+  return {
+    commit,
+    mendedBy: [...(work.details.mendedBy ?? []), run.question],
+    log: `Committed ${commit.slice(0, 10)}, since ${who} changed ${listPaths(changed)}`,
+  };
+}

@@ -1,0 +1,84 @@
+import { join } from 'node:path';
+import { beforeAll } from 'vitest';
+import { writeFiles } from '../sandbox/user.ts';
+import { testHome } from '../support/home.ts';
+import { gitAt } from '../support/project.ts';
+import { scratch } from '../support/scratch.ts';
+
+export const CHECK = 'sh check.sh';
+const testOf = (line, wanted) =>
+  `got=$(sh ${line}); [ "$got" = ${wanted} ] || { echo "FAIL ${line}: expected ${wanted}, got $got"; exit 1; }\n`;
+
+/** `add.sh` is right and tested. `half.sh` is wrong, and has no test. */
+export const FILES = {
+  '.gitignore': 'ignored*\n.env\n',
+  'add.sh': 'echo $(($1 + $2))\n',
+  'half.sh': 'echo $(($1 / 3))\n',
+  'check.sh': 'status=0; for test in tests/*.sh; do sh "$test" || status=1; done; exit $status\n',
+  'tests/add.sh': testOf('add.sh 2 3', 5),
+};
+export const HALF_TEST = testOf('half.sh 8', 4);
+
+/** Shell lines for an agent. */
+export const FIX = `echo 'echo $(($1 / 2))' > half.sh`;
+export const ADD_TEST = `cat > tests/half.sh <<'END'\n${HALF_TEST}END\ntrue`;
+export const BREAK = `echo 'echo $(($1 * $2))' > add.sh`;
+
+/** A home whose works each get a repository and an agent of their own, so that tests can run side by side. */
+export function provingHome() {
+  const home = testHome();
+  const agents = { objector: { command: ['echo', 'It lacks a comment.'] } };
+  let main;
+  beforeAll(async () => {
+    home.configure({ agents, work: { atOnce: 8 } });
+    main = await home.sdk();
+    await main.up();
+  });
+
+  function repositoryWith(files = {}) {
+    const folder = writeFiles(scratch(), { ...FILES, ...files });
+    const [git, remote] = [gitAt(folder), scratch()];
+    git('init', '--quiet', '--initial-branch=main');
+    git('add', '.');
+    git('commit', '--message', 'Start');
+    git('clone', '--bare', '.', remote);
+    git('remote', 'add', 'origin', remote);
+    return { folder, git, onRemote: gitAt(remote) };
+  }
+
+  /**
+   * Runs a work whose agent implements by running `script`, in which `told WORDS` searches its prompt. Unless `sandbox`
+   * is true it runs without one, which is quicker. `runs` names the work's programs after the plan, in order.
+   */
+  async function work(
+    script,
+    { files, repository = repositoryWith(files), within = '', sandbox = false, ...options } = {},
+  ) {
+    const agent = `agent-${Object.keys(agents).length}`;
+    const line = `prompt=$(cat); told() { printf %s "$prompt" | grep -q -- "$1"; }
+      [ $ONCELY_PHASE = implement ] || exec echo Fine.\n${script}\necho Done.`;
+    agents[agent] = { command: ['sh', '-c', line] };
+    home.configure({ agents, work: { atOnce: 8 } });
+    const { connect } = await import('../../src/client/connect.ts');
+    const oncely = await connect({ home: home.root, cwd: join(repository.folder, within) });
+    try {
+      const { findings } = await oncely.file({ text: `Problem ${crypto.randomUUID()}`, yes: true });
+      const issue = findings[0].issue.number;
+      const ended = await oncely.work({ issue, agent, auto: true, verify: CHECK, sandbox, ...options });
+      const runs = ended.story.flatMap(
+        ({ command }) => /^-([a-z-]+)-\d+$/.exec(command?.slice(ended.id.length) ?? '')?.[1] ?? [],
+      );
+      const kinds = ended.proof?.concerns.map(({ kind }) => kind) ?? [];
+      return {
+        ...ended,
+        ...repository,
+        runs: runs.filter((name) => !['diagnose', 'plan'].includes(name)).join(' '),
+        outcome: [ended.proof?.verdict ?? ended.state, ...kinds].join(' '),
+        told: [...ended.story.map(({ text }) => text), ended.error?.message].join('\n'),
+      };
+    } finally {
+      await oncely.close();
+    }
+  }
+  return { home, work, repositoryWith, oncely: () => main };
+}
