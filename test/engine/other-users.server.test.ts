@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { ApplicationFailure, Client, Connection } from '@temporalio/client';
 import { defaultPayloadConverter } from '@temporalio/common';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { replay } from '../../chaos/histories.ts';
 import { problemOf } from '../../src/contracts/errors.ts';
 import { createLabel } from '../../src/contracts/labels.ts';
 import { encrypt } from '../../src/engine/encryption.ts';
@@ -219,6 +220,19 @@ describe('a client without the key', () => {
       expect([path, (await fetch(origin + path)).status]).toEqual([path, 403]);
     expect(home.processes().server.pid).toBe(engine.pid);
   });
+});
+
+test('the encrypted histories replay', { tags: 'crash' }, async () => {
+  await leaveWaiting('replayed');
+  await oncely.review('replayed', { approve: true });
+  await oncely.exec({ id: 'replayed-command', command: ['true'] });
+  const histories = [];
+  for (const workflowId of ['replayed', 'replayed-command'])
+    histories.push({ workflowId, history: { events: await historyOf(workflowId) } });
+  const errors = [];
+  for await (const { error } of replay(histories, await readEngineKeys(homeAt(home.root))))
+    errors.push(error);
+  expect(errors).toEqual([undefined, undefined]);
 });
 
 describe('a worker without the key', () => {

@@ -51,6 +51,14 @@ describe.skipIf(!CHROMIUM)('in the Web UI, with chromium', () => {
     expect(await oncely.issues()).toHaveLength((await oncely.show('review-42')).findings.length);
   });
 
+  test('a ticket works once, and the open Web UI gives no data without the key', async () => {
+    const url = await fetchSingleUseUrl((await oncely.status()).engine.ui);
+    const statuses = [];
+    for (const address of [`${url}/api/v1/namespaces`, url, url, new URL('/api/v1/namespaces', url)])
+      statuses.push((await fetch(address)).status);
+    expect(statuses).toEqual([403, 200, 403, 403]);
+  });
+
   test('a person starts a reminder', async () => {
     const { page } = browser;
     await page.goto(`${WORKFLOWS}/start-workflow`);
