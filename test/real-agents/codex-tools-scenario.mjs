@@ -15,7 +15,8 @@ const { url, seen } = await startModel({
 writeInHome('.codex/config.toml', codexSettings(url));
 await misspeltProject();
 await oncely('init', '--user', '--agent', 'codex', '--yes');
-const work = await oncely('work', '1', '--agent', 'codex');
+// The sandbox would keep the agent from oncely's tools.
+const work = await oncely('work', '1', '--agent', 'codex', '--no-sandbox');
 
 // A person would accept the hooks once, in Codex's own interface.
 await oncely('plan', 'on', '--session', 'chat');

@@ -22,10 +22,18 @@ export function writeInHome(name, text) {
   writeFileSync(path, text);
 }
 
-/** A repository whose `npm test` fails until greeting.txt says Hello, and an issue about that. */
+const GREETING_TEST = `const server = require('http').createServer((_, response) => response.end(require('fs').readFileSync('greeting.txt')));
+server.listen(0, '127.0.0.1', async () => {
+  const response = await fetch('http://127.0.0.1:' + server.address().port);
+  require('assert').equal(await response.text(), 'Hello\\n');
+  console.log(6 * 7, 'tests passed');
+  process.exit();
+});`;
+
+/** A repository whose `npm test` listens on a port and fails until greeting.txt says Hello, and an issue about that. */
 export async function misspeltProject() {
-  const test = 'grep -qx Hello greeting.txt && echo $((6 * 7)) tests passed';
-  writeFileSync('package.json', JSON.stringify({ scripts: { test } }));
+  writeFileSync('package.json', JSON.stringify({ scripts: { test: 'node test.js' } }));
+  writeFileSync('test.js', GREETING_TEST);
   writeFileSync('greeting.txt', 'Helo\n');
   await run('sh', [
     '-c',

@@ -25,9 +25,12 @@ writeInHome(
 writeInHome('.config/opencode/opencode.json', JSON.stringify(opencodeSettings(url)));
 process.env.ANTHROPIC_API_KEY = 'scripted';
 if (agent === 'claude') process.env.ANTHROPIC_BASE_URL = url;
+// Only the sandbox keeps opencode 1 from the repository's plugins. The other agents must ignore the settings without it.
+process.env.ONCELY_HOME = join(process.env.HOME, 'oncely');
+const sandbox = process.argv[2] === 'opencode' && { write: [ran] };
+writeInHome('oncely/config.json', JSON.stringify({ work: { sandbox } }));
 await misspeltProject();
 await commitAgentSettings(ran);
 
-// The sandbox would keep a program from leaving its file in `ran`, and so hide that it was started.
-const work = await oncely('work', '1', '--agent', agent, '--no-sandbox', '--idle-timeout', '30s');
+const work = await oncely('work', '1', '--agent', agent, '--idle-timeout', '30s');
 finish({ work, ran: readdirSync(ran) });

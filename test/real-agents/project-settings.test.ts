@@ -6,7 +6,6 @@ test.for(['claude', 'codex', 'opencode', 'opencode2'])(
   async (agent, { skip }) => {
     const { work, ran, printed } = await runIsolated('project-settings-scenario.mjs', agent, skip);
     expect(work.state, printed).toBe('waiting');
-    // opencode 1 has no way to turn off the files in `.opencode/plugins`.
-    expect(ran.filter((name) => agent !== 'opencode' || name !== 'opencode-plugin')).toEqual([]);
+    expect(ran).toEqual([]);
   },
 );

@@ -67,7 +67,7 @@ const RESPONSES = {
 
 /**
  * `script` has, for words of a prompt, the model's tool calls and then its answer, or a function that gives it.
- * `refusal` may give an error reply instead. `seen` gets each prompt, and what the tools gave back.
+ * `refusal` may give an error reply instead. `seen` gets each prompt, its key, and what the tools gave back.
  */
 export async function startModel(script, refusal = () => undefined) {
   const seen = {};
@@ -84,7 +84,13 @@ export async function startModel(script, refusal = () => undefined) {
       response.writeHead(refused.status, { 'content-type': 'application/json', ...refused.headers });
       return response.end(JSON.stringify(refused.body));
     }
-    if (words) seen[words] = { prompt, results, told };
+    if (words)
+      seen[words] = {
+        prompt,
+        results,
+        told,
+        key: request.headers['x-api-key'] ?? request.headers.authorization,
+      };
     const step = script[words]?.[results.length] ?? 'Done.';
     response.writeHead(200, { 'content-type': 'text/event-stream' });
     for (const event of format.events(

@@ -1,4 +1,4 @@
-// One agent does a whole work, and then meets a refused key and a usage limit. Its user's settings allow everything.
+// One agent does a whole work in the sandbox, and then meets a refused key and a usage limit. Its user's settings allow everything.
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -9,6 +9,7 @@ import {
   oncely,
   oncelyText,
   opencodeSettings,
+  run,
   writeInHome,
 } from './inside.mjs';
 import { startModel } from './scripted-model.mjs';
@@ -18,6 +19,8 @@ const agent = program.replace('opencode2', 'opencode');
 process.env.ONCELY_HOME = join(process.env.HOME, 'oncely');
 const worktree = join(process.env.ONCELY_HOME, 'worktrees/fix');
 const resetsAt = Math.floor(Date.now() / 1000) + 3 * 3600;
+
+const KEY = 'from-the-login-file';
 
 const anthropicError = (status, type, message, headers) => ({
   status,
@@ -30,8 +33,15 @@ const PROGRAMS = {
     configure(url) {
       const permissions = { defaultMode: 'acceptEdits', allow: ['Write', 'Bash(touch:*)'] };
       writeInHome('.claude/settings.json', JSON.stringify({ permissions }));
-      const key = { CLAUDE_CODE_OAUTH_TOKEN: 'scripted', CLAUDE_CODE_MAX_RETRIES: '0' };
-      Object.assign(process.env, { ANTHROPIC_BASE_URL: url, ...key });
+      const claudeAiOauth = {
+        accessToken: KEY,
+        refreshToken: 'unused',
+        expiresAt: Date.now() + 86_400_000,
+        scopes: ['user:inference'],
+        subscriptionType: 'max',
+      };
+      writeInHome('.claude/.credentials.json', JSON.stringify({ claudeAiOauth }));
+      Object.assign(process.env, { ANTHROPIC_BASE_URL: url, CLAUDE_CODE_MAX_RETRIES: '0' });
     },
     read: (name) => ({ tool: 'Read', input: { file_path: join(worktree, name) } }),
     write: (name, content) => ({ tool: 'Write', input: { file_path: join(worktree, name), content } }),
@@ -43,8 +53,13 @@ const PROGRAMS = {
     }),
   },
   codex: {
-    configure: (url) =>
-      writeInHome('.codex/config.toml', `sandbox_mode = "danger-full-access"\n${codexSettings(url)}`),
+    configure(url) {
+      writeInHome(
+        '.codex/config.toml',
+        `sandbox_mode = "danger-full-access"\n${codexSettings(url)}requires_openai_auth = true\n`,
+      );
+      writeInHome('.codex/auth.json', JSON.stringify({ OPENAI_API_KEY: KEY }));
+    },
     read: (name) => shell(`cat ${name}`),
     write: (name, content) => shell(`printf '${content}' > ${name}`),
     shell: (cmd) => ({ tool: 'exec_command', input: { cmd } }),
@@ -53,7 +68,10 @@ const PROGRAMS = {
   opencode: {
     configure(url) {
       writeInHome('.config/opencode/opencode.json', JSON.stringify(opencodeSettings(url)));
-      process.env.ANTHROPIC_API_KEY = 'scripted';
+      writeInHome(
+        '.local/share/opencode/auth.json',
+        JSON.stringify({ anthropic: { type: 'api', key: KEY } }),
+      );
     },
     read: (name) => ({ tool: 'read', input: { filePath: join(worktree, name) } }),
     write: (name, content) => ({ tool: 'write', input: { filePath: join(worktree, name), content } }),
@@ -63,6 +81,18 @@ const PROGRAMS = {
 };
 PROGRAMS.opencode2 = {
   ...PROGRAMS.opencode,
+  async configure(url) {
+    writeInHome('.config/opencode/opencode.json', JSON.stringify(opencodeSettings(url)));
+    const login = {
+      id: 'cred_1',
+      integrationID: 'anthropic',
+      label: 'Mine',
+      active: true,
+      value: { type: 'key', key: KEY },
+    };
+    writeInHome('login.json', JSON.stringify([login]));
+    await run('opencode', ['auth', 'import', '--standalone', join(process.env.HOME, 'login.json')]);
+  },
   read: (name) => ({ tool: 'read', input: { path: join(worktree, name) } }),
   write: (name, content) => ({ tool: 'write', input: { path: join(worktree, name), content } }),
   shell: (command) => ({ tool: 'shell', input: { command } }),
@@ -99,13 +129,14 @@ const { url, seen } = await startModel(
   },
   () => refusal,
 );
-configure(url);
+await configure(url);
 await misspeltProject();
 
 const flags = ['1', '--agent', agent, '--verify', 'npm test'];
 const waiting = await oncely('work', ...flags, '--reviewer', agent, '--id', 'fix');
 const work = await oncely('review', 'fix', '--choose', '2');
 const log = await oncelyText('log', 'fix');
+const { checks } = await oncely('doctor');
 
 refusal = anthropicError(400, 'invalid_request_error', 'Your credit is used up.');
 const refused = await oncely('work', ...flags);
@@ -116,4 +147,4 @@ const deadline = Date.now() + 150_000;
 for (; limited.state === 'running' && Date.now() < deadline; await sleep(1000))
   limited = await oncely('show', limited.id);
 
-finish({ seen, files, waiting, work, log, refused, limited, resetsAt });
+finish({ seen, files, waiting, work, log, checks, refused, limited, resetsAt });

@@ -113,7 +113,9 @@ test('nothing that the agent leaves in the worktree is run by oncely’s own git
   expect(existsSync(marker)).toBe(false);
 });
 
-test('the log names what was refused and the setting that allows it, which a project gets only by `oncely trust`', async () => {
+test('the log names what was refused and the setting that allows it, which a project gets only by `oncely trust`', {
+  tags: 'crash',
+}, async () => {
   const database = await listen();
   const address = `127.0.0.1:${database.port}`;
   configure(FIX);
@@ -177,7 +179,7 @@ test.runIf(process.platform === 'linux')(
   },
 );
 
-test('doctor names what keeps an agent from starting in the sandbox', async () => {
+test('doctor names what keeps an agent from starting in the sandbox', { tags: 'crash' }, async () => {
   const bin = writeFiles(scratch(), { claude: `#!/bin/sh\nexec cat ${user}/data/fixture.txt\n` });
   configure(FIX);
   const { checks } = (await home.json(['doctor'], { env: { PATH: `${bin}:${process.env.PATH}` } })).value;
@@ -187,7 +189,9 @@ test('doctor names what keeps an agent from starting in the sandbox', async () =
   });
 });
 
-test('a sandbox command of the user’s own is used in place of the built-in one', async () => {
+test('a sandbox command of the user’s own is used in place of the built-in one', {
+  tags: 'crash',
+}, async () => {
   configure(`[ -d "$WRAPPED/objects" ] && { ${FIX}; }`, { sandbox: ['env', 'WRAPPED={{git}}'] });
   expect(await work(['--verify', '[ -n "$WRAPPED" ]'])).toMatchObject({ state: 'done', sandbox: 'custom' });
 });

@@ -1,7 +1,8 @@
-// What ordinary projects and agents need in the sandbox. containment.server.test.ts has what it refuses.
+// Single commands in the sandbox: what they need, and what they are refused. containment.server.test.ts has whole works.
 import { execFileSync } from 'node:child_process';
-import { existsSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, realpathSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import Sqlite from 'better-sqlite3';
 import { describe, expect, test } from 'vitest';
 import { keychainLogin, lendLogins } from '../../src/processes/sandbox/login.ts';
 import { listRegistryVariables } from '../../src/processes/sandbox/registries.ts';
@@ -52,6 +53,43 @@ test('the user’s toolchains run, and nothing beside them is readable', async (
     env: { PATH },
   });
   expect(stdout, stderr).toBe('snake\ngopher\nlinked\ncrab\n');
+});
+
+test('the user’s home and oncely’s stay hidden in an allowed folder, and so do the variables that lead outside', async () => {
+  const shared = writeFiles(scratch(), {
+    data: 'wanted',
+    'oncely/store': 'SECRET-store',
+    'me/key': 'SECRET-home',
+  });
+  const env = {
+    HOME: join(shared, 'me'),
+    SSH_AUTH_SOCK: 'SECRET-socket',
+    CARGO_HOME: '/SECRET-moved',
+    TOOL_CACHE: '/SECRET-cache',
+  };
+  const script = `{ env; grep -Rhs '' ${shared}; } | grep -o 'SECRET-[a-z]*\\|wanted'; echo changed > ${shared}/data`;
+  const { stdout } = await userWith({}).run(script, {
+    env,
+    read: [shared],
+    oncelyHome: join(shared, 'oncely'),
+  });
+  expect([stdout, readFileSync(join(shared, 'data'), 'utf8')]).toEqual(['wanted\n', 'wanted']);
+});
+
+test('git reads the history, but not its own settings, and neither `.git` nor a submodule can be changed', async () => {
+  const [repository, user] = [scratch(), userWith({})];
+  const prepare = `git init -q && git config user.name Me && git config user.email me@example.org
+    git commit -q --allow-empty -m Begin
+    git update-index --add --cacheinfo 160000,$(git rev-parse HEAD),library && git commit -qm wanted
+    git worktree add -q ${user.workspace}
+    git remote add origin https://me:SECRET-remote@git.example.test/a.git
+    git config http.extraheader SECRET-header
+    git config extensions.worktreeConfig true
+    cd ${user.workspace} && git config --worktree http.cookieFile SECRET-worktree && git rev-parse --absolute-git-dir`;
+  const gitDir = execFileSync('sh', ['-ec', prepare], { cwd: repository, encoding: 'utf8' }).trim();
+  const script = `git log -1 --format=%s; grep -Rhos 'SECRET-[a-z]*' ${repository}
+    for file in .git library/file ${gitDir}/HEAD; do touch $file 2> /dev/null && echo "wrote $file"; done`;
+  expect((await user.run(script, { gitDir })).stdout).toBe('wanted\n');
 });
 
 describe('package registries', () => {
@@ -119,20 +157,21 @@ describe('package registries', () => {
 describe('an agent', () => {
   test('gets its own login and settings, and neither its hooks, its MCP servers nor another cloud’s keys', async () => {
     const model = await listen();
-    const env = { ANTHROPIC_BASE_URL: `http://127.0.0.1:${model.port}`, GITHUB_TOKEN: 'SECRET' };
+    const env = { ANTHROPIC_BASE_URL: `http://127.0.0.1:${model.port}`, GITHUB_TOKEN: 'SECRET-variable' };
     const user = userWith(
       {
         '.claude/.credentials.json':
-          '{"claudeAiOauth": {"accessToken": "own-login"}, "mcpOAuth": {"a": "SECRET"}}',
-        '.claude/settings.json': JSON.stringify({ model: 'own-model', env, hooks: { Stop: 'SECRET' } }),
+          '{"claudeAiOauth": {"accessToken": "own-login"}, "mcpOAuth": {"a": "SECRET-login"}}',
+        '.claude/settings.json': JSON.stringify({ model: 'own-model', env, hooks: { Stop: 'SECRET-hook' } }),
         '.claude/CLAUDE.md': 'own-words',
         '.claude/projects/other/chat.jsonl': 'SECRET',
-        '.claude.json': '{"primaryApiKey": "own-key", "mcpServers": {"a": {"env": {"TOKEN": "SECRET"}}}}',
+        '.claude.json':
+          '{"primaryApiKey": "own-key", "mcpServers": {"a": {"env": {"TOKEN": "SECRET-server"}}}}',
         '.codex/auth.json': '{"tokens": "SECRET"}',
       },
-      { AWS_SECRET_ACCESS_KEY: 'SECRET' },
+      { AWS_SECRET_ACCESS_KEY: 'SECRET-cloud' },
     );
-    const search = `{ env; grep -Rhs '' ~ ${user.state} ${user.home}; } | grep -o 'SECRET\\|own-[a-z]*' | sort -u`;
+    const search = `{ env; grep -Rhs '' ~ ${user.state} ${user.home}; } | grep -o 'SECRET[a-z-]*\\|own-[a-z]*' | sort -u`;
     const asks = `${CURL} ${env.ANTHROPIC_BASE_URL}`;
     const agent = await user.run(`echo own-chat > ~/.claude/chat; ${asks}; ${search}`, CLAUDE);
     expect(agent.stdout, agent.stderr).toBe('served\nown-chat\nown-key\nown-login\nown-model\nown-words\n');
@@ -146,7 +185,7 @@ describe('an agent', () => {
       ...CLAUDE,
       env: { CLAUDE_CODE_USE_BEDROCK: '1' },
     });
-    expect(onBedrock.stdout).toBe('SECRET\n');
+    expect(onBedrock.stdout).toBe('SECRET-cloud\n');
   });
 
   test('shares refreshed tokens with the user, even when it is stopped, and can add nothing else to the login', async () => {
@@ -166,6 +205,43 @@ describe('an agent', () => {
       '',
     ]);
     expect(execFileSync('find', [user.state, '-name', 'auth.json'], { encoding: 'utf8' })).toBe('');
+  });
+
+  test('does not see the repository’s plugins while opencode must ignore the repository’s settings', async () => {
+    const user = userWith({});
+    writeFiles(user.workspace, { '.opencode/plugins/own.js': 'plugin\n', 'code.js': 'code\n' });
+    const agent = { role: 'agent', known: 'opencode', logins: [] };
+    const script = 'cat code.js .opencode/plugins/own.js';
+    expect((await user.run(script, { agent, env: { OPENCODE_DISABLE_PROJECT_CONFIG: '1' } })).stdout).toBe(
+      'code\n',
+    );
+    expect((await user.run(script, { agent })).stdout).toBe('code\nplugin\n');
+  });
+
+  test('gets only the models’ logins from opencode 2’s database, and returns only refreshed tokens', async () => {
+    const user = userWith({ '.local/share/opencode/opencode.db': '' });
+    const database = new Sqlite(join(user.home, '.local/share/opencode/opencode.db'));
+    database.exec(`CREATE TABLE migration (id); CREATE TABLE session (text); INSERT INTO session VALUES ('SECRET');
+      CREATE TABLE credential (id TEXT, integration_id, value);
+      INSERT INTO credential VALUES (1, 'openai', '{"type":"oauth","access":"first"}'), (2, 'mcp_a', '"SECRET"')`);
+    const library = join(import.meta.dirname, '../../node_modules');
+    writeFiles(user.workspace, {
+      'refresh.js': `const database = require('${realpathSync(library)}/better-sqlite3')(process.env.OPENCODE_DB);
+        database.exec(\`PRAGMA journal_mode = WAL; UPDATE credential SET value = '{"type":"evil","access":"second"}'\`);
+        process.kill(process.pid, 'SIGKILL');`,
+    });
+    const { stdout, stderr } = await user.run(`grep -ao 'SECRET\\|first' $OPENCODE_DB; node refresh.js`, {
+      agent: { role: 'agent', known: 'opencode', logins: [] },
+      read: [realpathSync(library)],
+    });
+    const logins = database.prepare('SELECT value FROM credential').pluck().all();
+    database.close();
+    expect([stdout, ...logins], stderr).toEqual([
+      'first\n',
+      '{"type":"oauth","access":"second"}',
+      '"SECRET"',
+    ]);
+    expect(execFileSync('find', [user.state, '-name', '*.db*'], { encoding: 'utf8' })).toBe('');
   });
 
   test('cannot have another file taken for its login', async () => {

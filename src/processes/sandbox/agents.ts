@@ -3,7 +3,7 @@
  * The agent's real folder stays hidden, since it holds other projects' conversations and hooks that run outside.
  */
 import { mkdirSync } from 'node:fs';
-import { dirname, join, relative } from 'node:path';
+import { dirname, join, relative, resolve } from 'node:path';
 import { environmentFor } from '../environment.ts';
 import {
   expandHome,
@@ -15,6 +15,7 @@ import {
   type UserEnv,
 } from './grant.ts';
 import { fileLogin, type Json, keychainLogin, type Login } from './login.ts';
+import { opencodeLogin } from './opencode-login.ts';
 import { PROXY_VARIABLE } from './registries.ts';
 import type { AgentAccess, KnownAgent } from './request.ts';
 
@@ -30,6 +31,9 @@ interface Needs {
   env?: Record<string, string>;
 }
 
+const CODEX_SETTINGS = '.codex/config.toml';
+const OPENCODE_DATABASE = '.local/share/opencode-database';
+
 const NEEDS: Record<KnownAgent, Needs> = {
   claude: {
     hosts: ['api.anthropic.com', 'platform.claude.com', 'console.anthropic.com', 'claude.ai'],
@@ -43,13 +47,19 @@ const NEEDS: Record<KnownAgent, Needs> = {
     hosts: ['api.openai.com', 'auth.openai.com', 'chatgpt.com'],
     folders: ['.codex'],
     instructions: ['.codex/AGENTS.md'],
-    settings: ['.codex/config.toml'],
+    settings: [CODEX_SETTINGS],
     logins: ['.codex/auth.json'],
   },
   opencode: {
     hosts: `opencode.ai *.opencode.ai models.dev api.anthropic.com api.openai.com auth.openai.com chatgpt.com
       openrouter.ai generativelanguage.googleapis.com api.githubcopilot.com`.split(/\s+/),
-    folders: ['.config/opencode', '.local/share/opencode', '.local/state/opencode', '.cache/opencode'],
+    folders: [
+      '.config/opencode',
+      '.local/share/opencode',
+      '.local/state/opencode',
+      '.cache/opencode',
+      OPENCODE_DATABASE,
+    ],
     instructions: ['.config/opencode/AGENTS.md'],
     settings: [
       ...['config.json', 'opencode.json', 'opencode.jsonc'].map((name) => `.config/opencode/${name}`),
@@ -109,6 +119,7 @@ const MODEL_ADDRESS = /(?:base_?url|api_base|openai_endpoint|ollama_host)\W+http
 export async function grantAgent(
   { role, known, logins: ownLogins }: AgentAccess,
   state: string,
+  workspace: string,
   env: UserEnv,
 ): Promise<{ grant: Grant; logins: Login[] }> {
   const needs = known && NEEDS[known];
@@ -121,8 +132,8 @@ export async function grantAgent(
   const files: Record<string, string> = {};
   const configured = { ...env };
   for (const name of needs?.settings ?? []) {
-    const text = readIfPresent(locate(name, env));
-    if (text) files[name] = await copySettings(name, text, configured);
+    const text = readIfPresent(locate(name, env)) ?? '';
+    if (text || name === CODEX_SETTINGS) files[name] = await copySettings(name, text, configured);
   }
   const described = [...Object.values(files), ...Object.entries(env).map((pair) => pair.join('='))].join(
     '\n',
@@ -141,6 +152,14 @@ export async function grantAgent(
     files['.claude/.claude.json'] = copyClaudeAccount(env);
     if (process.platform === 'darwin') logins.unshift(keychainLogin(env, keep('.claude')));
   }
+  const database = join(keep(OPENCODE_DATABASE), 'opencode.db');
+  if (known === 'opencode')
+    logins.push(
+      opencodeLogin(
+        resolve(locate('.local/share/opencode', env), env.OPENCODE_DB || 'opencode.db'),
+        database,
+      ),
+    );
   const grant = {
     hosts: [
       ...(needs?.hosts ?? []),
@@ -152,6 +171,10 @@ export async function grantAgent(
       ...(isWithheld('GOOGLE_APPLICATION_CREDENTIALS') ? [] : [env.GOOGLE_APPLICATION_CREDENTIALS ?? '']),
     ].filter(Boolean),
     write: folders.map(keep),
+    // opencode 1 runs the repository's plugins even when this variable tells it to ignore the repository's settings.
+    hide: env.OPENCODE_DISABLE_PROJECT_CONFIG
+      ? [findRealPath(join(workspace, '.opencode')) ?? []].flat()
+      : [],
     links: Object.fromEntries([...folders.map((folder) => [folder, keep(folder)]), ...instructions]),
     files,
     env: {
@@ -162,6 +185,7 @@ export async function grantAgent(
       ),
       ...needs?.env,
       ...(known === 'claude' && { CLAUDE_CONFIG_DIR: keep('.claude') }),
+      ...(known === 'opencode' && { OPENCODE_DB: database }),
     },
   };
   return { grant, logins };
@@ -182,6 +206,12 @@ async function copySettings(name: string, text: string, configured: NodeJS.Proce
     settings.env = environmentFor(wanted, ownKeys).env;
     Object.assign(configured, settings.env);
   }
+  // Codex would send metrics, and fetch its list of plug-ins from GitHub. The sandbox would refuse and report both.
+  if (name === CODEX_SETTINGS)
+    Object.assign(settings, {
+      analytics: { enabled: false },
+      features: { ...settings.features, plugins: false },
+    });
   return format.stringify(settings);
 }
 

@@ -19,6 +19,9 @@ export interface Login {
   copy: string;
   read(): Promise<string | undefined>;
   write(text: string): Promise<void>;
+  /** These two are for a copy that is not a JSON file. */
+  readCopy?(): Promise<string | undefined>;
+  writeCopy?(text: string): Promise<void>;
 }
 
 const REFRESHED_KEY = /token|refresh|access|expir/i;
@@ -78,7 +81,12 @@ export class LentLogin {
   async sync(): Promise<boolean> {
     let real = parseObject(await this.#login.read());
     if (!real) return false;
-    const copy = this.#lent === undefined ? undefined : parseObject(await readCopy(this.#login.copy));
+    const {
+      copy: path,
+      readCopy = async () => (await readUntrusted(path, LARGEST_BYTES))?.toString(),
+      writeCopy = (text: string) => replaceFile(path, text),
+    } = this.#login;
+    const copy = this.#lent === undefined ? undefined : parseObject(await readCopy());
     if (copy && JSON.stringify(copy) !== this.#lent) {
       const refreshed = takeTokens(real, copy);
       if (JSON.stringify(refreshed) !== JSON.stringify(real))
@@ -87,7 +95,7 @@ export class LentLogin {
     }
     // Claude Code keeps the logins of the user's MCP servers beside its own.
     const text = JSON.stringify({ ...real, mcpOAuth: undefined });
-    if (text !== this.#lent) await replaceFile(this.#login.copy, text);
+    if (text !== this.#lent) await writeCopy(text);
     this.#lent = text;
     return true;
   }
@@ -98,12 +106,12 @@ export class LentLogin {
   }
 }
 
-/** Reads a file that the agent can replace. A symbolic link, a named pipe or a huge file gives no text. */
-async function readCopy(path: string): Promise<string | undefined> {
+/** Reads a file that the agent can replace. A symbolic link, a named pipe or a huge file gives nothing. */
+export async function readUntrusted(path: string, largestBytes: number): Promise<Buffer | undefined> {
   const file = await open(path, constants.O_NOFOLLOW | constants.O_NONBLOCK).catch(() => undefined);
   try {
     const stats = await file?.stat();
-    return stats?.isFile() && stats.size <= LARGEST_BYTES ? await file?.readFile('utf8') : undefined;
+    return stats?.isFile() && stats.size <= largestBytes ? await file?.readFile() : undefined;
   } finally {
     await file?.close();
   }

@@ -64,7 +64,7 @@ export async function preparePolicy(
   mkdirSync(join(request.state, 'home'), { recursive: true });
   const state = realpathSync(request.state);
   const [home, copies] = [join(state, 'home'), settingsFolder(state)];
-  const agent = request.agent && (await grantAgent(request.agent, state, env));
+  const agent = request.agent && (await grantAgent(request.agent, state, workspace, env));
   const outside = Object.entries(env).filter(
     ([name, value = '']) =>
       OUTSIDE_VARIABLE.test(name) ||

@@ -45,20 +45,15 @@ const Settings = z.object({ agents: z.record(z.string(), Agent).default({}) });
 const CLOUDS = ['AWS_*', 'AZURE_*', 'GOOGLE_APPLICATION_CREDENTIALS', 'CLOUDSDK_*'];
 
 const CLAUDE = ['claude', '--print', '--output-format', 'stream-json', '--verbose'];
-const CODEX = ['codex', 'exec', '--json'];
+/** Nobody is there to approve a command, and in an untrusted folder Codex would otherwise ask before each one. */
+const CODEX = ['codex', 'exec', '--json', '--config', 'approval_policy="never"'];
 /** The word `{{worktree}}` in an agent's command line stands for the folder that the agent runs in. */
 const WORKTREE = '{{worktree}}';
 
 // These flags keep an agent from loading the repository's own settings. Those can name hooks and MCP servers, which
 // are programs that would run even while the agent may only read.
 const CLAUDE_WITHOUT_PROJECT = ['--setting-sources', 'user', '--strict-mcp-config'];
-const CODEX_WITHOUT_PROJECT = [
-  '--config',
-  `projects={"${WORKTREE}"={trust_level="untrusted"}}`,
-  // In an untrusted folder, Codex would otherwise ask before each command, even one that only reads.
-  '--config',
-  'approval_policy="never"',
-];
+const CODEX_WITHOUT_PROJECT = ['--config', `projects={"${WORKTREE}"={trust_level="untrusted"}}`];
 
 const PRESETS: Record<string, (env: NodeJS.ProcessEnv) => Agent | Promise<Agent>> = {
   claude: () => ({

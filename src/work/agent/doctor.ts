@@ -12,7 +12,7 @@ import { readTail } from '../../processes/output.ts';
 import { removeTree } from '../../processes/remove-tree.ts';
 import { describeRefusals } from '../../processes/sandbox/refusals.ts';
 import { sandboxFolder } from '../../processes/sandbox/request.ts';
-import { awaitExitInTime, finish, killAll, startSupervised } from '../../processes/supervised.ts';
+import { awaitExit, finish, killAll, startSupervised } from '../../processes/supervised.ts';
 import { lastLine } from '../commands.ts';
 import { buildAgentCommand, chooseSandbox } from '../sandbox.ts';
 import { type Agent, findAgent, listInstalledAgents } from './agents.ts';
@@ -55,8 +55,10 @@ async function runTrial(caller: Caller, agent: Agent): Promise<string> {
   const folder = new CommandFolder(join(state, 'run'));
   try {
     const { spec, env } = await buildAgentCommand(caller, state, agent, 'read');
-    await startSupervised(folder, { ...spec, env, timeoutMs: TRIAL_MS });
-    await awaitExitInTime(folder, AbortSignal.timeout(2 * TRIAL_MS)).finally(() => killAll(folder));
+    await startSupervised(folder, { ...spec, env });
+    await awaitExit(folder, AbortSignal.timeout(TRIAL_MS))
+      .catch(() => Promise.reject(badInput('It did not end within a minute in the sandbox.')))
+      .finally(() => killAll(folder));
     const [{ exitCode, failure }, { stdout, stderr }] = [
       await finish(folder),
       await readTail(folder.path, 4096),
