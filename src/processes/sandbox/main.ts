@@ -48,8 +48,9 @@ await run().catch(async (error: unknown) => {
   );
   if (!stoppedBy) report.failure = `The sandbox did not start. ${messageOf(cause)}`;
 });
+// The logins come first, since taking one back may need the temporary folder.
+await Promise.allSettled(lent.map((login) => login.takeBack()));
 await Promise.allSettled([
-  ...lent.map((login) => login.takeBack()),
   new CommandFolder(input.folder).write('sandbox', report),
   removeTree(settingsFolder(input.sandbox.state)),
   SandboxManager.reset().finally(() => removeTree(own)),
