@@ -145,6 +145,7 @@ export async function prepareRetry(
     results: undefined,
     examination: undefined,
     cleanCheckout: undefined,
+    baseSetup: undefined,
     followUpsBeforeRetry: work.details.followUps,
     hint: hint || work.details.hint,
     log: hint ? `Trying again, with the hint: ${hint}` : 'Trying again',

@@ -58,12 +58,7 @@ export const buildCommandId = ({ execution, round }: StoredWork, name: CommandNa
   `${execution.id}-${round > 0 ? `retry${round}-` : ''}${name}-${count}`;
 
 export function shellCommand(name: CommandName, what: string, line = ''): StepCommand {
-  return {
-    name,
-    log: `${what}: ${line}`,
-    words: ['/bin/sh', '-c', line],
-    environment: name.endsWith('setup') ? 'setup' : 'plain',
-  };
+  return { name, log: `${what}: ${line}`, words: ['/bin/sh', '-c', line] };
 }
 
 /**
@@ -108,13 +103,16 @@ export async function storeCommand(
     ? { kind: details.sandbox, command: words }
     : await contain(store.home, words, {
         choice: request.sandbox,
-        state: checkout?.state ?? sandboxFolder(store.home, execution.id),
+        // The reviewer has a home folder of its own, where the agent cannot have left a program for it.
+        state:
+          checkout?.state ??
+          join(sandboxFolder(store.home, execution.id), name === 'review' ? name : 'agent'),
         workspace,
         gitDir: checkout?.gitDir ?? details.gitDir,
         installs: environment === 'setup',
         hooksFolder,
         project: join(request.repository, request.folder ?? ''),
-        agent: agent && { ...agent, role: environment },
+        agent,
       });
   const spec: CommandSpec = {
     ...line,

@@ -38,8 +38,7 @@ export interface Containment
   choice?: SandboxChoice;
   /** The folder from which the project's `oncely.json` is looked for. */
   project?: string;
-  /** The agent that the command runs. Agents with different roles do not share their conversations. */
-  agent?: Agent & { role: string };
+  agent?: Agent;
 }
 
 /**
@@ -74,7 +73,7 @@ export async function contain(
       read: allowed('read'),
       write: allowed('write'),
       readOnly: codexMode > 0 && words[codexMode] === 'read-only',
-      agent: agent && { role: agent.role, known: agent.output, logins: agent.logins ?? [] },
+      agent: agent && { known: agent.output, logins: agent.logins ?? [] },
       oncelyHome: home.root,
     },
   };
@@ -89,7 +88,7 @@ export async function buildAgentCommand(
 ): Promise<NewCommand> {
   const workspace = join(state, 'empty');
   await mkdir(workspace, { recursive: true });
-  const containment = { state, workspace, agent: { ...agent, role: 'agent' } };
+  const containment = { state, workspace, agent };
   const call = buildAgentCall(agent, phase, workspace);
   const { command, sandbox } = await contain(caller.home, call.words, containment);
   const variables = listAgentVariables(agent, caller.env);

@@ -102,3 +102,21 @@ test.concurrent('hooks in a folder of the project are found, and those of Git LF
   const refused = await work(FIX, { ...OPTIONS, repository, rounds: 1 });
   expect(refused.told).toMatch(/hooks failed \(exit status 3\).*hooks still refuse/s);
 });
+
+test.concurrent('a set-up that runs the agent’s code gets no registry’s credentials', async () => {
+  const HOME = writeFiles(scratch(), { '.npmrc': '//npm.example.test/:_authToken=file-secret' });
+  const setup = 'sh install.sh';
+  const files = { 'install.sh': 'grep -q file-secret ~/.npmrc && [ "$NPM_TOKEN" ]', 'requirements.txt': '' };
+  const script = `echo more > requirements.txt; echo '! grep -s secret ~/.npmrc && [ -z "$NPM_TOKEN" ]' > install.sh`;
+  const done = await work(script, {
+    files,
+    setup,
+    sandbox: true,
+    rounds: 1,
+    env: { HOME, NPM_TOKEN: 'secret', npm_config_userconfig: '' },
+  });
+  expect([done.outcome, done.runs], done.told).toEqual([
+    'passing',
+    'setup clean-setup base implement clean-setup verify',
+  ]);
+});

@@ -52,33 +52,34 @@ export function provingHome() {
    */
   async function work(
     script,
-    { files, repository = repositoryWith(files), within = '', sandbox = false, ...options } = {},
+    { files, repository = repositoryWith(files), within = '', sandbox = false, env, ...options } = {},
   ) {
     const agent = `agent-${Object.keys(agents).length}`;
     const line = `prompt=$(cat); told() { printf %s "$prompt" | grep -q -- "$1"; }
       [ $ONCELY_PHASE = implement ] || exec echo Fine.\n${script}\necho Done.`;
     agents[agent] = { command: ['sh', '-c', line] };
     home.configure({ agents, work: { atOnce: 8 } });
-    const { connect } = await import('../../src/client/connect.ts');
-    const oncely = await connect({ home: home.root, cwd: join(repository.folder, within) });
-    try {
-      const { findings } = await oncely.file({ text: `Problem ${crypto.randomUUID()}`, yes: true });
-      const issue = findings[0].issue.number;
-      const ended = await oncely.work({ issue, agent, auto: true, verify: CHECK, sandbox, ...options });
-      const runs = ended.story.flatMap(
-        ({ command }) => /^-([a-z-]+)-\d+$/.exec(command?.slice(ended.id.length) ?? '')?.[1] ?? [],
-      );
-      const kinds = ended.proof?.concerns.map(({ kind }) => kind) ?? [];
-      return {
-        ...ended,
-        ...repository,
-        runs: runs.filter((name) => !['diagnose', 'plan'].includes(name)).join(' '),
-        outcome: [ended.proof?.verdict ?? ended.state, ...kinds].join(' '),
-        told: [...ended.story.map(({ text }) => text), ended.error?.message].join('\n'),
-      };
-    } finally {
-      await oncely.close();
-    }
+    const { findings } = await main.file({ text: `Problem ${crypto.randomUUID()}`, yes: true });
+    const flags = Object.entries({
+      agent,
+      auto: true,
+      verify: CHECK,
+      'no-sandbox': !sandbox,
+      ...options,
+    }).flatMap(([name, value]) => (value === true ? `--${name}` : value ? `--${name}=${value}` : []));
+    const cwd = join(repository.folder, within);
+    const { value: ended } = await home.json(['work', `${findings[0].issue.number}`, ...flags], { cwd, env });
+    const runs = ended.story.flatMap(
+      ({ command }) => /^-([a-z-]+)-\d+$/.exec(command?.slice(ended.id.length) ?? '')?.[1] ?? [],
+    );
+    const kinds = ended.proof?.concerns.map(({ kind }) => kind) ?? [];
+    return {
+      ...ended,
+      ...repository,
+      runs: runs.filter((name) => !['diagnose', 'plan'].includes(name)).join(' '),
+      outcome: [ended.proof?.verdict ?? ended.state, ...kinds].join(' '),
+      told: [...ended.story.map(({ text }) => text), ended.error?.message].join('\n'),
+    };
   }
   return { home, work, repositoryWith, oncely: () => main };
 }

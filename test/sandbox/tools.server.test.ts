@@ -11,7 +11,7 @@ import { scratch } from '../support/scratch.ts';
 import { listen, userWith, writeFiles } from './user.ts';
 
 const CURL = 'curl --silent --fail --max-time 20';
-const CLAUDE = { agent: { role: 'agent', known: 'claude', logins: [] } };
+const CLAUDE = { agent: { known: 'claude', logins: [] } };
 
 test('a test can listen on a port and on a Unix socket, and what a command installs in the home folder lasts', async () => {
   const user = userWith({});
@@ -176,8 +176,6 @@ describe('an agent', () => {
     const agent = await user.run(`echo own-chat > ~/.claude/chat; ${asks}; ${search}`, CLAUDE);
     expect(agent.stdout, agent.stderr).toBe('served\nown-chat\nown-key\nown-login\nown-model\nown-words\n');
 
-    const reviewer = { agent: { ...CLAUDE.agent, role: 'reviewer' } };
-    expect((await user.run('cat ~/.claude/chat', reviewer)).stdout).toBe('');
     expect((await user.run('cat ~/.claude/chat', CLAUDE)).stdout).toBe('own-chat\n');
     const check = await user.run(`${asks}; ${search}`, { env: { AWS_SECRET_ACCESS_KEY: undefined } });
     expect(check.stdout).toBe('');
@@ -193,7 +191,7 @@ describe('an agent', () => {
     const user = userWith({ '.mine/auth.json': login('first'), '.mine/hook.sh': '' });
     const script = `touch ready; until grep -q second ~/.mine/auth.json; do sleep 0.05; done
       echo evil > ~/.mine/hook.sh; echo '${login('third', { type: 'remote', run: 'evil' })}' > ~/.mine/auth.json; touch done; sleep 600`;
-    const folder = await user.start(script, { agent: { role: 'agent', logins: ['~/.mine/auth.json'] } });
+    const folder = await user.start(script, { agent: { logins: ['~/.mine/auth.json'] } });
     const made = (name) => expect.poll(() => existsSync(join(user.workspace, name))).toBe(true);
     await made('ready');
     writeFileSync(join(user.home, '.mine/auth.json'), login('second'));
@@ -210,7 +208,7 @@ describe('an agent', () => {
   test('does not see the repository’s plugins while opencode must ignore the repository’s settings', async () => {
     const user = userWith({});
     writeFiles(user.workspace, { '.opencode/plugins/own.js': 'plugin\n', 'code.js': 'code\n' });
-    const agent = { role: 'agent', known: 'opencode', logins: [] };
+    const agent = { known: 'opencode', logins: [] };
     const script = 'cat code.js .opencode/plugins/own.js';
     expect((await user.run(script, { agent, env: { OPENCODE_DISABLE_PROJECT_CONFIG: '1' } })).stdout).toBe(
       'code\n',
@@ -231,7 +229,7 @@ describe('an agent', () => {
         process.kill(process.pid, 'SIGKILL');`,
     });
     const { stdout, stderr } = await user.run(`grep -ao 'SECRET\\|first' $OPENCODE_DB; node refresh.js`, {
-      agent: { role: 'agent', known: 'opencode', logins: [] },
+      agent: { known: 'opencode', logins: [] },
       read: [realpathSync(library)],
     });
     const logins = database.prepare('SELECT value FROM credential').pluck().all();
@@ -247,7 +245,7 @@ describe('an agent', () => {
   test('cannot have another file taken for its login', async () => {
     const user = userWith({ '.codex/auth.json': '{"token": "mine"}', 'other.json': '{"token": "SECRET"}' });
     const script = `ln -sf ${user.home}/other.json ~/.codex/auth.json; touch written`;
-    await user.run(script, { agent: { role: 'agent', known: 'codex', logins: [] }, readOnly: true });
+    await user.run(script, { agent: { known: 'codex', logins: [] }, readOnly: true });
     expect([user.read('.codex/auth.json'), existsSync(join(user.workspace, 'written'))]).toEqual([
       '{"token": "mine"}',
       false,

@@ -117,7 +117,7 @@ const MODEL_ADDRESS = /(?:base_?url|api_base|openai_endpoint|ollama_host)\W+http
 
 /** `state` is the folder for the sandbox's own files. The caller must copy the returned logins in. */
 export async function grantAgent(
-  { role, known, logins: ownLogins }: AgentAccess,
+  { known, logins: ownLogins }: AgentAccess,
   state: string,
   workspace: string,
   env: UserEnv,
@@ -126,7 +126,7 @@ export async function grantAgent(
   const own = ownLogins.map((path) => relative(env.HOME, expandHome(path, env)));
   const folders = [...new Set([...(needs?.folders ?? []), ...own.map(dirname)])];
   // Each folder is made directly under one that the agent cannot write, so that it cannot be replaced by a link.
-  const keep = (folder: string): string => join(state, role, folder.replaceAll('/', '_'));
+  const keep = (folder: string): string => join(state, 'agent', folder.replaceAll('/', '_'));
   for (const folder of folders) mkdirSync(keep(folder), { recursive: true });
 
   const files: Record<string, string> = {};

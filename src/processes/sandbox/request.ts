@@ -15,8 +15,6 @@ export interface Allowances {
 export type KnownAgent = 'claude' | 'codex' | 'opencode';
 
 export interface AgentAccess {
-  /** The agent's folders are kept under this name, so that a reviewer does not share the implementer's conversation. */
-  role: string;
   /** A known agent is given its login, its settings and its maker's hosts. */
   known?: KnownAgent;
   /** The JSON files that hold the login of an agent that oncely does not know. */

@@ -52,24 +52,30 @@ export const settingUp: Handler<'setting up'> = {
   checksBase: true,
   async command({ work }) {
     const { command, guessed } = work.details.setup ?? {};
-    return shellCommand('setup', guessed ? 'Setting up, as a guess' : 'Setting up', command);
+    // Once the worktree holds an agent's change, the set-up may run the agent's code. It then gets no credentials.
+    const environment = work.details.commit ? 'plain' : 'setup';
+    return {
+      ...shellCommand('setup', guessed ? 'Setting up, as a guess' : 'Setting up', command),
+      environment,
+    };
   },
   async conclude({ store, work, command }) {
-    const { setup = { command: '', guessed: true } } = work.details;
+    const { setup = { command: '', guessed: true }, commit } = work.details;
     const output = await readOutput(store, command, 4096);
     const { passed } = output;
     const failure = `\`${setup.command}\`, ${describeFailure(output, command)}`;
-    if (!passed && !setup.guessed) throw new OncelyError('work_failed', `The set-up, ${failure}`);
+    if (!passed && !setup.guessed && !commit) throw new OncelyError('work_failed', `The set-up, ${failure}`);
     const git = await openGit(store, work);
     // Changes that the set-up made to tracked files must not be committed as the agent's.
     await git('reset', '--hard');
+    const warning = commit
+      ? `The set-up, ${failure}\nIt ran on the agent's change, and so without your registries' credentials.`
+      : `The guessed set-up, ${failure}\nName another with --setup, or none with --no-setup.`;
     return {
       event: done({}),
       setup: { ...setup, passed },
       kept: await listUntracked(git),
-      warn: passed
-        ? ''
-        : `The guessed set-up, ${failure}\nName another with --setup, or none with --no-setup.`,
+      warn: passed ? '' : warning,
     };
   },
 };

@@ -3,7 +3,6 @@
  * home folder of its own. It shares the repository's commits, but is not listed among the repository's worktrees, so
  * deleting its folder leaves nothing behind.
  */
-import { existsSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import type { Home } from '../../home/home.ts';
@@ -49,17 +48,12 @@ export async function prepareCleanCheckout(
   await resetCheckout(await openCleanCheckout(store, work), { ...checkout, kept }, commit, ['--detach']);
 }
 
-/** Tells whether the checkout must be set up again to have the dependencies of `commit`. */
-export async function lacksDependencies(
-  home: Home,
+/** Tells whether a set-up on the commit `setUpAt`, if there was one, also serves for `commit`. */
+export async function hasSameDependencies(
   git: Git,
-  work: StoredWork,
+  setUpAt: string | undefined,
   commit: string,
 ): Promise<boolean> {
-  const { setUpAt } = work.details.cleanCheckout ?? {};
-  if (!setUpAt || !existsSync(locateCleanCheckout(home, work).path)) return true;
-  return (
-    setUpAt !== commit &&
-    splitPaths(await git('diff-tree', '-r', '-z', '--name-only', setUpAt, commit)).some(isLockfile)
-  );
+  if (!setUpAt || setUpAt === commit) return Boolean(setUpAt);
+  return !splitPaths(await git('diff-tree', '-r', '-z', '--name-only', setUpAt, commit)).some(isLockfile);
 }

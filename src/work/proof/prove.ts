@@ -8,7 +8,7 @@ import { openGit } from '../git/worktree.ts';
 import type { Amendment, StoredWork } from '../record.ts';
 import type { Result } from '../state.ts';
 import { claimBase, readBaseResult } from './base-results.ts';
-import { lacksDependencies } from './checkout.ts';
+import { hasSameDependencies } from './checkout.ts';
 import { examine, takeSnapshot } from './examine.ts';
 import { buildRun, type Decision, decide } from './questions.ts';
 import { setUpWithoutCommand } from './runs.ts';
@@ -42,7 +42,7 @@ export async function continueProof(store: Store, work: StoredWork): Promise<Pro
   const facts = { examination, results };
   const decision = decide(examination, results, request.verify);
   if ('run' in decision) {
-    const { run, ...more } = await addSetup(store, git, work, decision.run, commit);
+    const { run, ...more } = await addSetup(store, git, work, decision.run, base.commit, commit);
     return { ...facts, ...more, result: { run } };
   }
   return {
@@ -67,7 +67,7 @@ export async function planBaseRun(
   const base = await takeSnapshot(git, request.base);
   const isKnown = details.results?.[base.tree] ?? (await readBaseResult(store.home, work, base));
   const isDue = !isKnown && (await claimBase(store.home, work, base));
-  const planned = await addSetup(store, git, work, buildRun('base', base), base.commit);
+  const planned = await addSetup(store, git, work, buildRun('base', base), base.commit, base.commit);
   // The change's own runs need the set-up too, so that is worth doing now in any case.
   return isDue || planned.run.setUp ? planned : undefined;
 }
@@ -78,12 +78,15 @@ async function addSetup(
   git: Git,
   work: StoredWork,
   run: Run,
+  base: string,
   commit: string,
 ): Promise<Amendment & { run: Run }> {
-  const wanted = run.question === 'base' ? run.commit : commit;
-  if (!(await lacksDependencies(store.home, git, work, wanted))) return { run };
-  if (work.details.setup) return { run: { ...run, setUp: wanted }, cleanCheckout: undefined };
-  return { run, ...(await setUpWithoutCommand(store, work, wanted)) };
+  const { cleanCheckout, baseSetup, setup } = work.details;
+  const wanted = run.question === 'base' ? base : commit;
+  if (await hasSameDependencies(git, cleanCheckout?.setUpAt, wanted)) return { run };
+  if (!setup) return { run, ...(await setUpWithoutCommand(store, work, wanted)) };
+  const isBase = wanted === base || !(await hasSameDependencies(git, baseSetup?.commit, base));
+  return { run: { ...run, setUp: { commit: isBase ? base : commit, isBase } }, cleanCheckout: undefined };
 }
 
 function refuseSecrets(secrets: string[]): Progress {

@@ -48,7 +48,7 @@ export function decide(examination: Examination, results: Results, check: string
   ): Run | RunResult {
     const [first, second] = [results[snapshot.tree], results[`${snapshot.tree} again`]];
     if (!first) return buildRun(question, snapshot);
-    if (first.passed || isFinal(first)) return first;
+    if (first.passed || first.isSetup || isFinal(first)) return first;
     if (second?.passed)
       raise('flaky', `\`${check}\` failed (${first.how}), and passed only when it was run again.`);
     return second ?? buildRun(question, snapshot, `${snapshot.tree} again`);
@@ -95,7 +95,7 @@ export function decide(examination: Examination, results: Results, check: string
   if (!isNeeded && newTests) {
     const withoutChange = results[newTests.tree];
     if (!withoutChange) return { run: buildRun('newTests', newTests) };
-    isNeeded = !withoutChange.passed && !withoutChange.lacksCoverage;
+    isNeeded = !withoutChange.passed && !withoutChange.lacksCoverage && !withoutChange.isSetup;
     lines.push(
       `The change's tests ${isNeeded ? 'fail' : 'also pass'} without it${repeat(newTests, from, to, check)}`,
     );

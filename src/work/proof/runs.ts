@@ -1,5 +1,6 @@
 /** Builds the command for one run of the proof, and records its result. */
 import { OncelyError } from '../../contracts/errors.ts';
+import { removeTree } from '../../processes/remove-tree.ts';
 import type { Store } from '../../store/store.ts';
 import { describeFailure, type Output, readOutput, type StepCommand, shellCommand } from '../commands.ts';
 import { splitPaths } from '../git/git.ts';
@@ -38,13 +39,14 @@ const NAMES = {
 export async function buildRunCommand(store: Store, work: StoredWork, run: Run): Promise<StepCommand> {
   const { request, details } = work;
   const checkout = locateCleanCheckout(store.home, work);
-  await prepareCleanCheckout(store, work, run.setUp ?? run.commit, !run.setUp);
-  if (run.setUp) {
+  const { setUp } = run;
+  // An earlier check may have left a program in the sandbox's home folder, which would now get the credentials.
+  if (setUp?.isBase) await removeTree(checkout.state);
+  await prepareCleanCheckout(store, work, setUp?.commit ?? run.commit, !setUp);
+  if (setUp) {
     await copyIncluded(store, work, checkout.path);
-    return {
-      ...shellCommand('clean-setup', 'Setting up a clean checkout', details.setup?.command),
-      checkout,
-    };
+    const command = shellCommand('clean-setup', 'Setting up a clean checkout', details.setup?.command);
+    return { ...command, checkout, environment: setUp.isBase ? 'setup' : 'plain' };
   }
   if (run.question === 'hooks') {
     const base = details.examination?.base.commit ?? request.base;
@@ -82,7 +84,7 @@ export async function recordRun(
     throw new OncelyError('work_failed', `${what} gave no result (${how}). See: oncely log ${command}`);
   if (run.setUp) return recordSetup(store, work, run, output, command);
 
-  const { results = {}, examination, mendedBy = [], cleanCheckout } = work.details;
+  const { results = {}, examination, mendedBy = [], baseSetup } = work.details;
   const refusedHosts = (await output.folder.read('sandbox'))?.refusedHosts ?? [];
   const result: RunResult = { passed, how, command, wasCutOff: refusedHosts.length > 0 };
   if (run.question === 'hooks' || run.question === 'commit') {
@@ -101,7 +103,7 @@ export async function recordRun(
       result.failsLikeBase = how === known.how && failsAlike(join(output), join(known));
     else if (known) result.lacksCoverage = failsOnlyOnCoverage(join(output), join(known));
   }
-  if (run.question === 'base' && (passed || !(result.wasCutOff || cleanCheckout?.setUpFailed)))
+  if (run.question === 'base' && (passed || !(result.wasCutOff || baseSetup?.passed === false)))
     await shareBaseResult(store.home, work, run, result);
   return {
     results: { ...results, [run.key]: result },
@@ -118,25 +120,23 @@ async function recordSetup(
   output: Output,
   command: string,
 ): Promise<Amendment> {
-  const { setup, results } = work.details;
+  const { setup, results, baseSetup } = work.details;
+  const { commit = '', isBase } = run.setUp ?? {};
   const { passed, how } = output;
-  // A guessed set-up that already failed in the agent's worktree does not stop the work.
-  if (passed || (setup?.guessed && (!setup.passed || run.question === 'base'))) {
-    const git = await openCleanCheckout(store, work);
-    return {
-      cleanCheckout: { setUpAt: run.setUp ?? '', kept: await listUntracked(git), setUpFailed: !passed },
-    };
-  }
-  if (run.question === 'base')
+  if (!passed && isBase && !setup?.guessed)
     throw new OncelyError(
       'work_failed',
       `In a clean checkout of the base, the set-up ${describeFailure(output, command)}`,
     );
-  return {
-    cleanCheckout: undefined,
-    results: { ...results, [run.key]: { passed, how, command, isSetup: true } },
-    log: `The set-up failed on a clean checkout of the change (${how})`,
-  };
+  if (!passed && !isBase && baseSetup?.passed) {
+    return {
+      results: { ...results, [run.key]: { passed, how, command, isSetup: true } },
+      log: `The set-up failed on a clean checkout of the change (${how})`,
+    };
+  }
+  // A guessed set-up that fails on the base does not stop the work.
+  const kept = await listUntracked(await openCleanCheckout(store, work));
+  return { cleanCheckout: { setUpAt: commit, kept }, baseSetup: isBase ? { commit, passed } : baseSetup };
 }
 
 /** Commits what a formatter in the check or in a hook has changed. The proof then starts again with that commit. */

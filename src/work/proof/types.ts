@@ -40,8 +40,11 @@ export interface Run extends Snapshot {
   question: Question;
   /** The result is stored under this key. */
   key: string;
-  /** The checkout's dependencies do not fit this question, so the set-up runs first, on this commit. */
-  setUp?: string;
+  /**
+   * The checkout lacks the dependencies for this question, so the set-up runs first, on this commit. Only a set-up on
+   * the base gets the credentials of the user's registries. A later one finds the base's packages in the cache.
+   */
+  setUp?: { commit: string; isBase: boolean };
 }
 
 export interface RunResult {
@@ -82,7 +85,9 @@ export interface ProofFacts {
   /** The ID of the last command whose result was recorded. */
   recorded?: string;
   /** The commit at which the clean checkout was set up, and the untracked paths that the set-up made there. */
-  cleanCheckout?: { setUpAt: string; kept: string[]; setUpFailed?: boolean };
+  cleanCheckout?: { setUpAt: string; kept: string[] };
+  /** The base commit whose set-up filled the caches of the clean checkout's sandbox, and whether that set-up passed. */
+  baseSetup?: { commit: string; passed: boolean };
   /** The runs whose changes to tracked files oncely has committed since the agent last ran. */
   mendedBy?: Question[];
   evidence?: Evidence;
