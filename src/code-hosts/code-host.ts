@@ -46,6 +46,8 @@ export interface CodeHost {
    * Closes any duplicate of this pull request. One can appear when a request that seemed lost arrives after its retry.
    */
   closeTwins(number: number): Promise<void>;
+  /** Closes the pull request `number` as a duplicate of `kept`. */
+  closeDuplicate(number: number, kept: number): Promise<void>;
 
   /**
    * Returns the failed checks and the feedback that oncely has not answered yet. Feedback counts only if it is from a

@@ -68,6 +68,7 @@ export type ConcernKind =
   | 'flaky'
   | 'changes-files'
   | 'hooks-not-run'
+  | 'submodule'
   | 'objection';
 
 /** A reason to doubt a change. */

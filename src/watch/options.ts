@@ -17,6 +17,7 @@ import { openTracker } from '../trackers/open.ts';
 import type { TargetContext } from '../trackers/targets/target.ts';
 import type { Tracker } from '../trackers/tracker.ts';
 import { waitOutBriefly } from '../trackers/with-tracker.ts';
+import { buildGitEnvironment } from '../work/git/credentials.ts';
 import { createGit, type Git } from '../work/git/git.ts';
 import { findStartPoint } from '../work/git/start-point.ts';
 import { buildTemplate, type WorkOptions } from '../work/options.ts';
@@ -124,7 +125,10 @@ export async function storeWatch(
     request.digest = await parseDigestOptions(store.home, options);
     const tracker = await openTracker(store, target, secrets);
     await waitOutBriefly(target, () => checkScope(tracker, scope));
-    const baseRef = await chooseBase(createGit(repository, parseEnvironments(secrets).plain), settings);
+    const baseRef = await chooseBase(
+      createGit(repository, buildGitEnvironment(parseEnvironments(secrets))),
+      settings,
+    );
     request.settings = { ...settings, baseRef };
   }
   const details: WatchDetails = {

@@ -6,6 +6,7 @@ import { hasEnded } from '../contracts/execution.ts';
 import { shorten } from '../contracts/text.ts';
 import { findExecution, readStates } from '../store/executions.ts';
 import type { Store } from '../store/store.ts';
+import { isRefusal } from '../work/git/remote.ts';
 import { buildResult, readWork, type StoredWork } from '../work/record.ts';
 import type { WorkSnapshot } from './record.ts';
 
@@ -56,7 +57,7 @@ export async function snapshotWork(
 async function wasInterrupted(store: Store, { execution: { error }, details }: StoredWork): Promise<boolean> {
   if (error?.code !== 'work_failed') return INTERRUPTIONS.includes(error?.code);
   // A failure while pushing, or in a git command that oncely ran, usually means that the remote could not be reached.
-  if (details.phase === 'finishing' || error.message.startsWith('git failed')) return true;
+  if (/^(?:git failed|The push )/.test(error.message)) return !isRefusal(error.message);
   const step = details.story?.findLast(({ command }) => command)?.command;
   return (
     step !== undefined && INTERRUPTIONS.includes((await findExecution(store, step))?.execution.error?.code)

@@ -11,6 +11,7 @@ import { addExecution, findExecution, type NewExecution } from '../store/executi
 import type { Store } from '../store/store.ts';
 import { openTracker } from '../trackers/open.ts';
 import { applyOutcome } from './advance.ts';
+import { buildGitEnvironment } from './git/credentials.ts';
 import { createGit } from './git/git.ts';
 import { findStartPoint } from './git/start-point.ts';
 import { worktreePath } from './git/worktree.ts';
@@ -73,7 +74,7 @@ export async function draftWork(
   { target, repository, folder, settings, secrets }: WorkTemplate,
 ): Promise<NewExecution<WorkRequest>> {
   if (id.length > LONGEST_ID) throw badInput(`A work's ID may have up to ${LONGEST_ID} characters.`);
-  const git = createGit(repository, parseEnvironments(secrets).plain);
+  const git = createGit(repository, buildGitEnvironment(parseEnvironments(secrets)));
   const tracker = await openTracker(store, target, secrets);
   if (settings.pullRequest && !tracker.remote)
     throw badInput('The local tracker has no pull requests. Name a hosted one with --to.');

@@ -10,6 +10,7 @@ import { namedDestination } from '../reminders/channels/names.ts';
 import { resolveTarget, secretsFor, type TargetContext } from '../trackers/targets/target.ts';
 import type { WorkTemplate } from './admit.ts';
 import { agentEnvironment, findAgent } from './agent/agents.ts';
+import { pickGitCredentials } from './git/credentials.ts';
 import { createGit, inRepository, withoutGitRedirects } from './git/git.ts';
 import { withProjectDefaults } from './project.ts';
 import { ENVIRONMENTS, type Environments, type WorkSettings } from './record.ts';
@@ -54,7 +55,7 @@ export interface WorkOptions extends StartOptions, TargetOptions {
    */
   idleTimeout?: string;
   /**
-   * Environment variables that look like credentials are withheld from the agent, `verify` and git, unless they are
+   * Environment variables that look like credentials are withheld from the agent and `verify`, unless they are
    * named here.
    */
   env?: string[];
@@ -126,6 +127,7 @@ export async function collectWorkSecrets(
     plain: environmentFor(env, named).env,
     setup: environmentFor(env, [...named, ...listRegistryVariables(env)]).env,
     proxy: pickProxyVariables(env),
+    git: pickGitCredentials(env),
   };
   return {
     ...(await secretsFor(target, caller)),

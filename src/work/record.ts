@@ -89,6 +89,8 @@ interface GitFacts {
   gitDir?: string;
   /** The untracked paths that the set-up made or `.worktreeinclude` listed. They survive a reset, and are never committed. */
   kept?: string[];
+  /** The files in submodules that the agent's last run left changed. No commit holds those changes. */
+  submoduleEdits?: string[];
   /** The commit of the base branch that was last merged in. */
   baseCommit?: string;
   /** The commit that the work's branch had on the remote, when it was last seen or pushed. */
@@ -163,6 +165,8 @@ export type Environments = Record<'agent' | 'plain', Record<string, string>> & {
   setup?: Record<string, string>;
   /** The user's proxy, perhaps with its password. The sandbox uses it, and keeps it from the program inside. */
   proxy?: Record<string, string>;
+  /** The credentials, such as `GH_TOKEN`, that only oncely's own git gets in addition to `plain`. */
+  git?: Record<string, string>;
 };
 
 export const ENVIRONMENTS = 'environments';

@@ -5,6 +5,7 @@ import { addSecrets } from '../home/secrets.ts';
 import { findExecution } from '../store/executions.ts';
 import type { Store } from '../store/store.ts';
 import { secretsFor } from '../trackers/targets/target.ts';
+import { pickGitCredentials } from './git/credentials.ts';
 import { ENVIRONMENTS, readEnvironments, type StoredWork, type WorkRequest } from './record.ts';
 
 /**
@@ -31,6 +32,7 @@ export async function renewRequestSecrets(
   if (!(await isOnThisHost(caller.home, request))) return;
   const token = await secretsFor(request.target, caller).catch(tolerate());
   const environments = await readEnvironments(store, id);
+  environments.git = { ...environments.git, ...pickGitCredentials(caller.env) };
   for (const name of request.named) {
     const value = caller.env[name];
     if (value) for (const env of Object.values(environments)) env[name] = value;

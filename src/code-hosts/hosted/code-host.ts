@@ -33,14 +33,18 @@ export function createCodeHost(connection: Connection, pulls: PullRequestApi): C
     if (!key || kept.state !== 'open') return;
     for (const twin of await pulls.from(kept.head, 'open')) {
       if (twin.number === number || readMarker(twin.body).marker?.key !== key) continue;
-      // The hidden marker is removed, so that the pull request is not closed again if a person reopens it.
-      const fields = { body: `Duplicate of #${number}`, state: 'not_planned' } as const;
-      await writeRepeatable(connection, {
-        name: `twin/${twin.number}`,
-        author: 'clean-up',
-        send: (signal) => api.updateIssue(twin.number, fields, signal).then(() => true),
-      });
+      await closeDuplicate(twin.number, number);
     }
+  }
+
+  async function closeDuplicate(number: number, kept: number): Promise<void> {
+    // The hidden marker is removed, so that the pull request is not closed again if a person reopens it.
+    const fields = { body: `Duplicate of #${kept}`, state: 'not_planned' } as const;
+    await writeRepeatable(connection, {
+      name: `twin/${number}`,
+      author: 'clean-up',
+      send: (signal) => api.updateIssue(number, fields, signal).then(() => true),
+    });
   }
 
   /** Keeps the reviews or comments whose authors may steer the agent. */
@@ -71,6 +75,7 @@ export function createCodeHost(connection: Connection, pulls: PullRequestApi): C
     get: pulls.get,
     from: findOpen,
     closeTwins,
+    closeDuplicate,
 
     listOpen: async () =>
       (await pulls.listOpen()).map(({ number, html_url, title, body, head, base }) => {

@@ -32,7 +32,9 @@ export interface Git {
  * written them, and they might prompt for input.
  */
 export function createGit(cwd: string, env: NodeJS.ProcessEnv, ...always: string[]): Git {
-  const quiet = ['-c', 'core.hooksPath=/dev/null', '-c', 'core.fsmonitor=false'];
+  const quiet = ['core.hooksPath=/dev/null', 'core.fsmonitor=false', 'submodule.recurse=false'].flatMap(
+    (setting) => ['-c', setting],
+  );
   // Git's messages must be in English, since a full disk is recognised by its message.
   const shared = {
     ...withoutRelativePath(withoutGitRedirects(env)),
@@ -62,6 +64,23 @@ export function createGit(cwd: string, env: NodeJS.ProcessEnv, ...always: string
     };
   return Object.assign(bind({}), { with: bind });
 }
+
+/** Gives a git that puts `first` before the arguments of each call. */
+export function withArguments(git: Git, ...first: string[]): Git {
+  const bind: Git['with'] =
+    (options) =>
+    (...args) =>
+      git.with(options)(...first, ...args);
+  return Object.assign(bind({}), { with: bind });
+}
+
+/** Lists a checkout's untracked paths. A folder that is untracked as a whole is listed once, without its files. */
+export const listOthers = async (git: Git): Promise<string[]> =>
+  splitPaths(await git('ls-files', '-z', '--others', '--directory', '--no-empty-directory'));
+
+/** Gives the options with which `git clean` and `git ls-files` leave these paths out. */
+export const except = (kept: string[] = []): string[] =>
+  kept.map((path) => `--exclude=/${path.replace(/[\\*?[ ]/g, '\\$&')}`);
 
 /** Splits the output of a git command that was run with `-z` into paths. */
 export const splitPaths = (printed: string): string[] => printed.split('\0').filter(Boolean);

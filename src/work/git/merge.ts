@@ -5,9 +5,12 @@
 import type { Store } from '../../store/store.ts';
 import type { Amendment, StoredWork } from '../record.ts';
 import type { BranchUpdate, Conflict } from '../state.ts';
+import { openUsersGit } from './credentials.ts';
+import { downloadContents } from './download.ts';
 import { type Git, splitPaths } from './git.ts';
 import { contains, fetchCommit, listRemoteBranches } from './remote.ts';
 import { isLockfile } from './setup.ts';
+import { emptyRemovedSubmodules, fillSubmodules } from './submodules.ts';
 import { dropUncommitted, fallbackIdentity, openGit } from './worktree.ts';
 
 /** After this many merges of the base branch, a change is pushed even if the base has moved again. */
@@ -25,14 +28,19 @@ export async function updateBranch(
   const { request, details } = work;
   const { push: remote = '', branch, baseBranch } = request;
   const git = await openGit(store, work);
-  const { commits } = await listRemoteBranches(git, remote, [branch, baseBranch ?? branch]);
-  for (const [name, commit] of commits) await fetchCommit(git, remote, name, commit);
+  const usersGit = await openUsersGit(store, work);
+  const { commits } = await listRemoteBranches(usersGit, remote, [branch, baseBranch ?? branch]);
+  for (const [name, commit] of commits) await fetchCommit(usersGit, remote, name, commit);
   const [theirs, base] = [commits.get(branch), baseBranch ? commits.get(baseBranch) : undefined];
   const lacks = async (commit: string): Promise<boolean> => !(await contains(git, 'HEAD', commit));
   // An attempt that crashed may have left a merge unfinished.
   await dropUncommitted(git, work, 'HEAD');
 
   const facts: Amendment = { remoteCommit: theirs };
+  const withBase = { ...work, details: { ...details, baseCommit: base } };
+  for (const commit of commits.values())
+    if (commit !== details.remoteCommit && commit !== (details.baseCommit ?? request.base))
+      facts.warn = (await downloadContents(usersGit, withBase, commit)) ?? facts.warn;
   const lines: string[] = [];
   let [rewritten, mergedBase] = [false, false];
   let conflict: Conflict | undefined;
@@ -56,6 +64,7 @@ export async function updateBranch(
     } else if (isBehind)
       facts.warn = `${baseBranch} keeps moving, so the change is verified against an earlier commit of it.`;
   }
+  await fillSubmodules(git, details.gitDir ?? '');
   if (conflict) lines.push(`Conflicts in ${conflict.files.join(', ')}`);
 
   const [before, commit] = [details.commit ?? request.base, await git('rev-parse', 'HEAD')];
@@ -78,6 +87,7 @@ async function merge(
   branch: string,
   commit: string,
 ): Promise<Conflict | undefined> {
+  await emptyRemovedSubmodules(git, commit);
   try {
     const how = ['--ff', '--commit', '--no-squash', '--message', mergeSubject(work, branch)];
     await git(...(await fallbackIdentity(git)), 'merge', ...how, commit);

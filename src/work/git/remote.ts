@@ -40,3 +40,9 @@ export async function fetchCommit(git: Git, remote: string, branch: string, comm
 
 export const contains = (git: Git, commit: string, ancestor: string): Promise<boolean> =>
   succeeds(git('merge-base', '--is-ancestor', ancestor, commit));
+
+const REFUSAL =
+  /was refused:|\[remote rejected\](?!.*\((?:failure|internal server error|cannot lock|failed to))|permission.* denied|authentication failed|authorization error|could not read (?:username|password)|returned error: 40[134]|repository.* not found|host key verification failed|exceeded its LFS budget|over its data quota/i;
+
+/** Tells whether git's message says that the remote refused the user or the change. Trying again would not help. */
+export const isRefusal = (message: string): boolean => REFUSAL.test(message);

@@ -37,7 +37,7 @@ export async function findStartPoint(
     return commit;
   };
 
-  const open = await findOpenPullRequest(pullRequests, issue, found);
+  const [open] = await listOpenPullRequests(pullRequests, issue, found);
   if (open)
     return {
       open,
@@ -55,18 +55,19 @@ export async function findStartPoint(
   return { branch, baseBranch: pullRequest ? baseBranch : null, base: await resolveCommit(git, baseRef) };
 }
 
-/** Finds an open pull request from one of the issue's `oncely/issue-N` branches, whichever machine opened it. */
-export async function findOpenPullRequest(
+/** Lists the open pull requests from the issue's `oncely/issue-N` branches, oldest first, whichever machine opened them. */
+export async function listOpenPullRequests(
   pullRequests: CodeHost | undefined,
   issue: number,
   { commits }: RemoteBranches,
-): Promise<PullRequest | undefined> {
+): Promise<PullRequest[]> {
+  const found: PullRequest[] = [];
   for (const branch of commits.keys()) {
     const open =
       new RegExp(`^oncely/issue-${issue}(?:-\\d+)?$`).test(branch) && (await pullRequests?.from(branch));
-    if (open) return open;
+    if (open) found.push(open);
   }
-  return undefined;
+  return found.sort((a, b) => a.number - b.number);
 }
 
 async function resolveCommit(git: Git, ref: string): Promise<string> {

@@ -17,6 +17,16 @@ export async function listUnpushed(
   return (await git('rev-list', ...options, head, '--not', ...listFixed(work))).split('\n').filter(Boolean);
 }
 
+/** Gives the arguments of `git log` that select the commits which a push of `head` would publish. */
+export function selectOutgoing({ request, details }: StoredWork, head: string): string[] {
+  const { push, base, continues } = request;
+  const { remoteCommit, baseCommit } = details;
+  // With `--base`, a push also publishes the user's own commits that only this machine has.
+  const published = push ? [remoteCommit, baseCommit, continues && base, `--remotes=${push}`] : [base];
+  const isBasePublished = !request.baseRef || (request.baseBranch && !baseCommit);
+  return [head, '--not', ...[...published, isBasePublished && base].filter((ref) => typeof ref === 'string')];
+}
+
 /**
  * Replaces all unpushed commits with one, so that nothing which was removed again, and no earlier message, is left in
  * the history. Returns the new commit.

@@ -11,7 +11,11 @@ import { stagedPath } from '../../store/staged.ts';
 import type { Store } from '../../store/store.ts';
 import { type Amendment, readEnvironments, type StoredWork } from '../record.ts';
 import { claimBranch, hasBranch } from './branch.ts';
-import { createGit, type Git, splitPaths, succeeds } from './git.ts';
+import { openUsersGit } from './credentials.ts';
+import { downloadContents } from './download.ts';
+import { createGit, except, type Git, listOthers, splitPaths, succeeds } from './git.ts';
+import { listLfsOptions } from './lfs.ts';
+import { fillSubmodules, listUntrackedInSubmodules, secureSubmodules } from './submodules.ts';
 
 /**
  * The worktree's folder for the issue's attachments. It has a .gitignore that ignores everything, so it is never
@@ -27,6 +31,8 @@ export interface Checkout {
   path: string;
   /** The folder in which git keeps this checkout's index and HEAD. */
   gitDir: string;
+  /** The `gitDir` of the work's worktree, which holds the commits of the submodules. Default: this checkout's. */
+  worktreeGitDir?: string;
   /** The untracked paths that survive a reset. */
   kept?: string[];
 }
@@ -50,20 +56,26 @@ export function attachmentPath({ name }: StagedFile, position: number): string {
  */
 export async function createWorktree(store: Store, work: StoredWork): Promise<Amendment | undefined> {
   const { execution, request, details } = work;
-  const { repository, worktree, base, baseBranch, push, continues } = request;
+  const { worktree, base, baseBranch, push, continues } = request;
   if (details.gitDir && existsSync(worktree)) return undefined;
   const { plain } = await readEnvironments(store, execution.id);
-  const git = createGit(repository, plain);
+  const git = await openUsersGit(store, work);
   const branch = details.gitDir || continues ? request.branch : await claimBranch(store, git, work);
   // Anything at this path was left by an attempt that crashed before an agent ran, so it can be deleted.
   await rm(worktree, { recursive: true, force: true });
   let where = ['-b', branch, worktree, details.commit ?? base];
   if (continues) where = ['--detach', worktree, details.commit ?? base];
   else if (await hasBranch(git, branch)) where = [worktree, branch];
-  await git('worktree', 'add', '--force', '--force', ...where);
+  await git('worktree', 'add', '--force', '--force', '--no-checkout', ...where);
+  const gitDir = await createGit(worktree, plain)('rev-parse', '--absolute-git-dir');
+  const created = { ...work, details: { ...details, gitDir } };
+  const inside = worktreeGit(created, plain);
+  const warn = await downloadContents(git, created, await inside('rev-parse', 'HEAD'));
+  await inside('reset', '--hard');
   const onto = push && baseBranch ? ` for ${push}/${baseBranch}` : '';
   return {
-    gitDir: await createGit(worktree, plain)('rev-parse', '--absolute-git-dir'),
+    gitDir,
+    warn,
     log: `Working on ${branch}${onto}, from ${(details.commit ?? base).slice(0, 10)}, in ${worktree}`,
   };
 }
@@ -90,7 +102,7 @@ export async function resetWorktree(store: Store, work: StoredWork): Promise<voi
 /** Gives a checkout exactly the files of `commit`, and its kept paths. `onto` are the options of `git checkout`. */
 export async function resetCheckout(
   git: Git,
-  { path, gitDir, kept }: Checkout,
+  { path, gitDir, worktreeGitDir = gitDir, kept }: Checkout,
   commit: string,
   onto: string[],
 ): Promise<void> {
@@ -101,6 +113,7 @@ export async function resetCheckout(
   await git('clean', '-ffdx', ...except(kept));
   await rm(join(path, '.git'), { recursive: true, force: true });
   await writeFile(join(path, '.git'), `gitdir: ${gitDir}\n`);
+  await fillSubmodules(git, worktreeGitDir, { kept });
 }
 
 /** Moves the work's branch and its tracked files to `commit`. */
@@ -108,9 +121,9 @@ export async function moveWorktree(git: Git, work: StoredWork, commit: string): 
   await git('checkout', '--force', ...ontoBranch(work), commit);
 }
 
-/** Lists the worktree's untracked paths. A folder that is untracked as a whole is listed once, without its files. */
+/** Lists the untracked paths of a checkout and of its submodules. */
 export async function listUntracked(git: Git): Promise<string[]> {
-  const paths = splitPaths(await git('ls-files', '-z', '--others', '--directory', '--no-empty-directory'));
+  const paths = [...(await listOthers(git)), ...(await listUntrackedInSubmodules(git))];
   return paths.filter((path) => path !== `${ATTACHMENTS}/`);
 }
 
@@ -187,10 +200,21 @@ export async function hasChanges(git: Git, work: StoredWork): Promise<boolean> {
 
 /**
  * Gives a function that runs git in a checkout. It passes `--git-dir` and `--work-tree`, since the checkout's own
- * `.git` may have been deleted or replaced by what ran there.
+ * `.git` may have been deleted or replaced by what ran there. The submodules are secured before the first call, so do
+ * not keep the function while a program runs in the checkout.
  */
-export const checkoutGit = ({ path, gitDir }: Checkout, env: NodeJS.ProcessEnv): Git =>
-  createGit(path, env, `--git-dir=${gitDir}`, `--work-tree=${path}`);
+export function checkoutGit({ path, gitDir }: Checkout, env: NodeJS.ProcessEnv): Git {
+  const git = createGit(path, env, ...listLfsOptions(env), `--git-dir=${gitDir}`, `--work-tree=${path}`);
+  let secured: Promise<void> | undefined;
+  const bind: Git['with'] =
+    (options) =>
+    async (...args) => {
+      secured ??= secureSubmodules(git);
+      await secured;
+      return git.with(options)(...args);
+    };
+  return Object.assign(bind({}), { with: bind });
+}
 
 export const worktreeGit = (work: StoredWork, env: NodeJS.ProcessEnv): Git =>
   checkoutGit(describeWorktree(work), env);
@@ -213,6 +237,3 @@ const listNewFiles = async (git: Git, work: StoredWork): Promise<string[]> =>
 
 const ontoBranch = ({ request }: StoredWork): string[] =>
   request.continues ? ['--detach'] : ['--ignore-other-worktrees', '-B', request.branch];
-
-const except = (kept: string[] = []): string[] =>
-  kept.map((path) => `--exclude=/${path.replace(/[\\*?[ ]/g, '\\$&')}`);

@@ -5,8 +5,10 @@ import { describeFeedback } from '../agent/prompts.ts';
 import { readAgentRun, requireAnswer, requireSuccess } from '../agent/run.ts';
 import { agentCommand } from '../commands.ts';
 import { succeeds } from '../git/git.ts';
+import { listSubmoduleEdits } from '../git/submodules.ts';
 import { squashUnpushed } from '../git/unpushed.ts';
 import { commitAll, openGit } from '../git/worktree.ts';
+import { describeSubmoduleEdits } from '../proof/submodule-edits.ts';
 import { done, type Handler, IN_SLOT, running } from './handler.ts';
 
 const SUMMARY_LENGTH = 20_000;
@@ -30,16 +32,24 @@ export const implementing: Handler<'implementing'> = {
     const message = `${subject}\n\nFor issue #${request.issue.number}.`;
     let commit = await commitAll(git, work, message);
     if (change.squash) commit = await squashUnpushed(git, work, commit, message);
-    // An empty change is a failure, except on a pull request, where feedback may need only a reply.
+    const submoduleEdits = await listSubmoduleEdits(git, details.kept);
+    const edited = describeSubmoduleEdits(submoduleEdits);
+    // An empty change is a failure, except on a pull request, where feedback may need only a reply. An agent that
+    // edited only a submodule is first told why that does not count.
     const base = details.baseCommit ?? request.base;
-    if (!details.pullRequest && (await succeeds(git('diff', '--quiet', base, commit))))
-      throw new OncelyError('work_failed', `The agent made no change. See: oncely log ${command}`);
+    const mayBeEmpty = details.pullRequest || (edited && !details.commit);
+    if (!mayBeEmpty && (await succeeds(git('diff', '--quiet', base, commit))))
+      throw new OncelyError(
+        'work_failed',
+        `The agent made no change.${edited && ` ${edited}`} See: oncely log ${command}`,
+      );
     const changed = commit !== details.commit;
     if (!changed && !change.explains) requireAnswer(run, command);
     const summaries = [details.summary, (changed || !change.explains) && summary];
     return {
-      event: done({ changed }),
+      event: done({ changed: changed || `${submoduleEdits}` !== `${details.submoduleEdits ?? []}` }),
       commit,
+      submoduleEdits,
       summary: shorten(summaries.filter(Boolean).join('\n\n'), SUMMARY_LENGTH),
       mendedBy: undefined,
       ...(change.explains && { explanation: shorten(summary, SUMMARY_LENGTH) }),

@@ -6,6 +6,7 @@
 import { buildProof } from '../proof/verdict.ts';
 import { findStop } from '../pull-request/news.ts';
 import { answerFeedback, openPullRequest } from '../pull-request/posts.ts';
+import { withRepositoryLock, yieldToRival } from '../pull-request/rivals.ts';
 import { done, type Handler, running } from './handler.ts';
 
 export const publishing: Handler<'publishing'> = {
@@ -16,8 +17,14 @@ export const publishing: Handler<'publishing'> = {
     if (!work.request.pullRequest || work.details.pullRequest) return { event: done({}) };
     // A rate limit can put hours between the push and this step, so the issue is checked once more.
     const tracker = await openTracker();
-    const stop = await findStop(store, tracker, work);
-    return stop ? { event: stop } : { event: done({}), ...(await openPullRequest(tracker, work)) };
+    return withRepositoryLock(work, async () => {
+      const stop = await findStop(store, tracker, work);
+      if (stop) return { event: stop };
+      const opened = await openPullRequest(tracker, work);
+      // A work on another checkout may have opened one at the same moment.
+      const late = await yieldToRival(store, tracker, work);
+      return late ? { event: late } : { event: done({}), ...opened };
+    });
   },
 };
 

@@ -1,9 +1,19 @@
 import { OncelyError } from '../../contracts/errors.ts';
-import { describeFailure, readOutput } from '../commands.ts';
-import { listRemoteBranches } from '../git/remote.ts';
+import { shorten } from '../../contracts/text.ts';
+import { type Output, readOutput } from '../commands.ts';
+import { buildGitEnvironment, openUsersGit } from '../git/credentials.ts';
+import { listNewLfsObjects } from '../git/lfs.ts';
+import { isRefusal, listRemoteBranches } from '../git/remote.ts';
+import { selectOutgoing } from '../git/unpushed.ts';
 import { openGit } from '../git/worktree.ts';
 import { findOutgoingSecrets } from '../proof/secrets.ts';
+import { readEnvironments } from '../record.ts';
 import { done, type Handler, running } from './handler.ts';
+
+const NO_HOOKS = ['-c', 'core.hooksPath=/dev/null'];
+/** Uploads the Git LFS objects that stdin names to the remote `$0`, and then runs the push. */
+const UPLOAD_FIRST = `xargs git ${NO_HOOKS.join(' ')} lfs push --object-id "$0" && exec "$@"`;
+const REASON_LENGTH = 1500;
 
 export const pushing: Handler<'pushing'> = {
   step: () => running('finishing', { for: 'command', slot: false }),
@@ -16,12 +26,29 @@ export const pushing: Handler<'pushing'> = {
       : await findOutgoingSecrets(store, await openGit(store, work), work, details.commit ?? '');
     if (secrets.length > 0)
       throw new OncelyError('work_failed', `The change was not pushed. ${secrets.join(' ')}`);
-    const refspec = `${details.commit}:refs/heads/${request.branch}`;
+    const { push: remote = '', branch } = request;
+    const options = ['--no-verify', '--no-follow-tags', '--no-recurse-submodules'];
+    const push = [
+      'git',
+      ...NO_HOOKS,
+      'push',
+      ...options,
+      '--',
+      remote,
+      `${details.commit}:refs/heads/${branch}`,
+    ];
+    const objects = await listNewLfsObjects(
+      await openUsersGit(store, work),
+      selectOutgoing(work, details.commit ?? ''),
+    );
+    const env = buildGitEnvironment(await readEnvironments(store, work.execution.id));
     return {
       name: 'push',
-      log: `Pushing ${request.branch} to ${request.push}`,
-      words: ['git', 'push', '--no-verify', '--no-follow-tags', '--', request.push ?? '', refspec],
-      env: { GIT_TERMINAL_PROMPT: '0', GIT_DIR: details.gitDir ?? '' },
+      log: `Pushing ${branch} to ${remote}`,
+      ...(objects.length > 0
+        ? { words: ['/bin/sh', '-c', UPLOAD_FIRST, remote, ...push], input: objects.join('\n') }
+        : { words: push }),
+      env: { ...env, PATH: env.PATH ?? '/usr/bin:/bin', GIT_TERMINAL_PROMPT: '0', LANGUAGE: 'en' },
       timeoutMs: 10 * 60_000,
       outsideSandbox: true,
     };
@@ -29,16 +56,29 @@ export const pushing: Handler<'pushing'> = {
   async conclude({ store, work, command }) {
     const { push: remote = '', branch } = work.request;
     const { commit, remoteCommit } = work.details;
-    const output = await readOutput(store, command, 4096);
+    const output = await readOutput(store, command, 64 * 1024);
     // Git can report a failure although the push arrived, so the remote is asked what it has.
     const onRemote = output.passed
       ? commit
-      : await listRemoteBranches(await openGit(store, work), remote, [branch]).then(
+      : await listRemoteBranches(await openUsersGit(store, work), remote, [branch]).then(
           ({ commits }) => commits.get(branch),
           () => undefined,
         );
     if (onRemote === commit) return { event: done({ overtaken: false }), pushed: true, remoteCommit: commit };
     if (onRemote && onRemote !== remoteCommit) return { event: done({ overtaken: true }) };
-    throw new OncelyError('work_failed', `The push ${describeFailure(output, command)}`);
+    const how = isRefusal(output.stderr) ? 'was refused' : `failed (${output.how})`;
+    throw new OncelyError(
+      'work_failed',
+      `The push ${how}: ${findReason(output)}\nSee: oncely log ${command}`,
+    );
   },
 };
+
+/** Git's last line says only that the push failed. The reason is in the lines before it. */
+function findReason({ stdout, stderr }: Output): string {
+  const lines = (stderr.trim() || stdout).split(/[\r\n]+/).map((line) => line.trim());
+  const telling = lines.filter(
+    (line) => !/^(?:$|remote:$|hint:|To |error: failed to push some refs)/.test(line),
+  );
+  return shorten(telling.join('\n'), REASON_LENGTH) || 'git gave no reason.';
+}

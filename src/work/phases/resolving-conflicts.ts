@@ -1,6 +1,7 @@
 import { readAgentRun, requireSuccess } from '../agent/run.ts';
 import { agentCommand } from '../commands.ts';
 import { listConflicted, mergeSubject } from '../git/merge.ts';
+import { listSubmoduleEdits } from '../git/submodules.ts';
 import { commitAll, openGit } from '../git/worktree.ts';
 import { done, type Handler, IN_SLOT, running } from './handler.ts';
 
@@ -18,6 +19,12 @@ export const resolvingConflicts: Handler<'resolving conflicts'> = {
     const event = done<'resolving conflicts'>({ filesLeft });
     if (filesLeft.length > 0) return { event, log: `Conflicts remain in ${filesLeft.join(', ')}` };
     const commit = await commitAll(git, work, mergeSubject(work, conflict.branch), { isMerge: true });
-    return { event, commit, log: `Committed ${commit.slice(0, 10)}: the conflicts are resolved` };
+    const submoduleEdits = await listSubmoduleEdits(git, work.details.kept);
+    return {
+      event,
+      commit,
+      submoduleEdits,
+      log: `Committed ${commit.slice(0, 10)}: the conflicts are resolved`,
+    };
   },
 };

@@ -9,6 +9,7 @@ import { readSecrets } from '../../home/secrets.ts';
 import { buildBrief } from '../agent/brief.ts';
 import { describeFailure, readOutput, shellCommand } from '../commands.ts';
 import { copyIncluded, guessSetup } from '../git/setup.ts';
+import { restoreSubmodules } from '../git/submodules.ts';
 import { createWorktree, listUntracked, openGit, resetWorktree } from '../git/worktree.ts';
 import { amendWork } from '../record.ts';
 import { done, type Handler, IN_SLOT, running } from './handler.ts';
@@ -68,6 +69,7 @@ export const settingUp: Handler<'setting up'> = {
     const git = await openGit(store, work);
     // Changes that the set-up made to tracked files must not be committed as the agent's.
     await git('reset', '--hard');
+    await restoreSubmodules(git);
     const warning = commit
       ? `The set-up, ${failure}\nIt ran on the agent's change, and so without your registries' credentials.`
       : `The guessed set-up, ${failure}\nName another with --setup, or none with --no-setup.`;

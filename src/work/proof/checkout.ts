@@ -22,6 +22,7 @@ export function locateCleanCheckout(
     state,
     path: join(state, 'checkout'),
     gitDir: join(state, 'git'),
+    worktreeGitDir: details.gitDir,
     kept: details.cleanCheckout?.kept,
   };
 }

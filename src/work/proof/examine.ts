@@ -72,6 +72,7 @@ export async function examine(git: Git, work: StoredWork, head: string): Promise
     isPartial: entries.some(({ isGrafted }) => isGrafted),
   });
   const paths = changes.map(({ path }) => path);
+  const moved = changes.filter(({ after }) => after.mode === '160000').map(({ path }) => path);
   return {
     base,
     commit: await takeSnapshot(git, head),
@@ -80,11 +81,11 @@ export async function examine(git: Git, work: StoredWork, head: string): Promise
     runnerFiles,
     newFiles: changes.filter(({ before }) => !before.blob).map(({ path }) => path),
     hasHooks: Boolean(await findHooks(git, work)),
-    concerns: listConcerns(paths.filter(definesCi), silenced),
+    concerns: listConcerns(paths.filter(definesCi), silenced, moved),
   };
 }
 
-function listConcerns(ciFiles: string[], silenced: string[]): Concern[] {
+function listConcerns(ciFiles: string[], silenced: string[], movedSubmodules: string[]): Concern[] {
   const concerns: Concern[] = [];
   if (ciFiles.length > 0)
     concerns.push({
@@ -95,6 +96,11 @@ function listConcerns(ciFiles: string[], silenced: string[]): Concern[] {
     concerns.push({
       kind: 'check-changed',
       message: `The change adds something like \`exit 0\` or \`|| true\` to ${listPaths(silenced)}, so the check may pass although its tests fail.`,
+    });
+  if (movedSubmodules.length > 0)
+    concerns.push({
+      kind: 'submodule',
+      message: `The change points the submodule ${listPaths(movedSubmodules)} at another commit. oncely pushes nothing to a submodule, so others may be unable to get that commit.`,
     });
   return concerns;
 }

@@ -13,6 +13,7 @@ import { examine, takeSnapshot } from './examine.ts';
 import { buildRun, type Decision, decide } from './questions.ts';
 import { setUpWithoutCommand } from './runs.ts';
 import { findOutgoingSecrets } from './secrets.ts';
+import { describeSubmoduleEdits } from './submodule-edits.ts';
 import type { Evidence, Run, RunResult } from './types.ts';
 
 type Progress = Amendment & { result: Result<'verifying'> };
@@ -45,6 +46,8 @@ export async function continueProof(store: Store, work: StoredWork): Promise<Pro
     const { run, ...more } = await addSetup(store, git, work, decision.run, base.commit, commit);
     return { ...facts, ...more, result: { run } };
   }
+  const message = describeSubmoduleEdits(details.submoduleEdits);
+  if (message && 'evidence' in decision) decision.evidence.concerns.push({ kind: 'submodule', message });
   return {
     ...facts,
     ...('evidence' in decision
@@ -102,7 +105,8 @@ async function sendBack(
   { request, details }: StoredWork,
   { refusedBy, result }: Extract<Decision, { refusedBy: string }>,
 ): Promise<Progress> {
-  const output = await quoteOutput(store, result);
+  const output =
+    `${describeSubmoduleEdits(details.submoduleEdits)}\n${await quoteOutput(store, result)}`.trim();
   if (refusedBy === 'hooks' && !result.isSetup) {
     const feedback = `The repository's git hooks refused your change (${result.how}). Fix that. oncely then replaces your commits with one, so start your answer with a subject for the whole change.\n${output}`;
     return {

@@ -10,7 +10,9 @@ import { looksLikeCredential } from '../../processes/environment.ts';
 import type { Store } from '../../store/store.ts';
 import { HELD_SECRET, HeldSecrets } from '../../trackers/text/held-secrets.ts';
 import { type Git, succeeds } from '../git/git.ts';
+import { readLfsObject } from '../git/lfs.ts';
 import { listIncluded } from '../git/setup.ts';
+import { selectOutgoing } from '../git/unpushed.ts';
 import { parseEnvironments, type StoredWork } from '../record.ts';
 
 /** In these files any password counts. Source code is full of sample passwords, so there only vendors' tokens do. */
@@ -28,16 +30,7 @@ export async function findOutgoingSecrets(
   head: string,
 ): Promise<string[]> {
   const { findSecret, findVendorSecret } = await import('../../trackers/text/secret-scan.ts');
-  const { push, base, continues } = work.request;
-  const { remoteCommit, baseCommit } = work.details;
-  // With `--base`, a push also publishes the user's own commits that only this machine has.
-  const published = push ? [remoteCommit, baseCommit, continues && base, `--remotes=${push}`] : [base];
-  const isBasePublished = !work.request.baseRef || (work.request.baseBranch && !baseCommit);
-  const range = [
-    head,
-    '--not',
-    ...[...published, isBasePublished && base].filter((ref) => typeof ref === 'string'),
-  ];
+  const range = selectOutgoing(work, head);
   const { held, included } = await collectKnownSecrets(store, git, work);
 
   const found = new Set<string>();
@@ -68,16 +61,25 @@ async function listAddedLines(git: Git, range: string[]): Promise<{ path: string
   ];
   const options = ['--format=', '--patch', '--unified=0', '--find-renames', '--cc', ...plain];
   const patches = await git('-c', 'core.quotePath=false', 'log', ...options, ...range);
-  return patches.split(/(?:^|\n)diff --(?:git|cc) /).flatMap((patch) => {
+  const added: { path: string; lines: Set<string> }[] = [];
+  for (const patch of patches.split(/(?:^|\n)diff --(?:git|cc) /)) {
     const [header = '', path] = /^[\s\S]*?\n\+\+\+ "?b\/(.+?)"?\t?\n/.exec(patch) ?? [];
     // The patch of a merge has one column of signs for each parent.
     const signs = patch.startsWith('@@@', header.length) ? 2 : 1;
     const body = patch.slice(header.length).split('\n');
     const pick = (sign: string): string[] =>
       body.filter((line) => line.startsWith(sign.repeat(signs))).map((line) => line.slice(signs).trim());
-    const removed = new Set(pick('-'));
-    return path ? { path, lines: new Set(pick('+').filter((line) => !removed.has(line))) } : [];
-  });
+    const removed = new Set(await addLfsContents(git, pick('-')));
+    const lines = new Set((await addLfsContents(git, pick('+'))).filter((line) => !removed.has(line)));
+    if (path) added.push({ path, lines });
+  }
+  return added;
+}
+
+/** A commit holds only a pointer to a Git LFS file, but the file's contents are published too. */
+async function addLfsContents(git: Git, lines: string[]): Promise<string[]> {
+  const text = await readLfsObject(git, lines.find((line) => line.startsWith('oid sha256:')) ?? '');
+  return lines.concat(text?.split('\n').map((line) => line.trim()) ?? []);
 }
 
 /**

@@ -9,12 +9,11 @@ import { shorten } from '../../contracts/text.ts';
 import type { Store } from '../../store/store.ts';
 import type { Tracker } from '../../trackers/tracker.ts';
 import { asData } from '../agent/prompts.ts';
-import { branchPatterns } from '../git/branch.ts';
+import { openUsersGit } from '../git/credentials.ts';
 import { contains, listRemoteBranches } from '../git/remote.ts';
-import { findOpenPullRequest } from '../git/start-point.ts';
-import { openGit } from '../git/worktree.ts';
 import type { StoredWork } from '../record.ts';
 import type { StateEvent } from '../state.ts';
+import { yieldToRival } from './rivals.ts';
 
 type Stop = Extract<StateEvent, { type: 'stopped' }>;
 
@@ -33,19 +32,7 @@ const MOST_FEEDBACK = 100;
 const FEEDBACK_LENGTH = 16_000;
 
 export async function findStop(store: Store, tracker: Tracker, work: StoredWork): Promise<Stop | undefined> {
-  const { stop } = await checkStillOpen(tracker, work);
-  const { push: remote, issue } = work.request;
-  const { pullRequest, pushed, commit } = work.details;
-  if (stop || !remote || !commit || pullRequest || pushed || !codeHostOf(tracker)) return stop;
-  // `oncely work` on another machine may have opened a pull request for this issue in the meantime.
-  const branches = await listRemoteBranches(await openGit(store, work), remote, branchPatterns(issue.number));
-  const other = await findOpenPullRequest(codeHostOf(tracker), issue.number, branches);
-  return (
-    other && {
-      type: 'stopped',
-      reason: `pull request #${other.number} was opened for it meanwhile; a new work continues that`,
-    }
-  );
+  return (await checkStillOpen(tracker, work)).stop ?? yieldToRival(store, tracker, work);
 }
 
 async function checkStillOpen(
@@ -80,7 +67,7 @@ export async function readNews(store: Store, tracker: Tracker, work: StoredWork)
  */
 async function lacksBase(store: Store, work: StoredWork): Promise<boolean> {
   const { push: remote = '', baseBranch } = work.request;
-  const git = await openGit(store, work);
+  const git = await openUsersGit(store, work);
   const base = baseBranch && (await listRemoteBranches(git, remote, [baseBranch])).commits.get(baseBranch);
   return base ? !(await contains(git, work.details.commit ?? '', base)) : false;
 }
