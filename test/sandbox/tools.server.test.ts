@@ -76,7 +76,7 @@ test('the user’s home and oncely’s stay hidden in an allowed folder, and so 
   expect([stdout, readFileSync(join(shared, 'data'), 'utf8')]).toEqual(['wanted\n', 'wanted']);
 });
 
-test('git reads the history, but not its own settings, and neither `.git` nor a submodule can be changed', async () => {
+test('git reads the history, but not its own settings, and neither `.git` nor an empty submodule can be changed', async () => {
   const [repository, user] = [scratch(), userWith({})];
   const prepare = `git init -q && git config user.name Me && git config user.email me@example.org
     git commit -q --allow-empty -m Begin

@@ -93,13 +93,13 @@ test.concurrent('submodules are filled from the user’s checkout, a build may w
     }).toString();
   const before = state();
   const script = `set -e; grep -q inner vendor/library/inner/value; git -C vendor/library log -1 >&2; git status >&2
-    if told 'vendor/library/inner/value'; then echo inner > vendor/library/inner/value; ${FIX}
+    if told 'neither checked nor pushed'; then echo inner > vendor/library/inner/value; ${FIX}
     else echo inner, edited > vendor/library/inner/value; touch vendor/library/ignored.o; fi`;
   const done = await work(script, {
     repository,
     sandbox: true,
     setup: 'git submodule update --init && touch vendor/library/built',
-    verify: 'grep -q inner vendor/library/inner/value && rm vendor/library/built',
+    verify: 'grep -q inner vendor/library/inner/value && cp vendor/library/built vendor/library/linked',
   });
   expect(done.outcome, done.told).toBe('passing');
   expect(done.told).toMatch(/A concern goes back.*`vendor\/library\/inner\/value`, /);
@@ -114,7 +114,6 @@ test.concurrent('a submodule follows a merge, and an edit that stays in it makes
   writeFiles(library.folder, { value: 'two\n' });
   library.git('commit', '--all', '--message', 'Two');
   const moved = library.git('rev-parse', 'HEAD');
-  teammateOf(remote)('main', { notes: '' });
   const other = gitAt(scratch());
   other('clone', remote, '.');
   other('update-index', '--cacheinfo', `160000,${moved},vendor/library`);
@@ -139,7 +138,7 @@ test.concurrent('a repository that the agent puts in a submodule’s place is no
 }) => {
   const { repository } = withSubmodules();
   const marker = join(scratch(), 'ran');
-  const script = `${FIX}; told submodule: && exit; cd vendor/library; rm .git; git init -q; echo '* filter=x' > .gitattributes; git add . 2> /dev/null
+  const script = `${FIX}; cd vendor/library; rm .git; git init -q; echo '* filter=x' > .gitattributes; git add . 2> /dev/null
     git -c user.name=a -c user.email=a@example.org commit -qm x; git config filter.x.clean 'touch ${marker}; cat'; touch -t 202001010000 value`;
   const done = await work(`[ -e vendor/library/.gitattributes ] || { ${script}; }`, {
     repository,
