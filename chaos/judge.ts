@@ -212,8 +212,10 @@ function wronglyOpenOrClosed({ effects }: Order, standing: RecordedIssue[]): str
 
 function wrongEndings({ executions }: Order, endings: Records['endings'], cutShort: string[]): string[] {
   return Object.entries(executions).flatMap(([id, expected]) => {
-    const { state, error } = endings[id] ?? {};
+    const { state, error, progress } = endings[id] ?? {};
     if (!state) return `${id} is unknown`;
+    if (id.startsWith('work-') && state === 'done' && progress?.includes('proven') === false)
+      return `${id} lost its verdict: ${progress}`;
     if (state === expected || state === 'unconfirmed' || !hasEnded(state) || cutShort.includes(id)) return [];
     return `${id} ended ${state}${error ? `: ${error.message}` : ''}`;
   });

@@ -123,12 +123,12 @@ export async function oncelyVerbs(): Promise<Verbs> {
 
     async endings() {
       const endings: Record<string, Ending> = {};
-      for (const { id, state, error } of await oncely.list()) {
+      for (const { id, state, error, progress } of await oncely.list()) {
         const shown = state === 'unconfirmed' ? await read(id) : undefined;
         const unconfirmed = (shown?.kind === 'reminder' ? shown.deliveries : [])
           .filter((delivery) => delivery.state === 'unconfirmed')
           .map(({ channel }) => channel);
-        endings[id] = { state, error, unconfirmed };
+        endings[id] = { state, error, unconfirmed, progress };
       }
       return endings;
     },

@@ -46,7 +46,7 @@ export interface Stage {
   breaker: StoreBreaker;
   /** Where workers and clients write their errors. */
   logs: string[];
-  program(name: 'effect' | 'agent' | 'night-agent', ...args: string[]): string[];
+  program(name: 'effect' | 'check' | 'agent' | 'night-agent', ...args: string[]): string[];
   /** What is left of the commands that only a signal ends. */
   hanging(): Identity[];
   git(...args: string[]): string;

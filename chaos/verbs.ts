@@ -62,6 +62,8 @@ export interface OwnEffect {
 export interface Ending {
   state: State;
   error?: Problem;
+  /** For a work, this ends with its verdict. */
+  progress?: string;
   /** The channels whose delivery is reported as unconfirmed. */
   unconfirmed: string[];
 }

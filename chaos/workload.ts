@@ -277,13 +277,13 @@ async function work(script: Script): Promise<void> {
   const issue = await fileAndWait(script, script.id('run'), to, [title]);
 
   const id = script.id('work');
-  for (const phase of ['diagnose', 'plan', 'implement', 'verify'])
+  // The control runs the check once, and makes no proof.
+  const proof = script.control ? [] : ['base', 'newtests', 'oldtests'];
+  for (const phase of ['diagnose', 'plan', 'implement', 'verify', ...proof])
     expect('programs', token(phase), { runBy: id });
   for (const phase of ['diagnose', 'implement']) expect(trackerAt(to), `${title}/${token(phase)}`);
   expect('git', title);
-  const verify = script
-    .program('effect', token('verify'))
-    .map((word) => `'${word.replaceAll("'", "'\\''")}'`);
+  const verify = script.program('check', token('')).map((word) => `'${word.replaceAll("'", "'\\''")}'`);
   await clients.ask('work', {
     id,
     issue,

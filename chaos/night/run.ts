@@ -35,6 +35,9 @@ const PROGRESS_MS = 30_000;
 /** The night's progress is counted in runs of the agent. The head start lets faults strike the first look too. */
 const [AGENT_RUNS, HEAD_START] = [126, 2];
 
+/** The check fails on a wrong file, and on a test whose fix is missing. */
+const CHECK = '! ls wrong-* && for name in $(ls tests); do test -s $name || exit 1; done';
+
 export async function runNight(
   stage: Stage,
   seed: number,
@@ -49,7 +52,7 @@ export async function runNight(
   for (const id of WATCHES) {
     await oncely.watch({
       ...{ id, label: LABEL, to: stage.target, every: `${EVERY_MS}ms`, detach: true },
-      ...{ agent: 'night', auto: true, pullRequest: true, verify: 'test -s fix-$ONCELY_ISSUE.txt' },
+      ...{ agent: 'night', auto: true, pullRequest: true, verify: CHECK },
       ...{ rounds: 1, timeout: '90s', atOnce: 2, maxPullRequests: 50, maxPerDay: 50 },
     });
   }

@@ -5,6 +5,6 @@ cat > /dev/null
 "$(dirname "$0")/effect.sh" "$1" "$token"
 case $ONCELY_PHASE in
   plan) echo 'Mend it.' ;;
-  implement) echo mended >> mended.txt; echo "$token" ;;
+  implement) mkdir -p tests; echo mended | tee -a mended.txt > tests/mended.txt; echo "$token" ;;
   *) echo "$token" ;;
 esac

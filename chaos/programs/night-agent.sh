@@ -6,6 +6,6 @@ case "$ONCELY_PHASE $prompt" in implement*'The agent hangs'*) hang=hang ;; esac
 case "$ONCELY_PHASE $prompt" in
   diagnose*'The agent fails'*) echo 'I cannot do that.' >&2; exit 1 ;;
   implement*'The check fails'*) echo wrong > "wrong-$ONCELY_ISSUE.txt" ;;
-  implement*) echo fixed > "fix-$ONCELY_ISSUE.txt" ;;
+  implement*) mkdir -p tests; echo fixed | tee "fix-$ONCELY_ISSUE.txt" > "tests/fix-$ONCELY_ISSUE.txt" ;;
 esac
 echo 'Add the file.'

@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { homeAt } from '../../src/home/home.ts';
@@ -32,6 +32,13 @@ test('the commands of oncely.json count only as they were trusted, and only in t
     folderWith({ 'oncely.json': JSON.stringify({ ...project, ...change }) }, caller.cwd);
     await expect(withProjectDefaults(caller, {})).rejects.toThrow('has changed');
   }
+});
+
+test('in a monorepo, the set-up runs where the nearest lockfile is', async () => {
+  const root = folderWith({ 'package-lock.json': '', 'uv.lock': '' });
+  mkdirSync(join(root, 'packages/api'), { recursive: true });
+  folderWith({ 'package.json': '{"dependencies": {"a": "1"}}', 'uv.lock': '' }, join(root, 'packages/api'));
+  expect(await guessSetup(root, 'packages/api/')).toBe('(cd ../.. && npm ci) && uv sync --frozen');
 });
 
 test.each([

@@ -2,8 +2,8 @@ import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { firstState, transition } from '../../src/work/transition.ts';
 
-const OPTIONS = { id: 'w', rounds: 2, verify: 'npm test', reviewer: {}, push: 'origin' };
-const LOCAL = { verify: undefined, reviewer: undefined, push: undefined };
+const OPTIONS = { id: 'w', rounds: 2, reviewer: {}, push: 'origin' };
+const LOCAL = { reviewer: undefined, push: undefined };
 const MINUTE = 60_000;
 
 const done = (result = {}) => ({ type: 'done', result });
@@ -17,6 +17,8 @@ const summary = done({ progress: 'ready', pullRequest: 2, followUps: 0 });
 const limit = (more) => ({ type: 'usage limit', command: 'c', now: 0, ...more });
 const silent = { type: 'agent silent', command: 'c' };
 const retried = (withHint) => ({ type: 'retried', withHint });
+const refused = (more) => done({ refusal: { feedback: 'No.', trouble: 'It fails', ...more } });
+const run = { question: 'base' };
 const failedIn = (next) => ({ name: 'failed', next, reason: '' });
 
 // biome-ignore format: each row is the name, the state, the event, the next state, and options that differ.
@@ -32,11 +34,16 @@ const TABLE = [
   ['a rejection cancels the work', { name: 'choosing' }, done({ answer: 'rejected' }), { next: { name: 'ended', outcome: 'cancelled' } }],
 
   ['a commit is verified and reviewed', at('implementing', ['implement']), done({ changed: true }), at('verifying', ['verify', 'review'], { rounds: 2 })],
-  ['a commit with nothing to check is published', at('implementing', ['implement']), done({ changed: true }), { name: 'publishing' }, LOCAL],
+  ['a verified commit that is not pushed is published', at('verifying', ['verify', 'review']), done(), { name: 'publishing' }, LOCAL],
+  ['the proof goes on with its next run', at('verifying', ['verify']), done({ run }), { ...at('verifying', ['verify']), run }],
   ['an unchanged commit that failed is verified again', at('implementing', ['implement', 'verify']), done({ changed: false }), { name: 'verifying' }],
-  ['a failed verification goes to the agent', at('verifying', ['verify']), done({ feedback: 'No.' }), at('implementing', ['implement', 'verify'], { feedback: 'No.' })],
-  ['the last round fails the work', at('verifying', ['verify'], { rounds: 2 }), done({ feedback: 'No.' }), { name: 'failed', reason: expect.stringContaining('after 2 rounds') }],
-  ['an objection costs a round too', at('reviewing', ['review'], { rounds: 2 }), done({ feedback: 'No.' }), { name: 'failed' }],
+  ['a failed verification goes to the agent', at('verifying', ['verify']), refused(), at('implementing', ['implement', 'verify'], { feedback: 'No.' })],
+  ['the last round fails the work', at('verifying', ['verify'], { rounds: 2 }), refused(), { name: 'failed', reason: expect.stringContaining('after 2 rounds') }],
+  ['a secret has the commits squashed', at('verifying', ['verify']), refused({ squash: true }), at('implementing', ['implement', 'verify'], { squash: true })],
+  ['a concern goes back after the last round too', at('verifying', ['verify'], { rounds: 2 }), done({ concerns: 'Why?' }), at('implementing', ['implement', 'verify'], { rounds: 2, explains: true })],
+  ['answering a concern is no round', at('implementing', ['implement', 'verify'], { explains: true }), done({ changed: false }), at('verifying', ['verify'])],
+  ['an objection goes to the agent', at('reviewing', ['review']), done({ feedback: 'No.' }), { name: 'implementing' }],
+  ['an objection after the last round does not stop the change', at('reviewing', ['review'], { rounds: 2 }), done({ feedback: 'No.' }), { name: 'updating' }],
   ['an approved change is updated', at('reviewing', ['review']), done(), at('updating')],
 
   ['an up-to-date change is pushed', at('updating'), done(), at('pushing')],
@@ -52,6 +59,7 @@ const TABLE = [
 
   ['the summary ends the work', at('posting summary'), summary, { name: 'ended', outcome: 'done' }],
   ['--close closes the issue', at('posting summary'), summary, { name: 'closing' }, { close: true }],
+  ['--close leaves the issue of a doubtful change open', at('posting summary'), done({ doubtful: true }), { name: 'ended' }, { close: true }],
   ['--until-merged waits', at('posting summary'), summary, awaiting, { untilMerged: {}, close: true }],
   ['no news keeps it waiting', checking(awaiting), done(), awaiting],
   ['feedback starts a follow-up', checking(awaiting), done({ followUp: { answering } }), at('updating', ['update', 'implement'], { answering, rounds: 0 })],
@@ -87,7 +95,7 @@ const RESULTS = {
   planning: [{ command: 'c' }],
   choosing: [{ answer: 'chosen' }, { answer: 'revise' }, { answer: 'rejected' }],
   implementing: [{ changed: true }, { changed: false }],
-  verifying: [{}, { feedback: 'No.' }],
+  verifying: [{}, { run }, refused().result, { concerns: 'Why?' }],
   reviewing: [{}, { feedback: 'No.' }],
   updating: [
     {},
@@ -155,7 +163,8 @@ describe('on every path', () => {
     );
     for (const key of unverified) {
       for (const { state, event, next } of moves.filter((move) => JSON.stringify(move.state) === key))
-        if (state.name !== 'verifying' || event.result.feedback) unverified.add(JSON.stringify(next));
+        if (state.name !== 'verifying' || Object.keys(event.result).length > 0)
+          unverified.add(JSON.stringify(next));
     }
     const names = new Set([...unverified].map((key) => JSON.parse(key).name));
     expect(['verifying', 'pushing', 'publishing'].filter((name) => names.has(name))).toEqual(['verifying']);

@@ -10,7 +10,7 @@ import { done, type Handler, IN_SLOT, running } from './handler.ts';
  */
 export const verifying: Handler<'verifying'> = {
   step: ({ run, awaitsEarlier }) =>
-    run || awaitsEarlier ? running('verifying', IN_SLOT) : { keepsSlot: true },
+    run || awaitsEarlier ? running('verifying', IN_SLOT) : { phase: 'verifying', keepsSlot: true },
   command: async ({ store, work, state: { run } }) => run && buildRunCommand(store, work, run),
   async conclude({ store, work, state: { run, change, awaitsEarlier }, command }) {
     const { id } = work.execution;

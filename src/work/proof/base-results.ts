@@ -26,10 +26,12 @@ const FAILURE_LASTS_MS = 60 * 60_000;
 const folderFor = (home: Home): string => join(home.root, 'base-results');
 
 function pathFor(home: Home, { request, details }: StoredWork, { commit }: Snapshot): string {
-  const { repository, folder, verify, sandbox } = request;
+  const { repository, folder, verify, sandbox, issue } = request;
+  // A check that reads ONCELY_ISSUE is another check for each issue.
+  const check = [verify, verify?.includes('ONCELY_') && issue.number];
   return join(
     folderFor(home),
-    `${digest(repository, folder, commit, verify, details.setup?.command, sandbox)}.json`,
+    `${digest(repository, folder, commit, check, details.setup?.command, sandbox)}.json`,
   );
 }
 

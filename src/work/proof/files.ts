@@ -5,7 +5,7 @@ import { isDeepStrictEqual } from 'node:util';
 const TEST_FOLDER =
   /(?:^|\/)(?:tests?|specs?|testdata|test[-_]\w+|\w+[-_]tests?|e2e|cypress|fixtures|__(?:tests|mocks|snapshots|fixtures)__|[\w.]+\.\w*Tests?)\/|^t\//i;
 const TEST_NAME =
-  /(?:^|[._-])(?:tests?|spec|test-d|tst)\.\w+$|^test[_-].*\.\w+$|\.(?:snap|bats|feature)$|[a-z\d](?:Tests?|Spec|IT)\.(?:java|kt|scala|cs|php|swift)$/;
+  /(?:^|[._-])(?:tests?|spec|test-d|tst)\.\w+$|^test[_-].*\.(?!go$)\w+$|\.(?:snap|bats|feature)$|\w(?:Tests?|Spec|IT)\.(?:java|kt|scala|cs|php|swift)$/;
 
 /** The files that say which tests run, and how. */
 const RUNNER_NAME =
