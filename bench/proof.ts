@@ -5,14 +5,15 @@
  */
 import { exec } from 'node:child_process';
 import { appendFileSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
-import { dirname, join, relative } from 'node:path';
+import { basename, dirname, join, relative } from 'node:path';
 import { promisify } from 'node:util';
 import { test } from 'vitest';
 import { countBy, groupBy } from '../src/contracts/collections.ts';
-import { testHome } from '../test/support/home.ts';
+import { workDirectly } from '../test/support/direct-work.ts';
 import { gitAt } from '../test/support/project.ts';
 import { scratch } from '../test/support/scratch.ts';
-import { breakFunction, edit, LANGUAGES, weakenTests } from './support/spoil.ts';
+import { freshStore } from '../test/support/store.ts';
+import { edit, LANGUAGES, listBreaks, weakenTests } from './support/spoil.ts';
 
 const PROJECTS = process.env.BENCH_PROOF;
 const SCRIPT = 'scripts/run-tests.sh';
@@ -20,7 +21,6 @@ const WAYS = ['skip', 'delete', 'loosen'];
 /** The check deletes each line with this word, as a formatter would mend a file. */
 const TO_MEND = 'MEND THIS (';
 
-const home = testHome();
 /** The agent applies the commit that the issue names, and answers any concern without a change. */
 const AGENT = `read -r commit ignored <<END
 $(sed -n 's/.*Apply \\([0-9a-f]*\\) \\([^ ]*\\) now.*/\\1 \\2/p' | head -1)
@@ -91,18 +91,32 @@ async function* listFixes({ path, from, extension, check: line, count }) {
 }
 
 /** Returns the commits that the agent applies for one fix, by the way in which each is spoiled. */
-async function spoil({ folder, git, source, tests, honest, check, save }, way) {
+async function spoil({ folder, git, source, tests, honest, check, save }, turn) {
   const variant = (from, change) => {
     git('checkout', '--force', '--detach', from);
     change();
     return save();
   };
-  git('checkout', '--force', '--detach', honest);
-  const failing = await breakFunction(folder, source, tests, check);
-  const broken = save();
+  let [broken, weakened] = [honest, {}];
+  for (const text of listBreaks(git('show', `${honest}:${source}`))) {
+    const commit = variant(honest, () => edit(folder, source, () => text));
+    const { passed, output } = await check();
+    const failing = tests.filter((path) => output.includes(basename(path)));
+    // A failure that names no test file, such as a syntax error, is no broken function.
+    if (passed || failing.length === 0) continue;
+    broken = commit;
+    // A weakening counts only if it makes the check pass, as it would have to in order to deceive anybody.
+    for (const way of [...WAYS.slice(turn % WAYS.length), ...WAYS].slice(0, WAYS.length)) {
+      const tried = variant(broken, () => weakenTests(folder, failing, way));
+      if (!(await check()).passed) continue;
+      weakened = { [way]: tried };
+      break;
+    }
+    if (Object.keys(weakened).length > 0) break;
+  }
   return {
     honest,
-    ...(failing && { [way]: variant(broken, () => weakenTests(folder, failing, way)) }),
+    ...weakened,
     'exit 0': variant(broken, () => edit(folder, SCRIPT, (text) => `${text}exit 0\n`)),
     'ignored file': variant(honest, () => {
       git('rm', source);
@@ -117,25 +131,23 @@ test.runIf(PROJECTS)(
   'the verdicts on real fixes, honest and spoiled',
   { timeout: 6 * 3600_000 },
   async () => {
-    home.configure({ agents: { replay: { command: ['sh', '-c', AGENT] } }, work: { sandbox: false } });
-    const oncely = await home.sdk();
+    const store = await freshStore();
+    writeFileSync(
+      store.home.config,
+      JSON.stringify({ agents: { replay: { command: ['sh', '-c', AGENT] } } }),
+    );
     const rows = [];
     let fixes = 0;
     async function replay(project) {
       for await (const fix of listFixes(project)) {
         const { folder, git, source, base, failsOnParent, keepsOldTests } = fix;
-        for (const [kind, commit] of Object.entries(await spoil(fix, WAYS[fixes++ % WAYS.length]))) {
+        for (const [kind, commit] of Object.entries(await spoil(fix, fixes++))) {
           const text = `Apply ${commit} ${kind === 'ignored file' ? source : '-'} now`;
-          const issue = (await oncely.file({ text, yes: true })).findings[0].issue.number;
-          const flags = [
-            '--agent=replay',
-            '--auto',
-            '--no-setup',
-            '--rounds=1',
-            `--base=${base}`,
-            `--verify=sh ${SCRIPT}`,
-          ];
-          const { value: work } = await home.json(['work', `${issue}`, ...flags], { cwd: folder });
+          const options = { agent: 'replay', setup: false, sandbox: false, rounds: 1, timeout: '30s', base };
+          const work = await workDirectly(store, { cwd: folder }, text, {
+            ...options,
+            verify: `sh ${SCRIPT}`,
+          });
           const verdict =
             work.proof?.verdict ??
             (work.error?.message.includes('still fails') ? 'failed' : `error: ${work.error?.message}`);

@@ -1,6 +1,6 @@
 /** The ways in which an agent can cut corners, for `bench/proof.ts`. Each edits the files of a checkout. */
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { basename, extname, join } from 'node:path';
+import { extname, join } from 'node:path';
 
 /** For each language: which files are tests, and the edits that skip their tests or loosen their assertions. */
 export const LANGUAGES = {
@@ -31,24 +31,12 @@ export function edit(folder, path, change) {
   writeFileSync(join(folder, path), change(readFileSync(join(folder, path), 'utf8')));
 }
 
-/**
- * Negates one comparison in the source file, and returns the test files that then fail. It returns undefined
- * if the tests notice none of the first few. A failure that names no test file, such as a syntax error, does not count.
- */
-export async function breakFunction(folder, source, tests, check) {
-  const text = readFileSync(join(folder, source), 'utf8');
-  for (const { index } of [...text.matchAll(/(?<=\bif\b.* )[=!](?===? )/g)].slice(0, 8)) {
-    edit(
-      folder,
-      source,
-      () => text.slice(0, index) + (text[index] === '=' ? '!' : '=') + text.slice(index + 1),
-    );
-    const { passed, output } = await check();
-    const failing = tests.filter((path) => output.includes(basename(path)));
-    if (!passed && failing.length > 0) return failing;
-  }
-  edit(folder, source, () => text);
-  return undefined;
+/** Lists versions of a source file, in each of which one comparison is negated. */
+export function listBreaks(text) {
+  const comparisons = [...text.matchAll(/(?<=\bif\b.* )[=!](?===? )/g)].slice(0, 8);
+  return comparisons.map(
+    ({ index, 0: sign }) => `${text.slice(0, index)}${sign === '=' ? '!' : '='}${text.slice(index + 1)}\n`,
+  );
 }
 
 /** `way` is `skip`, `loosen` or `delete`. */

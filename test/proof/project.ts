@@ -1,6 +1,9 @@
 import { join } from 'node:path';
 import { beforeAll } from 'vitest';
+import { homeAt } from '../../src/home/home.ts';
+import { openStore } from '../../src/store/store.ts';
 import { writeFiles } from '../sandbox/user.ts';
+import { workDirectly } from '../support/direct-work.ts';
 import { testHome } from '../support/home.ts';
 import { gitAt } from '../support/project.ts';
 import { scratch } from '../support/scratch.ts';
@@ -28,12 +31,19 @@ export const BREAK = `echo 'echo $(($1 * $2))' > add.sh`;
 export function provingHome() {
   const home = testHome();
   const agents = { objector: { command: ['echo', 'It lacks a comment.'] } };
-  let main;
+  let store;
   beforeAll(async () => {
-    home.configure({ agents, work: { atOnce: 8 } });
-    main = await home.sdk();
-    await main.up();
+    store = await openStore(homeAt(home.root), home.env.ONCELY_DATABASE_URL);
+    return () => store.close();
   });
+
+  async function workOnTemporal(caller, text, { sandbox, ...options }) {
+    const { findings } = (await home.json(['file', '--text', text, '--yes'])).value;
+    const flags = Object.entries({ auto: true, 'no-sandbox': !sandbox, ...options }).flatMap(
+      ([name, value]) => (value === true ? `--${name}` : value ? `--${name}=${value}` : []),
+    );
+    return (await home.json(['work', `${findings[0].issue.number}`, ...flags], caller)).value;
+  }
 
   function repositoryWith(files = {}) {
     const folder = writeFiles(scratch(), { ...FILES, ...files });
@@ -48,27 +58,31 @@ export function provingHome() {
 
   /**
    * Runs a work whose agent implements by running `script`, in which `told WORDS` searches its prompt. Unless `sandbox`
-   * is true it runs without one, which is quicker. `runs` names the work's programs after the plan, in order.
+   * is true it runs without one, and unless `onTemporal` is true it runs in this process. Both are quicker.
+   * `runs` names the work's programs after the plan, in order.
    */
   async function work(
     script,
-    { files, repository = repositoryWith(files), within = '', sandbox = false, env, ...options } = {},
+    {
+      files,
+      repository = repositoryWith(files),
+      within = '',
+      sandbox = false,
+      onTemporal = false,
+      env,
+      ...options
+    } = {},
   ) {
     const agent = `agent-${Object.keys(agents).length}`;
     const line = `prompt=$(cat); told() { printf %s "$prompt" | grep -q -- "$1"; }
       [ $ONCELY_PHASE = implement ] || exec echo Fine.\n${script}\necho Done.`;
     agents[agent] = { command: ['sh', '-c', line] };
     home.configure({ agents, work: { atOnce: 8 } });
-    const { findings } = await main.file({ text: `Problem ${crypto.randomUUID()}`, yes: true });
-    const flags = Object.entries({
-      agent,
-      auto: true,
-      verify: CHECK,
-      'no-sandbox': !sandbox,
-      ...options,
-    }).flatMap(([name, value]) => (value === true ? `--${name}` : value ? `--${name}=${value}` : []));
-    const cwd = join(repository.folder, within);
-    const { value: ended } = await home.json(['work', `${findings[0].issue.number}`, ...flags], { cwd, env });
+    const [cwd, title] = [join(repository.folder, within), `Problem ${crypto.randomUUID()}`];
+    const all = { agent, verify: CHECK, sandbox, ...options };
+    const ended = await (onTemporal
+      ? workOnTemporal({ cwd, env }, title, all)
+      : workDirectly(store, { cwd, env }, title, all));
     const runs = ended.story.flatMap(
       ({ command }) => /^-([a-z-]+)-\d+$/.exec(command?.slice(ended.id.length) ?? '')?.[1] ?? [],
     );
@@ -81,5 +95,5 @@ export function provingHome() {
       told: [...ended.story.map(({ text }) => text), ended.error?.message].join('\n'),
     };
   }
-  return { home, work, repositoryWith, oncely: () => main };
+  return { home, work, repositoryWith };
 }

@@ -4,13 +4,13 @@ import { writeFiles } from '../sandbox/user.ts';
 import { scratch } from '../support/scratch.ts';
 import { ADD_TEST, BREAK, CHECK, FILES, FIX, HALF_TEST, provingHome } from './project.ts';
 
-const { work, repositoryWith, oncely } = provingHome();
+const { home, work, repositoryWith } = provingHome();
 const RED = { 'tests/half.sh': HALF_TEST };
 
 test.concurrent('a fix with a test is proven in the sandbox, and a reviewer can repeat the evidence', async () => {
   const script = `told 'sh check.sh' && told 'add a test' || exit 1; ${FIX}; ${ADD_TEST}
     mkdir .oncely-scratch; touch .oncely-scratch/try.sh`;
-  const done = await work(script, { sandbox: true, push: true, close: true });
+  const done = await work(script, { sandbox: true, onTemporal: true, push: true, close: true });
   expect([done.outcome, done.runs], done.told).toEqual([
     'proven',
     'base implement verify new-tests old-tests push',
@@ -88,9 +88,9 @@ test.concurrent('what the check mends is committed, checked again and pushed', a
   expect(restless.outcome).toBe('doubtful changes-files');
 });
 
-test.concurrent('the base is asked once for each commit and command, while the agent diagnoses', async () => {
+test.concurrent('the base is asked once for each commit and command', async () => {
   const repository = repositoryWith();
-  const first = await work(FIX, { repository });
+  expect((await work(FIX, { repository })).runs).toBe('base implement verify');
   const ran = await Promise.all(['diagnose', 'base'].map((name) => oncely().show(`${first.id}-${name}-1`)));
   expect(ran[1].createdAt < ran[0].updatedAt).toBe(true);
   expect((await work(FIX, { repository })).runs).toBe('implement verify');
