@@ -17,6 +17,10 @@ test.concurrent('a fix with a test is proven in the sandbox, and a reviewer can 
   ]);
   expect(done).toMatchObject({ closed: true, progress: expect.stringContaining('proven') });
   expect(done.proof.newFiles).toEqual(['tests/half.sh']);
+  const show = async (name) => (await home.json(['show', `${done.id}-${name}-1`])).value;
+  expect((await show('base')).createdAt < (await show('diagnose')).updatedAt, 'they run side by side').toBe(
+    true,
+  );
   expect(done.git('worktree', 'list').split('\n')).toHaveLength(2);
 
   const repeated = done.proof.evidence.flatMap((line) => /`(git checkout .*)`/.exec(line)?.[1] ?? []);
