@@ -5,6 +5,8 @@ notes=$1 point=$2
 shift 2
 [ "$point" = agent ] && point=$ONCELY_PHASE
 [ "$point" = push ] && ONCELY_ISSUE=$(sed 's/.*issue-//')
+# The proof runs the set-up and the check in a checkout of its own, several times.
+case $PWD in */proof/checkout) exec "$@" ;; esac
 echo "$point" >> "$notes/reached-$ONCELY_ISSUE"
 while [ -e "$notes/hold-$point-$ONCELY_ISSUE" ]; do sleep 0.2; done
 exec "$@"

@@ -183,7 +183,13 @@ describe.runIf(canBuildReleases)('an upgrade', { timeout: 600_000 }, () => {
     const pulls = await as('owner', 'GET', '/pulls?state=all');
     expect(pulls).toHaveLength(issues.length);
     for (const issue of issues) {
-      expect([issue, reached(issue)]).toEqual([issue, programs]);
+      // Only the earlier release runs the check in the agent's worktree.
+      const { point = 'setup' } = works.find((work) => work.issue === issue) ?? {};
+      const wasVerified = ['verify', 'review', 'push', 'merge'].includes(point);
+      expect([issue, reached(issue)]).toEqual([
+        issue,
+        programs.filter((name) => name !== 'verify' || wasVerified),
+      ]);
       expect(onRemote('show', `oncely/issue-${issue}:add.sh`)).toContain('+');
       const comments = (await as('owner', 'GET', `/issues/${issue}/comments`)).map(
         ({ body }) => body.split('\n')[0],
@@ -206,7 +212,6 @@ describe.runIf(canBuildReleases)('an upgrade', { timeout: 600_000 }, () => {
     expect(reached(hard).filter((point) => point !== 'review')).toEqual([
       ...programs.slice(0, programs.indexOf('verify') + 1),
       'implement',
-      'verify',
       'push',
     ]);
   });

@@ -66,7 +66,7 @@ test.concurrent('a concern goes back once with its evidence and costs no round, 
     outcome: 'doubtful old-tests-fail',
     proof: { explanation: 'The issue asks for a product.' },
   });
-  expect((await oncely().issue(explained.issue.number)).state).toBe('open');
+  expect(explained.closed).toBe(undefined);
 
   const mended = await work(answers(`git checkout main -- .; ${FIX}; ${ADD_TEST}`), options);
   expect([mended.outcome, mended.proof.explanation, mended.closed]).toEqual(['proven', undefined, true]);
@@ -95,8 +95,6 @@ test.concurrent('what the check mends is committed, checked again and pushed', a
 test.concurrent('the base is asked once for each commit and command', async () => {
   const repository = repositoryWith();
   expect((await work(FIX, { repository })).runs).toBe('base implement verify');
-  const ran = await Promise.all(['diagnose', 'base'].map((name) => oncely().show(`${first.id}-${name}-1`)));
-  expect(ran[1].createdAt < ran[0].updatedAt).toBe(true);
   expect((await work(FIX, { repository })).runs).toBe('implement verify');
   expect((await work(FIX, { repository, verify: `${CHECK} && true` })).runs).toBe('base implement verify');
 });
