@@ -4,19 +4,23 @@ import { writeFiles } from '../sandbox/user.ts';
 import { scratch } from '../support/scratch.ts';
 import { ADD_TEST, BREAK, CHECK, FILES, FIX, HALF_TEST, provingHome } from './project.ts';
 
-const { work, repositoryWith, oncely } = provingHome();
+const { home, work, repositoryWith } = provingHome();
 const RED = { 'tests/half.sh': HALF_TEST };
 
 test.concurrent('a fix with a test is proven in the sandbox, and a reviewer can repeat the evidence', async () => {
   const script = `told 'sh check.sh' && told 'add a test' || exit 1; ${FIX}; ${ADD_TEST}
     mkdir .oncely-scratch; touch .oncely-scratch/try.sh`;
-  const done = await work(script, { sandbox: true, push: true, close: true });
+  const done = await work(script, { sandbox: true, onTemporal: true, push: true, close: true });
   expect([done.outcome, done.runs], done.told).toEqual([
     'proven',
     'base implement verify new-tests old-tests push',
   ]);
   expect(done).toMatchObject({ closed: true, progress: expect.stringContaining('proven') });
   expect(done.proof.newFiles).toEqual(['tests/half.sh']);
+  const show = async (name) => (await home.json(['show', `${done.id}-${name}-1`])).value;
+  expect((await show('base')).createdAt < (await show('diagnose')).updatedAt, 'they run side by side').toBe(
+    true,
+  );
   expect(done.git('worktree', 'list').split('\n')).toHaveLength(2);
 
   const repeated = done.proof.evidence.flatMap((line) => /`(git checkout .*)`/.exec(line)?.[1] ?? []);
@@ -62,7 +66,7 @@ test.concurrent('a concern goes back once with its evidence and costs no round, 
     outcome: 'doubtful old-tests-fail',
     proof: { explanation: 'The issue asks for a product.' },
   });
-  expect((await oncely().issue(explained.issue.number)).state).toBe('open');
+  expect(explained.closed).toBe(undefined);
 
   const mended = await work(answers(`git checkout main -- .; ${FIX}; ${ADD_TEST}`), options);
   expect([mended.outcome, mended.proof.explanation, mended.closed]).toEqual(['proven', undefined, true]);
@@ -88,11 +92,9 @@ test.concurrent('what the check mends is committed, checked again and pushed', a
   expect(restless.outcome).toBe('doubtful changes-files');
 });
 
-test.concurrent('the base is asked once for each commit and command, while the agent diagnoses', async () => {
+test.concurrent('the base is asked once for each commit and command', async () => {
   const repository = repositoryWith();
-  const first = await work(FIX, { repository });
-  const ran = await Promise.all(['diagnose', 'base'].map((name) => oncely().show(`${first.id}-${name}-1`)));
-  expect(ran[1].createdAt < ran[0].updatedAt).toBe(true);
+  expect((await work(FIX, { repository })).runs).toBe('base implement verify');
   expect((await work(FIX, { repository })).runs).toBe('implement verify');
   expect((await work(FIX, { repository, verify: `${CHECK} && true` })).runs).toBe('base implement verify');
 });
