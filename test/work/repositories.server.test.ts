@@ -133,6 +133,28 @@ test.concurrent('a submodule follows a merge, and an edit that stays in it makes
   expect(done.onRemote('rev-parse', `${done.branch}:vendor/library`)).toBe(moved);
 });
 
+test.concurrent('a merge may replace a submodule with files, and one that cannot be fetched stays empty', async ({
+  expect,
+}) => {
+  const { repository } = withSubmodules();
+  const remote = repository.git('remote', 'get-url', 'origin');
+  const folder = scratch();
+  const other = gitAt(folder);
+  other('clone', remote, '.');
+  other('rm', '--cached', 'vendor/library');
+  writeFiles(folder, { 'vendor/library/value': 'copied\n' });
+  other('add', '.');
+  other('update-index', '--add', '--cacheinfo', `160000,${'1'.repeat(40)},private`);
+  other('commit', '--message', 'Copy the library');
+  other('push', 'origin', 'HEAD:later');
+  const script = `${FIX}; git -C ${remote} branch --force main later`;
+  const done = await work(script, { repository, verify: 'test -e vendor/library/value', push: true });
+  expect(done.outcome, done.told).toBe('passing');
+  expect(done.told).toContain('The submodule private is left empty.');
+  expect(readdirSync(join(done.worktree, 'vendor/library'))).toEqual(['value']);
+  expect(done.onRemote('diff', '--name-only', 'later', done.branch)).toBe('half.sh');
+});
+
 test.concurrent('a repository that the agent puts in a submodule’s place is not obeyed', async ({
   expect,
 }) => {

@@ -84,6 +84,8 @@ async function fetchSubmodule(git: Git, url: string | undefined, commit: string)
     );
   // Some servers give out a commit only as part of a branch.
   await fetch(`${commit}:refs/wanted/${commit}`).catch(() => fetch('+refs/heads/*:refs/remotes/origin/*'));
+  if (!(await succeeds(git('cat-file', '-e', `${commit}^{commit}`))))
+    throw new Error(`Its remote lacks the commit ${commit}.`);
 }
 
 /** Finds a submodule's address. One in the user's settings comes first. A submodule with `update = none` has none. */

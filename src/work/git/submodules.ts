@@ -3,11 +3,10 @@
  * a submodule, and obeys the settings that it finds there. So a submodule's repository is kept where no sandboxed
  * program can write, and the `.git` file that leads to it is written anew before oncely's git looks at the checkout.
  */
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, lstatSync, readdirSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { removeTree } from '../../processes/remove-tree.ts';
-import { findRealPath } from '../../processes/sandbox/grant.ts';
 import { SUBMODULES } from '../../processes/sandbox/repository.ts';
 import { except, type Git, listOthers, splitPaths, succeeds, withArguments } from './git.ts';
 
@@ -43,13 +42,20 @@ async function* walk(git: Git, parent?: Submodule): AsyncGenerator<Submodule> {
   for (const [name, commit] of links) {
     const path = join(parent?.path ?? '', name);
     const [folder, gitDir] = [join(top, path), join(topGitDir, SUBMODULES, encodeURIComponent(path))];
-    if (findRealPath(folder) !== folder || !existsSync(`${folder}/`)) continue;
+    if (!isPlainFolder(top, path)) continue;
     const inside = withArguments(git, '-C', folder, `--git-dir=${gitDir}`, `--work-tree=${folder}`);
     const submodule = { path, folder, gitDir, commit, git: inside };
     yield submodule;
     if (existsSync(gitDir)) yield* walk(git, submodule);
   }
 }
+
+const isPlainFolder = (top: string, path: string): boolean =>
+  path
+    .split('/')
+    .every((_, at, names) =>
+      lstatSync(join(top, ...names.slice(0, at + 1)), { throwIfNoEntry: false })?.isDirectory(),
+    );
 
 async function writeGitFile({ folder, gitDir }: Submodule): Promise<void> {
   await removeTree(join(folder, '.git'));
@@ -75,7 +81,7 @@ export async function fillSubmodules(
     const store = locateSubmoduleStore(worktreeGitDir, path);
     if (!(await succeeds(git(`--git-dir=${store}`, 'cat-file', '-e', `${commit}^{commit}`)))) {
       // If the submodule stayed at an older commit, the agent's next commit would move it back there.
-      if (reset || existsSync(gitDir)) await empty(submodule);
+      if (reset || existsSync(gitDir)) await empty(submodule, reset?.kept);
       await writeGitFile(submodule);
       continue;
     }
@@ -91,10 +97,10 @@ export async function fillSubmodules(
   }
 }
 
-async function empty({ folder, gitDir }: Submodule): Promise<void> {
+async function empty({ path, folder, gitDir }: Submodule, kept: string[] = []): Promise<void> {
   await removeTree(gitDir);
-  await removeTree(folder);
-  await mkdir(folder);
+  for (const name of readdirSync(folder))
+    if (!kept.includes(`${path}/${name}`)) await removeTree(join(folder, name));
 }
 
 /** Empties each submodule that `commit` does not have, since its files would be in the way of a merge. */
@@ -120,8 +126,10 @@ export async function restoreSubmodules(git: Git): Promise<void> {
 
 export async function listUntrackedInSubmodules(git: Git): Promise<string[]> {
   const paths: string[] = [];
-  for await (const { path, gitDir, git: inside } of walk(git))
-    if (existsSync(gitDir)) paths.push(...(await listOthers(inside)).map((name) => `${path}/${name}`));
+  for await (const { path, folder, gitDir, git: inside } of walk(git)) {
+    const names = existsSync(gitDir) ? await listOthers(inside) : readdirSync(folder);
+    paths.push(...names.map((name) => `${path}/${name}`));
+  }
   return paths;
 }
 
@@ -140,7 +148,7 @@ export async function listSubmoduleEdits(git: Git, kept: string[] | undefined): 
               ...except(pickWithin(path, kept)),
             )),
         )
-      : readdirSync(folder);
+      : readdirSync(folder).filter((name) => !kept?.includes(`${path}/${name}`));
     paths.push(...names.map((name) => `${path}/${name}`));
   }
   return paths;
