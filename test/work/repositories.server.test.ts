@@ -106,9 +106,9 @@ test.concurrent('submodules are filled from the user’s checkout, a build may w
   expect([state(), done.git('diff', '--name-only', 'main', done.branch)]).toEqual([before, 'half.sh']);
 });
 
-test.concurrent('a submodule follows a merge, and an edit that stays in it makes the change doubtful', async ({
-  expect,
-}) => {
+test.concurrent('a submodule follows a merge, and an edit that stays in it makes the change doubtful', {
+  tags: 'crash',
+}, async ({ expect }) => {
   const { repository, library } = withSubmodules();
   const remote = repository.git('remote', 'get-url', 'origin');
   writeFiles(library.folder, { value: 'two\n' });
@@ -133,9 +133,9 @@ test.concurrent('a submodule follows a merge, and an edit that stays in it makes
   expect(done.onRemote('rev-parse', `${done.branch}:vendor/library`)).toBe(moved);
 });
 
-test.concurrent('a merge may replace a submodule with files, and one that cannot be fetched stays empty', async ({
-  expect,
-}) => {
+test.concurrent('a merge may replace a submodule with files, and one that cannot be fetched stays empty', {
+  tags: 'crash',
+}, async ({ expect }) => {
   const { repository } = withSubmodules();
   const remote = repository.git('remote', 'get-url', 'origin');
   const folder = scratch();
