@@ -61,7 +61,8 @@ test.concurrent('a secret in the user’s own unpushed commit is not published t
     base: repository.git('rev-parse', 'HEAD'),
     rounds: 1,
   });
-  expect([done.state, history(done).includes(TOKEN)]).toEqual(['failed', false]);
+  expect([done.runs, history(done).includes(TOKEN)]).toEqual(['implement', false]);
+  expect(done.error.message).toContain('notes.txt holds a GitHub token');
 });
 
 test.concurrent('the repository’s hooks run in the sandbox without credentials, and a refusal goes back to the agent', async () => {

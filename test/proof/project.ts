@@ -1,3 +1,4 @@
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll } from 'vitest';
 import { homeAt } from '../../src/home/home.ts';
@@ -7,6 +8,7 @@ import { workDirectly } from '../support/direct-work.ts';
 import { testHome } from '../support/home.ts';
 import { gitAt } from '../support/project.ts';
 import { scratch } from '../support/scratch.ts';
+import { freshDatabase } from '../support/store.ts';
 
 export const CHECK = 'sh check.sh';
 const testOf = (line, wanted) =>
@@ -33,7 +35,8 @@ export function provingHome() {
   const agents = { objector: { command: ['echo', 'It lacks a comment.'] } };
   let store;
   beforeAll(async () => {
-    store = await openStore(homeAt(home.root), home.env.ONCELY_DATABASE_URL);
+    // This store has a home of its own, since a worker would take over the works in it.
+    store = await openStore(homeAt(scratch()), freshDatabase());
     return () => store.close();
   });
 
@@ -77,7 +80,8 @@ export function provingHome() {
     const line = `prompt=$(cat); told() { printf %s "$prompt" | grep -q -- "$1"; }
       [ $ONCELY_PHASE = implement ] || exec echo Fine.\n${script}\necho Done.`;
     agents[agent] = { command: ['sh', '-c', line] };
-    home.configure({ agents, work: { atOnce: 8 } });
+    home.configure({ agents });
+    writeFileSync(store.home.config, JSON.stringify({ agents }));
     const [cwd, title] = [join(repository.folder, within), `Problem ${crypto.randomUUID()}`];
     const all = { agent, verify: CHECK, sandbox, ...options };
     const ended = await (onTemporal

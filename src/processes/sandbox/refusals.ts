@@ -43,6 +43,8 @@ function describePaths(line: string, { readable, writable, homes: [inside, real]
     const shown = isWithin(path, real) ? `~${path.slice(real.length)}` : path;
     // A shell starts its error with its own path, as in `/bin/sh: cannot create FILE`.
     if (isIn([...writable, '/dev', '/proc', '/sys']) || /\/bin\/\w*sh$/.test(path)) return [];
+    // Agents often try `git add`. Nobody should allow that, since git would run what is written there.
+    if (/\/\.git(?:\/|$)/.test(path)) return [];
     if (writes) return findRealPath(dirname(path)) ? describe(`to write ${shown}`, 'write', shown) : [];
     return findRealPath(path) && !isIn(readable) ? describe(`to read ${shown}`, 'read', shown) : [];
   });

@@ -7,24 +7,35 @@ import { fallbackIdentity, moveWorktree } from './worktree.ts';
 const listFixed = ({ request, details }: StoredWork): string[] =>
   [details.remoteCommit, request.base, details.baseCommit].flatMap((commit) => commit ?? []);
 
-/** Lists the work's own unpushed commits up to `head`, newest first. `options` are passed to `git rev-list`. */
+/** Gives the arguments of `git log` that select the work's own unpushed commits, up to `head`. */
+export const selectUnpushed = (work: StoredWork, head: string): string[] => [
+  head,
+  '--not',
+  ...listFixed(work),
+];
+
+/** Lists those commits, newest first. `options` are passed to `git rev-list`. */
 export async function listUnpushed(
   git: Git,
   work: StoredWork,
   head: string,
   ...options: string[]
 ): Promise<string[]> {
-  return (await git('rev-list', ...options, head, '--not', ...listFixed(work))).split('\n').filter(Boolean);
+  return (await git('rev-list', ...options, ...selectUnpushed(work, head))).split('\n').filter(Boolean);
 }
 
-/** Gives the arguments of `git log` that select the commits which a push of `head` would publish. */
-export function selectOutgoing({ request, details }: StoredWork, head: string): string[] {
-  const { push, base, continues } = request;
-  const { remoteCommit, baseCommit } = details;
-  // With `--base`, a push also publishes the user's own commits that only this machine has.
-  const published = push ? [remoteCommit, baseCommit, continues && base, `--remotes=${push}`] : [base];
-  const isBasePublished = !request.baseRef || (request.baseBranch && !baseCommit);
-  return [head, '--not', ...[...published, isBasePublished && base].filter((ref) => typeof ref === 'string')];
+/**
+ * Gives the arguments of `git log` that select the commits which the work's next push would publish. With `--base`,
+ * those include the user's own commits that only this machine has.
+ */
+export function selectOutgoing({ request, details }: StoredWork): string[] {
+  const { commit = '', remoteCommit, baseCommit } = details;
+  return [
+    commit,
+    '--not',
+    ...[remoteCommit, baseCommit].flatMap((ref) => ref ?? []),
+    `--remotes=${request.push}`,
+  ];
 }
 
 /**

@@ -5,8 +5,7 @@ import { buildGitEnvironment, openUsersGit } from '../git/credentials.ts';
 import { listNewLfsObjects } from '../git/lfs.ts';
 import { isRefusal, listRemoteBranches } from '../git/remote.ts';
 import { selectOutgoing } from '../git/unpushed.ts';
-import { openGit } from '../git/worktree.ts';
-import { findOutgoingSecrets } from '../proof/secrets.ts';
+import { findSecrets } from '../proof/secrets.ts';
 import { readEnvironments } from '../record.ts';
 import { done, type Handler, running } from './handler.ts';
 
@@ -19,14 +18,15 @@ export const pushing: Handler<'pushing'> = {
   step: () => running('finishing', { for: 'command', slot: false }),
   async command({ store, work }) {
     const { request, details } = work;
-    // A proof begins with this search. A change that an earlier release verified has had none.
-    const isSearched = details.evidence?.commit === details.commit;
-    const secrets = isSearched
-      ? []
-      : await findOutgoingSecrets(store, await openGit(store, work), work, details.commit ?? '');
-    if (secrets.length > 0)
-      throw new OncelyError('work_failed', `The change was not pushed. ${secrets.join(' ')}`);
     const { push: remote = '', branch } = request;
+    const [git, outgoing] = [await openUsersGit(store, work), selectOutgoing(work)];
+    // The proof has searched the work's own commits, but a push can publish others too.
+    const secrets = await findSecrets(store, git, work, outgoing);
+    if (secrets.length > 0)
+      throw new OncelyError(
+        'work_failed',
+        `Nothing was pushed, since the commits that ${remote} lacks hold a secret. ${secrets.join(' ')}`,
+      );
     const options = ['--no-verify', '--no-follow-tags', '--no-recurse-submodules'];
     const push = [
       'git',
@@ -37,10 +37,7 @@ export const pushing: Handler<'pushing'> = {
       remote,
       `${details.commit}:refs/heads/${branch}`,
     ];
-    const objects = await listNewLfsObjects(
-      await openUsersGit(store, work),
-      selectOutgoing(work, details.commit ?? ''),
-    );
+    const objects = await listNewLfsObjects(git, outgoing);
     const env = buildGitEnvironment(await readEnvironments(store, work.execution.id));
     return {
       name: 'push',

@@ -4,6 +4,7 @@ import type { Store } from '../../store/store.ts';
 import { asData } from '../agent/prompts.ts';
 import { readOutput } from '../commands.ts';
 import type { Git } from '../git/git.ts';
+import { selectUnpushed } from '../git/unpushed.ts';
 import { openGit } from '../git/worktree.ts';
 import type { Amendment, StoredWork } from '../record.ts';
 import type { Result } from '../state.ts';
@@ -12,7 +13,7 @@ import { hasSameDependencies } from './checkout.ts';
 import { examine, takeSnapshot } from './examine.ts';
 import { buildRun, type Decision, decide } from './questions.ts';
 import { setUpWithoutCommand } from './runs.ts';
-import { findOutgoingSecrets } from './secrets.ts';
+import { findSecrets } from './secrets.ts';
 import { describeSubmoduleEdits } from './submodule-edits.ts';
 import type { Evidence, Run, RunResult } from './types.ts';
 
@@ -29,7 +30,7 @@ export async function continueProof(store: Store, work: StoredWork): Promise<Pro
   const git = await openGit(store, work);
   let { examination, results = {} } = details;
   if (examination?.commit.commit !== commit) {
-    const secrets = await findOutgoingSecrets(store, git, work, commit);
+    const secrets = await findSecrets(store, git, work, selectUnpushed(work, commit));
     if (secrets.length > 0) return refuseSecrets(secrets);
     examination = await examine(git, work, commit);
   }

@@ -12,7 +12,6 @@ import { HELD_SECRET, HeldSecrets } from '../../trackers/text/held-secrets.ts';
 import { type Git, succeeds } from '../git/git.ts';
 import { readLfsObject } from '../git/lfs.ts';
 import { listIncluded } from '../git/setup.ts';
-import { selectOutgoing } from '../git/unpushed.ts';
 import { parseEnvironments, type StoredWork } from '../record.ts';
 
 /** In these files any password counts. Source code is full of sample passwords, so there only vendors' tokens do. */
@@ -22,15 +21,14 @@ const SETTINGS_FILE =
 const MOST_INCLUDED = 200;
 const INCLUDED_BYTES = 64 * 1024;
 
-/** Describes each secret in the commits up to `head` that the remote lacks. A description never quotes the secret. */
-export async function findOutgoingSecrets(
+/** Describes each secret in the commits that `range` selects for `git log`. A description never quotes the secret. */
+export async function findSecrets(
   store: Store,
   git: Git,
   work: StoredWork,
-  head: string,
+  range: string[],
 ): Promise<string[]> {
   const { findSecret, findVendorSecret } = await import('../../trackers/text/secret-scan.ts');
-  const range = selectOutgoing(work, head);
   const { held, included } = await collectKnownSecrets(store, git, work);
 
   const found = new Set<string>();
