@@ -137,14 +137,15 @@ export function hostActivities({ store }: Dependencies) {
         return answer?.verdict;
       }),
     /**
-     * Returns once the pull request is merged, is closed, falls behind its base branch, or gets new feedback. If the
+     * Returns once the pull request is merged, is closed, falls behind its base branch, gets new feedback, or its
+     * CI turns red or green. If the
      * tracker rejects the token, the work fails, because only `oncely retry` can supply a new token.
      */
     awaitNews: () =>
       pollTracker(
         async (tracker, work) => {
-          const { stop, feedback, behind } = await readNews(store, tracker, work);
-          return Boolean(stop || feedback.length > 0 || behind) || undefined;
+          const { stop, feedback, behind, hasNewConcerns } = await readNews(store, tracker, work);
+          return Boolean(stop || feedback.length > 0 || behind || hasNewConcerns) || undefined;
         },
         ({ code }) => code !== 'work_failed',
       ),

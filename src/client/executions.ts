@@ -19,7 +19,6 @@ import type {
 } from '../contracts/options.ts';
 import type { Reminder } from '../contracts/reminder.ts';
 import type { Watch } from '../contracts/watch.ts';
-import type { Work } from '../contracts/work.ts';
 import { isEffectId, reportDoubts } from '../effects/doubts.ts';
 import { abandonExecution } from '../executions/end.ts';
 import {
@@ -35,7 +34,7 @@ import type { KindHandler } from './kind.ts';
 import { type AnyExecution, KINDS } from './kinds.ts';
 import { cancelWorkflow, openUpToDateStore, readChecked } from './lifecycle.ts';
 import { waitFor } from './wait.ts';
-import { listedOfWork } from './work.ts';
+import { type ListedOfWork, listedOfWork } from './work.ts';
 
 export interface ListOptions {
   kind?: Kind;
@@ -50,8 +49,8 @@ export interface ListOptions {
   limit?: number;
 }
 
-/** A row of `list`. For `oncely work`, the row also names the issue's tracker and the pull request. */
-export type Listed = Execution & Partial<Pick<Work, 'target' | 'pullRequest'>>;
+/** A row of `list`. For `oncely work`, the row also has the issue's tracker, the pull request and the verdict. */
+export type Listed = Execution & Partial<ListedOfWork>;
 
 export interface Group {
   /** The total number of executions in the group, including those beyond the limit. */
@@ -60,8 +59,8 @@ export interface Group {
 }
 
 /**
- * Executions, grouped by state. The group `needsYou` has those that are waiting for a decision, are unconfirmed, or
- * failed in the last day. It leaves out any that the user has dismissed.
+ * Executions, grouped by state. The group `needsYou` has those that are waiting for a decision, are unconfirmed, are
+ * doubtful works, or failed in the last day. It leaves out any that the user has dismissed.
  */
 export type Overview = Record<GroupName, Group>;
 
@@ -110,8 +109,8 @@ export interface ExecutionVerbs {
    */
   confirm(id: string, options?: ConfirmOptions): Promise<AnyExecution>;
   /**
-   * Takes a failed or unconfirmed execution off the top of `list`. Its state does not change, and it can still be
-   * retried.
+   * Takes a failed or unconfirmed execution, or a doubtful work, off the top of `list`. Its state does not change, and
+   * a failure can still be retried.
    */
   dismiss(id: string): Promise<AnyExecution>;
   /**

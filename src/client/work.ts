@@ -5,7 +5,7 @@
 
 import { wrongState } from '../contracts/errors.ts';
 import type { LogChunk } from '../contracts/options.ts';
-import type { Work } from '../contracts/work.ts';
+import type { Proof, Work } from '../contracts/work.ts';
 import { readSession } from '../plans/read.ts';
 import { idFor, type StoredExecution } from '../store/executions.ts';
 import type { Store } from '../store/store.ts';
@@ -98,9 +98,18 @@ export const work: KindHandler<Work, WorkVerbs> = {
   },
 };
 
-export async function listedOfWork(store: Store, id: string): Promise<Pick<Work, 'target' | 'pullRequest'>> {
+export type ListedOfWork = Pick<Work, 'target' | 'pullRequest'> & {
+  proof?: Pick<Proof, 'verdict' | 'concerns'>;
+};
+
+export async function listedOfWork(store: Store, id: string): Promise<ListedOfWork> {
   const { request, details } = await readWork(store, id);
-  return { target: request.target, ...(details.pullRequest && { pullRequest: details.pullRequest }) };
+  const { pullRequest, proof } = buildResult(details);
+  return {
+    target: request.target,
+    ...(pullRequest && { pullRequest }),
+    ...(proof && { proof: { verdict: proof.verdict, concerns: proof.concerns } }),
+  };
 }
 
 async function present(backend: Backend, stored: StoredExecution): Promise<Work> {

@@ -9,6 +9,20 @@ export interface PullRequest extends IssueRef {
   base: string;
   /** True if the pull request conflicts with its base, or must be updated before it can be merged. */
   behind: boolean;
+  /** On a code host without drafts, a pull request counts as one if its title starts with `WIP:`. */
+  isDraft: boolean;
+  /** The pull request was opened with GitHub Actions' own token, for which GitHub starts no workflow. */
+  startsNoCi: boolean;
+  /** The kinds of concern in the verdict that opens the description. */
+  concerns: string[];
+}
+
+/** The verdict that opens a pull request's description. A pull request with a concern is a draft. */
+export interface ShownVerdict {
+  /** The text is in Markdown, and may quote the agent. */
+  text: string;
+  commit: string;
+  concerns: string[];
 }
 
 export interface OpenPullRequest extends IssueRef {
@@ -41,7 +55,16 @@ export interface CodeHost {
    * Opens a pull request from `head` into `base` that closes the issue `closes`. If one is already open, it is
    * returned.
    */
-  open(write: Write, fields: { head: string; base: string; closes: number }, draft: Draft): Promise<IssueRef>;
+  open(
+    write: Write,
+    fields: { head: string; base: string; closes: number; verdict?: ShownVerdict },
+    draft: Draft,
+  ): Promise<IssueRef>;
+  /**
+   * Replaces the verdict in the description, and makes the pull request a draft or ready to match. What people wrote
+   * stays, and so does a draft state that a person chose. It returns a warning for each change that was refused.
+   */
+  showVerdict(write: Write, number: number, verdict: ShownVerdict): Promise<string[]>;
   /**
    * Closes any duplicate of this pull request. One can appear when a request that seemed lost arrives after its retry.
    */
@@ -49,9 +72,11 @@ export interface CodeHost {
 
   /**
    * Returns the failed checks and the feedback that oncely has not answered yet. Feedback counts only if it is from a
-   * person with write access, or from an app that the user has named.
+   * person with write access, or from an app that the user has named. `failedChecks` has the answered checks too.
    */
-  unanswered(pullRequest: PullRequest): Promise<Feedback[]>;
+  readFeedback(
+    pullRequest: PullRequest,
+  ): Promise<{ unanswered: Feedback[]; failedChecks: { name: string; fingerprint: string }[] }>;
   /** Comments on the pull request. The feedback whose fingerprints are in the draft counts as answered from then on. */
   answer(write: Write, number: number, draft: Draft): Promise<void>;
 

@@ -63,7 +63,12 @@ export interface Execution {
   error?: Problem;
   /** If a run of `oncely work` started this execution, this is the ID of that run. */
   partOf?: string;
-  /** The user has dismissed this failed or unconfirmed execution, so `list` no longer puts it first. */
+  /**
+   * This is a work that has delivered a doubtful change, which is not known to be merged or closed. `list` puts it
+   * first until it is dismissed.
+   */
+  doubtful?: true;
+  /** The user has dismissed this failed, unconfirmed or doubtful execution, so `list` no longer puts it first. */
   dismissed?: true;
   createdAt: string;
   updatedAt: string;

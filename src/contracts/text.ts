@@ -30,6 +30,13 @@ export function literal(text: string): string {
   return oneLine(text).replace(/[\\`*_[\]<>&|~#!]/g, '\\$&');
 }
 
+/** Formats text as inline code in Markdown, whatever backticks it holds. A control character is shown as its escape. */
+export function codeSpan(text: string): string {
+  const shown = printable(text.replace(/\p{Cc}/gu, (character) => JSON.stringify(character).slice(1, -1)));
+  const ticks = '`'.repeat(Math.max(0, ...(shown.match(/`+/g) ?? []).map(({ length }) => length)) + 1);
+  return ticks.length > 1 ? `${ticks} ${shown} ${ticks}` : `\`${shown}\``;
+}
+
 /** Quotes a string as one argument for a POSIX shell. */
 export function shellWord(word: string): string {
   return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;

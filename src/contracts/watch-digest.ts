@@ -4,6 +4,7 @@
  */
 import type { IssueRef } from './issue.ts';
 import type { QueuedIssue, Watch, WatchedWork, WatchOutcome } from './watch.ts';
+import { withVerdict } from './work.ts';
 
 export interface DigestLine {
   issue: IssueRef & { title: string };
@@ -25,12 +26,23 @@ const QUEUED: Record<QueuedIssue['reason'], string> = {
   error: 'could not be read or started yet',
 };
 
-function workLine({ id, issue, outcome, message, pullRequest, retryAt }: WatchedWork): DigestLine {
-  const link = (outcome === 'ready' || outcome === 'merged') && pullRequest?.url;
+function workLine({
+  id,
+  issue,
+  state,
+  outcome,
+  message,
+  pullRequest,
+  verdict,
+  retryAt,
+}: WatchedWork): DigestLine {
+  const isDoubted = outcome === 'needs you' && state !== 'waiting';
+  const isDelivered = isDoubted || outcome === 'ready' || outcome === 'merged';
+  const link = isDelivered && pullRequest && withVerdict(pullRequest.url, verdict);
   const brief = link || (message.split(': ')[0] ?? '');
-  if (link) return { issue, brief, text: link };
+  if (link) return { issue, brief, text: isDoubted ? `${link}: oncely show ${id}` : link };
   if (retryAt) return { issue, brief, text: `to be tried again, as it ${message}` };
-  const verb = outcome === 'needs you' ? 'review' : 'show';
+  const verb = state === 'waiting' ? 'review' : 'show';
   return { issue, brief, text: message.includes(id) ? message : `${message}: oncely ${verb} ${id}` };
 }
 

@@ -4,7 +4,7 @@
  */
 import type { Execution, State } from './execution.ts';
 import type { IssueRef } from './issue.ts';
-import type { Usage } from './work.ts';
+import type { ProofVerdict, Usage } from './work.ts';
 
 /**
  * The `watch` workflow. Its input is `{}`, because its options are in oncely's database. The signal `wake` makes it
@@ -67,7 +67,7 @@ export interface QueuedIssue extends IssueRef {
 export type WatchOutcome =
   /** The work is running, or is waiting for its turn, for the agent's usage limit to reset, or for a retry. */
   | 'running'
-  /** The work is waiting for the user to choose a plan. */
+  /** The work is waiting for the user to choose a plan, or its change is doubtful and nobody has dealt with that. */
   | 'needs you'
   /** The work's pull request is open. If the watch opens no pull requests, the change is committed. */
   | 'ready'
@@ -89,6 +89,8 @@ export interface WatchedWork {
   /** When the work ended. It is absent while the work runs or waits for its pull request to be merged. */
   endedAt?: string;
   pullRequest?: IssueRef;
+  /** The verdict on the work's change. The work's own `proof` has the concerns and the evidence. */
+  verdict?: ProofVerdict;
   usage?: Usage;
   /** How many times the watch has retried the work after a failure with an outside cause, such as a crash. */
   retries: number;

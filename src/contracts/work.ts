@@ -59,6 +59,18 @@ export type SandboxKind = 'built-in' | 'custom' | 'none';
  */
 export type ProofVerdict = 'proven' | 'passing' | 'doubtful' | 'unverified';
 
+export const VERDICT_MEANINGS: Record<ProofVerdict, string> = {
+  proven: 'The check passes with the change, and fails without it.',
+  passing: 'The check passes with the change, but no test shows that the change was needed.',
+  doubtful: 'Read the concerns before you merge it.',
+  unverified: 'No check was named, so oncely has run no test.',
+};
+
+/** Ends a work's progress text with its verdict, unless the text ends so already. */
+export function withVerdict(progress: string, verdict: ProofVerdict | undefined): string {
+  return !verdict || progress.endsWith(`(${verdict})`) ? progress : `${progress} (${verdict})`;
+}
+
 /** docs/proof.md says what each kind means. */
 export type ConcernKind =
   | 'red-base'
@@ -68,6 +80,7 @@ export type ConcernKind =
   | 'flaky'
   | 'changes-files'
   | 'hooks-not-run'
+  | 'red-ci'
   | 'objection';
 
 /** A reason to doubt a change. */

@@ -52,6 +52,8 @@ export interface Row {
   pruned: number;
   /** It is 1 after `oncely dismiss`, until the execution reports a new status. */
   dismissed: number;
+  /** It is 1 for a work that has delivered a doubtful change, until the pull request is seen to be merged or closed. */
+  doubtful: number;
   /** The version from `WORKFLOW_VERSIONS` that the execution's workflow was started with. */
   workflow_version: number;
 }
@@ -93,6 +95,7 @@ const LISTED = [
   'progress',
   'error',
   'dismissed',
+  'doubtful',
   'created_at',
   'updated_at',
 ] as const;
@@ -103,6 +106,9 @@ const SUMMARY_LENGTH = 120;
  */
 export const PAST_EVERY_EVENT = 2 ** 31 - 1;
 
+/** A doubtful change needs a person once its work is done, or only waits for the merge. */
+const IS_DOUBTFUL = "doubtful = 1 and state in ('done', 'scheduled')";
+
 /**
  * An SQL expression for sorting `oncely list`, in which lower values come first. A failure is listed near the top for
  * a day. Commands started by `oncely work` are an exception, because `oncely work` shows their failures itself.
@@ -110,7 +116,7 @@ export const PAST_EVERY_EVENT = 2 ** 31 - 1;
 const RANK = `case
   when dismissed = 1 then 5
   when state = 'waiting' then 0
-  when state = 'unconfirmed' then 1
+  when state = 'unconfirmed' or (${IS_DOUBTFUL}) then 1
   when state = 'failed' and (part_of is null or kind = 'reminder') and updated_at > ? then 2
   when state = 'running' then 3
   when state = 'scheduled' then 4
@@ -270,10 +276,10 @@ export async function listLive(
 export async function readStates(
   store: Store,
   ids: string[],
-): Promise<Map<string, Pick<Row, 'state' | 'updated_at'>>> {
-  const states = new Map<string, Pick<Row, 'state' | 'updated_at'>>();
+): Promise<Map<string, Pick<Row, 'state' | 'updated_at' | 'dismissed'>>> {
+  const states = new Map<string, Pick<Row, 'state' | 'updated_at' | 'dismissed'>>();
   for (const some of inParts(ids)) {
-    const text = `select id, state, updated_at from executions where id in (${some.map(() => '?').join()})`;
+    const text = `select id, state, updated_at, dismissed from executions where id in (${some.map(() => '?').join()})`;
     for (const row of (await store.query<Row>(text, ...some)).rows) states.set(row.id, row);
   }
   return states;
@@ -334,9 +340,9 @@ export async function markStarted(store: Store, id: string, round: number): Prom
   await updateExecution(store, id, { started: 1 }, 'started = 0 and round = ?', round);
 }
 
-/** Marks a failed or unconfirmed execution as dismissed. Returns false if it is in any other state. */
+/** Marks a failed, unconfirmed or doubtful execution as dismissed. Returns false for any other. */
 export async function dismissExecution(store: Store, id: string): Promise<boolean> {
-  const text = "update executions set dismissed = 1 where id = ? and state in ('failed', 'unconfirmed')";
+  const text = `update executions set dismissed = 1 where id = ? and (state in ('failed', 'unconfirmed') or (${IS_DOUBTFUL}))`;
   return (await store.query(text, id)).changed;
 }
 
@@ -379,6 +385,7 @@ function toExecution(row: Pick<Row, (typeof LISTED)[number]>): Execution {
     summary,
     progress,
     ...(row.part_of ? { partOf: row.part_of } : {}),
+    ...(row.doubtful && (state === 'done' || state === 'scheduled') ? { doubtful: true } : {}),
     ...(row.dismissed ? { dismissed: true } : {}),
     ...(row.error ? { error: JSON.parse(row.error) } : {}),
     createdAt: new Date(row.created_at).toISOString(),

@@ -72,10 +72,10 @@ export const deriveNextKey = (key: string): string => digest(key, 'again');
 
 /**
  * Builds a comment with no attachments, in which `@name` notifies nobody. Its footer names the job that posts it, by
- * `kind` and `id`.
+ * `kind` and `id`, and ends with the Markdown in `footerEnd`.
  */
-export function buildPlainComment(text: string, kind: string, id: string): Draft {
-  const footer = `${FOOTER_START} ${kind} \`${id}\`</sub>`;
+export function buildPlainComment(text: string, kind: string, id: string, footerEnd = ''): Draft {
+  const footer = `${FOOTER_START} ${kind} \`${id}\`${footerEnd}</sub>`;
   const none = { labels: [], assignees: [], attachments: [], fingerprints: [] };
   return { ...none, title: '', text, footer, liveMentions: false };
 }

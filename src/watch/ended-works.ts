@@ -11,7 +11,8 @@ import { hasEnded } from '../contracts/execution.ts';
 import { clearWorktree } from '../work/git/clear-merged.ts';
 import { createGit, succeeds } from '../work/git/git.ts';
 import { hasChanges, worktreeGit } from '../work/git/worktree.ts';
-import { parseEnvironments, readWork, type StoredWork, sumUsage } from '../work/record.ts';
+import { identifyWrite } from '../work/issue-posts.ts';
+import { amendWork, parseEnvironments, readWork, type StoredWork, sumUsage } from '../work/record.ts';
 import type { PollContext } from './context.ts';
 import { isUnderWay } from './limits.ts';
 import { amendSnapshot, amendWatch, readWatch, type WatchDetails, type WorkSnapshot } from './record.ts';
@@ -30,6 +31,7 @@ export async function cleanUpEndedWorks(context: PollContext): Promise<void> {
   for (const work of (await readWatch(store, id)).details.works.filter(({ state }) => hasEnded(state))) {
     await closeTwins(context, work);
     const fate = work.fate ?? (await readPullRequestFate(context, work));
+    if (fate && !work.fate && work.verdict === 'doubtful') await settleDoubt(context, work.id, fate);
     const clears = !work.tidied && (fate === 'merged' || isOld(work, now));
     if (clears) {
       const stored = await readWork(store, work.id);
@@ -40,6 +42,22 @@ export async function cleanUpEndedWorks(context: PollContext): Promise<void> {
       await amendSnapshot(store, id, work.id, { fate, ...(clears && { tidied: true }) });
   }
   await amendWatch(store, id, ({ details }) => withoutOldWorks(details, now));
+}
+
+/**
+ * Records that a person has merged or closed a doubtful change, so that it no longer needs the user. `--close` left its
+ * issue open, and applies after the merge: the tracker closes an issue only for a merge into the default branch.
+ */
+async function settleDoubt(
+  { store, tracker }: PollContext,
+  id: string,
+  fate: WorkSnapshot['fate'],
+): Promise<void> {
+  if (fate === 'closed') return amendWork(store, id, { cleared: true });
+  const work = await readWork(store, id);
+  if (!work.request.close || work.details.closed) return;
+  await tracker.close(identifyWrite(work, 'close'), work.request.issue.number);
+  await amendWork(store, id, { closed: true, log: 'The issue is closed' });
 }
 
 /**
@@ -84,7 +102,8 @@ async function removeWorktree(work: StoredWork, env: NodeJS.ProcessEnv): Promise
 }
 
 export function withoutOldWorks({ works, earlierUsage }: WatchDetails, now: number): Partial<WatchDetails> {
-  const isSettled = (work: WorkSnapshot): boolean => isOld(work, now) && !(work.pullRequest && !work.fate);
+  const isSettled = (work: WorkSnapshot): boolean =>
+    isOld(work, now) && !(work.pullRequest && !work.fate) && (!work.doubtful || Boolean(work.dismissed));
   const dropped = works.filter(isSettled).slice(0, -OLD_WORKS_KEPT);
   const usages = [earlierUsage, ...dropped.map(({ usage }) => usage)].filter((usage) => usage !== undefined);
   return { works: works.filter((work) => !dropped.includes(work)), earlierUsage: sumUsage(usages) };

@@ -36,6 +36,9 @@ export interface WorkSnapshot extends Omit<WatchedWork, 'outcome' | 'message' | 
   resumesAt?: string;
   /** The work's pull request is open, and the work is waiting for a review or a merge. */
   awaitsMerge?: boolean;
+  /** The work's fields of the same names: its change is doubtful, and the user has dismissed that. */
+  doubtful?: true;
+  dismissed?: true;
   /** The work failed for an outside reason, such as a crash or a network error, so the watch may retry it. */
   interrupted?: boolean;
   /** How the work's pull request ended. It is absent while the pull request is open. */

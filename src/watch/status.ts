@@ -2,6 +2,7 @@
 import { hasEnded, type Status } from '../contracts/execution.ts';
 import { plural } from '../contracts/text.ts';
 import type { Watch, WatchedWork, WatchHold, WatchOutcome } from '../contracts/watch.ts';
+import { withVerdict } from '../contracts/work.ts';
 import { sumUsage } from '../work/record.ts';
 import { findHold, isUnderWay, measureUsage, nextRetryTime } from './limits.ts';
 import type { Scope, StoredWatch, WatchDetails, WorkSnapshot } from './record.ts';
@@ -12,7 +13,7 @@ const toIsoTime = (time: number | undefined): string | undefined =>
 function classifyWork(work: WorkSnapshot): WatchOutcome {
   const { state, fate, awaitsMerge } = work;
   if (fate) return fate === 'merged' ? 'merged' : 'stopped';
-  if (state === 'done' || awaitsMerge) return 'ready';
+  if (state === 'done' || awaitsMerge) return work.doubtful && !work.dismissed ? 'needs you' : 'ready';
   if (state === 'waiting') return 'needs you';
   if (isUnderWay(work)) return 'running';
   return state === 'cancelled' ? 'stopped' : 'failed';
@@ -22,8 +23,9 @@ function presentWork(work: WorkSnapshot): WatchedWork {
   const { id, issue, state, startedAt, endedAt, pullRequest, usage, retries, fate, error, stopped } = work;
   let message = (state === 'cancelled' && stopped) || work.progress;
   if (error) message = `${message}: ${error.message}`;
-  if (fate)
-    message = `pull request #${pullRequest?.number} ${fate === 'merged' ? 'is merged' : 'was closed without a merge'}`;
+  if (fate === 'merged')
+    message = withVerdict(`pull request #${pullRequest?.number} is merged`, work.verdict);
+  if (fate === 'closed') message = `pull request #${pullRequest?.number} was closed without a merge`;
   const retryAt = toIsoTime(nextRetryTime(work));
   return {
     id,
@@ -34,6 +36,7 @@ function presentWork(work: WorkSnapshot): WatchedWork {
     startedAt,
     endedAt,
     pullRequest,
+    verdict: work.verdict,
     usage,
     retries,
     retryAt,
@@ -84,10 +87,12 @@ export function computeStatus({ execution, request, details }: StoredWatch, now:
   const { works, queue, paused, trouble, begun } = details;
   const count = (outcome: WatchOutcome): number =>
     works.filter((work) => classifyWork(work) === outcome).length;
+  const waiting = works.filter(({ state }) => state === 'waiting').length;
   const counts = {
     running: count('running'),
     queued: queue.length,
-    'for you to answer': count('needs you'),
+    'for you to answer': waiting,
+    doubtful: Math.max(count('needs you') - waiting, 0),
     'ready for review': count('ready'),
     merged: count('merged'),
     failed: count('failed'),
@@ -115,5 +120,5 @@ export function computeStatus({ execution, request, details }: StoredWatch, now:
   const goesOn =
     request.issues && !paused && (counts.running > 0 || (isToCome && (!hold || hold.reason === 'tracker')));
   if (goesOn || works.some(({ state }) => state === 'running')) return { state: 'running', progress };
-  return { state: request.issues && counts['for you to answer'] > 0 ? 'waiting' : 'scheduled', progress };
+  return { state: request.issues && waiting > 0 ? 'waiting' : 'scheduled', progress };
 }

@@ -22,7 +22,11 @@ export async function refreshSnapshots(store: Store, works: WorkSnapshot[]): Pro
   const fresh = [];
   for (const work of works) {
     const now = states.get(work.id);
-    const isSame = !now || (now.state === work.state && now.updated_at === work.seenAt);
+    const isSame =
+      !now ||
+      (now.state === work.state &&
+        now.updated_at === work.seenAt &&
+        Boolean(now.dismissed) === Boolean(work.dismissed));
     fresh.push(isSame ? work : await snapshotWork(store, await readWork(store, work.id), work));
   }
   return fresh;
@@ -33,14 +37,15 @@ export async function snapshotWork(
   work: StoredWork,
   before?: WorkSnapshot,
 ): Promise<WorkSnapshot> {
-  const { id, state, progress, error, createdAt, updatedAt } = work.execution;
-  const { phase, pullRequest, merged, usage, resumesAt } = buildResult(work.details);
+  const { id, state, progress, error, createdAt, updatedAt, doubtful, dismissed } = work.execution;
+  const { phase, pullRequest, merged, usage, resumesAt, proof } = buildResult(work.details);
   // Removing a worktree changes `updatedAt` after a work has ended, so the first end time is kept.
   const endedAt = state === before?.state && state !== 'failed' ? before.endedAt : updatedAt;
   return {
     retries: 0,
     ...before,
-    ...{ id, state, progress, pullRequest, usage, resumesAt },
+    ...{ id, state, progress, pullRequest, usage, resumesAt, doubtful, dismissed },
+    verdict: proof?.verdict,
     issue: work.request.issue,
     error: error && { code: error.code, message: shorten(error.message, MESSAGE_LENGTH) },
     startedAt: createdAt,

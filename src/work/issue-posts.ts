@@ -3,11 +3,14 @@
  * posted only once.
  */
 import { digest } from '../contracts/digest.ts';
-import { FOOTER_START } from '../trackers/text/body.ts';
+import { shorten } from '../contracts/text.ts';
 import { HELD_SECRET } from '../trackers/text/held-secrets.ts';
 import type { Tracker } from '../trackers/tracker.ts';
-import type { Draft, Write } from '../trackers/write.ts';
+import { buildPlainComment, type Draft, type Write } from '../trackers/write.ts';
+import { buildProof } from './proof/verdict.ts';
 import type { StoredWork } from './record.ts';
+
+const LIST_ITEM_LENGTH = 1500;
 
 export function identifyWrite({ execution }: StoredWork, ...name: unknown[]): Write {
   return { key: digest('work', execution.id, execution.createdAt, ...name), author: execution.id };
@@ -30,21 +33,19 @@ export async function withoutSecrets(
     : words;
 }
 
+/** Formats lines as a Markdown list. Each is checked for secrets by itself, so that one secret hides no other line. */
+export async function listSafely(tracker: Tracker, work: StoredWork, lines: string[]): Promise<string> {
+  const items = [];
+  for (const line of lines)
+    items.push(`- ${shorten(await withoutSecrets(tracker, work, line), LIST_ITEM_LENGTH)}`);
+  return items.join('\n');
+}
+
 export function buildDraft({ execution, request, details }: StoredWork, text: string, onIssue = true): Draft {
   // The link to the pull request goes in the footer, since oncely disables links to the tracker in the main text.
   const pull = onIssue && details.pullRequest;
   const link = pull ? ` · [pull request #${pull.number}](${pull.url})` : '';
-  const footer = `${FOOTER_START} work \`${execution.id}\`${link}</sub>`;
-  return {
-    title: request.issue.title,
-    text,
-    footer,
-    labels: [],
-    assignees: [],
-    attachments: [],
-    fingerprints: [],
-    liveMentions: false,
-  };
+  return { ...buildPlainComment(text, 'work', execution.id, link), title: request.issue.title };
 }
 
 async function listFacts(tracker: Tracker, work: StoredWork): Promise<string> {
@@ -53,7 +54,10 @@ async function listFacts(tracker: Tracker, work: StoredWork): Promise<string> {
   const verified =
     verification &&
     `${verification.passed ? 'passed' : 'failed'} in round ${verification.rounds} of ${request.rounds}`;
+  const proof = buildProof(details);
+  const concerns = await listSafely(tracker, work, proof?.concerns.map(({ message }) => message) ?? []);
   const rows = {
+    Verdict: proof && `**${proof.verdict}**${concerns.replace(/(?:^|\n)- /g, '\n  - ')}`,
     Branch: `\`${request.branch}\``,
     Plan: plan && (await withoutSecrets(tracker, work, plan)),
     Commit: commit,

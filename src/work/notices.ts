@@ -5,9 +5,11 @@
 import { digest } from '../contracts/digest.ts';
 import { OncelyError } from '../contracts/errors.ts';
 import type { State, Status } from '../contracts/execution.ts';
+import { withVerdict } from '../contracts/work.ts';
 import { addExecution, findExecution } from '../store/executions.ts';
 import { reportToInbox } from '../store/inbox.ts';
 import type { Store } from '../store/store.ts';
+import { buildProof } from './proof/verdict.ts';
 import { amendWork, type StoredWork } from './record.ts';
 
 export interface Notice {
@@ -32,9 +34,13 @@ export function buildNotice(
   count = 0,
 ): Notice {
   const link = details.pullRequest ? ` ${details.pullRequest.url}` : '';
+  const verdict = state === 'done' || state === 'scheduled' ? buildProof(details)?.verdict : undefined;
+  const isDoubted = verdict === 'doubtful' && !details.merged;
+  const news = (!isDoubted && NEWS[state]) || 'needs you';
   return {
-    key: `notice-${digest(round, state, count).slice(0, 8)}`,
-    text: `The work on issue ${request.issue.number} of ${request.target} ${NEWS[state] ?? 'needs you'}: ${progress}.${link} See: oncely show ${execution.id}`,
+    // A change that turns doubtful while its work waits for the merge gets a notice of its own.
+    key: `notice-${digest(round, state, count, ...(isDoubted ? [verdict] : [])).slice(0, 8)}`,
+    text: `The work on issue ${request.issue.number} of ${request.target} ${news}: ${withVerdict(progress, verdict)}.${link} See: oncely show ${execution.id}`,
   };
 }
 

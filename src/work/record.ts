@@ -2,7 +2,7 @@
 import type { IssueRef, StagedFile } from '../contracts/issue.ts';
 import type { Usage, WorkEvent, WorkResult } from '../contracts/work.ts';
 import { readSecrets, type Secrets } from '../home/secrets.ts';
-import { listExecutions, readExecution, type StoredExecution, saveDetails } from '../store/executions.ts';
+import { listExecutions, readExecution, type StoredExecution, updateExecution } from '../store/executions.ts';
 import type { Store } from '../store/store.ts';
 import type { Agent } from './agent/agents.ts';
 import type { ProofFacts, Run } from './proof/types.ts';
@@ -178,8 +178,16 @@ export function amendWork(store: Store, id: string, amendment: Amendment): Promi
     if (log && (command || story.at(-1)?.text !== log)) story.push({ at, phase, text: log, command });
     if (warn && !story.some(({ text }) => text === warn))
       story.push({ at, phase, text: warn, warning: true });
-    await saveDetails(store, id, { ...details, story });
+    const doubtful = Number(hasDeliveredDoubt(details));
+    await updateExecution(store, id, { details: JSON.stringify({ ...details, story }), doubtful });
   });
+}
+
+/** Tells whether the work has finished a doubtful change that is not known to be merged or closed. */
+function hasDeliveredDoubt(details: WorkDetails): boolean {
+  const { phase, merged, cleared } = details;
+  const isDelivered = phase === 'finishing' || phase === 'awaiting merge';
+  return isDelivered && !merged && !cleared && buildProof(details)?.verdict === 'doubtful';
 }
 
 /** Gives the agent that the work's command with this ID runs, or undefined for a command that runs no agent. */

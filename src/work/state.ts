@@ -3,6 +3,7 @@
  * `transition.ts` holds the rules.
  */
 import type { ProposalState } from '../contracts/plan.ts';
+import type { ProofVerdict } from '../contracts/work.ts';
 import type { Run } from './proof/types.ts';
 
 /**
@@ -33,7 +34,7 @@ interface States {
   pushing: { change: Change };
   publishing: { change: Change };
   'posting summary': { change: Change };
-  'awaiting merge': { pullRequest: number; followUps: number };
+  'awaiting merge': { pullRequest: number; followUps: number; verdict?: ProofVerdict };
   'checking pull request': { next: WorkState };
   /** `progress` is the text that `oncely list` will show for the work once it is done. */
   closing: { progress: string };
@@ -60,8 +61,9 @@ interface Results {
   'resolving conflicts': { filesLeft: string[] };
   /** `overtaken` is true if the push failed because somebody else pushed to the branch first. */
   pushing: { overtaken: boolean };
-  'posting summary': { progress: string; pullRequest: number; followUps: number; doubtful?: boolean };
-  'checking pull request': { followUp?: Pick<Change, 'answering'> };
+  'posting summary': { progress: string; pullRequest: number; followUps: number; verdict?: ProofVerdict };
+  /** `hasNewConcerns` means that CI has turned red or green, so the verdict must be published again. */
+  'checking pull request': { followUp?: Pick<Change, 'answering'>; hasNewConcerns?: boolean };
 }
 
 export type StateName = keyof States;

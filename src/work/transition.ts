@@ -107,13 +107,15 @@ const WHEN_DONE: { [Name in StateName]: Case<Name> } = {
 
   pushing: ({ change }, { overtaken }) => ({ name: overtaken ? 'updating' : 'publishing', change }),
   publishing: ({ change }) => ({ name: 'posting summary', change: { ...change, answering: undefined } }),
-  'posting summary'(_, { progress, pullRequest, followUps, doubtful }, { untilMerged, close }) {
-    if (untilMerged) return { name: 'awaiting merge', pullRequest, followUps };
-    return close && !doubtful ? { name: 'closing', progress } : { name: 'ended', outcome: 'done', progress };
+  'posting summary'(_, { progress, pullRequest, followUps, verdict }, { untilMerged, close }) {
+    if (untilMerged) return { name: 'awaiting merge', pullRequest, followUps, verdict };
+    return close && verdict !== 'doubtful'
+      ? { name: 'closing', progress }
+      : { name: 'ended', outcome: 'done', progress };
   },
   'awaiting merge': (state) => ({ name: 'checking pull request', next: state }),
-  'checking pull request'({ next }, { followUp }) {
-    if (!followUp) return next;
+  'checking pull request'({ next }, { followUp, hasNewConcerns }) {
+    if (!followUp) return hasNewConcerns ? { name: 'publishing', change: newChange() } : next;
     const { answering } = followUp;
     const unfinished = 'change' in next ? next.change : newChange();
     const change = adding({ ...unfinished, rounds: 0, baseMerges: 0, answering }, 'update');

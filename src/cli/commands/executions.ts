@@ -73,8 +73,8 @@ export function addExecutionCommands(program: Command, context: Context): void {
       print(context, await oncely.confirm(id, { delivery: flags.delivery, ...flags.result })),
     );
 
-  byId('dismiss', 'stop listing a failed or unconfirmed execution first').action(async (id: string) =>
-    terminal.result(await oncely.dismiss(id), () => `Dismissed ${id}.`),
+  byId('dismiss', 'stop listing a failed, unconfirmed or doubtful execution first').action(
+    async (id: string) => terminal.result(await oncely.dismiss(id), () => `Dismissed ${id}.`),
   );
 
   simple('cancel', 'stop an execution, and record what it has already done');
@@ -93,15 +93,19 @@ function json(text: string): ConfirmOptions {
 }
 
 function listView(executions: Listed[]): string {
-  const rows = executions.map(({ id, kind, state, summary, progress, dismissed, target, pullRequest }) => {
-    const repository = target ? `${target.replace(/^\w+:/, '').split('/').slice(-2).join('/')} ` : '';
-    return [
-      id,
-      kind,
-      dismissed ? `${state}, dismissed` : state,
-      `${repository}${shorten(summary, 70)} (${shorten(progress, 70)}) ${pullRequest?.url ?? ''}`,
-    ];
-  });
+  const rows = executions.map(
+    ({ id, kind, state, summary, progress, dismissed, target, pullRequest, proof }) => {
+      const repository = target ? `${target.replace(/^\w+:/, '').split('/').slice(-2).join('/')} ` : '';
+      const verdict = state === 'done' || state === 'scheduled' ? proof?.verdict : undefined;
+      const standing = shorten(progress.replace(` (${verdict})`, ''), 70);
+      return [
+        id,
+        kind,
+        [state, verdict, dismissed && 'dismissed'].filter(Boolean).join(', '),
+        `${repository}${shorten(summary, 70)} (${standing}) ${pullRequest?.url ?? ''}`,
+      ];
+    },
+  );
   return table(rows) || 'Nothing yet. Try: oncely file --help';
 }
 

@@ -1,18 +1,23 @@
-import type { Usage, Work } from '../../contracts/work.ts';
+import { oneLine, shorten } from '../../contracts/text.ts';
+import { type Usage, VERDICT_MEANINGS, type Work } from '../../contracts/work.ts';
 import { factTable, paragraphs } from '../layout.ts';
 import { offeredPlanView, onThePage } from './plan.ts';
 
+const EXPLANATION_LENGTH = 2000;
+const ITEMS_SHOWN = 20;
+
 export function workView(work: Work): string {
-  const { id, state, issue, setup, verification, proposal, usage } = work;
+  const { id, state, issue, setup, verification, proof, proposal, usage } = work;
   const rows = {
     state: `${state}: ${work.progress}`,
+    verdict: proof && `${proof.verdict}. ${VERDICT_MEANINGS[proof.verdict]}`,
     branch: work.baseBranch ? `${work.branch}, for ${work.baseBranch}` : work.branch,
     worktree: !work.merged && work.worktree,
     sandbox: work.sandbox === 'none' && 'none, so the agent ran with all your rights',
     'set-up': setup && `${setup.command}${setup.guessed ? ' (guessed; name another with --setup)' : ''}`,
     plan: work.plan,
     commit: work.commit,
-    verified:
+    check:
       verification &&
       `${verification.passed ? 'passed' : 'failed'} in round ${verification.rounds}: oncely log ${verification.command}`,
     'pull request': work.pullRequest?.url,
@@ -24,6 +29,15 @@ export function workView(work: Work): string {
   );
   return paragraphs(
     `Work ${id} on #${issue.number} ${issue.title}\n${factTable(Object.entries(rows))}`,
+    listView(
+      'Concerns',
+      proof?.concerns.map(({ message }) => message),
+    ),
+    proof?.explanation &&
+      `The agent's explanation, which oncely has not checked:\n${shorten(proof.explanation, EXPLANATION_LENGTH).replace(/^/gm, '  > ')}`,
+    listView('Evidence', proof?.evidence),
+    listView('New files', proof?.newFiles),
+    work.doubtful && !work.dismissed && `Once you have dealt with the concerns: oncely dismiss ${id}`,
     ...work.warnings.map((warning) => `Warning: ${warning}`),
     ...plans.map(offeredPlanView),
     plans.length > 0 && `Go on with one of:\n${answers.join('\n')}\n${onThePage(id)}`,
@@ -33,6 +47,12 @@ export function workView(work: Work): string {
       `Go on from there with: oncely retry ${id}`,
     (state === 'running' || state === 'scheduled') && `Follow it with: oncely log --follow ${id}`,
   );
+}
+
+function listView(heading: string, items: string[] = []): string | false {
+  const more = items.length > ITEMS_SHOWN ? [`and ${items.length - ITEMS_SHOWN} more (--json has all)`] : [];
+  const lines = [...items.slice(0, ITEMS_SHOWN), ...more].map((item) => `  - ${oneLine(item)}`);
+  return items.length > 0 && `${heading}:\n${lines.join('\n')}`;
 }
 
 function usageView({ inputTokens, outputTokens, costUsd }: Usage): string {

@@ -3,6 +3,7 @@ import { type RestClient, unless } from '../../trackers/hosted/rest.ts';
 import {
   type HostedPullRequest,
   listFailedStatuses,
+  markTitle,
   type OpenPullJson,
   type PullJson,
   type PullRequestApi,
@@ -10,8 +11,7 @@ import {
   type Review,
 } from '../hosted/api.ts';
 
-type GiteaPull = PullJson &
-  Record<'head' | 'base', { repo_id: number }> & { mergeable: boolean; draft?: boolean };
+type GiteaPull = PullJson & Record<'head' | 'base', { repo_id: number }> & { mergeable: boolean };
 type ReviewJson = PostJson & { state: string; dismissed: boolean; comments_count: number };
 type ReviewCommentJson = Record<'path' | 'diff_hunk' | 'body', string> & { resolver: unknown };
 
@@ -28,7 +28,7 @@ const VERDICTS: Record<string, Review['verdict']> = {
 const parsePull = (pull: GiteaPull): HostedPullRequest =>
   parsePullRequest(pull, !pull.mergeable && !pull.draft);
 
-export function giteaPullRequests({ get, post, page, all }: RestClient): PullRequestApi {
+export function giteaPullRequests({ get, post, patch, page, all }: RestClient): PullRequestApi {
   return {
     // Gitea's API cannot filter by branch, so the pull requests are filtered here.
     async from(head, state) {
@@ -39,7 +39,14 @@ export function giteaPullRequests({ get, post, page, all }: RestClient): PullReq
         .map(parsePull);
     },
     get: async (number) => parsePull(await get(`/pulls/${number}`)),
-    create: async (body, signal) => parsePull(await post('/pulls', body, signal)),
+    async create({ draft, title, ...fields }, signal) {
+      return parsePull(
+        await post('/pulls', { ...fields, title: draft ? markTitle(title, true) : title }, signal),
+      );
+    },
+    edit: (number, fields, signal) => patch(`/pulls/${number}`, fields, signal),
+    setDraft: ({ number, title }, draft, signal) =>
+      patch(`/pulls/${number}`, { title: markTitle(title, draft) }, signal),
     // Gitea answers 404 for a repository that has no commits, or has pull requests turned off.
     listOpen: async () => (await unless([404], all<OpenPullJson>('/pulls', { state: 'open' }))) ?? [],
 

@@ -1,8 +1,9 @@
 import type { PostJson } from '../../trackers/hosted/json.ts';
-import { type RestClient, requestJson, unless } from '../../trackers/hosted/rest.ts';
+import { Refusal, type RestClient, requestJson, unless } from '../../trackers/hosted/rest.ts';
 import {
   type HostedPullRequest,
   listFailedStatuses,
+  markTitle,
   type PullJson,
   type PullRequestApi,
   parsePullRequest,
@@ -10,7 +11,7 @@ import {
 } from '../hosted/api.ts';
 
 /** GitHub includes `mergeable_state` only when a single pull request is fetched. */
-type GitHubPull = PullJson & { mergeable_state?: string };
+type GitHubPull = PullJson & { node_id: string; mergeable_state?: string };
 type ReviewJson = PostJson & { state: string };
 interface ReviewCommentJson {
   pull_request_review_id: number | null;
@@ -38,12 +39,47 @@ const parsePull = (pull: GitHubPull): HostedPullRequest =>
   parsePullRequest(pull, ['dirty', 'behind'].includes(pull.mergeable_state ?? ''));
 
 export function githubPullRequests(rest: RestClient, owner: string): PullRequestApi {
-  const { base, http, get, post, all } = rest;
+  const { base, http, get, post, patch, all } = rest;
+  const edit: PullRequestApi['edit'] = (number, fields, signal) => patch(`/pulls/${number}`, fields, signal);
+
+  /** Only the GraphQL API can change the draft state. It refuses with the status 200, and this returns the reason. */
+  async function mutateDraft(id: string, draft: boolean, signal: AbortSignal): Promise<string | undefined> {
+    const mutation = draft ? 'convertPullRequestToDraft' : 'markPullRequestReadyForReview';
+    const query = `mutation($id: ID!) { ${mutation}(input: { pullRequestId: $id }) { clientMutationId } }`;
+    const url = base.replace(/(?:\/v3)?\/repos\/[^/]+\/[^/]+$/, '/graphql');
+    const { errors } = await post<{ errors?: { message: string }[] }>(
+      url,
+      { query, variables: { id } },
+      signal,
+    );
+    return errors?.[0]?.message;
+  }
+
   return {
     from: async (head, state) =>
       (await all<GitHubPull>('/pulls', { head: `${owner}:${head}`, state })).map(parsePull),
     get: async (number) => parsePull(await get(`/pulls/${number}`)),
-    create: async (body, signal) => parsePull(await post('/pulls', body, signal)),
+    async create(fields, signal) {
+      const created = post<GitHubPull>('/pulls', fields, signal).catch((error: unknown) => {
+        // Some of GitHub's plans have no drafts in private repositories.
+        if (!(error instanceof Refusal && error.status === 422 && /draft/i.test(error.message))) throw error;
+        return post<GitHubPull>(
+          '/pulls',
+          { ...fields, draft: false, title: markTitle(fields.title, true) },
+          signal,
+        );
+      });
+      return parsePull(await created);
+    },
+    edit,
+    async setDraft({ number }, draft, signal) {
+      const pull = await get<GitHubPull>(`/pulls/${number}`);
+      const refusal =
+        Boolean(pull.draft) === draft ? undefined : await mutateDraft(pull.node_id, draft, signal);
+      if (refusal && !draft) throw new Refusal('tracker_refused', `GitHub refused: ${refusal}`, 422);
+      const title = markTitle(pull.title, Boolean(refusal));
+      if (title !== pull.title) await edit(number, { title }, signal);
+    },
     listOpen: () => all('/pulls', { state: 'open' }),
 
     async reviews(number) {

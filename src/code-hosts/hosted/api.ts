@@ -5,8 +5,15 @@
 
 import type { PostJson } from '../../trackers/hosted/json.ts';
 import type { PullRequest } from '../code-host.ts';
+import { findVerdictBlock } from './verdict-block.ts';
 
-export type HostedPullRequest = PullRequest & { body: string };
+export type HostedPullRequest = PullRequest & { title: string; body: string };
+
+const WIP = /^WIP:\s*/i;
+
+/** Adds or removes the prefix that makes a draft on Gitea, and that stands for one where GitHub has no drafts. */
+export const markTitle = (title: string, draft: boolean): string =>
+  `${draft ? 'WIP: ' : ''}${title.replace(WIP, '')}`;
 
 /** A review that was submitted and not dismissed. */
 export interface Review {
@@ -26,8 +33,8 @@ export interface FailedCheck {
 }
 
 /**
- * The requests about one repository's pull requests. A method that takes a signal sends exactly one request that
- * writes.
+ * The requests about one repository's pull requests. A method that takes a signal makes one change, and is the only
+ * kind that writes.
  */
 export interface PullRequestApi {
   /** Lists the pull requests from this branch, ignoring forks. Older closed ones may be missing. */
@@ -35,9 +42,11 @@ export interface PullRequestApi {
   listOpen(): Promise<OpenPullJson[]>;
   get(number: number): Promise<HostedPullRequest>;
   create(
-    fields: Record<'head' | 'base' | 'title' | 'body', string>,
+    fields: Record<'head' | 'base' | 'title' | 'body', string> & { draft: boolean },
     signal: AbortSignal,
   ): Promise<HostedPullRequest>;
+  edit(number: number, fields: { title?: string; body?: string }, signal: AbortSignal): Promise<unknown>;
+  setDraft(pull: HostedPullRequest, draft: boolean, signal: AbortSignal): Promise<unknown>;
   reviews(number: number): Promise<Review[]>;
   failedChecks(commit: string): Promise<FailedCheck[]>;
   /** Implemented only for services on which a token cannot download every attachment. */
@@ -47,16 +56,15 @@ export interface PullRequestApi {
 /** The JSON of a pull request, which is the same on GitHub and Gitea. */
 export interface PullJson extends PostJson {
   number: number;
+  title: string;
+  draft?: boolean;
   state: 'open' | 'closed';
   merged_at: string | null;
   head: { ref: string; sha: string };
   base: { ref: string };
 }
 
-export type OpenPullJson = PullJson & { title: string } & Record<
-    'head' | 'base',
-    { repo: { id: number } | null }
-  >;
+export type OpenPullJson = PullJson & Record<'head' | 'base', { repo: { id: number } | null }>;
 
 export function parsePullRequest(pull: PullJson, behind: boolean): HostedPullRequest {
   return {
@@ -68,6 +76,10 @@ export function parsePullRequest(pull: PullJson, behind: boolean): HostedPullReq
     commit: pull.head.sha,
     base: pull.base.ref,
     behind,
+    title: pull.title,
+    isDraft: pull.draft || WIP.test(pull.title),
+    startsNoCi: pull.user?.login === 'github-actions[bot]',
+    concerns: findVerdictBlock(pull.body ?? '')?.concerns ?? [],
   };
 }
 

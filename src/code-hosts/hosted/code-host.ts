@@ -11,6 +11,8 @@ import { closedBy } from '../../trackers/text/relations.ts';
 import { removeHiddenText } from '../../trackers/text/visible.ts';
 import type { CodeHost, Feedback } from '../code-host.ts';
 import type { FailedCheck, HostedPullRequest, PullRequestApi, Review } from './api.ts';
+import { composeVerdict, showVerdict } from './show-verdict.ts';
+import { withVerdictBlock } from './verdict-block.ts';
 
 /** A review comment is quoted with this many lines of the diff above it. */
 const HUNK_LINES = 8;
@@ -71,6 +73,7 @@ export function createCodeHost(connection: Connection, pulls: PullRequestApi): C
     get: pulls.get,
     from: findOpen,
     closeTwins,
+    showVerdict: (write, number, verdict) => showVerdict(connection, pulls, write, number, verdict),
 
     listOpen: async () =>
       (await pulls.listOpen()).map(({ number, html_url, title, body, head, base }) => {
@@ -81,15 +84,23 @@ export function createCodeHost(connection: Connection, pulls: PullRequestApi): C
         return { number, url: html_url, issues, byOncely: Boolean(own) };
       }),
 
-    async open({ key, author }, { head, base, closes }, draft) {
+    async open({ key, author }, { head, base, closes, verdict }, draft) {
       const { title, first } = await compose(draft, 'issue', [], host);
-      const body = withMarker(withFooter(`Closes #${closes}\n\n${first.text}`, draft.footer), { key });
+      const isDraft = Boolean(verdict?.concerns.length);
+      let text = `Closes #${closes}\n\n${first.text}`;
+      if (verdict)
+        text = withVerdictBlock(text, {
+          text: await composeVerdict(verdict, host),
+          concerns: verdict.concerns,
+          draftedAt: isDraft ? verdict.commit : undefined,
+        });
+      const body = withMarker(withFooter(text, draft.footer), { key });
       const find = async (): Promise<HostedPullRequest | undefined> =>
         (await pulls.from(head, 'all')).find(
           (pull) => pull.state === 'open' || readMarker(pull.body).marker?.key === key,
         );
       const send = (signal: AbortSignal): Promise<HostedPullRequest> =>
-        pulls.create({ head, base, title, body }, signal).catch(async (error: unknown) => {
+        pulls.create({ head, base, title, body, draft: isDraft }, signal).catch(async (error: unknown) => {
           // GitHub and Gitea both refuse a second pull request between the same branches, so the existing one is used.
           const there = error instanceof Refusal && (await findOpen(head));
           if (there) return there;
@@ -102,7 +113,7 @@ export function createCodeHost(connection: Connection, pulls: PullRequestApi): C
       return { number: result.number, url: result.url };
     },
 
-    async unanswered({ number, commit, url }) {
+    async readFeedback({ number, commit, url }) {
       const comments = await api.commentsOn(number);
       const answered = new Set<string>();
       for (const comment of await listOwn(comments))
@@ -112,12 +123,16 @@ export function createCodeHost(connection: Connection, pulls: PullRequestApi): C
       const isNew = (kind: string, id: number): boolean => !answered.has(digest(kind, id));
       const reviews = (await pulls.reviews(number)).filter(({ id }) => isNew('review', id));
       const remarks = comments.filter((comment) => isByPerson(comment) && isNew('comment', comment.id));
+      const checks = await pulls.failedChecks(commit);
       const feedback = await Promise.all([
         ...(await keepFromInsiders(reviews)).map((review) => reviewToFeedback(review, url)),
         ...(await keepFromInsiders(remarks)).map(commentToFeedback),
-        ...(await pulls.failedChecks(commit)).map((check) => checkToFeedback(check, commit, url)),
+        ...checks.map((check) => checkToFeedback(check, commit, url)),
       ]);
-      return feedback.filter(({ fingerprint, text }) => text !== '' && !answered.has(fingerprint));
+      return {
+        unanswered: feedback.filter(({ fingerprint, text }) => text !== '' && !answered.has(fingerprint)),
+        failedChecks: checks.map(({ name }) => ({ name, fingerprint: digest('check', commit, name) })),
+      };
     },
 
     async answer({ key, author }, number, draft) {

@@ -10,6 +10,7 @@ import corrections from './009-corrections.ts';
 import issueLife from './010-issue-life.ts';
 import issueFolders from './011-issue-folders.ts';
 import workflowVersions from './012-workflow-versions.ts';
+import doubtfulWorks from './013-doubtful-works.ts';
 import type { Migration } from './migration.ts';
 
 /** A migration's number is its position in this list. Never change a released migration: add another. */
@@ -26,4 +27,5 @@ export const MIGRATIONS: readonly Migration[] = [
   issueLife,
   issueFolders,
   workflowVersions,
+  doubtfulWorks,
 ];

@@ -4,14 +4,18 @@
  */
 import { OncelyError } from '../../contracts/errors.ts';
 import { plural } from '../../contracts/text.ts';
+import { withVerdict } from '../../contracts/work.ts';
 import { quoteFeedback, readNews } from '../pull-request/news.ts';
 import type { WorkState } from '../state.ts';
 import { done, type Handler } from './handler.ts';
 
 export const awaitingMerge: Handler<'awaiting merge'> = {
-  step: ({ pullRequest, followUps }) => ({
+  step: ({ pullRequest, followUps, verdict }) => ({
     phase: 'awaiting merge',
-    status: { state: 'scheduled', progress: `pull request #${pullRequest} waits for a review` },
+    status: {
+      state: 'scheduled',
+      progress: withVerdict(`pull request #${pullRequest} waits for a review`, verdict),
+    },
     issueStatus: 'awaiting merge',
     notice: followUps,
     wait: { for: 'pull request' },
@@ -23,9 +27,11 @@ export const checkingPullRequest: Handler<'checking pull request'> = {
   async conclude({ store, work, state, openTracker }) {
     const { pullRequest, followUps = 0, followUpsBeforeRetry = 0 } = work.details;
     if (!pullRequest) return { event: done({}) };
-    const { stop, feedback, behind } = await readNews(store, await openTracker(), work);
+    const { stop, feedback, behind, hasNewConcerns } = await readNews(store, await openTracker(), work);
     if (stop) return { event: stop };
-    if (!canStartFollowUp(state.next) || (feedback.length === 0 && !behind)) return { event: done({}) };
+    // In any other state the work has yet to publish its verdict, and reads the concerns then.
+    if (!canStartFollowUp(state.next) || (feedback.length === 0 && !behind))
+      return { event: done({ hasNewConcerns: hasNewConcerns && state.next.name === 'awaiting merge' }) };
 
     const allowed = work.request.untilMerged?.followUps ?? Number.POSITIVE_INFINITY;
     if (followUps - followUpsBeforeRetry >= allowed) {

@@ -1,23 +1,27 @@
 /**
- * The two states that announce a finished change. The first opens or comments on the pull request, and the second
+ * The two states that announce a finished change. The first opens or updates the pull request, and the second
  * posts a summary on the issue.
  */
 
+import { withVerdict } from '../../contracts/work.ts';
 import { buildProof } from '../proof/verdict.ts';
 import { findStop } from '../pull-request/news.ts';
-import { answerFeedback, openPullRequest } from '../pull-request/posts.ts';
+import { openPullRequest, updatePullRequest } from '../pull-request/posts.ts';
 import { done, type Handler, running } from './handler.ts';
 
 export const publishing: Handler<'publishing'> = {
   step: () => running('finishing'),
   async conclude({ store, work, state: { change }, openTracker }) {
-    if (change.answering)
-      return { event: done({}), ...(await answerFeedback(await openTracker(), work, change.answering)) };
-    if (!work.request.pullRequest || work.details.pullRequest) return { event: done({}) };
+    if (work.details.pullRequest)
+      return {
+        event: done({}),
+        ...(await updatePullRequest(store, await openTracker(), work, change.answering)),
+      };
+    if (!work.request.pullRequest) return { event: done({}) };
     // A rate limit can put hours between the push and this step, so the issue is checked once more.
     const tracker = await openTracker();
     const stop = await findStop(store, tracker, work);
-    return stop ? { event: stop } : { event: done({}), ...(await openPullRequest(tracker, work)) };
+    return stop ? { event: stop } : { event: done({}), ...(await openPullRequest(store, tracker, work)) };
   },
 };
 
@@ -25,11 +29,18 @@ export const postingSummary: Handler<'posting summary'> = {
   step: () => ({ post: 'summary', wait: { for: 'posts' } }),
   async conclude({ work: { request, details } }) {
     const { pullRequest, followUps = 0 } = details;
-    const verdict = buildProof(details)?.verdict ?? 'unverified';
-    const doubtful = verdict === 'doubtful';
-    const ready = doubtful ? 'needs a look from you' : 'is ready for review';
-    const standing = request.continues && followUps === 0 ? 'has no new feedback' : ready;
-    const progress = `${pullRequest ? `pull request #${pullRequest.number} ${standing}` : 'the change is committed'} (${verdict})`;
-    return { event: done({ progress, pullRequest: pullRequest?.number ?? 0, followUps, doubtful }) };
+    const verdict = buildProof(details)?.verdict;
+    const isIdle = request.continues && followUps === 0;
+    const standing =
+      verdict === 'doubtful'
+        ? 'needs a look from you'
+        : isIdle
+          ? 'has no new feedback'
+          : 'is ready for review';
+    const progress = withVerdict(
+      pullRequest ? `pull request #${pullRequest.number} ${standing}` : 'the change is committed',
+      verdict,
+    );
+    return { event: done({ progress, pullRequest: pullRequest?.number ?? 0, followUps, verdict }) };
   },
 };

@@ -7,8 +7,9 @@
  * 3. Do the change's tests fail without the change?
  * 4. Do the base's tests still pass with the change?
  */
-import { shellWord } from '../../contracts/text.ts';
+import { codeSpan, shellWord } from '../../contracts/text.ts';
 import type { Concern } from '../../contracts/work.ts';
+import { maskHomes } from '../../trackers/text/quoting.ts';
 import type { Evidence, Examination, Mixture, Question, Results, Run, RunResult, Snapshot } from './types.ts';
 
 export type Decision =
@@ -50,7 +51,10 @@ export function decide(examination: Examination, results: Results, check: string
     if (!first) return buildRun(question, snapshot);
     if (first.passed || first.isSetup || isFinal(first)) return first;
     if (second?.passed)
-      raise('flaky', `\`${check}\` failed (${first.how}), and passed only when it was run again.`);
+      raise(
+        'flaky',
+        `${codeSpan(check ?? '')} failed (${first.how}), and passed only when it was run again.`,
+      );
     return second ?? buildRun(question, snapshot, `${snapshot.tree} again`);
   }
   const noteChanges = (what: string, { keepsChanging }: RunResult): void =>
@@ -77,16 +81,16 @@ export function decide(examination: Examination, results: Results, check: string
   const onCommit = askTwice('commit', commit, () => !onBase.passed);
   if ('question' in onCommit) return { run: onCommit };
   if (!onCommit.passed && !onCommit.failsLikeBase) return { refusedBy: 'commit', result: onCommit };
-  noteChanges(`\`${check}\``, onCommit);
+  noteChanges(codeSpan(check), onCommit);
   const [from, to] = [abbreviate(base), abbreviate(commit)];
   lines.push(
-    `\`${check}\` ${onBase.passed ? 'passes' : 'fails'} on the base, ${from}.`,
+    `${codeSpan(check)} ${onBase.passed ? 'passes' : 'fails'} on the base, ${from}.`,
     `It ${onCommit.passed ? 'passes' : 'fails in the same way'} on a clean checkout of the change, ${to}.`,
   );
   if (!onCommit.passed) {
     raise(
       'red-base',
-      `The base is red: \`${check}\` fails on ${from} already, and fails in the same way with the change.`,
+      `The base is red: ${codeSpan(check)} fails on ${from} already, and fails in the same way with the change.`,
     );
     return finish('passing');
   }
@@ -127,16 +131,22 @@ export function decide(examination: Examination, results: Results, check: string
 const abbreviate = ({ commit }: Snapshot): string => commit.slice(0, 10);
 
 export function listPaths(paths: string[]): string {
-  const named = paths
-    .slice(0, MOST_PATHS)
-    .map((path) => `\`${path}\``)
-    .join(', ');
+  const named = paths.slice(0, MOST_PATHS).map(codeSpan).join(', ');
   return paths.length > MOST_PATHS ? `${named} and ${paths.length - MOST_PATHS} more` : named;
 }
 
 /** Ends a sentence with the commands that repeat a run, unless they would be too long or would not give the same files. */
 function repeat({ paths, isPartial }: Mixture, onto: string, source: string, check: string): string {
   if (isPartial || paths.length > MOST_PATHS) return `, with ${listPaths(paths)} taken from ${source}.`;
-  const files = paths.map((path) => shellWord(`:/${path}`)).join(' ');
-  return `: \`git checkout ${onto} && git restore --source ${source} ${files} && ${check}\``;
+  const files = paths.map((path) => shellWord(buildPathspec(path))).join(' ');
+  return `: ${codeSpan(`git checkout ${onto} && git restore --source ${source} ${files} && ${check}`)}`;
+}
+
+/**
+ * Names a path from the top of the repository. A second colon keeps git from reading the path's first character as
+ * magic, and keeps a post from masking `:/home/page/a.js` as somebody's home folder.
+ */
+function buildPathspec(path: string): string {
+  const short = `:/${path}`;
+  return /^[!^:]/.test(path) || maskHomes(short) !== short ? `:/:${path}` : short;
 }

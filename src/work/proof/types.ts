@@ -97,4 +97,9 @@ export interface ProofFacts {
   explanation?: string;
   /** The reviewer's latest objection. It is removed when the reviewer approves. */
   objection?: string;
+  /**
+   * The concerns that were read from the pull request while the work was at `commit`: red CI, and what an earlier work
+   * raised and this one could not examine again.
+   */
+  onPullRequest?: { commit?: string; concerns: Concern[] };
 }

@@ -10,16 +10,22 @@ export function buildProof({
   evidence,
   objection,
   explanation,
+  onPullRequest,
 }: ProofFacts & { commit?: string }): Proof | undefined {
-  if (!evidence || evidence.commit !== commit) return undefined;
-  const concerns: Concern[] = [...evidence.concerns];
-  if (objection)
-    concerns.push({ kind: 'objection', message: 'The reviewing agent still objects to the change.' });
+  const later = onPullRequest && onPullRequest.commit === commit ? onPullRequest.concerns : [];
+  // A commit that an earlier release verified has no evidence, but red CI makes it doubtful all the same.
+  if (!evidence || evidence.commit !== commit)
+    return later.length > 0
+      ? { verdict: 'doubtful', concerns: later, evidence: [], newFiles: [] }
+      : undefined;
+  const own: Concern[] = [...evidence.concerns];
+  if (objection) own.push({ kind: 'objection', message: 'The reviewing agent still objects to the change.' });
+  const concerns = [...own, ...later];
   return {
     verdict: concerns.length > 0 ? 'doubtful' : evidence.shown,
     concerns,
     evidence: evidence.lines,
-    explanation: concerns.length > 0 ? explanation : undefined,
+    explanation: own.length > 0 ? explanation : undefined,
     newFiles: evidence.newFiles,
   };
 }

@@ -6,6 +6,7 @@
 import type { Feedback, PullRequest } from '../../code-hosts/code-host.ts';
 import { codeHostOf } from '../../code-hosts/open.ts';
 import { shorten } from '../../contracts/text.ts';
+import type { Concern, ConcernKind } from '../../contracts/work.ts';
 import type { Store } from '../../store/store.ts';
 import type { Tracker } from '../../trackers/tracker.ts';
 import { asData } from '../agent/prompts.ts';
@@ -13,8 +14,10 @@ import { branchPatterns } from '../git/branch.ts';
 import { contains, listRemoteBranches } from '../git/remote.ts';
 import { findOpenPullRequest } from '../git/start-point.ts';
 import { openGit } from '../git/worktree.ts';
+import { listPaths } from '../proof/questions.ts';
 import type { StoredWork } from '../record.ts';
 import type { StateEvent } from '../state.ts';
+import { wasReviewed } from './verdict-text.ts';
 
 type Stop = Extract<StateEvent, { type: 'stopped' }>;
 
@@ -23,6 +26,8 @@ export interface News {
   feedback: Feedback[];
   /** The pull request cannot be merged until its base branch has been merged into it. */
   behind: boolean;
+  /** The concerns that the pull request gives are no longer those in the work's verdict. */
+  hasNewConcerns?: boolean;
 }
 
 /**
@@ -31,6 +36,8 @@ export interface News {
  */
 const MOST_FEEDBACK = 100;
 const FEEDBACK_LENGTH = 16_000;
+/** Only a work with a check can tell whether these concerns still stand. */
+const NEEDS_CHECK: ConcernKind[] = ['red-base', 'old-tests-fail', 'check-changed', 'flaky', 'changes-files'];
 
 export async function findStop(store: Store, tracker: Tracker, work: StoredWork): Promise<Stop | undefined> {
   const { stop } = await checkStillOpen(tracker, work);
@@ -68,10 +75,59 @@ async function checkStillOpen(
 export async function readNews(store: Store, tracker: Tracker, work: StoredWork): Promise<News> {
   const { stop, pull } = await checkStillOpen(tracker, work);
   if (!pull) return { stop, feedback: [], behind: false };
-  const feedback = ((await codeHostOf(tracker)?.unanswered(pull)) ?? [])
-    .filter(({ fingerprint }) => !work.details.answered?.includes(fingerprint))
-    .slice(0, MOST_FEEDBACK);
-  return { feedback, behind: pull.behind && (await lacksBase(store, work)) };
+  const { feedback, concerns } = await readFeedback(store, tracker, work, pull);
+  const { commit, onPullRequest: known } = work.details;
+  const before = known && known.commit === commit ? known.concerns : [];
+  return {
+    feedback: feedback.slice(0, MOST_FEEDBACK),
+    behind: pull.behind && (await lacksBase(store, work)),
+    hasNewConcerns: JSON.stringify(concerns) !== JSON.stringify(before),
+  };
+}
+
+/**
+ * Reads the feedback that the agent has yet to answer, and the concerns that the pull request adds to the verdict. A
+ * failed check is feedback first, and a concern once the agent has answered it.
+ */
+export async function readFeedback(
+  store: Store,
+  tracker: Tracker,
+  work: StoredWork,
+  pull: PullRequest,
+): Promise<{ feedback: Feedback[]; concerns: Concern[] }> {
+  const { answered, commit = '' } = work.details;
+  const { unanswered = [], failedChecks = [] } = (await codeHostOf(tracker)?.readFeedback(pull)) ?? {};
+  const feedback = unanswered.filter(({ fingerprint }) => !answered?.includes(fingerprint));
+  const red = failedChecks.filter(
+    (check) => !feedback.some(({ fingerprint }) => fingerprint === check.fingerprint),
+  );
+  const concerns = listInheritedConcerns(work, pull);
+  // For a moment after a push, a code host may still show the commit before it.
+  const isOutdated = async (): Promise<boolean> =>
+    pull.commit !== commit && contains(await openGit(store, work), commit, pull.commit);
+  if (red.length > 0 && !(await isOutdated())) {
+    const names = listPaths(red.map(({ name }) => name).sort());
+    const message = `CI is red on ${pull.commit.slice(0, 10)}, and the agent has not mended it: ${names}.`;
+    concerns.push({ kind: 'red-ci', message });
+  }
+  return { feedback, concerns };
+}
+
+/** Keeps an earlier work's concerns that this work has not examined, so that a work with no check clears no doubt. */
+function listInheritedConcerns(work: StoredWork, pull: PullRequest): Concern[] {
+  const { continues, verify } = work.request;
+  const unexamined: ConcernKind[] = [
+    ...(verify ? [] : NEEDS_CHECK),
+    ...(wasReviewed(work) ? [] : (['objection'] as const)),
+  ];
+  const { evidence } = work.details;
+  return unexamined
+    .filter((kind) => continues && pull.concerns.includes(kind))
+    .filter((kind) => !evidence?.concerns.some((own) => own.kind === kind))
+    .map((kind) => ({
+      kind,
+      message: `An earlier work raised the concern \`${kind}\`, and this work has run no ${kind === 'objection' ? 'reviewer' : 'check'} that could clear it.`,
+    }));
 }
 
 /**

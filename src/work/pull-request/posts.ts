@@ -1,66 +1,110 @@
 /** What `oncely work` writes on its pull request: the description, and its answers to feedback. */
+import type { PullRequest, ShownVerdict } from '../../code-hosts/code-host.ts';
 import { codeHostOf } from '../../code-hosts/open.ts';
 import { digest } from '../../contracts/digest.ts';
 import { shorten } from '../../contracts/text.ts';
+import { dismissExecution, listExecutions } from '../../store/executions.ts';
+import type { Store } from '../../store/store.ts';
 import { splitOutsideCode, withClosedFence } from '../../trackers/text/body.ts';
 import type { Tracker } from '../../trackers/tracker.ts';
 import { buildDraft, identifyWrite, withoutSecrets } from '../issue-posts.ts';
-import type { Amendment, StoredWork } from '../record.ts';
+import { buildProof } from '../proof/verdict.ts';
+import { type Amendment, amendWork, readWork, type StoredWork } from '../record.ts';
+import type { Change } from '../state.ts';
+import { readFeedback } from './news.ts';
+import { describeVerdict, NO_CI, summarizeVerdict } from './verdict-text.ts';
 
-/** Each of the description's four sections is cut to this length, so that together they fit in a pull request. */
-const SECTION_LENGTH = 11_000;
+/** Each of the three sections below the verdict is cut to this length, so that everything fits in a pull request. */
+const SECTION_LENGTH = 10_000;
 
-export async function openPullRequest(tracker: Tracker, work: StoredWork): Promise<Amendment> {
+export async function openPullRequest(store: Store, tracker: Tracker, work: StoredWork): Promise<Amendment> {
+  const codeHost = codeHostOf(tracker);
+  if (!codeHost) return {};
   const { branch: head, baseBranch, issue } = work.request;
   const { summary, diagnosis, planText } = work.details;
-  const sections = {
+  const parts = [];
+  for (const [name, words = ''] of Object.entries({
     Change: summary,
-    Verification: describeVerification(work),
     Diagnosis: diagnosis,
     Plan: planText,
-  };
-  const parts = [];
-  for (const [name, words = ''] of Object.entries(sections)) {
+  })) {
     const text = await withoutSecrets(tracker, work, withClosedFence(shorten(words, SECTION_LENGTH)));
     if (text) parts.push(`## ${name}\n\n${demoted(text)}`);
   }
-  const pullRequest = await codeHostOf(tracker)?.open(
+  const pullRequest = await codeHost.open(
     identifyWrite(work, 'pull'),
-    { head, base: baseBranch ?? '', closes: issue.number },
+    { head, base: baseBranch ?? '', closes: issue.number, verdict: await buildVerdict(tracker, work) },
     buildDraft(work, parts.join('\n\n'), false),
   );
-  return { pullRequest, log: `Opened ${pullRequest?.url}` };
+  // Only the pull request itself shows whose token opened it. It may also be one that was open already.
+  await showVerdict(store, tracker, work, await codeHost.get(pullRequest.number));
+  return { pullRequest, log: `Opened ${pullRequest.url}` };
 }
 
 /**
- * Posts the agent's answer on the pull request. The idempotency key depends only on the pull request and the feedback.
- * So even two separate runs of `oncely work` never answer the same feedback twice.
+ * Brings the verdict on the open pull request up to date, and posts the agent's answer to the feedback, if there was
+ * any. The answer's idempotency key depends only on the pull request and the feedback. So even two separate runs of
+ * `oncely work` never answer the same feedback twice.
  */
-export async function answerFeedback(
+export async function updatePullRequest(
+  store: Store,
   tracker: Tracker,
-  work: StoredWork,
-  { fingerprints }: { fingerprints: string[] },
+  before: StoredWork,
+  answering: Change['answering'],
 ): Promise<Amendment> {
-  const { answered = [], pullRequest, summary } = work.details;
-  if (!pullRequest) return {};
-  const text = `${withClosedFence(await withoutSecrets(tracker, work, summary))}\n\n${await withoutSecrets(tracker, work, describeVerification(work))}`;
-  await codeHostOf(tracker)?.answer(
-    { key: digest('answer', pullRequest.number, fingerprints), author: work.execution.id },
-    pullRequest.number,
+  const codeHost = codeHostOf(tracker);
+  const { commit, pullRequest, summary } = before.details;
+  if (!codeHost || !pullRequest) return {};
+  const pull = await codeHost.get(pullRequest.number);
+  const { fingerprints = [] } = answering ?? {};
+  const answered = [...(before.details.answered ?? []), ...fingerprints];
+  const work = { ...before, details: { ...before.details, answered } };
+  const onPullRequest = { commit, concerns: (await readFeedback(store, tracker, work, pull)).concerns };
+  work.details.onPullRequest = onPullRequest;
+  await showVerdict(store, tracker, work, pull);
+  if (work.request.continues) await dismissEarlierWorks(store, work);
+  if (!answering) return { onPullRequest };
+
+  const text = `${withClosedFence(await withoutSecrets(tracker, work, summary))}\n\n${await summarizeVerdict(tracker, work)}`;
+  await codeHost.answer(
+    { key: digest('answer', pull.number, fingerprints), author: work.execution.id },
+    pull.number,
     { ...buildDraft(work, text, false), fingerprints },
   );
+  return { onPullRequest, answered, log: `Answered on ${pull.url}` };
+}
+
+async function buildVerdict(tracker: Tracker, work: StoredWork, startsNoCi?: boolean): Promise<ShownVerdict> {
   return {
-    answered: [...answered, ...fingerprints],
-    log: `Answered on ${pullRequest.url}`,
+    text: await describeVerdict(tracker, work, startsNoCi),
+    commit: work.details.commit ?? '',
+    concerns: buildProof(work.details)?.concerns.map(({ kind }) => kind) ?? [],
   };
 }
 
-function describeVerification({ request: { verify, reviewer, rounds }, details }: StoredWork): string {
-  const { commit, verification } = details;
-  const ran = verify
-    ? `\`${verify}\` passed on ${commit}, in round ${verification?.rounds} of ${rounds}.`
-    : `No verification was asked for. The branch is at ${commit}.`;
-  return reviewer ? `${ran} A second agent reviewed the change, and has no objection.` : ran;
+async function showVerdict(
+  store: Store,
+  tracker: Tracker,
+  work: StoredWork,
+  pull: PullRequest,
+): Promise<void> {
+  const write = identifyWrite(work, 'verdict', work.details.current?.step);
+  const verdict = await buildVerdict(tracker, work, pull.startsNoCi);
+  const warnings = (await codeHostOf(tracker)?.showVerdict(write, pull.number, verdict)) ?? [];
+  for (const warn of pull.startsNoCi ? [NO_CI, ...warnings] : warnings)
+    await amendWork(store, work.execution.id, { warn });
+}
+
+/** Takes the pull request's earlier doubtful works off the top of `oncely list`, since this work's verdict replaces theirs. */
+async function dismissEarlierWorks(store: Store, { request, details }: StoredWork): Promise<void> {
+  for (const { id, doubtful, dismissed } of await listExecutions(store, { kind: 'work', state: 'done' })) {
+    const other = doubtful && !dismissed ? await readWork(store, id) : undefined;
+    if (
+      other?.request.target === request.target &&
+      other.details.pullRequest?.number === details.pullRequest?.number
+    )
+      await dismissExecution(store, id);
+  }
 }
 
 /** Turns an agent's `#` and `##` headings into `###`, so that they nest under the description's own sections. */

@@ -22,11 +22,17 @@ const HOW_TO_SETTLE = / If it (?:did|arrived), say so with `oncely confirm [^`]+
 
 /**
  * Shows the error of an execution that failed or whose outcome is unknown, with buttons to retry, confirm or dismiss
- * it.
+ * it. A doubtful work can only be dismissed.
  */
 export function Settle({ seen, answering: { send, busy } }: Answerable): VNode | null {
   const hint = useDraft(`hint ${seen.id}`);
   const { state, kind, dismissed } = seen;
+  const dismiss = !dismissed && (
+    <Button disabled={busy} onClick={() => send({ verb: 'dismiss' })}>
+      Dismiss
+    </Button>
+  );
+  if (seen.doubtful && dismiss) return <div class="buttons">{dismiss}</div>;
   if (state !== 'failed' && state !== 'unconfirmed') return null;
   const doubt = state === 'unconfirmed';
   async function retry(): Promise<void> {
@@ -47,11 +53,7 @@ export function Settle({ seen, answering: { send, busy } }: Answerable): VNode |
         <Button primary={!doubt} disabled={busy}>
           {doubt ? 'Send it again' : kind === 'command' ? 'Run it again' : 'Retry'}
         </Button>
-        {!dismissed && (
-          <Button disabled={busy} onClick={() => send({ verb: 'dismiss' })}>
-            Dismiss
-          </Button>
-        )}
+        {dismiss}
       </div>
     </Form>
   );

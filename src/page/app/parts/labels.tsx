@@ -28,8 +28,13 @@ export function Badge({ tone = 'plain', children }: { tone?: Tone; children: Com
   return <span class={`badge ${tone}`}>{children}</span>;
 }
 
-export function StateBadge({ state, dismissed }: Pick<Execution, 'state' | 'dismissed'>): VNode {
-  return <Badge tone={dismissed ? 'plain' : TONES[state]}>{dismissed ? `${state}, dismissed` : state}</Badge>;
+export function StateBadge({
+  state,
+  doubtful,
+  dismissed,
+}: Pick<Execution, 'state' | 'doubtful' | 'dismissed'>): VNode {
+  if (dismissed) return <Badge>{`${state}, dismissed`}</Badge>;
+  return doubtful ? <Badge tone="warn">doubtful</Badge> : <Badge tone={TONES[state]}>{state}</Badge>;
 }
 
 const CLOCK = new Intl.DateTimeFormat(undefined, { timeStyle: 'short' });

@@ -11,6 +11,7 @@ import { ReviewPreview } from '../review/preview.tsx';
 import { href } from '../route.ts';
 import { Hold } from '../watch/watch.tsx';
 import { Plans } from '../work/plans.tsx';
+import { ProofView } from '../work/proof.tsx';
 import { Settle } from './answers.tsx';
 import { KIND_WORDS, progressText, StateBadge, Time } from './labels.tsx';
 import { Code } from './markdown.tsx';
@@ -55,6 +56,7 @@ function Question({ seen, show }: { seen: Seen; show(answered: Seen): void }): V
       )}
       {seen.state === 'waiting' && 'proposal' in seen && <Plans seen={seen} answering={answering} />}
       {seen.kind === 'watch' && seen.paused && <Hold seen={seen} answering={answering} />}
+      {seen.kind === 'work' && seen.doubtful && seen.proof && <ProofView proof={seen.proof} />}
       <Evidence seen={seen} />
       <Settle seen={seen} answering={answering} />
       <Alert text={answering.error} />

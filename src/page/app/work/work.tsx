@@ -14,6 +14,7 @@ import { href } from '../route.ts';
 import { Diff } from './diff.tsx';
 import { Output, useLog } from './output.tsx';
 import { Plans } from './plans.tsx';
+import { ProofView } from './proof.tsx';
 
 /**
  * The phases of an `oncely work` job, in order. Those marked true are always shown. The others are shown only once the
@@ -61,6 +62,7 @@ export function WorkView({ seen, answering }: Answerable<Seen<Work>>): VNode {
           'Goes on': seen.resumesAt && <Time at={seen.resumesAt} />,
         }}
       />
+      {seen.proof && <ProofView proof={seen.proof} />}
       {seen.warnings.map((warning) => (
         <p class="notice warn" key={warning}>
           {warning}

@@ -1,0 +1,43 @@
+import type { VNode } from 'preact';
+import { type Proof, type ProofVerdict, VERDICT_MEANINGS } from '../../../contracts/work.ts';
+import { Badge, type Tone } from '../parts/labels.tsx';
+import { Code, Markdown } from '../parts/markdown.tsx';
+
+const TONES: Record<ProofVerdict, Tone> = {
+  proven: 'good',
+  passing: 'accent',
+  doubtful: 'warn',
+  unverified: 'plain',
+};
+
+/** Shows the verdict on a work's change, with its concerns and its evidence. */
+export function ProofView({ proof }: { proof: Proof }): VNode {
+  const { verdict, concerns, evidence, explanation, newFiles } = proof;
+  const list = (lines: string[]): string => lines.map((line) => `- ${line}`).join('\n');
+  return (
+    <section aria-label="Verdict">
+      <p>
+        <Badge tone={TONES[verdict]}>{verdict}</Badge> {VERDICT_MEANINGS[verdict]}
+      </p>
+      {concerns.length > 0 && <Markdown text={list(concerns.map(({ message }) => message))} />}
+      {explanation && (
+        <details class="fold" open>
+          <summary>The agent's explanation, which oncely has not checked</summary>
+          <Markdown text={explanation} />
+        </details>
+      )}
+      {evidence.length > 0 && (
+        <details class="fold">
+          <summary>Evidence</summary>
+          <Markdown text={list(evidence)} />
+        </details>
+      )}
+      {newFiles.length > 0 && (
+        <details class="fold prose">
+          <summary>New files ({newFiles.length})</summary>
+          <Code text={newFiles.join('\n')} />
+        </details>
+      )}
+    </section>
+  );
+}

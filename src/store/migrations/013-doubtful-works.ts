@@ -1,0 +1,1 @@
+export default ['alter table executions add column doubtful integer not null default 0'];
