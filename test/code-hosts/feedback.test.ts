@@ -3,6 +3,7 @@ import { ACTIONS, startGitHub } from '../support/github-stand-in.ts';
 import { draft, useHost, write } from '../support/trackers.ts';
 
 const newRepository = useHost(startGitHub);
+const unanswered = async (codeHost, pull) => (await codeHost.readFeedback(pull)).unanswered;
 
 test('feedback is what writers and checks said, until a writer’s home has answered it', async () => {
   const { host, path, as, home } = await newRepository();
@@ -18,7 +19,7 @@ test('feedback is what writers and checks said, until a writer’s home has answ
   const run = (name, conclusion) => ({ kind: 'run', head_sha: pull.commit, name, conclusion });
   host.repositories.get(path).checks = [run('lint', 'failure'), run('test', 'success')];
 
-  const feedback = await codeHost.unanswered(pull);
+  const feedback = await unanswered(codeHost, pull);
   expect(feedback).toMatchObject([
     { author: 'teammate', text: expect.stringMatching(/^On a\.js.*Why\?$/s) },
     { author: 'owner' },
@@ -27,10 +28,10 @@ test('feedback is what writers and checks said, until a writer’s home has answ
   const answer = draft('Done', { fingerprints: feedback.map(({ fingerprint }) => fingerprint) });
   const answerAs = async (login) => (await home(login)).tracker.codeHost.answer(write('answer'), 1, answer);
   await answerAs('outsider');
-  expect(await codeHost.unanswered(pull)).toEqual(feedback);
+  expect(await unanswered(codeHost, pull)).toEqual(feedback);
   await answerAs('teammate');
   await answerAs('owner');
-  expect(await codeHost.unanswered(pull)).toEqual([]);
+  expect(await unanswered(codeHost, pull)).toEqual([]);
   expect(await as('owner', 'GET', '/issues/1/comments')).toHaveLength(3);
 });
 
@@ -54,7 +55,7 @@ test('feedback and replies reach the agent without their hidden text', async () 
     { kind: 'run', head_sha: pull.commit, name: 'lint', conclusion: 'failure', output },
   ];
 
-  expect((await codeHost.unanswered(pull)).map(({ text }) => text)).toEqual([
+  expect((await unanswered(codeHost, pull)).map(({ text }) => text)).toEqual([
     expect.stringMatching(/^Seen\n\nOn a\.js.*\nSeen$/s),
     '/oncely revise Seen',
     'lint\nSeen\nSeen\nSeen',
@@ -71,14 +72,14 @@ test('an app’s comment is feedback only if the user has named the app, but its
   await codeHost.open(write('pull'), { head: 'fix', base: 'main', closes: 9 }, draft('Fix'));
   const pull = await codeHost.get(1);
   await as(ACTIONS, 'POST', '/issues/1/comments', { body: 'Rename it.' });
-  expect(await codeHost.unanswered(pull)).toEqual([]);
+  expect(await unanswered(codeHost, pull)).toEqual([]);
   configure({ apps: [ACTIONS] });
-  expect(await codeHost.unanswered(pull)).toMatchObject([{ author: ACTIONS }]);
+  expect(await unanswered(codeHost, pull)).toMatchObject([{ author: ACTIONS }]);
 
   configure({});
   await as('teammate', 'POST', '/issues/1/comments', { body: 'Add a test.' });
-  const [{ fingerprint }] = await codeHost.unanswered(pull);
+  const [{ fingerprint }] = await unanswered(codeHost, pull);
   const answer = draft('Done', { fingerprints: [fingerprint] });
   await (await home(ACTIONS)).tracker.codeHost.answer(write('answer'), 1, answer);
-  expect(await codeHost.unanswered(pull)).toEqual([]);
+  expect(await unanswered(codeHost, pull)).toEqual([]);
 });

@@ -237,6 +237,7 @@ describe.skipIf(!CHROMIUM)('the page', () => {
     await button('Retry').click();
     await sees('+echo $(($1 + $2))', page.getByRole('region', { name: 'The change' }));
     await sees(/^passed after/);
+    await sees(/^proven$/, page.getByRole('region', { name: 'Verdict' }));
     await sees('$1.25 (500 tokens in, 50 out)');
     await stored(id, ({ state, plan }) => [state, plan]).toEqual(['done', 'Plan 2: Add instead']);
     await page.locator('details').evaluateAll((all) => all.map((fold) => fold.setAttribute('open', '')));

@@ -6,6 +6,7 @@ import { execFileSync } from 'node:child_process';
 
 const REPO = '/repos/{owner}/{repo}';
 const PULL = `${REPO}/pulls/{pull_number}`;
+const NO_DRAFTS = 'Draft pull requests are not supported in this repository.';
 const STATES = { APPROVE: 'APPROVED', REQUEST_CHANGES: 'CHANGES_REQUESTED', COMMENT: 'COMMENTED' };
 
 export function pullRequests({ repositories, nextId }) {
@@ -14,9 +15,22 @@ export function pullRequests({ repositories, nextId }) {
     git ? execFileSync('git', ['-C', git, 'rev-parse', branch], { encoding: 'utf8' }).trim() : 'c0ffee';
 
   function shown(repo, { id, number, state, title, body, html_url, user, pull }) {
-    const { head, base, merged_at, mergeable_state } = pull;
+    const { head, base, merged_at, mergeable_state, draft } = pull;
     const branches = { head: { ref: head, sha: commitOf(repo, head) }, base: { ref: base } };
-    return { id, number, state, title, body, html_url, user, merged_at, mergeable_state, ...branches };
+    return {
+      id,
+      number,
+      state,
+      title,
+      body,
+      html_url,
+      user,
+      merged_at,
+      mergeable_state,
+      draft,
+      node_id: `PR_${id}`,
+      ...branches,
+    };
   }
   const onPull = (handle) => (request) => {
     const issue = request.repo.issues[request.params.pull_number - 1];
@@ -38,7 +52,13 @@ export function pullRequests({ repositories, nextId }) {
           .filter(({ pull }) => [null, `${repo.path.split('/')[0]}:${pull.head}`].includes(query.get('head')))
           .map((issue) => ({ ...shown(repo, issue), mergeable_state: undefined })),
       ],
-      [`POST ${REPO}/pulls`]: ({ repo, body: { head, base: into, title, body }, base, login }) => {
+      [`POST ${REPO}/pulls`]: ({
+        repo,
+        body: { head, base: into, title, body, draft = false },
+        base,
+        login,
+      }) => {
+        if (draft && repo.hasNoDrafts) return [422, { message: NO_DRAFTS, documentation_url: '' }];
         if (pullsOf(repo).some(({ state, pull }) => state === 'open' && pull.head === head))
           return [422, { message: 'Validation Failed', errors: [{ code: 'custom' }] }];
         const number = repo.issues.length + 1;
@@ -48,11 +68,24 @@ export function pullRequests({ repositories, nextId }) {
           ...{ state: 'open', title, body, user: { login }, labels: [], assignees: [], blockers: [] },
           updated_at: new Date().toISOString(),
           pull_request: { url },
-          pull: { head, base: into, merged_at: null, mergeable_state: 'clean', reviews: [], comments: [] },
+          pull: {
+            head,
+            base: into,
+            draft,
+            merged_at: null,
+            mergeable_state: 'clean',
+            reviews: [],
+            comments: [],
+          },
         });
         return [201, shown(repo, repo.issues.at(-1))];
       },
       [`GET ${PULL}`]: onPull((issue, { repo }) => [200, shown(repo, issue)]),
+      [`PATCH ${PULL}`]: onPull((issue, { repo, body }) =>
+        body.body?.length > 65_536
+          ? [422, { message: 'Validation Failed' }]
+          : [200, shown(repo, Object.assign(issue, body))],
+      ),
       // It moves no branch, and closes no other issue.
       [`PUT ${PULL}/merge`]: onPull((issue) => {
         issue.state = 'closed';
@@ -75,6 +108,17 @@ export function pullRequests({ repositories, nextId }) {
         addCheck(repo, { ...body, kind: 'status', head_sha: params.sha }),
       [`GET ${REPO}/commits/{ref}/status`]: (request) => [200, { statuses: checksOf(request, 'status') }],
       [`GET ${REPO}/commits/{ref}/check-runs`]: (request) => [200, { check_runs: checksOf(request, 'run') }],
+    },
+
+    /** Answers the two GraphQL mutations that change a draft state. A test sets `repo.hasNoDrafts` for a plan without drafts. */
+    mutate({ query, variables }) {
+      const [, name] = /\{ (\w+)\(input: \{ pullRequestId: \$id \}\)/.exec(query);
+      const draft = { convertPullRequestToDraft: true, markPullRequestReadyForReview: false }[name];
+      const isMeant = ({ id }) => `PR_${id}` === variables.id;
+      const repo = [...repositories.values()].find(({ issues }) => issues.some(isMeant));
+      if (repo.hasNoDrafts) return [200, { errors: [{ message: NO_DRAFTS }] }];
+      repo.issues.find(isMeant).pull.draft = draft;
+      return [200, { data: { [name]: {} } }];
     },
 
     /**

@@ -103,6 +103,10 @@ export async function startGitHub() {
   const routes = {
     ...pulls.routes,
     ...history.routes,
+    [GRAPHQL]: (request) =>
+      request.body.query.startsWith('mutation')
+        ? pulls.mutate(request.body)
+        : history.routes[GRAPHQL](request),
     'GET /user': ({ login }) =>
       login === ACTIONS ? [403, { message: 'Resource not accessible by integration' }] : [200, { login }],
     [`GET ${REPO}`]: ({ repo, login, pushes }) => [

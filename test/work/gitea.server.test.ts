@@ -42,7 +42,8 @@ describe.skipIf(!gitea)('on a real Gitea', () => {
     const kills = scratch();
     const killOnce = (phase) =>
       `if mkdir ${kills}/${phase} && ${Boolean(EVERY_PHASE)}; then kill -9 $(node -p "require('${home.root}/engine/state.json').worker.pid"); fi`;
-    const verify = `${killOnce('verifying')}; node -e 'require("ipaddr.js")' && ${VERIFY}`;
+    // The base fails the check before the kill, so that the kill comes while the change is verified.
+    const verify = `node -e 'require("ipaddr.js")' && ${VERIFY} && ${killOnce('verifying')}`;
     dependOnIpaddr(home, { postinstall: killOnce('setting-up') });
     home.write('oncely.json', JSON.stringify({ agent: 'scripted', reviewer: 'scripted', verify }));
     const { git, agents, noted } = failingProject(home, `KILL=${EVERY_PHASE ? 1 : ''}`);
@@ -92,6 +93,7 @@ describe.skipIf(!gitea)('on a real Gitea', () => {
 
     await oncely.trust();
     const waiting = await home.json(['work', '1', '--to', target, '--until-merged', '--id', 'fix']);
+    if (!waiting.value.setup.passed) console.log((await home.run(['log', 'fix'])).stdout); //DBG
     expect([waiting.status, waiting.value.setup]).toEqual([
       3,
       { command: 'npm ci', guessed: true, passed: true },
@@ -144,7 +146,9 @@ describe.skipIf(!gitea)('on a real Gitea', () => {
       {
         merged: true,
         head: { sha: work.commit },
-        body: expect.stringMatching(/^Closes #1.*## Verification.*passed.*## Diagnosis.*subtracts.*## Plan/s),
+        body: expect.stringMatching(
+          /^<!--.*?-->\n## Verdict: proven.*fails on the base.*passes on a clean checkout.*no objection.*- `CHANGELOG`.*\nCloses #1.*## Diagnosis.*subtracts.*## Plan/s,
+        ),
       },
     ]);
     expect(await commentsOn(2)).toEqual([expect.stringContaining('There is one now.')]);
@@ -155,6 +159,7 @@ describe.skipIf(!gitea)('on a real Gitea', () => {
       '/oncely choose 1',
       expect.stringContaining(`(${work.pullRequest.url})`),
     ]);
+    expect(comments[3]).toContain('- Verdict: **proven**');
     expect(comments[0]).not.toContain(' @teammate');
     const issue = await as('owner', 'GET', '/issues/1');
     expect([issue.state, issue.body.match(/Phase: .*/g)]).toEqual(['closed', ['Phase: done']]);
