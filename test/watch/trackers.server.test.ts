@@ -1,7 +1,9 @@
 /** The queue on each tracker. No Temporal takes part. */
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterEach, describe, expect, test, vi } from 'vitest';
-import { amendWork } from '../../src/work/record.ts';
+import { buildSections } from '../../src/contracts/watch-digest.ts';
+import { amendRequest, dismissExecution, listGroups } from '../../src/store/executions.ts';
+import { amendWork, readWork } from '../../src/work/record.ts';
 import { onEachTracker } from '../support/each-tracker.ts';
 import { ACTIONS, startGitHub } from '../support/github-stand-in.ts';
 import { fill } from '../support/large-repository.ts';
@@ -217,6 +219,38 @@ describe('on GitHub', () => {
     addTwin();
     await poll();
     expect([states(), issues[3].body]).toEqual([['open', 'closed', 'closed'], 'Duplicate of #2']);
+  });
+
+  test.for([
+    ['merged', 'merged', 'closed'],
+    ['closed', 'stopped', 'open'],
+    ['dismissed', 'ready', 'open'],
+  ])('a doubtful work needs you until it is %s', async ([how, outcome, issueState]) => {
+    const { as, store, tracker, poll, end } = await watching();
+    const [{ id }] = (await poll()).works;
+    await amendRequest(store, id, { ...(await readWork(store, id)).request, close: true });
+    const branches = { head: 'oncely/issue-1', base: 'main', closes: 1 };
+    const pullRequest = await tracker.codeHost.open(write('pull'), branches, draft('Fix'));
+    const evidence = {
+      commit: 'a',
+      concerns: [{ kind: 'flaky', message: 'It is flaky.' }],
+      lines: [],
+      newFiles: [],
+    };
+    await amendWork(store, id, { phase: 'finishing', commit: 'a', evidence, pullRequest });
+    await end(1);
+    const needsYou = async () => (await listGroups(store, { kind: 'work', limit: 9 })).needsYou.count;
+    const seen = await poll();
+    expect([seen.state, seen.progress, await needsYou()]).toEqual(['scheduled', '1 doubtful', 1]);
+    expect(buildSections(seen)).toMatchObject([
+      { heading: 'Needs you', lines: [{ brief: `${pullRequest.url} (doubtful)` }] },
+    ]);
+
+    if (how === 'merged') await as('owner', 'PUT', '/pulls/2/merge', {});
+    if (how === 'closed') await as('owner', 'PATCH', '/issues/2', { state: 'closed' });
+    if (how === 'dismissed') await dismissExecution(store, id);
+    expect([outcomesOf(await poll()), await needsYou()]).toEqual([[`1 ${outcome}`], 0]);
+    expect((await as('owner', 'GET', '/issues/1')).state).toBe(issueState);
   });
 
   test('works go on while it cannot be reached, and a token that stays refused pauses the watch', async () => {
