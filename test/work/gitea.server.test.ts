@@ -50,7 +50,10 @@ describe.skipIf(!gitea)('on a real Gitea', () => {
     home.configure({
       ...settings(),
       agents,
-      work: { lookEvery: '1s', sandbox: !EVERY_PHASE && { write: [kills] } },
+      work: {
+        lookEvery: '1s',
+        sandbox: !EVERY_PHASE && { write: [kills], read: [join(ROOT, 'test/support')] },
+      },
     });
 
     // Before the push, whose effects Gitea records later: an edit meanwhile could write an older state back.
@@ -93,7 +96,6 @@ describe.skipIf(!gitea)('on a real Gitea', () => {
 
     await oncely.trust();
     const waiting = await home.json(['work', '1', '--to', target, '--until-merged', '--id', 'fix']);
-    if (!waiting.value.setup.passed) console.log((await home.run(['log', 'fix'])).stdout); //DBG
     expect([waiting.status, waiting.value.setup]).toEqual([
       3,
       { command: 'npm ci', guessed: true, passed: true },

@@ -43,6 +43,8 @@ function describePaths(line: string, { readable, writable, homes: [inside, real]
     const shown = isWithin(path, real) ? `~${path.slice(real.length)}` : path;
     // A shell starts its error with its own path, as in `/bin/sh: cannot create FILE`.
     if (isIn([...writable, '/dev', '/proc', '/sys']) || /\/bin\/\w*sh$/.test(path)) return [];
+    // oncely makes the commits, and an agent that tries to must not be given git's own files.
+    if (writes && path.includes('/.git/')) return [];
     if (writes) return findRealPath(dirname(path)) ? describe(`to write ${shown}`, 'write', shown) : [];
     return findRealPath(path) && !isIn(readable) ? describe(`to read ${shown}`, 'read', shown) : [];
   });

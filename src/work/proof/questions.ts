@@ -148,5 +148,5 @@ function repeat({ paths, isPartial }: Mixture, onto: string, source: string, che
  */
 function buildPathspec(path: string): string {
   const short = `:/${path}`;
-  return /^[!^:]/.test(path) || maskHomes(short) !== short ? `:/:${path}` : short;
+  return /^[^a-z\d]/i.test(path) || maskHomes(short) !== short ? `:/:${path}` : short;
 }
