@@ -81,6 +81,7 @@ export type ConcernKind =
   | 'changes-files'
   | 'hooks-not-run'
   | 'red-ci'
+  | 'submodule'
   | 'objection';
 
 /** A reason to doubt a change. */

@@ -7,6 +7,7 @@ import { withVerdict } from '../../contracts/work.ts';
 import { buildProof } from '../proof/verdict.ts';
 import { findStop } from '../pull-request/news.ts';
 import { openPullRequest, updatePullRequest } from '../pull-request/posts.ts';
+import { withRepositoryLock, yieldToRival } from '../pull-request/rivals.ts';
 import { done, type Handler, running } from './handler.ts';
 
 export const publishing: Handler<'publishing'> = {
@@ -20,8 +21,14 @@ export const publishing: Handler<'publishing'> = {
     if (!work.request.pullRequest) return { event: done({}) };
     // A rate limit can put hours between the push and this step, so the issue is checked once more.
     const tracker = await openTracker();
-    const stop = await findStop(store, tracker, work);
-    return stop ? { event: stop } : { event: done({}), ...(await openPullRequest(store, tracker, work)) };
+    return withRepositoryLock(work, async () => {
+      const stop = await findStop(store, tracker, work);
+      if (stop) return { event: stop };
+      const opened = await openPullRequest(store, tracker, work);
+      // A work on another checkout may have opened one at the same moment.
+      const late = await yieldToRival(store, tracker, work);
+      return late ? { event: late } : { event: done({}), ...opened };
+    });
   },
 };
 

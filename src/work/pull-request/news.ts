@@ -10,13 +10,12 @@ import type { Concern, ConcernKind } from '../../contracts/work.ts';
 import type { Store } from '../../store/store.ts';
 import type { Tracker } from '../../trackers/tracker.ts';
 import { asData } from '../agent/prompts.ts';
-import { branchPatterns } from '../git/branch.ts';
+import { openUsersGit } from '../git/credentials.ts';
 import { contains, listRemoteBranches } from '../git/remote.ts';
-import { findOpenPullRequest } from '../git/start-point.ts';
-import { openGit } from '../git/worktree.ts';
 import { listPaths } from '../proof/questions.ts';
 import type { StoredWork } from '../record.ts';
 import type { StateEvent } from '../state.ts';
+import { yieldToRival } from './rivals.ts';
 import { wasReviewed } from './verdict-text.ts';
 
 type Stop = Extract<StateEvent, { type: 'stopped' }>;
@@ -40,19 +39,7 @@ const FEEDBACK_LENGTH = 16_000;
 const NEEDS_CHECK: ConcernKind[] = ['red-base', 'old-tests-fail', 'check-changed', 'flaky', 'changes-files'];
 
 export async function findStop(store: Store, tracker: Tracker, work: StoredWork): Promise<Stop | undefined> {
-  const { stop } = await checkStillOpen(tracker, work);
-  const { push: remote, issue } = work.request;
-  const { pullRequest, pushed, commit } = work.details;
-  if (stop || !remote || !commit || pullRequest || pushed || !codeHostOf(tracker)) return stop;
-  // `oncely work` on another machine may have opened a pull request for this issue in the meantime.
-  const branches = await listRemoteBranches(await openGit(store, work), remote, branchPatterns(issue.number));
-  const other = await findOpenPullRequest(codeHostOf(tracker), issue.number, branches);
-  return (
-    other && {
-      type: 'stopped',
-      reason: `pull request #${other.number} was opened for it meanwhile; a new work continues that`,
-    }
-  );
+  return (await checkStillOpen(tracker, work)).stop ?? yieldToRival(store, tracker, work);
 }
 
 async function checkStillOpen(
@@ -104,7 +91,7 @@ export async function readFeedback(
   const concerns = listInheritedConcerns(work, pull);
   // For a moment after a push, a code host may still show the commit before it.
   const isOutdated = async (): Promise<boolean> =>
-    pull.commit !== commit && contains(await openGit(store, work), commit, pull.commit);
+    pull.commit !== commit && contains(await openUsersGit(store, work), commit, pull.commit);
   if (red.length > 0 && !(await isOutdated())) {
     const names = listPaths(red.map(({ name }) => name).sort());
     const message = `CI is red on ${pull.commit.slice(0, 10)}, and the agent has not mended it: ${names}.`;
@@ -136,7 +123,7 @@ function listInheritedConcerns(work: StoredWork, pull: PullRequest): Concern[] {
  */
 async function lacksBase(store: Store, work: StoredWork): Promise<boolean> {
   const { push: remote = '', baseBranch } = work.request;
-  const git = await openGit(store, work);
+  const git = await openUsersGit(store, work);
   const base = baseBranch && (await listRemoteBranches(git, remote, [baseBranch])).commits.get(baseBranch);
   return base ? !(await contains(git, work.details.commit ?? '', base)) : false;
 }
