@@ -59,7 +59,7 @@ const TABLE = [
 
   ['the summary ends the work', at('posting summary'), summary, { name: 'ended', outcome: 'done' }],
   ['--close closes the issue', at('posting summary'), summary, { name: 'closing' }, { close: true }],
-  ['--close leaves the issue of a doubtful change open', at('posting summary'), done({ doubtful: true }), { name: 'ended' }, { close: true }],
+  ['--close leaves the issue of a doubtful change open', at('posting summary'), done({ verdict: 'doubtful' }), { name: 'ended' }, { close: true }],
   ['--until-merged waits', at('posting summary'), summary, awaiting, { untilMerged: {}, close: true }],
   ['no news keeps it waiting', checking(awaiting), done(), awaiting],
   ['feedback starts a follow-up', checking(awaiting), done({ followUp: { answering } }), at('updating', ['update', 'implement'], { answering, rounds: 0 })],
