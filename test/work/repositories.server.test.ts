@@ -106,9 +106,9 @@ test.concurrent('submodules are filled from the user’s checkout, a build may w
   expect([state(), done.git('diff', '--name-only', 'main', done.branch)]).toEqual([before, 'half.sh']);
 });
 
-test.concurrent('a submodule follows a merge, and an edit that stays in it makes the change doubtful', async ({
-  expect,
-}) => {
+test.concurrent('a submodule follows a merge, and an edit that stays in it makes the change doubtful', {
+  tags: 'crash',
+}, async ({ expect }) => {
   const { repository, library } = withSubmodules();
   const remote = repository.git('remote', 'get-url', 'origin');
   writeFiles(library.folder, { value: 'two\n' });
@@ -131,6 +131,28 @@ test.concurrent('a submodule follows a merge, and an edit that stays in it makes
   const read = (name) => readFileSync(join(done.worktree, 'vendor/library', name), 'utf8');
   expect([read('value'), read('add.sh')]).toEqual(['two\n', 'edited\n']);
   expect(done.onRemote('rev-parse', `${done.branch}:vendor/library`)).toBe(moved);
+});
+
+test.concurrent('a merge may replace a submodule with files, and one that cannot be fetched stays empty', {
+  tags: 'crash',
+}, async ({ expect }) => {
+  const { repository } = withSubmodules();
+  const remote = repository.git('remote', 'get-url', 'origin');
+  const folder = scratch();
+  const other = gitAt(folder);
+  other('clone', remote, '.');
+  other('rm', '--cached', 'vendor/library');
+  writeFiles(folder, { 'vendor/library/value': 'copied\n' });
+  other('add', '.');
+  other('update-index', '--add', '--cacheinfo', `160000,${'1'.repeat(40)},private`);
+  other('commit', '--message', 'Copy the library');
+  other('push', 'origin', 'HEAD:later');
+  const script = `${FIX}; git -C ${remote} branch --force main later`;
+  const done = await work(script, { repository, verify: 'test -e vendor/library/value', push: true });
+  expect(done.outcome, done.told).toBe('passing');
+  expect(done.told).toContain('The submodule private is left empty.');
+  expect(readdirSync(join(done.worktree, 'vendor/library'))).toEqual(['value']);
+  expect(done.onRemote('diff', '--name-only', 'later', done.branch)).toBe('half.sh');
 });
 
 test.concurrent('a repository that the agent puts in a submodule’s place is not obeyed', async ({
