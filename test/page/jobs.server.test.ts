@@ -2,6 +2,9 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test, vi } from 'vitest';
+import { homeAt } from '../../src/home/home.ts';
+import { openStore } from '../../src/store/store.ts';
+import { amendWork } from '../../src/work/record.ts';
 import { picture } from '../agents/picture.ts';
 import { receiver } from '../reminders/receiver.ts';
 import { startGitHub } from '../support/github-stand-in.ts';
@@ -14,7 +17,9 @@ import { expectNoFaultsAfterEach, openTab } from './tab.ts';
 const home = testHome();
 const newRepository = useHost(startGitHub);
 const command = [process.execPath, join(import.meta.dirname, 'agent.mjs'), home.cwd];
-const agents = { scripted: { command, output: 'claude' } };
+const agents = {
+  scripted: { command, output: 'claude', sandbox: { read: [home.cwd, join(import.meta.dirname, '..')] } },
+};
 const TOKEN = `ghp_${'wWPw5k4aXcaT4fNP0UcnZwJUVFk6LO0pINUx'}`;
 
 describe.skipIf(!CHROMIUM)('the page', () => {
@@ -243,6 +248,17 @@ describe.skipIf(!CHROMIUM)('the page', () => {
     await page.locator('details').evaluateAll((all) => all.map((fold) => fold.setAttribute('open', '')));
     await page.emulateMedia({ colorScheme: 'light' });
     await tab.expectSound();
+
+    // The same work with a concern needs the user, until it is dismissed.
+    const store = await openStore(homeAt(home.root));
+    await amendWork(store, id, { objection: 'No.', explanation: hostile('Because') });
+    await store.close();
+    await tab.go('');
+    const card = page.getByRole('article').filter({ hasText: 'The reviewing agent still objects' });
+    await sees('Because', card);
+    await tab.expectSound();
+    await button('Dismiss', card).click();
+    await card.waitFor({ state: 'detached' });
   });
 
   test('a watch shows its queue and its works, and is paused and resumed', async () => {
