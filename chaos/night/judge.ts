@@ -40,6 +40,7 @@ export function judgeNight(records: NightRecords): Findings {
     const getsPullRequest = wanted === 'ready' || wanted === 'merged';
     const getsWork = getsPullRequest || wanted === 'failed';
     if (found !== wanted) wrong.push(`#${number} is ${found}, not ${wanted}. ${own[0]?.message ?? ''}`);
+    else if (getsPullRequest && own[0]?.verdict !== 'proven') wrong.push(`#${number} lost its verdict`);
 
     const count = (what: string, had: number, due: boolean): void => {
       if (had !== Number(due)) (had > Number(due) ? duplicates : wrong).push(`#${number} has ${had} ${what}`);

@@ -137,9 +137,9 @@ export function hostActivities({ store }: Dependencies) {
         return answer?.verdict;
       }),
     /**
-     * Returns once the pull request is merged, is closed, falls behind its base branch, gets new feedback, or its
-     * CI turns red or green. If the
-     * tracker rejects the token, the work fails, because only `oncely retry` can supply a new token.
+     * Returns once the pull request is merged, is closed, falls behind its base branch, gets new feedback, or its CI
+     * turns red or green. If the tracker rejects the token, the work fails, because only `oncely retry` can supply a
+     * new token.
      */
     awaitNews: () =>
       pollTracker(
