@@ -1,7 +1,13 @@
 import { expect, test } from 'vitest';
 import { judgeNight } from '../../chaos/night/judge.ts';
 
-const work = (outcome = 'ready') => ({ id: 'issue-1-a', issue: { number: 1 }, outcome, retries: 0 });
+const work = (outcome = 'ready', verdict = 'proven') => ({
+  id: 'issue-1-a',
+  issue: { number: 1 },
+  outcome,
+  retries: 0,
+  verdict,
+});
 const queue = [{ number: 2, reason: 'blocked' }];
 const RUNS = ['fx1diagnose', 'fx1plan', 'fx1implement'];
 const GOOD = {
@@ -21,6 +27,7 @@ test.each([
   [{ claims: [1, 2] }, ['#2 has 1 claims']],
   [{ watches: [{ works: [work(), work()], queue }] }, ['#1 has 2 works']],
   [{ watches: [{ works: [work('running')], queue }] }, ['#1 is running, not ready. ']],
+  [{ watches: [{ works: [work('ready', 'passing')], queue }] }, ['#1 lost its verdict']],
   [{ runs: [...RUNS, 'fx2diagnose'] }, ['diagnose of #2']],
   [{ runs: [...RUNS, 'fx1plan'], struck: ['issue-12-a'] }, ['plan of #1']],
   [{ runs: [...RUNS, 'fx1plan'], struck: ['issue-1-a-plan-1'] }, []],
