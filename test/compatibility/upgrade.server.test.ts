@@ -97,7 +97,8 @@ describe.runIf(canBuildReleases)('an upgrade', { timeout: 600_000 }, () => {
   test.for([
     ['0.1.0', 'are running'],
     ['0.2.0', 'are running'],
-    ['0.2.0', 'end with no worker'],
+    // Each case takes minutes, so CI leaves this one out.
+    ...(process.env.CI ? [] : [['0.2.0', 'end with no worker']]),
   ])('from %s, whose programs %s, finishes everything and repeats nothing', async ([version, when]) => {
     const { home, as, old, options, notes, reached, hold, newIssue, release, allowNotes, onRemote } =
       await setUp(version);

@@ -112,14 +112,15 @@ async function repeatEarlySteps(execution) {
 test("a repeat of an earlier step undoes neither the agent's change nor its commit", async () => {
   const { findings } = await oncely.file({ text: 'The sum is wrong', yes: true });
   const go = join(home.cwd, 'go');
-  const verify = `until [ -e ${go} ]; do sleep 0.1; done`;
+  const verify = `grep -q -- - add.sh || until [ -e ${go} ]; do sleep 0.1; done`;
   const { id, session, worktree } = await oncely.work({
     issue: findings[0].issue.number,
     agent: 'scripted',
     verify,
+    sandbox: false,
   });
   await oncely.plan(session).choose({ version: 1, plan: 1 });
-  await expect.poll(async () => (await oncely.show(id)).phase).toBe('verifying');
+  await expect.poll(async () => (await oncely.show(id)).story.at(-1).text).toMatch(/^Verifying/);
 
   await repeatEarlySteps(id).finally(() => home.write('go', ''));
   const { branch, commit } = await oncely.wait(id);

@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs';
+import { renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll } from 'vitest';
 import { homeAt } from '../../src/home/home.ts';
@@ -81,7 +81,9 @@ export function provingHome() {
       [ $ONCELY_PHASE = implement ] || exec echo Fine.\n${script}\necho Done.`;
     agents[agent] = { command: ['sh', '-c', line] };
     home.configure({ agents });
-    writeFileSync(store.home.config, JSON.stringify({ agents }));
+    // Another test's work may be reading the settings.
+    writeFileSync(`${store.home.config}.new`, JSON.stringify({ agents }));
+    renameSync(`${store.home.config}.new`, store.home.config);
     const [cwd, title] = [join(repository.folder, within), `Problem ${crypto.randomUUID()}`];
     const all = { agent, verify: CHECK, sandbox, ...options };
     const ended = await (onTemporal
@@ -95,7 +97,7 @@ export function provingHome() {
       ...ended,
       ...repository,
       runs: runs.filter((name) => !['diagnose', 'plan'].includes(name)).join(' '),
-      outcome: [ended.proof?.verdict ?? ended.state, ...kinds].join(' '),
+      outcome: [ended.state === 'done' ? ended.proof.verdict : ended.state, ...kinds].join(' '),
       told: [...ended.story.map(({ text }) => text), ended.error?.message].join('\n'),
     };
   }

@@ -81,7 +81,7 @@ test.concurrent('a check that passes only when it is run again is a concern', as
 test.concurrent('what the check mends is committed, checked again and pushed', async () => {
   const verify = `tr -d % < half.sh > ignored; cp ignored half.sh; ${CHECK}`;
   const done = await work(`${FIX}; echo % >> half.sh; ${ADD_TEST}`, { verify, push: true });
-  expect([done.outcome, done.runs]).toEqual([
+  expect([done.outcome, done.runs], done.told).toEqual([
     'proven',
     'base implement verify verify new-tests old-tests push',
   ]);

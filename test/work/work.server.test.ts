@@ -12,9 +12,9 @@ const home = testHome();
 const { git, agents, noted, isAgentRunning } = failingProject(home);
 const extractor = {
   command: ['sh', '-c', `echo "$ONCELY_PHASE" >> "$0/asked"; cat "$0/answer"`, home.cwd],
-  sandbox: { write: [home.cwd] },
 };
-const SETTINGS = { agents: { ...agents, extractor }, work: { atOnce: 1 } };
+// test/sandbox and test/proof run works in the sandbox. These are quicker without it.
+const SETTINGS = { agents: { ...agents, extractor }, work: { atOnce: 1, sandbox: false } };
 let oncely;
 beforeAll(async () => {
   home.configure(SETTINGS);
@@ -91,12 +91,13 @@ test('the rounds are bounded, a retry goes on from the chosen plan with its hint
 
 test('a set-up that fails asks no agent, what it makes is kept but no change, and no change is a failure', async () => {
   const issue = await issueOf('Please idle');
-  const setup = `echo made > made; cat .env && [ -e ~/ready ] || { touch ~/ready; echo not ready; false; }`;
+  const setup = `echo made > made; cat .env && cat ${home.cwd}/ready`;
   home.write('.worktreeinclude', '.env\r\n');
   home.write('.env', 'A=1');
   onTestFinished(() => void git('clean', '-f'));
   const { id, error, worktree } = await work(issue, { auto: true, setup });
   expect([error.message, noted(`runs-${issue}`)]).toEqual([expect.stringMatching(/^The set-up.*ready/), '']);
+  home.write('ready', '');
   expect((await oncely.retry(id)).error.message).toContain('no change');
   expect(['.env', 'made'].map((name) => readFileSync(join(worktree, name), 'utf8'))).toEqual([
     'A=1',

@@ -24,10 +24,10 @@ export function buildEntryScript(
     ([name, value]) => (value === undefined ? [] : `export ${name}=${shellWord(value)}`),
   );
   return [
+    ...variables,
     ...links,
     ...grant.script,
     ...(process.platform === 'linux' ? forwardPorts(listLoopbackPorts(grant.hosts)) : []),
-    ...variables,
     `cd ${shellWord(cwd)} && : > ${shellWord(startedMarker)} && (exec ${command.map(shellWord).join(' ')})`,
   ].join('\n');
 }

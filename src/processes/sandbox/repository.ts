@@ -9,7 +9,7 @@ import { join, resolve } from 'node:path';
 import { promisify } from 'node:util';
 import { shellWord } from '../../contracts/text.ts';
 import { findProgram, withoutRelativePath } from '../find-program.ts';
-import { type Grant, readIfPresent, type UserEnv } from './grant.ts';
+import { findRealPath, type Grant, readIfPresent, type UserEnv } from './grant.ts';
 
 /** The parts of `.git` that hold the history. */
 const HISTORY = ['HEAD', 'objects', 'refs', 'packed-refs', 'reftable', 'shallow', 'info', 'lfs/objects'];
@@ -98,7 +98,7 @@ const listAlternates = (repository: string): string[] =>
  * temporary folder in place of the repository's own.
  */
 function formatLfsFilter(env: UserEnv): string {
-  const program = findProgram('git-lfs', env);
+  const program = findRealPath(findProgram('git-lfs', env) ?? '/nonexistent');
   if (!program) return '';
   const settings = `GIT_CONFIG_PARAMETERS="'lfs.storage=$TMPDIR/lfs' 'core.hooksPath=/dev/null'"`;
   return `[filter "lfs"]\n\tprocess = ${JSON.stringify(`${settings} ${shellWord(program)} filter-process`)}\n`;
