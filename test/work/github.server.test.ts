@@ -28,7 +28,7 @@ async function withIssue(title) {
   home.configure({
     ...settings(),
     agents,
-    work: { sandbox: false, atOnce: 1, lookEvery: '1s', sandbox: { read: [signals] } },
+    work: { sandbox: false, atOnce: 1, lookEvery: '1s' },
   });
   vi.stubEnv('GH_TOKEN', host.tokens.owner);
   await as('owner', 'POST', '/issues', { title });
