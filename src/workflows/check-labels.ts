@@ -21,7 +21,11 @@ import { refusal } from './report.ts';
  */
 const BEFORE_RUN_MS = 60_000;
 
-const runStart = (): number => workflowInfo().runStartTime.getTime();
+/**
+ * `startTime` is the time of the run's first event, so each run has its own. `runStartTime` must not be used here: it
+ * changes on a replay if a local activity outlasted the run's first workflow task.
+ */
+const runStart = (): number => workflowInfo().startTime.getTime();
 
 function checkUpdate(input: UpdateInput): UpdateInput {
   const { name, updateId: id, args } = input;

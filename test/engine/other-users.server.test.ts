@@ -4,7 +4,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { ApplicationFailure, Client, Connection } from '@temporalio/client';
 import { defaultPayloadConverter } from '@temporalio/common';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { NativeConnection, Worker } from '@temporalio/worker';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { replay } from '../../chaos/histories.ts';
 import { problemOf } from '../../src/contracts/errors.ts';
 import { createLabel } from '../../src/contracts/labels.ts';
@@ -12,6 +13,7 @@ import { encrypt } from '../../src/engine/encryption.ts';
 import { readEngineKeys } from '../../src/home/engine-keys.ts';
 import { homeAt } from '../../src/home/home.ts';
 import { sendSignal } from '../../src/processes/signal.ts';
+import { buildWorkerEncryption } from '../../worker/encryption.ts';
 import { homeWithEngine, ROOT, startProcess } from '../support/home.ts';
 
 const TEMPORAL = process.env.ONCELY_TEMPORAL_BIN;
@@ -233,6 +235,34 @@ test('the encrypted histories replay', { tags: 'crash' }, async () => {
   for await (const { error } of replay(histories, await readEngineKeys(homeAt(home.root))))
     errors.push(error);
   expect(errors).toEqual([undefined, undefined]);
+});
+
+// Temporal replays such a run with another `runStartTime`, so the labels must not depend on that time.
+test('a history replays after a local activity outlasted its first workflow task', async () => {
+  const keys = await readEngineKeys(homeAt(home.root));
+  const client = await home.temporal();
+  const workflowId = 'slow-start';
+  const tasksStarted = async () => (await findEvents(workflowId, 'workflowTaskStarted')).length;
+  const connection = await NativeConnection.connect({ address: stranger.connection.options.address });
+  onTestFinished(() => connection.close());
+  const admitReminder = async () => {
+    await vi.waitUntil(async () => (await tasksStarted()) > 1, { timeout: 30_000 });
+    return { ended: 'done' };
+  };
+  const taskQueue = workflowId;
+  const worker = await Worker.create({
+    ...buildWorkerEncryption(keys),
+    connection,
+    taskQueue,
+    activities: { admitReminder },
+  });
+  const options = { workflowId, taskQueue, workflowTaskTimeout: '2 s' };
+  expect(await worker.runUntil(client.workflow.execute('reminder', options))).toEqual({ state: 'done' });
+
+  const history = await stranger.workflow.getHandle(workflowId).fetchHistory();
+  const errors = [];
+  for await (const { error } of replay([{ workflowId, history }], keys)) errors.push(error);
+  expect(errors).toEqual([undefined]);
 });
 
 describe('a worker without the key', () => {
