@@ -5,16 +5,22 @@
 import type { CommandResult } from './command.ts';
 import type { Status } from './execution.ts';
 
+const LOSSES = {
+  reboot: 'It was lost: the machine restarted while it ran',
+  supervisor: 'Its supervisor was killed',
+  sandbox: 'Its sandbox left no report, which happens when the disk is full',
+};
+
 export interface CommandEnding {
   exitCode: number | null;
   signal: string | null;
   /** The error message, if the program could not be started. */
   failure?: string;
   /**
-   * This is set if the exit status is unknown: the machine rebooted, or the process that supervised the command was
-   * killed.
+   * This is set if the exit status is unknown: the machine rebooted, the process that supervised the command was
+   * killed, or the sandbox did not say whether the command ran.
    */
-  lost?: 'reboot' | 'supervisor';
+  lost?: keyof typeof LOSSES;
   /** The command was still running when oncely began to stop it. */
   interrupted: boolean;
   /** The command has a timeout, and the timeout had not run out. */
@@ -39,9 +45,7 @@ function describeEnding(
 ): Status {
   const survivors = stop?.survivors.length ? `; could not end PID ${stop.survivors.join(', ')}` : '';
   if (lost) {
-    const cause =
-      lost === 'reboot' ? 'It was lost: the machine restarted while it ran' : 'Its supervisor was killed';
-    const message = `${cause}, so its exit status is unknown. It is not run again unless you ask: oncely retry ${id}`;
+    const message = `${LOSSES[lost]}, so its exit status is unknown. It is not run again unless you ask: oncely retry ${id}`;
     return {
       state: 'failed',
       progress: `lost, status unknown${survivors}`,

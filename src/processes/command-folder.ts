@@ -9,7 +9,7 @@ import { createFile, readRecord, replaceFile } from '../home/durable-file.ts';
 import type { Identity } from './identity.ts';
 import type { SandboxReport } from './sandbox/request.ts';
 
-export type Exit = Pick<CommandEnding, 'exitCode' | 'signal' | 'failure'>;
+export type Exit = Pick<CommandEnding, 'exitCode' | 'signal' | 'failure' | 'lost'>;
 
 interface Records {
   /**

@@ -137,8 +137,8 @@ async function run(): Promise<Exit> {
   if (!libc && child.pid) await folder.write('orphans', listProcessGroup(child.pid)).catch(() => {});
   if (!sandbox || !exit.exitCode) return exit;
   // If the sandbox itself failed, the exit status says nothing about the command.
-  const { failure } = (await folder.read('sandbox')) ?? { failure: 'The sandbox left no report of its run.' };
-  return { ...exit, failure };
+  const report = await folder.read('sandbox');
+  return report ? { ...exit, failure: report.failure } : { exitCode: null, signal: null, lost: 'sandbox' };
 }
 
 /**

@@ -63,7 +63,9 @@ async function wasInterrupted(store: Store, { execution: { error }, details }: S
   if (error?.code !== 'work_failed') return INTERRUPTIONS.includes(error?.code);
   // A failure while pushing, or in a git command that oncely ran, usually means that the remote could not be reached.
   if (/^(?:git failed|The push )/.test(error.message)) return !isRefusal(error.message);
-  const step = details.story?.findLast(({ command }) => command)?.command;
+  // The check of the base runs beside the agent, so the step that failed is not always the last one that was started.
+  const steps = details.story?.flatMap(({ command }) => command ?? []) ?? [];
+  const step = steps.findLast((id) => error.message.includes(id)) ?? steps.at(-1);
   return (
     step !== undefined && INTERRUPTIONS.includes((await findExecution(store, step))?.execution.error?.code)
   );

@@ -2,6 +2,7 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
+import { addExecution } from '../../src/store/executions.ts';
 import { readInbox } from '../../src/store/inbox.ts';
 import { saveStatus } from '../../src/store/statuses.ts';
 import { amendWatch, readWatch } from '../../src/watch/record.ts';
@@ -140,6 +141,25 @@ test('an interrupted work is retried after a pause, and waits for a place with t
   expect(await poll()).toMatchObject({ works: [{ state: 'failed' }, {}], hold: { reason: 'atOnce' } });
   await end(2);
   expect((await poll()).works[0]).toMatchObject({ state: 'running', retries: 1, retryAt: undefined });
+});
+
+test('a work whose agent was lost is retried, though the check of the base ended well beside it', async () => {
+  const { store, watch } = await backlog(1);
+  const { poll } = await watch();
+  const [{ id }] = (await poll()).works;
+  const steps = {
+    [`${id}-diagnose-1`]: { state: 'failed', progress: 'lost', error: { code: 'lost', message: 'Lost.' } },
+    [`${id}-base-1`]: { state: 'done', progress: 'exit status 0' },
+  };
+  for (const [step, status] of Object.entries(steps)) {
+    const draft = { id: step, kind: 'command', summary: step, requestDigest: step, input: {}, request: {} };
+    await addExecution(store, draft);
+    await saveStatus(store, step, status);
+    await amendWork(store, id, { log: step, logCommand: step });
+  }
+  const error = { code: 'work_failed', message: `The agent failed. See: oncely log ${id}-diagnose-1` };
+  await saveStatus(store, id, { state: 'failed', progress: 'failed while diagnosing', error });
+  expect((await poll()).works).toMatchObject([{ state: 'failed', retryAt: expect.any(String) }]);
 });
 
 test("failures in a row pause it, and the notice says so once and without the agent's words", async () => {
